@@ -1,0 +1,66 @@
+import { execFileSync } from 'node:child_process';
+import { mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join, resolve } from 'node:path';
+import { execa } from 'execa';
+import { onTestFinished } from 'vitest';
+
+export const CLI = resolve(import.meta.dirname, '../..', process.env.HARNESS_DIST ?? 'dist', 'cli.js');
+
+// The only programs on a scratch PATH, so that no agent of the machine's can be found.
+const TOOLS = 'git npm sh bash env cat sleep grep ps kill rm mkdir dirname basename sed tr xargs touch ls uname'.split(
+  ' ',
+);
+
+export function locate(program) {
+  return execFileSync('sh', ['-c', 'which "$0" || true', program], { encoding: 'utf8' }).trim();
+}
+
+const TOOL_PATHS = TOOLS.map((tool) => [tool, locate(tool)]).filter(([, path]) => path);
+
+/** A project folder with its own HOME and PATH, removed when the test ends. */
+export function scratch(files = {}, { folder = 'project' } = {}) {
+  const base = realpathSync(mkdtempSync(join(tmpdir(), 'harness-test-')));
+  onTestFinished(() => rmSync(base, { recursive: true, force: true, maxRetries: 10 }));
+  const [root, home, bin] = [join(base, folder), join(base, 'home'), join(base, 'bin')];
+  for (const directory of [root, home, bin]) mkdirSync(directory, { recursive: true });
+  for (const [tool, path] of [['node', process.execPath], ...TOOL_PATHS]) symlinkSync(path, join(bin, tool));
+  writeFileSync(
+    join(home, '.gitconfig'),
+    '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n',
+  );
+  const env = { HOME: home, PATH: bin, LANG: 'C.UTF-8', GIT_CONFIG_NOSYSTEM: '1', npm_config_update_notifier: 'false' };
+
+  const place = {
+    base,
+    root,
+    home,
+    bin,
+    env,
+    path: (file) => resolve(root, file),
+    read: (file) => readFileSync(resolve(root, file), 'utf8'),
+    write(more) {
+      for (const [file, content] of Object.entries(more)) {
+        const isData = typeof content !== 'string' && !(content instanceof Uint8Array);
+        mkdirSync(dirname(place.path(file)), { recursive: true });
+        writeFileSync(place.path(file), isData ? `${JSON.stringify(content, null, 2)}\n` : content);
+      }
+    },
+    git: (...args) => execFileSync('git', args, { cwd: root, env, encoding: 'utf8', stdio: 'pipe' }).trimEnd(),
+    commit(message = 'Start') {
+      place.git('add', '-A');
+      place.git('commit', '--allow-empty', '-qm', message);
+    },
+    harness: (...args) =>
+      execa(process.execPath, [CLI, ...args], { cwd: root, env, extendEnv: false, reject: false, stdin: 'ignore' }),
+  };
+  place.write(files);
+  return place;
+}
+
+export function repository(files = {}, options = {}) {
+  const place = scratch(files, options);
+  place.git('init', '-q');
+  place.commit();
+  return place;
+}

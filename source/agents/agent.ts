@@ -1,0 +1,54 @@
+import type { Route } from '../config/route.ts';
+import type { Usage } from '../workflow/usage.ts';
+
+export interface TurnRequest {
+  route: Route;
+  persona: string;
+  feature: string | null;
+  round: number;
+  readOnly: boolean;
+  sandbox: boolean;
+  /** The persona's standing instructions. */
+  instructions: string;
+  prompt: string;
+  /** Strict JSON Schema of the reply. */
+  schema: Record<string, unknown>;
+  /** The conversation to go on in, from an earlier `session` event. */
+  session: string | null;
+  cwd: string;
+  /** The whole environment: adapters add to it, and never read `process.env`. */
+  env: Record<string, string>;
+  /** Which project paths the `api` agent's tools may show. */
+  policy: { allowed_roots: string[]; protected: string[] };
+  signal: AbortSignal;
+}
+
+export type AgentEvent =
+  /** A piece of streamed prose; the adapter ends each message with a newline. */
+  | { type: 'text'; text: string }
+  | { type: 'tool'; id: string; name: string; detail: string }
+  | { type: 'tool_result'; id: string; ok: boolean; output: string }
+  /** A retry, a denied permission or a warning: shown, and halts nothing. */
+  | { type: 'notice'; text: string }
+  | { type: 'session'; id: string }
+  /** Tokens since the last such event. They add up to the turn's true total. */
+  | { type: 'usage'; usage: Usage; model: string | null }
+  /** What the agent says that this turn has cost so far. */
+  | { type: 'cost'; usd: number }
+  | { type: 'context'; used: number; size: number | null }
+  /** Output with nothing to show, which still proves that the agent is not idle. */
+  | { type: 'alive' };
+
+export type AgentFailureKind = 'login' | 'credit' | 'limit' | 'overload' | 'context' | 'session' | 'missing' | 'crash';
+
+export type TurnOutcome =
+  /** Not validated yet; undefined if the agent ended well and gave none. */
+  | { kind: 'replied'; reply: unknown }
+  | { kind: 'stopped' }
+  /** `resetsAt` is in epoch milliseconds. `session`: the conversation is gone. `missing`: it cannot be started. */
+  | { kind: 'failed'; failure: AgentFailureKind; message: string; resetsAt: number | null };
+
+export interface Adapter {
+  /** Resolves once the agent's process has ended, and never rejects for something that the agent did. */
+  run(request: TurnRequest, emit: (event: AgentEvent) => void): Promise<TurnOutcome>;
+}

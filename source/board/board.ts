@@ -1,0 +1,49 @@
+export type FeatureStatus = 'pending' | 'in_progress' | 'completed' | 'blocked';
+export type SprintStatus = 'planning' | 'in_progress' | 'completed' | 'on_hold';
+
+export interface Feature {
+  /** `<sprint>/<id>`: what the journal knows a feature by. */
+  key: string;
+  /** What users see and type: the file's id, else a hash of the title. */
+  id: string;
+  sprint: string;
+  title: string;
+  description: string;
+  /** Never empty: a feature with none has its title and description. */
+  criteria: string[];
+  /** Technical notes, test strategy and commands from the file, as text for Lucy. */
+  notes: string;
+  /** Changes when the title or the criteria do. */
+  fingerprint: string;
+  status: FeatureStatus;
+  blockedReason: string | null;
+  /** Lower runs first; file order breaks ties. */
+  priority: number;
+  /** Keys of features on this board. Those met by an archived sprint are left out. */
+  dependencies: string[];
+  files: string[];
+  /** Cancelled, deferred or in a sprint on hold: shown, and never run. */
+  held: boolean;
+  /** Why it cannot run as written: a repeated id, a cycle or an unknown dependency. */
+  fault: string | null;
+}
+
+export interface Sprint {
+  id: string;
+  name: string;
+  goal: string;
+  status: SprintStatus;
+}
+
+export interface Board {
+  file: string;
+  format: 'native' | 'archive' | 'ralph' | 'feature-list' | 'task-master' | 'checklist';
+  name: string | null;
+  sprints: Sprint[];
+  /** In file order. */
+  features: Feature[];
+  /** False where the format has no word for blocked, which then lives in the journal alone. */
+  storesBlocked: boolean;
+  /** Ralph's `branchName`. */
+  suggestedBranch: string | null;
+}

@@ -1,0 +1,37 @@
+import { createInterface } from 'node:readline/promises';
+import { UsageError } from '../errors.ts';
+import { printable } from '../text/printable.ts';
+
+/** Data, for stdout. */
+export function print(text: string): void {
+  process.stdout.write(`${printable(text)}\n`);
+}
+
+export function printJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+}
+
+/** A message, for stderr. */
+export function tell(text: string): void {
+  process.stderr.write(`${printable(text)}\n`);
+}
+
+export function hasTerminal(): boolean {
+  return Boolean(process.stdin.isTTY && process.stderr.isTTY);
+}
+
+export async function ask(question: string): Promise<string> {
+  const lines = createInterface({ input: process.stdin, output: process.stderr });
+  try {
+    return (await lines.question(`${printable(question)} `)).trim();
+  } finally {
+    lines.close();
+  }
+}
+
+/** For whatever removes something: with no terminal, only `-y` will do. */
+export async function confirm(question: string, yes: boolean | undefined): Promise<boolean> {
+  if (yes) return true;
+  if (!hasTerminal()) throw new UsageError(`${question} There is no terminal to ask on: pass -y to go ahead.`);
+  return /^y(es)?$/i.test(await ask(`${question} [y/N]`));
+}

@@ -1,0 +1,18 @@
+import type { AgentKind } from './schema.ts';
+
+/** Who plays a persona, with presets, aliases and defaults resolved. */
+export interface Route {
+  provider: string;
+  agent: AgentKind;
+  /** The executable and its leading arguments; empty for the `api` agent. */
+  command: string[];
+  args: string[];
+  model: string | null;
+  /** The provider's aliases, such as `opus`. */
+  models: Record<string, string>;
+  effort: string | null;
+  baseUrl: string | null;
+  /** The variable that holds this provider's credential. */
+  tokenEnv: string | null;
+  dialect: 'anthropic' | 'openai' | null;
+}

@@ -1,0 +1,79 @@
+import { z } from 'zod';
+import { PERSONAS, type Persona } from '../personas/replies.ts';
+import { parseTokens } from '../text/quantities.ts';
+
+export const AGENTS = ['claude', 'codex', 'opencode', 'gemini', 'acp', 'api', 'command'] as const;
+export type AgentKind = (typeof AGENTS)[number];
+
+const name = z.string().min(1);
+const count = z.number().int().positive();
+const amount = z.number().positive();
+const tokens = z.preprocess(
+  (value) => (typeof value === 'string' ? (parseTokens(value) ?? value) : value),
+  z.number('Expected a number of tokens, such as 500k or 2M').int().positive(),
+);
+
+const provider = z.strictObject({
+  agent: z.enum(AGENTS).optional(),
+  command: z.array(name).min(1).optional(),
+  base_url: z.url().optional(),
+  token_env: name.optional(),
+  dialect: z.enum(['anthropic', 'openai']).optional(),
+  models: z.record(name, name).optional(),
+});
+
+const route = z.strictObject({
+  provider: name.optional(),
+  model: name.optional(),
+  effort: name.optional(),
+  fallback: z.array(name).optional(),
+  prompt: name.optional(),
+  args: z.array(z.string()).optional(),
+});
+
+const gate = z.strictObject({
+  name,
+  run: name,
+  timeout_seconds: amount.default(1800),
+  when: z.enum(['round', 'land', 'sprint']).default('round'),
+});
+
+export const configSchema = z.strictObject({
+  version: z.literal(1).default(1),
+  providers: z.record(name, provider).default({}),
+  default: route.default({}),
+  personas: z.partialRecord(z.enum(PERSONAS), route).default({}),
+  /** Unset means detected. */
+  setup: z.string().optional(),
+  copy: z.array(name).default([]),
+  /** Unset means detected; an empty list means none. */
+  gates: z.array(gate).optional(),
+  commit_message: name.default('feat: {title}'),
+  budget: z
+    .strictObject({
+      tokens: tokens.default(5_000_000),
+      feature_tokens: tokens.default(1_000_000),
+      usd: amount.optional(),
+      turn_minutes: amount.default(60),
+      idle_minutes: amount.default(15),
+    })
+    .prefault({}),
+  rounds: z.strictObject({ plan: count.default(5), code: count.default(5), test: count.default(5) }).prefault({}),
+  parallel: count.default(1),
+  checkpoints: z.enum(['none', 'phase', 'feature']).default('phase'),
+  sandbox: z.boolean().default(false),
+  policy: z
+    .strictObject({ allowed_roots: z.array(name).default(['.']), protected: z.array(name).default([]) })
+    .prefault({}),
+  notify: z.strictObject({ bell: z.boolean().default(true), command: name.optional() }).prefault({}),
+  theme: name.default('default'),
+});
+
+export type Config = z.infer<typeof configSchema>;
+export type Gate = z.infer<typeof gate>;
+
+/** The persona's provider, then its fallbacks. Empty when no agent is installed or configured. */
+export function providersOf(config: Config, persona: Persona): string[] {
+  const { provider, fallback = [] } = { ...config.default, ...config.personas[persona] };
+  return provider === undefined ? [] : [...new Set([provider, ...fallback])];
+}

@@ -1,0 +1,70 @@
+import { z } from 'zod';
+
+export const PERSONAS = ['scout', 'jeff', 'robin', 'neo', 'lucy', 'peter', 'amy'] as const;
+export type Persona = (typeof PERSONAS)[number];
+
+// Reading is lenient where sending is strict: a missing list is empty, and a missing string is null.
+const list = <T extends z.ZodType>(item: T) => z.preprocess((value) => value ?? [], z.array(item));
+const optional = <T extends z.ZodType>(value: T) => z.preprocess((given) => given ?? null, value.nullable());
+const text = optional(z.string());
+const word = <const T extends [string, ...string[]]>(...words: T) =>
+  z.preprocess((value) => (typeof value === 'string' ? value.toLowerCase() : value), z.enum(words));
+
+const finding = z.object({ severity: word('blocker', 'major', 'minor'), title: z.string(), detail: text, path: text });
+const proposedGates = list(z.object({ name: z.string().min(1), run: z.string().min(1) }));
+
+const featureDraft = z.object({
+  key: z.string(),
+  title: z.string().min(1),
+  description: text,
+  acceptance_criteria: list(z.string()),
+  technical_notes: text,
+  category: text.describe('core, ui, api, auth, data or infra'),
+  priority: text.describe('high, medium or low'),
+  estimated_complexity: text.describe('small, medium or large'),
+  dependencies: list(z.string()).describe('Keys of other features in this sprint, or ids already on the board'),
+  files_affected: list(z.string()),
+});
+const sprintDraft = z.object({ name: z.string().min(1), goal: text, features: list(featureDraft) });
+
+export const replySchemas = {
+  scout: z.object({ guide: text, setup: text, gates: proposedGates }),
+  jeff: z
+    .object({ questions: list(z.object({ question: z.string(), options: list(z.string()) })), proposal: text })
+    .refine((reply) => reply.questions.length > 0 || reply.proposal, 'Give either questions or a proposal'),
+  robin: z.object({
+    plan: text,
+    responses: z.preprocess(
+      (value) => [value ?? []].flat().map((entry) => (typeof entry === 'string' ? entry : JSON.stringify(entry))),
+      z.array(z.string()),
+    ),
+    setup: text,
+    gates: proposedGates,
+    sprint: sprintDraft,
+  }),
+  neo: z.object({ summary: text, findings: list(finding) }),
+  lucy: z.object({ outcome: word('done', 'blocked', 'question'), summary: text, notes: text }),
+  peter: z.object({
+    summary: text,
+    findings: list(finding),
+    criteria: list(z.object({ index: z.number(), met: z.boolean().nullable(), evidence: text })),
+  }),
+  amy: z.object({
+    summary: text,
+    failures: list(z.object({ kind: word('code', 'test', 'environment', 'flaky'), title: z.string(), detail: text })),
+    confirmed: list(z.object({ feature: z.string(), index: z.number(), evidence: text })),
+  }),
+} satisfies Record<Persona, z.ZodType>;
+
+export type Reply<P extends Persona> = z.infer<(typeof replySchemas)[P]>;
+export type Finding = z.infer<typeof finding>;
+export type FeatureDraft = z.infer<typeof featureDraft>;
+export type SprintDraft = z.infer<typeof sprintDraft>;
+
+export function isSerious({ severity }: Finding): boolean {
+  return severity !== 'minor';
+}
+
+export function personaName(persona: string): string {
+  return persona.charAt(0).toUpperCase() + persona.slice(1);
+}

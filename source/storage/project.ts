@@ -1,0 +1,26 @@
+import { realpathSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import envPaths from 'env-paths';
+import { safeName, shortHash } from '../text/names.ts';
+
+export const DATA_FOLDER = '.agent-harness';
+
+export interface Project {
+  root: string;
+  /** `.agent-harness/` */
+  data: string;
+  /** Lock, lanes and snapshots: outside the project, where `git clean` and test runners do not reach. */
+  home: string;
+}
+
+export function userFolders(): { config: string; state: string } {
+  const { config, log, data } = envPaths('harness', { suffix: '' });
+  // env-paths gives XDG_STATE_HOME as `log`, which on macOS is a folder that cleaners empty.
+  return { config, state: process.platform === 'darwin' ? data : log };
+}
+
+export function projectAt(folder: string): Project {
+  const root = realpathSync(folder);
+  const name = safeName(basename(root)).slice(0, 24);
+  return { root, data: join(root, DATA_FOLDER), home: join(userFolders().state, `${name}-${shortHash(root)}`) };
+}

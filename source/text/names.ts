@@ -1,0 +1,14 @@
+import { createHash } from 'node:crypto';
+
+export function shortHash(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 8);
+}
+
+/** One path segment or ref component. Plain ids stay as they are; others get a hash, so that no two collide. */
+export function safeName(text: string): string {
+  const plain = text
+    .replace(/[^A-Za-z0-9_]+/g, '-')
+    .slice(0, 60)
+    .replace(/^-|-$/g, '');
+  return plain === text && plain !== '' ? plain : `${plain || 'id'}-${shortHash(text)}`;
+}

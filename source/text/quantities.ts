@@ -1,0 +1,36 @@
+const MULTIPLIERS: Record<string, number> = { '': 1, k: 1e3, m: 1e6, b: 1e9 };
+
+/** Reads `500k`, `2M` or `1500`; null if the text is not a positive amount. */
+export function parseTokens(text: string): number | null {
+  const [, digits, unit = ''] = /^(\d+(?:\.\d+)?)\s*([kmb]?)$/.exec(text.trim().toLowerCase()) ?? [];
+  const tokens = Math.round(Number(digits) * (MULTIPLIERS[unit] ?? 1));
+  return tokens > 0 && Number.isSafeInteger(tokens) ? tokens : null;
+}
+
+export function parseUsd(text: string): number | null {
+  const usd = Number(/^\$?(\d*\.?\d+)$/.exec(text.trim())?.[1]);
+  return usd > 0 ? usd : null;
+}
+
+export function formatTokens(tokens: number): string {
+  if (tokens < 1000) return String(Math.round(tokens));
+  if (tokens < 9950) return `${Number((tokens / 1e3).toFixed(1))}k`;
+  if (tokens < 999_500) return `${Math.round(tokens / 1e3)}k`;
+  return `${Number((tokens / 1e6).toFixed(1))}M`;
+}
+
+export function formatUsd(usd: number | null): string {
+  if (usd === null) return 'cost unknown';
+  return `$${usd.toFixed(usd > 0 && usd < 0.01 ? 4 : 2)}`;
+}
+
+export function formatDuration(milliseconds: number): string {
+  const seconds = Math.max(0, Math.round(milliseconds / 1000));
+  if (seconds < 60) return `${seconds}s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60 ? `${minutes}m` : `${Math.floor(minutes / 60)}h${String(minutes % 60).padStart(2, '0')}m`;
+}
+
+export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : nouns}`;
+}

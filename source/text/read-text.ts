@@ -1,0 +1,21 @@
+import { readFileSync, statSync } from 'node:fs';
+import { FileError, hasCode } from '../errors.ts';
+
+const MEGABYTE = 1024 * 1024;
+
+/** A user's file as text, with its BOM if it has one, or null if there is no such file. */
+export function readText(file: string, limitMegabytes = 20): string | null {
+  const refuse = (message: string, mend: string) => new FileError([{ file, line: null, message, mend }]);
+  const stats = statSync(file, { throwIfNoEntry: false });
+  if (!stats) return null;
+  if (!stats.isFile()) throw refuse('this is not a file', 'Name a file');
+  if (stats.size > limitMegabytes * MEGABYTE) {
+    throw refuse(`the file is larger than the limit of ${limitMegabytes} MB`, 'Split or shorten it');
+  }
+  try {
+    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(readFileSync(file));
+  } catch (error) {
+    if (hasCode(error, 'ERR_ENCODING_INVALID_ENCODED_DATA')) throw refuse('this is not UTF-8 text', 'Save it as UTF-8');
+    throw error;
+  }
+}

@@ -1,0 +1,70 @@
+import type { ChangedFile } from '../workflow/results.ts';
+
+export type Vcs = 'git' | 'snapshot' | 'off';
+
+export type Commit =
+  /** `commit` is `base` itself when nothing changed. `warnings` names the hooks that the lane lacks. */
+  { kind: 'committed'; commit: string; tree: string; warnings: string[] } | { kind: 'rejected'; output: string };
+
+export type Rebase =
+  | { kind: 'rebased'; commit: string; tree: string }
+  /** `commit` sits on the new base, with conflict markers in `paths`. */
+  | { kind: 'conflict'; commit: string; paths: string[] };
+
+export type Landing =
+  | { kind: 'landed' }
+  /** The branch has gone on since: rebase and try again. */
+  | { kind: 'moved' }
+  | { kind: 'clash'; reason: string };
+
+/** A working folder that holds nothing between actions: whatever matters is on a branch. */
+export interface Lane {
+  /** The project's folder in this lane. */
+  directory: string;
+  /** Makes the lane hold exactly this commit, plus ignored files, `copy` files and agent guides. Recreates a lost lane. */
+  checkOut(commit: string): Promise<void>;
+  /** Whether files or HEAD differ from what `checkOut` left. */
+  isTouched(): Promise<boolean>;
+  /** The lane's files as one commit on `base`, with no hooks and less the files that lanes may not edit. */
+  save(base: string, message: string): Promise<string>;
+  /** `saved` as one commit on `base`, made with the project's hooks. Leaves the lane at that commit. */
+  commit(saved: string, base: string, message: string): Promise<Commit>;
+  rebase(commit: string, base: string, onto: string): Promise<Rebase>;
+  /** One commit on `onto` that reverts `commits`, newest first; null on a conflict. */
+  revert(commits: string[], onto: string, message: string): Promise<{ commit: string; tree: string } | null>;
+  /** Changes when `setup` must run again: the lane is new, or its dependency manifests changed. */
+  needsSetup(command: string): Promise<boolean>;
+  markSetUp(command: string): Promise<void>;
+  /** `inherited`, changed so that tools find the lane's code and not the checkout's. */
+  environment(inherited: Record<string, string>): Record<string, string>;
+}
+
+export interface Workspace {
+  vcs: Vcs;
+  /** The branch that features land on; null without git. */
+  target: string | null;
+  /** The target's tip. Without git, this first takes in the user's files. */
+  head(): Promise<string>;
+  treeOf(commit: string): Promise<string>;
+  lane(name: number | string): Lane;
+  isLanded(commit: string): Promise<boolean>;
+  land(commit: string): Promise<Landing>;
+  /** Paths are relative to the project. */
+  changedFiles(from: string, to: string): Promise<ChangedFile[]>;
+  diff(from: string, to: string): Promise<string>;
+  /** What in the change breaks the policy, or leaves conflict markers: one sentence each, for Lucy. */
+  violations(base: string, commit: string, policy: { allowed_roots: string[]; protected: string[] }): Promise<string[]>;
+  /** Deleted tests, newly skipped tests and edits to what these gate commands run: one sentence each. */
+  weakenedChecks(base: string, commit: string, gateCommands: string[]): Promise<string[]>;
+  /** Whether the commit holds nothing but documents and our own files. */
+  isNewProject(commit: string): Promise<boolean>;
+  /** A branch name for this feature that is not taken. */
+  freeBranch(featureId: string): Promise<string>;
+  branchTip(branch: string): Promise<string | null>;
+  setBranch(branch: string, commit: string): Promise<void>;
+  deleteBranch(branch: string): Promise<void>;
+  /** Commits these files of the checkout on their own, where that is safe; else does nothing. */
+  commitFiles(files: string[], message: string): Promise<void>;
+  /** Removes the numbered lanes, or the one named. */
+  removeLanes(name?: string): Promise<void>;
+}
