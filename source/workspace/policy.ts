@@ -1,0 +1,57 @@
+import { posix, win32 } from 'node:path';
+import picomatch from 'picomatch';
+
+export interface Policy {
+  allowed_roots: string[];
+  /** Files, folders or globs, from the project's root. A glob with no slash matches at any depth. */
+  protected: string[];
+}
+
+const SECRET_NAMES = [
+  /^\.env(\..*)?(?<!\.(example|sample|template))$/,
+  /^id_(rsa|dsa|ecdsa|ed25519)$/,
+  /^(secrets\.json|credentials|credentials\.json)$/,
+  /^appsettings\.(production|development|local)\.json$/,
+  /\.(pem|key|pfx|p12|snk)$/,
+];
+
+/** Why this project path is off limits, as a sentence; null if it is not. */
+export function pathViolation(path: string, policy: Policy): string | null {
+  if (/^[a-z]:/i.test(path) || win32.isAbsolute(path)) {
+    return `${path} is an absolute path, and paths must be relative to the project.`;
+  }
+  if (path.split(/[\\/]/).includes('..')) return `${path} holds "..", and paths must stay inside the project.`;
+  const plain = plainPath(path);
+  if (isSecret(plain)) return `${path} is a secret file, which no setting allows.`;
+  const guard = policy.protected.find((pattern) => isCoveredBy(plain, plainPath(pattern)));
+  if (guard !== undefined) return `${path} is protected by the rule "${guard}".`;
+  // Roots alone keep their letter case: where `SRC` and `src` are two folders, allowing one must not allow the other.
+  if (policy.allowed_roots.some((root) => isInside(plain, plainPath(root)))) return null;
+  return `${path} is outside the allowed roots (${policy.allowed_roots.join(', ') || 'none'}).`;
+}
+
+/** With forward slashes, and no `./`, doubled, leading or trailing slash. The project itself is `.`. */
+export function plainPath(path: string): string {
+  return posix.normalize(path.replaceAll('\\', '/')).replace(/^\/|\/$/g, '') || '.';
+}
+
+/** Equal for two spellings that macOS or Windows takes for one path. */
+export function foldPath(path: string): string {
+  return path.normalize('NFC').toLowerCase();
+}
+
+export function isInside(path: string, folder: string): boolean {
+  return folder === '.' || path === folder || path.startsWith(`${folder}/`);
+}
+
+function isSecret(path: string): boolean {
+  const name = foldPath(posix.basename(path));
+  return SECRET_NAMES.some((pattern) => pattern.test(name));
+}
+
+function isCoveredBy(path: string, pattern: string): boolean {
+  const [folded, rule] = [foldPath(path), foldPath(pattern)];
+  if (isInside(folded, rule)) return true;
+  const glob = picomatch.scan(rule).isGlob && !rule.includes('/') ? `**/${rule}` : rule;
+  return picomatch.isMatch(folded, [glob, `${glob}/**`], { dot: true, nonegate: true });
+}
