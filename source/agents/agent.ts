@@ -48,7 +48,9 @@ export type TurnOutcome =
   /** `resetsAt` is in epoch milliseconds. `session`: the conversation is gone. `missing`: it cannot be started. */
   | { kind: 'failed'; failure: AgentFailureKind; message: string; resetsAt: number | null };
 
+export type Emit = (event: AgentEvent) => void;
+
 export interface Adapter {
   /** Resolves once the agent's process has ended, and never rejects for something that the agent did. */
-  run(request: TurnRequest, emit: (event: AgentEvent) => void): Promise<TurnOutcome>;
+  run(request: TurnRequest, emit: Emit): Promise<TurnOutcome>;
 }

@@ -1,0 +1,109 @@
+import { z } from 'zod';
+import { listOf, maybe, tokenCount } from '../cli/json.ts';
+
+const text = maybe(z.string());
+const number = maybe(z.number());
+
+const apiUsage = z
+  .object({
+    input_tokens: tokenCount,
+    cache_creation_input_tokens: tokenCount,
+    cache_read_input_tokens: tokenCount,
+    output_tokens: tokenCount,
+  })
+  .transform((usage) => ({
+    input: usage.input_tokens,
+    cache_write: usage.cache_creation_input_tokens,
+    cache_read: usage.cache_read_input_tokens,
+    output: usage.output_tokens,
+  }));
+
+const modelUsage = z
+  .object({
+    inputTokens: tokenCount,
+    cacheCreationInputTokens: tokenCount,
+    cacheReadInputTokens: tokenCount,
+    outputTokens: tokenCount,
+    costUSD: maybe(z.number().nonnegative()),
+    costBasis: text,
+    contextWindow: number,
+  })
+  .transform((model) => ({
+    usage: {
+      input: model.inputTokens,
+      cache_write: model.cacheCreationInputTokens,
+      cache_read: model.cacheReadInputTokens,
+      output: model.outputTokens,
+    },
+    // Claude prices a model that it does not know like its default one.
+    usd: model.costBasis === 'unknown' ? Number.NaN : (model.costUSD ?? Number.NaN),
+    window: model.contextWindow,
+  }));
+
+const textBlock = z.object({ type: z.literal('text'), text: z.string() });
+const toolUse = z.object({ type: z.literal('tool_use'), id: text, name: z.string(), input: maybe(z.unknown()) });
+const toolResult = z.object({
+  type: z.literal('tool_result'),
+  tool_use_id: z.string(),
+  is_error: maybe(z.boolean()),
+  content: z.union([z.string(), listOf(textBlock).transform((blocks) => blocks.map((block) => block.text).join('\n'))]),
+});
+
+const message = z.object({
+  id: text,
+  model: text,
+  usage: maybe(apiUsage),
+  content: listOf(z.discriminatedUnion('type', [textBlock, toolUse])),
+});
+
+const streamEvent = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('content_block_delta'), delta: z.object({ text }) }),
+  z.object({ type: z.literal('message_start'), message }),
+  z.object({ type: z.literal('message_delta'), usage: maybe(apiUsage) }),
+  z.object({ type: z.literal(['content_block_start', 'content_block_stop', 'message_stop']) }),
+]);
+
+const system = z.object({
+  type: z.literal('system'),
+  subtype: z.string(),
+  session_id: text,
+  model: text,
+  attempt: number,
+  max_retries: number,
+  error: text,
+  error_status: number,
+  tool_name: text,
+});
+
+const result = z.object({
+  type: z.literal('result'),
+  subtype: text,
+  session_id: text,
+  is_error: maybe(z.boolean()),
+  result: text,
+  structured_output: maybe(z.unknown()),
+  errors: listOf(z.string()),
+  api_error_status: number,
+  terminal_reason: text,
+  startup_failure_reason: text,
+  usage: maybe(apiUsage),
+  total_cost_usd: maybe(z.number().nonnegative()),
+  model_usage_since_last_result: maybe(z.record(z.string(), modelUsage)),
+});
+
+export const claudeLine = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('stream_event'), event: streamEvent }),
+  z.object({ type: z.literal('assistant'), message, error: text }),
+  z.object({ type: z.literal('user'), message: z.object({ content: listOf(toolResult) }) }),
+  z.object({
+    type: z.literal('rate_limit_event'),
+    rate_limit_info: z.object({ status: z.string(), resetsAt: number }),
+  }),
+  system,
+  result,
+]);
+
+export type Message = z.infer<typeof message>;
+export type StreamEvent = z.infer<typeof streamEvent>;
+export type SystemLine = z.infer<typeof system>;
+export type ResultLine = z.infer<typeof result>;

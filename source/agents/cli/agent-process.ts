@@ -1,0 +1,135 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { hasCode } from '../../errors.ts';
+import type { Emit, TurnOutcome, TurnRequest } from '../agent.ts';
+import { LINE_LIMIT_MEGABYTES, splitLines } from './lines.ts';
+import { failed } from './outcomes.ts';
+
+/** How long an agent may take to exit by itself once its turn is over, and then once it is signalled. */
+const EXIT_GRACE_MS = 3000;
+const KILL_GRACE_MS = 2000;
+/** A command that the agent left running can hold its pipes open for ever. */
+const DRAIN_MS = 250;
+const STDERR_LINES_KEPT = 12;
+
+export interface Launch {
+  args: string[];
+  env: Record<string, string>;
+  stopSignal?: NodeJS.Signals;
+}
+
+export interface Reader {
+  read(line: string): void;
+  readStderr?(line: string): void;
+  /** What the stream amounts to once the process has ended; undefined if it broke off with no verdict. */
+  finish(exit: { ok: boolean; code: number | null }): TurnOutcome | undefined;
+}
+
+/** One agent CLI, for one turn, in a process group of its own. */
+export class AgentProcess {
+  private readonly child: ChildProcessWithoutNullStreams;
+  private readonly timers: NodeJS.Timeout[] = [];
+  private readonly stderr: string[] = [];
+  private state: 'working' | 'leaving' | 'signalled' | 'ended' = 'working';
+  private verdict: TurnOutcome | undefined;
+
+  constructor(
+    private readonly request: TurnRequest,
+    private readonly launch: Launch,
+    private readonly emit: Emit,
+  ) {
+    const [program = '', ...leading] = request.route.command;
+    this.child = spawn(program, [...leading, ...launch.args], { cwd: request.cwd, env: launch.env, detached: true });
+    // An agent may exit without reading its input; its exit says what went wrong.
+    this.child.stdin.on('error', () => {});
+  }
+
+  send(text: string): void {
+    this.child.stdin.write(text);
+  }
+
+  closeInput(text = ''): void {
+    this.child.stdin.end(text);
+  }
+
+  /** The turn is over: an agent that lingers is stopped, and that is not held against it. */
+  expectExit(): void {
+    if (this.state !== 'working') return;
+    this.state = 'leaving';
+    this.timers.push(setTimeout(() => this.stop(), EXIT_GRACE_MS));
+  }
+
+  /** Ends a turn that the agent would go on retrying in vain. */
+  giveUp(verdict: TurnOutcome): void {
+    this.verdict ??= verdict;
+    this.stop();
+  }
+
+  stop(): void {
+    if (this.state === 'signalled' || this.state === 'ended') return;
+    this.state = 'signalled';
+    this.signalGroup(this.launch.stopSignal ?? 'SIGTERM');
+    this.timers.push(setTimeout(() => this.signalGroup('SIGKILL'), KILL_GRACE_MS));
+  }
+
+  /** Feeds the reader until the process has ended. `onAbort` is for agents with a gentler way to stop. */
+  async follow(reader: Reader, onAbort = () => this.stop()): Promise<TurnOutcome> {
+    const { signal, route } = this.request;
+    signal.addEventListener('abort', onAbort);
+    if (signal.aborted) this.stop();
+    const startError = await this.readToEnd(reader);
+    signal.removeEventListener('abort', onAbort);
+    const wasSignalled = this.state === 'signalled';
+    this.cleanUp();
+    if (startError) return cannotStart(this.request, startError);
+
+    const { exitCode: code, signalCode } = this.child;
+    const told = reader.finish({ ok: code === 0 || wasSignalled, code });
+    const outcome = this.verdict ?? told;
+    // A reply that is already paid for stands, even if its last tokens crossed a cap.
+    if (signal.aborted && outcome?.kind !== 'replied') return { kind: 'stopped' };
+    const ending = code === null ? `was ended by ${signalCode}` : `exited with code ${code}`;
+    return outcome ?? failed('crash', [`${route.provider} ${ending} before it finished.`, ...this.stderr].join('\n'));
+  }
+
+  private async readToEnd(reader: Reader): Promise<Error | undefined> {
+    const tooLong = () => this.emit({ type: 'notice', text: `Dropped a line of over ${LINE_LIMIT_MEGABYTES} MB` });
+    const readStderr = (line: string) => {
+      if (this.stderr.push(line) > STDERR_LINES_KEPT) this.stderr.shift();
+      reader.readStderr?.(line);
+    };
+    const output = splitLines((line) => reader.read(line), tooLong);
+    const errors = splitLines(readStderr, tooLong);
+    const alive = () => this.emit({ type: 'alive' });
+    this.child.stdout.on('data', output.push).on('data', alive);
+    this.child.stderr.on('data', errors.push).on('data', alive);
+    const startError = await new Promise<Error | undefined>((resolve) => {
+      const done = () => resolve(undefined);
+      this.child.on('error', resolve).on('close', done);
+      this.child.on('exit', () => this.timers.push(setTimeout(() => setImmediate(done), DRAIN_MS)));
+    });
+    output.flush();
+    errors.flush();
+    return startError;
+  }
+
+  private cleanUp(): void {
+    this.state = 'ended';
+    for (const timer of this.timers) clearTimeout(timer);
+    for (const stream of this.child.stdio) stream?.destroy();
+    this.signalGroup('SIGKILL');
+  }
+
+  private signalGroup(signal: NodeJS.Signals): void {
+    try {
+      if (this.child.pid !== undefined) process.kill(-this.child.pid, signal);
+    } catch (error) {
+      if (!hasCode(error, 'ESRCH', 'EPERM')) throw error;
+    }
+  }
+}
+
+export function cannotStart({ route }: TurnRequest, error: Error): TurnOutcome {
+  const cause = hasCode(error, 'ENOENT') ? 'it was not found' : error.message;
+  const mend = `Install it, or set providers.${route.provider}.command in harness.yaml`;
+  return failed('missing', `Cannot start ${route.command[0]}: ${cause}. ${mend}.`);
+}

@@ -1,0 +1,26 @@
+import { z } from 'zod';
+
+/** The object that the text holds, or undefined if it holds anything else. */
+export function parseObject(text: string): Record<string, unknown> | undefined {
+  if (!text.trimStart().startsWith('{')) return undefined;
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A field that may be absent, null or of another type in some version of an agent, without voiding its line. */
+export function maybe<T extends z.ZodType>(schema: T) {
+  return schema.optional().catch(undefined);
+}
+
+/** The entries of a list that fit the schema. */
+export function listOf<T extends z.ZodType>(entry: T) {
+  return z
+    .array(maybe(entry))
+    .catch([])
+    .transform((entries) => entries.filter((found) => found !== undefined));
+}
+
+export const tokenCount = z.int().nonnegative().default(0).catch(0);

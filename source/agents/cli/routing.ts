@@ -1,0 +1,23 @@
+import type { TurnRequest } from '../agent.ts';
+
+/** A server of the user's own may need no credential, and a CLI that is given none falls back on its own login. */
+const NO_CREDENTIAL = 'none';
+
+/** The credential that the route calls for; null if the CLI is to use its own login. */
+export function credentialOf({ route, env }: TurnRequest): string | null {
+  if (route.tokenEnv !== null) return env[route.tokenEnv] ?? NO_CREDENTIAL;
+  return route.baseUrl === null ? null : NO_CREDENTIAL;
+}
+
+export function without(env: Record<string, string>, names: RegExp): Record<string, string> {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => !names.test(name)));
+}
+
+export function flag(name: string, value: string | null): string[] {
+  return value === null ? [] : [name, value];
+}
+
+/** Some CLIs take a prompt that starts with a slash for a command of their own. */
+export function plainPrompt(prompt: string): string {
+  return prompt.trimStart().startsWith('/') ? `Task:\n${prompt}` : prompt;
+}
