@@ -8,16 +8,21 @@ export type AgentKind = (typeof AGENTS)[number];
 const name = z.string().min(1);
 const count = z.number().int().positive();
 const amount = z.number().positive();
+// A longer wait would overflow a timer, which then fires at once.
+const minutes = amount.max(30_000);
 const tokens = z.preprocess(
   (value) => (typeof value === 'string' ? (parseTokens(value) ?? value) : value),
-  z.number('Expected a number of tokens, such as 500k or 2M').int().positive(),
+  z.number().int().positive(),
 );
 
 const provider = z.strictObject({
   agent: z.enum(AGENTS).optional(),
   command: z.array(name).min(1).optional(),
-  base_url: z.url().optional(),
-  token_env: name.optional(),
+  base_url: z.url({ protocol: /^https?$/ }).optional(),
+  token_env: z
+    .string()
+    .regex(/^[A-Za-z_]\w*$/)
+    .optional(),
   dialect: z.enum(['anthropic', 'openai']).optional(),
   models: z.record(name, name).optional(),
 });
@@ -34,7 +39,7 @@ const route = z.strictObject({
 const gate = z.strictObject({
   name,
   run: name,
-  timeout_seconds: amount.default(1800),
+  timeout_seconds: amount.max(2_000_000).default(1800),
   when: z.enum(['round', 'land', 'sprint']).default('round'),
 });
 
@@ -54,8 +59,8 @@ export const configSchema = z.strictObject({
       tokens: tokens.default(5_000_000),
       feature_tokens: tokens.default(1_000_000),
       usd: amount.optional(),
-      turn_minutes: amount.default(60),
-      idle_minutes: amount.default(15),
+      turn_minutes: minutes.default(60),
+      idle_minutes: minutes.default(15),
     })
     .prefault({}),
   rounds: z.strictObject({ plan: count.default(5), code: count.default(5), test: count.default(5) }).prefault({}),

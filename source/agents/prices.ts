@@ -1,0 +1,17 @@
+import { calcPrice } from '@pydantic/genai-prices';
+import type { Usage } from '../workflow/usage.ts';
+
+/** Dollars at list price, from the bundled table; null for a model that it lacks. */
+export function priceOf(model: string | null, usage: Usage): number | null {
+  if (!model) return null;
+  // Agents dress the name up: `anthropic/claude-sonnet-4-5`, `claude-sonnet-4-5[1m]`.
+  const [, providerId, name = model] = /^(?:([^/]+)\/)?(.+?)(?:\[\w+\])?$/.exec(model) ?? [];
+  const tokens = {
+    input_tokens: usage.input + usage.cache_write + usage.cache_read,
+    cache_write_tokens: usage.cache_write,
+    cache_read_tokens: usage.cache_read,
+    output_tokens: usage.output,
+  };
+  const price = (providerId ? calcPrice(tokens, name, { providerId }) : null) ?? calcPrice(tokens, name);
+  return price && Object.keys(price.model_price).length > 0 ? price.total_price : null;
+}

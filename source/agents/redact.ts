@@ -1,0 +1,87 @@
+import { credentialVariables } from '../config/credentials.ts';
+import type { Config } from '../config/schema.ts';
+
+const HIDDEN = '[redacted]';
+/** Hiding anything shorter would riddle ordinary text. */
+const SHORTEST = 8;
+const SECRET_NAME =
+  /(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|PASS|PASSPHRASE|CREDENTIALS?|(API)?KEY|PAT)(_BASE|_\d+)?$|PASSWORD$/i;
+/** A path, or a stand-in such as POSTGRES_PASSWORD=postgres, whose hiding would garble plans and commands. */
+const HARMLESS_VALUE = /^([a-z]{1,11}|(\/[\w.-]+)+\/[\w-]*\.\w+)$/;
+/** A secret inside a longer value: a URL's password, a key in JSON, a header's token. */
+const EMBEDDED = /:\/\/[^\s/:@]*:([^\s/@]+)@|"apiKey"\s*:\s*"([^"]+)"|\bBearer ([\w.~+/=-]+)/g;
+
+export interface Redactor {
+  text(text: string): string;
+  /** A copy of a JSON value, with every string in it redacted. */
+  value<T>(json: T): T;
+  /** For text that comes in pieces: holds back only a tail that could begin a secret. */
+  stream(): { push(chunk: string): string; flush(): string };
+}
+
+export function createRedactor(config: Config, env: NodeJS.ProcessEnv): Redactor {
+  const secrets = secretsIn(config, env);
+  const pattern = new RegExp(secrets.map(literal).join('|') || '(?!)', 'g');
+  const text = (given: string) => given.replace(pattern, HIDDEN);
+
+  const redactValue = (json: unknown): unknown => {
+    if (typeof json === 'string') return text(json);
+    if (Array.isArray(json)) return json.map(redactValue);
+    if (typeof json !== 'object' || json === null) return json;
+    return Object.fromEntries(Object.entries(json).map(([key, inner]) => [text(key), redactValue(inner)]));
+  };
+
+  const stream = () => {
+    let held = '';
+    return {
+      push(chunk: string) {
+        const pending = held + chunk;
+        let cut = Math.min(pending.length, ...secrets.map((secret) => unfinishedFrom(pending, secret)));
+        for (const { index, 0: match } of pending.matchAll(pattern)) {
+          if (index < cut && cut < index + match.length) cut = index;
+        }
+        held = pending.slice(cut);
+        return text(pending.slice(0, cut));
+      },
+      flush() {
+        const rest = text(held);
+        held = '';
+        return rest;
+      },
+    };
+  };
+
+  return { text, value: <T>(json: T) => (secrets.length === 0 ? json : (redactValue(json) as T)), stream };
+}
+
+/** Longest first, so that a secret that contains another is hidden whole. */
+function secretsIn(config: Config, env: NodeJS.ProcessEnv): string[] {
+  const credentials = credentialVariables(config);
+  const named = Object.entries(env).flatMap(([name, value = '']) =>
+    credentials.has(name) || (SECRET_NAME.test(name) && !HARMLESS_VALUE.test(value)) ? [value.trim()] : [],
+  );
+  const embedded = [...Object.values(env), ...Object.values(config.providers).map((provider) => provider.base_url)]
+    .flatMap((value = '') => [...value.matchAll(EMBEDDED)].map((match) => match.slice(1).join('')))
+    .filter((secret) => !HARMLESS_VALUE.test(secret));
+  const spellings = [...named, ...embedded]
+    .filter((secret) => secret.length >= SHORTEST)
+    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), ...linesOf(secret)]);
+  return [...new Set(spellings)].sort((one, other) => other.length - one.length);
+}
+
+/** Output is often redacted a line at a time, and a private key spans many. */
+function linesOf(secret: string): string[] {
+  return secret.split(/\r?\n/).filter((line) => /^[\w+/=]{20,}$/.test(line));
+}
+
+/** Where the text ends in the first part of the secret; its length if it does not. */
+function unfinishedFrom(text: string, secret: string): number {
+  const first = secret.charAt(0);
+  let start = text.indexOf(first, text.length - secret.length + 1);
+  while (start !== -1 && !secret.startsWith(text.slice(start))) start = text.indexOf(first, start + 1);
+  return start === -1 ? text.length : start;
+}
+
+function literal(text: string): string {
+  return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}

@@ -1,0 +1,71 @@
+import { basename } from 'node:path';
+import { PERSONAS } from '../personas/replies.ts';
+import { BUILT_IN_AGENTS, type BuiltInAgent, isBuiltIn, providerNames, providerSettings } from './providers.ts';
+import { resolveRoute } from './resolve-route.ts';
+import type { Route } from './route.ts';
+import { type Config, providersOf } from './schema.ts';
+
+/** The variables from which each agent takes its own credential. */
+const AGENT_CREDENTIALS: Record<BuiltInAgent, string[]> = {
+  claude: [
+    'ANTHROPIC_API_KEY',
+    'ANTHROPIC_AUTH_TOKEN',
+    'ANTHROPIC_CUSTOM_HEADERS',
+    'ANTHROPIC_FOUNDRY_API_KEY',
+    'AWS_BEARER_TOKEN_BEDROCK',
+    'CLAUDE_CODE_OAUTH_TOKEN',
+    'CLAUDE_CODE_OAUTH_REFRESH_TOKEN',
+  ],
+  codex: ['OPENAI_API_KEY', 'CODEX_API_KEY', 'CODEX_ACCESS_TOKEN', 'AZURE_OPENAI_API_KEY'],
+  gemini: ['GEMINI_API_KEY', 'GOOGLE_API_KEY'],
+  opencode: ['OPENCODE_API_KEY', 'OPENCODE_CONFIG_CONTENT'],
+};
+
+/** OpenCode serves many vendors, and names a model `vendor/model`. */
+const VENDOR_CREDENTIALS = new Map([
+  ['anthropic', ['ANTHROPIC_API_KEY']],
+  ['openai', ['OPENAI_API_KEY']],
+  ['google', ['GOOGLE_GENERATIVE_AI_API_KEY', 'GEMINI_API_KEY']],
+  ['amazon-bedrock', ['AWS_BEARER_TOKEN_BEDROCK']],
+  ['openrouter', ['OPENROUTER_API_KEY']],
+  ['deepseek', ['DEEPSEEK_API_KEY']],
+  ['moonshotai', ['MOONSHOT_API_KEY']],
+  ['alibaba', ['DASHSCOPE_API_KEY']],
+  ['groq', ['GROQ_API_KEY']],
+  ['mistral', ['MISTRAL_API_KEY']],
+  ['xai', ['XAI_API_KEY']],
+]);
+const VENDOR_VARIABLES = [...VENDOR_CREDENTIALS.values()].flat();
+
+/** Every variable that holds some provider's credential. */
+export function credentialVariables(config: Config): Set<string> {
+  const named = providerNames(config).flatMap((name) => providerSettings(config, name).token_env ?? []);
+  return new Set([...Object.values(AGENT_CREDENTIALS).flat(), ...VENDOR_VARIABLES, ...named]);
+}
+
+/** The credential variables that this route's process may see. */
+export function credentialsFor(config: Config, route: Route): string[] {
+  const own = ownCredentials(route);
+  const picksItsOwnVendor = route.agent === 'opencode' && !route.model && !route.baseUrl && !route.tokenEnv;
+  if (!picksItsOwnVendor) return own;
+  const claimed = PERSONAS.flatMap((persona) =>
+    providersOf(config, persona).flatMap((provider) => ownCredentials(resolveRoute(config, persona, provider))),
+  );
+  return [...own, ...VENDOR_VARIABLES.filter((name) => !claimed.includes(name))];
+}
+
+export function ownCredentials(route: Route): string[] {
+  if (route.tokenEnv) return [route.tokenEnv];
+  const agent = agentBehind(route);
+  // An agent's own key goes to another address only if that was set on the agent's own provider, as for a proxy.
+  if (!agent || (route.baseUrl && route.provider !== agent)) return [];
+  const vendor = agent === 'opencode' ? VENDOR_CREDENTIALS.get(route.model?.split('/')[0] ?? '') : undefined;
+  return [...AGENT_CREDENTIALS[agent], ...(vendor ?? [])];
+}
+
+/** An ACP provider is often a known agent in another mode, such as `gemini --acp`. */
+function agentBehind({ agent, command }: Route): BuiltInAgent | undefined {
+  if (agent !== 'acp') return isBuiltIn(agent) ? agent : undefined;
+  const [program = '', script = ''] = command.filter((word) => !word.startsWith('-')).map((word) => basename(word));
+  return BUILT_IN_AGENTS.find((name) => program.startsWith(name) || script.startsWith(name));
+}

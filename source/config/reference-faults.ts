@@ -1,0 +1,47 @@
+import { dotted, type KeyPath, suggest } from './keys.ts';
+import { providerNames, providerSettings } from './providers.ts';
+import { AGENTS, type Config } from './schema.ts';
+import type { Fault } from './shape-problems.ts';
+
+/** What can only be judged once the layers are combined. */
+export function referenceFaults(config: Config): Fault[] {
+  return [...incompleteProviders(config), ...unknownProviders(config), ...repeatedGates(config)];
+}
+
+function incompleteProviders(config: Config): Fault[] {
+  return Object.keys(config.providers).flatMap((name) => {
+    const { agent, command, dialect } = providerSettings(config, name);
+    const lacks = (key: string, mend: string) => [
+      { path: ['providers', name], message: `the provider "${name}" has no "${key}"`, mend },
+    ];
+    if (!agent) return lacks('agent', `Add one of ${AGENTS.join(', ')}`);
+    if (agent === 'api' && !dialect) return lacks('dialect', 'Add anthropic or openai');
+    const needsCommand = agent === 'acp' || agent === 'command';
+    return needsCommand && !command ? lacks('command', 'Add the program to start, such as [./my-agent]') : [];
+  });
+}
+
+function unknownProviders(config: Config): Fault[] {
+  const known = providerNames(config);
+  const check = (path: KeyPath, name: string | undefined): Fault[] => {
+    if (name === undefined || known.includes(name)) return [];
+    const mend = `${suggest(name, known)}, or add it under "providers"`;
+    return [{ path, message: `${dotted(path)} names the unknown provider "${name}"`, mend }];
+  };
+  const checkRoute = (path: KeyPath, { provider, fallback = [] }: Config['default']) => [
+    ...check([...path, 'provider'], provider),
+    ...fallback.flatMap((name, index) => check([...path, 'fallback', index], name)),
+  ];
+  return [
+    ...checkRoute(['default'], config.default),
+    ...Object.entries(config.personas).flatMap(([persona, route]) => checkRoute(['personas', persona], route)),
+  ];
+}
+
+function repeatedGates({ gates = [] }: Config): Fault[] {
+  return gates.flatMap(({ name }, index) =>
+    gates.findIndex((gate) => gate.name === name) < index
+      ? [{ path: ['gates', index], message: `two gates are named "${name}"`, mend: 'Rename one' }]
+      : [],
+  );
+}

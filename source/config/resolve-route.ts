@@ -1,0 +1,85 @@
+import { UsageError } from '../errors.ts';
+import { type Persona, personaName } from '../personas/replies.ts';
+import { findProgram } from './find-program.ts';
+import { AGENT_PACKAGES, BUILT_IN_AGENTS, isBuiltIn, providerSettings } from './providers.ts';
+import type { Route } from './route.ts';
+import { type AgentKind, type Config, providersOf } from './schema.ts';
+import { TRAITS } from './traits.ts';
+
+/** Settings of a route that mean something only to the provider they were written for. */
+export const PROVIDER_SPECIFIC = ['model', 'effort', 'args'] as const;
+
+export const NO_AGENT = `No coding agent is installed: looked for ${BUILT_IN_AGENTS.join(', ')} on PATH. Install one, for example with \`npm install -g ${AGENT_PACKAGES.claude}\`, or add a provider with \`harness configure\`.`;
+
+const VENDOR_TOKENS = { anthropic: 'ANTHROPIC_API_KEY', openai: 'OPENAI_API_KEY' };
+
+export function resolveRoute(config: Config, persona: Persona, provider: string): Route {
+  const { agent, command, base_url, token_env, dialect, models = {} } = providerSettings(config, provider);
+  if (!agent) throw new UsageError(`There is no provider "${provider}". Add it with \`harness configure\`.`);
+  const { model, effort, args } = {
+    ...(provider === config.default.provider ? config.default : {}),
+    ...(provider === providersOf(config, persona)[0] ? config.personas[persona] : {}),
+  };
+  const vendorToken = agent === 'api' && dialect && !base_url ? VENDOR_TOKENS[dialect] : null;
+  return {
+    provider,
+    agent,
+    command: agent === 'api' ? [] : (command ?? executableOf(config, agent)),
+    args: args ?? [],
+    model: Object.entries(models).find(([alias]) => alias === model)?.[1] ?? model ?? null,
+    models,
+    effort: effort ?? null,
+    baseUrl: base_url ?? null,
+    tokenEnv: token_env ?? vendorToken,
+    dialect: dialect ?? null,
+  };
+}
+
+/** Why these personas cannot play as routed, fallbacks included: one message each, with its mend. */
+export function routeProblems(config: Config, personas: readonly Persona[], env: NodeJS.ProcessEnv): string[] {
+  const problems = personas.flatMap((persona) => {
+    const routes = providersOf(config, persona).map((provider) => resolveRoute(config, persona, provider));
+    if (routes.length === 0) return [NO_AGENT];
+    return routes.flatMap((route) => problemsOfRoute(config, persona, route, env));
+  });
+  return [...new Set(problems)];
+}
+
+export function problemsOfRoute(config: Config, persona: Persona, route: Route, env: NodeJS.ProcessEnv): string[] {
+  const { provider, agent, tokenEnv } = route;
+  const runsCommands = persona === 'lucy' || persona === 'amy';
+  return [
+    programProblem(route, env),
+    tokenEnv &&
+      !env[tokenEnv] &&
+      `The provider "${provider}" takes its credential from ${tokenEnv}, which is not set. Export it.`,
+    agent === 'api' && !route.model && `The provider "${provider}" needs a model. Set personas.${persona}.model.`,
+    runsCommands &&
+      !TRAITS[agent].canEdit &&
+      `${personaName(persona)} must run commands, and the provider "${provider}" (agent: ${agent}) can only read. Give personas.${persona} another provider.`,
+    runsCommands && config.sandbox && TRAITS[agent].canEdit && sandboxProblem(route, env),
+  ].filter((problem) => typeof problem === 'string');
+}
+
+/** A provider that borrows an agent, as the presets do, starts the same executable as the agent's own provider. */
+function executableOf(config: Config, agent: AgentKind): string[] {
+  const own = providerSettings(config, agent);
+  return (own.agent === agent && own.command) || [agent];
+}
+
+function programProblem({ provider, agent, command: [program] }: Route, env: NodeJS.ProcessEnv): string | null {
+  if (program === undefined || findProgram(program, env)) return null;
+  const fault = program.includes('/') ? 'is missing or not executable' : 'is not on PATH';
+  const install = isBuiltIn(agent) ? `Install it with \`npm install -g ${AGENT_PACKAGES[agent]}\`, or set` : 'Correct';
+  return `The provider "${provider}" starts ${program}, which ${fault}. ${install} providers.${provider}.command.`;
+}
+
+function sandboxProblem({ provider, agent }: Route, env: NodeJS.ProcessEnv): string | null {
+  if (!TRAITS[agent].sandbox) {
+    return `"sandbox" is on, and the provider "${provider}" (agent: ${agent}) has none. Use another provider, or turn it off.`;
+  }
+  const needed = agent === 'claude' && process.platform === 'linux' ? ['bwrap', 'socat'] : [];
+  const missing = needed.filter((program) => !findProgram(program, env));
+  if (missing.length === 0) return null;
+  return `The sandbox of ${agent} needs ${missing.join(' and ')} on PATH. Install what is missing, or turn "sandbox" off.`;
+}

@@ -1,0 +1,98 @@
+import type { z } from 'zod';
+import type { Problem } from '../errors.ts';
+import { dotted, isSettings, type KeyPath, keysAt, type Settings, suggest, valueAt } from './keys.ts';
+import { configSchema } from './schema.ts';
+
+const VERSION = 1;
+const MOST_PROBLEMS = 20;
+const CREDENTIAL_KEY = /^(api_?key|(auth_)?token|key|secret)$/i;
+
+const EXPECTED: Record<string, [what: string, mend: string]> = {
+  string: ['text', 'Put it in quotes'],
+  number: ['a number', 'Write digits alone, with no quotes'],
+  int: ['a whole number', 'Round it'],
+  boolean: ['true or false', 'Write one of the two, with no quotes'],
+  array: ['a list', 'Write it as [first, second]'],
+  object: ['a section', 'Write it as { key: value }'],
+  record: ['a section', 'Write it as { name: value }'],
+};
+
+export interface Source {
+  /** A file, or the name of a variable. */
+  origin: string;
+  lineOf(path: KeyPath): number | null;
+}
+
+export interface Fault {
+  path: KeyPath;
+  message: string;
+  mend: string;
+}
+
+export function locate(source: Source, { path, message, mend }: Fault): Problem {
+  return { file: source.origin, line: source.lineOf(path), message, mend };
+}
+
+/** Where one layer departs from the schema. */
+export function shapeProblems(source: Source, settings: Settings): Problem[] {
+  if (typeof settings.version === 'number' && settings.version > VERSION) {
+    const message = `this is version ${settings.version} of the config, and this harness reads version ${VERSION}`;
+    return [locate(source, { path: ['version'], message, mend: 'Upgrade to a newer harness' })];
+  }
+  const issues = configSchema.safeParse(settings).error?.issues ?? [];
+  return issues
+    .flatMap((issue) => faultsOf(issue, valueAt(settings, issue.path)))
+    .slice(0, MOST_PROBLEMS)
+    .map((fault) => locate(source, fault))
+    .sort((one, other) => (one.line ?? 0) - (other.line ?? 0));
+}
+
+export function unknownKey(section: KeyPath, key: string): Fault {
+  const path = [...section, key];
+  const mend =
+    section[0] === 'providers' && CREDENTIAL_KEY.test(key)
+      ? 'Keep the credential in a variable, and name that in "token_env"'
+      : suggest(key, keysAt(section));
+  return { path, message: `unknown key "${dotted(path)}"`, mend };
+}
+
+function faultsOf(issue: z.core.$ZodIssue, value: unknown): Fault[] {
+  const { path } = issue;
+  if (issue.code === 'unrecognized_keys') return issue.keys.map((key) => unknownKey(path, key));
+  if (issue.code === 'invalid_key' && keysAt(path.slice(0, -1)).length > 0) {
+    return [unknownKey(path.slice(0, -1), String(path.at(-1)))];
+  }
+  if (value === undefined) return [{ path, message: `${dotted(path)} is missing`, mend: 'Add it' }];
+  const [expected, mend] = expectationOf(issue, value);
+  // These two may hold a credential by mistake.
+  const isPrivate = path.at(-1) === 'token_env' || path.at(-1) === 'base_url';
+  return [{ path, message: `${dotted(path)} must be ${expected}${isPrivate ? '' : `, not ${sketch(value)}`}`, mend }];
+}
+
+function expectationOf(issue: z.core.$ZodIssue, value: unknown): [what: string, mend: string] {
+  const key = String(issue.path.at(-1));
+  if (issue.path[0] === 'budget' && key.endsWith('tokens')) return ['a number of tokens', 'Write it as 500k or 2M'];
+  if (key === 'base_url') return ['an http or https address', 'Write it as https://host/path'];
+  if (key === 'token_env') return ['the name of a variable', 'Export the credential, and give that name without "$"'];
+  switch (issue.code) {
+    case 'invalid_type': {
+      const keys = keysAt(issue.path);
+      if (keys.length > 0) return ['a section', `Write it as { key: value }, with keys from ${keys.join(', ')}`];
+      return EXPECTED[issue.expected] ?? [issue.expected, 'Correct it'];
+    }
+    case 'invalid_value':
+      return [issue.values.join(' or '), suggest(String(value), issue.values.map(String))];
+    case 'too_small':
+      return [typeof value === 'number' ? 'above 0' : 'filled in', 'Change it, or leave the key out'];
+    case 'too_big':
+      return [`at most ${issue.maximum}`, 'Lower it'];
+    default:
+      return ['valid', issue.message];
+  }
+}
+
+function sketch(value: unknown): string {
+  if (Array.isArray(value)) return value.length === 0 ? 'an empty list' : 'a list';
+  if (isSettings(value)) return 'a section';
+  return typeof value === 'string' ? JSON.stringify(value.slice(0, 60)) : String(value);
+}
