@@ -1,0 +1,82 @@
+import { existsSync, mkdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { HarnessError, hasCode, messageOf } from '../errors.ts';
+import type { Project } from '../storage/project.ts';
+import { createFile, holds, obstacleAt, sha256 } from './disk.ts';
+import { changeFolder, closeUndoLog, readUndoEntry, stagingPath, type UndoEntry, undoEntryFiles } from './undo-log.ts';
+
+/**
+ * Undoes all that the undo log holds, and says what it left as the user has it. It can be killed and run again.
+ * The caller holds the lock.
+ */
+export function rollBack(project: Project): string[] {
+  const notes: string[] = [];
+  const failures: string[] = [];
+  for (const file of undoEntryFiles(project)) {
+    try {
+      const entry = readUndoEntry(file);
+      notes.push(...undoFile(project, entry), ...removeFolders(project.root, entry));
+    } catch (error) {
+      failures.push(messageOf(error));
+    }
+  }
+  if (failures.length > 0) {
+    const mend = 'Nothing is lost: once that is mended, the next `harness change` or `harness resume` finishes it.';
+    throw new HarnessError(['The rollback could not finish.', ...failures, ...notes, mend].join('\n'));
+  }
+  closeUndoLog(project);
+  return notes;
+}
+
+function undoFile(project: Project, entry: UndoEntry): string[] {
+  const { root } = project;
+  const { path, before, afterSha256 } = entry;
+  const [file, staged] = [join(root, path), join(root, stagingPath(entry))];
+  if (obstacleAt(root, stagingPath(entry)) === null) rmSync(staged, { force: true });
+
+  const original = before && Buffer.from(before.base64, 'base64');
+  if (holds(root, path, original && sha256(original))) return [];
+  const isOurs = () => holds(root, path, afterSha256);
+  if (!before || !original) {
+    if (!isOurs()) return [`${path} is new, but was edited since the change made it, so it is kept.`];
+    rmSync(file);
+    return [];
+  }
+
+  if (isOurs()) {
+    mkdirSync(dirname(file), { recursive: true });
+    createFile(staged, original, before.access);
+    // Flushing takes long enough for an editor to have saved.
+    if (isOurs()) {
+      renameSync(staged, file);
+      return [];
+    }
+    rmSync(staged);
+  }
+  const copy = placeForOriginal(project, entry);
+  mkdirSync(dirname(copy), { recursive: true });
+  rmSync(copy, { force: true });
+  createFile(copy, original, before.access);
+  return [`${path} was edited during the change, so both are kept: the edit is in place, and the original is ${copy}.`];
+}
+
+/** Beside the file, where it will be noticed, unless its folder has since become a link or a file. */
+function placeForOriginal(project: Project, entry: UndoEntry): string {
+  const name = `${entry.path}.before-${entry.runId}`;
+  const isBlocked = obstacleAt(project.root, stagingPath(entry)) !== null;
+  return isBlocked ? join(changeFolder(project), 'originals', name) : join(project.root, name);
+}
+
+function removeFolders(root: string, entry: UndoEntry): string[] {
+  if (obstacleAt(root, stagingPath(entry)) !== null) return [];
+  for (const folder of entry.folders.toReversed().filter((made) => existsSync(join(root, made)))) {
+    try {
+      rmdirSync(join(root, folder));
+    } catch (error) {
+      if (hasCode(error, 'ENOTEMPTY', 'EEXIST'))
+        return [`${folder}/ is new, but now holds other files, so it is kept.`];
+      throw error;
+    }
+  }
+  return [];
+}
