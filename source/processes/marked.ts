@@ -1,0 +1,70 @@
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { hasCode } from '../errors.ts';
+
+const GRACE_MS = 500;
+const GIVE_UP_MS = 5000;
+
+/** The other processes that have an environment variable whose name starts with `marker`. */
+export function findMarked(marker: string): number[] {
+  const pids = process.platform === 'linux' ? findInProc(marker) : findInPs(marker);
+  return pids.filter((pid) => pid !== process.pid);
+}
+
+/** Asks first, so that git and others can remove their locks. Looks again, since the dying may fork. */
+export async function endMarked(marker: string): Promise<void> {
+  const started = performance.now();
+  const asked = new Set<number>();
+  for (let pids = findMarked(marker); pids.length > 0; pids = findMarked(marker)) {
+    const waited = performance.now() - started;
+    for (const pid of pids) {
+      if (waited > GRACE_MS) signalTree(pid, 'SIGKILL');
+      else if (!asked.has(pid)) signalTree(pid, 'SIGTERM');
+      asked.add(pid);
+    }
+    if (waited > GIVE_UP_MS) return;
+    await sleep(25);
+  }
+}
+
+/** Signals the group that `leader` started, which also reaches children that shed their marker. */
+export function signalGroup(leader: number, signal: NodeJS.Signals): boolean {
+  return send(-leader, signal);
+}
+
+function signalTree(pid: number, signal: NodeJS.Signals): void {
+  if (!signalGroup(pid, signal)) send(pid, signal);
+}
+
+function send(target: number, signal: NodeJS.Signals): boolean {
+  try {
+    return process.kill(target, signal);
+  } catch (error) {
+    if (hasCode(error, 'ESRCH', 'EPERM')) return false;
+    throw error;
+  }
+}
+
+function findInProc(marker: string): number[] {
+  return readdirSync('/proc')
+    .map(Number)
+    .filter((pid) => pid > 1 && `\0${environmentOf(pid)}`.includes(`\0${marker}`));
+}
+
+function environmentOf(pid: number): string {
+  try {
+    return readFileSync(`/proc/${pid}/environ`, 'latin1');
+  } catch {
+    // It has ended, or it is another user's.
+    return '';
+  }
+}
+
+function findInPs(marker: string): number[] {
+  return execFileSync('/bin/ps', ['-xEww', '-o', 'pid=,command='], { encoding: 'utf8', maxBuffer: 2 ** 28, env: {} })
+    .split('\n')
+    .filter((line) => line.includes(` ${marker}`))
+    .map((line) => Number.parseInt(line, 10))
+    .filter((pid) => pid > 1);
+}

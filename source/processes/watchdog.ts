@@ -1,0 +1,40 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { Socket } from 'node:net';
+
+// The marker comes on stdin, so that the shell never finds itself. The second read ends when the runner does.
+const SCRIPT = `
+read -r marker || exit
+read -r _
+marked() {
+  if [ -r /proc/self/environ ]; then
+    grep -lsF "$marker" /proc/[0-9]*/environ | while IFS=/ read -r _ _ pid _; do echo "$pid"; done
+  else
+    ps -xEww -o pid=,command= | while read -r pid rest; do case "$rest" in *" $marker"*) echo "$pid" ;; esac; done
+  fi
+}
+for signal in TERM KILL KILL KILL KILL KILL KILL KILL; do
+  pids=$(marked)
+  [ -n "$pids" ] || exit
+  for pid in $pids; do kill -s "$signal" -- "-$pid" || kill -s "$signal" "$pid"; done
+  if [ "$signal" = TERM ]; then sleep 0.4; fi
+done
+`;
+
+/** Starts a shell that ends the marked processes once this process dies or the returned function is called. */
+export async function startWatchdog(marker: string): Promise<() => void> {
+  const shell = spawn('/bin/sh', ['-c', SCRIPT, 'harness-watchdog'], {
+    cwd: '/',
+    // With no marker of its own, it outlives the sweep of an enclosing runner and still does its job.
+    env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}`, LC_ALL: 'C' },
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  await once(shell, 'spawn');
+  shell.unref();
+  if (shell.stdin instanceof Socket) shell.stdin.unref();
+  // A watchdog that someone has killed is no reason to end the run.
+  shell.stdin.on('error', () => {});
+  await new Promise((written) => shell.stdin.write(`${marker}\n`, written));
+  return () => shell.stdin.destroy();
+}
