@@ -21,3 +21,13 @@ export type ChangedFile = z.infer<typeof changedFileSchema>;
 export function allPassed(gates: GateResult[]): boolean {
   return gates.every((gate) => gate.passed);
 }
+
+export function describeRedGates(gates: GateResult[]): string {
+  return gates
+    .filter((gate) => !gate.passed)
+    .map(({ name, run, exitCode, output }) => {
+      const ending = exitCode === null ? 'was stopped before it ended' : `exited with ${exitCode}`;
+      return `Gate ${name} (\`${run}\`) ${ending}:\n${output.trim()}`;
+    })
+    .join('\n\n');
+}

@@ -1,0 +1,25 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Project } from './project.ts';
+
+export function dataPaths({ data }: Project) {
+  return {
+    journal: join(data, 'journal.jsonl'),
+    snapshot: join(data, 'state.json'),
+    transcripts: join(data, 'transcripts'),
+    inbox: join(data, 'inbox'),
+    summary: join(data, 'run_summary.md'),
+    finalPlan: join(data, 'plan', 'final_plan.md'),
+    trash: join(data, 'trash'),
+  };
+}
+
+/** The folder ignores itself in git, all but `archived/`. With `gitignore: false` it is left for git to see. */
+export function ensureDataFolder(project: Project, { gitignore = true } = {}): void {
+  const { inbox, transcripts } = dataPaths(project);
+  const isOurs = existsSync(inbox);
+  mkdirSync(inbox, { recursive: true });
+  mkdirSync(transcripts, { recursive: true });
+  const ignoreFile = join(project.data, '.gitignore');
+  if (gitignore && !isOurs && !existsSync(ignoreFile)) writeFileSync(ignoreFile, '/*\n!/archived/\n');
+}

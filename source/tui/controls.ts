@@ -1,0 +1,32 @@
+import type { Project } from '../storage/project.ts';
+import type { RunOptions } from '../workflow/options.ts';
+import type { Request, Response } from '../workflow/requests.ts';
+
+export interface Launch {
+  /** Starts a new run from this idea. Without it, an unfinished run is resumed, or the open features are run. */
+  idea?: string;
+  /** Agreed to by the user, in a folder where `setupNeeds` offers them. */
+  createGit?: boolean;
+  copy?: string[];
+  branch?: string;
+}
+
+/** All that the TUI can do to a run. */
+export interface Controls {
+  /** Resolves once a detached runner holds the lock. Rejects with a message for the user. */
+  start(launch: Launch): Promise<void>;
+  /** Works with or without a live runner. */
+  send(request: Request): Promise<Response>;
+}
+
+export interface TuiOptions {
+  project: Project;
+  controls: Controls;
+  /** The flags given to `harness tui`, which win over those of a saved run. */
+  flags: Partial<RunOptions>;
+  theme: string | null;
+  /** Start or resume at once. */
+  start: boolean;
+  /** Shown in the status line. */
+  label: string | null;
+}

@@ -1,0 +1,70 @@
+import type { Board } from '../board/board.ts';
+import type { Config } from '../config/schema.ts';
+import { formatTokens, formatUsd } from '../text/quantities.ts';
+import type { CheckpointDraft } from './checkpoints.ts';
+import { unfinishedFeatures } from './features.ts';
+import { limitsOf } from './options.ts';
+import type { FeatureRecord, Spend, State, Step } from './state.ts';
+import { counted } from './usage.ts';
+
+export const WARNING_SHARE = 0.8;
+
+export function featureCap(record: FeatureRecord, config: Config): number {
+  return record.tokenCap ?? config.budget.feature_tokens;
+}
+
+/** The checkpoint for a cap that forbids a turn on this feature, if one has been reached. */
+export function capReached(state: State, config: Config, feature: string | null): CheckpointDraft | null {
+  if (!state.run) return null;
+  const { spend, options } = state.run;
+  const { tokens, usd, until } = limitsOf(options, config);
+  if (counted(spend) >= tokens) {
+    const detail = `${formatTokens(counted(spend))} spent of ${formatTokens(tokens)}`;
+    return { cause: 'tokens', title: 'The run has reached its token cap', detail };
+  }
+  if (usd !== null && spend.usd >= usd) {
+    const detail = `${formatUsd(spend.usd)} spent of ${formatUsd(usd)}`;
+    return { cause: 'usd', title: 'The run has reached its dollar cap', detail };
+  }
+  if (until !== null && state.at >= until) return { cause: 'until', title: 'The run has reached its --until time' };
+
+  const record = feature === null ? undefined : state.features[feature];
+  if (!record || counted(record.spend) < featureCap(record, config)) return null;
+  const detail = `${formatTokens(counted(record.spend))} spent of ${formatTokens(featureCap(record, config))}`;
+  return { cause: 'feature_tokens', feature, title: `${record.id} has reached its token cap`, detail };
+}
+
+export function mustStop(step: Step, state: State, config: Config): boolean {
+  return step.actor !== 'gates' && (step.interrupted || capReached(state, config, step.feature) !== null);
+}
+
+/** The larger of the shares of the token cap and the dollar cap that are spent. */
+export function shareSpent(state: State, config: Config): number {
+  if (!state.run) return 0;
+  const { tokens, usd } = limitsOf(state.run.options, config);
+  return Math.max(counted(state.run.spend) / tokens, usd === null ? 0 : state.run.spend.usd / usd);
+}
+
+/** Null when some of the cost is unknown. */
+export function costOf(spend: Spend): number | null {
+  return spend.unpricedTurns + spend.uncountedTurns > 0 ? null : spend.usd;
+}
+
+/** Tokens to finish the board, at the mean of this project's landed features; null until one has landed. */
+export function forecast(state: State, board: Board, config: Config): { tokens: number; fits: boolean } | null {
+  const costs = Object.values(state.features)
+    .filter(({ stage }) => stage === 'landed')
+    .map(({ spend }) => counted(spend))
+    .filter(Boolean);
+  if (costs.length === 0) return null;
+  const mean = costs.reduce((sum, cost) => sum + cost) / costs.length;
+  let tokens = 0;
+  for (const { key, status } of unfinishedFeatures(board, state)) {
+    const record = state.features[key];
+    // A feature that is past the mean still has something left to do.
+    if (status !== 'blocked' && record?.stage !== 'blocked')
+      tokens += Math.max(mean - (record ? counted(record.spend) : 0), mean / 4);
+  }
+  const run = state.run?.finishedAt === null ? state.run : null;
+  return { tokens, fits: tokens + (run ? counted(run.spend) : 0) <= limitsOf(run?.options, config).tokens };
+}

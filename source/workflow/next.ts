@@ -1,0 +1,52 @@
+import type { Board } from '../board/board.ts';
+import type { Config } from '../config/schema.ts';
+import { type Action, RUN_LANE, record, SPARE_LANE } from './actions.ts';
+import { capReached } from './budget.ts';
+import type { Checkpoint } from './checkpoints.ts';
+import { syncWithBoard } from './next/board.ts';
+import { nextInCode } from './next/code.ts';
+import { nextInPlan } from './next/plan.ts';
+import { nextInTest } from './next/test.ts';
+import { type Situation, takeTurn } from './next/turn.ts';
+import { automaticChoice } from './standing.ts';
+import type { State } from './state.ts';
+
+const NEXT_IN = { plan: nextInPlan, code: nextInCode, test: nextInTest };
+
+/**
+ * Everything that should be happening now, jobs already under way included, most urgent first.
+ * The runner starts those whose claims are free, and asks again after every event.
+ */
+export function next(state: State, board: Board, config: Config): Action[] {
+  if (state.checkpoints.some(({ cause, feature }) => cause === 'fault' && feature === null)) return [];
+  const chores = syncWithBoard(state, board);
+  if (state.undo) chores.push({ type: 'undo', lane: SPARE_LANE });
+  const { run } = state;
+  if (!run?.active || run.finishedAt !== null) return chores;
+
+  const situation = { state, run, board, config };
+  const settled = state.checkpoints.flatMap((checkpoint) => settleAlone(situation, checkpoint));
+  // Nothing is decided from a board that is about to change.
+  if (chores.length + settled.length > 0) return [...chores, ...settled, ...(state.undo ? [] : jobsOnly(situation))];
+  return nextInRun(situation);
+}
+
+function nextInRun(situation: Situation): Action[] {
+  const { run } = situation;
+  if (!run.surveyed) return takeTurn(situation, { persona: 'scout', feature: null, round: 1, lane: RUN_LANE });
+  return NEXT_IN[run.phase](situation);
+}
+
+/** The work of features that already hold a lane, which a chore on some other feature need not hold up. */
+function jobsOnly(situation: Situation): Action[] {
+  return nextInRun(situation).filter((action) => 'lane' in action && 'feature' in action && action.feature !== null);
+}
+
+function settleAlone({ state, config }: Situation, checkpoint: Checkpoint): Action[] {
+  const { id, cause, feature } = checkpoint;
+  const choice = automaticChoice(state, checkpoint);
+  if (choice)
+    return [record({ type: 'checkpoint_answered', id, choice, text: '', cap: null, by: 'unattended' }, feature)];
+  const isCap = checkpoint.kind === 'budget' && cause !== 'turn_minutes';
+  return isCap && !capReached(state, config, feature) ? [record({ type: 'checkpoint_withdrawn', id })] : [];
+}

@@ -1,0 +1,36 @@
+import type { Feature } from '../../board/board.ts';
+import { plural } from '../../text/quantities.ts';
+import { type Action, ask, record } from '../actions.ts';
+import { unfinishedFeatures } from '../features.ts';
+import type { Run } from '../state.ts';
+import { nextForFeatures } from './features.ts';
+import type { Situation } from './turn.ts';
+
+function scopeOf({ options, features }: Run): (feature: Feature) => boolean {
+  const only = options.feature ?? (options.once ? features[0] : undefined);
+  return ({ key }) => only === undefined || key === only;
+}
+
+export function nextInCode(situation: Situation): Action[] {
+  const { state, run, board, config } = situation;
+  const inScope = scopeOf(run);
+  const work = nextForFeatures(situation, inScope);
+  if (work) return work;
+  if (state.checkpoints.some(({ cause }) => cause === 'phase')) return [];
+
+  if (run.codeOutcome === null) {
+    const converged = !unfinishedFeatures(board, state).some(inScope);
+    if (!converged && run.options.onExhausted === 'stop') return [{ type: 'stop', reason: 'exhausted_stop' }];
+    return [{ type: 'end_code', outcome: converged ? 'converged' : 'exhausted_advance' }];
+  }
+  if (!run.options.phases.includes('test')) return [record({ type: 'run_finished', reason: run.codeOutcome })];
+  if (config.checkpoints === 'none') return [record({ type: 'phase_started', phase: 'test' })];
+  const landed = run.features.filter((key) => state.features[key]?.stage === 'landed').length;
+  return [
+    ask({
+      cause: 'phase',
+      title: 'Coding has ended. Test the sprint?',
+      detail: `${plural(landed, 'feature')} landed in this run.`,
+    }),
+  ];
+}

@@ -1,0 +1,51 @@
+import type { Feature } from '../../board/board.ts';
+import { plural } from '../../text/quantities.ts';
+import { type Action, ask } from '../actions.ts';
+import { limitsOf } from '../options.ts';
+import type { FeatureRecord } from '../state.ts';
+import { type Situation, takeTurn } from './turn.ts';
+
+const MAX_IDLE_ROUNDS = 2;
+
+/** The next step for a feature that holds a lane. */
+export function nextForFeature(situation: Situation, feature: Feature, record: FeatureRecord, lane: number): Action[] {
+  const subject = { feature: feature.key, lane };
+  const round = Math.max(record.round, 1);
+  switch (record.stage) {
+    case 'starting':
+      return [{ type: 'start', ...subject }];
+    case 'lucy':
+      return (
+        whenExhausted(situation, record) ??
+        takeTurn(situation, { persona: 'lucy', round: record.round + 1, ...subject })
+      );
+    case 'gates':
+      return [{ type: 'check', ...subject }];
+    case 'peter':
+      return takeTurn(situation, { persona: 'peter', round, ...subject });
+    case 'split':
+      return record.split
+        ? [{ type: 'split', ...subject }]
+        : takeTurn(situation, { persona: 'robin', round: 1, ...subject });
+    default:
+      return [nextInLanding(situation, feature, record, lane)];
+  }
+}
+
+function whenExhausted({ run, config }: Situation, record: FeatureRecord): Action[] | null {
+  const idle = record.idleRounds >= MAX_IDLE_ROUNDS;
+  if (!idle && record.round - record.freeRounds < limitsOf(run.options, config).codeRounds) return null;
+  const title = idle
+    ? `${record.id} changed nothing in ${MAX_IDLE_ROUNDS} rounds`
+    : `${record.id} is not done after ${plural(record.round, 'round')}`;
+  const detail = record.feedback?.text ?? '';
+  return [ask({ cause: 'rounds', feature: record.key, title, detail, without: record.green ? [] : ['approve'] })];
+}
+
+function nextInLanding({ config }: Situation, feature: Feature, record: FeatureRecord, lane: number): Action {
+  const { key } = feature;
+  if (config.checkpoints === 'feature' && record.approval === null && record.landingCommit === null) {
+    return ask({ cause: 'feature', feature: key, title: `Land ${feature.id} ${feature.title}?` });
+  }
+  return { type: 'land', feature: key, lane };
+}

@@ -1,0 +1,56 @@
+import type { Feature } from '../../board/board.ts';
+import { type Action, RUN_LANE, record } from '../actions.ts';
+import { isUnderWay, overlap, readyFeatures } from '../features.ts';
+import { limitsOf } from '../options.ts';
+import { nextForFeature } from './feature.ts';
+import type { Situation } from './turn.ts';
+
+/** An agent that has failed on this many features will fail on the next one too. */
+const MAX_AGENT_PROBLEMS = 3;
+
+/** What to do for the features in scope, or null once none is under way and none can start. */
+export function nextForFeatures(situation: Situation, inScope: (feature: Feature) => boolean): Action[] | null {
+  const { state, run, board } = situation;
+  const working = board.features.filter(({ key }) => state.features[key]?.lane != null);
+  const ready = readyFeatures(board, state).filter((feature) => inScope(feature) && !working.includes(feature));
+  if (working.length + ready.length === 0) return null;
+
+  if (run.phase === 'code' && run.baseline.status !== 'done') {
+    const held = run.paused || state.checkpoints.some(({ feature }) => feature === null);
+    return held ? [] : [{ type: 'baseline', lane: RUN_LANE }];
+  }
+  const steps = working.flatMap((feature) => {
+    const found = state.features[feature.key];
+    return found?.lane == null ? [] : nextForFeature(situation, feature, found, found.lane);
+  });
+  return [...takeLane(situation, ready, working), ...steps];
+}
+
+function takeLane({ state, run, config }: Situation, ready: Feature[], working: Feature[]): Action[] {
+  const { lanes } = limitsOf(run.options, config);
+  if (run.paused || working.length >= lanes || state.checkpoints.some(({ feature }) => feature === null)) return [];
+
+  const hasBegun = ({ key }: Feature) => {
+    const found = state.features[key];
+    return found !== undefined && isUnderWay(found);
+  };
+  const agentIsFailing = state.checkpoints.filter(({ cause }) => cause === 'agent').length >= MAX_AGENT_PROBLEMS;
+  // Without lanes, a second feature's edits would mix with those of one that waits at a checkpoint.
+  const oneAtATime = run.options.vcs === 'off' || run.options.once;
+  const mayBegin = !agentIsFailing && !(oneAtATime && ready.some(hasBegun));
+  const feature = ready.find(
+    (candidate) =>
+      (mayBegin || hasBegun(candidate)) &&
+      !state.checkpoints.some((checkpoint) => checkpoint.feature === candidate.key) &&
+      !working.some((other) => overlap(candidate, other)),
+  );
+  if (!feature) return [];
+
+  const { key, id, title, fingerprint } = feature;
+  const taken = working.map((other) => state.features[other.key]?.lane);
+  const numbers = Array.from({ length: Math.min(lanes, working.length + 1) }, (_, index) => index + 1);
+  const lane = [state.features[key]?.lastLane, ...numbers].find(
+    (number) => number && number <= lanes && !taken.includes(number),
+  );
+  return lane ? [record({ type: 'feature_taken', key, id, title, fingerprint, lane }, key)] : [];
+}

@@ -1,0 +1,37 @@
+import { isSerious } from '../../personas/replies.ts';
+import { plural } from '../../text/quantities.ts';
+import { type Action, ask, RUN_LANE, record } from '../actions.ts';
+import { limitsOf } from '../options.ts';
+import { describeFinding } from '../review.ts';
+import { type Situation, takeTurn } from './turn.ts';
+
+export function nextInPlan(situation: Situation): Action[] {
+  const { state, run, config } = situation;
+  const { step, round, freeRounds, jeffRounds } = run.plan;
+  const subject = { feature: null, lane: RUN_LANE };
+  if (state.checkpoints.some(({ feature }) => feature === null)) return [];
+  if (step === 'saving') return [{ type: 'save_sprint' }];
+  if (step === 'jeff') return takeTurn(situation, { persona: 'jeff', round: jeffRounds + 1, ...subject });
+  if (step === 'neo') return takeTurn(situation, { persona: 'neo', round, ...subject });
+  if (step === 'robin' && round - freeRounds < limitsOf(run.options, config).planRounds) {
+    return takeTurn(situation, { persona: 'robin', round: round + 1, ...subject });
+  }
+  return [askAboutPlan(situation)];
+}
+
+function askAboutPlan({ run, config }: Situation): Action {
+  const { draft, faults, findings } = run.plan;
+  const open = findings.filter(isSerious);
+  if (config.checkpoints === 'none' && faults.length === 0) return record({ type: 'plan_accepted' });
+  const size = plural(draft?.sprint.features.length ?? 0, 'feature');
+  const detail = [
+    faults.length > 0 && `The sprint cannot go on the board:\n${faults.map((fault) => `- ${fault}`).join('\n')}`,
+    open.length > 0 && `The rounds ran out with these findings open:\n${open.map(describeFinding).join('\n')}`,
+  ];
+  return ask({
+    cause: 'plan',
+    title: `Approve the plan for ${draft?.sprint.name} (${size})?`,
+    detail: detail.filter(Boolean).join('\n'),
+    without: faults.length > 0 ? ['approve', 'skip'] : [],
+  });
+}

@@ -1,0 +1,43 @@
+import { plural } from '../../text/quantities.ts';
+import { type Action, ask, RUN_LANE, record } from '../actions.ts';
+import { completedKeys } from '../features.ts';
+import { limitsOf } from '../options.ts';
+import { allPassed } from '../results.ts';
+import { failuresToFix } from '../review.ts';
+import { nextForFeatures } from './features.ts';
+import { type Situation, takeTurn } from './turn.ts';
+
+export function nextInTest(situation: Situation): Action[] {
+  const { state, run, board, config } = situation;
+  const { step, iterations, freeIterations, fixes } = run.test;
+  const fixing = step === 'fixing' ? nextForFeatures(situation, ({ key }) => fixes.includes(key)) : null;
+  if (fixing) return fixing;
+  if (state.checkpoints.some(({ feature }) => feature === null)) return [];
+
+  if (step === 'gates') return run.paused ? [] : [{ type: 'sprint_gates', lane: RUN_LANE }];
+  if (step === 'amy')
+    return takeTurn(situation, { persona: 'amy', feature: null, round: iterations.length + 1, lane: RUN_LANE });
+  if (step === 'fixing') {
+    const completed = completedKeys(board, state);
+    // With no fix landed, Amy would be paid to try the same tree again.
+    return [fixes.some((key) => completed.has(key)) ? record({ type: 'iteration_started' }) : escalate(situation)];
+  }
+  if (failuresToFix(iterations.at(-1)).length === 0)
+    return [record({ type: 'run_finished', reason: run.codeOutcome ?? 'converged' })];
+  const mayFix = iterations.length - freeIterations < limitsOf(run.options, config).testRounds;
+  return [mayFix ? { type: 'add_fixes' } : escalate(situation)];
+}
+
+function escalate({ run }: Situation): Action {
+  const { escalate: when, unattended } = run.options;
+  const canAsk = run.attended && !unattended;
+  if (when === 'never' || (when === 'auto' && !canAsk)) return record({ type: 'run_finished', reason: 'tests_failed' });
+  const { iterations, gates } = run.test;
+  const failures = failuresToFix(iterations.at(-1));
+  return ask({
+    cause: 'iterations',
+    title: `${plural(failures.length, 'failure')} left after ${plural(iterations.length, 'test iteration')}`,
+    detail: failures.map(({ title }) => `- ${title}`).join('\n'),
+    without: allPassed(gates) ? [] : ['approve'],
+  });
+}

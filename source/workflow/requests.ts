@@ -1,0 +1,31 @@
+import { z } from 'zod';
+import { choiceSchema } from './checkpoints.ts';
+
+/** What a TUI or a command asks of the lock's holder. A `feature` is a key or an id. */
+export const requestSchema = z.discriminatedUnion('type', [
+  /** A null `id` means the oldest open checkpoint. `unattended`: and do not ask again. */
+  z.object({
+    type: z.literal('answer'),
+    id: z.string().nullable(),
+    choice: choiceSchema,
+    text: z.string(),
+    unattended: z.boolean(),
+  }),
+  z.object({ type: z.literal('say'), text: z.string(), feature: z.string().nullable(), interrupt: z.boolean() }),
+  z.object({ type: z.literal('pause'), paused: z.boolean() }),
+  z.object({ type: z.literal('stop') }),
+  z.object({ type: z.literal('retry'), feature: z.string() }),
+  z.object({ type: z.literal('undo'), feature: z.string() }),
+  /** New caps for the run; null leaves one as it is. */
+  z.object({
+    type: z.literal('budget'),
+    tokens: z.number().positive().nullable(),
+    usd: z.number().positive().nullable(),
+  }),
+  z.object({ type: z.literal('add'), title: z.string().min(1), criteria: z.array(z.string()) }),
+]);
+export type Request = z.infer<typeof requestSchema>;
+export type RequestOf<T extends Request['type']> = Extract<Request, { type: T }>;
+
+export const responseSchema = z.object({ ok: z.boolean(), message: z.string() });
+export type Response = z.infer<typeof responseSchema>;
