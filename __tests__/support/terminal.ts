@@ -1,0 +1,82 @@
+import pty from '@lydell/node-pty';
+import headless from '@xterm/headless';
+import { expect, onTestFinished } from 'vitest';
+import { CLI } from './scratch.ts';
+
+export const KEY = {
+  enter: '\r',
+  escape: '\x1b',
+  tab: '\t',
+  backspace: '\x7f',
+  up: '\x1b[A',
+  down: '\x1b[B',
+  right: '\x1b[C',
+  left: '\x1b[D',
+  pageUp: '\x1b[5~',
+  pageDown: '\x1b[6~',
+  ctrlC: '\x03',
+  ctrlU: '\x15',
+  ctrlZ: '\x1a',
+};
+
+/** The built CLI in a real pty, with a real terminal emulator to read. `command` runs another program instead. */
+export function openTerminal(
+  place,
+  args = [],
+  { cols = 100, rows = 30, env = {}, command = [process.execPath, CLI] } = {},
+) {
+  const xterm = new headless.Terminal({ cols, rows, allowProposedApi: true });
+  const [program, ...leading] = command;
+  const child = pty.spawn(program, [...leading, ...args], {
+    cols,
+    rows,
+    cwd: place.root,
+    env: { ...place.env, TERM: 'xterm-256color', ...env },
+  });
+  let output = '';
+  let title = '';
+  let running = true;
+  child.onData((data) => {
+    output += data;
+    xterm.write(data);
+  });
+  xterm.onTitleChange((text) => {
+    title = text;
+  });
+  /** The exit code, or 128 plus the signal, once the last output is on the screen. */
+  const exited = new Promise((resolve) => {
+    child.onExit(({ exitCode, signal }) => {
+      running = false;
+      xterm.write('', () => resolve(signal ? 128 + signal : exitCode));
+    });
+  });
+  onTestFinished(async () => {
+    if (running) child.kill('SIGKILL');
+    await exited;
+    xterm.dispose();
+  });
+
+  function screen() {
+    const buffer = xterm.buffer.active;
+    const lineAt = (_, row) => buffer.getLine(buffer.baseY + row)?.translateToString(true) ?? '';
+    return Array.from({ length: xterm.rows }, lineAt).join('\n');
+  }
+
+  return {
+    pid: child.pid,
+    xterm,
+    exited,
+    screen,
+    /** Every byte written so far. */
+    output: () => output,
+    title: () => title,
+    waitFor: (wanted) => expect.poll(screen).toMatch(wanted),
+    waitForGone: (unwanted) => expect.poll(screen).not.toMatch(unwanted),
+    press: (keys) => child.write(keys),
+    paste: (text) => child.write(`\x1b[200~${text}\x1b[201~`),
+    resize(newCols, newRows) {
+      xterm.resize(newCols, newRows);
+      child.resize(newCols, newRows);
+    },
+  };
+}
