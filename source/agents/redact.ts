@@ -5,7 +5,7 @@ const HIDDEN = '[redacted]';
 /** Hiding anything shorter would riddle ordinary text. */
 const SHORTEST = 8;
 const SECRET_NAME =
-  /(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|PASS|PASSPHRASE|CREDENTIALS?|(API)?KEY|PAT)(_BASE|_\d+)?$|PASSWORD$/i;
+  /(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|PASS|PASSPHRASE|CREDENTIALS?|(API)?KEY|PAT)(_\d+)?$|PASSWORD$|(^|_)(SECRET|API_KEY|TOKEN)_(?!.*(FILE|PATH|DIR|URL|NAME|ID|TTL|LIMIT))/i;
 /** A path, or a stand-in such as POSTGRES_PASSWORD=postgres, whose hiding would garble plans and commands. */
 const HARMLESS_VALUE = /^([a-z]{1,11}|(\/[\w.-]+)+\/[\w-]*\.\w+)$/;
 /** A secret inside a longer value: a URL's password, a key in JSON, a header's token. */

@@ -57,8 +57,8 @@ export function credentialsFor(config: Config, route: Route): string[] {
 export function ownCredentials(route: Route): string[] {
   if (route.tokenEnv) return [route.tokenEnv];
   const agent = agentBehind(route);
-  // An agent's own key goes to another address only if that was set on the agent's own provider, as for a proxy.
-  if (!agent || (route.baseUrl && route.provider !== agent)) return [];
+  // An agent's own key never goes to another address, unless `token_env` names it.
+  if (!agent || route.baseUrl) return [];
   const vendor = agent === 'opencode' ? VENDOR_CREDENTIALS.get(route.model?.split('/')[0] ?? '') : undefined;
   return [...AGENT_CREDENTIALS[agent], ...(vendor ?? [])];
 }

@@ -2,7 +2,9 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { type Document, isAlias, isCollection, isNode, isScalar, isSeq, visit } from 'yaml';
+import { UsageError } from '../errors.ts';
 import type { Project } from '../storage/project.ts';
+import { dotted } from './keys.ts';
 import { parseLayer, readLayers } from './layers.ts';
 import { combineLayers } from './load-config.ts';
 import { parseYaml, readConfigText } from './read-yaml.ts';
@@ -22,19 +24,30 @@ export function setConfigValues(file: string, values: ConfigChange[], project?: 
   writeFileAtomic.sync(file, text);
 }
 
-export function editedConfig(file: string, text: string, values: ConfigChange[]): string {
+function editedConfig(file: string, text: string, values: ConfigChange[]): string {
   const { document } = parseYaml(file, text);
+  const indent = /^ +(?=[^\s#])/m.exec(text)?.[0].length ?? 2;
+  const print = () => document.toString({ lineWidth: 0, indent, indentSeq: !/^- /m.test(text) }).split('\n');
+  const untouched = new Set(print());
   for (const [path, value] of values) {
     if (value === null || value === undefined) removeKey(document, path);
     else setKey(document, path, value);
   }
-  const edited = document.toString({
-    lineWidth: 0,
-    indent: /^ +(?=[^\s#])/m.exec(text)?.[0].length ?? 2,
-    flowCollectionPadding: !/[:-] [[{][^\s\]}]/.test(text) || /[:-] \{ /.test(text),
-  });
   const mark = text.startsWith('\uFEFF') ? '\uFEFF' : '';
-  return mark + (text.includes('\r\n') ? edited.replaceAll('\n', '\r\n') : edited);
+  const asTyped = linesByShape(text.slice(mark.length));
+  const lines = print().map((line) => (untouched.has(line) && asTyped.get(shapeOf(line))) || line);
+  return mark + lines.join(text.includes('\r\n') ? '\r\n' : '\n');
+}
+
+/** The printer respaces brackets and aligned comments. This finds the user's own spelling of a line, where only one fits. */
+function linesByShape(text: string): Map<string, string | null> {
+  const lines = new Map<string, string | null>();
+  for (const line of new Set(text.split(/\r?\n/))) lines.set(shapeOf(line), lines.has(shapeOf(line)) ? null : line);
+  return lines;
+}
+
+function shapeOf(line: string): string {
+  return `${line.search(/\S/)} ${line.replace(/\s/g, '')}`;
 }
 
 function setKey(document: Document, path: string[], value: unknown): void {
@@ -62,6 +75,11 @@ function openSections(document: Document, path: string[]): void {
   for (let depth = 0; depth < path.length; depth++) {
     const section = path.slice(0, depth);
     const node = document.getIn(section, true);
+    if (isSeq(node) && !(Number(path[depth]) <= node.items.length)) {
+      throw new UsageError(
+        `${dotted(section)} is a list of ${node.items.length}, with no item "${path[depth]}". Count from 0.`,
+      );
+    }
     if (!isCollection(node))
       replaceNode(document, section, document.createNode(isAlias(node) ? node.toJS(document) : {}));
   }

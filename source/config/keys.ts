@@ -49,8 +49,9 @@ export function typedValue(path: KeyPath, text: string): unknown {
 export function suggest(word: string, choices: string[]): string {
   const distance = (choice: string) => leven(word.slice(0, 100).toLowerCase(), choice.toLowerCase());
   const nearest = choices.toSorted((one, other) => distance(one) - distance(other))[0];
-  const isNear = nearest !== undefined && (distance(nearest) <= Math.max(2, word.length / 3) || nearest.includes(word));
-  return isNear ? `Change it to "${nearest}"` : `Use one of ${choices.join(', ')}`;
+  const isNear = nearest !== undefined && distance(nearest) <= Math.max(2, word.length / 3);
+  const likeliest = isNear ? nearest : choices.find((choice) => choice.includes(word) || word.includes(choice));
+  return likeliest ? `Change it to "${likeliest}"` : `Use one of ${choices.join(', ')}`;
 }
 
 function childOf(schema: z.core.$ZodType | undefined, key: string): z.core.$ZodType | undefined {

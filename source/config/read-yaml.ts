@@ -1,4 +1,16 @@
-import { type Document, type ErrorCode, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import {
+  type Document,
+  type ErrorCode,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  visit,
+  type YAMLError,
+  YAMLWarning,
+} from 'yaml';
 import { FileError, messageOf } from '../errors.ts';
 import { readText } from '../text/read-text.ts';
 import type { KeyPath } from './keys.ts';
@@ -31,8 +43,8 @@ export function parseYaml(file: string, text: string): YamlFile {
   const document = parseDocument(source, { lineCounter, prettyErrors: false, merge: true, stringKeys: true });
   const lineAt = (offset: number) => lineCounter.linePos(Math.min(offset, source.trimEnd().length)).line;
 
-  // Later errors mostly follow from the first. An unknown tag is only a warning, but it would swallow part of a value.
-  const fault = document.errors[0] ?? document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
+  // Later errors mostly follow from the first.
+  const fault = document.errors[0] ?? strayTag(document);
   if (fault) {
     const cause = fault.code === 'MULTIPLE_DOCS' ? 'a second document starts here' : fault.message;
     const mend = MENDS[fault.code] ?? 'Check the indentation, brackets and quotes on this line and the one before';
@@ -49,6 +61,17 @@ export function parseYaml(file: string, text: string): YamlFile {
     const message = `an alias cannot be expanded (${messageOf(error)})`;
     throw new FileError([{ file, line: null, message, mend: 'Write the value out, in quotes if it starts with "*"' }]);
   }
+}
+
+/** YAML takes a leading "!" for a tag and drops it, which would turn the gate `! grep TODO` into its opposite. */
+function strayTag(document: Document): YAMLError | undefined {
+  let fault = document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
+  visit(document, {
+    Scalar(_key, { tag, range }) {
+      if (tag === '!' && range) fault ??= new YAMLWarning([range[0], range[1]], 'TAG_RESOLVE_FAILED', 'Stray tag: !');
+    },
+  });
+  return fault;
 }
 
 function offsetOf(node: unknown, [key, ...rest]: KeyPath): number | undefined {

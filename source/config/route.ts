@@ -16,3 +16,9 @@ export interface Route {
   tokenEnv: string | null;
   dialect: 'anthropic' | 'openai' | null;
 }
+
+/** Such as `kimi (claude), model kimi-k2, effort high`. */
+export function describeRoute({ provider, agent, model, effort }: Route): string {
+  const name = provider === agent ? provider : `${provider} (${agent})`;
+  return [name, model && `model ${model}`, effort && `effort ${effort}`].filter(Boolean).join(', ');
+}

@@ -1,0 +1,31 @@
+import { type Command, Option } from 'commander';
+import { type ConfigChange, setConfigValues } from '../config/edit-config.ts';
+import { dotted } from '../config/keys.ts';
+import { layerFiles, readLayers } from '../config/layers.ts';
+import { layerOf } from '../config/load-config.ts';
+import { ensureDataFolder } from '../storage/data-folder.ts';
+import { projectOf } from './find-project.ts';
+import { tell } from './terminal.ts';
+
+/** The flags that choose which config file a command writes. */
+export function addTargetOptions(command: Command): Command {
+  return command
+    .addOption(new Option('--user', 'write your own config, for every project').conflicts('private'))
+    .option('--private', 'write .agent-harness/config.yaml, which git ignores');
+}
+
+export function saveChanges(command: Command, changes: ConfigChange[]): void {
+  const project = projectOf(command);
+  const flags = command.opts<{ user?: boolean; private?: boolean }>();
+  const files = layerFiles(project);
+  const file = (flags.user && files.user) || (flags.private && files.private) || files.project;
+  setConfigValues(file, changes, project);
+  if (flags.private) ensureDataFolder(project);
+  tell(`Saved ${file}.`);
+
+  const layers = readLayers(project);
+  for (const [path] of changes) {
+    const winner = layerOf(layers, path)?.origin ?? file;
+    if (winner !== file) tell(`The value of ${dotted(path)} in use comes from ${winner}.`);
+  }
+}

@@ -1,0 +1,83 @@
+import { type Command, Option } from 'commander';
+import { parseCommandString } from 'execa';
+import type { ConfigChange } from '../config/edit-config.ts';
+import { loadConfig } from '../config/load-config.ts';
+import { changesUnder, type RouteTarget, routeChanges } from '../config/route-changes.ts';
+import { AGENTS, type Config } from '../config/schema.ts';
+import { UsageError } from '../errors.ts';
+import { PERSONAS } from '../personas/replies.ts';
+import { example } from './command.ts';
+import { addTargetOptions, saveChanges } from './config-target.ts';
+import { configureByMenu } from './configure-menu.ts';
+import { projectOf } from './find-project.ts';
+import { hasTerminal } from './terminal.ts';
+
+interface Flags {
+  persona?: RouteTarget;
+  provider?: string;
+  model?: string;
+  effort?: string;
+  fallback?: string[];
+  agent?: string;
+  command?: string;
+  baseUrl?: string;
+  tokenEnv?: string;
+  dialect?: string;
+  alias?: string[];
+}
+
+export function define(command: Command): void {
+  addTargetOptions(command)
+    .optionsGroup('Route a persona:')
+    .addOption(new Option('--persona <name>', 'whose route to set').choices([...PERSONAS, 'default']))
+    .option('--provider <name>', 'the provider to use, or to define')
+    .option('--model <name>', 'a model, or one of the provider’s aliases')
+    .option('--effort <level>', 'reasoning effort, such as high')
+    .option('--fallback <providers...>', 'who takes over at a rate limit')
+    .optionsGroup('Define the provider:')
+    .addOption(new Option('--agent <kind>', 'the agent that it runs').choices(AGENTS))
+    .option('--command <line>', 'the program to start, and its arguments')
+    .option('--base-url <url>', 'the address of its API')
+    .option('--token-env <variable>', 'the variable that holds its credential')
+    .option('--dialect <dialect>', 'anthropic or openai, for the api agent')
+    .option('--alias <alias=model...>', 'model aliases, such as opus=kimi-k2.6')
+    .addHelpText(
+      'after',
+      example(
+        'harness configure',
+        'harness configure --persona peter --provider codex --effort high --fallback claude',
+        'harness configure --provider mine --agent command --command ./my-agent',
+      ),
+    )
+    .action(async (flags: Flags) => {
+      const changes = changesOf(loadConfig(projectOf(command)), flags);
+      if (changes.length > 0) saveChanges(command, changes);
+      else if (hasTerminal()) await configureByMenu(command);
+      else
+        throw new UsageError(
+          'There is no terminal for the menu. Pass flags, such as --persona peter --provider codex.',
+        );
+    });
+}
+
+function changesOf(config: Config, flags: Flags): ConfigChange[] {
+  const { persona, provider, model, effort } = flags;
+  const definition = definitionOf(flags);
+  const fallback = flags.fallback?.flatMap((names) => names.split(','));
+  const onlyDefines = definition.length > 0 && !(persona || model || effort || fallback);
+  const route = routeChanges(config, persona ?? 'default', { provider, model, effort, fallback });
+  return onlyDefines ? definition : [...definition, ...route];
+}
+
+function definitionOf({ provider, agent, command, baseUrl, tokenEnv, dialect, alias = [] }: Flags): ConfigChange[] {
+  const path = ['providers', provider ?? ''];
+  const words = command === undefined ? undefined : parseCommandString(command);
+  const changes = changesUnder(path, { agent, command: words, base_url: baseUrl, token_env: tokenEnv, dialect });
+  for (const pair of alias) {
+    const [, name, model] = /^([^=]+)=(.+)$/.exec(pair) ?? [];
+    if (!name) throw new UsageError(`Expected --alias ALIAS=MODEL, and got "${pair}".`);
+    changes.push([[...path, 'models', name], model]);
+  }
+  if (changes.length > 0 && !provider) throw new UsageError('Name the provider to define with --provider.');
+  return changes;
+}

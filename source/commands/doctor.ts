@@ -1,0 +1,59 @@
+import { type Command, Option } from 'commander';
+import { createRedactor } from '../agents/redact.ts';
+import { loadConfig } from '../config/load-config.ts';
+import { HarnessError } from '../errors.ts';
+import { PERSONAS, type Persona } from '../personas/replies.ts';
+import {
+  type Diagnosis,
+  diagnoseBudget,
+  diagnoseCall,
+  diagnoseGates,
+  diagnoseGit,
+  diagnoseRoutes,
+} from '../setup/diagnose.ts';
+import type { Project } from '../storage/project.ts';
+import { plural } from '../text/quantities.ts';
+import { example } from './command.ts';
+import { projectOf } from './find-project.ts';
+import { interruptibly } from './interruption.ts';
+import { print } from './terminal.ts';
+
+interface Flags {
+  persona: Persona | 'all';
+  call: boolean;
+  config?: string;
+}
+
+export function define(command: Command): void {
+  command
+    .addOption(new Option('--persona <name>', 'whose route to check').choices([...PERSONAS, 'all']).default('all'))
+    .option('--no-call', 'make no call to a model')
+    .option('--config <file>', 'read this file in place of harness.yaml')
+    .addHelpText('after', example('harness doctor', 'harness doctor --persona peter --no-call'))
+    .action((flags: Flags) => doctor(projectOf(command), flags));
+}
+
+async function doctor(project: Project, flags: Flags): Promise<void> {
+  const config = loadConfig(project, { file: flags.config });
+  const redactor = createRedactor(config, process.env);
+  let failures = 0;
+  const show = ({ level, subject, text }: Diagnosis) => {
+    if (level === 'fail') failures++;
+    const label = level.padEnd(6) + subject.padEnd(8);
+    print(label + redactor.text(text).replaceAll('\n', `\n${' '.repeat(label.length)}`));
+  };
+
+  show(await diagnoseGit(project, process.env));
+  show(diagnoseGates(project, config));
+  show(diagnoseBudget(config));
+  const { diagnoses, callable } = diagnoseRoutes(
+    config,
+    flags.persona === 'all' ? PERSONAS : [flags.persona],
+    process.env,
+  );
+  for (const diagnosis of diagnoses) show(diagnosis);
+  for (const casting of flags.call ? callable : []) {
+    show(await interruptibly((signal) => diagnoseCall(project, config, casting, signal)));
+  }
+  if (failures > 0) throw new HarnessError(`${plural(failures, 'check')} failed.`);
+}

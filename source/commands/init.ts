@@ -1,0 +1,112 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import type { AgentEvent } from '../agents/agent.ts';
+import { billingOf } from '../config/billing.ts';
+import { checksOf } from '../config/checks.ts';
+import { loadConfig } from '../config/load-config.ts';
+import { NO_AGENT, problemsOfRoute, resolveRoute } from '../config/resolve-route.ts';
+import { describeRoute } from '../config/route.ts';
+import { type Config, providersOf } from '../config/schema.ts';
+import { askScout } from '../setup/ask-scout.ts';
+import { initialise, keepPrivate, setupNeeds } from '../setup/initialise.ts';
+import { CLAUDE_FILE, GUIDE_FILE, importGuide, saveSurvey } from '../setup/survey.ts';
+import type { Project } from '../storage/project.ts';
+import { oneLine } from '../text/printable.ts';
+import { formatTokens, formatUsd } from '../text/quantities.ts';
+import { counted } from '../workflow/usage.ts';
+import { example } from './command.ts';
+import { projectOf } from './find-project.ts';
+import { interruptibly } from './interruption.ts';
+import { ask, confirm, hasTerminal, tell } from './terminal.ts';
+
+interface Flags {
+  description?: string;
+  refresh?: boolean;
+  agent: boolean;
+  gitignore: boolean;
+  private?: boolean;
+}
+
+export function define(command: Command): void {
+  command
+    .argument('[name]', 'the project’s name on the board (default: the folder’s)')
+    .option('-d, --description <text>', 'what the project is')
+    .option('--refresh', 'survey again, and rewrite our marked section of AGENTS.md')
+    .option('--no-agent', 'leave out Scout’s survey')
+    .option('--no-gitignore', 'do not hide .agent-harness/ from git')
+    .option('--private', 'keep our files out of git')
+    .addHelpText('after', example('harness init', 'harness init shop -d "A web shop for seeds" --no-agent'))
+    .action((name: string | undefined, flags: Flags) => init(projectOf(command), name, flags));
+}
+
+async function init(project: Project, name: string | undefined, flags: Flags): Promise<void> {
+  // A broken config stops the command before anything is written.
+  loadConfig(project);
+  const needs = await setupNeeds(project);
+  const lines = await initialise(project, {
+    name,
+    description: flags.description,
+    createGit: needs.git && (await agreesToGit()),
+    copy: await filesToCopy(needs.localFiles),
+    private: Boolean(flags.private),
+    gitignore: flags.gitignore,
+  });
+  tell(lines.join('\n'));
+
+  if (flags.agent && !needs.empty) await writeGuides(project, flags);
+  if (!needs.empty && checksOf(project, loadConfig(project)).gates.length === 0) {
+    tell('There are no gates, so what lands is marked unverified. Add "gates" to harness.yaml.');
+  }
+  tell('Next: harness tui');
+}
+
+async function agreesToGit(): Promise<boolean> {
+  return !hasTerminal() || !/^n/i.test(await ask('Start a git history here, with a first commit? [Y/n]'));
+}
+
+/** Unasked, nothing is copied: these files hold secrets. */
+async function filesToCopy(files: string[]): Promise<string[] | null> {
+  if (files.length === 0) return null;
+  const fact = `Git ignores ${files.join(', ')}, so lanes have no copy.`;
+  if (hasTerminal()) return (await confirm(`${fact} Give them one, which agents can read?`, false)) ? files : [];
+  tell(`${fact} If the gates need one, set "copy" in harness.yaml.`);
+  return null;
+}
+
+async function writeGuides(project: Project, { refresh = false, private: isPrivate }: Flags): Promise<void> {
+  const config = loadConfig(project);
+  const exists = (file: string) => existsSync(join(project.root, file));
+  const missing = [GUIDE_FILE, CLAUDE_FILE].filter((file) => !exists(file));
+  const isWorthATurn = refresh || !exists(GUIDE_FILE) || config.gates === undefined;
+  const lines = isWorthATurn
+    ? await survey(project, config, refresh)
+    : [`Kept ${GUIDE_FILE}.`, ...importGuide(project)];
+  if (isPrivate) lines.push(...(await keepPrivate(project.root, missing.filter(exists))));
+  tell(lines.join('\n'));
+}
+
+async function survey(project: Project, config: Config, refresh: boolean): Promise<string[]> {
+  const skipped = (reasons: string[]) => [
+    ...reasons,
+    'Scout did not survey the project. Run `harness init` again once it can.',
+  ];
+  const [provider] = providersOf(config, 'scout');
+  if (!provider) return skipped([NO_AGENT]);
+  const route = resolveRoute(config, 'scout', provider);
+  const problems = problemsOfRoute(config, 'scout', route, process.env);
+  if (problems.length > 0) return skipped(problems);
+
+  const terms = `billing: ${billingOf(route, process.env)}; cap: ${formatTokens(config.budget.feature_tokens)} tokens`;
+  tell(`Scout is surveying the project on ${describeRoute(route)} (${terms}).`);
+  const { reply, usage, usd } = await interruptibly((signal) => askScout(project, config, route, { signal, onEvent }));
+  return [
+    `Scout used ${formatTokens(counted(usage))} tokens (${formatUsd(usd)}).`,
+    ...saveSurvey(project, reply, { refresh }),
+  ];
+}
+
+function onEvent(event: AgentEvent): void {
+  if (event.type === 'tool') tell(`  ${oneLine(`${event.name} ${event.detail}`)}`);
+  if (event.type === 'notice') tell(`  ${oneLine(event.text)}`);
+}

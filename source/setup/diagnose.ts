@@ -1,0 +1,131 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { askOnce } from '../agents/ask-once.ts';
+import { billingOf } from '../config/billing.ts';
+import { checksOf, describeChecks } from '../config/checks.ts';
+import { findProgram } from '../config/find-program.ts';
+import { valueAt } from '../config/keys.ts';
+import { NO_AGENT, problemsOfRoute, resolveRoute } from '../config/resolve-route.ts';
+import { describeRoute, type Route } from '../config/route.ts';
+import { type Config, providersOf } from '../config/schema.ts';
+import { TRAITS } from '../config/traits.ts';
+import { HarnessError } from '../errors.ts';
+import type { Persona } from '../personas/replies.ts';
+import type { Project } from '../storage/project.ts';
+import { formatTokens, formatUsd } from '../text/quantities.ts';
+import { counted } from '../workflow/usage.ts';
+import { gitState, hasIdentity } from '../workspace/repository.ts';
+
+const CALL_TOKENS = 200_000;
+const CALL_MINUTES = 3;
+/** Any answer proves the route, so one in the wrong form is not paid for twice. */
+const callReply = z.preprocess((reply) => ({ ok: valueAt(reply, ['ok']) === true }), z.object({ ok: z.boolean() }));
+
+export interface Diagnosis {
+  level: 'ok' | 'warn' | 'fail';
+  subject: string;
+  text: string;
+}
+
+export interface Casting {
+  persona: Persona;
+  route: Route;
+}
+
+export async function diagnoseGit({ root }: Project, env: NodeJS.ProcessEnv): Promise<Diagnosis> {
+  const say = (level: Diagnosis['level'], text: string) => ({ level, subject: 'git', text });
+  if (!findProgram('git', env)) return say('fail', 'git is not on PATH. Install it: lanes and snapshots need it.');
+  const state = await gitState(root);
+  if (state === 'none') return say('warn', 'This is not a repository, so runs keep private snapshots.');
+  if (!(await hasIdentity(root)))
+    return say('fail', 'There is no identity. Set user.name and user.email with `git config`.');
+  return state === 'unborn' ? say('warn', 'There is no commit yet. `harness init` makes one.') : say('ok', 'ready');
+}
+
+export function diagnoseGates(project: Project, config: Config): Diagnosis {
+  const checks = checksOf(project, config);
+  if (checks.gates.length === 0) {
+    return {
+      level: 'warn',
+      subject: 'gates',
+      text: 'None, so what lands is marked unverified. Add "gates" to harness.yaml.',
+    };
+  }
+  const text = [config.gates ? 'configured' : 'detected', ...describeChecks(checks)].join('\n');
+  return { level: 'ok', subject: 'gates', text };
+}
+
+export function diagnoseBudget({ budget }: Config): Diagnosis {
+  const dollars = budget.usd === undefined ? 'no dollar cap' : formatUsd(budget.usd);
+  const text = `${formatTokens(budget.tokens)} tokens a run, ${formatTokens(budget.feature_tokens)} a feature, ${dollars}`;
+  return { level: 'ok', subject: 'budget', text };
+}
+
+/** Each persona's routes, fallbacks included, and those of them that are distinct and fit to be called. */
+export function diagnoseRoutes(config: Config, personas: readonly Persona[], env: NodeJS.ProcessEnv) {
+  const diagnoses: Diagnosis[] = [];
+  const callable = new Map<string, Casting>();
+  const uncast = personas.filter((persona) => providersOf(config, persona).length === 0);
+  if (uncast.length > 0)
+    diagnoses.push({ level: 'fail', subject: 'agent', text: `${NO_AGENT}\nneeded by ${uncast.join(', ')}` });
+
+  for (const persona of personas) {
+    for (const [index, provider] of providersOf(config, persona).entries()) {
+      const route = resolveRoute(config, persona, provider);
+      const problems = problemsOfRoute(config, persona, route, env);
+      const text = [`${index > 0 ? 'fallback: ' : ''}${termsOf(route, env)}`, ...problems].join('\n');
+      diagnoses.push({ level: problems.length > 0 ? 'fail' : 'ok', subject: persona, text });
+      const key = JSON.stringify(route);
+      if (problems.length === 0 && !callable.has(key)) callable.set(key, { persona, route });
+    }
+  }
+  return { diagnoses, callable: [...callable.values()] };
+}
+
+/** One tiny turn, in an empty folder: nothing of the project is read, paid for or at risk. */
+export async function diagnoseCall(
+  project: Project,
+  config: Config,
+  casting: Casting,
+  signal: AbortSignal,
+): Promise<Diagnosis> {
+  const say = (level: Diagnosis['level'], text: string) => ({
+    level,
+    subject: 'call',
+    text: `${describeRoute(casting.route)}: ${text}`,
+  });
+  const cwd = mkdtempSync(join(tmpdir(), 'harness-doctor-'));
+  try {
+    const { reply, usage, usd } = await askOnce({
+      ...casting,
+      project,
+      config: {
+        ...config,
+        budget: { ...config.budget, turn_minutes: Math.min(config.budget.turn_minutes, CALL_MINUTES) },
+      },
+      instructions: 'This turn only tests the connection. Read no files and run nothing.',
+      prompt: 'Reply with {"ok": true}.',
+      schema: callReply,
+      budget: { tokens: CALL_TOKENS },
+      cwd,
+      signal,
+    });
+    const spend = `${formatTokens(counted(usage))} tokens, ${formatUsd(usd)}`;
+    return reply.ok
+      ? say('ok', `answered (${spend})`)
+      : say('warn', `answered, but not with the reply asked for (${spend})`);
+  } catch (error) {
+    if (error instanceof HarnessError) return say('fail', error.message);
+    throw error;
+  } finally {
+    rmSync(cwd, { recursive: true, force: true });
+  }
+}
+
+function termsOf(route: Route, env: NodeJS.ProcessEnv): string {
+  const address = route.baseUrl ? ` at ${new URL(route.baseUrl).host}` : '';
+  const cap = TRAITS[route.agent].liveUsage ? 'live' : 'between turns';
+  return `${describeRoute(route)}${address}; billing: ${billingOf(route, env)}; the cap applies ${cap}`;
+}

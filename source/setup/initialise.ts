@@ -1,0 +1,98 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
+import { createBoard } from '../board/edit-board.ts';
+import { createProgress } from '../board/progress.ts';
+import { findBoard } from '../board/read-board.ts';
+import { describeChecks } from '../config/checks.ts';
+import { setConfigValues } from '../config/edit-config.ts';
+import { CONFIG_FILE, readLayers } from '../config/layers.ts';
+import { layerOf } from '../config/load-config.ts';
+import { ensureDataFolder } from '../storage/data-folder.ts';
+import { DATA_FOLDER, type Project } from '../storage/project.ts';
+import { detectChecks } from '../workspace/detect-gates.ts';
+import { createRepository, excludePrivately, gitState, ignoredLocalFiles } from '../workspace/repository.ts';
+import { createFile } from './create-file.ts';
+import { starterConfig } from './starter-config.ts';
+
+const BOARD_FILE = 'features.json';
+const PROGRESS_FILE = 'progress.md';
+const OUR_FILES = [BOARD_FILE, PROGRESS_FILE, CONFIG_FILE];
+const NOT_CONTENT = new Set([...OUR_FILES, DATA_FOLDER, '.git', '.gitignore', '.DS_Store']);
+
+export interface SetupNeeds {
+  /** There is no board of any format. */
+  board: boolean;
+  /** `git init` and a first commit are on offer. */
+  git: boolean;
+  /** Ignored files that lanes may need, while the user has yet to say whether they get a copy. */
+  localFiles: string[];
+  /** There is nothing for Scout to survey. */
+  empty: boolean;
+}
+
+export interface InitOptions {
+  name?: string;
+  description?: string;
+  createGit: boolean;
+  /** The answer about `localFiles`; null if nobody was asked. */
+  copy: string[] | null;
+  private: boolean;
+  gitignore: boolean;
+}
+
+export async function setupNeeds(project: Project): Promise<SetupNeeds> {
+  const { root } = project;
+  const state = await gitState(root);
+  const empty = readdirSync(root).every((name) => NOT_CONTENT.has(name));
+  const isCopyDecided = layerOf(readLayers(project), ['copy']) !== undefined;
+  return {
+    board: !findBoard(root),
+    git: state === 'unborn' || (state === 'none' && empty),
+    localFiles: isCopyDecided ? [] : await ignoredLocalFiles(root),
+    empty,
+  };
+}
+
+/** Creates whatever is missing, and says what it did, a line each. */
+export async function initialise(project: Project, options: InitOptions): Promise<string[]> {
+  const { root } = project;
+  const lines = [addBoard(root, options), addProgress(root), ...addConfig(project, options.copy)];
+  ensureDataFolder(project, { gitignore: options.gitignore });
+  const ours = OUR_FILES.filter((file) => existsSync(join(root, file)));
+  if (options.createGit) {
+    await createRepository(root, options.private ? [] : ours);
+    lines.push('Made the first git commit.');
+  }
+  if (options.private) lines.push(...(await keepPrivate(root, [...ours, DATA_FOLDER])));
+  return lines;
+}
+
+export async function keepPrivate(root: string, paths: string[]): Promise<string[]> {
+  if (paths.length === 0 || (await gitState(root)) === 'none') return [];
+  await excludePrivately(root, paths);
+  return [`Listed ${paths.join(', ')} in .git/info/exclude.`];
+}
+
+function addBoard(root: string, { name, description }: InitOptions): string {
+  const board = findBoard(root);
+  if (board) return `Kept ${relative(root, board)}.`;
+  createBoard(join(root, BOARD_FILE), { name: name || basename(root), description: description ?? '' });
+  return `Created ${BOARD_FILE}.`;
+}
+
+function addProgress(root: string): string {
+  if (existsSync(join(root, PROGRESS_FILE))) return `Kept ${PROGRESS_FILE}.`;
+  createProgress(root);
+  return `Created ${PROGRESS_FILE}.`;
+}
+
+function addConfig(project: Project, copy: string[] | null): string[] {
+  const file = join(project.root, CONFIG_FILE);
+  const checks = detectChecks(project.root);
+  const lines = createFile(file, starterConfig(checks))
+    ? [`Created ${CONFIG_FILE}.`, ...describeChecks(checks).map((line) => `  ${line}`)]
+    : [`Kept ${CONFIG_FILE}.`];
+  if (!copy) return lines;
+  setConfigValues(file, [[['copy'], copy]]);
+  return [...lines, `Lanes get a copy of ${copy.join(', ') || 'no ignored file'} ("copy" in ${CONFIG_FILE}).`];
+}

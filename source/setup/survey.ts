@@ -1,0 +1,87 @@
+import { existsSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { describeChecks } from '../config/checks.ts';
+import { type ConfigChange, setConfigValues } from '../config/edit-config.ts';
+import { layerFiles } from '../config/layers.ts';
+import { loadConfig } from '../config/load-config.ts';
+import type { Reply } from '../personas/replies.ts';
+import type { Project } from '../storage/project.ts';
+import { readText } from '../text/read-text.ts';
+import { createFile } from './create-file.ts';
+
+export const GUIDE_FILE = 'AGENTS.md';
+export const CLAUDE_FILE = 'CLAUDE.md';
+const START = '<!-- harness:start -->';
+const END = '<!-- harness:end -->';
+
+type Proposal = Pick<Reply<'scout'>, 'setup' | 'gates'>;
+
+/** Puts Scout's reply in the user's files, and says what it did, a line each. `file` is `--config`. */
+export function saveSurvey(
+  project: Project,
+  reply: Reply<'scout'>,
+  options: { refresh: boolean; file?: string | null },
+): string[] {
+  return [
+    saveGuide(join(project.root, GUIDE_FILE), reply.guide, options.refresh),
+    ...importGuide(project),
+    ...adoptChecks(project, reply, options.file),
+  ];
+}
+
+/** Claude Code reads CLAUDE.md, where other agents read AGENTS.md. */
+export function importGuide({ root }: Project): string[] {
+  const [guide, claude] = [join(root, GUIDE_FILE), join(root, CLAUDE_FILE)];
+  if (!existsSync(guide)) return [];
+  if (createFile(claude, `@${GUIDE_FILE}\n`)) return [`Created ${CLAUDE_FILE}, which imports ${GUIDE_FILE}.`];
+  const text = readText(claude);
+  const isImported = /@(\.\/)?AGENTS\.md/.test(text ?? '') || text === readText(guide);
+  return [`Kept ${CLAUDE_FILE}.${isImported ? '' : ` Add the line @${GUIDE_FILE} for Claude Code to read the guide.`}`];
+}
+
+/** Writes the proposed setup and gates to harness.yaml, each only if no layer sets it. `file` is `--config`. */
+export function adoptChecks(project: Project, proposed: Proposal, file?: string | null): string[] {
+  const config = loadConfig(project, { file });
+  const setup = config.setup === undefined ? proposed.setup?.trim() || null : null;
+  const gates = config.gates === undefined ? withDistinctNames(proposed.gates) : [];
+  const changes: ConfigChange[] = [];
+  if (setup) changes.push([['setup'], setup]);
+  if (gates.length > 0) changes.push([['gates'], gates]);
+  if (changes.length === 0) return [];
+  const target = layerFiles(project, file).project;
+  setConfigValues(target, changes);
+  return [`Added to ${basename(target)}:`, ...describeChecks({ setup, gates }).map((line) => `  ${line}`)];
+}
+
+function saveGuide(file: string, guide: string | null, refresh: boolean): string {
+  const body = guide?.replace(/<!-- harness:(start|end) -->/g, '<!-- -->').trim();
+  if (!body) return 'Scout wrote no guide.';
+  const section = `${START}\n${body}\n${END}`;
+  if (createFile(file, `${section}\n`)) return `Created ${GUIDE_FILE}.`;
+  if (!refresh) return `Kept ${GUIDE_FILE}.`;
+
+  const text = readText(file) ?? '';
+  const span = markedSpan(text);
+  if (!span) return `Kept ${GUIDE_FILE}, which has no section of ours. To get one, add the lines ${START} and ${END}.`;
+  const inStyle = text.includes('\r\n') ? section.replace(/\r?\n/g, '\r\n') : section;
+  writeFileAtomic.sync(file, text.slice(0, span.start) + inStyle + text.slice(span.end));
+  return `Rewrote the marked section of ${GUIDE_FILE}.`;
+}
+
+/** The innermost pair, so that a stray marker never takes the user's own text with it. */
+function markedSpan(text: string): { start: number; end: number } | null {
+  const end = text.indexOf(END, text.indexOf(START));
+  const start = text.lastIndexOf(START, end);
+  return start === -1 || end === -1 ? null : { start, end: end + END.length };
+}
+
+function withDistinctNames(gates: Proposal['gates']): Proposal['gates'] {
+  const taken = new Set<string>();
+  return gates.map((gate) => {
+    let { name } = gate;
+    for (let copy = 2; taken.has(name); copy++) name = `${gate.name}-${copy}`;
+    taken.add(name);
+    return { name, run: gate.run };
+  });
+}
