@@ -47,3 +47,15 @@ export interface Board {
   /** Ralph's `branchName`. */
   suggestedBranch: string | null;
 }
+
+/** The features that a user may mean: by key, else by id, else by either in any letter case. */
+export function findFeatures(board: Board, reference: string): Feature[] {
+  const lower = reference.toLowerCase();
+  const tests: ((feature: Feature) => boolean)[] = [
+    ({ key }) => key === reference,
+    ({ id }) => id === reference,
+    ({ key, id }) => key.toLowerCase() === lower || id.toLowerCase() === lower,
+  ];
+  const test = tests.find((candidate) => board.features.some(candidate));
+  return test ? board.features.filter(test) : [];
+}

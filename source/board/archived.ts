@@ -1,0 +1,51 @@
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { FileError } from '../errors.ts';
+import { readText } from '../text/read-text.ts';
+import { JsonDocument } from './json/document.ts';
+import { Fields } from './json/fields.ts';
+
+export interface Archive {
+  folder: string;
+  sprint: Fields;
+  archivedAt: string;
+  ids: string[];
+}
+
+export function archiveFolder(root: string): string {
+  return join(root, '.agent-harness', 'archived');
+}
+
+/** The folders in `folder`, in natural order: `9-a` before `10-b`. */
+export function foldersIn(folder: string): string[] {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+  const padded = (name: string) => name.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
+  return readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => join(folder, name))
+    .sort((one, other) => (padded(one) < padded(other) ? -1 : 1));
+}
+
+/** A damaged archive is passed over: it must not keep the live board from opening. */
+export function readArchives(root: string): Archive[] {
+  return foldersIn(archiveFolder(root)).flatMap((folder) => {
+    const file = join(folder, 'features.json');
+    try {
+      const top = new Fields(new JsonDocument(file, readText(file) ?? '{}'));
+      const sprint = top.child('archived_sprint');
+      const ids = sprint
+        .child('features')
+        .objects()
+        .map((feature) => feature.text('id'));
+      return sprint.value ? [{ folder, sprint, ids, archivedAt: top.child('metadata').text('archived_at') }] : [];
+    } catch (error) {
+      if (error instanceof FileError) return [];
+      throw error;
+    }
+  });
+}
+
+/** The ids of all archived features. */
+export function archivedIds(root: string): string[] {
+  return readArchives(root).flatMap(({ ids }) => ids.filter(Boolean));
+}

@@ -1,0 +1,78 @@
+import { describeCycle, orderByDependency } from './dependency-order.ts';
+import { type Entry, setFault } from './entries.ts';
+import type { Listing } from './listing.ts';
+
+export function isOpen({ feature }: Entry): boolean {
+  return feature.status !== 'completed';
+}
+
+/** By priority, then file order. */
+export function inRunningOrder(entries: Entry[]): Entry[] {
+  return entries.toSorted((one, other) => one.feature.priority - other.feature.priority);
+}
+
+/** Each stage waits for the one before it, and if that is done already, for the last one that is not. */
+export function chainByOrder(entries: Entry[]): void {
+  const stages: Entry[][] = [];
+  for (const entry of inRunningOrder(entries.filter(({ feature }) => !feature.held))) {
+    if (entry.item.together) stages.at(-1)?.push(entry);
+    else stages.push([entry]);
+  }
+  let [previous, lastOpen]: [Entry[], Entry[]] = [[], []];
+  for (const stage of stages) {
+    const open = stage.some(isOpen);
+    const awaited = open && lastOpen !== previous ? [...lastOpen.filter(isOpen), ...previous] : previous;
+    // One list for the whole stage, or two wide stages would take the product of their sizes.
+    const keys = awaited.map(({ feature }) => feature.key);
+    for (const { feature } of stage) feature.dependencies = keys;
+    previous = stage;
+    if (open) lastOpen = stage;
+  }
+}
+
+/** Of the entries that share a name, one that is still open stands for all. */
+function indexBy(entries: Entry[], nameOf: (entry: Entry) => string): (name: string) => Entry | undefined {
+  let index: Map<string, Entry> | undefined;
+  return (name) => {
+    if (!index) {
+      index = new Map();
+      for (const entry of entries) {
+        const known = index.get(nameOf(entry));
+        if (!known || (!isOpen(known) && isOpen(entry))) index.set(nameOf(entry), entry);
+      }
+    }
+    return index.get(name);
+  };
+}
+
+/** Finds what a dependency written in `sprint` names: an id there, else an id in another sprint, else a title. */
+export function dependencyFinder(entries: Entry[], waits: Listing['waits']) {
+  const inSprint = indexBy(entries, ({ feature }) => `${feature.sprint}/${feature.id}`);
+  const onBoard = indexBy(entries, ({ feature }) => feature.id.toLowerCase());
+  const byTitle = indexBy(entries, ({ feature }) => `${feature.sprint}/${feature.title}`);
+  return (sprint: string, need: string): Entry | undefined =>
+    inSprint(`${sprint}/${need}`) ??
+    (waits === 'sprint' ? undefined : onBoard(need.toLowerCase())) ??
+    byTitle(`${sprint}/${need}`);
+}
+
+export function linkByName(entries: Entry[], waits: Listing['waits'], isArchived: (id: string) => boolean): void {
+  const find = dependencyFinder(entries, waits);
+  const openNeeds = new Map<Entry, Entry[]>();
+  for (const entry of entries) {
+    const needed = new Set<Entry>();
+    for (const need of entry.item.needs) {
+      const found = find(entry.feature.sprint, need);
+      if (found) needed.add(found);
+      else if (isOpen(entry) && !isArchived(need)) {
+        setFault(entry, `unknown dependency ${need}`, 'Correct the id, or remove it from the dependencies');
+      }
+    }
+    entry.feature.dependencies = [...needed].map(({ feature }) => feature.key);
+    if (needed.size > 0 && isOpen(entry)) openNeeds.set(entry, [...needed].filter(isOpen));
+  }
+  for (const cycle of orderByDependency([...openNeeds.keys()], (entry) => openNeeds.get(entry) ?? []).cycles) {
+    const fault = `dependency cycle ${describeCycle(cycle.map(({ feature }) => feature.id))}`;
+    for (const entry of cycle) setFault(entry, fault, 'Remove one of these dependencies');
+  }
+}

@@ -1,0 +1,54 @@
+import { continueIds, typedLike } from '../ids.ts';
+import type { Fields } from '../json/fields.ts';
+import { impliedSprint, type Listing, type NewFeature } from '../listing.ts';
+import { LAST } from '../words.ts';
+import { labelled, readItem, readPasses, setPasses, unlessEmpty } from './json-item.ts';
+
+/** Ralph's `prd.json`: stories that run one after another, by priority. */
+export function listRalph(top: Fields, sprint: string): Listing<Fields> {
+  const stories = top.child('userStories');
+  const commands = labelled('Commands that the task file names', top.text('verificationCommands'));
+  const items = stories.objects().map((story) =>
+    readItem(story, sprint, {
+      state: readPasses(story),
+      notes: [story.text('notes'), commands],
+      defaultPriority: LAST,
+    }),
+  );
+  const name = top.child('project').text('name') || top.text('project', 'name') || null;
+  const lowest = items.reduce((most, { priority }) => Math.max(most, priority), 0);
+  const writeStory = (feature: NewFeature, priority: unknown) => ({
+    id: feature.id === null ? undefined : typedLike(items[0]?.place.get('id'), feature.id),
+    title: feature.title,
+    description: feature.description ?? '',
+    acceptanceCriteria: feature.acceptance_criteria,
+    priority,
+    passes: false,
+    notes: feature.technical_notes ?? '',
+  });
+  return {
+    format: 'ralph',
+    name,
+    sprints: [impliedSprint(sprint, name ?? sprint, top.text('description'), items)],
+    items,
+    suggestedBranch: top.text('branchName'),
+    waits: 'order',
+    setStatus: (item, status) => setPasses(items, item, status),
+    nextIds: (_sprint, count) => continueIds(items, count, 'US-001'),
+    add(_sprint, features, before) {
+      // File order breaks ties, so a story goes ahead of another without renumbering the rest.
+      const next = (index: number) => (lowest === LAST ? undefined : Math.floor(lowest) + 1 + index);
+      const written = features.map((feature, index) =>
+        writeStory(feature, before ? before.place.get('priority') : next(index)),
+      );
+      return stories.insert(written, before?.place);
+    },
+    update: ({ place }, feature) =>
+      place.set({
+        title: feature.title,
+        description: unlessEmpty(feature.description),
+        acceptanceCriteria: unlessEmpty(feature.acceptance_criteria),
+        notes: unlessEmpty(feature.technical_notes),
+      }),
+  };
+}

@@ -1,0 +1,33 @@
+import { blankBom } from './lines.ts';
+
+/**
+ * The text with fenced code as dots and comments as spaces, so that a search finds only what is live, at its true
+ * offset. A fence or comment that never closes hides nothing.
+ */
+export function maskMarkdown(source: string): string {
+  const text = blankBom(source);
+  const opener = /^[ \t]*(`{3,}(?=[^`\r\n]*$)|~{3,}|<!--)/gm;
+  const neverClosed = new Set<string>();
+  let [masked, done] = ['', 0];
+  for (let match = opener.exec(text); match; match = opener.exec(text)) {
+    const mark = match[1] ?? '';
+    const kind = mark.charAt(0);
+    if (neverClosed.has(kind)) continue;
+    const closer = kind === '<' ? /-->/g : new RegExp(`^[ \\t]*${kind}{${mark.length},}[ \\t]*$`, 'gm');
+    closer.lastIndex = opener.lastIndex;
+    if (!closer.test(text)) {
+      neverClosed.add(kind);
+      continue;
+    }
+    const start = opener.lastIndex - mark.length;
+    masked += text.slice(done, start) + (kind === '<' ? ' ' : '.').repeat(closer.lastIndex - start);
+    done = closer.lastIndex;
+    opener.lastIndex = done;
+  }
+  return masked + text.slice(done);
+}
+
+/** Text for one line of a list, which can open no heading, fence, quote or comment. */
+export function inertLine(line: string): string {
+  return line.replace(/`{3,}|~{3,}|<(?=!--)|^[#>]/g, (marks) => marks.replace(/./g, '\\$&'));
+}
