@@ -9,8 +9,7 @@ import { archiveFolder, readArchives } from './archived.ts';
 import { localTime } from './dates.ts';
 import { sprintPlaces } from './formats/native.ts';
 import { slug } from './ids.ts';
-import { JsonDocument } from './json/document.ts';
-import { Fields } from './json/fields.ts';
+import { type Fields, parseFields } from './json/fields.ts';
 import { openBoard, readBoardText } from './open-board.ts';
 import { progressFile } from './progress.ts';
 import { isOfSprint, parseProgress } from './progress-entries.ts';
@@ -51,7 +50,7 @@ export function archiveSprints(file: string, root: string, sprintIds: string[]):
 function archiveSprint(file: string, root: string, id: string): string {
   return changeText(file, (found) => {
     const text = found ?? readBoardText(file);
-    const top = new Fields(new JsonDocument(file, text));
+    const top = parseFields(file, text);
     const sprint = sprintPlaces(top).get(id) ?? top.refuse(`sprint ${id} is gone`, 'Run the command again');
     const begun = readArchives(root).find((archive) => isDeepStrictEqual(archive.sprint.value, sprint.value));
     const folder = begun?.folder ?? writeArchive(root, id, top, sprint);

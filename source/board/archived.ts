@@ -2,8 +2,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { FileError } from '../errors.ts';
 import { readText } from '../text/read-text.ts';
-import { JsonDocument } from './json/document.ts';
-import { Fields } from './json/fields.ts';
+import { type Fields, parseFields } from './json/fields.ts';
 
 export interface Archive {
   folder: string;
@@ -31,7 +30,7 @@ export function readArchives(root: string): Archive[] {
   return foldersIn(archiveFolder(root)).flatMap((folder) => {
     const file = join(folder, 'features.json');
     try {
-      const top = new Fields(new JsonDocument(file, readText(file) ?? '{}'));
+      const top = parseFields(file, readText(file) ?? '{}');
       const sprint = top.child('archived_sprint');
       const ids = sprint
         .child('features')

@@ -1,8 +1,7 @@
 import { extname, relative } from 'node:path';
 import { FileError } from '../../errors.ts';
 import { safeName } from '../../text/names.ts';
-import { JsonDocument } from '../json/document.ts';
-import { Fields } from '../json/fields.ts';
+import { parseFields } from '../json/fields.ts';
 import type { Listing } from '../listing.ts';
 import { listChecklist } from './checklist.ts';
 import { listFeatureList } from './feature-list.ts';
@@ -30,7 +29,7 @@ export function recognise(file: string, root: string, text: string): Listing {
       { file, line: 1, message: 'the file is empty', mend: 'Restore it, or delete it and run `harness init`' },
     ]);
   }
-  const top = new Fields(new JsonDocument(file, text));
+  const top = parseFields(file, text);
   if (top.keyOf('sprints', 'archived_sprint') && !top.child('sprints').keyOf('tasks')) return listNative(top);
   if (top.keyOf('userStories')) return listRalph(top, sprint);
   if (Array.isArray(top.value) || Array.isArray(top.get('features'))) return listFeatureList(top, sprint);

@@ -1,6 +1,6 @@
 import type { Edit, Node } from 'jsonc-parser';
 import { plainWord } from '../words.ts';
-import type { JsonDocument } from './document.ts';
+import { JsonDocument } from './document.ts';
 import { insertMembers, removeMember, replaceValue } from './edits.ts';
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
@@ -28,6 +28,11 @@ function textOf(value: unknown): string {
     .join('\n');
 }
 
+export function parseFields(file: string, text: string): Fields {
+  const document = new JsonDocument(file, text);
+  return new Fields(document, document.value);
+}
+
 /**
  * A value in a JSON document that knows its place there. Reading is lenient: a key may be in any letter case, null
  * is the same as missing, and a lone value is a list of one.
@@ -38,7 +43,7 @@ export class Fields {
 
   constructor(
     private readonly document: JsonDocument,
-    readonly value: unknown = document.value,
+    readonly value: unknown,
     private readonly parent?: Fields,
     private readonly step?: string | number,
   ) {
