@@ -22,6 +22,8 @@ export function next(state: State, board: Board, config: Config): Action[] {
   const chores = syncWithBoard(state, board);
   if (state.undo) chores.push({ type: 'undo', lane: SPARE_LANE });
   const { run } = state;
+  if (run?.phase === 'plan' && run.plan.step === 'saving' && run.finishedAt === null)
+    chores.push({ type: 'save_sprint' });
   if (!run?.active || run.finishedAt !== null) return chores;
 
   const situation = { state, run, board, config };

@@ -17,7 +17,6 @@ export const runOptionsSchema = z.object({
   brainstorm: z.boolean().default(true),
   survey: z.boolean().default(false),
   feature: text,
-  once: z.boolean().default(false),
   vcs: z.enum(['auto', 'git', 'snapshot', 'off']).default('auto'),
   branch: text,
   board: text,

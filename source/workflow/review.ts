@@ -35,7 +35,6 @@ export function compareIterations(iterations: Iteration[]) {
   const [now = [], before] = titles.toReversed();
   const appeared = now.filter((title) => !before?.includes(title));
   return {
-    found: before ? [] : appeared,
     fixed: before?.filter((title) => !now.includes(title)) ?? [],
     persisting: now.filter((title) => before?.includes(title)),
     regressed: before ? appeared : [],

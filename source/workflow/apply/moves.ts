@@ -22,6 +22,7 @@ export function openCheckpoint(state: State, draft: CheckpointDraft): void {
   if (state.checkpoints.some((open) => open.cause === cause && open.feature === feature)) return;
   state.checkpoints.push({ ...checkpoint, id: `c${state.seq}`, kind: kindOf(cause), at: state.at });
   if (feature !== null) recordOf(state, feature).lane = null;
+  if (cause === 'clash') recordOf(state, feature).landingCommit = null;
 }
 
 export function closeCheckpoints(state: State, matches: (checkpoint: Checkpoint) => boolean): void {

@@ -2,18 +2,12 @@ import type { Feature } from '../../board/board.ts';
 import { plural } from '../../text/quantities.ts';
 import { type Action, ask, record } from '../actions.ts';
 import { unfinishedFeatures } from '../features.ts';
-import type { Run } from '../state.ts';
 import { nextForFeatures } from './features.ts';
 import type { Situation } from './turn.ts';
 
-function scopeOf({ options, features }: Run): (feature: Feature) => boolean {
-  const only = options.feature ?? (options.once ? features[0] : undefined);
-  return ({ key }) => only === undefined || key === only;
-}
-
 export function nextInCode(situation: Situation): Action[] {
   const { state, run, board, config } = situation;
-  const inScope = scopeOf(run);
+  const inScope = ({ key }: Feature) => run.options.feature === null || key === run.options.feature;
   const work = nextForFeatures(situation, inScope);
   if (work) return work;
   if (state.checkpoints.some(({ cause }) => cause === 'phase')) return [];

@@ -36,7 +36,7 @@ function takeLane({ state, run, config }: Situation, ready: Feature[], working: 
   };
   const agentIsFailing = state.checkpoints.filter(({ cause }) => cause === 'agent').length >= MAX_AGENT_PROBLEMS;
   // Without lanes, a second feature's edits would mix with those of one that waits at a checkpoint.
-  const oneAtATime = run.options.vcs === 'off' || run.options.once;
+  const oneAtATime = run.options.vcs === 'off';
   const mayBegin = !agentIsFailing && !(oneAtATime && ready.some(hasBegun));
   const feature = ready.find(
     (candidate) =>

@@ -10,7 +10,7 @@ export function nextInPlan(situation: Situation): Action[] {
   const { step, round, freeRounds, jeffRounds } = run.plan;
   const subject = { feature: null, lane: RUN_LANE };
   if (state.checkpoints.some(({ feature }) => feature === null)) return [];
-  if (step === 'saving') return [{ type: 'save_sprint' }];
+  if (step === 'saving') return [];
   if (step === 'jeff') return takeTurn(situation, { persona: 'jeff', round: jeffRounds + 1, ...subject });
   if (step === 'neo') return takeTurn(situation, { persona: 'neo', round, ...subject });
   if (step === 'robin' && round - freeRounds < limitsOf(run.options, config).planRounds) {

@@ -1,0 +1,21 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Config } from '../config/schema.ts';
+import { UsageError } from '../errors.ts';
+import { packageFile } from '../package-files.ts';
+import type { Project } from '../storage/project.ts';
+import { readText } from '../text/read-text.ts';
+import type { Persona } from './replies.ts';
+
+const BUILT_IN = '{{default}}';
+
+/** A project's own file replaces the built-in prompt, or extends it by naming `{{default}}`. */
+export function instructionsFor(project: Project, config: Config, persona: Persona): string {
+  const builtIn = readFileSync(packageFile(join('source/personas/prompts', `${persona}.md`)), 'utf8');
+  const named = config.personas[persona]?.prompt ?? config.default.prompt;
+  if (named === undefined) return builtIn;
+  const file = resolve(project.root, named);
+  if (!existsSync(file))
+    throw new UsageError(`The prompt file for ${persona}, ${file}, does not exist. Create it, or remove "prompt".`);
+  return (readText(file, 1) ?? '').trim().replaceAll(BUILT_IN, () => builtIn);
+}

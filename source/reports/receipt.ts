@@ -1,0 +1,112 @@
+import { bullets, joinParts } from '../personas/briefs/sections.ts';
+import { oneLine } from '../text/printable.ts';
+import { formatDuration, plural } from '../text/quantities.ts';
+import { landedCommit, statusOfRecord } from '../workflow/features.ts';
+import { verdictOf } from '../workflow/review.ts';
+import type { Criterion, FeatureRecord, TrackedFinding } from '../workflow/state.ts';
+import { describeSpend, usageJson } from './spend.ts';
+
+/** `measured` is what the harness saw for itself; `model` is what models said. */
+export function receiptJson(record: FeatureRecord) {
+  const { id, key, title, round, gates, files, weakened, warnings, agents, review, findings, lucy, assumptions } =
+    record;
+  const landed = record.stage === 'landed';
+  return {
+    id,
+    key,
+    title,
+    status: statusOfRecord(record),
+    verdict: landed ? verdictOf(record) : null,
+    commit: landedCommit(record),
+    branch: landed ? null : (record.work?.branch ?? null),
+    blocked_reason: record.blockedReason,
+    measured: {
+      rounds: round,
+      seconds: record.endedAt === null ? null : Math.round((record.endedAt - record.startedAt) / 1000),
+      gates: gates.map(({ name, run, passed, exitCode, seconds, tree, flaky }) => ({
+        name,
+        run,
+        passed,
+        exit_code: exitCode,
+        seconds,
+        tree,
+        flaky,
+      })),
+      files,
+      weakened_tests: weakened,
+      warnings,
+      agents,
+      usage: usageJson(record.spend),
+    },
+    model: {
+      summary: lucy?.summary ?? null,
+      notes: lucy?.notes ?? null,
+      review: review?.summary ?? null,
+      criteria: (review?.criteria ?? []).map((criterion, position) => ({ index: position + 1, ...criterion })),
+      findings,
+      unanswered_questions: assumptions,
+    },
+  };
+}
+
+/** Outside text stays text: on one line, and unable to open HTML. */
+function inline(text: string | null): string {
+  return oneLine(text ?? '').replace(/<(?=[a-z!/])/gi, '\\<');
+}
+
+export function receiptMarkdown(record: FeatureRecord): string {
+  const { status, verdict, blocked_reason: reason, model } = receiptJson(record);
+  const said = [
+    model.summary && `Lucy: ${inline(model.summary)}`,
+    model.notes && `Lucy's notes: ${inline(model.notes)}`,
+    ...model.unanswered_questions.map((question) => `Lucy asked, and was left to assume: ${inline(question)}`),
+    model.review && `Peter: ${inline(model.review)}`,
+    ...model.criteria.map(describeCriterion),
+    ...model.findings.map(describeClosing),
+  ].filter((line) => typeof line === 'string');
+  return joinParts(
+    `## ${inline(record.id)}: ${inline(record.title)}`,
+    `**${verdict ?? status.replace('_', ' ')}**${reason ? `: ${inline(reason)}` : whyNotVerified(record)}`,
+    `### Measured by the harness\n\n${bullets(measurements(record))}`,
+    said.length > 0 && `### In the models' words\n\n${bullets(said)}`,
+  );
+}
+
+function whyNotVerified(record: FeatureRecord): string {
+  if (record.stage !== 'landed' || verdictOf(record) === 'verified') return '';
+  if (verdictOf(record) === 'overridden') return ': the user landed it with objections open';
+  return record.review?.criteria.every(({ met }) => met) ? ': no gate ran on it' : ': nobody could check a criterion';
+}
+
+function measurements(record: FeatureRecord): string[] {
+  const { commit, branch, measured } = receiptJson(record);
+  const [added, removed] = measured.files.reduce(
+    ([more, less], file) => [more + file.added, less + file.removed],
+    [0, 0],
+  );
+  const size = `${plural(measured.files.length, 'file')}, +${added} −${removed}`;
+  return [
+    record.stage === 'landed' && (commit ? `Commit: ${commit} (${size})` : 'Commit: none was needed'),
+    branch && `Branch: ${branch} (${size})`,
+    ...measured.gates.map(({ name, run, exit_code, seconds, tree, flaky }) => {
+      const ending = exit_code === null ? 'stopped' : `exit ${exit_code}`;
+      return `Gate ${inline(name)} (\`${oneLine(run)}\`): ${ending} in ${seconds.toFixed(1)}s on tree ${tree.slice(0, 12)}${flaky ? ', flaky' : ''}`;
+    }),
+    ...measured.weakened_tests.map((line) => `Weakened check: ${inline(line)}`),
+    ...measured.warnings.map((line) => `Warning: ${inline(line)}`),
+    `Rounds: ${measured.rounds}${measured.seconds === null ? '' : `, in ${formatDuration(measured.seconds * 1000)}`}`,
+    measured.agents.length > 0 && `Agents: ${inline(measured.agents.join(', '))}`,
+    `Spend: ${describeSpend(record.spend)}`,
+  ].filter((line) => typeof line === 'string');
+}
+
+function describeCriterion({ index, text, met, evidence, by }: Criterion & { index: number }): string {
+  const verdict = met === null ? 'not checked' : `${met ? 'met' : 'not met'}, says ${by === 'amy' ? 'Amy' : 'Peter'}`;
+  return `Criterion ${index}, "${inline(text)}": ${verdict}${evidence ? `. ${inline(evidence)}` : ''}`;
+}
+
+function describeClosing({ severity, title, detail, path, round, closed }: TrackedFinding): string {
+  const closer = closed?.by === 'user' ? 'overridden by the user' : 'closed by Peter';
+  const fate = closed ? `${closer} in round ${closed.round}` : 'still open';
+  return `Finding (${severity}, round ${round}, ${fate}): ${inline([title, path && `(${path})`, detail && `— ${detail}`].filter(Boolean).join(' '))}`;
+}

@@ -1,0 +1,30 @@
+import { formatTokens, formatUsd, plural } from '../text/quantities.ts';
+import { costOf } from '../workflow/budget.ts';
+import type { Spend } from '../workflow/state.ts';
+import { counted, NO_USAGE } from '../workflow/usage.ts';
+
+export function usageJson(spend: Spend | undefined) {
+  const { input, cache_write, cache_read, output } = spend ?? NO_USAGE;
+  return {
+    input,
+    cache_write,
+    cache_read,
+    output,
+    counted: counted(spend ?? NO_USAGE),
+    usd: spend ? costOf(spend) : 0,
+  };
+}
+
+export function describeSpend(
+  spend: Spend,
+  { cap, subscription }: { cap?: number; subscription?: boolean } = {},
+): string {
+  const usd = costOf(spend);
+  const parts = [
+    `${formatTokens(counted(spend))}${cap ? ` of ${formatTokens(cap)}` : ''} tokens`,
+    spend.uncountedTurns > 0 && `unknown for ${plural(spend.uncountedTurns, 'turn')}`,
+    spend.cache_read > 0 && `cache reads ${formatTokens(spend.cache_read)}`,
+    `${formatUsd(usd)}${subscription && usd !== null ? ' API-equivalent' : ''}`,
+  ];
+  return parts.filter(Boolean).join(' · ');
+}

@@ -1,0 +1,50 @@
+import type { Board } from '../board/board.ts';
+import { oneLine } from '../text/printable.ts';
+import { formatTokens } from '../text/quantities.ts';
+import { countFeatures, readyFeatures } from '../workflow/features.ts';
+import { nextCommand, openCheckpoints, phaseOf, runnerStatus, stopReasonOf } from '../workflow/standing.ts';
+import type { State } from '../workflow/state.ts';
+import { usageJson } from './spend.ts';
+
+/** `pid` is the live runner's, if there is one. */
+export function statusJson(state: State, board: Board | null, pid: number | null) {
+  const alive = pid !== null;
+  const checkpoints = openCheckpoints(state).map(({ id, kind, feature, title, detail, options }) => ({
+    id,
+    kind,
+    feature: feature === null ? null : (state.features[feature]?.id ?? feature),
+    title,
+    detail,
+    options,
+  }));
+  const isAtWork = (key: string) =>
+    alive && (state.features[key]?.lane != null || state.checkpoints.some(({ feature }) => feature === key));
+  return {
+    version: 1,
+    phase: phaseOf(state),
+    runner: runnerStatus(state, alive),
+    pid,
+    features: countFeatures(board, state),
+    next_feature: (board && readyFeatures(board, state).find(({ key }) => !isAtWork(key))?.id) ?? null,
+    usage: usageJson(state.run?.spend),
+    checkpoint: checkpoints[0] ?? null,
+    checkpoints,
+    stop_reason: stopReasonOf(state, alive),
+    next_action: nextCommand(state, board, alive),
+  };
+}
+
+export type Status = ReturnType<typeof statusJson>;
+
+/** One status-line segment. It holds no text of a user's or an agent's, so nothing in it can be a tmux format. */
+export function tmuxSegment({ phase, runner, features, usage, checkpoint, stop_reason }: Status): string {
+  const standing = checkpoint ? `needs you: ${checkpoint.kind}` : (stop_reason === 'crashed' && 'died') || runner;
+  const parts = [
+    'harness',
+    phase,
+    `${features.completed}/${features.total}`,
+    formatTokens(usage.counted),
+    phase !== 'done' && standing,
+  ];
+  return oneLine(parts.filter(Boolean).join(' '));
+}

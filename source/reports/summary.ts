@@ -1,0 +1,120 @@
+import type { Board, Feature } from '../board/board.ts';
+import { recentProgress } from '../board/progress.ts';
+import type { Config } from '../config/schema.ts';
+import { joinParts } from '../personas/briefs/sections.ts';
+import { personaName } from '../personas/replies.ts';
+import type { Project } from '../storage/project.ts';
+import { clip, oneLine } from '../text/printable.ts';
+import { formatDuration } from '../text/quantities.ts';
+import { completedKeys, statusOf, unfinishedFeatures } from '../workflow/features.ts';
+import { limitsOf } from '../workflow/options.ts';
+import { verdictOf } from '../workflow/review.ts';
+import { activeWaits, STOP_REASONS } from '../workflow/standing.ts';
+import type { State } from '../workflow/state.ts';
+import { describeSpend } from './spend.ts';
+import { statusJson } from './status.ts';
+import { isOnSubscription } from './terms.ts';
+
+const LINES_LISTED = 15;
+
+export interface Overview {
+  project: Project;
+  state: State;
+  board: Board | null;
+  config: Config;
+  pid: number | null;
+}
+
+/** What `status` prints, and `run_summary.md` holds. It reads well as plain text and as Markdown. */
+export function summarise(overview: Overview, { progress = true } = {}): string {
+  const { project, state, board, config, pid } = overview;
+  const status = statusJson(state, board, pid);
+  const { total, completed, in_progress, pending, blocked } = status.features;
+  const sprint = board && currentSprint(board, state);
+  const spend = { cap: limitsOf(state.run?.options, config).tokens, subscription: isOnSubscription(config) };
+  const facts = [
+    board?.format === 'archive' && 'This file is an archived sprint, and is not run',
+    sprint &&
+      `Sprint: ${oneLine(`${sprint.id} ${sprint.name === sprint.id ? '' : sprint.name}`)} (${sprint.status.replace('_', ' ')})`,
+    board
+      ? `Features: ${completed}/${total} completed, ${in_progress} in progress, ${pending} pending, ${blocked} blocked`
+      : 'There is no board yet',
+    status.next_feature && `Next feature: ${oneLine(status.next_feature)}`,
+    `Phase: ${status.phase}; the runner is ${status.runner}${pid === null ? '' : ` (pid ${pid})`}`,
+    ...(pid === null ? [] : describeActivity(state)),
+    state.run && `Spend: ${describeSpend(state.run.spend, spend)}`,
+    status.stop_reason && `${STOP_REASONS[status.stop_reason]} (${status.stop_reason})`,
+  ].filter((line) => typeof line === 'string');
+
+  return joinParts(
+    list(null, facts, Infinity),
+    list(
+      'Checkpoints',
+      status.checkpoints.map(({ id, kind, title, detail, options }) =>
+        [`${id} (${kind}) ${oneLine(title)}`, clip(detail, 1200), ...options.map((option) => `· ${option}`)]
+          .filter(Boolean)
+          .join('\n')
+          .replaceAll('\n', '\n  '),
+      ),
+    ),
+    board && list('Not landed', describeStuck(board, state)),
+    list('Landed without full proof', describeUnproven(state)),
+    progress && prefixed('Recent progress:\n\n', recentProgress(project.root, board, 700).trim()),
+    prefixed('Next: ', status.next_action),
+  );
+}
+
+function prefixed(prefix: string, text: string | null): string | null {
+  return text && prefix + text;
+}
+
+function list(heading: string | null, lines: string[], limit = LINES_LISTED): string | null {
+  const shown = lines.length > limit ? [...lines.slice(0, limit), `and ${lines.length - limit} more`] : lines;
+  return prefixed(heading ? `${heading}:\n` : '', shown.map((line) => `- ${line}`).join('\n'));
+}
+
+function currentSprint(board: Board, state: State) {
+  const id = unfinishedFeatures(board, state)[0]?.sprint;
+  return board.sprints.find((sprint) => sprint.id === id) ?? board.sprints.at(-1);
+}
+
+function describeActivity(state: State): string[] {
+  const now = Date.now();
+  return [
+    ...state.steps.map(({ actor, feature, round, since }) => {
+      const subject = feature === null ? '' : ` on ${oneLine(state.features[feature]?.id ?? feature)}`;
+      return `Now: ${personaName(actor)}${subject}, round ${round}, for ${formatDuration(now - since)}`;
+    }),
+    ...activeWaits(state, now).map(
+      ({ provider, reason, until }) => `${provider} ${reason}; trying it again in ${formatDuration(until - now)}`,
+    ),
+  ];
+}
+
+function describeStuck(board: Board, state: State): string[] {
+  const completed = completedKeys(board, state);
+  const ids = new Map(board.features.map(({ key, id }) => [key, id]));
+  const hasEnded = state.run?.stopReason?.startsWith('exhausted');
+  const why = (feature: Feature) => {
+    const record = state.features[feature.key];
+    if (feature.fault) return `cannot run: ${feature.fault}`;
+    if (statusOf(feature, state) === 'blocked') {
+      const branch = record?.work ? ` (its work is on ${record.work.branch})` : '';
+      return `is blocked: ${record?.blockedReason ?? feature.blockedReason ?? 'no reason given'}${branch}`;
+    }
+    const awaited = feature.dependencies.filter((key) => !completed.has(key)).map((key) => ids.get(key));
+    return hasEnded && awaited.length > 0 ? `waits for ${awaited.join(', ')}` : null;
+  };
+  return unfinishedFeatures(board, state).flatMap(
+    (feature) => prefixed(`${oneLine(feature.id)} `, oneLine(why(feature) ?? '')) || [],
+  );
+}
+
+function describeUnproven(state: State): string[] {
+  return (state.run?.features ?? []).flatMap((key) => {
+    const record = state.features[key];
+    return record?.stage === 'landed' && verdictOf(record) !== 'verified'
+      ? [`${oneLine(record.id)} is ${verdictOf(record)}`]
+      : [];
+  });
+}
