@@ -4,11 +4,10 @@ import type { FeatureDraft, SprintDraft } from '../personas/replies.ts';
 import { readArchives } from './archived.ts';
 import type { FeatureStatus, Sprint } from './board.ts';
 import { inRunningOrder, isOpen } from './dependencies.ts';
-import type { Entry } from './entries.ts';
 import { emptyNative } from './formats/native.ts';
-import { numberIn } from './ids.ts';
 import { type OpenBoard, openBoard } from './open-board.ts';
 import { addPlaced, keysOf, matchTitles, type Placed, placeDrafts, referenceTo } from './place-drafts.ts';
+import { currentSprint, entriesIn, findSaved, followFeatures, isSettled, requireSprint } from './sprints.ts';
 import { changeText, createText } from './write-text.ts';
 
 /** Drafts on their way into a sprint. */
@@ -174,48 +173,4 @@ function extendSprint(board: OpenBoard, sprint: string, drafts: FeatureDraft[]):
     ...followFeatures(board, sprint, { done: false, started: false }),
   ];
   return { sprint, drafts, placed, edits };
-}
-
-/** The sprint that an earlier save of this draft made. Only the native format stores a sprint's name as given. */
-function findSaved(board: OpenBoard, { name, features }: SprintDraft): Sprint | undefined {
-  if (!board.listing.newSprint) return undefined;
-  return board.listing.sprints.find((sprint) => {
-    if (sprint.status === 'completed' || (board.listing.format === 'native' && sprint.name !== name.trim()))
-      return false;
-    const present = entriesIn(board, sprint.id);
-    return present.length === features.length && matchTitles(board, features, present).every(Boolean);
-  });
-}
-
-/** Sprints may be listed newest first, so the number in the id says which is the latest. */
-function currentSprint(sprints: Sprint[]): Sprint | undefined {
-  const byAge = sprints.toSorted((one, other) => numberIn(one.id) - numberIn(other.id));
-  const latest = (status: Sprint['status']) => byAge.findLast((sprint) => sprint.status === status);
-  return latest('in_progress') ?? latest('planning') ?? latest('completed');
-}
-
-function requireSprint({ file, listing }: OpenBoard, id: string): string {
-  if (listing.sprints.some((sprint) => sprint.id === id)) return id;
-  throw new UsageError(
-    `There is no sprint ${id} in ${file}. It has: ${listing.sprints.map((sprint) => sprint.id).join(', ') || 'none'}.`,
-  );
-}
-
-function followFeatures(
-  { listing }: OpenBoard,
-  id: string,
-  { done, started }: { done: boolean; started: boolean },
-): Edit[] {
-  const current = listing.sprints.find((sprint) => sprint.id === id)?.status;
-  const open = current === 'planning' && !started ? 'planning' : 'in_progress';
-  const status = done ? 'completed' : open;
-  return current === 'on_hold' || current === status ? [] : (listing.updateSprint?.(id, { status }) ?? []);
-}
-
-function entriesIn({ entries }: OpenBoard, sprint: string): Entry[] {
-  return entries.filter(({ feature }) => feature.sprint === sprint);
-}
-
-function isSettled({ item: { state } }: Entry): boolean {
-  return state.status === 'completed' || state.held === true;
 }

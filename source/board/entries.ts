@@ -34,7 +34,7 @@ export function makeEntries({ items, sprints, format }: Listing): Entry[] {
     const { sprint, title, description, notes, state } = item;
     const repeated = names.size < items.length && names.get(nameOf(item)) !== 1;
     // Items with one title and no id are told apart by the rest of their text, and only then by their order.
-    const name = item.id ?? shortHash(repeated ? [title, description, notes].join('\n') : title);
+    const name = item.id ?? shortHash((repeated ? [title, description, notes].join('\n') : title).normalize('NFKC'));
     const occurrence = tally(keys, `${sprint}/${name}`);
     const unique = occurrence === 1 ? name : `${name}~${occurrence}`;
     const criteria = item.criteria.length > 0 ? item.criteria : [description ? `${title}: ${description}` : title];

@@ -27,7 +27,7 @@ export function maskMarkdown(source: string): string {
   return masked + text.slice(done);
 }
 
-/** Text for one line of a list, which can open no heading, fence, quote or comment. */
+/** Text for one line of a list, which can open or close no heading, fence, quote or comment. */
 export function inertLine(line: string): string {
-  return line.replace(/`{3,}|~{3,}|<(?=!--)|^[#>]/g, (marks) => marks.replace(/./g, '\\$&'));
+  return line.replace(/`{3,}|~{3,}|<(?=!--)|(?<=--)>|^[#>]/g, (marks) => marks.replace(/./g, '\\$&'));
 }

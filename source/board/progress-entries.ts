@@ -11,13 +11,13 @@ export interface ProgressEntry {
 
 const RULE_OR_BLANK = /^\s*(?:-{3,}\s*)?$/;
 
-function contentEnd(masked: string, start: number, limit: number): number {
-  for (let end = limit; ; ) {
-    const lineStart = Math.max(start, masked.lastIndexOf('\n', end - 1));
-    const line = masked.slice(lineStart, end);
-    if (lineStart === start || !RULE_OR_BLANK.test(line)) return lineStart + line.trimEnd().length;
-    end = lineStart;
-  }
+function contentLength(section: string): number {
+  const lines = section.split('\n');
+  const last = lines.findLastIndex((line) => !RULE_OR_BLANK.test(line));
+  return lines
+    .slice(0, last + 1)
+    .join('\n')
+    .trimEnd().length;
 }
 
 /** The entries in file order, and the end of the `## Sessions` heading if there is one. */
@@ -33,7 +33,7 @@ export function parseProgress(text: string): { entries: ProgressEntry[]; session
       continue;
     }
     const start = index + line.length - heading.length;
-    const end = contentEnd(masked, start, headings[position + 1]?.index ?? text.length);
+    const end = start + contentLength(masked.slice(start, headings[position + 1]?.index));
     const session = Number(/^##\s+session\s+#?(\d{1,9})\b/i.exec(heading)?.[1] ?? 0);
     const date = /\d{4}-\d\d-\d\d/.exec(heading)?.[0] ?? '';
     const isEntry = session > 0 || date || (!heading.includes('YYYY') && /^\*\*Agent/im.test(masked.slice(start, end)));

@@ -5,7 +5,7 @@ import { readText } from '../text/read-text.ts';
 import type { Board } from './board.ts';
 import { today } from './dates.ts';
 import { lineEnd } from './lines.ts';
-import { inertLine } from './markdown.ts';
+import { inertLine, maskMarkdown } from './markdown.ts';
 import { type ProgressEntry, parseProgress } from './progress-entries.ts';
 import { changeText, createText } from './write-text.ts';
 
@@ -73,7 +73,7 @@ export function addProgress(root: string, note: ProgressNote): void {
     if (sessionsEnd === null) return { text: [text.replace(/\r?\n$/, ''), '', '## Sessions', '', entry, ''].join(eol) };
     // Text of the user's under the heading stays above the entries, or it would become part of ours.
     const next = entries.find(({ start }) => start > sessionsEnd)?.start;
-    const introduction = text.slice(sessionsEnd, next).replace(/^\s*<!--[^\r\n]*-->/, '');
+    const introduction = maskMarkdown(text).slice(sessionsEnd, next);
     if (introduction.trim() === '') return insert(sessionsEnd, eol + eol + entry);
     if (next !== undefined) return insert(next, entry + eol + eol);
     return { text: [text.replace(/\r?\n$/, ''), '', entry, ''].join(eol) };

@@ -15,7 +15,10 @@ export const LAST = Number.MAX_SAFE_INTEGER;
 
 /** `In Progress`, `in-progress` and `in_progress` are one word. */
 export function plainWord(word: string): string {
-  return word.toLowerCase().replace(/[\s_-]/g, '');
+  return word
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[\s_.-]/g, '');
 }
 
 export function readState(word: string): State {
@@ -24,8 +27,8 @@ export function readState(word: string): State {
 
 /** Reads `high`, `3` or `P1`. */
 export function readPriority(word: string, otherwise: number): number {
-  const lower = word.toLowerCase();
-  return PRIORITIES.get(lower) ?? (/^p?-?\d+(\.\d+)?$/.test(lower) ? Number(lower.replace('p', '')) : otherwise);
+  if (/^p?-?\d+(\.\d+)?$/i.test(word)) return Number(word.replace(/p/i, ''));
+  return PRIORITIES.get(word) ?? PRIORITIES.get(plainWord(word)) ?? otherwise;
 }
 
 /** A draft's word if the format allows it, else `otherwise`. */

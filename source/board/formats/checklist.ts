@@ -11,18 +11,23 @@ type TaskPlace = Place & Task & { titleStart: number };
 const ID = /^(?:\*\*|\[)?(T\d+[a-z]?(?:\.\d+)*|[A-Z]+-\d+(?=(?:\*\*)?:)):?(?:\*\*|\])?:?\s+(?=\S)/;
 const PARALLEL = /^(?:\[P\]\s+(?=\S)|(?=(?:\[\w+\] ){1,3}\[P\]))/i;
 
+/** One line, which cannot close a comment that the user left open. */
+function listLine(text: string): string {
+  return oneLine(text).replaceAll('-->', '--\\>');
+}
+
 /** Quotes keep a title from being read back as an id or a mark. */
 function storedTitle(title: string): string {
-  const line = oneLine(title);
+  const line = listLine(title);
   return line === '' || ID.test(line) || PARALLEL.test(line) ? `"${line}"` : line;
 }
 
 function detailsOf({ description, technical_notes }: NewFeature): string[] {
-  return [description, technical_notes].map((text) => oneLine(text ?? '')).filter(Boolean);
+  return [description, technical_notes].map((text) => listLine(text ?? '')).filter(Boolean);
 }
 
 function criteriaOf(feature: NewFeature): string[] {
-  return feature.acceptance_criteria.map(oneLine).filter(Boolean);
+  return feature.acceptance_criteria.map(listLine).filter(Boolean);
 }
 
 /** Spec Kit's `tasks.md`, or any Markdown checklist. */
