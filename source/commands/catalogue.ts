@@ -5,6 +5,8 @@ type Entry = [name: string, summary: string, load: () => Promise<CommandModule>]
 /** Every subcommand, by heading. Only the one asked for is loaded. */
 export const CATALOGUE: Record<string, Entry[]> = {
   'Start:': [
+    ['init', 'Set a project up: board, progress notes, config and agent guide', () => import('./init.ts')],
+    ['doctor', 'Check git, the gates and each persona’s route', () => import('./doctor.ts')],
     ['configure', 'Choose providers and routes, by menu or by flags', () => import('./configure.ts')],
     ['config', 'Show, get or set config values', () => import('./config.ts')],
     ['skills', 'Install slash commands for Claude Code or OpenCode', () => import('./skills.ts')],

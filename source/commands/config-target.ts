@@ -14,13 +14,17 @@ export function addTargetOptions(command: Command): Command {
     .option('--private', 'write .agent-harness/config.yaml, which git ignores');
 }
 
+export function targetFile(command: Command): string {
+  const flags = command.opts<{ user?: boolean; private?: boolean }>();
+  const files = layerFiles(projectOf(command));
+  return (flags.user && files.user) || (flags.private && files.private) || files.project;
+}
+
 export function saveChanges(command: Command, changes: ConfigChange[]): void {
   const project = projectOf(command);
-  const flags = command.opts<{ user?: boolean; private?: boolean }>();
-  const files = layerFiles(project);
-  const file = (flags.user && files.user) || (flags.private && files.private) || files.project;
+  const file = targetFile(command);
   setConfigValues(file, changes, project);
-  if (flags.private) ensureDataFolder(project);
+  if (file === layerFiles(project).private) ensureDataFolder(project);
   tell(`Saved ${file}.`);
 
   const layers = readLayers(project);

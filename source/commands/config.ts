@@ -1,15 +1,16 @@
 import { relative } from 'node:path';
 import type { Command } from 'commander';
 import { createRedactor } from '../agents/redact.ts';
-import { keysAt, schemaAt, typedValue, valueAt } from '../config/keys.ts';
+import { dotted, keysAt, schemaAt, typedValue, valueAt } from '../config/keys.ts';
 import { listSettings, type Setting, visibleSettings } from '../config/list-settings.ts';
 import { loadConfig } from '../config/load-config.ts';
+import { parseYaml, readConfigText } from '../config/read-yaml.ts';
 import { unknownKey } from '../config/shape-problems.ts';
 import { HarnessError, UsageError } from '../errors.ts';
 import { example } from './command.ts';
-import { addTargetOptions, saveChanges } from './config-target.ts';
+import { addTargetOptions, saveChanges, targetFile } from './config-target.ts';
 import { projectOf } from './find-project.ts';
-import { print, printJson } from './terminal.ts';
+import { print, printJson, tell } from './terminal.ts';
 
 const WIDEST_ALIGNED = 56;
 
@@ -38,7 +39,7 @@ export function define(command: Command): void {
   addTargetOptions(command.command('unset <key>'))
     .description('Remove a value from harness.yaml')
     .addHelpText('after', example('harness config unset personas.peter'))
-    .action((key: string, _flags, self: Command) => saveChanges(self, [[key.split('.'), null]]));
+    .action((key: string, _flags, self: Command) => unset(self, key));
 }
 
 function show(command: Command): void {
@@ -65,6 +66,14 @@ function get(command: Command, key: string): void {
   if (value === undefined) throw new HarnessError(`${key} is not set.`);
   if (typeof value === 'string') print(value);
   else printJson(value);
+}
+
+/** An unknown key is let through only if the file holds it, which is how a misspelt one is removed. */
+function unset(command: Command, key: string): void {
+  const file = targetFile(command);
+  const isInFile = valueAt(parseYaml(file, readConfigText(file) ?? '').value, key.split('.')) !== undefined;
+  if (isInFile) saveChanges(command, [[key.split('.'), null]]);
+  else tell(`${file} does not set ${dotted(pathOf(key))}.`);
 }
 
 function pathOf(key: string): string[] {

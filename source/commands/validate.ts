@@ -1,8 +1,14 @@
-import { relative } from 'node:path';
+import { existsSync } from 'node:fs';
+import { relative, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { boardProblems, findBoard, readBoard } from '../board/read-board.ts';
-import { loadConfig } from '../config/load-config.ts';
+import { valueAt } from '../config/keys.ts';
+import { readLayers } from '../config/layers.ts';
+import { layerOf, loadConfig } from '../config/load-config.ts';
+import { locate } from '../config/shape-problems.ts';
 import { FileError, type Problem } from '../errors.ts';
+import { PERSONAS } from '../personas/replies.ts';
+import type { Project } from '../storage/project.ts';
 import { plural } from '../text/quantities.ts';
 import { example } from './command.ts';
 import { projectOf } from './find-project.ts';
@@ -17,10 +23,7 @@ export function define(command: Command): void {
       const project = projectOf(command);
       const { root } = project;
       const board = findBoard(root, flags.board);
-      const problems = [
-        ...problemsFrom(() => loadConfig(project, { file: flags.config })),
-        ...(board ? boardProblems(board, root) : []),
-      ];
+      const problems = [...configProblems(project, flags.config), ...(board ? boardProblems(board, root) : [])];
       if (problems.length > 0) throw new FileError(problems);
       print('The config is valid.');
       if (board)
@@ -29,10 +32,20 @@ export function define(command: Command): void {
     });
 }
 
-function problemsFrom(read: () => unknown): Problem[] {
+function configProblems(project: Project, file: string | undefined): Problem[] {
   try {
-    read();
-    return [];
+    const config = loadConfig(project, { file });
+    const layers = readLayers(project, { file });
+    const paths = [['default', 'prompt'], ...PERSONAS.map((persona) => ['personas', persona, 'prompt'])];
+    return paths.flatMap((path) => {
+      const [layer, prompt] = [layerOf(layers, path), String(valueAt(config, path))];
+      if (!layer || existsSync(resolve(project.root, prompt))) return [];
+      return locate(layer, {
+        path,
+        message: `the prompt file ${prompt} does not exist`,
+        mend: 'Create it, or remove the key',
+      });
+    });
   } catch (error) {
     if (error instanceof FileError) return error.problems;
     throw error;

@@ -11,6 +11,11 @@ export const PROVIDER_SPECIFIC = ['model', 'effort', 'args'] as const;
 
 export const NO_AGENT = `No coding agent is installed: looked for ${BUILT_IN_AGENTS.join(', ')} on PATH. Install one, for example with \`npm install -g ${AGENT_PACKAGES.claude}\`, or add a provider with \`harness configure\`.`;
 
+/** On Linux; any one program of each group will do. */
+const SANDBOX_NEEDS: Partial<Record<AgentKind, string[][]>> = {
+  claude: [['bwrap'], ['socat']],
+  gemini: [['docker', 'podman']],
+};
 const VENDOR_TOKENS = { anthropic: 'ANTHROPIC_API_KEY', openai: 'OPENAI_API_KEY' };
 
 export function resolveRoute(config: Config, persona: Persona, provider: string): Route {
@@ -57,7 +62,7 @@ export function problemsOfRoute(config: Config, persona: Persona, route: Route, 
     runsCommands &&
       !TRAITS[agent].canEdit &&
       `${personaName(persona)} must run commands, and the provider "${provider}" (agent: ${agent}) can only read. Give personas.${persona} another provider.`,
-    runsCommands && config.sandbox && TRAITS[agent].canEdit && sandboxProblem(route, env),
+    config.sandbox && sandboxProblem(route, env),
   ].filter((problem) => typeof problem === 'string');
 }
 
@@ -78,8 +83,10 @@ function sandboxProblem({ provider, agent }: Route, env: NodeJS.ProcessEnv): str
   if (!TRAITS[agent].sandbox) {
     return `"sandbox" is on, and the provider "${provider}" (agent: ${agent}) has none. Use another provider, or turn it off.`;
   }
-  const needed = agent === 'claude' && process.platform === 'linux' ? ['bwrap', 'socat'] : [];
-  const missing = needed.filter((program) => !findProgram(program, env));
+  const needs = process.platform === 'linux' ? (SANDBOX_NEEDS[agent] ?? []) : [];
+  const missing = needs
+    .filter((choices) => !choices.some((program) => findProgram(program, env)))
+    .map((choices) => choices.join(' or '));
   if (missing.length === 0) return null;
   return `The sandbox of ${agent} needs ${missing.join(' and ')} on PATH. Install what is missing, or turn "sandbox" off.`;
 }

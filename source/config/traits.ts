@@ -13,7 +13,7 @@ export const TRAITS: Record<AgentKind, Traits> = {
   claude: { liveUsage: true, reportsCost: true, canEdit: true, sandbox: true },
   codex: { liveUsage: true, reportsCost: false, canEdit: true, sandbox: true },
   opencode: { liveUsage: true, reportsCost: true, canEdit: true, sandbox: false },
-  gemini: { liveUsage: false, reportsCost: false, canEdit: true, sandbox: true },
+  gemini: { liveUsage: true, reportsCost: false, canEdit: true, sandbox: true },
   acp: { liveUsage: false, reportsCost: false, canEdit: true, sandbox: false },
   // It runs no commands and writes nothing, so there is nothing to confine.
   api: { liveUsage: true, reportsCost: false, canEdit: false, sandbox: true },

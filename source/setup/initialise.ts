@@ -43,7 +43,7 @@ export interface InitOptions {
 export async function setupNeeds(project: Project): Promise<SetupNeeds> {
   const { root } = project;
   const state = await gitState(root);
-  const empty = readdirSync(root).every((name) => NOT_CONTENT.has(name));
+  const empty = isEmpty(root);
   const isCopyDecided = layerOf(readLayers(project), ['copy']) !== undefined;
   return {
     board: !findBoard(root),
@@ -61,7 +61,9 @@ export async function initialise(project: Project, options: InitOptions): Promis
   const ours = OUR_FILES.filter((file) => existsSync(join(root, file)));
   if (options.createGit) {
     await createRepository(root, options.private ? [] : ours);
-    lines.push('Made the first git commit.');
+    lines.push(
+      `Made the first git commit.${isEmpty(root) ? '' : ' Commit your own files too: lanes hold only what is committed.'}`,
+    );
   }
   if (options.private) lines.push(...(await keepPrivate(root, [...ours, DATA_FOLDER])));
   return lines;
@@ -71,6 +73,10 @@ export async function keepPrivate(root: string, paths: string[]): Promise<string
   if (paths.length === 0 || (await gitState(root)) === 'none') return [];
   await excludePrivately(root, paths);
   return [`Listed ${paths.join(', ')} in .git/info/exclude.`];
+}
+
+function isEmpty(root: string): boolean {
+  return readdirSync(root).every((name) => NOT_CONTENT.has(name));
 }
 
 function addBoard(root: string, { name, description }: InitOptions): string {

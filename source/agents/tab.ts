@@ -1,0 +1,50 @@
+import { describeRoute, type Route } from '../config/route.ts';
+import { TRAITS } from '../config/traits.ts';
+import { UsageError } from '../errors.ts';
+import { formatTokens, formatUsd } from '../text/quantities.ts';
+import { addUsage, counted, NO_USAGE, type Usage } from '../workflow/usage.ts';
+import type { Spending } from './watched-turn.ts';
+
+export interface Caps {
+  tokens?: number;
+  usd?: number;
+}
+
+/** What turns outside a run have spent, where no journal keeps count. */
+export interface Tab {
+  /** Aborts at a cap, with that cap in words as its reason. */
+  signal: AbortSignal;
+  total(): { usage: Usage; usd: number | null };
+  /** Gives the listener for one more turn's spending. */
+  openTurn(): (spending: Spending) => void;
+}
+
+export async function openTab(route: Route, caps: Caps): Promise<Tab> {
+  if (caps.usd !== undefined) await requirePrice(route);
+  const controller = new AbortController();
+  let usage = NO_USAGE;
+  let usd: number | null = 0;
+  return {
+    signal: controller.signal,
+    // An agent that reported nothing was not free.
+    total: () => ({ usage, usd: usage === NO_USAGE ? null : usd }),
+    openTurn() {
+      const earlier = usd;
+      return (spending) => {
+        usage = addUsage(usage, spending.usage);
+        usd = earlier === null || spending.usd === null ? null : earlier + spending.usd;
+        if (caps.tokens && counted(usage) >= caps.tokens) controller.abort(`${formatTokens(caps.tokens)} tokens`);
+        if (caps.usd && usd !== null && usd >= caps.usd) controller.abort(formatUsd(caps.usd));
+      };
+    },
+  };
+}
+
+async function requirePrice(route: Route): Promise<void> {
+  if (TRAITS[route.agent].reportsCost && route.baseUrl === null) return;
+  const { priceOf } = await import('./prices.ts');
+  if (priceOf(route.model, NO_USAGE) !== null) return;
+  throw new UsageError(
+    `A dollar cap needs a price, and that of ${describeRoute(route)} is unknown. Name a model that has one, or cap tokens instead.`,
+  );
+}
