@@ -28,7 +28,7 @@ export interface Lane {
   /** The lane's files as one commit on `base`, with no hooks and less the files that lanes may not edit. */
   save(base: string, message: string): Promise<string>;
   /** `saved` as one commit on `base`, made with the project's hooks. Leaves the lane at that commit. */
-  commit(saved: string, base: string, message: string): Promise<Commit>;
+  commit(saved: string, base: string, message: string, signal?: AbortSignal): Promise<Commit>;
   rebase(commit: string, base: string, onto: string): Promise<Rebase>;
   /** One commit on `onto` that reverts `commits`, newest first; null on a conflict. */
   revert(commits: string[], onto: string, message: string): Promise<{ commit: string; tree: string } | null>;

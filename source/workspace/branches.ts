@@ -1,0 +1,41 @@
+import { safeName } from '../text/names.ts';
+import type { Context } from './context.ts';
+import { settings } from './git.ts';
+import { isInside } from './policy.ts';
+import type { Workspace } from './workspace.ts';
+
+const PATIENT = settings('core.filesRefLockTimeout=3000', 'core.packedRefsTimeout=3000');
+
+type Branches = Pick<Workspace, 'freeBranch' | 'branchTip' | 'setBranch' | 'deleteBranch'>;
+
+export function branchesOf({ git }: Context): Branches {
+  return {
+    async freeBranch(featureId) {
+      const refs = await git.run([
+        'for-each-ref',
+        '--format=%(refname:strip=2)',
+        'refs/heads/harness',
+        'refs/heads/harness-*',
+      ]);
+      // On macOS, two names that differ only in case are one file.
+      const taken = refs.toLowerCase().split('\n');
+      // Git cannot have both a branch and a folder of branches called `harness`.
+      const stem = `harness${taken.includes('harness') ? '-' : '/'}${safeName(featureId)}`;
+      for (let attempt = 1; ; attempt++) {
+        const name = attempt === 1 ? stem : `${stem}-${attempt}`;
+        if (!taken.some((other) => isInside(other, name.toLowerCase()))) return name;
+      }
+    },
+    async branchTip(branch) {
+      const { ok, stdout } = await git.attempt(['show-ref', '--verify', '--hash', `refs/heads/${branch}`]);
+      return ok ? stdout : null;
+    },
+    async setBranch(branch, commit) {
+      await git.run([...PATIENT, 'update-ref', '-m', 'harness: save', `refs/heads/${branch}`, commit]);
+    },
+    async deleteBranch(branch) {
+      // This refuses a branch that the user has checked out to look at. A branch left over does no harm.
+      await git.attempt([...PATIENT, 'branch', '-q', '-D', '--', branch]);
+    },
+  };
+}

@@ -1,0 +1,83 @@
+import { execa } from 'execa';
+import { HarnessError } from '../errors.ts';
+import type { Environment } from '../processes/supervisor.ts';
+
+/** Set inside hooks and aliases, these would aim git at another repository or change how it reads paths. */
+const REDIRECTS =
+  /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX|NAMESPACE|GRAFT_FILE|SHALLOW_FILE|QUARANTINE_PATH|CONFIG|EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS)$/;
+
+export const NO_HOOKS = settings('core.hooksPath=/dev/null');
+export const ALWAYS = settings(
+  'gc.auto=0',
+  'maintenance.auto=false',
+  'submodule.recurse=false',
+  'core.quotePath=false',
+);
+
+interface Options {
+  input?: string;
+  env?: Environment;
+  /** Output past this many characters is cut off. */
+  limit?: number;
+}
+
+export interface Outcome {
+  ok: boolean;
+  stdout: string;
+  stderr: string;
+}
+
+export interface Git {
+  cwd: string;
+  env: Environment;
+  /** Its output, less the last newline. Throws if git fails. */
+  run(args: string[], options?: Options): Promise<string>;
+  attempt(args: string[], options?: Options): Promise<Outcome>;
+  /** The fields of a command that was given `-z`. */
+  list(args: string[], options?: Options): Promise<string[]>;
+}
+
+export function settings(...pairs: string[]): string[] {
+  return pairs.flatMap((pair) => ['-c', pair]);
+}
+
+/** Marks each path on its own: GIT_LITERAL_PATHSPECS would reach the user's hooks and break their globs. */
+export function literal(paths: string[]): string[] {
+  return paths.map((path) => `:(literal)${path}`);
+}
+
+export function nulTerminated(fields: string[]): string {
+  return fields.map((field) => `${field}\0`).join('');
+}
+
+export function withoutRedirects(env: NodeJS.ProcessEnv): Environment {
+  const kept: Environment = {};
+  for (const [name, value] of Object.entries(env)) if (value !== undefined && !REDIRECTS.test(name)) kept[name] = value;
+  return kept;
+}
+
+export function gitIn(cwd: string, env = withoutRedirects(process.env), flags: string[] = []): Git {
+  async function attempt(args: string[], { input, env: more, limit }: Options = {}): Promise<Outcome> {
+    const result = await execa('git', [...ALWAYS, ...flags, ...args], {
+      cwd,
+      env: { ...env, LANGUAGE: 'en', GIT_TERMINAL_PROMPT: '0', ...more },
+      extendEnv: false,
+      // Ctrl-C, or a kill of our process group, must not stop git while it holds a lock.
+      detached: true,
+      reject: false,
+      maxBuffer: limit ?? 2 ** 28,
+      ...(input === undefined ? { stdin: 'ignore' } : { input }),
+    });
+    const ok = !result.failed || (result.isMaxBuffer && limit !== undefined);
+    return { ok, stdout: result.stdout ?? '', stderr: result.stderr || (result.shortMessage ?? '') };
+  }
+
+  async function run(args: string[], options?: Options): Promise<string> {
+    const { ok, stdout, stderr } = await attempt(args, options);
+    if (ok) return stdout;
+    throw new HarnessError(`git ${args.find((arg) => /^[a-z-]{3,}$/.test(arg))} failed in ${cwd}: ${stderr}`);
+  }
+
+  const list = async (args: string[], options?: Options) => (await run(args, options)).split('\0').slice(0, -1);
+  return { cwd, env, run, attempt, list };
+}

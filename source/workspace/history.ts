@@ -1,0 +1,127 @@
+import { randomUUID } from 'node:crypto';
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { type Git, nulTerminated } from './git.ts';
+
+export const LINK = '120000';
+export const SUBMODULE = '160000';
+export const ABSENT = '000000';
+const DIFF_LIMIT = 2_000_000;
+const MEMORY_LIMIT = 200;
+
+interface Side {
+  mode: string;
+  id: string;
+}
+
+export interface Change {
+  /** From the top of the repository. */
+  path: string;
+  before: Side;
+  after: Side;
+  added: number;
+  removed: number;
+}
+
+interface Facts {
+  id: string;
+  tree: string;
+  parents: string[];
+}
+
+export type History = ReturnType<typeof openHistory>;
+
+/** Reads and writes commits without touching any working folder. Objects never change, so each is asked about once. */
+export function openHistory(git: Git, { home, signs }: { home: string; signs: boolean }) {
+  const knownCommits = new Map<string, Facts>();
+  const knownChanges = new Map<string, Change[]>();
+
+  async function factsOf(commit: string): Promise<Facts> {
+    const known = knownCommits.get(commit);
+    if (known) return known;
+    const text = await git.run(['rev-list', '-1', '--format=%T %P', '--end-of-options', commit, '--']);
+    const [, id = '', tree = '', ...parents] = text.trim().split(/\s+/);
+    return remember(knownCommits, id, { id, tree, parents });
+  }
+
+  const treeOf = async (commit: string) => (await factsOf(commit)).tree;
+
+  async function treeChanges(from: string, to: string): Promise<Change[]> {
+    if (from === to) return [];
+    const known = knownChanges.get(from + to);
+    if (known) return known;
+    const flags = ['-r', '-z', '--raw', '--numstat', '--no-renames', '--no-abbrev', '--ignore-submodules=none'];
+    return remember(knownChanges, from + to, parseChanges(await git.list(['diff-tree', ...flags, from, to])));
+  }
+
+  async function commitTree(tree: string, parents: string[], message: string, flags: string[] = []): Promise<string> {
+    const args = ['commit-tree', ...flags, ...parents.flatMap((parent) => ['-p', parent]), tree];
+    const id = await git.run(args, { input: `${message.replaceAll('\0', '').trim()}\n` });
+    return remember(knownCommits, id, { id, tree, parents }).id;
+  }
+
+  return {
+    factsOf,
+    treeOf,
+    treeChanges,
+    commitTree,
+    changes: async (from: string, to: string) => treeChanges(await treeOf(from), await treeOf(to)),
+    textOf: async ({ mode, id }: Side) =>
+      mode === ABSENT || mode === SUBMODULE ? '' : git.run(['cat-file', 'blob', id], { limit: DIFF_LIMIT }),
+    messageOf: (commit: string) => git.run(['show', '-s', '--no-show-signature', '--format=%B', commit, '--']),
+    contains: async (tip: string, commit: string) =>
+      tip === commit || (await git.attempt(['merge-base', '--is-ancestor', commit, tip])).ok,
+
+    /** `tree` as one commit on `base`, or `base` itself if they are alike. A commit that may land is `final`. */
+    async commitOn(base: string, tree: string, message: string, use: 'draft' | 'final'): Promise<string> {
+      const parent = await factsOf(base);
+      if (parent.tree === tree) return parent.id;
+      return commitTree(tree, [parent.id], message, signs && use === 'final' ? ['-S'] : []);
+    },
+
+    /** `tree`, with the changes from `base` that are unwanted taken back. */
+    async without(base: string, tree: string, isUnwanted: (change: Change) => boolean): Promise<string> {
+      const unwanted = (await treeChanges(await treeOf(base), tree)).filter(isUnwanted);
+      if (unwanted.length === 0) return tree;
+      const env = { GIT_INDEX_FILE: join(home, `index-${randomUUID()}`) };
+      const input = nulTerminated(unwanted.map(({ path, before }) => `${before.mode} ${before.id}\t${path}`));
+      try {
+        await git.run(['read-tree', '--no-sparse-checkout', tree], { env });
+        await git.run(['update-index', '-z', '--replace', '--index-info'], { env, input });
+        return await git.run(['write-tree'], { env });
+      } finally {
+        rmSync(env.GIT_INDEX_FILE, { force: true });
+      }
+    },
+  };
+}
+
+export async function patchOf(git: Git, from: string, to: string, flags: string[] = []): Promise<string> {
+  const plain = ['-p', '-M', '--no-color', '--no-ext-diff', '--no-textconv', '--ignore-submodules=none'];
+  const patch = await git.run(['diff-tree', ...plain, ...flags, '--end-of-options', from, to, '--'], {
+    limit: DIFF_LIMIT,
+  });
+  return patch.length < DIFF_LIMIT - 1 ? patch : `${patch}\n[… the diff is cut off at ${DIFF_LIMIT} characters …]`;
+}
+
+function remember<Value>(memory: Map<string, Value>, key: string, value: Value): Value {
+  if (memory.size >= MEMORY_LIMIT) memory.clear();
+  memory.set(key, value);
+  return value;
+}
+
+/** Two raw fields for each file come first, then one field of counts for each. */
+function parseChanges(fields: string[]): Change[] {
+  const count = fields.length / 3;
+  return Array.from({ length: count }, (_, index) => {
+    const [oldMode = '', mode = '', oldId = '', id = ''] = fields[2 * index]?.slice(1).split(' ') ?? [];
+    const [added, removed] = fields[2 * count + index]?.split('\t') ?? [];
+    return {
+      path: fields[2 * index + 1] ?? '',
+      before: { mode: oldMode, id: oldId },
+      after: { mode, id },
+      added: Number(added) || 0,
+      removed: Number(removed) || 0,
+    };
+  });
+}

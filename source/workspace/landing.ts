@@ -1,0 +1,150 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Context, projectPath } from './context.ts';
+import { literal, NO_HOOKS } from './git.ts';
+import type { Change } from './history.ts';
+import { isInside } from './policy.ts';
+import { runShielded } from './shielded.ts';
+import { type Entry, readStatus } from './status.ts';
+import type { Landing } from './workspace.ts';
+
+export interface Target {
+  branch: string;
+  /** It was named by `--branch`, so it need not be checked out. */
+  isNamed: boolean;
+  tip(): Promise<string>;
+}
+
+const OPERATIONS = {
+  MERGE_HEAD: 'merge',
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+  BISECT_START: 'bisect',
+};
+const MERGE = ['merge', '-q', '--ff-only', '--no-squash', '--no-autostash', '--no-overwrite-ignore'];
+const LOCK_WAITS_MS = [50, 100, 200, 400, 800, 1600];
+
+const clash = (reason: string): Landing => ({ kind: 'clash', reason });
+
+/** Tries again while git is locked, as it is for moments by editors and prompts. Call it in turn. */
+export async function land(context: Context, target: Target, commit: string): Promise<Landing> {
+  for (const wait of LOCK_WAITS_MS) {
+    const landing = await tryLanding(context, target, commit);
+    if (landing.kind !== 'clash' || !/\.lock\b.* exists/.test(landing.reason)) return landing;
+    await sleep(wait);
+  }
+  return tryLanding(context, target, commit);
+}
+
+async function tryLanding(context: Context, target: Target, commit: string): Promise<Landing> {
+  const { history } = context;
+  const [tip, isCheckedOut] = await Promise.all([target.tip(), isOn(context, target.branch)]);
+  // Only a child of the tip may land: any other descendant would bring back commits that the user has dropped.
+  if ((await history.factsOf(commit)).parents[0] !== tip) {
+    return { kind: (await history.contains(tip, commit)) ? 'landed' : 'moved' };
+  }
+  if (!isCheckedOut && target.isNamed) return moveBranch(context, target, tip, commit);
+
+  const operation = operationUnderWay(context);
+  if (operation) return clash(`A ${operation} is under way in your checkout. Finish or abort it.`);
+  if (!isCheckedOut) return clash(`Your checkout has left ${target.branch}, where this run lands. Switch back to it.`);
+  const obstacle = lockInTheWay(context, target) ?? (await workInTheWay(context, await history.changes(tip, commit)));
+  if (obstacle) return clash(obstacle);
+
+  const { output } = await runShielded(context, [...MERGE, commit]);
+  return outcomeOf(context, target, { tip, commit, output });
+}
+
+/** Believes the branch, not git's exit code. */
+async function outcomeOf(
+  context: Context,
+  target: Target,
+  { tip, commit, output }: Record<'tip' | 'commit' | 'output', string>,
+): Promise<Landing> {
+  const now = await context.git.run(['rev-parse', '--verify', `refs/heads/${target.branch}`]);
+  if (await context.history.contains(now, commit)) return { kind: 'landed' };
+  return now === tip ? clash(`Git would not move ${target.branch}: ${output}`) : { kind: 'moved' };
+}
+
+async function moveBranch(context: Context, target: Target, tip: string, commit: string): Promise<Landing> {
+  const { git, gitDirectory, home } = context;
+  const ref = `refs/heads/${target.branch}`;
+  const isBeingRebased = ['rebase-merge', 'rebase-apply']
+    .map((folder) => join(gitDirectory, folder, 'head-name'))
+    .some((file) => existsSync(file) && readFileSync(file, 'utf8').trim() === ref);
+  if (isBeingRebased) return clash(`A rebase of ${target.branch} is under way in your checkout. Finish or abort it.`);
+  const worktree = await git.run(['for-each-ref', '--format=%(worktreepath)', ref]);
+  if (worktree !== '' && !isInside(worktree, home)) {
+    return clash(`${target.branch} is checked out in ${worktree}. Switch to another branch there.`);
+  }
+  const { stderr } = await git.attempt(['update-ref', '-m', 'harness: land', ref, commit, tip]);
+  return outcomeOf(context, target, { tip, commit, output: stderr });
+}
+
+async function isOn({ git }: Context, branch: string): Promise<boolean> {
+  return (await git.attempt(['symbolic-ref', '-q', 'HEAD'])).stdout === `refs/heads/${branch}`;
+}
+
+function operationUnderWay({ gitDirectory }: Context): string | undefined {
+  return Object.entries(OPERATIONS).find(([sign]) => existsSync(join(gitDirectory, sign)))?.[1];
+}
+
+/** Git takes the branch's lock last, after it has changed the files, so we look first. */
+function lockInTheWay({ gitDirectory, commonDirectory }: Context, { branch }: Target): string | undefined {
+  const locks = [
+    ...['index', 'HEAD', 'ORIG_HEAD'].map((name) => join(gitDirectory, `${name}.lock`)),
+    join(commonDirectory, 'refs/heads', `${branch}.lock`),
+  ];
+  const lock = locks.find((file) => existsSync(file));
+  return lock && `Git's lock ${lock} exists. If no git command is running, remove it.`;
+}
+
+async function workInTheWay(context: Context, changes: Change[]): Promise<string | undefined> {
+  const { entries } = await readStatus(context.git, ['--ignore-submodules=all']);
+  // A merge that changed the files but could not move the branch leaves them staged, exactly as they are to land.
+  const isInTheWay = ({ path, file, blob }: Entry) =>
+    changes.some((change) =>
+      change.path === path
+        ? !(file === 'same' && blob === change.after.id)
+        : file !== 'same' && (isInside(path, change.path) || isInside(change.path, path.replace(/\/$/, ''))),
+    );
+  const paths = [...new Set(entries.filter(isInTheWay).map(({ path }) => projectPath(context, path)))];
+  if (paths.length === 0) return undefined;
+  const more = paths.length > 5 ? ` and ${paths.length - 5} more` : '';
+  return `You have uncommitted changes to ${paths.slice(0, 5).join(', ')}${more}, which this feature also changes. Commit them or set them aside.`;
+}
+
+/** With hooks off, since a hook's `git add -u` would sweep in the user's work. Call it in turn. */
+export async function commitFiles(context: Context, target: Target, files: string[], message: string): Promise<void> {
+  const { git, top, prefix } = context;
+  const paths = files
+    .map((file) => relative(top, resolve(top, prefix, file)))
+    .filter((path) => !path.startsWith('../'));
+  if (paths.length === 0 || target.isNamed || operationUnderWay(context) || !(await isOn(context, target.branch)))
+    return;
+  const { entries } = await readStatus(git, ['--', ...literal(paths)]);
+  if (entries.length === 0) return;
+  const pathsOf = (some: Entry[]) => literal(some.map(({ path }) => path));
+  const untracked = pathsOf(entries.filter(({ file }) => file === 'untracked'));
+  for (const wait of LOCK_WAITS_MS) {
+    if (untracked.length > 0) await runShielded(context, [...NO_HOOKS, 'add', '--intent-to-add', '--', ...untracked]);
+    const { ok, output } = await runShielded(context, [
+      ...NO_HOOKS,
+      'commit',
+      '-q',
+      '--only',
+      '-m',
+      message,
+      '--',
+      ...pathsOf(entries),
+    ]);
+    if (ok) return;
+    if (!output.includes('.lock')) break;
+    await sleep(wait);
+  }
+  if (untracked.length > 0)
+    await runShielded(context, [...NO_HOOKS, 'rm', '-q', '--cached', '--ignore-unmatch', '--', ...untracked]);
+}

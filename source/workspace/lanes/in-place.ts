@@ -1,0 +1,47 @@
+import { UsageError } from '../../errors.ts';
+import type { Context } from '../context.ts';
+import { withoutRedirects } from '../git.ts';
+import { snapshotTree } from '../snapshot.ts';
+import type { Lane } from '../workspace.ts';
+import { readRecord, updateRecord } from './record.ts';
+import { markSetUp, needsSetup } from './setup.ts';
+import { worktreeOf } from './worktree.ts';
+
+/** The user's own folder as the one lane of `--vcs off`. Commits only describe it: nothing here changes a file. */
+export function openInPlaceLane(context: Context): Lane {
+  const { history } = context;
+  const place = worktreeOf(context, 'in-place');
+  const treeNow = () => context.inTurn(() => snapshotTree(context));
+  const noteFiles = async (commit: string) => {
+    updateRecord(place.notes, { commit, tree: await treeNow() });
+  };
+  const isShared = ({ path }: { path: string }) => context.isShared(path);
+
+  return {
+    directory: context.top,
+    checkOut: noteFiles,
+    async isTouched() {
+      const { tree } = readRecord(place.notes);
+      return tree !== null && !(await history.treeChanges(tree, await treeNow())).every(isShared);
+    },
+    save: async (base, message) =>
+      history.commitOn(base, await history.without(base, await treeNow(), isShared), message, 'draft'),
+    async commit(saved, base, message) {
+      const tree = await history.treeOf(saved);
+      const commit = await history.commitOn(base, tree, message, 'draft');
+      await noteFiles(commit);
+      return { kind: 'committed', commit, tree, warnings: [] };
+    },
+    // The work is already in the folder, together with whatever else has changed there.
+    rebase: async (commit) => ({ kind: 'rebased', commit, tree: await history.treeOf(commit) }),
+    async revert() {
+      throw new UsageError('A run with --vcs off cannot roll back. Undo the edits by hand.');
+    },
+    needsSetup: (command) => needsSetup(place, command),
+    async markSetUp(command) {
+      updateRecord(place.notes, { tree: await treeNow() });
+      markSetUp(place, command);
+    },
+    environment: withoutRedirects,
+  };
+}

@@ -1,0 +1,148 @@
+import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, join, posix, relative, resolve } from 'node:path';
+import { UsageError } from '../errors.ts';
+import { DATA_FOLDER, type Project } from '../storage/project.ts';
+import { isInstalled } from './generated-files.ts';
+import { gitIn, literal, NO_HOOKS, withoutRedirects } from './git.ts';
+import { patchOf } from './history.ts';
+import { privateGitDirectory } from './snapshot.ts';
+import { READ_ONLY, readStatus } from './status.ts';
+import type { Vcs } from './workspace.ts';
+
+const WALK_LIMIT = 50_000;
+
+interface Location {
+  top: string;
+  /** The project's folder from the top, with a final slash; empty at the top. */
+  prefix: string;
+  gitDirectory: string;
+  /** What all worktrees share. */
+  commonDirectory: string;
+}
+
+/** Null outside a repository, and in a folder that the repository around it ignores. */
+export async function locateRepository(root: string): Promise<Location | null> {
+  const git = gitIn(root);
+  const found = await git.attempt(['rev-parse', '--show-toplevel', '--absolute-git-dir', '--git-common-dir']);
+  if (!found.ok) {
+    if (/not a git repository|ENOENT/.test(found.stderr)) return null;
+    throw new UsageError(`Git cannot use the repository at ${root}: ${found.stderr}`);
+  }
+  const [top = '', gitDirectory = '', common = ''] = found.stdout.split('\n');
+  const folder = relative(top, root);
+  if (folder !== '' && (await gitIn(top).attempt(['check-ignore', '-q', '--', `./${folder}`])).ok) return null;
+  return { top, prefix: folder && `${folder}/`, gitDirectory, commonDirectory: resolve(root, common) };
+}
+
+export async function currentBranch(root: string): Promise<string | null> {
+  const { ok, stdout } = await gitIn(root).attempt(['symbolic-ref', '-q', 'HEAD']);
+  return ok ? stdout.replace(/^refs\/heads\//, '') : null;
+}
+
+export async function gitState(root: string): Promise<'none' | 'unborn' | 'ready'> {
+  if (!(await locateRepository(root))) return 'none';
+  return (await gitIn(root).attempt(['rev-parse', '-q', '--verify', 'HEAD'])).ok ? 'ready' : 'unborn';
+}
+
+export async function hasIdentity(root: string): Promise<boolean> {
+  const asked = ['GIT_AUTHOR_IDENT', 'GIT_COMMITTER_IDENT'].map((name) => gitIn(root).attempt(['var', name]));
+  return (await Promise.all(asked)).every(({ ok }) => ok);
+}
+
+export async function requireIdentity(root: string): Promise<void> {
+  if (await hasIdentity(root)) return;
+  throw new UsageError(
+    'Git has no name and email to make commits with. ' +
+      'Run: git config --global user.name "Your Name" && git config --global user.email you@example.com',
+  );
+}
+
+export async function requireGit(root: string): Promise<void> {
+  if ((await gitIn(root).attempt(['--version'])).ok) return;
+  throw new UsageError('There is no git on PATH, and every --vcs mode uses it to compare files. Install git.');
+}
+
+/** Makes a first commit of just these files, less any that are missing or ignored. What is staged stays staged. */
+export async function createRepository(root: string, files: string[]): Promise<void> {
+  await requireGit(root);
+  await requireIdentity(root);
+  const git = gitIn(root, undefined, NO_HOOKS);
+  if (!(await locateRepository(root))) await git.run(['init', '-q']);
+  const listing = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', '--', ...literal(files)];
+  const paths = files.length > 0 ? literal(await git.list(listing)) : [];
+  if (paths.length > 0) await git.run(['add', '--', ...paths]);
+  await git.run(['commit', '-q', '--only', '--allow-empty', '-m', 'chore: start the project', '--', ...paths]);
+}
+
+export async function ignoredLocalFiles(root: string): Promise<string[]> {
+  if (!(await locateRepository(root))) return [];
+  // With --directory an ignored folder is one entry, so the files of node_modules are not offered.
+  const ignored = await gitIn(root).list([
+    'ls-files',
+    '-z',
+    '--others',
+    '--ignored',
+    '--exclude-standard',
+    '--directory',
+  ]);
+  return ignored.filter((path) => !path.endsWith('/') && /^(\.env.*|\.npmrc)$/.test(basename(path)));
+}
+
+/** Ignores these project paths in this clone only. Does nothing without git. */
+export async function excludePrivately(root: string, paths: string[]): Promise<void> {
+  const location = await locateRepository(root);
+  if (!location) return;
+  const file = join(location.commonDirectory, 'info', 'exclude');
+  const text = existsSync(file) ? readFileSync(file, 'utf8') : '';
+  const rules = paths
+    .map((path) => `/${relative(location.top, resolve(root, path))}`.replace(/[\\*?[ ]/g, '\\$&').replace(/\n/g, '?'))
+    .filter((rule) => !text.split(/\r?\n/).includes(rule));
+  if (rules.length === 0) return;
+  mkdirSync(dirname(file), { recursive: true });
+  appendFileSync(file, `${text === '' || text.endsWith('\n') ? '' : '\n'}${rules.join('\n')}\n`);
+}
+
+export async function dirtyPaths(root: string): Promise<string[] | null> {
+  const location = await locateRepository(root);
+  if (!location) return null;
+  const { entries } = await readStatus(gitIn(root, { ...withoutRedirects(process.env), ...READ_ONLY }), ['--', '.']);
+  return [...new Set(entries.map(({ path }) => path.slice(location.prefix.length)))];
+}
+
+export async function listFiles(root: string): Promise<string[]> {
+  if (!(await locateRepository(root))) return walk(root);
+  const git = gitIn(root);
+  const [files, deleted] = await Promise.all([
+    git.list(['ls-files', '-z', '--cached', '--others', '--exclude-standard']),
+    git.list(['ls-files', '-z', '--deleted']).then((paths) => new Set(paths)),
+  ]);
+  return [...new Set(files)].filter((path) => !deleted.has(path) && !path.endsWith('/')).sort();
+}
+
+function walk(root: string): string[] {
+  const files: string[] = [];
+  const folders = [''];
+  for (const folder of folders) {
+    if (files.length + folders.length > WALK_LIMIT) break;
+    for (const entry of readableEntries(join(root, folder))) {
+      const path = posix.join(folder, entry.name);
+      if (!entry.isDirectory()) files.push(path);
+      else if (!['.git', DATA_FOLDER].includes(entry.name) && !isInstalled(`${path}/`)) folders.push(path);
+    }
+  }
+  return files.slice(0, WALK_LIMIT).sort();
+}
+
+function readableEntries(folder: string) {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    // A folder that is closed to us, such as a container's volume, hides only itself.
+    return [];
+  }
+}
+
+export function readDiff(project: Project, vcs: Vcs, from: string, to: string): Promise<string> {
+  const flags = vcs === 'git' ? [] : ['--git-dir', privateGitDirectory(project)];
+  return patchOf(gitIn(project.root, undefined, flags), from, to);
+}

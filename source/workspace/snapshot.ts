@@ -1,0 +1,83 @@
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import picomatch from 'picomatch';
+import { DATA_FOLDER, type Project } from '../storage/project.ts';
+import type { Context } from './context.ts';
+import { INSTALLED_FOLDERS } from './generated-files.ts';
+import { gitIn } from './git.ts';
+import { isInside } from './policy.ts';
+import { type Entry, stageFiles } from './status.ts';
+
+export const SNAPSHOT_BRANCH = 'snapshot';
+const SNAPSHOT_REF = `refs/heads/${SNAPSHOT_BRANCH}`;
+const SETTINGS = `
+[user]
+name = harness
+email = harness@localhost
+[commit]
+gpgSign = false
+[merge]
+verifySignatures = false
+[core]
+hooksPath = /dev/null
+fsmonitor = false
+`;
+
+export function privateGitDirectory({ home }: Project): string {
+  return join(home, 'snapshot.git');
+}
+
+/** Creates the private repository if it is missing. Only the holder of the project's lock uses it. */
+export async function preparePrivateRepository(project: Project): Promise<string> {
+  const directory = privateGitDirectory(project);
+  if (!existsSync(directory)) {
+    const draft = `${directory}.new`;
+    rmSync(draft, { recursive: true, force: true });
+    await gitIn(project.home).run([
+      'init',
+      '-q',
+      '--bare',
+      '--template=',
+      `--initial-branch=${SNAPSHOT_BRANCH}`,
+      draft,
+    ]);
+    writeFileSync(join(draft, 'config'), SETTINGS, { flag: 'a' });
+    mkdirSync(join(draft, 'info'), { recursive: true });
+    // The user's bytes go in and come out unchanged, whatever their git settings are.
+    writeFileSync(join(draft, 'info/attributes'), '* -text -filter -ident -working-tree-encoding\n');
+    renameSync(draft, directory);
+  }
+  const builds = ['Cargo.toml', 'pom.xml'].some((name) => existsSync(join(project.root, name))) ? ['target'] : [];
+  const environments = existsSync(join(project.root, 'venv/pyvenv.cfg')) ? ['/venv'] : [];
+  const folders = [...INSTALLED_FOLDERS, ...builds, ...environments].map((name) => `${name}/\n`);
+  writeFileSync(join(directory, 'info/exclude'), `${folders.join('')}.DS_Store\n`);
+  for (const folder of [directory, join(directory, 'refs/heads')]) {
+    for (const name of readdirSync(folder)) if (name.endsWith('.lock')) rmSync(join(folder, name), { force: true });
+  }
+  return directory;
+}
+
+/** The user's files as they are now, as a tree. Call it in turn. */
+export async function snapshotTree(context: Context): Promise<string> {
+  const { git, top, home, copy, isShared } = context;
+  const isCopied = picomatch(copy, { dot: true });
+  const keptOut = [DATA_FOLDER, relative(top, home), ...copy];
+  // The board changes with every step. If the snapshot followed it, every feature would need a rebase.
+  const isWanted = ({ path, file }: Entry) =>
+    file === 'untracked' ? !isCopied(path) && !keptOut.some((folder) => isInside(path, folder)) : !isShared(path);
+  await stageFiles(git, isWanted);
+  return git.run(['write-tree']);
+}
+
+/** Commits the user's files to the private branch if they have changed, and returns its tip. Call it in turn. */
+export async function takeInFiles(context: Context): Promise<string> {
+  const { git, history } = context;
+  const [tree, tip] = await Promise.all([
+    snapshotTree(context),
+    git.attempt(['rev-parse', '-q', '--verify', SNAPSHOT_REF]),
+  ]);
+  if (tip.ok && (await history.treeOf(tip.stdout)) === tree) return tip.stdout;
+  const commit = await history.commitTree(tree, tip.ok ? [tip.stdout] : [], "Take in the project's files");
+  await git.run(['update-ref', SNAPSHOT_REF, commit]);
+  return commit;
+}

@@ -1,0 +1,126 @@
+import { posix } from 'node:path';
+import { plural } from '../text/quantities.ts';
+import { type Context, projectPath } from './context.ts';
+import { ABSENT, type Change } from './history.ts';
+import { parseManifest, scriptsReachedFrom } from './toolchains/node.ts';
+import { filesGaining } from './violations.ts';
+
+const TEST_FILE =
+  /(^|\/)(tests?|__tests__|specs?|e2e)\/|[._-](test|spec)s?\.\w+$|(^|\/)(test_[^/]*|tests?\.\w+)$|[a-z]Tests?\.(java|kt|cs|fs|swift|php)$/;
+const SKIP = [
+  '(it|test|describe|suite|context)(\\.[a-z]+)?\\.(skip|skipIf|only|todo|fixme|fails|failing)[(.]',
+  '(^|[^A-Za-z._])(xit|xtest|xdescribe|fit|fdescribe)\\([\'"`]',
+  '[{,] *(skip|todo|only) *: *(true|[\'"])',
+  '(^|[^A-Za-z])(t|this|ctx)\\.(skip|Skip|Skipf|SkipNow)\\(',
+  'pytest\\.(mark\\.)?(skip|xfail)|@(unittest\\.)?(skip|expectedFailure)|\\.skipTest\\(',
+  '#\\[ignore|@Disabled|@Ignore|\\[Ignore|\\(Skip *=',
+].join('|');
+const TEST_CASE =
+  /^\s*((it|test)(\.\w+)?\(|x(it|test)\(|(async )?def test|func Test|#\[(\w+::)?test|@Test|\[(Fact|Theory|Test|TestMethod)\b)/gm;
+const MOST_FILES_READ = 50;
+/** What test runners, linters and hooks read without being told to. */
+const TOOL_SETTINGS =
+  /(^|\/)((vitest|vite|jest|playwright|cypress|eslint|karma|ava)\.(config|conf|workspace)\.\w+|\.(eslintrc|eslintignore|mocharc|nycrc|c8rc|coveragerc|flake8|golangci|pre-commit-config)[^/]*|biome\.jsonc?|tsconfig[^/]*\.json|conftest\.py|(pytest|tox|mypy)\.ini|\.?ruff\.toml|\.npmrc|\.cargo\/config\.toml|\.husky\/.+|\.githooks\/.+)$/;
+const BUILD_FILES: [command: RegExp, file: RegExp][] = [
+  [/\bmake\b/, /(^|\/)(GNUmakefile|[Mm]akefile)$|\.mk$/],
+  [/\bjust\b/, /(^|\/)\.?[Jj]ustfile$/],
+  [/\bmvnw?\b/, /(^|\/)pom\.xml$/],
+  [/\bgradlew?\b/, /\.gradle(\.kts)?$/],
+  [/\bdotnet\b/, /\.(slnx?|runsettings)$|Tests?\.\w+proj$/],
+];
+
+export async function findWeakenedChecks(
+  context: Context,
+  base: string,
+  commit: string,
+  gateCommands: string[],
+): Promise<string[]> {
+  const changes = await context.history.changes(base, commit);
+  const tests = changes.filter(({ path }) => TEST_FILE.test(projectPath(context, path)) || path.endsWith('.rs'));
+  const skipping = await filesGaining(
+    context,
+    { base, commit },
+    changes.filter((change) => tests.includes(change) || change.added === 0),
+    SKIP,
+  );
+  return [
+    ...(await deletedTests(context, tests, changes)),
+    ...skipping.map((path) => `${path} newly skips tests, or runs only some.`),
+    ...(await editedGates(context, base, changes, gateCommands)),
+  ];
+}
+
+async function deletedTests(context: Context, tests: Change[], changes: Change[]): Promise<string[]> {
+  const countIn = async (side: Change['before']) => (await context.history.textOf(side)).match(TEST_CASE)?.length ?? 0;
+  const sentences: string[] = [];
+  let filesRead = 0;
+  for (const { path, before, after, removed } of tests) {
+    const shown = projectPath(context, path);
+    if (after.mode === ABSENT && TEST_FILE.test(shown)) {
+      const moved = changes.find((other) => other.after.id === before.id);
+      if (!moved || !tests.includes(moved)) sentences.push(`The test file ${shown} was deleted.`);
+    } else if (removed > 0 && filesRead++ < MOST_FILES_READ) {
+      const [had, has] = await Promise.all([countIn(before), countIn(after)]);
+      if (has < had) sentences.push(`${shown} had ${plural(had, 'test')} and now has ${has}.`);
+    }
+  }
+  return sentences;
+}
+
+async function editedGates(
+  context: Context,
+  base: string,
+  changes: Change[],
+  gateCommands: string[],
+): Promise<string[]> {
+  if (gateCommands.length === 0 || changes.length === 0) return [];
+  const { git, history, prefix } = context;
+  const commands = gateCommands.join(' ; ');
+  const usesScripts = /\b(npm|pnpm|yarn|bun|node --run)\b/.test(commands);
+  const manifest = usesScripts ? (await git.attempt(['cat-file', 'blob', `${base}:${prefix}package.json`])).stdout : '';
+  const { scripts } = parseManifest(manifest);
+  const everything = [commands, ...scriptsReachedFrom(commands, scripts).map((name) => scripts[name])].join(' ; ');
+  const named = pathsNamedIn(everything);
+
+  const sentences: string[] = [];
+  for (const { path, before, after } of changes) {
+    const shown = projectPath(context, path);
+    const isBuildFile = BUILD_FILES.some(([command, file]) => command.test(everything) && file.test(path));
+    const bothTexts = () => Promise.all([history.textOf(before), history.textOf(after)]);
+    if (posix.basename(path) === 'package.json' && usesScripts) {
+      if (before.mode !== ABSENT) sentences.push(...editedScripts(shown, everything, ...(await bothTexts())));
+    } else if (/(^|\/)(pyproject\.toml|setup\.cfg)$/.test(path)) {
+      const [old, now] = (await bothTexts()).map(checkSections);
+      if (old !== now) sentences.push(`The test or lint settings in ${shown} were changed.`);
+    } else if (TOOL_SETTINGS.test(path)) {
+      sentences.push(`${shown}, which configures the checks, was ${before.mode === ABSENT ? 'added' : 'changed'}.`);
+    } else if (before.mode !== ABSENT && (named.includes(shown) || isBuildFile)) {
+      sentences.push(`${shown}, which a gate runs, was changed.`);
+    }
+  }
+  return sentences;
+}
+
+function editedScripts(path: string, commands: string, oldText: string, newText: string): string[] {
+  const [old, now] = [parseManifest(oldText).scripts, parseManifest(newText).scripts];
+  const show = (script: string | undefined) => (script === undefined ? 'nothing' : JSON.stringify(script));
+  return [...new Set([...scriptsReachedFrom(commands, old), ...scriptsReachedFrom(commands, now)])]
+    .filter((name) => old[name] !== now[name])
+    .map(
+      (name) =>
+        `The script "${name}" in ${path}, which a gate runs, changed from ${show(old[name])} to ${show(now[name])}.`,
+    );
+}
+
+function checkSections(text: string): string {
+  const sections = text
+    .split(/^\[/m)
+    .filter((section) => /^(tool[.:])?(pytest|coverage|ruff|mypy|flake8|pyright)/.test(section));
+  return sections.map((section) => section.trim()).join();
+}
+
+/** Every word of a shell command that could be a path from the project's folder. */
+export function pathsNamedIn(command: string): string[] {
+  const words = command.match(/"[^"]*"|'[^']*'|[^\s;&|()<>="']+/g) ?? [];
+  return words.map((word) => posix.normalize(word.replace(/^["']|["']$/g, '')));
+}
