@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { isRecord } from '../board/json/fields.ts';
 
 /** Protocol 1 comes from .NET, whose programs write keys in either letter case, and null for what is left out. */
 export function lenientObject<Shape extends z.ZodRawShape>(shape: Shape) {
@@ -6,15 +7,11 @@ export function lenientObject<Shape extends z.ZodRawShape>(shape: Shape) {
 }
 
 export function respell(value: unknown, keys: string[]): unknown {
-  if (!isObject(value)) return value;
+  if (!isRecord(value)) return value;
   const spelling = (key: string) => keys.find((known) => known.toLowerCase() === key.toLowerCase()) ?? key;
   return Object.fromEntries(
     Object.entries(value).flatMap(([key, entry]) => (entry === null ? [] : [[spelling(key), entry]])),
   );
-}
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 export function word<const Words extends [string, ...string[]]>(...words: Words) {

@@ -4,6 +4,8 @@ import { lenientObject, word } from './lenient-object.ts';
 /** Build output in .NET; anywhere else, `bin` often holds source. */
 export const DOTNET_OUTPUT = ['bin', 'obj'];
 
+export const DEFAULT_STEP_SECONDS = 600;
+
 const count = z.number().int().positive();
 const names = z.array(z.string().min(1));
 
@@ -11,7 +13,7 @@ const dotnetStep = lenientObject({
   kind: word('build', 'test'),
   project: z.string(),
   framework: z.string().optional(),
-  timeoutSeconds: count.max(86_400).default(600),
+  timeoutSeconds: count.max(86_400).default(DEFAULT_STEP_SECONDS),
 });
 
 export const manifestKeys = {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { isObject, lenientObject, respell, word } from './lenient-object.ts';
+import { isRecord } from '../board/json/fields.ts';
+import { lenientObject, respell, word } from './lenient-object.ts';
 
 const MAX_REPLACEMENTS = 1000;
 
@@ -25,7 +26,7 @@ const operationKeys = {
 /** Takes a single replacement written inline as a list of one. */
 const operation = z.preprocess((given, context) => {
   const value = respell(given, [...Object.keys(operationKeys), ...Object.keys(replacementKeys)]);
-  if (!isObject(value) || !(value.oldText || value.newText)) return value;
+  if (!isRecord(value) || !(value.oldText || value.newText)) return value;
   if (Array.isArray(value.replacements) && value.replacements.length > 0) {
     context.addIssue('Give either `replacements` or `oldText` and `newText`, not both');
   }

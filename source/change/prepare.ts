@@ -31,7 +31,7 @@ export function prepareEdits({ operations }: Plan, guards: Guards): Edit[] {
       `The plan has ${operations.length} operations, past the limit of ${maxOperations} (maxOperations in --manifest).`,
     );
   }
-  const reasons = clashesAmong(operations.map(({ path }) => plainPath(path)));
+  const reasons: string[] = [];
   const edits = operations.flatMap((operation) => {
     try {
       return [prepareEdit(operation, guards)];
@@ -40,6 +40,7 @@ export function prepareEdits({ operations }: Plan, guards: Guards): Edit[] {
       return [];
     }
   });
+  reasons.push(...clashesAmong(edits.map(({ path }) => path)));
   if (reasons.length > 0) throw new Refusal(...reasons);
   return edits;
 }
@@ -54,7 +55,7 @@ function clashesAmong(paths: string[]): string[] {
     seen.set(foldPath(path), path);
   }
   for (const path of paths) {
-    const file = [...seen].find(([folded]) => foldPath(path).startsWith(`${folded}/`))?.[1];
+    const file = foldersOf(path).find((folder) => seen.has(foldPath(folder)));
     if (file !== undefined) clashes.push(`${path} needs ${file} to be a folder, and the plan has it as a file.`);
   }
   return clashes;

@@ -13,9 +13,16 @@ export interface Rules {
 
 const NEVER_TOUCHED = ['.git', DATA_FOLDER];
 
+/** Short of what file systems allow, so that a rollback has room for its own names. */
+const MAX_BYTES = { name: 230, path: 800 };
+
 /** Why no operation may name this path, as a sentence; null if one may. */
 export function pathRefusal(given: string, rules: Rules): string | null {
   if (/[\p{Cc}\p{Surrogate}]/u.test(given)) return `${JSON.stringify(given)} holds a character that is not text.`;
+  const sizes = given.split(/[\\/]/).map((name) => Buffer.byteLength(name));
+  if (Buffer.byteLength(given) > MAX_BYTES.path || sizes.some((size) => size > MAX_BYTES.name)) {
+    return `${given.slice(0, 80)}… is past the limit of ${MAX_BYTES.name} bytes a name, or ${MAX_BYTES.path} a path.`;
+  }
   const violation = pathViolation(given, rules.policy);
   if (violation !== null) return violation;
   const path = plainPath(given);

@@ -15,5 +15,10 @@ export const CATALOGUE: Record<string, Entry[]> = {
   'Steer:': [],
   'Look:': [['validate', 'Check the board and the config', () => import('./validate.ts')]],
   'Tidy:': [],
-  'Guarded changes:': [],
+  'Guarded changes:': [
+    ['change', 'Plan a change with a model that only reads; apply all of it or none', () => import('./change.ts')],
+    ['inspect', 'Print what a planner is told about the project', () => import('./inspect.ts')],
+    ['verify', 'Run the gates, or .NET build and test steps', () => import('./verify.ts')],
+    ['self-test', 'Try the guards of `change` in a temporary folder', () => import('./self-test.ts')],
+  ],
 };

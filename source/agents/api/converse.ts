@@ -2,8 +2,8 @@ import { type LanguageModelUsage, type ModelMessage, streamText, type TextStream
 import { messageOf } from '../../errors.ts';
 import { clip } from '../../text/printable.ts';
 import type { Usage } from '../../workflow/usage.ts';
-import type { AgentEvent, TurnOutcome, TurnRequest } from '../agent.ts';
-import { extractJson } from '../extract-json.ts';
+import type { AgentEvent, Emit, TurnOutcome, TurnRequest } from '../agent.ts';
+import { askForJson, extractJson } from '../extract-json.ts';
 import { failureOf } from './failure.ts';
 import { endpointOf } from './model.ts';
 import { viewProject } from './project-view.ts';
@@ -15,7 +15,7 @@ const LAST_REQUEST = 'You have used up your tool calls. Give your JSON reply now
 // The SDK would print its warnings on the console, over whatever is there.
 globalThis.AI_SDK_LOG_WARNINGS = false;
 
-export async function converse(request: TurnRequest, emit: (event: AgentEvent) => void): Promise<TurnOutcome> {
+export async function converse(request: TurnRequest, emit: Emit): Promise<TurnOutcome> {
   if (!request.readOnly) return failed('missing', `The api agent only reads, so it cannot play ${request.persona}.`);
   try {
     return await askUntilReply(request, emit);
@@ -25,15 +25,15 @@ export async function converse(request: TurnRequest, emit: (event: AgentEvent) =
 }
 
 /** The loop is ours, not the SDK's, so that each request's usage is seen before the next one is paid for. */
-async function askUntilReply(request: TurnRequest, emit: (event: AgentEvent) => void): Promise<TurnOutcome> {
+async function askUntilReply(request: TurnRequest, emit: Emit): Promise<TurnOutcome> {
   const settings = {
     ...endpointOf(request.route, request.env),
-    system: `${request.instructions}\n\nEnd with a message that is only a JSON object of this schema:\n${JSON.stringify(request.schema)}`,
+    system: request.instructions,
     tools: readingTools(await viewProject(request.cwd, request.policy)) as ToolSet,
     abortSignal: request.signal,
     onError: () => {},
   };
-  const messages: ModelMessage[] = [{ role: 'user', content: request.prompt }];
+  const messages: ModelMessage[] = [{ role: 'user', content: askForJson(request.prompt, request.schema) }];
 
   for (let count = 1; count <= MAX_REQUESTS; count++) {
     request.signal.throwIfAborted();
@@ -47,7 +47,8 @@ async function askUntilReply(request: TurnRequest, emit: (event: AgentEvent) => 
     if (errors.length > 0) throw errors[0];
     if ((await answer.finishReason) === 'length')
       return failed('crash', "The reply ran past the model's output limit.");
-    if ((await answer.toolCalls).length === 0) return { kind: 'replied', reply: extractJson(await answer.text) };
+    if ((await answer.toolCalls).length === 0)
+      return { kind: 'replied', reply: extractJson(await answer.text, request.schema) };
     messages.push(...(await answer.response).messages);
   }
   return failed('crash', `The model was still reading after ${MAX_REQUESTS} requests.`);

@@ -1,0 +1,95 @@
+import { lstatSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { AgentEvent } from '../agents/agent.ts';
+import { askOnce } from '../agents/ask-once.ts';
+import { NO_AGENT, problemsOfRoute, resolveRoute } from '../config/resolve-route.ts';
+import { providersOf } from '../config/schema.ts';
+import { UsageError } from '../errors.ts';
+import { clip, oneLine } from '../text/printable.ts';
+import { formatTokens, formatUsd } from '../text/quantities.ts';
+import { counted } from '../workflow/usage.ts';
+import { plainPath } from '../workspace/policy.ts';
+import { listFiles } from '../workspace/repository.ts';
+import { sha256 } from './disk.ts';
+import type { Job } from './job.ts';
+import { type Plan, planSchema } from './plan.ts';
+import { type Planner, planningRequest, responseContract } from './planner.ts';
+import { isExcluded, narrowedPolicy, type Rules } from './rules.ts';
+
+const HASHES_FROM_TOOL = 'Copy each expectedSha256 from what read_file gave you.';
+const HASHES_FROM_HARNESS = 'Set each expectedSha256 to null: the harness fills it in.';
+
+/** One read-only turn on Robin's route. */
+export function agentPlanner(budget: { tokens: number; usd: number | undefined }, job: Job): Planner {
+  const { project, config, signal, tell } = job;
+  const [provider] = providersOf(config, 'robin');
+  if (provider === undefined) throw new UsageError(`${NO_AGENT} Or pass --plan-input or --agent-command.`);
+  const route = resolveRoute(config, 'robin', provider);
+  const problems = problemsOfRoute(config, 'robin', route, process.env);
+  if (problems.length > 0) throw new UsageError(problems.join('\n'));
+
+  const onEvent = (event: AgentEvent) => {
+    if (event.type === 'tool') tell(`  ${oneLine(`${event.name} ${event.detail}`).slice(0, 160)}`);
+    if (event.type === 'notice') tell(event.text);
+  };
+
+  return {
+    name: `provider:${provider}`,
+    async plan(goal, survey, warn) {
+      const hashes = route.agent === 'api' ? null : await hashFiles(project.root, survey.rules);
+      const policy = narrowedPolicy(survey.rules);
+      const request = { ...planningRequest(goal, survey), protectedPaths: config.policy.protected };
+      tell(`Asking ${provider} for a plan.`);
+      const { reply, usage, usd } = await askOnce({
+        project,
+        config: { ...config, policy },
+        persona: 'planner',
+        route,
+        instructions: responseContract(),
+        prompt: `${JSON.stringify(request, null, 2)}\n\n${hashes ? HASHES_FROM_HARNESS : HASHES_FROM_TOOL}`,
+        schema: planSchema,
+        cwd: project.root,
+        budget,
+        signal,
+        onEvent,
+      });
+      tell(`Planned with ${formatTokens(counted(usage))} tokens (${formatUsd(usd)}).`);
+      if (hashes === null) return reply;
+      const changed = differences(hashes, await hashFiles(project.root, survey.rules));
+      if (changed.length > 0) {
+        warn(
+          `These files changed during the planner's turn, and are left as they are: ${clip(changed.join(', '), 600)}`,
+        );
+      }
+      return withHashes(reply, hashes);
+    },
+  };
+}
+
+/** Taken before the turn, so that a file that anyone edits during it is refused as a hash mismatch. */
+async function hashFiles(root: string, { manifest }: Rules): Promise<Map<string, string>> {
+  const hashes = new Map<string, string>();
+  for (const path of await listFiles(root)) {
+    if (isExcluded(path, manifest)) continue;
+    const file = join(root, path);
+    try {
+      const stats = lstatSync(file);
+      if (stats.isFile() && stats.size <= manifest.maxFileBytes) hashes.set(path, sha256(readFileSync(file)));
+    } catch {
+      // With no hash, a plan that names this file is refused.
+    }
+  }
+  return hashes;
+}
+
+function differences(before: Map<string, string>, after: Map<string, string>): string[] {
+  return [...new Set([...before.keys(), ...after.keys()])].filter((path) => before.get(path) !== after.get(path));
+}
+
+function withHashes(plan: Plan, hashes: Map<string, string>): Plan {
+  const operations = plan.operations.map((operation) => ({
+    ...operation,
+    expectedSha256: operation.kind === 'write' ? null : (hashes.get(plainPath(operation.path)) ?? null),
+  }));
+  return { ...plan, operations };
+}
