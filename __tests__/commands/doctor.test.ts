@@ -59,3 +59,12 @@ test('no agent, no identity and no gates are each named with their mend', async 
   expect(stdout).toMatch(/^warn +gates .*unverified/m);
   expect(stdout).toMatch(/^fail +agent .*npm install -g/m);
 });
+
+test('a dollar cap fails a route whose price is unknown', async () => {
+  const personas = 'personas: { neo: { model: claude-sonnet-4-20250514 } }';
+  const place = repository({ 'harness.yaml': `${AGENT_CONFIG}budget: { usd: 5 }\n${personas}` });
+  installAgent(place, ANSWER);
+  const { stdout } = await place.harness('doctor', '--no-call');
+  expect(stdout).toMatch(/^fail +lucy .*\n +A dollar cap needs a price/m);
+  expect(stdout).toMatch(/^ok +neo /m);
+});

@@ -144,7 +144,7 @@ describe('Scout', () => {
     place.write({ 'AGENTS.md': guide });
     await place.harness('init');
     expect(place.requests()).toHaveLength(1);
-    await place.harness('init', '--refresh');
+    expect((await place.harness('init', '--refresh')).stderr).toMatch(/also proposes.*\n.*make deps\n.*make check/);
     expect(place.read('AGENTS.md')).toBe(guide.replace('Guide 0', 'Guide 1'));
     expect(parse(place.read('harness.yaml')).gates).toEqual([{ name: 'test', run: 'npm test' }]);
   });

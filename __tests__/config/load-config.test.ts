@@ -111,6 +111,8 @@ describe('a bad file names the line, the cause and the mend', () => {
     ['theme: a\ncommit_message: feat: {title}', 2, /not valid YAML/, /quotes/],
     ['theme: a\ncopy: [a, b\n', 2, /not valid YAML/, /brackets/],
     ['gates:\n  - name: a\n    run: ! grep -r TODO src', 3, /not valid YAML/, /quotes/],
+    ['```yaml\ntheme: a\n```', 1, /not valid YAML/, /Remove the ``` lines/],
+    ['parallel:\u00A02\ntheme: a', 1, /not valid YAML/, /no-break spaces/],
     ['- a\n- b', 1, /expected settings/, /key: value/],
     ['__proto__: { parallel: 9 }', 1, /unknown key "__proto__"/, /Use one of/],
   ])('%j', (text, line, message, mend) => {

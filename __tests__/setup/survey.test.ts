@@ -35,7 +35,7 @@ test('markers in Scout’s guide cannot end the section early, and an empty guid
   expect(refreshed(once, null)).toBe(once);
 });
 
-test('checks are adopted only where no layer has any, and repeated names are told apart', () => {
+test('checks are adopted only where none is configured or detected, and repeated names are told apart', () => {
   const proposed = {
     setup: 'make deps',
     gates: [
@@ -47,9 +47,10 @@ test('checks are adopted only where no layer has any, and repeated names are tol
     const place = configured(files);
     adoptChecks(place.project, proposed);
     const { setup, gates } = place.load();
-    return [setup, gates.map(({ name }) => name)];
+    return [setup, gates?.map(({ name }) => name)];
   };
   expect(adopted({})).toEqual(['make deps', ['test', 'test-2']]);
+  expect(adopted({ Makefile: 'test:\n\ttrue\n' })).toEqual(['make deps', undefined]);
   expect(adopted({ 'harness.yaml': 'gates: []' })).toEqual(['make deps', []]);
   expect(adopted({ '.agent-harness/config.yaml': 'setup: ""' })).toEqual(['', ['test', 'test-2']]);
 });

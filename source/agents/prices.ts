@@ -1,5 +1,7 @@
 import { calcPrice } from '@pydantic/genai-prices';
-import type { Usage } from '../workflow/usage.ts';
+import { describeRoute, type Route } from '../config/route.ts';
+import { TRAITS } from '../config/traits.ts';
+import { NO_USAGE, type Usage } from '../workflow/usage.ts';
 
 /** Dollars at list price, from the bundled table; null for a model that it lacks. */
 export function priceOf(model: string | null, usage: Usage): number | null {
@@ -14,4 +16,11 @@ export function priceOf(model: string | null, usage: Usage): number | null {
   };
   const price = (providerId ? calcPrice(tokens, name, { providerId }) : null) ?? calcPrice(tokens, name);
   return price && Object.keys(price.model_price).length > 0 ? price.total_price : null;
+}
+
+/** Why a dollar cap cannot hold on this route; null if it can. */
+export function priceProblem(route: Route): string | null {
+  const pricesItself = TRAITS[route.agent].reportsCost && route.baseUrl === null;
+  if (pricesItself || priceOf(route.model, NO_USAGE) !== null) return null;
+  return `A dollar cap needs a price, and that of ${describeRoute(route)} is unknown. Name a model that has one, or cap tokens instead.`;
 }

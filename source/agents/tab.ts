@@ -1,5 +1,4 @@
-import { describeRoute, type Route } from '../config/route.ts';
-import { TRAITS } from '../config/traits.ts';
+import type { Route } from '../config/route.ts';
 import { UsageError } from '../errors.ts';
 import { formatTokens, formatUsd } from '../text/quantities.ts';
 import { addUsage, counted, NO_USAGE, type Usage } from '../workflow/usage.ts';
@@ -20,7 +19,8 @@ export interface Tab {
 }
 
 export async function openTab(route: Route, caps: Caps): Promise<Tab> {
-  if (caps.usd !== undefined) await requirePrice(route);
+  const problem = caps.usd === undefined ? null : (await import('./prices.ts')).priceProblem(route);
+  if (problem) throw new UsageError(problem);
   const controller = new AbortController();
   let usage = NO_USAGE;
   let usd: number | null = 0;
@@ -38,13 +38,4 @@ export async function openTab(route: Route, caps: Caps): Promise<Tab> {
       };
     },
   };
-}
-
-async function requirePrice(route: Route): Promise<void> {
-  if (TRAITS[route.agent].reportsCost && route.baseUrl === null) return;
-  const { priceOf } = await import('./prices.ts');
-  if (priceOf(route.model, NO_USAGE) !== null) return;
-  throw new UsageError(
-    `A dollar cap needs a price, and that of ${describeRoute(route)} is unknown. Name a model that has one, or cap tokens instead.`,
-  );
 }

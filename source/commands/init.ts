@@ -78,7 +78,8 @@ async function writeGuides(project: Project, { refresh = false, private: isPriva
   const config = loadConfig(project);
   const exists = (file: string) => existsSync(join(project.root, file));
   const missing = [GUIDE_FILE, CLAUDE_FILE].filter((file) => !exists(file));
-  const isWorthATurn = refresh || !exists(GUIDE_FILE) || config.gates === undefined;
+  const wantsGates = config.gates === undefined && checksOf(project, config).gates.length === 0;
+  const isWorthATurn = refresh || !exists(GUIDE_FILE) || wantsGates;
   const lines = isWorthATurn
     ? await survey(project, config, refresh)
     : [`Kept ${GUIDE_FILE}.`, ...importGuide(project)];

@@ -26,6 +26,12 @@ const MENDS: Partial<Record<ErrorCode, string>> = {
   RESOURCE_EXHAUSTION: 'Remove the nesting',
 };
 
+/** What comes along when a config is copied from a web page or a chat. */
+const PASTED: [sign: RegExp, mend: string][] = [
+  [/^```/m, 'Remove the ``` lines'],
+  [/(^ *|:)\u00A0/m, 'Replace the no-break spaces with plain ones'],
+];
+
 export interface YamlFile {
   document: Document;
   value: unknown;
@@ -47,7 +53,10 @@ export function parseYaml(file: string, text: string): YamlFile {
   const fault = document.errors[0] ?? strayTag(document);
   if (fault) {
     const cause = fault.code === 'MULTIPLE_DOCS' ? 'a second document starts here' : fault.message;
-    const mend = MENDS[fault.code] ?? 'Check the indentation, brackets and quotes on this line and the one before';
+    const mend =
+      PASTED.find(([sign]) => sign.test(source))?.[1] ??
+      MENDS[fault.code] ??
+      'Check the indentation, brackets and quotes on this line and the one before';
     throw new FileError([{ file, line: lineAt(fault.pos[0]), message: `this is not valid YAML (${cause})`, mend }]);
   }
 

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { askOnce } from '../agents/ask-once.ts';
+import { priceProblem } from '../agents/prices.ts';
 import { billingOf } from '../config/billing.ts';
 import { checksOf, describeChecks } from '../config/checks.ts';
 import { findProgram } from '../config/find-program.ts';
@@ -74,7 +75,8 @@ export function diagnoseRoutes(config: Config, personas: readonly Persona[], env
   for (const persona of personas) {
     for (const [index, provider] of providersOf(config, persona).entries()) {
       const route = resolveRoute(config, persona, provider);
-      const problems = problemsOfRoute(config, persona, route, env);
+      const unpriced = config.budget.usd === undefined ? null : priceProblem(route);
+      const problems = [...problemsOfRoute(config, persona, route, env), ...(unpriced ? [unpriced] : [])];
       const text = [`${index > 0 ? 'fallback: ' : ''}${termsOf(route, env)}`, ...problems].join('\n');
       diagnoses.push({ level: problems.length > 0 ? 'fail' : 'ok', subject: persona, text });
       const key = JSON.stringify(route);
@@ -117,7 +119,7 @@ export async function diagnoseCall(
       ? say('ok', `answered (${spend})`)
       : say('warn', `answered, but not with the reply asked for (${spend})`);
   } catch (error) {
-    if (error instanceof HarnessError) return say('fail', error.message);
+    if (error instanceof HarnessError) return { level: 'fail', subject: 'call', text: error.message };
     throw error;
   } finally {
     rmSync(cwd, { recursive: true, force: true });

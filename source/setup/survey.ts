@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
-import { describeChecks } from '../config/checks.ts';
+import { checksOf, describeChecks } from '../config/checks.ts';
 import { type ConfigChange, setConfigValues } from '../config/edit-config.ts';
 import { layerFiles } from '../config/layers.ts';
 import { loadConfig } from '../config/load-config.ts';
@@ -27,6 +27,7 @@ export function saveSurvey(
     saveGuide(join(project.root, GUIDE_FILE), reply.guide, options.refresh),
     ...importGuide(project),
     ...adoptChecks(project, reply, options.file),
+    ...unusedProposals(project, reply, options.file),
   ];
 }
 
@@ -40,11 +41,15 @@ export function importGuide({ root }: Project): string[] {
   return [`Kept ${CLAUDE_FILE}.${isImported ? '' : ` Add the line @${GUIDE_FILE} for Claude Code to read the guide.`}`];
 }
 
-/** Writes the proposed setup and gates to harness.yaml, each only if no layer sets it. `file` is `--config`. */
+/**
+ * Writes the proposed setup and gates to harness.yaml, each only where there is none: a model's proposal never
+ * replaces what is configured or detected. `file` is `--config`.
+ */
 export function adoptChecks(project: Project, proposed: Proposal, file?: string | null): string[] {
   const config = loadConfig(project, { file });
-  const setup = config.setup === undefined ? proposed.setup?.trim() || null : null;
-  const gates = config.gates === undefined ? withDistinctNames(proposed.gates) : [];
+  const current = checksOf(project, config);
+  const setup = config.setup === undefined && !current.setup ? proposed.setup?.trim() || null : null;
+  const gates = config.gates === undefined && current.gates.length === 0 ? withDistinctNames(proposed.gates) : [];
   const changes: ConfigChange[] = [];
   if (setup) changes.push([['setup'], setup]);
   if (gates.length > 0) changes.push([['gates'], gates]);
@@ -52,6 +57,17 @@ export function adoptChecks(project: Project, proposed: Proposal, file?: string 
   const target = layerFiles(project, file).project;
   setConfigValues(target, changes);
   return [`Added to ${basename(target)}:`, ...describeChecks({ setup, gates }).map((line) => `  ${line}`)];
+}
+
+function unusedProposals(project: Project, proposed: Proposal, file?: string | null): string[] {
+  const current = checksOf(project, loadConfig(project, { file }));
+  const unused = describeChecks({
+    setup: proposed.setup?.trim() === current.setup ? null : proposed.setup,
+    gates: proposed.gates.filter(({ run }) => !current.gates.some((gate) => gate.run === run)),
+  });
+  return unused.length === 0
+    ? []
+    : ['Scout also proposes these, for you to add:', ...unused.map((line) => `  ${line}`)];
 }
 
 function saveGuide(file: string, guide: string | null, refresh: boolean): string {
