@@ -3,6 +3,7 @@ import { type ConfigChange, setConfigValues } from '../config/edit-config.ts';
 import { dotted } from '../config/keys.ts';
 import { layerFiles, readLayers } from '../config/layers.ts';
 import { layerOf } from '../config/load-config.ts';
+import { UsageError } from '../errors.ts';
 import { ensureDataFolder } from '../storage/data-folder.ts';
 import { projectOf } from './find-project.ts';
 import { tell } from './terminal.ts';
@@ -23,7 +24,11 @@ export function targetFile(command: Command): string {
 export function saveChanges(command: Command, changes: ConfigChange[]): void {
   const project = projectOf(command);
   const file = targetFile(command);
-  setConfigValues(file, changes, project);
+  try {
+    setConfigValues(file, changes, project);
+  } catch (error) {
+    throw error instanceof UsageError ? new UsageError(`Not saved: ${error.message}`) : error;
+  }
   if (file === layerFiles(project).private) ensureDataFolder(project);
   tell(`Saved ${file}.`);
 

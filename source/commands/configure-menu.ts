@@ -25,7 +25,7 @@ export async function configureByMenu(command: Command): Promise<void> {
       if (changes.length > 0) saveChanges(command, changes);
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
-      tell(`Not saved: ${error.message}`);
+      tell(error.message);
     }
   }
 }
