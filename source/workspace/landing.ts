@@ -6,7 +6,7 @@ import { literal, NO_HOOKS } from './git.ts';
 import type { Change } from './history.ts';
 import { isInside } from './policy.ts';
 import { runShielded } from './shielded.ts';
-import { type Entry, readStatus } from './status.ts';
+import { type Entry, readOnly, readStatus } from './status.ts';
 import type { Landing } from './workspace.ts';
 
 export interface Target {
@@ -103,7 +103,7 @@ function lockInTheWay({ gitDirectory, commonDirectory }: Context, { branch }: Ta
 }
 
 async function workInTheWay(context: Context, changes: Change[]): Promise<string | undefined> {
-  const { entries } = await readStatus(context.git, ['--ignore-submodules=all']);
+  const { entries } = await readStatus(readOnly(context.git), ['--ignore-submodules=all']);
   // A merge that changed the files but could not move the branch leaves them staged, exactly as they are to land.
   const isInTheWay = ({ path, file, blob }: Entry) =>
     changes.some((change) =>
@@ -125,7 +125,7 @@ export async function commitFiles(context: Context, target: Target, files: strin
     .filter((path) => !path.startsWith('../'));
   if (paths.length === 0 || target.isNamed || operationUnderWay(context) || !(await isOn(context, target.branch)))
     return;
-  const { entries } = await readStatus(git, ['--', ...literal(paths)]);
+  const { entries } = await readStatus(readOnly(git), ['--', ...literal(paths)]);
   if (entries.length === 0) return;
   const pathsOf = (some: Entry[]) => literal(some.map(({ path }) => path));
   const untracked = pathsOf(entries.filter(({ file }) => file === 'untracked'));

@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { UsageError } from '../errors.ts';
-import type { Supervisor } from '../processes/supervisor.ts';
+import type { Environment, Supervisor } from '../processes/supervisor.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
 import type { Context } from './context.ts';
 import { gitIn, NO_HOOKS, withoutRedirects } from './git.ts';
@@ -10,7 +10,6 @@ import { isInside } from './policy.ts';
 import { locateRepository, requireGit, requireIdentity } from './repository.ts';
 import { waitForShielded } from './shielded.ts';
 import { preparePrivateRepository } from './snapshot.ts';
-import { READ_ONLY } from './status.ts';
 import type { Vcs } from './workspace.ts';
 
 export interface ContextOptions {
@@ -33,7 +32,7 @@ export async function openContext(project: Project, options: ContextOptions): Pr
   const { vcs, ...location } = await chooseRepository(project, options.vcs);
   const { top, prefix, gitDirectory } = location;
   const env = withoutRedirects(process.env);
-  const aim = vcs === 'git' ? READ_ONLY : { GIT_DIR: gitDirectory, GIT_WORK_TREE: top };
+  const aim: Environment = vcs === 'git' ? {} : { GIT_DIR: gitDirectory, GIT_WORK_TREE: top };
   const git = gitIn(top, { ...env, ...aim }, NO_HOOKS);
   const signs = (await git.attempt(['config', '--type=bool', 'commit.gpgSign'])).stdout === 'true';
   const sharedPaths = options.sharedFiles

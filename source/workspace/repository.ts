@@ -3,10 +3,10 @@ import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import { UsageError } from '../errors.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
 import { isInstalled } from './generated-files.ts';
-import { gitIn, literal, NO_HOOKS, withoutRedirects } from './git.ts';
+import { gitIn, literal, NO_HOOKS } from './git.ts';
 import { patchOf } from './history.ts';
 import { privateGitDirectory } from './snapshot.ts';
-import { READ_ONLY, readStatus } from './status.ts';
+import { readOnly, readStatus } from './status.ts';
 import type { Vcs } from './workspace.ts';
 
 const WALK_LIMIT = 50_000;
@@ -105,7 +105,7 @@ export async function excludePrivately(root: string, paths: string[]): Promise<v
 export async function dirtyPaths(root: string): Promise<string[] | null> {
   const location = await locateRepository(root);
   if (!location) return null;
-  const { entries } = await readStatus(gitIn(root, { ...withoutRedirects(process.env), ...READ_ONLY }), ['--', '.']);
+  const { entries } = await readStatus(readOnly(gitIn(root)), ['--', '.']);
   return [...new Set(entries.map(({ path }) => path.slice(location.prefix.length)))];
 }
 

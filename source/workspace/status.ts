@@ -1,4 +1,4 @@
-import { type Git, nulTerminated } from './git.ts';
+import { type Git, gitIn, nulTerminated } from './git.ts';
 
 export interface Entry {
   path: string;
@@ -18,8 +18,11 @@ export interface Status {
 
 const STATUS = 'status --porcelain=v2 -z --branch --no-ahead-behind --no-renames --untracked-files=all'.split(' ');
 const PLACEHOLDER = '.harness-placeholder';
-/** For the user's checkout, whose index a mere look must not lock. */
-export const READ_ONLY = { GIT_OPTIONAL_LOCKS: '0' };
+
+/** For the checkout, whose index a mere look must not lock. */
+export function readOnly({ cwd, env }: Git): Git {
+  return gitIn(cwd, { ...env, GIT_OPTIONAL_LOCKS: '0' });
+}
 
 /** Paths are relative to the top of the repository. A repository inside it comes as one path that ends in a slash. */
 export async function readStatus(git: Git, more: string[] = []): Promise<Status> {

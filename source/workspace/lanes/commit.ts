@@ -2,11 +2,12 @@ import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { runGate } from '../gates.ts';
 import { ALWAYS, gitIn } from '../git.ts';
+import { ABSENT, type Change } from '../history.ts';
 import { stageFiles } from '../status.ts';
 import type { Commit } from '../workspace.ts';
 import { laneEnvironment } from './environment.ts';
 import { checkOut, dropForbidden, removeEmptyFolders } from './files.ts';
-import { updateRecord } from './record.ts';
+import { isToolOutput, readRecord, updateRecord } from './record.ts';
 import { shareIndex, type Worktree } from './worktree.ts';
 
 const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
@@ -41,7 +42,11 @@ export async function commitWithHooks(worktree: Worktree, request: Request): Pro
 
   const [head, warnings] = await Promise.all([worktree.git.run(['rev-parse', 'HEAD']), missingHooks(worktree)]);
   const made = await history.factsOf(head);
-  const tree = await dropForbidden(worktree, base, made.tree);
+  // A hook's `git add -A` takes what `save` left out.
+  const record = readRecord(worktree.notes);
+  const isSweptIn = ({ path, before }: Change) =>
+    Object.hasOwn(record.generated, path) || (before.mode === ABSENT && isToolOutput(record, path));
+  const tree = await dropForbidden(worktree, base, await history.without(saved, made.tree, isSweptIn));
   const isSound = tree === made.tree && made.parents.join() === base && tree !== (await history.treeOf(base));
   return settle(worktree, isSound ? made.id : await history.commitOn(base, tree, message, 'final'), warnings);
 }

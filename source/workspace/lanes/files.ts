@@ -31,14 +31,15 @@ export async function checkOut(worktree: Worktree, revision: string, { bare = fa
     worktree,
     Object.keys(record.placed).filter((path) => !kept.has(path)),
   );
-  let status = record.tree === tree ? await readStatus(git, WHOLE) : null;
+  let status = record.tree === tree ? await readStatus(git, WHOLE).catch(() => null) : null;
   if (!status || status.entries.some(isStray)) status = await restore(worktree, commit, isStray);
   else if (status.detachedAt !== commit) await git.run(['update-ref', '--no-deref', 'HEAD', commit]);
 
   mkdirSync(join(top, context.prefix), { recursive: true });
   shareIndex(worktree, gitDirectory);
-  const generated = status.entries.filter(
-    ({ path, file }) => file === 'untracked' && Object.hasOwn(record.generated, path),
+  // A file committed with line endings that .gitattributes forbids looks changed even now, and is nobody's work.
+  const generated = status.entries.filter(({ path, file }) =>
+    file === 'untracked' ? Object.hasOwn(record.generated, path) : file !== 'same' && !kept.has(path),
   );
   updateRecord(notes, {
     tree,

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import type { Context } from '../context.ts';
 import { literal } from '../git.ts';
 import { isInside } from '../policy.ts';
-import { readStatus } from '../status.ts';
+import { readOnly, readStatus } from '../status.ts';
 import { type LaneRecord, stampOf } from './record.ts';
 import type { Worktree } from './worktree.ts';
 
@@ -14,7 +14,7 @@ export async function findLocalFiles({ git, top, prefix, copy }: Context): Promi
   const guides = GUIDES.flatMap((name) => [name, prefix + name]).filter((path) => existsSync(join(top, path)));
   const wanted = [...literal([...guides, ...copy]), ...copy.map((pattern) => `:(glob)${pattern}`)];
   if (wanted.length === 0) return [];
-  const { entries, ignored } = await readStatus(git, ['--ignored=traditional', '--', ...wanted]);
+  const { entries, ignored } = await readStatus(readOnly(git), ['--ignored=traditional', '--', ...wanted]);
   const paths = [...entries.map(({ path }) => path), ...ignored];
   return paths.filter((path) => statSync(join(top, path), { throwIfNoEntry: false })?.isFile());
 }

@@ -16,7 +16,7 @@ const recordSchema = z.object({
   setup: z.object({ command: z.string(), commit: z.string() }).nullable().default(null),
   /** Files copied from the checkout, with the stamps of the original and of the copy. */
   placed: z.record(z.string(), z.object({ original: z.string(), copy: z.string() })).default({}),
-  /** The stamps of files that setup made or changed and git does not ignore. */
+  /** The stamps of files that differ from the commit through no turn's doing, such as a lock file that setup made. */
   generated: z.record(z.string(), z.string()).default({}),
   /** Ignored files and folders, by whether they first appeared during a turn. */
   ignored: z.record(z.string(), makerSchema).default({}),
