@@ -1,16 +1,17 @@
 import type { AgentKind } from '../config/schema.ts';
-import { HarnessError } from '../errors.ts';
 import type { Adapter } from './agent.ts';
 
-const LOADERS: Partial<Record<AgentKind, () => Promise<Adapter>>> = {
+const LOADERS: Record<AgentKind, () => Promise<Adapter>> = {
   claude: async () => (await import('./claude/adapter.ts')).claudeAdapter,
-  command: async () => (await import('./command.ts')).commandAdapter,
+  codex: async () => (await import('./codex/adapter.ts')).codexAdapter,
+  opencode: async () => (await import('./opencode/adapter.ts')).opencodeAdapter,
+  gemini: async () => (await import('./gemini/adapter.ts')).geminiAdapter,
+  acp: async () => (await import('./acp/adapter.ts')).acpAdapter,
   api: async () => (await import('./api/adapter.ts')).apiAdapter,
+  command: async () => (await import('./command.ts')).commandAdapter,
 };
 
 /** Loads only the adapter asked for: some bring a large SDK with them. */
-export async function loadAdapter(agent: AgentKind): Promise<Adapter> {
-  const load = LOADERS[agent];
-  if (!load) throw new HarnessError(`This build has no ${agent} adapter.`);
-  return load();
+export function loadAdapter(agent: AgentKind): Promise<Adapter> {
+  return LOADERS[agent]();
 }

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Emit, TurnRequest } from './agent.ts';
-import { AgentProcess, type Reader } from './cli/agent-process.ts';
+import { AgentProcess, type Control, type Reader } from './cli/agent-process.ts';
 import { cliAdapter } from './cli/cli-adapter.ts';
-import { maybe, parseObject, tokenCount } from './cli/json.ts';
+import { maybe, parseLine, tokenCount } from './cli/json.ts';
 import { replied } from './cli/outcomes.ts';
 import { toolEvent } from './cli/shorten.ts';
 
@@ -29,17 +29,12 @@ export const commandAdapter = cliAdapter((request, emit) => {
   return agent.follow(commandReader(request, emit, agent));
 });
 
-export function commandReader(
-  { route, cwd }: TurnRequest,
-  emit: Emit,
-  agent: Pick<AgentProcess, 'expectExit'>,
-): Reader {
+export function commandReader({ route, cwd }: TurnRequest, emit: Emit, agent: Control): Reader {
   let reply: unknown;
   let tools = 0;
   return {
     read(text) {
-      const object = parseObject(text);
-      const line = (object && lineSchema.safeParse(object).data) ?? { type: 'text', text };
+      const line = parseLine(lineSchema, text) ?? { type: 'text', text };
       if (line.type === 'text') emit({ type: 'text', text: line.text.endsWith('\n') ? line.text : `${line.text}\n` });
       else if (line.type === 'tool') emit(toolEvent(String(++tools), line.name, line.detail, cwd));
       else if (line.type === 'usage') {

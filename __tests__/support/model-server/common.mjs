@@ -11,6 +11,7 @@ export function openAiError(fault, message) {
   const error = (status, code, text) => [status, { error: { type: code, code, message: text } }];
   if (fault === 'credit') return error(429, 'insufficient_quota', 'You exceeded your current quota');
   if (fault === 'context') return error(400, 'context_length_exceeded', 'Your input exceeds the context window');
+  const messages = { 401: 'Incorrect API key provided', 429: 'Rate limit reached' };
   const codes = { 400: 'invalid_request_error', 401: 'invalid_api_key', 429: 'rate_limit_exceeded' };
-  return error(fault, codes[fault] ?? 'server_error', message);
+  return error(fault, codes[fault] ?? 'server_error', messages[fault] ?? message);
 }

@@ -1,5 +1,5 @@
 import type { AgentFailureKind } from '../agent.ts';
-import { failureOfStatus } from '../cli/outcomes.ts';
+import { failureOfProviderError, failureOfStatus } from '../cli/outcomes.ts';
 import type { ResultLine } from './lines.ts';
 
 const FAILURES = new Map<string | undefined, AgentFailureKind>([
@@ -18,6 +18,8 @@ export function classify(result: ResultLine, apiError: string | undefined): Agen
   return (
     FAILURES.get(result.startup_failure_reason) ??
     FAILURES.get(result.terminal_reason) ??
+    // Claude does not know how other providers say that the credit or the context is used up.
+    failureOfProviderError(result.api_error_status === undefined ? '' : (result.result ?? '')) ??
     FAILURES.get(apiError) ??
     failureOfStatus(result.api_error_status) ??
     (result.startup_failure_reason === undefined ? 'crash' : 'missing')

@@ -1,6 +1,6 @@
 import type { Emit, TurnOutcome, TurnRequest } from '../agent.ts';
-import type { AgentProcess, Reader } from '../cli/agent-process.ts';
-import { parseObject } from '../cli/json.ts';
+import type { Control, Exit, Reader } from '../cli/agent-process.ts';
+import { parseLine } from '../cli/json.ts';
 import { failed, failureOfStatus, replied } from '../cli/outcomes.ts';
 import { Prose } from '../cli/prose.ts';
 import { noticeEvent, toolEvent, toolResultEvent } from '../cli/shorten.ts';
@@ -24,15 +24,14 @@ export class ClaudeReader implements Reader {
   constructor(
     private readonly request: TurnRequest,
     private readonly emit: Emit,
-    private readonly agent: Pick<AgentProcess, 'expectExit' | 'giveUp'>,
+    private readonly agent: Control,
   ) {
     this.prose = new Prose(emit);
     this.spend = new ClaudeSpend(emit, request.route.model);
   }
 
   read(text: string): void {
-    const object = parseObject(text);
-    const line = object && claudeLine.safeParse(object).data;
+    const line = parseLine(claudeLine, text);
     if (!line) return;
     if (line.type === 'stream_event') this.readEvent(line.event);
     else if (line.type === 'system') this.readSystem(line);
@@ -51,7 +50,7 @@ export class ClaudeReader implements Reader {
     }
   }
 
-  finish({ ok }: { ok: boolean }): TurnOutcome | undefined {
+  finish({ ok }: Exit): TurnOutcome | undefined {
     const { result, prose, request } = this;
     prose.end();
     if (!result) return undefined;

@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { hasCode } from '../../errors.ts';
+import { printable } from '../../text/printable.ts';
 import type { Emit, TurnOutcome, TurnRequest } from '../agent.ts';
 import { LINE_LIMIT_MEGABYTES, splitLines } from './lines.ts';
 import { failed } from './outcomes.ts';
@@ -21,8 +22,19 @@ export interface Reader {
   read(line: string): void;
   readStderr?(line: string): void;
   /** What the stream amounts to once the process has ended; undefined if it broke off with no verdict. */
-  finish(exit: { ok: boolean; code: number | null }): TurnOutcome | undefined;
+  finish(exit: Exit): TurnOutcome | undefined | Promise<TurnOutcome | undefined>;
 }
+
+export interface Exit {
+  /** It exited with 0, or we stopped it. */
+  ok: boolean;
+  code: number | null;
+  /** The last lines only. */
+  stderr: string;
+}
+
+/** What a reader may do to the process that it reads. */
+export type Control = Pick<AgentProcess, 'send' | 'closeInput' | 'expectExit' | 'giveUp' | 'later'>;
 
 /** One agent CLI, for one turn, in a process group of its own. */
 export class AgentProcess {
@@ -38,7 +50,9 @@ export class AgentProcess {
     private readonly emit: Emit,
   ) {
     const [program = '', ...leading] = request.route.command;
-    this.child = spawn(program, [...leading, ...launch.args], { cwd: request.cwd, env: launch.env, detached: true });
+    // OpenCode trusts an inherited PWD over its real folder, and would work in the user's checkout.
+    const env = { ...launch.env, PWD: request.cwd };
+    this.child = spawn(program, [...leading, ...launch.args], { cwd: request.cwd, env, detached: true });
     // An agent may exit without reading its input; its exit says what went wrong.
     this.child.stdin.on('error', () => {});
   }
@@ -55,7 +69,7 @@ export class AgentProcess {
   expectExit(): void {
     if (this.state !== 'working') return;
     this.state = 'leaving';
-    this.timers.push(setTimeout(() => this.stop(), EXIT_GRACE_MS));
+    this.later(EXIT_GRACE_MS, () => this.stop());
   }
 
   /** Ends a turn that the agent would go on retrying in vain. */
@@ -68,7 +82,12 @@ export class AgentProcess {
     if (this.state === 'signalled' || this.state === 'ended') return;
     this.state = 'signalled';
     this.signalGroup(this.launch.stopSignal ?? 'SIGTERM');
-    this.timers.push(setTimeout(() => this.signalGroup('SIGKILL'), KILL_GRACE_MS));
+    this.later(KILL_GRACE_MS, () => this.signalGroup('SIGKILL'));
+  }
+
+  /** A timer that ends with the process. */
+  later(milliseconds: number, action: () => void): void {
+    if (this.state !== 'ended') this.timers.push(setTimeout(action, milliseconds));
   }
 
   /** Feeds the reader until the process has ended. `onAbort` is for agents with a gentler way to stop. */
@@ -83,12 +102,14 @@ export class AgentProcess {
     if (startError) return cannotStart(this.request, startError);
 
     const { exitCode: code, signalCode } = this.child;
-    const told = reader.finish({ ok: code === 0 || wasSignalled, code });
+    const stderr = printable(this.stderr.join('\n'));
+    const told = await reader.finish({ ok: code === 0 || wasSignalled, code, stderr });
     const outcome = this.verdict ?? told;
     // A reply that is already paid for stands, even if its last tokens crossed a cap.
-    if (signal.aborted && outcome?.kind !== 'replied') return { kind: 'stopped' };
+    const hasReplied = outcome?.kind === 'replied' && outcome.reply !== undefined;
+    if (signal.aborted && !hasReplied) return { kind: 'stopped' };
     const ending = code === null ? `was ended by ${signalCode}` : `exited with code ${code}`;
-    return outcome ?? failed('crash', [`${route.provider} ${ending} before it finished.`, ...this.stderr].join('\n'));
+    return outcome ?? failed('crash', `${route.provider} ${ending} before it finished.\n${stderr}`);
   }
 
   private async readToEnd(reader: Reader): Promise<Error | undefined> {
@@ -105,7 +126,7 @@ export class AgentProcess {
     const startError = await new Promise<Error | undefined>((resolve) => {
       const done = () => resolve(undefined);
       this.child.on('error', resolve).on('close', done);
-      this.child.on('exit', () => this.timers.push(setTimeout(() => setImmediate(done), DRAIN_MS)));
+      this.child.on('exit', () => this.later(DRAIN_MS, () => setImmediate(done)));
     });
     output.flush();
     errors.flush();

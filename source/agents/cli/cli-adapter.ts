@@ -9,34 +9,50 @@ import { failed } from './outcomes.ts';
 /** Saves a file that lasts as long as the turn, outside the lane, and gives its path. */
 export type SaveFile = (name: string, content: string) => string;
 
+type RunTurn = (request: TurnRequest, emit: Emit, save: SaveFile) => Promise<TurnOutcome>;
+
 /** What every agent that is a program needs around its turn. */
-export function cliAdapter(run: (request: TurnRequest, emit: Emit, save: SaveFile) => Promise<TurnOutcome>): Adapter {
+export function cliAdapter(runTurn: RunTurn): Adapter {
   return {
     async run(request, emit) {
-      const refusal = refuse(request);
-      if (refusal) return refusal;
-      let folder: string | undefined;
-      try {
-        return await run(request, emit, (name, content) => {
-          folder ??= mkdtempSync(join(tmpdir(), 'harness-turn-'));
-          writeFileSync(join(folder, name), content);
-          return join(folder, name);
-        });
-      } catch (error) {
-        // Node throws some failures to start, such as ENOTDIR and E2BIG, and emits the others.
-        if (error instanceof Error && 'syscall' in error && error.syscall === 'spawn')
-          return cannotStart(request, error);
-        throw error;
-      } finally {
-        if (folder) rmSync(folder, { recursive: true, force: true });
-      }
+      // If the caller cannot take an event, say for a full disk, the agent is stopped and the caller gets its error back.
+      const fault = new AbortController();
+      const signal = AbortSignal.any([request.signal, fault.signal]);
+      const guardedEmit: Emit = (event) => {
+        try {
+          emit(event);
+        } catch (error) {
+          fault.abort(error);
+        }
+      };
+      const outcome = refuse(request) ?? (await runWithFiles(runTurn, { ...request, signal }, guardedEmit));
+      fault.signal.throwIfAborted();
+      return outcome;
     },
   };
 }
 
-function refuse({ route, env, sandbox, signal }: TurnRequest): TurnOutcome | undefined {
+async function runWithFiles(runTurn: RunTurn, request: TurnRequest, emit: Emit): Promise<TurnOutcome> {
+  let folder: string | undefined;
+  const save: SaveFile = (name, content) => {
+    folder ??= mkdtempSync(join(tmpdir(), 'harness-turn-'));
+    writeFileSync(join(folder, name), content);
+    return join(folder, name);
+  };
+  try {
+    return await runTurn(request, emit, save);
+  } catch (error) {
+    // Node throws some failures to start, such as ENOTDIR and E2BIG, and emits the others.
+    if (error instanceof Error && 'syscall' in error && error.syscall === 'spawn') return cannotStart(request, error);
+    throw error;
+  } finally {
+    if (folder) rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function refuse({ route, env, readOnly, sandbox, signal }: TurnRequest): TurnOutcome | undefined {
   if (signal.aborted) return { kind: 'stopped' };
-  if (sandbox && !TRAITS[route.agent].sandbox) {
+  if (sandbox && !readOnly && !TRAITS[route.agent].sandbox) {
     const mend = 'Choose a provider that has one, or set sandbox: false';
     return failed('missing', `sandbox is true, but ${route.provider} has no sandbox. ${mend}.`);
   }

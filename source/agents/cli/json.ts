@@ -24,3 +24,9 @@ export function listOf<T extends z.ZodType>(entry: T) {
 }
 
 export const tokenCount = z.int().nonnegative().default(0).catch(0);
+
+/** One line of a stream; undefined if it is not JSON, or not of a kind that we read. */
+export function parseLine<T extends z.ZodType>(schema: T, text: string): z.output<T> | undefined {
+  const object = parseObject(text);
+  return object && schema.safeParse(object).data;
+}

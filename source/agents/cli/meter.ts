@@ -34,3 +34,8 @@ export class Meter {
     this.add(usageBeyond(total, this.total));
   }
 }
+
+/** For agents whose input count includes the cache. */
+export function cacheApart(input: number, cache_write: number, cache_read: number, output: number): Usage {
+  return { input: Math.max(0, input - cache_write - cache_read), cache_write, cache_read, output };
+}

@@ -19,3 +19,13 @@ export function failureOfStatus(status: number | undefined): AgentFailureKind | 
   if (status === 408 || (status !== undefined && status >= 500 && status < 600)) return 'overload';
   return undefined;
 }
+
+/** For a provider's error, never an agent's prose. Vendors send these two under 400 or 429, so the status hides them. */
+export function failureOfProviderError(error: string): AgentFailureKind | undefined {
+  // Google words a limit per minute as OpenAI words an empty account, but links to its page on rate limits.
+  if (error.includes('/rate-limits')) return 'limit';
+  if (/insufficient[_ ](quota|balance|credits)|exceeded your current quota|credit balance/i.test(error))
+    return 'credit';
+  if (/prompt is too long|context[_ ](length|window)|input token count/i.test(error)) return 'context';
+  return undefined;
+}

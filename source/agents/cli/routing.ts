@@ -1,4 +1,5 @@
 import type { TurnRequest } from '../agent.ts';
+import { askForJson } from '../extract-json.ts';
 
 /** A server of the user's own may need no credential, and a CLI that is given none falls back on its own login. */
 const NO_CREDENTIAL = 'none';
@@ -20,4 +21,9 @@ export function flag(name: string, value: string | null): string[] {
 /** Some CLIs take a prompt that starts with a slash for a command of their own. */
 export function plainPrompt(prompt: string): string {
   return prompt.trimStart().startsWith('/') ? `Task:\n${prompt}` : prompt;
+}
+
+/** For agents that take neither a persona nor a schema. A conversation that goes on has its instructions already. */
+export function wholePrompt({ instructions, prompt, schema, session }: TurnRequest): string {
+  return plainPrompt(askForJson(session === null ? `${instructions}\n\n${prompt}` : prompt, schema));
 }

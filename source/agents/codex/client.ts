@@ -1,0 +1,129 @@
+import type { Emit, TurnOutcome, TurnRequest } from '../agent.ts';
+import type { Control, Reader } from '../cli/agent-process.ts';
+import { parseObject } from '../cli/json.ts';
+import { failed, replied } from '../cli/outcomes.ts';
+import { Prose } from '../cli/prose.ts';
+import { Retries } from '../cli/retries.ts';
+import { noticeEvent } from '../cli/shorten.ts';
+import { extractJson } from '../extract-json.ts';
+import { classify } from './failure.ts';
+import { endEvent, startEvent } from './items.ts';
+import { openThread, startTurn } from './launch.ts';
+import { type Call, callSchema, type Notification, notificationSchema, type TurnError } from './lines.ts';
+import { ThreadSpend } from './spend.ts';
+
+const STEP = { initialize: 1, thread: 2, turn: 3, interrupt: 4 };
+const METHOD_NOT_FOUND = -32601;
+
+/** Takes `codex app-server` through one turn. */
+export class CodexClient implements Reader {
+  private readonly prose: Prose;
+  private readonly retries: Retries;
+  private readonly spends = new Map<string | undefined, ThreadSpend>();
+  private thread: { id: string; path?: string } | undefined;
+  private model: string | null = null;
+  private turnId: string | undefined;
+  private resetsAt: number | null = null;
+  private outcome: TurnOutcome | undefined;
+
+  constructor(
+    private readonly request: TurnRequest,
+    private readonly emit: Emit,
+    private readonly agent: Control,
+  ) {
+    this.prose = new Prose(emit);
+    this.retries = new Retries(emit, agent);
+    this.send({ id: STEP.initialize, method: 'initialize', params: { clientInfo: { name: 'harness', version: '1' } } });
+  }
+
+  read(text: string): void {
+    const object = parseObject(text);
+    if (!object) return;
+    const call = 'id' in object ? callSchema.safeParse(object).data : undefined;
+    const notification = call ? undefined : notificationSchema.safeParse(object).data;
+    if (call) this.readCall(call);
+    if (notification) this.readNotification(notification);
+    this.spends.get(this.thread?.id)?.catchUp();
+  }
+
+  interrupt(): void {
+    const params = { threadId: this.thread?.id, turnId: this.turnId };
+    if (this.turnId === undefined) this.agent.giveUp({ kind: 'stopped' });
+    else this.send({ id: STEP.interrupt, method: 'turn/interrupt', params });
+    this.agent.expectExit();
+  }
+
+  finish(): TurnOutcome | undefined {
+    this.prose.end();
+    for (const spend of this.spends.values()) spend.close();
+    return this.outcome;
+  }
+
+  private readCall({ id, method, error, result }: Call): void {
+    if (method !== undefined) {
+      this.emit(noticeEvent(`Permission denied: ${method}`));
+      this.send({ id, error: { code: METHOD_NOT_FOUND, message: 'Nobody is here to answer' } });
+    } else if (error && id !== STEP.interrupt) {
+      const isGone = id === STEP.thread && this.request.session !== null;
+      this.end(failed(isGone ? 'session' : 'crash', error.message));
+    } else if (id === STEP.initialize) {
+      this.send({ method: 'initialized' });
+      this.send({ id: STEP.thread, ...openThread(this.request) });
+    } else if (id === STEP.thread && result?.thread) {
+      this.thread = result.thread;
+      this.model = result.model ?? this.request.route.model;
+      this.emit({ type: 'session', id: this.thread.id });
+      if (!this.request.signal.aborted) this.send({ id: STEP.turn, ...startTurn(this.request, this.thread.id) });
+    } else if (id === STEP.turn && result?.turn) {
+      this.turnId = result.turn.id;
+      if (this.thread?.path) this.spendOf(this.thread.id).followRollout(this.thread.path, this.turnId);
+    }
+  }
+
+  private readNotification({ method, params }: Notification): void {
+    const isOurs = params.threadId === this.thread?.id;
+    if (method === 'thread/tokenUsage/updated') {
+      if (isOurs && params.turnId !== this.turnId) this.spendOf(params.threadId).startFrom(params.tokenUsage);
+      else this.spendOf(params.threadId).update(params.tokenUsage);
+    } else if (method === 'account/rateLimits/updated') {
+      const spent = Object.values(params.rateLimits).filter((window) => window && window.usedPercent >= 100);
+      this.resetsAt = Math.max(0, ...spent.map((window) => window?.resetsAt ?? 0)) * 1000 || null;
+    } else if (!isOurs) return;
+    else if (method === 'item/agentMessage/delta') this.prose.write(params.delta);
+    else if (method === 'turn/completed') this.end(this.outcomeOf(params.turn));
+    else if (method === 'error') {
+      const { error, willRetry } = params;
+      if (willRetry) this.retries.note(classify(error), error.additionalDetails ?? error.message);
+      this.prose.end();
+    } else {
+      const event = method === 'item/started' ? startEvent(params.item, this.request.cwd) : endEvent(params.item);
+      if (event) this.emit(event);
+      // A message that is cut off starts, but never completes.
+      if (method === 'item/completed' || params.item.type !== 'agentMessage') this.retries.clear();
+      if (method === 'item/completed' && params.item.type === 'agentMessage') this.prose.end(params.item.text);
+    }
+  }
+
+  private outcomeOf({ status, error }: { status?: string; error?: TurnError }): TurnOutcome {
+    if (status === 'completed') return replied(extractJson(this.prose.lastMessage, this.request.schema));
+    if (!error) return failed('crash', `Codex ended its turn as ${status}.`);
+    const failure = classify(error);
+    return failed(failure, error.message, failure === 'limit' ? this.resetsAt : null);
+  }
+
+  private spendOf(threadId: string | undefined): ThreadSpend {
+    const spend = this.spends.get(threadId) ?? new ThreadSpend(this.emit, this.model);
+    this.spends.set(threadId, spend);
+    return spend;
+  }
+
+  private end(outcome: TurnOutcome): void {
+    this.outcome = outcome;
+    this.agent.closeInput();
+    this.agent.expectExit();
+  }
+
+  private send(message: object): void {
+    this.agent.send(`${JSON.stringify(message)}\n`);
+  }
+}

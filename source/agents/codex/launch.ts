@@ -1,0 +1,55 @@
+import type { TurnRequest } from '../agent.ts';
+import type { Launch } from '../cli/agent-process.ts';
+import { credentialOf, without } from '../cli/routing.ts';
+
+const OWN_LOGIN = /^(OPENAI_API_KEY|CODEX_API_KEY|CODEX_ACCESS_TOKEN)$/;
+const KEY_VARIABLE = 'HARNESS_PROVIDER_KEY';
+
+/** `codex exec` reports usage only at the end of a turn that went well, so the turn runs on the app server. */
+export function codexLaunch(request: TurnRequest): Launch {
+  const { route, env, readOnly } = request;
+  const credential = credentialOf(request);
+  const settings = {
+    'agents.enabled': false,
+    'features.multi_agent': false,
+    'features.unbounded_connection_retries': false,
+    // Without it, a test suite can neither open a port nor start a process.
+    'sandbox_workspace_write.network_access': true,
+    ...(readOnly && { 'features.hooks': false }),
+    ...(credential !== null && providerSettings(route.baseUrl ?? 'https://api.openai.com/v1')),
+  };
+  const flags = Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${JSON.stringify(value)}`]);
+  return {
+    args: ['app-server', ...flags, ...route.args],
+    env: credential === null ? env : { ...without(env, OWN_LOGIN), [KEY_VARIABLE]: credential },
+  };
+}
+
+function providerSettings(baseUrl: string) {
+  return {
+    model_provider: 'harness',
+    'model_providers.harness.name': 'harness',
+    'model_providers.harness.base_url': baseUrl,
+    'model_providers.harness.env_key': KEY_VARIABLE,
+    // These retries are silent, and each of the announced ones would repeat them all.
+    'model_providers.harness.request_max_retries': 0,
+  };
+}
+
+export function openThread({ route, cwd, readOnly, instructions, session }: TurnRequest) {
+  const params = {
+    cwd,
+    model: route.model,
+    sandbox: readOnly ? 'read-only' : 'workspace-write',
+    approvalPolicy: 'never',
+    developerInstructions: instructions,
+  };
+  return session === null
+    ? { method: 'thread/start', params }
+    : { method: 'thread/resume', params: { ...params, threadId: session, excludeTurns: true } };
+}
+
+export function startTurn({ route, prompt, schema }: TurnRequest, threadId: string) {
+  const params = { threadId, input: [{ type: 'text', text: prompt }], effort: route.effort, outputSchema: schema };
+  return { method: 'turn/start', params };
+}

@@ -1,0 +1,84 @@
+import { z } from 'zod';
+import { listOf, maybe, tokenCount } from '../cli/json.ts';
+import { cacheApart } from '../cli/meter.ts';
+
+const text = maybe(z.string());
+
+const usage = z
+  .object({
+    inputTokens: tokenCount,
+    cacheWriteInputTokens: tokenCount,
+    cachedInputTokens: tokenCount,
+    outputTokens: tokenCount,
+  })
+  .transform((of) => cacheApart(of.inputTokens, of.cacheWriteInputTokens, of.cachedInputTokens, of.outputTokens));
+
+const tokenUsage = z.object({ total: usage, last: usage, modelContextWindow: maybe(z.number()) });
+
+const turnError = z.object({
+  message: z.string(),
+  additionalDetails: text,
+  codexErrorInfo: maybe(z.union([z.string(), z.record(z.string(), z.object({ httpStatusCode: maybe(z.number()) }))])),
+});
+
+const item = z.object({
+  type: z.string(),
+  id: z.string(),
+  status: text,
+  text,
+  command: text,
+  query: text,
+  tool: text,
+  aggregatedOutput: text,
+  changes: listOf(z.object({ path: z.string() })),
+});
+
+const turn = z.object({ id: z.string(), status: text, error: maybe(turnError) });
+const limitWindow = maybe(z.object({ usedPercent: z.number(), resetsAt: z.number() }));
+
+function notification<const Method extends string, Shape extends z.ZodRawShape>(method: Method, params: Shape) {
+  return z.object({ method: z.literal(method), params: z.object({ threadId: text, ...params }) });
+}
+
+export const notificationSchema = z.discriminatedUnion('method', [
+  notification('item/agentMessage/delta', { delta: z.string() }),
+  notification('item/started', { item }),
+  notification('item/completed', { item }),
+  notification('thread/tokenUsage/updated', { turnId: text, tokenUsage }),
+  notification('turn/completed', { turn }),
+  notification('error', { error: turnError, willRetry: z.boolean() }),
+  notification('account/rateLimits/updated', {
+    rateLimits: z.object({ primary: limitWindow, secondary: limitWindow }),
+  }),
+]);
+
+/** An answer to one of our requests or, if it has a method, a request of the server's own. */
+export const callSchema = z.object({
+  id: z.union([z.number(), z.string()]),
+  method: text,
+  error: maybe(z.object({ message: z.string() })),
+  result: maybe(z.object({ thread: maybe(z.object({ id: z.string(), path: text })), model: text, turn: maybe(turn) })),
+});
+
+export const rolloutRecord = z.object({
+  type: z.literal('token_usage_record'),
+  payload: z.object({
+    turn_id: z.string(),
+    turn_token_usage: z
+      .object({
+        input_tokens: tokenCount,
+        cache_write_input_tokens: tokenCount,
+        cached_input_tokens: tokenCount,
+        output_tokens: tokenCount,
+      })
+      .transform((of) =>
+        cacheApart(of.input_tokens, of.cache_write_input_tokens, of.cached_input_tokens, of.output_tokens),
+      ),
+  }),
+});
+
+export type Call = z.infer<typeof callSchema>;
+export type Notification = z.infer<typeof notificationSchema>;
+export type Item = z.infer<typeof item>;
+export type TokenUsage = z.infer<typeof tokenUsage>;
+export type TurnError = z.infer<typeof turnError>;

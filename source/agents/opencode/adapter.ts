@@ -1,0 +1,27 @@
+import { AgentProcess } from '../cli/agent-process.ts';
+import { cliAdapter } from '../cli/cli-adapter.ts';
+import { failed } from '../cli/outcomes.ts';
+import { flag } from '../cli/routing.ts';
+import { askForJson } from '../extract-json.ts';
+import { BAD_CONFIG, modelName, OURS, opencodeEnvironment } from './config.ts';
+import { OpencodeReader } from './reader.ts';
+
+export const opencodeAdapter = cliAdapter(async (request, emit, save) => {
+  const { route, persona, readOnly, instructions, session } = request;
+  const env = opencodeEnvironment(request, [save('persona.md', instructions)]);
+  if (!env) return failed('missing', BAD_CONFIG);
+  const args = [
+    ...['run', '--pure', '--format', 'json', '--title', `harness ${persona}`, '--agent', OURS],
+    // Only its log tells of retries.
+    ...['--print-logs', '--log-level', 'ERROR'],
+    // A permission that it has to ask for would end the turn.
+    ...(readOnly ? [] : ['--auto']),
+    ...flag('--model', modelName(request)),
+    ...flag('--variant', route.effort),
+    ...flag('--session', session),
+    ...route.args,
+  ];
+  const agent = new AgentProcess(request, { args, env }, emit);
+  agent.closeInput(askForJson(request.prompt, request.schema));
+  return agent.follow(new OpencodeReader(request, emit, agent));
+});

@@ -1,0 +1,72 @@
+import { type ParseError, parse } from 'jsonc-parser';
+import { z } from 'zod';
+import type { TurnRequest } from '../agent.ts';
+import { credentialOf } from '../cli/routing.ts';
+
+/** The name of our agent in OpenCode's config, and of our provider. */
+export const OURS = 'harness';
+export const BAD_CONFIG = 'OPENCODE_CONFIG_CONTENT is not a valid OpenCode config. Mend it, or unset it.';
+const KEY_VARIABLE = 'HARNESS_PROVIDER_KEY';
+
+// OpenCode's own `plan` agent is not read-only: its shell can write.
+const READING = { '*': 'deny', read: 'allow', grep: 'allow', glob: 'allow', list: 'allow' };
+const EDITING = { task: 'deny', question: 'deny' };
+
+const section = z.record(z.string(), z.looseObject({ options: z.looseObject({}).optional() })).default({});
+const userConfig = z.looseObject({ agent: section, provider: section, instructions: z.array(z.string()).default([]) });
+type UserConfig = z.infer<typeof userConfig>;
+
+/** The turn's environment, with our settings laid over the user's inline config; undefined if that cannot be read. */
+export function opencodeEnvironment(
+  request: TurnRequest,
+  instructionFiles: string[],
+): Record<string, string> | undefined {
+  const errors: ParseError[] = [];
+  const given = parse(request.env.OPENCODE_CONFIG_CONTENT?.trim() || '{}', errors, { allowTrailingComma: true });
+  const user = userConfig.safeParse(given).data;
+  if (!user || errors.length > 0) return undefined;
+  const credential = credentialOf(request);
+  const config = {
+    ...user,
+    ...(credential !== null && routing(request, user)),
+    instructions: [...user.instructions, ...instructionFiles],
+    default_agent: OURS,
+    agent: {
+      ...user.agent,
+      [OURS]: { mode: 'primary', permission: request.readOnly ? READING : EDITING },
+      // Naming a conversation takes a request whose tokens are never reported.
+      title: { disable: true },
+    },
+  };
+  return {
+    ...request.env,
+    ...(credential !== null && { [KEY_VARIABLE]: credential }),
+    OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
+  };
+}
+
+/** As OpenCode names it: `vendor/model`. */
+export function modelName({ route }: TurnRequest): string | null {
+  return route.baseUrl === null ? route.model : `${OURS}/${route.model ?? 'default'}`;
+}
+
+function routing({ route }: TurnRequest, user: UserConfig) {
+  const apiKey = `{env:${KEY_VARIABLE}}`;
+  if (route.baseUrl === null) {
+    const vendor = route.model?.split('/')[0];
+    if (vendor === undefined) return {};
+    const own = user.provider[vendor];
+    return { provider: { ...user.provider, [vendor]: { ...own, options: { ...own?.options, apiKey } } } };
+  }
+  const isAnthropic = route.dialect === 'anthropic';
+  const provider = {
+    npm: isAnthropic ? '@ai-sdk/anthropic' : '@ai-sdk/openai-compatible',
+    options: { baseURL: isAnthropic ? route.baseUrl.replace(/(\/v1)?\/?$/, '/v1') : route.baseUrl, apiKey },
+    models: { [route.model ?? 'default']: route.effort ? { variants: { [route.effort]: effort(route) } } : {} },
+  };
+  return { provider: { ...user.provider, [OURS]: provider }, enabled_providers: [OURS] };
+}
+
+function effort({ dialect, effort }: TurnRequest['route']) {
+  return dialect === 'anthropic' ? { effort } : { reasoningEffort: effort };
+}

@@ -1,0 +1,39 @@
+import { spawn } from 'node:child_process';
+import { closeSync, openSync, readFileSync } from 'node:fs';
+import { z } from 'zod';
+import { addUsage, NO_USAGE } from '../../workflow/usage.ts';
+import type { TurnRequest } from '../agent.ts';
+import type { SaveFile } from '../cli/cli-adapter.ts';
+import { listOf, parseLine } from '../cli/json.ts';
+import { tokensSchema } from './lines.ts';
+
+const TIMEOUT_MS = 60_000;
+
+const message = z.object({ time: z.object({ created: z.number() }), tokens: tokensSchema, cost: z.number().catch(0) });
+const conversation = z.object({ messages: listOf(z.object({ info: message })) });
+
+/** What `opencode export` says that a conversation has spent since a time. The route's command is `… acp`. */
+export async function exportedSpend({ route, cwd, env }: TurnRequest, session: string, since: number, save: SaveFile) {
+  const words = [...route.command, ...route.args];
+  const [program, ...leading] = words.slice(0, Math.max(0, words.indexOf('acp')));
+  // To a file, because OpenCode can exit before a pipe has taken a long export.
+  const file = save('export.json', '');
+  if (program !== undefined) {
+    const output = openSync(file, 'w');
+    const child = spawn(program, [...leading, 'export', '--pure', session], {
+      cwd,
+      env: { ...env, PWD: cwd },
+      stdio: ['ignore', output, 'ignore'],
+      timeout: TIMEOUT_MS,
+      killSignal: 'SIGKILL',
+    });
+    closeSync(output);
+    await new Promise((resolve) => child.on('close', resolve).on('error', resolve));
+  }
+  const messages = parseLine(conversation, readFileSync(file, 'utf8'))?.messages ?? [];
+  const ours = messages.map(({ info }) => info).filter(({ time }) => time.created >= since);
+  return {
+    usage: ours.map(({ tokens }) => tokens).reduce(addUsage, NO_USAGE),
+    usd: ours.reduce((sum, { cost }) => sum + cost, 0),
+  };
+}

@@ -1,0 +1,97 @@
+import type { AgentFailureKind, Emit, TurnOutcome, TurnRequest } from '../agent.ts';
+import type { Control, Exit, Reader } from '../cli/agent-process.ts';
+import { parseLine } from '../cli/json.ts';
+import { contextUsed, Meter } from '../cli/meter.ts';
+import { failed, failureOfProviderError, failureOfStatus, replied } from '../cli/outcomes.ts';
+import { Prose } from '../cli/prose.ts';
+import { Retries } from '../cli/retries.ts';
+import { toolEvent, toolResultEvent } from '../cli/shorten.ts';
+import { extractJson } from '../extract-json.ts';
+import { type OpencodeError, opencodeLine } from './lines.ts';
+
+/** Its log gives a failed request no status, so it is left to use up its own five retries, and then to say why. */
+const RETRIES = 6;
+const FAILED_REQUEST = /message="stream error".* error\.error="(?:AI_\w+: )?(.*)"/;
+
+const FAILURES = new Map<string, AgentFailureKind>([
+  ['ContextOverflowError', 'context'],
+  ['ProviderAuthError', 'login'],
+]);
+
+export class OpencodeReader implements Reader {
+  private readonly prose: Prose;
+  private readonly meter: Meter;
+  private readonly retries: Retries;
+  private session: string | undefined;
+  private usd = 0;
+  private reason: string | undefined;
+  private error: OpencodeError | undefined;
+
+  constructor(
+    private readonly request: TurnRequest,
+    private readonly emit: Emit,
+    private readonly agent: Control,
+  ) {
+    this.prose = new Prose(emit);
+    this.meter = new Meter(emit, request.route.model);
+    this.retries = new Retries(emit, agent, RETRIES);
+  }
+
+  read(text: string): void {
+    const line = parseLine(opencodeLine, text);
+    if (!line) return;
+    if (this.session === undefined && line.sessionID !== undefined) {
+      this.session = line.sessionID;
+      this.emit({ type: 'session', id: this.session });
+    }
+    if (line.type === 'step_start') {
+      this.reason = undefined;
+      this.retries.clear();
+    } else if (line.type === 'text') this.prose.end(line.part.text);
+    else if (line.type === 'error') this.error = line.error;
+    else if (line.type === 'tool_use') {
+      const { callID, tool, state } = line.part;
+      this.emit(toolEvent(callID, tool, state.input, this.request.cwd));
+      this.emit(toolResultEvent(callID, state.status !== 'error', state.output ?? state.error ?? ''));
+    } else {
+      const { reason, tokens, cost = 0 } = line.part;
+      this.reason = reason;
+      this.error = undefined;
+      this.meter.add(tokens);
+      this.emit({ type: 'context', used: contextUsed(tokens), size: null });
+      this.usd += cost;
+      // It gives 0 for a model whose price it does not know.
+      if (this.usd > 0) this.emit({ type: 'cost', usd: this.usd });
+      if (reason === 'stop') this.expectExitUnlessItGoesOn();
+    }
+  }
+
+  readStderr(line: string): void {
+    const error = FAILED_REQUEST.exec(line.slice(0, 2000))?.[1];
+    if (error === undefined) return;
+    if (failureOfProviderError(error) === 'credit') this.retries.note('credit', error);
+    else this.retries.note(/rate.?limit|usage limit|too many requests/i.test(error) ? 'limit' : 'overload', error);
+  }
+
+  finish({ ok, stderr }: Exit): TurnOutcome | undefined {
+    if (this.error) return failureOf(this.error);
+    if (ok && this.reason === 'stop') return replied(extractJson(this.prose.lastMessage, this.request.schema));
+    const isGone = this.session === undefined && this.request.session !== null;
+    return isGone ? failed('session', stderr || 'OpenCode could not go on in its conversation.') : undefined;
+  }
+
+  /** It has no last line, and the step that compacts a conversation also ends in `stop`. */
+  private expectExitUnlessItGoesOn(): void {
+    if (extractJson(this.prose.lastMessage, this.request.schema) !== undefined) this.agent.expectExit();
+  }
+}
+
+function failureOf({ name, data }: OpencodeError): TurnOutcome {
+  const failure =
+    FAILURES.get(name) ??
+    failureOfProviderError(data.responseBody ?? '') ??
+    failureOfStatus(data.statusCode) ??
+    (data.isRetryable ? 'overload' : 'crash');
+  const wait = failure === 'limit' ? Number(data.responseHeaders?.['retry-after']) : 0;
+  return failed(failure, data.message ?? name, wait > 0 ? Date.now() + wait * 1000 : null);
+}
