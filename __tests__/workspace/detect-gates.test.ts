@@ -60,6 +60,12 @@ test.each([
     ['poetry install --no-interaction', 'poetry run python -m pytest'],
   ],
   ['Cargo', { 'Cargo.toml': '[workspace]', Makefile: 'test:' }, [null, 'cargo test --workspace']],
+  ['a Latin-1 Makefile', { Makefile: Buffer.from('# é\ntest:\n', 'latin1') }, [null, 'make test']],
+  [
+    'Python only for the docs',
+    { 'go.mod': '', 'requirements.txt': 'sphinx' },
+    [null, 'go build ./...', 'go test ./...'],
+  ],
   ['Go', { 'go.mod': '' }, [null, 'go build ./...', 'go test ./...']],
   ['Maven', { 'pom.xml': '', mvnw: '' }, [null, './mvnw --batch-mode test']],
   ['Gradle', { 'build.gradle.kts': '' }, [null, 'gradle test --no-daemon']],
@@ -72,6 +78,11 @@ test.each([
 test('a package of a workspace uses the lock above it', () => {
   const place = repository({ 'pnpm-lock.yaml': '', 'apps/web/package.json': { scripts: { test: 'x' } } });
   expect(detect(place.path('apps/web'))).toEqual(['pnpm install --frozen-lockfile', 'pnpm test']);
+});
+
+test('npm keeps to the lock above a package, and writes none', () => {
+  const place = repository({ 'package-lock.json': '', 'web/package.json': {} });
+  expect(detect(place.path('web'))).toEqual(['npm install --no-save']);
 });
 
 test('the gates of two toolchains have different names', () => {

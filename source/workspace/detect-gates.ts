@@ -1,7 +1,6 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Gate } from '../config/schema.ts';
-import { readText } from '../text/read-text.ts';
 import type { Folder, Toolchain } from './toolchains/folder.ts';
 import { detectNode } from './toolchains/node.ts';
 import { detectCargo, detectDotnet, detectGo, detectGradle, detectMake, detectMaven } from './toolchains/others.ts';
@@ -16,15 +15,20 @@ export function detectChecks(root: string): { setup: string | null; gates: Gate[
     root,
     names,
     has: (...wanted) => wanted.some((name) => names.includes(name)),
-    read: (name) => (readText(join(root, name)) ?? '').replace(/^\uFEFF/, ''),
+    read: (name) => readLoosely(join(root, name)),
   };
   const found = DETECTORS.flatMap((detect) => detect(folder) ?? []);
   const gated = found.filter(({ gates }) => Object.keys(gates).length > 0);
   const toolchains = gated.length > 0 ? gated : [detectMake(folder)];
   return {
-    setup: found.flatMap(({ setup }) => setup ?? []).join(' && ') || null,
+    setup: (gated.length > 0 ? gated : found).flatMap(({ setup }) => setup ?? []).join(' && ') || null,
     gates: toolchains.flatMap((toolchain) => gatesOf(toolchain, toolchains.length > 1)),
   };
+}
+
+/** Only ASCII keywords are looked for, so a file in another encoding is no reason to refuse the project. */
+function readLoosely(file: string): string {
+  return statSync(file, { throwIfNoEntry: false })?.isFile() ? new TextDecoder().decode(readFileSync(file)) : '';
 }
 
 function gatesOf({ name: prefix, gates }: Toolchain, isOneOfSeveral: boolean): Gate[] {

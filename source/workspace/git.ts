@@ -21,7 +21,7 @@ interface Options {
   limit?: number;
 }
 
-export interface Outcome {
+interface Outcome {
   ok: boolean;
   stdout: string;
   stderr: string;

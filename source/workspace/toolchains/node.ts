@@ -72,15 +72,16 @@ export function detectNode(folder: Folder): Toolchain | null {
 
   const isModernYarn = manager.name === 'yarn' && (isThere('.yarnrc.yml') || /^yarn@(?!1\.)/.test(packageManager));
   const { locked, unlocked } = isModernYarn ? MODERN_YARN : manager;
-  // `npm ci` fails in a folder that is not a workspace of the lock above it.
-  const isLocked = manager === NPM ? folder.has(...NPM.locks) : manager.locks.some(isThere);
-  const install = isLocked ? locked : unlocked;
+  const isLockedAbove = !folder.has(...manager.locks) && manager.locks.some(isThere);
+  // `npm ci` would fail in a folder that is not a workspace of the lock above it.
+  const fromLock = manager === NPM && isLockedAbove ? 'npm install --no-save' : locked;
+  const install = manager.locks.some(isThere) ? fromLock : unlocked;
   const hasPackages =
     Object.values(groups).some((group) => Object.keys(group).length > 0) ||
     Boolean(workspaces) ||
     isThere('pnpm-workspace.yaml') ||
     isModernYarn ||
-    (!folder.has(...manager.locks) && manager.locks.some(isThere));
+    isLockedAbove;
 
   const gates: Toolchain['gates'] = {};
   for (const [gate, candidates] of Object.entries(SCRIPTS)) {
@@ -92,7 +93,7 @@ export function detectNode(folder: Folder): Toolchain | null {
   return { name: 'node', setup: hasPackages ? install : null, gates };
 }
 
-/** The script and all that it runs through other scripts. */
+/** The scripts that a command runs, itself or through other scripts. */
 export function scriptsReachedFrom(command: string, scripts: Record<string, string>): string[] {
   const texts = [command];
   const reached = new Set<string>();
