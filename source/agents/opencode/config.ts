@@ -12,8 +12,8 @@ const KEY_VARIABLE = 'HARNESS_PROVIDER_KEY';
 const READING = { '*': 'deny', read: 'allow', grep: 'allow', glob: 'allow', list: 'allow' };
 const EDITING = { task: 'deny', question: 'deny' };
 
-const section = z.record(z.string(), z.looseObject({ options: z.looseObject({}).optional() })).default({});
-const userConfig = z.looseObject({ agent: section, provider: section, instructions: z.array(z.string()).default([]) });
+const section = z.record(z.string(), z.looseObject({ options: z.looseObject({}).nullish() })).nullish();
+const userConfig = z.looseObject({ agent: section, provider: section, instructions: z.array(z.string()).nullish() });
 type UserConfig = z.infer<typeof userConfig>;
 
 /** The turn's environment, with our settings laid over the user's inline config; undefined if that cannot be read. */
@@ -28,8 +28,9 @@ export function opencodeEnvironment(
   const credential = credentialOf(request);
   const config = {
     ...user,
+    provider: user.provider ?? {},
     ...(credential !== null && routing(request, user)),
-    instructions: [...user.instructions, ...instructionFiles],
+    instructions: [...(user.instructions ?? []), ...instructionFiles],
     default_agent: OURS,
     agent: {
       ...user.agent,
@@ -55,7 +56,7 @@ function routing({ route }: TurnRequest, user: UserConfig) {
   if (route.baseUrl === null) {
     const vendor = route.model?.split('/')[0];
     if (vendor === undefined) return {};
-    const own = user.provider[vendor];
+    const own = user.provider?.[vendor];
     return { provider: { ...user.provider, [vendor]: { ...own, options: { ...own?.options, apiKey } } } };
   }
   const isAnthropic = route.dialect === 'anthropic';
