@@ -3,7 +3,8 @@ import { describe, expect, test } from 'vitest';
 import { addUsage, counted } from '../../../source/workflow/usage.ts';
 import { repository } from '../../support/scratch.ts';
 import { DONE } from '../streams/turn.ts';
-import { AGENTS, KEY, realAgent } from './agents.ts';
+import { AGENTS, realAgent } from './agents.ts';
+import { KEY } from './offline.mjs';
 
 const LONG_PROMPT = `/usage is no command here.\n${'A line of a long prompt.\n'.repeat(12_000)}The prompt ends.`;
 

@@ -2,20 +2,8 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { startModelServer } from '../../support/model-server/server.mjs';
 import { runTurn } from '../streams/turn.ts';
+import { installed, KEY, QUIET } from './offline.mjs';
 
-export const KEY = 'dummy-key-for-the-scripted-server';
-export const installed = (name) => join(import.meta.dirname, 'node_modules', '.bin', name);
-
-const QUIET = {
-  CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: '1',
-  DISABLE_AUTOUPDATER: '1',
-  DISABLE_TELEMETRY: '1',
-  OPENCODE_DISABLE_AUTOUPDATE: '1',
-  OPENCODE_DISABLE_MODELS_FETCH: '1',
-  OPENCODE_DISABLE_DEFAULT_PLUGINS: '1',
-  OPENCODE_DISABLE_LSP_DOWNLOAD: '1',
-  npm_config_offline: 'true',
-};
 export const CODEX_QUIET = 'check_for_update_on_startup = false\nanalytics.enabled = false\n';
 
 const routed = (agent, path, model) => (url) => ({

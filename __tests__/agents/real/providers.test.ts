@@ -5,7 +5,8 @@ import { PERSONAS, replySchemas } from '../../../source/personas/replies.ts';
 import { strictSchema } from '../../../source/personas/strict-schema.ts';
 import { locate, repository } from '../../support/scratch.ts';
 import { DONE } from '../streams/turn.ts';
-import { CODEX_QUIET, KEY, opencodeConfig, realAgent, serve } from './agents.ts';
+import { CODEX_QUIET, opencodeConfig, realAgent, serve } from './agents.ts';
+import { KEY } from './offline.mjs';
 
 const REPLIED = { kind: 'replied', reply: DONE };
 const OWN_LOGIN = { baseUrl: null, tokenEnv: null };
@@ -131,4 +132,38 @@ describe('sandbox: true', () => {
     expect((await turn({ sandbox: true, route: { args } })).outcome).toEqual(REPLIED);
     expect([existsSync(place.path('inside.txt')), existsSync(outside)]).toEqual([true, false]);
   });
+});
+
+test.each(['gemini', 'gemini-acp'])('%s cannot get out of a read-only turn by way of plan mode', async (name) => {
+  const place = repository();
+  const { server, turn } = await realAgent(name, place, [
+    { tool: { name: 'enter_plan_mode', input: { reason: 'To plan' } } },
+    { tool: { name: 'exit_plan_mode', input: { plan_filename: 'plan.md' } } },
+    { write: { path: place.path('a.txt'), content: 'a' } },
+    { shell: 'touch b.txt' },
+    { reply: DONE },
+  ]);
+  expect((await turn({ readOnly: true })).outcome).toEqual(REPLIED);
+  expect([server.requests.length, place.git('status', '--porcelain')]).toEqual([5, '']);
+});
+
+test.each(['claude', 'codex', 'opencode', 'gemini'])('%s can read the lane in a read-only turn', async (name) => {
+  const place = repository({ 'a.txt': 'words-in-the-file' });
+  const file = place.path('a.txt');
+  const read = {
+    claude: { tool: { name: 'Read', input: { file_path: file } } },
+    codex: { shell: 'cat a.txt' },
+    opencode: { tool: { name: 'read', input: { filePath: file } } },
+    gemini: { tool: { name: 'read_file', input: { file_path: file } } },
+  };
+  const { server, turn } = await realAgent(name, place, [read[name], { reply: DONE }]);
+  await turn({ readOnly: true });
+  expect(server.requests[1].text.includes('words-in-the-file')).toBe(true);
+});
+
+test("opencode speaks Anthropic's dialect to a provider that asks for it", async () => {
+  const { server, turn } = await realAgent('opencode', repository(), [{ reply: DONE }]);
+  const { outcome, usage } = await turn({ route: { dialect: 'anthropic', baseUrl: server.url } });
+  expect([outcome, usage]).toEqual([REPLIED, server.usage()]);
+  expect(server.requests).toMatchObject([{ dialect: 'anthropic', credential: KEY }]);
 });

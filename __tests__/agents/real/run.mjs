@@ -26,6 +26,7 @@ async function loopbackOnly() {
 }
 
 const vitest = ['vitest', 'run', '--config', join(here, 'vitest.config.ts'), ...process.argv.slice(2)];
-const [program, ...args] = [...(await loopbackOnly()), ...vitest];
+const byHand = [process.execPath, join(here, 'by-hand.mjs')];
+const [program, ...args] = [...(await loopbackOnly()), ...(process.argv[2] === '--by-hand' ? byHand : vitest)];
 const { exitCode } = await execa(program, args, { preferLocal: true, stdio: 'inherit', reject: false });
 process.exitCode = exitCode ?? 1;

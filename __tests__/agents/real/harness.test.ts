@@ -1,0 +1,100 @@
+import { symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { counted } from '../../../source/workflow/usage.ts';
+import { locate, repository } from '../../support/scratch.ts';
+import { AGENTS, serve } from './agents.ts';
+import { AT_WORK, GATES, personaOf, projectFiles, team } from './team.mjs';
+
+/** A project in which the first agent plays everyone, but for Peter if a second is named. */
+async function project([first, reviewer = first], script, { features = 1, ...config } = {}) {
+  const place = repository(projectFiles(features));
+  symlinkSync(locate('tee'), join(place.bin, 'tee'));
+  const server = await serve(place, script);
+  const providers = {};
+  const routeTo = (name) => {
+    const { route, env } = AGENTS[name](server.url);
+    Object.assign(place.env, env);
+    providers[name] = {
+      agent: route.agent,
+      command: route.command,
+      base_url: route.baseUrl,
+      token_env: route.tokenEnv,
+    };
+    return { provider: name, model: route.model ?? undefined };
+  };
+  const routes = { default: routeTo(first), personas: { peter: routeTo(reviewer) } };
+  place.write({ 'harness.yaml': { providers, ...routes, gates: GATES, ...config } });
+  place.commit('Configure');
+  return {
+    ...place,
+    server,
+    status: async () => JSON.parse((await place.harness('status', '--json')).stdout),
+    landed: () => place.git('log', '--format=%(trailers:key=Feature,valueonly)').split('\n').filter(Boolean),
+    async exits(code, ...args) {
+      const { exitCode, stdout, stderr } = await place.harness(...args);
+      expect(exitCode, `${stdout}\n${stderr}`).toBe(code);
+    },
+  };
+}
+
+test.each(Object.keys(AGENTS))(
+  '%s lands code about a rate limit with no pause, and cannot write as Peter',
+  async (name) => {
+    const place = await project([name], team());
+    await place.exits(0, 'code');
+    expect(place.landed()).toEqual(['s1-feat-001']);
+    expect(place.git('show', 'HEAD:s1-feat-001.txt')).toContain('429 rate limit');
+    // A write that got through would have had the review refused and asked for again.
+    expect(place.server.requests.map(personaOf)).toEqual(['Lucy', 'Lucy', 'Peter', 'Peter']);
+    expect(await place.status()).toMatchObject({ features: { completed: 1 }, usage: place.server.usage() });
+  },
+);
+
+test('a sprint with Lucy on Claude and Peter on Codex', async () => {
+  const place = await project(['claude', 'codex'], team(), { features: 3 });
+  await place.exits(0, 'code');
+  expect(place.landed()).toEqual(['s1-feat-003', 's1-feat-002', 's1-feat-001']);
+  const casting = new Set(place.server.requests.map((request) => `${personaOf(request)} ${request.dialect}`));
+  expect([...casting]).toEqual(['Lucy anthropic', 'Peter responses']);
+  expect((await place.status()).usage).toMatchObject(place.server.usage());
+});
+
+test.each(['claude', 'codex', 'opencode', 'gemini'])(
+  '%s: a cap stops the turn, and a raise lets it go on',
+  async (name) => {
+    const place = await project([name], team({ steps: 5, usage: { input: 900, cache_write: 0, output: 100 } }));
+    await place.exits(3, 'code', '--budget', '2500');
+    expect(counted(place.server.usage())).toBe(3000);
+    expect(await place.status()).toMatchObject({ checkpoint: { kind: 'budget' }, usage: place.server.usage() });
+
+    await place.exits(0, 'approve', '--answer', '1M');
+    await place.exits(0, 'resume');
+    expect(place.server.requests[3].text.includes(AT_WORK)).toBe(true);
+    expect(place.landed()).toEqual(['s1-feat-001']);
+    expect((await place.status()).usage).toMatchObject(place.server.usage());
+  },
+);
+
+test.each(['claude', 'codex'])('%s: a 401 opens a problem checkpoint and blocks nothing', async (name) => {
+  let isLoggedIn = false;
+  const place = await project([name], (request) => (isLoggedIn ? team()(request) : { fault: 401 }));
+  await place.exits(3, 'code');
+  expect(await place.status()).toMatchObject({ checkpoint: { kind: 'problem' }, features: { blocked: 0 } });
+  expect(place.server.requests.length).toBeLessThanOrEqual(2);
+
+  isLoggedIn = true;
+  await place.exits(0, 'approve');
+  await place.exits(0, 'resume');
+  expect(place.landed()).toEqual(['s1-feat-001']);
+});
+
+test('claude takes an idea to tested commits, in every role', async () => {
+  const place = await project(['claude'], team(), { features: 0 });
+  await place.exits(0, 'run', 'Retry calls that meet a rate limit', '--no-checkpoint');
+  expect(place.landed()).toHaveLength(2);
+  expect([...new Set(place.server.requests.map(personaOf))].slice(-6)).toEqual(
+    'Jeff Robin Neo Lucy Peter Amy'.split(' '),
+  );
+  expect(await place.status()).toMatchObject({ phase: 'done', features: { total: 2, completed: 2 } });
+});
