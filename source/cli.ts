@@ -32,6 +32,7 @@ try {
       if (words.includes(name)) (await load()).define(command);
     }
   }
+  if (words[0] === 'runner') (await import('./commands/runner.ts')).define(program.command('runner', { hidden: true }));
   await program.parseAsync(words, { from: 'user' });
 } catch (error) {
   process.exitCode = report(error);

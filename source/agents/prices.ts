@@ -1,5 +1,5 @@
 import { calcPrice } from '@pydantic/genai-prices';
-import { describeRoute, type Route } from '../config/route.ts';
+import { describeRoute, isOwnModel, type Route } from '../config/route.ts';
 import { TRAITS } from '../config/traits.ts';
 import { NO_USAGE, type Usage } from '../workflow/usage.ts';
 
@@ -20,7 +20,7 @@ export function priceOf(model: string | null, usage: Usage): number | null {
 
 /** Why a dollar cap cannot hold on this route; null if it can. */
 export function priceProblem(route: Route): string | null {
-  const pricesItself = TRAITS[route.agent].reportsCost && route.baseUrl === null;
+  const pricesItself = TRAITS[route.agent].reportsCost && isOwnModel(route);
   if (pricesItself || priceOf(route.model, NO_USAGE) !== null) return null;
   return `A dollar cap needs a price, and that of ${describeRoute(route)} is unknown. Name a model that has one, or cap tokens instead.`;
 }

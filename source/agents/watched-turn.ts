@@ -1,4 +1,4 @@
-import type { Route } from '../config/route.ts';
+import { isOwnModel, type Route } from '../config/route.ts';
 import type { Config } from '../config/schema.ts';
 import { clip } from '../text/printable.ts';
 import { NO_USAGE, type Usage } from '../workflow/usage.ts';
@@ -100,8 +100,8 @@ async function pricer(route: Route, spend: Watch['spend']): Promise<(event: Agen
       usd = usd === null || price === null ? null : usd + price;
       spend({ usage: event.usage, usd, context });
     }
-    // An agent prices another vendor's model as if it were its own, and a model that it does not know at 0.
-    if (event.type === 'cost' && event.usd > 0 && (route.baseUrl === null || route.model === null)) {
+    // An agent prices a model that it does not know at 0.
+    if (event.type === 'cost' && event.usd > 0 && isOwnModel(route)) {
       usd = event.usd;
       spend({ usage: NO_USAGE, usd, context });
     }

@@ -3,12 +3,15 @@ import { join } from 'node:path';
 import { FileError } from '../errors.ts';
 import { readText } from '../text/read-text.ts';
 import { type Fields, parseFields } from './json/fields.ts';
+import { readState } from './words.ts';
 
 export interface Archive {
   folder: string;
   sprint: Fields;
   archivedAt: string;
   ids: string[];
+  /** Ids of the features that were completed when they were archived. */
+  completed: string[];
 }
 
 export function archiveFolder(root: string): string {
@@ -32,11 +35,14 @@ export function readArchives(root: string): Archive[] {
     try {
       const top = parseFields(file, readText(file) ?? '{}');
       const sprint = top.child('archived_sprint');
-      const ids = sprint
-        .child('features')
-        .objects()
+      const features = sprint.child('features').objects();
+      const ids = features.map((feature) => feature.text('id'));
+      const completed = features
+        .filter((feature) => readState(feature.text('status')).status === 'completed')
         .map((feature) => feature.text('id'));
-      return sprint.value ? [{ folder, sprint, ids, archivedAt: top.child('metadata').text('archived_at') }] : [];
+      return sprint.value
+        ? [{ folder, sprint, ids, completed, archivedAt: top.child('metadata').text('archived_at') }]
+        : [];
     } catch (error) {
       if (error instanceof FileError) return [];
       throw error;
@@ -47,4 +53,9 @@ export function readArchives(root: string): Archive[] {
 /** The ids of all archived features. */
 export function archivedIds(root: string): string[] {
   return readArchives(root).flatMap(({ ids }) => ids.filter(Boolean));
+}
+
+/** The archived ids that meet a dependency. */
+export function completedArchivedIds(root: string): string[] {
+  return readArchives(root).flatMap(({ completed }) => completed);
 }

@@ -1,6 +1,6 @@
 import { FileError } from '../errors.ts';
 import { readText } from '../text/read-text.ts';
-import { archivedIds } from './archived.ts';
+import { completedArchivedIds } from './archived.ts';
 import { chainByOrder, linkByName } from './dependencies.ts';
 import { type Entry, makeEntries } from './entries.ts';
 import { recognise } from './formats/recognise.ts';
@@ -28,7 +28,7 @@ export function openBoard(file: string, root: string, text = readBoardText(file)
   const entries = makeEntries(listing);
   let archived: Set<string> | undefined;
   const isArchived = (id: string) => {
-    archived ??= new Set(archivedIds(root));
+    archived ??= new Set(completedArchivedIds(root));
     return archived.has(id);
   };
   if (listing.waits === 'order') chainByOrder(entries);

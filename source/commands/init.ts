@@ -18,7 +18,8 @@ import { counted } from '../workflow/usage.ts';
 import { example } from './command.ts';
 import { projectOf } from './find-project.ts';
 import { interruptibly } from './interruption.ts';
-import { ask, confirm, hasTerminal, tell } from './terminal.ts';
+import { askAboutSetup } from './setup-questions.ts';
+import { tell } from './terminal.ts';
 
 interface Flags {
   description?: string;
@@ -47,8 +48,7 @@ async function init(project: Project, name: string | undefined, flags: Flags): P
   const lines = await initialise(project, {
     name,
     description: flags.description,
-    createGit: needs.git && (await agreesToGit()),
-    copy: await filesToCopy(needs.localFiles),
+    ...(await askAboutSetup(needs)),
     private: Boolean(flags.private),
     gitignore: flags.gitignore,
   });
@@ -59,19 +59,6 @@ async function init(project: Project, name: string | undefined, flags: Flags): P
     tell('There are no gates, so what lands is marked unverified. Add "gates" to harness.yaml.');
   }
   tell('Next: harness tui');
-}
-
-async function agreesToGit(): Promise<boolean> {
-  return !hasTerminal() || !/^n/i.test(await ask('Start a git history here, with a first commit? [Y/n]'));
-}
-
-/** Unasked, nothing is copied: these files hold secrets. */
-async function filesToCopy(files: string[]): Promise<string[] | null> {
-  if (files.length === 0) return null;
-  const fact = `Git ignores ${files.join(', ')}, so lanes have no copy.`;
-  if (hasTerminal()) return (await confirm(`${fact} Give them one, which agents can read?`, false)) ? files : [];
-  tell(`${fact} If the gates need one, set "copy" in harness.yaml.`);
-  return null;
 }
 
 async function writeGuides(project: Project, { refresh = false, private: isPrivate }: Flags): Promise<void> {

@@ -22,3 +22,8 @@ export function describeRoute({ provider, agent, model, effort }: Route): string
   const name = provider === agent ? provider : `${provider} (${agent})`;
   return [name, model && `model ${model}`, effort && `effort ${effort}`].filter(Boolean).join(', ');
 }
+
+/** An agent prices another vendor's model as if it were its own, so its cost is believed only for its own. */
+export function isOwnModel({ baseUrl, model, models }: Route): boolean {
+  return baseUrl === null || (model === null && Object.keys(models).length === 0);
+}

@@ -48,6 +48,7 @@ export function claimsOf(action: Action): string[] {
   const claims: string[] = [];
   if ('feature' in action && action.feature !== null) claims.push(`feature ${action.feature}`);
   if ('lane' in action) claims.push(`lane ${action.lane}`);
-  if (['land', 'undo', 'end_code', 'save_sprint', 'add_fixes'].includes(action.type)) claims.push('target');
+  if (['land', 'undo', 'sprint_gates', 'end_code', 'save_sprint', 'add_fixes'].includes(action.type))
+    claims.push('target');
   return claims;
 }

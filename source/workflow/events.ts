@@ -48,7 +48,7 @@ export type TurnFailure = z.infer<typeof turnFailure>;
 const turnResult = z.discriminatedUnion('persona', [
   z.object({ persona: z.literal('scout'), reply: replySchemas.scout }),
   z.object({ persona: z.literal('jeff'), reply: replySchemas.jeff }),
-  z.object({ persona: z.literal('robin'), reply: replySchemas.robin, faults: texts }),
+  z.object({ persona: z.literal('robin'), reply: replySchemas.robin, faults: texts, adoptsGates: z.boolean() }),
   z.object({ persona: z.literal('neo'), reply: replySchemas.neo }),
   z.object({ persona: z.literal('lucy'), reply: replySchemas.lucy }),
   z.object({ persona: z.literal('peter'), reply: replySchemas.peter, criteria: texts, fingerprint: text }),

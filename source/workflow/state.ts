@@ -89,6 +89,8 @@ export interface Plan {
   proposal: string | null;
   draft: Reply<'robin'> | null;
   faults: string[];
+  /** The project has no gates, and gets the draft's on approval. */
+  adoptsGates: boolean;
   findings: Finding[];
   /** Robin's finished turns. */
   round: number;

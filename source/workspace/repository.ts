@@ -146,3 +146,18 @@ export function readDiff(project: Project, vcs: Vcs, from: string, to: string): 
   const flags = vcs === 'git' ? [] : ['--git-dir', privateGitDirectory(project)];
   return patchOf(gitIn(project.root, undefined, flags), from, to);
 }
+
+/** A throwaway repository of all that is in the folder, which needs nothing from the user's git config. */
+export async function createScratchRepository(root: string): Promise<void> {
+  await requireGit(root);
+  const git = gitIn(root, undefined, NO_HOOKS);
+  await git.run(['init', '-q', '-b', 'main']);
+  const local = {
+    'user.name': 'harness',
+    'user.email': 'harness@example.com',
+    'commit.gpgSign': 'false',
+    'core.hooksPath': '/dev/null',
+  };
+  for (const setting of Object.entries(local)) await git.run(['config', ...setting]);
+  await createRepository(root, ['.']);
+}

@@ -15,6 +15,7 @@ export function freshPlan({ planMode, idea }: RunOptions): Plan {
     proposal: null,
     draft: null,
     faults: [],
+    adoptsGates: false,
     findings: [],
     round: 0,
     freeRounds: 0,

@@ -32,11 +32,11 @@ function takeInterview(state: State, { questions, proposal }: Reply<'jeff'>): vo
   putNextQuestion(state);
 }
 
-function takePlan(state: State, { reply, faults }: ResultOf<'robin'>): void {
+function takePlan(state: State, { reply, faults, adoptsGates }: ResultOf<'robin'>): void {
   const { plan, options } = runOf(state);
   plan.round += 1;
   plan.draft = { ...reply, plan: plan.edited ?? reply.plan };
-  plan.faults = faults;
+  Object.assign(plan, { faults, adoptsGates });
   if (faults.length > 0) return;
   if (plan.decision === 'approved') plan.step = 'saving';
   else plan.step = options.planMode === 'full' ? 'neo' : 'approval';

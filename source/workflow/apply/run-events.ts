@@ -39,10 +39,10 @@ export const runHandlers = {
   },
 
   runner_stopped(state, { reason }) {
-    const run = runOf(state);
-    run.active = false;
-    run.stopReason ??= reason;
     state.steps = [];
+    if (!state.run?.active) return;
+    state.run.active = false;
+    state.run.stopReason ??= reason;
   },
 
   run_finished: (state, { reason }) => finishRun(state, reason),

@@ -1,0 +1,112 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { expect, onTestFinished } from 'vitest';
+import { stringify } from 'yaml';
+import { CLI, scratch } from './scratch.ts';
+
+/** Counted tokens that the scripted agent reports in each turn. */
+export const TURN_TOKENS = 130;
+
+/** Each feature is an id, or an object with one. */
+export function boardOf(features) {
+  const complete = (given) => {
+    const feature = typeof given === 'string' ? { id: given } : given;
+    return {
+      title: `Feature ${feature.id}`,
+      status: 'pending',
+      acceptance_criteria: [`${feature.id} works`],
+      ...feature,
+    };
+  };
+  const sprint = {
+    id: 'sprint-001',
+    name: 'First',
+    goal: 'A goal',
+    status: 'in_progress',
+    features: features.map(complete),
+  };
+  return { project: { name: 'shop' }, sprints: [sprint], metadata: { version: '1.0.0' } };
+}
+
+const readLines = (file) =>
+  existsSync(file)
+    ? readFileSync(file, 'utf8')
+        .split('\n')
+        .slice(0, -1)
+        .map((line) => JSON.parse(line))
+    : [];
+
+/**
+ * A project whose personas are all played by scripted-agent.mjs. `script` maps a persona to `(turn, tools) => reply`;
+ * the functions run in the agent's process, so they see nothing of the test. Returning nothing gives the default turn.
+ * The agent is set in the user's config, so a project with `features: null` and `git: false` is an empty folder.
+ */
+export function project({
+  features = ['a'],
+  script = {},
+  config = {},
+  files = {},
+  git = true,
+  folder = undefined,
+} = {}) {
+  const place = scratch({ ...(features && { 'features.json': boardOf(features) }), ...files }, { folder });
+  const command = [process.execPath, join(import.meta.dirname, 'scripted-agent.mjs'), place.base];
+  place.env.XDG_CONFIG_HOME = join(place.home, '.config');
+  place.write({
+    [join(place.home, '.config/harness/config.yaml')]: stringify({
+      providers: { scripted: { agent: 'command', command } },
+      default: { provider: 'scripted' },
+    }),
+  });
+  if (config)
+    place.write({ 'harness.yaml': stringify({ gates: [{ name: 'test', run: 'test ! -e red' }], ...config }) });
+
+  const more = {
+    command,
+    setScript(next) {
+      const entries = Object.entries(next).map(([persona, play]) => `${persona}: ${play}`);
+      writeFileSync(join(place.base, 'script.mjs'), `export default { ${entries.join(',\n')} };`);
+    },
+    turns: (persona = undefined) =>
+      readLines(join(place.base, 'turns.jsonl')).filter((turn) => !persona || turn.persona === persona),
+    /** Such as `lucy a 1`. */
+    calls: () => more.turns().map(({ persona, feature, round }) => [persona, feature, round].filter(Boolean).join(' ')),
+    journal: () => readLines(place.path('.agent-harness/journal.jsonl')),
+    status: async () => JSON.parse((await place.harness('status', '--json')).stdout),
+    receipt: async (id) => JSON.parse((await place.harness('report', id, '--json')).stdout),
+    features: () => JSON.parse(place.read('features.json')).sprints.flatMap((sprint) => sprint.features),
+    statuses: () => Object.fromEntries(more.features().map(({ id, status }) => [id, status])),
+    /** The ids in the `Feature:` trailers, oldest first. */
+    landed: (branch = 'HEAD') =>
+      place.git('log', '--reverse', '--format=%(trailers:key=Feature,valueonly)', branch).split('\n').filter(Boolean),
+    /** Runs a command, and fails with its output unless it exits with this code. */
+    async expectExit(code, ...args) {
+      const result = await place.harness(...args);
+      expect(result.exitCode, `${args.join(' ')}\n${result.stderr}`).toBe(code);
+      return result;
+    },
+    start(...args) {
+      const child = execa(process.execPath, [CLI, ...args], {
+        cwd: place.root,
+        env: place.env,
+        extendEnv: false,
+        reject: false,
+        stdin: 'ignore',
+      });
+      onTestFinished(() => void child.kill('SIGKILL'));
+      return child;
+    },
+    reached: (mark) => expect.poll(() => existsSync(join(place.base, mark))).toBe(true),
+    release: (mark) => writeFileSync(join(place.base, mark), ''),
+    checkpoint: (kind) => expect.poll(async () => (await more.status()).checkpoint?.kind, { interval: 200 }).toBe(kind),
+    stopped: () => expect.poll(async () => (await more.status()).runner, { interval: 200 }).toBe('stopped'),
+  };
+  more.setScript(script);
+  onTestFinished(async () => void (await place.harness('stop')));
+  if (git) {
+    place.git('init', '-q');
+    place.commit();
+  }
+  return { ...place, ...more };
+}

@@ -1,0 +1,38 @@
+import { spawn } from 'node:child_process';
+import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { EXIT, HarnessError, UsageError } from '../errors.ts';
+import type { Intent } from '../runner/intent.ts';
+import type { Project } from '../storage/project.ts';
+
+const reportSchema = z.object({ exitCode: z.number(), lines: z.array(z.string()) });
+export type StartReport = z.infer<typeof reportSchema>;
+
+/** Starts a runner that outlives this process. Resolves, with what it has to say, once it holds the lock. */
+export async function startDetached(project: Project, intent: Intent): Promise<string[]> {
+  mkdirSync(project.home, { recursive: true, mode: 0o700 });
+  const logFile = join(project.home, 'runner.log');
+  const log = openSync(logFile, 'a');
+  // A small young generation halves the memory of a process that streams all night.
+  const child = spawn(
+    process.execPath,
+    ['--max-semi-space-size=4', process.argv[1] ?? '', 'runner', '--project', project.root],
+    {
+      detached: true,
+      stdio: ['ignore', log, log, 'ipc'],
+    },
+  );
+  closeSync(log);
+  child.send(intent);
+
+  const { exitCode, lines } = await new Promise<StartReport>((resolve, reject) => {
+    child.once('message', (report) => resolve(reportSchema.parse(report)));
+    child.once('error', reject);
+    child.once('disconnect', () => reject(new HarnessError(`The runner ended as it started. See ${logFile}.`)));
+  });
+  if (child.connected) child.disconnect();
+  child.unref();
+  if (exitCode === EXIT.finished) return lines;
+  throw new (exitCode === EXIT.usage ? UsageError : HarnessError)(lines.join('\n'));
+}

@@ -1,0 +1,64 @@
+import { EXIT, UsageError } from '../errors.ts';
+import { narrate } from '../reports/narration.ts';
+import { summarise } from '../reports/summary.ts';
+import { describeTerms } from '../reports/terms.ts';
+import type { Intent } from '../runner/intent.ts';
+import { launch } from '../runner/launch.ts';
+import type { Runner } from '../runner/runner.ts';
+import type { Project } from '../storage/project.ts';
+import type { StopReason } from '../workflow/events.ts';
+import { answerInline } from './inline/checkpoints.ts';
+import { interruptibly } from './interruption.ts';
+import { readOverview } from './overview.ts';
+import { hasTerminal, tell } from './terminal.ts';
+
+const EXIT_CODES: Record<StopReason, number> = {
+  converged: EXIT.finished,
+  exhausted_advance: EXIT.finished,
+  planned: EXIT.finished,
+  tests_failed: EXIT.failed,
+  crashed: EXIT.failed,
+  exhausted_stop: EXIT.needsPerson,
+  checkpoint: EXIT.needsPerson,
+  budget: EXIT.needsPerson,
+  saved: EXIT.needsPerson,
+  interrupted: EXIT.interrupted,
+};
+
+/** Returns the exit code. */
+export async function runInForeground(
+  project: Project,
+  intent: Intent,
+  { json = false, inline = hasTerminal() } = {},
+): Promise<number> {
+  const ended = new AbortController();
+  const notes: string[] = [];
+  const attach = (runner: Runner) => {
+    runner.listeners.add((entry, state, before) => {
+      if (json) process.stdout.write(`${JSON.stringify(entry)}\n`);
+      const terms =
+        entry.type === 'runner_started' ? describeTerms(project, runner.config, state.run?.options ?? {}) : [];
+      for (const line of [...terms, ...narrate(entry, state, before, runner.config)]) tell(line);
+    });
+    if (inline) answerInline(runner, ended.signal);
+  };
+  const reason = await interruptibly((interruption) =>
+    launch(project, intent, {
+      attended: inline,
+      interruption,
+      attach,
+      tell(line) {
+        notes.push(line);
+        tell(line);
+      },
+    }),
+  ).finally(() => ended.abort());
+
+  const overview = await readOverview(project, {});
+  if (reason === null && !overview.state.run) {
+    if (notes.length > 0) return EXIT.finished;
+    throw new UsageError('There is no run to resume. `harness code` or `harness run "IDEA"` starts one.');
+  }
+  tell(`\n${summarise(overview, { progress: false })}`);
+  return EXIT_CODES[reason ?? overview.state.run?.stopReason ?? 'converged'];
+}

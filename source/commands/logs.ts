@@ -1,0 +1,99 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Argument, type Command } from 'commander';
+import { UsageError } from '../errors.ts';
+import { transcriptText } from '../reports/transcript-text.ts';
+import { forEachLine } from '../storage/lines.ts';
+import { lockHolder } from '../storage/lock.ts';
+import type { Project } from '../storage/project.ts';
+import { listTranscripts, parseTranscriptLine, subjectOf, type TranscriptFile } from '../storage/transcripts.ts';
+import { safeName } from '../text/names.ts';
+import { printable } from '../text/printable.ts';
+import { PHASES, type Phase } from '../workflow/options.ts';
+import type { FeatureRecord } from '../workflow/state.ts';
+import { example } from './command.ts';
+import { projectOf } from './find-project.ts';
+import { readStanding } from './overview.ts';
+import { count } from './run-flags.ts';
+import { print, tell } from './terminal.ts';
+
+const FOLLOW_MILLISECONDS = 200;
+
+interface Filter {
+  phase: Phase | undefined;
+  round: number | undefined;
+  feature: FeatureRecord | undefined;
+}
+
+export function define(command: Command): void {
+  command
+    .addArgument(new Argument('[phase]', 'only this phase').choices(PHASES))
+    .option('--round <n>', 'only this round', count)
+    .option('--feature <id>', 'only this feature')
+    .option('--follow', 'keep printing transcripts until the runner stops')
+    .addHelpText(
+      'after',
+      example('harness logs plan', 'harness logs --feature s1-feat-002 --round 2', 'harness logs --follow'),
+    )
+    .action(async (phase: Phase | undefined, flags: { round?: number; feature?: string; follow?: boolean }) => {
+      const project = projectOf(command);
+      const records = Object.values((await readStanding(project, {})).state.features);
+      const feature = records.findLast(({ id, key }) => id === flags.feature || key === flags.feature);
+      if (flags.feature && !feature)
+        throw new UsageError(`There are no logs for ${flags.feature}: harness has not worked on a feature of that id.`);
+
+      const filter = { phase, round: flags.round, feature };
+      const offsets = new Map<string, number>();
+      const printNew = () => printTranscripts(project, filter, records, offsets);
+      while (flags.follow && lockHolder(project.home) !== null) {
+        printNew();
+        await sleep(FOLLOW_MILLISECONDS);
+      }
+      printNew();
+      const artifacts = flags.follow ? [] : artifactsOf(project, filter);
+      for (const file of artifacts)
+        print(`\n── ${relative(project.data, file)}\n\n${readFileSync(file, 'utf8').trimEnd()}`);
+      if (offsets.size + artifacts.length === 0) tell('There are no such logs yet.');
+    });
+}
+
+function phaseOf({ actor, subject }: TranscriptFile, following: TranscriptFile | undefined): Phase {
+  if (subject !== '') return 'code';
+  if (actor === 'gates') return following?.actor === 'amy' ? 'test' : 'code';
+  return actor === 'amy' ? 'test' : 'plan';
+}
+
+function printTranscripts(
+  project: Project,
+  { phase, round, feature }: Filter,
+  records: FeatureRecord[],
+  offsets: Map<string, number>,
+): void {
+  const ids = new Map(records.map(({ key, id }) => [subjectOf(key), id]));
+  const transcripts = listTranscripts(project).filter(
+    (transcript, index, all) =>
+      (!phase || phase === phaseOf(transcript, all[index + 1])) &&
+      (!round || round === transcript.round) &&
+      (!feature || subjectOf(feature.key) === transcript.subject),
+  );
+  for (const transcript of transcripts) {
+    const offset = forEachLine(transcript.file, offsets.get(transcript.file) ?? 0, (text) => {
+      const line = parseTranscriptLine(text);
+      if (line) process.stdout.write(printable(transcriptText(line, transcript, ids.get(transcript.subject))));
+    });
+    offsets.set(transcript.file, offset);
+  }
+}
+
+function artifactsOf({ data }: Project, { phase, round, feature }: Filter): string[] {
+  const folders = PHASES.filter((name) => (!phase || name === phase) && (!feature || name === 'code')).map((name) =>
+    join(data, name, feature ? safeName(feature.id) : ''),
+  );
+  return folders.filter(existsSync).flatMap((folder) =>
+    readdirSync(folder, { recursive: true, encoding: 'utf8' })
+      .filter((name) => name.endsWith(round ? `_r${round}.md` : '.md'))
+      .sort((a, b) => a.localeCompare(b, 'en', { numeric: true }))
+      .map((name) => join(folder, name)),
+  );
+}

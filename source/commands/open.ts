@@ -1,0 +1,72 @@
+import { existsSync } from 'node:fs';
+import type { Command } from 'commander';
+import { execa } from 'execa';
+import { checksOf } from '../config/checks.ts';
+import { UsageError } from '../errors.ts';
+import { sharedFilesOf } from '../runner/sources.ts';
+import { oneFeature } from '../workflow/decide.ts';
+import { isUnderWay } from '../workflow/features.ts';
+import { openWorkspace } from '../workspace/open-workspace.ts';
+import { example } from './command.ts';
+import { projectOf } from './find-project.ts';
+import { readOverview } from './overview.ts';
+import { refuseInsideTurn, steer } from './send.ts';
+import { tell } from './terminal.ts';
+
+export function define(command: Command): void {
+  command
+    .argument('<id>', 'a feature that has not landed')
+    .addHelpText('after', example('harness open s1-feat-004', 'harness retry s1-feat-004'))
+    .action(async (reference: string) => {
+      refuseInsideTurn();
+      const { project, state, board, config, pid } = await readOverview(projectOf(command), {});
+      if (!board) throw new UsageError('There is no board here, so there is nothing to open.');
+      const { id, key } = oneFeature(board, reference);
+      const record = state.features[key];
+      const { vcs = 'auto', branch = null, configFile = null } = state.run?.options ?? {};
+      if (!record?.work || record.stage === 'landed')
+        throw new UsageError(`${id} has no work that is waiting to land.`);
+      if (pid !== null && record.lane !== null)
+        throw new UsageError(`${id} is being worked on. Run \`harness stop\` first.`);
+      if (vcs === 'off') throw new UsageError(`With --vcs off the work is in ${project.root}. Edit it there.`);
+
+      const sharedFiles = sharedFilesOf(project, board.file, configFile);
+      const workspace = await openWorkspace(project, {
+        vcs,
+        branch,
+        target: state.run?.target ?? null,
+        copy: config.copy,
+        sharedFiles,
+      });
+      const { work } = record;
+      const lane = workspace.lane(key);
+      const tip = (await workspace.branchTip(work.branch)) ?? work.commit;
+      // A lane that is still there holds the edits of a shell that was killed.
+      if (!existsSync(lane.directory)) await lane.checkOut(tip);
+
+      const { setup } = checksOf(project, config);
+      tell(
+        `This is the work on ${id}, in ${lane.directory}.${setup ? ` Run \`${setup}\` if you need it.` : ''} Exit the shell when you are done.`,
+      );
+      const inherited = Object.entries(process.env).filter(
+        (entry): entry is [string, string] => entry[1] !== undefined,
+      );
+      const env = lane.environment(Object.fromEntries(inherited));
+      await execa(process.env.SHELL || '/bin/sh', {
+        cwd: lane.directory,
+        env,
+        extendEnv: false,
+        stdio: 'inherit',
+        reject: false,
+      });
+
+      const saved = await lane.save(work.base, `Work by hand on ${work.branch}`);
+      const isEdited = (await workspace.treeOf(saved)) !== (await workspace.treeOf(tip));
+      if (isEdited) await workspace.setBranch(work.branch, saved);
+      await workspace.removeLanes(key);
+      if (!isEdited) return tell('Nothing was changed.');
+      // Left at its checkpoint, it could land without these edits.
+      if (isUnderWay(record)) return steer(project, { type: 'retry', feature: key });
+      return tell(`Saved on ${work.branch}. \`harness retry ${id}\` gates and reviews it.`);
+    });
+}

@@ -1,0 +1,22 @@
+import { existsSync } from 'node:fs';
+import { findBoard, readBoard } from '../board/read-board.ts';
+import { loadState } from '../storage/load-state.ts';
+import { lockHolder } from '../storage/lock.ts';
+import type { Project } from '../storage/project.ts';
+
+/** What the files say now, read without the lock. By default the board is the one that the latest run used. */
+export async function readStanding(project: Project, flags: { board?: string }) {
+  const pid = lockHolder(project.home);
+  const { state } = await loadState(project);
+  const saved = state.run?.options.board;
+  const file = findBoard(project.root, flags.board ?? (saved && existsSync(saved) ? saved : null));
+  return { project, pid, state, board: file === null ? null : readBoard(file, project.root) };
+}
+
+export async function readOverview(project: Project, flags: { board?: string }) {
+  const [standing, { loadConfig }] = await Promise.all([
+    readStanding(project, flags),
+    import('../config/load-config.ts'),
+  ]);
+  return { ...standing, config: loadConfig(project, { file: standing.state.run?.options.configFile }) };
+}

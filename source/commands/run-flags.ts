@@ -1,0 +1,144 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { findBoard } from '../board/read-board.ts';
+import { UsageError } from '../errors.ts';
+import type { Project } from '../storage/project.ts';
+import { parseTokens, parseUsd } from '../text/quantities.ts';
+import { readText } from '../text/read-text.ts';
+import { PHASES, type Phase, type RunOptions } from '../workflow/options.ts';
+
+export interface RunFlags {
+  board?: string;
+  config?: string;
+  budget?: number;
+  budgetUsd?: number;
+  until?: number;
+  branch?: string;
+  checkpoint?: boolean;
+  detach?: boolean;
+  json?: boolean;
+  reference?: string[];
+  brainstorm?: boolean;
+  maxRounds?: number;
+  feature?: string;
+  once?: boolean;
+  plan?: string;
+  parallel?: number;
+  vcs?: RunOptions['vcs'];
+  onCodeExhausted?: RunOptions['onExhausted'];
+  maxIterations?: number;
+  escalate?: RunOptions['escalate'];
+  phases?: Phase[];
+}
+
+function expecting<T>(expected: string, parse: (text: string) => T | null): (text: string) => T {
+  return (text) => {
+    const value = parse(text);
+    if (value === null) throw new InvalidArgumentError(`Expected ${expected}.`);
+    return value;
+  };
+}
+
+export const count = expecting('a whole number from 1', (text) => (/^[1-9]\d{0,5}$/.test(text) ? Number(text) : null));
+
+/** The next time that the clock shows this. */
+const clockTime = expecting('a time such as 07:30', (text) => {
+  const [, hours, minutes] = /^([01]?\d|2[0-3]):([0-5]\d)$/.exec(text) ?? [];
+  if (hours === undefined) return null;
+  const time = new Date();
+  time.setHours(Number(hours), Number(minutes), 0, 0);
+  if (time.getTime() <= Date.now()) time.setDate(time.getDate() + 1);
+  return time.getTime();
+});
+
+export const phaseList = expecting('some of plan, code and test, with commas between', (text) => {
+  const names = text.split(',').map((name) => name.trim().toLowerCase());
+  const phases = PHASES.filter((phase) => names.includes(phase));
+  return phases.length === new Set(names).size ? phases : null;
+});
+
+const FLAGS = {
+  agents: () => [
+    new Option('--board <file>', 'the task file (default: found in the project)'),
+    new Option('--config <file>', 'use this in place of harness.yaml'),
+    new Option('--budget <tokens>', 'cap the run, such as 500k or 2M').argParser(
+      expecting('tokens, such as 500k or 2M', parseTokens),
+    ),
+    new Option('--budget-usd <n>', 'cap the run in dollars').argParser(expecting('dollars, such as 25', parseUsd)),
+    new Option('--until <HH:MM>', 'stop at this time of day').argParser(clockTime),
+    new Option('--branch <name>', 'land on this branch, and leave the checkout as it is'),
+    new Option('--vcs <mode>', 'how work is kept apart and rolled back').choices(['auto', 'git', 'snapshot', 'off']),
+    new Option('--no-checkpoint', 'run unattended'),
+  ],
+  output: () => [new Option('--detach', 'run in the background'), new Option('--json', 'print one event a line')],
+  rounds: () => [new Option('--max-rounds <n>', 'rounds for the plan, and for each feature').argParser(count)],
+  plan: () => [
+    new Option('--reference <file>', 'a file for Jeff to read (repeatable)').argParser((file, files: string[] = []) => [
+      ...files,
+      file,
+    ]),
+    new Option('--no-brainstorm', "skip Jeff's questions"),
+  ],
+  lanes: () => [
+    new Option('--parallel <n>', 'features at a time').argParser(count),
+    new Option('--on-code-exhausted <what>', 'when features are left blocked').choices(['stop', 'advance']),
+  ],
+  code: () => [
+    new Option('--feature <id>', 'only this feature').conflicts('plan'),
+    new Option('--once', 'only the next feature').conflicts('plan'),
+    new Option('--plan <file>', 'first have Robin split this plan of yours into a sprint'),
+  ],
+  test: () => [
+    new Option('--max-iterations <n>', 'how many times Amy may test').argParser(count),
+    new Option('--escalate <when>', 'at that cap: ask if possible, always stop, or fail').choices([
+      'auto',
+      'always',
+      'never',
+    ]),
+  ],
+};
+
+export function addRunFlags(command: Command, ...groups: (keyof typeof FLAGS)[]): Command {
+  for (const option of groups.flatMap((group) => FLAGS[group]())) command.addOption(option);
+  return command;
+}
+
+/** Only the flags that were given, so that they can be laid over a saved run's. */
+export function optionsFrom(project: Project, flags: RunFlags): Partial<RunOptions> {
+  const options: Partial<RunOptions> = {
+    board: flags.board && findBoard(project.root, flags.board),
+    configFile: flags.config && existingFile(project, flags.config, '--config'),
+    references: flags.reference?.map((file) => existingFile(project, file, '--reference')),
+    budgetTokens: flags.budget,
+    budgetUsd: flags.budgetUsd,
+    until: flags.until,
+    branch: flags.branch,
+    vcs: flags.vcs,
+    unattended: flags.checkpoint === false || undefined,
+    brainstorm: flags.brainstorm === false ? false : undefined,
+    planRounds: flags.maxRounds,
+    codeRounds: flags.maxRounds,
+    testRounds: flags.maxIterations,
+    escalate: flags.escalate,
+    feature: flags.feature,
+    parallel: flags.parallel,
+    onExhausted: flags.onCodeExhausted,
+    ...(flags.plan && { planMode: 'split', idea: planText(existingFile(project, flags.plan, '--plan')) }),
+  };
+  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+}
+
+function existingFile({ root }: Project, path: string, flag: string): string {
+  const file = [resolve(path), resolve(root, path)].find(existsSync);
+  if (!file) throw new UsageError(`There is no file ${resolve(path)}. Check the path given to ${flag}.`);
+  // Refuses now what could not be read later.
+  readText(file);
+  return file;
+}
+
+function planText(file: string): string {
+  const text = readText(file, 1)?.replaceAll('\r\n', '\n').trim();
+  if (!text) throw new UsageError(`${file} is empty. Write the plan in it first.`);
+  return text;
+}

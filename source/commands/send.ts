@@ -1,0 +1,54 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { HarnessError, UsageError } from '../errors.ts';
+import { postRequest } from '../storage/inbox.ts';
+import { loadState } from '../storage/load-state.ts';
+import { lockHolder } from '../storage/lock.ts';
+import type { Project } from '../storage/project.ts';
+import type { Request, Response } from '../workflow/requests.ts';
+import { tell } from './terminal.ts';
+
+const POLL_MILLISECONDS = 50;
+
+export function refuseInsideTurn(): void {
+  if (process.env.HARNESS_PERSONA)
+    throw new UsageError("This is refused from inside an agent's turn: only the user steers a run.");
+}
+
+/** Hands the request to the runner, or handles it here if none is alive. Resolves once it has taken effect. */
+export async function send(project: Project, request: Request): Promise<Response> {
+  const holder = lockHolder(project.home);
+  let response = await postRequest(project, request);
+  if (request.type === 'stop') {
+    while (holder !== null && lockHolder(project.home) === holder) await sleep(POLL_MILLISECONDS);
+    return {
+      ok: true,
+      message: holder === null ? 'Nothing is running.' : 'Stopped and saved. `harness resume` goes on.',
+    };
+  }
+  while (response === null) {
+    const { serveAlone } = await import('../runner/serve-alone.ts');
+    response = (await serveAlone(project, request)) ?? (await postRequest(project, request));
+  }
+  return request.type === 'undo' && response.ok ? outcomeOfUndo(project, response) : response;
+}
+
+async function outcomeOfUndo(project: Project, accepted: Response): Promise<Response> {
+  for (;;) {
+    const isAlive = lockHolder(project.home) !== null;
+    const { undo, undoFailure } = (await loadState(project)).state;
+    if (undoFailure !== null) return { ok: false, message: `Nothing was changed. ${undoFailure}` };
+    if (undo === null) return { ok: true, message: accepted.message.replace('Undoing', 'Reverted and reopened') };
+    if (!isAlive)
+      return { ok: false, message: 'The runner stopped before the undo ended. `harness resume` finishes it.' };
+    await sleep(4 * POLL_MILLISECONDS);
+  }
+}
+
+/** A request from the command line. */
+export async function steer(project: Project, request: Request): Promise<void> {
+  refuseInsideTurn();
+  const { ok, message } = await send(project, request);
+  if (!ok) throw new (message.startsWith('Nothing was changed') ? HarnessError : UsageError)(message);
+  const needsResume = ['answer', 'retry'].includes(request.type) && lockHolder(project.home) === null;
+  tell(needsResume ? `${message}\nNothing is running: \`harness resume\` goes on.` : message);
+}

@@ -1,0 +1,24 @@
+import { type Command, Option } from 'commander';
+import { statusJson, tmuxSegment } from '../reports/status.ts';
+import { example } from './command.ts';
+import { projectOf } from './find-project.ts';
+import { readOverview, readStanding } from './overview.ts';
+import { print, printJson } from './terminal.ts';
+
+export function define(command: Command): void {
+  command
+    .option('--json', 'for scripts')
+    .addOption(new Option('--tmux', 'one segment for a status line').conflicts('json'))
+    .option('--board <file>', 'the task file (default: found in the project)')
+    .addHelpText('after', example('harness status', 'harness status --json'))
+    .action(async (flags: { json?: boolean; tmux?: boolean; board?: string }) => {
+      const project = projectOf(command);
+      if (!flags.json && !flags.tmux) {
+        const { summarise } = await import('../reports/summary.ts');
+        return print(summarise(await readOverview(project, flags)));
+      }
+      const { state, board, pid } = await readStanding(project, flags);
+      const status = statusJson(state, board, pid);
+      return flags.json ? printJson(status) : print(tmuxSegment(status));
+    });
+}

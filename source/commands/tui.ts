@@ -1,0 +1,57 @@
+import type { Command } from 'commander';
+import { UsageError } from '../errors.ts';
+import type { Project } from '../storage/project.ts';
+import type { Controls } from '../tui/controls.ts';
+import { PHASES, type RunOptions } from '../workflow/options.ts';
+import { example } from './command.ts';
+import { projectOf } from './find-project.ts';
+import { addRunFlags, optionsFrom, type RunFlags } from './run-flags.ts';
+import { refuseInsideTurn, send } from './send.ts';
+
+export function define(command: Command): void {
+  command
+    .option('--start', 'start or resume at once')
+    .option('--theme <theme>', "a theme's name, or a file of your own");
+  addRunFlags(command, 'rounds', 'lanes', 'test', 'agents')
+    .addHelpText('after', example('harness tui', 'harness tui --start --parallel 2 --theme light'))
+    .action(async (given: RunFlags & { start?: boolean; theme?: string }) => {
+      const project = projectOf(command);
+      await openTui(project, optionsFrom(project, given), {
+        theme: given.theme ?? null,
+        start: Boolean(given.start),
+        label: null,
+      });
+    });
+}
+
+export function hasScreen(): boolean {
+  return Boolean(process.stdin.isTTY && process.stdout.isTTY);
+}
+
+export async function openTui(
+  project: Project,
+  flags: Partial<RunOptions>,
+  view: { theme: string | null; start: boolean; label: string | null },
+): Promise<void> {
+  refuseInsideTurn();
+  if (!hasScreen())
+    throw new UsageError('`harness tui` needs a terminal. Without one, use `harness run` and `harness status`.');
+  const { runTui } = await import('../tui/run-tui.tsx');
+  await runTui({ project, flags, controls: controlsFor(project, flags), ...view });
+}
+
+function controlsFor(project: Project, flags: Partial<RunOptions>): Controls {
+  return {
+    send: (request) => send(project, request),
+    async start({ idea, branch, createGit, copy }) {
+      const { startDetached } = await import('./detach.ts');
+      await startDetached(project, {
+        kind: idea ? 'start' : 'go',
+        flags: { ...flags, ...(branch && { branch }), ...(idea && { idea, phases: [...PHASES] }) },
+        once: false,
+        createGit: createGit ?? null,
+        copy: copy ?? null,
+      });
+    },
+  };
+}

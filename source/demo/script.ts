@@ -1,0 +1,145 @@
+import type { Persona } from '../personas/replies.ts';
+import { draft } from './sprint.ts';
+import { read, runLedger, say, write } from './stage.ts';
+
+interface Turn {
+  round: number;
+  prompt: string;
+}
+
+interface Scene {
+  file: string;
+  /** For each of Lucy's rounds: the edit that she makes, and what she says of it. */
+  rounds: [edit: string, words: string][];
+  evidence: string[];
+}
+
+/** By the start of the feature's title. */
+const SCENES: Record<string, Scene> = {
+  Parse: {
+    file: 'src/parse.js',
+    rounds: [['parse-1', 'One pattern for a line, and `toCents` for the amount.']],
+    evidence: ['src/parse.js:10, tested at test/parse.test.js:5', 'src/parse.js:9, tested at test/parse.test.js:9'],
+  },
+  Balance: {
+    file: 'src/balance.js',
+    rounds: [
+      ['balance-1', 'A `Map` from account to cents will do.'],
+      ['balance-2', 'The gate is right: I never **sorted** the accounts.'],
+    ],
+    evidence: [
+      'src/balance.js:3, tested at test/balance.test.js:11',
+      'src/balance.js:4, tested at test/balance.test.js:15',
+    ],
+  },
+  Print: {
+    file: 'src/cli.js',
+    rounds: [
+      ['cli-1', 'Read the file, parse it, and print each balance.'],
+      ['cli-2', 'Peter is right. A missing file now gets one line and exit code 1.'],
+    ],
+    evidence: [
+      'src/cli.js prints each balance, tested in test/cli.test.js',
+      'src/cli.js catches the error, tested in test/missing.test.js',
+    ],
+  },
+  Fix: {
+    file: 'src/parse.js',
+    rounds: [['fix-1', 'The parser took a comment for an entry. It now passes over them.']],
+    evidence: ['src/parse.js:7, tested at test/comments.test.js:5'],
+  },
+};
+
+function sceneOf({ prompt }: Turn): Scene {
+  const scene = SCENES[/^# Feature \S+: (\w+)/m.exec(prompt)?.[1] ?? ''];
+  if (!scene) throw new Error('The scripted agent knows only the features of the demo.');
+  return scene;
+}
+
+export const CAST: Record<Persona, (turn: Turn) => Promise<object>> = {
+  scout: async () => ({ guide: 'Plain JavaScript modules in src/, tested with `node --test`.' }),
+
+  async jeff({ round }) {
+    await read('README.md');
+    if (round > 1) {
+      await say('That is all I need. The proposal: **one command** that prints the balance of each account.');
+      return {
+        proposal:
+          '# Proposal\n\nA command reads a ledger file and prints the balance of each account, in alphabetical order.',
+      };
+    }
+    await say('The README gives the format of a ledger. One thing is left open.');
+    return {
+      questions: [
+        { question: 'Who reads the balances?', options: ['A person, in a terminal', 'A person, and scripts too'] },
+      ],
+    };
+  },
+
+  async robin({ round }) {
+    await read('src/money.js');
+    await say(
+      round > 1
+        ? 'Agreed: `toCents` is there already, so every amount will be whole cents.'
+        : 'Three features. The first two can run side by side.',
+    );
+    return draft(round > 1);
+  },
+
+  async neo({ round }) {
+    await read('src/money.js');
+    if (round > 1) return { summary: 'Answered. I have nothing further.' };
+    await say('The plan does not say how amounts are held, and `0.1 + 0.2` is not `0.3`.');
+    const finding = {
+      severity: 'major',
+      title: 'Sums in floating point will drift',
+      detail: 'Hold amounts as whole cents.',
+      path: 'src/money.js',
+    };
+    return { summary: 'One objection.', findings: [finding] };
+  },
+
+  async lucy(turn) {
+    const { rounds } = sceneOf(turn);
+    const [edit = '', words = ''] = rounds[Math.min(turn.round, rounds.length) - 1] ?? [];
+    await read('README.md');
+    await say(words);
+    await write(edit);
+    return { outcome: 'done', summary: turn.round > 1 ? 'Mended.' : 'Written, with tests.' };
+  },
+
+  async peter(turn) {
+    const { file, evidence } = sceneOf(turn);
+    const criteria = evidence.map((text, position) => ({ index: position + 1, met: true, evidence: text }));
+    await read(file);
+    if (file !== 'src/cli.js' || turn.round > 1) {
+      await say('Each criterion has code and a test behind it.');
+      return { summary: 'Ready to land.', criteria };
+    }
+    await say('Nothing catches an error from `readFileSync`, so criterion 2 is **not met**.');
+    const finding = {
+      severity: 'major',
+      title: 'A missing file prints a stack trace',
+      detail: 'Catch the error.',
+      path: file,
+    };
+    return {
+      summary: 'One thing to mend.',
+      findings: [finding],
+      criteria: [criteria[0], { index: 2, met: false, evidence: 'No error is caught' }],
+    };
+  },
+
+  async amy() {
+    await say('I will try it as the README says, on the sample ledger.');
+    const output = await runLedger('sample.ledger');
+    await say(`\`\`\`\n${output}\n\`\`\``);
+    if (output.includes('food')) return { summary: 'The sample ledger gives the right balances.' };
+    const failure = {
+      kind: 'code',
+      title: 'A comment in the ledger is an error',
+      detail: `node src/cli.js sample.ledger prints: ${output}`,
+    };
+    return { summary: 'The sample ledger is refused.', failures: [failure] };
+  },
+};

@@ -1,0 +1,72 @@
+import { existsSync } from 'node:fs';
+import { agentEnvironment } from '../../agents/environment.ts';
+import type { Feature } from '../../board/board.ts';
+import type { Route } from '../../config/route.ts';
+import { HarnessError } from '../../errors.ts';
+import { oneLine } from '../../text/printable.ts';
+import type { FeatureRecord, Run, Step } from '../../workflow/state.ts';
+import type { Lane } from '../../workspace/workspace.ts';
+import type { Runner } from '../runner.ts';
+
+function required<T>(value: T | null | undefined, what: string): T {
+  if (value == null) throw new HarnessError(`${what} is missing.`);
+  return value;
+}
+
+export function runOf(runner: Runner): Run {
+  return required(runner.state.run, 'The run');
+}
+
+export function recordOf(runner: Runner, key: string): FeatureRecord {
+  return required(runner.state.features[key], `The record of ${key}`);
+}
+
+export function workOf(runner: Runner, key: string): NonNullable<FeatureRecord['work']> {
+  return required(recordOf(runner, key).work, `The work on ${key}`);
+}
+
+export function findFeature(runner: Runner, key: string): Feature | undefined {
+  return runner.board.features.find((feature) => feature.key === key);
+}
+
+export function commitMessage(runner: Runner, key: string): string {
+  const { id, title } = recordOf(runner, key);
+  const subject = oneLine(title);
+  const values: Record<string, string> = {
+    id: oneLine(id),
+    title: subject,
+    lower_title: subject.charAt(0).toLowerCase() + subject.slice(1),
+    sprint: oneLine(findFeature(runner, key)?.sprint ?? ''),
+  };
+  const message = runner.config.commit_message.replace(/\{(\w+)\}/g, (whole, name: string) => values[name] ?? whole);
+  return `${message.trim()}\n\nFeature: ${oneLine(id)}`;
+}
+
+/** Puts what is in the lane on the feature's branch. */
+export async function saveWork(runner: Runner, key: string, laneNumber: number): Promise<void> {
+  const { workspace } = await runner.tools();
+  const { branch, base } = workOf(runner, key);
+  const lane = workspace.lane(laneNumber);
+  if (!existsSync(lane.directory)) return;
+  const commit = await lane.save(base, commitMessage(runner, key));
+  runner.record({ type: 'work_saved', key, commit });
+  await workspace.setBranch(branch, commit);
+}
+
+/** For an agent on this route, or with null for a gate. */
+export function environmentOf(
+  runner: Runner,
+  lane: Lane,
+  step: Step,
+  base: string,
+  route: Route | null,
+): Record<string, string> {
+  return {
+    ...lane.environment(agentEnvironment(runner.config, route, process.env)),
+    HARNESS_PERSONA: step.actor,
+    HARNESS_FEATURE: step.feature === null ? '' : oneLine(recordOf(runner, step.feature).id),
+    HARNESS_ROUND: String(step.round),
+    HARNESS_BASE: base,
+    HARNESS_LANE: String(step.lane),
+  };
+}
