@@ -31,7 +31,7 @@ test('an external planner gets the request on stdin, and its plan can be applied
   });
   expect(stderr).toContain('log: --fast $HOME');
   expect([report.status, place.git('status', '--short')]).toEqual(['planned', '']);
-  await place.harness('change', .../pass (--plan-input \S+ --apply)/.exec(stderr)[1].split(' '));
+  await place.harness('change', '--plan-input', /pass --plan-input (.+)/.exec(stderr)[1], '--apply');
   expect(place.read('a.txt')).toBe('new');
 });
 

@@ -54,7 +54,7 @@ test.each([
   [[write('b/c'), write('B')], /b\/c needs b to be a folder/],
   [[write('big.txt', 'é'.repeat(524_289))], /big.txt is 1048578 bytes, past the limit of 1048576/],
   [Array.from({ length: 100 }, (_, index) => write(`${index}`)), /101 operations, past the limit of 100/],
-])('refusal %#: %2$s', async (operations, reason) => {
+])('a plan that breaks a rule is refused whole (%#)', async (operations, reason) => {
   const place = project();
   const before = [treeOf(place.root), treeOf(place.path('../away'))];
   const { exitCode, stderr, report } = await change(place, planOf(write('fine.txt'), ...operations), '--apply');

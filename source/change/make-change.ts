@@ -2,10 +2,9 @@ import { HarnessError, messageOf, UsageError } from '../errors.ts';
 import { dirtyPaths } from '../workspace/repository.ts';
 import { diffOf } from './diff.ts';
 import type { Job } from './job.ts';
-import { type Plan, storedPlan } from './plan.ts';
+import type { Plan } from './plan.ts';
 import type { Planner } from './planner.ts';
 import { prepareEdits } from './prepare.ts';
-import { saveJson } from './protocol-files.ts';
 import { finishRollback } from './recover.ts';
 import { Refusal } from './refusal.ts';
 import { type Report, startReport } from './report.ts';
@@ -18,7 +17,6 @@ export interface ChangeFlags extends StepFlags {
   goal?: string;
   manifest?: string;
   config?: string;
-  planOutput?: string;
   allowDirty?: boolean;
   allowDelete?: boolean;
   keepFailed?: boolean;
@@ -63,13 +61,11 @@ async function carryOut(change: Change, report: Report): Promise<void> {
   report.workspace = survey.workspace;
   diagnostics.push(...survey.warnings);
 
-  const given = await change.planner.plan(report.goal, survey, (warning) => diagnostics.push(warning));
-  const plan = { ...given, goal: given.goal || report.goal };
+  const plan = await change.planner.plan(report.goal, survey, (warning) => diagnostics.push(warning));
   report.goal ||= plan.goal;
   report.summary = plan.summary;
   // Asked again, since the user may have gone on editing while the planner worked.
   const dirty = flags.allowDirty ? [] : ((await dirtyPaths(project.root)) ?? []);
-  if (flags.planOutput) saveJson(flags.planOutput, storedPlan(plan));
 
   const edits = prepareEdits(plan, { root: project.root, rules, dirty, allowDelete: flags.allowDelete ?? false });
   const paths = edits.map(({ path }) => path);

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { packageFile } from '../package-files.ts';
-import type { Plan } from './plan.ts';
-import { readPlan } from './protocol-files.ts';
+import { type Plan, storedPlan } from './plan.ts';
+import { readPlan, saveJson } from './protocol-files.ts';
 import { narrowedPolicy } from './rules.ts';
 import type { Survey } from './survey.ts';
 
@@ -13,6 +13,20 @@ export interface Planner {
 
 export function filePlanner(file: string): Planner {
   return { name: `file:${file}`, plan: async () => readPlan(file) };
+}
+
+/** Saves the plan before it is checked: asking again would be paid for again, and give one that nobody has read. */
+export function savingTo(file: string, planner: Planner, tell: (text: string) => void): Planner {
+  return {
+    name: planner.name,
+    async plan(goal, survey, warn) {
+      const given = await planner.plan(goal, survey, warn);
+      const plan = { ...given, goal: given.goal || goal };
+      saveJson(file, storedPlan(plan));
+      tell(`Saved the plan. To use it again, pass --plan-input ${file}`);
+      return plan;
+    },
+  };
 }
 
 export function responseContract(): string {

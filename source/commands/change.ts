@@ -4,7 +4,7 @@ import { externalPlanner } from '../change/external-planner.ts';
 import type { Job } from '../change/job.ts';
 import { type ChangeFlags, makeChange, type Proposal } from '../change/make-change.ts';
 import { storedPlan } from '../change/plan.ts';
-import { filePlanner, type Planner } from '../change/planner.ts';
+import { filePlanner, type Planner, savingTo } from '../change/planner.ts';
 import { saveJson } from '../change/protocol-files.ts';
 import { describeEnd } from '../change/report.ts';
 import { changeFolder } from '../change/undo-log.ts';
@@ -21,6 +21,7 @@ interface Flags extends ChangeFlags {
   apply?: boolean;
   review?: boolean;
   planInput?: string;
+  planOutput?: string;
   agentCommand?: string;
   agentArg?: string[];
   report?: string;
@@ -68,12 +69,14 @@ async function change(command: Command, flags: Flags, signal: AbortSignal): Prom
   }
   const project = projectOf(command);
   const job = { project, config: loadConfig(project, { file: flags.config }), signal, tell };
+  const planner = await choosePlanner(flags, job);
+  const planFile = flags.planOutput ?? (flags.planInput ? null : join(changeFolder(project), 'last-plan.json'));
   const report = await makeChange({
     ...job,
     flags,
-    planner: await choosePlanner(flags, job),
+    planner: planFile ? savingTo(planFile, planner, tell) : planner,
     async decide(proposal) {
-      const isWanted = await (flags.review ? review : show)(proposal, flags, job);
+      const isWanted = await (flags.review ? review(proposal, flags, job) : show(proposal, flags));
       // From here on, a closed terminal or a `kill` rolls back as Ctrl-C does, and does not leave it for later.
       for (const name of ['SIGTERM', 'SIGHUP']) process.once(name, () => process.emit('SIGINT', 'SIGINT'));
       return isWanted;
@@ -96,16 +99,11 @@ async function choosePlanner(flags: Flags, job: Job): Promise<Planner> {
   return agentPlanner({ tokens: flags.budget ?? tokens, usd: flags.budgetUsd ?? usd }, job);
 }
 
-async function show({ plan, diff }: Proposal, flags: Flags, { project }: Job): Promise<boolean> {
+async function show({ plan, diff }: Proposal, { apply = false }: Flags): Promise<boolean> {
   if (plan.summary) tell(plan.summary);
   print(diff.replace(/\n$/, ''));
-  if (flags.apply) return true;
-  // Asking again would be paid for again, and could give a plan that nobody has read.
-  const known = flags.planInput ?? flags.planOutput;
-  const file = known ?? join(changeFolder(project), 'last-plan.json');
-  if (known === undefined) saveJson(file, storedPlan(plan));
-  tell(`This is a dry run. To apply this very plan, pass --plan-input ${file} --apply.`);
-  return false;
+  if (!apply) tell('This is a dry run. Pass --apply to make the change.');
+  return apply;
 }
 
 async function review({ runId, plan, diff }: Proposal, flags: Flags, { project, config }: Job): Promise<boolean> {

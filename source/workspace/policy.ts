@@ -15,6 +15,9 @@ const SECRET_NAMES = [
   /\.(pem|key|pfx|p12|snk)$/,
 ];
 
+/** Every file of a project is put to the same few globs, and compiling one costs far more than running it. */
+const matchers = new Map<string, (path: string) => boolean>();
+
 /** Why this project path is off limits, as a sentence; null if it is not. */
 export function pathViolation(path: string, policy: Policy): string | null {
   if (/^[a-z]:/i.test(path) || win32.isAbsolute(path)) {
@@ -53,5 +56,7 @@ function isCoveredBy(path: string, pattern: string): boolean {
   const [folded, rule] = [foldPath(path), foldPath(pattern)];
   if (isInside(folded, rule)) return true;
   const glob = picomatch.scan(rule).isGlob && !rule.includes('/') ? `**/${rule}` : rule;
-  return picomatch.isMatch(folded, [glob, `${glob}/**`], { dot: true, nonegate: true });
+  const matches = matchers.get(glob) ?? picomatch([glob, `${glob}/**`], { dot: true, nonegate: true });
+  matchers.set(glob, matches);
+  return matches(folded);
 }

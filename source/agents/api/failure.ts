@@ -20,12 +20,14 @@ const TOO_LONG = /prompt is too long|context[_ ](length|window|size)/i;
 
 /** An error in the middle of a stream is a plain object, with no status. */
 const streamedError = z.object({ message: z.string() });
+/** `terminated` is how fetch reports a connection that broke off. */
+const PASSING = /overloaded|^terminated$/i;
 
 export function failureOf(thrown: unknown): TurnOutcome {
   const error = RetryError.isInstance(thrown) ? thrown.lastError : thrown;
   if (!APICallError.isInstance(error)) {
     const message = streamedError.safeParse(error).data?.message ?? messageOf(error);
-    return { kind: 'failed', failure: /overloaded/i.test(message) ? 'overload' : 'crash', message, resetsAt: null };
+    return { kind: 'failed', failure: PASSING.test(message) ? 'overload' : 'crash', message, resetsAt: null };
   }
   const answer = error.statusCode === undefined ? 'cannot be reached' : `answered ${error.statusCode}`;
   const mend = error.statusCode === 404 ? ' Check `base_url` and `model`.' : '';
@@ -40,7 +42,8 @@ export function failureOf(thrown: unknown): TurnOutcome {
 
 function classify({ statusCode, responseBody = '' }: APICallError): AgentFailureKind {
   if (statusCode === undefined) return 'missing';
-  if (statusCode >= 500) return 'overload';
+  // A failure under a good status is a stream that broke off.
+  if (statusCode >= 500 || statusCode < 300) return 'overload';
   if (OUT_OF_CREDIT.test(responseBody)) return 'credit';
   return BY_STATUS[statusCode] ?? (TOO_LONG.test(responseBody) ? 'context' : 'crash');
 }
