@@ -2,8 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { dirname } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
-import { JsonDocument } from '../board/json/document.ts';
-import { Fields } from '../board/json/fields.ts';
+import { type Fields, parseFields } from '../board/json/fields.ts';
 import { FileError } from '../errors.ts';
 import { readText } from '../text/read-text.ts';
 import { type Manifest, manifestKeys, manifestSchema } from './manifest.ts';
@@ -57,8 +56,8 @@ function textOf(file: string, megabytes: number): string {
 
 function fieldsOf(origin: string, text: string): Fields {
   if (text.trim() === '') throw new Refusal(`${origin}: this is empty, where a JSON object was expected.`);
-  const document = new JsonDocument(origin, text);
-  if (countValues(document.value) <= MAX_VALUES) return new Fields(document, document.value);
+  const fields = parseFields(origin, text);
+  if (countValues(fields.value) <= MAX_VALUES) return fields;
   throw new Refusal(`${origin}: this holds more than the limit of ${MAX_VALUES} values. Split it.`);
 }
 

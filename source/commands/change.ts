@@ -75,12 +75,7 @@ async function change(command: Command, flags: Flags, signal: AbortSignal): Prom
     ...job,
     flags,
     planner: planFile ? savingTo(planFile, planner, tell) : planner,
-    async decide(proposal) {
-      const isWanted = await (flags.review ? review(proposal, flags, job) : show(proposal, flags));
-      // From here on, a closed terminal or a `kill` rolls back as Ctrl-C does, and does not leave it for later.
-      for (const name of ['SIGTERM', 'SIGHUP']) process.once(name, () => process.emit('SIGINT', 'SIGINT'));
-      return isWanted;
-    },
+    decide: (proposal) => (flags.review ? review(proposal, flags, job) : show(proposal, flags)),
   });
 
   for (const line of [...report.diagnostics, describeEnd(report)]) tell(line);
