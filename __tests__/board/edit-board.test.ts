@@ -78,7 +78,9 @@ test('what the user saves in the middle of a change is kept', () => {
 
 test('a new sprint is numbered past the archive and keeps to the native words', () => {
   const board = boardIn('features.json', native(sprint('sprint-002', [feature('s2-feat-001')])), {
-    '.agent-harness/archived/x/features.json': { archived_sprint: sprint('sprint-007', [feature('s7-feat-001')]) },
+    '.agent-harness/archived/x/features.json': {
+      archived_sprint: sprint('sprint-007', [feature('s7-feat-001', { status: 'completed' })]),
+    },
   });
   const features = [
     draft('a', { category: 'testing', priority: 'Critical', estimated_complexity: 'huge' }),

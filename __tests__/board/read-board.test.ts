@@ -94,11 +94,20 @@ test('a dependency is looked for in its own sprint, then in others, then in the 
       sprint('s2', [feature('a'), feature('b')]),
     ),
     {
-      '.agent-harness/archived/s1_x/features.json': { archived_sprint: sprint('s1', [feature('old')]) },
+      '.agent-harness/archived/s1_x/features.json': {
+        archived_sprint: sprint('s1', [feature('old', { status: 'completed' })]),
+      },
       '.agent-harness/archived/s0_torn/features.json': '{"archived_',
     },
   );
   expect(board.read().features[1]).toMatchObject({ dependencies: ['s3/a', 's2/b'], fault: null });
+});
+
+test('a feature that was archived unfinished meets no dependency', () => {
+  const board = boardIn('features.json', native(sprint('s2', [feature('a', { dependencies: ['old'] })])), {
+    '.agent-harness/archived/s1_x/features.json': { archived_sprint: sprint('s1', [feature('old')]) },
+  });
+  expect(board.read().features[0].fault).toBe('unknown dependency old');
 });
 
 describe('a file that cannot be read', () => {
