@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished } from 'vitest';
@@ -64,6 +64,13 @@ export function project({
 
   const more = {
     command,
+    cli: CLI,
+    /** The project's files, ours included, that hold this text. */
+    filesWith: (text) =>
+      readdirSync(place.root, { recursive: true, withFileTypes: true })
+        .filter((entry) => entry.isFile())
+        .map((entry) => join(entry.parentPath, entry.name))
+        .filter((file) => readFileSync(file, 'utf8').includes(text)),
     setScript(next) {
       const entries = Object.entries(next).map(([persona, play]) => `${persona}: ${play}`);
       writeFileSync(join(place.base, 'script.mjs'), `export default { ${entries.join(',\n')} };`);

@@ -1,5 +1,6 @@
 import { EXIT, UsageError } from '../errors.ts';
 import { narrate } from '../reports/narration.ts';
+import { describeOutlook } from '../reports/outlook.ts';
 import { summarise } from '../reports/summary.ts';
 import { describeTerms } from '../reports/terms.ts';
 import type { Intent } from '../runner/intent.ts';
@@ -38,7 +39,8 @@ export async function runInForeground(
       if (json) process.stdout.write(`${JSON.stringify(entry)}\n`);
       const terms =
         entry.type === 'runner_started' ? describeTerms(project, runner.config, state.run?.options ?? {}) : [];
-      for (const line of [...terms, ...narrate(entry, state, before, runner.config)]) tell(line);
+      const outlook = entry.type === 'runner_started' ? describeOutlook(runner.board, state) : [];
+      for (const line of [...terms, ...outlook, ...narrate(entry, state, before, runner.config)]) tell(line);
     });
     if (inline) answerInline(runner, ended.signal);
   };

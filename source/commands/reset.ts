@@ -3,7 +3,6 @@ import { type Command, Option } from 'commander';
 import { progressFile } from '../board/progress.ts';
 import { UsageError } from '../errors.ts';
 import { whileStopped } from '../runner/hold.ts';
-import { Scheduler } from '../runner/scheduler.ts';
 import { dataPaths } from '../storage/data-folder.ts';
 import { backUp, moveToTrash } from '../storage/trash.ts';
 import { PHASES, type Phase } from '../workflow/options.ts';
@@ -37,7 +36,6 @@ export function define(command: Command): void {
         const backup = backUp(project, [journal, snapshot, runner.board.file, progressFile(project.root)]);
         runner.record({ type: 'workflow_reset', to });
         moveToTrash(project, to === 'all' ? [...PHASES, 'transcripts'] : PHASES.slice(PHASES.indexOf(to)), backup);
-        await new Scheduler(runner).drain();
         tell(`Backed up to ${relative(project.root, backup)}.${to === 'all' ? '' : ' `harness resume` goes on.'}`);
       });
     });

@@ -16,6 +16,10 @@ export function refuseInsideTurn(): void {
 
 /** Hands the request to the runner, or handles it here if none is alive. Resolves once it has taken effect. */
 export async function send(project: Project, request: Request): Promise<Response> {
+  return outcomeOf(project, request, await deliver(project, request));
+}
+
+async function deliver(project: Project, request: Request): Promise<Response> {
   const holder = lockHolder(project.home);
   let response = await postRequest(project, request);
   if (request.type === 'stop') {
@@ -29,10 +33,12 @@ export async function send(project: Project, request: Request): Promise<Response
     const { serveAlone } = await import('../runner/serve-alone.ts');
     response = (await serveAlone(project, request)) ?? (await postRequest(project, request));
   }
-  return request.type === 'undo' && response.ok ? outcomeOfUndo(project, response) : response;
+  return response;
 }
 
-async function outcomeOfUndo(project: Project, accepted: Response): Promise<Response> {
+/** Only an undo has work left to do once it is accepted. */
+async function outcomeOf(project: Project, request: Request, accepted: Response): Promise<Response> {
+  if (request.type !== 'undo' || !accepted.ok) return accepted;
   for (;;) {
     const isAlive = lockHolder(project.home) !== null;
     const { undo, undoFailure } = (await loadState(project)).state;
@@ -47,8 +53,10 @@ async function outcomeOfUndo(project: Project, accepted: Response): Promise<Resp
 /** A request from the command line. */
 export async function steer(project: Project, request: Request): Promise<void> {
   refuseInsideTurn();
-  const { ok, message } = await send(project, request);
-  if (!ok) throw new (message.startsWith('Nothing was changed') ? HarnessError : UsageError)(message);
+  const response = await deliver(project, request);
+  if (!response.ok) throw new UsageError(response.message);
+  const { ok, message } = await outcomeOf(project, request, response);
+  if (!ok) throw new HarnessError(message);
   const needsResume = ['answer', 'retry'].includes(request.type) && lockHolder(project.home) === null;
   tell(needsResume ? `${message}\nNothing is running: \`harness resume\` goes on.` : message);
 }

@@ -16,6 +16,7 @@ export function narrate(entry: Entry, state: State, before: State, config: Confi
   const key = ('key' in entry && entry.key) || ('feature' in entry && entry.feature) || step?.feature;
   const subject = key ? oneLine(state.features[key]?.id ?? key) : (before.run?.phase ?? 'run');
   const text = describe(entry, state, before, config);
+  if (text && entry.type === 'runner_started') return [text];
   return text ? [`${subject}  ${clip(text, 1500).replaceAll('\n', `\n${' '.repeat(subject.length + 4)}`)}`] : [];
 }
 

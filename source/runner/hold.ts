@@ -3,8 +3,10 @@ import { Journal } from '../storage/journal.ts';
 import { acquireLock } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import { writeArtifacts } from './artifacts.ts';
+import { guardInPlace } from './in-place.ts';
 import { saveWork } from './jobs/lookups.ts';
 import { Runner } from './runner.ts';
+import { Scheduler } from './scheduler.ts';
 import { tidyUp } from './tidy-up.ts';
 
 /** Does the work as the project's only writer. Null if another process holds the lock. */
@@ -30,11 +32,17 @@ export async function holdingLock<T>(
 
 /** For changes that a live run could not take in. */
 export async function whileStopped(project: Project, work: (runner: Runner) => Promise<void>): Promise<void> {
-  const held = await holdingLock(project, (journal) => asSavedRun(project, journal, work));
+  const held = await holdingLock(project, (journal) =>
+    asSavedRun(project, journal, async (runner) => {
+      await work(runner);
+      await new Scheduler(runner).drain();
+    }),
+  );
   if (!held) throw new HarnessError('A runner is at work here. Run `harness stop` first.');
 }
 
 export async function withRunner<T>(runner: Runner, work: (runner: Runner) => Promise<T>): Promise<T> {
+  runner.listeners.add(() => guardInPlace(runner));
   runner.listeners.add((entry, state, before) => writeArtifacts(runner.project, entry, state, before));
   try {
     return await work(runner);

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { createRedactor, type Redactor } from '../agents/redact.ts';
 import type { Board } from '../board/board.ts';
-import { type Checks, checksOf } from '../config/checks.ts';
+import type { Checks } from '../config/checks.ts';
 import type { Config } from '../config/schema.ts';
 import { HarnessError, messageOf } from '../errors.ts';
 import { type Supervisor, startSupervisor } from '../processes/supervisor.ts';
@@ -15,6 +15,7 @@ import type { GateResult } from '../workflow/results.ts';
 import type { State } from '../workflow/state.ts';
 import { openWorkspace } from '../workspace/open-workspace.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { checksInForce } from './in-place.ts';
 import { Sources, sharedFilesOf } from './sources.ts';
 
 const SNAPSHOT_MILLISECONDS = 300;
@@ -63,7 +64,7 @@ export class Runner {
   }
 
   get checks(): Checks {
-    return checksOf(this.project, this.config);
+    return checksInForce(this);
   }
 
   get redactor(): Redactor {

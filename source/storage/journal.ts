@@ -1,10 +1,20 @@
-import { closeSync, fdatasyncSync, fstatSync, ftruncateSync, openSync, statSync, writeFileSync } from 'node:fs';
+import {
+  closeSync,
+  existsSync,
+  fdatasyncSync,
+  fstatSync,
+  ftruncateSync,
+  openSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
 import { apply } from '../workflow/apply.ts';
 import type { Entry, Event } from '../workflow/events.ts';
 import type { State } from '../workflow/state.ts';
 import { dataPaths, ensureDataFolder } from './data-folder.ts';
 import { readRange } from './lines.ts';
+import { toStored } from './portable.ts';
 import type { Project } from './project.ts';
 import { JOURNAL_VERSION, readJournal } from './read-journal.ts';
 import { type Position, readSnapshot, writeSnapshot } from './snapshot.ts';
@@ -23,16 +33,15 @@ const UNFLUSHED: Event['type'][] = [
 export class Journal {
   readonly #project: Project;
   readonly #file: string;
-  #descriptor: number;
+  /** Null until there is a journal, so that a refused command leaves nothing behind. */
+  #descriptor: number | null = null;
   #position: Position;
 
   constructor(project: Project) {
     this.#project = project;
     this.#file = dataPaths(project).journal;
     this.#position = readJournal(project, readSnapshot(project));
-    ensureDataFolder(project);
-    this.#descriptor = openSync(this.#file, 'a+');
-    this.#dropTornLine();
+    if (existsSync(this.#file)) this.#dropTornLine(this.restore());
   }
 
   get state(): State {
@@ -42,26 +51,28 @@ export class Journal {
   append(event: Event): Entry {
     const entry = { seq: this.state.seq + 1, at: Date.now(), ...event };
     const state = apply(this.state, entry);
-    const line = Buffer.from(`${JSON.stringify({ v: JOURNAL_VERSION, ...entry })}\n`);
-    this.restore();
+    const line = Buffer.from(`${JSON.stringify({ v: JOURNAL_VERSION, ...toStored(this.#project, entry) })}\n`);
+    const descriptor = this.restore();
     try {
-      writeFileSync(this.#descriptor, line);
-      if (!UNFLUSHED.includes(event.type)) fdatasyncSync(this.#descriptor);
+      writeFileSync(descriptor, line);
+      if (!UNFLUSHED.includes(event.type)) fdatasyncSync(descriptor);
     } catch (error) {
-      this.#dropTornLine();
+      this.#dropTornLine(descriptor);
       throw error;
     }
     this.#position = { state, offset: this.#position.offset + line.length };
     return entry;
   }
 
-  /** If the file has been deleted, writes it out again from the descriptor that is still open. */
-  restore(): void {
-    if (statSync(this.#file, { throwIfNoEntry: false })?.ino === fstatSync(this.#descriptor).ino) return;
+  /** The open file. If it has been deleted, it is first written out again from the descriptor that is still open. */
+  restore(): number {
+    const held = this.#descriptor;
+    if (held !== null && statSync(this.#file, { throwIfNoEntry: false })?.ino === fstatSync(held).ino) return held;
     ensureDataFolder(this.#project);
-    writeFileAtomic.sync(this.#file, readRange(this.#descriptor, 0, this.#position.offset));
-    closeSync(this.#descriptor);
+    if (held !== null) writeFileAtomic.sync(this.#file, readRange(held, 0, this.#position.offset));
+    this.close();
     this.#descriptor = openSync(this.#file, 'a+');
+    return this.#descriptor;
   }
 
   snapshot(): void {
@@ -70,11 +81,11 @@ export class Journal {
   }
 
   close(): void {
-    closeSync(this.#descriptor);
+    if (this.#descriptor !== null) closeSync(this.#descriptor);
+    this.#descriptor = null;
   }
 
-  #dropTornLine(): void {
-    if (fstatSync(this.#descriptor).size > this.#position.offset)
-      ftruncateSync(this.#descriptor, this.#position.offset);
+  #dropTornLine(descriptor: number): void {
+    if (fstatSync(descriptor).size > this.#position.offset) ftruncateSync(descriptor, this.#position.offset);
   }
 }

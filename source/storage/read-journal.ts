@@ -4,6 +4,7 @@ import { apply } from '../workflow/apply.ts';
 import { type Entry, eventSchema } from '../workflow/events.ts';
 import { dataPaths } from './data-folder.ts';
 import { forEachLine } from './lines.ts';
+import { fromStored } from './portable.ts';
 import type { Project } from './project.ts';
 import type { Position } from './snapshot.ts';
 
@@ -19,7 +20,7 @@ export function readJournal(project: Project, from: Position, visit?: (entry: En
     if (line.trim() === '') return;
     const lineNumber = state.seq + 1;
     try {
-      const entry = parseEntry(line, file, lineNumber);
+      const entry = fromStored(project, parseEntry(line, file, lineNumber));
       state = apply(state, entry);
       visit?.(entry);
     } catch (error) {

@@ -14,12 +14,12 @@ export interface Position {
 
 export const START: Position = { state: EMPTY_STATE, offset: 0 };
 
-/** Ties a snapshot to its own text, to this release's shape of state, and to both ends of the journal that it folds. */
+/** Ties a snapshot to its own text, this release's shape of state, the project's folder, and both ends of the journal that it folds. */
 function seal(project: Project, offset: number, stateText: string): string {
   const ends = withFile(dataPaths(project).journal, (descriptor) =>
     [readRange(descriptor, 0, Math.min(offset, 200)), readRange(descriptor, Math.max(0, offset - 200), offset)].join(),
   );
-  return shortHash([manifest.version, offset, ends, stateText].join());
+  return shortHash([manifest.version, project.root, offset, ends, stateText].join());
 }
 
 const LAYOUT = /^\{"offset":(\d+),"seal":"(\w+)","state":/;

@@ -16,7 +16,7 @@ export function featureCap(record: FeatureRecord, config: Config): number {
 /** The checkpoint for a cap that forbids a turn on this feature, if one has been reached. */
 export function capReached(state: State, config: Config, feature: string | null): CheckpointDraft | null {
   if (!state.run) return null;
-  const { spend, options } = state.run;
+  const { spend, options, allowsUnpriced } = state.run;
   const { tokens, usd, until } = limitsOf(options, config);
   if (counted(spend) >= tokens) {
     const detail = `${formatTokens(counted(spend))} spent of ${formatTokens(tokens)}`;
@@ -25,6 +25,10 @@ export function capReached(state: State, config: Config, feature: string | null)
   if (usd !== null && spend.usd >= usd) {
     const detail = `${formatUsd(spend.usd)} spent of ${formatUsd(usd)}`;
     return { cause: 'usd', title: 'The run has reached its dollar cap', detail };
+  }
+  if (usd !== null && costOf(spend) === null && !allowsUnpriced) {
+    const detail = 'An agent used a model with no known price, or reported no tokens. The token caps still hold.';
+    return { cause: 'unpriced', title: 'The dollar cap cannot be kept', detail };
   }
   if (until !== null && state.at >= until) return { cause: 'until', title: 'The run has reached its --until time' };
 

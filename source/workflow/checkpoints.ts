@@ -42,6 +42,7 @@ const CAUSES = {
   },
   tokens: { kind: 'budget', approve: 'Raise the cap by some tokens, such as 500k' },
   usd: { kind: 'budget', approve: 'Raise the cap by some dollars, such as 10' },
+  unpriced: { kind: 'budget', approve: 'Go on: the dollar cap then counts only the costs that are known' },
   until: { kind: 'budget', approve: 'Go on for some minutes, such as 60' },
   feature_tokens: { kind: 'budget', approve: 'Raise its cap by some tokens, such as 500k', skip: 'Skip: block it' },
   turn_minutes: { kind: 'budget', approve: 'Let the turn go on for as long again', skip: 'Skip: block it' },

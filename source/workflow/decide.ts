@@ -132,14 +132,17 @@ function raisedCap(
 }
 
 function retry(feature: Feature, state: State): Decision {
-  const { key, id, title, fingerprint } = feature;
+  const { key, id, title, sprint, fingerprint } = feature;
   const status = statusOf(feature, state);
   const record = state.features[key];
   const isAtWork = record && isUnderWay(record) && record.lane !== null && state.run?.active;
   if (status === 'completed') throw new UsageError(`${id} is completed. \`harness undo ${id}\` reopens it.`);
   if (isAtWork || record?.landingCommit) throw new UsageError(`${id} is under way, so there is nothing to retry.`);
   if (status === 'pending') return { events: [], message: `${id} is already waiting for its turn.` };
-  return { events: [{ type: 'feature_retried', key, id, title, fingerprint }], message: `${id} is open again.` };
+  return {
+    events: [{ type: 'feature_retried', key, id, title, sprint, fingerprint }],
+    message: `${id} is open again.`,
+  };
 }
 
 function undo(feature: Feature, state: State, board: Board): Decision {

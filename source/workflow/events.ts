@@ -62,7 +62,7 @@ const feedback = z.object({
 });
 export type Feedback = z.infer<typeof feedback>;
 
-const identity = { key, id: text, title: text, fingerprint: text };
+const identity = { key, id: text, title: text, sprint: text, fingerprint: text };
 
 const runEvents = [
   event('run_started', { options: runOptionsSchema }),

@@ -35,6 +35,7 @@ export interface FeatureRecord {
   key: string;
   id: string;
   title: string;
+  sprint: string;
   fingerprint: string;
   stage: Stage;
   /** The lane that it holds now, and the one that it held last. */
@@ -138,6 +139,8 @@ export interface Run {
   codeOutcome: 'converged' | 'exhausted_advance' | null;
   test: Test;
   spend: Spend;
+  /** The user agreed to go on under a dollar cap that cannot see every cost. */
+  allowsUnpriced: boolean;
   tokensByPersona: Partial<Record<Persona, number>>;
   /** Counted tokens in each of the latest minutes that had any; `minute` is since the epoch. */
   burn: { minute: number; tokens: number }[];

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { agentEnvironment } from '../../agents/environment.ts';
 import type { Feature } from '../../board/board.ts';
+import { commitMessageOf } from '../../config/commit-message.ts';
 import type { Route } from '../../config/route.ts';
 import { HarnessError } from '../../errors.ts';
 import { oneLine } from '../../text/printable.ts';
@@ -30,16 +31,7 @@ export function findFeature(runner: Runner, key: string): Feature | undefined {
 }
 
 export function commitMessage(runner: Runner, key: string): string {
-  const { id, title } = recordOf(runner, key);
-  const subject = oneLine(title);
-  const values: Record<string, string> = {
-    id: oneLine(id),
-    title: subject,
-    lower_title: subject.charAt(0).toLowerCase() + subject.slice(1),
-    sprint: oneLine(findFeature(runner, key)?.sprint ?? ''),
-  };
-  const message = runner.config.commit_message.replace(/\{(\w+)\}/g, (whole, name: string) => values[name] ?? whole);
-  return `${message.trim()}\n\nFeature: ${oneLine(id)}`;
+  return commitMessageOf(runner.config.commit_message, recordOf(runner, key));
 }
 
 /** Puts what is in the lane on the feature's branch. */

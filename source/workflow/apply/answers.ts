@@ -99,6 +99,9 @@ const EFFECTS: Record<Cause, Effect> = {
   usd(state, { cap }) {
     runOf(state).options.budgetUsd = cap;
   },
+  unpriced(state) {
+    runOf(state).allowsUnpriced = true;
+  },
   until(state, { cap }) {
     runOf(state).options.until = cap;
   },

@@ -29,7 +29,8 @@ function checkWork(state: State, event: EventOf<'work_checked'>): void {
   const record = recordOf(state, key);
   moveWork(record, { commit });
   record.idleRounds = tree === (record.tree ?? baseTree) ? record.idleRounds + 1 : 0;
-  Object.assign(record, { tree, gates, files, weakened, warnings, green: !rejection && allPassed(gates) });
+  Object.assign(record, { tree, gates, files, weakened, green: !rejection && allPassed(gates) });
+  record.warnings = [...new Set([...record.warnings, ...warnings])];
   if (record.green) record.stage = 'peter';
   else sendBack(record, rejection ?? { from: 'gates', text: describeRedGates(gates) });
 }

@@ -47,18 +47,20 @@ export function freshRun(options: RunOptions, at: number): Run {
     codeOutcome: null,
     test: freshTest(),
     spend: freshSpend(),
+    allowsUnpriced: false,
     tokensByPersona: {},
     burn: [],
   };
 }
 
-export type Identity = Pick<FeatureRecord, 'key' | 'id' | 'title' | 'fingerprint'>;
+export type Identity = Pick<FeatureRecord, 'key' | 'id' | 'title' | 'sprint' | 'fingerprint'>;
 
-export function freshRecord({ key, id, title, fingerprint }: Identity, at: number): FeatureRecord {
+export function freshRecord({ key, id, title, sprint, fingerprint }: Identity, at: number): FeatureRecord {
   return {
     key,
     id,
     title,
+    sprint,
     fingerprint,
     stage: 'queued',
     lane: null,

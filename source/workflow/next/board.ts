@@ -28,9 +28,10 @@ function sync(record: FeatureRecord, feature: Feature | undefined, board: Board)
   if (feature.status === 'completed') return null;
   if (status === 'completed') return { type: 'reconcile', feature: key };
 
-  const { id, title, fingerprint } = feature;
+  const { id, title, sprint, fingerprint } = feature;
   const isReopened = board.storesBlocked ? feature.status !== 'blocked' : record.fingerprint !== fingerprint;
-  if (status === 'blocked' && isReopened) return journal({ type: 'feature_retried', key, id, title, fingerprint }, key);
+  if (status === 'blocked' && isReopened)
+    return journal({ type: 'feature_retried', key, id, title, sprint, fingerprint }, key);
   if (record.stage === 'landing' && record.landingCommit === null && record.fingerprint !== fingerprint) {
     return journal({ type: 'review_voided', key }, key);
   }

@@ -1,6 +1,6 @@
 import type { Feature } from '../../board/board.ts';
 import { type Action, RUN_LANE, record } from '../actions.ts';
-import { isUnderWay, overlap, readyFeatures } from '../features.ts';
+import { completedKeys, isUnderWay, overlap, readyFeatures } from '../features.ts';
 import { limitsOf } from '../options.ts';
 import { nextForFeature } from './feature.ts';
 import type { Situation } from './turn.ts';
@@ -19,9 +19,16 @@ export function nextForFeatures(situation: Situation, inScope: (feature: Feature
     const held = run.paused || state.checkpoints.some(({ feature }) => feature === null);
     return held ? [] : [{ type: 'baseline', lane: RUN_LANE }];
   }
+  const completed = completedKeys(board, state);
   const steps = working.flatMap((feature) => {
-    const found = state.features[feature.key];
-    return found?.lane == null ? [] : nextForFeature(situation, feature, found, found.lane);
+    const { key, id, title, sprint, fingerprint, dependencies } = feature;
+    const found = state.features[key];
+    if (found?.lane == null) return [];
+    // What it builds on has been undone or reopened, so it waits again, with its work on its branch.
+    const mustWait =
+      found.stage !== 'split' && !found.landingCommit && !dependencies.every((need) => completed.has(need));
+    if (mustWait) return [record({ type: 'feature_retried', key, id, title, sprint, fingerprint }, key)];
+    return nextForFeature(situation, feature, found, found.lane);
   });
   return [...takeLane(situation, ready, working), ...steps];
 }
@@ -46,11 +53,11 @@ function takeLane({ state, run, config }: Situation, ready: Feature[], working: 
   );
   if (!feature) return [];
 
-  const { key, id, title, fingerprint } = feature;
+  const { key, id, title, sprint, fingerprint } = feature;
   const taken = working.map((other) => state.features[other.key]?.lane);
   const numbers = Array.from({ length: Math.min(lanes, working.length + 1) }, (_, index) => index + 1);
   const lane = [state.features[key]?.lastLane, ...numbers].find(
     (number) => number && number <= lanes && !taken.includes(number),
   );
-  return lane ? [record({ type: 'feature_taken', key, id, title, fingerprint, lane }, key)] : [];
+  return lane ? [record({ type: 'feature_taken', key, id, title, sprint, fingerprint, lane }, key)] : [];
 }

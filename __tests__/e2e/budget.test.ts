@@ -1,0 +1,115 @@
+import { expect, test } from 'vitest';
+import { isAlive } from '../support/processes.ts';
+import { project, TURN_TOKENS } from '../support/project.ts';
+
+/** Spends 1,000 tokens in one request, and would never end by itself. */
+const spendthrift = async ({ feature, prompt }, { emit, write, until }) => {
+  if (feature !== 'a' || prompt.includes('cut short')) return;
+  write('begun.txt', 'begun\n');
+  emit({ type: 'usage', input: 1000, model: 'claude-sonnet-4-5' });
+  await until('never');
+};
+const priced = { default: { provider: 'scripted', model: 'claude-sonnet-4-5' } };
+
+test('a cap stops the turn, keeps its tokens and edits, and is never raised unattended', async () => {
+  const place = project({ script: { lucy: spendthrift } });
+  const { stderr } = await place.expectExit(3, 'code', '--budget', '1k', '--no-checkpoint');
+  expect(stderr).toContain('Cap: 1k tokens');
+  expect(isAlive(place.turns()[0].pid)).toBe(false);
+  expect(place.git('show', 'harness/a:begun.txt')).toBe('begun');
+  expect(await place.status()).toMatchObject({
+    stop_reason: 'budget',
+    checkpoint: { kind: 'budget' },
+    usage: { counted: 1000 + TURN_TOKENS },
+  });
+
+  await place.expectExit(3, 'resume');
+  await place.expectExit(3, 'code');
+  expect(place.turns()).toHaveLength(1);
+
+  await place.expectExit(2, 'approve', '--answer', 'plenty');
+  await place.expectExit(0, 'approve', '--answer', '5k');
+  await place.expectExit(0, 'resume');
+  expect(place.read('begun.txt')).toBe('begun\n');
+  expect((await place.status()).usage.counted).toBe(1000 + 3 * TURN_TOKENS);
+});
+
+test("a feature's cap holds that feature alone, and skip blocks it", async () => {
+  const place = project({
+    features: ['a', 'b'],
+    config: { budget: { feature_tokens: 500 } },
+    script: { lucy: spendthrift },
+  });
+  await place.expectExit(3, 'code');
+  expect((await place.status()).checkpoint).toMatchObject({ kind: 'budget', feature: 'a' });
+  await place.expectExit(0, 'skip');
+  expect(place.statuses()).toEqual({ a: 'blocked', b: 'completed' });
+});
+
+test('a dollar cap stops the turn', async () => {
+  const place = project({ config: priced, script: { lucy: spendthrift } });
+  await place.expectExit(3, 'code', '--budget-usd', '0.002');
+  const { checkpoint, usage } = await place.status();
+  expect(checkpoint.title).toContain('dollar cap');
+  expect(usage.usd).toBeGreaterThan(0.003);
+  await place.expectExit(0, 'approve', '--answer', '1');
+  await place.expectExit(0, 'resume');
+});
+
+test('a dollar cap with an unknown price refuses to start', async () => {
+  const place = project();
+  expect((await place.expectExit(2, 'code', '--budget-usd', '5')).stderr).toMatch(/price/);
+  expect(place.turns()).toEqual([]);
+});
+
+test('under a dollar cap, a model whose price turns out to be unknown is stopped', async () => {
+  const place = project({
+    config: priced,
+    script: {
+      lucy: async ({ prompt }, { emit, until }) => {
+        if (prompt.includes('cut short')) return;
+        emit({ type: 'usage', input: 1000, model: 'a-model-of-no-known-price' });
+        await until('never');
+      },
+    },
+  });
+  await place.expectExit(3, 'code', '--budget-usd', '5', '--no-checkpoint');
+  expect(await place.status()).toMatchObject({ checkpoint: { kind: 'budget' }, usage: { usd: null } });
+  await place.expectExit(0, 'approve');
+  await place.expectExit(0, 'resume');
+});
+
+test('it warns at 80%', async () => {
+  const { stderr } = await project().expectExit(0, 'code', '--budget', '300');
+  expect(stderr).toContain('80% of the budget is spent');
+});
+
+test('a turn that runs past turn_minutes stops at a checkpoint', async () => {
+  const place = project({ config: { budget: { turn_minutes: 0.03 } }, script: { lucy: spendthrift } });
+  await place.expectExit(3, 'code');
+  expect((await place.status()).checkpoint).toMatchObject({ kind: 'budget', title: "Lucy's turn ran out of time" });
+});
+
+test('silence past idle_minutes is stopped and tried once more', async () => {
+  const place = project({
+    config: { budget: { idle_minutes: 0.04 } },
+    script: { lucy: (_, { until }) => until('never') },
+  });
+  await place.expectExit(3, 'code');
+  expect(place.calls()).toEqual(['lucy a 1', 'lucy a 1']);
+  expect((await place.status()).checkpoint.title).toContain('went silent');
+});
+
+test('an agent that reports no tokens is shown as unknown, not as free', async () => {
+  const place = project({
+    files: { 'mute.sh': `cat >/dev/null; echo '{"type":"reply","reply":{"outcome":"blocked"}}'` },
+  });
+  place.write({
+    'harness.yaml': {
+      providers: { mute: { agent: 'command', command: ['sh', 'mute.sh'] } },
+      default: { provider: 'mute' },
+    },
+  });
+  expect((await place.expectExit(3, 'code')).stderr).toMatch(/Spend: .*unknown/);
+  expect((await place.status()).usage.usd).toBeNull();
+});

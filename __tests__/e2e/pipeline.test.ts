@@ -1,0 +1,84 @@
+import { expect, test } from 'vitest';
+import { project } from '../support/project.ts';
+import { scratch } from '../support/scratch.ts';
+
+test('an idea in an empty folder becomes a tested npm project, unattended', async () => {
+  const place = project({
+    features: null,
+    config: null,
+    git: false,
+    script: {
+      robin: (_, { sprint }) => ({
+        setup: 'npm ci',
+        gates: [{ name: 'test', run: 'npm test' }],
+        sprint: sprint('Package', 'Sum'),
+      }),
+      lucy: (_, { exists, write, sh }) => {
+        if (exists('package.json')) return undefined;
+        write('package.json', JSON.stringify({ name: 'sum', scripts: { test: 'node --test' } }));
+        write('sum.test.js', "require('node:test')('adds', () => require('node:assert').equal(1 + 1, 2));\n");
+        sh('npm install --offline --no-audit');
+      },
+    },
+  });
+  await place.expectExit(0, 'run', 'Add numbers', '--no-checkpoint');
+  expect(place.landed()).toEqual(['s1-feat-001', 's1-feat-002']);
+  expect(place.turns('lucy')).toHaveLength(2);
+  expect((await place.harness('report', 's1-feat-001')).stdout).toMatch(/verified[\s\S]*npm test/i);
+  expect(place.git('status', '--short')).toBe('');
+  expect(await place.status()).toMatchObject({ phase: 'done', stop_reason: 'converged' });
+});
+
+test('an existing project is surveyed first, and a second idea starts the next sprint', async () => {
+  const place = project({ features: null, files: { 'main.js': '' } });
+  await place.expectExit(0, 'run', 'First idea', '--no-checkpoint');
+  expect(place.calls()[0]).toBe('scout 1');
+  expect(place.read('AGENTS.md')).toContain('A guide.');
+
+  await place.expectExit(0, 'run', 'Second idea', '--no-checkpoint');
+  expect(JSON.parse(place.read('features.json')).sprints).toMatchObject([
+    { id: 'sprint-001', status: 'completed' },
+    { id: 'sprint-002', status: 'completed' },
+  ]);
+  expect(place.turns('scout')).toHaveLength(1);
+  expect(place.landed()).toHaveLength(6);
+});
+
+test('resume keeps the flags that the run started with, and new ones override', async () => {
+  const place = project({ features: ['a', 'b'], script: { peter: () => ({ summary: 'No.' }) } });
+  await place.expectExit(3, 'code', '--max-rounds', '1', '--branch', 'work');
+  await place.expectExit(0, 'approve');
+  await place.expectExit(3, 'resume', '--max-rounds', '2');
+  expect(place.calls()).toEqual(['lucy a 1', 'peter a 1', 'lucy b 1', 'peter b 1']);
+  expect([place.landed('work'), place.landed('main')]).toEqual([['a'], []]);
+  await place.expectExit(0, 'revise', 'Try again');
+  await place.expectExit(3, 'resume');
+  expect(place.calls().slice(4)).toEqual(['lucy b 2', 'peter b 2', 'lucy b 3', 'peter b 3']);
+});
+
+test("Lucy's prompt does not grow with 200 finished features and 2 MB of progress", async () => {
+  const first = project({ features: ['last'] });
+  await first.expectExit(0, 'code');
+
+  const done = Array.from({ length: 200 }, (_, index) => ({ id: `f${index}`, status: 'completed' }));
+  const entry = (_, index) => `## Session ${200 - index} - 2026-01-01\n\n${'- Did a thing.\n'.repeat(700)}\n`;
+  const progress = `# Progress\n\n## Sessions\n\n${done.map(entry).join('')}`;
+  expect(progress.length).toBeGreaterThan(2_000_000);
+  const late = project({ features: [...done, 'last'], files: { 'progress.md': progress } });
+  await late.expectExit(0, 'code');
+
+  expect(late.turns('lucy')[0].prompt).toContain('Did a thing.');
+  expect(late.turns('lucy')[0].prompt.length).toBeLessThanOrEqual(2 * first.turns('lucy')[0].prompt.length);
+});
+
+test('the headless demo really fails a gate, draws a finding, and lands tested code', async () => {
+  const place = scratch();
+  const { exitCode, stderr } = await place.harness('demo', '--headless', '--dir', '.');
+  expect(exitCode, stderr).toBe(0);
+  expect(stderr).toMatch(/scripted[\s\S]*test failed/);
+  expect((await place.harness('report')).stdout).toMatch(/major/);
+  expect(JSON.parse((await place.harness('status', '--json')).stdout)).toMatchObject({
+    phase: 'done',
+    features: { pending: 0, blocked: 0 },
+  });
+});
