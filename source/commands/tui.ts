@@ -7,6 +7,7 @@ import { example } from './command.ts';
 import { projectOf } from './find-project.ts';
 import { addRunFlags, optionsFrom, type RunFlags } from './run-flags.ts';
 import { refuseInsideTurn, send } from './send.ts';
+import { tell } from './terminal.ts';
 
 export function define(command: Command): void {
   command
@@ -16,11 +17,12 @@ export function define(command: Command): void {
     .addHelpText('after', example('harness tui', 'harness tui --start --parallel 2 --theme light'))
     .action(async (given: RunFlags & { start?: boolean; theme?: string }) => {
       const project = projectOf(command);
-      await openTui(project, optionsFrom(project, given), {
+      const farewell = await openTui(project, optionsFrom(project, given), {
         theme: given.theme ?? null,
         start: Boolean(given.start),
         label: null,
       });
+      if (farewell) tell(farewell);
     });
 }
 
@@ -32,22 +34,22 @@ export async function openTui(
   project: Project,
   flags: Partial<RunOptions>,
   view: { theme: string | null; start: boolean; label: string | null },
-): Promise<void> {
+): Promise<string | null> {
   refuseInsideTurn();
   if (!hasScreen())
     throw new UsageError('`harness tui` needs a terminal. Without one, use `harness run` and `harness status`.');
   const { runTui } = await import('../tui/run-tui.tsx');
-  await runTui({ project, flags, controls: controlsFor(project, flags), ...view });
+  return runTui({ project, flags, controls: controlsFor(project), ...view });
 }
 
-function controlsFor(project: Project, flags: Partial<RunOptions>): Controls {
+function controlsFor(project: Project): Controls {
   return {
     send: (request) => send(project, request),
-    async start({ idea, branch, createGit, copy }) {
+    async start({ idea, flags, createGit, copy }) {
       const { startDetached } = await import('./detach.ts');
       await startDetached(project, {
         kind: idea ? 'start' : 'go',
-        flags: { ...flags, ...(branch && { branch }), ...(idea && { idea, phases: [...PHASES] }) },
+        flags: { ...flags, ...(idea && { idea, phases: [...PHASES] }) },
         once: false,
         createGit: createGit ?? null,
         copy: copy ?? null,

@@ -8,7 +8,8 @@ export interface Launch {
   /** Agreed to by the user, in a folder where `setupNeeds` offers them. */
   createGit?: boolean;
   copy?: string[];
-  branch?: string;
+  /** Those of the command line, and what the user has changed on screen. */
+  flags: Partial<RunOptions>;
 }
 
 /** All that the TUI can do to a run. */

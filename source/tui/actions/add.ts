@@ -1,0 +1,65 @@
+import { PHASES } from '../../workflow/options.ts';
+import type { Cockpit } from '../cockpit.ts';
+import { nextMove } from '../dialogs/start.ts';
+import { termsOf } from '../dialogs/terms.ts';
+import { unfinishedRun } from '../scene.ts';
+import type { Mode } from '../stores/view.ts';
+import { linesOf, muted, span } from '../text/line.ts';
+import { launch } from './run.ts';
+
+/** Asks for an idea to plan, or a feature for the board; whichever is likelier comes first. */
+export function addWork(cockpit: Cockpit): void {
+  const { scene } = cockpit;
+  const { project, config, flags, board, alive } = scene;
+  const replaces = unfinishedRun(scene)
+    ? [[span('This replaces the saved run. Its features keep their work.', 'warning')]]
+    : [];
+  const idea: Mode = {
+    label: 'plan it',
+    lines: [...termsOf(project, config, flags, [...PHASES]).lines, ...replaces, []],
+    placeholder: 'One sentence is enough',
+    submit: (text) => planIdea(cockpit, text),
+  };
+  const feature: Mode = {
+    label: 'add it as a feature',
+    lines: [[muted('A title, then one acceptance criterion a line.')]],
+    submit(text) {
+      const [title = '', ...criteria] = text.split('\n').flatMap((line) => line.replace(/^\s*[-*] /, '').trim() || []);
+      return cockpit.send({ type: 'add', title, criteria });
+    },
+  };
+  const modes = [...(alive ? [] : [idea]), ...(board ? [feature] : [])];
+  cockpit.prompt({ title: 'What do you want to build?', modes: nextMove(scene) === 'idea' ? modes : modes.reverse() });
+}
+
+async function planIdea(cockpit: Cockpit, idea: string): Promise<void> {
+  const { project, board } = cockpit.scene;
+  if (board) return launch(cockpit, { idea });
+  const { setupNeeds } = await import('../../setup/initialise.ts');
+  const { git, localFiles } = await cockpit.whileBusy('Looking at the folder…', () => setupNeeds(project));
+  const agrees = async (title: string, text: string, choices: [key: string, label: string][]) => {
+    const key = await cockpit.choose({
+      title,
+      lines: linesOf(text),
+      choices: choices.map(([key, label]) => ({ key, label })),
+    });
+    if (key === null) throw new Error('Nothing was started.');
+    return key === 'y';
+  };
+  const createGit =
+    git &&
+    (await agrees('Start a git history here?', 'Each feature then lands as one commit.', [
+      ['y', 'Yes: run git init, and make a first commit'],
+      ['n', 'No: track the work in a private snapshot'],
+    ]));
+  if (localFiles.length === 0) return launch(cockpit, { idea, createGit });
+  const copies = await agrees(
+    'Copy ignored files to lanes?',
+    `Git ignores ${localFiles.join(', ')}, so lanes have no copy.`,
+    [
+      ['n', 'No: keep them from the agents'],
+      ['y', 'Yes: the gates need them, and agents may read them'],
+    ],
+  );
+  return launch(cockpit, { idea, createGit, copy: copies ? localFiles : [] });
+}

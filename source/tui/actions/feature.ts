@@ -1,0 +1,82 @@
+import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { dataPaths } from '../../storage/data-folder.ts';
+import { landedWithDependents } from '../../workflow/features.ts';
+import type { Cockpit } from '../cockpit.ts';
+import { checkpointOf, featureAtHand, markedFeature } from '../scene.ts';
+import type { Overlay } from '../stores/view.ts';
+import { diffLines } from '../text/diff-lines.ts';
+import { muted, span } from '../text/line.ts';
+
+/** The key that opened an overlay closes it too. */
+export function toggle(cockpit: Cockpit, overlay: Overlay): void {
+  const nameOf = (shown: Overlay | null) => (shown?.type === 'text' ? shown.title : shown?.type);
+  cockpit.set({ overlay: nameOf(cockpit.scene.overlay) === nameOf(overlay) ? null : overlay, pageTop: 0, query: '' });
+}
+
+export function showDetails(cockpit: Cockpit): void {
+  const feature = markedFeature(cockpit.scene);
+  if (feature) toggle(cockpit, { type: 'details', key: feature.key });
+}
+
+export function showEvidence(cockpit: Cockpit): void {
+  const { scene } = cockpit;
+  if (checkpointOf(scene) || scene.state.plan) toggle(cockpit, { type: 'evidence' });
+  else cockpit.tell('There is no plan yet.');
+}
+
+export async function showDiff(cockpit: Cockpit): Promise<void> {
+  const { scene } = cockpit;
+  const { project, state } = scene;
+  const feature = featureAtHand(scene);
+  const work = feature && state.features[feature.key]?.work;
+  if (!work || work.commit === work.base)
+    return cockpit.tell(`${feature?.id ?? 'The board'} has no changes to show yet.`);
+  const { readDiff } = await import('../../workspace/repository.ts');
+  const diff = await readDiff(project, state.run?.target === null ? 'snapshot' : 'git', work.base, work.commit);
+  toggle(cockpit, { type: 'text', title: `Diff of ${feature.id} ${feature.title}`, lines: diffLines(diff) });
+}
+
+export async function retry(cockpit: Cockpit): Promise<void> {
+  const feature = markedFeature(cockpit.scene);
+  if (feature) await cockpit.send({ type: 'retry', feature: feature.key });
+}
+
+export async function undo(cockpit: Cockpit): Promise<void> {
+  const { scene } = cockpit;
+  const { board, state } = scene;
+  const feature = markedFeature(scene);
+  if (!board || !feature) return;
+  if (state.features[feature.key]?.stage !== 'landed')
+    return cockpit.tell(`${feature.id} has no commit of ours to revert.`);
+  const records = landedWithDependents(board, state, feature.key);
+  const answer = await cockpit.choose({
+    title: `Undo ${feature.id} ${feature.title}?`,
+    lines: [
+      [muted(records.length > 1 ? 'It is reverted with what depends on it:' : 'A new commit reverts it:')],
+      ...records.map(({ id, title }) => [span(`  ${id} ${title}`)]),
+    ],
+    choices: [
+      { key: 'y', label: 'Yes: revert and reopen' },
+      { key: 'n', label: 'No' },
+    ],
+  });
+  if (answer !== 'y') return;
+  await cockpit.whileBusy('Reverting, and running the gates…', () =>
+    cockpit.send({ type: 'undo', feature: feature.key }),
+  );
+}
+
+export async function edit(cockpit: Cockpit): Promise<void> {
+  const { scene } = cockpit;
+  const isPlan = checkpointOf(scene)?.kind === 'plan';
+  const file = isPlan ? dataPaths(scene.project).finalPlan : scene.board?.file;
+  if (!file || !existsSync(file)) return cockpit.tell('There is nothing to edit yet.');
+  const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
+  await cockpit.terminal.lend(() => {
+    const { status } = spawnSync('/bin/sh', ['-c', `${editor} "$1"`, 'sh', file], { stdio: 'inherit' });
+    if (status !== 0) throw new Error(`The editor, ${editor}, failed. Set $EDITOR to one that works here.`);
+  });
+  cockpit.refresh();
+  if (isPlan) cockpit.tell('If you changed the plan, Robin fits the sprint to it when you approve.');
+}

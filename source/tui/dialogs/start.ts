@@ -1,0 +1,89 @@
+import { describeSpend } from '../../reports/spend.ts';
+import { formatDuration, plural } from '../../text/quantities.ts';
+import { limitsOf } from '../../workflow/options.ts';
+import { STOP_REASONS, stopReasonOf } from '../../workflow/standing.ts';
+import { hint, keyHint, keyOf } from '../keys.ts';
+import { listingOf } from '../listing.ts';
+import { optionsOf, type Scene, unfinishedRun } from '../scene.ts';
+import { joined, type Line, muted, span } from '../text/line.ts';
+import type { Dock } from './dock.ts';
+import { labelled, termsOf } from './terms.ts';
+
+/** What Enter does while no runner is at work. */
+export function nextMove(scene: Scene): 'resume' | 'start' | 'idea' {
+  const saved = unfinishedRun(scene);
+  const hasWork = listingOf(scene).planned.length > 0 && scene.board?.format !== 'archive';
+  if (saved && (hasWork || saved.stopReason !== 'exhausted_stop')) return 'resume';
+  return hasWork ? 'start' : 'idea';
+}
+
+export function startDock(scene: Scene): Dock {
+  const { project, config, state } = scene;
+  const move = nextMove(scene);
+  const reason = stopReasonOf(state, false);
+  const { canRun, lines: terms } = termsOf(project, config, optionsOf(scene), ['code', 'test']);
+  const { unfinished, blocked } = listingOf(scene);
+  if (!canRun) return { title: 'No agent can play', edge: 'warning', lines: terms };
+  if (move === 'idea') {
+    const retry = blocked.length > 0 && hint('retry', 'retry the selected feature');
+    return {
+      title: reason ? STOP_REASONS[reason] : 'Nothing to run',
+      edge: blocked.length > 0 || reason === 'tests_failed' ? 'warning' : 'good',
+      lines: [...outcomeLines(scene), joined([retry, hint('add', 'plan a new idea')], '   ')],
+    };
+  }
+  const left = plural(unfinished.length - blocked.length, 'feature');
+  return {
+    title: move === 'resume' && reason ? STOP_REASONS[reason] : 'Ready',
+    edge: reason === 'crashed' ? 'bad' : 'focus',
+    lines: [
+      [
+        ...keyHint(keyOf('enter'), ''),
+        span(move === 'resume' ? 'resumes the run' : `starts on ${left}`),
+        ...landing(scene),
+      ],
+      ...terms,
+      ...plannedLines(scene),
+      ...branchOffer(scene),
+    ],
+  };
+}
+
+function landing(scene: Scene): Line {
+  const options = optionsOf(scene);
+  const { lanes } = limitsOf(options, scene.config);
+  const branch = options.branch ?? unfinishedRun(scene)?.target ?? scene.branch;
+  const place = branch && !['snapshot', 'off'].includes(options.vcs ?? '') ? `, landing on ${branch}` : '';
+  return [span(`${lanes > 1 ? `, ${lanes} at a time` : ''}${place}`)];
+}
+
+function plannedLines(scene: Scene): Line[] {
+  const { planned, shortIds, unfinished, blocked } = listingOf(scene);
+  const order = planned.map(({ key }) => shortIds.get(key)).join(' → ');
+  const more = unfinished.length - blocked.length > planned.length ? ' …' : '';
+  return planned.length > 1 ? [labelled(`Order: ${order}${more}`)] : [];
+}
+
+function branchOffer(scene: Scene): Line[] {
+  const suggested = scene.board?.suggestedBranch;
+  if (!suggested || suggested === scene.branch || unfinishedRun(scene)) return [];
+  const isTaken = scene.flags.branch === suggested;
+  return [
+    hint('branch', isTaken ? 'land on the current branch after all' : `land on ${suggested}, as the board suggests`),
+  ];
+}
+
+function outcomeLines(scene: Scene): Line[] {
+  const { run, features, at } = scene.state;
+  if (!run) return [];
+  const landed = run.features.filter((key) => features[key]?.stage === 'landed').length;
+  const { blocked } = listingOf(scene);
+  return [
+    joined([
+      span(`${plural(landed, 'feature')} landed${run.target ? ` on ${run.target}` : ''}`),
+      blocked.length > 0 && span(`${blocked.length} blocked`, 'bad'),
+      muted(formatDuration((run.finishedAt ?? at) - run.startedAt)),
+      muted(describeSpend(run.spend).split(' · ')[0] ?? ''),
+    ]),
+  ];
+}

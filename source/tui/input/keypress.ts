@@ -1,0 +1,39 @@
+import type { Key } from 'ink';
+
+/** One key, by its name in keys.ts; text that arrived all at once; or a bracketed paste. */
+export type Input = { type: 'key'; key: string } | { type: 'burst' | 'paste'; text: string };
+
+const NAMED: [keyof Key, string][] = [
+  ['upArrow', '↑'],
+  ['downArrow', '↓'],
+  ['leftArrow', '←'],
+  ['rightArrow', '→'],
+  ['pageUp', 'PgUp'],
+  ['pageDown', 'PgDn'],
+  ['home', 'Home'],
+  ['end', 'End'],
+  ['escape', 'Esc'],
+  ['tab', 'Tab'],
+  ['backspace', 'Backspace'],
+  ['delete', 'Delete'],
+];
+const CHARACTERS: Partial<Record<string, string>> = { '\r': 'Enter', '\n': 'Ctrl-J', '\t': 'Tab', ' ': 'Space' };
+
+export function nameOf(character: string): string {
+  return CHARACTERS[character] ?? character;
+}
+
+export function inputOf(text: string, key: Key): Input {
+  if (key.return) return { type: 'key', key: key.meta ? 'Ctrl-J' : 'Enter' };
+  const named = NAMED.find(([flag]) => key[flag])?.[1];
+  if (named) return { type: 'key', key: named };
+  if (key.ctrl || key.meta) return { type: 'key', key: `${key.ctrl ? 'Ctrl' : 'Alt'}-${text.toUpperCase()}` };
+  return [...text].length > 1 ? { type: 'burst', text } : { type: 'key', key: nameOf(text) };
+}
+
+/** The text that a key types, if it types any. */
+export function typedBy(key: string): string | null {
+  if (key === 'Space') return ' ';
+  if (key === 'Ctrl-J') return '\n';
+  return /^[^↑↓←→]$/u.test(key) ? key : null;
+}

@@ -1,0 +1,89 @@
+import type { Checkpoint } from '../../workflow/checkpoints.ts';
+import { answerFor, typeAnswer } from '../actions/answer.ts';
+import { MOVES, perform } from '../actions/perform.ts';
+import type { Cockpit } from '../cockpit.ts';
+import { choicesOf } from '../dialogs/checkpoint.ts';
+import { type Action, actionOf } from '../keys.ts';
+import { checkpointOf } from '../scene.ts';
+import { markSeen } from '../stores/last-seen.ts';
+import { inputInPrompt, keyInMenu, moveCursor } from './dialog-keys.ts';
+import { type Input, nameOf, typedBy } from './keypress.ts';
+
+/** At a question, a letter that another follows this soon begins an answer, and is not a key. */
+const TYPING_MILLISECONDS = 400;
+const OPENS_A_FIELD: Action[] = ['search', 'message', 'add', 'budget', 'revise'];
+const ONLY_LOOKS: Action[] = [...MOVES, 'nextPanel', 'zoom', 'expand', 'nextMatch', 'previousMatch', 'details', 'diff'];
+
+/** Returns what takes each piece of input to the dialog, the checkpoint or the action that it is for. */
+export function inputRouter(cockpit: Cockpit): (input: Input) => void {
+  let held: { text: string; press(): void; timer: NodeJS.Timeout } | null = null;
+
+  function atQuestion(checkpoint: Checkpoint, input: Input): boolean {
+    const text = input.type === 'key' ? typedBy(input.key) : input.text;
+    const earlier = held;
+    held = null;
+    clearTimeout(earlier?.timer);
+    if (text === null) {
+      earlier?.press();
+      return earlier !== null;
+    }
+    const key = input.type === 'key' && !earlier ? input.key : '';
+    if (key === 'a' || key === '?') return false;
+    const answer = answerFor(cockpit, checkpoint, key);
+    if (answer || actionOf(key)) {
+      const press = () => {
+        held = null;
+        void cockpit.attempt(answer ?? (() => perform(cockpit, actionOf(key) ?? 'back')));
+      };
+      held = { text, press, timer: setTimeout(press, TYPING_MILLISECONDS) };
+      return true;
+    }
+    typeAnswer(cockpit, checkpoint, 'approve');
+    route({ type: 'paste', text: (earlier?.text ?? '') + text.replace(/[\r\n]+$/, '') });
+    return true;
+  }
+
+  function route(input: Input): unknown {
+    const { dialog, overlay, state } = cockpit.scene;
+    const checkpoint = checkpointOf({ state });
+    if (input.type === 'key' && input.key === 'Ctrl-C') return perform(cockpit, 'stop');
+    if (dialog?.type === 'prompt') return inputInPrompt(cockpit, dialog, input);
+    if (dialog) return input.type === 'key' && keyInMenu(cockpit, dialog, input.key);
+    if (checkpoint?.kind === 'question' && !overlay && atQuestion(checkpoint, input)) return;
+    if (input.type === 'key') return pressKey(cockpit, input.key);
+    if (input.type === 'burst') return pressKeys(input.text);
+    return cockpit.tell('A paste goes only into a text field.', 'warning');
+  }
+
+  /** Keys that arrive together may be a paste from a terminal that does not mark one, so they decide nothing. */
+  function pressKeys(text: string): unknown {
+    const keys = [...text].map(nameOf);
+    const isOneOf = (actions: Action[], key = '') => actions.some((action) => action === actionOf(key));
+    const looking = keys.findIndex((key) => !isOneOf(ONLY_LOOKS, key));
+    if (looking !== -1 && !isOneOf(OPENS_A_FIELD, keys[looking])) {
+      return cockpit.tell('Several keys came at once, so they were taken for a paste and ignored.', 'warning');
+    }
+    for (const key of looking === -1 ? keys : keys.slice(0, looking + 1))
+      void cockpit.attempt(() => pressKey(cockpit, key));
+    if (looking === -1 || !cockpit.scene.dialog) return;
+    const rest = text.slice(looking + 1);
+    return route(keys[looking] === 'r' ? { type: 'paste', text: rest.trimEnd() } : { type: 'burst', text: rest });
+  }
+
+  return (input) => {
+    cockpit.set({ notice: null, seen: { at: Date.now(), isHere: true } });
+    markSeen(cockpit.options.project);
+    void cockpit.attempt(() => route(input));
+  };
+}
+
+function pressKey(cockpit: Cockpit, key: string): unknown {
+  const { scene } = cockpit;
+  const checkpoint = checkpointOf(scene);
+  const choices = checkpoint && scene.alive && !scene.overlay ? choicesOf(checkpoint) : [];
+  if (choices.length > 0 && (key === '↑' || key === '↓')) return moveCursor(cockpit, key, choices.length);
+  const meant = (key === 'Enter' && choices[scene.cursor]?.key) || key;
+  const answer = checkpoint && answerFor(cockpit, checkpoint, meant);
+  const action = actionOf(key);
+  return answer ? answer() : action && perform(cockpit, action);
+}

@@ -1,0 +1,100 @@
+import { joined, type Line, span, widthOf } from './text/line.ts';
+
+interface Binding {
+  keys: string[];
+  /** For the key bar. */
+  hint: string;
+  /** For the help and the manual. */
+  does: string;
+}
+
+const bind = (keys: string, hint: string, does: string): Binding => ({ keys: keys.split(' '), hint, does });
+
+/** Every key, by heading. The key bar, the help and the table in docs/tui.md all come from here. */
+export const KEYS = {
+  Checkpoints: {
+    approve: bind('a', 'approve', 'Approve, or type an answer'),
+    unattended: bind('A', "don't ask again", 'Approve, and run the rest unattended'),
+    skip: bind('s', 'skip', 'Skip'),
+    revise: bind('r', 'revise', 'Revise, with a note'),
+    option: bind('1-9', 'choose', 'Choose a suggested answer; ↑, ↓ and Enter choose too'),
+    evidence: bind('v', 'evidence', 'View the plan or the evidence in full'),
+  },
+  'The run': {
+    enter: bind('Enter', 'open', 'Start or resume; during a run, open the selection'),
+    message: bind('m', 'message', 'Send a message for the next turn, or interrupt this one'),
+    pause: bind('p', 'pause', 'Pause after this turn, or go on'),
+    budget: bind('b', 'budget', 'Change the budget'),
+    branch: bind('B', 'branch', 'Before a run, take or leave the branch that the board suggests'),
+    stop: bind('x Ctrl-C', 'save and exit', 'Stop the agents, save and exit'),
+    detach: bind('q', 'detach', 'Leave; the run goes on'),
+  },
+  'The board': {
+    add: bind('+', 'new', 'Add an idea or a feature'),
+    edit: bind('e', 'edit', 'Edit the plan or the board in $EDITOR'),
+    details: bind('i', 'details', "Show the feature's criteria, evidence and findings"),
+    diff: bind('d', 'diff', "Show the feature's diff"),
+    retry: bind('R', 'retry', 'Retry a blocked feature'),
+    undo: bind('u', 'undo', 'Undo a landed feature'),
+  },
+  Moving: {
+    down: bind('j ↓', 'down', 'Move down'),
+    up: bind('k ↑', 'up', 'Move up'),
+    pageDown: bind('PgDn Space', 'page', 'Move a page down'),
+    pageUp: bind('PgUp', 'page up', 'Move a page up'),
+    top: bind('g Home', 'top', 'Go to the top'),
+    bottom: bind('G End', 'follow', 'Go to the end, and follow the transcript'),
+    nextSection: bind('] →', 'next file', 'Go to the next file or heading'),
+    previousSection: bind('[ ←', 'previous file', 'Go to the previous file or heading'),
+    search: bind('/', 'search', 'Filter the board, or search the text'),
+    nextMatch: bind('n', 'next match', 'Go to the next match'),
+    previousMatch: bind('N', 'previous match', 'Go to the previous match'),
+    back: bind('Esc', 'back', 'Close, or clear the search and the selection'),
+  },
+  'The screen': {
+    nextPanel: bind('Tab', 'panel', 'Go to the next panel'),
+    zoom: bind('z', 'zoom', 'Zoom the panel'),
+    expand: bind('o', 'output', 'Show or hide the output of tools and gates'),
+    theme: bind('t', 'theme', 'Go to the next theme'),
+    suspend: bind('Ctrl-Z', 'suspend', 'Suspend; fg comes back'),
+    help: bind('?', 'help', 'Show the keys'),
+  },
+};
+
+type NamesOf<T> = T extends unknown ? keyof T : never;
+export type Action = NamesOf<(typeof KEYS)[keyof typeof KEYS]>;
+
+const BINDINGS: Record<Action, Binding> = Object.assign({}, ...Object.values(KEYS));
+
+export function actionOf(key: string): Action | undefined {
+  return (Object.keys(BINDINGS) as Action[]).find((action) => BINDINGS[action].keys.includes(key));
+}
+
+export function keyOf(action: Action): string {
+  return BINDINGS[action].keys[0] ?? '';
+}
+
+export function keyHint(key: string, does: string): Line {
+  return [span(key, 'key'), span(` ${does}`, 'muted')];
+}
+
+export function hint(action: Action, does = BINDINGS[action].hint): Line {
+  return keyHint(keyOf(action), does);
+}
+
+/** As many of `hints` as fit before those that are always shown. */
+export function keyBar(hints: (Line | false)[], always: Line[], width: number): Line {
+  const bar = joined([...hints, ...always], '  ');
+  if (widthOf(bar) <= width || hints.length === 0) return bar;
+  return keyBar(hints.slice(0, -1), always, width);
+}
+
+export function helpLines(): Line[] {
+  return Object.entries(KEYS)
+    .flatMap(([heading, bindings]) => [
+      [],
+      [span(heading, 'heading')],
+      ...Object.values(bindings).map(({ keys, does }) => [span(`  ${keys.join(' ').padEnd(12)}`, 'key'), span(does)]),
+    ])
+    .slice(1);
+}

@@ -1,0 +1,108 @@
+import type { Feature } from '../../board/board.ts';
+import { personaName } from '../../personas/replies.ts';
+import { formatDuration, formatTokens } from '../../text/quantities.ts';
+import { statusOf } from '../../workflow/features.ts';
+import { verdictOf } from '../../workflow/review.ts';
+import { openCheckpoints } from '../../workflow/standing.ts';
+import { counted } from '../../workflow/usage.ts';
+import { type BoardRow, listingOf } from '../listing.ts';
+import { markedFeature, runningSteps, type Scene } from '../scene.ts';
+import {
+  around,
+  firstFitting,
+  joined,
+  type Line,
+  muted,
+  type Size,
+  type Span,
+  span,
+  spread,
+  truncate,
+  widthOf,
+} from '../text/line.ts';
+import { roleOf } from '../transcript/block-lines.ts';
+import type { PanelContent } from './panel.tsx';
+
+/** A row this wide has room for whole ids. */
+const WIDE = 56;
+const LONGEST_ID = 14;
+
+export function boardContent(scene: Scene, room: Size): PanelContent {
+  const { rows, rowPositions, shown, positions, byKey } = listingOf(scene);
+  const marked = markedFeature(scene);
+  const visible = around(rows, rowPositions.get(marked?.key ?? '') ?? 0, room.height);
+  const place = rows.length > room.height && marked && `${Number(positions.get(marked.key)) + 1} of ${shown.length}`;
+  const emptiness = byKey.size > 0 ? 'No feature matches.' : 'No features yet.';
+  return {
+    title: [span('Board', 'strong')],
+    note: joined([scene.filter !== '' && span(`/${scene.filter}`, 'accent'), place ? muted(place) : null]),
+    lines: rows.length > 0 ? visible.map((row) => rowLine(scene, row, marked, room.width)) : [[muted(emptiness)]],
+  };
+}
+
+function rowLine(scene: Scene, row: BoardRow, marked: Feature | undefined, width: number): Line {
+  if ('sprint' in row) {
+    const { id, name } = row.sprint;
+    return spread([span(name === id ? id : `${id} ${name}`, 'accent')], [muted(`${row.done}/${row.total}`)], width);
+  }
+  const { feature } = row;
+  const { shortIds, idWidths } = listingOf(scene);
+  const isWhole = width >= WIDE && idWidths.whole <= LONGEST_ID;
+  const id = (isWhole ? feature.id : shortIds.get(feature.key)) ?? '';
+  const idColumn = (id.length > LONGEST_ID ? `…${id.slice(1 - LONGEST_ID)}` : id).padEnd(
+    Math.min(LONGEST_ID, isWhole ? idWidths.whole : idWidths.short),
+  );
+  const isMarked = feature === marked;
+  const { mark, notes } = standingOf(scene, feature);
+  const left = [
+    span(isMarked ? '▸' : ' ', 'key'),
+    mark,
+    span(' '),
+    span(`${idColumn} `, isMarked ? 'selected' : 'muted'),
+    span(feature.title, isMarked ? 'selected' : 'text'),
+  ];
+  const spare = width - widthOf(left) - 1;
+  return spread(left, truncate(firstFitting(notes, spare), Math.max(spare, Math.floor(width * 0.36))), width);
+}
+
+/** A feature's mark, and what there is to say of it, from the longest way of saying it to the shortest. */
+export function standingOf(scene: Scene, feature: Feature): { mark: Span; notes: Line[] } {
+  const { state } = scene;
+  const record = state.features[feature.key];
+  const status = statusOf(feature, state);
+  const tokens = record && counted(record.spend) > 0 && muted(formatTokens(counted(record.spend)));
+  const shortening = (...parts: (Span | false | undefined)[]) =>
+    parts.map((_, dropped) => joined(parts.slice(0, parts.length - dropped), ' '));
+
+  if (status === 'completed') {
+    const verdict = record?.stage === 'landed' ? verdictOf(record) : 'verified';
+    const time = record?.endedAt ? muted(formatDuration(record.endedAt - record.startedAt)) : false;
+    const notes =
+      verdict === 'verified'
+        ? [joined([time, tokens], ' '), joined([tokens]), []]
+        : shortening(span(verdict, 'warning'), tokens);
+    return { mark: span('✓', 'good'), notes };
+  }
+  if (feature.held) return { mark: muted('−'), notes: [[muted('on hold')]] };
+  if (openCheckpoints(state).some((checkpoint) => checkpoint.feature === feature.key)) {
+    return { mark: span('◆', 'warning'), notes: shortening(span('needs you', 'warning'), tokens) };
+  }
+  if (feature.fault || status === 'blocked') {
+    const reason = feature.fault ?? record?.blockedReason ?? feature.blockedReason ?? 'blocked';
+    return { mark: span('✗', 'bad'), notes: [[span(reason, 'removed')]] };
+  }
+  if (status === 'in_progress') {
+    const step = runningSteps(scene).find((running) => running.feature === feature.key);
+    const actor = step?.actor ?? (scene.alive ? record?.stage : undefined) ?? 'stopped';
+    const round = step?.round ?? record?.round;
+    const name = roleOf(actor) === 'gates' ? actor : personaName(actor);
+    const doing = span(round ? `${name} r${round}` : name, step ? roleOf(actor) : 'muted');
+    const time = step && record && muted(formatDuration(scene.now - record.startedAt));
+    return { mark: span('●', step ? 'accent' : 'muted'), notes: shortening(doing, time, tokens) };
+  }
+  const { completed, shortIds } = listingOf(scene);
+  const awaited = feature.dependencies.filter((key) => !completed.has(key)).map((key) => shortIds.get(key));
+  const all = [muted(`after ${awaited.slice(0, 6).join(', ')}${awaited.length > 6 ? '…' : ''}`)];
+  const first = [muted(`after ${awaited[0]}${awaited.length > 1 ? '…' : ''}`)];
+  return { mark: muted('○'), notes: awaited.length > 0 ? [all, first] : [[]] };
+}

@@ -1,0 +1,62 @@
+import { existsSync, statSync } from 'node:fs';
+import type { Board } from '../../board/board.ts';
+import { findBoard, readBoard } from '../../board/read-board.ts';
+import { configFiles, loadConfig } from '../../config/load-config.ts';
+import type { Config } from '../../config/schema.ts';
+import { lockHolder } from '../../storage/lock.ts';
+import type { Project } from '../../storage/project.ts';
+import { listTranscripts, type TranscriptFile } from '../../storage/transcripts.ts';
+import type { RunOptions } from '../../workflow/options.ts';
+import type { State } from '../../workflow/state.ts';
+
+/** What the project's files say. */
+export interface Facts {
+  state: State;
+  /** A runner is at work on the run. */
+  alive: boolean;
+  board: Board | null;
+  config: Config;
+  /** Why a file cannot be read at present. What it last held stays on screen. */
+  faults: Partial<Record<'board' | 'config' | 'journal', string>>;
+  transcripts: TranscriptFile[];
+  /** Changes whenever a running step's transcript, or the plan, does. */
+  streamStamp: string;
+  /** It moves only while something on screen counts time, so that an idle screen is never drawn again. */
+  now: number;
+}
+
+export function readFacts(project: Project, flags: Partial<RunOptions>, state: State): Facts {
+  const file = boardFileOf(project, flags, state);
+  return {
+    state,
+    alive: isAlive(project, state),
+    board: file === null ? null : readBoard(file, project.root),
+    config: loadConfig(project, { file: configFileOf(flags, state) }),
+    faults: {},
+    transcripts: listTranscripts(project),
+    streamStamp: '',
+    now: Date.now(),
+  };
+}
+
+export function isAlive({ home }: Project, { run }: State): boolean {
+  return run?.active === true && ![null, process.pid].includes(lockHolder(home));
+}
+
+export function boardFileOf({ root }: Project, flags: Partial<RunOptions>, { run }: State): string | null {
+  const saved = run?.options.board;
+  return flags.board ?? (saved && existsSync(saved) ? saved : findBoard(root));
+}
+
+export function configFileOf(flags: Partial<RunOptions>, { run }: State): string | null | undefined {
+  return flags.configFile ?? run?.options.configFile;
+}
+
+export function configFilesOf(project: Project, flags: Partial<RunOptions>, state: State): string[] {
+  return configFiles(project, configFileOf(flags, state));
+}
+
+export function stampOf(files: string[]): string {
+  const stats = files.map((file) => statSync(file, { throwIfNoEntry: false }));
+  return stats.map((found) => `${found?.ino} ${found?.size} ${found?.ctimeMs}`).join();
+}

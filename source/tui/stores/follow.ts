@@ -1,0 +1,108 @@
+import { existsSync, statSync } from 'node:fs';
+import { watch } from 'chokidar';
+import type { StoreApi } from 'zustand/vanilla';
+import { shallow } from 'zustand/vanilla/shallow';
+import { readBoard } from '../../board/read-board.ts';
+import { loadConfig } from '../../config/load-config.ts';
+import { messageOf } from '../../errors.ts';
+import { dataPaths } from '../../storage/data-folder.ts';
+import { readJournal } from '../../storage/read-journal.ts';
+import { type Position, readSnapshot } from '../../storage/snapshot.ts';
+import { listTranscripts, transcriptPath } from '../../storage/transcripts.ts';
+import { activeWaits } from '../../workflow/standing.ts';
+import type { TuiOptions } from '../controls.ts';
+import { boardFileOf, configFileOf, configFilesOf, type Facts, isAlive, stampOf } from './facts.ts';
+
+/** However fast an agent streams, the screen takes it in batches this far apart. */
+const BATCH_MILLISECONDS = 100;
+/** A runner that dies changes no file, so it has to be looked for. */
+const BEAT_MILLISECONDS = 1000;
+
+export interface Follower {
+  refresh(): void;
+  close(): Promise<void>;
+}
+
+/** Keeps the store equal to the files, and leaves it untouched while they do not change. */
+export function follow({ project, flags }: TuiOptions, store: StoreApi<Facts>, from: Position): Follower {
+  const paths = dataPaths(project);
+  const stamps = new Map<string, string>();
+  const watched = new Set<string>();
+  let position = from;
+  let journalInode = statSync(paths.journal, { throwIfNoEntry: false })?.ino;
+  let [refreshedAt, beatAt] = [0, 0];
+  let timer: NodeJS.Timeout | undefined;
+  let isClosed = false;
+
+  function schedule(pause: number): void {
+    clearTimeout(timer);
+    if (!isClosed) timer = setTimeout(refresh, Math.max(0, refreshedAt + pause - performance.now()));
+  }
+  const wake = () => schedule(BATCH_MILLISECONDS);
+  const watcher = watch([], { ignoreInitial: true }).on('all', wake).on('error', wake);
+
+  function hasChanged(name: string, files: string[]): boolean {
+    const [before, stamp] = [stamps.get(name), stampOf(files)];
+    stamps.set(name, stamp);
+    return stamp !== before;
+  }
+
+  function reread(facts: Facts, name: keyof Facts['faults'], files: string[], read: () => Partial<Facts>): void {
+    if (!hasChanged(name, files)) return;
+    for (const file of files.filter((path) => !watched.has(path) && existsSync(path))) {
+      watched.add(file);
+      watcher.add(file);
+    }
+    const { [name]: _mended, ...others } = facts.faults;
+    try {
+      Object.assign(facts, read(), { faults: others });
+    } catch (error) {
+      facts.faults = { ...others, [name]: messageOf(error).replaceAll(`${project.root}/`, '') };
+    }
+  }
+
+  function tailJournal(): Partial<Facts> {
+    const { ino, size = 0 } = statSync(paths.journal, { throwIfNoEntry: false }) ?? {};
+    const isSameFile = ino === journalInode && size >= position.offset;
+    position = readJournal(project, isSameFile ? position : readSnapshot(project));
+    journalInode = ino;
+    return { state: position.state };
+  }
+
+  function refresh(): void {
+    if (isClosed) return;
+    refreshedAt = performance.now();
+    const before = store.getState();
+    const facts = { ...before };
+    const isBeat = refreshedAt - beatAt >= BEAT_MILLISECONDS * 0.9;
+    if (isBeat) beatAt = refreshedAt;
+
+    reread(facts, 'journal', [paths.journal], tailJournal);
+    if (isBeat || !facts.alive || !facts.state.run?.active) facts.alive = isAlive(project, facts.state);
+    // It may have said goodbye between the two readings.
+    if (before.alive && !facts.alive) reread(facts, 'journal', [paths.journal], tailJournal);
+    const { state, alive } = facts;
+    const board = boardFileOf(project, flags, state) ?? facts.board?.file;
+    if (board) reread(facts, 'board', [board], () => ({ board: readBoard(board, project.root) }));
+    reread(facts, 'config', configFilesOf(project, flags, state), () => ({
+      config: loadConfig(project, { file: configFileOf(flags, state) }),
+    }));
+    if (hasChanged('transcripts', [paths.transcripts])) facts.transcripts = listTranscripts(project);
+    facts.streamStamp = stampOf([paths.finalPlan, ...state.steps.map((step) => transcriptPath(project, step))]);
+
+    const isStreaming = alive && state.steps.length > 0;
+    const isTimed = isStreaming || (alive && activeWaits(state, before.now).length > 0);
+    if (!shallow(facts, before) || (isBeat && isTimed)) store.setState({ ...facts, now: Date.now() });
+    schedule(isStreaming ? BATCH_MILLISECONDS : BEAT_MILLISECONDS);
+  }
+
+  refresh();
+  return {
+    refresh,
+    close() {
+      isClosed = true;
+      clearTimeout(timer);
+      return watcher.close();
+    },
+  };
+}

@@ -1,0 +1,63 @@
+import { constants } from 'node:os';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { render, useApp, useInput, usePaste, useWindowSize } from 'ink';
+import type { ReactNode } from 'react';
+import { type Input, inputOf } from '../input/keypress.ts';
+import type { Size } from '../text/line.ts';
+
+export interface Terminal {
+  size: Size;
+  exit(): void;
+  /** Gives the terminal to another program, and takes it back. */
+  lend(use: () => void | Promise<void>): Promise<void>;
+}
+
+const SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
+
+/** Draws on the alternate screen until `exit`, a signal or a crash. Ink restores the terminal after each. */
+export async function showFullScreen(screen: ReactNode): Promise<void> {
+  const app = render(screen, {
+    alternateScreen: true,
+    interactive: true,
+    incrementalRendering: true,
+    exitOnCtrlC: false,
+    maxFps: 120,
+  });
+  const leave = (signal: (typeof SIGNALS)[number]) => {
+    process.exitCode = 128 + constants.signals[signal];
+    app.unmount();
+  };
+  let crash: unknown;
+  const fail = (error: unknown) => {
+    crash ??= error;
+    app.unmount();
+  };
+  for (const signal of SIGNALS) process.on(signal, leave);
+  process.on('uncaughtException', fail);
+  try {
+    await app.waitUntilExit();
+  } finally {
+    for (const signal of SIGNALS) process.off(signal, leave);
+    process.off('uncaughtException', fail);
+  }
+  if (crash) throw crash;
+}
+
+/** Hands keys and pastes to `handle`, all but Ctrl-Z, which raw mode keeps from the terminal. */
+export function useTerminal(handle: (input: Input, terminal: Terminal) => void): Terminal {
+  const { exit, suspendTerminal } = useApp();
+  const { columns, rows } = useWindowSize();
+  const terminal: Terminal = { size: { width: columns, height: rows }, exit: () => exit(), lend: suspendTerminal };
+  useInput((text, key) => {
+    if (key.ctrl && text === 'z') void terminal.lend(suspend);
+    else handle(inputOf(text, key), terminal);
+  });
+  usePaste((text) => handle({ type: 'paste', text }, terminal));
+  return terminal;
+}
+
+async function suspend(): Promise<void> {
+  // The whole job, as the terminal would have done: a wrapper such as npx must stop too.
+  process.kill(0, 'SIGTSTP');
+  await sleep(50);
+}

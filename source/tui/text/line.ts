@@ -1,0 +1,132 @@
+import stringWidth from 'string-width';
+import wrapAnsi from 'wrap-ansi';
+import { printable } from '../../text/printable.ts';
+import { GLYPHS, type Role } from '../theme.ts';
+
+export interface Span {
+  text: string;
+  role: Role;
+}
+
+/** One row of the screen, before a theme has coloured it. */
+export type Line = Span[];
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+// Terminals disagree on the width of composed emoji, and agree on that of their first code point.
+const EMOJI_PARTS = /\u200d\p{Extended_Pictographic}|\ufe0f|\u20e3|\p{Emoji_Modifier}/gu;
+const HANGING_INDENT = /^ *(?:(?:[•✓✗○?│+-]|\d+\.) +)?/;
+const ONE_COLUMN_EACH = new RegExp(`^[ -~${GLYPHS}]*$`);
+const graphemes = new Intl.Segmenter();
+
+/** All text reaches the screen through here, so none of it can act on the terminal. */
+export function span(text: string, role: Role = 'text'): Span {
+  const safe = printable(text).replaceAll('\t', '  ').replaceAll('\n', ' ');
+  return { text: safe.replace(EMOJI_PARTS, '').normalize(), role };
+}
+
+export const muted = (text: string) => span(text, 'muted');
+
+export function linesOf(text: string, role: Role = 'text', indent = ''): Line[] {
+  const trimmed = text.trimEnd();
+  return trimmed === '' ? [] : trimmed.split('\n').map((line) => [span(indent + line, role)]);
+}
+
+export function textOf(line: Line): string {
+  return line.map(({ text }) => text).join('');
+}
+
+/** Measuring by grapheme is slow, and most text is ASCII and our own glyphs. */
+function columnsOf(text: string): number {
+  return ONE_COLUMN_EACH.test(text) ? text.length : stringWidth(text);
+}
+
+export function widthOf(line: Line): number {
+  return line.reduce((width, { text }) => width + columnsOf(text), 0);
+}
+
+/** The first that fits, else the last. */
+export function firstFitting(choices: Line[], width: number): Line {
+  return choices.find((line) => widthOf(line) <= width) ?? choices.at(-1) ?? [];
+}
+
+/** The parts that are present, with a separator between them. */
+export function joined(parts: (Span | Line | false | null | undefined)[], separator = ' · '): Line {
+  return parts
+    .flatMap((part) => (part && [part].flat().length > 0 ? [span(separator, 'muted'), part] : []))
+    .slice(1)
+    .flat();
+}
+
+/** By position in `textOf(line)`. */
+export function slice(line: Line, start: number, end = Number.POSITIVE_INFINITY): Line {
+  let offset = 0;
+  return line.flatMap(({ text, role }) => {
+    const part = text.slice(Math.max(0, start - offset), Math.max(0, end - offset));
+    offset += text.length;
+    return part === '' ? [] : [{ text: part, role }];
+  });
+}
+
+export function truncate(line: Line, width: number): Line {
+  if (widthOf(line) <= width) return line;
+  let used = 0;
+  for (const { segment, index } of graphemes.segment(textOf(line))) {
+    used += columnsOf(segment);
+    if (used >= width) return width > 0 ? [...slice(line, 0, index), span('…', 'muted')] : [];
+  }
+  return line;
+}
+
+/** `right` against the right edge, and as much of `left` as then fits. */
+export function spread(left: Line, right: Line, width: number, filler = span(' ')): Line {
+  const end = truncate(right, width);
+  const room = width - widthOf(end);
+  const start = truncate(left, end.length > 0 ? room - 1 : room);
+  return [...start, { ...filler, text: filler.text.repeat(room - widthOf(start)) }, ...end];
+}
+
+/** Later rows hang under the text of the first, past its indent and bullet. */
+export function wrap(line: Line, width: number): Line[] {
+  if (widthOf(line) <= width) return [line];
+  const text = textOf(line);
+  const indent = Math.min(HANGING_INDENT.exec(text)?.[0].length ?? 0, Math.floor(width / 2));
+  let end = indent;
+  return wrapAnsi(text.slice(indent), Math.max(2, width - indent), { hard: true })
+    .split('\n')
+    .map((row, index) => {
+      const start = Math.max(end, text.indexOf(row, end));
+      end = start + row.length;
+      const rest = slice(line, start, end);
+      return [...(index === 0 ? slice(line, 0, indent) : [span(' '.repeat(indent))]), ...rest];
+    });
+}
+
+export function wrapAll(lines: Line[], width: number): Line[] {
+  return lines.flatMap((line) => wrap(line, width));
+}
+
+export function matches(line: Line, query: string): boolean {
+  return textOf(line).toLowerCase().includes(query.toLowerCase());
+}
+
+export function highlight(line: Line, query: string): Line {
+  const start = query === '' ? -1 : textOf(line).toLowerCase().indexOf(query.toLowerCase());
+  if (start === -1) return line;
+  const end = start + query.length;
+  const found = span(textOf(line).slice(start, end), 'match');
+  return [...slice(line, 0, start), found, ...highlight(slice(line, end), query)];
+}
+
+export function clamp(value: number, lowest: number, highest: number): number {
+  return Math.max(lowest, Math.min(highest, value));
+}
+
+/** The `height` items around one that must stay in sight. */
+export function around<T>(items: T[], index: number, height: number): T[] {
+  const top = clamp(index - Math.floor(height / 2), 0, items.length - height);
+  return items.slice(top, top + height);
+}

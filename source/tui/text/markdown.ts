@@ -1,0 +1,39 @@
+import { Lexer, type MarkedToken, type Token } from 'marked';
+import type { Role } from '../theme.ts';
+import { type Line, span } from './line.ts';
+
+// Markdown is read a line at a time, so that a stream's earlier lines never change and cost nothing to keep.
+export const FENCE = /^\s*(```|~~~)/;
+const BLOCK_MARK = /^(\s*)(#{1,6} +|[-*+] +|> ?)?(.*)$/s;
+const INLINE_ROLES: Partial<Record<string, Role>> = { strong: 'strong', em: 'emphasis', link: 'link' };
+
+function inline(tokens: Token[], role: Role): Line {
+  return (tokens as MarkedToken[]).flatMap((token) => {
+    if (token.type === 'codespan') return [span(token.text, 'code')];
+    const inner = INLINE_ROLES[token.type];
+    if (!inner || !('tokens' in token)) return [span(token.type === 'escape' ? token.text : token.raw, role)];
+    const target = token.type === 'link' && token.raw.startsWith('[') ? [span(` (${token.href})`, 'muted')] : [];
+    return [...inline(token.tokens ?? [], inner), ...target];
+  });
+}
+
+export function markdownLine(text: string, isCode: boolean): Line {
+  if (FENCE.test(text)) return [span(text, 'muted')];
+  if (isCode) return [span(text, 'code')];
+  const [, indent = '', mark = '', rest = ''] = BLOCK_MARK.exec(text) ?? [];
+  const styled = (role: Role) => (/[*`[\\]/.test(rest) ? inline(Lexer.lexInline(rest), role) : [span(rest, role)]);
+  if (mark.startsWith('#')) return styled('heading');
+  if (mark === '') return [span(indent), ...styled('text')];
+  return [span(`${indent}${mark.startsWith('>') ? '│' : '•'} `, 'muted'), ...styled('text')];
+}
+
+export function markdownLines(text: string): Line[] {
+  let isCode = false;
+  return text
+    .trim()
+    .split(/\r?\n/)
+    .map((line) => {
+      if (FENCE.test(line)) isCode = !isCode;
+      return markdownLine(line, isCode);
+    });
+}

@@ -1,0 +1,99 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { basename, join, resolve } from 'node:path';
+import type { TextProps } from 'ink';
+import { type ParseError, parse } from 'jsonc-parser';
+import { FileError, UsageError } from '../errors.ts';
+import { packageFile } from '../package-files.ts';
+import { PERSONAS } from '../personas/replies.ts';
+import { userFolders } from '../storage/project.ts';
+import { readText } from '../text/read-text.ts';
+
+const ROLES = [
+  ...(['text', 'muted', 'strong', 'emphasis', 'heading', 'code', 'link', 'accent', 'key', 'border', 'focus'] as const),
+  ...(['selected', 'cursor', 'match', 'good', 'warning', 'bad', 'added', 'removed', 'gates'] as const),
+  ...PERSONAS,
+];
+export type Role = (typeof ROLES)[number];
+
+export interface Theme {
+  name: string;
+  ascii: boolean;
+  styles: Partial<Record<string, TextProps>>;
+}
+
+const EFFECTS = new Map<string, TextProps>([
+  ['bold', { bold: true }],
+  ['dim', { dimColor: true }],
+  ['italic', { italic: true }],
+  ['underline', { underline: true }],
+  ['inverse', { inverse: true }],
+]);
+const COLOUR = /^(on-)?(#[0-9a-f]{6}|gray|(?:black|red|green|yellow|blue|magenta|cyan|white)(?:bright)?)$/;
+
+const themeFolders = () => [join(userFolders().config, 'themes'), packageFile('themes')];
+
+export function themeNames(): string[] {
+  const files = themeFolders().flatMap((folder) => (existsSync(folder) ? readdirSync(folder) : []));
+  return [...new Set(files.filter((file) => file.endsWith('.json')).map((file) => basename(file, '.json')))].sort();
+}
+
+/** By name, or by the path of a file. What a theme leaves out is as in the default one. */
+export function loadTheme(name: string, root: string, env = process.env): Theme {
+  const places = name.endsWith('.json')
+    ? [resolve(root, name), resolve(name)]
+    : themeFolders().map((folder) => join(folder, `${name.toLowerCase()}.json`));
+  const file = places.find(existsSync);
+  if (!file) throw new UsageError(`There is no theme "${name}". Name a .json file, or ${themeNames().join(', ')}.`);
+  const theme = readTheme(file);
+  const styles = env.NO_COLOR
+    ? readTheme(packageFile('themes/mono.json')).styles
+    : { ...readTheme(packageFile('themes/default.json')).styles, ...theme.styles };
+  const locale = env.LC_ALL || env.LC_CTYPE || env.LANG || 'UTF-8';
+  return { name, styles, ascii: theme.ascii || !/utf-?8/i.test(locale) };
+}
+
+function readTheme(file: string): Omit<Theme, 'name'> {
+  const text = (readText(file, 1) ?? '').replace(/^\uFEFF/, '');
+  const refuse = (offset: number, message: string, mend: string) =>
+    new FileError([{ file, line: text.slice(0, Math.max(0, offset)).split('\n').length, message, mend }]);
+  const errors: ParseError[] = [];
+  const json: unknown = parse(text, errors, { allowTrailingComma: true });
+  if (errors.length > 0 || typeof json !== 'object' || json === null || Array.isArray(json)) {
+    throw refuse(errors[0]?.offset ?? 0, 'this is not a JSON object', 'Write it as { "accent": "bold cyan" }');
+  }
+  const theme: Omit<Theme, 'name'> = { ascii: false, styles: {} };
+  for (const [key, value] of Object.entries(json)) {
+    const role = key.toLowerCase();
+    const offset = text.indexOf(`"${key}"`);
+    if (value === null) continue;
+    if (role === 'ascii' && typeof value === 'boolean') {
+      theme.ascii = value;
+      continue;
+    }
+    if (!ROLES.some((known) => known === role)) {
+      throw refuse(offset, `"${key}" is not a role`, `Use "ascii": true, or one of ${ROLES.join(', ')}`);
+    }
+    const style = typeof value === 'string' ? styleOf(value) : null;
+    if (!style) throw refuse(offset, `${JSON.stringify(value)} is not a style`, 'Write one like "bold red on-#202020"');
+    theme.styles[role] = style;
+  }
+  return theme;
+}
+
+function styleOf(words: string): TextProps | null {
+  const parts = (words.toLowerCase().match(/\S+/g) ?? []).map((word) => {
+    const [, isBackground, colour] = COLOUR.exec(word) ?? [];
+    if (!colour) return EFFECTS.get(word);
+    return { [isBackground ? 'backgroundColor' : 'color']: colour.replace('bright', 'Bright') };
+  });
+  return parts.includes(undefined) ? null : Object.assign({}, ...parts);
+}
+
+export const GLYPHS = '─│╭╮╰╯✓✗●○◆▸❯•·…−→↑↓█░▁▂▃▄▅▆▇';
+const STAND_INS = '-|+++++x*o!>>*-~->^v#._.-=+*%';
+const GLYPH = new RegExp(`[${GLYPHS}]`, 'g');
+
+/** One character for one, so that nothing moves. */
+export function toAscii(text: string): string {
+  return text.replace(GLYPH, (glyph) => STAND_INS.charAt(GLYPHS.indexOf(glyph)));
+}
