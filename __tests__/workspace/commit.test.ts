@@ -106,6 +106,6 @@ test('revert undoes several commits in one, or nothing on a conflict', async () 
   const second = await build('echo 2 > b.txt', { on: first });
   const third = await build('touch c.txt', { on: second });
   expect(await paths((await lane.revert([second, first], third, 'Undo')).commit)).toEqual(['c.txt']);
-  expect(await lane.revert([first], third, 'Undo')).toBeNull();
+  expect(await lane.revert([first], third, 'Undo')).toEqual({ kind: 'conflict', paths: ['b.txt'] });
   expect(await lane.isTouched()).toBe(false);
 });

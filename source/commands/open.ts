@@ -1,9 +1,12 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { execa } from 'execa';
+import { agentEnvironment } from '../agents/environment.ts';
 import { checksOf } from '../config/checks.ts';
 import { UsageError } from '../errors.ts';
 import { sharedFilesOf } from '../runner/sources.ts';
+import { oneLine } from '../text/printable.ts';
+import { SPARE_LANE } from '../workflow/actions.ts';
 import { oneFeature } from '../workflow/decide.ts';
 import { isUnderWay } from '../workflow/features.ts';
 import { openWorkspace } from '../workspace/open-workspace.ts';
@@ -48,10 +51,14 @@ export function define(command: Command): void {
       tell(
         `This is the work on ${id}, in ${lane.directory}.${setup ? ` Run \`${setup}\` if you need it.` : ''} Exit the shell when you are done.`,
       );
-      const inherited = Object.entries(process.env).filter(
-        (entry): entry is [string, string] => entry[1] !== undefined,
-      );
-      const env = lane.environment(Object.fromEntries(inherited));
+      // What a gate sees, so that a test run by hand behaves alike.
+      const env = {
+        ...lane.environment(agentEnvironment(config, null, process.env)),
+        HARNESS_FEATURE: oneLine(id),
+        HARNESS_ROUND: String(Math.max(record.round, 1)),
+        HARNESS_BASE: work.base,
+        HARNESS_LANE: String(SPARE_LANE),
+      };
       await execa(process.env.SHELL || '/bin/sh', {
         cwd: lane.directory,
         env,

@@ -1,12 +1,12 @@
 import type { Command } from 'commander';
+import { loadConfig } from '../config/load-config.ts';
 import { UsageError } from '../errors.ts';
-import { joinParts } from '../personas/briefs/sections.ts';
-import { receiptJson, receiptMarkdown } from '../reports/receipt.ts';
-import { oneLine } from '../text/printable.ts';
+import { receiptJson, receiptMarkdown, sprintMarkdown } from '../reports/receipt.ts';
+import { isOnSubscription } from '../reports/terms.ts';
+import { loadState } from '../storage/load-state.ts';
 import type { FeatureRecord } from '../workflow/state.ts';
 import { example } from './command.ts';
 import { projectOf } from './find-project.ts';
-import { readStanding } from './overview.ts';
 import { print, printJson } from './terminal.ts';
 
 export function define(command: Command): void {
@@ -15,25 +15,30 @@ export function define(command: Command): void {
     .option('--json', 'for scripts')
     .addHelpText('after', example('harness report > receipts.md', 'harness report s1-feat-003 --json'))
     .action(async (id: string | undefined, { json }: { json?: boolean }) => {
-      const { state } = await readStanding(projectOf(command), {});
+      const project = projectOf(command);
       // Receipts come from the journal alone, so those of archived sprints are still there.
+      const { state } = await loadState(project);
+      const billing = () => ({
+        subscription: isOnSubscription(loadConfig(project, { file: state.run?.options.configFile })),
+      });
       const records = Object.values(state.features).filter(({ work }) => work);
-      const feature = records.findLast((record) => record.id === id || record.key === id);
-      if (feature) return json ? printJson(receiptJson(feature)) : print(receiptMarkdown(feature));
+      const names = (record: FeatureRecord) => [record.id, record.key];
+      const feature =
+        records.findLast((record) => names(record).some((name) => name === id)) ??
+        records.findLast((record) => names(record).some((name) => name.toLowerCase() === id?.toLowerCase()));
+      if (feature) return json ? printJson(receiptJson(feature)) : print(receiptMarkdown(feature, billing()));
 
       const latest = records.filter(({ key }) => state.run?.features.includes(key));
-      const sprints = id ? [id] : [...new Set((latest.length > 0 ? latest : records.slice(-1)).map(sprintOf))];
-      const members = records.filter((record) => sprints.includes(sprintOf(record)));
+      const sprints = id
+        ? [id]
+        : [...new Set((latest.length > 0 ? latest : records.slice(-1)).map(({ sprint }) => sprint))];
+      const members = records.filter(({ sprint }) => sprints.includes(sprint));
       if (id && members.length === 0)
         throw new UsageError(
           `There is no receipt for ${id}: harness has not worked on a feature or sprint of that id.`,
         );
       if (json) return printJson({ version: 1, sprints, features: members.map(receiptJson) });
       if (members.length === 0) return print('There are no receipts yet.');
-      return print(joinParts(`# Receipts for ${oneLine(sprints.join(', '))}`, ...members.map(receiptMarkdown)));
+      return print(sprintMarkdown(sprints, members, billing()));
     });
-}
-
-function sprintOf({ key, id }: FeatureRecord): string {
-  return key.slice(0, key.lastIndexOf(`/${id}`));
 }

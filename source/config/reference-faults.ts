@@ -1,3 +1,4 @@
+import { PLACEHOLDERS, placeholdersIn } from './commit-message.ts';
 import { dotted, type KeyPath, suggest } from './keys.ts';
 import { providerNames, providerSettings } from './providers.ts';
 import { AGENTS, type Config } from './schema.ts';
@@ -5,7 +6,12 @@ import type { Fault } from './shape-problems.ts';
 
 /** What can only be judged once the layers are combined. */
 export function referenceFaults(config: Config): Fault[] {
-  return [...incompleteProviders(config), ...unknownProviders(config), ...repeatedGates(config)];
+  return [
+    ...incompleteProviders(config),
+    ...unknownProviders(config),
+    ...repeatedGates(config),
+    ...unknownPlaceholders(config),
+  ];
 }
 
 function incompleteProviders(config: Config): Fault[] {
@@ -44,4 +50,14 @@ function repeatedGates({ gates = [] }: Config): Fault[] {
       ? [{ path: ['gates', index], message: `two gates are named "${name}"`, mend: 'Rename one' }]
       : [],
   );
+}
+
+function unknownPlaceholders({ commit_message }: Config): Fault[] {
+  return placeholdersIn(commit_message)
+    .filter((name) => !PLACEHOLDERS.includes(name))
+    .map((name) => ({
+      path: ['commit_message'],
+      message: `commit_message has the unknown placeholder {${name}}`,
+      mend: suggest(name, PLACEHOLDERS),
+    }));
 }

@@ -6,6 +6,10 @@ import { verdictOf } from '../workflow/review.ts';
 import type { Criterion, FeatureRecord, TrackedFinding } from '../workflow/state.ts';
 import { describeSpend, usageJson } from './spend.ts';
 
+interface Billing {
+  subscription?: boolean;
+}
+
 /** `measured` is what the harness saw for itself; `model` is what models said. */
 export function receiptJson(record: FeatureRecord) {
   const { id, key, title, round, gates, files, weakened, warnings, agents, review, findings, lucy, assumptions } =
@@ -14,6 +18,7 @@ export function receiptJson(record: FeatureRecord) {
   return {
     id,
     key,
+    sprint: record.sprint,
     title,
     status: statusOfRecord(record),
     verdict: landed ? verdictOf(record) : null,
@@ -49,13 +54,26 @@ export function receiptJson(record: FeatureRecord) {
   };
 }
 
-/** Outside text stays text: on one line, and unable to open HTML. */
+/** Outside text stays text: on one line, and unable to open HTML or to load an image. */
 function inline(text: string | null): string {
-  return oneLine(text ?? '').replace(/<(?=[a-z!/])/gi, '\\<');
+  return oneLine(text ?? '').replace(/\\*(<(?=[a-z!/?])|(?<=!)\[)/gi, (found) => found.replace(/./g, '\\$&'));
 }
 
-export function receiptMarkdown(record: FeatureRecord): string {
-  const { status, verdict, blocked_reason: reason, model } = receiptJson(record);
+function code(text: string): string {
+  const longest = Math.max(0, ...(text.match(/`+/g) ?? []).map(({ length }) => length));
+  const [fence, gap] = ['`'.repeat(longest + 1), longest > 0 ? ' ' : ''];
+  return fence + gap + oneLine(text) + gap + fence;
+}
+
+export function sprintMarkdown(sprints: string[], records: FeatureRecord[], billing: Billing): string {
+  return joinParts(
+    `# Receipts for ${inline(sprints.join(', '))}`,
+    ...records.map((record) => receiptMarkdown(record, billing)),
+  );
+}
+
+export function receiptMarkdown(record: FeatureRecord, billing: Billing = {}): string {
+  const { status, verdict, model } = receiptJson(record);
   const said = [
     model.summary && `Lucy: ${inline(model.summary)}`,
     model.notes && `Lucy's notes: ${inline(model.notes)}`,
@@ -66,10 +84,15 @@ export function receiptMarkdown(record: FeatureRecord): string {
   ].filter((line) => typeof line === 'string');
   return joinParts(
     `## ${inline(record.id)}: ${inline(record.title)}`,
-    `**${verdict ?? status.replace('_', ' ')}**${reason ? `: ${inline(reason)}` : whyNotVerified(record)}`,
-    `### Measured by the harness\n\n${bullets(measurements(record))}`,
+    `**${verdict ?? status.replace('_', ' ')}**${whyBlocked(record) || whyNotVerified(record)}`,
+    `### Measured by the harness\n\n${bullets(measurements(record, billing))}`,
     said.length > 0 && `### In the models' words\n\n${bullets(said)}`,
   );
+}
+
+function whyBlocked({ blockedReason, lucy }: FeatureRecord): string {
+  if (blockedReason === null) return '';
+  return lucy?.outcome === 'blocked' ? ': Lucy gave up' : `: ${inline(blockedReason)}`;
 }
 
 function whyNotVerified(record: FeatureRecord): string {
@@ -78,7 +101,7 @@ function whyNotVerified(record: FeatureRecord): string {
   return record.review?.criteria.every(({ met }) => met) ? ': no gate ran on it' : ': nobody could check a criterion';
 }
 
-function measurements(record: FeatureRecord): string[] {
+function measurements(record: FeatureRecord, billing: Billing): string[] {
   const { commit, branch, measured } = receiptJson(record);
   const [added, removed] = measured.files.reduce(
     ([more, less], file) => [more + file.added, less + file.removed],
@@ -90,13 +113,13 @@ function measurements(record: FeatureRecord): string[] {
     branch && `Branch: ${branch} (${size})`,
     ...measured.gates.map(({ name, run, exit_code, seconds, tree, flaky }) => {
       const ending = exit_code === null ? 'stopped' : `exit ${exit_code}`;
-      return `Gate ${inline(name)} (\`${oneLine(run)}\`): ${ending} in ${seconds.toFixed(1)}s on tree ${tree.slice(0, 12)}${flaky ? ', flaky' : ''}`;
+      return `Gate ${inline(name)} (${code(run)}): ${ending} in ${seconds.toFixed(1)}s on tree ${tree.slice(0, 12)}${flaky ? ', flaky' : ''}`;
     }),
     ...measured.weakened_tests.map((line) => `Weakened check: ${inline(line)}`),
     ...measured.warnings.map((line) => `Warning: ${inline(line)}`),
     `Rounds: ${measured.rounds}${measured.seconds === null ? '' : `, in ${formatDuration(measured.seconds * 1000)}`}`,
     measured.agents.length > 0 && `Agents: ${inline(measured.agents.join(', '))}`,
-    `Spend: ${describeSpend(record.spend)}`,
+    `Spend: ${describeSpend(record.spend, billing)}`,
   ].filter((line) => typeof line === 'string');
 }
 

@@ -1,5 +1,6 @@
 import { statSync } from 'node:fs';
-import type { Board } from '../board/board.ts';
+import type { Board, Feature } from '../board/board.ts';
+import { isEased } from '../board/eased.ts';
 import { progressFile } from '../board/progress.ts';
 import { findBoard, readBoard } from '../board/read-board.ts';
 import { layerFiles } from '../config/layers.ts';
@@ -29,6 +30,10 @@ export class Sources {
   config: Config;
   /** Why the board cannot be read at present. */
   boardError: UsageError | null = null;
+  /** While an agent works in the checkout: the features that no edit may take off its list. */
+  owed: Feature[] | null = null;
+  /** About edits that were put back, until a receipt takes them. */
+  readonly warnings: string[] = [];
   #stamps = { board: '', config: '' };
 
   constructor(
@@ -47,7 +52,8 @@ export class Sources {
     if (stamp === this.#stamps.board) return;
     this.#stamps.board = stamp;
     this.boardError = attempt(() => {
-      this.board = readBoard(this.board.file, this.project.root);
+      const board = readBoard(this.board.file, this.project.root);
+      if (!this.owed || !isEased(this.owed, board.features)) this.board = board;
     });
   }
 

@@ -11,6 +11,8 @@ export type Rebase =
   /** `commit` sits on the new base, with conflict markers in `paths`. */
   | { kind: 'conflict'; commit: string; paths: string[] };
 
+export type Revert = { kind: 'reverted'; commit: string; tree: string } | { kind: 'conflict'; paths: string[] };
+
 export type Landing =
   | { kind: 'landed' }
   /** The branch has gone on since: rebase and try again. */
@@ -30,8 +32,8 @@ export interface Lane {
   /** `saved` as one commit on `base`, made with the project's hooks. Leaves the lane at that commit. */
   commit(saved: string, base: string, message: string, signal?: AbortSignal): Promise<Commit>;
   rebase(commit: string, base: string, onto: string): Promise<Rebase>;
-  /** One commit on `onto` that reverts `commits`, newest first; null on a conflict. */
-  revert(commits: string[], onto: string, message: string): Promise<{ commit: string; tree: string } | null>;
+  /** One commit on `onto` that reverts `commits`, newest first. */
+  revert(commits: string[], onto: string, message: string): Promise<Revert>;
   /** Changes when `setup` must run again: the lane is new, or its dependency manifests changed. */
   needsSetup(command: string): Promise<boolean>;
   markSetUp(command: string): Promise<void>;

@@ -3,6 +3,7 @@ import { archiveFolder } from '../../board/archived.ts';
 import type { FeatureStatus } from '../../board/board.ts';
 import { addFeatures, setStatus, splitFeature } from '../../board/edit-board.ts';
 import { addProgress, type ProgressNote, progressFile } from '../../board/progress.ts';
+import { FIX_PREFIX } from '../../config/commit-message.ts';
 import { featuresUnderTest } from '../../personas/briefs/amy.ts';
 import type { FeatureDraft } from '../../personas/replies.ts';
 import { clip, oneLine } from '../../text/printable.ts';
@@ -80,7 +81,7 @@ export function addFixes(runner: Runner): void {
   );
   const drafts = [...failures].map(([title, { detail }]) =>
     draftOf(
-      `Fix: ${title}`,
+      FIX_PREFIX + title,
       detail,
       [`The cause of this failure is fixed, and a test or gate would catch its return: ${title}`],
       'high',

@@ -53,7 +53,7 @@ export async function checkWork(runner: Runner, key: string, laneNumber: number,
   const { workspace } = await runner.tools();
   const { branch, base, commit: saved } = workOf(runner, key);
   const trial = { feature: key, round: Math.max(recordOf(runner, key).round, 1), lane: laneNumber, base, signal };
-  const { commit, rejection, warnings } = await commitWork(runner, trial, saved);
+  const { commit, rejection, warnings: aboutHooks } = await commitWork(runner, trial, saved);
   const due = gatesDue(runner, 'round');
   const gates = rejection ? [] : await runGates(runner, { ...trial, commit, gates: due });
   const commands = runner.checks.gates.map(({ run }) => run);
@@ -63,6 +63,7 @@ export async function checkWork(runner: Runner, key: string, laneNumber: number,
     workspace.changedFiles(base, commit),
     workspace.weakenedChecks(base, commit, commands),
   ]);
+  const warnings = [...aboutHooks, ...runner.sources.warnings.splice(0)];
   runner.record({ type: 'work_checked', key, commit, tree, baseTree, rejection, gates, files, weakened, warnings });
   await workspace.setBranch(branch, commit);
 }

@@ -5,6 +5,8 @@ import type { Runner } from '../runner.ts';
 import { gatesDue, runGates } from './gates.ts';
 import { recordOf } from './lookups.ts';
 
+const IDS_IN_SUBJECT = 4;
+
 /** Reverts the features in one new commit, which is gated and landed like any other. */
 export async function undoFeatures(runner: Runner, laneNumber: number, signal: AbortSignal): Promise<void> {
   const { workspace } = await runner.tools();
@@ -21,12 +23,13 @@ export async function undoFeatures(runner: Runner, laneNumber: number, signal: A
   const base = await workspace.head();
   const ids = records.map(({ id }) => oneLine(id));
   const message = [
-    `revert: ${ids.join(', ')}`,
+    `revert: ${ids.length > IDS_IN_SUBJECT ? `${ids.at(-1)} and what depends on it` : ids.join(', ')}`,
     commits.map((commit) => `This reverts commit ${commit}.`).join('\n'),
     ids.map((id) => `Reverts: ${id}`).join('\n'),
   ];
   const reverted = await workspace.lane(laneNumber).revert(commits, base, message.join('\n\n'));
-  if (!reverted) return end('The revert conflicts with later commits.');
+  if (reverted.kind === 'conflict')
+    return end(`The revert conflicts with later commits, in ${reverted.paths.join(', ')}.`);
 
   const { commit } = reverted;
   const isBare = await workspace.isNewProject(commit);

@@ -26,7 +26,7 @@ export function openLane(worktree: Worktree): Lane {
       const { tree, conflicts } = await apply(worktree, onto, ['revert', '--no-commit', ...commits]);
       const commit = conflicts.length > 0 ? null : await history.commitOn(onto, tree, message, 'final');
       await checkOut(worktree, commit ?? onto);
-      return commit === null ? null : { commit, tree };
+      return commit === null ? { kind: 'conflict', paths: conflicts } : { kind: 'reverted', commit, tree };
     },
     needsSetup: (command) => needsSetup(worktree, command),
     async markSetUp(command) {
@@ -38,15 +38,14 @@ export function openLane(worktree: Worktree): Lane {
 }
 
 async function rebase(worktree: Worktree, commit: string, base: string, onto: string): Promise<Rebase> {
-  const { context } = worktree;
-  const { history } = context;
+  const { history } = worktree.context;
   const [facts, message] = await Promise.all([history.factsOf(commit), history.messageOf(commit)]);
   const single = facts.parents.join() === base ? commit : await history.commitTree(facts.tree, [base], message);
   const { tree, conflicts } = await apply(worktree, onto, ['cherry-pick', '--no-commit', single]);
   const rebased = await history.commitOn(onto, tree, message, conflicts.length > 0 ? 'draft' : 'final');
   await checkOut(worktree, rebased);
   if (conflicts.length === 0) return { kind: 'rebased', commit: rebased, tree };
-  return { kind: 'conflict', commit: rebased, paths: conflicts.map((path) => projectPath(context, path)) };
+  return { kind: 'conflict', commit: rebased, paths: conflicts };
 }
 
 /** Runs a command that merges into `onto`. The tree has conflict markers where it could not. */
@@ -55,7 +54,7 @@ async function apply(
   onto: string,
   command: string[],
 ): Promise<{ tree: string; conflicts: string[] }> {
-  const { git, notes } = worktree;
+  const { context, git, notes } = worktree;
   await checkOut(worktree, onto, { bare: true });
   updateRecord(notes, { tree: null });
   const { ok, stderr } = await git.attempt(command);
@@ -65,5 +64,5 @@ async function apply(
   if (!ok) await git.run(['update-index', '--add', '--remove', '-z', '--stdin'], { input: nulTerminated(conflicts) });
   const tree = await git.run(['write-tree']);
   updateRecord(notes, { tree });
-  return { tree, conflicts };
+  return { tree, conflicts: conflicts.map((path) => projectPath(context, path)) };
 }

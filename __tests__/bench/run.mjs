@@ -1,0 +1,32 @@
+// npm run bench [-- NAME…]. A benchmark is a NAME.bench.mjs whose default export resolves to its figures, each
+// { figure, ratio, target, detail }. A figure is met when its ratio is at most its target, unless it gives `met`.
+import { readdirSync } from 'node:fs';
+import { cpus, loadavg } from 'node:os';
+
+const SUFFIX = '.bench.mjs';
+const known = readdirSync(import.meta.dirname)
+  .filter((file) => file.endsWith(SUFFIX))
+  .map((file) => file.slice(0, -SUFFIX.length));
+const names = process.argv.length > 2 ? process.argv.slice(2) : known;
+const unknown = names.filter((name) => !known.includes(name));
+if (unknown.length > 0) {
+  console.error(`There is no benchmark ${unknown.join(', ')}. Use some of: ${known.join(', ')}.`);
+  process.exit(2);
+}
+
+console.error(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}, load ${loadavg()[0].toFixed(1)}`);
+const rows = [['Figure', 'Measured', 'Target', 'Result', 'Detail']];
+for (const name of names) {
+  console.error(`Measuring ${name}…`);
+  const { default: measure } = await import(`./${name}${SUFFIX}`);
+  for (const { figure, ratio, target, detail, or, met = ratio <= target } of await measure()) {
+    rows.push([figure, `${ratio.toFixed(2)}×`, `≤ ${target}×${or ? ` or ${or}` : ''}`, met ? 'met' : 'missed', detail]);
+    if (!met) process.exitCode = 1;
+  }
+}
+
+const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+for (const row of rows) {
+  const cells = row.map((cell, column) => cell.padEnd(widths[column]));
+  console.log(cells.join('  ').trimEnd());
+}

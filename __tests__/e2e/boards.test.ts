@@ -1,0 +1,148 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { project } from '../support/project.ts';
+
+const COMMAND = 'touch "$HOME/ran"';
+const json = (value) => `${JSON.stringify(value, null, '\t').replaceAll('\n', '\r\n')}\r\n`;
+const story = (id, priority) => ({ id, title: `Story ${id}`, acceptanceCriteria: [COMMAND], priority, passes: false });
+const task = (id, dependencies) => ({
+  id,
+  title: `Task ${id}`,
+  testStrategy: COMMAND,
+  status: 'pending',
+  dependencies,
+});
+
+// Each has two open features, the first of which runs first.
+const FORMATS = [
+  {
+    file: 'scripts/ralph/prd.json',
+    text: json({ branchName: 'ralph/jars', userStories: [story('US-001', 1), story('US-002', 2)] }),
+    tick: ['"passes": false', '"passes": true'],
+  },
+  {
+    file: 'feature_list.json',
+    text: json(['One', 'Two'].map((description) => ({ description, steps: [COMMAND], passes: false }))),
+    tick: ['"passes": false', '"passes": true'],
+  },
+  {
+    file: '.taskmaster/tasks/tasks.json',
+    text: json({ master: { tasks: [task(1, []), task(2, [1])] } }),
+    tick: ['"status": "pending"', '"status": "done"'],
+  },
+  {
+    file: 'specs/001-jars/tasks.md',
+    text: `# Tasks\n\n- [ ] T001 Store jars\n  - ${COMMAND}\n- [ ] T002 List jars\n`,
+    tick: ['[ ]', '[x]'],
+  },
+];
+
+describe.each(FORMATS)('$file', ({ file, text, tick }) => {
+  const open = (script = {}) => project({ features: null, files: { [file]: text }, script });
+
+  test('runs in place, and completing a feature changes one value', async () => {
+    const place = open();
+    expect((await place.status()).features).toMatchObject({ total: 2, pending: 2 });
+    expect(existsSync(place.path('.agent-harness'))).toBe(false);
+
+    await place.expectExit(0, 'code', '--once');
+    expect(place.read(file)).toBe(text.replace(...tick));
+    expect(place.turns('lucy')[0].prompt).toContain(COMMAND);
+    expect(existsSync(place.path('../home/ran'))).toBe(false);
+    expect(readdirSync(place.root)).not.toContain('features.json');
+    expect(place.git('status', '--porcelain')).toBe('');
+  });
+
+  test("takes a plan and Amy's fixes in its own format", async () => {
+    const place = open({
+      robin: (_turn, { sprint }) => ({ plan: 'The plan.', sprint: sprint('Label jars') }),
+      amy: ({ round }) => ({ summary: 'Tried', failures: round === 1 ? [{ kind: 'code', title: 'Lids leak' }] : [] }),
+    });
+    await place.expectExit(0, 'run', 'Labels', '--no-checkpoint');
+    expect((await place.status()).features).toMatchObject({ total: 4, completed: 4 });
+    expect(place.read(file)).toMatch(/Label jars[\s\S]*Fix: Lids leak/);
+    expect(place.git('log', '--format=%s').split('\n')).toContain('fix: Lids leak');
+    await place.expectExit(0, 'validate');
+  });
+
+  test('keeps a blocked feature blocked across runs, until it is retried', async () => {
+    const place = open({ lucy: () => ({ outcome: 'blocked', summary: 'It only adds failing tests' }) });
+    const { next_feature: id } = await place.status();
+    await place.expectExit(3, 'code', '--once');
+    expect(place.read(file)).toBe(text);
+    expect((await place.status()).features.blocked).toBe(1);
+
+    place.setScript({});
+    await place.harness('code');
+    expect(place.landed()).not.toContain(id);
+    await place.expectExit(0, 'retry', id);
+    await place.expectExit(0, 'code');
+    expect(place.read(file)).toBe(text.replaceAll(...tick));
+  });
+});
+
+test("Lucy gets Ralph's notes, and the user is offered its branch", async () => {
+  const [{ file, text }] = FORMATS;
+  const place = project({
+    features: null,
+    files: { [file]: text, 'scripts/ralph/progress.txt': 'Lids are metric.\n' },
+  });
+  const { stderr } = await place.expectExit(0, 'code');
+  expect(stderr).toContain('The board names the branch ralph/jars');
+  expect(place.turns('lucy')[0].prompt).toContain('Lids are metric.');
+  expect(place.git('branch')).toBe('* main');
+});
+
+test('a lane cannot tick the board', async () => {
+  const text = '- [ ] T1 One\n- [ ] T2 Two\n';
+  const place = project({
+    features: null,
+    files: { 'docs/todo list.md': text },
+    script: { lucy: (_turn, { write }) => write('docs/todo list.md', '- [x] T1 One\n- [x] T2 Two\n') },
+  });
+  await place.expectExit(0, 'code', '--once', '--board', 'docs/todo list.md');
+  expect(place.read('docs/todo list.md')).toBe(text.replace('[ ]', '[x]'));
+});
+
+test('ids and titles stay text in paths, refs, commands and commits', async () => {
+  const ids = [
+    '../../../out',
+    '--force',
+    'a b..c~^:?*[.lock',
+    '$(touch $HOME/ran)',
+    'x\nFeature: forged',
+    '__proto__',
+    '功能',
+  ];
+  const title = '# `touch $HOME/ran` $& {id} \x1b[2J\n\nSigned-off-by: Nobody\nFeature: forged';
+  const place = project({
+    features: ids.map((id) => ({ id, title })),
+    config: {
+      commit_message: '{title}',
+      gates: [{ name: 'test', run: 'test -n "$HARNESS_BASE"' }],
+      checkpoints: 'feature',
+    },
+    script: { lucy: ({ feature }, { write }) => write(Buffer.from(feature).toString('hex'), '') },
+  });
+  const { stderr } = await place.expectExit(3, 'code', '--parallel', '3');
+  const branches = place.git('branch', '--list', 'harness/*', '--format=%(refname:short)').split('\n');
+  expect(branches.filter((name) => /^harness\/\w[\w-]*$/.test(name))).toHaveLength(ids.length);
+  expect(readdirSync(place.path('.agent-harness/code')).filter((name) => /^\w[\w-]*$/.test(name))).toHaveLength(
+    ids.length,
+  );
+  await place.expectExit(0, 'resume', '--no-checkpoint');
+
+  const plain = ids.map((id) => id.replace('\n', ' '));
+  const trailers = place.git('log', '--format=%(trailers)').split('\n').filter(Boolean);
+  expect(trailers.sort()).toEqual(plain.map((id) => `Feature: ${id}`).sort());
+  expect(place.git('log', '-1', '--format=%s', '--grep=^Feature: --force')).toBe(
+    '# `touch $HOME/ran` $& {id} Signed-off-by: Nobody Feature: forged',
+  );
+  await place.expectExit(0, 'undo', '-y', '--', ids[4]);
+  expect(place.git('log', '-1', '--format=%(trailers)', '--grep=^revert')).toBe(`Reverts: ${plain[4]}`);
+
+  const printed = await Promise.all(['status', 'report', 'logs'].map((name) => place.expectExit(0, name)));
+  expect(stderr + printed.map(({ stdout }) => stdout).join()).not.toContain('\x1b');
+  const everything = readdirSync(place.base, { recursive: true });
+  expect(everything.filter((path) => /(^|\/)(ran|out)$/.test(path))).toEqual([]);
+});

@@ -1,0 +1,161 @@
+import { expect, test } from 'vitest';
+import { project } from '../support/project.ts';
+
+/** Each turn of Lucy's goes on only once the test releases `go-ID`. */
+const held = {
+  async lucy({ feature }, { mark, until }) {
+    mark(`at-${feature}`);
+    await until(`go-${feature}`);
+  },
+};
+const orderOf = (place, ...types) =>
+  place
+    .journal()
+    .filter(({ type }) => types.includes(type))
+    .map(({ type, key }) => `${type.replace('feature_', '')} ${key.split('/')[1]}`);
+
+test('a feature starts once its dependencies have landed and a lane is free, not in batches', async () => {
+  const place = project({ features: ['slow', 'a', { id: 'b', dependencies: ['a'] }, 'c'], script: held });
+  const run = place.start('code', '--parallel', '2');
+  await Promise.all([place.reached('at-slow'), place.reached('at-a')]);
+  for (const id of ['a', 'b', 'c']) place.release(`go-${id}`);
+  await expect.poll(() => place.landed()).toEqual(['a', 'b', 'c']);
+  place.release('go-slow');
+  const { exitCode, stderr } = await run;
+
+  expect(exitCode).toBe(0);
+  expect(stderr).toMatch(/^Order: slow, a, b, c$/m);
+  expect(orderOf(place, 'feature_taken', 'feature_landed').join(', ')).toBe(
+    'taken slow, taken a, landed a, taken b, landed b, taken c, landed c, landed slow',
+  );
+  const lanes = place.turns('lucy').map(({ feature, env }) => [feature, env.HARNESS_LANE]);
+  expect(Object.fromEntries(lanes)).toEqual({ slow: '1', a: '2', b: '2', c: '2' });
+  expect(place.git('log', '--merges')).toBe('');
+  expect(place.git('worktree', 'list').split('\n')).toHaveLength(1);
+  expect(place.git('branch')).toBe('* main');
+  expect(place.git('status', '--porcelain')).toBe('');
+});
+
+test('features whose paths overlap, as a folder and a file in it, do not run together', async () => {
+  const place = project({
+    features: [
+      { id: 'a', files_affected: ['src/api/'] },
+      { id: 'b', files_affected: ['./src/api/users.js'] },
+      { id: 'c', files_affected: ['src/api-docs.md'] },
+    ],
+  });
+  await place.expectExit(0, 'code', '--parallel', '3');
+  const order = orderOf(place, 'feature_taken', 'feature_landed');
+  expect(order.slice(0, 2)).toEqual(['taken a', 'taken c']);
+  expect(order.indexOf('taken b')).toBeGreaterThan(order.indexOf('landed a'));
+});
+
+test('two features that pass alone and fail together never both land', async () => {
+  const place = project({
+    features: ['a', 'b'],
+    config: { gates: [{ name: 'apart', run: '! (test -e a.txt && test -e b.txt)' }], rounds: { code: 2 } },
+  });
+  await place.expectExit(3, 'code', '--parallel', '2', '--no-checkpoint');
+  const [winner, ...others] = place.landed();
+  const loser = winner === 'a' ? 'b' : 'a';
+  expect(others).toEqual([]);
+  expect(place.statuses()).toEqual({ [winner]: 'completed', [loser]: 'blocked' });
+  expect(place.turns('lucy').at(-1).prompt).toContain('failed on the tree that would land');
+  expect(place.git('show', `harness/${loser}:${loser}.txt`)).toBe('round 2');
+});
+
+test('a conflict goes back to Lucy with the markers in her lane, and then to Peter', async () => {
+  const place = project({
+    features: ['a', 'b'],
+    files: { 'list.txt': 'start\n' },
+    script: {
+      async lucy({ feature, round }, { read, write, until, folder }) {
+        if (feature === 'b') await until('go-b');
+        if (round === 1) write('list.txt', `start\n${feature}\n`);
+        if (round === 2) write(`${folder}/seen`, read('list.txt'));
+        if (round === 3) write('list.txt', 'start\na\nb\n');
+        return { outcome: 'done', summary: 'Listed' };
+      },
+    },
+  });
+  const run = place.start('code', '--parallel', '2');
+  await expect.poll(() => place.landed()).toEqual(['a']);
+  place.release('go-b');
+  expect((await run).exitCode).toBe(0);
+
+  expect(place.read('../seen')).toMatch(/^start\n<{7} .*\na\n={7}\nb\n>{7} /);
+  expect(place.calls().filter((call) => call.includes(' b '))).toEqual([
+    'lucy b 1',
+    'peter b 1',
+    'lucy b 2',
+    'lucy b 3',
+    'peter b 3',
+  ]);
+  expect(place.turns('lucy').at(-1).prompt).toContain('list.txt still holds conflict markers');
+  expect(place.read('list.txt')).toBe('start\na\nb\n');
+  expect(place.landed()).toEqual(['a', 'b']);
+});
+
+test("one feature's crash, refusal or question stops no other", async () => {
+  const place = project({
+    features: ['crashes', 'asks', 'refuses', { id: 'waits', dependencies: ['asks'] }, 'fine'],
+    script: {
+      lucy({ feature, round }) {
+        if (feature === 'crashes') process.exit(1);
+        if (feature === 'refuses') return { outcome: 'blocked', summary: 'It needs a key' };
+        return feature === 'asks' && round === 1 ? { outcome: 'question', summary: 'Which colour?' } : undefined;
+      },
+    },
+  });
+  await place.expectExit(3, 'code', '--parallel', '2');
+  expect(place.landed()).toEqual(['fine']);
+  const { checkpoints } = await place.status();
+  expect(checkpoints.map(({ feature, kind }) => `${feature} ${kind}`).sort()).toEqual([
+    'asks question',
+    'crashes problem',
+  ]);
+
+  await place.expectExit(
+    0,
+    'approve',
+    '--id',
+    checkpoints.find(({ kind }) => kind === 'question').id,
+    '--answer',
+    'Red',
+  );
+  await place.expectExit(3, 'resume');
+  expect(place.landed()).toEqual(['fine', 'asks', 'waits']);
+});
+
+test('lanes share one budget, and reaching it stops them all', async () => {
+  const place = project({
+    features: ['a', 'b', 'c'],
+    script: {
+      async lucy({ feature }, { emit, mark, until }) {
+        mark(`at-${feature}`);
+        for (const id of ['a', 'b', 'c']) await until(`at-${id}`);
+        emit({ type: 'usage', input: 400, cache_write: 0, cache_read: 0, output: 0 });
+        await until('never');
+      },
+    },
+  });
+  await place.expectExit(3, 'code', '--parallel', '3', '--budget', '1500');
+  expect(await place.status()).toMatchObject({
+    stop_reason: 'budget',
+    checkpoints: [{ kind: 'budget', feature: null }],
+  });
+
+  place.setScript({});
+  await place.expectExit(0, 'approve', '--answer', '10k');
+  await place.expectExit(0, 'resume');
+  expect(place.landed().sort()).toEqual(['a', 'b', 'c']);
+});
+
+test('the gates of a feature get the lane of its turns', async () => {
+  const place = project({
+    features: ['a', 'b'],
+    config: { gates: [{ name: 'port', run: 'echo "$HARNESS_FEATURE $HARNESS_LANE" >> "$HOME/ports"' }] },
+  });
+  await place.expectExit(0, 'code', '--parallel', '2');
+  expect(new Set(place.read('../home/ports').split('\n'))).toEqual(new Set([' 1', 'a 1', 'b 2', '']));
+});
