@@ -18,7 +18,7 @@ export interface Problem {
   mend: string;
 }
 
-export function describeProblem({ file, line, message, mend }: Problem): string {
+function describeProblem({ file, line, message, mend }: Problem): string {
   return `${file}${line === null ? '' : `:${line}`}: ${message}. ${mend}.`;
 }
 

@@ -9,7 +9,7 @@ import type { Redactor } from './redact.ts';
 const TICK_MILLISECONDS = 200;
 const LONGEST_DETAIL = 4000;
 
-export type ShownEvent = Extract<AgentEvent, { type: 'text' | 'tool' | 'tool_result' | 'notice' }>;
+type ShownEvent = Extract<AgentEvent, { type: 'text' | 'tool' | 'tool_result' | 'notice' }>;
 
 export interface Spending {
   /** Since the last report. */

@@ -12,7 +12,7 @@ export interface Position {
   offset: number;
 }
 
-export const START: Position = { state: EMPTY_STATE, offset: 0 };
+const START: Position = { state: EMPTY_STATE, offset: 0 };
 
 /** Ties a snapshot to its own text, this release's shape of state, the project's folder, and both ends of the journal that it folds. */
 function seal(project: Project, offset: number, stateText: string): string {
