@@ -24,7 +24,6 @@ export const Row = memo(
       <Box height={1} flexShrink={0}>
         <Text wrap="truncate">
           {truncate(line, width).map(({ text, role }, index) => (
-            // biome-ignore lint/suspicious/noArrayIndexKey: a span has no identity but its place
             <Text key={index} {...styles[role]}>
               {ascii ? toAscii(text) : text}
             </Text>
@@ -37,7 +36,6 @@ export const Row = memo(
 );
 
 export function Rows({ lines, width }: { lines: Line[]; width: number }) {
-  // biome-ignore lint/suspicious/noArrayIndexKey: a row has no identity but its place
   return lines.map((line, index) => <Row key={index} line={line} width={width} />);
 }
 

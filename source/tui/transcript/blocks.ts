@@ -21,7 +21,7 @@ export function blocksOf(pages: TranscriptLine[][]): Block[][] {
   const result: Block[][] = [];
   const tools = new Map<string, Extract<Block, { type: 'tool' }>>();
   let gate: { block: Extract<Block, { type: 'gate' }>; output: Block[]; page: number } | null = null;
-  let open: Streamed | null = null;
+  let open = null as Streamed | null;
   let isCode = false;
 
   for (const [page, lines] of pages.entries()) {
