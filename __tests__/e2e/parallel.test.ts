@@ -154,6 +154,7 @@ test('lanes share one budget, and reaching it stops them all', async () => {
 test('the gates of a feature get the lane of its turns', async () => {
   const place = project({
     features: ['a', 'b'],
+    files: { 'main.js': '' },
     config: { gates: [{ name: 'port', run: 'echo "$HARNESS_FEATURE $HARNESS_LANE" >> "$HOME/ports"' }] },
   });
   await place.expectExit(0, 'code', '--parallel', '2');

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { HarnessError } from '../errors.ts';
 import { type Git, nulTerminated } from './git.ts';
 
 export const LINK = '120000';
@@ -41,6 +42,8 @@ export function openHistory(git: Git, { home, signs }: { home: string; signs: bo
     if (known) return known;
     const text = await git.run(['rev-list', '-1', '--format=%T %P', '--end-of-options', commit, '--']);
     const [, id = '', tree = '', ...parents] = text.trim().split(/\s+/);
+    // Given a tree, git prints nothing and succeeds.
+    if (tree === '') throw new HarnessError(`${commit} is not a commit.`);
     return remember(knownCommits, id, { id, tree, parents });
   }
 

@@ -41,6 +41,8 @@ export async function openWorkspace(project: Project, options: Options): Promise
     lane: (name) => (vcs === 'off' ? openInPlaceLane(context) : openLane(worktreeOf(context, name))),
     isLanded: (commit) => history.contains(`refs/heads/${target.branch}`, commit),
     land: (commit) => inTurn(() => (vcs === 'off' ? recordLanding(context, commit) : land(context, target, commit))),
+    holdSameCode: async (tree, otherTree) =>
+      (await history.treeChanges(tree, otherTree)).every(({ path }) => context.isShared(path)),
     changedFiles: async (from, to) =>
       (await history.changes(from, to)).map(({ path, added, removed }) => ({
         path: projectPath(context, path),

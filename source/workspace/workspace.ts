@@ -53,6 +53,8 @@ export interface Workspace {
   land(commit: string): Promise<Landing>;
   /** Paths are relative to the project. */
   changedFiles(from: string, to: string): Promise<ChangedFile[]>;
+  /** Whether two trees differ in nothing but the board and the other files that lanes may not edit. */
+  holdSameCode(tree: string, otherTree: string): Promise<boolean>;
   diff(from: string, to: string): Promise<string>;
   /** What in the change breaks the policy, or leaves conflict markers: one sentence each, for Lucy. */
   violations(base: string, commit: string, policy: { allowed_roots: string[]; protected: string[] }): Promise<string[]>;

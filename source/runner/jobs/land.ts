@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import type { Gate } from '../../config/schema.ts';
 import { checkpointDraftSchema } from '../../workflow/checkpoints.ts';
 import { allPassed, type GateResult } from '../../workflow/results.ts';
@@ -64,16 +63,12 @@ async function passesOnFinalTree(runner: Runner, key: string, lane: number, sign
   const { gates: earlier, round } = recordOf(runner, key);
   const { base, commit } = workOf(runner, key);
   const tree = await workspace.treeOf(commit);
-  const stillHolds = async (result: GateResult) => {
-    const changed = result.tree === tree ? [] : await workspace.changedFiles(result.tree, tree);
-    return changed.every(({ path }) => runner.sharedFiles.includes(resolve(runner.project.root, path)));
-  };
 
   const kept: GateResult[] = [];
   const due: Gate[] = [];
   for (const gate of gatesDue(runner, 'round', 'land')) {
     const result = earlier.find(({ name, run, passed }) => passed && name === gate.name && run === gate.run);
-    if (result && (await stillHolds(result))) kept.push(result);
+    if (result && (await workspace.holdSameCode(result.tree, tree))) kept.push(result);
     else due.push(gate);
   }
   if (due.length === 0 && kept.length === earlier.length) return true;
