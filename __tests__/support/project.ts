@@ -72,7 +72,10 @@ export function project({
         .map((entry) => join(entry.parentPath, entry.name))
         .filter((file) => readFileSync(file, 'utf8').includes(text)),
     setScript(next) {
-      const entries = Object.entries(next).map(([persona, play]) => `${persona}: ${play}`);
+      // The text of a method starts with its key.
+      const entries = Object.entries(next).map(([persona, play]) =>
+        new RegExp(`^(async )?${persona}\\(`).test(`${play}`) ? play : `${persona}: ${play}`,
+      );
       writeFileSync(join(place.base, 'script.mjs'), `export default { ${entries.join(',\n')} };`);
     },
     turns: (persona = undefined) =>
