@@ -37,6 +37,12 @@ test.each([
   expect(place.read('progress.md')).toBe(layout.replace('@', added));
 });
 
+test.each(['\n', '\r\n', '\r'])('an entry ends before the rule that follows it, with %j line ends', (eol) => {
+  const texts = [entry(2, '2021-01-02'), entry(1, '2021-01-01')];
+  const { entries } = parseProgress(texts.join('\n\n---\n\n').replaceAll('\n', eol));
+  expect(entries.map(({ text }) => text.replaceAll(eol, '\n'))).toEqual(texts);
+});
+
 test('recent notes are the newest whole entries, wherever they stand', () => {
   const [old, middle, newest] = [entry(1, '2021-01-01'), entry(2, '2021-01-02'), entry(3, '2021-01-02')];
   const place = scratch({ 'progress.md': `${TEMPLATE}${old}\n\n## Sessions\n${middle}\n\n---\n${MARKER}\n${newest}` });

@@ -2,10 +2,10 @@ import { blankBom } from './lines.ts';
 
 /**
  * The text with fenced code as dots and comments as spaces, so that a search finds only what is live, at its true
- * offset. A fence or comment that never closes hides nothing.
+ * offset. A fence or comment that never closes hides nothing. No-break spaces, which come with pasted text, are spaces.
  */
 export function maskMarkdown(source: string): string {
-  const text = blankBom(source);
+  const text = blankBom(source).replaceAll('\u00A0', ' ');
   const opener = /^[ \t]*(`{3,}(?=[^`\r\n]*$)|~{3,}|<!--)/gm;
   const neverClosed = new Set<string>();
   let [masked, done] = ['', 0];

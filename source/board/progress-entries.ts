@@ -12,7 +12,7 @@ export interface ProgressEntry {
 const RULE_OR_BLANK = /^\s*(?:-{3,}\s*)?$/;
 
 function contentLength(section: string): number {
-  const lines = section.split('\n');
+  const lines = section.split(/[\r\n]/);
   const last = lines.findLastIndex((line) => !RULE_OR_BLANK.test(line));
   return lines
     .slice(0, last + 1)

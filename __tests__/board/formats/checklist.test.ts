@@ -28,6 +28,17 @@ test('only live, top-level boxes are tasks', () => {
   ]);
 });
 
+test('no-break spaces from a web page hide no task', () => {
+  const lines = ['- [x] T1 Weigh', '- [ ] T2 [US1] [P] Sift', '  - Twice', '- [ ] T3 [P] Stir'];
+  const board = checklist(...lines.map((line) => line.replaceAll(' ', '\u00A0')));
+  expect(board.read().features).toMatchObject([
+    { id: 'T1', status: 'completed' },
+    { id: 'T2', status: 'pending', criteria: ['Twice'] },
+    { id: 'T3', status: 'pending' },
+  ]);
+  expect(board.needs()).toEqual([[], ['T1'], ['T1']]);
+});
+
 test('a fence that never closes hides no task', () => {
   expect(checklist('```', '- [ ] One').column('title')).toEqual(['One']);
 });

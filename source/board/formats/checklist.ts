@@ -9,7 +9,7 @@ type TaskPlace = Place & Task & { titleStart: number };
 
 // `T012`, `**T012**`, `[T012]` or `WEB-12:`, then Spec Kit's mark for parallel work, before or after a story label.
 const ID = /^(?:\*\*|\[)?(T\d+[a-z]?(?:\.\d+)*|[A-Z]+-\d+(?=(?:\*\*)?:)):?(?:\*\*|\])?:?\s+(?=\S)/;
-const PARALLEL = /^(?:\[P\]\s+(?=\S)|(?=(?:\[\w+\] ){1,3}\[P\]))/i;
+const PARALLEL = /^(?:\[P\]\s+(?=\S)|(?=(?:\[\w+\]\s){1,3}\[P\]))/i;
 
 /** One line, which cannot close a comment that the user left open. */
 function listLine(text: string): string {
@@ -50,7 +50,7 @@ export function listChecklist(text: string, sprint: string): Listing<TaskPlace> 
       description: task.details.join('\n'),
       criteria: task.criteria.map((criterion) => criterion.text).filter(Boolean),
       notes: task.heading && `Listed under: ${task.heading}`,
-      state: { status: text[task.box] === ' ' ? 'pending' : 'completed' },
+      state: { status: /x/i.test(text.charAt(task.box)) ? 'completed' : 'pending' },
       priority: 0,
       needs: [],
       files: [],
