@@ -39,6 +39,14 @@ test("the manifest's steps and the flags' run in place of the gates, with names 
   ]);
 });
 
+test.each([
+  ['', true],
+  ['echo Passed!', false],
+])('a test step that passes after `%s` draws a warning: %s', async (script, isWarned) => {
+  const { stderr, report } = await change(dotnetProject(script), planOf(write('a.cs')), '--apply', '--test', 'App.sln');
+  for (const text of [stderr, report.verification[0].output]) expect(text.includes('no test ran')).toBe(isWarned);
+});
+
 test('a step that runs past its time rolls the change back', async () => {
   const place = dotnetProject('sleep 600');
   const manifest = outside(place, 'm.json', {

@@ -8,6 +8,9 @@ import type { StepResult } from './report.ts';
 import type { Step } from './steps.ts';
 
 const GREEN_TAIL = 3000;
+// Protocol 1 goes by the exit code, and `dotnet test --no-restore` exits 0 in both of these cases.
+const NO_TESTS_RAN =
+  'Warning: dotnet printed nothing, so no test ran. Run `dotnet restore`, and check that this is a test project.';
 
 /** Runs in the checkout, in order, and stops after the first step that fails. */
 export async function runSteps(steps: Step[], { project, config, signal, tell }: Job): Promise<StepResult[]> {
@@ -24,9 +27,10 @@ export async function runSteps(steps: Step[], { project, config, signal, tell }:
         tail = (tail + text).slice(-GREEN_TAIL);
       };
       const result = await runGate(gate, { cwd: project.root, env, tree: '', signal, onOutput, supervisor });
-      const output = redactor.text(result.passed ? printable(tail) : result.output);
+      const isIdle = result.passed && names.kind === 'test' && tail.trim() === '';
+      const output = isIdle ? NO_TESTS_RAN : redactor.text(result.passed ? printable(tail) : result.output);
       results.push({ ...names, exitCode: result.exitCode ?? -1, durationSeconds: result.seconds, output });
-      if (!result.passed && output.trim() !== '') tell(output.trimEnd());
+      if (isIdle || (!result.passed && output.trim() !== '')) tell(output.trimEnd());
       tell(`${gate.name} ${result.passed ? 'passed' : 'failed'} in ${formatDuration(result.seconds * 1000)}.`);
       if (!result.passed) break;
     }
