@@ -1,0 +1,28 @@
+// The two programs under test: how each is started, and how its screen shows the selected feature.
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { CLI } from '../support.mjs';
+
+const PEER = join(import.meta.dirname, '../peer');
+
+export const ours = {
+  command: [process.execPath, CLI, 'tui'],
+  files: { 'harness.yaml': 'gates: [{ name: test, run: "true" }]\n' },
+  startKey: '\r',
+  selected: (number) => `─ US-${number} Feature ${number} `,
+};
+
+export function installPeer() {
+  const modules = join(PEER, 'node_modules');
+  if (!existsSync(join(modules, 'ralph-tui'))) {
+    execFileSync('npm', ['ci', '--prefix', PEER, '--ignore-scripts'], { cwd: PEER, stdio: ['ignore', 2, 2] });
+  }
+  const bun = join(modules, '@oven', readdirSync(join(modules, '@oven'))[0], 'bin/bun');
+  return {
+    command: [bun, join(modules, 'ralph-tui/dist/cli.js'), 'run', '--prd', 'prd.json', '--no-setup', '--serial'],
+    files: { '.ralph-tui/config.toml': 'configVersion = "2.1"\nagent = "claude"\ntracker = "json"\n' },
+    startKey: 's',
+    selected: (number) => `Feature ${number} (US-${number})`,
+  };
+}
