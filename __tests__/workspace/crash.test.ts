@@ -1,3 +1,4 @@
+import { mkdirSync, renameSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { startTimeOf } from '../../source/processes/identity.ts';
 import { startSupervisor } from '../../source/processes/supervisor.ts';
@@ -50,4 +51,19 @@ test("a lane's hook dies with its runner, and the lane can be used again", async
 
   hook(place, 'pre-commit', '');
   expect(await paths((await lane.commit(saved, base, 'feat: x')).commit)).toEqual(['a.txt']);
+});
+
+test("work that could not be saved does not pass for the next feature's", async () => {
+  const place = repository({ 'a.txt': 'a' });
+  const { lane, base, shell, build, paths } = await open(place);
+  const real = `${place.base}/real/git`;
+  mkdirSync(`${place.base}/real`);
+  renameSync(`${place.bin}/git`, real);
+  const failing = `case "$*" in *write-tree*) [ ! -e ${place.base}/broken ] || exit 1 ;; esac; exec ${real} "$@"`;
+  hook(place, 'git', failing, '../bin');
+  place.write({ '../broken': '' });
+  shell('echo first > first.txt');
+  await expect(lane.save(base, 'draft')).rejects.toThrow('write-tree');
+  rmSync(place.path('../broken'));
+  expect(await paths(await build('echo second > second.txt'))).toEqual(['second.txt']);
 });

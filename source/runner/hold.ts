@@ -4,7 +4,7 @@ import { acquireLock } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import { writeArtifacts } from './artifacts.ts';
 import { guardInPlace } from './in-place.ts';
-import { saveWork } from './jobs/lookups.ts';
+import { saveWork } from './jobs/save-work.ts';
 import { Runner } from './runner.ts';
 import { Scheduler } from './scheduler.ts';
 import { tidyUp } from './tidy-up.ts';

@@ -1,3 +1,5 @@
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { archiveSprints } from '../board/archive.ts';
 import { findBoard } from '../board/read-board.ts';
@@ -81,6 +83,7 @@ async function runUnderLock(
     host.attach(runner);
     const notificationsSent = startNotifying(runner);
     runner.record({ type: isNew ? 'run_started' : 'options_changed', options: { ...options, board: board.file } });
+    rmSync(setupMark(project), { force: true });
     runner.record({ type: 'runner_started', attended: host.attended, vcs, target });
     try {
       return await drive(runner, host.interruption);
@@ -90,13 +93,19 @@ async function runUnderLock(
   });
 }
 
+/** There until the first run has started, so that a set-up which was cut short is not taken for a whole one. */
+function setupMark({ home }: Project): string {
+  return join(home, 'setting-up');
+}
+
 async function setUpProject(
   project: Project,
   { createGit, copy }: Intent,
   { options }: Course,
   host: Host,
 ): Promise<void> {
-  if (findBoard(project.root, options.board) !== null) return;
+  if (findBoard(project.root, options.board) !== null && !existsSync(setupMark(project))) return;
+  writeFileSync(setupMark(project), '');
   const needs = await setupNeeds(project);
   const wantsGit = needs.git && createGit !== false && ['auto', 'git'].includes(options.vcs);
   const description = options.planMode === 'full' ? options.idea?.split('\n')[0]?.slice(0, 300) : undefined;

@@ -33,7 +33,7 @@ export class Runner {
   readonly listeners = new Set<Listener>();
   /** Gate passes, by command, tree and base. */
   readonly passes = new Map<string, GateResult>();
-  /** Set once the journal cannot be written, after which nothing more may be done. */
+  /** Set by `halt`, after which nothing more may be done. */
   fatal: HarnessError | null = null;
   #redactor: { config: Config; redactor: Redactor } | null = null;
   #supervisor: Promise<Supervisor> | null = null;
@@ -105,6 +105,14 @@ export class Runner {
     return entry;
   }
 
+  /** Ends the run as a crash would, with the journal and the lanes just as they are. */
+  halt(cause: string): HarnessError {
+    this.fatal ??= new HarnessError(
+      `${cause} All work up to here is kept: mend the cause, then run \`harness resume\`.`,
+    );
+    return this.fatal;
+  }
+
   async close(): Promise<void> {
     await (await this.#supervisor)?.close();
     if (this.state.seq > 0) this.#publish(null);
@@ -114,9 +122,7 @@ export class Runner {
     try {
       return this.journal.append(event);
     } catch (error) {
-      const mend = 'All work up to here is kept: mend the cause, then run `harness resume`.';
-      this.fatal = new HarnessError(`The journal cannot be written (${messageOf(error)}). ${mend}`);
-      throw this.fatal;
+      throw this.halt(`The journal cannot be written (${messageOf(error)}).`);
     }
   }
 

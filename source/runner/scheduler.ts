@@ -56,7 +56,7 @@ export class Scheduler {
     const controller = new AbortController();
     const ended = carryOut(this.runner, job, controller.signal)
       .catch((error: unknown) => controller.signal.aborted || this.#report(job, error))
-      // The journal has failed, and `runner.fatal` says so.
+      // The runner has halted, and `runner.fatal` says so.
       .catch(() => {})
       .then(() => {
         this.#running.delete(running);

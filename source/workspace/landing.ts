@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { type Context, projectPath } from './context.ts';
+import { lackOfRoom } from './disk-room.ts';
 import { literal, NO_HOOKS } from './git.ts';
 import type { Change } from './history.ts';
 import { isInside } from './policy.ts';
@@ -51,7 +52,11 @@ async function tryLanding(context: Context, target: Target, commit: string): Pro
   const operation = operationUnderWay(context);
   if (operation) return clash(`A ${operation} is under way in your checkout. Finish or abort it.`);
   if (!isCheckedOut) return clash(`Your checkout has left ${target.branch}, where this run lands. Switch back to it.`);
-  const obstacle = lockInTheWay(context, target) ?? (await workInTheWay(context, await history.changes(tip, commit)));
+  // A merge that runs out of room leaves half a feature in the checkout.
+  const obstacle =
+    lackOfRoom(context.top) ??
+    lockInTheWay(context, target) ??
+    (await workInTheWay(context, await history.changes(tip, commit)));
   if (obstacle) return clash(obstacle);
 
   const { output } = await runShielded(context, [...MERGE, commit]);

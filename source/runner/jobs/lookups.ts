@@ -1,4 +1,3 @@
-import { existsSync } from 'node:fs';
 import { agentEnvironment } from '../../agents/environment.ts';
 import type { Feature } from '../../board/board.ts';
 import { commitMessageOf } from '../../config/commit-message.ts';
@@ -32,17 +31,6 @@ export function findFeature(runner: Runner, key: string): Feature | undefined {
 
 export function commitMessage(runner: Runner, key: string): string {
   return commitMessageOf(runner.config.commit_message, recordOf(runner, key));
-}
-
-/** Puts what is in the lane on the feature's branch. */
-export async function saveWork(runner: Runner, key: string, laneNumber: number): Promise<void> {
-  const { workspace } = await runner.tools();
-  const { branch, base } = workOf(runner, key);
-  const lane = workspace.lane(laneNumber);
-  if (!existsSync(lane.directory)) return;
-  const commit = await lane.save(base, commitMessage(runner, key));
-  runner.record({ type: 'work_saved', key, commit });
-  await workspace.setBranch(branch, commit);
 }
 
 /** For an agent on this route, or with null for a gate. */

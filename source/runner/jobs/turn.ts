@@ -12,10 +12,12 @@ import type { Turn } from '../../workflow/actions.ts';
 import { capReached, mustStop } from '../../workflow/budget.ts';
 import type { Event, EventOf } from '../../workflow/events.ts';
 import { type Conversation, conversationName } from '../../workflow/state.ts';
+import { requireRoom } from '../../workspace/disk-room.ts';
 import type { Listener, Runner } from '../runner.ts';
 import { runGates } from './gates.ts';
-import { environmentOf, saveWork, workOf } from './lookups.ts';
+import { environmentOf, workOf } from './lookups.ts';
 import { type Part, partFor } from './parts.ts';
+import { saveWork } from './save-work.ts';
 import { inStep, type OpenStep } from './step.ts';
 
 type Ending = EventOf<'turn_replied' | 'turn_failed' | 'step_ended'>;
@@ -26,6 +28,7 @@ export async function playTurn(runner: Runner, turn: Turn, signal: AbortSignal):
   const { workspace } = await runner.tools();
   const lane = workspace.lane(turn.lane);
   const readOnly = persona !== 'lucy' && persona !== 'amy';
+  requireRoom(project.root, project.home);
   const { base, commit } = await prepareLane(runner, turn, readOnly, signal);
 
   const conversation = runner.state.conversations[conversationName(persona, feature)];

@@ -120,7 +120,8 @@ export async function saveTree(worktree: Worktree, base: string): Promise<string
     await git.attempt(['checkout-index', '-a', '-q']);
   }
 
-  const record = readRecord(notes);
+  // If staging fails halfway, the index matches no tree, and the next checkout must not take it for clean.
+  const record = updateRecord(notes, { tree: 'being staged' });
   const { entries, ignored } = await stageFiles(git, (entry) => !isOurs(worktree, record, entry), WHOLE);
   const tree = await git.run(['write-tree']);
   // Lucy may have installed by her manifests, and the next feature here may not have them.

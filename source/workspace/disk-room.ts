@@ -1,0 +1,20 @@
+import { existsSync, statfsSync } from 'node:fs';
+import { HarnessError } from '../errors.ts';
+
+/** Enough for git's index and an ordinary feature. */
+const NEEDED_MEGABYTES = 16;
+
+/** Why nothing should be begun in these folders; null if there is room. */
+export function lackOfRoom(...folders: string[]): string | null {
+  const full = folders.filter(existsSync).find((folder) => {
+    const { blocks, bavail, bsize } = statfsSync(folder);
+    // Some network and FUSE file systems give no size at all.
+    return blocks > 0 && bavail * bsize < NEEDED_MEGABYTES * 2 ** 20;
+  });
+  return full ? `The disk is full: ${full} has under ${NEEDED_MEGABYTES} MB left. Free some space.` : null;
+}
+
+export function requireRoom(...folders: string[]): void {
+  const lack = lackOfRoom(...folders);
+  if (lack) throw new HarnessError(lack);
+}
