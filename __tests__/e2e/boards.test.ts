@@ -56,6 +56,8 @@ describe.each(FORMATS)('$file', ({ file, text, tick }) => {
   test("takes a plan and Amy's fixes in its own format", async () => {
     const place = open({
       robin: (_turn, { sprint }) => ({ plan: 'The plan.', sprint: sprint('Label jars') }),
+      // Task Master's ids repeat across tags, so a file named for the id alone would be there already.
+      lucy: (_turn, { write }) => write(`${process.pid}.js`, ''),
       amy: ({ round }) => ({ summary: 'Tried', failures: round === 1 ? [{ kind: 'code', title: 'Lids leak' }] : [] }),
     });
     await place.expectExit(0, 'run', 'Labels', '--no-checkpoint');

@@ -8,7 +8,7 @@ export function printable(text: string): string {
 }
 
 export function oneLine(text: string): string {
-  return printable(text.replace(/\s+/g, ' ')).trim();
+  return printable(text.replace(/\s/g, ' ')).replace(/ {2,}/g, ' ').trim();
 }
 
 /** Keeps the head and the tail, which is where logs say what ran and how it ended. */

@@ -5,10 +5,12 @@ import { type Item, impliedSprint, type Listing, type NewFeature } from '../list
 import { MEDIUM, priorityWord, readState } from '../words.ts';
 import { labelled, needsField, readItem, unlessEmpty } from './json-item.ts';
 
-const WORDS: Partial<Record<FeatureStatus, string>> = {
+const WORDS: Record<FeatureStatus, string> = {
   pending: 'pending',
   in_progress: 'in-progress',
   completed: 'done',
+  // The journal knows that it is blocked. The file must not go on saying that someone is at work on it.
+  blocked: 'pending',
 };
 
 /** Files from before Task Master had tags hold `tasks` at the top, and it calls them `master`. */
