@@ -3,7 +3,8 @@ import type { Board } from '../board/board.ts';
 import { UsageError } from '../errors.ts';
 import { oneFeature } from '../workflow/decide.ts';
 import { completedKeys, readyFeatures, statusOf, unfinishedFeatures } from '../workflow/features.ts';
-import { type Phase, type RunOptions, runOptionsSchema } from '../workflow/options.ts';
+import type { Phase, RunOptions } from '../workflow/options.ts';
+import { runOptionsSchema } from '../workflow/schemas.ts';
 import type { State } from '../workflow/state.ts';
 
 /** What a command asks for, before it is set against the saved run and the board. */

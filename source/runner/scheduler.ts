@@ -1,7 +1,7 @@
 import { messageOf } from '../errors.ts';
 import { type Action, claimsOf, type Job } from '../workflow/actions.ts';
-import { checkpointDraftSchema } from '../workflow/checkpoints.ts';
 import { next } from '../workflow/next.ts';
+import { checkpointDraftSchema } from '../workflow/schemas.ts';
 import { carryOut } from './carry-out.ts';
 import type { Runner } from './runner.ts';
 

@@ -1,6 +1,6 @@
-import { z } from 'zod';
+import type { z } from 'zod';
+import type { checkpointDraftSchema, choiceSchema } from './schemas.ts';
 
-export const choiceSchema = z.enum(['approve', 'skip', 'revise']);
 export type Choice = z.infer<typeof choiceSchema>;
 
 export type CheckpointKind = 'question' | 'plan' | 'feature' | 'phase' | 'exhausted' | 'budget' | 'problem';
@@ -10,7 +10,7 @@ const SET_ASIDE = 'Skip: set the feature aside on its branch';
 const ASSUME = 'Skip: let the persona assume, on record';
 
 /** Each cause of a checkpoint: its kind, what the keys do, and what an unattended run does. */
-const CAUSES = {
+export const CAUSES = {
   question: { kind: 'question', approve: 'Answer', skip: ASSUME, unattended: 'skip' },
   plan: {
     kind: 'plan',
@@ -55,17 +55,6 @@ const CAUSES = {
 
 export type Cause = keyof typeof CAUSES;
 
-export const checkpointDraftSchema = z.object({
-  cause: z.enum(Object.keys(CAUSES) as Cause[]),
-  /** The key of the one feature that it holds; null holds the whole run. */
-  feature: z.string().nullable().default(null),
-  title: z.string(),
-  detail: z.string().default(''),
-  /** Suggested answers to a question. */
-  options: z.array(z.string()).default([]),
-  /** Choices that its cause would offer, and this one does not. */
-  without: z.array(choiceSchema).default([]),
-});
 export type CheckpointDraft = z.input<typeof checkpointDraftSchema>;
 export type Checkpoint = z.output<typeof checkpointDraftSchema> & { id: string; kind: CheckpointKind; at: number };
 

@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { PERSONAS, replySchemas } from '../personas/replies.ts';
-import { checkpointDraftSchema, choiceSchema } from './checkpoints.ts';
-import { PHASES, runOptionsSchema } from './options.ts';
+import { PHASES } from './options.ts';
 import { changedFileSchema, gateResultSchema } from './results.ts';
-import { usageSchema } from './usage.ts';
+import { checkpointDraftSchema, choiceSchema, runOptionsSchema, usageSchema } from './schemas.ts';
 
 const text = z.string();
 const texts = z.array(text);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { choiceSchema } from './checkpoints.ts';
+import { choiceSchema } from './schemas.ts';
 
 /** What a TUI or a command asks of the lock's holder. A `feature` is a key or an id. */
 export const requestSchema = z.discriminatedUnion('type', [

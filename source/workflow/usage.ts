@@ -1,12 +1,6 @@
-import { z } from 'zod';
+import type { z } from 'zod';
+import type { usageSchema } from './schemas.ts';
 
-/** `input` is fresh input, without the cache; `output` includes reasoning. */
-export const usageSchema = z.object({
-  input: z.number(),
-  cache_write: z.number(),
-  cache_read: z.number(),
-  output: z.number(),
-});
 export type Usage = z.infer<typeof usageSchema>;
 
 export const NO_USAGE: Usage = { input: 0, cache_write: 0, cache_read: 0, output: 0 };

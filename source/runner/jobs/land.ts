@@ -1,6 +1,6 @@
 import type { Gate } from '../../config/schema.ts';
-import { checkpointDraftSchema } from '../../workflow/checkpoints.ts';
 import { allPassed, type GateResult } from '../../workflow/results.ts';
+import { checkpointDraftSchema } from '../../workflow/schemas.ts';
 import type { Runner } from '../runner.ts';
 import { moveOnto } from './feature.ts';
 import { gatesDue, runGates } from './gates.ts';

@@ -1,6 +1,7 @@
 // The changes of state that several events share. Each one edits an Immer draft.
-import { type Checkpoint, type CheckpointDraft, checkpointDraftSchema, kindOf } from '../checkpoints.ts';
+import { type Checkpoint, type CheckpointDraft, kindOf } from '../checkpoints.ts';
 import type { Event, EventOf, Feedback, StopReason } from '../events.ts';
+import { checkpointDraftSchema } from '../schemas.ts';
 import type { FeatureRecord, Run, State } from '../state.ts';
 
 export type Handlers = { [K in Event['type']]: (state: State, event: EventOf<K>) => void };

@@ -1,0 +1,56 @@
+// Apart from the code that uses their types, so that `harness status` does not load zod.
+import { z } from 'zod';
+import { CAUSES, type Cause } from './checkpoints.ts';
+import { PHASES } from './options.ts';
+
+export const choiceSchema = z.enum(['approve', 'skip', 'revise']);
+
+export const checkpointDraftSchema = z.object({
+  cause: z.enum(Object.keys(CAUSES) as Cause[]),
+  /** The key of the one feature that it holds; null holds the whole run. */
+  feature: z.string().nullable().default(null),
+  title: z.string(),
+  detail: z.string().default(''),
+  /** Suggested answers to a question. */
+  options: z.array(z.string()).default([]),
+  /** Choices that its cause would offer, and this one does not. */
+  without: z.array(choiceSchema).default([]),
+});
+
+/** `input` is fresh input, without the cache; `output` includes reasoning. */
+export const usageSchema = z.object({
+  input: z.number(),
+  cache_write: z.number(),
+  cache_read: z.number(),
+  output: z.number(),
+});
+
+const text = z.string().nullable().default(null);
+const number = z.number().nullable().default(null);
+
+/** The flags that a run started with. A null limit leaves the choice to the config. */
+export const runOptionsSchema = z.object({
+  phases: z.array(z.enum(PHASES)).min(1),
+  idea: text,
+  references: z.array(z.string()).default([]),
+  /** `quick`: Robin alone. `split`: Robin alone, on `idea` as a finished plan. */
+  planMode: z.enum(['full', 'quick', 'split']).default('full'),
+  brainstorm: z.boolean().default(true),
+  survey: z.boolean().default(false),
+  feature: text,
+  vcs: z.enum(['auto', 'git', 'snapshot', 'off']).default('auto'),
+  branch: text,
+  board: text,
+  configFile: text,
+  unattended: z.boolean().default(false),
+  onExhausted: z.enum(['stop', 'advance']).default('stop'),
+  escalate: z.enum(['auto', 'always', 'never']).default('auto'),
+  /** Epoch milliseconds. */
+  until: number,
+  budgetTokens: number,
+  budgetUsd: number,
+  parallel: number,
+  planRounds: number,
+  codeRounds: number,
+  testRounds: number,
+});
