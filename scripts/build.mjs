@@ -1,7 +1,18 @@
 import { rmSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { build } from 'esbuild';
 
 const outdir = process.env.HARNESS_DIST ?? 'dist';
+
+const QUICK_WIDTH = resolve('source/tui/text/string-width.ts');
+const quickWidth = {
+  name: 'quick-width',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^string-width$/ }, ({ importer }) =>
+      importer === QUICK_WIDTH ? null : { path: QUICK_WIDTH },
+    );
+  },
+};
 
 rmSync(outdir, { recursive: true, force: true });
 await build({
@@ -16,6 +27,9 @@ await build({
   // jsonc-parser's `main` is UMD, whose inner requires cannot be bundled.
   mainFields: ['module', 'main'],
   define: { 'process.env.NODE_ENV': '"production"', 'process.env.DEV': '"false"', __filename: 'import.meta.url' },
+  plugins: [quickWidth],
+  // V8 checks a pattern literal as it loads the file, and one with Unicode properties takes milliseconds.
+  supported: { 'regexp-set-notation': false, 'regexp-unicode-property-escapes': false },
   external: ['react-devtools-core'],
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import type { TextProps } from 'ink';
+import chalk, { backgroundColorNames, type ChalkInstance, foregroundColorNames } from 'chalk';
 import { type ParseError, parse } from 'jsonc-parser';
 import { FileError, UsageError } from '../errors.ts';
 import { packageFile } from '../package-files.ts';
@@ -18,17 +18,16 @@ export type Role = (typeof ROLES)[number];
 export interface Theme {
   name: string;
   ascii: boolean;
-  styles: Partial<Record<string, TextProps>>;
+  styles: Partial<Record<string, Style>>;
 }
 
-const EFFECTS = new Map<string, TextProps>([
-  ['bold', { bold: true }],
-  ['dim', { dimColor: true }],
-  ['italic', { italic: true }],
-  ['underline', { underline: true }],
-  ['inverse', { inverse: true }],
-]);
-const COLOUR = /^(on-)?(#[0-9a-f]{6}|gray|(?:black|red|green|yellow|blue|magenta|cyan|white)(?:bright)?)$/;
+interface Style {
+  paint: ChalkInstance;
+  /** What Ink needs to draw a border in this style. */
+  border: { borderColor?: string; borderDimColor?: boolean };
+}
+
+const EFFECTS = ['bold', 'dim', 'italic', 'underline', 'inverse'] as const;
 
 const themeFolders = () => [join(userFolders().config, 'themes'), packageFile('themes')];
 
@@ -80,20 +79,20 @@ function readTheme(file: string): Omit<Theme, 'name'> {
   return theme;
 }
 
-function styleOf(words: string): TextProps | null {
-  const parts = (words.toLowerCase().match(/\S+/g) ?? []).map((word) => {
-    const [, isBackground, colour] = COLOUR.exec(word) ?? [];
-    if (!colour) return EFFECTS.get(word);
-    return { [isBackground ? 'backgroundColor' : 'color']: colour.replace('bright', 'Bright') };
-  });
-  return parts.includes(undefined) ? null : Object.assign({}, ...parts);
-}
-
-export const GLYPHS = '─│╭╮╰╯✓✗●○◆▸❯•·…−→↑↓█░▁▂▃▄▅▆▇';
-const STAND_INS = '-|+++++x*o!>>*-~->^v#._.-=+*%';
-const GLYPH = new RegExp(`[${GLYPHS}]`, 'g');
-
-/** One character for one, so that nothing moves. */
-export function toAscii(text: string): string {
-  return text.replace(GLYPH, (glyph) => STAND_INS.charAt(GLYPHS.indexOf(glyph)));
+function styleOf(words: string): Style | null {
+  const style: Style = { paint: chalk, border: {} };
+  for (const word of words.toLowerCase().match(/\S+/g) ?? []) {
+    const effect = EFFECTS.find((name) => name === word);
+    const [, isBackground, colour = ''] = /^(on-)?(.*)$/.exec(word) ?? [];
+    const name = foregroundColorNames.find((known) => known.toLowerCase() === colour);
+    const background = backgroundColorNames.find((known) => known.toLowerCase() === `bg${colour}`);
+    const { paint } = style;
+    if (effect) style.paint = paint[effect];
+    else if (name && background) style.paint = paint[isBackground ? background : name];
+    else if (/^#[0-9a-f]{6}$/.test(colour)) style.paint = isBackground ? paint.bgHex(colour) : paint.hex(colour);
+    else return null;
+    if (effect === 'dim') style.border.borderDimColor = true;
+    if (!effect && !isBackground) style.border.borderColor = name ?? colour;
+  }
+  return style;
 }

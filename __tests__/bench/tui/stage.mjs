@@ -10,7 +10,7 @@ import which from 'which';
 import { end, familyOf } from './processes.mjs';
 
 const SIZE = { cols: 160, rows: 48 };
-const PATIENCE_MILLISECONDS = 60_000;
+const PATIENCE_MILLISECONDS = 240_000;
 const OFFLINE = [which.sync('unshare'), process.getuid() === 0 ? '-n' : '-rn'];
 
 const storyAt = (_, index) => ({

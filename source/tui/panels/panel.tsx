@@ -1,7 +1,8 @@
 import { Box, Text } from 'ink';
 import { createContext, memo, use } from 'react';
+import { toAscii } from '../text/glyphs.ts';
 import { type Line, type Size, span, spread, truncate } from '../text/line.ts';
-import { type Role, type Theme, toAscii } from '../theme.ts';
+import type { Role, Theme } from '../theme.ts';
 
 export const ThemeContext = createContext<Theme>({ name: 'none', ascii: false, styles: {} });
 
@@ -17,23 +18,16 @@ export function inside({ width, height }: Size): Size {
   return { width: Math.max(1, width - 4), height: Math.max(1, height - 2) };
 }
 
-export const Row = memo(
-  function Row({ line, width }: { line: Line; width: number }) {
-    const { styles, ascii } = use(ThemeContext);
-    return (
-      <Box height={1} flexShrink={0}>
-        <Text wrap="truncate">
-          {truncate(line, width).map(({ text, role }, index) => (
-            <Text key={index} {...styles[role]}>
-              {ascii ? toAscii(text) : text}
-            </Text>
-          ))}
-        </Text>
-      </Box>
-    );
-  },
-  (one, other) => one.width === other.width && JSON.stringify(one.line) === JSON.stringify(other.line),
-);
+/** One styled string: a Text for each span would cost Ink three times as much. */
+export function Row({ line, width }: { line: Line; width: number }) {
+  const { styles, ascii } = use(ThemeContext);
+  const row = truncate(line, width)
+    .map(({ text, role }) => styles[role]?.paint(text) ?? text)
+    .join('');
+  return <Painted row={ascii ? toAscii(row) : row} />;
+}
+
+const Painted = memo(({ row }: { row: string }) => <Text wrap="truncate">{row || ' '}</Text>);
 
 export function Rows({ lines, width }: { lines: Line[]; width: number }) {
   return lines.map((line, index) => <Row key={index} line={line} width={width} />);
@@ -53,8 +47,7 @@ export function Panel({ title, note = [], lines, size, edge }: PanelContent & { 
         paddingX={1}
         borderTop={false}
         borderStyle={ascii ? 'classic' : 'round'}
-        borderColor={styles[edge]?.color}
-        borderDimColor={styles[edge]?.dimColor}
+        {...styles[edge]?.border}
       >
         <Rows lines={lines.slice(0, room.height)} width={room.width} />
       </Box>

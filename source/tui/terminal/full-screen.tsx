@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { render, useApp, useInput, usePaste, useWindowSize } from 'ink';
 import type { ReactNode } from 'react';
 import { type Input, inputOf } from '../input/keypress.ts';
+import { speedUpSegmenter } from '../text/graphemes.ts';
 import type { Size } from '../text/line.ts';
 
 export interface Terminal {
@@ -16,6 +17,7 @@ const SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
 
 /** Draws on the alternate screen until `exit`, a signal or a crash. Ink restores the terminal after each. */
 export async function showFullScreen(screen: ReactNode): Promise<void> {
+  speedUpSegmenter();
   const app = render(screen, {
     alternateScreen: true,
     interactive: true,

@@ -1,7 +1,8 @@
-import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { printable } from '../../text/printable.ts';
-import { GLYPHS, type Role } from '../theme.ts';
+import type { Role } from '../theme.ts';
+import { isPlain } from './glyphs.ts';
+import columnsOf from './string-width.ts';
 
 export interface Span {
   text: string;
@@ -19,11 +20,11 @@ export interface Size {
 // Terminals disagree on the width of composed emoji, and agree on that of their first code point.
 const EMOJI_PARTS = /\u200d\p{Extended_Pictographic}|\ufe0f|\u20e3|\p{Emoji_Modifier}/gu;
 const HANGING_INDENT = /^ *(?:(?:[•✓✗○?│+-]|\d+\.) +)?/;
-const ONE_COLUMN_EACH = new RegExp(`^[ -~${GLYPHS}]*$`);
 const graphemes = new Intl.Segmenter();
 
 /** All text reaches the screen through here, so none of it can act on the terminal. */
 export function span(text: string, role: Role = 'text'): Span {
+  if (isPlain(text)) return { text, role };
   const safe = printable(text).replaceAll('\t', '  ').replaceAll('\n', ' ');
   return { text: safe.replace(EMOJI_PARTS, '').normalize(), role };
 }
@@ -37,11 +38,6 @@ export function linesOf(text: string, role: Role = 'text', indent = ''): Line[] 
 
 export function textOf(line: Line): string {
   return line.map(({ text }) => text).join('');
-}
-
-/** Measuring by grapheme is slow, and most text is ASCII and our own glyphs. */
-function columnsOf(text: string): number {
-  return ONE_COLUMN_EACH.test(text) ? text.length : stringWidth(text);
 }
 
 export function widthOf(line: Line): number {
