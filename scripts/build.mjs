@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { relative, resolve } from 'node:path';
 import { build } from 'esbuild';
 
 const outdir = process.env.HARNESS_DIST ?? 'dist';
@@ -11,6 +11,21 @@ const quickWidth = {
     bundler.onResolve({ filter: /^string-width$/ }, ({ importer }) =>
       importer === QUICK_WIDTH ? null : { path: QUICK_WIDTH },
     );
+  },
+};
+
+// esbuild makes a chunk for each set of entry points that share a module, and Node takes a millisecond to load each.
+// With every lazy module importing all that `status` needs, that is one chunk in place of some twenty.
+const sharedCore = {
+  name: 'shared-core',
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\..*\.tsx?$/ }, ({ kind, path, resolveDir }) =>
+      kind === 'dynamic-import' ? { namespace: 'lazy', path: relative('.', resolve(resolveDir, path)) } : null,
+    );
+    bundler.onLoad({ namespace: 'lazy', filter: /./ }, ({ path }) => ({
+      contents: `import './source/commands/status.ts'; export * from './${path}';`,
+      resolveDir: '.',
+    }));
   },
 };
 
@@ -27,7 +42,7 @@ await build({
   // jsonc-parser's `main` is UMD, whose inner requires cannot be bundled.
   mainFields: ['module', 'main'],
   define: { 'process.env.NODE_ENV': '"production"', 'process.env.DEV': '"false"', __filename: 'import.meta.url' },
-  plugins: [quickWidth],
+  plugins: [quickWidth, sharedCore],
   // V8 checks a pattern literal as it loads the file, and one with Unicode properties takes milliseconds.
   supported: { 'regexp-set-notation': false, 'regexp-unicode-property-escapes': false },
   external: ['react-devtools-core'],
