@@ -1,16 +1,17 @@
 import { rmSync } from 'node:fs';
-import { relative, resolve } from 'node:path';
+import { basename, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
 
 const outdir = process.env.HARNESS_DIST ?? 'dist';
 
-const QUICK_WIDTH = resolve('source/tui/text/string-width.ts');
-const quickWidth = {
-  name: 'quick-width',
+/** Ink's hottest helpers get quicker stand-ins, which alone import the real ones. See docs/performance.md. */
+const quickHelpers = {
+  name: 'quick-helpers',
   setup(bundler) {
-    bundler.onResolve({ filter: /^string-width$/ }, ({ importer }) =>
-      importer === QUICK_WIDTH ? null : { path: QUICK_WIDTH },
-    );
+    bundler.onResolve({ filter: /^(string-width|@alcalzone\/ansi-tokenize)$/ }, ({ path, importer }) => {
+      const standIn = resolve('source/tui/quick', `${basename(path)}.ts`);
+      return importer === standIn ? null : { path: standIn };
+    });
   },
 };
 
@@ -42,7 +43,7 @@ await build({
   // jsonc-parser's `main` is UMD, whose inner requires cannot be bundled.
   mainFields: ['module', 'main'],
   define: { 'process.env.NODE_ENV': '"production"', 'process.env.DEV': '"false"', __filename: 'import.meta.url' },
-  plugins: [quickWidth, sharedCore],
+  plugins: [quickHelpers, sharedCore],
   // V8 checks a pattern literal as it loads the file, and one with Unicode properties takes milliseconds.
   supported: { 'regexp-set-notation': false, 'regexp-unicode-property-escapes': false },
   external: ['react-devtools-core'],

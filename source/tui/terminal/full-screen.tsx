@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { render, useApp, useInput, usePaste, useWindowSize } from 'ink';
 import type { ReactNode } from 'react';
 import { type Input, inputOf } from '../input/keypress.ts';
-import { speedUpSegmenter } from '../text/graphemes.ts';
+import { speedUpSegmenter } from '../quick/segmenter.ts';
 import type { Size } from '../text/line.ts';
 
 export interface Terminal {

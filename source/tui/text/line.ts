@@ -1,8 +1,8 @@
+import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { printable } from '../../text/printable.ts';
 import type { Role } from '../theme.ts';
 import { isPlain } from './glyphs.ts';
-import columnsOf from './string-width.ts';
 
 export interface Span {
   text: string;
@@ -41,7 +41,7 @@ export function textOf(line: Line): string {
 }
 
 export function widthOf(line: Line): number {
-  return line.reduce((width, { text }) => width + columnsOf(text), 0);
+  return line.reduce((width, { text }) => width + stringWidth(text), 0);
 }
 
 /** The first that fits, else the last. */
@@ -71,7 +71,7 @@ export function truncate(line: Line, width: number): Line {
   if (widthOf(line) <= width) return line;
   let used = 0;
   for (const { segment, index } of graphemes.segment(textOf(line))) {
-    used += columnsOf(segment);
+    used += stringWidth(segment);
     if (used >= width) return width > 0 ? [...slice(line, 0, index), span('…', 'muted')] : [];
   }
   return line;

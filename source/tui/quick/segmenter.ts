@@ -1,7 +1,8 @@
 // Ink takes every row of every frame apart with Intl.Segmenter, which costs about a microsecond a character.
 // Most rows hold only characters that never join their neighbours, and need no rules to be taken apart.
 const NEVER_JOINED =
-  /^[^\r\u0300-\u036f\u0483-\u200f\u2028-\u218f\u2c00-\u2fff\u302a-\u3040\u3097-\u309f\u3100-\u4dff\ua000-\uabff\ud7a4-\uff00\uff61-\uffff]*$/;
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: rows hold colour codes
+  /^[\n\u001b -\u02ff\u0370-\u0482\u2010-\u2027\u2190-\u2bff\u3000-\u3029\u3041-\u3096\u30a0-\u30ff\u4e00-\u9fff\uac00-\ud7a3\uff01-\uff60]*$/;
 
 /** Whether each UTF-16 unit of the text is a grapheme: Latin, Greek, Cyrillic, CJK, punctuation and box drawing. */
 export function isSimple(text: string): boolean {

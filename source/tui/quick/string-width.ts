@@ -2,8 +2,8 @@
 // and runs five patterns on each character of a row that is not pure ASCII, as no row with a border is.
 import { stripVTControlCharacters } from 'node:util';
 import type realStringWidth from 'string-width';
-import { isPlain } from './glyphs.ts';
-import { isSimple } from './graphemes.ts';
+import { isPlain } from '../text/glyphs.ts';
+import { isSimple } from './segmenter.ts';
 
 const known = new Map<string, number>();
 
