@@ -81,6 +81,13 @@ function watchPromises(world) {
 
   world.watchers.push((entry, before) => {
     if (entry.type === 'feature_landed') assertProven(entry.key);
+    if (entry.type === 'feature_dropped') assert.ok(!world.hasLanded(entry.key), `${entry.key} landed, and is dropped`);
+    if (entry.type === 'feature_taken') {
+      assert.ok(
+        Object.values(before.features).every(({ lane }) => lane !== entry.lane),
+        'Two features hold one lane',
+      );
+    }
     if (entry.type === 'landing_started') {
       assert.ok(world.feature(entry.key).dependencies.every(isDone), `${entry.key} lands before a dependency`);
     }
