@@ -27,7 +27,8 @@ export function define(command: Command): void {
       try {
         if (watched) {
           await startDetached(project, intent);
-          await openTui(project, {}, { theme: flags.theme ?? null, start: false, label: DEMO_LABEL });
+          const farewell = await openTui(project, {}, { theme: flags.theme ?? null, start: false, label: DEMO_LABEL });
+          if (farewell && flags.dir) tell(farewell);
         } else {
           tell('A scripted agent plays every persona: no model is called. The edits, gates and commits are real.');
           const { runInForeground } = await import('./foreground.ts');

@@ -14,25 +14,25 @@ const bind = (keys: string, hint: string, does: string): Binding => ({ keys: key
 export const KEYS = {
   Checkpoints: {
     approve: bind('a', 'approve', 'Approve, or type an answer'),
-    unattended: bind('A', "don't ask again", 'Approve, and run the rest unattended'),
+    unattended: bind('A', "don't ask again", 'Approve, and go on unattended'),
     skip: bind('s', 'skip', 'Skip'),
     revise: bind('r', 'revise', 'Revise, with a note'),
-    option: bind('1-9', 'choose', 'Choose a suggested answer; ↑, ↓ and Enter choose too'),
-    evidence: bind('v', 'evidence', 'View the plan or the evidence in full'),
+    option: bind('1-9', 'choose', 'Choose an answer; so do ↑ ↓ Enter'),
+    evidence: bind('v', 'evidence', 'View the plan or the evidence'),
   },
   'The run': {
-    enter: bind('Enter', 'open', 'Start or resume; during a run, open the selection'),
-    message: bind('m', 'message', 'Send a message for the next turn, or interrupt this one'),
+    enter: bind('Enter', 'open', 'Start, resume, or open the selection'),
+    message: bind('m', 'message', 'Message the persona, or interrupt'),
     pause: bind('p', 'pause', 'Pause after this turn, or go on'),
     budget: bind('b', 'budget', 'Change the budget'),
-    branch: bind('B', 'branch', 'Before a run, take or leave the branch that the board suggests'),
+    branch: bind('B', 'branch', 'Land on the board's own branch'),
     stop: bind('x Ctrl-C', 'save and exit', 'Stop the agents, save and exit'),
-    detach: bind('q', 'detach', 'Leave; the run goes on'),
+    detach: bind('q', 'detach', 'Detach; the run goes on'),
   },
   'The board': {
     add: bind('+', 'new', 'Add an idea or a feature'),
-    edit: bind('e', 'edit', 'Edit the plan or the board in $EDITOR'),
-    details: bind('i', 'details', "Show the feature's criteria, evidence and findings"),
+    edit: bind('e', 'edit', 'Edit the plan or board in $EDITOR'),
+    details: bind('i', 'details', 'Show criteria, evidence, findings'),
     diff: bind('d', 'diff', "Show the feature's diff"),
     retry: bind('R', 'retry', 'Retry a blocked feature'),
     undo: bind('u', 'undo', 'Undo a landed feature'),
@@ -43,21 +43,21 @@ export const KEYS = {
     pageDown: bind('PgDn Space', 'page', 'Move a page down'),
     pageUp: bind('PgUp', 'page up', 'Move a page up'),
     top: bind('g Home', 'top', 'Go to the top'),
-    bottom: bind('G End', 'follow', 'Go to the end, and follow the transcript'),
+    bottom: bind('G End', 'follow', 'Go to the end, and follow it'),
     nextSection: bind('] →', 'next file', 'Go to the next file or heading'),
     previousSection: bind('[ ←', 'previous file', 'Go to the previous file or heading'),
-    search: bind('/', 'search', 'Filter the board, or search the text'),
+    search: bind('/', 'search', 'Search the text, or filter the board'),
     nextMatch: bind('n', 'next match', 'Go to the next match'),
     previousMatch: bind('N', 'previous match', 'Go to the previous match'),
-    back: bind('Esc', 'back', 'Close, or clear the search and the selection'),
+    back: bind('Esc', 'back', 'Close, or clear search and selection'),
   },
   'The screen': {
     nextPanel: bind('Tab', 'panel', 'Go to the next panel'),
     zoom: bind('z', 'zoom', 'Zoom the panel'),
-    expand: bind('o', 'output', 'Show or hide the output of tools and gates'),
+    expand: bind('o', 'output', 'Show or hide tool and gate output'),
     theme: bind('t', 'theme', 'Go to the next theme'),
     suspend: bind('Ctrl-Z', 'suspend', 'Suspend; fg comes back'),
-    help: bind('?', 'help', 'Show the keys'),
+    help: bind('?', 'help', 'Show this help'),
   },
 };
 
@@ -87,14 +87,4 @@ export function keyBar(hints: (Line | false)[], always: Line[], width: number): 
   const bar = joined([...hints, ...always], '  ');
   if (widthOf(bar) <= width || hints.length === 0) return bar;
   return keyBar(hints.slice(0, -1), always, width);
-}
-
-export function helpLines(): Line[] {
-  return Object.entries(KEYS)
-    .flatMap(([heading, bindings]) => [
-      [],
-      [span(heading, 'heading')],
-      ...Object.values(bindings).map(({ keys, does }) => [span(`  ${keys.join(' ').padEnd(12)}`, 'key'), span(does)]),
-    ])
-    .slice(1);
 }

@@ -29,7 +29,7 @@ function panelsOf(scene: Scene, body: Size, isCovered: boolean): Panels {
   if (isCovered || (!scene.board && !scene.state.run)) return { main: body };
   if (scene.zoomed || width < THREE_PANELS.width || height < THREE_PANELS.height) return { [scene.focus]: body };
   const left = clamp(Math.round(width * 0.42), 36, 64);
-  const budget = 2 + (height >= 24 ? FULL_BUDGET_ROWS : leastBudgetRows(scene));
+  const budget = 2 + (scene.size.height >= 30 && height >= 18 ? FULL_BUDGET_ROWS : leastBudgetRows(scene));
   return {
     board: { width: left, height: height - budget },
     budget: { width: left, height: budget },

@@ -2,6 +2,7 @@ import { useEffect, useMemo } from 'react';
 import { createStore, useStore } from 'zustand';
 import { loadState } from '../storage/load-state.ts';
 import type { Position } from '../storage/snapshot.ts';
+import type { State } from '../workflow/state.ts';
 import { addWork } from './actions/add.ts';
 import { launch } from './actions/run.ts';
 import { announce } from './announce.ts';
@@ -20,17 +21,8 @@ import { loadTheme } from './theme.ts';
 
 /** Resolves, once the user has left, with what they should know of the run. */
 export async function runTui(options: TuiOptions): Promise<string | null> {
-  const { project, flags } = options;
-  const position = await loadState(project);
-  const facts = readFacts(project, flags, position.state);
-  const view = firstView(loadTheme(options.theme ?? facts.config.theme, project.root), flags, lastSeen(project));
-  const cockpit = new Cockpit(
-    options,
-    createStore(() => facts),
-    createStore(() => view),
-  );
-  greet(cockpit);
-
+  const position = await loadState(options.project);
+  const cockpit = createCockpit(options, position.state);
   const stopAnnouncing = announce(cockpit, (text) => process.stdout.write(text));
   const shown = showFullScreen(<App cockpit={cockpit} />);
   const following = followProject(cockpit, position);
@@ -42,6 +34,19 @@ export async function runTui(options: TuiOptions): Promise<string | null> {
     await (await following).close();
   }
   return cockpit.farewell;
+}
+
+export function createCockpit(options: TuiOptions, state: State): Cockpit {
+  const { project, flags } = options;
+  const facts = readFacts(project, flags, state);
+  const view = firstView(loadTheme(options.theme ?? facts.config.theme, project.root), flags, lastSeen(project));
+  const cockpit = new Cockpit(
+    options,
+    createStore(() => facts),
+    createStore(() => view),
+  );
+  greet(cockpit);
+  return cockpit;
 }
 
 /** A project with nothing in it opens on the question of what to build. */
@@ -68,7 +73,7 @@ async function followProject(cockpit: Cockpit, position: Position) {
   return follower;
 }
 
-function App({ cockpit }: { cockpit: Cockpit }) {
+export function App({ cockpit }: { cockpit: Cockpit }) {
   useStore(cockpit.facts);
   useStore(cockpit.view);
   cockpit.terminal = useTerminal(useMemo(() => inputRouter(cockpit), [cockpit]));

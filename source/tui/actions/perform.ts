@@ -1,6 +1,6 @@
 import type { Cockpit } from '../cockpit.ts';
 import { nextMove } from '../dialogs/start.ts';
-import { type Action, helpLines } from '../keys.ts';
+import type { Action } from '../keys.ts';
 import { loadTheme, themeNames } from '../theme.ts';
 import { addWork } from './add.ts';
 import { edit, retry, showDetails, showDiff, showEvidence, toggle, undo } from './feature.ts';
@@ -32,7 +32,7 @@ const ACTIONS: Partial<Record<Action, (cockpit: Cockpit) => unknown>> = {
   zoom: (cockpit) => cockpit.set({ zoomed: !cockpit.scene.zoomed }),
   expand: (cockpit) => cockpit.set({ expanded: !cockpit.scene.expanded }),
   theme: nextTheme,
-  help: (cockpit) => toggle(cockpit, { type: 'text', title: 'Keys', lines: helpLines() }),
+  help: (cockpit) => toggle(cockpit, { type: 'help' }),
 };
 
 export function perform(cockpit: Cockpit, action: Action): unknown {

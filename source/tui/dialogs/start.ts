@@ -23,7 +23,7 @@ export function startDock(scene: Scene): Dock {
   const reason = stopReasonOf(state, false);
   const { canRun, lines: terms } = termsOf(project, config, optionsOf(scene), ['code', 'test']);
   const { unfinished, blocked } = listingOf(scene);
-  if (!canRun) return { title: 'No agent can play', edge: 'warning', lines: terms };
+  if (!canRun) return { title: 'No agent is ready', edge: 'warning', lines: terms };
   if (move === 'idea') {
     const retry = blocked.length > 0 && hint('retry', 'retry the selected feature');
     return {

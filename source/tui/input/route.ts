@@ -12,7 +12,18 @@ import { type Input, nameOf, typedBy } from './keypress.ts';
 /** At a question, a letter that another follows this soon begins an answer, and is not a key. */
 const TYPING_MILLISECONDS = 400;
 const OPENS_A_FIELD: Action[] = ['search', 'message', 'add', 'budget', 'revise'];
-const ONLY_LOOKS: Action[] = [...MOVES, 'nextPanel', 'zoom', 'expand', 'nextMatch', 'previousMatch', 'details', 'diff'];
+const ONLY_LOOKS: Action[] = [
+  ...MOVES,
+  'nextPanel',
+  'zoom',
+  'expand',
+  'nextMatch',
+  'previousMatch',
+  'details',
+  'diff',
+  'help',
+  'theme',
+];
 
 /** Returns what takes each piece of input to the dialog, the checkpoint or the action that it is for. */
 export function inputRouter(cockpit: Cockpit): (input: Input) => void {

@@ -6,12 +6,13 @@ import { verdictOf } from '../../workflow/review.ts';
 import { openCheckpoints } from '../../workflow/standing.ts';
 import { counted } from '../../workflow/usage.ts';
 import { type BoardRow, listingOf } from '../listing.ts';
-import { markedFeature, runningSteps, type Scene } from '../scene.ts';
+import { markedFeature, runningSteps, type Scene, unfinishedRun } from '../scene.ts';
 import {
   around,
   firstFitting,
   joined,
   type Line,
+  linesOf,
   muted,
   type Size,
   type Span,
@@ -19,6 +20,7 @@ import {
   spread,
   truncate,
   widthOf,
+  wrapAll,
 } from '../text/line.ts';
 import { roleOf } from '../transcript/block-lines.ts';
 import type { PanelContent } from './panel.tsx';
@@ -28,16 +30,28 @@ const WIDE = 56;
 const LONGEST_ID = 14;
 
 export function boardContent(scene: Scene, room: Size): PanelContent {
-  const { rows, rowPositions, shown, positions, byKey } = listingOf(scene);
+  const { rows, rowPositions, shown, positions } = listingOf(scene);
   const marked = markedFeature(scene);
   const visible = around(rows, rowPositions.get(marked?.key ?? '') ?? 0, room.height);
   const place = rows.length > room.height && marked && `${Number(positions.get(marked.key)) + 1} of ${shown.length}`;
-  const emptiness = byKey.size > 0 ? 'No feature matches.' : 'No features yet.';
   return {
     title: [span('Board', 'strong')],
     note: joined([scene.filter !== '' && span(`/${scene.filter}`, 'accent'), place ? muted(place) : null]),
-    lines: rows.length > 0 ? visible.map((row) => rowLine(scene, row, marked, room.width)) : [[muted(emptiness)]],
+    lines:
+      rows.length > 0
+        ? visible.map((row) => rowLine(scene, row, marked, room.width))
+        : wrapAll(emptyLines(scene), room.width),
   };
+}
+
+/** While the first sprint is planned, the board shows what it will hold. */
+function emptyLines(scene: Scene): Line[] {
+  const run = unfinishedRun(scene);
+  if (listingOf(scene).byKey.size > 0) return [[muted('No feature matches.')]];
+  if (run?.phase !== 'plan') return [[muted('No features yet.')]];
+  const drafted = run.plan.draft?.sprint.features ?? [];
+  if (drafted.length === 0) return [[muted('Planning:')], ...linesOf(run.options.idea?.slice(0, 2000) ?? '')];
+  return [[muted('In the draft:')], ...drafted.map(({ title }) => [muted('○ '), span(title)])];
 }
 
 function rowLine(scene: Scene, row: BoardRow, marked: Feature | undefined, width: number): Line {
@@ -66,7 +80,7 @@ function rowLine(scene: Scene, row: BoardRow, marked: Feature | undefined, width
 }
 
 /** A feature's mark, and what there is to say of it, from the longest way of saying it to the shortest. */
-export function standingOf(scene: Scene, feature: Feature): { mark: Span; notes: Line[] } {
+function standingOf(scene: Scene, feature: Feature): { mark: Span; notes: Line[] } {
   const { state } = scene;
   const record = state.features[feature.key];
   const status = statusOf(feature, state);

@@ -10,7 +10,7 @@ import { joined, type Line, linesOf, muted, span } from '../text/line.ts';
 import { markdownLines } from '../text/markdown.ts';
 import { gateOutcome, tick } from '../transcript/block-lines.ts';
 
-export function section(heading: string, lines: Line[]): Line[] {
+function section(heading: string, lines: Line[]): Line[] {
   return lines.length > 0 ? [[], [span(heading, 'heading')], ...lines] : [];
 }
 

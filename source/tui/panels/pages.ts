@@ -14,6 +14,7 @@ import { checkpointOf, markedFeature, type Scene } from '../scene.ts';
 import { type Line, linesOf, muted, span } from '../text/line.ts';
 import { markdownLines } from '../text/markdown.ts';
 import { detailLines } from './details.ts';
+import { helpLines } from './help.ts';
 
 const WELCOME: Line[] = [
   [span('From an idea to tested, committed code.', 'strong')],
@@ -35,6 +36,7 @@ export function overlayOf(scene: Scene): Omit<Page, 'top'> | null {
   const { overlay } = scene;
   if (overlay?.type === 'details') return detailsOf(scene, listingOf(scene).byKey.get(overlay.key));
   if (overlay?.type === 'evidence') return evidenceOf(scene);
+  if (overlay?.type === 'help') return { title: 'Help: keys', lines: helpLines(scene.size.width - 4) };
   return overlay;
 }
 

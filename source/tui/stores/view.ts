@@ -41,7 +41,10 @@ export interface Mode {
 
 /** What covers the panels until Esc. */
 export type Overlay =
-  { type: 'text'; title: string; lines: Line[] } | { type: 'details'; key: string } | { type: 'evidence' };
+  | { type: 'text'; title: string; lines: Line[] }
+  | { type: 'details'; key: string }
+  | { type: 'evidence' }
+  | { type: 'help' };
 
 /** What the user has done to this screen. None of it outlives the TUI. */
 export interface View {

@@ -62,4 +62,6 @@ async function suspend(): Promise<void> {
   // The whole job, as the terminal would have done: a wrapper such as npx must stop too.
   process.kill(0, 'SIGTSTP');
   await sleep(50);
+  // A stopped job is not told when its terminal changes size.
+  process.kill(process.pid, 'SIGWINCH');
 }

@@ -58,7 +58,7 @@ export function joined(parts: (Span | Line | false | null | undefined)[], separa
 }
 
 /** By position in `textOf(line)`. */
-export function slice(line: Line, start: number, end = Number.POSITIVE_INFINITY): Line {
+function slice(line: Line, start: number, end = Number.POSITIVE_INFINITY): Line {
   let offset = 0;
   return line.flatMap(({ text, role }) => {
     const part = text.slice(Math.max(0, start - offset), Math.max(0, end - offset));

@@ -1,6 +1,6 @@
 import { Lexer, type MarkedToken, type Token } from 'marked';
 import type { Role } from '../theme.ts';
-import { type Line, span } from './line.ts';
+import { type Line, muted, span } from './line.ts';
 
 // Markdown is read a line at a time, so that a stream's earlier lines never change and cost nothing to keep.
 export const FENCE = /^\s*(```|~~~)/;
@@ -18,8 +18,7 @@ function inline(tokens: Token[], role: Role): Line {
 }
 
 export function markdownLine(text: string, isCode: boolean): Line {
-  if (FENCE.test(text)) return [span(text, 'muted')];
-  if (isCode) return [span(text, 'code')];
+  if (isCode) return [muted('│ '), span(text, 'code')];
   const [, indent = '', mark = '', rest = ''] = BLOCK_MARK.exec(text) ?? [];
   const styled = (role: Role) => (/[*`[\\]/.test(rest) ? inline(Lexer.lexInline(rest), role) : [span(rest, role)]);
   if (mark.startsWith('#')) return styled('heading');
@@ -32,8 +31,9 @@ export function markdownLines(text: string): Line[] {
   return text
     .trim()
     .split(/\r?\n/)
-    .map((line) => {
-      if (FENCE.test(line)) isCode = !isCode;
-      return markdownLine(line, isCode);
+    .flatMap((line) => {
+      if (!FENCE.test(line)) return [markdownLine(line, isCode)];
+      isCode = !isCode;
+      return [];
     });
 }

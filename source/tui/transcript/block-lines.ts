@@ -2,7 +2,7 @@ import { PERSONAS, personaName } from '../../personas/replies.ts';
 import type { TranscriptFile } from '../../storage/transcripts.ts';
 import { formatTokens } from '../../text/quantities.ts';
 import { joined, type Line, linesOf, span, truncate, widthOf, wrap, wrapAll } from '../text/line.ts';
-import { markdownLine } from '../text/markdown.ts';
+import { FENCE, markdownLine } from '../text/markdown.ts';
 import type { Role } from '../theme.ts';
 import type { Block } from './blocks.ts';
 
@@ -42,6 +42,7 @@ export function blockLines(block: Block, file: TranscriptFile, { width, expanded
       return [[], joined([span(personaName(file.actor), roleOf(file.actor)), ...facts])];
     }
     case 'text':
+      if (FENCE.test(block.text)) return [];
       return wrap([span('  '), ...markdownLine(block.text.trimEnd(), block.isCode)], width);
     case 'output': {
       // A progress bar redraws itself after each carriage return.
