@@ -9,7 +9,8 @@ const installed = join(here, 'node_modules', '.installed-lock');
 
 if (!existsSync(installed) || readFileSync(installed, 'utf8') !== lock) {
   const npm = execa({ cwd: here, stdio: 'inherit' });
-  await npm`npm ci --prefix ${here} --ignore-scripts`;
+  // Not `npm ci`, which refuses a lock file that lacks the packages of other platforms.
+  await npm`npm install --prefix ${here} --no-save --ignore-scripts`;
   // These two put their native program in place from an install script.
   await npm`npm rebuild --prefix ${here} @anthropic-ai/claude-code opencode-ai`;
   writeFileSync(installed, lock);
