@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { project } from '../support/project.ts';
 
@@ -147,4 +147,26 @@ test('ids and titles stay text in paths, refs, commands and commits', async () =
   expect(stderr + printed.map(({ stdout }) => stdout).join()).not.toContain('\x1b');
   const everything = readdirSync(place.base, { recursive: true });
   expect(everything.filter((path) => /(^|\/)(ran|out)$/.test(path))).toEqual([]);
+});
+
+test.each([
+  ['20 MB', 'features.json', () => ' '.repeat(21 * 2 ** 20)],
+  ['nest deeper', 'features.json', () => '['.repeat(19 * 2 ** 20)],
+  ['100000 objects', 'feature_list.json', () => `[${'{"name":"a"},'.repeat(1_400_000)}]`],
+  ['100000 lines', 'tasks.md', () => '- [ ] a\n'.repeat(2_400_000)],
+])('a board past the limit "%s" is refused within a small heap', async (limit, file, text) => {
+  const place = project({ features: null, git: false, files: { [file]: text() } });
+  place.env.NODE_OPTIONS = '--max-old-space-size=96';
+  expect((await place.expectExit(2, 'code')).stderr).toMatch(new RegExp(`^harness: .*${file}.*${limit}`));
+});
+
+test('a progress.md that is not UTF-8 is named before any turn is paid for, and left as it is', async () => {
+  const notes = Buffer.from('# Café\n', 'latin1');
+  const place = project({ files: { 'progress.md': notes } });
+  for (const command of ['validate', 'code']) {
+    const { stdout, stderr } = await place.expectExit(2, command);
+    expect(stdout + stderr).toContain('progress.md: this is not UTF-8');
+  }
+  expect(place.calls()).toEqual([]);
+  expect(readFileSync(place.path('progress.md'))).toEqual(notes);
 });

@@ -87,6 +87,14 @@ test('a commit that the user makes during a turn is kept, and gated with the fea
   expect(place.read('../home/gated')).toMatch(/a\.txt[\s\S]*mine\.js/);
 });
 
+test('a commit that changes only the board costs no second run of the gates', async () => {
+  const place = project({ script: waits, config: { gates: [{ name: 'count', run: 'echo ran >> "$HOME/gated"' }] } });
+  const { exitCode } = await codeWhile(place, () => place.commit('Save the board'));
+  expect(exitCode).toBe(0);
+  expect(place.git('log', '--format=%s', 'HEAD~')).toBe('feat: Feature a\nSave the board\nStart');
+  expect(place.read('../home/gated')).toBe('ran\n');
+});
+
 test('when the user switches branch, nothing lands until they are back', async () => {
   const place = project({ script: waits });
   const { exitCode, stderr } = await codeWhile(place, () => place.git('switch', '-qc', 'spike'));

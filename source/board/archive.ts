@@ -5,6 +5,7 @@ import { UsageError } from '../errors.ts';
 import { safeName } from '../text/names.ts';
 import { oneLine } from '../text/printable.ts';
 import { readText } from '../text/read-text.ts';
+import { changeText, writeText } from '../text/write-text.ts';
 import { archiveFolder, readArchives } from './archived.ts';
 import { localTime } from './dates.ts';
 import { sprintPlaces } from './formats/native.ts';
@@ -13,7 +14,6 @@ import { type Fields, parseFields } from './json/fields.ts';
 import { openBoard, readBoardText } from './open-board.ts';
 import { progressFile } from './progress.ts';
 import { isOfSprint, parseProgress } from './progress-entries.ts';
-import { changeText, writeText } from './write-text.ts';
 
 export interface ArchiveSummary {
   folder: string;

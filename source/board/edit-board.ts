@@ -1,6 +1,7 @@
 import { applyEdits, type Edit } from 'jsonc-parser';
 import { UsageError } from '../errors.ts';
 import type { FeatureDraft, SprintDraft } from '../personas/replies.ts';
+import { changeText, createText } from '../text/write-text.ts';
 import { readArchives } from './archived.ts';
 import type { FeatureStatus, Sprint } from './board.ts';
 import { inRunningOrder, isOpen } from './dependencies.ts';
@@ -8,7 +9,6 @@ import { emptyNative } from './formats/native.ts';
 import { type OpenBoard, openBoard } from './open-board.ts';
 import { addPlaced, keysOf, matchTitles, type Placed, placeDrafts, referenceTo } from './place-drafts.ts';
 import { currentSprint, entriesIn, findSaved, followFeatures, isSettled, requireSprint } from './sprints.ts';
-import { changeText, createText } from './write-text.ts';
 
 /** Drafts on their way into a sprint. */
 interface Addition {

@@ -1,13 +1,13 @@
 import { dirname, join } from 'node:path';
-import { FileError } from '../errors.ts';
+import { FileError, type Problem } from '../errors.ts';
 import { clip, oneLine } from '../text/printable.ts';
 import { readText } from '../text/read-text.ts';
+import { changeText, createText } from '../text/write-text.ts';
 import type { Board } from './board.ts';
 import { today } from './dates.ts';
 import { lineEnd } from './lines.ts';
 import { inertLine, maskMarkdown } from './markdown.ts';
 import { type ProgressEntry, parseProgress } from './progress-entries.ts';
-import { changeText, createText } from './write-text.ts';
 
 export interface ProgressNote {
   agent: string;
@@ -36,6 +36,17 @@ export function progressFile(root: string): string {
 /** Does nothing if the file exists. */
 export function createProgress(root: string): void {
   createText(progressFile(root), EMPTY_LOG);
+}
+
+/** Why no entry could be added. */
+export function progressProblems(root: string): Problem[] {
+  try {
+    readText(progressFile(root));
+    return [];
+  } catch (error) {
+    if (error instanceof FileError) return error.problems;
+    throw error;
+  }
 }
 
 function bodyLines(note: ProgressNote): string[] {

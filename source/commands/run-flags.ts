@@ -138,7 +138,7 @@ function existingFile({ root }: Project, path: string, flag: string): string {
 }
 
 function planText(file: string): string {
-  const text = readText(file, 1)?.replaceAll('\r\n', '\n').trim();
+  const text = readText(file, 1)?.replace(/\r\n?/g, '\n').trim();
   if (!text) throw new UsageError(`${file} is empty. Write the plan in it first.`);
   return text;
 }

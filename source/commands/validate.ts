@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import type { Command } from 'commander';
+import { progressProblems } from '../board/progress.ts';
 import { boardProblems, findBoard, readBoard } from '../board/read-board.ts';
 import { valueAt } from '../config/keys.ts';
 import { readLayers } from '../config/layers.ts';
@@ -23,7 +24,11 @@ export function define(command: Command): void {
       const project = projectOf(command);
       const { root } = project;
       const board = findBoard(root, flags.board);
-      const problems = [...configProblems(project, flags.config), ...(board ? boardProblems(board, root) : [])];
+      const problems = [
+        ...configProblems(project, flags.config),
+        ...(board ? boardProblems(board, root) : []),
+        ...progressProblems(root),
+      ];
       if (problems.length > 0) throw new FileError(problems);
       print('The config is valid.');
       if (board)

@@ -2,10 +2,11 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { archiveSprints } from '../board/archive.ts';
+import { progressProblems } from '../board/progress.ts';
 import { findBoard } from '../board/read-board.ts';
 import { finishRollback } from '../change/recover.ts';
 import { loadConfig } from '../config/load-config.ts';
-import { HarnessError, UsageError } from '../errors.ts';
+import { FileError, HarnessError, UsageError } from '../errors.ts';
 import { initialise, setupNeeds } from '../setup/initialise.ts';
 import type { Journal } from '../storage/journal.ts';
 import { loadState } from '../storage/load-state.ts';
@@ -57,6 +58,8 @@ async function isWorthTheLock(project: Project, intent: Intent): Promise<boolean
   const makesBoard = wantsPlan(intent) && findBoard(project.root, options.board) === null;
   const config = makesBoard ? loadConfig(project, { file: options.configFile }) : new Sources(project, options).config;
   await checkCast(project, config, options);
+  const problems = progressProblems(project.root);
+  if (problems.length > 0) throw new FileError(problems);
   return true;
 }
 

@@ -10,6 +10,14 @@ import { listRalph } from './ralph.ts';
 import { findTags, listTaskMaster } from './task-master.ts';
 
 const STARTS_AS_JSON = /^\s*(?:\{|\[\s*(?:[{[\]/]|$)|\/[/*])/;
+const MAX_LINES = 100_000;
+
+/** A task costs far more memory than its text, so the size of the file is not bound enough. */
+function checkLength(file: string, text: string): void {
+  if (text.split(/[\r\n]+/, MAX_LINES + 2).length <= MAX_LINES + 1) return;
+  const message = `the file holds more than the limit of ${MAX_LINES} lines`;
+  throw new FileError([{ file, line: null, message, mend: 'Split it' }]);
+}
 
 /** Named for its file: text inside may change, and two Spec Kit folders both have a `T001`. */
 function impliedSprintId(file: string, root: string): string {
@@ -21,6 +29,7 @@ export function recognise(file: string, root: string, text: string): Listing {
   const sprint = impliedSprintId(file, root);
   const isMarkdown = /^\.(md|markdown)$/i.test(extname(file));
   if (!STARTS_AS_JSON.test(text) || (isMarkdown && /^\s*\[\[/.test(text))) {
+    checkLength(file, text);
     const checklist = listChecklist(text, sprint);
     if (checklist.items.length > 0 || isMarkdown) return checklist;
   }

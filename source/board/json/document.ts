@@ -3,6 +3,8 @@ import { FileError } from '../../errors.ts';
 import { blankBom, lineFinder } from '../lines.ts';
 
 const MAX_DEPTH = 100;
+/** An object costs far more memory than its text, so the size of the file is not bound enough. */
+const MAX_OBJECTS = 100_000;
 const LENIENT = { allowTrailingComma: true };
 
 /** JSON with comments and trailing commas. Positions cost a slow parse, so only edits and errors ask for them. */
@@ -16,8 +18,7 @@ export class JsonDocument {
     readonly text: string,
   ) {
     this.lineAt = lineFinder(text);
-    const tooDeep = findTooDeep(text);
-    if (tooDeep !== null) this.refuse(tooDeep, `values nest deeper than the limit of ${MAX_DEPTH}`, 'Flatten them');
+    this.checkLimits();
     try {
       this.value = JSON.parse(blankBom(text));
     } catch {
@@ -36,6 +37,21 @@ export class JsonDocument {
     throw new FileError([{ file: this.file, line: this.lineAt(offset), message, mend }]);
   }
 
+  private checkLimits(): void {
+    const { text } = this;
+    let [depth, objects] = [0, 0];
+    for (let at = 0; at < text.length; at++) {
+      const character = text[at];
+      if (character === '"') at = closingQuote(text, at);
+      else if (character === '/') at = commentEnd(text, at);
+      else if (character === '}' || character === ']') depth--;
+      else if ((character === '{' || character === '[') && ++depth > MAX_DEPTH)
+        this.refuse(at, `values nest deeper than the limit of ${MAX_DEPTH}`, 'Flatten them');
+      else if (character === '{' && ++objects > MAX_OBJECTS)
+        this.refuse(at, `the file holds more than the limit of ${MAX_OBJECTS} objects`, 'Split it');
+    }
+  }
+
   private refuseSyntax(error: ParseErrorCode, offset: number, length: number): never {
     const cause = printParseErrorCode(error).replace(/\B[A-Z]/g, ' $&');
     const found = this.text.slice(offset, offset + Math.min(length, 30));
@@ -43,18 +59,6 @@ export class JsonDocument {
     const where = found ? JSON.stringify(found) : 'the end of the file';
     return this.refuse(offset, `this is not valid JSON: ${cause.toLowerCase()} at ${where}`, 'Mend the syntax there');
   }
-}
-
-function findTooDeep(text: string): number | null {
-  let depth = 0;
-  for (let at = 0; at < text.length; at++) {
-    const character = text[at];
-    if (character === '"') at = closingQuote(text, at);
-    else if (character === '/') at = commentEnd(text, at);
-    else if (character === '}' || character === ']') depth--;
-    else if ((character === '{' || character === '[') && ++depth > MAX_DEPTH) return at;
-  }
-  return null;
 }
 
 function closingQuote(text: string, start: number): number {
