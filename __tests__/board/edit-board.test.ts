@@ -1,7 +1,7 @@
 import { chmodSync, lstatSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { addFeatures, createBoard, saveSprint, setStatus } from '../../source/board/edit-board.ts';
-import { changeText } from '../../source/board/write-text.ts';
+import { changeText } from '../../source/text/write-text.ts';
 import { boardIn, draft, feature, native, sprint } from './support.ts';
 
 const planned = { into: null, status: 'planning' };

@@ -1,9 +1,7 @@
-import { mkdirSync } from 'node:fs';
-import { dirname } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { type Document, isAlias, isCollection, isNode, isScalar, isSeq, visit } from 'yaml';
 import { UsageError } from '../errors.ts';
 import type { Project } from '../storage/project.ts';
+import { writeText } from '../text/write-text.ts';
 import { dotted } from './keys.ts';
 import { parseLayer, readLayers } from './layers.ts';
 import { combineLayers } from './load-config.ts';
@@ -20,8 +18,7 @@ export function setConfigValues(file: string, values: ConfigChange[], project?: 
   const text = editedConfig(file, readConfigText(file) ?? '', values);
   const layer = parseLayer(file, text);
   if (project) combineLayers(readLayers(project, { replacement: layer }));
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileAtomic.sync(file, text);
+  writeText(file, text);
 }
 
 function editedConfig(file: string, text: string, values: ConfigChange[]): string {

@@ -4,12 +4,12 @@ import { join, relative } from 'node:path';
 import { z } from 'zod';
 import { isEased } from '../board/eased.ts';
 import { openBoard } from '../board/open-board.ts';
-import { writeText } from '../board/write-text.ts';
 import { type Checks, checksOf } from '../config/checks.ts';
 import { layerFiles } from '../config/layers.ts';
 import type { Gate } from '../config/schema.ts';
 import { FileError } from '../errors.ts';
 import { backUp } from '../storage/trash.ts';
+import { writeText } from '../text/write-text.ts';
 import type { Runner } from './runner.ts';
 
 /** Each file's text, or null where there was none. */

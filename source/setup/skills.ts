@@ -1,8 +1,7 @@
-import { mkdirSync } from 'node:fs';
-import { dirname, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
+import { join } from 'node:path';
 import { stringify } from 'yaml';
 import { readText } from '../text/read-text.ts';
+import { writeText } from '../text/write-text.ts';
 
 export const SKILL_AGENTS = ['claude', 'opencode'] as const;
 export type SkillAgent = (typeof SKILL_AGENTS)[number];
@@ -53,7 +52,6 @@ function skillText(agent: SkillAgent, description: string, task: string): string
 function install(root: string, path: string, text: string): string {
   const file = join(root, path);
   if (readText(file)?.includes(MARK) === false) return `Kept ${path}, which is your own.`;
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileAtomic.sync(file, text);
+  writeText(file, text);
   return `Wrote ${path}.`;
 }

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import writeFileAtomic from 'write-file-atomic';
 import { checksOf, describeChecks } from '../config/checks.ts';
 import { type ConfigChange, setConfigValues } from '../config/edit-config.ts';
 import { layerFiles } from '../config/layers.ts';
@@ -8,6 +7,7 @@ import { loadConfig } from '../config/load-config.ts';
 import type { Reply } from '../personas/replies.ts';
 import type { Project } from '../storage/project.ts';
 import { readText } from '../text/read-text.ts';
+import { writeText } from '../text/write-text.ts';
 import { createFile } from './create-file.ts';
 
 export const GUIDE_FILE = 'AGENTS.md';
@@ -81,7 +81,7 @@ function saveGuide(file: string, guide: string | null, refresh: boolean): string
   const span = markedSpan(text);
   if (!span) return `Kept ${GUIDE_FILE}, which has no section of ours. To get one, add the lines ${START} and ${END}.`;
   const inStyle = text.includes('\r\n') ? section.replace(/\r?\n/g, '\r\n') : section;
-  writeFileAtomic.sync(file, text.slice(0, span.start) + inStyle + text.slice(span.end));
+  writeText(file, text.slice(0, span.start) + inStyle + text.slice(span.end));
   return `Rewrote the marked section of ${GUIDE_FILE}.`;
 }
 

@@ -132,6 +132,13 @@ test.each([
   await expectWholeAfterResume(place);
 });
 
+test('a board that a kill left half written is not left lying in the checkout', async () => {
+  const place = await crashed();
+  place.write({ '.features.json.harness-draft': '{ "proj' });
+  await expectWholeAfterResume(place);
+  expect(place.git('status', '--porcelain')).toBe('');
+});
+
 test('git clean during a run loses neither the journal nor the way to steer', async () => {
   const { place, run } = await midRun();
   const before = place.journal();

@@ -1,0 +1,41 @@
+import { chmodSync, lstatSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { FileError, hasCode } from '../errors.ts';
+import { readText } from './read-text.ts';
+
+/** Replaces a file of the user's, all or nothing. It keeps its mode, and a symbolic link stays one. */
+export function writeText(file: string, text: string): void {
+  const before = statSync(file, { throwIfNoEntry: false });
+  const target = before ? realpathSync(file) : file;
+  // Not write-file-atomic's random name: a kill would leave it in the checkout, where the next write takes this one up.
+  const draft = join(dirname(target), `.${basename(target)}.harness-draft`);
+  try {
+    mkdirSync(dirname(target), { recursive: true });
+    rmSync(draft, { force: true });
+    writeFileSync(draft, text, { flag: 'wx', flush: true, mode: before?.mode });
+    if (before) chmodSync(draft, before.mode);
+    renameSync(draft, target);
+  } catch (error) {
+    rmSync(draft, { force: true });
+    const refuse = (message: string, mend: string) => new FileError([{ file, line: null, message, mend }]);
+    if (hasCode(error, 'ENOSPC', 'EDQUOT')) throw refuse('the disk is full', 'Free some space');
+    if (hasCode(error, 'EACCES', 'EPERM', 'EROFS')) throw refuse('this cannot be written', 'Make its folder writable');
+    throw error;
+  }
+}
+
+export function createText(file: string, text: string): void {
+  if (!lstatSync(file, { throwIfNoEntry: false })) writeText(file, text);
+}
+
+/** Writes what `change` makes of the file as it is now, starting again if the user saves it meanwhile. */
+export function changeText<T extends { text: string }>(file: string, change: (text: string | null) => T): T {
+  for (;;) {
+    const before = readText(file);
+    const after = change(before);
+    if (after.text === before) return after;
+    if (readText(file) !== before) continue;
+    writeText(file, after.text);
+    return after;
+  }
+}
