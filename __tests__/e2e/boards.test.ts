@@ -170,3 +170,9 @@ test('a progress.md that is not UTF-8 is named before any turn is paid for, and 
   expect(place.calls()).toEqual([]);
   expect(readFileSync(place.path('progress.md'))).toEqual(notes);
 });
+
+test("a plan file's BOM and line ends do not reach Robin", async () => {
+  const place = project({ features: [], files: { 'plan.md': '\uFEFF# Jars\r\nStore them.\rList them.\r\n' } });
+  await place.expectExit(0, 'code', '--plan', 'plan.md', '--no-checkpoint');
+  expect(place.turns('robin')[0].prompt).toContain('\n# Jars\nStore them.\nList them.\n');
+});

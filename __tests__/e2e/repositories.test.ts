@@ -204,3 +204,17 @@ test.skipIf(!PYTHON)("a Python lane tests its own code, though the checkout's en
   expect(place.calls()).toEqual(['lucy a 1', 'lucy a 2', 'peter a 2']);
   expect(place.turns('lucy')[1].prompt).toContain('AssertionError');
 });
+
+test('an edit by hand to a feature that is ready to land is gated and reviewed first', async () => {
+  const place = project({ config: { checkpoints: 'feature' } });
+  expect((await place.expectExit(2, 'open', 'a')).stderr).toContain('no work that is waiting');
+  await place.expectExit(3, 'code');
+  place.write({ '../shell': '#!/bin/sh\necho mine > a.txt\n' });
+  chmodSync(place.path('../shell'), 0o755);
+  place.env.SHELL = place.path('../shell');
+  await place.expectExit(0, 'open', 'a');
+  await place.expectExit(0, 'resume', '--no-checkpoint');
+  expect(place.calls()).toEqual(['lucy a 1', 'peter a 1', 'peter a 1']);
+  expect(place.read('a.txt')).toBe('mine\n');
+  expect((await place.receipt('a')).measured.gates[0].tree).toBe(place.git('rev-parse', 'HEAD~^{tree}'));
+});
