@@ -25,7 +25,7 @@ export const KEYS = {
     message: bind('m', 'message', 'Message the persona, or interrupt'),
     pause: bind('p', 'pause', 'Pause after this turn, or go on'),
     budget: bind('b', 'budget', 'Change the budget'),
-    branch: bind('B', 'branch', 'Land on the board's own branch'),
+    branch: bind('B', 'branch', "Land on the board's own branch"),
     stop: bind('x Ctrl-C', 'save and exit', 'Stop the agents, save and exit'),
     detach: bind('q', 'detach', 'Detach; the run goes on'),
   },

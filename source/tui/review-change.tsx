@@ -1,5 +1,5 @@
 import { Box } from 'ink';
-import { useEffect, useRef, useState } from 'react';
+import { useLayoutEffect, useRef, useState } from 'react';
 import type { Config } from '../config/schema.ts';
 import type { Project } from '../storage/project.ts';
 import { type Page, pageContent, scrollPage } from './dialogs/pager.ts';
@@ -46,7 +46,7 @@ export async function reviewChange({ project, config, title, summary, diff }: Ch
 function Review({ first, decide }: { first: Page; decide(decision: Decision): void }) {
   const [page, setPage] = useState(first);
   const shownAt = useRef(Number.POSITIVE_INFINITY);
-  useEffect(() => {
+  useLayoutEffect(() => {
     shownAt.current = performance.now();
   }, []);
 

@@ -1,4 +1,4 @@
-import { useEffect, useMemo } from 'react';
+import { useLayoutEffect, useMemo } from 'react';
 import { createStore, useStore } from 'zustand';
 import { loadState } from '../storage/load-state.ts';
 import type { Position } from '../storage/snapshot.ts';
@@ -79,7 +79,7 @@ export function App({ cockpit }: { cockpit: Cockpit }) {
   cockpit.terminal = useTerminal(useMemo(() => inputRouter(cockpit), [cockpit]));
   const { scene } = cockpit;
   const id = scene.dialog ? undefined : checkpointOf(scene)?.id;
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (id && id !== cockpit.shown.id) cockpit.shown = { id, at: performance.now() };
   }, [cockpit, id]);
   return <Screen scene={scene} />;
