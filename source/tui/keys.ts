@@ -56,6 +56,7 @@ export const KEYS = {
     zoom: bind('z', 'zoom', 'Zoom the panel'),
     expand: bind('o', 'output', 'Show or hide tool and gate output'),
     theme: bind('t', 'theme', 'Go to the next theme'),
+    redraw: bind('Ctrl-L', 'redraw', 'Draw the screen again'),
     suspend: bind('Ctrl-Z', 'suspend', 'Suspend; fg comes back'),
     help: bind('?', 'help', 'Show this help'),
   },

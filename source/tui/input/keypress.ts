@@ -27,7 +27,7 @@ export function inputOf(text: string, key: Key): Input {
   if (key.return) return { type: 'key', key: key.meta ? 'Ctrl-J' : 'Enter' };
   const named = NAMED.find(([flag]) => key[flag])?.[1];
   if (named) return { type: 'key', key: named };
-  if (key.ctrl || key.meta) return { type: 'key', key: `${key.ctrl ? 'Ctrl' : 'Alt'}-${text.toUpperCase()}` };
+  if (key.ctrl || key.meta) return { type: 'key', key: key.ctrl ? `Ctrl-${text.toUpperCase()}` : `Alt-${text}` };
   return [...text].length > 1 ? { type: 'burst', text } : { type: 'key', key: nameOf(text) };
 }
 

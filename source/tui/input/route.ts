@@ -61,6 +61,11 @@ export function inputRouter(cockpit: Cockpit): (input: Input) => void {
     if (dialog?.type === 'prompt') return inputInPrompt(cockpit, dialog, input);
     if (dialog) return input.type === 'key' && keyInMenu(cockpit, dialog, input.key);
     if (checkpoint?.kind === 'question' && !overlay && atQuestion(checkpoint, input)) return;
+    // Esc and the key after it arrive together over a slow link, and then read as Alt.
+    if (input.type === 'key' && input.key.startsWith('Alt-')) {
+      perform(cockpit, 'back');
+      return pressKeys(input.key.slice('Alt-'.length));
+    }
     if (input.type === 'key') return pressKey(cockpit, input.key);
     if (input.type === 'burst') return pressKeys(input.text);
     return cockpit.tell('A paste goes only into a text field.', 'warning');

@@ -1,8 +1,9 @@
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { render, useApp, useInput, usePaste, useWindowSize } from 'ink';
-import type { ReactNode } from 'react';
+import { render, useApp, useInput, usePaste, useStdout, useWindowSize } from 'ink';
+import { type ReactNode, useEffect, useRef } from 'react';
 import { type Input, inputOf } from '../input/keypress.ts';
+import { actionOf } from '../keys.ts';
 import { speedUpSegmenter } from '../quick/segmenter.ts';
 import type { Size } from '../text/line.ts';
 
@@ -13,11 +14,14 @@ export interface Terminal {
   lend(use: () => void | Promise<void>): Promise<void>;
 }
 
+const HOME_AND_ERASE = '\u001b[H\u001b[J';
 const SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
 
 /** Draws on the alternate screen until `exit`, a signal or a crash. Ink restores the terminal after each. */
 export async function showFullScreen(screen: ReactNode): Promise<void> {
   speedUpSegmenter();
+  // Ink does this only after its first frame, and a key that is echoed until then would scroll that frame.
+  process.stdin.setRawMode(true);
   const app = render(screen, {
     alternateScreen: true,
     interactive: true,
@@ -45,17 +49,34 @@ export async function showFullScreen(screen: ReactNode): Promise<void> {
   if (crash) throw crash;
 }
 
-/** Hands keys and pastes to `handle`, all but Ctrl-Z, which raw mode keeps from the terminal. */
+/** Hands keys and pastes to `handle`, all but those that are the terminal's own business. */
 export function useTerminal(handle: (input: Input, terminal: Terminal) => void): Terminal {
   const { exit, suspendTerminal } = useApp();
   const { columns, rows } = useWindowSize();
+  const redraw = useRedraw(`${columns}x${rows}`);
   const terminal: Terminal = { size: { width: columns, height: rows }, exit: () => exit(), lend: suspendTerminal };
   useInput((text, key) => {
-    if (key.ctrl && text === 'z') void terminal.lend(suspend);
-    else handle(inputOf(text, key), terminal);
+    const input = inputOf(text, key);
+    const action = input.type === 'key' && actionOf(input.key);
+    if (action === 'suspend') void terminal.lend(suspend);
+    else if (action === 'redraw') void redraw();
+    else handle(input, terminal);
   });
   usePaste((text) => handle({ type: 'paste', text }, terminal));
   return terminal;
+}
+
+/** On a resize Ink first draws the old layout, whose rows may wrap, and afterwards only the rows that it thinks differ. */
+function useRedraw(size: string): () => Promise<void> {
+  const { waitUntilRenderFlush } = useApp();
+  const { write } = useStdout();
+  const drawnAt = useRef(size);
+  const redraw = () => waitUntilRenderFlush().then(() => write(HOME_AND_ERASE));
+  useEffect(() => {
+    if (drawnAt.current !== size) void redraw();
+    drawnAt.current = size;
+  });
+  return redraw;
 }
 
 async function suspend(): Promise<void> {

@@ -1,0 +1,38 @@
+import { render } from 'ink-testing-library';
+import { expect, onTestFinished, vi } from 'vitest';
+import { loadState } from '../../source/storage/load-state.ts';
+import { projectAt } from '../../source/storage/project.ts';
+import { printable } from '../../source/text/printable.ts';
+import { App, createCockpit } from '../../source/tui/run-tui.tsx';
+
+/** The TUI in this process, on a project's real files. What it asks of the runner is kept in `asked`. */
+export async function mount(place) {
+  for (const name of Object.keys(process.env).filter((key) => /^(HARNESS_|XDG_|LC_)/.test(key)))
+    vi.stubEnv(name, undefined);
+  for (const [name, value] of Object.entries(place.env)) vi.stubEnv(name, value);
+  vi.stubEnv('XDG_STATE_HOME', `${place.home}/.local/state`);
+  const asked = [];
+  const controls = {
+    start: async (launch) => void asked.push(launch),
+    send: async (request) => ({ ok: asked.push(request) > 0, message: 'Taken.' }),
+  };
+  const project = projectAt(place.root);
+  const options = { project, controls, flags: {}, theme: null, start: false, label: null };
+  const cockpit = createCockpit(options, (await loadState(project)).state);
+  const app = render(<App cockpit={cockpit} />);
+  onTestFinished(() => {
+    app.unmount();
+    vi.unstubAllEnvs();
+  });
+  const screen = () => printable(app.lastFrame());
+  return {
+    asked,
+    cockpit,
+    screen,
+    press: (keys) => app.stdin.write(keys),
+    async hit(keys, shown) {
+      app.stdin.write(keys);
+      await expect.poll(screen).toMatch(shown);
+    },
+  };
+}
