@@ -47,6 +47,12 @@ test('a tool call is one line until it is expanded', () => {
   expect(shown(transcriptOf(lines, { expanded: true }))).toEqual(['Bash  npm test  ✗', '1 failed']);
 });
 
+test("a red gate's output stays, and ends with its result", () => {
+  const result = { type: 'gate_result', name: 'test', passed: false, seconds: 2, flaky: false };
+  const lines = [{ type: 'gate', name: 'test', run: 'make' }, { type: 'output', text: '10%\r99%\n' }, result];
+  expect(shown(transcriptOf(lines))).toEqual(['test  make  ✗ 2.0s', '99%', 'test    ✗ 2.0s']);
+});
+
 test('a line that never ends is wrapped whole', () => {
   const transcript = transcriptOf(Array.from({ length: 20 }, () => text('word '.repeat(1500))));
   expect(shown(transcript, null, 9999).join(' ').match(/word/g)).toHaveLength(30_000);

@@ -10,7 +10,7 @@ test('m reaches the next turn, and with Tab interrupts this one', async () => {
   await tui.hit(`m请用 tabs${KEY.enter}`, '1 message for the next turn');
   expect(place.turns()).toHaveLength(1);
 
-  await tui.hit('m', 'Tab interrupt Lucy now');
+  await tui.hit('m', 'Tab interrupt this turn');
   await tui.type(KEY.tab, 'Stop, wrong file');
   await expect.poll(() => place.turns('lucy')[1]?.prompt).toMatch(/请用 tabs[\s\S]*Stop, wrong file/);
 });
@@ -67,9 +67,9 @@ test('an editor that fails is reported, and the screen comes back', async () => 
 test('R opens a blocked feature again', async () => {
   const place = project({ script: { lucy: () => ({ outcome: 'blocked', summary: 'No key' }) } });
   const tui = await openTui(place, ['--start', '--no-checkpoint']);
-  await tui.waitFor(/✗ a Feature a +No key[\s\S]*Features are blocked/);
+  await tui.waitFor(/✗ a Feature a +No key[\s\S]*Features are blocked[\s\S]*a: No key/);
   place.setScript({});
-  await tui.hit('R', 'a is open again');
+  await tui.hit('R', /Ready[\s\S]*a is open again/);
   tui.press(KEY.enter);
   await tui.finished();
   expect(place.landed()).toEqual(['a']);

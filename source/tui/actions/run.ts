@@ -1,4 +1,3 @@
-import { personaName } from '../../personas/replies.ts';
 import { formatTokens, formatUsd, parseTokens, parseUsd } from '../../text/quantities.ts';
 import { limitsOf } from '../../workflow/options.ts';
 import type { Cockpit } from '../cockpit.ts';
@@ -39,7 +38,7 @@ export function writeMessage(cockpit: Cockpit): void {
   const { scene } = cockpit;
   const marked = markedFeature(scene);
   const feature = marked && laneKeys(scene).includes(marked.key) && laneKeys(scene).length > 1 ? marked : null;
-  const step = runningSteps(scene).find(
+  const hasTurn = runningSteps(scene).some(
     (running) => running.actor !== 'gates' && (!feature || running.feature === feature.key),
   );
   const mode = (label: string, interrupt: boolean) => ({
@@ -48,10 +47,7 @@ export function writeMessage(cockpit: Cockpit): void {
   });
   cockpit.prompt({
     title: feature ? `Message about ${feature.id}` : 'Message',
-    modes: [
-      mode('send for the next turn', false),
-      ...(step ? [mode(`interrupt ${personaName(step.actor)} now`, true)] : []),
-    ],
+    modes: [mode('send for the next turn', false), ...(hasTurn ? [mode('interrupt this turn', true)] : [])],
   });
 }
 

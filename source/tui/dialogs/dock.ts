@@ -36,7 +36,7 @@ export function dockContent(scene: Scene, room: Size, isCovered: boolean): (Pane
   if (checkpoint && !isCovered) return fit(checkpointDock(scene, checkpoint), cursor, urgent);
   if (polite.height < 1) return null;
   if (checkpoint && room.height >= 16) return fit(inBrief(checkpointDock(scene, checkpoint)), 0, polite);
-  return alive || busy || isCovered ? null : fit(startDock(scene), 0, polite);
+  return alive || busy || isCovered ? null : fit(startDock(scene), 0, scene.board ? polite : urgent);
 }
 
 function inBrief({ title, edge, choices = [] }: Dock): Dock {
@@ -71,12 +71,12 @@ function fit({ title, note, edge, lines, choices = [], hasCursor, hints }: Dock,
   };
 }
 
-function promptContent({ title, modes: [mode], field }: Prompt, room: Size): PanelContent & { edge: Role } {
+function promptContent({ title, modes: [mode, other], field }: Prompt, room: Size): PanelContent & { edge: Role } {
   const height = Math.max(1, Math.min(FIELD_ROWS, room.height - 1));
   const typed = fieldLines(field, mode?.placeholder ?? '', { width: room.width, height });
   return {
     title: [span(title, 'strong')],
-    note: [span(mode?.label ?? '', 'accent')],
+    note: mode && other ? [span(mode.label, 'accent')] : [],
     edge: 'focus',
     lines: [...wrapAll(mode?.lines ?? [], room.width).slice(0, Math.max(0, room.height - typed.length)), ...typed],
   };

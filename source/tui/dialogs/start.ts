@@ -4,7 +4,7 @@ import { limitsOf } from '../../workflow/options.ts';
 import { STOP_REASONS, stopReasonOf } from '../../workflow/standing.ts';
 import { hint, keyHint, keyOf } from '../keys.ts';
 import { listingOf } from '../listing.ts';
-import { optionsOf, type Scene, unfinishedRun } from '../scene.ts';
+import { markedFeature, optionsOf, type Scene, unfinishedRun } from '../scene.ts';
 import { joined, type Line, muted, span } from '../text/line.ts';
 import type { Dock } from './dock.ts';
 import { labelled, termsOf } from './terms.ts';
@@ -29,12 +29,12 @@ export function startDock(scene: Scene): Dock {
     return {
       title: reason ? STOP_REASONS[reason] : 'Nothing to run',
       edge: blocked.length > 0 || reason === 'tests_failed' ? 'warning' : 'good',
-      lines: [...outcomeLines(scene), joined([retry, hint('add', 'plan a new idea')], '   ')],
+      lines: [...outcomeLines(scene), ...blockedLines(scene), joined([retry, hint('add', 'plan a new idea')], '   ')],
     };
   }
   const left = plural(unfinished.length - blocked.length, 'feature');
   return {
-    title: move === 'resume' && reason ? STOP_REASONS[reason] : 'Ready',
+    title: move === 'resume' && reason && reason !== 'exhausted_stop' ? STOP_REASONS[reason] : 'Ready',
     edge: reason === 'crashed' ? 'bad' : 'focus',
     lines: [
       [
@@ -71,6 +71,13 @@ function branchOffer(scene: Scene): Line[] {
   return [
     hint('branch', isTaken ? 'land on the current branch after all' : `land on ${suggested}, as the board suggests`),
   ];
+}
+
+function blockedLines(scene: Scene): Line[] {
+  const feature = markedFeature(scene);
+  if (!feature || !listingOf(scene).blocked.includes(feature)) return [];
+  const reason = scene.state.features[feature.key]?.blockedReason ?? feature.blockedReason;
+  return reason ? [[muted(`${feature.id}: `), span(reason.slice(0, 200))]] : [];
 }
 
 function outcomeLines(scene: Scene): Line[] {

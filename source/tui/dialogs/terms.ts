@@ -14,7 +14,7 @@ export function termsOf(project: Project, config: Config, options: Partial<RunOp
 const terms = memoLast((project: Project, config: Config, json: string): { canRun: boolean; lines: Line[] } => {
   const options: Partial<RunOptions> = JSON.parse(json);
   const problems = routeProblems(config, castOf(options), process.env);
-  if (problems.length > 0) return { canRun: false, lines: problems.map((problem) => [span(problem, 'warning')]) };
+  if (problems.length > 0) return { canRun: false, lines: problems.map((problem) => [span(problem)]) };
   return { canRun: true, lines: describeTerms(project, config, options).map(labelled) };
 });
 

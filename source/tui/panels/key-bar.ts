@@ -37,6 +37,7 @@ function steering(scene: Scene): Line[] {
 
 function browsing(scene: Scene): (Line | false)[] {
   const { state, alive, query, filter, focus, selected } = scene;
+  if (!scene.board && !state.run) return [hint('budget')];
   const feature = markedFeature(scene);
   const record = feature && state.features[feature.key];
   return [

@@ -1,7 +1,7 @@
 import { Box, Text } from 'ink';
 import { createContext, memo, use } from 'react';
 import { toAscii } from '../text/glyphs.ts';
-import { type Line, type Size, span, spread, truncate } from '../text/line.ts';
+import { type Line, type Size, span, spread, truncate, widthOf } from '../text/line.ts';
 import type { Role, Theme } from '../theme.ts';
 
 export const ThemeContext = createContext<Theme>({ name: 'none', ascii: false, styles: {} });
@@ -36,8 +36,8 @@ export function Rows({ lines, width }: { lines: Line[]; width: number }) {
 export function Panel({ title, note = [], lines, size, edge }: PanelContent & { size: Size; edge: Role }) {
   const { styles, ascii } = use(ThemeContext);
   const room = inside(size);
-  const start = [span('╭─ ', edge), ...title, span(' ')];
   const end = note.length > 0 ? [span(' '), ...truncate(note, size.width / 2), span(' ─╮', edge)] : [span('╮', edge)];
+  const start = [span('╭─ ', edge), ...truncate(title, size.width - widthOf(end) - 5), span(' ')];
   return (
     <Box flexDirection="column" flexShrink={0} {...size}>
       <Row line={spread(start, end, size.width, span('─', edge))} width={size.width} />

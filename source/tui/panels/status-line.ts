@@ -41,8 +41,8 @@ export function statusLine(scene: Scene): Line {
   const name = truncate([span(projectName(scene), 'strong')], width / 4);
 
   const phases = joined(
-    PHASES.filter((phase) => run?.options.phases.includes(phase) ?? phase === 'code').map((phase) =>
-      phaseLine(scene, phase),
+    PHASES.filter((phase) => run?.options.phases.includes(phase) ?? (phase !== 'plan' || !progressOf(scene))).map(
+      (phase) => phaseLine(scene, phase),
     ),
     '  ',
   );
@@ -56,7 +56,7 @@ export function statusLine(scene: Scene): Line {
   const lefts = [
     joined([joined([name, sprint && muted(sprint.id)]), phases], '    '),
     joined([name, phases], '  '),
-    joined([name, phaseLine(scene, run?.phase ?? 'code')], '  '),
+    joined([name, phaseLine(scene, run?.phase ?? 'code'), run?.phase === 'test' && span(progressOf(scene))], '  '),
   ];
   return [span(' '), ...spread(firstFitting(lefts, width - widthOf(right) - 3), right, width - 1)];
 }

@@ -3,7 +3,7 @@ import { formatDuration, formatTokens } from '../../text/quantities.ts';
 import type { State } from '../../workflow/state.ts';
 import { listingOf } from '../listing.ts';
 import { memoLast } from '../memo-last.ts';
-import { laneKeys, markedFeature, runningSteps, type Scene } from '../scene.ts';
+import { checkpointOf, laneKeys, markedFeature, runningSteps, type Scene } from '../scene.ts';
 import { highlight, joined, muted, type Size, span } from '../text/line.ts';
 import { type Transcript, visibleRows } from '../transcript/scroll.ts';
 import type { PanelContent } from './panel.tsx';
@@ -14,7 +14,8 @@ const idsOf = memoLast(
 
 /** The feature whose transcript the keys scroll; null for that of the whole run. */
 export function scrolledKey(scene: Scene): string | null {
-  return (scene.selected && markedFeature(scene)?.key) ?? null;
+  if (scene.selected) return markedFeature(scene)?.key ?? null;
+  return laneKeys(scene).length === 0 ? (checkpointOf(scene)?.feature ?? null) : null;
 }
 
 /** One key for each transcript on screen. Until the user selects or scrolls, each lane has its own. */
@@ -23,7 +24,7 @@ export function shownKeys(scene: Scene): (string | null)[] {
   const lanes = laneKeys(scene);
   const [step] = runningSteps(scene);
   const isBuried = step !== undefined && (scene.transcripts.at(-1)?.step ?? 0) > step.id;
-  return lanes.length > 1 || (lanes.length === 1 && isBuried) ? lanes : [null];
+  return lanes.length > 1 || (lanes.length === 1 && isBuried) ? lanes : [scrolledKey(scene)];
 }
 
 export function transcriptOf({ transcripts, expanded, state }: Scene, key: string | null, width: number): Transcript {

@@ -3,6 +3,7 @@ import type { Board } from '../../board/board.ts';
 import { findBoard, readBoard } from '../../board/read-board.ts';
 import { configFiles, loadConfig } from '../../config/load-config.ts';
 import type { Config } from '../../config/schema.ts';
+import { latestOptions } from '../../storage/load-state.ts';
 import { lockHolder } from '../../storage/lock.ts';
 import type { Project } from '../../storage/project.ts';
 import { listTranscripts, type TranscriptFile } from '../../storage/transcripts.ts';
@@ -43,13 +44,12 @@ export function isAlive({ home }: Project, { run }: State): boolean {
   return run?.active === true && ![null, process.pid].includes(lockHolder(home));
 }
 
-export function boardFileOf({ root }: Project, flags: Partial<RunOptions>, { run }: State): string | null {
-  const saved = run?.options.board;
-  return flags.board ?? (saved && existsSync(saved) ? saved : findBoard(root));
+export function boardFileOf({ root }: Project, flags: Partial<RunOptions>, state: State): string | null {
+  return flags.board ?? latestOptions(state).board ?? findBoard(root);
 }
 
-export function configFileOf(flags: Partial<RunOptions>, { run }: State): string | null | undefined {
-  return flags.configFile ?? run?.options.configFile;
+export function configFileOf(flags: Partial<RunOptions>, state: State): string | null | undefined {
+  return flags.configFile ?? latestOptions(state).configFile;
 }
 
 export function configFilesOf(project: Project, flags: Partial<RunOptions>, state: State): string[] {

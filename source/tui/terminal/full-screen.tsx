@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { render, useApp, useInput, usePaste, useStdout, useWindowSize } from 'ink';
-import { type ReactNode, useEffect, useRef } from 'react';
+import type { ReactNode } from 'react';
 import { type Input, inputOf } from '../input/keypress.ts';
 import { actionOf } from '../keys.ts';
 import { speedUpSegmenter } from '../quick/segmenter.ts';
@@ -53,30 +53,18 @@ export async function showFullScreen(screen: ReactNode): Promise<void> {
 export function useTerminal(handle: (input: Input, terminal: Terminal) => void): Terminal {
   const { exit, suspendTerminal } = useApp();
   const { columns, rows } = useWindowSize();
-  const redraw = useRedraw(`${columns}x${rows}`);
+  // Ink draws its whole frame again after whatever is written through it.
+  const { write } = useStdout();
   const terminal: Terminal = { size: { width: columns, height: rows }, exit: () => exit(), lend: suspendTerminal };
   useInput((text, key) => {
     const input = inputOf(text, key);
     const action = input.type === 'key' && actionOf(input.key);
     if (action === 'suspend') void terminal.lend(suspend);
-    else if (action === 'redraw') void redraw();
+    else if (action === 'redraw') write(HOME_AND_ERASE);
     else handle(input, terminal);
   });
   usePaste((text) => handle({ type: 'paste', text }, terminal));
   return terminal;
-}
-
-/** On a resize Ink first draws the old layout, whose rows may wrap, and afterwards only the rows that it thinks differ. */
-function useRedraw(size: string): () => Promise<void> {
-  const { waitUntilRenderFlush } = useApp();
-  const { write } = useStdout();
-  const drawnAt = useRef(size);
-  const redraw = () => waitUntilRenderFlush().then(() => write(HOME_AND_ERASE));
-  useEffect(() => {
-    if (drawnAt.current !== size) void redraw();
-    drawnAt.current = size;
-  });
-  return redraw;
 }
 
 async function suspend(): Promise<void> {

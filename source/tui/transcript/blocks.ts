@@ -57,6 +57,8 @@ export function blocksOf(pages: TranscriptLine[][]): Block[][] {
       } else if (line.type === 'gate_result' && gate && page - gate.page <= 1) {
         gate.block.result = line;
         for (const block of gate.output) if (block.type === 'output') block.isFolded = line.passed;
+        // Long output pushes the gate's own line out of sight.
+        if (!line.passed && gate.output.length > 0) blocks.push(line);
         gate = null;
       } else blocks.push(line);
     }
