@@ -221,3 +221,20 @@ test("a project's own prompt replaces a persona's, or extends it", async () => {
   expect(lucy.prompt).toMatch(/You are Lucy[\s\S]*Write British English/);
   expect(peter.prompt).toMatch(/^Be brief/);
 });
+
+test("a gate sees an earlier gate's new files, but not its edits", async () => {
+  const gates = [
+    { name: 'build', run: 'echo good > value; touch built' },
+    { name: 'output', run: 'test -e built' },
+    { name: 'test', run: 'grep good value' },
+  ];
+  const place = project({
+    files: { value: 'good\n' },
+    config: { gates },
+    script: { lucy: ({ round }, { write }) => write('value', round === 1 ? 'bad\n' : 'good, and more\n') },
+  });
+  await place.expectExit(0, 'code');
+  expect(place.calls()).toEqual(['lucy a 1', 'lucy a 2', 'peter a 2']);
+  expect(place.turns('lucy')[1].prompt).toContain('Gate test');
+  expect(place.turns('lucy')[1].prompt).not.toContain('Gate output');
+});

@@ -25,6 +25,8 @@ export interface Lane {
   directory: string;
   /** Makes the lane hold exactly this commit, plus ignored files, `copy` files and agent guides. Recreates a lost lane. */
   checkOut(commit: string): Promise<void>;
+  /** Takes back edits to the commit's own files, and leaves new ones, such as a build's output. */
+  dropEdits(commit: string): Promise<void>;
   /** Whether files or HEAD differ from what `checkOut` left. */
   isTouched(): Promise<boolean>;
   /** The lane's files as one commit on `base`, with no hooks and less the files that lanes may not edit. */

@@ -48,10 +48,13 @@ export async function runGates(runner: Runner, trial: Trial): Promise<GateResult
       return { ...result, flaky: isRerun && passed };
     };
 
+    // A command that rewrites files would otherwise have a later one pass on a tree that is not the one to land.
+    let hasRun = false;
     const run = async (gate: Omit<Gate, 'when'>) => {
+      if (hasRun) await lane.dropEdits(commit);
+      hasRun = true;
       const first = await runOnce(gate, false);
       if (first.passed) return first;
-      // A gate that mends files as it fails would otherwise pass on a tree that is not the one to land.
       await lane.checkOut(commit);
       return runOnce(gate, true);
     };

@@ -11,7 +11,11 @@ import { attach, clearOperations, gitDirectoryOf, shareIndex, type Worktree } fr
 const WHOLE = ['--ignored=matching', '--ignore-submodules=none'];
 
 /** Costs one `git status` when the lane already holds the commit. Returns the lane's git directory. */
-export async function checkOut(worktree: Worktree, revision: string, { bare = false } = {}): Promise<string> {
+export async function checkOut(
+  worktree: Worktree,
+  revision: string,
+  { bare = false, keepsNew = false } = {},
+): Promise<string> {
   const { context, top, notes, git } = worktree;
   const [{ id: commit, tree }, local] = await Promise.all([
     context.history.factsOf(revision),
@@ -24,7 +28,7 @@ export async function checkOut(worktree: Worktree, revision: string, { bare = fa
   const isStray = ({ path, file }: Entry) =>
     file !== 'same' &&
     !(kept.has(path) && file !== 'deleted') &&
-    !(file === 'untracked' && (Object.hasOwn(record.generated, path) || isToolOutput(record, path)));
+    !(file === 'untracked' && (keepsNew || Object.hasOwn(record.generated, path) || isToolOutput(record, path)));
 
   updateRecord(notes, { commit, tree: null });
   removeLocalFiles(

@@ -20,6 +20,7 @@ export function openInPlaceLane(context: Context): Lane {
   return {
     directory: context.top,
     checkOut: noteFiles,
+    dropEdits: noteFiles,
     async isTouched() {
       const { tree } = readRecord(place.notes);
       return tree !== null && !(await history.treeChanges(tree, await treeNow())).every(isShared);

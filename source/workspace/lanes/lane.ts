@@ -17,6 +17,9 @@ export function openLane(worktree: Worktree): Lane {
     async checkOut(commit) {
       await checkOut(worktree, commit);
     },
+    async dropEdits(commit) {
+      await checkOut(worktree, commit, { keepsNew: true });
+    },
     isTouched: () => isTouched(worktree),
     save: async (base, message) => history.commitOn(base, await saveTree(worktree, base), message, 'draft'),
     commit: (saved, base, message, signal = new AbortController().signal) =>
