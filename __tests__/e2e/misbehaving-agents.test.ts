@@ -174,3 +174,21 @@ test('escape sequences from an agent or a title never reach the terminal', async
     expect(stdout + stderr).not.toContain('\x1b');
   }
 });
+
+test('a reply that leaves out names, or gives text as a list, is read without asking again', async () => {
+  const place = project({
+    features: [],
+    script: {
+      robin: () => ({ sprint: { features: [{ title: 'Export', acceptance_criteria: ['It exports'] }] } }),
+      lucy: ({ round }, { write }) => write(`r${round}.txt`, 'x') ?? { outcome: 'done', notes: ['One', 'Two'] },
+      peter: ({ round }, { allMet }) => ({
+        criteria: allMet,
+        findings: round === 1 ? [{ severity: 'major', detail: 'It drops the header' }] : [],
+      }),
+    },
+  });
+  await place.expectExit(0, 'run', 'Export', '--no-checkpoint');
+  expect(place.journal().filter(({ type }) => type === 'turn_failed')).toEqual([]);
+  const { model } = await place.receipt('s2-feat-001');
+  expect(model).toMatchObject({ notes: 'One\nTwo', findings: [{ title: 'It drops the header' }] });
+});

@@ -5,13 +5,32 @@ export type Persona = (typeof PERSONAS)[number];
 
 // Reading is lenient where sending is strict: a missing list is empty, and a missing string is null.
 const list = <T extends z.ZodType>(item: T) => z.preprocess((value) => value ?? [], z.array(item));
-const optional = <T extends z.ZodType>(value: T) => z.preprocess((given) => given ?? null, value.nullable());
-const text = optional(z.string());
+const isLines = (value: unknown): value is string[] =>
+  Array.isArray(value) && value.every((line) => typeof line === 'string');
+const text = z.preprocess(
+  (given) => (isLines(given) ? given.join('\n') || null : (given ?? null)),
+  z.string().nullable(),
+);
+/** For a name that things are known by, and so cannot be null: if it is missing, the text under `source` stands in. */
+const named = <T extends z.ZodType>(name: string, source: string, object: T) =>
+  z.preprocess((given) => {
+    const fields = z.record(z.string(), z.unknown()).safeParse(given).data;
+    return fields ? { ...fields, [name]: fields[name] || fields[source] || 'Untitled' } : given;
+  }, object);
 const word = <const T extends [string, ...string[]]>(...words: T) =>
   z.preprocess((value) => (typeof value === 'string' ? value.toLowerCase() : value), z.enum(words));
 
-const finding = z.object({ severity: word('blocker', 'major', 'minor'), title: z.string(), detail: text, path: text });
-const proposedGates = list(z.object({ name: z.string().min(1), run: z.string().min(1) }));
+const finding = named(
+  'title',
+  'detail',
+  z.object({ severity: word('blocker', 'major', 'minor'), title: z.string(), detail: text, path: text }),
+);
+const failure = named(
+  'title',
+  'detail',
+  z.object({ kind: word('code', 'test', 'environment', 'flaky'), title: z.string(), detail: text }),
+);
+const proposedGates = list(named('name', 'run', z.object({ name: z.string(), run: z.string().min(1) })));
 
 const featureDraft = z.object({
   key: z.string(),
@@ -25,7 +44,11 @@ const featureDraft = z.object({
   dependencies: list(z.string()).describe('Keys of other features in this sprint, or ids already on the board'),
   files_affected: list(z.string()),
 });
-const sprintDraft = z.object({ name: z.string().min(1), goal: text, features: list(featureDraft) });
+const sprintDraft = named(
+  'name',
+  'goal',
+  z.object({ name: z.string(), goal: text, features: list(named('key', 'title', featureDraft)) }),
+);
 
 export const replySchemas = {
   scout: z.object({ guide: text, setup: text, gates: proposedGates }),
@@ -51,7 +74,7 @@ export const replySchemas = {
   }),
   amy: z.object({
     summary: text,
-    failures: list(z.object({ kind: word('code', 'test', 'environment', 'flaky'), title: z.string(), detail: text })),
+    failures: list(failure),
     confirmed: list(z.object({ feature: z.string(), index: z.number(), evidence: text })),
   }),
 } satisfies Record<Persona, z.ZodType>;
