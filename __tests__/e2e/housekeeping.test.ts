@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { project } from '../support/project.ts';
 import { KEY, openTerminal } from '../support/terminal.ts';
@@ -88,4 +88,32 @@ test('reset --all drops the run, and keeps what landed and what is on a branch',
   expect(place.statuses()).toEqual({ a: 'completed', b: 'pending' });
   expect(place.git('show', 'harness/b:b.txt')).toBe('b');
   expect(place.landed()).toEqual(['a']);
+});
+
+test("reset --to plan plans an earlier run's idea again, and its dropped sprint is not built", async () => {
+  const place = project({ features: [] });
+  await place.expectExit(0, 'plan', 'Export to CSV', '--no-checkpoint');
+  await place.expectExit(0, 'code', '--once');
+  expect((await place.expectExit(0, 'reset', '--to', 'plan', '-y')).stderr).toContain('sprint-002 is now on hold');
+  place.setScript({ robin: (_, { sprint }) => ({ sprint: sprint('Delta') }) });
+  await place.expectExit(0, 'resume', '--no-checkpoint');
+  expect(place.turns('jeff')[1].prompt).toContain('Export to CSV');
+  expect(place.turns('robin')[1].prompt).not.toContain('Beta');
+  expect(place.landed()).toEqual(['s2-feat-001', 's3-feat-001']);
+});
+
+test("commands work after the last run's --board and --config files are deleted", async () => {
+  const place = project({ files: { 'chores.md': '- [ ] Sweep\n', 'night.yaml': 'parallel: 2\n' } });
+  await place.expectExit(0, 'code', '--board', 'chores.md', '--config', 'night.yaml');
+  for (const file of ['chores.md', 'night.yaml']) rmSync(place.path(file));
+  expect((await place.expectExit(0, 'status')).stdout).toContain('Next feature: a');
+  await place.expectExit(0, 'report');
+  await place.expectExit(0, 'reset', '--all', '-y');
+});
+
+test('logs can be read while the board is broken', async () => {
+  const place = project();
+  await place.expectExit(0, 'code');
+  place.write({ 'features.json': '{' });
+  expect((await place.expectExit(0, 'logs')).stdout).toContain('lucy is at work');
 });

@@ -125,3 +125,22 @@ test("Robin's gates are adopted only where the project has none, and only on app
   await fresh.expectExit(0, 'approve');
   expect(parse(fresh.read('harness.yaml')).gates).toEqual([{ name: 'easy', run: 'true' }]);
 });
+
+test('status says where the drafted plan is, and which commands approving would adopt', async () => {
+  const place = project({
+    features: [],
+    config: null,
+    script: { robin: (_, { sprint }) => ({ gates: [{ name: 'test', run: 'make check' }], sprint: sprint('Alpha') }) },
+  });
+  await place.expectExit(3, 'plan', 'Export');
+  const { stdout } = await place.harness('status');
+  expect(stdout).toContain('Proposed checks: make check');
+  expect(place.read(/Read it in (\S+)\. /.exec(stdout)[1])).toContain('Alpha');
+  expect((await place.expectExit(0, 'approve')).stderr).toContain('Next: harness code');
+});
+
+test('--once is refused with a new idea, which it could not limit', async () => {
+  const place = project({ features: [] });
+  await place.expectExit(2, 'run', 'Export', '--once');
+  expect(place.calls()).toEqual([]);
+});

@@ -13,8 +13,8 @@ const EMBEDDED = /:\/\/[^\s/:@]*:([^\s/@]+)@|"apiKey"\s*:\s*"([^"]+)"|\bBearer (
 
 export interface Redactor {
   text(text: string): string;
-  /** A copy of a JSON value, with every string in it redacted. */
-  value<T>(json: T): T;
+  /** A copy of a JSON value, with every string in it redacted but those under the `spared` keys. */
+  value<T>(json: T, spared?: string[]): T;
   /** For text that comes in pieces: holds back only a tail that could begin a secret. */
   stream(): { push(chunk: string): string; flush(): string };
 }
@@ -24,11 +24,16 @@ export function createRedactor(config: Config, env: NodeJS.ProcessEnv): Redactor
   const pattern = new RegExp(secrets.map(literal).join('|') || '(?!)', 'g');
   const text = (given: string) => given.replace(pattern, HIDDEN);
 
-  const redactValue = (json: unknown): unknown => {
+  const redactValue = (json: unknown, spared: string[]): unknown => {
     if (typeof json === 'string') return text(json);
-    if (Array.isArray(json)) return json.map(redactValue);
+    if (Array.isArray(json)) return json.map((item) => redactValue(item, spared));
     if (typeof json !== 'object' || json === null) return json;
-    return Object.fromEntries(Object.entries(json).map(([key, inner]) => [text(key), redactValue(inner)]));
+    return Object.fromEntries(
+      Object.entries(json).map(([key, inner]) => [
+        text(key),
+        spared.includes(key) ? inner : redactValue(inner, spared),
+      ]),
+    );
   };
 
   const stream = () => {
@@ -51,7 +56,8 @@ export function createRedactor(config: Config, env: NodeJS.ProcessEnv): Redactor
     };
   };
 
-  return { text, value: <T>(json: T) => (secrets.length === 0 ? json : (redactValue(json) as T)), stream };
+  const value = <T>(json: T, spared: string[] = []) => (secrets.length === 0 ? json : (redactValue(json, spared) as T));
+  return { text, value, stream };
 }
 
 /** Longest first, so that a secret that contains another is hidden whole. */

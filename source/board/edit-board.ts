@@ -39,6 +39,16 @@ export function setStatus(file: string, root: string, key: string, status: Featu
   });
 }
 
+/** Says whether it did: a completed sprint stays so, and only the native format has the word. */
+export function holdSprint(file: string, root: string, sprint: string): boolean {
+  return changeText(file, (text) => {
+    const { listing, text: before } = openBoard(file, root, text ?? undefined);
+    const isUnfinished = listing.sprints.some(({ id, status }) => id === sprint && status !== 'completed');
+    const edits = (isUnfinished && listing.updateSprint?.(sprint, { status: 'on_hold' })) || [];
+    return { text: applyEdits(before, edits), isHeld: edits.length > 0 };
+  }).isHeld;
+}
+
 /** Adds a sprint, or updates the sprint `into`. The keys are in the order of the draft's features. */
 export function saveSprint(
   file: string,

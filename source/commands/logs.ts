@@ -5,6 +5,7 @@ import { Argument, type Command } from 'commander';
 import { UsageError } from '../errors.ts';
 import { transcriptText } from '../reports/transcript-text.ts';
 import { forEachLine } from '../storage/lines.ts';
+import { loadState } from '../storage/load-state.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import { listTranscripts, parseTranscriptLine, subjectOf, type TranscriptFile } from '../storage/transcripts.ts';
@@ -14,7 +15,6 @@ import { PHASES, type Phase } from '../workflow/options.ts';
 import type { FeatureRecord } from '../workflow/state.ts';
 import { example } from './command.ts';
 import { projectOf } from './find-project.ts';
-import { readStanding } from './overview.ts';
 import { count } from './run-flags.ts';
 import { print, tell } from './terminal.ts';
 
@@ -38,7 +38,7 @@ export function define(command: Command): void {
     )
     .action(async (phase: Phase | undefined, flags: { round?: number; feature?: string; follow?: boolean }) => {
       const project = projectOf(command);
-      const records = Object.values((await readStanding(project, {})).state.features);
+      const records = Object.values((await loadState(project)).state.features);
       const feature = records.findLast(({ id, key }) => id === flags.feature || key === flags.feature);
       if (flags.feature && !feature)
         throw new UsageError(`There are no logs for ${flags.feature}: harness has not worked on a feature of that id.`);

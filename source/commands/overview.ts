@@ -1,6 +1,5 @@
-import { existsSync } from 'node:fs';
 import { findBoard, readBoard } from '../board/read-board.ts';
-import { loadState } from '../storage/load-state.ts';
+import { latestOptions, loadState } from '../storage/load-state.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 
@@ -8,8 +7,7 @@ import type { Project } from '../storage/project.ts';
 export async function readStanding(project: Project, flags: { board?: string }) {
   const pid = lockHolder(project.home);
   const { state } = await loadState(project);
-  const saved = state.run?.options.board;
-  const file = findBoard(project.root, flags.board ?? (saved && existsSync(saved) ? saved : null));
+  const file = findBoard(project.root, flags.board ?? latestOptions(state).board);
   return { project, pid, state, board: file === null ? null : readBoard(file, project.root) };
 }
 
@@ -18,5 +16,5 @@ export async function readOverview(project: Project, flags: { board?: string }) 
     readStanding(project, flags),
     import('../config/load-config.ts'),
   ]);
-  return { ...standing, config: loadConfig(project, { file: standing.state.run?.options.configFile }) };
+  return { ...standing, config: loadConfig(project, { file: latestOptions(standing.state).configFile }) };
 }

@@ -3,7 +3,7 @@ import { loadConfig } from '../config/load-config.ts';
 import { UsageError } from '../errors.ts';
 import { receiptJson, receiptMarkdown, sprintMarkdown } from '../reports/receipt.ts';
 import { isOnSubscription } from '../reports/terms.ts';
-import { loadState } from '../storage/load-state.ts';
+import { latestOptions, loadState } from '../storage/load-state.ts';
 import type { FeatureRecord } from '../workflow/state.ts';
 import { example } from './command.ts';
 import { projectOf } from './find-project.ts';
@@ -19,7 +19,7 @@ export function define(command: Command): void {
       // Receipts come from the journal alone, so those of archived sprints are still there.
       const { state } = await loadState(project);
       const billing = () => ({
-        subscription: isOnSubscription(loadConfig(project, { file: state.run?.options.configFile })),
+        subscription: isOnSubscription(loadConfig(project, { file: latestOptions(state).configFile })),
       });
       const records = Object.values(state.features).filter(({ work }) => work);
       const names = (record: FeatureRecord) => [record.id, record.key];

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { type Command, Option } from 'commander';
+import { holdSprint } from '../board/edit-board.ts';
 import { progressFile } from '../board/progress.ts';
-import { UsageError } from '../errors.ts';
 import { whileStopped } from '../runner/hold.ts';
 import { dataPaths } from '../storage/data-folder.ts';
 import { backUp, moveToTrash } from '../storage/trash.ts';
@@ -21,12 +21,9 @@ export function define(command: Command): void {
     .action(async (flags: { to?: Phase; all?: boolean; yes?: boolean }) => {
       refuseInsideTurn();
       const project = projectOf(command);
-      const { run } = (await readStanding(project, {})).state;
+      const { run, plan } = (await readStanding(project, {})).state;
       if (!run) return tell('There is no run to reset.');
       const to = flags.all ? 'all' : (flags.to ?? run.phase);
-      if (to === 'plan' && !run.options.phases.includes('plan')) {
-        throw new UsageError('This run had no plan phase. `harness plan "IDEA"` starts one.');
-      }
       const question = to === 'all' ? 'Drop the run?' : `Start the ${to} phase again?`;
       if (!(await confirm(`${question} Landed commits stay, and other work stays on its branches.`, flags.yes)))
         return tell('Nothing was changed.');
@@ -34,6 +31,9 @@ export function define(command: Command): void {
       return whileStopped(project, async (runner) => {
         const { journal, snapshot } = dataPaths(project);
         const backup = backUp(project, [journal, snapshot, runner.board.file, progressFile(project.root)]);
+        // Left open, the sprint of the dropped plan would be built beside the next one. A quick plan updates it instead.
+        const dropped = to === 'plan' && plan?.request.planMode !== 'quick' ? plan?.sprint : undefined;
+        if (dropped && holdSprint(runner.board.file, project.root, dropped)) tell(`${dropped} is now on hold.`);
         runner.record({ type: 'workflow_reset', to });
         moveToTrash(project, to === 'all' ? [...PHASES, 'transcripts'] : PHASES.slice(PHASES.indexOf(to)), backup);
         tell(`Backed up to ${relative(project.root, backup)}.${to === 'all' ? '' : ' `harness resume` goes on.'}`);

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { UsageError } from '../errors.ts';
 import { unfinishedFeatures } from '../workflow/features.ts';
 import { PHASES } from '../workflow/options.ts';
 import { example } from './command.ts';
@@ -6,6 +7,7 @@ import { projectOf } from './find-project.ts';
 import { readStanding } from './overview.ts';
 import { addRunFlags, phaseList, type RunFlags } from './run-flags.ts';
 import { requireIdea, startRun } from './start-run.ts';
+import { tell } from './terminal.ts';
 
 export function define(command: Command): void {
   command
@@ -19,6 +21,8 @@ export function define(command: Command): void {
     .action(async (given: string | undefined, flags: RunFlags) => {
       const project = projectOf(command);
       const phases = flags.phases ?? [...PHASES];
+      if (given && (flags.plan || !phases.includes('plan')))
+        tell('The idea is not used, since this run makes no plan from it.');
       if (flags.plan) return startRun(project, 'start', flags, { phases: [...new Set(['plan' as const, ...phases])] });
       if (!phases.includes('plan')) return startRun(project, 'start', flags, { phases });
 
@@ -30,6 +34,10 @@ export function define(command: Command): void {
         if (board && later.length > 0 && unfinishedFeatures(board, state).length > 0)
           return startRun(project, 'start', flags, { phases: later });
       }
+      if (flags.once || flags.feature)
+        throw new UsageError(
+          '--once and --feature pick from the open features, so they cannot go with a new plan. Run `harness plan` first.',
+        );
       return startRun(project, 'start', flags, { phases, idea: await requireIdea(given, flags) });
     });
 }

@@ -5,6 +5,8 @@ import { loadState } from '../storage/load-state.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import type { Request, Response } from '../workflow/requests.ts';
+import { nextCommand } from '../workflow/standing.ts';
+import { readStanding } from './overview.ts';
 import { tell } from './terminal.ts';
 
 const POLL_MILLISECONDS = 50;
@@ -57,6 +59,8 @@ export async function steer(project: Project, request: Request): Promise<void> {
   if (!response.ok) throw new UsageError(response.message);
   const { ok, message } = await outcomeOf(project, request, response);
   if (!ok) throw new HarnessError(message);
-  const needsResume = ['answer', 'retry'].includes(request.type) && lockHolder(project.home) === null;
-  tell(needsResume ? `${message}\nNothing is running: \`harness resume\` goes on.` : message);
+  tell(message);
+  if (!['answer', 'retry'].includes(request.type) || lockHolder(project.home) !== null) return;
+  const { state, board } = await readStanding(project, {});
+  tell(`Nothing is running. Next: ${nextCommand(state, board, false)}`);
 }

@@ -3,7 +3,7 @@ import { recentProgress } from '../board/progress.ts';
 import type { Config } from '../config/schema.ts';
 import { joinParts } from '../personas/briefs/sections.ts';
 import { personaName } from '../personas/replies.ts';
-import type { Project } from '../storage/project.ts';
+import { DATA_FOLDER, type Project } from '../storage/project.ts';
 import { clip, oneLine } from '../text/printable.ts';
 import { formatDuration } from '../text/quantities.ts';
 import { completedKeys, statusOf, unfinishedFeatures } from '../workflow/features.ts';
@@ -51,7 +51,12 @@ export function summarise(overview: Overview, { progress = true } = {}): string 
     list(
       'Checkpoints',
       status.checkpoints.map(({ id, kind, title, detail, options }) =>
-        [`${id} (${kind}) ${oneLine(title)}`, clip(detail, 1200), ...options.map((option) => `· ${option}`)]
+        [
+          `${id} (${kind}) ${oneLine(title)}`,
+          clip(detail, 1200),
+          kind === 'plan' && describeDraft(state),
+          ...options.map((option) => `· ${option}`),
+        ]
           .filter(Boolean)
           .join('\n')
           .replaceAll('\n', '\n  '),
@@ -62,6 +67,14 @@ export function summarise(overview: Overview, { progress = true } = {}): string 
     progress && prefixed('Recent progress:\n\n', recentProgress(project.root, board, 700).trim()),
     prefixed('Next: ', status.next_action),
   );
+}
+
+/** Approving adopts the proposed commands, so they are shown wherever the checkpoint is. */
+function describeDraft({ run }: State): string {
+  const { draft, round } = run?.plan ?? {};
+  const commands = [draft?.setup, ...(draft?.gates ?? []).map((gate) => gate.run)].filter(Boolean);
+  const where = `Read it in ${DATA_FOLDER}/plan/robin_r${round}.md. To change it, edit final_plan.md there.`;
+  return commands.length > 0 ? `${where}\nProposed checks: ${oneLine(commands.join('; '))}` : where;
 }
 
 function prefixed(prefix: string, text: string | null): string | null {

@@ -1,5 +1,6 @@
 import { HarnessError } from '../errors.ts';
 import { Journal } from '../storage/journal.ts';
+import { latestOptions } from '../storage/load-state.ts';
 import { acquireLock } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import { writeArtifacts } from './artifacts.ts';
@@ -55,7 +56,7 @@ export async function withRunner<T>(runner: Runner, work: (runner: Runner) => Pr
 export function asSavedRun<T>(project: Project, journal: Journal, work: (runner: Runner) => Promise<T>): Promise<T> {
   const { run } = journal.state;
   return withRunner(
-    new Runner(project, journal, run?.options ?? {}, run?.finishedAt === null ? run.target : null),
+    new Runner(project, journal, latestOptions(journal.state), run?.finishedAt === null ? run.target : null),
     work,
   );
 }

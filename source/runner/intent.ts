@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import type { Board } from '../board/board.ts';
 import { UsageError } from '../errors.ts';
+import { latestOptions } from '../storage/load-state.ts';
 import { oneFeature } from '../workflow/decide.ts';
 import { completedKeys, readyFeatures, statusOf, unfinishedFeatures } from '../workflow/features.ts';
 import type { Phase, RunOptions } from '../workflow/options.ts';
@@ -49,7 +50,10 @@ export function courseOf(intent: Intent, state: State): Course | null {
   if (kind !== 'start' && saved) return course(false, saved.options, flags);
   if (kind === 'go') return course(true, { phases: ['code', 'test'] }, flags);
   if (kind === 'resume') {
-    const isReopened = Object.values(state.features).some(({ stage }) => stage === 'queued');
+    const finishedAt = run?.finishedAt ?? 0;
+    const isReopened = Object.values(state.features).some(
+      ({ stage, startedAt, endedAt }) => stage === 'queued' && (endedAt ?? startedAt) >= finishedAt,
+    );
     if (!run || !isReopened) return null;
     const phases: Phase[] = run.options.phases.includes('test') ? ['code', 'test'] : ['code'];
     return course(true, run.options, { phases, feature: null, survey: false, until: null }, flags);
@@ -63,12 +67,13 @@ export function courseOf(intent: Intent, state: State): Course | null {
   if (saved?.phase === 'plan') {
     throw new UsageError('A plan is under way. `harness resume` goes on with it, and `harness reset --all` drops it.');
   }
+  if (!saved || (flags.board ?? saved.options.board) !== saved.options.board) return course(true, flags);
   // The same work asked for again is the same run: its spend and its caps carry over.
-  const isSameWork =
-    saved && flags.phases?.includes(saved.phase) && (flags.board ?? saved.options.board) === saved.options.board;
-  return isSameWork
-    ? course(false, saved.options, { feature: null, unattended: false, onExhausted: 'stop' }, flags)
-    : course(true, flags);
+  if (flags.phases?.includes(saved.phase) && saved.stopReason !== 'exhausted_stop')
+    return course(false, saved.options, { feature: null, unattended: false, onExhausted: 'stop' }, flags);
+  // What follows an unfinished run has to find its work where that landed.
+  const { board, configFile, branch, vcs } = latestOptions(state);
+  return course(true, { board, configFile, branch, vcs }, flags);
 }
 
 /** The key of the one feature that `--feature` or `--once` limits the run to. */

@@ -19,6 +19,9 @@ import { checksInForce } from './in-place.ts';
 import { Sources, sharedFilesOf } from './sources.ts';
 
 const SNAPSHOT_MILLISECONDS = 300;
+/** A run finds things again by these names, which a variable such as PROJECT_KEY=shop-api may happen to spell. */
+const NEVER_REDACTED =
+  'key keys id sprint feature provider board configFile references branch target base commit'.split(' ');
 
 export type Listener = (entry: Entry, state: State, before: State) => void;
 
@@ -99,7 +102,7 @@ export class Runner {
   record(event: Event): Entry {
     if (this.fatal) throw this.fatal;
     const before = this.state;
-    const entry = this.#append(this.redactor.value(event));
+    const entry = this.#append(this.redactor.value(event, NEVER_REDACTED));
     this.#snapshotTimer ??= setTimeout(() => this.#publish(process.pid), SNAPSHOT_MILLISECONDS);
     for (const listener of this.listeners) listener(entry, this.state, before);
     return entry;

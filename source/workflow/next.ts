@@ -50,5 +50,8 @@ function settleAlone({ state, config }: Situation, checkpoint: Checkpoint): Acti
   if (choice)
     return [record({ type: 'checkpoint_answered', id, choice, text: '', cap: null, by: 'unattended' }, feature)];
   const isCap = checkpoint.kind === 'budget' && cause !== 'turn_minutes';
-  return isCap && !capReached(state, config, feature) ? [record({ type: 'checkpoint_withdrawn', id })] : [];
+  const reached = capReached(state, config, feature);
+  // A run's cap comes before a feature's, so it may hide one that still holds.
+  const isLifted = feature === null ? reached?.cause !== cause : reached === null;
+  return isCap && isLifted ? [record({ type: 'checkpoint_withdrawn', id })] : [];
 }

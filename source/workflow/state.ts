@@ -188,7 +188,11 @@ export interface State {
   waits: Record<string, { until: number; reason: string }>;
   messages: { text: string; feature: string | null }[];
   /** The latest plan that reached the board. */
-  plan: { sprint: string; text: string } | null;
+  plan: {
+    sprint: string;
+    text: string;
+    request: Pick<RunOptions, 'idea' | 'references' | 'planMode' | 'brainstorm'>;
+  } | null;
   undo: { keys: string[]; landingCommit: string | null } | null;
   undoFailure: string | null;
   /** The latest answer, so that a second TUI can show what the first one chose. */

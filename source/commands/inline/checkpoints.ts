@@ -12,6 +12,7 @@ import { tell } from '../terminal.ts';
 import { discardTypeAhead, readChunk, readEntry, releaseKeyboard } from './keyboard.ts';
 
 const KEYS: Record<string, Choice> = { a: 'approve', A: 'approve', s: 'skip', r: 'revise' };
+const BELL = '\u0007';
 const CTRL_C = '\u0003';
 /** At a question, a letter that others follow this soon begins an answer and is not a key. */
 const TYPING_MILLISECONDS = 500;
@@ -42,6 +43,7 @@ async function prompt(runner: Runner, checkpoint: Checkpoint, signal: AbortSigna
   await discardTypeAhead(signal);
   if (signal.aborted) return null;
   tell(describe(runner, checkpoint));
+  if (runner.config.notify.bell) process.stderr.write(BELL);
   const isQuestion = checkpoint.kind === 'question';
   const answer = (choice: Choice, text: string, unattended = false): Request => ({
     type: 'answer',

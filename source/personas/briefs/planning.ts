@@ -100,7 +100,7 @@ function references({ run }: Facts): string {
 }
 
 function boardSection({ board }: Facts): string {
-  const open = board.features.filter(({ status }) => status !== 'completed').slice(0, FEATURES_LISTED);
+  const open = board.features.filter(({ status, held }) => status !== 'completed' && !held).slice(0, FEATURES_LISTED);
   const done = board.features.filter(({ status }) => status === 'completed').slice(-FEATURES_LISTED / 3);
   return section(
     'Already on the board',

@@ -1,3 +1,4 @@
+import { PHASES, type RunOptions } from '../options.ts';
 import { allPassed, describeRedGates } from '../results.ts';
 import type { State } from '../state.ts';
 import { answerCheckpoint } from './answers.ts';
@@ -20,6 +21,15 @@ function leaveRun(state: State): void {
   for (const record of Object.values(state.features)) record.lane = null;
 }
 
+/** New flags may leave no room for features that were at work. Those wait, with their work on their branches. */
+function freeLanesOutside(state: State, { feature, parallel }: RunOptions): void {
+  for (const record of Object.values(state.features)) {
+    const isOutside = (feature ?? record.key) !== record.key || (record.lane ?? 0) > (parallel ?? Infinity);
+    const isHalfDone = record.stage === 'split' || record.landingCommit !== null;
+    if (isOutside && !isHalfDone) record.lane = null;
+  }
+}
+
 export const runHandlers = {
   run_started(state, { options }) {
     leaveRun(state);
@@ -36,6 +46,7 @@ export const runHandlers = {
     run.options.vcs = vcs;
     // These say that the harness itself failed, which a new start tries again anyway.
     closeCheckpoints(state, ({ cause }) => cause === 'fault');
+    if (vcs !== 'off') freeLanesOutside(state, run.options);
   },
 
   runner_stopped(state, { reason }) {
@@ -76,12 +87,14 @@ export const runHandlers = {
         if (record.stage !== 'landed') state.features[record.key] = freshRecord(record, state.at);
       }
     }
+    const request = state.plan?.request;
     if (to === 'all' || to === 'plan') state.plan = null;
     if (to === 'all') state.run = null;
     if (to === 'all' || !state.run) return;
     const { options } = state.run;
-    if (!options.phases.includes(to))
-      options.phases = to === 'plan' ? [to, ...options.phases] : [...options.phases, to];
+    // The plan may have been an earlier run's.
+    if (to === 'plan' && !options.phases.includes(to)) Object.assign(options, request, { feature: null });
+    options.phases = PHASES.filter((phase) => phase === to || options.phases.includes(phase));
     Object.assign(state.run, { phase: to, finishedAt: null, stopReason: 'saved', test: freshTest() });
     if (to !== 'test')
       Object.assign(state.run, { codeOutcome: null, features: [], baseline: { status: 'due', gates: [] } });
@@ -107,7 +120,8 @@ export const runHandlers = {
 
   sprint_saved(state, { sprint }) {
     const run = runOf(state);
-    state.plan = { sprint, text: run.plan.draft?.plan ?? '' };
+    const { idea, references, planMode, brainstorm } = run.options;
+    state.plan = { sprint, text: run.plan.draft?.plan ?? '', request: { idea, references, planMode, brainstorm } };
     const following = run.options.phases.find((phase) => phase !== 'plan');
     if (following && run.plan.decision === 'approved') run.phase = following;
     else finishRun(state, 'planned');
