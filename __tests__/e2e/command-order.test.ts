@@ -72,3 +72,20 @@ test("a run resumes though a secret-looking variable spells its folder, its bran
   await place.expectExit(0, 'resume');
   expect(place.landed()).toEqual(['seed-shop-1']);
 });
+
+test('resume with more rounds or iterations goes on from the checkpoint where they ran out', async () => {
+  const place = project({
+    script: {
+      peter: ({ feature, round }) => (feature === 'a' && round === 1 ? { summary: 'No.' } : undefined),
+      amy: ({ round }) => (round === 1 ? { failures: [{ kind: 'code', title: 'Totals are wrong' }] } : undefined),
+    },
+  });
+  const kindAfter = async (...args) => (await place.expectExit(3, ...args)) && (await place.status()).checkpoint.kind;
+  expect(await kindAfter('run', '--max-rounds', '1', '--max-iterations', '1', '--escalate', 'always')).toBe(
+    'exhausted',
+  );
+  expect(await kindAfter('resume', '--max-rounds', '2')).toBe('phase');
+  expect(await kindAfter('resume', '--no-checkpoint')).toBe('exhausted');
+  await place.expectExit(0, 'resume', '--max-iterations', '2');
+  expect(place.turns('amy')).toHaveLength(2);
+});

@@ -192,3 +192,17 @@ test('a reply that leaves out names, or gives text as a list, is read without as
   const { model } = await place.receipt('s2-feat-001');
   expect(model).toMatchObject({ notes: 'One\nTwo', findings: [{ title: 'It drops the header' }] });
 });
+
+test('a secret in a copied .env, or in the idea, reaches neither the board nor what is stored', async () => {
+  const place = project({
+    features: null,
+    files: { '.gitignore': '.env\n', '.env': 'DB_PASSWORD="dummy-In-The-File"\n' },
+    config: { copy: ['.env*'], gates: [{ name: 'e2e', run: 'cat .env; false', when: 'sprint' }] },
+    script: { robin: (_, { sprint }) => ({ sprint: sprint('Alpha') }) },
+  });
+  place.env.SHOP_TOKEN = 'dummy-in-the-idea';
+  await place.expectExit(1, 'run', 'Log in with dummy-in-the-idea', '--no-checkpoint', '--max-iterations', '2');
+  expect(place.features().at(-1).description).toContain('DB_PASSWORD="[redacted]"');
+  expect(place.filesWith('dummy-In-The-File')).toEqual([place.path('.env')]);
+  expect(place.filesWith('dummy-in-the-idea')).toEqual([]);
+});

@@ -19,8 +19,11 @@ export interface Redactor {
   stream(): { push(chunk: string): string; flush(): string };
 }
 
-export function createRedactor(config: Config, env: NodeJS.ProcessEnv): Redactor {
-  const secrets = secretsIn(config, env);
+export function createRedactor(config: Config, ...envs: NodeJS.ProcessEnv[]): Redactor {
+  const secrets = secretsIn(
+    config,
+    envs.flatMap((env) => Object.entries(env)),
+  );
   const pattern = new RegExp(secrets.map(literal).join('|') || '(?!)', 'g');
   const text = (given: string) => given.replace(pattern, HIDDEN);
 
@@ -61,12 +64,15 @@ export function createRedactor(config: Config, env: NodeJS.ProcessEnv): Redactor
 }
 
 /** Longest first, so that a secret that contains another is hidden whole. */
-function secretsIn(config: Config, env: NodeJS.ProcessEnv): string[] {
+function secretsIn(config: Config, variables: [string, string | undefined][]): string[] {
   const credentials = credentialVariables(config);
-  const named = Object.entries(env).flatMap(([name, value = '']) =>
+  const named = variables.flatMap(([name, value = '']) =>
     credentials.has(name) || (SECRET_NAME.test(name) && !HARMLESS_VALUE.test(value)) ? [value.trim()] : [],
   );
-  const embedded = [...Object.values(env), ...Object.values(config.providers).map((provider) => provider.base_url)]
+  const embedded = [
+    ...variables.map(([, value]) => value),
+    ...Object.values(config.providers).map((provider) => provider.base_url),
+  ]
     .flatMap((value = '') => [...value.matchAll(EMBEDDED)].map((match) => match.slice(1).join('')))
     .filter((secret) => !HARMLESS_VALUE.test(secret));
   const spellings = [...named, ...embedded]

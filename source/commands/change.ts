@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { externalPlanner } from '../change/external-planner.ts';
 import type { Job } from '../change/job.ts';
 import { type ChangeFlags, makeChange, type Proposal } from '../change/make-change.ts';
@@ -10,11 +10,11 @@ import { describeEnd } from '../change/report.ts';
 import { changeFolder } from '../change/undo-log.ts';
 import { loadConfig } from '../config/load-config.ts';
 import { EXIT, UsageError } from '../errors.ts';
-import { parseTokens, parseUsd } from '../text/quantities.ts';
 import { example } from './command.ts';
 import { projectOf } from './find-project.ts';
+import { dollarAmount, repeatable, tokenAmount } from './flag-values.ts';
 import { interruptibly } from './interruption.ts';
-import { addStepFlags, repeatable } from './step-flags.ts';
+import { addStepFlags } from './step-flags.ts';
 import { hasTerminal, print, tell } from './terminal.ts';
 
 interface Flags extends ChangeFlags {
@@ -42,8 +42,8 @@ export function define(command: Command): void {
     .option('--allow-dirty', 'allow changes to files with uncommitted changes')
     .option('--allow-delete', 'allow the plan to delete files')
     .option('--keep-failed', 'keep the change even if verification fails')
-    .option('--budget <tokens>', "cap the planner's tokens", amount(parseTokens, '500k or 2M'))
-    .option('--budget-usd <n>', "cap the planner's dollars", amount(parseUsd, '2.50'));
+    .option('--budget <tokens>', "cap the planner's tokens", tokenAmount)
+    .option('--budget-usd <n>', "cap the planner's dollars", dollarAmount);
   addStepFlags(command)
     .addHelpText(
       'after',
@@ -53,14 +53,6 @@ export function define(command: Command): void {
       ),
     )
     .action((flags: Flags) => interruptibly((signal) => change(command, flags, signal)));
-}
-
-function amount(parse: (text: string) => number | null, sample: string) {
-  return (text: string) => {
-    const value = parse(text);
-    if (value === null) throw new InvalidArgumentError(`Expected a positive amount, such as ${sample}.`);
-    return value;
-  };
 }
 
 async function change(command: Command, flags: Flags, signal: AbortSignal): Promise<void> {

@@ -15,7 +15,7 @@ import { PHASES, type Phase } from '../workflow/options.ts';
 import type { FeatureRecord } from '../workflow/state.ts';
 import { example } from './command.ts';
 import { projectOf } from './find-project.ts';
-import { count } from './run-flags.ts';
+import { count } from './flag-values.ts';
 import { print, tell } from './terminal.ts';
 
 const FOLLOW_MILLISECONDS = 200;

@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { findBoard } from '../board/read-board.ts';
 import { UsageError } from '../errors.ts';
 import type { Project } from '../storage/project.ts';
-import { parseTokens, parseUsd } from '../text/quantities.ts';
 import { readText } from '../text/read-text.ts';
 import { PHASES, type Phase, type RunOptions } from '../workflow/options.ts';
+import { count, dollarAmount, expecting, repeatable, tokenAmount } from './flag-values.ts';
 
 export interface RunFlags {
   board?: string;
@@ -32,16 +32,6 @@ export interface RunFlags {
   phases?: Phase[];
 }
 
-function expecting<T>(expected: string, parse: (text: string) => T | null): (text: string) => T {
-  return (text) => {
-    const value = parse(text);
-    if (value === null) throw new InvalidArgumentError(`Expected ${expected}.`);
-    return value;
-  };
-}
-
-export const count = expecting('a whole number from 1', (text) => (/^[1-9]\d{0,5}$/.test(text) ? Number(text) : null));
-
 /** The next time that the clock shows this. */
 const clockTime = expecting('a time such as 07:30', (text) => {
   const [, hours, minutes] = /^([01]?\d|2[0-3]):([0-5]\d)$/.exec(text) ?? [];
@@ -62,10 +52,8 @@ const FLAGS = {
   agents: () => [
     new Option('--board <file>', 'the task file (default: found in the project)'),
     new Option('--config <file>', 'use this in place of harness.yaml'),
-    new Option('--budget <tokens>', 'cap the run, such as 500k or 2M').argParser(
-      expecting('tokens, such as 500k or 2M', parseTokens),
-    ),
-    new Option('--budget-usd <n>', 'cap the run in dollars').argParser(expecting('dollars, such as 25', parseUsd)),
+    new Option('--budget <tokens>', 'cap the run, such as 500k or 2M').argParser(tokenAmount),
+    new Option('--budget-usd <n>', 'cap the run in dollars').argParser(dollarAmount),
     new Option('--until <HH:MM>', 'stop at this time of day').argParser(clockTime),
     new Option('--branch <name>', 'land on this branch, and leave the checkout as it is'),
     new Option('--vcs <mode>', 'how work is kept apart and rolled back').choices(['auto', 'git', 'snapshot', 'off']),
@@ -74,10 +62,7 @@ const FLAGS = {
   output: () => [new Option('--detach', 'run in the background'), new Option('--json', 'print one event a line')],
   rounds: () => [new Option('--max-rounds <n>', 'rounds for the plan, and for each feature').argParser(count)],
   plan: () => [
-    new Option('--reference <file>', 'a file for Jeff to read (repeatable)').argParser((file, files: string[] = []) => [
-      ...files,
-      file,
-    ]),
+    new Option('--reference <file>', 'a file for Jeff to read (repeatable)').argParser(repeatable),
     new Option('--no-brainstorm', "skip Jeff's questions"),
   ],
   lanes: () => [

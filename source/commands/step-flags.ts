@@ -1,8 +1,5 @@
 import type { Command } from 'commander';
-
-export function repeatable(value: string, earlier: string[] = []): string[] {
-  return [...earlier, value];
-}
+import { repeatable } from './flag-values.ts';
 
 /** The flags that choose how `change` and `verify` verify. */
 export function addStepFlags(command: Command): Command {

@@ -2,6 +2,7 @@ import { bullets, joinParts, section } from '../personas/briefs/sections.ts';
 import { personaName, type Reply } from '../personas/replies.ts';
 import { plural } from '../text/quantities.ts';
 import type { TurnResult } from '../workflow/events.ts';
+import { describeResult } from '../workflow/results.ts';
 import { compareIterations, describeFinding } from '../workflow/review.ts';
 import type { State } from '../workflow/state.ts';
 
@@ -105,12 +106,7 @@ function testReport({ confirmed }: Reply<'amy'>, state: State): string {
   const { fixed, persisting, regressed } = compareIterations(iterations);
   const comparison = Object.entries({ Fixed: fixed, Persists: persisting, Regressed: regressed });
   return joinParts(
-    section(
-      'Gates',
-      bullets(
-        gates.map(({ name, passed, flaky }) => `${name}: ${passed ? 'passed' : 'failed'}${flaky ? ' (flaky)' : ''}`),
-      ),
-    ),
+    section('Gates', bullets(gates.map(describeResult))),
     section(
       'Failures',
       bullets(failures.map(({ kind, title, detail }) => `[${kind}] ${title}${detail ? `: ${detail}` : ''}`)) || 'None.',

@@ -1,6 +1,7 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { createRedactor } from '../agents/redact.ts';
 import { archiveSprints } from '../board/archive.ts';
 import { progressProblems } from '../board/progress.ts';
 import { findBoard } from '../board/read-board.ts';
@@ -111,7 +112,14 @@ async function setUpProject(
   writeFileSync(setupMark(project), '');
   const needs = await setupNeeds(project);
   const wantsGit = needs.git && createGit !== false && ['auto', 'git'].includes(options.vcs);
-  const description = options.planMode === 'full' ? options.idea?.split('\n')[0]?.slice(0, 300) : undefined;
+  const redactor = createRedactor(loadConfig(project, { file: options.configFile }), process.env);
+  const description =
+    options.planMode === 'full'
+      ? redactor
+          .text(options.idea ?? '')
+          .split('\n')[0]
+          ?.slice(0, 300)
+      : undefined;
   const lines = await initialise(project, { description, createGit: wantsGit, copy, private: false, gitignore: true });
   for (const line of lines) host.tell(line);
   options.survey = !needs.empty;

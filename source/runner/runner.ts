@@ -16,7 +16,7 @@ import type { State } from '../workflow/state.ts';
 import { openWorkspace } from '../workspace/open-workspace.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { checksInForce } from './in-place.ts';
-import { Sources, sharedFilesOf } from './sources.ts';
+import { copiedVariables, Sources, sharedFilesOf } from './sources.ts';
 
 const SNAPSHOT_MILLISECONDS = 300;
 /** A run finds things again by these names, which a variable such as PROJECT_KEY=shop-api may happen to spell. */
@@ -72,7 +72,11 @@ export class Runner {
 
   get redactor(): Redactor {
     const { config } = this;
-    if (this.#redactor?.config !== config) this.#redactor = { config, redactor: createRedactor(config, process.env) };
+    if (this.#redactor?.config !== config)
+      this.#redactor = {
+        config,
+        redactor: createRedactor(config, process.env, ...copiedVariables(this.project, config)),
+      };
     return this.#redactor.redactor;
   }
 

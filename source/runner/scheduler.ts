@@ -1,7 +1,6 @@
 import { messageOf } from '../errors.ts';
-import { type Action, claimsOf, type Job } from '../workflow/actions.ts';
+import { type Action, checkpointOpened, claimsOf, type Job } from '../workflow/actions.ts';
 import { next } from '../workflow/next.ts';
-import { checkpointDraftSchema } from '../workflow/schemas.ts';
 import { carryOut } from './carry-out.ts';
 import type { Runner } from './runner.ts';
 
@@ -77,10 +76,7 @@ export class Scheduler {
     }
     const feature = 'lane' in job && 'feature' in job ? job.feature : null;
     const title = `The harness could not go on${feature === null ? '' : ` with ${runner.state.features[feature]?.id}`}`;
-    runner.record({
-      type: 'checkpoint_opened',
-      checkpoint: checkpointDraftSchema.parse({ cause: 'fault', feature, title, detail: messageOf(error) }),
-    });
+    runner.record(checkpointOpened({ cause: 'fault', feature, title, detail: messageOf(error) }));
   }
 }
 

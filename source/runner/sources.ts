@@ -1,4 +1,7 @@
-import { statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import { parseEnv } from 'node:util';
+import picomatch from 'picomatch';
 import type { Board, Feature } from '../board/board.ts';
 import { isEased } from '../board/eased.ts';
 import { progressFile } from '../board/progress.ts';
@@ -17,6 +20,14 @@ export const NO_BOARD =
 export function sharedFilesOf(project: Project, board: string, configFile?: string | null): string[] {
   const configs = new Set([layerFiles(project).project, layerFiles(project, configFile).project]);
   return [board, progressFile(project.root), ...configs];
+}
+
+/** The variables in the `.env` files that `copy` names, or matches in the project's top folder. */
+export function copiedVariables({ root }: Project, { copy }: Config): NodeJS.ProcessEnv[] {
+  return [...copy, ...readdirSync(root).filter((name) => picomatch.isMatch(name, copy, { dot: true }))]
+    .map((path) => resolve(root, path))
+    .filter((file) => basename(file).startsWith('.env') && statSync(file, { throwIfNoEntry: false })?.isFile())
+    .map((file) => parseEnv(readFileSync(file, 'utf8')));
 }
 
 function stampOf(files: string[]): string {

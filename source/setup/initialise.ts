@@ -20,8 +20,6 @@ const OUR_FILES = [BOARD_FILE, PROGRESS_FILE, CONFIG_FILE];
 const NOT_CONTENT = new Set([...OUR_FILES, DATA_FOLDER, '.git', '.gitignore', '.DS_Store']);
 
 export interface SetupNeeds {
-  /** There is no board of any format. */
-  board: boolean;
   /** `git init` and a first commit are on offer. */
   git: boolean;
   /** Ignored files that lanes may need, while the user has yet to say whether they get a copy. */
@@ -46,7 +44,6 @@ export async function setupNeeds(project: Project): Promise<SetupNeeds> {
   const empty = isEmpty(root);
   const isCopyDecided = layerOf(readLayers(project), ['copy']) !== undefined;
   return {
-    board: !findBoard(root),
     git: state === 'unborn' || (state === 'none' && empty),
     localFiles: isCopyDecided ? [] : await ignoredLocalFiles(root),
     empty,

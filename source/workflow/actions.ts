@@ -35,13 +35,16 @@ export type Action =
   | { type: 'wait'; until: number }
   | { type: 'stop'; reason: StopReason };
 
-export function record(event: Event, feature: string | null = null): Action {
+export function journal(event: Event, feature: string | null = null): Action {
   return { type: 'record', event, feature };
 }
 
+export function checkpointOpened(draft: CheckpointDraft): Event {
+  return { type: 'checkpoint_opened', checkpoint: checkpointDraftSchema.parse(draft) };
+}
+
 export function ask(draft: CheckpointDraft): Action {
-  const checkpoint = checkpointDraftSchema.parse(draft);
-  return record({ type: 'checkpoint_opened', checkpoint }, checkpoint.feature);
+  return journal(checkpointOpened(draft), draft.feature);
 }
 
 /** What an action needs to itself. It starts only when no job under way holds any of these. */

@@ -5,7 +5,7 @@ import { parseTokens, parseUsd } from '../text/quantities.ts';
 import { featureCap } from './budget.ts';
 import { type Checkpoint, choicesAt, takesText } from './checkpoints.ts';
 import type { Event } from './events.ts';
-import { isUnderWay, landedWithDependents, statusOf } from './features.ts';
+import { identityOf, isUnderWay, landedWithDependents, statusOf } from './features.ts';
 import { limitsOf } from './options.ts';
 import type { Request, RequestOf } from './requests.ts';
 import { openCheckpoints } from './standing.ts';
@@ -132,7 +132,7 @@ function raisedCap(
 }
 
 function retry(feature: Feature, state: State): Decision {
-  const { key, id, title, sprint, fingerprint } = feature;
+  const { key, id } = feature;
   const status = statusOf(feature, state);
   const record = state.features[key];
   const isAtWork = record && isUnderWay(record) && record.lane !== null && state.run?.active;
@@ -140,7 +140,7 @@ function retry(feature: Feature, state: State): Decision {
   if (isAtWork || record?.landingCommit) throw new UsageError(`${id} is under way, so there is nothing to retry.`);
   if (status === 'pending') return { events: [], message: `${id} is already waiting for its turn.` };
   return {
-    events: [{ type: 'feature_retried', key, id, title, sprint, fingerprint }],
+    events: [{ type: 'feature_retried', ...identityOf(feature) }],
     message: `${id} is open again.`,
   };
 }

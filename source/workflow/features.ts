@@ -7,6 +7,13 @@ const STATUS_OF_STAGE: Partial<Record<Stage, FeatureStatus>> = {
   blocked: 'blocked',
 };
 
+export type Identity = Pick<Feature, 'key' | 'id' | 'title' | 'sprint' | 'fingerprint'>;
+
+/** What the journal keeps of a feature on the board. */
+export function identityOf({ key, id, title, sprint, fingerprint }: Identity): Identity {
+  return { key, id, title, sprint, fingerprint };
+}
+
 export function statusOfRecord(record: FeatureRecord): FeatureStatus {
   return STATUS_OF_STAGE[record.stage] ?? 'in_progress';
 }

@@ -1,12 +1,13 @@
 import type { Board } from '../board/board.ts';
 import type { Config } from '../config/schema.ts';
-import { type Action, RUN_LANE, record, SPARE_LANE } from './actions.ts';
+import { type Action, journal, RUN_LANE, SPARE_LANE } from './actions.ts';
 import { capReached } from './budget.ts';
 import type { Checkpoint } from './checkpoints.ts';
 import { syncWithBoard } from './next/board.ts';
 import { nextInCode } from './next/code.ts';
+import { hasRoundsLeft } from './next/feature.ts';
 import { nextInPlan } from './next/plan.ts';
-import { nextInTest } from './next/test.ts';
+import { mayFix, nextInTest } from './next/test.ts';
 import { type Situation, takeTurn } from './next/turn.ts';
 import { automaticChoice } from './standing.ts';
 import type { State } from './state.ts';
@@ -44,14 +45,22 @@ function jobsOnly(situation: Situation): Action[] {
   return nextInRun(situation).filter((action) => 'lane' in action && 'feature' in action && action.feature !== null);
 }
 
-function settleAlone({ state, config }: Situation, checkpoint: Checkpoint): Action[] {
-  const { id, cause, feature } = checkpoint;
-  const choice = automaticChoice(state, checkpoint);
+function settleAlone(situation: Situation, checkpoint: Checkpoint): Action[] {
+  const { id, feature } = checkpoint;
+  const choice = automaticChoice(situation.state, checkpoint);
   if (choice)
-    return [record({ type: 'checkpoint_answered', id, choice, text: '', cap: null, by: 'unattended' }, feature)];
-  const isCap = checkpoint.kind === 'budget' && cause !== 'turn_minutes';
+    return [journal({ type: 'checkpoint_answered', id, choice, text: '', cap: null, by: 'unattended' }, feature)];
+  return isLifted(situation, checkpoint) ? [journal({ type: 'checkpoint_withdrawn', id })] : [];
+}
+
+/** Whether a new flag, or an edit to the config, has raised the limit that the checkpoint is about. */
+function isLifted(situation: Situation, { kind, cause, feature }: Checkpoint): boolean {
+  const { state, config } = situation;
+  const record = feature === null ? undefined : state.features[feature];
+  if (cause === 'rounds') return record !== undefined && hasRoundsLeft(situation, record);
+  if (cause === 'iterations') return mayFix(situation);
+  if (kind !== 'budget' || cause === 'turn_minutes') return false;
   const reached = capReached(state, config, feature);
   // A run's cap comes before a feature's, so it may hide one that still holds.
-  const isLifted = feature === null ? reached?.cause !== cause : reached === null;
-  return isCap && isLifted ? [record({ type: 'checkpoint_withdrawn', id })] : [];
+  return feature === null ? reached?.cause !== cause : reached === null;
 }

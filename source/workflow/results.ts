@@ -22,6 +22,10 @@ export function allPassed(gates: GateResult[]): boolean {
   return gates.every((gate) => gate.passed);
 }
 
+export function describeResult({ name, passed, flaky }: GateResult): string {
+  return `${name}: ${passed ? 'passed' : 'failed'}${flaky ? ' (flaky)' : ''}`;
+}
+
 export function describeRedGates(gates: GateResult[]): string {
   return gates
     .filter((gate) => !gate.passed)

@@ -15,6 +15,11 @@ export function openCheckpoints(state: State): Checkpoint[] {
   return state.checkpoints.filter((checkpoint) => automaticChoice(state, checkpoint) === null);
 }
 
+/** A checkpoint is open that holds the whole run, and not just one feature. */
+export function isHeld({ checkpoints }: State): boolean {
+  return checkpoints.some(({ feature }) => feature === null);
+}
+
 export function phaseOf({ run }: State): Phase | 'idle' | 'done' {
   if (!run) return 'idle';
   return run.finishedAt === null || run.stopReason === 'tests_failed' ? run.phase : 'done';

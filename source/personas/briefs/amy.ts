@@ -1,7 +1,7 @@
 import type { Feature } from '../../board/board.ts';
 import { clip } from '../../text/printable.ts';
 import { statusOf } from '../../workflow/features.ts';
-import { describeRedGates } from '../../workflow/results.ts';
+import { describeRedGates, describeResult } from '../../workflow/results.ts';
 import { bullets, type Facts, joinParts, section } from './sections.ts';
 
 const PLAN_LIMIT = 20_000;
@@ -41,8 +41,7 @@ export function amyBrief(facts: Facts): string {
     section('Criteria that Peter left to you', bullets(leftToHer)),
     section(
       'Gates',
-      bullets(run.test.gates.map(({ name, passed }) => `${name}: ${passed ? 'passed' : 'failed'}`)) ||
-        'The project has none.',
+      bullets(run.test.gates.map(describeResult)) || 'The project has none.',
       describeRedGates(run.test.gates),
     ),
     section(

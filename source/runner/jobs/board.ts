@@ -8,6 +8,7 @@ import { featuresUnderTest } from '../../personas/briefs/amy.ts';
 import type { FeatureDraft } from '../../personas/replies.ts';
 import { clip, oneLine } from '../../text/printable.ts';
 import { landedCommit } from '../../workflow/features.ts';
+import { describeResult } from '../../workflow/results.ts';
 import { failuresToFix, openFindings, verdictOf } from '../../workflow/review.ts';
 import type { FeatureRecord } from '../../workflow/state.ts';
 import type { Runner } from '../runner.ts';
@@ -37,7 +38,7 @@ function progressNote(record: FeatureRecord, sprint: string): ProgressNote {
     sprint,
     feature: id,
     work: [`${title}: ${landed ? `completed, ${verdictOf(record)}` : 'blocked'}`, ...brief(lucy?.summary)],
-    tests: gates.map(({ name, passed, flaky }) => `${name}: ${passed ? 'passed' : 'failed'}${flaky ? ' (flaky)' : ''}`),
+    tests: gates.map(describeResult),
     issues: [...brief(blockedReason), ...openFindings(record).map(({ severity, title }) => `${severity}: ${title}`)],
     decisions: [
       ...brief(lucy?.notes),

@@ -1,6 +1,6 @@
 import type { Gate } from '../../config/schema.ts';
+import { checkpointOpened } from '../../workflow/actions.ts';
 import { allPassed, type GateResult } from '../../workflow/results.ts';
-import { checkpointDraftSchema } from '../../workflow/schemas.ts';
 import type { Runner } from '../runner.ts';
 import { moveOnto } from './feature.ts';
 import { gatesDue, runGates } from './gates.ts';
@@ -32,13 +32,8 @@ export async function landFeature(runner: Runner, key: string, lane: number, sig
   runner.record({ type: 'landing_started', key, commit });
   const landing = commit === base ? null : await workspace.land(commit);
   if (landing?.kind === 'clash') {
-    const checkpoint = checkpointDraftSchema.parse({
-      cause: 'clash',
-      feature: key,
-      title: `${record.id} cannot land yet`,
-      detail: landing.reason,
-    });
-    runner.record({ type: 'checkpoint_opened', checkpoint });
+    const title = `${record.id} cannot land yet`;
+    runner.record(checkpointOpened({ cause: 'clash', feature: key, title, detail: landing.reason }));
   } else if (landing?.kind !== 'moved') await markLanded(runner, key);
 }
 

@@ -47,7 +47,14 @@ export async function playTurn(runner: Runner, turn: Turn, signal: AbortSignal):
     { actor: persona, feature, round, lane: turn.lane, provider, model: route.model },
     async (open) => {
       const outcome = await converse(runner, open, {
-        ...{ route, persona, round, readOnly, instructions, prompt, session, signal },
+        route,
+        persona,
+        round,
+        readOnly,
+        instructions,
+        prompt,
+        session,
+        signal,
         feature: feature === null ? null : (runner.state.features[feature]?.id ?? feature),
         schema: strictSchema(replySchemas[persona]),
         sandbox: config.sandbox,

@@ -1,7 +1,8 @@
 import type { EventOf } from '../events.ts';
+import type { Identity } from '../features.ts';
 import { allPassed, describeRedGates } from '../results.ts';
 import type { FeatureRecord, State } from '../state.ts';
-import { freshRecord, type Identity } from './fresh.ts';
+import { freshRecord } from './fresh.ts';
 import { closeCheckpoints, grantRounds, type Handlers, recordOf, runOf, sendBack, settle } from './moves.ts';
 
 /** An id that comes back under another title is another feature. */

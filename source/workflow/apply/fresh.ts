@@ -1,3 +1,4 @@
+import { type Identity, identityOf } from '../features.ts';
 import type { RunOptions } from '../options.ts';
 import type { FeatureRecord, Plan, Run, Spend, Test } from '../state.ts';
 import { NO_USAGE } from '../usage.ts';
@@ -53,15 +54,9 @@ export function freshRun(options: RunOptions, at: number): Run {
   };
 }
 
-export type Identity = Pick<FeatureRecord, 'key' | 'id' | 'title' | 'sprint' | 'fingerprint'>;
-
-export function freshRecord({ key, id, title, sprint, fingerprint }: Identity, at: number): FeatureRecord {
+export function freshRecord(identity: Identity, at: number): FeatureRecord {
   return {
-    key,
-    id,
-    title,
-    sprint,
-    fingerprint,
+    ...identityOf(identity),
     stage: 'queued',
     lane: null,
     lastLane: null,

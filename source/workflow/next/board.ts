@@ -1,6 +1,6 @@
 import type { Board, Feature } from '../../board/board.ts';
-import { type Action, record as journal } from '../actions.ts';
-import { isUnderWay, statusOfRecord } from '../features.ts';
+import { type Action, journal } from '../actions.ts';
+import { identityOf, isUnderWay, statusOfRecord } from '../features.ts';
 import type { FeatureRecord, State } from '../state.ts';
 
 /** Brings the board up to date with the journal, and the journal with the user's edits to the board. */
@@ -28,10 +28,9 @@ function sync(record: FeatureRecord, feature: Feature | undefined, board: Board)
   if (feature.status === 'completed') return null;
   if (status === 'completed') return { type: 'reconcile', feature: key };
 
-  const { id, title, sprint, fingerprint } = feature;
+  const { fingerprint } = feature;
   const isReopened = board.storesBlocked ? feature.status !== 'blocked' : record.fingerprint !== fingerprint;
-  if (status === 'blocked' && isReopened)
-    return journal({ type: 'feature_retried', key, id, title, sprint, fingerprint }, key);
+  if (status === 'blocked' && isReopened) return journal({ type: 'feature_retried', ...identityOf(feature) }, key);
   if (record.stage === 'landing' && record.landingCommit === null && record.fingerprint !== fingerprint) {
     return journal({ type: 'review_voided', key }, key);
   }

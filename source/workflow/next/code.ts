@@ -1,6 +1,6 @@
 import type { Feature } from '../../board/board.ts';
 import { plural } from '../../text/quantities.ts';
-import { type Action, ask, record } from '../actions.ts';
+import { type Action, ask, journal } from '../actions.ts';
 import { unfinishedFeatures } from '../features.ts';
 import { nextForFeatures } from './features.ts';
 import type { Situation } from './turn.ts';
@@ -17,8 +17,8 @@ export function nextInCode(situation: Situation): Action[] {
     if (!converged && run.options.onExhausted === 'stop') return [{ type: 'stop', reason: 'exhausted_stop' }];
     return [{ type: 'end_code', outcome: converged ? 'converged' : 'exhausted_advance' }];
   }
-  if (!run.options.phases.includes('test')) return [record({ type: 'run_finished', reason: run.codeOutcome })];
-  if (config.checkpoints === 'none') return [record({ type: 'phase_started', phase: 'test' })];
+  if (!run.options.phases.includes('test')) return [journal({ type: 'run_finished', reason: run.codeOutcome })];
+  if (config.checkpoints === 'none') return [journal({ type: 'phase_started', phase: 'test' })];
   const landed = run.features.filter((key) => state.features[key]?.stage === 'landed').length;
   return [
     ask({

@@ -15,10 +15,9 @@ export function nextForFeature(situation: Situation, feature: Feature, record: F
     case 'starting':
       return [{ type: 'start', ...subject }];
     case 'lucy':
-      return (
-        whenExhausted(situation, record) ??
-        takeTurn(situation, { persona: 'lucy', round: record.round + 1, ...subject })
-      );
+      return hasRoundsLeft(situation, record)
+        ? takeTurn(situation, { persona: 'lucy', round: record.round + 1, ...subject })
+        : [askAboutRounds(record)];
     case 'gates':
       return [{ type: 'check', ...subject }];
     case 'peter':
@@ -32,14 +31,17 @@ export function nextForFeature(situation: Situation, feature: Feature, record: F
   }
 }
 
-function whenExhausted({ run, config }: Situation, record: FeatureRecord): Action[] | null {
-  const idle = record.idleRounds >= MAX_IDLE_ROUNDS;
-  if (!idle && record.round - record.freeRounds < limitsOf(run.options, config).codeRounds) return null;
-  const title = idle
-    ? `${record.id} changed nothing in ${MAX_IDLE_ROUNDS} rounds`
-    : `${record.id} is not done after ${plural(record.round, 'round')}`;
+export function hasRoundsLeft({ run, config }: Situation, { round, freeRounds, idleRounds }: FeatureRecord): boolean {
+  return idleRounds < MAX_IDLE_ROUNDS && round - freeRounds < limitsOf(run.options, config).codeRounds;
+}
+
+function askAboutRounds(record: FeatureRecord): Action {
+  const title =
+    record.idleRounds >= MAX_IDLE_ROUNDS
+      ? `${record.id} changed nothing in ${MAX_IDLE_ROUNDS} rounds`
+      : `${record.id} is not done after ${plural(record.round, 'round')}`;
   const detail = record.feedback?.text ?? '';
-  return [ask({ cause: 'rounds', feature: record.key, title, detail, without: record.green ? [] : ['approve'] })];
+  return ask({ cause: 'rounds', feature: record.key, title, detail, without: record.green ? [] : ['approve'] });
 }
 
 function nextInLanding({ config }: Situation, feature: Feature, record: FeatureRecord, lane: number): Action {

@@ -1,7 +1,8 @@
 import type { Feature } from '../../board/board.ts';
-import { type Action, RUN_LANE, record } from '../actions.ts';
-import { completedKeys, isUnderWay, overlap, readyFeatures } from '../features.ts';
+import { type Action, journal, RUN_LANE } from '../actions.ts';
+import { completedKeys, identityOf, isUnderWay, overlap, readyFeatures } from '../features.ts';
 import { limitsOf } from '../options.ts';
+import { isHeld } from '../standing.ts';
 import { nextForFeature } from './feature.ts';
 import type { Situation } from './turn.ts';
 
@@ -16,30 +17,30 @@ export function nextForFeatures(situation: Situation, inScope: (feature: Feature
   if (working.length + ready.length === 0) return null;
 
   if (run.phase === 'code' && run.baseline.status !== 'done') {
-    const held = run.paused || state.checkpoints.some(({ feature }) => feature === null);
+    const held = run.paused || isHeld(state);
     return held ? [] : [{ type: 'baseline', lane: RUN_LANE }];
   }
   const completed = completedKeys(board, state);
   const steps = working.flatMap((feature) => {
-    const { key, id, title, sprint, fingerprint, dependencies } = feature;
-    const found = state.features[key];
-    if (found?.lane == null) return [];
+    const { key, dependencies } = feature;
+    const record = state.features[key];
+    if (record?.lane == null) return [];
     // What it builds on has been undone or reopened, so it waits again, with its work on its branch.
     const mustWait =
-      found.stage !== 'split' && !found.landingCommit && !dependencies.every((need) => completed.has(need));
-    if (mustWait) return [record({ type: 'feature_retried', key, id, title, sprint, fingerprint }, key)];
-    return nextForFeature(situation, feature, found, found.lane);
+      record.stage !== 'split' && !record.landingCommit && !dependencies.every((need) => completed.has(need));
+    if (mustWait) return [journal({ type: 'feature_retried', ...identityOf(feature) }, key)];
+    return nextForFeature(situation, feature, record, record.lane);
   });
   return [...takeLane(situation, ready, working), ...steps];
 }
 
 function takeLane({ state, run, config }: Situation, ready: Feature[], working: Feature[]): Action[] {
   const { lanes } = limitsOf(run.options, config);
-  if (run.paused || working.length >= lanes || state.checkpoints.some(({ feature }) => feature === null)) return [];
+  if (run.paused || working.length >= lanes || isHeld(state)) return [];
 
   const hasBegun = ({ key }: Feature) => {
-    const found = state.features[key];
-    return found !== undefined && isUnderWay(found);
+    const record = state.features[key];
+    return record !== undefined && isUnderWay(record);
   };
   const agentIsFailing = state.checkpoints.filter(({ cause }) => cause === 'agent').length >= MAX_AGENT_PROBLEMS;
   // Without lanes, a second feature's edits would mix with those of one that waits at a checkpoint.
@@ -53,11 +54,11 @@ function takeLane({ state, run, config }: Situation, ready: Feature[], working: 
   );
   if (!feature) return [];
 
-  const { key, id, title, sprint, fingerprint } = feature;
+  const { key } = feature;
   const taken = working.map((other) => state.features[other.key]?.lane);
   const numbers = Array.from({ length: Math.min(lanes, working.length + 1) }, (_, index) => index + 1);
   const lane = [state.features[key]?.lastLane, ...numbers].find(
     (number) => number && number <= lanes && !taken.includes(number),
   );
-  return lane ? [record({ type: 'feature_taken', key, id, title, sprint, fingerprint, lane }, key)] : [];
+  return lane ? [journal({ type: 'feature_taken', ...identityOf(feature), lane }, key)] : [];
 }

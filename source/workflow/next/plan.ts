@@ -1,15 +1,16 @@
 import { isSerious } from '../../personas/replies.ts';
 import { plural } from '../../text/quantities.ts';
-import { type Action, ask, RUN_LANE, record } from '../actions.ts';
+import { type Action, ask, journal, RUN_LANE } from '../actions.ts';
 import { limitsOf } from '../options.ts';
 import { describeFinding } from '../review.ts';
+import { isHeld } from '../standing.ts';
 import { type Situation, takeTurn } from './turn.ts';
 
 export function nextInPlan(situation: Situation): Action[] {
   const { state, run, config } = situation;
   const { step, round, freeRounds, jeffRounds } = run.plan;
   const subject = { feature: null, lane: RUN_LANE };
-  if (state.checkpoints.some(({ feature }) => feature === null)) return [];
+  if (isHeld(state)) return [];
   if (step === 'saving') return [];
   if (step === 'jeff') return takeTurn(situation, { persona: 'jeff', round: jeffRounds + 1, ...subject });
   if (step === 'neo') return takeTurn(situation, { persona: 'neo', round, ...subject });
@@ -22,7 +23,7 @@ export function nextInPlan(situation: Situation): Action[] {
 function askAboutPlan({ run, config }: Situation): Action {
   const { draft, faults, findings } = run.plan;
   const open = findings.filter(isSerious);
-  if (config.checkpoints === 'none' && faults.length === 0) return record({ type: 'plan_accepted' });
+  if (config.checkpoints === 'none' && faults.length === 0) return journal({ type: 'plan_accepted' });
   const size = plural(draft?.sprint.features.length ?? 0, 'feature');
   const detail = [
     faults.length > 0 && `The sprint cannot go on the board:\n${faults.map((fault) => `- ${fault}`).join('\n')}`,

@@ -2,6 +2,7 @@ import type { Board } from '../../board/board.ts';
 import { type Config, providersOf } from '../../config/schema.ts';
 import { type Action, ask, type Turn } from '../actions.ts';
 import { capReached } from '../budget.ts';
+import { isHeld } from '../standing.ts';
 import type { Run, State } from '../state.ts';
 
 export interface Situation {
@@ -13,7 +14,7 @@ export interface Situation {
 
 /** The turn, on the first provider that is not waiting; else what stands in its way. */
 export function takeTurn({ state, run, config }: Situation, turn: Omit<Turn, 'type' | 'provider'>): Action[] {
-  if (run.paused || state.checkpoints.some(({ feature }) => feature === null)) return [];
+  if (run.paused || isHeld(state)) return [];
   if (state.steps.some(({ lane }) => lane === turn.lane)) return [];
   const cap = capReached(state, config, turn.feature);
   if (cap) return [ask(cap)];
