@@ -1,30 +1,56 @@
-import { inProject, median, milliseconds, timed } from './support.mjs';
+import { execa } from 'execa';
+import { CLI, inProject, median, milliseconds, timed } from './support.mjs';
 
+const PROJECT = { features: 220, files: 5000 };
 /** A feature's cost is the median of the features this near it, since any one may meet a pause. */
 const NEAR = 5;
+/** A run takes about three features' time to start, so the twin's 10th then meets the first run's 200th. */
+const TWIN_STARTS_AT = 187;
+
+/** Runs `code` until `count` features have landed. Gives the time that each took, from the landing before it. */
+async function costsOf({ root, env }, count, onLanding = () => {}) {
+  const options = { cwd: root, env, extendEnv: false, stdin: 'ignore', reject: false };
+  const run = execa(process.execPath, [CLI, 'code', '--json'], options);
+  const times = [];
+  for await (const line of run) {
+    const { type, at } = JSON.parse(line);
+    if (type !== 'feature_landed') continue;
+    onLanding(times.push(at));
+    if (times.length === count) run.kill('SIGINT');
+  }
+  if (times.length < count) throw new Error(`${times.length} of ${count} features landed\n${(await run).stderr}`);
+  return times.map((time, index) => time - times[index - 1]);
+}
+
+const costAround = (costs, feature) => median(costs.slice(feature - 1 - NEAR, feature + NEAR));
+
+/** The 10th feature is timed in a twin project, beside the 200th, so that a change in load falls on both. */
+async function compare(first, twin) {
+  let twinCosts;
+  const costs = await costsOf(first, 200 + 2 * NEAR, (landed) => {
+    if (landed === TWIN_STARTS_AT) twinCosts = costsOf(twin, 10 + 2 * NEAR);
+  });
+  const [early, late] = [costAround(await twinCosts, 10), costAround(costs, 200)];
+  const each = median(costs.slice(1, TWIN_STARTS_AT));
+  const status = median(Array.from({ length: 21 }, () => timed(() => first.run('git', 'status'))));
+  return [
+    {
+      figure: 'A feature in 5,000 files / git status',
+      ratio: each / status,
+      target: 25,
+      or: 'under 1 s',
+      met: each / status <= 25 || each < 1000,
+      detail: `${milliseconds(each)} / ${milliseconds(status)}`,
+    },
+    {
+      figure: 'The 200th feature / the 10th',
+      ratio: late / early,
+      target: 1.3,
+      detail: `${milliseconds(late)} / ${milliseconds(early)}; the run's own 10th took ${milliseconds(costAround(costs, 10))}`,
+    },
+  ];
+}
 
 export default function measure() {
-  return inProject({ features: 200 + NEAR, files: 5000 }, ({ run, landAll }) => {
-    const landings = landAll();
-    const status = median(Array.from({ length: 21 }, () => timed(() => run('git', 'status'))));
-    const costs = landings.slice(1).map((time, index) => time - landings[index]);
-    const costOf = (feature) => median(costs.slice(feature - 2 - NEAR, feature - 1 + NEAR));
-    const each = median(costs);
-    return [
-      {
-        figure: 'A feature in 5,000 files / git status',
-        ratio: each / status,
-        target: 25,
-        or: 'under 1 s',
-        met: each / status <= 25 || each < 1000,
-        detail: `${milliseconds(each)} / ${milliseconds(status)}`,
-      },
-      {
-        figure: 'The 200th feature / the 10th',
-        ratio: costOf(200) / costOf(10),
-        target: 1.3,
-        detail: `${milliseconds(costOf(200))} / ${milliseconds(costOf(10))}`,
-      },
-    ];
-  });
+  return inProject(PROJECT, (first) => inProject(PROJECT, (twin) => compare(first, twin)));
 }

@@ -55,16 +55,15 @@ export async function inProject({ features, files = 10, turnSeconds = 0 }, work)
     run('git', 'commit', '-qm', 'Start');
 
     const harness = (...args) => run(process.execPath, CLI, ...args);
-    /** Works through the board, and gives the time of each landing. */
+    /** Works through the board, and fails unless every feature lands. */
     const landAll = (...flags) => {
       harness('code', ...flags);
       const entries = readFileSync(join(root, '.agent-harness/journal.jsonl'), 'utf8')
         .trim()
         .split('\n')
         .map(JSON.parse);
-      const times = entries.filter(({ type }) => type === 'feature_landed').map(({ at }) => at);
-      if (times.length !== features) throw new Error(`${times.length} of ${features} features landed`);
-      return times;
+      const landed = entries.filter(({ type }) => type === 'feature_landed').length;
+      if (landed !== features) throw new Error(`${landed} of ${features} features landed`);
     };
     return await work({ root, env, run, harness, landAll });
   } finally {
