@@ -82,3 +82,11 @@ test('the headless demo really fails a gate, draws a finding, and lands tested c
     features: { pending: 0, blocked: 0 },
   });
 });
+
+test('a blocked feature gives its reason in one whole sentence', async () => {
+  const place = project({ script: { lucy: (_, { write }) => void write('red', '') } });
+  await place.expectExit(3, 'code', '--no-checkpoint', '--max-rounds', '1');
+  expect((await place.receipt('a')).blocked_reason).toBe(
+    'It is not done after 1 round: Gate test (`test ! -e red`) exited with 1',
+  );
+});

@@ -17,8 +17,11 @@ type Answer = EventOf<'checkpoint_answered'>;
 type Effect = (state: State, answer: Answer, checkpoint: Checkpoint) => void;
 
 const retryOrSetAside: Effect = (state, { choice }, { feature, title, detail }) => {
-  if (choice === 'skip')
-    block(state, recordOf(state, feature), [title, detail.split('\n')[0]].filter(Boolean).join(': '));
+  if (choice !== 'skip') return;
+  const record = recordOf(state, feature);
+  // A reason is always shown beside its feature's id.
+  const what = title.startsWith(`${record.id} `) ? `It${title.slice(record.id.length)}` : title;
+  block(state, record, [what, detail.split('\n')[0]?.replace(/:$/, '')].filter(Boolean).join(': '));
 };
 
 const EFFECTS: Record<Cause, Effect> = {
