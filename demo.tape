@@ -1,16 +1,18 @@
-# npm run build && vhs demo.tape
-# As root, vhs needs VHS_NO_SANDBOX=true.
-Output docs/demo.gif
+# Records docs/demo.gif. A GIF straight from vhs is rescaled and dithered, which blurs it and triples its size.
+#   npm run build && rm -rf dist-frames && vhs demo.tape    # as root, with VHS_NO_SANDBOX=true
+#   ffmpeg -y -r 6 -i dist-frames/frame-text-%05d.png -vf 'pad=iw+24:ih+24:12:12:0x1e1e2e,split[a][b];[a]palettegen=128[p];[b][p]paletteuse=dither=none' docs/demo.gif
+#   gifsicle --batch -O3 docs/demo.gif
+Output dist-frames/
 
 Set Shell bash
 Set FontFamily "DejaVu Sans Mono"
-Set FontSize 15
-Set Width 1160
-Set Height 640
-Set Padding 14
+Set FontSize 14
+Set LetterSpacing 0
+Set Width 928
+Set Height 560
+Set Padding 0
 Set Theme "Catppuccin Mocha"
-Set Framerate 10
-Set PlaybackSpeed 1.5
+Set Framerate 4
 Set WaitTimeout 90s
 
 Hide

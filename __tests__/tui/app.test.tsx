@@ -87,7 +87,7 @@ test('at a question, a word that begins with a key is an answer', async () => {
   await place.expectExit(3, 'code');
   const { hit, press, asked } = await mount(place);
   for (const letter of 'sqlite') press(letter);
-  await hit(KEY.enter, 'Taken.');
+  await hit(KEY.enter, 'Answered.');
   expect(asked[0]).toMatchObject({ choice: 'approve', text: 'sqlite' });
 });
 

@@ -39,11 +39,12 @@ export function typeAnswer(cockpit: Cockpit, checkpoint: Checkpoint, choice: Cho
   cockpit.prompt({ title, modes: [mode] }, start);
 }
 
-async function send(cockpit: Cockpit, { id }: Checkpoint, choice: Choice, text: string, unattended = false) {
+async function send(cockpit: Cockpit, { id, kind }: Checkpoint, choice: Choice, text: string, unattended = false) {
   if (cockpit.answered.has(id)) return;
   cockpit.answered.add(id);
+  const isAnswer = kind === 'question' && choice === 'approve' && !unattended;
   try {
-    await cockpit.send({ type: 'answer', id, choice, text, unattended });
+    await cockpit.send({ type: 'answer', id, choice, text, unattended }, isAnswer ? 'Answered.' : undefined);
   } catch (error) {
     cockpit.answered.delete(id);
     throw error;

@@ -1,4 +1,4 @@
-import { existsSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import type { Board } from '../../board/board.ts';
 import { findBoard, readBoard } from '../../board/read-board.ts';
 import { configFiles, loadConfig } from '../../config/load-config.ts';
