@@ -1,6 +1,7 @@
 // The build puts this in the place of @alcalzone/ansi-tokenize, which Ink calls for each row of each frame.
 import { type AnsiCode, reduceAnsiCodesIncremental, type StyledChar, type Token } from '@alcalzone/ansi-tokenize';
 
+/** @public Ink imports these. */
 export { styledCharsToString, tokenize } from '@alcalzone/ansi-tokenize';
 
 /** The real one clones each token and its styles. Here neighbours share theirs, which also makes them quick to compare. */
