@@ -49,11 +49,11 @@ test('resume keeps the flags that the run started with, and new ones override', 
   await place.expectExit(3, 'code', '--max-rounds', '1', '--branch', 'work');
   await place.expectExit(0, 'approve');
   await place.expectExit(3, 'resume', '--max-rounds', '2');
-  expect(place.calls()).toEqual(['lucy a 1', 'peter a 1', 'lucy b 1', 'peter b 1']);
+  expect(place.calls()).toEqual(['lucy a 1', 'peter a 1', 'lucy b 1', 'peter b 1', 'lucy b 2', 'peter b 2']);
   expect([place.landed('work'), place.landed('main')]).toEqual([['a'], []]);
   await place.expectExit(0, 'revise', 'Try again');
   await place.expectExit(3, 'resume');
-  expect(place.calls().slice(4)).toEqual(['lucy b 2', 'peter b 2', 'lucy b 3', 'peter b 3']);
+  expect(place.calls().slice(6)).toEqual(['lucy b 3', 'peter b 3', 'lucy b 4', 'peter b 4']);
 });
 
 test("Lucy's prompt does not grow with 200 finished features and 2 MB of progress", async () => {
