@@ -1,4 +1,4 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { basename, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
 
@@ -30,6 +30,20 @@ const sharedCore = {
   },
 };
 
+const quickStart = {
+  name: 'quick-start',
+  setup(bundler) {
+    // Over half of zod is messages in other languages.
+    bundler.onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    }));
+    // Given `fetch`, Ink's layout engine loads Node's whole HTTP client to read a data: URL.
+    bundler.onLoad({ filter: /yoga-wasm-base64-esm\.js$/ }, ({ path }) => ({
+      contents: `let fetch; ${readFileSync(path)}`,
+    }));
+  },
+};
+
 rmSync(outdir, { recursive: true, force: true });
 await build({
   entryPoints: { cli: 'source/cli.ts', 'demo-agent': 'source/demo/agent.ts' },
@@ -43,7 +57,7 @@ await build({
   // jsonc-parser's `main` is UMD, whose inner requires cannot be bundled.
   mainFields: ['module', 'main'],
   define: { 'process.env.NODE_ENV': '"production"', 'process.env.DEV': '"false"', __filename: 'import.meta.url' },
-  plugins: [quickHelpers, sharedCore],
+  plugins: [quickHelpers, quickStart, sharedCore],
   // V8 checks a pattern literal as it loads the file, and one with Unicode properties takes milliseconds.
   supported: { 'regexp-set-notation': false, 'regexp-unicode-property-escapes': false },
   external: ['react-devtools-core'],
