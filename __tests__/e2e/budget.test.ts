@@ -113,3 +113,10 @@ test('an agent that reports no tokens is shown as unknown, not as free', async (
   expect((await place.expectExit(3, 'code')).stderr).toMatch(/Spend: .*unknown/);
   expect((await place.status()).usage.usd).toBeNull();
 });
+
+test('raising one cap, with another reached too, asks about the other alone', async () => {
+  const place = project({ script: { lucy: spendthrift }, config: priced });
+  await place.expectExit(3, 'code', '--budget', '1k');
+  await place.expectExit(3, 'resume', '--budget', '1M', '--budget-usd', '0.001');
+  expect((await place.status()).checkpoints).toMatchObject([{ title: 'The run has reached its dollar cap' }]);
+});

@@ -91,3 +91,9 @@ test('Ctrl-C at a checkpoint saves and exits 130', async () => {
   expect(await terminal.exited).toBe(130);
   expect((await place.status()).checkpoint.kind).toBe('feature');
 });
+
+test.each([true, false])('with notify.bell %s, a checkpoint rings accordingly', async (bell) => {
+  const terminal = openTerminal(project({ config: { checkpoints: 'feature', notify: { bell } } }), ['code']);
+  await terminal.waitFor(/Land a[\s\S]*Save and exit/i);
+  expect(terminal.output().includes('\x07')).toBe(bell);
+});

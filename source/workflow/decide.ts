@@ -106,7 +106,11 @@ function answer(
 
   const cap = choice === 'approve' ? raisedCap(checkpoint, text, state, config, now) : null;
   events.unshift({ type: 'checkpoint_answered', id: checkpoint.id, choice, text, cap, by: 'user' });
-  const done = { approve: 'Approved', skip: 'Skipped', revise: 'Sent back' }[choice];
+  const done = {
+    approve: checkpoint.kind === 'question' ? 'Answered' : 'Approved',
+    skip: 'Skipped',
+    revise: 'Sent back',
+  }[choice];
   return { events, message: `${done}: ${checkpoint.title}` };
 }
 

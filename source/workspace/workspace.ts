@@ -11,7 +11,7 @@ export type Rebase =
   /** `commit` sits on the new base, with conflict markers in `paths`. */
   | { kind: 'conflict'; commit: string; paths: string[] };
 
-export type Revert = { kind: 'reverted'; commit: string; tree: string } | { kind: 'conflict'; paths: string[] };
+type Revert = { kind: 'reverted'; commit: string; tree: string } | { kind: 'conflict'; paths: string[] };
 
 export type Landing =
   | { kind: 'landed' }
