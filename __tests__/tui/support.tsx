@@ -6,7 +6,8 @@ import { printable } from '../../source/text/printable.ts';
 import { App, createCockpit } from '../../source/tui/run-tui.tsx';
 
 /** The TUI in this process, on a project's real files. What it asks of the runner is kept in `asked`. */
-export async function mount(place) {
+export async function openCockpit(place) {
+  onTestFinished(() => void vi.unstubAllEnvs());
   for (const name of Object.keys(process.env).filter((key) => /^(HARNESS_|XDG_|LC_)/.test(key)))
     vi.stubEnv(name, undefined);
   for (const [name, value] of Object.entries(place.env)) vi.stubEnv(name, value);
@@ -18,16 +19,16 @@ export async function mount(place) {
   };
   const project = projectAt(place.root);
   const options = { project, controls, flags: {}, theme: null, start: false, label: null };
-  const cockpit = createCockpit(options, (await loadState(project)).state);
+  return { asked, cockpit: createCockpit(options, (await loadState(project)).state) };
+}
+
+export async function mount(place) {
+  const { asked, cockpit } = await openCockpit(place);
   const app = render(<App cockpit={cockpit} />);
-  onTestFinished(() => {
-    app.unmount();
-    vi.unstubAllEnvs();
-  });
+  onTestFinished(() => app.unmount());
   const screen = () => printable(app.lastFrame());
   return {
     asked,
-    cockpit,
     screen,
     press: (keys) => app.stdin.write(keys),
     async hit(keys, shown) {

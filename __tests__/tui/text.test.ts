@@ -28,6 +28,15 @@ test('wrapping loses nothing but spaces', () => {
   );
 });
 
+test('a minified file of one long line is wrapped whole', () => {
+  const text = 'a🎉'.repeat(200_000);
+  expect(
+    wrap([span(text)], 80)
+      .map(textOf)
+      .join(''),
+  ).toBe(text);
+});
+
 test('a wrapped item hangs under its bullet', () => {
   expect(wrap([span('• 表格 one two three')], 12).map(textOf)).toEqual(['• 表格 one', '  two three']);
 });

@@ -22,6 +22,8 @@ export class Cockpit {
   readonly answered = new Set<string>();
   /** Printed once the terminal is the shell's again. */
   farewell: string | null = null;
+  /** The latest start of a runner, which must be over before it can be stopped. */
+  starting: Promise<unknown> = Promise.resolve();
   isClosed = false;
 
   constructor(

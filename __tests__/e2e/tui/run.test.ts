@@ -54,6 +54,19 @@ test.for([
   expect(place.landed()).toEqual(['a']);
 });
 
+test('x while the runner is still starting stops it', async () => {
+  const place = project({ script: { lucy: slowLucy } });
+  const tui = await openTui(place);
+  const exiting = tui.xterm.onWriteParsed(() => {
+    if (!/Starting…|running/.test(tui.screen())) return;
+    exiting.dispose();
+    tui.press('x');
+  });
+  tui.press(KEY.enter);
+  expect(await tui.exited).toBe(0);
+  expect(await place.status()).toMatchObject({ runner: 'stopped', stop_reason: 'saved' });
+});
+
 test('q leaves the run going, and the next TUI says what has happened since', async () => {
   const place = project({ features: ['a', 'b'], script: { lucy: slowLucy } });
   const first = await openTui(place, ['--start']);

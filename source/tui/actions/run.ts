@@ -7,21 +7,25 @@ import { muted } from '../text/line.ts';
 
 export async function launch(cockpit: Cockpit, answers: Omit<Launch, 'flags'> = {}): Promise<void> {
   const { alive, busy, flags } = cockpit.scene;
-  if (alive || busy) return;
+  if (alive || busy || cockpit.isClosed) return;
   cockpit.set({ selected: null, transcriptTop: null, overlay: null });
-  await cockpit.whileBusy('Starting…', () => cockpit.options.controls.start({ ...answers, flags }));
+  const starting = cockpit.whileBusy('Starting…', () => cockpit.options.controls.start({ ...answers, flags }));
+  cockpit.starting = Promise.allSettled([starting]);
+  await starting;
 }
 
 export async function saveAndExit(cockpit: Cockpit): Promise<void> {
-  const { alive, busy } = cockpit.scene;
-  if (alive || busy) {
+  await cockpit.starting;
+  cockpit.refresh();
+  if (cockpit.scene.alive) {
     const stop = () => cockpit.options.controls.send({ type: 'stop' });
     cockpit.farewell = (await cockpit.whileBusy('Stopping the agents and saving…', stop)).message;
   }
   cockpit.terminal.exit();
 }
 
-export function detach(cockpit: Cockpit): void {
+export async function detach(cockpit: Cockpit): Promise<void> {
+  await cockpit.starting;
   if (cockpit.scene.alive)
     cockpit.farewell = 'The run goes on. `harness tui` shows it again, and `harness stop` stops it.';
   cockpit.terminal.exit();

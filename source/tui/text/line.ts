@@ -20,6 +20,9 @@ export interface Size {
 // Terminals disagree on the width of composed emoji, and agree on that of their first code point.
 const EMOJI_PARTS = /\u200d\p{Extended_Pictographic}|\ufe0f|\u20e3|\p{Emoji_Modifier}/gu;
 const HANGING_INDENT = /^ *(?:(?:[•✓✗○?│+-]|\d+\.) +)?/;
+/** On Node 20, finding graphemes takes time by the square of the length, so a long line is wrapped in pieces. */
+const LONG_LINE = 2000;
+const PIECE = new RegExp(`[^]{1,${LONG_LINE - 100}}\\S{0,99}`, 'gu');
 const graphemes = new Intl.Segmenter();
 
 /** All text reaches the screen through here, so none of it can act on the terminal. */
@@ -87,8 +90,12 @@ export function spread(left: Line, right: Line, width: number, filler = span(' '
 
 /** Later rows hang under the text of the first, past its indent and bullet. */
 export function wrap(line: Line, width: number): Line[] {
-  if (widthOf(line) <= width) return [line];
   const text = textOf(line);
+  if (text.length > 2 * LONG_LINE) {
+    const pieces = [...text.matchAll(PIECE)].map(({ index, 0: piece }) => slice(line, index, index + piece.length));
+    return wrapAll(pieces, width);
+  }
+  if (widthOf(line) <= width) return [line];
   const indent = Math.min(HANGING_INDENT.exec(text)?.[0].length ?? 0, Math.floor(width / 2));
   let end = indent;
   return wrapAnsi(text.slice(indent), Math.max(2, width - indent), { hard: true })
