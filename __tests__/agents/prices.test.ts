@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { priceOf } from '../../source/agents/prices.ts';
+import { estimateOf, priceOf } from '../../source/agents/prices.ts';
 
 const usage = { input: 1000, cache_write: 2000, cache_read: 10_000, output: 500 };
 
@@ -13,4 +13,9 @@ test.each(['claude-sonnet-4-20250514', 'anthropic/claude-sonnet-4-20250514', 'cl
 
 test.each([null, '', 'house-model', 'nowhere/house-model'])('the price of %j is unknown, and not 0', (model) => {
   expect(priceOf(model, usage)).toBeNull();
+});
+
+test('only a Claude model of a known family has an estimate', () => {
+  expect(estimateOf('claude-haiku-4-6[1m]', usage)).toBe(priceOf('claude-haiku-4-5', usage));
+  expect([estimateOf('claude-house-9', usage), estimateOf('house-model', usage)]).toEqual([null, null]);
 });

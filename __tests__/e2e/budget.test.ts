@@ -120,3 +120,39 @@ test('raising one cap, with another reached too, asks about the other alone', as
   await place.expectExit(3, 'resume', '--budget', '1M', '--budget-usd', '0.001');
   expect((await place.status()).checkpoints).toMatchObject([{ title: 'The run has reached its dollar cap' }]);
 });
+
+/** Claude on a model that the price table lacks. Some seconds after its one request, or at SIGINT, it gives `share` as the cost. */
+function onNewModel(share, seconds = 0.5) {
+  const model = 'claude-opus-9-9';
+  const reply = { outcome: 'done', criteria: [{ index: 1, met: true }] };
+  const request = { type: 'assistant', message: { id: 'one', model, usage: { input_tokens: 100_000 } } };
+  const byModel = { [model]: { inputTokens: 100_000, ...share } };
+  const result = { type: 'result', structured_output: reply, model_usage_since_last_result: byModel };
+  return project({
+    files: {
+      'claude.sh': `trap : INT; echo '${JSON.stringify(request)}'; sleep ${seconds}; echo '${JSON.stringify(result)}'`,
+    },
+    config: { providers: { claude: { command: ['sh', 'claude.sh'] } }, default: { provider: 'claude' } },
+  });
+}
+
+test("a dollar cap goes by the agent's own figure for a model that is newer than the price table", async () => {
+  const place = onNewModel({ costUSD: 0.25 });
+  await place.expectExit(0, 'code', '--budget-usd', '50');
+  expect((await place.status()).usage).toMatchObject({ counted: 200_000, usd: 0.5 });
+});
+
+test('until that figure comes, an estimate holds the cap', async () => {
+  const place = onNewModel({ costUSD: 0.25 }, 600);
+  await place.expectExit(3, 'code', '--budget-usd', '0.01');
+  expect((await place.status()).checkpoint.title).toBe('The run has reached its dollar cap');
+});
+
+test('if no figure comes, the cost is unknown and the run asks', async () => {
+  const place = onNewModel({ costUSD: 0.25, costBasis: 'unknown' });
+  await place.expectExit(3, 'code', '--budget-usd', '50');
+  expect(await place.status()).toMatchObject({
+    usage: { usd: null },
+    checkpoint: { title: 'The dollar cap cannot be kept' },
+  });
+});

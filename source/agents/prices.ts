@@ -3,6 +3,9 @@ import { describeRoute, isOwnModel, type Route } from '../config/route.ts';
 import { TRAITS } from '../config/traits.ts';
 import { NO_USAGE, type Usage } from '../workflow/usage.ts';
 
+/** In tenths. Before it, Claude's names had another form. */
+const OLDEST_VERSION = 40;
+
 /** Dollars at list price, from the bundled table; null for a model that it lacks. */
 export function priceOf(model: string | null, usage: Usage): number | null {
   if (!model) return null;
@@ -16,6 +19,17 @@ export function priceOf(model: string | null, usage: Usage): number | null {
   };
   const price = (providerId ? calcPrice(tokens, name, { providerId }) : null) ?? calcPrice(tokens, name);
   return price && Object.keys(price.model_price).length > 0 ? price.total_price : null;
+}
+
+/** For a Claude model that is newer than the table, the price of the latest one before it in its family. */
+export function estimateOf(model: string | null, usage: Usage): number | null {
+  const [, family, major, minor = 0] = /(claude-[a-z]+)-(\d)(?:-(\d)\b)?/.exec(model ?? '') ?? [];
+  if (family === undefined) return null;
+  for (let version = Number(major) * 10 + Number(minor) - 1; version >= OLDEST_VERSION; version--) {
+    const price = priceOf(`${family}-${String(version / 10).replace('.', '-')}`, usage);
+    if (price !== null) return price;
+  }
+  return null;
 }
 
 /** Why a dollar cap cannot hold on this route; null if it can. */

@@ -2,7 +2,7 @@ import type { Route } from '../config/route.ts';
 import { UsageError } from '../errors.ts';
 import { formatTokens, formatUsd } from '../text/quantities.ts';
 import { addUsage, counted, NO_USAGE, type Usage } from '../workflow/usage.ts';
-import type { Spending } from './watched-turn.ts';
+import type { Spending } from './pricer.ts';
 
 export interface Caps {
   tokens?: number;

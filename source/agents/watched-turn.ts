@@ -1,23 +1,14 @@
-import { isOwnModel, type Route } from '../config/route.ts';
 import type { Config } from '../config/schema.ts';
 import { clip } from '../text/printable.ts';
-import { NO_USAGE, type Usage } from '../workflow/usage.ts';
 import { loadAdapter } from './adapters.ts';
 import type { AgentEvent, TurnOutcome, TurnRequest } from './agent.ts';
+import { type Spending, startPricer } from './pricer.ts';
 import type { Redactor } from './redact.ts';
 
 const TICK_MILLISECONDS = 200;
 const LONGEST_DETAIL = 4000;
 
 type ShownEvent = Extract<AgentEvent, { type: 'text' | 'tool' | 'tool_result' | 'notice' }>;
-
-export interface Spending {
-  /** Since the last report. */
-  usage: Usage;
-  /** The whole turn's so far; null if unknown. */
-  usd: number | null;
-  context: { used: number; size: number | null } | null;
-}
 
 export interface Watch {
   budget: Config['budget'];
@@ -33,7 +24,10 @@ export type WatchedOutcome =
 /** One run of an agent, held to the turn and idle limits, with its tokens priced and its words redacted. */
 export async function watchTurn(request: TurnRequest, watch: Watch): Promise<WatchedOutcome> {
   const { redactor, budget } = watch;
-  const [adapter, price] = await Promise.all([loadAdapter(request.route.agent), pricer(request.route, watch.spend)]);
+  const [adapter, pricer] = await Promise.all([
+    loadAdapter(request.route.agent),
+    startPricer(request.route, watch.spend),
+  ]);
   const prose = redactor.stream();
   const say = (text: string) => text && watch.show({ type: 'text', text });
   const clock = startClock(budget);
@@ -45,12 +39,13 @@ export async function watchTurn(request: TurnRequest, watch: Watch): Promise<Wat
     else if (event.type === 'tool' || event.type === 'tool_result' || event.type === 'notice') {
       say(prose.flush());
       watch.show(shorten(redactor.value(event)));
-    } else price(event);
+    } else pricer.hear(event);
   };
 
   try {
     const outcome = await adapter.run({ ...request, signal: AbortSignal.any([request.signal, clock.signal]) }, hear);
     say(prose.flush());
+    pricer.settle();
     return (outcome.kind === 'stopped' && clock.expiry()) || redactor.value(outcome);
   } finally {
     clock.stop();
@@ -85,25 +80,5 @@ function startClock({ turn_minutes, idle_minutes }: Config['budget']) {
     },
     expiry: () => expiry,
     stop: () => clearInterval(timer),
-  };
-}
-
-/** The agent's own figure wins, and the price table covers the tokens since it last gave one. */
-async function pricer(route: Route, spend: Watch['spend']): Promise<(event: AgentEvent) => void> {
-  const table = route.agent === 'command' && route.model === null ? null : await import('./prices.ts');
-  let usd: number | null = 0;
-  let context: Spending['context'] = null;
-  return (event) => {
-    if (event.type === 'context') context = { used: event.used, size: event.size };
-    if (event.type === 'usage') {
-      const price = table?.priceOf(event.model ?? route.model, event.usage) ?? null;
-      usd = usd === null || price === null ? null : usd + price;
-      spend({ usage: event.usage, usd, context });
-    }
-    // An agent prices a model that it does not know at 0.
-    if (event.type === 'cost' && event.usd > 0 && isOwnModel(route)) {
-      usd = event.usd;
-      spend({ usage: NO_USAGE, usd, context });
-    }
   };
 }

@@ -152,6 +152,12 @@ describe.each(['anthropic', 'openai'])('in the %s dialect', (dialect) => {
     expect((await turn([{ fault, retryAfter: 0 }])).outcome).toMatchObject({ kind: 'failed', failure });
   });
 
+  test('a server out of reach is network trouble, which a run waits out', async () => {
+    const gone = await startModelServer([]);
+    await gone.close();
+    expect((await turn([], { route: { baseUrl: gone.url } })).outcome).toMatchObject({ failure: 'overload' });
+  });
+
   test("it takes no key from this process's environment", async () => {
     for (const name of ['MY_KEY', 'ANTHROPIC_API_KEY', 'OPENAI_API_KEY']) vi.stubEnv(name, 'dummy-other');
     onTestFinished(() => void vi.unstubAllEnvs());

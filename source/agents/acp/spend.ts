@@ -48,7 +48,6 @@ function usageOf(usage: AcpUsage) {
   const [cache_write, cache_read] = [usage.cachedWriteTokens ?? 0, usage.cachedReadTokens ?? 0];
   const output = usage.outputTokens + (usage.thoughtTokens ?? 0);
   const isCacheApart = usage.totalTokens >= usage.inputTokens + cache_write + cache_read + usage.outputTokens;
-  return isCacheApart
-    ? { input: usage.inputTokens, cache_write, cache_read, output }
-    : cacheApart(usage.inputTokens, cache_write, cache_read, output);
+  const counts = { input: usage.inputTokens, cache_write, cache_read, output };
+  return isCacheApart ? counts : cacheApart(counts);
 }

@@ -1,40 +1,16 @@
 import { z } from 'zod';
-import { listOf, maybe, tokenCount } from '../cli/json.ts';
+import { countsNamed, listOf, maybe } from '../cli/json.ts';
 
 const text = maybe(z.string());
 const number = maybe(z.number());
 
-const apiUsage = z
-  .object({
-    input_tokens: tokenCount,
-    cache_creation_input_tokens: tokenCount,
-    cache_read_input_tokens: tokenCount,
-    output_tokens: tokenCount,
-  })
-  .transform((usage) => ({
-    input: usage.input_tokens,
-    cache_write: usage.cache_creation_input_tokens,
-    cache_read: usage.cache_read_input_tokens,
-    output: usage.output_tokens,
-  }));
+const apiUsage = countsNamed('input_tokens', 'cache_creation_input_tokens', 'cache_read_input_tokens', 'output_tokens');
+const modelCounts = countsNamed('inputTokens', 'cacheCreationInputTokens', 'cacheReadInputTokens', 'outputTokens');
 
 const modelUsage = z
-  .object({
-    inputTokens: tokenCount,
-    cacheCreationInputTokens: tokenCount,
-    cacheReadInputTokens: tokenCount,
-    outputTokens: tokenCount,
-    costUSD: maybe(z.number().nonnegative()),
-    costBasis: text,
-    contextWindow: number,
-  })
+  .looseObject({ costUSD: maybe(z.number().nonnegative()), costBasis: text, contextWindow: number })
   .transform((model) => ({
-    usage: {
-      input: model.inputTokens,
-      cache_write: model.cacheCreationInputTokens,
-      cache_read: model.cacheReadInputTokens,
-      output: model.outputTokens,
-    },
+    usage: modelCounts.parse(model),
     // Claude prices a model that it does not know like its default one.
     usd: model.costBasis === 'unknown' ? Number.NaN : (model.costUSD ?? Number.NaN),
     window: model.contextWindow,

@@ -1,9 +1,9 @@
-import type { Emit, TurnOutcome, TurnRequest } from '../agent.ts';
-import type { Control, Exit, Reader } from '../cli/agent-process.ts';
+import type { TurnOutcome } from '../agent.ts';
+import type { Exit } from '../cli/agent-process.ts';
 import { parseLine } from '../cli/json.ts';
 import { failed, failureOfStatus, replied } from '../cli/outcomes.ts';
-import { Prose } from '../cli/prose.ts';
 import { noticeEvent, toolEvent, toolResultEvent } from '../cli/shorten.ts';
+import { StreamReader } from '../cli/stream-reader.ts';
 import { extractJson } from '../extract-json.ts';
 import { classify } from './failure.ts';
 import { claudeLine, type Message, type ResultLine, type StreamEvent, type SystemLine } from './lines.ts';
@@ -11,24 +11,13 @@ import { ClaudeSpend } from './spend.ts';
 
 const REPLY_TOOL = 'StructuredOutput';
 
-export class ClaudeReader implements Reader {
-  private readonly prose: Prose;
-  private readonly spend: ClaudeSpend;
-  private session: string | undefined;
+export class ClaudeReader extends StreamReader {
+  private readonly spend = new ClaudeSpend(this.emit, this.meter);
   private result: ResultLine | undefined;
   private replyCall: { id: string; input: unknown } | undefined;
   private apiError: string | undefined;
   private resetsAt: number | null = null;
   private hasStreamedText = false;
-
-  constructor(
-    private readonly request: TurnRequest,
-    private readonly emit: Emit,
-    private readonly agent: Control,
-  ) {
-    this.prose = new Prose(emit);
-    this.spend = new ClaudeSpend(emit, request.route.model);
-  }
 
   read(text: string): void {
     const line = parseLine(claudeLine, text);
@@ -87,7 +76,7 @@ export class ClaudeReader implements Reader {
 
   private readSystem(line: SystemLine): void {
     if (line.subtype === 'init') {
-      this.spend.meter.model = line.model ?? this.spend.meter.model;
+      this.meter.model = line.model ?? this.meter.model;
       this.noteSession(line.session_id);
     } else if (line.subtype === 'permission_denied') this.emit(noticeEvent(`Permission denied: ${line.tool_name}`));
     else if (line.subtype === 'compact_boundary') this.emit(noticeEvent('Compacted the conversation'));
@@ -107,11 +96,5 @@ export class ClaudeReader implements Reader {
     if (!result.is_error) this.noteSession(result.session_id);
     this.spend.settle(result);
     this.agent.expectExit();
-  }
-
-  private noteSession(id: string | undefined): void {
-    if (!id || id === this.session) return;
-    this.session = id;
-    this.emit({ type: 'session', id });
   }
 }

@@ -1,21 +1,18 @@
 import { addUsage, NO_USAGE, type Usage } from '../../workflow/usage.ts';
 import type { Emit } from '../agent.ts';
-import { contextUsed, Meter, usageBeyond } from '../cli/meter.ts';
+import { contextUsed, type Meter, usageBeyond } from '../cli/meter.ts';
 import type { Message, ResultLine } from './lines.ts';
 
 /** Counts each response as it streams, then adds whatever only the `result` line knows of. */
 export class ClaudeSpend {
-  readonly meter: Meter;
   private response: { id: string | undefined; usage: Usage } = { id: undefined, usage: NO_USAGE };
   private settled = NO_USAGE;
   private usd = 0;
 
   constructor(
     private readonly emit: Emit,
-    model: string | null,
-  ) {
-    this.meter = new Meter(emit, model);
-  }
+    private readonly meter: Meter,
+  ) {}
 
   /** One response is announced many times: when it starts, and again with each of its blocks. */
   see({ id, model, usage }: Message): void {

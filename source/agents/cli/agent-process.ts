@@ -1,5 +1,6 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { hasCode } from '../../errors.ts';
+import { signalGroup } from '../../processes/marked.ts';
 import { printable } from '../../text/printable.ts';
 import type { Emit, TurnOutcome, TurnRequest } from '../agent.ts';
 import { LINE_LIMIT_MEGABYTES, splitLines } from './lines.ts';
@@ -141,11 +142,7 @@ export class AgentProcess {
   }
 
   private signalGroup(signal: NodeJS.Signals): void {
-    try {
-      if (this.child.pid !== undefined) process.kill(-this.child.pid, signal);
-    } catch (error) {
-      if (!hasCode(error, 'ESRCH', 'EPERM')) throw error;
-    }
+    if (this.child.pid !== undefined) signalGroup(this.child.pid, signal);
   }
 }
 

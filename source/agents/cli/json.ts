@@ -25,6 +25,16 @@ export function listOf<T extends z.ZodType>(entry: T) {
 
 export const tokenCount = z.int().nonnegative().default(0).catch(0);
 
+/** An object of token counts, given its names for input, cache writes, cache reads and output. */
+export function countsNamed(input: string, cacheWrite: string, cacheRead: string, output: string) {
+  return z.looseObject({}).transform((counts) => ({
+    input: tokenCount.parse(counts[input]),
+    cache_write: tokenCount.parse(counts[cacheWrite]),
+    cache_read: tokenCount.parse(counts[cacheRead]),
+    output: tokenCount.parse(counts[output]),
+  }));
+}
+
 /** One line of a stream; undefined if it is not JSON, or not of a kind that we read. */
 export function parseLine<T extends z.ZodType>(schema: T, text: string): z.output<T> | undefined {
   const object = parseObject(text);

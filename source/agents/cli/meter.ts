@@ -36,6 +36,6 @@ export class Meter {
 }
 
 /** For agents whose input count includes the cache. */
-export function cacheApart(input: number, cache_write: number, cache_read: number, output: number): Usage {
-  return { input: Math.max(0, input - cache_write - cache_read), cache_write, cache_read, output };
+export function cacheApart(usage: Usage): Usage {
+  return { ...usage, input: Math.max(0, usage.input - usage.cache_write - usage.cache_read) };
 }

@@ -9,6 +9,12 @@ export function failed(failure: AgentFailureKind, message: string, resetsAt: num
   return { kind: 'failed', failure, message: shorten(message.trim(), 2000), resetsAt };
 }
 
+/** When a `retry-after` header, in seconds or as a date, says that a limit resets. */
+export function resetAfter(header = ''): number | null {
+  const seconds = Number(header);
+  return (Number.isNaN(seconds) ? Date.parse(header) : seconds > 0 && Date.now() + seconds * 1000) || null;
+}
+
 /** What a provider's HTTP status means for the run; undefined if it tells nothing. */
 export function failureOfStatus(status: number | undefined): AgentFailureKind | undefined {
   if (status === 401 || status === 403) return 'login';
@@ -26,6 +32,6 @@ export function failureOfProviderError(error: string): AgentFailureKind | undefi
   if (error.includes('/rate-limits')) return 'limit';
   if (/insufficient[_ ](quota|balance|credits)|exceeded your current quota|credit balance/i.test(error))
     return 'credit';
-  if (/prompt is too long|context[_ ](length|window)|input token count/i.test(error)) return 'context';
+  if (/prompt is too long|context[_ ](length|window|size)|input token count/i.test(error)) return 'context';
   return undefined;
 }

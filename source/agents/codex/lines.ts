@@ -1,17 +1,13 @@
 import { z } from 'zod';
-import { listOf, maybe, tokenCount } from '../cli/json.ts';
+import { countsNamed, listOf, maybe } from '../cli/json.ts';
 import { cacheApart } from '../cli/meter.ts';
 
 const text = maybe(z.string());
 
-const usage = z
-  .object({
-    inputTokens: tokenCount,
-    cacheWriteInputTokens: tokenCount,
-    cachedInputTokens: tokenCount,
-    outputTokens: tokenCount,
-  })
-  .transform((of) => cacheApart(of.inputTokens, of.cacheWriteInputTokens, of.cachedInputTokens, of.outputTokens));
+const usage = countsNamed('inputTokens', 'cacheWriteInputTokens', 'cachedInputTokens', 'outputTokens').transform(
+  cacheApart,
+);
+const loggedUsage = countsNamed('input_tokens', 'cache_write_input_tokens', 'cached_input_tokens', 'output_tokens');
 
 const tokenUsage = z.object({ total: usage, last: usage, modelContextWindow: maybe(z.number()) });
 
@@ -62,19 +58,7 @@ export const callSchema = z.object({
 
 export const rolloutRecord = z.object({
   type: z.literal('token_usage_record'),
-  payload: z.object({
-    turn_id: z.string(),
-    turn_token_usage: z
-      .object({
-        input_tokens: tokenCount,
-        cache_write_input_tokens: tokenCount,
-        cached_input_tokens: tokenCount,
-        output_tokens: tokenCount,
-      })
-      .transform((of) =>
-        cacheApart(of.input_tokens, of.cache_write_input_tokens, of.cached_input_tokens, of.output_tokens),
-      ),
-  }),
+  payload: z.object({ turn_id: z.string(), turn_token_usage: loggedUsage.transform(cacheApart) }),
 });
 
 export type Call = z.infer<typeof callSchema>;

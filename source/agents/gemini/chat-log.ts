@@ -52,7 +52,7 @@ export class ChatLog {
     if (!logged || this.seen.has(logged.id) || !(Date.parse(logged.timestamp) >= this.since)) return;
     this.seen.add(logged.id);
     const { input, cached, output, thoughts } = logged.tokens;
-    const usage = cacheApart(input, 0, cached, output + thoughts);
+    const usage = cacheApart({ input, cache_write: 0, cache_read: cached, output: output + thoughts });
     this.meter.model = logged.model ?? this.meter.model;
     this.meter.add(usage);
     this.emit({ type: 'context', used: contextUsed(usage), size: null });

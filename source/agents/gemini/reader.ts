@@ -1,13 +1,12 @@
 import { z } from 'zod';
-import type { AgentFailureKind, Emit, TurnOutcome, TurnRequest } from '../agent.ts';
-import type { Control, Exit, Reader } from '../cli/agent-process.ts';
+import type { AgentFailureKind, TurnOutcome } from '../agent.ts';
+import type { Exit } from '../cli/agent-process.ts';
 import { maybe, parseLine, tokenCount } from '../cli/json.ts';
-import { cacheApart, Meter } from '../cli/meter.ts';
+import { cacheApart } from '../cli/meter.ts';
 import { failed, replied } from '../cli/outcomes.ts';
-import { Prose } from '../cli/prose.ts';
 import { Retries } from '../cli/retries.ts';
 import { noticeEvent, toolEvent, toolResultEvent } from '../cli/shorten.ts';
-import { extractJson } from '../extract-json.ts';
+import { StreamReader } from '../cli/stream-reader.ts';
 import { ChatLog } from './chat-log.ts';
 import { failureOfExit, failureOfRetry } from './failure.ts';
 
@@ -18,7 +17,12 @@ const error = maybe(z.object({ message: z.string() }));
 const stats = z
   .object({ total_tokens: tokenCount, input_tokens: tokenCount, output_tokens: tokenCount, cached: tokenCount })
   .transform((of) =>
-    cacheApart(of.input_tokens, 0, of.cached, Math.max(of.output_tokens, of.total_tokens - of.input_tokens)),
+    cacheApart({
+      input: of.input_tokens,
+      cache_write: 0,
+      cache_read: of.cached,
+      output: Math.max(of.output_tokens, of.total_tokens - of.input_tokens),
+    }),
   );
 
 const geminiLine = z.discriminatedUnion('type', [
@@ -30,26 +34,12 @@ const geminiLine = z.discriminatedUnion('type', [
   z.object({ type: z.literal('result'), status: text, error, stats: maybe(stats) }),
 ]);
 
-export class GeminiReader implements Reader {
-  private readonly prose: Prose;
-  private readonly meter: Meter;
-  private readonly retries: Retries;
-  private readonly log: ChatLog;
-  private session: string | undefined;
+/** `request.env` is the one that Gemini was started with, which says where it keeps its log. */
+export class GeminiReader extends StreamReader {
+  private readonly retries = new Retries(this.emit, this.agent);
+  private readonly log = new ChatLog(this.request.env, this.meter, this.emit);
   private status: string | undefined;
   private error: string | undefined;
-
-  /** `request.env` is the one that Gemini was started with, which says where it keeps its log. */
-  constructor(
-    private readonly request: TurnRequest,
-    private readonly emit: Emit,
-    private readonly agent: Control,
-  ) {
-    this.prose = new Prose(emit);
-    this.meter = new Meter(emit, request.route.model);
-    this.retries = new Retries(emit, agent);
-    this.log = new ChatLog(request.env, this.meter, emit);
-  }
 
   read(text: string): void {
     const line = parseLine(geminiLine, text);
@@ -60,9 +50,8 @@ export class GeminiReader implements Reader {
     }
     this.prose.end();
     if (line.type === 'init') {
-      this.session = line.session_id;
       this.meter.model = line.model ?? this.meter.model;
-      this.emit({ type: 'session', id: this.session });
+      this.noteSession(line.session_id);
     } else if (line.type === 'tool_use') {
       this.retries.clear();
       this.emit(toolEvent(line.tool_id, line.tool_name, line.parameters, this.request.cwd));
@@ -90,10 +79,9 @@ export class GeminiReader implements Reader {
   finish({ ok, code, stderr }: Exit): TurnOutcome | undefined {
     this.prose.end();
     this.log.close();
-    if (ok && this.status === 'success') return replied(extractJson(this.prose.lastMessage, this.request.schema));
-    const isGone = this.session === undefined && this.request.session !== null;
+    if (ok && this.status === 'success') return replied(this.replyInProse());
     const otherwise: AgentFailureKind | undefined = this.status === undefined ? undefined : 'crash';
-    const failure = failureOfExit(code, this.error ?? '') ?? (isGone ? 'session' : otherwise);
+    const failure = failureOfExit(code, this.error ?? '') ?? (this.hasLostSession() ? 'session' : otherwise);
     return failure && failed(failure, this.error ?? stderr);
   }
 }

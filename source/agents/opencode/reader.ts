@@ -1,12 +1,11 @@
-import type { AgentFailureKind, Emit, TurnOutcome, TurnRequest } from '../agent.ts';
-import type { Control, Exit, Reader } from '../cli/agent-process.ts';
+import type { AgentFailureKind, TurnOutcome } from '../agent.ts';
+import type { Exit } from '../cli/agent-process.ts';
 import { parseLine } from '../cli/json.ts';
-import { contextUsed, Meter } from '../cli/meter.ts';
-import { failed, failureOfProviderError, failureOfStatus, replied } from '../cli/outcomes.ts';
-import { Prose } from '../cli/prose.ts';
+import { contextUsed } from '../cli/meter.ts';
+import { failed, failureOfProviderError, failureOfStatus, replied, resetAfter } from '../cli/outcomes.ts';
 import { Retries } from '../cli/retries.ts';
 import { toolEvent, toolResultEvent } from '../cli/shorten.ts';
-import { extractJson } from '../extract-json.ts';
+import { StreamReader } from '../cli/stream-reader.ts';
 import { type OpencodeError, opencodeLine } from './lines.ts';
 
 /** Its log gives a failed request no status, so it is left to use up its own five retries, and then to say why. */
@@ -18,32 +17,16 @@ const FAILURES = new Map<string, AgentFailureKind>([
   ['ProviderAuthError', 'login'],
 ]);
 
-export class OpencodeReader implements Reader {
-  private readonly prose: Prose;
-  private readonly meter: Meter;
-  private readonly retries: Retries;
-  private session: string | undefined;
+export class OpencodeReader extends StreamReader {
+  private readonly retries = new Retries(this.emit, this.agent, RETRIES);
   private usd = 0;
   private reason: string | undefined;
   private error: OpencodeError | undefined;
 
-  constructor(
-    private readonly request: TurnRequest,
-    private readonly emit: Emit,
-    private readonly agent: Control,
-  ) {
-    this.prose = new Prose(emit);
-    this.meter = new Meter(emit, request.route.model);
-    this.retries = new Retries(emit, agent, RETRIES);
-  }
-
   read(text: string): void {
     const line = parseLine(opencodeLine, text);
     if (!line) return;
-    if (this.session === undefined && line.sessionID !== undefined) {
-      this.session = line.sessionID;
-      this.emit({ type: 'session', id: this.session });
-    }
+    this.noteSession(this.session ?? line.sessionID);
     if (line.type === 'step_start') {
       this.reason = undefined;
       this.retries.clear();
@@ -75,14 +58,15 @@ export class OpencodeReader implements Reader {
 
   finish({ ok, stderr }: Exit): TurnOutcome | undefined {
     if (this.error) return failureOf(this.error);
-    if (ok && this.reason === 'stop') return replied(extractJson(this.prose.lastMessage, this.request.schema));
-    const isGone = this.session === undefined && this.request.session !== null;
-    return isGone ? failed('session', stderr || 'OpenCode could not go on in its conversation.') : undefined;
+    if (ok && this.reason === 'stop') return replied(this.replyInProse());
+    return this.hasLostSession()
+      ? failed('session', stderr || 'OpenCode could not go on in its conversation.')
+      : undefined;
   }
 
   /** It has no last line, and the step that compacts a conversation also ends in `stop`. */
   private expectExitUnlessItGoesOn(): void {
-    if (extractJson(this.prose.lastMessage, this.request.schema) !== undefined) this.agent.expectExit();
+    if (this.replyInProse() !== undefined) this.agent.expectExit();
   }
 }
 
@@ -92,6 +76,5 @@ function failureOf({ name, data }: OpencodeError): TurnOutcome {
     failureOfProviderError(data.responseBody ?? '') ??
     failureOfStatus(data.statusCode) ??
     (data.isRetryable ? 'overload' : 'crash');
-  const wait = failure === 'limit' ? Number(data.responseHeaders?.['retry-after']) : 0;
-  return failed(failure, data.message ?? name, wait > 0 ? Date.now() + wait * 1000 : null);
+  return failed(failure, data.message ?? name, resetAfter(data.responseHeaders?.['retry-after']));
 }

@@ -1,0 +1,43 @@
+import { isOwnModel, type Route } from '../config/route.ts';
+import { TRAITS } from '../config/traits.ts';
+import { NO_USAGE, type Usage } from '../workflow/usage.ts';
+import type { AgentEvent } from './agent.ts';
+
+export interface Spending {
+  /** Since the last report. */
+  usage: Usage;
+  /** The whole turn's so far; null if unknown. */
+  usd: number | null;
+  context: { used: number; size: number | null } | null;
+}
+
+/** Prices one turn. The agent's own figure wins, and the price table covers the tokens since it last gave one. */
+export async function startPricer(route: Route, spend: (spending: Spending) => void) {
+  const table = route.agent === 'command' && route.model === null ? null : await import('./prices.ts');
+  const expectsFigure = TRAITS[route.agent].reportsCost && isOwnModel(route);
+  let usd = 0;
+  let isKnown = true;
+  let context: Spending['context'] = null;
+
+  return {
+    hear(event: AgentEvent): void {
+      if (event.type === 'context') context = { used: event.used, size: event.size };
+      if (event.type === 'usage') {
+        const model = event.model ?? route.model;
+        const price = table?.priceOf(model, event.usage) ?? null;
+        isKnown &&= price !== null;
+        usd += price ?? table?.estimateOf(model, event.usage) ?? 0;
+        // An unknown cost stops a run that has a dollar cap, so it is not declared while the agent's figure is due.
+        spend({ usage: event.usage, usd: isKnown || expectsFigure ? usd : null, context });
+      }
+      // An agent prices a model that it does not know at 0.
+      if (event.type === 'cost' && event.usd > 0 && isOwnModel(route)) {
+        [usd, isKnown] = [event.usd, true];
+        spend({ usage: NO_USAGE, usd, context });
+      }
+    },
+    settle(): void {
+      if (expectsFigure && !isKnown) spend({ usage: NO_USAGE, usd: null, context });
+    },
+  };
+}
