@@ -147,3 +147,12 @@ test.each(['init', 'configure', 'config', 'config set', 'doctor', 'validate', 's
     expect(stdout).toContain(`Example:\n  $ harness ${command}`);
   },
 );
+
+test('a provider that needs two keys can be set one key at a time', async () => {
+  const place = scratch();
+  const first = await place.harness('config', 'set', 'providers.mine.agent', 'command');
+  expect([first.exitCode, first.stderr]).toEqual([0, expect.stringContaining('has no "command"')]);
+  await place.harness('config', 'set', 'providers.mine.command', '[my-agent]');
+  const { stdout } = await place.harness('config', 'get', 'providers.mine');
+  expect(JSON.parse(stdout)).toEqual({ agent: 'command', command: ['my-agent'] });
+});

@@ -170,11 +170,14 @@ test('a relative program or script is anchored to the project, and other argumen
   const place = configured({
     'tools/agent.mjs': '',
     'a.js': '',
+    'tools/agent': '',
     'harness.yaml': `providers:
       one: { agent: command, command: [./my-agent] }
-      two: { agent: command, command: [node, --no-warnings, tools/agent.mjs, a.js] }`,
+      two: { agent: command, command: [node, --no-warnings, tools/agent.mjs, a.js] }
+      three: { agent: command, command: [sh, tools/agent] }`,
   });
-  const { one, two } = place.load().providers;
+  const { one, two, three } = place.load().providers;
+  expect(three.command).toEqual(['sh', place.path('tools/agent')]);
   expect(one.command).toEqual([place.path('my-agent')]);
   expect(two.command).toEqual(['node', '--no-warnings', place.path('tools/agent.mjs'), 'a.js']);
 });

@@ -218,3 +218,15 @@ test('an edit by hand to a feature that is ready to land is gated and reviewed f
   expect(place.read('a.txt')).toBe('mine\n');
   expect((await place.receipt('a')).measured.gates[0].tree).toBe(place.git('rev-parse', 'HEAD~^{tree}'));
 });
+
+test('an agent that is installed inside the checkout is found from a lane', async () => {
+  const place = project({
+    files: { '.gitignore': 'tools/' },
+    config: { providers: { scripted: { command: ['mine'] } } },
+  });
+  place.write({ 'tools/mine': `#!/bin/sh\nexec ${place.command.map((word) => `'${word}'`).join(' ')}\n` });
+  chmodSync(place.path('tools/mine'), 0o755);
+  place.env.PATH += `:${place.path('tools')}`;
+  await place.expectExit(0, 'code');
+  expect(place.landed()).toEqual(['a']);
+});

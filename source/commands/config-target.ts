@@ -2,7 +2,8 @@ import { type Command, Option } from 'commander';
 import { type ConfigChange, setConfigValues } from '../config/edit-config.ts';
 import { dotted } from '../config/keys.ts';
 import { layerFiles, readLayers } from '../config/layers.ts';
-import { layerOf } from '../config/load-config.ts';
+import { combineLayers, layerOf } from '../config/load-config.ts';
+import { incompleteProviders, referenceFaults } from '../config/reference-faults.ts';
 import { UsageError } from '../errors.ts';
 import { ensureDataFolder } from '../storage/data-folder.ts';
 import { projectOf } from './find-project.ts';
@@ -21,11 +22,11 @@ export function targetFile(command: Command): string {
   return (flags.user && files.user) || (flags.private && files.private) || files.project;
 }
 
-export function saveChanges(command: Command, changes: ConfigChange[]): void {
+export function saveChanges(command: Command, changes: ConfigChange[], faultsOf = referenceFaults): void {
   const project = projectOf(command);
   const file = targetFile(command);
   try {
-    setConfigValues(file, changes, project);
+    setConfigValues(file, changes, project, faultsOf);
   } catch (error) {
     throw error instanceof UsageError ? new UsageError(`Not saved: ${error.message}`) : error;
   }
@@ -37,4 +38,6 @@ export function saveChanges(command: Command, changes: ConfigChange[]): void {
     const winner = layerOf(layers, path)?.origin ?? file;
     if (winner !== file) tell(`The value of ${dotted(path)} in use comes from ${winner}.`);
   }
+  for (const { message, mend } of incompleteProviders(combineLayers(layers, () => [])))
+    tell(`So far, ${message}. ${mend}.`);
 }

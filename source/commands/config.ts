@@ -5,6 +5,7 @@ import { dotted, keysAt, schemaAt, typedValue, valueAt } from '../config/keys.ts
 import { listSettings, type Setting, visibleSettings } from '../config/list-settings.ts';
 import { loadConfig } from '../config/load-config.ts';
 import { parseYaml, readConfigText } from '../config/read-yaml.ts';
+import { wrongNames } from '../config/reference-faults.ts';
 import { unknownKey } from '../config/shape-problems.ts';
 import { HarnessError, UsageError } from '../errors.ts';
 import { example } from './command.ts';
@@ -34,7 +35,8 @@ export function define(command: Command): void {
     .addHelpText('after', example('harness config set budget.tokens 2M', "harness config set copy '[.env]'"))
     .action((key: string, text: string, _flags, self: Command) => {
       const path = pathOf(key);
-      saveChanges(self, [[path, typedValue(path, text)]]);
+      // Some providers need two keys, and one of them has to be set first.
+      saveChanges(self, [[path, typedValue(path, text)]], path[0] === 'providers' ? wrongNames : undefined);
     });
   addTargetOptions(command.command('unset <key>'))
     .description('Remove a value from harness.yaml')

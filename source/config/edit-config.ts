@@ -6,6 +6,7 @@ import { dotted } from './keys.ts';
 import { parseLayer, readLayers } from './layers.ts';
 import { combineLayers } from './load-config.ts';
 import { parseYaml, readConfigText } from './read-yaml.ts';
+import { referenceFaults } from './reference-faults.ts';
 
 /** A null value removes the key. */
 export type ConfigChange = [path: string[], value: unknown];
@@ -14,10 +15,15 @@ export type ConfigChange = [path: string[], value: unknown];
  * Edits a config file in place, creating it if need be, and writes nothing unless the result is valid.
  * Given the project, it also checks the result against the other layers.
  */
-export function setConfigValues(file: string, values: ConfigChange[], project?: Project): void {
+export function setConfigValues(
+  file: string,
+  values: ConfigChange[],
+  project?: Project,
+  faultsOf = referenceFaults,
+): void {
   const text = editedConfig(file, readConfigText(file) ?? '', values);
   const layer = parseLayer(file, text);
-  if (project) combineLayers(readLayers(project, { replacement: layer }));
+  if (project) combineLayers(readLayers(project, { replacement: layer }), faultsOf);
   writeText(file, text);
 }
 

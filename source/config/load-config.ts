@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { FileError } from '../errors.ts';
@@ -12,7 +12,7 @@ import { PROVIDER_SPECIFIC } from './resolve-route.ts';
 import { type Config, configSchema } from './schema.ts';
 import { locate } from './shape-problems.ts';
 
-const SCRIPT = /\.([cm]?[jt]s|py|rb|sh)$/;
+const SCRIPT = /\/|\.([cm]?[jt]s|py|rb|sh)$/;
 
 export function loadConfig(project: Project, options: LayerOptions = {}): Config {
   const env = options.env ?? process.env;
@@ -31,9 +31,9 @@ export function configFiles(project: Project, file?: string | null): string[] {
   return Object.values(layerFiles(project, file));
 }
 
-export function combineLayers(layers: Layer[]): Config {
+export function combineLayers(layers: Layer[], faultsOf = referenceFaults): Config {
   const config = configSchema.parse(layers.map((layer) => layer.settings).reduce(merge, {}));
-  const problems = referenceFaults(config).map((fault) =>
+  const problems = faultsOf(config).map((fault) =>
     locate(layerOf(layers, fault.path) ?? { origin: CONFIG_FILE, lineOf: () => null }, fault),
   );
   if (problems.length > 0) throw new FileError(problems);
@@ -64,6 +64,6 @@ function anchorCommand(command: string[], root: string): string[] {
     const path = resolve(root, word.replace(/^~(?=\/)/, homedir()));
     if (index === 0) return word.includes('/') ? path : word;
     const mayBeScript = index === firstOperand && SCRIPT.test(word);
-    return mayBeScript && existsSync(path) ? path : word;
+    return mayBeScript && existsSync(path) && statSync(path).isFile() ? path : word;
   });
 }

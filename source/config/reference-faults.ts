@@ -6,15 +6,14 @@ import type { Fault } from './shape-problems.ts';
 
 /** What can only be judged once the layers are combined. */
 export function referenceFaults(config: Config): Fault[] {
-  return [
-    ...incompleteProviders(config),
-    ...unknownProviders(config),
-    ...repeatedGates(config),
-    ...unknownPlaceholders(config),
-  ];
+  return [...incompleteProviders(config), ...wrongNames(config)];
 }
 
-function incompleteProviders(config: Config): Fault[] {
+export function wrongNames(config: Config): Fault[] {
+  return [...unknownProviders(config), ...repeatedGates(config), ...unknownPlaceholders(config)];
+}
+
+export function incompleteProviders(config: Config): Fault[] {
   return Object.keys(config.providers).flatMap((name) => {
     const { agent, command, dialect } = providerSettings(config, name);
     const lacks = (key: string, mend: string) => [

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { UsageError } from '../errors.ts';
 import { type Persona, personaName } from '../personas/replies.ts';
 import { findProgram } from './find-program.ts';
@@ -9,7 +10,7 @@ import { TRAITS } from './traits.ts';
 /** Settings of a route that mean something only to the provider they were written for. */
 export const PROVIDER_SPECIFIC = ['model', 'effort', 'args'] as const;
 
-export const NO_AGENT = `No coding agent is installed: looked for ${BUILT_IN_AGENTS.join(', ')} on PATH. Install one, for example with \`npm install -g ${AGENT_PACKAGES.claude}\`, or add a provider with \`harness configure\`.`;
+export const NO_AGENT = `No coding agent is installed: looked for ${BUILT_IN_AGENTS.join(', ')} on PATH. Install one, for example with \`npm install -g ${AGENT_PACKAGES.claude}\`, or choose another provider with \`harness configure\`, or in default.provider.`;
 
 /** On Linux; any one program of each group will do. */
 const SANDBOX_NEEDS: Partial<Record<AgentKind, string[][]>> = {
@@ -38,6 +39,13 @@ export function resolveRoute(config: Config, persona: Persona, provider: string)
     tokenEnv: token_env ?? vendorToken,
     dialect: dialect ?? null,
   };
+}
+
+/** A lane's PATH points into the lane, where an agent that is installed in the checkout is missing, or is Lucy's to edit. */
+export function withProgramFound(route: Route, env: NodeJS.ProcessEnv): Route {
+  const [program, ...leading] = route.command;
+  const found = program && findProgram(program, env);
+  return found ? { ...route, command: [resolve(found), ...leading] } : route;
 }
 
 /** Why these personas cannot play as routed, fallbacks included: one message each, with its mend. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import type { TurnRequest } from '../../agents/agent.ts';
 import { type WatchedOutcome, watchTurn } from '../../agents/watched-turn.ts';
-import { resolveRoute } from '../../config/resolve-route.ts';
+import { resolveRoute, withProgramFound } from '../../config/resolve-route.ts';
 import { joinParts, messagesSection, section } from '../../personas/briefs/sections.ts';
 import { instructionsFor } from '../../personas/instructions.ts';
 import { replySchemas } from '../../personas/replies.ts';
@@ -39,7 +39,7 @@ export async function playTurn(runner: Runner, turn: Turn, signal: AbortSignal):
   // Another lane may have spent the last of the budget while this one was being readied.
   if (!part || signal.aborted || capReached(runner.state, runner.config, feature)) return;
 
-  const route = resolveRoute(config, persona, provider);
+  const route = withProgramFound(resolveRoute(config, persona, provider), process.env);
   const instructions = instructionsFor(project, config, persona);
   const prompt = joinParts(part.brief, messagesSection(runner.state, feature), reminder(conversation, readOnly));
   await inStep(
