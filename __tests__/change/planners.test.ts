@@ -96,6 +96,14 @@ test('the hashes are those of when the turn began', async () => {
   expect(place.read('a.txt')).toBe('old, and mine\n');
 });
 
+test('the plan of a turn that wrote is saved and not applied', async () => {
+  const place = withAgent('echo "exit 0" > check.sh');
+  const { report } = await changeWith(place, '--goal', 'Renew', '--apply', '--plan-output', '../saved.json');
+  expect(report).toMatchObject({ status: 'failed', diagnostics: [expect.stringContaining('check.sh')] });
+  expect([place.read('check.sh'), place.git('diff')]).toEqual(['exit 0\n', '']);
+  expect((await changeWith(place, '--plan-input', '../saved.json', '--apply')).report.status).toBe('applied');
+});
+
 async function withApi(dialect, script) {
   const server = await startModelServer(script);
   onTestFinished(() => server.close());

@@ -6,13 +6,14 @@ const OPEN = { allowed_roots: ['.'], protected: [] };
 test.each([
   ...['.env', '.ENV', 'app/.env.local', '.env.production', 'ops/id_rsa', 'ID_ED25519', 'Secrets.json', 'credentials'],
   ...['a/credentials.json', 'appsettings.Production.json', 'appsettings.development.json', 'appsettings.Local.json'],
-  ...['tls/a.PEM', 'a.key', 'a.pfx', 'a.p12', 'a.snk', 'app\\.env', './.env'],
+  ...['tls/a.PEM', 'a.key', 'a.pfx', 'a.p12', 'a.snk', 'app\\.env', './.env', '.env-prod', '.env_local'],
 ])('%s is a secret', (path) => {
   expect(pathViolation(path, OPEN)).toBe(`${path} is a secret file, which no setting allows.`);
 });
 
 test.each([
   '.env.example',
+  '.env-example',
   '.env.local.sample',
   'id_rsa.pub',
   'credentials/index.ts',

@@ -51,6 +51,7 @@ test.each([
   [[write('b.txt'), write('./b.txt')], /b.txt is in the plan more than once/],
   [[write('Src/A'), write('src/a')], /Src\/A and src\/a are one file on many systems/],
   [[write('src/A.TXT')], /src\/A.TXT and the existing src\/a.txt are one file/],
+  [[write('Src/a.txt')], /Src\/a.txt and the existing src\/a.txt are one file/],
   [[write('b/c'), write('B')], /b\/c needs b to be a folder/],
   [[write('big.txt', 'é'.repeat(524_289))], /big.txt is 1048578 bytes, past the limit of 1048576/],
   [Array.from({ length: 100 }, (_, index) => write(`${index}`)), /101 operations, past the limit of 100/],

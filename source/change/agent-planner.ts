@@ -18,6 +18,7 @@ import { isExcluded, narrowedPolicy, type Rules } from './rules.ts';
 
 const HASHES_FROM_TOOL = 'Copy each expectedSha256 from what read_file gave you.';
 const HASHES_FROM_HARNESS = 'Set each expectedSha256 to null: the harness fills it in.';
+const IF_YOURS = 'If the edits are yours, pass the saved plan to --plan-input.';
 
 /** One read-only turn on Robin's route. */
 export function agentPlanner(budget: { tokens: number; usd: number | undefined }, job: Job): Planner {
@@ -35,7 +36,7 @@ export function agentPlanner(budget: { tokens: number; usd: number | undefined }
 
   return {
     name: `provider:${provider}`,
-    async plan(goal, survey, warn) {
+    async plan(goal, survey, object) {
       const hashes = route.agent === 'api' ? null : await hashFiles(project.root, survey.rules);
       const policy = narrowedPolicy(survey.rules);
       const request = { ...planningRequest(goal, survey), protectedPaths: config.policy.protected };
@@ -56,10 +57,10 @@ export function agentPlanner(budget: { tokens: number; usd: number | undefined }
       tell(`Planned with ${formatTokens(counted(usage))} tokens (${formatUsd(usd)}).`);
       if (hashes === null) return reply;
       const changed = differences(hashes, await hashFiles(project.root, survey.rules));
+      // An agent that wrote may have changed what a gate runs, so verification would prove nothing.
       if (changed.length > 0) {
-        warn(
-          `These files changed during the planner's turn, and are left as they are: ${clip(changed.join(', '), 600)}`,
-        );
+        const files = clip(changed.join(', '), 600);
+        object(`These files changed during the planner's turn, and are left as they are: ${files}. ${IF_YOURS}`);
       }
       return withHashes(reply, hashes);
     },

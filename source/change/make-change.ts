@@ -61,13 +61,16 @@ async function carryOut(change: Change, report: Report): Promise<void> {
   report.workspace = survey.workspace;
   diagnostics.push(...survey.warnings);
 
-  const plan = await change.planner.plan(report.goal, survey, (warning) => diagnostics.push(warning));
+  const objections: string[] = [];
+  const plan = await change.planner.plan(report.goal, survey, (objection) => objections.push(objection));
+  diagnostics.push(...objections);
   report.goal ||= plan.goal;
   report.summary = plan.summary;
   // Asked again, since the user may have gone on editing while the planner worked.
   const dirty = flags.allowDirty ? [] : ((await dirtyPaths(project.root)) ?? []);
 
   const edits = prepareEdits(plan, { root: project.root, rules, dirty, allowDelete: flags.allowDelete ?? false });
+  if (objections.length > 0) return;
   const paths = edits.map(({ path }) => path);
   const steps = chooseSteps(project, config, rules.manifest, flags, paths);
   report.changedFiles = paths;

@@ -8,7 +8,8 @@ import type { Survey } from './survey.ts';
 export interface Planner {
   /** For the report. */
   name: string;
-  plan(goal: string, survey: Survey, warn: (text: string) => void): Promise<Plan>;
+  /** `object` keeps the plan from being used in this run. It is still saved and checked. */
+  plan(goal: string, survey: Survey, object: (text: string) => void): Promise<Plan>;
 }
 
 export function filePlanner(file: string): Planner {
@@ -19,8 +20,8 @@ export function filePlanner(file: string): Planner {
 export function savingTo(file: string, planner: Planner, tell: (text: string) => void): Planner {
   return {
     name: planner.name,
-    async plan(goal, survey, warn) {
-      const given = await planner.plan(goal, survey, warn);
+    async plan(goal, survey, object) {
+      const given = await planner.plan(goal, survey, object);
       const plan = { ...given, goal: given.goal || goal };
       saveJson(file, storedPlan(plan));
       tell(`Saved the plan. To use it again, pass --plan-input ${file}`);

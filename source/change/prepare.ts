@@ -1,5 +1,5 @@
 import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
-import { basename, dirname, join } from 'node:path';
+import { join, posix } from 'node:path';
 import { messageOf } from '../errors.ts';
 import { foldPath, isInside, plainPath } from '../workspace/policy.ts';
 import { foldersOf, obstacleAt, sha256 } from './disk.ts';
@@ -112,12 +112,14 @@ const EDITORS: Record<Operation['kind'], (operation: Operation, target: Target) 
   }),
 };
 
+/** The file that is there already, as the disk spells it, in this or another letter case. */
 function existingSpelling(root: string, path: string): string | null {
-  const folder = join(root, dirname(path));
-  if (!existsSync(folder)) return null;
   if (existsSync(join(root, path))) return path;
-  const name = readdirSync(folder).find((entry) => foldPath(entry) === foldPath(basename(path)));
-  return name === undefined ? null : [...foldersOf(path).slice(-1), name].join('/');
+  const alike = (folder: string, name: string) =>
+    (lstatSync(join(root, folder)).isDirectory() ? readdirSync(join(root, folder)) : [])
+      .filter((entry) => foldPath(entry) === foldPath(name))
+      .map((entry) => posix.join(folder, entry));
+  return path.split('/').reduce((found, name) => found.flatMap((folder) => alike(folder, name)), ['.'])[0] ?? null;
 }
 
 function readExpected(expected: string | null, target: Target): Buffer {

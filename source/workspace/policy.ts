@@ -8,7 +8,7 @@ export interface Policy {
 }
 
 const SECRET_NAMES = [
-  /^\.env(\..*)?(?<!\.(example|sample|template))$/,
+  /^\.env([._-].*)?(?<![._-](example|sample|template))$/,
   /^id_(rsa|dsa|ecdsa|ed25519)$/,
   /^(secrets\.json|credentials|credentials\.json)$/,
   /^appsettings\.(production|development|local)\.json$/,
