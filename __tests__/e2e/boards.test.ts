@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { project } from '../support/project.ts';
+import { boardOf, project } from '../support/project.ts';
 
 const COMMAND = 'touch "$HOME/ran"';
 const json = (value) => `${JSON.stringify(value, null, '\t').replaceAll('\n', '\r\n')}\r\n`;
@@ -175,4 +175,16 @@ test("a plan file's BOM and line ends do not reach Robin", async () => {
   const place = project({ features: [], files: { 'plan.md': '\uFEFF# Jars\r\nStore them.\rList them.\r\n' } });
   await place.expectExit(0, 'code', '--plan', 'plan.md', '--no-checkpoint');
   expect(place.turns('robin')[0].prompt).toContain('\n# Jars\nStore them.\nList them.\n');
+});
+
+test.each([
+  ['that of the next feature', ['blocked', 'pending'], 'sprint-001'],
+  ['the latest, when all is done', ['completed', 'completed'], 'sprint-002'],
+])('the sprint that status names is %s', async (_name, statuses, shown) => {
+  const sprints = statuses.map((status, position) => ({
+    ...boardOf([{ id: `f${position}`, status }]).sprints[0],
+    id: `sprint-00${2 - position}`,
+  }));
+  const place = project({ features: null, files: { 'features.json': { sprints } } });
+  expect((await place.harness('status')).stdout).toContain(`Sprint: ${shown}`);
 });

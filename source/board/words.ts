@@ -2,6 +2,7 @@ import type { State } from './listing.ts';
 
 const MEANINGS: [State, string][] = [
   [{ status: 'pending' }, 'pending todo open new ready planned planning backlog notstarted failing failed fail false'],
+  [{ status: 'pending' }, 'notimplemented incomplete untested'],
   [{ status: 'in_progress' }, 'inprogress doing active started wip partial review inreview'],
   [{ status: 'completed' }, 'completed complete done finished passing passed passes pass verified implemented true'],
   [{ status: 'blocked' }, 'blocked'],

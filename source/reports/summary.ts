@@ -1,12 +1,13 @@
 import type { Board, Feature } from '../board/board.ts';
 import { recentProgress } from '../board/progress.ts';
+import { currentSprint } from '../board/sprints.ts';
 import type { Config } from '../config/schema.ts';
 import { joinParts } from '../personas/briefs/sections.ts';
 import { personaName } from '../personas/replies.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
 import { clip, oneLine } from '../text/printable.ts';
 import { formatDuration } from '../text/quantities.ts';
-import { completedKeys, statusOf, unfinishedFeatures } from '../workflow/features.ts';
+import { completedKeys, readyFeatures, statusOf, unfinishedFeatures } from '../workflow/features.ts';
 import { limitsOf } from '../workflow/options.ts';
 import { verdictOf } from '../workflow/review.ts';
 import { activeWaits, STOP_REASONS } from '../workflow/standing.ts';
@@ -30,7 +31,7 @@ export function summarise(overview: Overview, { progress = true } = {}): string 
   const { project, state, board, config, pid } = overview;
   const status = statusJson(state, board, pid);
   const { total, completed, in_progress, pending, blocked } = status.features;
-  const sprint = board && currentSprint(board, state);
+  const sprint = board && sprintAtHand(board, state);
   const spend = { cap: limitsOf(state.run?.options, config).tokens, subscription: isOnSubscription(config) };
   const facts = [
     board?.format === 'archive' && 'This file is an archived sprint, and is not run',
@@ -86,9 +87,9 @@ function list(heading: string | null, lines: string[], limit = LINES_LISTED): st
   return prefixed(heading ? `${heading}:\n` : '', shown.map((line) => `- ${line}`).join('\n'));
 }
 
-function currentSprint(board: Board, state: State) {
-  const id = unfinishedFeatures(board, state)[0]?.sprint;
-  return board.sprints.find((sprint) => sprint.id === id) ?? board.sprints.at(-1);
+function sprintAtHand(board: Board, state: State) {
+  const id = (readyFeatures(board, state)[0] ?? unfinishedFeatures(board, state)[0])?.sprint;
+  return board.sprints.find((sprint) => sprint.id === id) ?? currentSprint(board.sprints) ?? board.sprints.at(-1);
 }
 
 function describeActivity(state: State): string[] {
@@ -106,7 +107,7 @@ function describeActivity(state: State): string[] {
 
 function describeStuck(board: Board, state: State): string[] {
   const completed = completedKeys(board, state);
-  const ids = new Map(board.features.map(({ key, id }) => [key, id]));
+  const ids = new Map(board.features.map(({ key, id, held }) => [key, held ? `${id} (cancelled or on hold)` : id]));
   const hasEnded = state.run?.stopReason?.startsWith('exhausted');
   const why = (feature: Feature) => {
     const record = state.features[feature.key];

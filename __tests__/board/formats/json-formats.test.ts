@@ -30,6 +30,17 @@ describe('Ralph', () => {
 });
 
 describe('feature_list.json', () => {
+  test('steps are the criteria where there are no others, and else reach the notes', () => {
+    const { features } = boardIn('list.json', [
+      { name: 'Both', steps: ['Open it'], acceptance: ['It opens'] },
+      { name: 'Null', acceptance_criteria: null, steps: ['Close it'] },
+    ]).read();
+    expect(features).toMatchObject([
+      { criteria: ['It opens'], notes: 'Steps:\nOpen it' },
+      { criteria: ['Close it'], notes: '' },
+    ]);
+  });
+
   test.each([
     [['failing'], 'passing'],
     [['todo', 'Done'], 'Done'],

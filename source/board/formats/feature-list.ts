@@ -24,6 +24,7 @@ export function listFeatureList(top: Fields, sprint: string): Listing<Fields> {
       state: readPasses(feature),
       notes: [
         feature.text('notes', 'technical_notes'),
+        labelled('Steps', feature.get(...CRITERIA_KEYS) === feature.get('steps') ? '' : feature.text('steps')),
         labelled('How to test it', feature.text('verification', 'verify', 'test_command', 'test')),
       ],
       defaultPriority: LAST,

@@ -5,7 +5,7 @@ import type { Item, State } from '../listing.ts';
 import { readPriority, readState } from '../words.ts';
 
 export const TITLE_KEYS = ['title', 'name', 'feature', 'description'];
-export const CRITERIA_KEYS = ['acceptance_criteria', 'steps', 'acceptance', 'criteria'];
+export const CRITERIA_KEYS = ['acceptance_criteria', 'acceptance', 'criteria', 'steps'];
 export const NEEDS_KEYS = ['dependencies', 'depends_on'];
 
 /** What the JSON formats have in common. Each passes the part that is its own. */

@@ -68,9 +68,13 @@ export class Fields {
     return undefined;
   }
 
+  /** The value of the first of `names` that has one. */
   get(...names: string[]): unknown {
-    const key = this.keyOf(...names);
-    return key === undefined ? undefined : this.record[key];
+    for (const name of names) {
+      const key = this.keyOf(name);
+      if (key !== undefined && this.record[key] !== null) return this.record[key];
+    }
+    return undefined;
   }
 
   text(...names: string[]): string {
