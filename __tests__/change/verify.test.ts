@@ -19,6 +19,12 @@ test.each([
   expect(await scratch(gated(gate)).harness('verify')).toMatchObject({ exitCode, stdout });
 });
 
+test('a gate that tests only what changed gets HEAD as its base', async () => {
+  const place = repository(gated('echo "$HARNESS_BASE $HARNESS_LANE" > ../seen'));
+  await change(place, planOf(write('a.txt')), '--apply');
+  expect(place.read('../seen')).toBe(`${place.git('rev-parse', 'HEAD')} 0\n`);
+});
+
 test('verify does not pass when there is nothing to run', async () => {
   expect(await scratch().harness('verify')).toMatchObject({
     exitCode: 1,

@@ -230,3 +230,14 @@ test('an agent that is installed inside the checkout is found from a lane', asyn
   await place.expectExit(0, 'code');
   expect(place.landed()).toEqual(['a']);
 });
+
+test("a commit hook, which runs Lucy's code, sees no provider's credential, and its output is redacted", async () => {
+  const place = project();
+  Object.assign(place.env, { OPENAI_API_KEY: 'dummy-provider-key', DEPLOY_TOKEN: 'dummy-deploy-token' });
+  addHook(place, 'pre-commit', 'env > "$HOME/seen"; ! grep -q "round 1" a.txt || { echo "$DEPLOY_TOKEN"; exit 1; }');
+  await place.expectExit(0, 'code');
+  expect(place.read('../home/seen')).toContain('DEPLOY_TOKEN');
+  expect(place.read('../home/seen')).not.toContain('dummy-provider-key');
+  expect(place.turns('lucy')[1].prompt).toContain('[redacted]');
+  expect(place.filesWith('dummy-deploy-token')).toEqual([]);
+});

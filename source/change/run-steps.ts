@@ -3,6 +3,7 @@ import { createRedactor } from '../agents/redact.ts';
 import { printable } from '../text/printable.ts';
 import { formatDuration } from '../text/quantities.ts';
 import { runGate } from '../workspace/gates.ts';
+import { headCommit } from '../workspace/repository.ts';
 import { type Job, supervised } from './job.ts';
 import type { StepResult } from './report.ts';
 import type { Step } from './steps.ts';
@@ -15,7 +16,8 @@ const NO_TESTS_RAN =
 /** Runs in the checkout, in order, and stops after the first step that fails. */
 export async function runSteps(steps: Step[], { project, config, signal, tell }: Job): Promise<StepResult[]> {
   if (steps.length === 0) return [];
-  const env = agentEnvironment(config, null, process.env);
+  const base = (await headCommit(project.root)) ?? '';
+  const env = { ...agentEnvironment(config, null, process.env), HARNESS_BASE: base, HARNESS_LANE: '0' };
   const redactor = createRedactor(config, process.env);
 
   return supervised(project, async (supervisor) => {

@@ -1,4 +1,5 @@
 import { writeFileSync } from 'node:fs';
+import { agentEnvironment } from '../agents/environment.ts';
 import { createRedactor, type Redactor } from '../agents/redact.ts';
 import type { Board } from '../board/board.ts';
 import type { Checks } from '../config/checks.ts';
@@ -96,6 +97,7 @@ export class Runner {
         target,
         copy: this.config.copy,
         sharedFiles,
+        env: agentEnvironment(this.config, null, process.env),
         supervisor,
       });
       return { workspace, supervisor };

@@ -17,6 +17,8 @@ export interface ContextOptions {
   copy: string[];
   /** Absolute paths of the board, progress.md and harness.yaml. */
   sharedFiles: string[];
+  /** For git and its hooks, which run Lucy's code as gates do. Unset, it is this process's. */
+  env?: Environment;
   /** With one, git commands in lanes and their hooks end with the runner. */
   supervisor?: Supervisor;
 }
@@ -31,7 +33,7 @@ export async function openContext(project: Project, options: ContextOptions): Pr
 
   const { vcs, ...location } = await chooseRepository(project, options.vcs);
   const { top, prefix, gitDirectory } = location;
-  const env = withoutRedirects(process.env);
+  const env = withoutRedirects(options.env ?? process.env);
   const aim: Environment = vcs === 'git' ? {} : { GIT_DIR: gitDirectory, GIT_WORK_TREE: top };
   const git = gitIn(top, { ...env, ...aim }, NO_HOOKS);
   const signs = (await git.attempt(['config', '--type=bool', 'commit.gpgSign'])).stdout === 'true';

@@ -9,7 +9,7 @@ import { openInPlaceLane } from './lanes/in-place.ts';
 import { openLane } from './lanes/lane.ts';
 import { removeLanes, worktreeOf } from './lanes/worktree.ts';
 import { type ContextOptions, openContext } from './open-context.ts';
-import { currentBranch } from './repository.ts';
+import { currentBranch, headCommit } from './repository.ts';
 import { SNAPSHOT_BRANCH, takeInFiles } from './snapshot.ts';
 import { findViolations } from './violations.ts';
 import { findWeakenedChecks } from './weakened-checks.ts';
@@ -86,7 +86,7 @@ async function chooseTarget(context: Context, options: Options): Promise<Target>
     throw new UsageError(`"${branch}" is not a name that git takes for a branch. Give --branch another.`);
   }
   if ((await branchTip(branch)) === null) {
-    if (!(await git.attempt(['rev-parse', '-q', '--verify', 'HEAD'])).ok) {
+    if ((await headCommit(top)) === null) {
       throw new UsageError('This repository has no commits yet. Make a first commit, or pass --vcs snapshot.');
     }
     if (options.branch !== null)

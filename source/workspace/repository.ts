@@ -39,9 +39,14 @@ export async function currentBranch(root: string): Promise<string | null> {
   return ok ? stdout.replace(/^refs\/heads\//, '') : null;
 }
 
+export async function headCommit(root: string): Promise<string | null> {
+  const { ok, stdout } = await gitIn(root).attempt(['rev-parse', '-q', '--verify', 'HEAD']);
+  return ok ? stdout : null;
+}
+
 export async function gitState(root: string): Promise<'none' | 'unborn' | 'ready'> {
   if (!(await locateRepository(root))) return 'none';
-  return (await gitIn(root).attempt(['rev-parse', '-q', '--verify', 'HEAD'])).ok ? 'ready' : 'unborn';
+  return (await headCommit(root)) ? 'ready' : 'unborn';
 }
 
 export async function hasIdentity(root: string): Promise<boolean> {
