@@ -3,7 +3,7 @@ import * as real from '@alcalzone/ansi-tokenize';
 import fc from 'fast-check';
 import realWidth from 'string-width';
 import { expect, test } from 'vitest';
-import { styledCharsFromTokens } from '../../source/tui/quick/ansi-tokenize.ts';
+import * as quick from '../../source/tui/quick/ansi-tokenize.ts';
 import { isSimple, speedUpSegmenter } from '../../source/tui/quick/segmenter.ts';
 import quickWidth from '../../source/tui/quick/string-width.ts';
 
@@ -15,20 +15,19 @@ const row = fc
   .array(fc.oneof(codes, visible, fc.constantFrom(...'│╭✓a '), fc.string({ unit: 'grapheme', maxLength: 1 })))
   .map((pieces) => pieces.join(''));
 
-function same(quick, slow) {
+function same(one, other) {
   fc.assert(
-    fc.property(row, (text) => void expect(quick(text)).toEqual(slow(text))),
+    fc.property(row, (text) => void expect(one(text)).toEqual(other(text))),
     { seed: 1, numRuns: 2000 },
   );
 }
 
 test('widths', () => same(quickWidth, realWidth));
 
-test('styled characters', () => {
-  same(
-    (text) => styledCharsFromTokens(real.tokenize(text)),
-    (text) => real.styledCharsFromTokens(real.tokenize(text)),
-  );
+test('a row that is taken apart and put together again', () => {
+  const through = (library) => (text) =>
+    library.styledCharsToString(library.styledCharsFromTokens(library.tokenize(text)));
+  same(through(quick), through(real));
 });
 
 test('no character that is taken for simple joins its neighbour', () => {

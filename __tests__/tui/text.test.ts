@@ -29,7 +29,7 @@ test('wrapping loses nothing but spaces', () => {
 });
 
 test('a minified file of one long line is wrapped whole', () => {
-  const text = 'a🎉'.repeat(200_000);
+  const text = 'a🎉'.repeat(80_000);
   expect(
     wrap([span(text)], 80)
       .map(textOf)

@@ -2,8 +2,8 @@ import { appendFileSync } from 'node:fs';
 import { hasCode } from '../errors.ts';
 import type { TranscriptLine } from './transcripts.ts';
 
-/** Lines are written in batches, so that a fast stream costs a few writes a second and wakes a TUI as seldom. */
-const BATCH_MILLISECONDS = 50;
+/** Lines are written in batches, so that a fast stream costs a bounded number of writes. */
+const BATCH_MILLISECONDS = 20;
 /** Readers take a window of a file, so no line may be long. */
 const LONGEST_PIECE = 8000;
 

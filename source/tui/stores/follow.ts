@@ -13,8 +13,9 @@ import { activeWaits } from '../../workflow/standing.ts';
 import type { TuiOptions } from '../controls.ts';
 import { boardFileOf, configFileOf, configFilesOf, type Facts, isAlive, stampOf } from './facts.ts';
 
-/** However fast an agent streams, the screen takes it in batches this far apart. */
+/** The screen takes a stream in batches this far apart, and twice as often once rows would scroll past unseen. */
 const BATCH_MILLISECONDS = 100;
+const SCREENFUL_BYTES_A_SECOND = 40_000;
 /** A runner that dies changes no file, so it has to be looked for. */
 const BEAT_MILLISECONDS = 1000;
 
@@ -30,7 +31,7 @@ export function follow({ project, flags }: TuiOptions, store: StoreApi<Facts>, f
   const watched = new Set<string>();
   let position = from;
   let journalInode = statSync(paths.journal, { throwIfNoEntry: false })?.ino;
-  let [refreshedAt, beatAt] = [0, 0];
+  let [refreshedAt, beatAt, streamedBytes] = [0, 0, 0];
   let timer: NodeJS.Timeout | undefined;
   let isClosed = false;
 
@@ -71,6 +72,7 @@ export function follow({ project, flags }: TuiOptions, store: StoreApi<Facts>, f
 
   function refresh(): void {
     if (isClosed) return;
+    const seconds = (performance.now() - refreshedAt) / 1000;
     refreshedAt = performance.now();
     const before = store.getState();
     const facts = { ...before };
@@ -88,12 +90,16 @@ export function follow({ project, flags }: TuiOptions, store: StoreApi<Facts>, f
       config: loadConfig(project, { file: configFileOf(flags, state) }),
     }));
     if (hasChanged('transcripts', [paths.transcripts])) facts.transcripts = listTranscripts(project);
-    facts.streamStamp = stampOf([paths.finalPlan, ...state.steps.map((step) => transcriptPath(project, step))]);
+    const streams = state.steps.map((step) => transcriptPath(project, step));
+    facts.streamStamp = stampOf([paths.finalPlan, ...streams]);
+    const bytes = streams.reduce((sum, file) => sum + (statSync(file, { throwIfNoEntry: false })?.size ?? 0), 0);
+    const isFast = (bytes - streamedBytes) / seconds > SCREENFUL_BYTES_A_SECOND;
+    streamedBytes = bytes;
 
     const isStreaming = alive && state.steps.length > 0;
     const isTimed = isStreaming || (alive && activeWaits(state, before.now).length > 0);
     if (!shallow(facts, before) || (isBeat && isTimed)) store.setState({ ...facts, now: Date.now() });
-    schedule(isStreaming ? BATCH_MILLISECONDS : BEAT_MILLISECONDS);
+    schedule(isStreaming ? BATCH_MILLISECONDS / (isFast ? 2 : 1) : BEAT_MILLISECONDS);
   }
 
   refresh();
