@@ -76,6 +76,17 @@ test.each(['claude', 'codex', 'opencode', 'gemini'])(
   },
 );
 
+test('claude, on its default model, is stopped by a dollar cap that it reaches and by no other', async () => {
+  const script = team({ steps: 5, usage: { input: 10_000, cache_write: 0, cache_read: 0, output: 1 } });
+  const place = await project(['claude'], script);
+  await place.exits(3, 'code', '--budget-usd', '0.1');
+  expect(place.server.requests).toHaveLength(3);
+  expect((await place.status()).checkpoint.title).toBe('The run has reached its dollar cap');
+
+  await place.exits(0, 'resume', '--budget-usd', '50');
+  expect(place.landed()).toEqual(['s1-feat-001']);
+});
+
 test.each(['claude', 'codex'])('%s: a 401 opens a problem checkpoint and blocks nothing', async (name) => {
   let isLoggedIn = false;
   const place = await project([name], (request) => (isLoggedIn ? team()(request) : { fault: 401 }));
