@@ -1,14 +1,5 @@
 import { median } from './support.mjs';
-import {
-  afterEvents,
-  cpuShare,
-  eventDelays,
-  firstFrame,
-  keyDelays,
-  memory,
-  p95,
-  whileStreaming,
-} from './tui/measures.mjs';
+import { cpuShare, eventDelays, firstFrame, keyDelays, p95, streamingMemory, whileStreaming } from './tui/measures.mjs';
 import { installPeer, ours } from './tui/programs.mjs';
 
 const p95Of = (delays) => async (program) => p95(await whileStreaming(program, { rate: 1000 }, delays));
@@ -16,9 +7,9 @@ const p95Of = (delays) => async (program) => p95(await whileStreaming(program, {
 const FIGURES = [
   ['First frame with the board', 0.9, 'ms', 15, firstFrame],
   ['CPU at 50 events/s', 0.25, '%', 1, (program) => whileStreaming(program, { rate: 50 }, cpuShare)],
-  ['Key to screen, p95, at 1,000 events/s', 0.1, 'ms', 1, p95Of(keyDelays)],
-  ['Event to screen, p95, at 1,000 events/s', 0.3, 'ms', 1, p95Of(eventDelays)],
-  ['Memory after 100,000 events', 0.65, 'MB', 1, (program) => afterEvents(program, 100_000, memory)],
+  ['Key to screen, p95, at 1,000 events/s', 0.1, 'ms', 3, p95Of(keyDelays)],
+  ['Event to screen, p95, at 1,000 events/s', 0.3, 'ms', 3, p95Of(eventDelays)],
+  ['Memory after 100,000 events', 0.65, 'MB', 1, streamingMemory],
 ];
 
 export default async function measure() {

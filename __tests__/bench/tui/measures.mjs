@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { median } from '../support.mjs';
 import { costOf } from './processes.mjs';
 import { onStage } from './stage.mjs';
 
@@ -69,6 +70,18 @@ export function afterEvents(program, count, work) {
     await terminal.until(() => terminal.latestEvent() === count);
     await sleep(SETTLE_MILLISECONDS);
     return work(terminal, stage);
+  });
+}
+
+/** The median over the last tenth of the events, since a heap in use swings by tens of megabytes. */
+export function streamingMemory(program) {
+  return whileStreaming(program, { rate: 1000, count: 100_000 }, async (terminal) => {
+    const samples = [];
+    for (let event = 90_000; event <= 100_000; event += 1000) {
+      await terminal.until(() => terminal.latestEvent() >= event);
+      samples.push(memory(terminal));
+    }
+    return median(samples);
   });
 }
 

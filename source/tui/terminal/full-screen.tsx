@@ -1,10 +1,10 @@
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
 import { render, useApp, useInput, usePaste, useStdout, useWindowSize } from 'ink';
 import type { ReactNode } from 'react';
 import { type Input, inputOf } from '../input/keypress.ts';
 import { actionOf } from '../keys.ts';
+import { holdHeapDown } from '../quick/heap.ts';
 import { speedUpSegmenter } from '../quick/segmenter.ts';
 import type { Size } from '../text/line.ts';
 
@@ -21,8 +21,7 @@ const SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
 /** Draws on the alternate screen until `exit`, a signal or a crash. Ink restores the terminal after each. */
 export async function showFullScreen(screen: ReactNode): Promise<void> {
   speedUpSegmenter();
-  // Frames leave garbage all day, and V8 would let the heap grow to four times what is in use before collecting it.
-  setFlagsFromString('--heap-growing-percent=20');
+  holdHeapDown();
   // Ink does this only after its first frame, and a key that is echoed until then would scroll that frame.
   process.stdin.setRawMode(true);
   const app = render(screen, {
