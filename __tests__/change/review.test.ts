@@ -7,7 +7,7 @@ async function review(key) {
   const place = repository({ 'a.txt': 'before\n' });
   const plan = outside(place, 'plan.json', planOf(replace('a.txt', 'before\n', 'before', 'after')));
   const terminal = openTerminal(place, ['change', '--plan-input', plan, '--review']);
-  await terminal.waitFor(/-\s*before[\s\S]*\+\s*after/);
+  await terminal.waitFor(/-\s*before[\s\S]*\+\s*after[\s\S]*discard/);
   // A key that comes too soon after the diff is ignored, so press until it is taken.
   await expect.poll(() => terminal.press(key) ?? terminal.screen(), { interval: 200 }).not.toContain('discard');
   expect(await terminal.exited).toBe(0);

@@ -8,14 +8,12 @@ test('no key does two things', () => {
   expect(keys).toEqual([...new Set(keys)]);
 });
 
-test('the table in docs/tui.md is current; `vitest -u` writes it', async () => {
+test('the table in docs/tui.md is the key data', () => {
   const rows = Object.entries(KEYS).flatMap(([heading, group]) =>
     Object.values(group).map(
-      ({ keys, does }, index) => `| ${index === 0 ? heading : ''} | \`${keys.join('` `')}\` | ${does} |\n`,
+      ({ keys, does }, index) => `| ${index === 0 ? `${heading} ` : ''}| \`${keys.join('` `')}\` | ${does} |`,
     ),
   );
-  const file = join(import.meta.dirname, '../../docs/tui.md');
-  const head = '| | Key | Does |\n|---|---|---|\n';
-  const [before, after] = readFileSync(file, 'utf8').split(head);
-  await expect(before + head + rows.join('') + after.replace(/^(\|.*\n)*/, '')).toMatchFileSnapshot(file);
+  const [, section] = readFileSync(join(import.meta.dirname, '../../docs/tui.md'), 'utf8').split('## Keys\n\n');
+  expect(section.split('\n\n')[0].replace(/ +/g, ' ').split('\n').slice(2)).toEqual(rows);
 });

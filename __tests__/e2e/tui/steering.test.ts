@@ -11,7 +11,7 @@ test('m reaches the next turn, and with Tab interrupts this one', async () => {
   expect(place.turns()).toHaveLength(1);
 
   await tui.hit('m', 'Tab interrupt this turn');
-  await tui.type(KEY.tab, 'Stop, wrong file');
+  tui.press(`${KEY.tab}Stop, wrong file${KEY.enter}`);
   await expect.poll(() => place.turns('lucy')[1]?.prompt).toMatch(/请用 tabs[\s\S]*Stop, wrong file/);
 });
 

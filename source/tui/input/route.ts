@@ -58,6 +58,10 @@ export function inputRouter(cockpit: Cockpit): (input: Input) => void {
     const { dialog, overlay, state } = cockpit.scene;
     const checkpoint = checkpointOf({ state });
     if (input.type === 'key' && input.key === 'Ctrl-C') return perform(cockpit, 'stop');
+    if (dialog && input.type === 'burst' && input.text.startsWith('\t')) {
+      route({ type: 'key', key: 'Tab' });
+      return route({ type: 'burst', text: input.text.slice(1) });
+    }
     if (dialog?.type === 'prompt') return inputInPrompt(cockpit, dialog, input);
     if (dialog) return input.type === 'key' && keyInMenu(cockpit, dialog, input.key);
     if (checkpoint?.kind === 'question' && !overlay && atQuestion(checkpoint, input)) return;
