@@ -63,3 +63,9 @@ test('a gate that cannot start is red, and says why', async () => {
   expect((await run('if')).output).toMatch(/syntax error/i);
   expect((await run('true', { cwd: '/no/such/lane' })).output).toContain('Could not start in /no/such/lane');
 });
+
+test('no half of a word, which might be a credential, is left at a cut', async () => {
+  const { output } = await run(`node -e 'console.log("dummy-deploy-token ".repeat(1000))'; exit 1`);
+  const words = output.replace(/\[….*…\]/, '').match(/\S+/g);
+  expect(new Set(words)).toEqual(new Set(['dummy-deploy-token']));
+});

@@ -1,6 +1,6 @@
 /**
- * Puts each node after what it needs, and otherwise keeps the order given. `cycles` share no node, and there is at
- * least one if the graph has any. A loop and not a recursion, since a chain may be as long as the board.
+ * Puts each node after what it needs, and otherwise keeps the order given. `cycles` share no node, and a graph with
+ * a cycle gives at least one. A loop and not a recursion, since a chain may be as long as the board.
  */
 export function orderByDependency<T>(nodes: T[], needsOf: (node: T) => T[]): { order: T[]; cycles: T[][] } {
   const order: T[] = [];

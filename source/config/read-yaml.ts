@@ -72,7 +72,7 @@ export function parseYaml(file: string, text: string): YamlFile {
   }
 }
 
-/** YAML takes a leading "!" for a tag and drops it, which would turn the gate `! grep TODO` into its opposite. */
+/** YAML takes a leading "!" for a tag and drops it, which would turn the gate `! grep debugger` into its opposite. */
 function strayTag(document: Document): YAMLError | undefined {
   let fault = document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
   visit(document, {

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../errors.ts';
 import { signalGroup } from '../processes/marked.ts';
 import type { Environment, Supervisor } from '../processes/supervisor.ts';
-import { printable } from '../text/printable.ts';
+import { joinEnds, printable } from '../text/printable.ts';
 import type { GateResult } from '../workflow/results.ts';
 
 const KEPT_AT_EACH_END = 3000;
@@ -100,9 +100,8 @@ function headAndTail() {
       length += text.length;
     },
     read(): string {
-      const missing = length - head.length - tail.length;
-      if (missing === 0) return printable(head + tail);
-      return `${printable(head)}\n[… ${missing} characters left out …]\n${printable(tail)}`;
+      const isWhole = length === head.length + tail.length;
+      return isWhole ? printable(head + tail) : joinEnds(printable(head), printable(tail), length);
     },
   };
 }

@@ -1,6 +1,6 @@
 import { sep } from 'node:path';
 import { z } from 'zod';
-import { oneLine } from '../../text/printable.ts';
+import { afterCut, beforeCut, oneLine } from '../../text/printable.ts';
 import type { AgentEvent } from '../agent.ts';
 
 const DETAIL_LIMIT = 200;
@@ -8,19 +8,16 @@ const OUTPUT_LIMIT = 4000;
 const TELLING_KEYS = ['command', 'cmd', 'pattern', 'file_path', 'filePath', 'notebook_path', 'path', 'dir_path', 'url'];
 const toolInput = z.record(z.string(), z.unknown()).catch({});
 
-// Cuts fall between words, because redaction comes later and would not know half a credential.
-const head = (text: string, length: number) => text.slice(0, length).replace(/(?<!\S)\S*$/, '');
-const tail = (text: string, length: number) => text.slice(-length).replace(/^\S*/, '');
-
 export function shorten(text: string, limit: number): string {
-  return text.length <= limit ? text : `${head(text, limit / 2)}[…]${tail(text, limit / 2)}`;
+  if (text.length <= limit) return text;
+  return `${beforeCut(text.slice(0, limit / 2))}[…]${afterCut(text.slice(-limit / 2))}`;
 }
 
 /** A tool call as one short line. `input` is the call's arguments, or the text to show. */
 export function toolEvent(id: string, name: string, input: unknown, cwd: string): AgentEvent {
   const whole = typeof input === 'string' ? input : tellingArgument(toolInput.parse(input));
   const relative = whole.replaceAll(cwd + sep, '');
-  const detail = relative.length <= DETAIL_LIMIT ? relative : `${head(relative, DETAIL_LIMIT)}…`;
+  const detail = relative.length <= DETAIL_LIMIT ? relative : `${beforeCut(relative.slice(0, DETAIL_LIMIT))}…`;
   return { type: 'tool', id, name, detail: oneLine(detail) };
 }
 
