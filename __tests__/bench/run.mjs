@@ -15,18 +15,12 @@ if (unknown.length > 0) {
 }
 
 console.error(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}, load ${loadavg()[0].toFixed(1)}`);
-const rows = [['Figure', 'Measured', 'Target', 'Result', 'Detail']];
 for (const name of names) {
   console.error(`Measuring ${name}…`);
   const { default: measure } = await import(`./${name}${SUFFIX}`);
   for (const { figure, ratio, target, detail, or, met = ratio <= target } of await measure()) {
-    rows.push([figure, `${ratio.toFixed(2)}×`, `≤ ${target}×${or ? ` or ${or}` : ''}`, met ? 'met' : 'missed', detail]);
+    const goal = `≤ ${target}×${or ? ` or ${or}` : ''}`;
+    console.log(`${met ? 'met   ' : 'missed'}  ${figure}: ${ratio.toFixed(2)}× (${detail}; target ${goal})`);
     if (!met) process.exitCode = 1;
   }
-}
-
-const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-for (const row of rows) {
-  const cells = row.map((cell, column) => cell.padEnd(widths[column]));
-  console.log(cells.join('  ').trimEnd());
 }

@@ -16,7 +16,9 @@ export const ours = {
 export function installPeer() {
   const modules = join(PEER, 'node_modules');
   if (!existsSync(join(modules, 'ralph-tui'))) {
-    execFileSync('npm', ['ci', '--prefix', PEER, '--ignore-scripts'], { cwd: PEER, stdio: ['ignore', 2, 2] });
+    // `npm ci` refuses a lock file that lacks other platforms' optional packages.
+    const install = ['install', '--no-save', '--prefix', PEER, '--ignore-scripts'];
+    execFileSync('npm', install, { cwd: PEER, stdio: ['ignore', 2, 2] });
   }
   const bun = join(modules, '@oven', readdirSync(join(modules, '@oven'))[0], 'bin/bun');
   return {
