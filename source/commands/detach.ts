@@ -9,20 +9,18 @@ import type { Project } from '../storage/project.ts';
 const reportSchema = z.object({ exitCode: z.number(), lines: z.array(z.string()) });
 export type StartReport = z.infer<typeof reportSchema>;
 
+/** The runner mostly waits, all night, so it trades speed for a smaller heap and no optimising compiler. */
+const LEAN_FLAGS = ['--optimize-for-size', '--no-opt'];
+
 /** Starts a runner that outlives this process. Resolves, with what it has to say, once it holds the lock. */
 export async function startDetached(project: Project, intent: Intent): Promise<string[]> {
   mkdirSync(project.home, { recursive: true, mode: 0o700 });
   const logFile = join(project.home, 'runner.log');
   const log = openSync(logFile, 'a');
-  // This keeps the heap of a process that streams all night a quarter smaller.
-  const child = spawn(
-    process.execPath,
-    ['--optimize-for-size', process.argv[1] ?? '', 'runner', '--project', project.root],
-    {
-      detached: true,
-      stdio: ['ignore', log, log, 'ipc'],
-    },
-  );
+  const child = spawn(process.execPath, [...LEAN_FLAGS, process.argv[1] ?? '', 'runner', '--project', project.root], {
+    detached: true,
+    stdio: ['ignore', log, log, 'ipc'],
+  });
   closeSync(log);
   child.send(intent);
 
