@@ -15,11 +15,11 @@ export interface Problem {
   file: string;
   line: number | null;
   message: string;
-  mend: string;
+  fix: string;
 }
 
-function describeProblem({ file, line, message, mend }: Problem): string {
-  return `${file}${line === null ? '' : `:${line}`}: ${message}. ${mend}.`;
+function describeProblem({ file, line, message, fix }: Problem): string {
+  return `${file}${line === null ? '' : `:${line}`}: ${message}. ${fix}.`;
 }
 
 export class FileError extends UsageError {

@@ -66,7 +66,7 @@ describe('config', () => {
     expect(existsSync(place.path('harness.yaml'))).toBe(false);
   });
 
-  test('set and unset can mend a file that does not load', async () => {
+  test('set and unset can fix a file that does not load', async () => {
     const place = scratch({ 'harness.yaml': 'parallel: many\n' });
     expect((await place.harness('config', 'set', 'parallel', '2')).exitCode).toBe(0);
     place.write({ 'harness.yaml': 'paralel: 2\ntheme: dark\n' });

@@ -50,7 +50,7 @@ test('an answer in the wrong form is a warning, and is not asked for again', asy
   expect(requests()).toHaveLength(1);
 });
 
-test('no agent, no identity and no gates are each named with their mend', async () => {
+test('no agent, no identity and no gates are each named with their fix', async () => {
   const place = repository();
   place.write({ '../home/.gitconfig': '[user]\nuseConfigOnly = true\n' });
   const { exitCode, stdout } = await place.harness('doctor');

@@ -85,7 +85,7 @@ describe('a file as users save it', () => {
   });
 });
 
-describe('a bad file names the line, the cause and the mend', () => {
+describe('a bad file names the line, the cause and the fix', () => {
   test.each([
     ['theme: a\nbudgte: {}', 2, /unknown key "budgte"/, /"budget"/],
     ['budget:\n  usd: 1\n  token: 5M', 3, /unknown key "budget.token"/, /"tokens"/],
@@ -115,14 +115,14 @@ describe('a bad file names the line, the cause and the mend', () => {
     ['parallel:\u00A02\ntheme: a', 1, /not valid YAML/, /no-break spaces/],
     ['- a\n- b', 1, /expected settings/, /key: value/],
     ['__proto__: { parallel: 9 }', 1, /unknown key "__proto__"/, /Use one of/],
-  ])('%j', (text, line, message, mend) => {
+  ])('%j', (text, line, message, fix) => {
     const [problem, ...others] = problemsOf(text);
     expect(others).toEqual([]);
     expect(problem).toEqual({
       file: expect.stringMatching(/harness\.yaml$/),
       line,
       message: expect.stringMatching(message),
-      mend: expect.stringMatching(mend),
+      fix: expect.stringMatching(fix),
     });
   });
 

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { billingOf } from '../../source/config/billing.ts';
 import { resolveRoute, routeProblems } from '../../source/config/resolve-route.ts';
-import { PERSONAS } from '../../source/personas/replies.ts';
+import { PERSONAS } from '../../source/model/replies.ts';
 import { configured, installProgram } from '../support/configured.ts';
 
 const configOf = (text) => configured({ 'harness.yaml': text }).load();

@@ -152,7 +152,7 @@ test('a reviewer who writes is refused, and the edit is undone', async () => {
   expect(place.read('a.txt')).toBe('round 1\n');
 });
 
-test('gates that are red before any work stop at a problem, and Lucy may then mend them', async () => {
+test('gates that are red before any work stop at a problem, and Lucy may then fix them', async () => {
   const place = project({ files: { red: '' }, script: { lucy: (_, { sh }) => void sh('rm -f red') } });
   await place.expectExit(3, 'code');
   expect((await place.status()).checkpoint.kind).toBe('problem');

@@ -1,6 +1,7 @@
 // What each of the runner's jobs journals, with every outcome that the real one can have.
+
+import { landedCommit } from '../../source/model/features.ts';
 import { capReached, mustStop } from '../../source/workflow/budget.ts';
-import { landedCommit } from '../../source/workflow/features.ts';
 
 const FAILURES = 'login credit missing limit overload context session crash idle timeout unusable'.split(' ');
 const sprint = { name: 'Planned', features: [] };

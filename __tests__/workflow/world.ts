@@ -1,11 +1,11 @@
 // A stand-in for the runner and all around it: the board, the branch, the agents and the user, ruled by chance.
 import { UsageError } from '../../source/errors.ts';
+import { eventSchema } from '../../source/model/events.ts';
+import { EMPTY_STATE } from '../../source/model/state.ts';
 import { claimsOf } from '../../source/workflow/actions.ts';
 import { apply } from '../../source/workflow/apply.ts';
 import { decide } from '../../source/workflow/decide.ts';
-import { eventSchema } from '../../source/workflow/events.ts';
 import { next } from '../../source/workflow/next.ts';
-import { EMPTY_STATE } from '../../source/workflow/state.ts';
 import { JOBS } from './jobs.ts';
 
 export class World {

@@ -1,5 +1,5 @@
 import type { Route } from '../config/route.ts';
-import type { Usage } from '../workflow/usage.ts';
+import type { Usage } from '../model/usage.ts';
 
 export interface TurnRequest {
   route: Route;

@@ -1,6 +1,6 @@
 import { isOwnModel, type Route } from '../config/route.ts';
 import { TRAITS } from '../config/traits.ts';
-import { NO_USAGE, type Usage } from '../workflow/usage.ts';
+import { NO_USAGE, type Usage } from '../model/usage.ts';
 import type { AgentEvent } from './agent.ts';
 
 export interface Spending {

@@ -1,7 +1,7 @@
 import { calcPrice } from '@pydantic/genai-prices';
 import { describeRoute, isOwnModel, type Route } from '../config/route.ts';
 import { TRAITS } from '../config/traits.ts';
-import { NO_USAGE, type Usage } from '../workflow/usage.ts';
+import { NO_USAGE, type Usage } from '../model/usage.ts';
 
 /** In tenths. Before it, Claude's names had another form. */
 const OLDEST_VERSION = 40;

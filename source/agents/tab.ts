@@ -1,7 +1,7 @@
 import type { Route } from '../config/route.ts';
 import { UsageError } from '../errors.ts';
+import { addUsage, counted, NO_USAGE, type Usage } from '../model/usage.ts';
 import { formatTokens, formatUsd } from '../text/quantities.ts';
-import { addUsage, counted, NO_USAGE, type Usage } from '../workflow/usage.ts';
 import type { Spending } from './pricer.ts';
 
 export interface Caps {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isRecord } from '../board/json/fields.ts';
+import { isRecord } from '../tasks/json/fields.ts';
 
 /** Protocol 1 comes from .NET, whose programs write keys in either letter case, and null for what is left out. */
 export function lenientObject<Shape extends z.ZodRawShape>(shape: Shape) {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { isRecord } from '../board/json/fields.ts';
+import { isRecord } from '../tasks/json/fields.ts';
 import { lenientObject, respell, word } from './lenient-object.ts';
 
 const MAX_REPLACEMENTS = 1000;

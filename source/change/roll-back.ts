@@ -21,8 +21,8 @@ export function rollBack(project: Project): string[] {
     }
   }
   if (failures.length > 0) {
-    const mend = 'Nothing is lost: once that is mended, the next `harness change` or `harness resume` finishes it.';
-    throw new HarnessError(['The rollback could not finish.', ...failures, ...notes, mend].join('\n'));
+    const fix = 'Nothing is lost: once that is fixed, the next `harness change` or `harness resume` finishes it.';
+    throw new HarnessError(['The rollback could not finish.', ...failures, ...notes, fix].join('\n'));
   }
   closeUndoLog(project);
   return notes;

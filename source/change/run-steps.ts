@@ -1,8 +1,8 @@
 import { agentEnvironment } from '../agents/environment.ts';
 import { createRedactor } from '../agents/redact.ts';
+import { runGate } from '../checks/run-gate.ts';
 import { printable } from '../text/printable.ts';
 import { formatDuration } from '../text/quantities.ts';
-import { runGate } from '../workspace/gates.ts';
 import { headCommit } from '../workspace/repository.ts';
 import { type Job, supervised } from './job.ts';
 import type { StepResult } from './report.ts';

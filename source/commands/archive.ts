@@ -1,12 +1,12 @@
 import { relative } from 'node:path';
 import type { Command } from 'commander';
-import { archiveSprints, listArchives } from '../board/archive.ts';
-import { progressFile } from '../board/progress.ts';
+import { whileStopped } from '../engine/hold.ts';
+import { NO_BOARD } from '../engine/sources.ts';
 import { UsageError } from '../errors.ts';
-import { whileStopped } from '../runner/hold.ts';
-import { NO_BOARD } from '../runner/sources.ts';
 import type { Project } from '../storage/project.ts';
 import { backUp } from '../storage/trash.ts';
+import { archiveSprints, listArchives } from '../tasks/archive.ts';
+import { progressFile } from '../tasks/progress.ts';
 import { oneLine } from '../text/printable.ts';
 import { plural } from '../text/quantities.ts';
 import { example } from './command.ts';

@@ -38,6 +38,6 @@ export function saveChanges(command: Command, changes: ConfigChange[], faultsOf 
     const winner = layerOf(layers, path)?.origin ?? file;
     if (winner !== file) tell(`The value of ${dotted(path)} in use comes from ${winner}.`);
   }
-  for (const { message, mend } of incompleteProviders(combineLayers(layers, () => [])))
-    tell(`So far, ${message}. ${mend}.`);
+  for (const { message, fix } of incompleteProviders(combineLayers(layers, () => [])))
+    tell(`So far, ${message}. ${fix}.`);
 }

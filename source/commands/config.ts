@@ -83,7 +83,6 @@ function pathOf(key: string): string[] {
   const unknown = path.findIndex((_name, index) => !schemaAt(path.slice(0, index + 1)));
   if (unknown === -1) return path;
   const section = path.slice(0, unknown);
-  const mend =
-    keysAt(section).length > 0 ? unknownKey(section, path[unknown] ?? '').mend : `Use "${section.join('.')}"`;
-  throw new UsageError(`There is no key "${key}". ${mend}.`);
+  const fix = keysAt(section).length > 0 ? unknownKey(section, path[unknown] ?? '').fix : `Use "${section.join('.')}"`;
+  throw new UsageError(`There is no key "${key}". ${fix}.`);
 }

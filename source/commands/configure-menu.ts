@@ -8,7 +8,7 @@ import { describeRoute } from '../config/route.ts';
 import { changesUnder, routeChanges } from '../config/route-changes.ts';
 import { AGENTS, type Config, providersOf } from '../config/schema.ts';
 import { UsageError } from '../errors.ts';
-import { PERSONAS } from '../personas/replies.ts';
+import { PERSONAS } from '../model/replies.ts';
 import { saveChanges } from './config-target.ts';
 import { projectOf } from './find-project.ts';
 import { ask, tell } from './terminal.ts';

@@ -5,7 +5,7 @@ import { loadConfig } from '../config/load-config.ts';
 import { changesUnder, type RouteTarget, routeChanges } from '../config/route-changes.ts';
 import { AGENTS, type Config } from '../config/schema.ts';
 import { UsageError } from '../errors.ts';
-import { PERSONAS } from '../personas/replies.ts';
+import { PERSONAS } from '../model/replies.ts';
 import { example } from './command.ts';
 import { addTargetOptions, saveChanges } from './config-target.ts';
 import { configureByMenu } from './configure-menu.ts';

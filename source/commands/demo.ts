@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { createDemo, DEMO_IDEA, DEMO_LABEL } from '../demo/create-demo.ts';
-import type { Intent } from '../runner/intent.ts';
-import { PHASES } from '../workflow/options.ts';
+import type { Intent } from '../engine/intent.ts';
+import { PHASES } from '../model/options.ts';
 import { example } from './command.ts';
 import { startDetached } from './detach.ts';
 import { send } from './send.ts';

@@ -2,8 +2,8 @@ import { spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import type { Intent } from '../engine/intent.ts';
 import { EXIT, HarnessError, UsageError } from '../errors.ts';
-import type { Intent } from '../runner/intent.ts';
 import type { Project } from '../storage/project.ts';
 
 const reportSchema = z.object({ exitCode: z.number(), lines: z.array(z.string()) });

@@ -2,7 +2,7 @@ import { type Command, Option } from 'commander';
 import { createRedactor } from '../agents/redact.ts';
 import { loadConfig } from '../config/load-config.ts';
 import { HarnessError } from '../errors.ts';
-import { PERSONAS, type Persona } from '../personas/replies.ts';
+import { PERSONAS, type Persona } from '../model/replies.ts';
 import {
   type Diagnosis,
   diagnoseBudget,

@@ -1,13 +1,13 @@
+import type { Intent } from '../engine/intent.ts';
+import { launch } from '../engine/launch.ts';
+import type { Runner } from '../engine/runner.ts';
 import { EXIT, UsageError } from '../errors.ts';
+import type { StopReason } from '../model/events.ts';
 import { narrate } from '../reports/narration.ts';
 import { describeOutlook } from '../reports/outlook.ts';
 import { summarise } from '../reports/summary.ts';
 import { describeTerms } from '../reports/terms.ts';
-import type { Intent } from '../runner/intent.ts';
-import { launch } from '../runner/launch.ts';
-import type { Runner } from '../runner/runner.ts';
 import type { Project } from '../storage/project.ts';
-import type { StopReason } from '../workflow/events.ts';
 import { answerInline } from './inline/checkpoints.ts';
 import { interruptibly } from './interruption.ts';
 import { readOverview } from './overview.ts';

@@ -1,7 +1,7 @@
-import { findBoard, readBoard } from '../board/read-board.ts';
 import { latestOptions, loadState } from '../storage/load-state.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
+import { findBoard, readBoard } from '../tasks/read-board.ts';
 
 /** What the files say now, read without the lock. By default the board is the one that the latest run used. */
 export async function readStanding(project: Project, flags: { board?: string }) {

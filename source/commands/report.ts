@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { loadConfig } from '../config/load-config.ts';
 import { UsageError } from '../errors.ts';
+import type { FeatureRecord } from '../model/state.ts';
 import { receiptJson, receiptMarkdown, sprintMarkdown } from '../reports/receipt.ts';
 import { isOnSubscription } from '../reports/terms.ts';
 import { latestOptions, loadState } from '../storage/load-state.ts';
-import type { FeatureRecord } from '../workflow/state.ts';
 import { example } from './command.ts';
 import { projectOf } from './find-project.ts';
 import { print, printJson } from './terminal.ts';

@@ -1,11 +1,11 @@
 import { relative } from 'node:path';
 import { type Command, Option } from 'commander';
-import { holdSprint } from '../board/edit-board.ts';
-import { progressFile } from '../board/progress.ts';
-import { whileStopped } from '../runner/hold.ts';
+import { whileStopped } from '../engine/hold.ts';
+import { PHASES, type Phase } from '../model/options.ts';
 import { dataPaths } from '../storage/data-folder.ts';
 import { backUp, moveToTrash } from '../storage/trash.ts';
-import { PHASES, type Phase } from '../workflow/options.ts';
+import { holdSprint } from '../tasks/edit-board.ts';
+import { progressFile } from '../tasks/progress.ts';
 import { example } from './command.ts';
 import { projectOf } from './find-project.ts';
 import { readStanding } from './overview.ts';

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Command, Option } from 'commander';
-import { findBoard } from '../board/read-board.ts';
 import { UsageError } from '../errors.ts';
+import { PHASES, type Phase, type RunOptions } from '../model/options.ts';
 import type { Project } from '../storage/project.ts';
+import { findBoard } from '../tasks/read-board.ts';
 import { readText } from '../text/read-text.ts';
-import { PHASES, type Phase, type RunOptions } from '../workflow/options.ts';
 import { count, dollarAmount, expecting, repeatable, tokenAmount } from './flag-values.ts';
 
 export interface RunFlags {

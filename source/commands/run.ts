@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { UsageError } from '../errors.ts';
-import { unfinishedFeatures } from '../workflow/features.ts';
-import { PHASES } from '../workflow/options.ts';
+import { unfinishedFeatures } from '../model/features.ts';
+import { PHASES } from '../model/options.ts';
 import { example } from './command.ts';
 import { projectOf } from './find-project.ts';
 import { readStanding } from './overview.ts';

@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
+import { intentSchema } from '../engine/intent.ts';
+import { launch } from '../engine/launch.ts';
 import { EXIT, HarnessError, messageOf, UsageError } from '../errors.ts';
 import { describeTerms } from '../reports/terms.ts';
-import { intentSchema } from '../runner/intent.ts';
-import { launch } from '../runner/launch.ts';
 import type { StartReport } from './detach.ts';
 import { projectOf } from './find-project.ts';
 import { interruptibly } from './interruption.ts';

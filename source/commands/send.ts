@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HarnessError, UsageError } from '../errors.ts';
+import type { Request, Response } from '../model/requests.ts';
 import { postRequest } from '../storage/inbox.ts';
 import { loadState } from '../storage/load-state.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
-import type { Request, Response } from '../workflow/requests.ts';
 import { nextCommand } from '../workflow/standing.ts';
 import { readStanding } from './overview.ts';
 import { tell } from './terminal.ts';
@@ -32,7 +32,7 @@ async function deliver(project: Project, request: Request): Promise<Response> {
     };
   }
   while (response === null) {
-    const { serveAlone } = await import('../runner/serve-alone.ts');
+    const { serveAlone } = await import('../engine/serve-alone.ts');
     response = (await serveAlone(project, request)) ?? (await postRequest(project, request));
   }
   return response;

@@ -1,9 +1,9 @@
-import { findBoard } from '../board/read-board.ts';
+import type { Intent } from '../engine/intent.ts';
 import { UsageError } from '../errors.ts';
-import type { Intent } from '../runner/intent.ts';
+import type { RunOptions } from '../model/options.ts';
 import { setupNeeds } from '../setup/initialise.ts';
 import type { Project } from '../storage/project.ts';
-import type { RunOptions } from '../workflow/options.ts';
+import { findBoard } from '../tasks/read-board.ts';
 import { startDetached } from './detach.ts';
 import { optionsFrom, type RunFlags } from './run-flags.ts';
 import { refuseInsideTurn } from './send.ts';

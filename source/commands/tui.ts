@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { UsageError } from '../errors.ts';
+import { PHASES, type RunOptions } from '../model/options.ts';
 import type { Project } from '../storage/project.ts';
 import type { Controls } from '../tui/controls.ts';
-import { PHASES, type RunOptions } from '../workflow/options.ts';
 import { example } from './command.ts';
 import { projectOf } from './find-project.ts';
 import { addRunFlags, optionsFrom, type RunFlags } from './run-flags.ts';

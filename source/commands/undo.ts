@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { UsageError } from '../errors.ts';
+import { landedWithDependents } from '../model/features.ts';
 import { oneLine } from '../text/printable.ts';
 import { oneFeature } from '../workflow/decide.ts';
-import { landedWithDependents } from '../workflow/features.ts';
 import { example } from './command.ts';
 import { projectOf } from './find-project.ts';
 import { readStanding } from './overview.ts';

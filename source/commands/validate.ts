@@ -1,15 +1,15 @@
 import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { progressProblems } from '../board/progress.ts';
-import { boardProblems, findBoard, readBoard } from '../board/read-board.ts';
 import { valueAt } from '../config/keys.ts';
 import { readLayers } from '../config/layers.ts';
 import { layerOf, loadConfig } from '../config/load-config.ts';
 import { locate } from '../config/shape-problems.ts';
 import { FileError, type Problem } from '../errors.ts';
-import { PERSONAS } from '../personas/replies.ts';
+import { PERSONAS } from '../model/replies.ts';
 import type { Project } from '../storage/project.ts';
+import { progressProblems } from '../tasks/progress.ts';
+import { boardProblems, findBoard, readBoard } from '../tasks/read-board.ts';
 import { plural } from '../text/quantities.ts';
 import { example } from './command.ts';
 import { projectOf } from './find-project.ts';
@@ -48,7 +48,7 @@ function configProblems(project: Project, file: string | undefined): Problem[] {
       return locate(layer, {
         path,
         message: `the prompt file ${prompt} does not exist`,
-        mend: 'Create it, or remove the key',
+        fix: 'Create it, or remove the key',
       });
     });
   } catch (error) {

@@ -1,6 +1,7 @@
+import { detectChecks } from '../checks/detect-gates.ts';
+import type { Gate } from '../model/gates.ts';
 import type { Project } from '../storage/project.ts';
-import { detectChecks } from '../workspace/detect-gates.ts';
-import type { Config, Gate } from './schema.ts';
+import type { Config } from './schema.ts';
 
 export interface Checks {
   setup: string | null;

@@ -1,5 +1,5 @@
 import { basename } from 'node:path';
-import { PERSONAS } from '../personas/replies.ts';
+import { PERSONAS } from '../model/replies.ts';
 import { BUILT_IN_AGENTS, type BuiltInAgent, isBuiltIn, providerNames, providerSettings } from './providers.ts';
 import { resolveRoute } from './resolve-route.ts';
 import type { Route } from './route.ts';

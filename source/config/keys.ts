@@ -45,7 +45,7 @@ export function typedValue(path: KeyPath, text: string): unknown {
   return document.errors.length === 0 ? document.toJS() : text;
 }
 
-/** A mend that names the likeliest of the choices, or lists them all when none is near. */
+/** A fix that names the likeliest of the choices, or lists them all when none is near. */
 export function suggest(word: string, choices: string[]): string {
   const distance = (choice: string) => leven(word.slice(0, 100).toLowerCase(), choice.toLowerCase());
   const nearest = choices.toSorted((one, other) => distance(one) - distance(other))[0];

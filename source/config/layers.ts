@@ -82,6 +82,6 @@ function withoutNulls(source: Source, value: unknown, path: KeyPath): unknown {
   return Object.fromEntries(set.map(([key, inner]) => [key, withoutNulls(source, inner, [...path, key])]));
 }
 
-function refuse(file: string, message: string, mend: string, line: number | null = null): never {
-  throw new FileError([{ file, line, message, mend }]);
+function refuse(file: string, message: string, fix: string, line: number | null = null): never {
+  throw new FileError([{ file, line, message, fix }]);
 }

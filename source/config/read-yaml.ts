@@ -27,7 +27,7 @@ const MENDS: Partial<Record<ErrorCode, string>> = {
 };
 
 /** What comes along when a config is copied from a web page or a chat. */
-const PASTED: [sign: RegExp, mend: string][] = [
+const PASTED: [sign: RegExp, fix: string][] = [
   [/^```/m, 'Remove the ``` lines'],
   [/(^ *|:)\u00A0/m, 'Replace the no-break spaces with plain ones'],
 ];
@@ -53,11 +53,11 @@ export function parseYaml(file: string, text: string): YamlFile {
   const fault = document.errors[0] ?? strayTag(document);
   if (fault) {
     const cause = fault.code === 'MULTIPLE_DOCS' ? 'a second document starts here' : fault.message;
-    const mend =
+    const fix =
       PASTED.find(([sign]) => sign.test(source))?.[1] ??
       MENDS[fault.code] ??
       'Check the indentation, brackets and quotes on this line and the one before';
-    throw new FileError([{ file, line: lineAt(fault.pos[0]), message: `this is not valid YAML (${cause})`, mend }]);
+    throw new FileError([{ file, line: lineAt(fault.pos[0]), message: `this is not valid YAML (${cause})`, fix }]);
   }
 
   const lineOf = (path: KeyPath) => {
@@ -68,7 +68,7 @@ export function parseYaml(file: string, text: string): YamlFile {
     return { document, value: document.toJS(), lineOf };
   } catch (error) {
     const message = `an alias cannot be expanded (${messageOf(error)})`;
-    throw new FileError([{ file, line: null, message, mend: 'Write the value out, in quotes if it starts with "*"' }]);
+    throw new FileError([{ file, line: null, message, fix: 'Write the value out, in quotes if it starts with "*"' }]);
   }
 }
 

@@ -16,8 +16,8 @@ export function wrongNames(config: Config): Fault[] {
 export function incompleteProviders(config: Config): Fault[] {
   return Object.keys(config.providers).flatMap((name) => {
     const { agent, command, dialect } = providerSettings(config, name);
-    const lacks = (key: string, mend: string) => [
-      { path: ['providers', name], message: `the provider "${name}" has no "${key}"`, mend },
+    const lacks = (key: string, fix: string) => [
+      { path: ['providers', name], message: `the provider "${name}" has no "${key}"`, fix },
     ];
     if (!agent) return lacks('agent', `Add one of ${AGENTS.join(', ')}`);
     if (agent === 'api' && !dialect) return lacks('dialect', 'Add anthropic or openai');
@@ -30,8 +30,8 @@ function unknownProviders(config: Config): Fault[] {
   const known = providerNames(config);
   const check = (path: KeyPath, name: string | undefined): Fault[] => {
     if (name === undefined || known.includes(name)) return [];
-    const mend = `${suggest(name, known)}, or add it under "providers"`;
-    return [{ path, message: `${dotted(path)} names the unknown provider "${name}"`, mend }];
+    const fix = `${suggest(name, known)}, or add it under "providers"`;
+    return [{ path, message: `${dotted(path)} names the unknown provider "${name}"`, fix }];
   };
   const checkRoute = (path: KeyPath, { provider, fallback = [] }: Config['default']) => [
     ...check([...path, 'provider'], provider),
@@ -46,7 +46,7 @@ function unknownProviders(config: Config): Fault[] {
 function repeatedGates({ gates = [] }: Config): Fault[] {
   return gates.flatMap(({ name }, index) =>
     gates.findIndex((gate) => gate.name === name) < index
-      ? [{ path: ['gates', index], message: `two gates are named "${name}"`, mend: 'Rename one' }]
+      ? [{ path: ['gates', index], message: `two gates are named "${name}"`, fix: 'Rename one' }]
       : [],
   );
 }
@@ -57,6 +57,6 @@ function unknownPlaceholders({ commit_message }: Config): Fault[] {
     .map((name) => ({
       path: ['commit_message'],
       message: `commit_message has the unknown placeholder {${name}}`,
-      mend: suggest(name, PLACEHOLDERS),
+      fix: suggest(name, PLACEHOLDERS),
     }));
 }

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { UsageError } from '../errors.ts';
-import { type Persona, personaName } from '../personas/replies.ts';
+import { type Persona, personaName } from '../model/replies.ts';
 import { findProgram } from './find-program.ts';
 import { AGENT_PACKAGES, BUILT_IN_AGENTS, isBuiltIn, providerSettings } from './providers.ts';
 import type { Route } from './route.ts';
@@ -48,7 +48,7 @@ export function withProgramFound(route: Route, env: NodeJS.ProcessEnv): Route {
   return found ? { ...route, command: [resolve(found), ...leading] } : route;
 }
 
-/** Why these personas cannot play as routed, fallbacks included: one message each, with its mend. */
+/** Why these personas cannot play as routed, fallbacks included: one message each, with its fix. */
 export function routeProblems(config: Config, personas: readonly Persona[], env: NodeJS.ProcessEnv): string[] {
   const problems = personas.flatMap((persona) => {
     const routes = providersOf(config, persona).map((provider) => resolveRoute(config, persona, provider));

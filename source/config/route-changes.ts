@@ -1,4 +1,4 @@
-import type { Persona } from '../personas/replies.ts';
+import type { Persona } from '../model/replies.ts';
 import type { ConfigChange } from './edit-config.ts';
 import { PROVIDER_SPECIFIC } from './resolve-route.ts';
 import type { Config } from './schema.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { PERSONAS, type Persona } from '../personas/replies.ts';
+import { PERSONAS, type Persona } from '../model/replies.ts';
 import { parseTokens } from '../text/quantities.ts';
 
 export const AGENTS = ['claude', 'codex', 'opencode', 'gemini', 'acp', 'api', 'command'] as const;
@@ -75,7 +75,6 @@ export const configSchema = z.strictObject({
 });
 
 export type Config = z.infer<typeof configSchema>;
-export type Gate = z.infer<typeof gate>;
 
 /** The persona's provider, then its fallbacks. Empty when no agent is installed or configured. */
 export function providersOf(config: Config, persona: Persona): string[] {

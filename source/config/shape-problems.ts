@@ -7,7 +7,7 @@ const VERSION = 1;
 const MOST_PROBLEMS = 20;
 const CREDENTIAL_KEY = /^(api_?key|(auth_)?token|key|secret)$/i;
 
-const EXPECTED: Record<string, [what: string, mend: string]> = {
+const EXPECTED: Record<string, [what: string, fix: string]> = {
   string: ['text', 'Put it in quotes'],
   number: ['a number', 'Write digits alone, with no quotes'],
   int: ['a whole number', 'Round it'],
@@ -26,18 +26,18 @@ export interface Source {
 export interface Fault {
   path: KeyPath;
   message: string;
-  mend: string;
+  fix: string;
 }
 
-export function locate(source: Source, { path, message, mend }: Fault): Problem {
-  return { file: source.origin, line: source.lineOf(path), message, mend };
+export function locate(source: Source, { path, message, fix }: Fault): Problem {
+  return { file: source.origin, line: source.lineOf(path), message, fix };
 }
 
 /** Where one layer departs from the schema. */
 export function shapeProblems(source: Source, settings: Settings): Problem[] {
   if (typeof settings.version === 'number' && settings.version > VERSION) {
     const message = `this is version ${settings.version} of the config, and this harness reads version ${VERSION}`;
-    return [locate(source, { path: ['version'], message, mend: 'Upgrade to a newer harness' })];
+    return [locate(source, { path: ['version'], message, fix: 'Upgrade to a newer harness' })];
   }
   const issues = configSchema.safeParse(settings).error?.issues ?? [];
   return issues
@@ -49,11 +49,11 @@ export function shapeProblems(source: Source, settings: Settings): Problem[] {
 
 export function unknownKey(section: KeyPath, key: string): Fault {
   const path = [...section, key];
-  const mend =
+  const fix =
     section[0] === 'providers' && CREDENTIAL_KEY.test(key)
       ? 'Keep the credential in a variable, and name that in "token_env"'
       : suggest(key, keysAt(section));
-  return { path, message: `unknown key "${dotted(path)}"`, mend };
+  return { path, message: `unknown key "${dotted(path)}"`, fix };
 }
 
 function faultsOf(issue: z.core.$ZodIssue, value: unknown): Fault[] {
@@ -62,14 +62,14 @@ function faultsOf(issue: z.core.$ZodIssue, value: unknown): Fault[] {
   if (issue.code === 'invalid_key' && keysAt(path.slice(0, -1)).length > 0) {
     return [unknownKey(path.slice(0, -1), String(path.at(-1)))];
   }
-  if (value === undefined) return [{ path, message: `${dotted(path)} is missing`, mend: 'Add it' }];
-  const [expected, mend] = expectationOf(issue, value);
+  if (value === undefined) return [{ path, message: `${dotted(path)} is missing`, fix: 'Add it' }];
+  const [expected, fix] = expectationOf(issue, value);
   // These two may hold a credential by mistake.
   const isPrivate = path.at(-1) === 'token_env' || path.at(-1) === 'base_url';
-  return [{ path, message: `${dotted(path)} must be ${expected}${isPrivate ? '' : `, not ${sketch(value)}`}`, mend }];
+  return [{ path, message: `${dotted(path)} must be ${expected}${isPrivate ? '' : `, not ${sketch(value)}`}`, fix }];
 }
 
-function expectationOf(issue: z.core.$ZodIssue, value: unknown): [what: string, mend: string] {
+function expectationOf(issue: z.core.$ZodIssue, value: unknown): [what: string, fix: string] {
   const key = String(issue.path.at(-1));
   if (issue.path[0] === 'budget' && key.endsWith('tokens')) return ['a number of tokens', 'Write it as 500k or 2M'];
   if (key === 'base_url') return ['an http or https address', 'Write it as https://host/path'];

@@ -1,7 +1,7 @@
 // The demo's `command` agent. Its words are a script; its edits, and Amy's trial of the product, are real.
 import { json } from 'node:stream/consumers';
 import { z } from 'zod';
-import { PERSONAS } from '../personas/replies.ts';
+import { PERSONAS } from '../model/replies.ts';
 import { CAST } from './script.ts';
 import { emit } from './stage.ts';
 

@@ -2,12 +2,12 @@ import { cpSync, mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } fr
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { createBoard } from '../board/edit-board.ts';
-import { createProgress } from '../board/progress.ts';
 import { UsageError } from '../errors.ts';
+import { PERSONAS } from '../model/replies.ts';
 import { packageFile } from '../package-files.ts';
-import { PERSONAS } from '../personas/replies.ts';
 import { type Project, projectAt } from '../storage/project.ts';
+import { createBoard } from '../tasks/edit-board.ts';
+import { createProgress } from '../tasks/progress.ts';
 import { createScratchRepository } from '../workspace/repository.ts';
 
 export const DEMO_IDEA = 'Show the balance of each account in a plain-text ledger';

@@ -1,4 +1,4 @@
-import type { Persona } from '../personas/replies.ts';
+import type { Persona } from '../model/replies.ts';
 import { draft } from './sprint.ts';
 import { read, runLedger, say, write } from './stage.ts';
 
@@ -124,7 +124,7 @@ export const CAST: Record<Persona, (turn: Turn) => Promise<object>> = {
       path: file,
     };
     return {
-      summary: 'One thing to mend.',
+      summary: 'One thing to fix.',
       findings: [finding],
       criteria: [criteria[0], { index: 2, met: false, evidence: 'No error is caught' }],
     };

@@ -2,10 +2,10 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Config } from '../config/schema.ts';
 import { UsageError } from '../errors.ts';
+import type { Persona } from '../model/replies.ts';
 import { packageFile } from '../package-files.ts';
 import type { Project } from '../storage/project.ts';
 import { readText } from '../text/read-text.ts';
-import type { Persona } from './replies.ts';
 
 const BUILT_IN = '{{default}}';
 

@@ -1,10 +1,10 @@
+import type { TurnResult } from '../model/events.ts';
+import { describeResult } from '../model/gates.ts';
+import { personaName, type Reply } from '../model/replies.ts';
+import { compareIterations, describeFinding } from '../model/review.ts';
+import type { State } from '../model/state.ts';
 import { bullets, joinParts, section } from '../personas/briefs/sections.ts';
-import { personaName, type Reply } from '../personas/replies.ts';
 import { plural } from '../text/quantities.ts';
-import type { TurnResult } from '../workflow/events.ts';
-import { describeResult } from '../workflow/results.ts';
-import { compareIterations, describeFinding } from '../workflow/review.ts';
-import type { State } from '../workflow/state.ts';
 
 export function describeSprint({ sprint, setup, gates }: Reply<'robin'>): string {
   const features = sprint.features.map(({ key, title, acceptance_criteria, dependencies }) =>

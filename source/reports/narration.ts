@@ -1,13 +1,13 @@
 import type { Config } from '../config/schema.ts';
-import { personaName } from '../personas/replies.ts';
+import type { Entry } from '../model/events.ts';
+import { landedCommit } from '../model/features.ts';
+import type { GateResult } from '../model/gates.ts';
+import { personaName } from '../model/replies.ts';
+import { verdictOf } from '../model/review.ts';
+import type { State } from '../model/state.ts';
 import { clip, oneLine } from '../text/printable.ts';
 import { formatDuration } from '../text/quantities.ts';
 import { shareSpent, WARNING_SHARE } from '../workflow/budget.ts';
-import type { Entry } from '../workflow/events.ts';
-import { landedCommit } from '../workflow/features.ts';
-import type { GateResult } from '../workflow/results.ts';
-import { verdictOf } from '../workflow/review.ts';
-import type { State } from '../workflow/state.ts';
 import { gistOf } from './artifact-text.ts';
 
 /** What a foreground run prints for an event. */

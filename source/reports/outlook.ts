@@ -1,7 +1,7 @@
-import type { Board } from '../board/board.ts';
+import type { Board } from '../model/board.ts';
+import { plannedOrder } from '../model/features.ts';
+import type { State } from '../model/state.ts';
 import { oneLine } from '../text/printable.ts';
-import { plannedOrder } from '../workflow/features.ts';
-import type { State } from '../workflow/state.ts';
 
 const FEATURES_LISTED = 12;
 

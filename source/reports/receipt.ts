@@ -1,9 +1,9 @@
+import { landedCommit, statusOfRecord } from '../model/features.ts';
+import { verdictOf } from '../model/review.ts';
+import type { Criterion, FeatureRecord, TrackedFinding } from '../model/state.ts';
 import { bullets, joinParts } from '../personas/briefs/sections.ts';
 import { oneLine } from '../text/printable.ts';
 import { formatDuration, plural } from '../text/quantities.ts';
-import { landedCommit, statusOfRecord } from '../workflow/features.ts';
-import { verdictOf } from '../workflow/review.ts';
-import type { Criterion, FeatureRecord, TrackedFinding } from '../workflow/state.ts';
 import { describeSpend, usageJson } from './spend.ts';
 
 interface Billing {

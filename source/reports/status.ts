@@ -1,9 +1,9 @@
-import type { Board } from '../board/board.ts';
+import type { Board } from '../model/board.ts';
+import { countFeatures, readyFeatures } from '../model/features.ts';
+import type { State } from '../model/state.ts';
 import { oneLine } from '../text/printable.ts';
 import { formatTokens } from '../text/quantities.ts';
-import { countFeatures, readyFeatures } from '../workflow/features.ts';
 import { nextCommand, openCheckpoints, phaseOf, runnerStatus, stopReasonOf } from '../workflow/standing.ts';
-import type { State } from '../workflow/state.ts';
 import { usageJson } from './spend.ts';
 
 /** `pid` is the live runner's, if there is one. */

@@ -3,10 +3,10 @@ import { checksOf } from '../config/checks.ts';
 import { resolveRoute } from '../config/resolve-route.ts';
 import { type Config, providersOf } from '../config/schema.ts';
 import { TRAITS } from '../config/traits.ts';
-import { type Persona, personaName } from '../personas/replies.ts';
+import { limitsOf, PHASES, type Phase, type RunOptions } from '../model/options.ts';
+import { type Persona, personaName } from '../model/replies.ts';
 import type { Project } from '../storage/project.ts';
 import { formatTokens, formatUsd } from '../text/quantities.ts';
-import { limitsOf, PHASES, type Phase, type RunOptions } from '../workflow/options.ts';
 
 const CAST: Record<Phase, Persona[]> = {
   plan: ['jeff', 'robin', 'neo'],

@@ -1,4 +1,4 @@
-import { personaName } from '../personas/replies.ts';
+import { personaName } from '../model/replies.ts';
 import type { TranscriptFile, TranscriptLine } from '../storage/transcripts.ts';
 import { oneLine } from '../text/printable.ts';
 

@@ -6,9 +6,9 @@ import { checksOf } from '../config/checks.ts';
 import type { Route } from '../config/route.ts';
 import type { Config } from '../config/schema.ts';
 import { HarnessError } from '../errors.ts';
+import { type Reply, replySchemas } from '../model/replies.ts';
 import { scoutBrief } from '../personas/briefs/scout.ts';
 import { instructionsFor } from '../personas/instructions.ts';
-import { type Reply, replySchemas } from '../personas/replies.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
 import { listFiles } from '../workspace/repository.ts';
 

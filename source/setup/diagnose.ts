@@ -13,10 +13,10 @@ import { describeRoute, type Route } from '../config/route.ts';
 import { type Config, providersOf } from '../config/schema.ts';
 import { TRAITS } from '../config/traits.ts';
 import { HarnessError } from '../errors.ts';
-import type { Persona } from '../personas/replies.ts';
+import type { Persona } from '../model/replies.ts';
+import { counted } from '../model/usage.ts';
 import type { Project } from '../storage/project.ts';
 import { formatTokens, formatUsd } from '../text/quantities.ts';
-import { counted } from '../workflow/usage.ts';
 import { gitState, hasIdentity } from '../workspace/repository.ts';
 
 const CALL_TOKENS = 200_000;

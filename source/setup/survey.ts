@@ -4,7 +4,7 @@ import { checksOf, describeChecks } from '../config/checks.ts';
 import { type ConfigChange, setConfigValues } from '../config/edit-config.ts';
 import { layerFiles } from '../config/layers.ts';
 import { loadConfig } from '../config/load-config.ts';
-import type { Reply } from '../personas/replies.ts';
+import type { Reply } from '../model/replies.ts';
 import type { Project } from '../storage/project.ts';
 import { readText } from '../text/read-text.ts';
 import { writeText } from '../text/write-text.ts';

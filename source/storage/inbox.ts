@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSyn
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../errors.ts';
-import { type Request, type Response, requestSchema, responseSchema } from '../workflow/requests.ts';
+import { type Request, type Response, requestSchema, responseSchema } from '../model/requests.ts';
 import { dataPaths, ensureDataFolder } from './data-folder.ts';
 import { lockHolder } from './lock.ts';
 import type { Project } from './project.ts';

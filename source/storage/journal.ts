@@ -9,9 +9,9 @@ import {
   writeFileSync,
 } from 'node:fs';
 import writeFileAtomic from 'write-file-atomic';
+import type { Entry, Event } from '../model/events.ts';
+import type { State } from '../model/state.ts';
 import { apply } from '../workflow/apply.ts';
-import type { Entry, Event } from '../workflow/events.ts';
-import type { State } from '../workflow/state.ts';
 import { dataPaths, ensureDataFolder } from './data-folder.ts';
 import { readRange } from './lines.ts';
 import { toStored } from './portable.ts';

@@ -1,6 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
-import type { RunOptions } from '../workflow/options.ts';
-import type { State } from '../workflow/state.ts';
+import type { RunOptions } from '../model/options.ts';
+import type { State } from '../model/state.ts';
 import { dataPaths } from './data-folder.ts';
 import type { Project } from './project.ts';
 import { type Position, readSnapshot } from './snapshot.ts';

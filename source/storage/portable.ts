@@ -1,5 +1,5 @@
 import { relative, resolve } from 'node:path';
-import type { Entry } from '../workflow/events.ts';
+import type { Entry } from '../model/events.ts';
 import type { Project } from './project.ts';
 
 // The journal names the project's files from its root, so that a run goes on after the folder is moved or copied.

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { FileError, messageOf } from '../errors.ts';
+import { type Entry, eventSchema } from '../model/events.ts';
 import { apply } from '../workflow/apply.ts';
-import { type Entry, eventSchema } from '../workflow/events.ts';
 import { dataPaths } from './data-folder.ts';
 import { forEachLine } from './lines.ts';
 import { fromStored } from './portable.ts';
@@ -26,9 +26,7 @@ export function readJournal(project: Project, from: Position, visit?: (entry: En
     } catch (error) {
       if (error instanceof FileError) throw error;
       const message = `the journal is damaged here (${error instanceof z.ZodError ? 'not a known event' : messageOf(error)})`;
-      throw new FileError([
-        { file, line: lineNumber, message, mend: 'Delete this line and all after it, then resume' },
-      ]);
+      throw new FileError([{ file, line: lineNumber, message, fix: 'Delete this line and all after it, then resume' }]);
     }
   });
   return { state, offset };
@@ -39,7 +37,7 @@ function parseEntry(line: string, file: string, lineNumber: number): Entry {
   const { v } = envelope.pick({ v: true }).parse(json);
   if (v > JOURNAL_VERSION) {
     const message = `the journal is version ${v}, and this harness reads up to version ${JOURNAL_VERSION}`;
-    throw new FileError([{ file, line: lineNumber, message, mend: 'Upgrade harness to a newer release' }]);
+    throw new FileError([{ file, line: lineNumber, message, fix: 'Upgrade harness to a newer release' }]);
   }
   const { seq, at } = envelope.parse(json);
   return { ...eventSchema.parse(json), seq, at };

@@ -1,7 +1,7 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import manifest from '../../package.json' with { type: 'json' };
+import { EMPTY_STATE, type State } from '../model/state.ts';
 import { shortHash } from '../text/names.ts';
-import { EMPTY_STATE, type State } from '../workflow/state.ts';
 import { dataPaths } from './data-folder.ts';
 import { readRange, withFile } from './lines.ts';
 import type { Project } from './project.ts';

@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import type { Step } from '../model/state.ts';
 import { safeName } from '../text/names.ts';
-import type { Step } from '../workflow/state.ts';
 import { dataPaths } from './data-folder.ts';
 import type { Project } from './project.ts';
 

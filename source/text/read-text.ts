@@ -5,7 +5,7 @@ const MEGABYTE = 1024 * 1024;
 
 /** A user's file as text, with its BOM if it has one, or null if there is no such file. */
 export function readText(file: string, limitMegabytes = 20): string | null {
-  const refuse = (message: string, mend: string) => new FileError([{ file, line: null, message, mend }]);
+  const refuse = (message: string, fix: string) => new FileError([{ file, line: null, message, fix }]);
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats) return null;
   if (!stats.isFile()) throw refuse('this is not a file', 'Name a file');

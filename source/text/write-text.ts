@@ -17,7 +17,7 @@ export function writeText(file: string, text: string): void {
     renameSync(draft, target);
   } catch (error) {
     rmSync(draft, { force: true });
-    const refuse = (message: string, mend: string) => new FileError([{ file, line: null, message, mend }]);
+    const refuse = (message: string, fix: string) => new FileError([{ file, line: null, message, fix }]);
     if (hasCode(error, 'ENOSPC', 'EDQUOT')) throw refuse('the disk is full', 'Free some space');
     if (hasCode(error, 'EACCES', 'EPERM', 'EROFS')) throw refuse('this cannot be written', 'Make its folder writable');
     throw error;

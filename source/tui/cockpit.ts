@@ -1,6 +1,6 @@
 import type { StoreApi } from 'zustand/vanilla';
 import { messageOf } from '../errors.ts';
-import type { Request } from '../workflow/requests.ts';
+import type { Request } from '../model/requests.ts';
 import type { TuiOptions } from './controls.ts';
 import { EMPTY_FIELD } from './input/field.ts';
 import type { Scene } from './scene.ts';

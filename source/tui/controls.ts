@@ -1,6 +1,6 @@
+import type { RunOptions } from '../model/options.ts';
+import type { Request, Response } from '../model/requests.ts';
 import type { Project } from '../storage/project.ts';
-import type { RunOptions } from '../workflow/options.ts';
-import type { Request, Response } from '../workflow/requests.ts';
 
 export interface Launch {
   /** Starts a new run from this idea. Without it, an unfinished run is resumed, or the open features are run. */

@@ -1,6 +1,6 @@
-import type { Board, Feature, Sprint } from '../board/board.ts';
-import { completedKeys, plannedOrder, statusOf, unfinishedFeatures } from '../workflow/features.ts';
-import { EMPTY_STATE, type State } from '../workflow/state.ts';
+import type { Board, Feature, Sprint } from '../model/board.ts';
+import { completedKeys, plannedOrder, statusOf, unfinishedFeatures } from '../model/features.ts';
+import { EMPTY_STATE, type State } from '../model/state.ts';
 import { memoLast } from './memo-last.ts';
 
 const SHORT_ID = 8;

@@ -1,8 +1,8 @@
 import { useLayoutEffect, useMemo } from 'react';
 import { createStore, useStore } from 'zustand';
+import type { State } from '../model/state.ts';
 import { loadState } from '../storage/load-state.ts';
 import type { Position } from '../storage/snapshot.ts';
-import type { State } from '../workflow/state.ts';
 import { addWork } from './actions/add.ts';
 import { launch } from './actions/run.ts';
 import { announce } from './announce.ts';

@@ -1,9 +1,9 @@
-import type { Feature } from '../board/board.ts';
+import type { Feature } from '../model/board.ts';
+import type { Checkpoint } from '../model/checkpoints.ts';
+import type { RunOptions } from '../model/options.ts';
+import type { Run, Step } from '../model/state.ts';
 import type { Project } from '../storage/project.ts';
-import type { Checkpoint } from '../workflow/checkpoints.ts';
-import type { RunOptions } from '../workflow/options.ts';
 import { openCheckpoints } from '../workflow/standing.ts';
-import type { Run, Step } from '../workflow/state.ts';
 import { listingOf } from './listing.ts';
 import type { Facts } from './stores/facts.ts';
 import type { View } from './stores/view.ts';

@@ -3,8 +3,8 @@ import { basename, join, resolve } from 'node:path';
 import chalk, { backgroundColorNames, type ChalkInstance, foregroundColorNames } from 'chalk';
 import { type ParseError, parse } from 'jsonc-parser';
 import { FileError, UsageError } from '../errors.ts';
+import { PERSONAS } from '../model/replies.ts';
 import { packageFile } from '../package-files.ts';
-import { PERSONAS } from '../personas/replies.ts';
 import { userFolders } from '../storage/project.ts';
 import { readText } from '../text/read-text.ts';
 
@@ -53,8 +53,8 @@ export function loadTheme(name: string, root: string, env = process.env): Theme 
 
 function readTheme(file: string): Omit<Theme, 'name'> {
   const text = (readText(file, 1) ?? '').replace(/^\uFEFF/, '');
-  const refuse = (offset: number, message: string, mend: string) =>
-    new FileError([{ file, line: text.slice(0, Math.max(0, offset)).split('\n').length, message, mend }]);
+  const refuse = (offset: number, message: string, fix: string) =>
+    new FileError([{ file, line: text.slice(0, Math.max(0, offset)).split('\n').length, message, fix }]);
   const errors: ParseError[] = [];
   const json: unknown = parse(text, errors, { allowTrailingComma: true });
   if (errors.length > 0 || typeof json !== 'object' || json === null || Array.isArray(json)) {

@@ -1,8 +1,8 @@
-import type { FeatureStatus } from '../board/board.ts';
-import type { Persona } from '../personas/replies.ts';
-import type { CheckpointDraft } from './checkpoints.ts';
-import type { Event, StopReason } from './events.ts';
-import { checkpointDraftSchema } from './schemas.ts';
+import type { FeatureStatus } from '../model/board.ts';
+import type { CheckpointDraft } from '../model/checkpoints.ts';
+import type { Event, StopReason } from '../model/events.ts';
+import type { Persona } from '../model/replies.ts';
+import { checkpointDraftSchema } from '../model/schemas.ts';
 
 /** Planning, testing and the first gates use this lane, since no feature is at work then. */
 export const RUN_LANE = 1;

@@ -1,10 +1,10 @@
 import { produce } from 'immer';
+import type { Entry, Event, EventOf } from '../model/events.ts';
+import type { State } from '../model/state.ts';
 import { featureHandlers } from './apply/feature-events.ts';
 import type { Handlers } from './apply/moves.ts';
 import { runHandlers } from './apply/run-events.ts';
 import { turnHandlers } from './apply/turn-events.ts';
-import type { Entry, Event, EventOf } from './events.ts';
-import type { State } from './state.ts';
 
 const HANDLERS: Handlers = { ...runHandlers, ...turnHandlers, ...featureHandlers };
 

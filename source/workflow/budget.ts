@@ -1,11 +1,11 @@
-import type { Board } from '../board/board.ts';
 import type { Config } from '../config/schema.ts';
+import type { Board } from '../model/board.ts';
+import type { CheckpointDraft } from '../model/checkpoints.ts';
+import { unfinishedFeatures } from '../model/features.ts';
+import { limitsOf } from '../model/options.ts';
+import type { FeatureRecord, Spend, State, Step } from '../model/state.ts';
+import { counted } from '../model/usage.ts';
 import { formatTokens, formatUsd } from '../text/quantities.ts';
-import type { CheckpointDraft } from './checkpoints.ts';
-import { unfinishedFeatures } from './features.ts';
-import { limitsOf } from './options.ts';
-import type { FeatureRecord, Spend, State, Step } from './state.ts';
-import { counted } from './usage.ts';
 
 export const WARNING_SHARE = 0.8;
 

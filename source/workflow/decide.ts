@@ -1,15 +1,15 @@
-import { type Board, type Feature, findFeatures } from '../board/board.ts';
 import type { Config } from '../config/schema.ts';
 import { UsageError } from '../errors.ts';
+import { type Board, type Feature, findFeatures } from '../model/board.ts';
+import { type Checkpoint, choicesAt, takesText } from '../model/checkpoints.ts';
+import type { Event } from '../model/events.ts';
+import { identityOf, isUnderWay, landedWithDependents, statusOf } from '../model/features.ts';
+import { limitsOf } from '../model/options.ts';
+import type { Request, RequestOf } from '../model/requests.ts';
+import type { Run, State } from '../model/state.ts';
 import { parseTokens, parseUsd } from '../text/quantities.ts';
 import { featureCap } from './budget.ts';
-import { type Checkpoint, choicesAt, takesText } from './checkpoints.ts';
-import type { Event } from './events.ts';
-import { identityOf, isUnderWay, landedWithDependents, statusOf } from './features.ts';
-import { limitsOf } from './options.ts';
-import type { Request, RequestOf } from './requests.ts';
 import { openCheckpoints } from './standing.ts';
-import type { Run, State } from './state.ts';
 
 export interface Decision {
   events: Event[];

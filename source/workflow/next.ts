@@ -1,8 +1,9 @@
-import type { Board } from '../board/board.ts';
 import type { Config } from '../config/schema.ts';
+import type { Board } from '../model/board.ts';
+import type { Checkpoint } from '../model/checkpoints.ts';
+import type { State } from '../model/state.ts';
 import { type Action, journal, RUN_LANE, SPARE_LANE } from './actions.ts';
 import { capReached } from './budget.ts';
-import type { Checkpoint } from './checkpoints.ts';
 import { syncWithBoard } from './next/board.ts';
 import { nextInCode } from './next/code.ts';
 import { hasRoundsLeft } from './next/feature.ts';
@@ -10,7 +11,6 @@ import { nextInPlan } from './next/plan.ts';
 import { mayFix, nextInTest } from './next/test.ts';
 import { type Situation, takeTurn } from './next/turn.ts';
 import { automaticChoice } from './standing.ts';
-import type { State } from './state.ts';
 
 const NEXT_IN = { plan: nextInPlan, code: nextInCode, test: nextInTest };
 

@@ -1,9 +1,9 @@
-import type { Board } from '../board/board.ts';
-import { type Checkpoint, type Choice, choicesAt, takesText, unattendedChoice } from './checkpoints.ts';
-import type { StopReason } from './events.ts';
-import { readyFeatures, statusOf, unfinishedFeatures } from './features.ts';
-import type { Phase } from './options.ts';
-import type { State } from './state.ts';
+import type { Board } from '../model/board.ts';
+import { type Checkpoint, type Choice, choicesAt, takesText, unattendedChoice } from '../model/checkpoints.ts';
+import type { StopReason } from '../model/events.ts';
+import { readyFeatures, statusOf, unfinishedFeatures } from '../model/features.ts';
+import type { Phase } from '../model/options.ts';
+import type { State } from '../model/state.ts';
 
 export function automaticChoice({ run }: State, checkpoint: Checkpoint): Choice | null {
   const isJeffs = checkpoint.cause === 'question' && checkpoint.feature === null;

@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
+import { parseManifest, scriptsReachedFrom } from '../checks/toolchains/node.ts';
 import { plural } from '../text/quantities.ts';
 import { type Context, projectPath } from './context.ts';
 import { ABSENT, type Change } from './history.ts';
-import { parseManifest, scriptsReachedFrom } from './toolchains/node.ts';
 import { filesGaining } from './violations.ts';
 
 const TEST_FILE =

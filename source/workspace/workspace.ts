@@ -1,4 +1,4 @@
-import type { ChangedFile } from '../workflow/results.ts';
+import type { ChangedFile } from '../model/gates.ts';
 
 export type Vcs = 'git' | 'snapshot' | 'off';
 

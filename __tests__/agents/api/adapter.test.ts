@@ -1,9 +1,9 @@
 import { symlinkSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { apiAdapter } from '../../../source/agents/api/adapter.ts';
-import { replySchemas } from '../../../source/personas/replies.ts';
-import { strictSchema } from '../../../source/personas/strict-schema.ts';
-import { addUsage, NO_USAGE } from '../../../source/workflow/usage.ts';
+import { strictSchema } from '../../../source/agents/strict-schema.ts';
+import { replySchemas } from '../../../source/model/replies.ts';
+import { addUsage, NO_USAGE } from '../../../source/model/usage.ts';
 import { hashOf } from '../../change/support.ts';
 import { startModelServer } from '../../support/model-server/server.mjs';
 import { repository } from '../../support/scratch.ts';

@@ -15,7 +15,7 @@ test.each(AGENTS)('%s: exiting at once, with a long prompt unread, is a crash th
   expect(outcome).toMatchObject(failure('crash', 'exited with code 2 before it finished.\nbad flag'));
 });
 
-test.each(AGENTS)('%s: a program that is missing or cannot run is named, with the mend', async (agent) => {
+test.each(AGENTS)('%s: a program that is missing or cannot run is named, with the fix', async (agent) => {
   const place = scratch({ 'plain.txt': '' });
   for (const program of ['no-such-agent', place.path('plain.txt'), place.path('plain.txt/agent')]) {
     const { outcome } = await runTurn(place, { route: { agent, command: [program] } });

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
-import { addUsage, counted } from '../../../source/workflow/usage.ts';
+import { addUsage, counted } from '../../../source/model/usage.ts';
 import { repository } from '../../support/scratch.ts';
 import { DONE } from '../streams/turn.ts';
 import { AGENTS, realAgent } from './agents.ts';
@@ -17,7 +17,7 @@ describe.each(Object.keys(AGENTS))('%s', (name) => {
       { shell: 'echo by the shell > ran.txt' },
       { reply: DONE },
       { shell: 'echo again > again.txt' },
-      { reply: { ...DONE, summary: 'Mend it' } },
+      { reply: { ...DONE, summary: 'Fix it' } },
     ]);
     const first = await turn({ prompt: LONG_PROMPT, env: { PWD: place.home } });
     expect(first.outcome).toEqual({ kind: 'replied', reply: DONE });
@@ -34,7 +34,7 @@ describe.each(Object.keys(AGENTS))('%s', (name) => {
     if (name !== 'gemini-acp') expect(tools.join()).not.toMatch(/\b(Task|Agent|task|spawn_agent|invoke_agent)\b/);
 
     const second = await turn({ session: first.session, prompt: 'A gate failed.' });
-    expect(second.outcome).toEqual({ kind: 'replied', reply: { ...DONE, summary: 'Mend it' } });
+    expect(second.outcome).toEqual({ kind: 'replied', reply: { ...DONE, summary: 'Fix it' } });
     expect(place.read('again.txt')).toBe('again\n');
     expect(server.requests.at(-1).text.includes('Writing the file.')).toBe(true);
     expect(second.text).not.toContain('Writing the file.');

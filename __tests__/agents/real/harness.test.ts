@@ -1,7 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { counted } from '../../../source/workflow/usage.ts';
+import { counted } from '../../../source/model/usage.ts';
 import { locate, repository } from '../../support/scratch.ts';
 import { AGENTS, serve } from './agents.ts';
 import { AT_WORK, GATES, personaOf, projectFiles, team } from './team.mjs';

@@ -1,8 +1,8 @@
 import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { PERSONAS, replySchemas } from '../../../source/personas/replies.ts';
-import { strictSchema } from '../../../source/personas/strict-schema.ts';
+import { strictSchema } from '../../../source/agents/strict-schema.ts';
+import { PERSONAS, replySchemas } from '../../../source/model/replies.ts';
 import { locate, repository } from '../../support/scratch.ts';
 import { DONE } from '../streams/turn.ts';
 import { CODEX_QUIET, opencodeConfig, realAgent, serve } from './agents.ts';

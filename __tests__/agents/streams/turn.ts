@@ -1,7 +1,7 @@
 import { loadAdapter } from '../../../source/agents/adapters.ts';
-import { replySchemas } from '../../../source/personas/replies.ts';
-import { strictSchema } from '../../../source/personas/strict-schema.ts';
-import { addUsage, NO_USAGE } from '../../../source/workflow/usage.ts';
+import { strictSchema } from '../../../source/agents/strict-schema.ts';
+import { replySchemas } from '../../../source/model/replies.ts';
+import { addUsage, NO_USAGE } from '../../../source/model/usage.ts';
 
 export const DONE = { outcome: 'done', summary: 'Add the file', notes: null };
 

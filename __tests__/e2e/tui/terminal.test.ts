@@ -57,7 +57,7 @@ test('from 40×10 to 300×80, resized live, borders stay straight around CJK and
   await expect.poll(() => crookedRows(terminal)).toEqual([]);
 });
 
-test('Ctrl-L mends a screen that another program has written on', async () => {
+test('Ctrl-L fixes a screen that another program has written on', async () => {
   const tui = await openTui(project());
   await tui.waitFor('landing on main');
   tui.xterm.write('\r\nA broadcast message\r\n');

@@ -7,8 +7,8 @@ import { AcpClient } from './client.ts';
 export const acpAdapter = cliAdapter(async (request, emit, save) => {
   const { route } = request;
   if (route.baseUrl !== null) {
-    const mend = "Remove it, and set the address in the agent's own settings";
-    return failed('missing', `${route.provider} has a base_url, which ACP has no way to pass on. ${mend}.`);
+    const fix = "Remove it, and set the address in the agent's own settings";
+    return failed('missing', `${route.provider} has a base_url, which ACP has no way to pass on. ${fix}.`);
   }
   // OpenCode edits without asking unless its config forbids it. It may sit behind any script, so every agent gets this.
   const env = opencodeEnvironment({ ...request, route: { ...route, tokenEnv: null } }, []);

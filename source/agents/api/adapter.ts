@@ -1,7 +1,7 @@
 import { type LanguageModelUsage, type ModelMessage, streamText, type TextStreamPart, type ToolSet } from 'ai';
 import { messageOf } from '../../errors.ts';
+import type { Usage } from '../../model/usage.ts';
 import { clip } from '../../text/printable.ts';
-import type { Usage } from '../../workflow/usage.ts';
 import type { Adapter, AgentEvent, Emit, TurnOutcome, TurnRequest } from '../agent.ts';
 import { failed, replied } from '../cli/outcomes.ts';
 import { askForJson, extractJson } from '../extract-json.ts';

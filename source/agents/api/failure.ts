@@ -17,8 +17,8 @@ export function failureOf(thrown: unknown): TurnOutcome {
     return failed(PASSING.test(message) ? 'overload' : 'crash', message);
   }
   const answer = error.statusCode === undefined ? 'cannot be reached' : `answered ${error.statusCode}`;
-  const mend = error.statusCode === 404 ? ' Check `base_url` and `model`.' : '';
-  const message = `${error.url} ${answer}: ${clip(error.message, 1000)}${mend}`;
+  const fix = error.statusCode === 404 ? ' Check `base_url` and `model`.' : '';
+  const message = `${error.url} ${answer}: ${clip(error.message, 1000)}${fix}`;
   return failed(classify(error), message, resetAfter(error.responseHeaders?.['retry-after']));
 }
 

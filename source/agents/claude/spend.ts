@@ -1,4 +1,4 @@
-import { addUsage, NO_USAGE, type Usage } from '../../workflow/usage.ts';
+import { addUsage, NO_USAGE, type Usage } from '../../model/usage.ts';
 import type { Emit } from '../agent.ts';
 import { contextUsed, type Meter, usageBeyond } from '../cli/meter.ts';
 import type { Message, ResultLine } from './lines.ts';

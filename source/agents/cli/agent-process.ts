@@ -148,6 +148,6 @@ export class AgentProcess {
 
 export function cannotStart({ route }: TurnRequest, error: Error): TurnOutcome {
   const cause = hasCode(error, 'ENOENT') ? 'it was not found' : error.message;
-  const mend = `Install it, or set providers.${route.provider}.command in harness.yaml`;
-  return failed('missing', `Cannot start ${route.command[0]}: ${cause}. ${mend}.`);
+  const fix = `Install it, or set providers.${route.provider}.command in harness.yaml`;
+  return failed('missing', `Cannot start ${route.command[0]}: ${cause}. ${fix}.`);
 }

@@ -53,8 +53,8 @@ async function runWithFiles(runTurn: RunTurn, request: TurnRequest, emit: Emit):
 function refuse({ route, env, readOnly, sandbox, signal }: TurnRequest): TurnOutcome | undefined {
   if (signal.aborted) return { kind: 'stopped' };
   if (sandbox && !readOnly && !TRAITS[route.agent].sandbox) {
-    const mend = 'Choose a provider that has one, or set sandbox: false';
-    return failed('missing', `sandbox is true, but ${route.provider} has no sandbox. ${mend}.`);
+    const fix = 'Choose a provider that has one, or set sandbox: false';
+    return failed('missing', `sandbox is true, but ${route.provider} has no sandbox. ${fix}.`);
   }
   if (route.tokenEnv !== null && !env[route.tokenEnv]) {
     return failed('login', `${route.tokenEnv} is not set. Export the credential for ${route.provider} in it.`);

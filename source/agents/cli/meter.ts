@@ -1,4 +1,4 @@
-import { addUsage, NO_USAGE, type Usage } from '../../workflow/usage.ts';
+import { addUsage, NO_USAGE, type Usage } from '../../model/usage.ts';
 import type { Emit } from '../agent.ts';
 
 /** How far `total` is ahead of `known`, count by count. */

@@ -1,4 +1,4 @@
-import type { Usage } from '../../workflow/usage.ts';
+import type { Usage } from '../../model/usage.ts';
 import type { Emit } from '../agent.ts';
 import { parseLine } from '../cli/json.ts';
 import { contextUsed, Meter, usageBeyond } from '../cli/meter.ts';

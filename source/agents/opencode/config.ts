@@ -5,7 +5,7 @@ import { credentialOf } from '../cli/routing.ts';
 
 /** The name of our agent in OpenCode's config, and of our provider. */
 export const OURS = 'harness';
-export const BAD_CONFIG = 'OPENCODE_CONFIG_CONTENT is not a valid OpenCode config. Mend it, or unset it.';
+export const BAD_CONFIG = 'OPENCODE_CONFIG_CONTENT is not a valid OpenCode config. Fix it, or unset it.';
 const KEY_VARIABLE = 'HARNESS_PROVIDER_KEY';
 
 // OpenCode's own `plan` agent is not read-only: its shell can write.

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { z } from 'zod';
-import { addUsage, NO_USAGE } from '../../workflow/usage.ts';
+import { addUsage, NO_USAGE } from '../../model/usage.ts';
 import type { TurnRequest } from '../agent.ts';
 import type { SaveFile } from '../cli/cli-adapter.ts';
 import { listOf, parseLine } from '../cli/json.ts';

@@ -1,12 +1,12 @@
 import { spawnSync } from 'node:child_process';
+import { respond } from '../../engine/respond.ts';
+import type { Runner } from '../../engine/runner.ts';
+import { type Checkpoint, type Choice, choicesAt, takesText } from '../../model/checkpoints.ts';
+import type { Request } from '../../model/requests.ts';
 import { describeSprint } from '../../reports/artifact-text.ts';
 import { receiptMarkdown } from '../../reports/receipt.ts';
-import { respond } from '../../runner/respond.ts';
-import type { Runner } from '../../runner/runner.ts';
 import { dataPaths } from '../../storage/data-folder.ts';
 import { postRequest } from '../../storage/inbox.ts';
-import { type Checkpoint, type Choice, choicesAt, takesText } from '../../workflow/checkpoints.ts';
-import type { Request } from '../../workflow/requests.ts';
 import { openCheckpoints } from '../../workflow/standing.ts';
 import { tell } from '../terminal.ts';
 import { discardTypeAhead, readChunk, readEntry, releaseKeyboard } from './keyboard.ts';

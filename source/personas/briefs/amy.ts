@@ -1,7 +1,7 @@
-import type { Feature } from '../../board/board.ts';
+import type { Feature } from '../../model/board.ts';
+import { statusOf } from '../../model/features.ts';
+import { describeRedGates, describeResult } from '../../model/gates.ts';
 import { clip } from '../../text/printable.ts';
-import { statusOf } from '../../workflow/features.ts';
-import { describeRedGates, describeResult } from '../../workflow/results.ts';
 import { bullets, type Facts, joinParts, section } from './sections.ts';
 
 const PLAN_LIMIT = 20_000;

@@ -1,10 +1,10 @@
-import type { Feature } from '../../board/board.ts';
-import { recentProgress } from '../../board/progress.ts';
+import type { Feature } from '../../model/board.ts';
+import type { Feedback } from '../../model/events.ts';
+import { describeRedGates } from '../../model/gates.ts';
+import { describeObjections } from '../../model/review.ts';
+import type { FeatureRecord } from '../../model/state.ts';
+import { recentProgress } from '../../tasks/progress.ts';
 import { clip } from '../../text/printable.ts';
-import type { Feedback } from '../../workflow/events.ts';
-import { describeRedGates } from '../../workflow/results.ts';
-import { describeObjections } from '../../workflow/review.ts';
-import type { FeatureRecord } from '../../workflow/state.ts';
 import { bullets, checksSection, type Facts, featureSections, joinParts, section } from './sections.ts';
 
 const PLAN_LIMIT = 12_000;
@@ -56,7 +56,7 @@ function background({ project, state, run, board, checks }: Facts, feature: Feat
     checksSection({ ...checks, gates: checks.gates.filter(({ when }) => when !== 'sprint') }),
     isFirst &&
       record.round === 0 &&
-      section('Red before you began: mend these too', describeRedGates(run.baseline.gates)),
+      section('Red before you began: fix these too', describeRedGates(run.baseline.gates)),
     section('Recent progress notes', recentProgress(project.root, board, PROGRESS_LIMIT)),
   );
 }

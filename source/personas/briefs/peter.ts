@@ -1,7 +1,7 @@
-import type { Feature } from '../../board/board.ts';
+import type { Feature } from '../../model/board.ts';
+import { describeFinding, openFindings } from '../../model/review.ts';
+import type { FeatureRecord } from '../../model/state.ts';
 import { clip } from '../../text/printable.ts';
-import { describeFinding, openFindings } from '../../workflow/review.ts';
-import type { FeatureRecord } from '../../workflow/state.ts';
 import { bullets, featureSections, fenced, joinParts, section } from './sections.ts';
 
 const DIFF_LIMIT = 80_000;

@@ -1,10 +1,10 @@
-import type { Board, Feature, Sprint } from '../../board/board.ts';
+import type { Board, Feature, Sprint } from '../../model/board.ts';
+import type { Reply } from '../../model/replies.ts';
+import { describeFinding } from '../../model/review.ts';
+import type { FeatureRecord } from '../../model/state.ts';
 import { dataPaths } from '../../storage/data-folder.ts';
 import { clip } from '../../text/printable.ts';
 import { readText } from '../../text/read-text.ts';
-import { describeFinding } from '../../workflow/review.ts';
-import type { FeatureRecord } from '../../workflow/state.ts';
-import type { Reply } from '../replies.ts';
 import { bullets, checksSection, type Facts, featureSections, fenced, joinParts, section } from './sections.ts';
 
 const REFERENCE_LIMIT = 200_000;

@@ -1,7 +1,7 @@
-import type { Board, Feature } from '../../board/board.ts';
 import type { Checks } from '../../config/checks.ts';
+import type { Board, Feature } from '../../model/board.ts';
+import type { Run, State } from '../../model/state.ts';
 import type { Project } from '../../storage/project.ts';
-import type { Run, State } from '../../workflow/state.ts';
 
 /** What a brief is written from. Each part that grows with a project's history is cut to a fixed size. */
 export interface Facts {

@@ -1,4 +1,4 @@
-import { PHASES } from '../../workflow/options.ts';
+import { PHASES } from '../../model/options.ts';
 import type { Cockpit } from '../cockpit.ts';
 import { nextMove } from '../dialogs/start.ts';
 import { termsOf } from '../dialogs/terms.ts';

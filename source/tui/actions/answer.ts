@@ -1,4 +1,4 @@
-import { type Checkpoint, type Choice, choicesAt, takesText } from '../../workflow/checkpoints.ts';
+import { type Checkpoint, type Choice, choicesAt, takesText } from '../../model/checkpoints.ts';
 import type { Cockpit } from '../cockpit.ts';
 import { offersUnattended } from '../dialogs/checkpoint.ts';
 import { isTooSoon, TOO_SOON } from '../input/guard.ts';

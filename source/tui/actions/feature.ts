@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
+import { landedWithDependents } from '../../model/features.ts';
 import { dataPaths } from '../../storage/data-folder.ts';
-import { landedWithDependents } from '../../workflow/features.ts';
 import type { Cockpit } from '../cockpit.ts';
 import { checkpointOf, featureAtHand, markedFeature } from '../scene.ts';
 import type { Overlay } from '../stores/view.ts';

@@ -1,5 +1,5 @@
+import { limitsOf } from '../../model/options.ts';
 import { formatTokens, formatUsd, parseTokens, parseUsd } from '../../text/quantities.ts';
-import { limitsOf } from '../../workflow/options.ts';
 import type { Cockpit } from '../cockpit.ts';
 import type { Launch } from '../controls.ts';
 import { laneKeys, markedFeature, optionsOf, runningSteps, unfinishedRun } from '../scene.ts';

@@ -1,4 +1,4 @@
-import { type Checkpoint, choicesAt } from '../../workflow/checkpoints.ts';
+import { type Checkpoint, choicesAt } from '../../model/checkpoints.ts';
 import { openCheckpoints } from '../../workflow/standing.ts';
 import { hint, keyOf } from '../keys.ts';
 import { evidenceSummary } from '../panels/details.ts';
@@ -20,7 +20,7 @@ export function choicesOf(checkpoint: Checkpoint): Choice[] {
   ];
 }
 
-/** Going unattended never raises a budget, and cannot mend a problem. */
+/** Going unattended never raises a budget, and cannot fix a problem. */
 export function offersUnattended({ kind }: Checkpoint): boolean {
   return kind !== 'budget' && kind !== 'problem';
 }

@@ -1,6 +1,6 @@
+import { limitsOf } from '../../model/options.ts';
 import { describeSpend } from '../../reports/spend.ts';
 import { formatDuration, plural } from '../../text/quantities.ts';
-import { limitsOf } from '../../workflow/options.ts';
 import { STOP_REASONS, stopReasonOf } from '../../workflow/standing.ts';
 import { hint, keyHint, keyOf } from '../keys.ts';
 import { listingOf } from '../listing.ts';

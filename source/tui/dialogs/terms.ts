@@ -1,8 +1,8 @@
 import { routeProblems } from '../../config/resolve-route.ts';
 import type { Config } from '../../config/schema.ts';
+import type { Phase, RunOptions } from '../../model/options.ts';
 import { castOf, describeTerms } from '../../reports/terms.ts';
 import type { Project } from '../../storage/project.ts';
-import type { Phase, RunOptions } from '../../workflow/options.ts';
 import { memoLast } from '../memo-last.ts';
 import { type Line, muted, span } from '../text/line.ts';
 

@@ -1,4 +1,4 @@
-import type { Checkpoint } from '../../workflow/checkpoints.ts';
+import type { Checkpoint } from '../../model/checkpoints.ts';
 import { answerFor, typeAnswer } from '../actions/answer.ts';
 import { MOVES, perform } from '../actions/perform.ts';
 import type { Cockpit } from '../cockpit.ts';

@@ -1,6 +1,6 @@
+import type { Stage } from '../../model/state.ts';
 import { formatDuration, plural } from '../../text/quantities.ts';
 import { activeWaits, STOP_REASONS } from '../../workflow/standing.ts';
-import type { Stage } from '../../workflow/state.ts';
 import type { Scene } from '../scene.ts';
 import { joined, type Line, linesOf, muted, span, wrapAll } from '../text/line.ts';
 import { clockTime } from './budget.ts';

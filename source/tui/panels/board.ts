@@ -1,10 +1,10 @@
-import type { Feature } from '../../board/board.ts';
-import { personaName } from '../../personas/replies.ts';
+import type { Feature } from '../../model/board.ts';
+import { statusOf } from '../../model/features.ts';
+import { personaName } from '../../model/replies.ts';
+import { verdictOf } from '../../model/review.ts';
+import { counted } from '../../model/usage.ts';
 import { formatDuration, formatTokens } from '../../text/quantities.ts';
-import { statusOf } from '../../workflow/features.ts';
-import { verdictOf } from '../../workflow/review.ts';
 import { openCheckpoints } from '../../workflow/standing.ts';
-import { counted } from '../../workflow/usage.ts';
 import { type BoardRow, listingOf } from '../listing.ts';
 import { markedFeature, runningSteps, type Scene, unfinishedRun } from '../scene.ts';
 import {

@@ -1,10 +1,10 @@
-import type { Feature } from '../../board/board.ts';
+import type { Feature } from '../../model/board.ts';
+import { landedCommit, statusOf } from '../../model/features.ts';
+import type { GateResult } from '../../model/gates.ts';
+import { openFindings, verdictOf } from '../../model/review.ts';
+import type { Criterion, FeatureRecord, State, TrackedFinding } from '../../model/state.ts';
 import { describeSpend } from '../../reports/spend.ts';
 import { plural } from '../../text/quantities.ts';
-import { landedCommit, statusOf } from '../../workflow/features.ts';
-import type { GateResult } from '../../workflow/results.ts';
-import { openFindings, verdictOf } from '../../workflow/review.ts';
-import type { Criterion, FeatureRecord, State, TrackedFinding } from '../../workflow/state.ts';
 import { changeCounts } from '../text/diff-lines.ts';
 import { joined, type Line, linesOf, muted, span } from '../text/line.ts';
 import { markdownLines } from '../text/markdown.ts';

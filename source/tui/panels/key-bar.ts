@@ -1,5 +1,5 @@
-import { choicesAt } from '../../workflow/checkpoints.ts';
-import { statusOf } from '../../workflow/features.ts';
+import { choicesAt } from '../../model/checkpoints.ts';
+import { statusOf } from '../../model/features.ts';
 import { nextMove } from '../dialogs/start.ts';
 import { hint, keyBar, keyHint } from '../keys.ts';
 import { checkpointOf, markedFeature, type Scene } from '../scene.ts';

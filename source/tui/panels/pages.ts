@@ -1,12 +1,12 @@
-import type { Feature } from '../../board/board.ts';
 import { messageOf } from '../../errors.ts';
+import type { Feature } from '../../model/board.ts';
+import type { Checkpoint } from '../../model/checkpoints.ts';
+import type { State } from '../../model/state.ts';
 import { describeSprint } from '../../reports/artifact-text.ts';
 import { dataPaths } from '../../storage/data-folder.ts';
 import type { Project } from '../../storage/project.ts';
 import { subjectOf } from '../../storage/transcripts.ts';
 import { readText } from '../../text/read-text.ts';
-import type { Checkpoint } from '../../workflow/checkpoints.ts';
-import type { State } from '../../workflow/state.ts';
 import type { Page } from '../dialogs/pager.ts';
 import { listingOf } from '../listing.ts';
 import { memoLast } from '../memo-last.ts';

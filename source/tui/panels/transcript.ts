@@ -1,6 +1,6 @@
+import type { State } from '../../model/state.ts';
 import { subjectOf } from '../../storage/transcripts.ts';
 import { formatDuration, formatTokens } from '../../text/quantities.ts';
-import type { State } from '../../workflow/state.ts';
 import { listingOf } from '../listing.ts';
 import { memoLast } from '../memo-last.ts';
 import { checkpointOf, laneKeys, markedFeature, runningSteps, type Scene } from '../scene.ts';

@@ -1,14 +1,14 @@
 import { statSync } from 'node:fs';
-import type { Board } from '../../board/board.ts';
-import { findBoard, readBoard } from '../../board/read-board.ts';
 import { configFiles, loadConfig } from '../../config/load-config.ts';
 import type { Config } from '../../config/schema.ts';
+import type { Board } from '../../model/board.ts';
+import type { RunOptions } from '../../model/options.ts';
+import type { State } from '../../model/state.ts';
 import { latestOptions } from '../../storage/load-state.ts';
 import { lockHolder } from '../../storage/lock.ts';
 import type { Project } from '../../storage/project.ts';
 import { listTranscripts, type TranscriptFile } from '../../storage/transcripts.ts';
-import type { RunOptions } from '../../workflow/options.ts';
-import type { State } from '../../workflow/state.ts';
+import { findBoard, readBoard } from '../../tasks/read-board.ts';
 
 /** What the project's files say. */
 export interface Facts {

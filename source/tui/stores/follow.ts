@@ -2,13 +2,13 @@ import { existsSync, statSync } from 'node:fs';
 import { watch } from 'chokidar';
 import type { StoreApi } from 'zustand/vanilla';
 import { shallow } from 'zustand/vanilla/shallow';
-import { readBoard } from '../../board/read-board.ts';
 import { loadConfig } from '../../config/load-config.ts';
 import { messageOf } from '../../errors.ts';
 import { dataPaths } from '../../storage/data-folder.ts';
 import { readJournal } from '../../storage/read-journal.ts';
 import { type Position, readSnapshot } from '../../storage/snapshot.ts';
 import { listTranscripts, transcriptPath } from '../../storage/transcripts.ts';
+import { readBoard } from '../../tasks/read-board.ts';
 import { activeWaits } from '../../workflow/standing.ts';
 import type { TuiOptions } from '../controls.ts';
 import { boardFileOf, configFileOf, configFilesOf, type Facts, isAlive, stampOf } from './facts.ts';
@@ -54,7 +54,7 @@ export function follow({ project, flags }: TuiOptions, store: StoreApi<Facts>, f
       watched.add(file);
       watcher.add(file);
     }
-    const { [name]: _mended, ...others } = facts.faults;
+    const { [name]: _fixed, ...others } = facts.faults;
     try {
       Object.assign(facts, read(), { faults: others });
     } catch (error) {

@@ -1,4 +1,4 @@
-import type { RunOptions } from '../../workflow/options.ts';
+import type { RunOptions } from '../../model/options.ts';
 import type { Field } from '../input/field.ts';
 import type { Line } from '../text/line.ts';
 import type { Role, Theme } from '../theme.ts';

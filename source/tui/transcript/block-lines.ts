@@ -1,4 +1,4 @@
-import { PERSONAS, personaName } from '../../personas/replies.ts';
+import { PERSONAS, personaName } from '../../model/replies.ts';
 import type { TranscriptFile } from '../../storage/transcripts.ts';
 import { formatTokens } from '../../text/quantities.ts';
 import { joined, type Line, linesOf, span, truncate, widthOf, wrap, wrapAll } from '../text/line.ts';

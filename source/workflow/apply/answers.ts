@@ -1,7 +1,7 @@
-import type { Cause, Checkpoint } from '../checkpoints.ts';
-import type { EventOf } from '../events.ts';
-import { openFindings } from '../review.ts';
-import type { State } from '../state.ts';
+import type { Cause, Checkpoint } from '../../model/checkpoints.ts';
+import type { EventOf } from '../../model/events.ts';
+import { openFindings } from '../../model/review.ts';
+import type { State } from '../../model/state.ts';
 import {
   block,
   closeCheckpoints,

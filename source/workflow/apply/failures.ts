@@ -1,6 +1,6 @@
-import { personaName } from '../../personas/replies.ts';
-import type { EventOf, TurnFailure } from '../events.ts';
-import type { Conversation, State, Step } from '../state.ts';
+import type { EventOf, TurnFailure } from '../../model/events.ts';
+import { personaName } from '../../model/replies.ts';
+import type { Conversation, State, Step } from '../../model/state.ts';
 import { openCheckpoint, runOf } from './moves.ts';
 
 interface Policy {

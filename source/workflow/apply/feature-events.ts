@@ -1,7 +1,7 @@
-import type { EventOf } from '../events.ts';
-import type { Identity } from '../features.ts';
-import { allPassed, describeRedGates } from '../results.ts';
-import type { FeatureRecord, State } from '../state.ts';
+import type { EventOf } from '../../model/events.ts';
+import type { Identity } from '../../model/features.ts';
+import { allPassed, describeRedGates } from '../../model/gates.ts';
+import type { FeatureRecord, State } from '../../model/state.ts';
 import { freshRecord } from './fresh.ts';
 import { closeCheckpoints, grantRounds, type Handlers, recordOf, runOf, sendBack, settle } from './moves.ts';
 
@@ -20,7 +20,7 @@ function moveWork(record: FeatureRecord, change: { base?: string; commit: string
 function sendBackConflicts(record: FeatureRecord, conflicts: string[]): void {
   record.green = false;
   record.idleRounds = 0;
-  // Another feature caused the conflict, so mending it costs this one no round.
+  // Another feature caused the conflict, so fixing it costs this one no round.
   record.freeRounds += 1;
   sendBack(record, { from: 'conflict', text: conflicts.join('\n') });
 }

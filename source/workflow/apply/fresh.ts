@@ -1,7 +1,7 @@
-import { type Identity, identityOf } from '../features.ts';
-import type { RunOptions } from '../options.ts';
-import type { FeatureRecord, Plan, Run, Spend, Test } from '../state.ts';
-import { NO_USAGE } from '../usage.ts';
+import { type Identity, identityOf } from '../../model/features.ts';
+import type { RunOptions } from '../../model/options.ts';
+import type { FeatureRecord, Plan, Run, Spend, Test } from '../../model/state.ts';
+import { NO_USAGE } from '../../model/usage.ts';
 
 function freshSpend(): Spend {
   return { ...NO_USAGE, usd: 0, unpricedTurns: 0, uncountedTurns: 0 };

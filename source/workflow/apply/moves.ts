@@ -1,8 +1,8 @@
 // The changes of state that several events share. Each one edits an Immer draft.
-import { type Checkpoint, type CheckpointDraft, kindOf } from '../checkpoints.ts';
-import type { Event, EventOf, Feedback, StopReason } from '../events.ts';
-import { checkpointDraftSchema } from '../schemas.ts';
-import type { FeatureRecord, Run, State } from '../state.ts';
+import { type Checkpoint, type CheckpointDraft, kindOf } from '../../model/checkpoints.ts';
+import type { Event, EventOf, Feedback, StopReason } from '../../model/events.ts';
+import { checkpointDraftSchema } from '../../model/schemas.ts';
+import type { FeatureRecord, Run, State } from '../../model/state.ts';
 
 export type Handlers = { [K in Event['type']]: (state: State, event: EventOf<K>) => void };
 

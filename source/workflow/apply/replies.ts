@@ -1,8 +1,8 @@
-import { isSerious, type Reply } from '../../personas/replies.ts';
-import type { TurnResult } from '../events.ts';
-import { describeRedGates } from '../results.ts';
-import { describeObjections } from '../review.ts';
-import type { FeatureRecord, State, Step, TestFailure } from '../state.ts';
+import type { TurnResult } from '../../model/events.ts';
+import { describeRedGates } from '../../model/gates.ts';
+import { isSerious, type Reply } from '../../model/replies.ts';
+import { describeObjections } from '../../model/review.ts';
+import type { FeatureRecord, State, Step, TestFailure } from '../../model/state.ts';
 import { block, openCheckpoint, putNextQuestion, recordOf, runOf, sendBack } from './moves.ts';
 
 /** An interview that has not ended by now is going round in circles. */
@@ -112,5 +112,5 @@ function takeTestReport(state: State, { summary, failures, confirmed }: Reply<'a
   const obstacles = failures.filter(({ kind }) => kind === 'environment');
   if (obstacles.length === 0) return;
   const detail = obstacles.map(({ title, detail }) => [title, detail].filter(Boolean).join(': ')).join('\n');
-  openCheckpoint(state, { cause: 'environment', title: 'Amy needs something mended in the environment', detail });
+  openCheckpoint(state, { cause: 'environment', title: 'Amy needs something fixed in the environment', detail });
 }

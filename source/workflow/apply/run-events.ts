@@ -1,6 +1,6 @@
-import { PHASES, type RunOptions } from '../options.ts';
-import { allPassed, describeRedGates } from '../results.ts';
-import type { State } from '../state.ts';
+import { allPassed, describeRedGates } from '../../model/gates.ts';
+import { PHASES, type RunOptions } from '../../model/options.ts';
+import type { State } from '../../model/state.ts';
 import { answerCheckpoint } from './answers.ts';
 import { freshPlan, freshRecord, freshRun, freshTest } from './fresh.ts';
 import {

@@ -1,6 +1,6 @@
-import type { EventOf } from '../events.ts';
-import { type Conversation, conversationName, type Spend, type State, type Step } from '../state.ts';
-import { addUsage, counted } from '../usage.ts';
+import type { EventOf } from '../../model/events.ts';
+import { type Conversation, conversationName, type Spend, type State, type Step } from '../../model/state.ts';
+import { addUsage, counted } from '../../model/usage.ts';
 import { handleFailure } from './failures.ts';
 import { type Handlers, recordOf, runOf } from './moves.ts';
 import { takeReply } from './replies.ts';

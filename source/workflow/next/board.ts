@@ -1,7 +1,7 @@
-import type { Board, Feature } from '../../board/board.ts';
+import type { Board, Feature } from '../../model/board.ts';
+import { identityOf, isUnderWay, statusOfRecord } from '../../model/features.ts';
+import type { FeatureRecord, State } from '../../model/state.ts';
 import { type Action, journal } from '../actions.ts';
-import { identityOf, isUnderWay, statusOfRecord } from '../features.ts';
-import type { FeatureRecord, State } from '../state.ts';
 
 /** Brings the board up to date with the journal, and the journal with the user's edits to the board. */
 export function syncWithBoard(state: State, board: Board): Action[] {

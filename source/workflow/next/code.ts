@@ -1,7 +1,7 @@
-import type { Feature } from '../../board/board.ts';
+import type { Feature } from '../../model/board.ts';
+import { unfinishedFeatures } from '../../model/features.ts';
 import { plural } from '../../text/quantities.ts';
 import { type Action, ask, journal } from '../actions.ts';
-import { unfinishedFeatures } from '../features.ts';
 import { nextForFeatures } from './features.ts';
 import type { Situation } from './turn.ts';
 

@@ -1,8 +1,8 @@
-import type { Feature } from '../../board/board.ts';
+import type { Feature } from '../../model/board.ts';
+import { limitsOf } from '../../model/options.ts';
+import type { FeatureRecord } from '../../model/state.ts';
 import { plural } from '../../text/quantities.ts';
 import { type Action, ask } from '../actions.ts';
-import { limitsOf } from '../options.ts';
-import type { FeatureRecord } from '../state.ts';
 import { type Situation, takeTurn } from './turn.ts';
 
 const MAX_IDLE_ROUNDS = 2;

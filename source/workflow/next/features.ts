@@ -1,7 +1,7 @@
-import type { Feature } from '../../board/board.ts';
+import type { Feature } from '../../model/board.ts';
+import { completedKeys, identityOf, isUnderWay, overlap, readyFeatures } from '../../model/features.ts';
+import { limitsOf } from '../../model/options.ts';
 import { type Action, journal, RUN_LANE } from '../actions.ts';
-import { completedKeys, identityOf, isUnderWay, overlap, readyFeatures } from '../features.ts';
-import { limitsOf } from '../options.ts';
 import { isHeld } from '../standing.ts';
 import { nextForFeature } from './feature.ts';
 import type { Situation } from './turn.ts';

@@ -1,8 +1,8 @@
-import { isSerious } from '../../personas/replies.ts';
+import { limitsOf } from '../../model/options.ts';
+import { isSerious } from '../../model/replies.ts';
+import { describeFinding } from '../../model/review.ts';
 import { plural } from '../../text/quantities.ts';
 import { type Action, ask, journal, RUN_LANE } from '../actions.ts';
-import { limitsOf } from '../options.ts';
-import { describeFinding } from '../review.ts';
 import { isHeld } from '../standing.ts';
 import { type Situation, takeTurn } from './turn.ts';
 

@@ -1,9 +1,9 @@
+import { completedKeys } from '../../model/features.ts';
+import { allPassed } from '../../model/gates.ts';
+import { limitsOf } from '../../model/options.ts';
+import { failuresToFix } from '../../model/review.ts';
 import { plural } from '../../text/quantities.ts';
 import { type Action, ask, journal, RUN_LANE } from '../actions.ts';
-import { completedKeys } from '../features.ts';
-import { limitsOf } from '../options.ts';
-import { allPassed } from '../results.ts';
-import { failuresToFix } from '../review.ts';
 import { isHeld } from '../standing.ts';
 import { nextForFeatures } from './features.ts';
 import { type Situation, takeTurn } from './turn.ts';

@@ -1,9 +1,9 @@
-import type { Board } from '../../board/board.ts';
 import { type Config, providersOf } from '../../config/schema.ts';
+import type { Board } from '../../model/board.ts';
+import type { Run, State } from '../../model/state.ts';
 import { type Action, ask, type Turn } from '../actions.ts';
 import { capReached } from '../budget.ts';
 import { isHeld } from '../standing.ts';
-import type { Run, State } from '../state.ts';
 
 export interface Situation {
   state: State;

@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
-import { runGate } from '../gates.ts';
+import { runGate } from '../../checks/run-gate.ts';
 import { ALWAYS, gitIn } from '../git.ts';
 import { ABSENT, type Change } from '../history.ts';
 import { stageFiles } from '../status.ts';
@@ -30,8 +30,8 @@ export async function commitWithHooks(worktree: Worktree, request: Request): Pro
   const gitDirectory = await checkOut(worktree, saved);
   await Promise.all([removeEmptyFolders(worktree), worktree.git.run(['update-ref', '--no-deref', 'HEAD', base])]);
   let result = await runCommit(worktree, request);
-  // Formatters mend the files and then fail, expecting a second try. That is not worth a turn of Lucy's.
-  if (!result.passed && result.exitCode !== null && (await stageMends(worktree, request))) {
+  // Formatters fix the files and then fail, expecting a second try. That is not worth a turn of Lucy's.
+  if (!result.passed && result.exitCode !== null && (await stageFixes(worktree, request))) {
     shareIndex(worktree, gitDirectory);
     result = await runCommit(worktree, request);
   }
@@ -66,7 +66,7 @@ function runCommit(worktree: Worktree, { message, signal }: Request) {
   return runGate({ name: 'commit', run: COMMIT, timeout_seconds: 1800 }, options);
 }
 
-async function stageMends({ context, git, notes }: Worktree, { base, saved }: Request): Promise<boolean> {
+async function stageFixes({ context, git, notes }: Worktree, { base, saved }: Request): Promise<boolean> {
   const changed = new Set((await context.history.changes(base, saved)).map(({ path }) => path));
   updateRecord(notes, { tree: null });
   const { entries } = await stageFiles(git, ({ path, file }) => file === 'changed' && changed.has(path));

@@ -1,0 +1,94 @@
+import { z } from 'zod';
+import { UsageError } from '../errors.ts';
+import type { Board } from '../model/board.ts';
+import { completedKeys, readyFeatures, statusOf, unfinishedFeatures } from '../model/features.ts';
+import type { Phase, RunOptions } from '../model/options.ts';
+import { runOptionsSchema } from '../model/schemas.ts';
+import type { State } from '../model/state.ts';
+import { latestOptions } from '../storage/load-state.ts';
+import { oneFeature } from '../workflow/decide.ts';
+
+/** What a command asks for, before it is set against the saved run and the board. */
+export interface Intent {
+  /** `go`: resume the saved run if there is one, else start on the open features. */
+  kind: 'start' | 'resume' | 'go';
+  flags: Partial<RunOptions>;
+  once: boolean;
+  /** The user's answers about a project that is not set up yet; null where nobody was asked. */
+  createGit: boolean | null;
+  copy: string[] | null;
+}
+
+/** An intent crosses from a command to a detached runner as JSON. Its flags are validated once they are whole. */
+export const intentSchema = z.object({
+  kind: z.enum(['start', 'resume', 'go']),
+  flags: z.record(z.string(), z.unknown()),
+  once: z.boolean(),
+  createGit: z.boolean().nullable(),
+  copy: z.array(z.string()).nullable(),
+});
+
+export interface Course {
+  options: RunOptions;
+  isNew: boolean;
+}
+
+export function wantsPlan({ kind, flags }: Intent): boolean {
+  return kind === 'start' && Boolean(flags.phases?.includes('plan'));
+}
+
+/** Whether the intent goes on with the saved run or starts another, and with what options. Null: nothing to resume. */
+export function courseOf(intent: Intent, state: State): Course | null {
+  const { kind, flags } = intent;
+  const { run } = state;
+  const course = (isNew: boolean, ...layers: Partial<RunOptions>[]) => ({
+    isNew,
+    options: runOptionsSchema.parse(Object.assign({}, ...layers)),
+  });
+  const saved = run?.finishedAt === null ? run : null;
+
+  if (kind !== 'start' && saved) return course(false, saved.options, flags);
+  if (kind === 'go') return course(true, { phases: ['code', 'test'] }, flags);
+  if (kind === 'resume') {
+    const finishedAt = run?.finishedAt ?? 0;
+    const isReopened = Object.values(state.features).some(
+      ({ stage, startedAt, endedAt }) => stage === 'queued' && (endedAt ?? startedAt) >= finishedAt,
+    );
+    if (!run || !isReopened) return null;
+    const phases: Phase[] = run.options.phases.includes('test') ? ['code', 'test'] : ['code'];
+    return course(true, run.options, { phases, feature: null, survey: false, until: null }, flags);
+  }
+
+  const isSameIdea = saved?.options.idea === (flags.idea ?? null) && saved.options.phases.includes('plan');
+  if (wantsPlan(intent))
+    return saved && isSameIdea && flags.phases?.includes(saved.phase)
+      ? course(false, saved.options, flags)
+      : course(true, flags);
+  if (saved?.phase === 'plan') {
+    throw new UsageError('A plan is under way. `harness resume` goes on with it, and `harness reset --all` drops it.');
+  }
+  if (!saved || (flags.board ?? saved.options.board) !== saved.options.board) return course(true, flags);
+  // The same work asked for again is the same run: its spend and its caps carry over.
+  if (flags.phases?.includes(saved.phase) && saved.stopReason !== 'exhausted_stop')
+    return course(false, saved.options, { feature: null, unattended: false, onExhausted: 'stop' }, flags);
+  // What follows an unfinished run has to find its work where that landed.
+  const { board, configFile, branch, vcs } = latestOptions(state);
+  return course(true, { board, configFile, branch, vcs }, flags);
+}
+
+/** The key of the one feature that `--feature` or `--once` limits the run to. */
+export function onlyFeature({ flags, once }: Intent, board: Board, state: State): string | null {
+  if (flags.feature == null) return once ? (readyFeatures(board, state)[0]?.key ?? null) : null;
+  const feature = oneFeature(board, flags.feature);
+  const { id, key, fault } = feature;
+  const completed = completedKeys(board, state);
+  const awaited = unfinishedFeatures(board, state).filter((other) => feature.dependencies.includes(other.key));
+  if (completed.has(key)) return key;
+  if (fault) throw new UsageError(`${id} cannot run: ${fault}.`);
+  if (feature.held) throw new UsageError(`${id} is on hold, deferred or cancelled. Change that on the board first.`);
+  if (statusOf(feature, state) === 'blocked')
+    throw new UsageError(`${id} is blocked. \`harness retry ${id}\` opens it again.`);
+  if (awaited.length > 0)
+    throw new UsageError(`${id} waits for ${awaited.map((other) => other.id).join(', ')}. Run that first.`);
+  return key;
+}

@@ -1,0 +1,56 @@
+import { execa } from 'execa';
+import { agentEnvironment } from '../agents/environment.ts';
+import type { Entry } from '../model/events.ts';
+import type { State } from '../model/state.ts';
+import { shareSpent, WARNING_SHARE } from '../workflow/budget.ts';
+import { openCheckpoints, STOP_REASONS } from '../workflow/standing.ts';
+import type { Runner } from './runner.ts';
+
+const TIMEOUT_MILLISECONDS = 10_000;
+
+/** Tells `notify.command` what a user who is away would want to know. Returns a wait for the commands under way. */
+export function startNotifying(runner: Runner): () => Promise<unknown> {
+  const sending = new Set<Promise<unknown>>();
+  runner.listeners.add((entry, state, before) => {
+    const { config, project } = runner;
+    if (!config.notify.command) return;
+    for (const notice of noticesOf(runner, entry, state, before)) {
+      const sent = execa(config.notify.command, {
+        shell: true,
+        cwd: project.root,
+        env: agentEnvironment(config, null, process.env),
+        extendEnv: false,
+        input: `${JSON.stringify({ ...notice, project: project.root, at: new Date(entry.at).toISOString() })}\n`,
+        stdout: 'ignore',
+        stderr: 'ignore',
+        timeout: TIMEOUT_MILLISECONDS,
+        reject: false,
+      }).finally(() => sending.delete(sent));
+      sending.add(sent);
+    }
+  });
+  return () => Promise.all(sending);
+}
+
+function* noticesOf({ config }: Runner, entry: Entry, state: State, before: State) {
+  for (const { id, kind, feature, title } of openCheckpoints(state)) {
+    if (id === `c${entry.seq}`)
+      yield { type: 'checkpoint', id, kind, feature: feature && state.features[feature]?.id, message: title };
+  }
+  if (
+    entry.type === 'usage_reported' &&
+    shareSpent(before, config) < WARNING_SHARE &&
+    shareSpent(state, config) >= WARNING_SHARE
+  ) {
+    yield { type: 'budget_warning', message: `${WARNING_SHARE * 100}% of the budget is spent` };
+  }
+  if (entry.type === 'turn_failed' && entry.failure === 'limit') yield { type: 'limit', message: entry.message };
+  if (entry.type === 'status_published' && entry.status === 'blocked') {
+    const record = state.features[entry.key];
+    yield { type: 'blocked', feature: record?.id, message: `${record?.id} is blocked: ${record?.blockedReason}` };
+  }
+  if (entry.type === 'runner_stopped') {
+    const reason = state.run?.stopReason ?? entry.reason;
+    yield { type: state.run?.finishedAt === null ? 'stopped' : 'finished', reason, message: STOP_REASONS[reason] };
+  }
+}

@@ -1,0 +1,85 @@
+import type { z } from 'zod';
+import type { checkpointDraftSchema, choiceSchema } from './schemas.ts';
+
+export type Choice = z.infer<typeof choiceSchema>;
+
+export type CheckpointKind = 'question' | 'plan' | 'feature' | 'phase' | 'exhausted' | 'budget' | 'problem';
+type Labels = Partial<Record<Choice, string>>;
+
+const SET_ASIDE = 'Skip: set the feature aside on its branch';
+const ASSUME = 'Skip: let the persona assume, on record';
+
+/** Each cause of a checkpoint: its kind, what the keys do, and what an unattended run does. */
+export const CAUSES = {
+  question: { kind: 'question', approve: 'Answer', skip: ASSUME, unattended: 'skip' },
+  plan: {
+    kind: 'plan',
+    approve: 'Approve: put the sprint on the board',
+    revise: 'Revise: send Robin a note',
+    skip: 'Skip: keep it as planning, and stop',
+    unattended: 'approve',
+  },
+  feature: {
+    kind: 'feature',
+    approve: 'Approve and land',
+    revise: 'Revise: send Lucy a note',
+    skip: 'Skip: keep it on its branch',
+    unattended: 'approve',
+  },
+  phase: { kind: 'phase', approve: 'Run the test phase', skip: 'Skip: finish without it', unattended: 'approve' },
+  rounds: {
+    kind: 'exhausted',
+    approve: 'Land it, with the open findings on record',
+    revise: 'Revise: more rounds with a note, or "split" to have Robin split it',
+    skip: 'Skip: block it',
+    unattended: 'skip',
+  },
+  iterations: {
+    kind: 'exhausted',
+    approve: 'Finish, with the failures on record',
+    revise: 'Revise: more iterations, with a note',
+    skip: 'Skip: fail the test phase',
+  },
+  tokens: { kind: 'budget', approve: 'Raise the cap by some tokens, such as 500k' },
+  usd: { kind: 'budget', approve: 'Raise the cap by some dollars, such as 10' },
+  unpriced: { kind: 'budget', approve: 'Go on: the dollar cap then counts only the costs that are known' },
+  until: { kind: 'budget', approve: 'Go on for some minutes, such as 60' },
+  feature_tokens: { kind: 'budget', approve: 'Raise its cap by some tokens, such as 500k', skip: 'Skip: block it' },
+  turn_minutes: { kind: 'budget', approve: 'Let the turn go on for as long again', skip: 'Skip: block it' },
+  agent: { kind: 'problem', approve: 'Try again', skip: SET_ASIDE },
+  red_baseline: { kind: 'problem', approve: 'Try again, and let Lucy fix what is still red', unattended: 'approve' },
+  clash: { kind: 'problem', approve: 'Try again', skip: SET_ASIDE },
+  environment: { kind: 'problem', approve: 'Try again', skip: 'Skip: go on without those checks' },
+  fault: { kind: 'problem', approve: 'Try again', skip: SET_ASIDE },
+} satisfies Record<string, Labels & { kind: CheckpointKind; unattended?: Choice }>;
+
+export type Cause = keyof typeof CAUSES;
+
+export type CheckpointDraft = z.input<typeof checkpointDraftSchema>;
+export type Checkpoint = z.output<typeof checkpointDraftSchema> & { id: string; kind: CheckpointKind; at: number };
+
+export function kindOf(cause: Cause): CheckpointKind {
+  return CAUSES[cause].kind;
+}
+
+/** The choices on offer, each with its label. */
+export function choicesAt(checkpoint: Checkpoint): { choice: Choice; label: string }[] {
+  const labels: Labels = CAUSES[checkpoint.cause];
+  const needsFeature = ['agent', 'fault', 'turn_minutes'].includes(checkpoint.cause) && checkpoint.feature === null;
+  return (['approve', 'revise', 'skip'] as const).flatMap((choice) => {
+    const label = labels[choice];
+    const offered = label && !checkpoint.without.includes(choice) && !(choice === 'skip' && needsFeature);
+    return offered ? [{ choice, label }] : [];
+  });
+}
+
+/** Whether the choice comes with typed text: an answer, an amount or a note. */
+export function takesText({ cause }: Checkpoint, choice: Choice): boolean {
+  if (choice === 'revise') return true;
+  return choice === 'approve' && ['question', 'tokens', 'usd', 'until', 'feature_tokens'].includes(cause);
+}
+
+export function unattendedChoice(checkpoint: Checkpoint): Choice | null {
+  const cause = CAUSES[checkpoint.cause];
+  return 'unattended' in cause && !checkpoint.without.includes(cause.unattended) ? cause.unattended : null;
+}

@@ -1,0 +1,161 @@
+import { z } from 'zod';
+import { changedFileSchema, gateResultSchema } from './gates.ts';
+import { PHASES } from './options.ts';
+import { PERSONAS, replySchemas } from './replies.ts';
+import { checkpointDraftSchema, choiceSchema, runOptionsSchema, usageSchema } from './schemas.ts';
+
+const text = z.string();
+const texts = z.array(text);
+const number = z.number();
+const gates = z.array(gateResultSchema);
+const key = text;
+
+function event<const T extends string, S extends z.ZodRawShape>(type: T, shape: S) {
+  return z.object({ type: z.literal(type), ...shape });
+}
+
+const stopReason = z.enum([
+  'converged',
+  'exhausted_advance',
+  'exhausted_stop',
+  'planned',
+  'tests_failed',
+  'checkpoint',
+  'budget',
+  'saved',
+  'interrupted',
+  'crashed',
+]);
+export type StopReason = z.infer<typeof stopReason>;
+
+const turnFailure = z.enum([
+  'login',
+  'credit',
+  'missing',
+  'limit',
+  'overload',
+  'context',
+  'session',
+  'crash',
+  'idle',
+  'timeout',
+  'unusable',
+]);
+export type TurnFailure = z.infer<typeof turnFailure>;
+
+/** A reply, with what the harness found out about it. */
+const turnResult = z.discriminatedUnion('persona', [
+  z.object({ persona: z.literal('scout'), reply: replySchemas.scout }),
+  z.object({ persona: z.literal('jeff'), reply: replySchemas.jeff }),
+  z.object({ persona: z.literal('robin'), reply: replySchemas.robin, faults: texts, adoptsGates: z.boolean() }),
+  z.object({ persona: z.literal('neo'), reply: replySchemas.neo }),
+  z.object({ persona: z.literal('lucy'), reply: replySchemas.lucy }),
+  z.object({ persona: z.literal('peter'), reply: replySchemas.peter, criteria: texts, fingerprint: text }),
+  z.object({ persona: z.literal('amy'), reply: replySchemas.amy }),
+]);
+export type TurnResult = z.infer<typeof turnResult>;
+
+const feedback = z.object({
+  from: z.enum(['policy', 'hooks', 'gates', 'conflict', 'review', 'user', 'question']),
+  text,
+});
+export type Feedback = z.infer<typeof feedback>;
+
+const identity = { key, id: text, title: text, sprint: text, fingerprint: text };
+
+const runEvents = [
+  event('run_started', { options: runOptionsSchema }),
+  event('options_changed', { options: runOptionsSchema }),
+  /** `attended`: someone can answer a checkpoint. */
+  event('runner_started', { attended: z.boolean(), vcs: z.enum(['git', 'snapshot', 'off']), target: text.nullable() }),
+  event('runner_stopped', { reason: stopReason }),
+  event('run_finished', { reason: stopReason }),
+  event('phase_started', { phase: z.enum(PHASES) }),
+  event('code_ended', { outcome: z.enum(['converged', 'exhausted_advance']) }),
+  event('pause_set', { paused: z.boolean() }),
+  event('time_passed', {}),
+  event('message_sent', { text, feature: key.nullable(), interrupt: z.boolean() }),
+  event('workflow_reset', { to: z.enum([...PHASES, 'all']) }),
+  event('checkpoint_opened', { checkpoint: checkpointDraftSchema }),
+  event('checkpoint_withdrawn', { id: text }),
+  /** `cap`: the new value of the cap that a budget checkpoint was about. */
+  event('checkpoint_answered', {
+    id: text,
+    choice: choiceSchema,
+    text,
+    cap: number.nullable(),
+    by: z.enum(['user', 'unattended']),
+  }),
+  event('plan_accepted', {}),
+  event('plan_edited', { plan: text }),
+  event('sprint_saved', { sprint: text }),
+  event('baseline_checked', { gates }),
+  event('sprint_gated', { gates }),
+  event('fixes_added', { keys: texts }),
+  event('iteration_started', {}),
+  event('undo_requested', { keys: texts }),
+  event('undo_landing', { commit: text }),
+  event('undo_ended', { failure: text.nullable() }),
+] as const;
+
+const turnEvents = [
+  /** The event's number names the step, and its transcript. */
+  event('step_started', {
+    actor: z.enum([...PERSONAS, 'gates']),
+    feature: key.nullable(),
+    round: number,
+    lane: number,
+    provider: text.nullable(),
+    model: text.nullable(),
+  }),
+  event('session_opened', { step: number, session: text }),
+  /** `usage` is since the last such event; `usd` is the whole turn's so far, or null if unknown. */
+  event('usage_reported', {
+    step: number,
+    usage: usageSchema,
+    usd: number.nullable(),
+    context: z.object({ used: number, size: number.nullable() }).nullable(),
+  }),
+  event('turn_replied', { step: number, result: turnResult }),
+  event('turn_failed', { step: number, failure: turnFailure, message: text, resetsAt: number.nullable() }),
+  /** Gates that ended, or a turn that was stopped. */
+  event('step_ended', { step: number }),
+] as const;
+
+const featureEvents = [
+  event('feature_taken', { ...identity, lane: number }),
+  event('feature_retried', identity),
+  event('feature_started', { key, branch: text, base: text, commit: text, byHand: z.boolean(), conflicts: texts }),
+  event('work_saved', { key, commit: text }),
+  /** With `rejection`, the work did not get as far as the gates. */
+  event('work_checked', {
+    key,
+    commit: text,
+    tree: text,
+    baseTree: text,
+    rejection: feedback.nullable(),
+    gates,
+    files: z.array(changedFileSchema),
+    weakened: texts,
+    warnings: texts,
+  }),
+  event('review_voided', { key }),
+  event('work_rebased', { key, base: text, commit: text, conflicts: texts }),
+  event('landing_gated', { key, gates }),
+  event('landing_started', { key, commit: text }),
+  event('feature_landed', { key }),
+  event('feature_split', { key }),
+  /** The user took it off the board, or settled it there. */
+  event('feature_dropped', { key }),
+  /** It had landed, but that no longer holds. */
+  event('feature_forgotten', { key }),
+  event('status_published', { key, status: z.enum(['pending', 'in_progress', 'completed', 'blocked']) }),
+] as const;
+
+export const eventSchema = z.discriminatedUnion('type', [...runEvents, ...turnEvents, ...featureEvents]);
+
+export type Event = z.infer<typeof eventSchema>;
+export type EventOf<T extends Event['type']> = Extract<Event, { type: T }>;
+
+/** An event as the journal holds it: numbered from 1, and stamped in epoch milliseconds. */
+export type Entry = Event & { seq: number; at: number };

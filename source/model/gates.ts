@@ -1,0 +1,45 @@
+import { z } from 'zod';
+
+/** A command of the project's that must pass. */
+export interface Gate {
+  name: string;
+  run: string;
+  timeout_seconds: number;
+  when: 'round' | 'land' | 'sprint';
+}
+
+export const gateResultSchema = z.object({
+  name: z.string(),
+  run: z.string(),
+  passed: z.boolean(),
+  /** Null if it timed out or was killed. */
+  exitCode: z.number().nullable(),
+  seconds: z.number(),
+  /** It failed, then passed on the same tree. */
+  flaky: z.boolean(),
+  tree: z.string(),
+  /** Head and tail of a red gate's output; empty for a green one. */
+  output: z.string(),
+});
+export type GateResult = z.infer<typeof gateResultSchema>;
+
+export const changedFileSchema = z.object({ path: z.string(), added: z.number(), removed: z.number() });
+export type ChangedFile = z.infer<typeof changedFileSchema>;
+
+export function allPassed(gates: GateResult[]): boolean {
+  return gates.every((gate) => gate.passed);
+}
+
+export function describeResult({ name, passed, flaky }: GateResult): string {
+  return `${name}: ${passed ? 'passed' : 'failed'}${flaky ? ' (flaky)' : ''}`;
+}
+
+export function describeRedGates(gates: GateResult[]): string {
+  return gates
+    .filter((gate) => !gate.passed)
+    .map(({ name, run, exitCode, output }) => {
+      const ending = exitCode === null ? 'was stopped before it ended' : `exited with ${exitCode}`;
+      return `Gate ${name} (\`${run}\`) ${ending}:\n${output.trim()}`;
+    })
+    .join('\n\n');
+}

@@ -1,0 +1,186 @@
+import { applyEdits, type Edit } from 'jsonc-parser';
+import { UsageError } from '../errors.ts';
+import type { FeatureStatus, Sprint } from '../model/board.ts';
+import type { FeatureDraft, SprintDraft } from '../model/replies.ts';
+import { changeText, createText } from '../text/write-text.ts';
+import { readArchives } from './archived.ts';
+import { inRunningOrder, isOpen } from './dependencies.ts';
+import { emptyNative } from './formats/native.ts';
+import { type OpenBoard, openBoard } from './open-board.ts';
+import { addPlaced, keysOf, matchTitles, type Placed, placeDrafts, referenceTo } from './place-drafts.ts';
+import { currentSprint, entriesIn, findSaved, followFeatures, isSettled, requireSprint } from './sprints.ts';
+
+/** Drafts on their way into a sprint. */
+interface Addition {
+  sprint: string;
+  drafts: FeatureDraft[];
+  placed: Placed[];
+  edits: Edit[];
+}
+
+/** Does nothing if the file exists. */
+export function createBoard(file: string, project: { name: string; description: string }): void {
+  createText(file, emptyNative(project));
+}
+
+/** Does nothing if the feature is gone, or if the format has no word for the status. */
+export function setStatus(file: string, root: string, key: string, status: FeatureStatus, reason?: string): void {
+  changeText(file, (text) => {
+    const board = openBoard(file, root, text ?? undefined);
+    const entry = board.entries.find(({ feature }) => feature.key === key);
+    const edits = entry ? board.listing.setStatus(entry.item, status, reason) : [];
+    if (!entry || edits.length === 0) return board;
+    const { sprint } = entry.feature;
+    const done = entriesIn(board, sprint).every((other) =>
+      other === entry ? status === 'completed' : isSettled(other),
+    );
+    const started = status === 'in_progress' || status === 'completed';
+    return { text: applyEdits(board.text, [...edits, ...followFeatures(board, sprint, { done, started })]) };
+  });
+}
+
+/** Says whether it did: a completed sprint stays so, and only the native format has the word. */
+export function holdSprint(file: string, root: string, sprint: string): boolean {
+  return changeText(file, (text) => {
+    const { listing, text: before } = openBoard(file, root, text ?? undefined);
+    const isUnfinished = listing.sprints.some(({ id, status }) => id === sprint && status !== 'completed');
+    const edits = (isUnfinished && listing.updateSprint?.(sprint, { status: 'on_hold' })) || [];
+    return { text: applyEdits(before, edits), isHeld: edits.length > 0 };
+  }).isHeld;
+}
+
+/** Adds a sprint, or updates the sprint `into`. The keys are in the order of the draft's features. */
+export function saveSprint(
+  file: string,
+  root: string,
+  draft: SprintDraft,
+  { into, status }: { into: string | null; status: 'planning' | 'in_progress' },
+): { sprint: string; keys: string[] } {
+  return writeDrafts(file, root, (board) => {
+    const { listing } = board;
+    const { name, goal, features: drafts } = draft;
+    const sprint = into === null ? findSaved(board, draft)?.id : requireSprint(board, into);
+    if (sprint === undefined) return startSprint(board, draft, status);
+
+    const present = entriesIn(board, sprint);
+    const matches = matchTitles(board, drafts, present);
+    for (const [index, { key }] of into === null ? [] : drafts.entries()) {
+      matches[index] ??= present.find(
+        (entry) => [entry.feature.id, entry.feature.key].includes(key) && !matches.includes(entry),
+      );
+    }
+    const placed = placeDrafts(board, sprint, drafts, matches);
+    const done = present.length > 0 && present.every(isSettled) && matches.every(Boolean);
+    const edits = [
+      ...placed.flatMap(({ existing, feature }) =>
+        existing && isOpen(existing) ? listing.update(existing.item, feature) : [],
+      ),
+      ...addPlaced(board, sprint, placed),
+      ...(listing.updateSprint?.(sprint, { name, goal: goal ?? undefined, status: done ? 'completed' : status }) ?? []),
+    ];
+    return { sprint, drafts, placed, edits };
+  });
+}
+
+/** Adds to `sprint`; if that is null, to the open sprint, else the latest, else a new one. */
+export function addFeatures(file: string, root: string, sprint: string | null, drafts: FeatureDraft[]): string[] {
+  if (drafts.length === 0) return [];
+  return writeDrafts(file, root, (board) => {
+    const id = sprint === null ? currentSprint(board.listing.sprints)?.id : requireSprint(board, sprint);
+    if (id !== undefined) return extendSprint(board, id, drafts);
+    return startSprint(board, { name: 'Added features', goal: null, features: drafts }, 'in_progress');
+  }).keys;
+}
+
+/** Adds the parts ahead of a feature, which then waits for them. */
+export function splitFeature(file: string, root: string, key: string, parts: FeatureDraft[]): string[] {
+  return writeDrafts(file, root, (board) => {
+    const { listing } = board;
+    const whole = board.entries.find(({ feature }) => feature.key === key);
+    if (!whole) throw new UsageError(`There is no feature ${key} in ${file} to split.`);
+    const { sprint, id, dependencies } = whole.feature;
+    const partKeys = new Set(parts.map((part) => part.key));
+    const drafts = parts.map((part) => ({
+      ...part,
+      // In a file without ids, a second feature of the same title would change this one's key.
+      title: matchTitles(board, [part], [whole])[0] ? `${part.title} (part)` : part.title,
+      dependencies: part.dependencies.filter((need) => partKeys.has(need) || (need !== id && need !== key)),
+    }));
+    const running = inRunningOrder(entriesIn(board, sprint));
+    const awaited =
+      listing.waits === 'order'
+        ? running.slice(0, running.indexOf(whole)).filter(isOpen)
+        : running.filter((entry) => dependencies.includes(entry.feature.key) && isOpen(entry));
+    const placed = placeDrafts(board, sprint, drafts, matchTitles(board, drafts, awaited));
+    const added = placed
+      .filter(({ existing }) => !existing)
+      .map(({ feature }) => ({
+        ...feature,
+        dependencies: [...new Set([...whole.item.needs, ...feature.dependencies])],
+      }));
+    if (added.length === 0) return { sprint, drafts, placed, edits: [] };
+    const edits = [
+      ...listing.add(sprint, added, whole.item),
+      ...(listing.setNeeds?.(whole.item, [...whole.item.needs, ...added.map(referenceTo)]) ?? []),
+      ...followFeatures(board, sprint, { done: false, started: false }),
+    ];
+    return { sprint, drafts, placed, edits };
+  }).keys;
+}
+
+/** Reads the result back before it is written, so that a draft cannot leave the board worse than it was. */
+function writeDrafts(
+  file: string,
+  root: string,
+  plan: (board: OpenBoard) => Addition,
+): { sprint: string; keys: string[] } {
+  const { sprint, keys } = changeText(file, (text) => {
+    const before = openBoard(file, root, text ?? undefined);
+    if (before.listing.format === 'archive')
+      throw new UsageError(`${file} is an archive, so nothing can be added to it.`);
+    const { sprint, drafts, placed, edits } = plan(before);
+    if (drafts.some(({ title }) => title.trim() === '')) throw new UsageError('A feature needs a title.');
+    const after = openBoard(file, root, applyEdits(before.text, edits));
+    const faulty = new Set(before.entries.filter(({ fix }) => fix).map(({ feature }) => feature.key));
+    const broken = after.entries.find(({ feature, fix }) => fix && !faulty.has(feature.key))?.feature;
+    if (broken)
+      throw new UsageError(`${file} was not changed: "${broken.title}" would have the fault: ${broken.fault}.`);
+    return { text: after.text, sprint, keys: keysOf(after, sprint, drafts, placed) };
+  });
+  return { sprint, keys };
+}
+
+function startSprint(
+  board: OpenBoard,
+  { name, goal, features: drafts }: SprintDraft,
+  status: Sprint['status'],
+): Addition {
+  const { newSprint, sprints } = board.listing;
+  if (!newSprint) return extendSprint(board, sprints[0]?.id ?? '', drafts);
+  const sprint = newSprint.id(
+    name,
+    readArchives(board.root).map((archive) => archive.sprint.text('id')),
+  );
+  const placed = placeDrafts(
+    board,
+    sprint,
+    drafts,
+    drafts.map(() => undefined),
+  );
+  const features = placed.map(({ feature }) => feature);
+  return { sprint, drafts, placed, edits: newSprint.add({ id: sprint, name, goal: goal ?? '', status }, features) };
+}
+
+function extendSprint(board: OpenBoard, sprint: string, drafts: FeatureDraft[]): Addition {
+  const placed = placeDrafts(
+    board,
+    sprint,
+    drafts,
+    matchTitles(board, drafts, entriesIn(board, sprint).filter(isOpen)),
+  );
+  const edits = [
+    ...addPlaced(board, sprint, placed),
+    ...followFeatures(board, sprint, { done: false, started: false }),
+  ];
+  return { sprint, drafts, placed, edits };
+}

@@ -1,0 +1,51 @@
+import { extname, relative } from 'node:path';
+import { FileError } from '../../errors.ts';
+import { safeName } from '../../text/names.ts';
+import { parseFields } from '../json/fields.ts';
+import type { Listing } from '../listing.ts';
+import { listChecklist } from './checklist.ts';
+import { listFeatureList } from './feature-list.ts';
+import { listNative } from './native.ts';
+import { listRalph } from './ralph.ts';
+import { findTags, listTaskMaster } from './task-master.ts';
+
+const STARTS_AS_JSON = /^\s*(?:\{|\[\s*(?:[{[\]/]|$)|\/[/*])/;
+const MAX_LINES = 100_000;
+
+/** A task costs far more memory than its text, so the size of the file is not bound enough. */
+function checkLength(file: string, text: string): void {
+  if (text.split(/[\r\n]+/, MAX_LINES + 2).length <= MAX_LINES + 1) return;
+  const message = `the file holds more than the limit of ${MAX_LINES} lines`;
+  throw new FileError([{ file, line: null, message, fix: 'Split it' }]);
+}
+
+/** Named for its file: text inside may change, and two Spec Kit folders both have a `T001`. */
+function impliedSprintId(file: string, root: string): string {
+  const path = relative(root, file);
+  return safeName(path.slice(0, path.length - extname(path).length).replace(/[\\/]/g, '-'));
+}
+
+export function recognise(file: string, root: string, text: string): Listing {
+  const sprint = impliedSprintId(file, root);
+  const isMarkdown = /^\.(md|markdown)$/i.test(extname(file));
+  if (!STARTS_AS_JSON.test(text) || (isMarkdown && /^\s*\[\[/.test(text))) {
+    checkLength(file, text);
+    const checklist = listChecklist(text, sprint);
+    if (checklist.items.length > 0 || isMarkdown) return checklist;
+  }
+  if (text.trim() === '') {
+    throw new FileError([
+      { file, line: 1, message: 'the file is empty', fix: 'Restore it, or delete it and run `harness init`' },
+    ]);
+  }
+  const top = parseFields(file, text);
+  if (top.keyOf('sprints', 'archived_sprint') && !top.child('sprints').keyOf('tasks')) return listNative(top);
+  if (top.keyOf('userStories')) return listRalph(top, sprint);
+  if (Array.isArray(top.value) || Array.isArray(top.get('features'))) return listFeatureList(top, sprint);
+  if (findTags(top).size > 0) return listTaskMaster(top);
+  if (top.keyOf('features')) return listFeatureList(top, sprint);
+  return top.refuse(
+    'this is not a board: it has no "sprints", "userStories", "features" or "tasks"',
+    'Add one of those lists, or name another file with --board',
+  );
+}

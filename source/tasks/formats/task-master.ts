@@ -1,0 +1,130 @@
+import type { FeatureStatus } from '../../model/board.ts';
+import { idsLike, slug, typedLike } from '../ids.ts';
+import { type Fields, isRecord } from '../json/fields.ts';
+import { type Item, impliedSprint, type Listing, type NewFeature } from '../listing.ts';
+import { MEDIUM, priorityWord, readState } from '../words.ts';
+import { labelled, needsField, readItem, unlessEmpty } from './json-item.ts';
+
+const WORDS: Record<FeatureStatus, string> = {
+  pending: 'pending',
+  in_progress: 'in-progress',
+  completed: 'done',
+  // The journal knows that it is blocked. The file must not go on saying that someone is at work on it.
+  blocked: 'pending',
+};
+
+/** Files from before Task Master had tags hold `tasks` at the top, and it calls them `master`. */
+export function findTags(top: Fields): Map<string, Fields> {
+  const tags = top.keys().filter((name) => top.child(name).keyOf('tasks'));
+  if (tags.length === 0 && top.keyOf('tasks')) return new Map([['master', top]]);
+  return new Map(tags.map((name) => [name, top.child(name)]));
+}
+
+function wantedSubtasks(task: Fields): Fields[] {
+  const subtasks = task.child('subtasks').elements();
+  return subtasks.filter((subtask) => !readState(subtask.text('status')).held);
+}
+
+function criterionOf(subtask: Fields): string {
+  if (!isRecord(subtask.value)) return String(subtask.value ?? '');
+  return [subtask.text('title'), subtask.text('description')].filter(Boolean).join(': ');
+}
+
+function readTag(name: string, tag: Fields): Item<Fields>[] {
+  const tasks = tag.child('tasks').objects();
+  const ids = new Set(tasks.map((task) => task.text('id')));
+  return tasks.map((task) => {
+    const subtasks = wantedSubtasks(task);
+    const item = readItem(task, name, {
+      state: readState(task.text('status')),
+      criteria: subtasks.map(criterionOf).filter(Boolean),
+      notes: [
+        task.text('details'),
+        labelled('Test strategy', task.text('testStrategy')),
+        ...subtasks.map((subtask) => labelled(subtask.text('title'), subtask.text('details'))),
+      ],
+      defaultPriority: MEDIUM,
+    });
+    // `3.2` is a subtask, which is done when task 3 is.
+    const parentOf = (need: string) => (ids.has(need) ? need : need.replace(/\.\d+$/, ''));
+    item.needs = item.needs.filter((need) => need === item.id || parentOf(need) !== item.id).map(parentOf);
+    return item;
+  });
+}
+
+function writeSubtasks(criteria: string[], firstId = 1) {
+  return criteria.map((title, index) => ({
+    id: firstId + index,
+    title,
+    description: '',
+    dependencies: [],
+    details: '',
+    status: 'pending',
+  }));
+}
+
+/** Task Master's `tasks.json`: each tag is a sprint, with its own ids. */
+export function listTaskMaster(top: Fields): Listing<Fields> {
+  const tags = findTags(top);
+  const itemsOf = new Map([...tags].map(([name, tag]) => [name, readTag(name, tag)]));
+  const items = [...itemsOf.values()].flat();
+  const typedIn = (tag: string) => (id: string) =>
+    typedLike((itemsOf.get(tag)?.at(-1) ?? items.at(-1))?.place.get('id') ?? 0, id);
+  const writeTask = (tag: string) => (feature: NewFeature) => ({
+    id: typedIn(tag)(feature.id ?? ''),
+    title: feature.title,
+    description: feature.description || feature.title,
+    details: feature.technical_notes ?? '',
+    testStrategy: '',
+    priority: priorityWord(feature.priority),
+    dependencies: feature.dependencies.map(typedIn(tag)),
+    status: 'pending',
+    subtasks: writeSubtasks(feature.acceptance_criteria),
+  });
+  const newSprint: Listing['newSprint'] = {
+    id(name) {
+      const tag = slug(name, '-');
+      return top.keyOf(tag) ? idsLike(`${tag}-1`, [`${tag}-1`, ...top.keys()], 1).join() : tag;
+    },
+    add({ id, name, goal }, features) {
+      const now = new Date().toISOString();
+      const metadata = { created: now, updated: now, description: goal || name };
+      return top.set({ [id]: { tasks: features.map(writeTask(id)), metadata } });
+    },
+  };
+  return {
+    format: 'task-master',
+    name: null,
+    sprints: [...tags].map(([name, tag]) =>
+      impliedSprint(name, name, tag.child('metadata').text('description'), itemsOf.get(name) ?? []),
+    ),
+    items,
+    waits: 'sprint',
+    setStatus: ({ place, state }, status) => (status === state.status ? [] : place.set({ status: WORDS[status] })),
+    nextIds: (tag, count) => idsLike('1', itemsOf.get(tag)?.map(({ id }) => id) ?? [], count),
+    add: (tag, features, before) =>
+      tags
+        .get(tag)
+        ?.child('tasks')
+        .insert(features.map(writeTask(tag)), before?.place) ?? [],
+    update({ place, sprint }, feature) {
+      // Subtasks carry the user's details and statuses, so criteria are added to them and none is removed.
+      const subtasks = place.child('subtasks').elements();
+      const known = new Set(subtasks.flatMap((subtask) => [criterionOf(subtask), subtask.text('title')]));
+      const added = feature.acceptance_criteria.filter((criterion) => !known.has(criterion.trim()));
+      const firstId = subtasks.reduce((most, subtask) => Math.max(most, Number(subtask.text('id')) || 0), 0) + 1;
+      return [
+        ...place.child('subtasks').insert(writeSubtasks(added, firstId)),
+        ...place.set({
+          title: feature.title,
+          description: unlessEmpty(feature.description),
+          details: unlessEmpty(feature.technical_notes),
+          priority: feature.priority ? priorityWord(feature.priority) : undefined,
+          ...needsField(place, feature.dependencies.map(typedIn(sprint))),
+        }),
+      ];
+    },
+    setNeeds: ({ place, sprint }, needs) => place.set(needsField(place, needs.map(typedIn(sprint)))),
+    newSprint: tags.get('master') === top ? undefined : newSprint,
+  };
+}
