@@ -2,7 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, rmSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { project } from '../support/project.ts';
-import { locate, repository } from '../support/scratch.ts';
+import { repository } from '../support/scratch.ts';
+import { requires } from '../support/tools.ts';
 
 const waits = {
   async lucy(_turn, { mark, until }) {
@@ -187,10 +188,10 @@ test('a lane has the submodules, and Lucy may not move one', async () => {
   expect(place.git('worktree', 'list').split('\n')).toHaveLength(1);
 });
 
-const PYTHON = locate('python3');
-
-test.skipIf(!PYTHON)("a Python lane tests its own code, though the checkout's environment is active", async () => {
-  const python = execFileSync(PYTHON, ['-c', 'import sys; print(sys.executable)'], { encoding: 'utf8' }).trim();
+test("a Python lane tests its own code, though the checkout's environment is active", async () => {
+  const python = execFileSync(requires('python3'), ['-c', 'import sys; print(sys.executable)'], {
+    encoding: 'utf8',
+  }).trim();
   // An editable install is this .pth file. Writing it by hand needs no index.
   const setup = `"${python}" -m venv --without-pip .venv; for site in .venv/lib/*/site-packages; do echo "$PWD/src" > "$site/shop.pth"; done`;
   const place = project({

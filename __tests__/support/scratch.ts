@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { onTestFinished } from 'vitest';
+import which from 'which';
 
 export const CLI = resolve(import.meta.dirname, '../..', process.env.HARNESS_DIST ?? 'dist', 'cli.js');
 
@@ -13,7 +14,7 @@ const TOOLS = 'git npm sh bash env cat sleep grep ps kill rm mkdir dirname basen
 );
 
 export function locate(program) {
-  return execFileSync('sh', ['-c', 'which "$0" || true', program], { encoding: 'utf8' }).trim();
+  return which.sync(program, { nothrow: true }) ?? '';
 }
 
 const TOOL_PATHS = TOOLS.map((tool) => [tool, locate(tool)]).filter(([, path]) => path);

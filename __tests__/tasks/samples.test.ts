@@ -5,6 +5,7 @@ import { expect, test } from 'vitest';
 import { setStatus } from '../../source/tasks/edit-board.ts';
 import { addProgress, recentProgress } from '../../source/tasks/progress.ts';
 import { scratch } from '../support/scratch.ts';
+import { skipUnless } from '../support/tools.ts';
 import { boardIn } from './support.ts';
 
 const samples = process.env.HARNESS_SAMPLES;
@@ -53,7 +54,8 @@ function checkProgress(file) {
   expect(recentProgress(root, null), file).toMatch(/^## Session \d+ - .+\n\*\*Agent\*\*: Lucy/);
 }
 
-test.skipIf(!samples)('real files open with the right counts, and an edit changes only its own value', () => {
+test('real files open with the right counts, and an edit changes only its own value', () => {
+  skipUnless(samples, 'HARNESS_SAMPLES is not set');
   const rows = sample('SOURCES.tsv').trim().split('\n').slice(1);
   expect(rows.length).toBeGreaterThan(0);
   for (const [file, , , , total, done] of rows.map((row) => row.split('\t'))) {

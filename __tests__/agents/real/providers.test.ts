@@ -3,7 +3,8 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { strictSchema } from '../../../source/agents/strict-schema.ts';
 import { PERSONAS, replySchemas } from '../../../source/model/replies.ts';
-import { locate, repository } from '../../support/scratch.ts';
+import { repository } from '../../support/scratch.ts';
+import { requires } from '../../support/tools.ts';
 import { DONE } from '../streams/turn.ts';
 import { CODEX_QUIET, opencodeConfig, realAgent, serve } from './agents.ts';
 import { KEY } from './offline.mjs';
@@ -120,11 +121,10 @@ describe('sandbox: true', () => {
     expect(server.requests).toEqual([]);
   });
 
-  const tools = ['bwrap', 'socat'].map((tool) => [tool, locate(tool)]);
-  test.for(['claude', 'codex'])('%s writes in its lane and not beside it', async (name, { skip }) => {
-    skip(name === 'claude' && tools.some(([, path]) => !path), 'bwrap and socat are not installed');
+  test.for(['claude', 'codex'])('%s writes in its lane and not beside it', async (name) => {
+    const tools = name === 'claude' && process.platform === 'linux' ? ['bwrap', 'socat'] : [];
     const place = repository();
-    if (name === 'claude') for (const [tool, path] of tools) symlinkSync(path, join(place.bin, tool));
+    for (const tool of tools) symlinkSync(requires(tool), join(place.bin, tool));
     const outside = join(place.home, 'outside.txt');
     const { turn } = await realAgent(name, place, [{ shell: `touch inside.txt ${outside}` }, { reply: DONE }]);
     // Codex leaves the temporary folder writable, and the scratch HOME is in it.

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratch } from '../../support/scratch.ts';
+import { skipUnless } from '../../support/tools.ts';
 import { replay } from './replay.ts';
 
 const samples = process.env.HARNESS_SAMPLES;
@@ -42,7 +43,8 @@ const DIFFERENCES = [
   [/opencode.subagent/, [-200, 0, -2000, -40]],
 ];
 
-test.skipIf(!samples)('every capture gives its true outcome, and its true tokens as far as it holds them', async () => {
+test('every capture gives its true outcome, and its true tokens as far as it holds them', async () => {
+  skipUnless(samples, 'HARNESS_SAMPLES is not set');
   const place = scratch();
   const captures = Object.entries(JSON.parse(read('expected.json')).captures).filter(
     ([file]) => !OTHER_MODES.test(file),

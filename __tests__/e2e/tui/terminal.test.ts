@@ -3,8 +3,9 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { isAlive } from '../../support/processes.ts';
 import { project } from '../../support/project.ts';
-import { CLI, locate } from '../../support/scratch.ts';
+import { CLI } from '../../support/scratch.ts';
 import { KEY, openTerminal } from '../../support/terminal.ts';
+import { requires } from '../../support/tools.ts';
 import { openTui, slowLucy, withKeys } from './support.ts';
 
 const WIDE_TEXT = [
@@ -175,10 +176,11 @@ test('the run outlives a TUI that is killed', async () => {
   await expectRunToGoOn(place, tui.pid);
 });
 
-test.skipIf(!locate('tmux'))('the run outlives a tmux server that is killed', async () => {
+test('the run outlives a tmux server that is killed', async () => {
+  const program = requires('tmux');
   const place = project({ script: { lucy: slowLucy } });
   const options = { cwd: place.root, env: place.env, encoding: 'utf8' };
-  const tmux = (...args) => execFileSync(locate('tmux'), ['-u', '-S', join(place.base, 'tmux'), ...args], options);
+  const tmux = (...args) => execFileSync(program, ['-u', '-S', join(place.base, 'tmux'), ...args], options);
   tmux('-f', '/dev/null', 'new-session', '-d', process.execPath, CLI, 'tui');
   const [server, pane] = tmux('display', '-p', '#{pid} #{pane_pid}').split(' ').map(Number);
   onTestFinished(() => void (isAlive(server) && process.kill(server)));
