@@ -11,6 +11,7 @@ import { type Config, providersOf } from '../config/schema.ts';
 import { counted } from '../model/usage.ts';
 import { askScout } from '../setup/ask-scout.ts';
 import { initialise, keepPrivate, setupNeeds } from '../setup/initialise.ts';
+import { askAboutSetup } from '../setup/questions.ts';
 import { CLAUDE_FILE, GUIDE_FILE, importGuide, saveSurvey } from '../setup/survey.ts';
 import type { Project } from '../storage/project.ts';
 import { oneLine } from '../text/printable.ts';
@@ -18,8 +19,7 @@ import { formatTokens, formatUsd } from '../text/quantities.ts';
 import { example } from './command.ts';
 import { projectOf } from './find-project.ts';
 import { interruptibly } from './interruption.ts';
-import { askAboutSetup } from './setup-questions.ts';
-import { tell } from './terminal.ts';
+import { askSetupQuestion, tell } from './terminal.ts';
 
 interface Flags {
   description?: string;
@@ -48,7 +48,7 @@ async function init(project: Project, name: string | undefined, flags: Flags): P
   const lines = await initialise(project, {
     name,
     description: flags.description,
-    ...(await askAboutSetup(needs)),
+    ...(await askAboutSetup(needs, askSetupQuestion)),
     private: Boolean(flags.private),
     gitignore: flags.gitignore,
   });

@@ -6,7 +6,7 @@ import { UsageError } from '../errors.ts';
 import { PHASES, type Phase } from '../model/options.ts';
 import type { FeatureRecord } from '../model/state.ts';
 import { transcriptText } from '../reports/transcript-text.ts';
-import { forEachLine } from '../storage/lines.ts';
+import { FileFollower } from '../storage/follow-file.ts';
 import { loadState } from '../storage/load-state.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
@@ -44,8 +44,8 @@ export function define(command: Command): void {
         throw new UsageError(`There are no logs for ${flags.feature}: harness has not worked on a feature of that id.`);
 
       const filter = { phase, round: flags.round, feature };
-      const offsets = new Map<string, number>();
-      const printNew = () => printTranscripts(project, filter, records, offsets);
+      const followers = new Map<string, FileFollower>();
+      const printNew = () => printTranscripts(project, filter, records, followers);
       while (flags.follow && lockHolder(project.home) !== null) {
         printNew();
         await sleep(FOLLOW_MILLISECONDS);
@@ -54,7 +54,7 @@ export function define(command: Command): void {
       const artifacts = flags.follow ? [] : artifactsOf(project, filter);
       for (const file of artifacts)
         print(`\n── ${relative(project.data, file)}\n\n${readFileSync(file, 'utf8').trimEnd()}`);
-      if (offsets.size + artifacts.length === 0) tell('There are no such logs yet.');
+      if (followers.size + artifacts.length === 0) tell('There are no such logs yet.');
     });
 }
 
@@ -68,7 +68,7 @@ function printTranscripts(
   project: Project,
   { phase, round, feature }: Filter,
   records: FeatureRecord[],
-  offsets: Map<string, number>,
+  followers: Map<string, FileFollower>,
 ): void {
   const ids = new Map(records.map(({ key, id }) => [subjectOf(key), id]));
   const transcripts = listTranscripts(project).filter(
@@ -78,11 +78,12 @@ function printTranscripts(
       (!feature || subjectOf(feature.key) === transcript.subject),
   );
   for (const transcript of transcripts) {
-    const offset = forEachLine(transcript.file, offsets.get(transcript.file) ?? 0, (text) => {
+    const follower = followers.get(transcript.file) ?? new FileFollower(transcript.file);
+    followers.set(transcript.file, follower);
+    follower.readNewLines((text) => {
       const line = parseTranscriptLine(text);
       if (line) process.stdout.write(printable(transcriptText(line, transcript, ids.get(transcript.subject))));
     });
-    offsets.set(transcript.file, offset);
   }
 }
 

@@ -2,13 +2,13 @@ import type { Intent } from '../engine/intent.ts';
 import { UsageError } from '../errors.ts';
 import type { RunOptions } from '../model/options.ts';
 import { setupNeeds } from '../setup/initialise.ts';
+import { askAboutSetup } from '../setup/questions.ts';
 import type { Project } from '../storage/project.ts';
 import { findBoard } from '../tasks/read-board.ts';
 import { startDetached } from './detach.ts';
 import { optionsFrom, type RunFlags } from './run-flags.ts';
 import { refuseInsideTurn } from './send.ts';
-import { askAboutSetup } from './setup-questions.ts';
-import { ask, hasTerminal, tell } from './terminal.ts';
+import { ask, askSetupQuestion, hasTerminal, tell } from './terminal.ts';
 
 /** What every command that runs agents comes to. */
 export async function startRun(
@@ -22,7 +22,7 @@ export async function startRun(
   const setsUp = kind === 'start' && all.phases?.includes('plan') && findBoard(project.root, all.board) === null;
   const answers =
     setsUp && hasTerminal() && !all.unattended
-      ? await askAboutSetup(await setupNeeds(project))
+      ? await askAboutSetup(await setupNeeds(project), askSetupQuestion)
       : { createGit: null, copy: null };
   const intent: Intent = { kind, flags: all, once: Boolean(flags.once), ...answers };
   if (flags.detach) {

@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import { UsageError } from '../errors.ts';
+import type { SetupQuestion } from '../setup/questions.ts';
 import { printable } from '../text/printable.ts';
 
 /** Data, for stdout. */
@@ -34,4 +35,14 @@ export async function confirm(question: string, yes: boolean | undefined): Promi
   if (yes) return true;
   if (!hasTerminal()) throw new UsageError(`${question} There is no terminal to ask on: pass -y to go ahead.`);
   return /^y(es)?$/i.test(await ask(`${question} [y/N]`));
+}
+
+export async function askSetupQuestion(question: SetupQuestion): Promise<boolean | null> {
+  const { title, detail, yes, no, defaultsToYes, unasked } = question;
+  if (!hasTerminal()) {
+    if (unasked) tell(unasked);
+    return null;
+  }
+  const prompt = `${title} ${detail}\n  Yes: ${yes}\n  No: ${no}\nYes or no?`;
+  return defaultsToYes ? !/^n/i.test(await ask(`${prompt} [Y/n]`)) : confirm(prompt, false);
 }

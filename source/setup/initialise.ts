@@ -12,6 +12,7 @@ import { createProgress } from '../tasks/progress.ts';
 import { findBoard } from '../tasks/read-board.ts';
 import { createRepository, excludePrivately, gitState, ignoredLocalFiles } from '../workspace/repository.ts';
 import { createFile } from './create-file.ts';
+import type { SetupAnswers, SetupNeeds } from './questions.ts';
 import { starterConfig } from './starter-config.ts';
 
 const BOARD_FILE = 'features.json';
@@ -19,21 +20,9 @@ const PROGRESS_FILE = 'progress.md';
 const OUR_FILES = [BOARD_FILE, PROGRESS_FILE, CONFIG_FILE];
 const NOT_CONTENT = new Set([...OUR_FILES, DATA_FOLDER, '.git', '.gitignore', '.DS_Store']);
 
-export interface SetupNeeds {
-  /** `git init` and a first commit are on offer. */
-  git: boolean;
-  /** Ignored files that lanes may need, while the user has yet to say whether they get a copy. */
-  localFiles: string[];
-  /** There is nothing for Scout to survey. */
-  empty: boolean;
-}
-
-export interface InitOptions {
+export interface InitOptions extends SetupAnswers {
   name?: string;
   description?: string;
-  createGit: boolean;
-  /** The answer about `localFiles`; null if nobody was asked. */
-  copy: string[] | null;
   private: boolean;
   gitignore: boolean;
 }

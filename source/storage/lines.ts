@@ -25,13 +25,20 @@ export function withFile<T>(file: string, read: (descriptor: number, size: numbe
   }
 }
 
-/** Visits each whole line from a byte offset, and returns the offset after the last. A torn line is left unread. */
-export function forEachLine(file: string, start: number, visit: (line: string) => void): number {
+/**
+ * Visits each whole line from a byte offset, and returns the offset after the last. A torn line is left unread, and
+ * a line of more than `longest` bytes loses its start.
+ */
+export function forEachLine(file: string, start: number, visit: (line: string) => void, longest = Infinity): number {
   const end = withFile(file, (descriptor, size) => {
     let offset = start;
     for (let length = CHUNK; offset < size; ) {
       const chunk = readRange(descriptor, offset, Math.min(size, offset + length));
       const whole = chunk.lastIndexOf(NEWLINE) + 1;
+      if (whole === 0 && chunk.length >= longest) {
+        offset += chunk.length;
+        continue;
+      }
       if (whole === 0 && offset + length >= size) break;
       length = whole === 0 ? length * 2 : CHUNK;
       if (whole > 0) for (const line of chunk.toString('utf8', 0, whole - 1).split('\n')) visit(line);

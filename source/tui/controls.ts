@@ -1,13 +1,11 @@
 import type { RunOptions } from '../model/options.ts';
 import type { Request, Response } from '../model/requests.ts';
+import type { SetupAnswers } from '../setup/questions.ts';
 import type { Project } from '../storage/project.ts';
 
-export interface Launch {
+export interface Launch extends Partial<SetupAnswers> {
   /** Starts a new run from this idea. Without it, an unfinished run is resumed, or the open features are run. */
   idea?: string;
-  /** Agreed to by the user, in a folder where `setupNeeds` offers them. */
-  createGit?: boolean;
-  copy?: string[];
   /** Those of the command line, and what the user has changed on screen. */
   flags: Partial<RunOptions>;
 }

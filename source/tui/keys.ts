@@ -1,3 +1,4 @@
+import { CHECKPOINT_KEYS } from '../reports/checkpoint-prompt.ts';
 import { joined, type Line, span, widthOf } from './text/line.ts';
 
 interface Binding {
@@ -13,10 +14,10 @@ const bind = (keys: string, hint: string, does: string): Binding => ({ keys: key
 /** Every key, by heading. The key bar, the help and the table in docs/tui.md all come from here. */
 export const KEYS = {
   Checkpoints: {
-    approve: bind('a', 'approve', 'Approve, or type an answer'),
-    unattended: bind('A', "don't ask again", 'Approve, and go on unattended'),
-    skip: bind('s', 'skip', 'Skip'),
-    revise: bind('r', 'revise', 'Revise, with a note'),
+    approve: bind(CHECKPOINT_KEYS.approve, 'approve', 'Approve, or type an answer'),
+    unattended: bind(CHECKPOINT_KEYS.unattended, "don't ask again", 'Approve, and go on unattended'),
+    skip: bind(CHECKPOINT_KEYS.skip, 'skip', 'Skip'),
+    revise: bind(CHECKPOINT_KEYS.revise, 'revise', 'Revise, with a note'),
     option: bind('1-9', 'choose', 'Choose an answer; so do ↑ ↓ Enter'),
     evidence: bind('v', 'evidence', 'View the plan or the evidence'),
   },

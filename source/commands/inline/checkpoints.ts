@@ -1,9 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { respond } from '../../engine/respond.ts';
 import type { Runner } from '../../engine/runner.ts';
-import { type Checkpoint, type Choice, choicesAt, takesText } from '../../model/checkpoints.ts';
+import type { Checkpoint } from '../../model/checkpoints.ts';
 import type { Request } from '../../model/requests.ts';
 import { describeSprint } from '../../reports/artifact-text.ts';
+import { answerKeys, answerRequest, CHECKPOINT_KEYS, findAnswerKey } from '../../reports/checkpoint-prompt.ts';
 import { receiptMarkdown } from '../../reports/receipt.ts';
 import { dataPaths } from '../../storage/data-folder.ts';
 import { postRequest } from '../../storage/inbox.ts';
@@ -11,7 +12,6 @@ import { openCheckpoints } from '../../workflow/standing.ts';
 import { tell } from '../terminal.ts';
 import { discardTypeAhead, readChunk, readEntry, releaseKeyboard } from './keyboard.ts';
 
-const KEYS: Record<string, Choice> = { a: 'approve', A: 'approve', s: 'skip', r: 'revise' };
 const BELL = '\u0007';
 const CTRL_C = '\u0003';
 /** At a question, a letter that others follow this soon begins an answer and is not a key. */
@@ -45,13 +45,6 @@ async function prompt(runner: Runner, checkpoint: Checkpoint, signal: AbortSigna
   tell(describe(runner, checkpoint));
   if (runner.config.notify.bell) process.stderr.write(BELL);
   const isQuestion = checkpoint.kind === 'question';
-  const answer = (choice: Choice, text: string, unattended = false): Request => ({
-    type: 'answer',
-    id: checkpoint.id,
-    choice,
-    text,
-    unattended,
-  });
 
   for (;;) {
     let key = await readChunk(signal);
@@ -59,21 +52,16 @@ async function prompt(runner: Runner, checkpoint: Checkpoint, signal: AbortSigna
     if (key === CTRL_C) process.kill(process.pid, 'SIGINT');
     if (isQuestion && /^[sxA\d]$/.test(key)) key += (await readChunk(signal, TYPING_MILLISECONDS)) ?? '';
     const pressed = key.replace(/^(.)[\r\n]$/, '$1');
-    const option = /^\d$/.test(pressed) ? checkpoint.options[Number(pressed) - 1] : undefined;
-    const choice = KEYS[pressed];
-
     if (pressed === 'x') return { type: 'stop' };
-    if (pressed === 'A') return answer('approve', checkpoint.options[0] ?? '', true);
-    if (option !== undefined) return answer('approve', option);
     if (pressed === 'e' && checkpoint.kind === 'plan') editPlan(runner);
-    const isOffered = choice !== undefined && choicesAt(checkpoint).some((offer) => offer.choice === choice);
-    if (isOffered && !takesText(checkpoint, choice)) return answer(choice, '');
-    if (isOffered || (isQuestion && /^\P{Cc}/u.test(key))) {
-      const text = await readEntry('> ', isOffered ? '' : key, signal);
-      return text
-        ? answer(isOffered ? choice : 'approve', (/^\d$/.test(text) && checkpoint.options[Number(text) - 1]) || text)
-        : null;
-    }
+
+    const chosen = findAnswerKey(checkpoint, pressed);
+    const beginsAnswer = isQuestion && /^\P{Cc}/u.test(key);
+    const answer = chosen ?? (beginsAnswer ? findAnswerKey(checkpoint, CHECKPOINT_KEYS.approve) : undefined);
+    if (!answer) continue;
+    if (answer.text !== null) return answerRequest(checkpoint, answer);
+    const typed = await readEntry('> ', chosen ? '' : key, signal);
+    return typed ? answerRequest(checkpoint, answer, typed) : null;
   }
 }
 
@@ -85,14 +73,12 @@ function editPlan({ project }: Runner): void {
 }
 
 function describe({ state }: Runner, checkpoint: Checkpoint): string {
-  const { kind, feature, title, detail, options } = checkpoint;
+  const { kind, feature, title, detail } = checkpoint;
   const draft = kind === 'plan' ? state.run?.plan.draft : null;
   const record = kind === 'feature' && feature !== null ? state.features[feature] : undefined;
   const keys = [
-    ...options.slice(0, 9).map((option, index) => `${index + 1}  ${option}`),
-    ...choicesAt(checkpoint).map(({ choice, label }) => `${choice.charAt(0)}  ${label}`),
+    ...answerKeys(checkpoint).map(({ key, label }) => `${key}  ${label}`),
     ...(draft ? ['e  Edit the plan'] : []),
-    ...(['budget', 'problem'].includes(kind) ? [] : ['A  Approve, and do not ask again']),
     'x  Save and exit',
   ];
   const evidence = [draft?.plan, draft && describeSprint(draft), record && receiptMarkdown(record)];

@@ -1,4 +1,6 @@
 import { PHASES } from '../../model/options.ts';
+import type { SetupQuestion } from '../../setup/questions.ts';
+import { askAboutSetup } from '../../setup/questions.ts';
 import type { Cockpit } from '../cockpit.ts';
 import { nextMove } from '../dialogs/start.ts';
 import { termsOf } from '../dialogs/terms.ts';
@@ -36,30 +38,20 @@ async function planIdea(cockpit: Cockpit, idea: string): Promise<void> {
   const { project, board } = cockpit.scene;
   if (board) return launch(cockpit, { idea });
   const { setupNeeds } = await import('../../setup/initialise.ts');
-  const { git, localFiles } = await cockpit.whileBusy('Looking at the folder…', () => setupNeeds(project));
-  const agrees = async (title: string, text: string, choices: [key: string, label: string][]) => {
-    const key = await cockpit.choose({
-      title,
-      lines: linesOf(text),
-      choices: choices.map(([key, label]) => ({ key, label })),
-    });
-    if (key === null) throw new Error('Nothing was started.');
-    return key === 'y';
-  };
-  const createGit =
-    git &&
-    (await agrees('Start a git history here?', 'Each feature then lands as one commit.', [
-      ['y', 'Yes: run git init, and make a first commit'],
-      ['n', 'No: track the work in a private snapshot'],
-    ]));
-  if (localFiles.length === 0) return launch(cockpit, { idea, createGit });
-  const copies = await agrees(
-    'Copy ignored files to lanes?',
-    `Git ignores ${localFiles.join(', ')}, so lanes have no copy.`,
-    [
-      ['n', 'No: keep them from the agents'],
-      ['y', 'Yes: the gates need them, and agents may read them'],
-    ],
-  );
-  return launch(cockpit, { idea, createGit, copy: copies ? localFiles : [] });
+  const needs = await cockpit.whileBusy('Looking at the folder…', () => setupNeeds(project));
+  return launch(cockpit, { idea, ...(await askAboutSetup(needs, (question) => askByMenu(cockpit, question))) });
+}
+
+async function askByMenu(cockpit: Cockpit, { title, detail, yes, no, defaultsToYes }: SetupQuestion): Promise<boolean> {
+  const choices = [
+    { key: 'y', label: `Yes: ${yes}` },
+    { key: 'n', label: `No: ${no}` },
+  ];
+  const key = await cockpit.choose({
+    title,
+    lines: linesOf(detail),
+    choices: defaultsToYes ? choices : choices.reverse(),
+  });
+  if (key === null) throw new Error('Nothing was started.');
+  return key === 'y';
 }

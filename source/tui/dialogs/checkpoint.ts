@@ -1,34 +1,26 @@
-import { type Checkpoint, choicesAt } from '../../model/checkpoints.ts';
+import type { Checkpoint } from '../../model/checkpoints.ts';
+import { answerKeys, findAnswerKey } from '../../reports/checkpoint-prompt.ts';
 import { openCheckpoints } from '../../workflow/standing.ts';
 import { hint, keyOf } from '../keys.ts';
 import { evidenceSummary } from '../panels/details.ts';
 import type { Scene } from '../scene.ts';
-import type { Choice } from '../stores/view.ts';
+import type { MenuItem } from '../stores/view.ts';
 import { linesOf } from '../text/line.ts';
 import type { Dock } from './dock.ts';
 
 /** A gate's whole output is a key away. */
 const DETAIL_LINES = 40;
 
-export function choicesOf(checkpoint: Checkpoint): Choice[] {
-  return [
-    ...checkpoint.options.slice(0, 9).map((label, index) => ({ key: String(index + 1), label })),
-    ...choicesAt(checkpoint).map(({ choice, label }) => ({
-      key: keyOf(choice),
-      label: checkpoint.kind === 'question' && choice === 'approve' ? 'Type an answer' : label,
-    })),
-  ];
-}
-
-/** Going unattended never raises a budget, and cannot fix a problem. */
-export function offersUnattended({ kind }: Checkpoint): boolean {
-  return kind !== 'budget' && kind !== 'problem';
+/** The answers that the cursor can reach. Going unattended is only a hint, so that Enter never takes it. */
+export function choicesOf(checkpoint: Checkpoint): MenuItem[] {
+  return answerKeys(checkpoint).filter(({ unattended }) => !unattended);
 }
 
 export function checkpointDock({ state, alive }: Scene, checkpoint: Checkpoint): Dock {
   const { kind, feature, title, detail } = checkpoint;
   const record = feature === null ? undefined : state.features[feature];
   const others = openCheckpoints(state).length - 1;
+  const unattended = findAnswerKey(checkpoint, keyOf('unattended'));
   const hasWork = record !== undefined && record.files.length > 0;
   return {
     title,
@@ -45,7 +37,7 @@ export function checkpointDock({ state, alive }: Scene, checkpoint: Checkpoint):
       hasWork && hint('diff', 'view the diff'),
       kind === 'plan' && hint('edit', 'edit the plan'),
       kind !== 'question' && hint('evidence', kind === 'plan' ? 'read it in full' : 'evidence'),
-      offersUnattended(checkpoint) && hint('unattended', "approve, and don't ask again"),
+      unattended !== undefined && hint('unattended', unattended.label.toLowerCase()),
     ],
   };
 }

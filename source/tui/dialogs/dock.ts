@@ -2,7 +2,7 @@ import { fieldLines } from '../input/field.ts';
 import { hint, keyBar } from '../keys.ts';
 import type { PanelContent } from '../panels/panel.tsx';
 import { checkpointOf, type Scene } from '../scene.ts';
-import type { Choice, Prompt } from '../stores/view.ts';
+import type { MenuItem, Prompt } from '../stores/view.ts';
 import { around, joined, type Line, muted, type Size, span, wrap, wrapAll } from '../text/line.ts';
 import type { Role } from '../theme.ts';
 import { checkpointDock } from './checkpoint.ts';
@@ -14,7 +14,7 @@ export interface Dock {
   note?: string;
   edge: Role;
   lines: Line[];
-  choices?: Choice[];
+  choices?: MenuItem[];
   hasCursor?: boolean;
   hints?: (Line | false)[];
 }

@@ -1,9 +1,9 @@
 import type { Checkpoint } from '../../model/checkpoints.ts';
-import { answerFor, typeAnswer } from '../actions/answer.ts';
+import { answerFor } from '../actions/answer.ts';
 import { MOVES, perform } from '../actions/perform.ts';
 import type { Cockpit } from '../cockpit.ts';
 import { choicesOf } from '../dialogs/checkpoint.ts';
-import { type Action, actionOf } from '../keys.ts';
+import { type Action, actionOf, keyOf } from '../keys.ts';
 import { checkpointOf } from '../scene.ts';
 import { markSeen } from '../stores/last-seen.ts';
 import { inputInPrompt, keyInMenu, moveCursor } from './dialog-keys.ts';
@@ -49,7 +49,7 @@ export function inputRouter(cockpit: Cockpit): (input: Input) => void {
       held = { text, press, timer: setTimeout(press, TYPING_MILLISECONDS) };
       return true;
     }
-    typeAnswer(cockpit, checkpoint, 'approve');
+    answerFor(cockpit, checkpoint, keyOf('approve'))?.();
     route({ type: 'paste', text: (earlier?.text ?? '') + text.replace(/[\r\n]+$/, '') });
     return true;
   }

@@ -1,4 +1,3 @@
-import { statSync } from 'node:fs';
 import { configFiles, loadConfig } from '../../config/load-config.ts';
 import type { Config } from '../../config/schema.ts';
 import type { Board } from '../../model/board.ts';
@@ -54,9 +53,4 @@ export function configFileOf(flags: Partial<RunOptions>, state: State): string |
 
 export function configFilesOf(project: Project, flags: Partial<RunOptions>, state: State): string[] {
   return configFiles(project, configFileOf(flags, state));
-}
-
-export function stampOf(files: string[]): string {
-  const stats = files.map((file) => statSync(file, { throwIfNoEntry: false }));
-  return stats.map((found) => `${found?.ino} ${found?.size} ${found?.ctimeMs}`).join();
 }

@@ -5,13 +5,15 @@ import { shallow } from 'zustand/vanilla/shallow';
 import { loadConfig } from '../../config/load-config.ts';
 import { messageOf } from '../../errors.ts';
 import { dataPaths } from '../../storage/data-folder.ts';
+import { FileFollower, stampOf } from '../../storage/follow-file.ts';
 import { readJournal } from '../../storage/read-journal.ts';
 import { type Position, readSnapshot } from '../../storage/snapshot.ts';
 import { listTranscripts, transcriptPath } from '../../storage/transcripts.ts';
 import { readBoard } from '../../tasks/read-board.ts';
 import { activeWaits } from '../../workflow/standing.ts';
 import type { TuiOptions } from '../controls.ts';
-import { boardFileOf, configFileOf, configFilesOf, type Facts, isAlive, stampOf } from './facts.ts';
+import type { Facts } from './facts.ts';
+import { boardFileOf, configFileOf, configFilesOf, isAlive } from './facts.ts';
 
 /** The screen takes a stream in batches this far apart, and twice as often once rows would scroll past unseen. */
 const BATCH_MILLISECONDS = 100;
@@ -30,7 +32,7 @@ export function follow({ project, flags }: TuiOptions, store: StoreApi<Facts>, f
   const stamps = new Map<string, string>();
   const watched = new Set<string>();
   let position = from;
-  let journalInode = statSync(paths.journal, { throwIfNoEntry: false })?.ino;
+  const journal = new FileFollower(paths.journal, from.offset);
   let [refreshedAt, beatAt, streamedBytes] = [0, 0, 0];
   let timer: NodeJS.Timeout | undefined;
   let isClosed = false;
@@ -63,10 +65,9 @@ export function follow({ project, flags }: TuiOptions, store: StoreApi<Facts>, f
   }
 
   function tailJournal(): Partial<Facts> {
-    const { ino, size = 0 } = statSync(paths.journal, { throwIfNoEntry: false }) ?? {};
-    const isSameFile = ino === journalInode && size >= position.offset;
-    position = readJournal(project, isSameFile ? position : readSnapshot(project));
-    journalInode = ino;
+    if (journal.rewindIfReplaced()) position = readSnapshot(project);
+    position = readJournal(project, position);
+    journal.offset = position.offset;
     return { state: position.state };
   }
 

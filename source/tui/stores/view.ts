@@ -6,7 +6,7 @@ import type { Place } from '../transcript/scroll.ts';
 
 export const PANELS = ['board', 'main', 'budget'] as const;
 
-export interface Choice {
+export interface MenuItem {
   key: string;
   label: string;
 }
@@ -16,7 +16,7 @@ export interface Menu {
   type: 'menu';
   title: string;
   lines: Line[];
-  choices: Choice[];
+  choices: MenuItem[];
   /** Null if the user backed out. */
   close(key: string | null): void;
 }

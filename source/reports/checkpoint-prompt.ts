@@ -1,0 +1,52 @@
+import { type Checkpoint, type Choice, choicesAt, takesText } from '../model/checkpoints.ts';
+import type { Request } from '../model/requests.ts';
+
+export const CHECKPOINT_KEYS = { approve: 'a', revise: 'r', skip: 's', unattended: 'A' };
+
+/** A key that answers a checkpoint, in the TUI and on a plain terminal alike. */
+export interface AnswerKey {
+  key: string;
+  label: string;
+  choice: Choice;
+  /** What goes with the choice; null if the user types it. */
+  text: string | null;
+  unattended: boolean;
+}
+
+/** Every key that the checkpoint takes, in the order in which they are shown. */
+export function answerKeys(checkpoint: Checkpoint): AnswerKey[] {
+  return [...optionKeys(checkpoint), ...choiceKeys(checkpoint), ...unattendedKeys(checkpoint)];
+}
+
+export function findAnswerKey(checkpoint: Checkpoint, key: string): AnswerKey | undefined {
+  return answerKeys(checkpoint).find((answer) => answer.key === key);
+}
+
+/** A typed digit stands for the option of that number. */
+export function answerRequest({ id, options }: Checkpoint, answer: AnswerKey, typed = ''): Request {
+  const text = answer.text ?? ((/^\d$/.test(typed) && options[Number(typed) - 1]) || typed);
+  return { type: 'answer', id, choice: answer.choice, text, unattended: answer.unattended };
+}
+
+function optionKeys({ options }: Checkpoint): AnswerKey[] {
+  return options
+    .slice(0, 9)
+    .map((text, index) => ({ key: String(index + 1), label: text, choice: 'approve', text, unattended: false }));
+}
+
+function choiceKeys(checkpoint: Checkpoint): AnswerKey[] {
+  return choicesAt(checkpoint).map(({ choice, label }) => ({
+    key: CHECKPOINT_KEYS[choice],
+    label: checkpoint.kind === 'question' && choice === 'approve' ? 'Type an answer' : label,
+    choice,
+    text: takesText(checkpoint, choice) ? null : '',
+    unattended: false,
+  }));
+}
+
+function unattendedKeys({ kind, options }: Checkpoint): AnswerKey[] {
+  // Going unattended never raises a budget, and cannot fix a problem.
+  if (kind === 'budget' || kind === 'problem') return [];
+  const label = "Approve, and don't ask again";
+  return [{ key: CHECKPOINT_KEYS.unattended, label, choice: 'approve', text: options[0] ?? '', unattended: true }];
+}
