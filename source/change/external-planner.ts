@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
-import { execa } from 'execa';
 import { createRedactor } from '../agents/redact.ts';
 import { HarnessError } from '../errors.ts';
+import { startProcess } from '../processes/start.ts';
 import { type Job, supervised } from './job.ts';
 import { type Planner, planningRequest, responseContract } from './planner.ts';
 import { PLAN_MEGABYTES, parsePlan } from './protocol-files.ts';
@@ -30,10 +30,11 @@ async function runPlanner(
 ): Promise<string> {
   signal.throwIfAborted();
   const minutes = config.budget.turn_minutes;
-  const planner = execa(command.includes('/') ? resolve(command) : command, args, {
+  const planner = startProcess(command.includes('/') ? resolve(command) : command, args, {
     ...given,
     cwd: project.root,
-    reject: false,
+    extendEnv: true,
+    detached: false,
     buffer: { stdout: true, stderr: false },
     maxBuffer: PLAN_MEGABYTES * 1024 * 1024,
   });

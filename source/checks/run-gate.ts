@@ -1,9 +1,8 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../errors.ts';
 import type { GateResult } from '../model/gates.ts';
 import { signalGroup } from '../processes/marked.ts';
+import { startProcess } from '../processes/start.ts';
 import type { Environment, Supervisor } from '../processes/supervisor.ts';
 import { joinEnds, printable } from '../text/printable.ts';
 
@@ -53,21 +52,19 @@ async function runShell(gate: Command, options: GateOptions, print: (text: strin
   const { cwd, env, signal } = options;
   if (signal.aborted) return null;
   // One pipe keeps errors in order with the rest. Only the shell's own syntax errors come on stderr.
-  const shell = spawn('/bin/sh', ['-c', `exec 2>&1; ${gate.run}`], {
+  const shell = startProcess('/bin/sh', ['-c', `exec 2>&1; ${gate.run}`], {
     cwd,
     env,
-    detached: true,
+    buffer: false,
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const { pid } = shell;
   if (pid === undefined) {
-    const [error] = await once(shell, 'error');
-    print(`Could not start in ${cwd}: ${messageOf(error)}\n`);
+    print(`Could not start in ${cwd}: ${messageOf((await shell).cause)}\n`);
     return null;
   }
   const pipes = [shell.stdout, shell.stderr];
   for (const pipe of pipes) pipe.setEncoding('utf8').on('data', print);
-  const closed = once(shell, 'close');
 
   const ending = Promise.withResolvers<number | string>();
   const abort = () => ending.resolve('Stopped');
@@ -82,7 +79,7 @@ async function runShell(gate: Command, options: GateOptions, print: (text: strin
   // A background child may hold the pipe for ever, so the wait for the last output is bounded.
   for (const killer of ['SIGTERM', 'SIGKILL'] as const) {
     signalGroup(pid, killer);
-    await Promise.race([closed, sleep(GRACE_MS, null, { ref: false })]);
+    await Promise.race([shell, sleep(GRACE_MS, null, { ref: false })]);
   }
   for (const pipe of pipes) pipe.destroy();
   if (typeof outcome === 'number') return outcome;

@@ -1,9 +1,9 @@
-import { spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Intent } from '../engine/intent.ts';
 import { EXIT, HarnessError, UsageError } from '../errors.ts';
+import { openFile, startProcess } from '../processes/start.ts';
 import type { Project } from '../storage/project.ts';
 
 const reportSchema = z.object({ exitCode: z.number(), lines: z.array(z.string()) });
@@ -17,10 +17,16 @@ export async function startDetached(project: Project, intent: Intent): Promise<s
   mkdirSync(project.home, { recursive: true, mode: 0o700 });
   const logFile = join(project.home, 'runner.log');
   const log = openSync(logFile, 'a');
-  const child = spawn(process.execPath, [...LEAN_FLAGS, process.argv[1] ?? '', 'runner', '--project', project.root], {
-    detached: true,
-    stdio: ['ignore', log, log, 'ipc'],
-  });
+  const child = startProcess(
+    process.execPath,
+    [...LEAN_FLAGS, process.argv[1] ?? '', 'runner', '--project', project.root],
+    {
+      stdio: ['ignore', openFile(log), openFile(log)],
+      ipc: true,
+      serialization: 'json',
+      buffer: false,
+    },
+  );
   closeSync(log);
   child.send(intent);
 

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
-import { execa } from 'execa';
 import { agentEnvironment } from '../agents/environment.ts';
 import { checksOf } from '../config/checks.ts';
 import { sharedFilesOf } from '../engine/sources.ts';
 import { UsageError } from '../errors.ts';
 import { isUnderWay } from '../model/features.ts';
+import { startProcess } from '../processes/start.ts';
 import { oneLine } from '../text/printable.ts';
 import { SPARE_LANE } from '../workflow/actions.ts';
 import { oneFeature } from '../workflow/decide.ts';
@@ -59,12 +59,11 @@ export function define(command: Command): void {
         HARNESS_BASE: work.base,
         HARNESS_LANE: String(SPARE_LANE),
       };
-      await execa(process.env.SHELL || '/bin/sh', {
+      await startProcess(process.env.SHELL || '/bin/sh', [], {
         cwd: lane.directory,
         env,
-        extendEnv: false,
+        detached: false,
         stdio: 'inherit',
-        reject: false,
       });
 
       const saved = await lane.save(work.base, `Work by hand on ${work.branch}`);

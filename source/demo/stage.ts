@@ -1,8 +1,8 @@
-import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { packageFile } from '../package-files.ts';
+import { runBlocking } from '../processes/start.ts';
 
 const isWatched = process.argv[2] === 'slow';
 const pause = (milliseconds: number) => isWatched && sleep(milliseconds);
@@ -48,7 +48,7 @@ export async function write(edit: string): Promise<void> {
 
 export async function runLedger(file: string): Promise<string> {
   emit({ type: 'tool', name: 'Bash', detail: `node src/cli.js ${file}` });
-  const { stdout, stderr } = spawnSync(process.execPath, ['src/cli.js', file], { encoding: 'utf8' });
+  const { stdout, stderr } = runBlocking(process.execPath, ['src/cli.js', file], { stripFinalNewline: false });
   await spend(stdout + stderr);
   return (stdout + stderr).trim();
 }

@@ -1,7 +1,7 @@
-import { execa } from 'execa';
 import { agentEnvironment } from '../agents/environment.ts';
 import type { Entry } from '../model/events.ts';
 import type { State } from '../model/state.ts';
+import { startProcess } from '../processes/start.ts';
 import { shareSpent, WARNING_SHARE } from '../workflow/budget.ts';
 import { openCheckpoints, STOP_REASONS } from '../workflow/standing.ts';
 import type { Runner } from './runner.ts';
@@ -15,16 +15,15 @@ export function startNotifying(runner: Runner): () => Promise<unknown> {
     const { config, project } = runner;
     if (!config.notify.command) return;
     for (const notice of noticesOf(runner, entry, state, before)) {
-      const sent = execa(config.notify.command, {
+      const sent = startProcess(config.notify.command, [], {
         shell: true,
         cwd: project.root,
         env: agentEnvironment(config, null, process.env),
-        extendEnv: false,
+        detached: false,
         input: `${JSON.stringify({ ...notice, project: project.root, at: new Date(entry.at).toISOString() })}\n`,
         stdout: 'ignore',
         stderr: 'ignore',
         timeout: TIMEOUT_MILLISECONDS,
-        reject: false,
       }).finally(() => sending.delete(sent));
       sending.add(sent);
     }

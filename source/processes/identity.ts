@@ -21,6 +21,7 @@ function startTimeInProc(pid: number): string | null {
   }
 }
 
+// Not through start.ts: `harness status` reads the lock with this, and loading execa would slow it.
 function startTimeInPs(pid: number): string | null {
   const { stdout } = spawnSync('/bin/ps', ['-o', 'state=,lstart=', '-p', String(pid)], {
     encoding: 'utf8',

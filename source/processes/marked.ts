@@ -1,7 +1,7 @@
-import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../errors.ts';
+import { runBlocking } from './start.ts';
 
 const GRACE_MS = 500;
 const GIVE_UP_MS = 5000;
@@ -62,8 +62,8 @@ function environmentOf(pid: number): string {
 }
 
 function findInPs(marker: string): number[] {
-  return execFileSync('/bin/ps', ['-xEww', '-o', 'pid=,command='], { encoding: 'utf8', maxBuffer: 2 ** 28, env: {} })
-    .split('\n')
+  return runBlocking('/bin/ps', ['-xEww', '-o', 'pid=,command='], { maxBuffer: 2 ** 28, env: {}, reject: true })
+    .stdout.split('\n')
     .filter((line) => line.includes(` ${marker}`))
     .map((line) => Number.parseInt(line, 10))
     .filter((pid) => pid > 1);

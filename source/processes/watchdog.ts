@@ -1,6 +1,5 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { Socket } from 'node:net';
+import { startProcess } from './start.ts';
 
 // The marker comes on stdin, so that the shell never finds itself. The second read ends when the runner does.
 const SCRIPT = `
@@ -23,14 +22,13 @@ done
 
 /** Starts a shell that ends the marked processes once this process dies or the returned function is called. */
 export async function startWatchdog(marker: string): Promise<() => void> {
-  const shell = spawn('/bin/sh', ['-c', SCRIPT, 'harness-watchdog'], {
+  const shell = startProcess('/bin/sh', ['-c', SCRIPT, 'harness-watchdog'], {
     cwd: '/',
     // With no marker of its own, it outlives the sweep of an enclosing runner and still does its job.
     env: { PATH: `/usr/bin:/bin:${process.env.PATH ?? ''}`, LC_ALL: 'C' },
-    detached: true,
     stdio: ['pipe', 'ignore', 'ignore'],
   });
-  await once(shell, 'spawn');
+  if (shell.pid === undefined) throw await shell;
   shell.unref();
   if (shell.stdin instanceof Socket) shell.stdin.unref();
   // A watchdog that someone has killed is no reason to end the run.

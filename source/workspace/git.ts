@@ -1,5 +1,5 @@
-import { execa } from 'execa';
 import { HarnessError } from '../errors.ts';
+import { startProcess } from '../processes/start.ts';
 import type { Environment } from '../processes/supervisor.ts';
 
 /** Set inside hooks and aliases, these would aim git at another repository or change how it reads paths. */
@@ -58,13 +58,9 @@ export function withoutRedirects(env: NodeJS.ProcessEnv): Environment {
 
 export function gitIn(cwd: string, env = withoutRedirects(process.env), flags: string[] = []): Git {
   async function attempt(args: string[], { input, env: more, limit }: Options = {}): Promise<Outcome> {
-    const result = await execa('git', [...ALWAYS, ...flags, ...args], {
+    const result = await startProcess('git', [...ALWAYS, ...flags, ...args], {
       cwd,
       env: { ...env, LANGUAGE: 'en', GIT_TERMINAL_PROMPT: '0', ...more },
-      extendEnv: false,
-      // Ctrl-C, or a kill of our process group, must not stop git while it holds a lock.
-      detached: true,
-      reject: false,
       maxBuffer: limit ?? 2 ** 28,
       ...(input === undefined ? { stdin: 'ignore' } : { input }),
     });

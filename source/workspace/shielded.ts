@@ -1,10 +1,9 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { HarnessError } from '../errors.ts';
 import { findMarked } from '../processes/marked.ts';
+import { openFile, startProcess } from '../processes/start.ts';
 import { shortHash } from '../text/names.ts';
 import { clip, printable } from '../text/printable.ts';
 import type { Context } from './context.ts';
@@ -25,15 +24,18 @@ export async function runShielded({ git, home }: Context, args: string[]): Promi
   const marker = markerOf(home);
   const logFile = join(home, 'checkout.log');
   const log = openSync(logFile, 'w');
-  const shell = spawn('/bin/sh', ['-c', `unset ${marker}; git "$@"; exit $?`, 'harness-git', ...ALWAYS, ...args], {
-    cwd: git.cwd,
-    env: { ...git.env, LANGUAGE: 'en', [marker]: '1' },
-    detached: true,
-    stdio: ['ignore', log, log],
-  });
+  const shell = startProcess(
+    '/bin/sh',
+    ['-c', `unset ${marker}; git "$@"; exit $?`, 'harness-git', ...ALWAYS, ...args],
+    {
+      cwd: git.cwd,
+      env: { ...git.env, LANGUAGE: 'en', [marker]: '1' },
+      stdio: ['ignore', openFile(log), openFile(log)],
+    },
+  );
   closeSync(log);
-  const [code] = await Promise.race([once(shell, 'exit'), sleep(PATIENCE_MS, [null], { ref: false })]);
-  return { ok: code === 0, output: clip(printable(readFileSync(logFile, 'utf8')), 2000).trim() };
+  const result = await Promise.race([shell, sleep(PATIENCE_MS, null, { ref: false })]);
+  return { ok: result?.exitCode === 0, output: clip(printable(readFileSync(logFile, 'utf8')), 2000).trim() };
 }
 
 export async function waitForShielded(home: string): Promise<void> {

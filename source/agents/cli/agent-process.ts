@@ -1,6 +1,7 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
-import { hasCode } from '../../errors.ts';
+import type { ResultPromise } from 'execa';
+import { hasCode, messageOf } from '../../errors.ts';
 import { signalGroup } from '../../processes/marked.ts';
+import { startProcess } from '../../processes/start.ts';
 import { printable } from '../../text/printable.ts';
 import type { Emit, TurnOutcome, TurnRequest } from '../agent.ts';
 import { LINE_LIMIT_MEGABYTES, splitLines } from './lines.ts';
@@ -39,7 +40,7 @@ export type Control = Pick<AgentProcess, 'send' | 'closeInput' | 'expectExit' | 
 
 /** One agent CLI, for one turn, in a process group of its own. */
 export class AgentProcess {
-  private readonly child: ChildProcessWithoutNullStreams;
+  private readonly child: ResultPromise<{ buffer: false }>;
   private readonly timers: NodeJS.Timeout[] = [];
   private readonly stderr: string[] = [];
   private state: 'working' | 'leaving' | 'signalled' | 'ended' = 'working';
@@ -53,7 +54,7 @@ export class AgentProcess {
     const [program = '', ...leading] = request.route.command;
     // OpenCode trusts an inherited PWD over its real folder, and would work in the user's checkout.
     const env = { ...launch.env, PWD: request.cwd };
-    this.child = spawn(program, [...leading, ...launch.args], { cwd: request.cwd, env, detached: true });
+    this.child = startProcess(program, [...leading, ...launch.args], { cwd: request.cwd, env, buffer: false });
     // An agent may exit without reading its input; its exit says what went wrong.
     this.child.stdin.on('error', () => {});
   }
@@ -96,11 +97,11 @@ export class AgentProcess {
     const { signal, route } = this.request;
     signal.addEventListener('abort', onAbort);
     if (signal.aborted) this.stop();
-    const startError = await this.readToEnd(reader);
+    await this.readToEnd(reader);
     signal.removeEventListener('abort', onAbort);
     const wasSignalled = this.state === 'signalled';
     this.cleanUp();
-    if (startError) return cannotStart(this.request, startError);
+    if (this.child.pid === undefined) return cannotStart(this.request, (await this.child).cause);
 
     const { exitCode: code, signalCode } = this.child;
     const stderr = printable(this.stderr.join('\n'));
@@ -113,7 +114,7 @@ export class AgentProcess {
     return outcome ?? failed('crash', `${route.provider} ${ending} before it finished.\n${stderr}`);
   }
 
-  private async readToEnd(reader: Reader): Promise<Error | undefined> {
+  private async readToEnd(reader: Reader): Promise<void> {
     const tooLong = () => this.emit({ type: 'notice', text: `Dropped a line of over ${LINE_LIMIT_MEGABYTES} MB` });
     const readStderr = (line: string) => {
       if (this.stderr.push(line) > STDERR_LINES_KEPT) this.stderr.shift();
@@ -124,14 +125,12 @@ export class AgentProcess {
     const alive = () => this.emit({ type: 'alive' });
     this.child.stdout.on('data', output.push).on('data', alive);
     this.child.stderr.on('data', errors.push).on('data', alive);
-    const startError = await new Promise<Error | undefined>((resolve) => {
-      const done = () => resolve(undefined);
-      this.child.on('error', resolve).on('close', done);
-      this.child.on('exit', () => this.later(DRAIN_MS, () => setImmediate(done)));
+    const drained = new Promise((resolve) => {
+      this.child.on('exit', () => this.later(DRAIN_MS, () => setImmediate(resolve)));
     });
+    await Promise.race([this.child, drained]);
     output.flush();
     errors.flush();
-    return startError;
   }
 
   private cleanUp(): void {
@@ -146,8 +145,8 @@ export class AgentProcess {
   }
 }
 
-export function cannotStart({ route }: TurnRequest, error: Error): TurnOutcome {
-  const cause = hasCode(error, 'ENOENT') ? 'it was not found' : error.message;
+function cannotStart({ route }: TurnRequest, error: unknown): TurnOutcome {
+  const cause = hasCode(error, 'ENOENT') ? 'it was not found' : messageOf(error);
   const fix = `Install it, or set providers.${route.provider}.command in harness.yaml`;
   return failed('missing', `Cannot start ${route.command[0]}: ${cause}. ${fix}.`);
 }

@@ -3,7 +3,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { TRAITS } from '../../config/traits.ts';
 import type { Adapter, Emit, TurnOutcome, TurnRequest } from '../agent.ts';
-import { cannotStart } from './agent-process.ts';
 import { failed } from './outcomes.ts';
 
 /** Saves a file that lasts as long as the turn, outside the lane, and gives its path. */
@@ -41,10 +40,6 @@ async function runWithFiles(runTurn: RunTurn, request: TurnRequest, emit: Emit):
   };
   try {
     return await runTurn(request, emit, save);
-  } catch (error) {
-    // Node throws some failures to start, such as ENOTDIR and E2BIG, and emits the others.
-    if (error instanceof Error && 'syscall' in error && error.syscall === 'spawn') return cannotStart(request, error);
-    throw error;
   } finally {
     if (folder) rmSync(folder, { recursive: true, force: true });
   }

@@ -1,7 +1,7 @@
-import { spawn } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { addUsage, NO_USAGE } from '../../model/usage.ts';
+import { openFile, startProcess } from '../../processes/start.ts';
 import type { TurnRequest } from '../agent.ts';
 import type { SaveFile } from '../cli/cli-adapter.ts';
 import { listOf, parseLine } from '../cli/json.ts';
@@ -20,15 +20,16 @@ export async function exportedSpend({ route, cwd, env }: TurnRequest, session: s
   const file = save('export.json', '');
   if (program !== undefined) {
     const output = openSync(file, 'w');
-    const child = spawn(program, [...leading, 'export', '--pure', session], {
+    const child = startProcess(program, [...leading, 'export', '--pure', session], {
       cwd,
       env: { ...env, PWD: cwd },
-      stdio: ['ignore', output, 'ignore'],
+      detached: false,
+      stdio: ['ignore', openFile(output), 'ignore'],
       timeout: TIMEOUT_MS,
       killSignal: 'SIGKILL',
     });
     closeSync(output);
-    await new Promise((resolve) => child.on('close', resolve).on('error', resolve));
+    await child;
   }
   const messages = parseLine(conversation, readFileSync(file, 'utf8'))?.messages ?? [];
   const ours = messages.map(({ info }) => info).filter(({ time }) => time.created >= since);

@@ -1,8 +1,8 @@
-import { spawnSync } from 'node:child_process';
 import { respond } from '../../engine/respond.ts';
 import type { Runner } from '../../engine/runner.ts';
 import type { Checkpoint } from '../../model/checkpoints.ts';
 import type { Request } from '../../model/requests.ts';
+import { runBlocking } from '../../processes/start.ts';
 import { describeSprint } from '../../reports/artifact-text.ts';
 import { answerKeys, answerRequest, CHECKPOINT_KEYS, findAnswerKey } from '../../reports/checkpoint-prompt.ts';
 import { receiptMarkdown } from '../../reports/receipt.ts';
@@ -68,7 +68,7 @@ async function prompt(runner: Runner, checkpoint: Checkpoint, signal: AbortSigna
 function editPlan({ project }: Runner): void {
   releaseKeyboard();
   const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
-  spawnSync('/bin/sh', ['-c', `${editor} "$1"`, 'sh', dataPaths(project).finalPlan], { stdio: 'inherit' });
+  runBlocking('/bin/sh', ['-c', `${editor} "$1"`, 'sh', dataPaths(project).finalPlan], { stdio: 'inherit' });
   tell('If you changed the plan, Robin fits the sprint to it when you approve.');
 }
 

@@ -1,4 +1,3 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { landedWithDependents } from '../../model/features.ts';
 import { dataPaths } from '../../storage/data-folder.ts';
@@ -73,9 +72,10 @@ export async function edit(cockpit: Cockpit): Promise<void> {
   const file = isPlan ? dataPaths(scene.project).finalPlan : scene.board?.file;
   if (!file || !existsSync(file)) return cockpit.tell('There is nothing to edit yet.');
   const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
+  const { runBlocking } = await import('../../processes/start.ts');
   await cockpit.terminal.lend(() => {
-    const { status } = spawnSync('/bin/sh', ['-c', `${editor} "$1"`, 'sh', file], { stdio: 'inherit' });
-    if (status !== 0) throw new Error(`The editor, ${editor}, failed. Set $EDITOR to one that works here.`);
+    const { failed } = runBlocking('/bin/sh', ['-c', `${editor} "$1"`, 'sh', file], { stdio: 'inherit' });
+    if (failed) throw new Error(`The editor, ${editor}, failed. Set $EDITOR to one that works here.`);
   });
   cockpit.refresh();
   if (isPlan) cockpit.tell('If you changed the plan, Robin fits the sprint to it when you approve.');
