@@ -1,22 +1,8 @@
-// fixtures/version-1 is a run that release 0.1.0 left when it was killed. Never record it again: add another.
-import { execFileSync } from 'node:child_process';
-import { cpSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { project } from '../support/project.ts';
-
-const JOURNAL = '.agent-harness/journal.jsonl';
-
-function recordedRun(version) {
-  const fixture = join(import.meta.dirname, 'fixtures', version);
-  const place = project({ features: null, config: null, git: false });
-  place.git('init', '-q');
-  const input = readFileSync(join(fixture, 'repository.fast-export'));
-  execFileSync('git', ['fast-import', '--quiet'], { cwd: place.root, env: place.env, input });
-  place.git('reset', '-q', '--hard');
-  cpSync(join(fixture, 'checkout'), place.root, { recursive: true });
-  return place;
-}
+import { TURN_TOKENS } from '../support/project.ts';
+import { FIXTURES, JOURNAL, recordedRun } from '../support/recorded-run.ts';
 
 test('a half-finished version 1 run opens whole', async () => {
   const place = recordedRun('version-1');
@@ -45,6 +31,65 @@ test('a half-finished version 1 run resumes, and repeats no finished turn', asyn
   expect(place.landed()).toHaveLength(5);
   expect(place.read('begun.txt')).toBe('begun\n');
   expect(place.read(JOURNAL).startsWith(stored)).toBe(true);
+});
+
+/** Resumes to the end. The release had landed `a`, and had paid for `paidTurns` in this run. */
+async function finish(name, paidTurns) {
+  const place = recordedRun(name);
+  const stored = place.read(JOURNAL);
+  const receipt = JSON.parse(readFileSync(join(FIXTURES, name, 'receipt.json'), 'utf8'));
+  expect((await place.status()).usage.counted).toBe(paidTurns * TURN_TOKENS);
+  expect((await place.expectExit(0, 'resume', '--no-checkpoint')).stderr).toContain('Cap: 1M tokens');
+  expect(await place.status()).toMatchObject({
+    stop_reason: 'converged',
+    features: { pending: 0, in_progress: 0, blocked: 0 },
+    usage: { counted: (paidTurns + place.turns().length) * TURN_TOKENS },
+  });
+  expect(await place.receipt('a')).toMatchObject(receipt);
+  expect(place.read(JOURNAL).startsWith(stored)).toBe(true);
+  return place;
+}
+
+async function expectUndone(place, ids) {
+  await place.expectExit(0, 'undo', ids[0], '-y');
+  expect(Object.keys(place.statuses()).filter((id) => place.statuses()[id] === 'pending')).toEqual(ids);
+  expect(Object.keys(place.statuses()).filter((id) => !existsSync(place.path(`${id}.txt`)))).toEqual(ids);
+}
+
+test("a run that was killed mid-turn finishes, with the edits in its lane, and the release's feature can be undone", async () => {
+  const place = await finish('version-1-mid-turn', 3);
+  expect(place.calls()).toEqual(['lucy b 1', 'peter b 1', 'lucy c 1', 'peter c 1']);
+  expect(place.landed()).toEqual(['a', 'b', 'c']);
+  expect(place.read('begun.txt')).toBe('begun\n');
+  await expectUndone(place, ['a', 'b']);
+});
+
+test('a run that stopped at a checkpoint lands the feature that waited, with no further turn on it', async () => {
+  const place = await finish('version-1-checkpoint', 4);
+  expect(place.calls()).toEqual(['lucy c 1', 'peter c 1']);
+  expect(place.landed()).toEqual(['a', 'b', 'c']);
+  expect(await place.receipt('b')).toMatchObject({
+    verdict: 'verified',
+    measured: { usage: { counted: 2 * TURN_TOKENS } },
+    model: { summary: 'Built b' },
+  });
+  await expectUndone(place, ['a']);
+});
+
+test('a checkpoint that the release opened is answered by its id', async () => {
+  const place = recordedRun('version-1-checkpoint');
+  expect((await place.status()).checkpoint).toMatchObject({ id: 'c31', kind: 'feature', feature: 'b' });
+  await place.expectExit(0, 'approve', '--id', 'c31');
+  await place.expectExit(3, 'resume');
+  expect(place.landed()).toEqual(['a', 'b']);
+});
+
+test("a run that stopped in the plan phase goes on from Neo's objection", async () => {
+  const place = await finish('version-1-planning', 5);
+  expect(place.calls().filter((call) => !/^(lucy|peter) s2-/.test(call))).toEqual(['robin 2', 'neo 2', 'amy 1']);
+  expect(place.turns('robin')[0].prompt).toContain('No export');
+  expect(place.landed()).toEqual(['a', 's2-feat-001', 's2-feat-002', 's2-feat-003']);
+  await expectUndone(place, ['a']);
 });
 
 test.each([
