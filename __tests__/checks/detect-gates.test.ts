@@ -60,6 +60,18 @@ test.each([
     ['poetry install --no-interaction', 'poetry run python -m pytest'],
   ],
   ['Cargo', { 'Cargo.toml': '[workspace]', Makefile: 'test:' }, [null, 'cargo test --workspace']],
+  [
+    'a Cargo table inside a string',
+    { 'Cargo.toml': '[package]\nreadme = """\n[workspace]\n"""' },
+    [null, 'cargo test'],
+  ],
+  ['a broken Cargo.toml', { 'Cargo.toml': '[package' }, [null, 'cargo test']],
+  [
+    'extras in an inline table',
+    { 'pyproject.toml': '[project]\noptional-dependencies = { dev = ["pytest"] }' },
+    [`${PIP} -e '.[dev]' pytest`, '.venv/bin/python -m pytest'],
+  ],
+  ['a pnpm workspace with no lock', { ...APP, 'pnpm-workspace.yaml': '' }, ['pnpm install --no-lockfile', 'pnpm test']],
   ['a Latin-1 Makefile', { Makefile: Buffer.from('# é\ntest:\n', 'latin1') }, [null, 'make test']],
   [
     'Python only for the docs',

@@ -79,6 +79,7 @@ describe('weakenedChecks', () => {
     ['echo "// nothing" > scripts/check.js', ['scripts/check.js, which a gate runs']],
     ['sed -i.old "s/node scripts.check.js/true/" package.json; rm *.old', ['"unit" in package.json']],
     ['sed -i.old s/-q/--co/ pyproject.toml; rm *.old', ['settings in pyproject.toml']],
+    [`printf '[tool]\\nruff.exclude = ["src"]\\n' >> pyproject.toml`, ['settings in pyproject.toml']],
     ['touch vitest.config.ts', ['vitest.config.ts, which configures the checks, was added']],
   ])('%s', async (script, expected) => {
     const { workspace, base, build } = await open(repository(FILES));

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { quote } from 'shell-quote';
 import { checksOf } from '../config/checks.ts';
 import { findProgram } from '../config/find-program.ts';
 import type { Config } from '../config/schema.ts';
@@ -75,14 +76,10 @@ function dotnetStep(root: string, { kind, project, framework, timeoutSeconds }: 
   // dotnet takes a leading `-` for a flag, and a leading `@` for a file of flags.
   const operand = /^[-@]/.test(path) ? `./${path}` : path;
   const words = ['dotnet', kind, operand, '--no-restore', '--nologo', ...(framework ? ['--framework', framework] : [])];
-  const run = words.map(shellWord).join(' ');
+  const run = quote(words);
   return {
     kind,
     project: path,
     gate: { name: `${kind} ${path}`, run, timeout_seconds: timeoutSeconds, when: 'round' },
   };
-}
-
-function shellWord(word: string): string {
-  return /^[\w./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
+import pLimit from 'p-limit';
 import { UsageError } from '../errors.ts';
 import type { Environment, Supervisor } from '../processes/supervisor.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
@@ -40,7 +41,6 @@ export async function openContext(project: Project, options: ContextOptions): Pr
   const sharedPaths = options.sharedFiles
     .flatMap((file) => (existsSync(file) ? [file, realpathSync(file)] : [file]))
     .map((file) => relative(top, file));
-  let queue: Promise<unknown> = Promise.resolve();
 
   return {
     ...location,
@@ -52,11 +52,7 @@ export async function openContext(project: Project, options: ContextOptions): Pr
     supervisor,
     copy: options.copy.map((entry) => copyPath(top, root, entry)),
     isShared: (path) => sharedPaths.includes(path) || isInside(path, prefix + DATA_FOLDER),
-    inTurn(work) {
-      const result = queue.then(work);
-      queue = result.catch(() => {});
-      return result;
-    },
+    inTurn: pLimit(1),
   };
 }
 

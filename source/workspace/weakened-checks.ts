@@ -1,4 +1,7 @@
 import { posix } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { parse } from 'shell-quote';
+import { tomlTable } from '../checks/toml.ts';
 import { parseManifest, scriptsReachedFrom } from '../checks/toolchains/node.ts';
 import { plural } from '../text/quantities.ts';
 import { type Context, projectPath } from './context.ts';
@@ -21,6 +24,7 @@ const MOST_FILES_READ = 50;
 /** What test runners, linters and hooks read without being told to. */
 const TOOL_SETTINGS =
   /(^|\/)((vitest|vite|jest|playwright|cypress|eslint|karma|ava)\.(config|conf|workspace)\.\w+|\.(eslintrc|eslintignore|mocharc|nycrc|c8rc|coveragerc|flake8|golangci|pre-commit-config)[^/]*|biome\.jsonc?|tsconfig[^/]*\.json|conftest\.py|(pytest|tox|mypy)\.ini|\.?ruff\.toml|\.npmrc|\.cargo\/config\.toml|\.husky\/.+|\.githooks\/.+)$/;
+const CHECK_TOOL = /^(tool:)?(pytest|coverage|ruff|mypy|flake8|pyright)/;
 const BUILD_FILES: [command: RegExp, file: RegExp][] = [
   [/\bmake\b/, /(^|\/)(GNUmakefile|[Mm]akefile)$|\.mk$/],
   [/\bjust\b/, /(^|\/)\.?[Jj]ustfile$/],
@@ -90,8 +94,8 @@ async function editedGates(
     if (posix.basename(path) === 'package.json' && usesScripts) {
       if (before.mode !== ABSENT) sentences.push(...editedScripts(shown, everything, ...(await bothTexts())));
     } else if (/(^|\/)(pyproject\.toml|setup\.cfg)$/.test(path)) {
-      const [old, now] = (await bothTexts()).map(checkSections);
-      if (old !== now) sentences.push(`The test or lint settings in ${shown} were changed.`);
+      const [old, now] = (await bothTexts()).map(path.endsWith('.toml') ? settingsInToml : settingsInIni);
+      if (!isDeepStrictEqual(old, now)) sentences.push(`The test or lint settings in ${shown} were changed.`);
     } else if (TOOL_SETTINGS.test(path)) {
       sentences.push(`${shown}, which configures the checks, was ${before.mode === ABSENT ? 'added' : 'changed'}.`);
     } else if (before.mode !== ABSENT && (named.includes(shown) || isBuildFile)) {
@@ -112,15 +116,18 @@ function editedScripts(path: string, commands: string, oldText: string, newText:
     );
 }
 
-function checkSections(text: string): string {
-  const sections = text
-    .split(/^\[/m)
-    .filter((section) => /^(tool[.:])?(pytest|coverage|ruff|mypy|flake8|pyright)/.test(section));
+function settingsInToml(text: string): unknown {
+  return Object.fromEntries(Object.entries(tomlTable(text, 'tool') ?? {}).filter(([tool]) => CHECK_TOOL.test(tool)));
+}
+
+function settingsInIni(text: string): unknown {
+  const sections = text.split(/^\[/m).filter((section) => CHECK_TOOL.test(section));
   return sections.map((section) => section.trim()).join();
 }
 
 /** Every word of a shell command that could be a path from the project's folder. */
 export function pathsNamedIn(command: string): string[] {
-  const words = command.match(/"[^"]*"|'[^']*'|[^\s;&|()<>="']+/g) ?? [];
-  return words.map((word) => posix.normalize(word.replace(/^["']|["']$/g, '')));
+  // Left to the parser, a comment would swallow the lines after it, and `${A:-b c}` would throw.
+  const words = parse(command.replace(/[#$]/g, '\\$&')).filter((entry) => typeof entry === 'string');
+  return words.flatMap((word) => word.split('=')).map((word) => posix.normalize(word));
 }

@@ -1,6 +1,9 @@
 import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
+import type { Agent } from 'package-manager-detector';
+import { resolveCommand } from 'package-manager-detector/commands';
+import { LOCKS } from 'package-manager-detector/constants';
 import { z } from 'zod';
 import type { Folder, Toolchain } from './folder.ts';
 
@@ -19,34 +22,15 @@ export function parseManifest(text: string): z.infer<typeof manifestSchema> {
   return manifestSchema.safeParse(parse(text.replace(/^\uFEFF/, ''))).data ?? manifestSchema.parse({});
 }
 
-const NPM = {
-  name: 'npm',
-  locks: ['package-lock.json', 'npm-shrinkwrap.json'],
-  locked: 'npm ci',
-  unlocked: 'npm install --no-package-lock',
+/** For each manager, best first, how it installs where there is no lock file, without writing one. */
+const INSTALL_WITHOUT_LOCK = {
+  pnpm: 'pnpm install --no-lockfile',
+  yarn: 'yarn install --no-lockfile',
+  bun: 'bun install --no-save',
+  npm: 'npm install --no-package-lock',
 };
-const MANAGERS = [
-  {
-    name: 'pnpm',
-    locks: ['pnpm-lock.yaml'],
-    locked: 'pnpm install --frozen-lockfile',
-    unlocked: 'pnpm install --no-lockfile',
-  },
-  {
-    name: 'yarn',
-    locks: ['yarn.lock'],
-    locked: 'yarn install --frozen-lockfile',
-    unlocked: 'yarn install --no-lockfile',
-  },
-  {
-    name: 'bun',
-    locks: ['bun.lock', 'bun.lockb'],
-    locked: 'bun install --frozen-lockfile',
-    unlocked: 'bun install --no-save',
-  },
-  NPM,
-];
-const MODERN_YARN = { locked: 'yarn install --immutable', unlocked: 'yarn install' };
+type Manager = keyof typeof INSTALL_WITHOUT_LOCK;
+const MANAGERS = Object.keys(INSTALL_WITHOUT_LOCK) as Manager[];
 
 /** For each gate, the scripts that may serve, best first. */
 const SCRIPTS = {
@@ -64,18 +48,21 @@ export function detectNode(folder: Folder): Toolchain | null {
   const { scripts, packageManager, workspaces, ...groups } = parseManifest(folder.read('package.json'));
   const folders = upToRepository(folder.root);
   const isThere = (name: string) => folders.some((above) => existsSync(join(above, name)));
+  // The library's own `detect` is asynchronous, and looks above the repository.
   const manager =
-    MANAGERS.find(({ name }) => packageManager.startsWith(`${name}@`)) ??
-    MANAGERS.find(({ locks }) => folder.has(...locks)) ??
-    MANAGERS.find(({ name, locks }) => locks.some(isThere) || isThere(`${name}-workspace.yaml`)) ??
-    NPM;
+    MANAGERS.find((name) => packageManager.startsWith(`${name}@`)) ??
+    MANAGERS.find((name) => folder.has(...locksOf(name))) ??
+    MANAGERS.find((name) => locksOf(name).some(isThere) || isThere(`${name}-workspace.yaml`)) ??
+    'npm';
 
-  const isModernYarn = manager.name === 'yarn' && (isThere('.yarnrc.yml') || /^yarn@(?!1\.)/.test(packageManager));
-  const { locked, unlocked } = isModernYarn ? MODERN_YARN : manager;
-  const isLockedAbove = !folder.has(...manager.locks) && manager.locks.some(isThere);
+  const isModernYarn = manager === 'yarn' && (isThere('.yarnrc.yml') || /^yarn@(?!1\.)/.test(packageManager));
+  const isLocked = locksOf(manager).some(isThere);
+  const isLockedAbove = isLocked && !folder.has(...locksOf(manager));
+  const withoutLock = isModernYarn ? 'yarn install' : INSTALL_WITHOUT_LOCK[manager];
   // `npm ci` would fail in a folder that is not a workspace of the lock above it.
-  const fromLock = manager === NPM && isLockedAbove ? 'npm install --no-save' : locked;
-  const install = manager.locks.some(isThere) ? fromLock : unlocked;
+  const fromLock =
+    manager === 'npm' && isLockedAbove ? 'npm install --no-save' : frozenInstall(isModernYarn ? 'yarn@berry' : manager);
+  const install = isLocked ? fromLock : withoutLock;
   const hasPackages =
     Object.values(groups).some((group) => Object.keys(group).length > 0) ||
     Boolean(workspaces) ||
@@ -87,10 +74,20 @@ export function detectNode(folder: Folder): Toolchain | null {
   for (const [gate, candidates] of Object.entries(SCRIPTS)) {
     const script = candidates.find((name) => scripts[name]?.trim() && !NEVER_A_GATE.test(expand(name, scripts)));
     if (script === undefined) continue;
-    const run = invocation(manager.name, script, expand(script, scripts));
+    const run = invocation(manager, script, expand(script, scripts));
     gates[gate] = WATCHES_UNLESS_CI.test(expand(script, scripts)) ? `CI=true ${run}` : run;
   }
   return { name: 'node', setup: hasPackages ? install : null, gates };
+}
+
+function locksOf(manager: Manager): string[] {
+  return Object.keys(LOCKS).filter((file) => LOCKS[file] === manager && !file.includes('workspace'));
+}
+
+function frozenInstall(agent: Agent): string {
+  const { command, args = [] } = resolveCommand(agent, 'frozen', []) ?? {};
+  // Spelt out, since users read it and it goes into their harness.yaml.
+  return [command, ...args.map((word) => (word === 'i' ? 'install' : word))].join(' ');
 }
 
 /** The scripts that a command runs, itself or through other scripts. */

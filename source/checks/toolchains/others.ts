@@ -1,10 +1,12 @@
+import { quote } from 'shell-quote';
+import { tomlTable } from '../toml.ts';
 import type { Folder, Toolchain } from './folder.ts';
 
 // These tools fetch what they need as they build, so they have no setup.
 
 export function detectCargo({ has, read }: Folder): Toolchain | null {
   if (!has('Cargo.toml')) return null;
-  const test = /^\s*\[workspace\]/m.test(read('Cargo.toml')) ? 'cargo test --workspace' : 'cargo test';
+  const test = tomlTable(read('Cargo.toml'), 'workspace') ? 'cargo test --workspace' : 'cargo test';
   return { name: 'cargo', setup: null, gates: { test } };
 }
 
@@ -32,7 +34,7 @@ export function detectDotnet({ names }: Folder): Toolchain | null {
   const [first] = files;
   if (first === undefined) return null;
   // dotnet refuses to choose between several.
-  const file = files.length > 1 ? ` './${first.replaceAll("'", "'\\''")}'` : '';
+  const file = files.length > 1 ? ` ${quote([`./${first}`])}` : '';
   return { name: 'dotnet', setup: null, gates: { build: `dotnet build${file}`, test: `dotnet test${file}` } };
 }
 

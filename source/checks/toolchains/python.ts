@@ -1,5 +1,6 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { tomlTable } from '../toml.ts';
 import type { Folder, Toolchain } from './folder.ts';
 
 const REQUIREMENTS = /^((dev|test)[-_])?requirements([-_](dev|tests?))?\.txt$/;
@@ -30,7 +31,7 @@ export function detectPython(folder: Folder): Toolchain | null {
       gates: gatesWith(`uv run --frozen${withPytest} python`),
     };
   }
-  if (folder.has('poetry.lock') || /^\[tool\.poetry[\].]/m.test(pyproject)) {
+  if (folder.has('poetry.lock') || tomlTable(pyproject, 'tool.poetry')) {
     return { name: 'python', setup: 'poetry install --no-interaction', gates: gatesWith('poetry run python') };
   }
 
@@ -66,13 +67,13 @@ function testFiles({ root, names }: Folder): string[] {
 }
 
 function editableInstall(folder: Folder, pyproject: string): string[] {
-  if (!folder.has('setup.py') && !/^\s*\[(project|build-system)\]/m.test(pyproject)) return [];
+  if (!folder.has('setup.py') && !tomlTable(pyproject, 'project') && !tomlTable(pyproject, 'build-system')) return [];
   const extras = listedIn(pyproject, 'project.optional-dependencies');
   return [extras.length > 0 ? `-e '.[${extras.join(',')}]'` : '-e .'];
 }
 
 /** The keys of this TOML table that hold tools for development. */
 function listedIn(pyproject: string, table: string): string[] {
-  const section = pyproject.split(/^[ \t]*\[/m).find((text) => text.startsWith(`${table}]`)) ?? '';
-  return DEVELOPMENT.filter((key) => new RegExp(`^\\s*"?${key}"?\\s*=`, 'm').test(section));
+  const groups = tomlTable(pyproject, table) ?? {};
+  return DEVELOPMENT.filter((key) => key in groups);
 }
