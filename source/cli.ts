@@ -27,12 +27,13 @@ for (const stream of [process.stdout, process.stderr]) {
 
 try {
   for (const [heading, entries] of Object.entries(CATALOGUE)) {
-    for (const [name, summary, load] of entries) {
+    for (const { name, summary, load } of entries) {
       const command = program.command(name).description(summary).helpGroup(heading);
-      if (words.includes(name)) (await load()).define(command);
+      if (words.includes(name)) (await load())(command);
     }
   }
-  if (words[0] === 'runner') (await import('./commands/runner.ts')).define(program.command('runner', { hidden: true }));
+  if (words[0] === 'runner')
+    (await import('./commands/background.ts')).defineRunner(program.command('runner', { hidden: true }));
   await program.parseAsync(words, { from: 'user' });
 } catch (error) {
   process.exitCode = report(error);

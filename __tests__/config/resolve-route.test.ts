@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { billingOf } from '../../source/config/billing.ts';
+import { billingOf } from '../../source/config/credentials.ts';
 import { resolveRoute, routeProblems } from '../../source/config/resolve-route.ts';
 import { PERSONAS } from '../../source/model/replies.ts';
 import { configured, installProgram } from '../support/configured.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { adoptChecks, saveSurvey } from '../../source/setup/survey.ts';
+import { adoptChecks, saveSurvey } from '../../source/setup/save-survey.ts';
 import { configured } from '../support/configured.ts';
 
 const [START, END] = ['<!-- harness:start -->', '<!-- harness:end -->'];

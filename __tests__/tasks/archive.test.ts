@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, test } from 'vitest';
-import { archiveSprints, listArchives } from '../../source/tasks/archive.ts';
-import { archivedIds } from '../../source/tasks/archived.ts';
+import { archiveSprints, listArchives } from '../../source/tasks/archive-sprints.ts';
+import { archivedIds } from '../../source/tasks/read-archives.ts';
 import { readBoard } from '../../source/tasks/read-board.ts';
 import { BOARDS, boardIn, feature, native, sprint } from './support.ts';
 

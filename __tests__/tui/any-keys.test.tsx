@@ -4,11 +4,11 @@ import { renderToString } from 'ink';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { printable } from '../../source/text/printable.ts';
-import { inputRouter } from '../../source/tui/input/route.ts';
+import { inputRouter } from '../../source/tui/input/router.ts';
 import { KEYS } from '../../source/tui/keys.ts';
 import { Screen } from '../../source/tui/screen.tsx';
 import { project } from '../support/project.ts';
-import { openCockpit } from './support.tsx';
+import { openApp } from './support.tsx';
 
 const keys = Object.values(KEYS).flatMap((group) => Object.values(group).flatMap((binding) => binding.keys));
 const steps = fc.record({
@@ -21,20 +21,20 @@ test.for(['code', 'plan'])('after any keys at a %s checkpoint, the frame fills a
   const features = ['a', { id: '长'.repeat(30), title: '表🎉 '.repeat(90), dependencies: ['a'] }, 'c'];
   const place = project({ features, config: { checkpoints: 'feature' } });
   await place.expectExit(3, ...(phase === 'code' ? ['code'] : ['plan', 'An idea']));
-  const { cockpit } = await openCockpit(place);
-  const route = inputRouter(cockpit);
+  const { app } = await openApp(place);
+  const route = inputRouter(app);
 
   for (const { key, size, alive } of fc.sample(steps, { seed: 1, numRuns: 300 })) {
-    cockpit.terminal.size = size;
-    cockpit.facts.setState({ alive });
+    app.terminal.size = size;
+    app.data.setState({ alive });
     route({ type: 'key', key });
     await settle();
-    const rows = printable(renderToString(<Screen scene={cockpit.scene} />, { columns: size.width })).split('\n');
+    const rows = printable(renderToString(<Screen scene={app.scene} />, { columns: size.width })).split('\n');
     const boxed = rows.filter((row) => /^[╭│╰]/.test(row));
     expect(rows, key).toHaveLength(size.height);
     expect(new Set([size.width, ...boxed.map((row) => stringWidth(row))]), rows.join('\n')).toEqual(
       new Set([size.width]),
     );
-    expect(cockpit.scene.notice?.text ?? '').not.toMatch(/undefined|not a function|Invalid/);
+    expect(app.scene.notice?.text ?? '').not.toMatch(/undefined|not a function|Invalid/);
   }
 });

@@ -3,10 +3,10 @@ import { expect, onTestFinished, vi } from 'vitest';
 import { loadState } from '../../source/storage/load-state.ts';
 import { projectAt } from '../../source/storage/project.ts';
 import { printable } from '../../source/text/printable.ts';
-import { App, createCockpit } from '../../source/tui/run-tui.tsx';
+import { AppScreen, createApp } from '../../source/tui/run-tui.tsx';
 
 /** The TUI in this process, on a project's real files. What it asks of the runner is kept in `asked`. */
-export async function openCockpit(place) {
+export async function openApp(place) {
   onTestFinished(() => void vi.unstubAllEnvs());
   for (const name of Object.keys(process.env).filter((key) => /^(HARNESS_|XDG_|LC_)/.test(key)))
     vi.stubEnv(name, undefined);
@@ -19,20 +19,20 @@ export async function openCockpit(place) {
   };
   const project = projectAt(place.root);
   const options = { project, controls, flags: {}, theme: null, start: false, label: null };
-  return { asked, cockpit: createCockpit(options, (await loadState(project)).state) };
+  return { asked, app: createApp(options, (await loadState(project)).state) };
 }
 
 export async function mount(place) {
-  const { asked, cockpit } = await openCockpit(place);
-  const app = render(<App cockpit={cockpit} />);
-  onTestFinished(() => app.unmount());
-  const screen = () => printable(app.lastFrame());
+  const { asked, app } = await openApp(place);
+  const ink = render(<AppScreen app={app} />);
+  onTestFinished(() => ink.unmount());
+  const screen = () => printable(ink.lastFrame());
   return {
     asked,
     screen,
-    press: (keys) => app.stdin.write(keys),
+    press: (keys) => ink.stdin.write(keys),
     async hit(keys, shown) {
-      app.stdin.write(keys);
+      ink.stdin.write(keys);
       await expect.poll(screen).toMatch(shown);
     },
   };

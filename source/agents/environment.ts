@@ -1,5 +1,4 @@
-import { CLOUD_SWITCHES } from '../config/billing.ts';
-import { credentialsFor, credentialVariables } from '../config/credentials.ts';
+import { CLOUD_SWITCHES, credentialsFor, credentialVariables } from '../config/credentials.ts';
 import type { Route } from '../config/route.ts';
 import type { Config } from '../config/schema.ts';
 

@@ -1,5 +1,5 @@
+import { TRAITS } from '../config/providers.ts';
 import { isOwnModel, type Route } from '../config/route.ts';
-import { TRAITS } from '../config/traits.ts';
 import { NO_USAGE, type Usage } from '../model/usage.ts';
 import type { AgentEvent } from './agent.ts';
 

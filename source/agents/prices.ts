@@ -1,6 +1,6 @@
 import { calcPrice } from '@pydantic/genai-prices';
+import { TRAITS } from '../config/providers.ts';
 import { describeRoute, isOwnModel, type Route } from '../config/route.ts';
-import { TRAITS } from '../config/traits.ts';
 import { NO_USAGE, type Usage } from '../model/usage.ts';
 
 /** In tenths. Before it, Claude's names had another form. */

@@ -7,17 +7,25 @@ import { storedPlan } from '../change/plan.ts';
 import { filePlanner, type Planner, savingTo } from '../change/planner.ts';
 import { saveJson } from '../change/protocol-files.ts';
 import { describeEnd } from '../change/report.ts';
+import { allStepsPassed, runSteps } from '../change/run-steps.ts';
+import { selfTest } from '../change/self-test.ts';
+import { checkDotnet, chooseSteps, type StepFlags } from '../change/steps.ts';
+import { surveyProject } from '../change/survey.ts';
 import { changeFolder } from '../change/undo-log.ts';
 import { loadConfig } from '../config/load-config.ts';
-import { EXIT, UsageError } from '../errors.ts';
-import { example } from './command.ts';
-import { projectOf } from './find-project.ts';
-import { dollarAmount, repeatable, tokenAmount } from './flag-values.ts';
-import { interruptibly } from './interruption.ts';
-import { addStepFlags } from './step-flags.ts';
-import { hasTerminal, print, tell } from './terminal.ts';
+import { EXIT, HarnessError, UsageError } from '../errors.ts';
+import { plural } from '../text/quantities.ts';
+import { dollarAmount, example, projectOf, repeatable, tokenAmount } from './command-line.ts';
+import { hasTerminal, interruptibly, print, printJson, tell } from './terminal.ts';
 
-interface Flags extends ChangeFlags {
+export const commands = {
+  change: defineChange,
+  inspect: defineInspect,
+  verify: defineVerify,
+  'self-test': defineSelfTest,
+};
+
+interface ChangeCommandFlags extends ChangeFlags {
   apply?: boolean;
   review?: boolean;
   planInput?: string;
@@ -29,7 +37,7 @@ interface Flags extends ChangeFlags {
   budgetUsd?: number;
 }
 
-export function define(command: Command): void {
+function defineChange(command: Command): void {
   command
     .option('--goal <text>', 'what to change')
     .option('--apply', 'apply the plan and verify it (default: only show the diff)')
@@ -52,10 +60,10 @@ export function define(command: Command): void {
         'harness change --plan-input plan.json --apply',
       ),
     )
-    .action((flags: Flags) => interruptibly((signal) => change(command, flags, signal)));
+    .action((flags: ChangeCommandFlags) => interruptibly((signal) => change(command, flags, signal)));
 }
 
-async function change(command: Command, flags: Flags, signal: AbortSignal): Promise<void> {
+async function change(command: Command, flags: ChangeCommandFlags, signal: AbortSignal): Promise<void> {
   if (flags.review && !(hasTerminal() && process.stdout.isTTY)) {
     throw new UsageError('--review needs a terminal. Leave it out to print the diff.');
   }
@@ -76,7 +84,7 @@ async function change(command: Command, flags: Flags, signal: AbortSignal): Prom
   process.exitCode = report.status === 'planned' || report.status === 'applied' ? EXIT.finished : failure;
 }
 
-async function choosePlanner(flags: Flags, job: Job): Promise<Planner> {
+async function choosePlanner(flags: ChangeCommandFlags, job: Job): Promise<Planner> {
   if (flags.agentArg && flags.agentCommand === undefined) throw new UsageError('--agent-arg needs --agent-command.');
   if (flags.planInput !== undefined) return filePlanner(flags.planInput);
   if (!flags.goal?.trim()) throw new UsageError('Say what to change with --goal, or give a plan with --plan-input.');
@@ -86,14 +94,18 @@ async function choosePlanner(flags: Flags, job: Job): Promise<Planner> {
   return agentPlanner({ tokens: flags.budget ?? tokens, usd: flags.budgetUsd ?? usd }, job);
 }
 
-async function show({ plan, diff }: Proposal, { apply = false }: Flags): Promise<boolean> {
+async function show({ plan, diff }: Proposal, { apply = false }: ChangeCommandFlags): Promise<boolean> {
   if (plan.summary) tell(plan.summary);
   print(diff.replace(/\n$/, ''));
   if (!apply) tell('This is a dry run. Pass --apply to make the change.');
   return apply;
 }
 
-async function review({ runId, plan, diff }: Proposal, flags: Flags, { project, config }: Job): Promise<boolean> {
+async function review(
+  { runId, plan, diff }: Proposal,
+  flags: ChangeCommandFlags,
+  { project, config }: Job,
+): Promise<boolean> {
   const { reviewChange } = await import('../tui/review-change.tsx');
   const choice = await reviewChange({ project, config, title: plan.goal, summary: plan.summary, diff });
   if (choice === 'save') {
@@ -102,4 +114,58 @@ async function review({ runId, plan, diff }: Proposal, flags: Flags, { project, 
     tell(`Saved the plan. To apply it, pass --plan-input ${file} --apply.`);
   }
   return choice === 'apply';
+}
+
+function defineInspect(command: Command): void {
+  command
+    .option('--manifest <file>', "leave out this manifest's excluded folders")
+    .addHelpText('after', example('harness inspect'))
+    .action(async (flags: { manifest?: string }) => {
+      const project = projectOf(command);
+      const { workspace, warnings } = await surveyProject(project, loadConfig(project), flags);
+      for (const warning of warnings) tell(warning);
+      printJson(workspace);
+    });
+}
+
+function defineVerify(command: Command): void {
+  addStepFlags(command)
+    .addHelpText('after', example('harness verify', 'harness verify --build App.sln --test tests/App.Tests.csproj'))
+    .action(async (flags: StepFlags & { manifest?: string; config?: string }) => {
+      const project = projectOf(command);
+      const config = loadConfig(project, { file: flags.config });
+      const { rules, warnings } = await surveyProject(project, config, flags);
+      for (const warning of warnings) tell(warning);
+      const steps = chooseSteps(project, config, rules.manifest, flags);
+      if (steps.length === 0) {
+        throw new HarnessError('There is nothing to verify. Add `gates` to harness.yaml, or pass --build or --test.');
+      }
+      checkDotnet(steps);
+
+      await interruptibly(async (signal) => {
+        const results = await runSteps(steps, { project, config, signal, tell });
+        const passed = results.filter(({ exitCode }) => exitCode === 0).length;
+        print(`${passed} of ${plural(steps.length, 'step')} passed.`);
+        if (!allStepsPassed(results)) process.exitCode = signal.aborted ? EXIT.interrupted : EXIT.failed;
+      });
+    });
+}
+
+function defineSelfTest(command: Command): void {
+  command.addHelpText('after', example('harness self-test')).action(async () => {
+    for await (const { name, fault } of selfTest()) {
+      print(fault === null ? `passed  ${name}` : `FAILED  ${name}: ${fault}`);
+      if (fault !== null) process.exitCode = EXIT.failed;
+    }
+  });
+}
+
+/** The flags that choose how `change` and `verify` verify. */
+function addStepFlags(command: Command): Command {
+  return command
+    .option('--build <project>', 'verify with dotnet build on this project or solution (repeatable)', repeatable)
+    .option('--test <project>', 'verify with dotnet test on this project or solution (repeatable)', repeatable)
+    .option('--framework <tfm>', 'the target framework for --build and --test')
+    .option('--manifest <file>', 'allowed roots, limits and .NET steps')
+    .option('--config <file>', 'read this file in place of harness.yaml');
 }

@@ -2,13 +2,15 @@ import type { Command } from 'commander';
 import { createDemo, DEMO_IDEA, DEMO_LABEL } from '../demo/create-demo.ts';
 import type { Intent } from '../engine/intent.ts';
 import { PHASES } from '../model/options.ts';
-import { example } from './command.ts';
+import { example } from './command-line.ts';
 import { startDetached } from './detach.ts';
 import { send } from './send.ts';
 import { tell } from './terminal.ts';
 import { hasScreen, openTui } from './tui.ts';
 
-export function define(command: Command): void {
+export const commands = { demo: defineDemo };
+
+function defineDemo(command: Command): void {
   command
     .option('--headless', 'run unattended, with no screen')
     .option('--dir <dir>', 'keep the project in this new or empty folder')

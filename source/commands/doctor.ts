@@ -13,27 +13,27 @@ import {
 } from '../setup/diagnose.ts';
 import type { Project } from '../storage/project.ts';
 import { plural } from '../text/quantities.ts';
-import { example } from './command.ts';
-import { projectOf } from './find-project.ts';
-import { interruptibly } from './interruption.ts';
-import { print } from './terminal.ts';
+import { example, projectOf } from './command-line.ts';
+import { interruptibly, print } from './terminal.ts';
 
-interface Flags {
+export const commands = { doctor: defineDoctor };
+
+interface DoctorFlags {
   persona: Persona | 'all';
   call: boolean;
   config?: string;
 }
 
-export function define(command: Command): void {
+function defineDoctor(command: Command): void {
   command
     .addOption(new Option('--persona <name>', 'whose route to check').choices([...PERSONAS, 'all']).default('all'))
     .option('--no-call', 'make no call to a model')
     .option('--config <file>', 'read this file in place of harness.yaml')
     .addHelpText('after', example('harness doctor', 'harness doctor --persona peter --no-call'))
-    .action((flags: Flags) => doctor(projectOf(command), flags));
+    .action((flags: DoctorFlags) => doctor(projectOf(command), flags));
 }
 
-async function doctor(project: Project, flags: Flags): Promise<void> {
+async function doctor(project: Project, flags: DoctorFlags): Promise<void> {
   const config = loadConfig(project, { file: flags.config });
   const redactor = createRedactor(config, process.env);
   let failures = 0;
@@ -52,8 +52,8 @@ async function doctor(project: Project, flags: Flags): Promise<void> {
     process.env,
   );
   for (const diagnosis of diagnoses) show(diagnosis);
-  for (const casting of flags.call ? callable : []) {
-    show(await interruptibly((signal) => diagnoseCall(project, config, casting, signal)));
+  for (const personaRoute of flags.call ? callable : []) {
+    show(await interruptibly((signal) => diagnoseCall(project, config, personaRoute, signal)));
   }
   if (failures > 0) throw new HarnessError(`${plural(failures, 'check')} failed.`);
 }

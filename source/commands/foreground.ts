@@ -8,10 +8,9 @@ import { describeOutlook } from '../reports/outlook.ts';
 import { summarise } from '../reports/summary.ts';
 import { describeTerms } from '../reports/terms.ts';
 import type { Project } from '../storage/project.ts';
-import { answerInline } from './inline/checkpoints.ts';
-import { interruptibly } from './interruption.ts';
+import { answerInline } from './inline/answer-checkpoints.ts';
 import { readOverview } from './overview.ts';
-import { hasTerminal, tell } from './terminal.ts';
+import { hasTerminal, interruptibly, tell } from './terminal.ts';
 
 const EXIT_CODES: Record<StopReason, number> = {
   converged: EXIT.finished,

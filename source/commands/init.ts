@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import type { AgentEvent } from '../agents/agent.ts';
-import { billingOf } from '../config/billing.ts';
 import { checksOf } from '../config/checks.ts';
+import { billingOf } from '../config/credentials.ts';
 import { loadConfig } from '../config/load-config.ts';
 import { NO_AGENT, problemsOfRoute, resolveRoute } from '../config/resolve-route.ts';
 import { describeRoute } from '../config/route.ts';
@@ -12,16 +12,16 @@ import { counted } from '../model/usage.ts';
 import { askScout } from '../setup/ask-scout.ts';
 import { initialise, keepPrivate, setupNeeds } from '../setup/initialise.ts';
 import { askAboutSetup } from '../setup/questions.ts';
-import { CLAUDE_FILE, GUIDE_FILE, importGuide, saveSurvey } from '../setup/survey.ts';
+import { CLAUDE_FILE, GUIDE_FILE, importGuide, saveSurvey } from '../setup/save-survey.ts';
 import type { Project } from '../storage/project.ts';
 import { oneLine } from '../text/printable.ts';
 import { formatTokens, formatUsd } from '../text/quantities.ts';
-import { example } from './command.ts';
-import { projectOf } from './find-project.ts';
-import { interruptibly } from './interruption.ts';
-import { askSetupQuestion, tell } from './terminal.ts';
+import { example, projectOf } from './command-line.ts';
+import { askSetupQuestion, interruptibly, tell } from './terminal.ts';
 
-interface Flags {
+export const commands = { init: defineInit };
+
+interface InitFlags {
   description?: string;
   refresh?: boolean;
   agent: boolean;
@@ -29,7 +29,7 @@ interface Flags {
   private?: boolean;
 }
 
-export function define(command: Command): void {
+function defineInit(command: Command): void {
   command
     .argument('[name]', 'the project’s name on the board (default: the folder’s)')
     .option('-d, --description <text>', 'what the project is')
@@ -38,10 +38,10 @@ export function define(command: Command): void {
     .option('--no-gitignore', 'do not hide .agent-harness/ from git')
     .option('--private', 'keep our files out of git')
     .addHelpText('after', example('harness init', 'harness init shop -d "A web shop for seeds" --no-agent'))
-    .action((name: string | undefined, flags: Flags) => init(projectOf(command), name, flags));
+    .action((name: string | undefined, flags: InitFlags) => init(projectOf(command), name, flags));
 }
 
-async function init(project: Project, name: string | undefined, flags: Flags): Promise<void> {
+async function init(project: Project, name: string | undefined, flags: InitFlags): Promise<void> {
   // A broken config stops the command before anything is written.
   loadConfig(project);
   const needs = await setupNeeds(project);
@@ -61,7 +61,7 @@ async function init(project: Project, name: string | undefined, flags: Flags): P
   tell('Next: harness tui');
 }
 
-async function writeGuides(project: Project, { refresh = false, private: isPrivate }: Flags): Promise<void> {
+async function writeGuides(project: Project, { refresh = false, private: isPrivate }: InitFlags): Promise<void> {
   const config = loadConfig(project);
   const exists = (file: string) => existsSync(join(project.root, file));
   const missing = [GUIDE_FILE, CLAUDE_FILE].filter((file) => !exists(file));

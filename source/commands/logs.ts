@@ -13,10 +13,10 @@ import type { Project } from '../storage/project.ts';
 import { listTranscripts, parseTranscriptLine, subjectOf, type TranscriptFile } from '../storage/transcripts.ts';
 import { safeName } from '../text/names.ts';
 import { printable } from '../text/printable.ts';
-import { example } from './command.ts';
-import { projectOf } from './find-project.ts';
-import { count } from './flag-values.ts';
+import { count, example, projectOf } from './command-line.ts';
 import { print, tell } from './terminal.ts';
+
+export const commands = { logs: defineLogs };
 
 const FOLLOW_MILLISECONDS = 200;
 
@@ -26,7 +26,7 @@ interface Filter {
   feature: FeatureRecord | undefined;
 }
 
-export function define(command: Command): void {
+function defineLogs(command: Command): void {
   command
     .addArgument(new Argument('[phase]', 'only this phase').choices(PHASES))
     .option('--round <n>', 'only this round', count)

@@ -10,13 +10,14 @@ import { oneLine } from '../text/printable.ts';
 import { SPARE_LANE } from '../workflow/actions.ts';
 import { oneFeature } from '../workflow/decide.ts';
 import { openWorkspace } from '../workspace/open-workspace.ts';
-import { example } from './command.ts';
-import { projectOf } from './find-project.ts';
+import { example, projectOf } from './command-line.ts';
 import { readOverview } from './overview.ts';
 import { refuseInsideTurn, steer } from './send.ts';
 import { tell } from './terminal.ts';
 
-export function define(command: Command): void {
+export const commands = { open: defineOpen };
+
+function defineOpen(command: Command): void {
   command
     .argument('<id>', 'a feature that has not landed')
     .addHelpText('after', example('harness open s1-feat-004', 'harness retry s1-feat-004'))

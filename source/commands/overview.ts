@@ -4,7 +4,7 @@ import type { Project } from '../storage/project.ts';
 import { findBoard, readBoard } from '../tasks/read-board.ts';
 
 /** What the files say now, read without the lock. By default the board is the one that the latest run used. */
-export async function readStanding(project: Project, flags: { board?: string }) {
+export async function readProjectStatus(project: Project, flags: { board?: string }) {
   const pid = lockHolder(project.home);
   const { state } = await loadState(project);
   const file = findBoard(project.root, flags.board ?? latestOptions(state).board);
@@ -12,9 +12,9 @@ export async function readStanding(project: Project, flags: { board?: string }) 
 }
 
 export async function readOverview(project: Project, flags: { board?: string }) {
-  const [standing, { loadConfig }] = await Promise.all([
-    readStanding(project, flags),
+  const [status, { loadConfig }] = await Promise.all([
+    readProjectStatus(project, flags),
     import('../config/load-config.ts'),
   ]);
-  return { ...standing, config: loadConfig(project, { file: latestOptions(standing.state).configFile }) };
+  return { ...status, config: loadConfig(project, { file: latestOptions(status.state).configFile }) };
 }

@@ -5,11 +5,12 @@ import type { FeatureRecord } from '../model/state.ts';
 import { receiptJson, receiptMarkdown, sprintMarkdown } from '../reports/receipt.ts';
 import { isOnSubscription } from '../reports/terms.ts';
 import { latestOptions, loadState } from '../storage/load-state.ts';
-import { example } from './command.ts';
-import { projectOf } from './find-project.ts';
+import { example, projectOf } from './command-line.ts';
 import { print, printJson } from './terminal.ts';
 
-export function define(command: Command): void {
+export const commands = { report: defineReport };
+
+function defineReport(command: Command): void {
   command
     .argument('[id]', 'a feature or a sprint (default: the sprints of the latest work)')
     .option('--json', 'for scripts')

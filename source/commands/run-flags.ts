@@ -6,7 +6,7 @@ import { PHASES, type Phase, type RunOptions } from '../model/options.ts';
 import type { Project } from '../storage/project.ts';
 import { findBoard } from '../tasks/read-board.ts';
 import { readText } from '../text/read-text.ts';
-import { count, dollarAmount, expecting, repeatable, tokenAmount } from './flag-values.ts';
+import { count, dollarAmount, expecting, repeatable, tokenAmount } from './command-line.ts';
 
 export interface RunFlags {
   board?: string;

@@ -1,15 +1,29 @@
 import type { Command } from 'commander';
+import type { Intent } from '../engine/intent.ts';
 import { UsageError } from '../errors.ts';
 import { unfinishedFeatures } from '../model/features.ts';
-import { PHASES } from '../model/options.ts';
-import { example } from './command.ts';
-import { projectOf } from './find-project.ts';
-import { readStanding } from './overview.ts';
-import { addRunFlags, phaseList, type RunFlags } from './run-flags.ts';
-import { requireIdea, startRun } from './start-run.ts';
-import { tell } from './terminal.ts';
+import { PHASES, type RunOptions } from '../model/options.ts';
+import { setupNeeds } from '../setup/initialise.ts';
+import { askAboutSetup } from '../setup/questions.ts';
+import type { Project } from '../storage/project.ts';
+import { findBoard } from '../tasks/read-board.ts';
+import { example, projectOf } from './command-line.ts';
+import { startDetached } from './detach.ts';
+import { readProjectStatus } from './overview.ts';
+import { addRunFlags, optionsFrom, phaseList, type RunFlags } from './run-flags.ts';
+import { refuseInsideTurn, steer } from './send.ts';
+import { ask, askSetupQuestion, hasTerminal, tell } from './terminal.ts';
 
-export function define(command: Command): void {
+export const commands = {
+  run: defineRun,
+  plan: definePlan,
+  sprint: defineSprint,
+  code: defineCode,
+  test: defineTest,
+  resume: defineResume,
+};
+
+function defineRun(command: Command): void {
   command
     .argument('[idea]', 'what to build (default: the open features)')
     .option('--phases <list>', 'some of plan,code,test', phaseList);
@@ -27,7 +41,7 @@ export function define(command: Command): void {
       if (!phases.includes('plan')) return startRun(project, 'start', flags, { phases });
 
       if (!given && !flags.reference) {
-        const { state, board } = await readStanding(project, flags);
+        const { state, board } = await readProjectStatus(project, flags);
         const later = phases.filter((phase) => phase !== 'plan');
         if (state.run?.finishedAt === null && !flags.phases && !flags.feature && !flags.once)
           return startRun(project, 'go', flags);
@@ -40,4 +54,79 @@ export function define(command: Command): void {
         );
       return startRun(project, 'start', flags, { phases, idea: await requireIdea(given, flags) });
     });
+}
+
+function definePlan(command: Command): void {
+  addRunFlags(command.argument('[idea]', 'what to build'), 'plan', 'rounds', 'agents', 'output')
+    .addHelpText('after', example('harness plan "Export reports as CSV" --reference notes/export.md'))
+    .action(async (given: string | undefined, flags: RunFlags) => {
+      const project = projectOf(command);
+      const { run } = (await readProjectStatus(project, flags)).state;
+      if (!given && run?.phase === 'plan' && run.finishedAt === null) return startRun(project, 'resume', flags);
+      return startRun(project, 'start', flags, { phases: ['plan'], idea: await requireIdea(given, flags) });
+    });
+}
+
+function defineSprint(command: Command): void {
+  addRunFlags(command.argument('[requirements]', 'what the sprint should deliver'), 'rounds', 'agents', 'output')
+    .addHelpText('after', example('harness sprint "Add tags, and search by tag"'))
+    .action((idea: string | undefined, flags: RunFlags) =>
+      startRun(projectOf(command), 'start', flags, { phases: ['plan'], planMode: 'quick', idea: idea?.trim() || null }),
+    );
+}
+
+function defineCode(command: Command): void {
+  addRunFlags(command, 'code', 'rounds', 'lanes', 'agents', 'output')
+    .addHelpText('after', example('harness code --parallel 3 --budget 2M', 'harness code --feature s1-feat-004'))
+    .action((flags: RunFlags) =>
+      startRun(projectOf(command), 'start', flags, { phases: flags.plan ? ['plan', 'code'] : ['code'] }),
+    );
+}
+
+function defineTest(command: Command): void {
+  addRunFlags(command, 'test', 'rounds', 'agents', 'output')
+    .addHelpText('after', example('harness test --max-iterations 3 --escalate never'))
+    .action((flags: RunFlags) => startRun(projectOf(command), 'start', flags, { phases: ['test'] }));
+}
+
+function defineResume(command: Command): void {
+  addRunFlags(command, 'rounds', 'lanes', 'test', 'agents', 'output')
+    .addHelpText('after', example('harness resume', 'harness resume --budget 8M --detach'))
+    .action(async (flags: RunFlags) => {
+      const project = projectOf(command);
+      const { pid, state } = await readProjectStatus(project, flags);
+      if (pid === null || !state.run?.active || !state.run.paused) return startRun(project, 'resume', flags);
+      if (flags.budget || flags.budgetUsd)
+        await steer(project, { type: 'budget', tokens: flags.budget ?? null, usd: flags.budgetUsd ?? null });
+      return steer(project, { type: 'pause', paused: false });
+    });
+}
+
+/** What every command that runs agents comes to. */
+async function startRun(
+  project: Project,
+  kind: Intent['kind'],
+  flags: RunFlags,
+  options: Partial<RunOptions> = {},
+): Promise<void> {
+  refuseInsideTurn();
+  const all = { ...optionsFrom(project, flags), ...options };
+  const setsUp = kind === 'start' && all.phases?.includes('plan') && findBoard(project.root, all.board) === null;
+  const answers =
+    setsUp && hasTerminal() && !all.unattended
+      ? await askAboutSetup(await setupNeeds(project), askSetupQuestion)
+      : { createGit: null, copy: null };
+  const intent: Intent = { kind, flags: all, once: Boolean(flags.once), ...answers };
+  if (flags.detach) {
+    for (const line of await startDetached(project, intent)) tell(line);
+    return;
+  }
+  const { runInForeground } = await import('./foreground.ts');
+  process.exitCode = await runInForeground(project, intent, { json: Boolean(flags.json) });
+}
+
+async function requireIdea(given: string | undefined, flags: RunFlags): Promise<string | null> {
+  const idea = given?.trim() || (flags.reference || !hasTerminal() ? '' : await ask('What do you want to build?'));
+  if (idea || flags.reference) return idea || null;
+  throw new UsageError('There is nothing to work on. Give an idea, such as: harness run "Add CSV export".');
 }

@@ -6,7 +6,7 @@ import { loadState } from '../storage/load-state.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import { nextCommand } from '../workflow/standing.ts';
-import { readStanding } from './overview.ts';
+import { readProjectStatus } from './overview.ts';
 import { tell } from './terminal.ts';
 
 const POLL_MILLISECONDS = 50;
@@ -61,6 +61,6 @@ export async function steer(project: Project, request: Request): Promise<void> {
   if (!ok) throw new HarnessError(message);
   tell(message);
   if (!['answer', 'retry'].includes(request.type) || lockHolder(project.home) !== null) return;
-  const { state, board } = await readStanding(project, {});
+  const { state, board } = await readProjectStatus(project, {});
   tell(`Nothing is running. Next: ${nextCommand(state, board, false)}`);
 }

@@ -1,10 +1,11 @@
 import { type Command, Option } from 'commander';
-import { installSkills, SKILL_AGENTS, type SkillAgent } from '../setup/skills.ts';
-import { example } from './command.ts';
-import { projectOf } from './find-project.ts';
+import { installSkills, SKILL_AGENTS, type SkillAgent } from '../setup/install-skills.ts';
+import { example, projectOf } from './command-line.ts';
 import { tell } from './terminal.ts';
 
-export function define(command: Command): void {
+export const commands = { skills: defineSkills };
+
+function defineSkills(command: Command): void {
   const help = example('harness skills install --agent opencode');
   command
     .addHelpText('after', help)

@@ -1,11 +1,12 @@
 import { type Command, Option } from 'commander';
 import { statusJson, tmuxSegment } from '../reports/status.ts';
-import { example } from './command.ts';
-import { projectOf } from './find-project.ts';
-import { readOverview, readStanding } from './overview.ts';
+import { example, projectOf } from './command-line.ts';
+import { readOverview, readProjectStatus } from './overview.ts';
 import { print, printJson } from './terminal.ts';
 
-export function define(command: Command): void {
+export const commands = { status: defineStatus };
+
+function defineStatus(command: Command): void {
   command
     .option('--json', 'for scripts')
     .addOption(new Option('--tmux', 'one segment for a status line').conflicts('json'))
@@ -17,7 +18,7 @@ export function define(command: Command): void {
         const { summarise } = await import('../reports/summary.ts');
         return print(summarise(await readOverview(project, flags)));
       }
-      const { state, board, pid } = await readStanding(project, flags);
+      const { state, board, pid } = await readProjectStatus(project, flags);
       const status = statusJson(state, board, pid);
       return flags.json ? printJson(status) : print(tmuxSegment(status));
     });

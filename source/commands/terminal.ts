@@ -46,3 +46,17 @@ export async function askSetupQuestion(question: SetupQuestion): Promise<boolean
   const prompt = `${title} ${detail}\n  Yes: ${yes}\n  No: ${no}\nYes or no?`;
   return defaultsToYes ? !/^n/i.test(await ask(`${prompt} [Y/n]`)) : confirm(prompt, false);
 }
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** Runs `work` with a signal that Ctrl-C or a hang-up aborts, so that agents are stopped before the command exits. */
+export async function interruptibly<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+  const controller = new AbortController();
+  const abort = () => controller.abort();
+  for (const name of SIGNALS) process.on(name, abort);
+  try {
+    return await work(controller.signal);
+  } finally {
+    for (const name of SIGNALS) process.off(name, abort);
+  }
+}

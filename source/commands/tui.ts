@@ -3,13 +3,14 @@ import { UsageError } from '../errors.ts';
 import { PHASES, type RunOptions } from '../model/options.ts';
 import type { Project } from '../storage/project.ts';
 import type { Controls } from '../tui/controls.ts';
-import { example } from './command.ts';
-import { projectOf } from './find-project.ts';
+import { example, projectOf } from './command-line.ts';
 import { addRunFlags, optionsFrom, type RunFlags } from './run-flags.ts';
 import { refuseInsideTurn, send } from './send.ts';
 import { tell } from './terminal.ts';
 
-export function define(command: Command): void {
+export const commands = { tui: defineTui };
+
+function defineTui(command: Command): void {
   command
     .option('--start', 'start or resume at once')
     .option('--theme <theme>', "a theme's name, or a file of your own");

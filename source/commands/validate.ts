@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import type { Command } from 'commander';
-import { valueAt } from '../config/keys.ts';
+import { valueAt } from '../config/key-paths.ts';
 import { readLayers } from '../config/layers.ts';
 import { layerOf, loadConfig } from '../config/load-config.ts';
 import { locate } from '../config/shape-problems.ts';
@@ -11,11 +11,12 @@ import type { Project } from '../storage/project.ts';
 import { progressProblems } from '../tasks/progress.ts';
 import { boardProblems, findBoard, readBoard } from '../tasks/read-board.ts';
 import { plural } from '../text/quantities.ts';
-import { example } from './command.ts';
-import { projectOf } from './find-project.ts';
+import { example, projectOf } from './command-line.ts';
 import { print } from './terminal.ts';
 
-export function define(command: Command): void {
+export const commands = { validate: defineValidate };
+
+function defineValidate(command: Command): void {
   command
     .option('--board <file>', 'the board to check')
     .option('--config <file>', 'check this file in place of harness.yaml')

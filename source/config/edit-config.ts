@@ -2,7 +2,7 @@ import { type Document, isAlias, isCollection, isNode, isScalar, isSeq, visit } 
 import { UsageError } from '../errors.ts';
 import type { Project } from '../storage/project.ts';
 import { writeText } from '../text/write-text.ts';
-import { dotted } from './keys.ts';
+import { dotted } from './key-paths.ts';
 import { parseLayer, readLayers } from './layers.ts';
 import { combineLayers } from './load-config.ts';
 import { parseYaml, readConfigText } from './read-yaml.ts';

@@ -2,16 +2,16 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { FileError } from '../errors.ts';
 import { type Project, userFolders } from '../storage/project.ts';
-import { isSettings, type KeyPath, nest, type Settings, typedValue } from './keys.ts';
+import { isSettings, type KeyPath, nest, type Settings, typedValue } from './key-paths.ts';
 import { parseYaml, readConfigText } from './read-yaml.ts';
-import { type Source, shapeProblems } from './shape-problems.ts';
+import { type SettingsSource, shapeProblems } from './shape-problems.ts';
 
 export const CONFIG_FILE = 'harness.yaml';
 const VARIABLE_PREFIX = 'HARNESS__';
 const DEEPEST = 10;
 
 /** One file or variable, checked against the schema, holding only the keys that it sets. */
-export interface Layer extends Source {
+export interface Layer extends SettingsSource {
   settings: Settings;
 }
 
@@ -62,7 +62,7 @@ function variableLayers(env: NodeJS.ProcessEnv): Layer[] {
   });
 }
 
-function checkedLayer(source: Source, value: unknown): Layer {
+function checkedLayer(source: SettingsSource, value: unknown): Layer {
   const settings = withoutNulls(source, value, []);
   if (!isSettings(settings)) {
     refuse(source.origin, 'expected settings, and found a list or plain text', 'Write one "key: value" a line', 1);
@@ -72,7 +72,7 @@ function checkedLayer(source: Source, value: unknown): Layer {
   return { ...source, settings };
 }
 
-function withoutNulls(source: Source, value: unknown, path: KeyPath): unknown {
+function withoutNulls(source: SettingsSource, value: unknown, path: KeyPath): unknown {
   if (path.length > DEEPEST) {
     refuse(source.origin, `values are nested over ${DEEPEST} deep`, 'Remove the nesting', source.lineOf(path));
   }

@@ -1,6 +1,6 @@
 import type { Project } from '../storage/project.ts';
 import { checksOf } from './checks.ts';
-import { dotted, isSettings, type KeyPath, type Settings } from './keys.ts';
+import { dotted, isSettings, type KeyPath, type Settings } from './key-paths.ts';
 import { type LayerOptions, readLayers } from './layers.ts';
 import { layerOf, loadConfig } from './load-config.ts';
 import type { Config } from './schema.ts';

@@ -4,7 +4,7 @@ import { resolve } from 'node:path';
 import { FileError } from '../errors.ts';
 import type { Project } from '../storage/project.ts';
 import { findProgram } from './find-program.ts';
-import { isSettings, type KeyPath, type Settings, valueAt } from './keys.ts';
+import { isSettings, type KeyPath, type Settings, valueAt } from './key-paths.ts';
 import { CONFIG_FILE, type Layer, type LayerOptions, layerFiles, readLayers } from './layers.ts';
 import { BUILT_IN_AGENTS } from './providers.ts';
 import { referenceFaults } from './reference-faults.ts';

@@ -13,7 +13,7 @@ import {
 } from 'yaml';
 import { FileError, messageOf } from '../errors.ts';
 import { readText } from '../text/read-text.ts';
-import type { KeyPath } from './keys.ts';
+import type { KeyPath } from './key-paths.ts';
 
 const LIMIT_MEGABYTES = 0.1;
 

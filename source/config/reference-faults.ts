@@ -1,19 +1,19 @@
 import { PLACEHOLDERS, placeholdersIn } from './commit-message.ts';
-import { dotted, type KeyPath, suggest } from './keys.ts';
+import { dotted, type KeyPath, suggest } from './key-paths.ts';
 import { providerNames, providerSettings } from './providers.ts';
 import { AGENTS, type Config } from './schema.ts';
-import type { Fault } from './shape-problems.ts';
+import type { SettingFault } from './shape-problems.ts';
 
 /** What can only be judged once the layers are combined. */
-export function referenceFaults(config: Config): Fault[] {
+export function referenceFaults(config: Config): SettingFault[] {
   return [...incompleteProviders(config), ...wrongNames(config)];
 }
 
-export function wrongNames(config: Config): Fault[] {
+export function wrongNames(config: Config): SettingFault[] {
   return [...unknownProviders(config), ...repeatedGates(config), ...unknownPlaceholders(config)];
 }
 
-export function incompleteProviders(config: Config): Fault[] {
+export function incompleteProviders(config: Config): SettingFault[] {
   return Object.keys(config.providers).flatMap((name) => {
     const { agent, command, dialect } = providerSettings(config, name);
     const lacks = (key: string, fix: string) => [
@@ -26,9 +26,9 @@ export function incompleteProviders(config: Config): Fault[] {
   });
 }
 
-function unknownProviders(config: Config): Fault[] {
+function unknownProviders(config: Config): SettingFault[] {
   const known = providerNames(config);
-  const check = (path: KeyPath, name: string | undefined): Fault[] => {
+  const check = (path: KeyPath, name: string | undefined): SettingFault[] => {
     if (name === undefined || known.includes(name)) return [];
     const fix = `${suggest(name, known)}, or add it under "providers"`;
     return [{ path, message: `${dotted(path)} names the unknown provider "${name}"`, fix }];
@@ -43,7 +43,7 @@ function unknownProviders(config: Config): Fault[] {
   ];
 }
 
-function repeatedGates({ gates = [] }: Config): Fault[] {
+function repeatedGates({ gates = [] }: Config): SettingFault[] {
   return gates.flatMap(({ name }, index) =>
     gates.findIndex((gate) => gate.name === name) < index
       ? [{ path: ['gates', index], message: `two gates are named "${name}"`, fix: 'Rename one' }]
@@ -51,7 +51,7 @@ function repeatedGates({ gates = [] }: Config): Fault[] {
   );
 }
 
-function unknownPlaceholders({ commit_message }: Config): Fault[] {
+function unknownPlaceholders({ commit_message }: Config): SettingFault[] {
   return placeholdersIn(commit_message)
     .filter((name) => !PLACEHOLDERS.includes(name))
     .map((name) => ({

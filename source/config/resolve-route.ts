@@ -2,10 +2,9 @@ import { resolve } from 'node:path';
 import { UsageError } from '../errors.ts';
 import { type Persona, personaName } from '../model/replies.ts';
 import { findProgram } from './find-program.ts';
-import { AGENT_PACKAGES, BUILT_IN_AGENTS, isBuiltIn, providerSettings } from './providers.ts';
+import { AGENT_PACKAGES, BUILT_IN_AGENTS, isBuiltIn, providerSettings, TRAITS } from './providers.ts';
 import type { Route } from './route.ts';
 import { type AgentKind, type Config, providersOf } from './schema.ts';
-import { TRAITS } from './traits.ts';
 
 /** Settings of a route that mean something only to the provider they were written for. */
 export const PROVIDER_SPECIFIC = ['model', 'effort', 'args'] as const;

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { Problem } from '../errors.ts';
-import { dotted, isSettings, type KeyPath, keysAt, type Settings, suggest, valueAt } from './keys.ts';
+import { dotted, isSettings, type KeyPath, keysAt, type Settings, suggest, valueAt } from './key-paths.ts';
 import { configSchema } from './schema.ts';
 
 const VERSION = 1;
@@ -17,24 +17,24 @@ const EXPECTED: Record<string, [what: string, fix: string]> = {
   record: ['a section', 'Write it as { name: value }'],
 };
 
-export interface Source {
+export interface SettingsSource {
   /** A file, or the name of a variable. */
   origin: string;
   lineOf(path: KeyPath): number | null;
 }
 
-export interface Fault {
+export interface SettingFault {
   path: KeyPath;
   message: string;
   fix: string;
 }
 
-export function locate(source: Source, { path, message, fix }: Fault): Problem {
+export function locate(source: SettingsSource, { path, message, fix }: SettingFault): Problem {
   return { file: source.origin, line: source.lineOf(path), message, fix };
 }
 
 /** Where one layer departs from the schema. */
-export function shapeProblems(source: Source, settings: Settings): Problem[] {
+export function shapeProblems(source: SettingsSource, settings: Settings): Problem[] {
   if (typeof settings.version === 'number' && settings.version > VERSION) {
     const message = `this is version ${settings.version} of the config, and this harness reads version ${VERSION}`;
     return [locate(source, { path: ['version'], message, fix: 'Upgrade to a newer harness' })];
@@ -47,7 +47,7 @@ export function shapeProblems(source: Source, settings: Settings): Problem[] {
     .sort((one, other) => (one.line ?? 0) - (other.line ?? 0));
 }
 
-export function unknownKey(section: KeyPath, key: string): Fault {
+export function unknownKey(section: KeyPath, key: string): SettingFault {
   const path = [...section, key];
   const fix =
     section[0] === 'providers' && CREDENTIAL_KEY.test(key)
@@ -56,7 +56,7 @@ export function unknownKey(section: KeyPath, key: string): Fault {
   return { path, message: `unknown key "${dotted(path)}"`, fix };
 }
 
-function faultsOf(issue: z.core.$ZodIssue, value: unknown): Fault[] {
+function faultsOf(issue: z.core.$ZodIssue, value: unknown): SettingFault[] {
   const { path } = issue;
   if (issue.code === 'unrecognized_keys') return issue.keys.map((key) => unknownKey(path, key));
   if (issue.code === 'invalid_key' && keysAt(path.slice(0, -1)).length > 0) {

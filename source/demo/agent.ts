@@ -2,8 +2,8 @@
 import { json } from 'node:stream/consumers';
 import { z } from 'zod';
 import { PERSONAS } from '../model/replies.ts';
-import { CAST } from './script.ts';
-import { emit } from './stage.ts';
+import { emit } from './agent-actions.ts';
+import { PERSONA_SCRIPTS } from './script.ts';
 
 const turnSchema = z.object({
   persona: z.enum(PERSONAS),
@@ -13,4 +13,4 @@ const turnSchema = z.object({
 });
 
 const turn = turnSchema.parse(await json(process.stdin));
-emit({ type: 'reply', reply: await CAST[turn.persona](turn) });
+emit({ type: 'reply', reply: await PERSONA_SCRIPTS[turn.persona](turn) });

@@ -1,13 +1,13 @@
 import type { Persona } from '../model/replies.ts';
-import { draft } from './sprint.ts';
-import { read, runLedger, say, write } from './stage.ts';
+import { read, runLedger, say, write } from './agent-actions.ts';
+import { draft } from './sprint-draft.ts';
 
-interface Turn {
+interface ScriptedTurn {
   round: number;
   prompt: string;
 }
 
-interface Scene {
+interface FeatureScript {
   file: string;
   /** For each of Lucy's rounds: the edit that she makes, and what she says of it. */
   rounds: [edit: string, words: string][];
@@ -15,7 +15,7 @@ interface Scene {
 }
 
 /** By the start of the feature's title. */
-const SCENES: Record<string, Scene> = {
+const FEATURE_SCRIPTS: Record<string, FeatureScript> = {
   Parse: {
     file: 'src/parse.js',
     rounds: [['parse-1', 'One pattern for a line, and `toCents` for the amount.']],
@@ -50,13 +50,13 @@ const SCENES: Record<string, Scene> = {
   },
 };
 
-function sceneOf({ prompt }: Turn): Scene {
-  const scene = SCENES[/^# Feature \S+: (\w+)/m.exec(prompt)?.[1] ?? ''];
-  if (!scene) throw new Error('The scripted agent knows only the features of the demo.');
-  return scene;
+function scriptOf({ prompt }: ScriptedTurn): FeatureScript {
+  const script = FEATURE_SCRIPTS[/^# Feature \S+: (\w+)/m.exec(prompt)?.[1] ?? ''];
+  if (!script) throw new Error('The scripted agent knows only the features of the demo.');
+  return script;
 }
 
-export const CAST: Record<Persona, (turn: Turn) => Promise<object>> = {
+export const PERSONA_SCRIPTS: Record<Persona, (turn: ScriptedTurn) => Promise<object>> = {
   scout: async () => ({ guide: 'Plain JavaScript modules in src/, tested with `node --test`.' }),
 
   async jeff({ round }) {
@@ -100,7 +100,7 @@ export const CAST: Record<Persona, (turn: Turn) => Promise<object>> = {
   },
 
   async lucy(turn) {
-    const { rounds } = sceneOf(turn);
+    const { rounds } = scriptOf(turn);
     const [edit = '', words = ''] = rounds[Math.min(turn.round, rounds.length) - 1] ?? [];
     await read('README.md');
     await say(words);
@@ -109,7 +109,7 @@ export const CAST: Record<Persona, (turn: Turn) => Promise<object>> = {
   },
 
   async peter(turn) {
-    const { file, evidence } = sceneOf(turn);
+    const { file, evidence } = scriptOf(turn);
     const criteria = evidence.map((text, position) => ({ index: position + 1, met: true, evidence: text }));
     await read(file);
     if (file !== 'src/cli.js' || turn.round > 1) {

@@ -7,8 +7,7 @@ import { layerFiles } from '../config/layers.ts';
 import { FileError } from '../errors.ts';
 import type { Gate } from '../model/gates.ts';
 import { backUp } from '../storage/trash.ts';
-import { isEased } from '../tasks/eased.ts';
-import { openBoard } from '../tasks/open-board.ts';
+import { dropsOpenWork, parseBoard } from '../tasks/read-board.ts';
 import { writeText } from '../text/write-text.ts';
 import type { Runner } from './runner.ts';
 
@@ -57,9 +56,9 @@ function putBack(runner: Runner, copies: z.infer<typeof copiesSchema>): void {
 /** Other edits may be the user's, such as a feature that they added, and they stay. */
 function easesBoard({ project, sources }: Runner, before: string | null): boolean {
   const featuresIn = (text?: string) =>
-    openBoard(sources.board.file, project.root, text).entries.map(({ feature }) => feature);
+    parseBoard(sources.board.file, project.root, text).entries.map(({ feature }) => feature);
   try {
-    return before !== null && isEased(featuresIn(before), featuresIn());
+    return before !== null && dropsOpenWork(featuresIn(before), featuresIn());
   } catch (error) {
     if (error instanceof FileError) return true;
     throw error;

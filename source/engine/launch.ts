@@ -11,7 +11,7 @@ import type { Journal } from '../storage/journal.ts';
 import { loadState } from '../storage/load-state.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
-import { archiveSprints } from '../tasks/archive.ts';
+import { archiveSprints } from '../tasks/archive-sprints.ts';
 import { progressProblems } from '../tasks/progress.ts';
 import { findBoard } from '../tasks/read-board.ts';
 import { drive } from './drive.ts';

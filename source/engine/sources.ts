@@ -9,9 +9,8 @@ import { UsageError } from '../errors.ts';
 import type { Board, Feature } from '../model/board.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Project } from '../storage/project.ts';
-import { isEased } from '../tasks/eased.ts';
 import { progressFile } from '../tasks/progress.ts';
-import { findBoard, readBoard } from '../tasks/read-board.ts';
+import { dropsOpenWork, findBoard, readBoard } from '../tasks/read-board.ts';
 
 export const NO_BOARD =
   'There is no board here. `harness run "IDEA"` plans one, and `harness init` makes an empty one.';
@@ -64,7 +63,7 @@ export class Sources {
     this.#stamps.board = stamp;
     this.boardError = attempt(() => {
       const board = readBoard(this.board.file, this.project.root);
-      if (!this.owed || !isEased(this.owed, board.features)) this.board = board;
+      if (!this.owed || !dropsOpenWork(this.owed, board.features)) this.board = board;
     });
   }
 

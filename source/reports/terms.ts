@@ -1,8 +1,8 @@
-import { billingOf } from '../config/billing.ts';
 import { checksOf } from '../config/checks.ts';
+import { billingOf } from '../config/credentials.ts';
+import { TRAITS } from '../config/providers.ts';
 import { resolveRoute } from '../config/resolve-route.ts';
 import { type Config, providersOf } from '../config/schema.ts';
-import { TRAITS } from '../config/traits.ts';
 import { limitsOf, PHASES, type Phase, type RunOptions } from '../model/options.ts';
 import { type Persona, personaName } from '../model/replies.ts';
 import type { Project } from '../storage/project.ts';

@@ -4,14 +4,14 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import { askOnce } from '../agents/ask-once.ts';
 import { priceProblem } from '../agents/prices.ts';
-import { billingOf } from '../config/billing.ts';
 import { checksOf, describeChecks } from '../config/checks.ts';
+import { billingOf } from '../config/credentials.ts';
 import { findProgram } from '../config/find-program.ts';
-import { valueAt } from '../config/keys.ts';
+import { valueAt } from '../config/key-paths.ts';
+import { TRAITS } from '../config/providers.ts';
 import { NO_AGENT, problemsOfRoute, resolveRoute } from '../config/resolve-route.ts';
 import { describeRoute, type Route } from '../config/route.ts';
 import { type Config, providersOf } from '../config/schema.ts';
-import { TRAITS } from '../config/traits.ts';
 import { HarnessError } from '../errors.ts';
 import type { Persona } from '../model/replies.ts';
 import { counted } from '../model/usage.ts';
@@ -30,7 +30,7 @@ export interface Diagnosis {
   text: string;
 }
 
-export interface Casting {
+export interface PersonaRoute {
   persona: Persona;
   route: Route;
 }
@@ -67,7 +67,7 @@ export function diagnoseBudget({ budget }: Config): Diagnosis {
 /** Each persona's routes, fallbacks included, and those of them that are distinct and fit to be called. */
 export function diagnoseRoutes(config: Config, personas: readonly Persona[], env: NodeJS.ProcessEnv) {
   const diagnoses: Diagnosis[] = [];
-  const callable = new Map<string, Casting>();
+  const callable = new Map<string, PersonaRoute>();
   const uncast = personas.filter((persona) => providersOf(config, persona).length === 0);
   if (uncast.length > 0)
     diagnoses.push({ level: 'fail', subject: 'agent', text: `${NO_AGENT}\nneeded by ${uncast.join(', ')}` });
@@ -90,18 +90,18 @@ export function diagnoseRoutes(config: Config, personas: readonly Persona[], env
 export async function diagnoseCall(
   project: Project,
   config: Config,
-  casting: Casting,
+  personaRoute: PersonaRoute,
   signal: AbortSignal,
 ): Promise<Diagnosis> {
   const say = (level: Diagnosis['level'], text: string) => ({
     level,
     subject: 'call',
-    text: `${describeRoute(casting.route)}: ${text}`,
+    text: `${describeRoute(personaRoute.route)}: ${text}`,
   });
   const cwd = mkdtempSync(join(tmpdir(), 'harness-doctor-'));
   try {
     const { reply, usage, usd } = await askOnce({
-      ...casting,
+      ...personaRoute,
       project,
       config: {
         ...config,

@@ -1,24 +1,24 @@
 import { describeCycle, orderByDependency } from './dependency-order.ts';
-import { type Entry, setFault } from './entries.ts';
-import type { Listing } from './listing.ts';
+import { type BoardEntry, setFault } from './entries.ts';
+import type { TaskFile } from './task-file.ts';
 
-export function isOpen({ feature }: Entry): boolean {
+export function isOpen({ feature }: BoardEntry): boolean {
   return feature.status !== 'completed';
 }
 
 /** By priority, then file order. */
-export function inRunningOrder(entries: Entry[]): Entry[] {
+export function inRunningOrder(entries: BoardEntry[]): BoardEntry[] {
   return entries.toSorted((one, other) => one.feature.priority - other.feature.priority);
 }
 
 /** Each stage waits for the one before it, and if that is done already, for the last one that is not. */
-export function chainByOrder(entries: Entry[]): void {
-  const stages: Entry[][] = [];
+export function chainByOrder(entries: BoardEntry[]): void {
+  const stages: BoardEntry[][] = [];
   for (const entry of inRunningOrder(entries.filter(({ feature }) => !feature.held))) {
     if (entry.item.together) stages.at(-1)?.push(entry);
     else stages.push([entry]);
   }
-  let [previous, lastOpen]: [Entry[], Entry[]] = [[], []];
+  let [previous, lastOpen]: [BoardEntry[], BoardEntry[]] = [[], []];
   for (const stage of stages) {
     const open = stage.some(isOpen);
     const awaited = open && lastOpen !== previous ? [...lastOpen.filter(isOpen), ...previous] : previous;
@@ -31,8 +31,11 @@ export function chainByOrder(entries: Entry[]): void {
 }
 
 /** Of the entries that share a name, one that is still open stands for all. */
-function indexBy(entries: Entry[], nameOf: (entry: Entry) => string): (name: string) => Entry | undefined {
-  let index: Map<string, Entry> | undefined;
+function indexBy(
+  entries: BoardEntry[],
+  nameOf: (entry: BoardEntry) => string,
+): (name: string) => BoardEntry | undefined {
+  let index: Map<string, BoardEntry> | undefined;
   return (name) => {
     if (!index) {
       index = new Map();
@@ -46,21 +49,21 @@ function indexBy(entries: Entry[], nameOf: (entry: Entry) => string): (name: str
 }
 
 /** Finds what a dependency written in `sprint` names: an id there, else an id in another sprint, else a title. */
-export function dependencyFinder(entries: Entry[], waits: Listing['waits']) {
+export function dependencyFinder(entries: BoardEntry[], waits: TaskFile['waits']) {
   const inSprint = indexBy(entries, ({ feature }) => `${feature.sprint}/${feature.id}`);
   const onBoard = indexBy(entries, ({ feature }) => feature.id.toLowerCase());
   const byTitle = indexBy(entries, ({ feature }) => `${feature.sprint}/${feature.title}`);
-  return (sprint: string, need: string): Entry | undefined =>
+  return (sprint: string, need: string): BoardEntry | undefined =>
     inSprint(`${sprint}/${need}`) ??
     (waits === 'sprint' ? undefined : onBoard(need.toLowerCase())) ??
     byTitle(`${sprint}/${need}`);
 }
 
-export function linkByName(entries: Entry[], waits: Listing['waits'], isArchived: (id: string) => boolean): void {
+export function linkByName(entries: BoardEntry[], waits: TaskFile['waits'], isArchived: (id: string) => boolean): void {
   const find = dependencyFinder(entries, waits);
-  const openNeeds = new Map<Entry, Entry[]>();
+  const openNeeds = new Map<BoardEntry, BoardEntry[]>();
   for (const entry of entries) {
-    const needed = new Set<Entry>();
+    const needed = new Set<BoardEntry>();
     for (const need of entry.item.needs) {
       const found = find(entry.feature.sprint, need);
       if (found) needed.add(found);

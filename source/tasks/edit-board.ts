@@ -3,11 +3,12 @@ import { UsageError } from '../errors.ts';
 import type { FeatureStatus, Sprint } from '../model/board.ts';
 import type { FeatureDraft, SprintDraft } from '../model/replies.ts';
 import { changeText, createText } from '../text/write-text.ts';
-import { readArchives } from './archived.ts';
 import { inRunningOrder, isOpen } from './dependencies.ts';
 import { emptyNative } from './formats/native.ts';
-import { type OpenBoard, openBoard } from './open-board.ts';
 import { addPlaced, keysOf, matchTitles, type Placed, placeDrafts, referenceTo } from './place-drafts.ts';
+import { readArchives } from './read-archives.ts';
+import type { ParsedBoard } from './read-board.ts';
+import { parseBoard } from './read-board.ts';
 import { currentSprint, entriesIn, findSaved, followFeatures, isSettled, requireSprint } from './sprints.ts';
 
 /** Drafts on their way into a sprint. */
@@ -26,9 +27,9 @@ export function createBoard(file: string, project: { name: string; description: 
 /** Does nothing if the feature is gone, or if the format has no word for the status. */
 export function setStatus(file: string, root: string, key: string, status: FeatureStatus, reason?: string): void {
   changeText(file, (text) => {
-    const board = openBoard(file, root, text ?? undefined);
+    const board = parseBoard(file, root, text ?? undefined);
     const entry = board.entries.find(({ feature }) => feature.key === key);
-    const edits = entry ? board.listing.setStatus(entry.item, status, reason) : [];
+    const edits = entry ? board.taskFile.setStatus(entry.item, status, reason) : [];
     if (!entry || edits.length === 0) return board;
     const { sprint } = entry.feature;
     const done = entriesIn(board, sprint).every((other) =>
@@ -42,9 +43,9 @@ export function setStatus(file: string, root: string, key: string, status: Featu
 /** Says whether it did: a completed sprint stays so, and only the native format has the word. */
 export function holdSprint(file: string, root: string, sprint: string): boolean {
   return changeText(file, (text) => {
-    const { listing, text: before } = openBoard(file, root, text ?? undefined);
-    const isUnfinished = listing.sprints.some(({ id, status }) => id === sprint && status !== 'completed');
-    const edits = (isUnfinished && listing.updateSprint?.(sprint, { status: 'on_hold' })) || [];
+    const { taskFile, text: before } = parseBoard(file, root, text ?? undefined);
+    const isUnfinished = taskFile.sprints.some(({ id, status }) => id === sprint && status !== 'completed');
+    const edits = (isUnfinished && taskFile.updateSprint?.(sprint, { status: 'on_hold' })) || [];
     return { text: applyEdits(before, edits), isHeld: edits.length > 0 };
   }).isHeld;
 }
@@ -57,7 +58,7 @@ export function saveSprint(
   { into, status }: { into: string | null; status: 'planning' | 'in_progress' },
 ): { sprint: string; keys: string[] } {
   return writeDrafts(file, root, (board) => {
-    const { listing } = board;
+    const { taskFile } = board;
     const { name, goal, features: drafts } = draft;
     const sprint = into === null ? findSaved(board, draft)?.id : requireSprint(board, into);
     if (sprint === undefined) return startSprint(board, draft, status);
@@ -73,10 +74,11 @@ export function saveSprint(
     const done = present.length > 0 && present.every(isSettled) && matches.every(Boolean);
     const edits = [
       ...placed.flatMap(({ existing, feature }) =>
-        existing && isOpen(existing) ? listing.update(existing.item, feature) : [],
+        existing && isOpen(existing) ? taskFile.update(existing.item, feature) : [],
       ),
       ...addPlaced(board, sprint, placed),
-      ...(listing.updateSprint?.(sprint, { name, goal: goal ?? undefined, status: done ? 'completed' : status }) ?? []),
+      ...(taskFile.updateSprint?.(sprint, { name, goal: goal ?? undefined, status: done ? 'completed' : status }) ??
+        []),
     ];
     return { sprint, drafts, placed, edits };
   });
@@ -86,7 +88,7 @@ export function saveSprint(
 export function addFeatures(file: string, root: string, sprint: string | null, drafts: FeatureDraft[]): string[] {
   if (drafts.length === 0) return [];
   return writeDrafts(file, root, (board) => {
-    const id = sprint === null ? currentSprint(board.listing.sprints)?.id : requireSprint(board, sprint);
+    const id = sprint === null ? currentSprint(board.taskFile.sprints)?.id : requireSprint(board, sprint);
     if (id !== undefined) return extendSprint(board, id, drafts);
     return startSprint(board, { name: 'Added features', goal: null, features: drafts }, 'in_progress');
   }).keys;
@@ -95,7 +97,7 @@ export function addFeatures(file: string, root: string, sprint: string | null, d
 /** Adds the parts ahead of a feature, which then waits for them. */
 export function splitFeature(file: string, root: string, key: string, parts: FeatureDraft[]): string[] {
   return writeDrafts(file, root, (board) => {
-    const { listing } = board;
+    const { taskFile } = board;
     const whole = board.entries.find(({ feature }) => feature.key === key);
     if (!whole) throw new UsageError(`There is no feature ${key} in ${file} to split.`);
     const { sprint, id, dependencies } = whole.feature;
@@ -108,7 +110,7 @@ export function splitFeature(file: string, root: string, key: string, parts: Fea
     }));
     const running = inRunningOrder(entriesIn(board, sprint));
     const awaited =
-      listing.waits === 'order'
+      taskFile.waits === 'order'
         ? running.slice(0, running.indexOf(whole)).filter(isOpen)
         : running.filter((entry) => dependencies.includes(entry.feature.key) && isOpen(entry));
     const placed = placeDrafts(board, sprint, drafts, matchTitles(board, drafts, awaited));
@@ -120,8 +122,8 @@ export function splitFeature(file: string, root: string, key: string, parts: Fea
       }));
     if (added.length === 0) return { sprint, drafts, placed, edits: [] };
     const edits = [
-      ...listing.add(sprint, added, whole.item),
-      ...(listing.setNeeds?.(whole.item, [...whole.item.needs, ...added.map(referenceTo)]) ?? []),
+      ...taskFile.add(sprint, added, whole.item),
+      ...(taskFile.setNeeds?.(whole.item, [...whole.item.needs, ...added.map(referenceTo)]) ?? []),
       ...followFeatures(board, sprint, { done: false, started: false }),
     ];
     return { sprint, drafts, placed, edits };
@@ -132,15 +134,15 @@ export function splitFeature(file: string, root: string, key: string, parts: Fea
 function writeDrafts(
   file: string,
   root: string,
-  plan: (board: OpenBoard) => Addition,
+  plan: (board: ParsedBoard) => Addition,
 ): { sprint: string; keys: string[] } {
   const { sprint, keys } = changeText(file, (text) => {
-    const before = openBoard(file, root, text ?? undefined);
-    if (before.listing.format === 'archive')
+    const before = parseBoard(file, root, text ?? undefined);
+    if (before.taskFile.format === 'archive')
       throw new UsageError(`${file} is an archive, so nothing can be added to it.`);
     const { sprint, drafts, placed, edits } = plan(before);
     if (drafts.some(({ title }) => title.trim() === '')) throw new UsageError('A feature needs a title.');
-    const after = openBoard(file, root, applyEdits(before.text, edits));
+    const after = parseBoard(file, root, applyEdits(before.text, edits));
     const faulty = new Set(before.entries.filter(({ fix }) => fix).map(({ feature }) => feature.key));
     const broken = after.entries.find(({ feature, fix }) => fix && !faulty.has(feature.key))?.feature;
     if (broken)
@@ -151,11 +153,11 @@ function writeDrafts(
 }
 
 function startSprint(
-  board: OpenBoard,
+  board: ParsedBoard,
   { name, goal, features: drafts }: SprintDraft,
   status: Sprint['status'],
 ): Addition {
-  const { newSprint, sprints } = board.listing;
+  const { newSprint, sprints } = board.taskFile;
   if (!newSprint) return extendSprint(board, sprints[0]?.id ?? '', drafts);
   const sprint = newSprint.id(
     name,
@@ -171,7 +173,7 @@ function startSprint(
   return { sprint, drafts, placed, edits: newSprint.add({ id: sprint, name, goal: goal ?? '', status }, features) };
 }
 
-function extendSprint(board: OpenBoard, sprint: string, drafts: FeatureDraft[]): Addition {
+function extendSprint(board: ParsedBoard, sprint: string, drafts: FeatureDraft[]): Addition {
   const placed = placeDrafts(
     board,
     sprint,

@@ -1,17 +1,17 @@
 import type { Feature } from '../model/board.ts';
 import { shortHash } from '../text/names.ts';
-import type { Item, Listing } from './listing.ts';
+import type { TaskFile, TaskItem } from './task-file.ts';
 
 /** A feature with the item that it was read from. */
-export interface Entry {
+export interface BoardEntry {
   feature: Feature;
-  item: Item;
+  item: TaskItem;
   /** How to put the feature's fault right. */
   fix?: string;
 }
 
 /** A completed feature will not run, so nothing is held against it. */
-export function setFault(entry: Entry, fault: string, fix: string): void {
+export function setFault(entry: BoardEntry, fault: string, fix: string): void {
   if (entry.feature.status === 'completed' || entry.feature.fault !== null) return;
   entry.feature.fault = fault;
   entry.fix = fix;
@@ -24,9 +24,9 @@ function tally(counts: Map<string, number>, name: string): number {
 }
 
 /** Gives each item its identity. Dependencies come later, since they name the keys made here. */
-export function makeEntries({ items, sprints, format }: Listing): Entry[] {
+export function makeEntries({ items, sprints, format }: TaskFile): BoardEntry[] {
   const onHold = new Set(sprints.filter(({ status }) => status === 'on_hold').map(({ id }) => id));
-  const nameOf = ({ sprint, id, title }: Item) => (id === null ? `${sprint}\n${title}` : `${sprint}/${id}`);
+  const nameOf = ({ sprint, id, title }: TaskItem) => (id === null ? `${sprint}\n${title}` : `${sprint}/${id}`);
   const [names, keys] = [new Map<string, number>(), new Map<string, number>()];
   for (const item of items) tally(names, nameOf(item));
 

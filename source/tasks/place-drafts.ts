@@ -1,18 +1,18 @@
 import type { Edit } from 'jsonc-parser';
 import type { FeatureDraft } from '../model/replies.ts';
 import { oneLine } from '../text/printable.ts';
-import { archivedIds } from './archived.ts';
 import { dependencyFinder, isOpen } from './dependencies.ts';
 import { orderByDependency } from './dependency-order.ts';
-import type { Entry } from './entries.ts';
-import type { NewFeature } from './listing.ts';
-import type { OpenBoard } from './open-board.ts';
+import type { BoardEntry } from './entries.ts';
+import { archivedIds } from './read-archives.ts';
+import type { ParsedBoard } from './read-board.ts';
+import type { NewFeature } from './task-file.ts';
 
 /** A draft in the file's terms, with the entry that already stands for it, if one does. */
 export interface Placed {
   draft: FeatureDraft;
   feature: NewFeature;
-  existing: Entry | undefined;
+  existing: BoardEntry | undefined;
 }
 
 /** How a dependency names a feature in the file. */
@@ -24,13 +24,17 @@ function comparable(title: string): string {
   return oneLine(title).toLowerCase();
 }
 
-function titleIn({ listing }: OpenBoard, title: string): string {
-  return listing.storedTitle?.(title) ?? title.trim();
+function titleIn({ taskFile }: ParsedBoard, title: string): string {
+  return taskFile.storedTitle?.(title) ?? title.trim();
 }
 
 /** For each draft, the candidate with its title. No candidate is given twice, and open ones go first. */
-export function matchTitles(board: OpenBoard, drafts: FeatureDraft[], candidates: Entry[]): (Entry | undefined)[] {
-  const byTitle = new Map<string, Entry[]>();
+export function matchTitles(
+  board: ParsedBoard,
+  drafts: FeatureDraft[],
+  candidates: BoardEntry[],
+): (BoardEntry | undefined)[] {
+  const byTitle = new Map<string, BoardEntry[]>();
   for (const entry of [...candidates.filter(isOpen), ...candidates.filter((candidate) => !isOpen(candidate))]) {
     const title = comparable(titleIn(board, entry.feature.title));
     if (!byTitle.get(title)?.push(entry)) byTitle.set(title, [entry]);
@@ -40,14 +44,14 @@ export function matchTitles(board: OpenBoard, drafts: FeatureDraft[], candidates
 
 /** Gives ids to the drafts that match nothing, and rewrites every draft's dependencies to name those ids. */
 export function placeDrafts(
-  board: OpenBoard,
+  board: ParsedBoard,
   sprint: string,
   drafts: FeatureDraft[],
-  matches: (Entry | undefined)[],
+  matches: (BoardEntry | undefined)[],
 ): Placed[] {
-  const { listing, entries, root } = board;
-  const ids = listing.nextIds(sprint, matches.filter((match) => !match).length, archivedIds(root));
-  const written = listing.waits === 'order' ? inDependencyOrder(drafts) : drafts;
+  const { taskFile, entries, root } = board;
+  const ids = taskFile.nextIds(sprint, matches.filter((match) => !match).length, archivedIds(root));
+  const written = taskFile.waits === 'order' ? inDependencyOrder(drafts) : drafts;
   const matchOf = new Map(drafts.map((draft, index) => [draft, matches[index]]));
   const placed = written.map((draft) => {
     const existing = matchOf.get(draft);
@@ -63,7 +67,7 @@ export function placeDrafts(
     const entry = find(sprint, need) ?? entries.find(({ feature }) => feature.key === need);
     if (!entry) return [need];
     // Where ids count within a sprint, there is no way to name a feature of another.
-    return listing.waits === 'sprint' && entry.feature.sprint !== sprint ? [] : [referenceTo(entry.item)];
+    return taskFile.waits === 'sprint' && entry.feature.sprint !== sprint ? [] : [referenceTo(entry.item)];
   };
   for (const { draft, feature } of placed) feature.dependencies = [...new Set(draft.dependencies.flatMap(translate))];
   return placed;
@@ -75,22 +79,22 @@ function inDependencyOrder(drafts: FeatureDraft[]): FeatureDraft[] {
 }
 
 /** New features go at the end, except where order is dependency and an open feature needs them. */
-export function addPlaced({ listing }: OpenBoard, sprint: string, placed: Placed[]): Edit[] {
+export function addPlaced({ taskFile }: ParsedBoard, sprint: string, placed: Placed[]): Edit[] {
   const edits: Edit[] = [];
   let waiting: NewFeature[] = [];
   for (const { draft, feature, existing } of placed) {
     const needsWaiting = () => waiting.some(({ key }) => draft.dependencies.includes(key));
     if (!existing) waiting.push(feature);
-    else if (listing.waits === 'order' && isOpen(existing) && needsWaiting()) {
-      edits.push(...listing.add(sprint, waiting, existing.item));
+    else if (taskFile.waits === 'order' && isOpen(existing) && needsWaiting()) {
+      edits.push(...taskFile.add(sprint, waiting, existing.item));
       waiting = [];
     }
   }
-  return waiting.length > 0 ? [...edits, ...listing.add(sprint, waiting)] : edits;
+  return waiting.length > 0 ? [...edits, ...taskFile.add(sprint, waiting)] : edits;
 }
 
 /** The keys of `drafts` on the board that they were written to. */
-export function keysOf(board: OpenBoard, sprint: string, drafts: FeatureDraft[], placed: Placed[]): string[] {
+export function keysOf(board: ParsedBoard, sprint: string, drafts: FeatureDraft[], placed: Placed[]): string[] {
   const inSprint = board.entries.filter(({ feature }) => feature.sprint === sprint);
   const placeOf = new Map(placed.map((one) => [one.draft, one]));
   const byTitle = matchTitles(board, drafts, inSprint);

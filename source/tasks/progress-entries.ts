@@ -1,4 +1,4 @@
-import { maskMarkdown } from './markdown.ts';
+import { maskMarkdown } from './mask-markdown.ts';
 
 /** An entry of `progress.md`, less the rules and marker comments that follow it. */
 export interface ProgressEntry {

@@ -5,9 +5,9 @@ import { clip, oneLine } from '../text/printable.ts';
 import { readText } from '../text/read-text.ts';
 import { changeText, createText } from '../text/write-text.ts';
 import { today } from './dates.ts';
-import { lineEnd } from './lines.ts';
-import { inertLine, maskMarkdown } from './markdown.ts';
+import { inertLine, maskMarkdown } from './mask-markdown.ts';
 import { type ProgressEntry, parseProgress } from './progress-entries.ts';
+import { lineEnd } from './text-offsets.ts';
 
 export interface ProgressNote {
   agent: string;

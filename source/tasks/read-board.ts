@@ -1,9 +1,13 @@
 import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { FileError, type Problem, UsageError } from '../errors.ts';
-import type { Board } from '../model/board.ts';
-import { foldersIn } from './archived.ts';
-import { openBoard } from './open-board.ts';
+import type { Board, Feature } from '../model/board.ts';
+import { readText } from '../text/read-text.ts';
+import { chainByOrder, linkByName } from './dependencies.ts';
+import { type BoardEntry, makeEntries } from './entries.ts';
+import { recognise } from './formats/recognise.ts';
+import { completedArchivedIds, foldersIn } from './read-archives.ts';
+import type { TaskFile } from './task-file.ts';
 
 const USUAL_PLACES = [
   'features.json',
@@ -28,26 +32,63 @@ export function findBoard(root: string, named?: string | null): string | null {
 }
 
 export function readBoard(file: string, root: string): Board {
-  const { listing, entries } = openBoard(file, root);
+  const { taskFile, entries } = parseBoard(file, root);
   return {
     file,
-    format: listing.format,
-    name: listing.name,
-    sprints: listing.sprints,
+    format: taskFile.format,
+    name: taskFile.name,
+    sprints: taskFile.sprints,
     features: entries.map(({ feature }) => feature),
-    storesBlocked: listing.format === 'native' || listing.format === 'archive',
-    suggestedBranch: listing.suggestedBranch || null,
+    storesBlocked: taskFile.format === 'native' || taskFile.format === 'archive',
+    suggestedBranch: taskFile.suggestedBranch || null,
   };
 }
 
 /** Why the board cannot be read, or else why some of its features cannot run. */
 export function boardProblems(file: string, root: string): Problem[] {
   try {
-    return openBoard(file, root).entries.flatMap(({ feature, item, fix }) =>
+    return parseBoard(file, root).entries.flatMap(({ feature, item, fix }) =>
       fix ? [{ file, line: item.place.line(), message: `feature ${feature.id}: ${feature.fault}`, fix }] : [],
     );
   } catch (error) {
     if (error instanceof FileError) return error.problems;
     throw error;
   }
+}
+
+/** A board's text with all that was read from it. */
+export interface ParsedBoard {
+  file: string;
+  root: string;
+  text: string;
+  taskFile: TaskFile;
+  entries: BoardEntry[];
+}
+
+export function readBoardText(file: string): string {
+  const text = readText(file);
+  if (text !== null) return text;
+  throw new FileError([
+    { file, line: null, message: 'the board is missing', fix: 'Restore it, or run `harness init`' },
+  ]);
+}
+
+export function parseBoard(file: string, root: string, text = readBoardText(file)): ParsedBoard {
+  const taskFile = recognise(file, root, text);
+  const entries = makeEntries(taskFile);
+  let archived: Set<string> | undefined;
+  const isArchived = (id: string) => {
+    archived ??= new Set(completedArchivedIds(root));
+    return archived.has(id);
+  };
+  if (taskFile.waits === 'order') chainByOrder(entries);
+  else linkByName(entries, taskFile.waits, isArchived);
+  return { file, root, text, taskFile, entries };
+}
+
+/** Whether an open feature has been ticked off, put on hold, reworded or removed. */
+export function dropsOpenWork(before: Feature[], after: Feature[]): boolean {
+  const isToDo = ({ status, held }: Feature) => status !== 'completed' && !held;
+  const toDo = new Map(after.filter(isToDo).map(({ key, fingerprint }) => [key, fingerprint]));
+  return before.filter(isToDo).some(({ key, fingerprint }) => toDo.get(key) !== fingerprint);
 }

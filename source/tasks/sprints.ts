@@ -2,16 +2,16 @@ import type { Edit } from 'jsonc-parser';
 import { UsageError } from '../errors.ts';
 import type { Sprint } from '../model/board.ts';
 import type { SprintDraft } from '../model/replies.ts';
-import type { Entry } from './entries.ts';
+import type { BoardEntry } from './entries.ts';
 import { numberIn } from './ids.ts';
-import type { OpenBoard } from './open-board.ts';
 import { matchTitles } from './place-drafts.ts';
+import type { ParsedBoard } from './read-board.ts';
 
 /** The sprint that an earlier save of this draft made. Only the native format stores a sprint's name as given. */
-export function findSaved(board: OpenBoard, { name, features }: SprintDraft): Sprint | undefined {
-  if (!board.listing.newSprint) return undefined;
-  return board.listing.sprints.find((sprint) => {
-    if (sprint.status === 'completed' || (board.listing.format === 'native' && sprint.name !== name.trim()))
+export function findSaved(board: ParsedBoard, { name, features }: SprintDraft): Sprint | undefined {
+  if (!board.taskFile.newSprint) return undefined;
+  return board.taskFile.sprints.find((sprint) => {
+    if (sprint.status === 'completed' || (board.taskFile.format === 'native' && sprint.name !== name.trim()))
       return false;
     const present = entriesIn(board, sprint.id);
     return present.length === features.length && matchTitles(board, features, present).every(Boolean);
@@ -25,29 +25,29 @@ export function currentSprint(sprints: Sprint[]): Sprint | undefined {
   return latest('in_progress') ?? latest('planning') ?? latest('completed');
 }
 
-export function requireSprint({ file, listing }: OpenBoard, id: string): string {
-  if (listing.sprints.some((sprint) => sprint.id === id)) return id;
+export function requireSprint({ file, taskFile }: ParsedBoard, id: string): string {
+  if (taskFile.sprints.some((sprint) => sprint.id === id)) return id;
   throw new UsageError(
-    `There is no sprint ${id} in ${file}. It has: ${listing.sprints.map((sprint) => sprint.id).join(', ') || 'none'}.`,
+    `There is no sprint ${id} in ${file}. It has: ${taskFile.sprints.map((sprint) => sprint.id).join(', ') || 'none'}.`,
   );
 }
 
 /** Brings a sprint's stored status into line with its features. A sprint on hold stays so. */
 export function followFeatures(
-  { listing }: OpenBoard,
+  { taskFile }: ParsedBoard,
   id: string,
   { done, started }: { done: boolean; started: boolean },
 ): Edit[] {
-  const current = listing.sprints.find((sprint) => sprint.id === id)?.status;
+  const current = taskFile.sprints.find((sprint) => sprint.id === id)?.status;
   const open = current === 'planning' && !started ? 'planning' : 'in_progress';
   const status = done ? 'completed' : open;
-  return current === 'on_hold' || current === status ? [] : (listing.updateSprint?.(id, { status }) ?? []);
+  return current === 'on_hold' || current === status ? [] : (taskFile.updateSprint?.(id, { status }) ?? []);
 }
 
-export function entriesIn({ entries }: OpenBoard, sprint: string): Entry[] {
+export function entriesIn({ entries }: ParsedBoard, sprint: string): BoardEntry[] {
   return entries.filter(({ feature }) => feature.sprint === sprint);
 }
 
-export function isSettled({ item: { state } }: Entry): boolean {
+export function isSettled({ item: { state } }: BoardEntry): boolean {
   return state.status === 'completed' || state.held === true;
 }

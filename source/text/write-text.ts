@@ -24,8 +24,11 @@ export function writeText(file: string, text: string): void {
   }
 }
 
-export function createText(file: string, text: string): void {
-  if (!lstatSync(file, { throwIfNoEntry: false })) writeText(file, text);
+/** Writes the file only if nothing is there, not even a dangling link, and says whether it did. */
+export function createText(file: string, text: string): boolean {
+  if (lstatSync(file, { throwIfNoEntry: false })) return false;
+  writeText(file, text);
+  return true;
 }
 
 /** Writes what `change` makes of the file as it is now, starting again if the user saves it meanwhile. */

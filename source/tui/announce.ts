@@ -1,33 +1,33 @@
 import { shareSpent, WARNING_SHARE } from '../workflow/budget.ts';
 import { openCheckpoints, STOP_REASONS, stopReasonOf } from '../workflow/standing.ts';
-import type { Cockpit } from './cockpit.ts';
+import type { App } from './app.ts';
 import { activityOf, progressOf, projectName } from './panels/status-line.ts';
 import { checkpointOf } from './scene.ts';
-import type { Facts } from './stores/facts.ts';
+import type { ProjectData } from './stores/project-data.ts';
 import { alertSequence, RESTORE_TITLE, SAVE_TITLE, titleSequence } from './terminal/alerts.ts';
 
 const ANSWERS: Partial<Record<string, string>> = { approve: 'Approved', skip: 'Skipped', revise: 'Sent back' };
 
 /** Keeps the terminal's title true, and calls a user who is looking elsewhere. Returns what ends it. */
-export function announce(cockpit: Cockpit, write: (text: string) => void): () => void {
+export function announce(app: App, write: (text: string) => void): () => void {
   let title = '';
   const retitle = () => {
-    const { scene } = cockpit;
+    const { scene } = app;
     const before = title;
     title = ['harness', activityOf(scene).text, projectName(scene), progressOf(scene)].filter(Boolean).join(' - ');
     if (title !== before) write(titleSequence(title));
   };
   write(SAVE_TITLE);
   retitle();
-  const unsubscribe = cockpit.facts.subscribe((facts, before) => {
+  const unsubscribe = app.data.subscribe((data, before) => {
     retitle();
-    const news = newsOf(facts, before);
-    if (news) write(alertSequence(news, { bell: facts.config.notify.bell, inTmux: Boolean(process.env.TMUX) }));
-    const answer = facts.state.lastAnswer;
-    if (answer && answer.id !== before.state.lastAnswer?.id && !cockpit.answered.has(answer.id)) {
-      cockpit.tell(`${ANSWERS[answer.choice]} elsewhere: ${answer.title}`);
+    const news = newsOf(data, before);
+    if (news) write(alertSequence(news, { bell: data.config.notify.bell, inTmux: Boolean(process.env.TMUX) }));
+    const answer = data.state.lastAnswer;
+    if (answer && answer.id !== before.state.lastAnswer?.id && !app.answered.has(answer.id)) {
+      app.tell(`${ANSWERS[answer.choice]} elsewhere: ${answer.title}`);
     }
-    if (checkpointOf(facts)?.id !== checkpointOf(before)?.id) turnToCheckpoint(cockpit, facts, before);
+    if (checkpointOf(data)?.id !== checkpointOf(before)?.id) turnToCheckpoint(app, data, before);
   });
   return () => {
     unsubscribe();
@@ -36,13 +36,13 @@ export function announce(cockpit: Cockpit, write: (text: string) => void): () =>
 }
 
 /** A plan is there to be read, so it gets the main panel and the keys until it is answered. */
-function turnToCheckpoint(cockpit: Cockpit, facts: Facts, before: Facts): void {
-  if (cockpit.scene.dialog?.type !== 'menu') cockpit.set({ cursor: 0 });
-  if (checkpointOf(facts)?.kind === 'plan') cockpit.set({ focus: 'main', selected: null, pageTop: 0 });
-  else if (checkpointOf(before)?.kind === 'plan') cockpit.set({ focus: 'board', pageTop: 0 });
+function turnToCheckpoint(app: App, data: ProjectData, before: ProjectData): void {
+  if (app.scene.dialog?.type !== 'menu') app.set({ cursor: 0 });
+  if (checkpointOf(data)?.kind === 'plan') app.set({ focus: 'main', selected: null, pageTop: 0 });
+  else if (checkpointOf(before)?.kind === 'plan') app.set({ focus: 'board', pageTop: 0 });
 }
 
-function newsOf({ state, alive, config }: Facts, before: Facts): string | undefined {
+function newsOf({ state, alive, config }: ProjectData, before: ProjectData): string | undefined {
   const opened = openCheckpoints(state).find(({ id }) => !before.state.checkpoints.some((known) => known.id === id));
   const reason = before.alive && !alive ? stopReasonOf(state, alive) : null;
   if (opened) return opened.title;

@@ -3,7 +3,7 @@ import type { Request, Response } from '../model/requests.ts';
 import type { SetupAnswers } from '../setup/questions.ts';
 import type { Project } from '../storage/project.ts';
 
-export interface Launch extends Partial<SetupAnswers> {
+export interface StartRequest extends Partial<SetupAnswers> {
   /** Starts a new run from this idea. Without it, an unfinished run is resumed, or the open features are run. */
   idea?: string;
   /** Those of the command line, and what the user has changed on screen. */
@@ -13,7 +13,7 @@ export interface Launch extends Partial<SetupAnswers> {
 /** All that the TUI can do to a run. */
 export interface Controls {
   /** Resolves once a detached runner holds the lock. Rejects with a message for the user. */
-  start(launch: Launch): Promise<void>;
+  start(launch: StartRequest): Promise<void>;
   /** Works with or without a live runner. */
   send(request: Request): Promise<Response>;
 }

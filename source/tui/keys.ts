@@ -64,15 +64,15 @@ export const KEYS = {
 };
 
 type NamesOf<T> = T extends unknown ? keyof T : never;
-export type Action = NamesOf<(typeof KEYS)[keyof typeof KEYS]>;
+export type KeyAction = NamesOf<(typeof KEYS)[keyof typeof KEYS]>;
 
-const BINDINGS: Record<Action, Binding> = Object.assign({}, ...Object.values(KEYS));
+const BINDINGS: Record<KeyAction, Binding> = Object.assign({}, ...Object.values(KEYS));
 
-export function actionOf(key: string): Action | undefined {
-  return (Object.keys(BINDINGS) as Action[]).find((action) => BINDINGS[action].keys.includes(key));
+export function actionOf(key: string): KeyAction | undefined {
+  return (Object.keys(BINDINGS) as KeyAction[]).find((action) => BINDINGS[action].keys.includes(key));
 }
 
-export function keyOf(action: Action): string {
+export function keyOf(action: KeyAction): string {
   return BINDINGS[action].keys[0] ?? '';
 }
 
@@ -80,7 +80,7 @@ export function keyHint(key: string, does: string): Line {
   return [span(key, 'key'), span(` ${does}`, 'muted')];
 }
 
-export function hint(action: Action, does = BINDINGS[action].hint): Line {
+export function hint(action: KeyAction, does = BINDINGS[action].hint): Line {
   return keyHint(keyOf(action), does);
 }
 

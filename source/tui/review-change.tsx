@@ -5,16 +5,16 @@ import type { Project } from '../storage/project.ts';
 import { type Page, pageContent, scrollPage } from './dialogs/pager.ts';
 import { isTooSoon } from './input/guard.ts';
 import { nameOf } from './input/keypress.ts';
-import { type Action, actionOf, hint, keyBar } from './keys.ts';
+import { actionOf, hint, type KeyAction, keyBar } from './keys.ts';
 import { inside, Panel, Row, ThemeContext } from './panels/panel.tsx';
 import { showFullScreen, useTerminal } from './terminal/full-screen.tsx';
 import { diffLines } from './text/diff-lines.ts';
 import { linesOf, type Size, span } from './text/line.ts';
 import { loadTheme } from './theme.ts';
 
-type Decision = 'apply' | 'discard' | 'save';
+type ReviewChoice = 'apply' | 'discard' | 'save';
 
-interface Change {
+interface ProposedChange {
   project: Project;
   config: Config;
   title: string;
@@ -22,13 +22,13 @@ interface Change {
   diff: string;
 }
 
-const DECISIONS: Partial<Record<Action, Decision>> = { approve: 'apply', skip: 'discard', stop: 'save' };
+const DECISIONS: Partial<Record<KeyAction, ReviewChoice>> = { approve: 'apply', skip: 'discard', stop: 'save' };
 
 const panelSize = ({ width, height }: Size): Size => ({ width, height: height - 1 });
 
 /** Shows a change plan's diff until the user decides. Any other way out discards it. */
-export async function reviewChange({ project, config, title, summary, diff }: Change): Promise<Decision> {
-  let decision: Decision = 'discard';
+export async function reviewChange({ project, config, title, summary, diff }: ProposedChange): Promise<ReviewChoice> {
+  let decision: ReviewChoice = 'discard';
   const lines = [...linesOf(summary), [], ...diffLines(diff)];
   await showFullScreen(
     <ThemeContext value={loadTheme(config.theme, project.root)}>
@@ -43,7 +43,7 @@ export async function reviewChange({ project, config, title, summary, diff }: Ch
   return decision;
 }
 
-function Review({ first, decide }: { first: Page; decide(decision: Decision): void }) {
+function Review({ first, decide }: { first: Page; decide(decision: ReviewChoice): void }) {
   const [page, setPage] = useState(first);
   const shownAt = useRef(Number.POSITIVE_INFINITY);
   useLayoutEffect(() => {

@@ -6,15 +6,15 @@ import type { Position } from '../storage/snapshot.ts';
 import { addWork } from './actions/add.ts';
 import { launch } from './actions/run.ts';
 import { announce } from './announce.ts';
-import { Cockpit } from './cockpit.ts';
+import { App } from './app.ts';
 import type { TuiOptions } from './controls.ts';
 import { nextMove } from './dialogs/start.ts';
-import { termsOf } from './dialogs/terms.ts';
-import { inputRouter } from './input/route.ts';
+import { termsOf } from './dialogs/terms-lines.ts';
+import { inputRouter } from './input/router.ts';
 import { checkpointOf } from './scene.ts';
 import { Screen } from './screen.tsx';
-import { readFacts } from './stores/facts.ts';
 import { lastSeen } from './stores/last-seen.ts';
+import { readProjectData } from './stores/project-data.ts';
 import { firstView } from './stores/view.ts';
 import { showFullScreen, useTerminal } from './terminal/full-screen.tsx';
 import { loadTheme } from './theme.ts';
@@ -22,65 +22,65 @@ import { loadTheme } from './theme.ts';
 /** Resolves, once the user has left, with what they should know of the run. */
 export async function runTui(options: TuiOptions): Promise<string | null> {
   const position = await loadState(options.project);
-  const cockpit = createCockpit(options, position.state);
-  const stopAnnouncing = announce(cockpit, (text) => process.stdout.write(text));
-  const shown = showFullScreen(<App cockpit={cockpit} />);
-  const following = followProject(cockpit, position);
+  const app = createApp(options, position.state);
+  const stopAnnouncing = announce(app, (text) => process.stdout.write(text));
+  const shown = showFullScreen(<AppScreen app={app} />);
+  const following = followProject(app, position);
   try {
     await shown;
   } finally {
-    cockpit.isClosed = true;
+    app.isClosed = true;
     stopAnnouncing();
     await (await following).close();
   }
-  return cockpit.farewell;
+  return app.farewell;
 }
 
-export function createCockpit(options: TuiOptions, state: State): Cockpit {
+export function createApp(options: TuiOptions, state: State): App {
   const { project, flags } = options;
-  const facts = readFacts(project, flags, state);
-  const view = firstView(loadTheme(options.theme ?? facts.config.theme, project.root), flags, lastSeen(project));
-  const cockpit = new Cockpit(
+  const data = readProjectData(project, flags, state);
+  const view = firstView(loadTheme(options.theme ?? data.config.theme, project.root), flags, lastSeen(project));
+  const app = new App(
     options,
-    createStore(() => facts),
+    createStore(() => data),
     createStore(() => view),
   );
-  greet(cockpit);
-  return cockpit;
+  greet(app);
+  return app;
 }
 
 /** A project with nothing in it opens on the question of what to build. */
-function greet(cockpit: Cockpit): void {
-  const { project, config, flags, board, state } = cockpit.scene;
+function greet(app: App): void {
+  const { project, config, flags, board, state } = app.scene;
   const isBlank = !state.run && !board?.features.length;
-  if (isBlank && termsOf(project, config, flags, ['plan', 'code', 'test']).canRun) addWork(cockpit);
-  if (checkpointOf({ state })?.kind === 'plan') cockpit.set({ focus: 'main' });
+  if (isBlank && termsOf(project, config, flags, ['plan', 'code', 'test']).canRun) addWork(app);
+  if (checkpointOf({ state })?.kind === 'plan') app.set({ focus: 'main' });
 }
 
 /** All that the first frame can do without is loaded here, after it. */
-async function followProject(cockpit: Cockpit, position: Position) {
-  const { options, facts } = cockpit;
+async function followProject(app: App, position: Position) {
+  const { options, data } = app;
   const { follow } = await import('./stores/follow.ts');
-  const follower = follow(options, facts, position);
-  cockpit.refresh = follower.refresh;
-  if (options.start && nextMove(cockpit.scene) !== 'idea') void cockpit.attempt(() => launch(cockpit));
-  else if (!cockpit.scene.alive) {
-    void cockpit.attempt(async () => {
+  const follower = follow(options, data, position);
+  app.refresh = follower.refresh;
+  if (options.start && nextMove(app.scene) !== 'idea') void app.attempt(() => launch(app));
+  else if (!app.scene.alive) {
+    void app.attempt(async () => {
       const { currentBranch } = await import('../workspace/repository.ts');
-      cockpit.set({ branch: await currentBranch(options.project.root) });
+      app.set({ branch: await currentBranch(options.project.root) });
     });
   }
   return follower;
 }
 
-export function App({ cockpit }: { cockpit: Cockpit }) {
-  useStore(cockpit.facts);
-  useStore(cockpit.view);
-  cockpit.terminal = useTerminal(useMemo(() => inputRouter(cockpit), [cockpit]));
-  const { scene } = cockpit;
+export function AppScreen({ app }: { app: App }) {
+  useStore(app.data);
+  useStore(app.view);
+  app.terminal = useTerminal(useMemo(() => inputRouter(app), [app]));
+  const { scene } = app;
   const id = scene.dialog ? undefined : checkpointOf(scene)?.id;
   useLayoutEffect(() => {
-    if (id && id !== cockpit.shown.id) cockpit.shown = { id, at: performance.now() };
-  }, [cockpit, id]);
+    if (id && id !== app.shown.id) app.shown = { id, at: performance.now() };
+  }, [app, id]);
   return <Screen scene={scene} />;
 }

@@ -5,12 +5,12 @@ import type { Run, Step } from '../model/state.ts';
 import type { Project } from '../storage/project.ts';
 import { openCheckpoints } from '../workflow/standing.ts';
 import { listingOf } from './listing.ts';
-import type { Facts } from './stores/facts.ts';
+import type { ProjectData } from './stores/project-data.ts';
 import type { View } from './stores/view.ts';
 import type { Size } from './text/line.ts';
 
 /** All that a frame is drawn from. */
-export interface Scene extends Facts, View {
+export interface Scene extends ProjectData, View {
   project: Project;
   label: string | null;
   size: Size;

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { TRAITS } from '../../config/traits.ts';
+import { TRAITS } from '../../config/providers.ts';
 import type { Adapter, Emit, TurnOutcome, TurnRequest } from '../agent.ts';
 import { failed } from './outcomes.ts';
 

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { layerFiles } from '../../config/layers.ts';
 import { openSprint } from '../../personas/briefs/planning.ts';
-import { adoptChecks } from '../../setup/survey.ts';
+import { adoptChecks } from '../../setup/save-survey.ts';
 import { dataPaths } from '../../storage/data-folder.ts';
 import { saveSprint } from '../../tasks/edit-board.ts';
 import { readText } from '../../text/read-text.ts';

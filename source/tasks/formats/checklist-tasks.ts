@@ -1,7 +1,7 @@
-import { maskMarkdown } from '../markdown.ts';
+import { maskMarkdown } from '../mask-markdown.ts';
 
 /** A top-level checkbox line and the indented lines under it. Numbers are offsets in the file. */
-export interface Task {
+export interface ChecklistTask {
   start: number;
   /** The character between the brackets. */
   box: number;
@@ -24,11 +24,11 @@ function indentOf(line: string): number {
   return line.slice(0, line.search(/[^ \t]|$/)).replaceAll('\t', '    ').length;
 }
 
-export function findTasks(text: string): { title: string | null; tasks: Task[] } {
-  const tasks: Task[] = [];
+export function findTasks(text: string): { title: string | null; tasks: ChecklistTask[] } {
+  const tasks: ChecklistTask[] = [];
   let [title, heading, adjacent]: [string | null, string, boolean] = [null, '', false];
   /** The top-level list item that we are in, which need not be a task. */
-  let parent: { indent: number; task?: Task } | null = null;
+  let parent: { indent: number; task?: ChecklistTask } | null = null;
 
   for (const { 0: line, index } of maskMarkdown(text).matchAll(/[^\r\n]+/g)) {
     if (line.trim() === '') continue;

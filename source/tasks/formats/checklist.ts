@@ -1,11 +1,11 @@
 import type { Edit } from 'jsonc-parser';
 import { oneLine } from '../../text/printable.ts';
 import { continueIds } from '../ids.ts';
-import { lineEnd, lineFinder } from '../lines.ts';
-import { type Item, impliedSprint, type Listing, type NewFeature, type Place } from '../listing.ts';
-import { findTasks, type Task } from './checklist-tasks.ts';
+import { type FilePlace, impliedSprint, type NewFeature, type TaskFile, type TaskItem } from '../task-file.ts';
+import { lineEnd, lineFinder } from '../text-offsets.ts';
+import { type ChecklistTask, findTasks } from './checklist-tasks.ts';
 
-type TaskPlace = Place & Task & { titleStart: number };
+type ChecklistPlace = FilePlace & ChecklistTask & { titleStart: number };
 
 // `T012`, `**T012**`, `[T012]` or `WEB-12:`, then Spec Kit's mark for parallel work, before or after a story label.
 const ID = /^(?:\*\*|\[)?(T\d+[a-z]?(?:\.\d+)*|[A-Z]+-\d+(?=(?:\*\*)?:)):?(?:\*\*|\])?:?\s+(?=\S)/;
@@ -31,11 +31,11 @@ function criteriaOf(feature: NewFeature): string[] {
 }
 
 /** Spec Kit's `tasks.md`, or any Markdown checklist. */
-export function listChecklist(text: string, sprint: string): Listing<TaskPlace> {
+export function parseChecklist(text: string, sprint: string): TaskFile<ChecklistPlace> {
   const { title: name, tasks } = findTasks(text);
   const [eol, lineAt] = [lineEnd(text), lineFinder(text)];
   let afterParallel = false;
-  const items = tasks.map((task): Item<TaskPlace> => {
+  const items = tasks.map((task): TaskItem<ChecklistPlace> => {
     const words = text.slice(task.box + 2, task.lineEnd).trimStart();
     const [idMark = '', id = null] = ID.exec(words) ?? [];
     const parallelMark = PARALLEL.exec(words.slice(idMark.length))?.[0];

@@ -1,7 +1,7 @@
 import { continueIds, typedLike } from '../ids.ts';
 import type { Fields } from '../json/fields.ts';
-import { impliedSprint, type Listing, type NewFeature } from '../listing.ts';
-import { LAST, priorityWord } from '../words.ts';
+import { LAST, priorityWord } from '../status-words.ts';
+import { impliedSprint, type NewFeature, type TaskFile } from '../task-file.ts';
 import {
   CRITERIA_KEYS,
   labelled,
@@ -17,7 +17,7 @@ import {
 } from './json-item.ts';
 
 /** `feature_list.json` has no fixed keys, so what we write follows the features that are there. */
-export function listFeatureList(top: Fields, sprint: string): Listing<Fields> {
+export function parseFeatureList(top: Fields, sprint: string): TaskFile<Fields> {
   const list = Array.isArray(top.value) ? top : top.child('features');
   const items = list.objects().map((feature) =>
     readItem(feature, sprint, {

@@ -1,8 +1,8 @@
 import type { Edit } from 'jsonc-parser';
 import type { FeatureStatus } from '../../model/board.ts';
 import type { Fields } from '../json/fields.ts';
-import type { Item, State } from '../listing.ts';
-import { readPriority, readState } from '../words.ts';
+import { readItemState, readPriority } from '../status-words.ts';
+import type { ItemState, TaskItem } from '../task-file.ts';
 
 export const TITLE_KEYS = ['title', 'name', 'feature', 'description'];
 export const CRITERIA_KEYS = ['acceptance_criteria', 'acceptance', 'criteria', 'steps'];
@@ -12,8 +12,8 @@ export const NEEDS_KEYS = ['dependencies', 'depends_on'];
 export function readItem(
   place: Fields,
   sprint: string,
-  own: { state: State; notes: string[]; defaultPriority: number; criteria?: string[] },
-): Item<Fields> {
+  own: { state: ItemState; notes: string[]; defaultPriority: number; criteria?: string[] },
+): TaskItem<Fields> {
   const id = place.text('id') || null;
   const description = place.text('description');
   const title = place.text(...TITLE_KEYS) || description || id;
@@ -38,18 +38,18 @@ export function labelled(label: string, text: string): string {
 }
 
 /** From `passes`, a `status` word, or both, in which case either can say that the feature is done. */
-export function readPasses(place: Fields): State {
-  const passes = readState(place.text('passes'));
-  return passes.status === 'completed' || passes.unknownWord ? passes : readState(place.text('status'));
+export function readPasses(place: Fields): ItemState {
+  const passes = readItemState(place.text('passes'));
+  return passes.status === 'completed' || passes.unknownWord ? passes : readItemState(place.text('status'));
 }
 
 const DONE_WORDS: Record<string, string> = { failing: 'passing', failed: 'passed', fail: 'pass', todo: 'done' };
 
 /** The file's own status word for done or for open: one that it uses, else the opposite of one that it uses. */
-export function statusWordIn(items: Item<Fields>[], status: 'pending' | 'completed'): string {
+export function statusWordIn(items: TaskItem<Fields>[], status: 'pending' | 'completed'): string {
   const used = [...new Set(items.map(({ place }) => place.text('status')))].filter(Boolean);
   const same = used.find((word) => {
-    const state = readState(word);
+    const state = readItemState(word);
     return state.status === status && !state.held && !state.unknownWord;
   });
   const pair = Object.entries(DONE_WORDS).find((words) => used.some((word) => words.includes(word.toLowerCase())));
@@ -60,11 +60,15 @@ export function usesStatusWord(place: Fields): boolean {
   return place.keyOf('passes') === undefined && typeof place.get('status') === 'string';
 }
 
-export function setPasses(items: Item<Fields>[], { place, state }: Item<Fields>, status: FeatureStatus): Edit[] {
+export function setPasses(
+  items: TaskItem<Fields>[],
+  { place, state }: TaskItem<Fields>,
+  status: FeatureStatus,
+): Edit[] {
   if (status === state.status || status === 'in_progress' || status === 'blocked') return [];
   if (usesStatusWord(place)) return place.set({ status: statusWordIn(items, status) });
   if (status === 'completed') return place.set({ passes: true });
-  const wordDisagrees = readState(place.text('status')).status !== 'pending';
+  const wordDisagrees = readItemState(place.text('status')).status !== 'pending';
   return place.set({ passes: false, status: wordDisagrees ? statusWordIn(items, status) : undefined });
 }
 

@@ -3,8 +3,8 @@ import { shortHash } from '../../text/names.ts';
 import { today } from '../dates.ts';
 import { idsLike, numberIn } from '../ids.ts';
 import type { Fields } from '../json/fields.ts';
-import { type Item, impliedSprint, type Listing, type NewFeature } from '../listing.ts';
-import { allowedWord, MEDIUM, priorityWord, readState } from '../words.ts';
+import { allowedWord, MEDIUM, priorityWord, readItemState } from '../status-words.ts';
+import { impliedSprint, type NewFeature, type TaskFile, type TaskItem } from '../task-file.ts';
 import { needsField, readItem, unlessEmpty } from './json-item.ts';
 
 const CATEGORIES = ['core', 'ui', 'api', 'auth', 'data', 'infra'];
@@ -30,13 +30,13 @@ export function sprintPlaces(top: Fields): Map<string, Fields> {
   return places;
 }
 
-function readSprint(id: string, place: Fields): { sprint: Sprint; items: Item<Fields>[] } {
+function readSprint(id: string, place: Fields): { sprint: Sprint; items: TaskItem<Fields>[] } {
   const items = place
     .child('features')
     .objects()
     .map((feature) =>
       readItem(feature, id, {
-        state: readState(feature.text('status')),
+        state: readItemState(feature.text('status')),
         notes: [feature.text('technical_notes')],
         defaultPriority: MEDIUM,
       }),
@@ -47,7 +47,7 @@ function readSprint(id: string, place: Fields): { sprint: Sprint; items: Item<Fi
 
 function readSprintStatus(place: Fields): SprintStatus | null {
   if (!place.text('status')) return null;
-  const { status, held, unknownWord } = readState(place.text('status'));
+  const { status, held, unknownWord } = readItemState(place.text('status'));
   if (unknownWord) {
     const fix = 'Use planning, in_progress, completed or on_hold';
     place.child('status').refuse(`${JSON.stringify(unknownWord.slice(0, 40))} is not a status of a sprint`, fix);
@@ -73,7 +73,7 @@ function writeFeature(feature: NewFeature) {
 }
 
 /** `features.json`, and the archive of one of its sprints. */
-export function listNative(top: Fields): Listing<Fields> {
+export function parseNative(top: Fields): TaskFile<Fields> {
   const places = sprintPlaces(top);
   const read = [...places].map(([id, place]) => readSprint(id, place));
   const items = read.flatMap((sprint) => sprint.items);

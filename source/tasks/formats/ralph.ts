@@ -1,11 +1,11 @@
 import { continueIds, typedLike } from '../ids.ts';
 import type { Fields } from '../json/fields.ts';
-import { impliedSprint, type Listing, type NewFeature } from '../listing.ts';
-import { LAST } from '../words.ts';
+import { LAST } from '../status-words.ts';
+import { impliedSprint, type NewFeature, type TaskFile } from '../task-file.ts';
 import { labelled, readItem, readPasses, setPasses, unlessEmpty } from './json-item.ts';
 
 /** Ralph's `prd.json`: stories that run one after another, by priority. */
-export function listRalph(top: Fields, sprint: string): Listing<Fields> {
+export function parseRalph(top: Fields, sprint: string): TaskFile<Fields> {
   const stories = top.child('userStories');
   const commands = labelled('Commands that the task file names', top.text('verificationCommands'));
   const items = stories.objects().map((story) =>

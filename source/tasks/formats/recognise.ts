@@ -2,12 +2,12 @@ import { extname, relative } from 'node:path';
 import { FileError } from '../../errors.ts';
 import { safeName } from '../../text/names.ts';
 import { parseFields } from '../json/fields.ts';
-import type { Listing } from '../listing.ts';
-import { listChecklist } from './checklist.ts';
-import { listFeatureList } from './feature-list.ts';
-import { listNative } from './native.ts';
-import { listRalph } from './ralph.ts';
-import { findTags, listTaskMaster } from './task-master.ts';
+import type { TaskFile } from '../task-file.ts';
+import { parseChecklist } from './checklist.ts';
+import { parseFeatureList } from './feature-list.ts';
+import { parseNative } from './native.ts';
+import { parseRalph } from './ralph.ts';
+import { findTags, parseTaskMaster } from './task-master.ts';
 
 const STARTS_AS_JSON = /^\s*(?:\{|\[\s*(?:[{[\]/]|$)|\/[/*])/;
 const MAX_LINES = 100_000;
@@ -25,12 +25,12 @@ function impliedSprintId(file: string, root: string): string {
   return safeName(path.slice(0, path.length - extname(path).length).replace(/[\\/]/g, '-'));
 }
 
-export function recognise(file: string, root: string, text: string): Listing {
+export function recognise(file: string, root: string, text: string): TaskFile {
   const sprint = impliedSprintId(file, root);
   const isMarkdown = /^\.(md|markdown)$/i.test(extname(file));
   if (!STARTS_AS_JSON.test(text) || (isMarkdown && /^\s*\[\[/.test(text))) {
     checkLength(file, text);
-    const checklist = listChecklist(text, sprint);
+    const checklist = parseChecklist(text, sprint);
     if (checklist.items.length > 0 || isMarkdown) return checklist;
   }
   if (text.trim() === '') {
@@ -39,11 +39,11 @@ export function recognise(file: string, root: string, text: string): Listing {
     ]);
   }
   const top = parseFields(file, text);
-  if (top.keyOf('sprints', 'archived_sprint') && !top.child('sprints').keyOf('tasks')) return listNative(top);
-  if (top.keyOf('userStories')) return listRalph(top, sprint);
-  if (Array.isArray(top.value) || Array.isArray(top.get('features'))) return listFeatureList(top, sprint);
-  if (findTags(top).size > 0) return listTaskMaster(top);
-  if (top.keyOf('features')) return listFeatureList(top, sprint);
+  if (top.keyOf('sprints', 'archived_sprint') && !top.child('sprints').keyOf('tasks')) return parseNative(top);
+  if (top.keyOf('userStories')) return parseRalph(top, sprint);
+  if (Array.isArray(top.value) || Array.isArray(top.get('features'))) return parseFeatureList(top, sprint);
+  if (findTags(top).size > 0) return parseTaskMaster(top);
+  if (top.keyOf('features')) return parseFeatureList(top, sprint);
   return top.refuse(
     'this is not a board: it has no "sprints", "userStories", "features" or "tasks"',
     'Add one of those lists, or name another file with --board',

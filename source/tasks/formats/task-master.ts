@@ -1,8 +1,8 @@
 import type { FeatureStatus } from '../../model/board.ts';
 import { idsLike, slug, typedLike } from '../ids.ts';
 import { type Fields, isRecord } from '../json/fields.ts';
-import { type Item, impliedSprint, type Listing, type NewFeature } from '../listing.ts';
-import { MEDIUM, priorityWord, readState } from '../words.ts';
+import { MEDIUM, priorityWord, readItemState } from '../status-words.ts';
+import { impliedSprint, type NewFeature, type TaskFile, type TaskItem } from '../task-file.ts';
 import { labelled, needsField, readItem, unlessEmpty } from './json-item.ts';
 
 const WORDS: Record<FeatureStatus, string> = {
@@ -22,7 +22,7 @@ export function findTags(top: Fields): Map<string, Fields> {
 
 function wantedSubtasks(task: Fields): Fields[] {
   const subtasks = task.child('subtasks').elements();
-  return subtasks.filter((subtask) => !readState(subtask.text('status')).held);
+  return subtasks.filter((subtask) => !readItemState(subtask.text('status')).held);
 }
 
 function criterionOf(subtask: Fields): string {
@@ -30,13 +30,13 @@ function criterionOf(subtask: Fields): string {
   return [subtask.text('title'), subtask.text('description')].filter(Boolean).join(': ');
 }
 
-function readTag(name: string, tag: Fields): Item<Fields>[] {
+function readTag(name: string, tag: Fields): TaskItem<Fields>[] {
   const tasks = tag.child('tasks').objects();
   const ids = new Set(tasks.map((task) => task.text('id')));
   return tasks.map((task) => {
     const subtasks = wantedSubtasks(task);
     const item = readItem(task, name, {
-      state: readState(task.text('status')),
+      state: readItemState(task.text('status')),
       criteria: subtasks.map(criterionOf).filter(Boolean),
       notes: [
         task.text('details'),
@@ -64,7 +64,7 @@ function writeSubtasks(criteria: string[], firstId = 1) {
 }
 
 /** Task Master's `tasks.json`: each tag is a sprint, with its own ids. */
-export function listTaskMaster(top: Fields): Listing<Fields> {
+export function parseTaskMaster(top: Fields): TaskFile<Fields> {
   const tags = findTags(top);
   const itemsOf = new Map([...tags].map(([name, tag]) => [name, readTag(name, tag)]));
   const items = [...itemsOf.values()].flat();
@@ -81,7 +81,7 @@ export function listTaskMaster(top: Fields): Listing<Fields> {
     status: 'pending',
     subtasks: writeSubtasks(feature.acceptance_criteria),
   });
-  const newSprint: Listing['newSprint'] = {
+  const newSprint: TaskFile['newSprint'] = {
     id(name) {
       const tag = slug(name, '-');
       return top.keyOf(tag) ? idsLike(`${tag}-1`, [`${tag}-1`, ...top.keys()], 1).join() : tag;

@@ -1,6 +1,6 @@
 import { type Node, type ParseErrorCode, parse, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
 import { FileError } from '../../errors.ts';
-import { blankBom, lineFinder } from '../lines.ts';
+import { blankBom, lineFinder } from '../text-offsets.ts';
 
 const MAX_DEPTH = 100;
 /** An object costs far more memory than its text, so the size of the file is not bound enough. */

@@ -1,6 +1,6 @@
 // jsonc-parser's own `modify` reformats the lines around an insertion. These edits touch only what they add or remove.
 import { createScanner, type Edit, type Node } from 'jsonc-parser';
-import { lineEnd } from '../lines.ts';
+import { lineEnd } from '../text-offsets.ts';
 
 /** An array's element, or with a key an object's property. */
 export interface Member {

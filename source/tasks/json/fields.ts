@@ -1,5 +1,5 @@
 import type { Edit, Node } from 'jsonc-parser';
-import { plainWord } from '../words.ts';
+import { plainWord } from '../status-words.ts';
 import { JsonDocument } from './document.ts';
 import { insertMembers, removeMember, replaceValue } from './edits.ts';
 

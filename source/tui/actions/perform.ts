@@ -1,15 +1,24 @@
-import type { Cockpit } from '../cockpit.ts';
+import type { App } from '../app.ts';
 import { nextMove } from '../dialogs/start.ts';
-import type { Action } from '../keys.ts';
+import type { KeyAction } from '../keys.ts';
 import { loadTheme, themeNames } from '../theme.ts';
 import { addWork } from './add.ts';
 import { edit, retry, showDetails, showDiff, showEvidence, toggle, undo } from './feature.ts';
 import { back, findMatch, move, nextPanel, search } from './move.ts';
 import { changeBudget, detach, launch, saveAndExit, toggleBranch, togglePause, writeMessage } from './run.ts';
 
-export const MOVES: Action[] = ['down', 'up', 'pageDown', 'pageUp', 'top', 'bottom', 'nextSection', 'previousSection'];
+export const MOVES: KeyAction[] = [
+  'down',
+  'up',
+  'pageDown',
+  'pageUp',
+  'top',
+  'bottom',
+  'nextSection',
+  'previousSection',
+];
 
-const ACTIONS: Partial<Record<Action, (cockpit: Cockpit) => unknown>> = {
+const ACTIONS: Partial<Record<KeyAction, (app: App) => unknown>> = {
   enter,
   evidence: showEvidence,
   message: writeMessage,
@@ -25,34 +34,34 @@ const ACTIONS: Partial<Record<Action, (cockpit: Cockpit) => unknown>> = {
   retry,
   undo,
   search,
-  nextMatch: (cockpit) => findMatch(cockpit, 'nextMatch'),
-  previousMatch: (cockpit) => findMatch(cockpit, 'previousMatch'),
+  nextMatch: (app) => findMatch(app, 'nextMatch'),
+  previousMatch: (app) => findMatch(app, 'previousMatch'),
   back,
   nextPanel,
-  zoom: (cockpit) => cockpit.set({ zoomed: !cockpit.scene.zoomed }),
-  expand: (cockpit) => cockpit.set({ expanded: !cockpit.scene.expanded }),
+  zoom: (app) => app.set({ zoomed: !app.scene.zoomed }),
+  expand: (app) => app.set({ expanded: !app.scene.expanded }),
   theme: nextTheme,
-  help: (cockpit) => toggle(cockpit, { type: 'help' }),
+  help: (app) => toggle(app, { type: 'help' }),
 };
 
-export function perform(cockpit: Cockpit, action: Action): unknown {
-  return MOVES.includes(action) ? move(cockpit, action) : ACTIONS[action]?.(cockpit);
+export function perform(app: App, action: KeyAction): unknown {
+  return MOVES.includes(action) ? move(app, action) : ACTIONS[action]?.(app);
 }
 
-function enter(cockpit: Cockpit): unknown {
-  const { scene } = cockpit;
-  if (scene.overlay) return cockpit.set({ overlay: null, pageTop: 0 });
-  if (scene.alive) return showDetails(cockpit);
+function enter(app: App): unknown {
+  const { scene } = app;
+  if (scene.overlay) return app.set({ overlay: null, pageTop: 0 });
+  if (scene.alive) return showDetails(app);
   if (scene.busy) return;
-  return nextMove(scene) === 'idea' ? addWork(cockpit) : launch(cockpit);
+  return nextMove(scene) === 'idea' ? addWork(app) : launch(app);
 }
 
-function nextTheme(cockpit: Cockpit): void {
-  const { theme, project } = cockpit.scene;
+function nextTheme(app: App): void {
+  const { theme, project } = app.scene;
   const names = themeNames();
   const name = names[(names.indexOf(theme.name) + 1) % names.length] ?? theme.name;
   // The name moves on even if the file is broken, so that the next press gets past it.
-  cockpit.set({ theme: { ...theme, name } });
-  cockpit.set({ theme: loadTheme(name, project.root) });
-  cockpit.tell(`Theme: ${name}. To keep it: harness config set theme ${name}`);
+  app.set({ theme: { ...theme, name } });
+  app.set({ theme: loadTheme(name, project.root) });
+  app.tell(`Theme: ${name}. To keep it: harness config set theme ${name}`);
 }

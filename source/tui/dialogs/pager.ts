@@ -1,4 +1,4 @@
-import type { Action } from '../keys.ts';
+import type { KeyAction } from '../keys.ts';
 import { memoLast } from '../memo-last.ts';
 import type { PanelContent } from '../panels/panel.tsx';
 import { clamp, highlight, type Line, matches, type Size, span, textOf, wrapAll } from '../text/line.ts';
@@ -14,7 +14,7 @@ const rowsOf = memoLast(wrapAll);
 const isHeading = (row: Line) => row[0]?.role === 'heading';
 
 /** The pager may rest past its last full screen, so that a jump to a heading or a match puts it on top. */
-export function scrollPage({ lines, top }: Page, action: Action, query: string, room: Size): number {
+export function scrollPage({ lines, top }: Page, action: KeyAction, query: string, room: Size): number {
   const rows = rowsOf(lines, room.width);
   const end = Math.max(0, rows.length - room.height);
   const by = (distance: number) => clamp(top + distance, 0, Math.max(end, top));
@@ -23,7 +23,7 @@ export function scrollPage({ lines, top }: Page, action: Action, query: string, 
   const before = (test: (row: Line) => boolean, from: number) =>
     rows.findLastIndex((row, at) => at < from && test(row));
   const found = (...places: number[]) => places.find((place) => place !== -1) ?? top;
-  const moves: Partial<Record<Action, () => number>> = {
+  const moves: Partial<Record<KeyAction, () => number>> = {
     down: () => by(1),
     up: () => by(-1),
     pageDown: () => by(room.height - 1),

@@ -7,7 +7,7 @@ import { listingOf } from '../listing.ts';
 import { markedFeature, optionsOf, type Scene, unfinishedRun } from '../scene.ts';
 import { joined, type Line, muted, span } from '../text/line.ts';
 import type { Dock } from './dock.ts';
-import { labelled, termsOf } from './terms.ts';
+import { labelled, termsOf } from './terms-lines.ts';
 
 /** What Enter does while no runner is at work. */
 export function nextMove(scene: Scene): 'resume' | 'start' | 'idea' {

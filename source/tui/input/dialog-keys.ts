@@ -1,26 +1,26 @@
-import type { Cockpit } from '../cockpit.ts';
+import type { App } from '../app.ts';
 import type { Menu, Prompt } from '../stores/view.ts';
 import { clamp } from '../text/line.ts';
 import { editField, type Field, insert } from './field.ts';
 import type { Input } from './keypress.ts';
 
-export function moveCursor(cockpit: Cockpit, key: string, count: number): void {
+export function moveCursor(app: App, key: string, count: number): void {
   const distance = key === '↑' || key === 'k' ? -1 : 1;
-  cockpit.set({ cursor: clamp(cockpit.scene.cursor + distance, 0, count - 1) });
+  app.set({ cursor: clamp(app.scene.cursor + distance, 0, count - 1) });
 }
 
-export function keyInMenu(cockpit: Cockpit, { choices, close }: Menu, key: string): void {
-  const chosen = key === 'Enter' ? choices[cockpit.scene.cursor] : choices.find((choice) => choice.key === key);
-  if (['↑', '↓', 'j', 'k'].includes(key)) moveCursor(cockpit, key, choices.length);
+export function keyInMenu(app: App, { choices, close }: Menu, key: string): void {
+  const chosen = key === 'Enter' ? choices[app.scene.cursor] : choices.find((choice) => choice.key === key);
+  if (['↑', '↓', 'j', 'k'].includes(key)) moveCursor(app, key, choices.length);
   if (!chosen && key !== 'Esc') return;
-  cockpit.set({ dialog: null, cursor: 0 });
+  app.set({ dialog: null, cursor: 0 });
   close(chosen?.key ?? null);
 }
 
-export async function inputInPrompt(cockpit: Cockpit, prompt: Prompt, input: Input): Promise<void> {
+export async function inputInPrompt(app: App, prompt: Prompt, input: Input): Promise<void> {
   const change = (field: Field): Prompt => {
     const dialog = { ...prompt, field };
-    cockpit.set({ dialog });
+    app.set({ dialog });
     prompt.onEdit?.(field.before + field.after);
     return dialog;
   };
@@ -28,28 +28,28 @@ export async function inputInPrompt(cockpit: Cockpit, prompt: Prompt, input: Inp
     // Under tmux, typed text and its Enter arrive together. A real paste is bracketed, and never submits.
     const isEntered = input.type === 'burst' && input.text.endsWith('\r');
     const changed = change(insert(prompt.field, isEntered ? input.text.slice(0, -1) : input.text));
-    if (isEntered) await submit(cockpit, changed);
-  } else if (input.key === 'Enter') await submit(cockpit, prompt);
+    if (isEntered) await submit(app, changed);
+  } else if (input.key === 'Enter') await submit(app, prompt);
   else if (input.key === 'Tab')
-    cockpit.set({ dialog: { ...prompt, modes: [...prompt.modes.slice(1), ...prompt.modes.slice(0, 1)] } });
-  else if (input.key === 'Esc') cancel(cockpit, prompt);
+    app.set({ dialog: { ...prompt, modes: [...prompt.modes.slice(1), ...prompt.modes.slice(0, 1)] } });
+  else if (input.key === 'Esc') cancel(app, prompt);
   else change(editField(prompt.field, input.key));
 }
 
-function cancel(cockpit: Cockpit, { onCancel }: Prompt): void {
-  cockpit.set({ dialog: null });
+function cancel(app: App, { onCancel }: Prompt): void {
+  app.set({ dialog: null });
   onCancel?.();
 }
 
 /** What is refused comes back with its text, so nothing typed is lost. */
-async function submit(cockpit: Cockpit, prompt: Prompt): Promise<void> {
+async function submit(app: App, prompt: Prompt): Promise<void> {
   const text = (prompt.field.before + prompt.field.after).trim();
-  if (text === '') return prompt.onCancel && cancel(cockpit, prompt);
-  cockpit.set({ dialog: null });
+  if (text === '') return prompt.onCancel && cancel(app, prompt);
+  app.set({ dialog: null });
   try {
     await prompt.modes[0]?.submit(text);
   } catch (error) {
-    if (!cockpit.scene.dialog) cockpit.set({ dialog: prompt });
+    if (!app.scene.dialog) app.set({ dialog: prompt });
     throw error;
   }
 }

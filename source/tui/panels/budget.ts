@@ -1,6 +1,6 @@
+import { TRAITS } from '../../config/providers.ts';
 import { resolveRoute } from '../../config/resolve-route.ts';
 import { type Config, providersOf } from '../../config/schema.ts';
-import { TRAITS } from '../../config/traits.ts';
 import type { Board } from '../../model/board.ts';
 import { limitsOf } from '../../model/options.ts';
 import { personaName } from '../../model/replies.ts';

@@ -12,8 +12,8 @@ import { listTranscripts, transcriptPath } from '../../storage/transcripts.ts';
 import { readBoard } from '../../tasks/read-board.ts';
 import { activeWaits } from '../../workflow/standing.ts';
 import type { TuiOptions } from '../controls.ts';
-import type { Facts } from './facts.ts';
-import { boardFileOf, configFileOf, configFilesOf, isAlive } from './facts.ts';
+import type { ProjectData } from './project-data.ts';
+import { boardFileOf, configFileOf, configFilesOf, isAlive } from './project-data.ts';
 
 /** The screen takes a stream in batches this far apart, and twice as often once rows would scroll past unseen. */
 const BATCH_MILLISECONDS = 100;
@@ -21,13 +21,13 @@ const SCREENFUL_BYTES_A_SECOND = 40_000;
 /** A runner that dies changes no file, so it has to be looked for. */
 const BEAT_MILLISECONDS = 1000;
 
-export interface Follower {
+export interface ProjectFollower {
   refresh(): void;
   close(): Promise<void>;
 }
 
 /** Keeps the store equal to the files, and leaves it untouched while they do not change. */
-export function follow({ project, flags }: TuiOptions, store: StoreApi<Facts>, from: Position): Follower {
+export function follow({ project, flags }: TuiOptions, store: StoreApi<ProjectData>, from: Position): ProjectFollower {
   const paths = dataPaths(project);
   const stamps = new Map<string, string>();
   const watched = new Set<string>();
@@ -50,21 +50,26 @@ export function follow({ project, flags }: TuiOptions, store: StoreApi<Facts>, f
     return stamp !== before;
   }
 
-  function reread(facts: Facts, name: keyof Facts['faults'], files: string[], read: () => Partial<Facts>): void {
+  function reread(
+    data: ProjectData,
+    name: keyof ProjectData['faults'],
+    files: string[],
+    read: () => Partial<ProjectData>,
+  ): void {
     if (!hasChanged(name, files)) return;
     for (const file of files.filter((path) => !watched.has(path) && existsSync(path))) {
       watched.add(file);
       watcher.add(file);
     }
-    const { [name]: _fixed, ...others } = facts.faults;
+    const { [name]: _fixed, ...others } = data.faults;
     try {
-      Object.assign(facts, read(), { faults: others });
+      Object.assign(data, read(), { faults: others });
     } catch (error) {
-      facts.faults = { ...others, [name]: messageOf(error).replaceAll(`${project.root}/`, '') };
+      data.faults = { ...others, [name]: messageOf(error).replaceAll(`${project.root}/`, '') };
     }
   }
 
-  function tailJournal(): Partial<Facts> {
+  function tailJournal(): Partial<ProjectData> {
     if (journal.rewindIfReplaced()) position = readSnapshot(project);
     position = readJournal(project, position);
     journal.offset = position.offset;
@@ -76,30 +81,30 @@ export function follow({ project, flags }: TuiOptions, store: StoreApi<Facts>, f
     const seconds = (performance.now() - refreshedAt) / 1000;
     refreshedAt = performance.now();
     const before = store.getState();
-    const facts = { ...before };
+    const data = { ...before };
     const isBeat = refreshedAt - beatAt >= BEAT_MILLISECONDS * 0.9;
     if (isBeat) beatAt = refreshedAt;
 
-    reread(facts, 'journal', [paths.journal], tailJournal);
-    if (isBeat || !facts.alive || !facts.state.run?.active) facts.alive = isAlive(project, facts.state);
+    reread(data, 'journal', [paths.journal], tailJournal);
+    if (isBeat || !data.alive || !data.state.run?.active) data.alive = isAlive(project, data.state);
     // It may have said goodbye between the two readings.
-    if (before.alive && !facts.alive) reread(facts, 'journal', [paths.journal], tailJournal);
-    const { state, alive } = facts;
-    const board = boardFileOf(project, flags, state) ?? facts.board?.file;
-    if (board) reread(facts, 'board', [board], () => ({ board: readBoard(board, project.root) }));
-    reread(facts, 'config', configFilesOf(project, flags, state), () => ({
+    if (before.alive && !data.alive) reread(data, 'journal', [paths.journal], tailJournal);
+    const { state, alive } = data;
+    const board = boardFileOf(project, flags, state) ?? data.board?.file;
+    if (board) reread(data, 'board', [board], () => ({ board: readBoard(board, project.root) }));
+    reread(data, 'config', configFilesOf(project, flags, state), () => ({
       config: loadConfig(project, { file: configFileOf(flags, state) }),
     }));
-    if (hasChanged('transcripts', [paths.transcripts])) facts.transcripts = listTranscripts(project);
+    if (hasChanged('transcripts', [paths.transcripts])) data.transcripts = listTranscripts(project);
     const streams = state.steps.map((step) => transcriptPath(project, step));
-    facts.streamStamp = stampOf([paths.finalPlan, ...streams]);
+    data.streamStamp = stampOf([paths.finalPlan, ...streams]);
     const bytes = streams.reduce((sum, file) => sum + (statSync(file, { throwIfNoEntry: false })?.size ?? 0), 0);
     const isFast = (bytes - streamedBytes) / seconds > SCREENFUL_BYTES_A_SECOND;
     streamedBytes = bytes;
 
     const isStreaming = alive && state.steps.length > 0;
     const isTimed = isStreaming || (alive && activeWaits(state, before.now).length > 0);
-    if (!shallow(facts, before) || (isBeat && isTimed)) store.setState({ ...facts, now: Date.now() });
+    if (!shallow(data, before) || (isBeat && isTimed)) store.setState({ ...data, now: Date.now() });
     schedule(isStreaming ? BATCH_MILLISECONDS / (isFast ? 2 : 1) : BEAT_MILLISECONDS);
   }
 

@@ -2,7 +2,7 @@ import type { RunOptions } from '../../model/options.ts';
 import type { Field } from '../input/field.ts';
 import type { Line } from '../text/line.ts';
 import type { Role, Theme } from '../theme.ts';
-import type { Place } from '../transcript/scroll.ts';
+import type { ScrollPosition } from '../transcript/scroll.ts';
 
 export const PANELS = ['board', 'main', 'budget'] as const;
 
@@ -58,7 +58,7 @@ export interface View {
   filter: string;
   query: string;
   /** Null follows the transcript's end. */
-  transcriptTop: Place | null;
+  transcriptTop: ScrollPosition | null;
   pageTop: number;
   expanded: boolean;
   overlay: Overlay | null;

@@ -2,10 +2,10 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import type { TranscriptFile } from '../../storage/transcripts.ts';
 import { type Line, matches } from '../text/line.ts';
 import { blockLines, type Look } from './block-lines.ts';
-import { blocksAt, pageCount } from './pages.ts';
+import { blocksAt, pageCount } from './page-cache.ts';
 
 /** A row of a transcript. It stays the same row while the files grow. */
-export interface Place {
+export interface ScrollPosition {
   step: number;
   page: number;
   block: number;
@@ -17,13 +17,13 @@ export interface Transcript extends Look {
 }
 
 interface Row {
-  place: Place;
+  place: ScrollPosition;
   line: Line;
 }
 
 type Direction = 1 | -1;
 
-export const TOP: Place = { step: 0, page: 0, block: 0, row: 0 };
+export const TOP: ScrollPosition = { step: 0, page: 0, block: 0, row: 0 };
 
 /** The indexes of `count` items in one direction, from `start` or else from the nearer end. */
 function* indexes(count: number, direction: Direction, start: number | undefined): Generator<number> {
@@ -32,7 +32,7 @@ function* indexes(count: number, direction: Direction, start: number | undefined
 }
 
 /** Rows from a place, that one included, reading no more of the disk than is asked for. */
-function* walk(transcript: Transcript, from: Place | null, direction: Direction): Generator<Row> {
+function* walk(transcript: Transcript, from: ScrollPosition | null, direction: Direction): Generator<Row> {
   const { files } = transcript;
   for (const file of direction === 1 ? files : files.toReversed()) {
     if (from && (file.step - from.step) * direction < 0) continue;
@@ -58,13 +58,18 @@ function take(rows: Iterable<Row>, count: number): Row[] {
 }
 
 /** With no `top`, the transcript is followed: its last rows are shown. */
-export function visibleRows(transcript: Transcript, top: Place | null, height: number): Row[] {
+export function visibleRows(transcript: Transcript, top: ScrollPosition | null, height: number): Row[] {
   const rows = top ? take(walk(transcript, top, 1), height) : [];
   return rows.length === height ? rows : take(walk(transcript, null, -1), height).reverse();
 }
 
 /** The new top; null once the end is in sight. */
-export function scrollBy(transcript: Transcript, top: Place | null, distance: number, height: number): Place | null {
+export function scrollBy(
+  transcript: Transcript,
+  top: ScrollPosition | null,
+  distance: number,
+  height: number,
+): ScrollPosition | null {
   const from = visibleRows(transcript, top, height)[0]?.place ?? null;
   const moved = take(walk(transcript, from, distance > 0 ? 1 : -1), Math.abs(distance) + 1).at(-1)?.place ?? null;
   return moved && take(walk(transcript, moved, 1), height + 1).length > height ? moved : null;
@@ -74,10 +79,10 @@ export function scrollBy(transcript: Transcript, top: Place | null, distance: nu
 export async function findRow(
   transcript: Transcript,
   query: string,
-  from: Place | null,
+  from: ScrollPosition | null,
   direction: Direction,
   isWanted: () => boolean,
-): Promise<Place | null> {
+): Promise<ScrollPosition | null> {
   let seen = 0;
   for (const { place, line } of walk(transcript, from, direction)) {
     seen += 1;

@@ -8,7 +8,7 @@ const PAGE_BYTES = 16 * 1024;
 const PAGES_KEPT = 48;
 const NEWLINE = 0x0a;
 
-interface Page {
+interface CachedPage {
   /** Which file, and which state of it, this was read from. */
   identity: string;
   lines: TranscriptLine[];
@@ -17,7 +17,7 @@ interface Page {
   blocks?: { fileSize: number; list: Block[] };
 }
 
-const cache = new Map<string, Page>();
+const cache = new Map<string, CachedPage>();
 
 export function pageCount(file: string): number {
   return Math.ceil((statSync(file, { throwIfNoEntry: false })?.size ?? 0) / PAGE_BYTES);
@@ -38,7 +38,7 @@ export function blocksAt(file: string, index: number): Block[] {
 }
 
 /** The lines that begin on the page. One that is still being written is left for the next reading. */
-function readPage(descriptor: number, name: string, identity: string, index: number): Page {
+function readPage(descriptor: number, name: string, identity: string, index: number): CachedPage {
   const [start, end] = [index * PAGE_BYTES, (index + 1) * PAGE_BYTES];
   const known = cache.get(name);
   const page = known?.identity === identity ? known : { identity, lines: [], next: Math.max(0, start - 1) };

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { FileError } from '../errors.ts';
 import { readText } from '../text/read-text.ts';
 import { type Fields, parseFields } from './json/fields.ts';
-import { readState } from './words.ts';
+import { readItemState } from './status-words.ts';
 
 export interface Archive {
   folder: string;
@@ -38,7 +38,7 @@ export function readArchives(root: string): Archive[] {
       const features = sprint.child('features').objects();
       const ids = features.map((feature) => feature.text('id'));
       const completed = features
-        .filter((feature) => readState(feature.text('status')).status === 'completed')
+        .filter((feature) => readItemState(feature.text('status')).status === 'completed')
         .map((feature) => feature.text('id'));
       return sprint.value
         ? [{ folder, sprint, ids, completed, archivedAt: top.child('metadata').text('archived_at') }]

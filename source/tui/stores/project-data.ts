@@ -10,7 +10,7 @@ import { listTranscripts, type TranscriptFile } from '../../storage/transcripts.
 import { findBoard, readBoard } from '../../tasks/read-board.ts';
 
 /** What the project's files say. */
-export interface Facts {
+export interface ProjectData {
   state: State;
   /** A runner is at work on the run. */
   alive: boolean;
@@ -25,7 +25,7 @@ export interface Facts {
   now: number;
 }
 
-export function readFacts(project: Project, flags: Partial<RunOptions>, state: State): Facts {
+export function readProjectData(project: Project, flags: Partial<RunOptions>, state: State): ProjectData {
   const file = boardFileOf(project, flags, state);
   return {
     state,

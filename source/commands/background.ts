@@ -4,12 +4,12 @@ import { intentSchema } from '../engine/intent.ts';
 import { launch } from '../engine/launch.ts';
 import { EXIT, HarnessError, messageOf, UsageError } from '../errors.ts';
 import { describeTerms } from '../reports/terms.ts';
+import { projectOf } from './command-line.ts';
 import type { StartReport } from './detach.ts';
-import { projectOf } from './find-project.ts';
-import { interruptibly } from './interruption.ts';
+import { interruptibly } from './terminal.ts';
 
 /** The detached runner, which `--detach` and the TUI start. It is not for users to call. */
-export function define(command: Command): void {
+export function defineRunner(command: Command): void {
   command.action(async () => {
     if (!process.send) throw new UsageError('This is the background runner. Start it with `harness run --detach`.');
     const project = projectOf(command);

@@ -6,14 +6,14 @@ import { safeName } from '../text/names.ts';
 import { oneLine } from '../text/printable.ts';
 import { readText } from '../text/read-text.ts';
 import { changeText, writeText } from '../text/write-text.ts';
-import { archiveFolder, readArchives } from './archived.ts';
 import { localTime } from './dates.ts';
 import { sprintPlaces } from './formats/native.ts';
 import { slug } from './ids.ts';
 import { type Fields, parseFields } from './json/fields.ts';
-import { openBoard, readBoardText } from './open-board.ts';
 import { progressFile } from './progress.ts';
 import { isOfSprint, parseProgress } from './progress-entries.ts';
+import { archiveFolder, readArchives } from './read-archives.ts';
+import { parseBoard, readBoardText } from './read-board.ts';
 
 export interface ArchiveSummary {
   folder: string;
@@ -35,7 +35,7 @@ export function listArchives(root: string): ArchiveSummary[] {
 
 /** Moves sprints, with their progress entries, to the archive, and gives their folders. */
 export function archiveSprints(file: string, root: string, sprintIds: string[]): string[] {
-  const { format, sprints } = openBoard(file, root).listing;
+  const { format, sprints } = parseBoard(file, root).taskFile;
   if (format !== 'native') {
     throw new UsageError(
       `Only the sprints of a native features.json can be archived, and ${file} has the format ${format}.`,

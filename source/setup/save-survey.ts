@@ -7,15 +7,14 @@ import { loadConfig } from '../config/load-config.ts';
 import type { Reply } from '../model/replies.ts';
 import type { Project } from '../storage/project.ts';
 import { readText } from '../text/read-text.ts';
-import { writeText } from '../text/write-text.ts';
-import { createFile } from './create-file.ts';
+import { createText, writeText } from '../text/write-text.ts';
 
 export const GUIDE_FILE = 'AGENTS.md';
 export const CLAUDE_FILE = 'CLAUDE.md';
 const START = '<!-- harness:start -->';
 const END = '<!-- harness:end -->';
 
-type Proposal = Pick<Reply<'scout'>, 'setup' | 'gates'>;
+type ProposedChecks = Pick<Reply<'scout'>, 'setup' | 'gates'>;
 
 /** Puts Scout's reply in the user's files, and says what it did, a line each. `file` is `--config`. */
 export function saveSurvey(
@@ -35,7 +34,7 @@ export function saveSurvey(
 export function importGuide({ root }: Project): string[] {
   const [guide, claude] = [join(root, GUIDE_FILE), join(root, CLAUDE_FILE)];
   if (!existsSync(guide)) return [];
-  if (createFile(claude, `@${GUIDE_FILE}\n`)) return [`Created ${CLAUDE_FILE}, which imports ${GUIDE_FILE}.`];
+  if (createText(claude, `@${GUIDE_FILE}\n`)) return [`Created ${CLAUDE_FILE}, which imports ${GUIDE_FILE}.`];
   const text = readText(claude);
   const isImported = /@(\.\/)?AGENTS\.md/.test(text ?? '') || text === readText(guide);
   return [`Kept ${CLAUDE_FILE}.${isImported ? '' : ` Add the line @${GUIDE_FILE} for Claude Code to read the guide.`}`];
@@ -45,7 +44,7 @@ export function importGuide({ root }: Project): string[] {
  * Writes the proposed setup and gates to harness.yaml, each only where there is none: a model's proposal never
  * replaces what is configured or detected. `file` is `--config`.
  */
-export function adoptChecks(project: Project, proposed: Proposal, file?: string | null): string[] {
+export function adoptChecks(project: Project, proposed: ProposedChecks, file?: string | null): string[] {
   const config = loadConfig(project, { file });
   const current = checksOf(project, config);
   const setup = config.setup === undefined && !current.setup ? proposed.setup?.trim() || null : null;
@@ -59,7 +58,7 @@ export function adoptChecks(project: Project, proposed: Proposal, file?: string 
   return [`Added to ${basename(target)}:`, ...describeChecks({ setup, gates }).map((line) => `  ${line}`)];
 }
 
-function unusedProposals(project: Project, proposed: Proposal, file?: string | null): string[] {
+function unusedProposals(project: Project, proposed: ProposedChecks, file?: string | null): string[] {
   const current = checksOf(project, loadConfig(project, { file }));
   const unused = describeChecks({
     setup: proposed.setup?.trim() === current.setup ? null : proposed.setup,
@@ -74,7 +73,7 @@ function saveGuide(file: string, guide: string | null, refresh: boolean): string
   const body = guide?.replace(/<!-- harness:(start|end) -->/g, '<!-- -->').trim();
   if (!body) return 'Scout wrote no guide.';
   const section = `${START}\n${body}\n${END}`;
-  if (createFile(file, `${section}\n`)) return `Created ${GUIDE_FILE}.`;
+  if (createText(file, `${section}\n`)) return `Created ${GUIDE_FILE}.`;
   if (!refresh) return `Kept ${GUIDE_FILE}.`;
 
   const text = readText(file) ?? '';
@@ -92,7 +91,7 @@ function markedSpan(text: string): { start: number; end: number } | null {
   return start === -1 || end === -1 ? null : { start, end: end + END.length };
 }
 
-function withDistinctNames(gates: Proposal['gates']): Proposal['gates'] {
+function withDistinctNames(gates: ProposedChecks['gates']): ProposedChecks['gates'] {
   const taken = new Set<string>();
   return gates.map((gate) => {
     let { name } = gate;

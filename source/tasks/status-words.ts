@@ -1,6 +1,6 @@
-import type { State } from './listing.ts';
+import type { ItemState } from './task-file.ts';
 
-const MEANINGS: [State, string][] = [
+const MEANINGS: [ItemState, string][] = [
   [{ status: 'pending' }, 'pending todo open new ready planned planning backlog notstarted failing failed fail false'],
   [{ status: 'pending' }, 'notimplemented incomplete untested'],
   [{ status: 'in_progress' }, 'inprogress doing active started wip partial review inreview'],
@@ -22,7 +22,7 @@ export function plainWord(word: string): string {
     .replace(/[\s_.-]/g, '');
 }
 
-export function readState(word: string): State {
+export function readItemState(word: string): ItemState {
   return STATES.get(word || 'pending') ?? STATES.get(plainWord(word)) ?? { status: 'pending', unknownWord: word };
 }
 

@@ -1,4 +1,4 @@
-import { blankBom } from './lines.ts';
+import { blankBom } from './text-offsets.ts';
 
 /**
  * The text with fenced code as dots and comments as spaces, so that a search finds only what is live, at its true

@@ -1,18 +1,19 @@
 import { type Command, Option } from 'commander';
 import { parseCommandString } from 'execa';
-import type { ConfigChange } from '../config/edit-config.ts';
-import { loadConfig } from '../config/load-config.ts';
-import { changesUnder, type RouteTarget, routeChanges } from '../config/route-changes.ts';
-import { AGENTS, type Config } from '../config/schema.ts';
-import { UsageError } from '../errors.ts';
-import { PERSONAS } from '../model/replies.ts';
-import { example } from './command.ts';
-import { addTargetOptions, saveChanges } from './config-target.ts';
-import { configureByMenu } from './configure-menu.ts';
-import { projectOf } from './find-project.ts';
-import { hasTerminal } from './terminal.ts';
+import type { ConfigChange } from '../../config/edit-config.ts';
+import { loadConfig } from '../../config/load-config.ts';
+import { changesUnder, type RouteTarget, routeChanges } from '../../config/route-changes.ts';
+import { AGENTS, type Config } from '../../config/schema.ts';
+import { UsageError } from '../../errors.ts';
+import { PERSONAS } from '../../model/replies.ts';
+import { example, projectOf } from '../command-line.ts';
+import { hasTerminal } from '../terminal.ts';
+import { configureByMenu } from './route-menu.ts';
+import { addTargetOptions, saveChanges } from './save-changes.ts';
 
-interface Flags {
+export const commands = { configure: defineConfigure };
+
+interface ConfigureFlags {
   persona?: RouteTarget;
   provider?: string;
   model?: string;
@@ -26,7 +27,7 @@ interface Flags {
   alias?: string[];
 }
 
-export function define(command: Command): void {
+function defineConfigure(command: Command): void {
   addTargetOptions(command)
     .optionsGroup('Route a persona:')
     .addOption(new Option('--persona <name>', 'whose route to set').choices([...PERSONAS, 'default']))
@@ -49,7 +50,7 @@ export function define(command: Command): void {
         'harness configure --provider mine --agent command --command ./my-agent',
       ),
     )
-    .action(async (flags: Flags) => {
+    .action(async (flags: ConfigureFlags) => {
       const changes = changesOf(loadConfig(projectOf(command)), flags);
       if (changes.length > 0) saveChanges(command, changes);
       else if (hasTerminal()) await configureByMenu(command);
@@ -60,7 +61,7 @@ export function define(command: Command): void {
     });
 }
 
-function changesOf(config: Config, flags: Flags): ConfigChange[] {
+function changesOf(config: Config, flags: ConfigureFlags): ConfigChange[] {
   const { persona, provider, model, effort } = flags;
   const definition = definitionOf(flags);
   const fallback = flags.fallback?.flatMap((names) => names.split(','));
@@ -69,7 +70,15 @@ function changesOf(config: Config, flags: Flags): ConfigChange[] {
   return onlyDefines ? definition : [...definition, ...route];
 }
 
-function definitionOf({ provider, agent, command, baseUrl, tokenEnv, dialect, alias = [] }: Flags): ConfigChange[] {
+function definitionOf({
+  provider,
+  agent,
+  command,
+  baseUrl,
+  tokenEnv,
+  dialect,
+  alias = [],
+}: ConfigureFlags): ConfigChange[] {
   const path = ['providers', provider ?? ''];
   const words = command === undefined ? undefined : parseCommandString(command);
   const changes = changesUnder(path, { agent, command: words, base_url: baseUrl, token_env: tokenEnv, dialect });

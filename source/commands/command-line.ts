@@ -1,8 +1,9 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import type { Command } from 'commander';
+import { type Command, InvalidArgumentError } from 'commander';
 import { UsageError } from '../errors.ts';
 import { DATA_FOLDER, type Project, projectAt } from '../storage/project.ts';
+import { parseTokens, parseUsd } from '../text/quantities.ts';
 
 const SIGNS = ['harness.yaml', DATA_FOLDER, 'features.json', 'prd.json', 'feature_list.json', '.taskmaster', '.git'];
 
@@ -20,4 +21,24 @@ export function projectOf(command: Command): Project {
 function nearestProject(folder: string): string | null {
   if (SIGNS.some((sign) => existsSync(join(folder, sign)))) return folder;
   return dirname(folder) === folder ? null : nearestProject(dirname(folder));
+}
+
+export function example(...lines: string[]): string {
+  return `\nExample:\n${lines.map((line) => `  $ ${line}`).join('\n')}`;
+}
+
+export function expecting<T>(expected: string, parse: (text: string) => T | null): (text: string) => T {
+  return (text) => {
+    const value = parse(text);
+    if (value === null) throw new InvalidArgumentError(`Expected ${expected}.`);
+    return value;
+  };
+}
+
+export const count = expecting('a whole number from 1', (text) => (/^[1-9]\d{0,5}$/.test(text) ? Number(text) : null));
+export const tokenAmount = expecting('tokens, such as 500k or 2M', parseTokens);
+export const dollarAmount = expecting('dollars, such as 25', parseUsd);
+
+export function repeatable(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
 }

@@ -1,21 +1,22 @@
 import { relative } from 'node:path';
 import type { Command } from 'commander';
-import { createRedactor } from '../agents/redact.ts';
-import { dotted, keysAt, schemaAt, typedValue, valueAt } from '../config/keys.ts';
-import { listSettings, type Setting, visibleSettings } from '../config/list-settings.ts';
-import { loadConfig } from '../config/load-config.ts';
-import { parseYaml, readConfigText } from '../config/read-yaml.ts';
-import { wrongNames } from '../config/reference-faults.ts';
-import { unknownKey } from '../config/shape-problems.ts';
-import { HarnessError, UsageError } from '../errors.ts';
-import { example } from './command.ts';
-import { addTargetOptions, saveChanges, targetFile } from './config-target.ts';
-import { projectOf } from './find-project.ts';
-import { print, printJson, tell } from './terminal.ts';
+import { createRedactor } from '../../agents/redact.ts';
+import { dotted, keysAt, schemaAt, typedValue, valueAt } from '../../config/key-paths.ts';
+import { listSettings, type Setting, visibleSettings } from '../../config/list-settings.ts';
+import { loadConfig } from '../../config/load-config.ts';
+import { parseYaml, readConfigText } from '../../config/read-yaml.ts';
+import { wrongNames } from '../../config/reference-faults.ts';
+import { unknownKey } from '../../config/shape-problems.ts';
+import { HarnessError, UsageError } from '../../errors.ts';
+import { example, projectOf } from '../command-line.ts';
+import { print, printJson, tell } from '../terminal.ts';
+import { addTargetOptions, saveChanges, targetFile } from './save-changes.ts';
+
+export const commands = { config: defineConfig };
 
 const WIDEST_ALIGNED = 56;
 
-export function define(command: Command): void {
+function defineConfig(command: Command): void {
   command.addHelpText('after', example('harness config show', 'harness config set budget.tokens 2M'));
   command
     .command('show', { isDefault: true })

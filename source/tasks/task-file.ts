@@ -3,16 +3,16 @@ import type { Board, Feature, FeatureStatus, Sprint } from '../model/board.ts';
 import type { FeatureDraft } from '../model/replies.ts';
 
 /** Where a feature is written in its file. */
-export interface Place {
+export interface FilePlace {
   line(): number;
 }
 
 /** A feature as its file states it, before it has a key. */
-export interface Item<P extends Place = Place>
+export interface TaskItem<P extends FilePlace = FilePlace>
   extends Pick<Feature, 'sprint' | 'title' | 'description' | 'criteria' | 'notes' | 'priority' | 'files'> {
   place: P;
   id: string | null;
-  state: State;
+  state: ItemState;
   blockedReason?: string;
   /** The ids, or titles, of what it depends on. */
   needs: string[];
@@ -20,7 +20,7 @@ export interface Item<P extends Place = Place>
   together?: boolean;
 }
 
-export interface State {
+export interface ItemState {
   status: FeatureStatus;
   held?: boolean;
   /** A status word that means nothing to us. */
@@ -31,18 +31,18 @@ export interface State {
 export type NewFeature = FeatureDraft & { id: string | null };
 
 /** What a format makes of a file's text, and the edits to that text which each change takes. No I/O. */
-export interface Listing<P extends Place = Place> extends Pick<Board, 'format' | 'name' | 'sprints'> {
-  items: Item<P>[];
+export interface TaskFile<P extends FilePlace = FilePlace> extends Pick<Board, 'format' | 'name' | 'sprints'> {
+  items: TaskItem<P>[];
   suggestedBranch?: string;
   /** What an item waits for: the items before it, or what it names in its own sprint or anywhere on the board. */
   waits: 'order' | 'sprint' | 'board';
-  setStatus(item: Item<P>, status: FeatureStatus, reason?: string): Edit[];
+  setStatus(item: TaskItem<P>, status: FeatureStatus, reason?: string): Edit[];
   /** The title that reading gives back once `title` is written. */
   storedTitle?(title: string): string;
   nextIds(sprint: string, count: number, archivedIds: string[]): (string | null)[];
-  add(sprint: string, features: NewFeature[], before?: Item<P>): Edit[];
-  update(item: Item<P>, feature: NewFeature): Edit[];
-  setNeeds?(item: Item<P>, needs: string[]): Edit[];
+  add(sprint: string, features: NewFeature[], before?: TaskItem<P>): Edit[];
+  update(item: TaskItem<P>, feature: NewFeature): Edit[];
+  setNeeds?(item: TaskItem<P>, needs: string[]): Edit[];
   /** Absent where the whole file is one sprint. */
   newSprint?: {
     id(name: string, archivedSprints: string[]): string;
@@ -52,7 +52,7 @@ export interface Listing<P extends Place = Place> extends Pick<Board, 'format' |
 }
 
 /** A sprint whose format stores no status for it. */
-export function impliedSprint(id: string, name: string, goal: string, items: Item[]): Sprint {
+export function impliedSprint(id: string, name: string, goal: string, items: TaskItem[]): Sprint {
   const states = items.map(({ state }) => state).filter(({ held }) => !held);
   if (states.every(({ status }) => status === 'pending')) return { id, name, goal, status: 'planning' };
   return { id, name, goal, status: states.every(({ status }) => status === 'completed') ? 'completed' : 'in_progress' };

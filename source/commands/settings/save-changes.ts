@@ -1,13 +1,13 @@
 import { type Command, Option } from 'commander';
-import { type ConfigChange, setConfigValues } from '../config/edit-config.ts';
-import { dotted } from '../config/keys.ts';
-import { layerFiles, readLayers } from '../config/layers.ts';
-import { combineLayers, layerOf } from '../config/load-config.ts';
-import { incompleteProviders, referenceFaults } from '../config/reference-faults.ts';
-import { UsageError } from '../errors.ts';
-import { ensureDataFolder } from '../storage/data-folder.ts';
-import { projectOf } from './find-project.ts';
-import { tell } from './terminal.ts';
+import { type ConfigChange, setConfigValues } from '../../config/edit-config.ts';
+import { dotted } from '../../config/key-paths.ts';
+import { layerFiles, readLayers } from '../../config/layers.ts';
+import { combineLayers, layerOf } from '../../config/load-config.ts';
+import { incompleteProviders, referenceFaults } from '../../config/reference-faults.ts';
+import { UsageError } from '../../errors.ts';
+import { ensureDataFolder } from '../../storage/data-folder.ts';
+import { projectOf } from '../command-line.ts';
+import { tell } from '../terminal.ts';
 
 /** The flags that choose which config file a command writes. */
 export function addTargetOptions(command: Command): Command {

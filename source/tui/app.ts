@@ -4,7 +4,7 @@ import type { Request } from '../model/requests.ts';
 import type { TuiOptions } from './controls.ts';
 import { EMPTY_FIELD } from './input/field.ts';
 import type { Scene } from './scene.ts';
-import type { Facts } from './stores/facts.ts';
+import type { ProjectData } from './stores/project-data.ts';
 import type { Menu, Prompt, View } from './stores/view.ts';
 import type { Terminal } from './terminal/full-screen.tsx';
 import type { Role } from './theme.ts';
@@ -12,7 +12,7 @@ import type { Role } from './theme.ts';
 const NOTICE_MILLISECONDS = 5000;
 
 /** What an action works with: the scene to read, the view to change, and the way to the runner. */
-export class Cockpit {
+export class App {
   terminal: Terminal = { size: { width: 80, height: 24 }, exit() {}, lend: async () => {} };
   /** Reads the files now, without waiting for the watcher. */
   refresh = () => {};
@@ -28,13 +28,13 @@ export class Cockpit {
 
   constructor(
     readonly options: TuiOptions,
-    readonly facts: StoreApi<Facts>,
+    readonly data: StoreApi<ProjectData>,
     readonly view: StoreApi<View>,
   ) {}
 
   get scene(): Scene {
     const { project, label } = this.options;
-    return { ...this.facts.getState(), ...this.view.getState(), project, label, size: this.terminal.size };
+    return { ...this.data.getState(), ...this.view.getState(), project, label, size: this.terminal.size };
   }
 
   set(change: Partial<View>): void {

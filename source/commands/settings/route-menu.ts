@@ -1,17 +1,17 @@
 import type { Command } from 'commander';
 import { parseCommandString } from 'execa';
-import type { ConfigChange } from '../config/edit-config.ts';
-import { loadConfig } from '../config/load-config.ts';
-import { providerNames } from '../config/providers.ts';
-import { resolveRoute, routeProblems } from '../config/resolve-route.ts';
-import { describeRoute } from '../config/route.ts';
-import { changesUnder, routeChanges } from '../config/route-changes.ts';
-import { AGENTS, type Config, providersOf } from '../config/schema.ts';
-import { UsageError } from '../errors.ts';
-import { PERSONAS } from '../model/replies.ts';
-import { saveChanges } from './config-target.ts';
-import { projectOf } from './find-project.ts';
-import { ask, tell } from './terminal.ts';
+import type { ConfigChange } from '../../config/edit-config.ts';
+import { loadConfig } from '../../config/load-config.ts';
+import { providerNames } from '../../config/providers.ts';
+import { resolveRoute, routeProblems } from '../../config/resolve-route.ts';
+import { describeRoute } from '../../config/route.ts';
+import { changesUnder, routeChanges } from '../../config/route-changes.ts';
+import { AGENTS, type Config, providersOf } from '../../config/schema.ts';
+import { UsageError } from '../../errors.ts';
+import { PERSONAS } from '../../model/replies.ts';
+import { projectOf } from '../command-line.ts';
+import { ask, tell } from '../terminal.ts';
+import { saveChanges } from './save-changes.ts';
 
 /** Each change is saved as it is made, so leaving at any point loses nothing. */
 export async function configureByMenu(command: Command): Promise<void> {

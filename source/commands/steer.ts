@@ -1,0 +1,108 @@
+import type { Command } from 'commander';
+import { UsageError } from '../errors.ts';
+import { landedWithDependents } from '../model/features.ts';
+import { oneLine } from '../text/printable.ts';
+import { oneFeature } from '../workflow/decide.ts';
+import { example, projectOf } from './command-line.ts';
+import { readProjectStatus } from './overview.ts';
+import { steer } from './send.ts';
+import { confirm, tell } from './terminal.ts';
+
+export const commands = {
+  approve: defineApprove,
+  skip: defineSkip,
+  revise: defineRevise,
+  say: defineSay,
+  pause: definePause,
+  stop: defineStop,
+  retry: defineRetry,
+  undo: defineUndo,
+};
+
+function defineApprove(command: Command): void {
+  command
+    .option('--answer <text>', 'the answer to a question, or the amount to raise a cap by')
+    .option('--id <id>', 'which checkpoint (default: the oldest)')
+    .option('--all', 'and do not ask again: the rest of the run is unattended')
+    .addHelpText('after', example('harness approve', 'harness approve --answer 500k'))
+    .action(({ id, answer, all }: { id?: string; answer?: string; all?: boolean }) =>
+      steer(projectOf(command), {
+        type: 'answer',
+        id: id ?? null,
+        choice: 'approve',
+        text: answer ?? '',
+        unattended: Boolean(all),
+      }),
+    );
+}
+
+function defineSkip(command: Command): void {
+  command
+    .option('--id <id>', 'which checkpoint (default: the oldest)')
+    .addHelpText('after', example('harness skip --id c42'))
+    .action(({ id }: { id?: string }) =>
+      steer(projectOf(command), { type: 'answer', id: id ?? null, choice: 'skip', text: '', unattended: false }),
+    );
+}
+
+function defineRevise(command: Command): void {
+  command
+    .argument('<text>', 'what to change')
+    .option('--id <id>', 'which checkpoint (default: the oldest)')
+    .addHelpText('after', example('harness revise "Keep the old flag as an alias"'))
+    .action((text: string, { id }: { id?: string }) =>
+      steer(projectOf(command), { type: 'answer', id: id ?? null, choice: 'revise', text, unattended: false }),
+    );
+}
+
+function defineSay(command: Command): void {
+  command
+    .argument('<text>', 'a message for the coming turns of this run')
+    .option('--feature <id>', 'only for turns on this feature')
+    .option('--now', 'interrupt the turn under way')
+    .addHelpText(
+      'after',
+      example('harness say "Use the logger in src/log.js"', 'harness say --now "Do not touch the schema"'),
+    )
+    .action((text: string, { feature, now }: { feature?: string; now?: boolean }) =>
+      steer(projectOf(command), { type: 'say', text, feature: feature ?? null, interrupt: Boolean(now) }),
+    );
+}
+
+function definePause(command: Command): void {
+  command
+    .addHelpText('after', example('harness pause', 'harness resume'))
+    .action(() => steer(projectOf(command), { type: 'pause', paused: true }));
+}
+
+function defineStop(command: Command): void {
+  command.addHelpText('after', example('harness stop')).action(() => steer(projectOf(command), { type: 'stop' }));
+}
+
+function defineRetry(command: Command): void {
+  command
+    .argument('<id>', 'the feature')
+    .addHelpText('after', example('harness retry s1-feat-004'))
+    .action((feature: string) => steer(projectOf(command), { type: 'retry', feature }));
+}
+
+function defineUndo(command: Command): void {
+  command
+    .argument('<id>', 'the landed feature')
+    .option('-y, --yes', 'do not ask')
+    .addHelpText('after', example('harness undo s1-feat-003'))
+    .action(async (id: string, { yes }: { yes?: boolean }) => {
+      const project = projectOf(command);
+      const { state, board } = await readProjectStatus(project, {});
+      if (!board) throw new UsageError('There is no board here, so there is nothing to undo.');
+      const { key } = oneFeature(board, id);
+      const records = landedWithDependents(board, state, key);
+      if (records.some((record) => record.key === key)) {
+        tell(
+          `This reverts and reopens:\n${records.map((record) => `  ${oneLine(`${record.id} ${record.title}`)}`).join('\n')}`,
+        );
+        if (!(await confirm('Undo them?', yes))) return tell('Nothing was changed.');
+      }
+      return steer(project, { type: 'undo', feature: key });
+    });
+}
