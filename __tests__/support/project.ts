@@ -3,10 +3,13 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
+import { findMarked } from '../../source/processes/marked.ts';
 import { CLI, scratch } from './scratch.ts';
 
 /** Counted tokens that the scripted agent reports in each turn. */
 export const TURN_TOKENS = 130;
+
+const USER_CONFIG = `${process.platform === 'darwin' ? 'Library/Preferences' : '.config'}/harness/config.yaml`;
 
 /** Each feature is an id, or an object with one. */
 export function boardOf(features) {
@@ -54,7 +57,7 @@ export function project({
   const command = [process.execPath, join(import.meta.dirname, 'scripted-agent.mjs'), place.base];
   place.env.XDG_CONFIG_HOME = join(place.home, '.config');
   place.write({
-    [join(place.home, '.config/harness/config.yaml')]: stringify({
+    [join(place.home, USER_CONFIG)]: stringify({
       providers: { scripted: { agent: 'command', command } },
       default: { provider: 'scripted' },
     }),
@@ -113,7 +116,10 @@ export function project({
     stopped: () => expect.poll(async () => (await more.status()).runner, { interval: 200 }).toBe('stopped'),
   };
   more.setScript(script);
-  onTestFinished(async () => void (await place.harness('stop')));
+  onTestFinished(async () => {
+    // Most tests leave nothing running, and looking is far cheaper than starting the CLI.
+    if (findMarked(`HOME=${place.home}`).length > 0) await place.harness('stop');
+  });
   if (git) {
     place.git('init', '-q');
     place.commit();

@@ -8,6 +8,9 @@ import which from 'which';
 
 export const CLI = resolve(import.meta.dirname, '../..', process.env.HARNESS_DIST ?? 'dist', 'cli.js');
 
+// Node 22 and later then compile the CLI once, and not at each of its thousands of starts.
+const NODE_COMPILE_CACHE = resolve(import.meta.dirname, '../../node_modules/.cache/compiled');
+
 // The only programs on a scratch PATH, so that no agent of the machine's can be found.
 const TOOLS = 'git npm sh bash env cat sleep grep ps kill rm mkdir dirname basename sed tr xargs touch ls uname'.split(
   ' ',
@@ -30,7 +33,14 @@ export function scratch(files = {}, { folder = 'project' } = {}) {
     join(home, '.gitconfig'),
     '[user]\nname = Test\nemail = test@example.com\n[init]\ndefaultBranch = main\n',
   );
-  const env = { HOME: home, PATH: bin, LANG: 'C.UTF-8', GIT_CONFIG_NOSYSTEM: '1', npm_config_update_notifier: 'false' };
+  const env = {
+    HOME: home,
+    PATH: bin,
+    LANG: 'C.UTF-8',
+    GIT_CONFIG_NOSYSTEM: '1',
+    npm_config_update_notifier: 'false',
+    NODE_COMPILE_CACHE,
+  };
 
   const place = {
     base,
