@@ -1,13 +1,34 @@
-import { defineConfig } from 'vitest/config';
+import { availableParallelism } from 'node:os';
+import { configDefaults, defineConfig } from 'vitest/config';
 
-export default defineConfig({
+/** The folders of `__tests__` that make up each suite. A test in any other folder is in the `unit` suite. */
+const SUITES = { smoke: ['smoke'], e2e: ['e2e', 'change'], workspace: ['workspace'] };
+/** These install from a registry, and have their own configs. */
+const APART = ['agents/real', 'package'];
+
+const testsIn = (folder) => `__tests__/${folder}/**/*.test.{ts,tsx}`;
+
+const suite = (name, include, exclude = []) => ({
   test: {
-    include: ['__tests__/**/*.test.{ts,tsx}'],
-    exclude: ['__tests__/agents/real/**', '__tests__/package/**', '**/node_modules/**'],
+    name,
+    include,
+    exclude: [...configDefaults.exclude, ...exclude],
     setupFiles: ['source/node-20.ts'],
+    // No test mocks a module, so a worker can keep what it has imported for the next file.
+    isolate: false,
     testTimeout: 120_000,
     hookTimeout: 120_000,
     expect: { poll: { timeout: 60_000 } },
-    maxWorkers: 2,
+  },
+});
+
+export default defineConfig({
+  test: {
+    projects: [
+      suite('unit', ['__tests__/**/*.test.{ts,tsx}'], [...Object.values(SUITES).flat(), ...APART].map(testsIn)),
+      ...Object.entries(SUITES).map(([name, folders]) => suite(name, folders.map(testsIn))),
+    ],
+    // Tests of time limits and retries mostly wait, so one worker a core would leave cores idle.
+    maxWorkers: Math.ceil(availableParallelism() * 1.5),
   },
 });

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { isAlive } from '../../support/processes.ts';
-import { boardOf, project } from '../../support/project.ts';
-import { KEY, openTerminal } from '../../support/terminal.ts';
-import { openTui, slowLucy } from './support.ts';
+import { openTui, slowLucy } from '../e2e/tui/support.ts';
+import { isAlive } from '../support/processes.ts';
+import { boardOf, project } from '../support/project.ts';
+import { KEY, openTerminal } from '../support/terminal.ts';
 
 test('the board says what Enter will do, runs nothing before it, and then lands each feature', async () => {
   const place = project({ features: [{ id: 'a', dependencies: ['b'] }, 'b'] });
