@@ -1,17 +1,19 @@
-import { type Node, type ParseErrorCode, parse, parseTree, printParseErrorCode, visit } from 'jsonc-parser';
+import { type ParseErrorCode, parse, printParseErrorCode, visit } from 'jsonc-parser';
 import { FileError } from '../../errors.ts';
 import { blankBom, lineFinder } from '../text-offsets.ts';
+import type { JsonNode } from './positions.ts';
+import { forEachBracket, lazyTree } from './positions.ts';
 
 const MAX_DEPTH = 100;
 /** An object costs far more memory than its text, so the size of the file is not bound enough. */
 const MAX_OBJECTS = 100_000;
 const LENIENT = { allowTrailingComma: true };
 
-/** JSON with comments and trailing commas. Positions cost a slow parse, so only edits and errors ask for them. */
+/** JSON with comments and trailing commas. Only edits and errors need positions, so they are found on demand. */
 export class JsonDocument {
   readonly value: unknown;
   readonly lineAt: (offset: number) => number;
-  private parsedTree: Node | undefined;
+  private parsedTree: JsonNode | undefined;
 
   constructor(
     readonly file: string,
@@ -28,9 +30,9 @@ export class JsonDocument {
     }
   }
 
-  get tree(): Node {
-    this.parsedTree ??= parseTree(blankBom(this.text), [], LENIENT);
-    return this.parsedTree ?? this.refuse(0, 'the file is empty', 'Restore it');
+  get tree(): JsonNode {
+    this.parsedTree ??= lazyTree(blankBom(this.text));
+    return this.parsedTree;
   }
 
   refuse(offset: number, message: string, fix: string): never {
@@ -38,18 +40,13 @@ export class JsonDocument {
   }
 
   private checkLimits(): void {
-    const { text } = this;
     let [depth, objects] = [0, 0];
-    for (let at = 0; at < text.length; at++) {
-      const character = text[at];
-      if (character === '"') at = closingQuote(text, at);
-      else if (character === '/') at = commentEnd(text, at);
-      else if (character === '}' || character === ']') depth--;
-      else if ((character === '{' || character === '[') && ++depth > MAX_DEPTH)
-        this.refuse(at, `values nest deeper than the limit of ${MAX_DEPTH}`, 'Flatten them');
-      else if (character === '{' && ++objects > MAX_OBJECTS)
-        this.refuse(at, `the file holds more than the limit of ${MAX_OBJECTS} objects`, 'Split it');
-    }
+    forEachBracket(this.text, (bracket, offset) => {
+      depth += bracket === '{' || bracket === '[' ? 1 : -1;
+      if (depth > MAX_DEPTH) this.refuse(offset, `values nest deeper than the limit of ${MAX_DEPTH}`, 'Flatten them');
+      if (bracket === '{' && ++objects > MAX_OBJECTS)
+        this.refuse(offset, `the file holds more than the limit of ${MAX_OBJECTS} objects`, 'Split it');
+    });
   }
 
   private refuseSyntax(error: ParseErrorCode, offset: number, length: number): never {
@@ -59,19 +56,4 @@ export class JsonDocument {
     const where = found ? JSON.stringify(found) : 'the end of the file';
     return this.refuse(offset, `this is not valid JSON: ${cause.toLowerCase()} at ${where}`, 'Fix the syntax there');
   }
-}
-
-function closingQuote(text: string, start: number): number {
-  for (let at = text.indexOf('"', start + 1); at >= 0; at = text.indexOf('"', at + 1)) {
-    let backslashes = 0;
-    while (text[at - 1 - backslashes] === '\\') backslashes++;
-    if (backslashes % 2 === 0) return at;
-  }
-  return text.length;
-}
-
-function commentEnd(text: string, start: number): number {
-  const comment = /\/\/[^\r\n]*|\/\*.*?(?:\*\/|$)/sy;
-  comment.lastIndex = start;
-  return comment.test(text) ? comment.lastIndex - 1 : start;
 }

@@ -1,7 +1,8 @@
-import type { Edit, Node } from 'jsonc-parser';
+import type { Edit } from 'jsonc-parser';
 import { plainWord } from '../status-words.ts';
 import { JsonDocument } from './document.ts';
 import { insertMembers, removeMember, replaceValue } from './edits.ts';
+import type { JsonNode } from './positions.ts';
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
@@ -149,11 +150,11 @@ export class Fields {
     return this.node()?.offset ?? this.parent?.offset() ?? 0;
   }
 
-  private node(): Node | undefined {
+  private node(): JsonNode | undefined {
     if (!this.parent) return this.document.tree;
     const siblings = this.parent.node()?.children;
     if (typeof this.step === 'number') return siblings?.[this.step];
     // Of a repeated key, reading takes the last.
-    return siblings?.findLast(({ children }) => children?.[0]?.value === this.step)?.children?.[1];
+    return siblings?.findLast(({ children }) => children[0]?.value === this.step)?.children[1];
   }
 }
