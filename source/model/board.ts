@@ -37,7 +37,8 @@ export interface Sprint {
 
 export interface Board {
   file: string;
-  format: 'native' | 'archive' | 'ralph' | 'feature-list' | 'task-master' | 'checklist';
+  /** The name that its file in `tasks/formats/` gives it, such as `native`, `archive` or `ralph`. */
+  format: string;
   name: string | null;
   sprints: Sprint[];
   /** In file order. */

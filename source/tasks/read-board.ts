@@ -5,18 +5,9 @@ import type { Board, Feature } from '../model/board.ts';
 import { readText } from '../text/read-text.ts';
 import { chainByOrder, linkByName } from './dependencies.ts';
 import { type BoardEntry, makeEntries } from './entries.ts';
-import { recognise } from './formats/recognise.ts';
+import { recognise, USUAL_PLACES } from './formats/recognise.ts';
 import { completedArchivedIds, foldersIn } from './read-archives.ts';
 import type { TaskFile } from './task-file.ts';
-
-const USUAL_PLACES = [
-  'features.json',
-  'prd.json',
-  'scripts/ralph/prd.json',
-  'feature_list.json',
-  '.taskmaster/tasks/tasks.json',
-  'tasks.md',
-];
 
 /** The board's absolute path. A relative name is looked for in the project, then in the current folder. */
 export function findBoard(root: string, named?: string | null): string | null {
@@ -39,7 +30,7 @@ export function readBoard(file: string, root: string): Board {
     name: taskFile.name,
     sprints: taskFile.sprints,
     features: entries.map(({ feature }) => feature),
-    storesBlocked: taskFile.format === 'native' || taskFile.format === 'archive',
+    storesBlocked: taskFile.storesBlocked ?? false,
     suggestedBranch: taskFile.suggestedBranch || null,
   };
 }

@@ -34,6 +34,8 @@ export type NewFeature = FeatureDraft & { id: string | null };
 export interface TaskFile<P extends FilePlace = FilePlace> extends Pick<Board, 'format' | 'name' | 'sprints'> {
   items: TaskItem<P>[];
   suggestedBranch?: string;
+  /** Whether the format has a word for blocked. */
+  storesBlocked?: boolean;
   /** What an item waits for: the items before it, or what it names in its own sprint or anywhere on the board. */
   waits: 'order' | 'sprint' | 'board';
   setStatus(item: TaskItem<P>, status: FeatureStatus, reason?: string): Edit[];

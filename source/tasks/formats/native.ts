@@ -85,6 +85,7 @@ export function parseNative(top: Fields): TaskFile<Fields> {
     sprints: read.map(({ sprint }) => sprint),
     items,
     waits: 'board',
+    storesBlocked: true,
     setStatus({ place, state }, status, reason) {
       const word = status === state.status && !state.unknownWord ? undefined : status;
       if (status === 'blocked') {

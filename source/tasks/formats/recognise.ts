@@ -1,13 +1,43 @@
 import { extname, relative } from 'node:path';
 import { FileError } from '../../errors.ts';
 import { safeName } from '../../text/names.ts';
-import { parseFields } from '../json/fields.ts';
+import { type Fields, parseFields } from '../json/fields.ts';
 import type { TaskFile } from '../task-file.ts';
 import { parseChecklist } from './checklist.ts';
 import { parseFeatureList } from './feature-list.ts';
 import { parseNative } from './native.ts';
 import { parseRalph } from './ralph.ts';
 import { findTags, parseTaskMaster } from './task-master.ts';
+
+interface JsonFormat {
+  matches(top: Fields): boolean;
+  /** `sprint` is the id to use if the file names no sprints of its own. */
+  parse(top: Fields, sprint: string): TaskFile;
+}
+
+const has = (top: Fields, ...keys: string[]) => top.keyOf(...keys) !== undefined;
+
+/** The first that matches reads the file. A Task Master tag may have any name, such as "sprints" or "features". */
+const JSON_FORMATS: JsonFormat[] = [
+  {
+    matches: (top) => has(top, 'sprints', 'archived_sprint') && !has(top.child('sprints'), 'tasks'),
+    parse: parseNative,
+  },
+  { matches: (top) => has(top, 'userStories'), parse: parseRalph },
+  { matches: (top) => Array.isArray(top.value) || Array.isArray(top.get('features')), parse: parseFeatureList },
+  { matches: (top) => findTags(top).size > 0, parse: parseTaskMaster },
+  { matches: (top) => has(top, 'features'), parse: parseFeatureList },
+];
+
+/** Where a board is looked for, in this order. */
+export const USUAL_PLACES = [
+  'features.json',
+  'prd.json',
+  'scripts/ralph/prd.json',
+  'feature_list.json',
+  '.taskmaster/tasks/tasks.json',
+  'tasks.md',
+];
 
 const STARTS_AS_JSON = /^\s*(?:\{|\[\s*(?:[{[\]/]|$)|\/[/*])/;
 const MAX_LINES = 100_000;
@@ -39,11 +69,8 @@ export function recognise(file: string, root: string, text: string): TaskFile {
     ]);
   }
   const top = parseFields(file, text);
-  if (top.keyOf('sprints', 'archived_sprint') && !top.child('sprints').keyOf('tasks')) return parseNative(top);
-  if (top.keyOf('userStories')) return parseRalph(top, sprint);
-  if (Array.isArray(top.value) || Array.isArray(top.get('features'))) return parseFeatureList(top, sprint);
-  if (findTags(top).size > 0) return parseTaskMaster(top);
-  if (top.keyOf('features')) return parseFeatureList(top, sprint);
+  const format = JSON_FORMATS.find(({ matches }) => matches(top));
+  if (format) return format.parse(top, sprint);
   return top.refuse(
     'this is not a board: it has no "sprints", "userStories", "features" or "tasks"',
     'Add one of those lists, or name another file with --board',
