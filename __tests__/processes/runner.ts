@@ -29,6 +29,7 @@ export function startRunner(place, script) {
   });
   onTestFinished(() => void runner.kill('SIGKILL'));
   return {
+    pid: runner.pid,
     async kill({ group }) {
       process.kill(group ? -runner.pid : runner.pid, 'SIGKILL');
       await once(runner, 'exit');

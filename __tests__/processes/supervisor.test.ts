@@ -1,7 +1,9 @@
-import { spawn } from 'node:child_process';
-import { chmodSync, existsSync } from 'node:fs';
+import { execFileSync, spawn } from 'node:child_process';
+import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
+import { runGate } from '../../source/checks/run-gate.ts';
 import { startTimeOf } from '../../source/processes/identity.ts';
+import { markedInListing, signalGroup } from '../../source/processes/marked.ts';
 import { startSupervisor } from '../../source/processes/supervisor.ts';
 import { scratch } from '../support/scratch.ts';
 import { pidIn, startRunner } from './runner.ts';
@@ -79,6 +81,58 @@ test.each([{ group: false }, { group: true }])(
     await expect.poll(() => areAlive(...pids)).toEqual([false, false, true]);
   },
 );
+
+/** A runner with a gate in which no process shows a marker, as on macOS. They all ignore SIGTERM. */
+async function runnerWithHiddenGate() {
+  const place = scratch({ 'gate.sh': 'trap "" TERM; sleep 600 & echo $! > child; echo $$ > leader; wait' });
+  const runner = startRunner(
+    place,
+    `import { runGate } from './checks/run-gate.ts';
+    import { startSupervisor } from './processes/supervisor.ts';
+    const supervisor = await startSupervisor(process.env.HOME);
+    const gate = { name: 'test', run: 'exec env -i PATH="$PATH" sh gate.sh', timeout_seconds: 600 };
+    runGate(gate, { cwd: '.', env: process.env, signal: new AbortController().signal, onOutput() {}, supervisor });`,
+  );
+  const pids = [await pidIn(place, 'leader'), await pidIn(place, 'child')];
+  onTestFinished(() => void (areAlive(...pids).includes(true) && signalGroup(pids[0], 'SIGKILL')));
+  await expect.poll(() => place.read(`${place.home}/groups/${pids[0]}`)).not.toBe('');
+  return { place, runner, pids };
+}
+
+const ps = (columns) => execFileSync('ps', ['-A', '-ww', '-o', columns], { encoding: 'utf8', maxBuffer: 2 ** 28 });
+
+test('the watchdog ends a group that shows no marker', async () => {
+  const { runner, pids } = await runnerWithHiddenGate();
+  await runner.kill({ group: false });
+  await expect.poll(() => areAlive(...pids)).toEqual([false, false]);
+});
+
+test('if the watchdog died too, the next runner ends that group, but not one that reuses a pid', async () => {
+  const { place, runner, pids } = await runnerWithHiddenGate();
+  const [, watchdog] = ps('pid=,ppid=,command=').match(new RegExp(`^ *(\\d+) +${runner.pid} .*read -r marker`, 'm'));
+  process.kill(Number(watchdog), 'SIGKILL');
+  await runner.kill({ group: false });
+  const stranger = sleeper(place.env);
+  place.write({ [`${place.home}/groups/${stranger}`]: startTimeOf(process.pid) });
+  expect(areAlive(...pids)).toEqual([true, true]);
+  await supervisorAt(place.home);
+  await expect.poll(() => areAlive(...pids, stranger)).toEqual([false, false, true]);
+});
+
+test("a ps that hides the environment still shows a gate's marker, and an ended gate leaves no record", async () => {
+  const place = scratch();
+  const supervisor = await supervisorAt(place.home);
+  const stop = new AbortController();
+  const gate = { name: 'test', run: 'env > env; echo $$ > shell; sleep 600; exit', timeout_seconds: 600 };
+  const result = runGate(gate, { cwd: place.root, env: place.env, signal: stop.signal, onOutput() {}, supervisor });
+  const shell = await pidIn(place, 'shell');
+  const [marker] = place.read('env').match(/HARNESS_MARK_\w+/);
+  expect(markedInListing(ps('pid=,command='), marker)).toContain(shell);
+  expect(markedInListing(ps('pid=,command='), `${marker}X`)).toEqual([]);
+  stop.abort();
+  await result;
+  await expect.poll(() => readdirSync(`${place.home}/groups`)).toEqual([]);
+});
 
 test('the hold on sleep ends with the runner', async () => {
   const place = scratch();

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../errors.ts';
 import type { GateResult } from '../model/gates.ts';
-import { signalGroup } from '../processes/marked.ts';
+import { markScript, signalGroup } from '../processes/marked.ts';
 import { startProcess } from '../processes/start.ts';
 import type { Environment, Supervisor } from '../processes/supervisor.ts';
 import { joinEnds, printable } from '../text/printable.ts';
@@ -52,7 +52,7 @@ async function runShell(gate: Command, options: GateOptions, print: (text: strin
   const { cwd, env, signal } = options;
   if (signal.aborted) return null;
   // One pipe keeps errors in order with the rest. Only the shell's own syntax errors come on stderr.
-  const shell = startProcess('/bin/sh', ['-c', `exec 2>&1; ${gate.run}`], {
+  const shell = startProcess('/bin/sh', ['-c', markScript(`exec 2>&1; ${gate.run}`, env)], {
     cwd,
     env,
     buffer: false,

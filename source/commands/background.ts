@@ -6,7 +6,7 @@ import { EXIT, HarnessError, messageOf, UsageError } from '../errors.ts';
 import { describeTerms } from '../reports/terms.ts';
 import { projectOf } from './command-line.ts';
 import type { StartReport } from './detach.ts';
-import { interruptibly } from './terminal.ts';
+import { interruptiblyExceptHangUp } from './terminal.ts';
 
 /** The detached runner, which `--detach` and the TUI start. It is not for users to call. */
 export function defineRunner(command: Command): void {
@@ -17,7 +17,7 @@ export function defineRunner(command: Command): void {
     const lines: string[] = [];
     const report = (start: StartReport) => process.connected && process.send?.(start, () => {});
     try {
-      const reason = await interruptibly((interruption) =>
+      const reason = await interruptiblyExceptHangUp((interruption) =>
         launch(project, intentSchema.parse(message), {
           attended: true,
           interruption,

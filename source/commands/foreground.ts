@@ -10,7 +10,7 @@ import { describeTerms } from '../reports/terms.ts';
 import type { Project } from '../storage/project.ts';
 import { answerInline } from './inline/answer-checkpoints.ts';
 import { readOverview } from './overview.ts';
-import { hasTerminal, interruptibly, tell } from './terminal.ts';
+import { hasTerminal, interruptiblyExceptHangUp, tell } from './terminal.ts';
 
 const EXIT_CODES: Record<StopReason, number> = {
   converged: EXIT.finished,
@@ -43,7 +43,7 @@ export async function runInForeground(
     });
     if (inline) answerInline(runner, ended.signal);
   };
-  const reason = await interruptibly((interruption) =>
+  const reason = await interruptiblyExceptHangUp((interruption) =>
     launch(project, intent, {
       attended: inline,
       interruption,

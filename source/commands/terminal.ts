@@ -1,5 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import { UsageError } from '../errors.ts';
+import { surviveHangUp } from '../processes/hang-up.ts';
 import type { SetupQuestion } from '../setup/questions.ts';
 import { printable } from '../text/printable.ts';
 
@@ -47,16 +48,26 @@ export async function askSetupQuestion(question: SetupQuestion): Promise<boolean
   return defaultsToYes ? !/^n/i.test(await ask(`${prompt} [Y/n]`)) : confirm(prompt, false);
 }
 
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+type Work<T> = (signal: AbortSignal) => Promise<T>;
 
 /** Runs `work` with a signal that Ctrl-C or a hang-up aborts, so that agents are stopped before the command exits. */
-export async function interruptibly<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+export function interruptibly<T>(work: Work<T>): Promise<T> {
+  return abortingOn(['SIGINT', 'SIGTERM', 'SIGHUP'], work);
+}
+
+/** The same for a run, which outlives its terminal: a hang-up does not stop it. */
+export function interruptiblyExceptHangUp<T>(work: Work<T>): Promise<T> {
+  surviveHangUp();
+  return abortingOn(['SIGINT', 'SIGTERM'], work);
+}
+
+async function abortingOn<T>(signals: NodeJS.Signals[], work: Work<T>): Promise<T> {
   const controller = new AbortController();
   const abort = () => controller.abort();
-  for (const name of SIGNALS) process.on(name, abort);
+  for (const name of signals) process.on(name, abort);
   try {
     return await work(controller.signal);
   } finally {
-    for (const name of SIGNALS) process.off(name, abort);
+    for (const name of signals) process.off(name, abort);
   }
 }

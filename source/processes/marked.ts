@@ -3,8 +3,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { hasCode } from '../errors.ts';
 import { runBlocking } from './start.ts';
 
+export const MARKER_PREFIX = 'HARNESS_MARK_';
 const GRACE_MS = 500;
 const GIVE_UP_MS = 5000;
+
+/** Puts the markers of `env` in a shell's arguments too, since `ps` on macOS hides the environment of `/bin/sh`. */
+export function markScript(script: string, env: Record<string, string>): string {
+  const markers = Object.keys(env).filter((name) => name.startsWith(MARKER_PREFIX) && /^\w+$/.test(name));
+  return `: ${markers.join(' ')}; ${script}`;
+}
 
 /** The other processes that have an environment variable whose name starts with `marker`. */
 export function findMarked(marker: string): number[] {
@@ -26,6 +33,12 @@ export async function endMarked(marker: string): Promise<void> {
     if (waited > GIVE_UP_MS) return;
     await sleep(25);
   }
+}
+
+export async function endGroups(leaders: number[]): Promise<void> {
+  const asked = leaders.filter((leader) => signalGroup(leader, 'SIGTERM'));
+  if (asked.length > 0) await sleep(GRACE_MS);
+  for (const leader of asked) signalGroup(leader, 'SIGKILL');
 }
 
 /** Signals the group that `leader` started, which also reaches children that shed their marker. */
@@ -62,8 +75,14 @@ function environmentOf(pid: number): string {
 }
 
 function findInPs(marker: string): number[] {
-  return runBlocking('/bin/ps', ['-xEww', '-o', 'pid=,command='], { maxBuffer: 2 ** 28, env: {}, reject: true })
-    .stdout.split('\n')
+  const options = { maxBuffer: 2 ** 28, env: {}, reject: true };
+  return markedInListing(runBlocking('/bin/ps', ['-xEww', '-o', 'pid=,command='], options).stdout, marker);
+}
+
+/** Reads lines of `ps` that hold a pid, then the arguments, then as much of the environment as it shows. */
+export function markedInListing(listing: string, marker: string): number[] {
+  return listing
+    .split('\n')
     .filter((line) => line.includes(` ${marker}`))
     .map((line) => Number.parseInt(line, 10))
     .filter((pid) => pid > 1);

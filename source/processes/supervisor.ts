@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { shortHash } from '../text/names.ts';
-import { endMarked } from './marked.ts';
+import { recordGroup, takeRecordedGroups } from './groups.ts';
+import { endGroups, endMarked, MARKER_PREFIX } from './marked.ts';
+import { groupListeners, type NewGroup } from './start.ts';
 import { startWatchdog } from './watchdog.ts';
 
 export type Environment = Record<string, string>;
@@ -18,25 +20,37 @@ export interface Supervisor {
  * A marker is a variable's name and not its value, so those of nested jobs and runners add up.
  */
 export async function startSupervisor(home: string): Promise<Supervisor> {
-  const project = `HARNESS_MARK_${shortHash(home)}_`;
+  const project = `${MARKER_PREFIX}${shortHash(home)}_`;
   const runner = `${project}${randomBytes(6).toString('hex')}_`;
-  await endMarked(project);
-  const releaseWatchdog = await startWatchdog(runner);
+  await Promise.all([endGroups(takeRecordedGroups(home)), endMarked(project)]);
+  const watchdog = await startWatchdog(runner);
   let jobs = 0;
+
+  /** A group reaches the processes whose marker cannot be seen. It is forgotten at its end, as its number is reused. */
+  async function trackGroup({ leader, ended }: NewGroup): Promise<void> {
+    const unwatch = watchdog.watchGroup(leader);
+    const removeRecord = recordGroup(home, leader);
+    await Promise.allSettled([ended]);
+    unwatch();
+    removeRecord();
+  }
 
   return {
     async supervise(env, work) {
       const job = `${runner}${++jobs}_JOB`;
+      const onGroup = (group: NewGroup) => job in group.env && void trackGroup(group);
+      groupListeners.add(onGroup);
       try {
         return await work({ ...env, [job]: '1' });
       } finally {
+        groupListeners.delete(onGroup);
         await endMarked(job);
       }
     },
     mark: (env) => ({ ...env, [`${runner}ANY`]: '1' }),
     async close() {
       await endMarked(runner);
-      releaseWatchdog();
+      watchdog.release();
     },
   };
 }

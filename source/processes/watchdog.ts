@@ -1,10 +1,12 @@
 import { Socket } from 'node:net';
 import { startProcess } from './start.ts';
 
-// The marker comes on stdin, so that the shell never finds itself. The second read ends when the runner does.
+// The marker comes on stdin, so that the shell never finds itself. Each later line lists the process groups of the
+// jobs under way, and the input ends when the runner does.
 const SCRIPT = `
 read -r marker || exit
-read -r _
+groups=
+while read -r line; do groups=$line; done
 marked() {
   if [ -r /proc/self/environ ]; then
     grep -lsF "$marker" /proc/[0-9]*/environ | while IFS=/ read -r _ _ pid _; do echo "$pid"; done
@@ -14,14 +16,21 @@ marked() {
 }
 for signal in TERM KILL KILL KILL KILL KILL KILL KILL; do
   pids=$(marked)
-  [ -n "$pids" ] || exit
+  [ -n "$pids$groups" ] || exit
+  for group in $groups; do kill -s "$signal" -- "-$group"; done
   for pid in $pids; do kill -s "$signal" -- "-$pid" || kill -s "$signal" "$pid"; done
-  if [ "$signal" = TERM ]; then sleep 0.4; fi
+  if [ "$signal" = TERM ]; then sleep 0.4; else groups=; fi
 done
 `;
 
-/** Starts a shell that ends the marked processes once this process dies or the returned function is called. */
-export async function startWatchdog(marker: string): Promise<() => void> {
+export interface Watchdog {
+  /** Adds a process group to what it ends, until the returned function is called. */
+  watchGroup(leader: number): () => void;
+  release(): void;
+}
+
+/** Starts a shell that ends the marked processes and the watched groups once this process dies or releases it. */
+export async function startWatchdog(marker: string): Promise<Watchdog> {
   const shell = startProcess('/bin/sh', ['-c', SCRIPT, 'harness-watchdog'], {
     cwd: '/',
     // With no marker of its own, it outlives the sweep of an enclosing runner and still does its job.
@@ -34,5 +43,17 @@ export async function startWatchdog(marker: string): Promise<() => void> {
   // A watchdog that someone has killed is no reason to end the run.
   shell.stdin.on('error', () => {});
   await new Promise((written) => shell.stdin.write(`${marker}\n`, written));
-  return () => shell.stdin.destroy();
+  const groups = new Set<number>();
+  const sendGroups = () => void shell.stdin.write(`${[...groups].join(' ')}\n`);
+  return {
+    watchGroup(leader) {
+      groups.add(leader);
+      sendGroups();
+      return () => {
+        groups.delete(leader);
+        sendGroups();
+      };
+    },
+    release: () => void shell.stdin.destroy(),
+  };
 }

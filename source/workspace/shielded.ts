@@ -18,7 +18,8 @@ function markerOf(home: string): string {
 /**
  * Runs git so that it finishes even if the runner dies: killed halfway, it would leave what looks like the user's edits.
  * It has its own session and writes to a file, not to our pipe. Only the shell around it carries the marker by which
- * the next runner waits for it, since a daemon that a hook starts must not be waited for.
+ * the next runner waits for it, since a daemon that a hook starts must not be waited for. The `unset` also puts
+ * the marker in the shell's arguments, where `ps` on macOS can see it.
  */
 export async function runShielded({ git, home }: Context, args: string[]): Promise<{ ok: boolean; output: string }> {
   const marker = markerOf(home);
