@@ -1,14 +1,14 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { repository, scratch } from '../support/scratch.ts';
+import { repository, scratch, USER_CONFIG } from '../support/scratch.ts';
 import { KEY, openTerminal } from '../support/terminal.ts';
 
 describe('config', () => {
   test('show gives each value’s origin', async () => {
     const place = scratch({
       'harness.yaml': '# ours\nparallel: 2\n',
-      '../home/.config/harness/config.yaml': 'theme: light',
+      [USER_CONFIG]: 'theme: light',
       '.agent-harness/config.yaml': 'sandbox: true',
       Makefile: 'test:\n\ttrue\n',
     });
@@ -79,7 +79,7 @@ describe('config', () => {
     await place.harness('config', 'set', 'parallel', '3', '--private');
     const { stderr } = await place.harness('config', 'set', 'parallel', '2', '--user');
     expect(stderr).toMatch(/in use comes from .*\.agent-harness\/config\.yaml/);
-    expect(place.read('../home/.config/harness/config.yaml')).toBe('parallel: 2\n');
+    expect(place.read(USER_CONFIG)).toBe('parallel: 2\n');
     expect(place.git('status', '--porcelain')).toBe('');
   });
 });

@@ -2,7 +2,7 @@ import { existsSync, readdirSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
 import { AGENT_CONFIG, installAgent } from '../support/configured.ts';
-import { repository, scratch } from '../support/scratch.ts';
+import { repository, scratch, USER_CONFIG } from '../support/scratch.ts';
 import { KEY, openTerminal } from '../support/terminal.ts';
 
 const NPM_PROJECT = {
@@ -13,7 +13,7 @@ const SCOUT = `say({ type: 'reply', reply: { guide: 'Guide ' + calls, setup: 'ma
 
 /** A repository whose Scout is configured in the user's layer, so that harness.yaml is left to `init`. */
 function surveyed(files, script = SCOUT) {
-  const place = repository({ 'main.c': '', '../home/.config/harness/config.yaml': AGENT_CONFIG, ...files });
+  const place = repository({ 'main.c': '', [USER_CONFIG]: AGENT_CONFIG, ...files });
   return { ...place, requests: installAgent(place, script) };
 }
 

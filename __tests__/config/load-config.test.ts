@@ -3,6 +3,7 @@ import { checksOf } from '../../source/config/checks.ts';
 import { loadConfig } from '../../source/config/load-config.ts';
 import { FileError } from '../../source/errors.ts';
 import { configured, installProgram } from '../support/configured.ts';
+import { skipUnless } from '../support/tools.ts';
 
 function problemsOf(text, env = {}) {
   try {
@@ -16,6 +17,7 @@ function problemsOf(text, env = {}) {
 
 describe('layers', () => {
   test('each wins over the one before, key by key, and lists are replaced', () => {
+    skipUnless(process.platform === 'linux', "on macOS, this process cannot move the user's config folder");
     const place = configured({
       '../home/.config/harness/config.yaml': 'rounds: { plan: 1, code: 1, test: 1 }\nparallel: 7\ncopy: [a, b]',
       'harness.yaml': 'rounds: { code: 2, test: 2 }\ncopy: [c]\nbudget: { tokens: 1M, usd: 3 }',

@@ -3,6 +3,7 @@ import { billingOf } from '../../source/config/credentials.ts';
 import { resolveRoute, routeProblems } from '../../source/config/resolve-route.ts';
 import { PERSONAS } from '../../source/model/replies.ts';
 import { configured, installProgram } from '../support/configured.ts';
+import { skipUnless } from '../support/tools.ts';
 
 const configOf = (text) => configured({ 'harness.yaml': text }).load();
 
@@ -73,7 +74,8 @@ describe('routeProblems', () => {
     expect(problems(text, { programs })).toEqual([expect.stringMatching(message)]);
   });
 
-  test.runIf(process.platform === 'linux')('Claude’s sandbox needs its programs', () => {
+  test('Claude’s sandbox needs its programs', () => {
+    skipUnless(process.platform === 'linux', 'it needs none on macOS');
     expect(problems('sandbox: true', { programs: ['claude', 'bwrap'] })).toEqual([
       expect.stringMatching(/needs socat/),
     ]);

@@ -4,12 +4,10 @@ import { execa } from 'execa';
 import { expect, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import { findMarked } from '../../source/processes/marked.ts';
-import { CLI, scratch } from './scratch.ts';
+import { CLI, scratch, USER_CONFIG } from './scratch.ts';
 
 /** Counted tokens that the scripted agent reports in each turn. */
 export const TURN_TOKENS = 130;
-
-const USER_CONFIG = `${process.platform === 'darwin' ? 'Library/Preferences' : '.config'}/harness/config.yaml`;
 
 /** Each feature is an id, or an object with one. */
 export function boardOf(features) {

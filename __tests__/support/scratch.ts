@@ -8,6 +8,11 @@ import which from 'which';
 
 export const CLI = resolve(import.meta.dirname, '../..', process.env.HARNESS_DIST ?? 'dist', 'cli.js');
 
+const IS_MACOS = process.platform === 'darwin';
+/** Where the CLI keeps these, as seen from a scratch project. */
+export const USER_CONFIG = `../home/${IS_MACOS ? 'Library/Preferences' : '.config'}/harness/config.yaml`;
+export const USER_STATE = `../home/${IS_MACOS ? 'Library/Application Support' : '.local/state'}/harness`;
+
 // Node 22 and later then compile the CLI once, and not at each of its thousands of starts.
 const NODE_COMPILE_CACHE = resolve(import.meta.dirname, '../../node_modules/.cache/compiled');
 

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { addUsage, counted } from '../../../source/model/usage.ts';
 import { repository } from '../../support/scratch.ts';
+import { skipUnless } from '../../support/tools.ts';
 import { DONE } from '../streams/turn.ts';
 import { AGENTS, realAgent } from './agents.ts';
 import { KEY } from './offline.mjs';
@@ -56,8 +57,8 @@ describe.each(Object.keys(AGENTS))('%s', (name) => {
     expect(usage).toEqual(server.usage());
   });
 
-  // Over ACP, OpenCode tells of no tokens until its turn is over.
-  test.skipIf(name === 'opencode-acp')('stops within one request of a cap, and can go on afterwards', async () => {
+  test('stops within one request of a cap, and can go on afterwards', async () => {
+    skipUnless(name !== 'opencode-acp', 'over ACP, OpenCode reports no tokens until its turn is over');
     const place = repository();
     const [cap, request] = [2500, { input: 900, cache_write: 0, output: 100 }];
     let isRaised = false;

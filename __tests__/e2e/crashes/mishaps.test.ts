@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { findMarked } from '../../../source/processes/marked.ts';
 import { project } from '../../support/project.ts';
+import { USER_STATE } from '../../support/scratch.ts';
 
 const JOURNAL = '.agent-harness/journal.jsonl';
 const CALLS = ['lucy a 1', 'peter a 1', 'lucy b 1', 'peter b 1'];
@@ -38,7 +39,7 @@ async function expectWholeAfterResume(place, ...flags) {
 }
 
 function stateFolder(place) {
-  const folder = join(place.home, '.local/state/harness');
+  const folder = place.path(USER_STATE);
   return join(folder, readdirSync(folder)[0]);
 }
 
