@@ -2,12 +2,11 @@ import { chmodSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { planSchema } from '../../source/change/edit-plan.ts';
 import { manifestSchema } from '../../source/change/manifest.ts';
-import { planSchema } from '../../source/change/plan.ts';
 import { prepareEdits } from '../../source/change/prepare.ts';
-import { finishRollback } from '../../source/change/recover.ts';
-import { transact } from '../../source/change/transaction.ts';
-import { writeEdits } from '../../source/change/write-edits.ts';
+import { finishRollback } from '../../source/change/roll-back.ts';
+import { transact, writeEdits } from '../../source/change/transaction.ts';
 import { scratch } from '../support/scratch.ts';
 import { planOf, remove, replace, treeOf, write } from './support.ts';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { storedPlan } from '../../source/change/plan.ts';
+import { storedPlan } from '../../source/change/edit-plan.ts';
 import { parsePlan, readManifest, readPlan } from '../../source/change/protocol-files.ts';
 import { Refusal } from '../../source/change/refusal.ts';
 import { scratch } from '../support/scratch.ts';

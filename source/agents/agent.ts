@@ -8,7 +8,7 @@ export interface TurnRequest {
   round: number;
   readOnly: boolean;
   sandbox: boolean;
-  /** The persona's standing instructions. */
+  /** The persona's system prompt. */
   instructions: string;
   prompt: string;
   /** Strict JSON Schema of the reply. */

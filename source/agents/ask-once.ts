@@ -13,11 +13,11 @@ import { formatTokens } from '../text/quantities.ts';
 import type { AgentEvent, TurnRequest } from './agent.ts';
 import { agentEnvironment } from './environment.ts';
 import { createRedactor } from './redact.ts';
+import { type Caps, type SpendCap, startSpendCap } from './spend-cap.ts';
 import { strictSchema } from './strict-schema.ts';
-import { type Caps, openTab, type Tab } from './tab.ts';
 import { type Watch, type WatchedOutcome, watchTurn } from './watched-turn.ts';
 
-interface Question<T> {
+interface AskOptions<T> {
   project: Project;
   config: Config;
   persona: string;
@@ -32,41 +32,41 @@ interface Question<T> {
   onEvent?(event: AgentEvent): void;
 }
 
-export interface Answer<T> {
+export interface AskResult<T> {
   reply: T;
   usage: Usage;
   usd: number | null;
 }
 
 /** One read-only turn outside any run. An unusable reply is asked for again once. */
-export async function askOnce<T>(question: Question<T>): Promise<Answer<T>> {
-  const { tokens, feature_tokens, usd } = question.config.budget;
-  const tab = await openTab(question.route, question.budget ?? { tokens: Math.min(tokens, feature_tokens), usd });
+export async function askOnce<T>(options: AskOptions<T>): Promise<AskResult<T>> {
+  const { tokens, feature_tokens, usd } = options.config.budget;
+  const cap = await startSpendCap(options.route, options.budget ?? { tokens: Math.min(tokens, feature_tokens), usd });
   // A supervisor ends whatever carries its name, so the project's own would take a live runner's agents with it.
-  const supervisor = await startSupervisor(join(question.project.home, randomUUID()));
+  const supervisor = await startSupervisor(join(options.project.home, randomUUID()));
   try {
-    return await converse(question, tab, supervisor);
+    return await askUntilUsable(options, cap, supervisor);
   } finally {
     await supervisor.close();
   }
 }
 
-async function converse<T>(question: Question<T>, tab: Tab, supervisor: Supervisor): Promise<Answer<T>> {
+async function askUntilUsable<T>(options: AskOptions<T>, cap: SpendCap, supervisor: Supervisor): Promise<AskResult<T>> {
   const fail = (what: string) => {
-    const who = `${personaName(question.persona)}, on ${describeRoute(question.route)},`;
-    return new HarnessError(`${who} used ${formatTokens(counted(tab.total().usage))} tokens and ${what}`);
+    const who = `${personaName(options.persona)}, on ${describeRoute(options.route)},`;
+    return new HarnessError(`${who} used ${formatTokens(counted(cap.total().usage))} tokens and ${what}`);
   };
-  const takeTurn = turnTaker(question, tab, supervisor);
+  const takeTurn = turnTaker(options, cap, supervisor);
   let fault: string | null = null;
 
   for (;;) {
     const outcome = await takeTurn(fault);
-    if (question.signal?.aborted) throw Object.assign(new Error('Interrupted.'), { code: 'ABORT_ERR' });
+    if (options.signal?.aborted) throw Object.assign(new Error('Interrupted.'), { code: 'ABORT_ERR' });
     if (outcome.kind === 'failed') throw fail(`failed: ${outcome.message}`);
     const reply = outcome.kind === 'replied' ? outcome.reply : undefined;
-    const parsed = question.schema.safeParse(reply);
-    if (outcome.kind === 'replied' && parsed.success) return { reply: parsed.data, ...tab.total() };
-    if (tab.signal.aborted) throw fail(`was stopped at the cap of ${tab.signal.reason}. Raise the budget to go on.`);
+    const parsed = options.schema.safeParse(reply);
+    if (outcome.kind === 'replied' && parsed.success) return { reply: parsed.data, ...cap.total() };
+    if (cap.signal.aborted) throw fail(`was stopped at the cap of ${cap.signal.reason}. Raise the budget to go on.`);
 
     const isSecondTry = fault !== null;
     fault = parsed.error && reply !== undefined ? clip(z.prettifyError(parsed.error), 2000) : 'There was no reply.';
@@ -75,8 +75,8 @@ async function converse<T>(question: Question<T>, tab: Tab, supervisor: Supervis
 }
 
 /** A second try goes on in the agent's own conversation where it has one. */
-function turnTaker<T>(question: Question<T>, tab: Tab, supervisor: Supervisor) {
-  const { config, persona, route, instructions, cwd, onEvent = () => {} } = question;
+function turnTaker<T>(options: AskOptions<T>, cap: SpendCap, supervisor: Supervisor) {
+  const { config, persona, route, instructions, cwd, onEvent = () => {} } = options;
   const env = { ...agentEnvironment(config, route, process.env), HARNESS_PERSONA: persona, HARNESS_ROUND: '1' };
   let session: string | null = null;
 
@@ -93,15 +93,15 @@ function turnTaker<T>(question: Question<T>, tab: Tab, supervisor: Supervisor) {
       readOnly: true,
       sandbox: config.sandbox,
       policy: config.policy,
-      prompt: [!session && question.prompt, fault && retry].filter(Boolean).join('\n\n'),
-      schema: strictSchema(question.schema),
-      signal: question.signal ? AbortSignal.any([tab.signal, question.signal]) : tab.signal,
+      prompt: [!session && options.prompt, fault && retry].filter(Boolean).join('\n\n'),
+      schema: strictSchema(options.schema),
+      signal: options.signal ? AbortSignal.any([cap.signal, options.signal]) : cap.signal,
     };
     const watch: Watch = {
       budget: config.budget,
       redactor: createRedactor(config, process.env),
       show: onEvent,
-      spend: tab.openTurn(),
+      spend: cap.trackTurn(),
       openSession(id) {
         session = id;
       },

@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import type { Emit, TurnRequest } from './agent.ts';
-import { AgentProcess, type Control, type Reader } from './cli/agent-process.ts';
+import { AgentProcess, type OutputReader, type ProcessControl } from './cli/agent-process.ts';
 import { cliAdapter } from './cli/cli-adapter.ts';
 import { maybe, parseLine, tokenCount } from './cli/json.ts';
 import { replied } from './cli/outcomes.ts';
-import { toolEvent } from './cli/shorten.ts';
+import { toolEvent } from './cli/transcript-events.ts';
 
 const lineSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),
@@ -29,7 +29,7 @@ export const commandAdapter = cliAdapter((request, emit) => {
   return agent.follow(commandReader(request, emit, agent));
 });
 
-export function commandReader({ route, cwd }: TurnRequest, emit: Emit, agent: Control): Reader {
+export function commandReader({ route, cwd }: TurnRequest, emit: Emit, agent: ProcessControl): OutputReader {
   let reply: unknown;
   let tools = 0;
   return {

@@ -1,9 +1,9 @@
 import type { Config } from '../config/schema.ts';
 import { clip } from '../text/printable.ts';
-import { loadAdapter } from './adapters.ts';
 import type { AgentEvent, TurnOutcome, TurnRequest } from './agent.ts';
-import { type Spending, startPricer } from './pricer.ts';
+import { loadAdapter } from './load-adapter.ts';
 import type { Redactor } from './redact.ts';
+import { type Spending, trackCost } from './turn-cost.ts';
 
 const TICK_MILLISECONDS = 200;
 const LONGEST_DETAIL = 4000;
@@ -24,35 +24,32 @@ export type WatchedOutcome =
 /** One run of an agent, held to the turn and idle limits, with its tokens priced and its words redacted. */
 export async function watchTurn(request: TurnRequest, watch: Watch): Promise<WatchedOutcome> {
   const { redactor, budget } = watch;
-  const [adapter, pricer] = await Promise.all([
-    loadAdapter(request.route.agent),
-    startPricer(request.route, watch.spend),
-  ]);
+  const [adapter, cost] = await Promise.all([loadAdapter(request.route.agent), trackCost(request.route, watch.spend)]);
   const prose = redactor.stream();
   const say = (text: string) => text && watch.show({ type: 'text', text });
   const clock = startClock(budget);
 
-  const hear = (event: AgentEvent) => {
-    clock.heard();
+  const onEvent = (event: AgentEvent) => {
+    clock.noteActivity();
     if (event.type === 'text') say(prose.push(event.text));
     else if (event.type === 'session') watch.openSession?.(event.id);
     else if (event.type === 'tool' || event.type === 'tool_result' || event.type === 'notice') {
       say(prose.flush());
-      watch.show(shorten(redactor.value(event)));
-    } else pricer.hear(event);
+      watch.show(clipEvent(redactor.value(event)));
+    } else cost.onEvent(event);
   };
 
   try {
-    const outcome = await adapter.run({ ...request, signal: AbortSignal.any([request.signal, clock.signal]) }, hear);
+    const outcome = await adapter.run({ ...request, signal: AbortSignal.any([request.signal, clock.signal]) }, onEvent);
     say(prose.flush());
-    pricer.settle();
+    cost.finish();
     return (outcome.kind === 'stopped' && clock.expiry()) || redactor.value(outcome);
   } finally {
     clock.stop();
   }
 }
 
-function shorten(event: ShownEvent): ShownEvent {
+function clipEvent(event: ShownEvent): ShownEvent {
   if (event.type === 'tool') return { ...event, detail: clip(event.detail, LONGEST_DETAIL) };
   if (event.type === 'tool_result') return { ...event, output: clip(event.output, LONGEST_DETAIL) };
   return { ...event, text: clip(event.text, LONGEST_DETAIL) };
@@ -75,7 +72,7 @@ function startClock({ turn_minutes, idle_minutes }: Config['budget']) {
   }, TICK_MILLISECONDS);
   return {
     signal: controller.signal,
-    heard() {
+    noteActivity() {
       silent = 0;
     },
     expiry: () => expiry,

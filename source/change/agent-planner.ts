@@ -10,19 +10,19 @@ import { clip, oneLine } from '../text/printable.ts';
 import { formatTokens, formatUsd } from '../text/quantities.ts';
 import { plainPath } from '../workspace/policy.ts';
 import { listFiles } from '../workspace/repository.ts';
+import type { ChangeContext } from './change-context.ts';
 import { sha256 } from './disk.ts';
-import type { Job } from './job.ts';
-import { type Plan, planSchema } from './plan.ts';
+import { type EditPlan, planSchema } from './edit-plan.ts';
+import { isExcluded, narrowedPolicy, type PathRules } from './path-rules.ts';
 import { type Planner, planningRequest, responseContract } from './planner.ts';
-import { isExcluded, narrowedPolicy, type Rules } from './rules.ts';
 
 const HASHES_FROM_TOOL = 'Copy each expectedSha256 from what read_file gave you.';
 const HASHES_FROM_HARNESS = 'Set each expectedSha256 to null: the harness fills it in.';
 const IF_YOURS = 'If the edits are yours, pass the saved plan to --plan-input.';
 
 /** One read-only turn on Robin's route. */
-export function agentPlanner(budget: { tokens: number; usd: number | undefined }, job: Job): Planner {
-  const { project, config, signal, tell } = job;
+export function agentPlanner(budget: { tokens: number; usd: number | undefined }, context: ChangeContext): Planner {
+  const { project, config, signal, tell } = context;
   const [provider] = providersOf(config, 'robin');
   if (provider === undefined) throw new UsageError(`${NO_AGENT} Or pass --plan-input or --agent-command.`);
   const route = resolveRoute(config, 'robin', provider);
@@ -36,10 +36,10 @@ export function agentPlanner(budget: { tokens: number; usd: number | undefined }
 
   return {
     name: `provider:${provider}`,
-    async plan(goal, survey, object) {
-      const hashes = route.agent === 'api' ? null : await hashFiles(project.root, survey.rules);
-      const policy = narrowedPolicy(survey.rules);
-      const request = { ...planningRequest(goal, survey), protectedPaths: config.policy.protected };
+    async plan(goal, inspection, onObjection) {
+      const hashes = route.agent === 'api' ? null : await hashFiles(project.root, inspection.rules);
+      const policy = narrowedPolicy(inspection.rules);
+      const request = { ...planningRequest(goal, inspection), protectedPaths: config.policy.protected };
       tell(`Asking ${provider} for a plan.`);
       const { reply, usage, usd } = await askOnce({
         project,
@@ -56,11 +56,11 @@ export function agentPlanner(budget: { tokens: number; usd: number | undefined }
       });
       tell(`Planned with ${formatTokens(counted(usage))} tokens (${formatUsd(usd)}).`);
       if (hashes === null) return reply;
-      const changed = differences(hashes, await hashFiles(project.root, survey.rules));
+      const changed = differences(hashes, await hashFiles(project.root, inspection.rules));
       // An agent that wrote may have changed what a gate runs, so verification would prove nothing.
       if (changed.length > 0) {
         const files = clip(changed.join(', '), 600);
-        object(`These files changed during the planner's turn, and are left as they are: ${files}. ${IF_YOURS}`);
+        onObjection(`These files changed during the planner's turn, and are left as they are: ${files}. ${IF_YOURS}`);
       }
       return withHashes(reply, hashes);
     },
@@ -68,7 +68,7 @@ export function agentPlanner(budget: { tokens: number; usd: number | undefined }
 }
 
 /** Taken before the turn, so that a file that anyone edits during it is refused as a hash mismatch. */
-async function hashFiles(root: string, { manifest }: Rules): Promise<Map<string, string>> {
+async function hashFiles(root: string, { manifest }: PathRules): Promise<Map<string, string>> {
   const hashes = new Map<string, string>();
   for (const path of await listFiles(root)) {
     if (isExcluded(path, manifest)) continue;
@@ -87,7 +87,7 @@ function differences(before: Map<string, string>, after: Map<string, string>): s
   return [...new Set([...before.keys(), ...after.keys()])].filter((path) => before.get(path) !== after.get(path));
 }
 
-function withHashes(plan: Plan, hashes: Map<string, string>): Plan {
+function withHashes(plan: EditPlan, hashes: Map<string, string>): EditPlan {
   const operations = plan.operations.map((operation) => ({
     ...operation,
     expectedSha256: operation.kind === 'write' ? null : (hashes.get(plainPath(operation.path)) ?? null),

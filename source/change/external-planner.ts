@@ -4,18 +4,18 @@ import { createInterface } from 'node:readline';
 import { createRedactor } from '../agents/redact.ts';
 import { HarnessError } from '../errors.ts';
 import { startProcess } from '../processes/start.ts';
-import { type Job, supervised } from './job.ts';
+import { type ChangeContext, supervised } from './change-context.ts';
 import { type Planner, planningRequest, responseContract } from './planner.ts';
 import { PLAN_MEGABYTES, parsePlan } from './protocol-files.ts';
 
 /** The user's own program: it runs in the project with their whole environment, and is not sandboxed. */
-export function externalPlanner(command: string, args: string[], job: Job): Planner {
+export function externalPlanner(command: string, args: string[], context: ChangeContext): Planner {
   return {
     name: `command:${command}`,
-    async plan(goal, survey) {
-      const input = JSON.stringify({ ...planningRequest(goal, survey), responseContract: responseContract() });
-      const output = await supervised(job.project, (supervisor) =>
-        runPlanner(command, args, { input, env: supervisor.mark({}) }, job),
+    async plan(goal, inspection) {
+      const input = JSON.stringify({ ...planningRequest(goal, inspection), responseContract: responseContract() });
+      const output = await supervised(context.project, (supervisor) =>
+        runPlanner(command, args, { input, env: supervisor.mark({}) }, context),
       );
       return parsePlan(`the output of ${command}`, output);
     },
@@ -26,7 +26,7 @@ async function runPlanner(
   command: string,
   args: string[],
   given: { input: string; env: Record<string, string> },
-  { project, config, signal, tell }: Job,
+  { project, config, signal, tell }: ChangeContext,
 ): Promise<string> {
   signal.throwIfAborted();
   const minutes = config.budget.turn_minutes;

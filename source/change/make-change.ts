@@ -1,19 +1,24 @@
 import { HarnessError, messageOf, UsageError } from '../errors.ts';
 import { dirtyPaths } from '../workspace/repository.ts';
+import type { ChangeContext } from './change-context.ts';
+import { type ChangeReport, startReport } from './change-report.ts';
 import { diffOf } from './diff.ts';
-import type { Job } from './job.ts';
-import type { Plan } from './plan.ts';
+import type { EditPlan } from './edit-plan.ts';
+import { inspectProject } from './inspection.ts';
 import type { Planner } from './planner.ts';
 import { prepareEdits } from './prepare.ts';
-import { finishRollback } from './recover.ts';
 import { Refusal } from './refusal.ts';
-import { type Report, startReport } from './report.ts';
-import { allStepsPassed, runSteps } from './run-steps.ts';
-import { checkDotnet, chooseSteps, type StepFlags } from './steps.ts';
-import { surveyProject } from './survey.ts';
+import { finishRollback } from './roll-back.ts';
 import { transact } from './transaction.ts';
+import {
+  allPassed,
+  checkDotnet,
+  chooseVerifications,
+  runVerifications,
+  type VerificationFlags,
+} from './verification.ts';
 
-export interface ChangeFlags extends StepFlags {
+export interface ChangeFlags extends VerificationFlags {
   goal?: string;
   manifest?: string;
   config?: string;
@@ -22,24 +27,24 @@ export interface ChangeFlags extends StepFlags {
   keepFailed?: boolean;
 }
 
-export interface Proposal {
+export interface ChangePreview {
   runId: string;
-  plan: Plan;
+  plan: EditPlan;
   diff: string;
 }
 
-interface Change extends Job {
+interface ChangeRequest extends ChangeContext {
   flags: ChangeFlags;
   planner: Planner;
   /** Shows a plan that has passed every check, and says whether to apply it. */
-  decide(proposal: Proposal): Promise<boolean>;
+  decide(proposal: ChangePreview): Promise<boolean>;
 }
 
 const INTERRUPTED = 'Interrupted.';
 const UNVERIFIED = 'The change is unverified: the project has no gates, and no --build or --test was given.';
 
 /** Plans, checks, shows and perhaps applies. Only bad usage rejects: any other end is in the report. */
-export async function makeChange(change: Change): Promise<Report> {
+export async function makeChange(change: ChangeRequest): Promise<ChangeReport> {
   const report = { ...startReport(change.flags.goal ?? ''), planner: change.planner.name };
   try {
     await carryOut(change, report);
@@ -52,17 +57,17 @@ export async function makeChange(change: Change): Promise<Report> {
   return { ...report, finishedAtUtc: new Date().toISOString() };
 }
 
-async function carryOut(change: Change, report: Report): Promise<void> {
+async function carryOut(change: ChangeRequest, report: ChangeReport): Promise<void> {
   const { project, config, flags, signal } = change;
   const { runId, diagnostics } = report;
   diagnostics.push(...(await finishRollback(project)));
-  const survey = await surveyProject(project, config, flags);
-  const { rules } = survey;
-  report.workspace = survey.workspace;
-  diagnostics.push(...survey.warnings);
+  const inspection = await inspectProject(project, config, flags);
+  const { rules } = inspection;
+  report.workspace = inspection.workspace;
+  diagnostics.push(...inspection.warnings);
 
   const objections: string[] = [];
-  const plan = await change.planner.plan(report.goal, survey, (objection) => objections.push(objection));
+  const plan = await change.planner.plan(report.goal, inspection, (objection) => objections.push(objection));
   diagnostics.push(...objections);
   report.goal ||= plan.goal;
   report.summary = plan.summary;
@@ -72,7 +77,7 @@ async function carryOut(change: Change, report: Report): Promise<void> {
   const edits = prepareEdits(plan, { root: project.root, rules, dirty, allowDelete: flags.allowDelete ?? false });
   if (objections.length > 0) return;
   const paths = edits.map(({ path }) => path);
-  const steps = chooseSteps(project, config, rules.manifest, flags, paths);
+  const steps = chooseVerifications(project, config, rules.manifest, flags, paths);
   report.changedFiles = paths;
   if (edits.length === 0 || !(await change.decide({ runId, plan, diff: diffOf(edits) }))) {
     report.status = 'planned';
@@ -82,9 +87,9 @@ async function carryOut(change: Change, report: Report): Promise<void> {
   checkDotnet(steps);
   signal.throwIfAborted();
   const verify = async () => {
-    report.verification = await runSteps(steps, change);
+    report.verification = await runVerifications(steps, change);
     if (signal.aborted) throw new HarnessError(INTERRUPTED);
-    return allStepsPassed(report.verification);
+    return allPassed(report.verification);
   };
   const outcome = await transact(project, { runId, edits, verify, keepFailed: flags.keepFailed ?? false });
   report.status = outcome.status;

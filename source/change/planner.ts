@@ -1,15 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { packageFile } from '../package-files.ts';
-import { type Plan, storedPlan } from './plan.ts';
+import { type EditPlan, storedPlan } from './edit-plan.ts';
+import type { Inspection } from './inspection.ts';
+import { narrowedPolicy } from './path-rules.ts';
 import { readPlan, saveJson } from './protocol-files.ts';
-import { narrowedPolicy } from './rules.ts';
-import type { Survey } from './survey.ts';
 
 export interface Planner {
   /** For the report. */
   name: string;
-  /** `object` keeps the plan from being used in this run. It is still saved and checked. */
-  plan(goal: string, survey: Survey, object: (text: string) => void): Promise<Plan>;
+  /** `onObjection` keeps the plan from being used in this run. It is still saved and checked. */
+  plan(goal: string, inspection: Inspection, onObjection: (text: string) => void): Promise<EditPlan>;
 }
 
 export function filePlanner(file: string): Planner {
@@ -20,8 +20,8 @@ export function filePlanner(file: string): Planner {
 export function savingTo(file: string, planner: Planner, tell: (text: string) => void): Planner {
   return {
     name: planner.name,
-    async plan(goal, survey, object) {
-      const given = await planner.plan(goal, survey, object);
+    async plan(goal, inspection, onObjection) {
+      const given = await planner.plan(goal, inspection, onObjection);
       const plan = { ...given, goal: given.goal || goal };
       saveJson(file, storedPlan(plan));
       tell(`Saved the plan. To use it again, pass --plan-input ${file}`);
@@ -35,7 +35,7 @@ export function responseContract(): string {
 }
 
 /** What a planner is told. Its `policy` is the manifest, with the roots that will really be enforced. */
-export function planningRequest(goal: string, { workspace, rules }: Survey) {
+export function planningRequest(goal: string, { workspace, rules }: Inspection) {
   const policy = { ...rules.manifest, allowedRoots: narrowedPolicy(rules).allowed_roots };
   return { protocolVersion: 1, goal, workspace, policy };
 }

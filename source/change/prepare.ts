@@ -3,10 +3,10 @@ import { join, posix } from 'node:path';
 import { messageOf } from '../errors.ts';
 import { foldPath, isInside, plainPath } from '../workspace/policy.ts';
 import { foldersOf, obstacleAt, sha256 } from './disk.ts';
-import type { Operation, Plan } from './plan.ts';
+import type { EditPlan, Operation } from './edit-plan.ts';
+import { type PathRules, pathRefusal } from './path-rules.ts';
 import { Refusal } from './refusal.ts';
 import { replaceText } from './replace-text.ts';
-import { pathRefusal, type Rules } from './rules.ts';
 
 /** One file's bytes before and after; null where there is no file. */
 export interface Edit {
@@ -17,14 +17,14 @@ export interface Edit {
 
 export interface Guards {
   root: string;
-  rules: Rules;
+  rules: PathRules;
   /** Paths with uncommitted changes, which may not be touched. */
   dirty: string[];
   allowDelete: boolean;
 }
 
 /** Works out every edit in memory, or refuses with all that is wrong. Writes nothing. */
-export function prepareEdits({ operations }: Plan, guards: Guards): Edit[] {
+export function prepareEdits({ operations }: EditPlan, guards: Guards): Edit[] {
   const { maxOperations } = guards.rules.manifest;
   if (operations.length > maxOperations) {
     throw new Refusal(
@@ -130,7 +130,9 @@ function readExpected(expected: string | null, target: Target): Buffer {
   if (expected === null) throw new Refusal(`${path} has no expectedSha256, which \`replace\` and \`delete\` need.`);
   const bytes = readFileSync(join(root, path));
   if (sha256(bytes) === expected) return bytes;
-  throw new Refusal(`${path} has a hash mismatch: expected SHA-256 ${expected}, found ${sha256(bytes)}. Plan again.`);
+  throw new Refusal(
+    `${path} has a hash mismatch: expected SHA-256 ${expected}, found ${sha256(bytes)}. EditPlan again.`,
+  );
 }
 
 function encode(text: string, target: Target): Buffer {

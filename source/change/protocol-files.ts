@@ -5,8 +5,8 @@ import { z } from 'zod';
 import { FileError } from '../errors.ts';
 import { type Fields, parseFields } from '../tasks/json/fields.ts';
 import { readText } from '../text/read-text.ts';
+import { type EditPlan, planSchema } from './edit-plan.ts';
 import { type Manifest, manifestKeys, manifestSchema } from './manifest.ts';
-import { type Plan, planSchema } from './plan.ts';
 import { Refusal } from './refusal.ts';
 
 export const PLAN_MEGABYTES = 20;
@@ -15,11 +15,11 @@ const MANIFEST_MEGABYTES = 1;
 const MAX_VALUES = 100_000;
 const FAULTS_SHOWN = 10;
 
-export function readPlan(file: string): Plan {
+export function readPlan(file: string): EditPlan {
   return refusing(() => validate(planSchema, fieldsOf(file, textOf(file, PLAN_MEGABYTES)), file));
 }
 
-export function parsePlan(origin: string, text: string): Plan {
+export function parsePlan(origin: string, text: string): EditPlan {
   return refusing(() => validate(planSchema, fieldsOf(origin, text), origin));
 }
 

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { plural } from '../text/quantities.ts';
-import type { Replacement } from './plan.ts';
+import type { Replacement } from './edit-plan.ts';
 import { Refusal } from './refusal.ts';
 
 const BOM = '\uFEFF';

@@ -1,9 +1,36 @@
 import { existsSync, mkdirSync, renameSync, rmdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { HarnessError, hasCode, messageOf } from '../errors.ts';
+import { acquireLock } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import { createFile, holds, obstacleAt, sha256 } from './disk.ts';
-import { changeFolder, closeUndoLog, readUndoEntry, stagingPath, type UndoEntry, undoEntryFiles } from './undo-log.ts';
+import {
+  changeFolder,
+  closeUndoLog,
+  hasUndoLog,
+  readUndoEntry,
+  stagingPath,
+  type UndoEntry,
+  undoEntryFiles,
+} from './undo-log.ts';
+
+/** Rolls back a `change` that was killed, and returns what to tell the user. One that is alive holds the lock. */
+export async function finishRollback(project: Project): Promise<string[]> {
+  const lock = hasUndoLog(project) ? acquireLock(changeFolder(project)) : null;
+  if (lock === null) return [];
+  try {
+    return rollBackLeftovers(project);
+  } finally {
+    lock.release();
+  }
+}
+
+/** For the lock's holder. */
+export function rollBackLeftovers(project: Project): string[] {
+  return hasUndoLog(project)
+    ? ['Rolled back an earlier `harness change` that did not finish.', ...rollBack(project)]
+    : [];
+}
 
 /**
  * Undoes all that the undo log holds, and says what it left as the user has it. It can be killed and run again.

@@ -15,10 +15,10 @@ import { join } from 'node:path';
 import { configSchema } from '../config/schema.ts';
 import { messageOf } from '../errors.ts';
 import { DATA_FOLDER } from '../storage/project.ts';
+import type { ChangeReport } from './change-report.ts';
 import { sha256 } from './disk.ts';
+import { planSchema } from './edit-plan.ts';
 import { makeChange } from './make-change.ts';
-import { planSchema } from './plan.ts';
-import type { Report } from './report.ts';
 
 const OLD = '\uFEFFhello\r\nworld\r\n';
 const UNTOUCHED = { 'note.txt': OLD };
@@ -32,18 +32,18 @@ const replace = (expectedSha256 = sha256(Buffer.from(OLD))) => ({
   newText: '$&',
 });
 
-interface Trial {
+interface TestCase {
   name: string;
   operations: unknown[];
   isDryRun?: boolean;
   gate?: string;
-  status: Report['status'];
+  status: ChangeReport['status'];
   says?: RegExp;
   /** All that the project holds afterwards; null is a folder. */
   leaves?: Record<string, string | null>;
 }
 
-const TRIALS: Trial[] = [
+const TEST_CASES: TestCase[] = [
   { name: 'dry run', operations: [replace(), write('new.txt')], isDryRun: true, status: 'planned' },
   { name: 'replace', operations: [replace()], status: 'applied', leaves: { 'note.txt': '\uFEFFhello\r\n$&\r\n' } },
   {
@@ -65,18 +65,18 @@ const TRIALS: Trial[] = [
   },
 ];
 
-/** Puts real plans through `change`, each in a temporary project. `fault` is null for a trial that passed. */
+/** Puts real plans through `change`, each in a temporary project. `fault` is null for a case that passed. */
 export async function* selfTest(): AsyncGenerator<{ name: string; fault: string | null }> {
-  for (const trial of TRIALS) {
+  for (const testCase of TEST_CASES) {
     const base = realpathSync(mkdtempSync(join(tmpdir(), 'harness-self-test-')));
-    const fault = await attempt(trial, base).then(() => null, messageOf);
+    const fault = await runTestCase(testCase, base).then(() => null, messageOf);
     rmSync(base, { recursive: true, force: true });
-    yield { name: trial.name, fault };
+    yield { name: testCase.name, fault };
   }
 }
 
-async function attempt(trial: Trial, base: string): Promise<void> {
-  const { operations, isDryRun, gate = 'exit 0', status, says = /^$/, leaves = UNTOUCHED } = trial;
+async function runTestCase(testCase: TestCase, base: string): Promise<void> {
+  const { operations, isDryRun, gate = 'exit 0', status, says = /^$/, leaves = UNTOUCHED } = testCase;
   const root = join(base, 'project');
   mkdirSync(root);
   writeFileSync(join(root, 'note.txt'), OLD);

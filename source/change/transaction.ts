@@ -1,12 +1,13 @@
+import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { HarnessError, messageOf } from '../errors.ts';
 import { acquireLock } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
+import type { ChangeReport } from './change-report.ts';
+import { accessOf, createFile, foldersOf, holds, sha256 } from './disk.ts';
 import type { Edit } from './prepare.ts';
-import { rollBackLeftovers } from './recover.ts';
-import type { Report } from './report.ts';
-import { rollBack } from './roll-back.ts';
-import { changeFolder, closeUndoLog } from './undo-log.ts';
-import { writeEdits } from './write-edits.ts';
+import { rollBack, rollBackLeftovers } from './roll-back.ts';
+import { addUndoEntry, changeFolder, closeUndoLog, stagingPath, type UndoEntry } from './undo-log.ts';
 
 export interface Transaction {
   runId: string;
@@ -16,10 +17,10 @@ export interface Transaction {
   keepFailed: boolean;
 }
 
-export type Outcome = Pick<Report, 'status' | 'diagnostics'>;
+export type TransactionResult = Pick<ChangeReport, 'status' | 'diagnostics'>;
 
 /** Leaves the project with all of the edits or none. */
-export async function transact(project: Project, transaction: Transaction): Promise<Outcome> {
+export async function transact(project: Project, transaction: Transaction): Promise<TransactionResult> {
   const lock = acquireLock(changeFolder(project));
   if (lock === null) throw new HarnessError('Another `harness change` is at work in this project. Wait for it to end.');
   try {
@@ -31,7 +32,10 @@ export async function transact(project: Project, transaction: Transaction): Prom
   }
 }
 
-async function writeAndVerify(project: Project, { runId, edits, verify, keepFailed }: Transaction): Promise<Outcome> {
+async function writeAndVerify(
+  project: Project,
+  { runId, edits, verify, keepFailed }: Transaction,
+): Promise<TransactionResult> {
   let cause = 'Verification failed.';
   try {
     writeEdits(project, runId, edits);
@@ -48,4 +52,43 @@ async function writeAndVerify(project: Project, { runId, edits, verify, keepFail
   } catch (error) {
     return { status: 'failed', diagnostics: [cause, messageOf(error)] };
   }
+}
+
+/** Stops at the first edit that fails. The undo log then covers whatever was done. */
+export function writeEdits(project: Project, runId: string, edits: Edit[]): void {
+  for (const [index, edit] of edits.entries()) {
+    try {
+      writeEdit(project, runId, index, edit);
+    } catch (error) {
+      throw new HarnessError(`${edit.path} could not be written: ${messageOf(error)}`);
+    }
+  }
+}
+
+function writeEdit(project: Project, runId: string, index: number, { path, before, after }: Edit): void {
+  const { root } = project;
+  const file = join(root, path);
+  const checkUnchanged = () => {
+    if (!holds(root, path, before && sha256(before))) throw new Error('it has changed since the plan was checked.');
+  };
+
+  checkUnchanged();
+  const entry: UndoEntry = {
+    version: 1,
+    runId,
+    path,
+    before: before && { base64: before.toString('base64'), access: accessOf(file) },
+    afterSha256: after && sha256(after),
+    folders: foldersOf(path).filter((folder) => !existsSync(join(root, folder))),
+  };
+  addUndoEntry(project, index, entry);
+  const staged = join(root, stagingPath(entry));
+  if (after) {
+    mkdirSync(dirname(file), { recursive: true });
+    createFile(staged, after, entry.before?.access ?? null);
+  }
+  // Flushing takes long enough for an editor to have saved.
+  checkUnchanged();
+  if (after) renameSync(staged, file);
+  else rmSync(file);
 }

@@ -1,17 +1,17 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Gate } from '../model/gates.ts';
-import type { Folder, Toolchain } from './toolchains/folder.ts';
 import { detectNode } from './toolchains/node.ts';
 import { detectCargo, detectDotnet, detectGo, detectGradle, detectMake, detectMaven } from './toolchains/others.ts';
 import { detectPython } from './toolchains/python.ts';
+import type { ProjectFolder, Toolchain } from './toolchains/toolchain.ts';
 
 const DETECTORS = [detectNode, detectPython, detectCargo, detectGo, detectMaven, detectGradle, detectDotnet];
 
 /** The setup and gates that the project's own files imply. Make counts only where nothing else gives a gate. */
 export function detectChecks(root: string): { setup: string | null; gates: Gate[] } {
   const names = readdirSync(root).sort();
-  const folder: Folder = {
+  const folder: ProjectFolder = {
     root,
     names,
     has: (...wanted) => wanted.some((name) => names.includes(name)),

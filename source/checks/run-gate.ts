@@ -10,7 +10,7 @@ const KEPT_AT_EACH_END = 3000;
 const GRACE_MS = 500;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-interface Command {
+interface GateCommand {
   name: string;
   run: string;
   timeout_seconds: number;
@@ -27,7 +27,7 @@ interface GateOptions {
 }
 
 /** Runs the gate once. A timeout or an abort gives a red result with no exit code. */
-export async function runGate(gate: Command, options: GateOptions): Promise<GateResult> {
+export async function runGate(gate: GateCommand, options: GateOptions): Promise<GateResult> {
   const started = performance.now();
   const log = headAndTail();
   const run = (env: Environment) =>
@@ -48,7 +48,11 @@ export async function runGate(gate: Command, options: GateOptions): Promise<Gate
   };
 }
 
-async function runShell(gate: Command, options: GateOptions, print: (text: string) => void): Promise<number | null> {
+async function runShell(
+  gate: GateCommand,
+  options: GateOptions,
+  print: (text: string) => void,
+): Promise<number | null> {
   const { cwd, env, signal } = options;
   if (signal.aborted) return null;
   // One pipe keeps errors in order with the rest. Only the shell's own syntax errors come on stderr.

@@ -1,17 +1,22 @@
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
+import type { ChangeContext } from '../change/change-context.ts';
+import { describeEnd } from '../change/change-report.ts';
+import { storedPlan } from '../change/edit-plan.ts';
 import { externalPlanner } from '../change/external-planner.ts';
-import type { Job } from '../change/job.ts';
-import { type ChangeFlags, makeChange, type Proposal } from '../change/make-change.ts';
-import { storedPlan } from '../change/plan.ts';
+import { inspectProject } from '../change/inspection.ts';
+import { type ChangeFlags, type ChangePreview, makeChange } from '../change/make-change.ts';
 import { filePlanner, type Planner, savingTo } from '../change/planner.ts';
 import { saveJson } from '../change/protocol-files.ts';
-import { describeEnd } from '../change/report.ts';
-import { allStepsPassed, runSteps } from '../change/run-steps.ts';
 import { selfTest } from '../change/self-test.ts';
-import { checkDotnet, chooseSteps, type StepFlags } from '../change/steps.ts';
-import { surveyProject } from '../change/survey.ts';
 import { changeFolder } from '../change/undo-log.ts';
+import {
+  allPassed,
+  checkDotnet,
+  chooseVerifications,
+  runVerifications,
+  type VerificationFlags,
+} from '../change/verification.ts';
 import { loadConfig } from '../config/load-config.ts';
 import { EXIT, HarnessError, UsageError } from '../errors.ts';
 import { plural } from '../text/quantities.ts';
@@ -84,7 +89,7 @@ async function change(command: Command, flags: ChangeCommandFlags, signal: Abort
   process.exitCode = report.status === 'planned' || report.status === 'applied' ? EXIT.finished : failure;
 }
 
-async function choosePlanner(flags: ChangeCommandFlags, job: Job): Promise<Planner> {
+async function choosePlanner(flags: ChangeCommandFlags, job: ChangeContext): Promise<Planner> {
   if (flags.agentArg && flags.agentCommand === undefined) throw new UsageError('--agent-arg needs --agent-command.');
   if (flags.planInput !== undefined) return filePlanner(flags.planInput);
   if (!flags.goal?.trim()) throw new UsageError('Say what to change with --goal, or give a plan with --plan-input.');
@@ -94,7 +99,7 @@ async function choosePlanner(flags: ChangeCommandFlags, job: Job): Promise<Plann
   return agentPlanner({ tokens: flags.budget ?? tokens, usd: flags.budgetUsd ?? usd }, job);
 }
 
-async function show({ plan, diff }: Proposal, { apply = false }: ChangeCommandFlags): Promise<boolean> {
+async function show({ plan, diff }: ChangePreview, { apply = false }: ChangeCommandFlags): Promise<boolean> {
   if (plan.summary) tell(plan.summary);
   print(diff.replace(/\n$/, ''));
   if (!apply) tell('This is a dry run. Pass --apply to make the change.');
@@ -102,9 +107,9 @@ async function show({ plan, diff }: Proposal, { apply = false }: ChangeCommandFl
 }
 
 async function review(
-  { runId, plan, diff }: Proposal,
+  { runId, plan, diff }: ChangePreview,
   flags: ChangeCommandFlags,
-  { project, config }: Job,
+  { project, config }: ChangeContext,
 ): Promise<boolean> {
   const { reviewChange } = await import('../tui/review-change.tsx');
   const choice = await reviewChange({ project, config, title: plan.goal, summary: plan.summary, diff });
@@ -122,7 +127,7 @@ function defineInspect(command: Command): void {
     .addHelpText('after', example('harness inspect'))
     .action(async (flags: { manifest?: string }) => {
       const project = projectOf(command);
-      const { workspace, warnings } = await surveyProject(project, loadConfig(project), flags);
+      const { workspace, warnings } = await inspectProject(project, loadConfig(project), flags);
       for (const warning of warnings) tell(warning);
       printJson(workspace);
     });
@@ -131,22 +136,22 @@ function defineInspect(command: Command): void {
 function defineVerify(command: Command): void {
   addStepFlags(command)
     .addHelpText('after', example('harness verify', 'harness verify --build App.sln --test tests/App.Tests.csproj'))
-    .action(async (flags: StepFlags & { manifest?: string; config?: string }) => {
+    .action(async (flags: VerificationFlags & { manifest?: string; config?: string }) => {
       const project = projectOf(command);
       const config = loadConfig(project, { file: flags.config });
-      const { rules, warnings } = await surveyProject(project, config, flags);
+      const { rules, warnings } = await inspectProject(project, config, flags);
       for (const warning of warnings) tell(warning);
-      const steps = chooseSteps(project, config, rules.manifest, flags);
+      const steps = chooseVerifications(project, config, rules.manifest, flags);
       if (steps.length === 0) {
         throw new HarnessError('There is nothing to verify. Add `gates` to harness.yaml, or pass --build or --test.');
       }
       checkDotnet(steps);
 
       await interruptibly(async (signal) => {
-        const results = await runSteps(steps, { project, config, signal, tell });
+        const results = await runVerifications(steps, { project, config, signal, tell });
         const passed = results.filter(({ exitCode }) => exitCode === 0).length;
         print(`${passed} of ${plural(steps.length, 'step')} passed.`);
-        if (!allStepsPassed(results)) process.exitCode = signal.aborted ? EXIT.interrupted : EXIT.failed;
+        if (!allPassed(results)) process.exitCode = signal.aborted ? EXIT.interrupted : EXIT.failed;
       });
     });
 }

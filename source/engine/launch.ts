@@ -2,7 +2,7 @@ import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createRedactor } from '../agents/redact.ts';
-import { finishRollback } from '../change/recover.ts';
+import { finishRollback } from '../change/roll-back.ts';
 import { loadConfig } from '../config/load-config.ts';
 import { FileError, HarnessError, UsageError } from '../errors.ts';
 import type { StopReason } from '../model/events.ts';

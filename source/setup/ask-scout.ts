@@ -1,7 +1,7 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentEvent } from '../agents/agent.ts';
-import { type Answer, askOnce } from '../agents/ask-once.ts';
+import { type AskResult, askOnce } from '../agents/ask-once.ts';
 import { checksOf } from '../config/checks.ts';
 import type { Route } from '../config/route.ts';
 import type { Config } from '../config/schema.ts';
@@ -20,7 +20,7 @@ export async function askScout(
   config: Config,
   route: Route,
   options: { signal: AbortSignal; onEvent(event: AgentEvent): void },
-): Promise<Answer<Reply<'scout'>>> {
+): Promise<AskResult<Reply<'scout'>>> {
   const before = await stampFiles(project.root);
   const answer = askOnce({
     ...options,

@@ -1,10 +1,10 @@
 import { appendFileSync, renameSync, writeFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { splitLines } from '../../../source/agents/cli/lines.ts';
 import { Retries } from '../../../source/agents/cli/retries.ts';
-import { shorten, toolEvent } from '../../../source/agents/cli/shorten.ts';
+import { splitLines } from '../../../source/agents/cli/split-lines.ts';
 import { Tail } from '../../../source/agents/cli/tail.ts';
+import { shorten, toolEvent } from '../../../source/agents/cli/transcript-events.ts';
 import { extractJson } from '../../../source/agents/extract-json.ts';
 import { scratch } from '../../support/scratch.ts';
 

@@ -1,4 +1,4 @@
-import { loadAdapter } from '../../../source/agents/adapters.ts';
+import { loadAdapter } from '../../../source/agents/load-adapter.ts';
 import { strictSchema } from '../../../source/agents/strict-schema.ts';
 import { replySchemas } from '../../../source/model/replies.ts';
 import { addUsage, NO_USAGE } from '../../../source/model/usage.ts';

@@ -1,27 +1,28 @@
 import { setImmediate as nextTick } from 'node:timers/promises';
 import {
+  type AgentCapabilities,
   type AnyMessage,
   type ClientContext,
   client,
   methods,
+  type NewSessionRequest,
   PROTOCOL_VERSION,
   type PromptResponse,
   RequestError,
+  type SessionConfigOption,
 } from '@agentclientprotocol/sdk/unstable';
-import type { Emit, TurnOutcome, TurnRequest } from '../agent.ts';
-import type { Control, Reader } from '../cli/agent-process.ts';
+import type { AgentFailureKind, Emit, TurnOutcome, TurnRequest } from '../agent.ts';
+import type { OutputReader, ProcessControl } from '../cli/agent-process.ts';
 import type { SaveFile } from '../cli/cli-adapter.ts';
 import { parseObject } from '../cli/json.ts';
-import { failed, replied } from '../cli/outcomes.ts';
-import { wholePrompt } from '../cli/routing.ts';
+import { wholePrompt } from '../cli/launch-options.ts';
+import { failed, failureOfProviderError, failureOfStatus, replied } from '../cli/outcomes.ts';
 import { extractJson } from '../extract-json.ts';
-import { failureOf } from './failure.ts';
-import { openSession } from './session.ts';
 import { AcpSpend } from './spend.ts';
 import { Updates } from './updates.ts';
 
 /** Takes an agent that speaks the Agent Client Protocol through one turn. */
-export class AcpClient implements Reader {
+export class AcpClient implements OutputReader {
   private readonly updates: Updates;
   private readonly spend: AcpSpend;
   private readonly outcome: Promise<TurnOutcome | undefined>;
@@ -32,7 +33,7 @@ export class AcpClient implements Reader {
   constructor(
     private readonly request: TurnRequest,
     private readonly emit: Emit,
-    private readonly agent: Control,
+    private readonly agent: ProcessControl,
     save: SaveFile,
   ) {
     this.updates = new Updates(request, emit);
@@ -105,4 +106,55 @@ export class AcpClient implements Reader {
     if (stopReason === 'end_turn') return replied(extractJson(this.updates.prose.lastMessage, request.schema));
     return failed(stopReason === 'max_tokens' ? 'context' : 'crash', `The agent stopped early: ${stopReason}.`);
   }
+}
+
+/** Opens the turn's conversation, new or old, with the route's model and effort. Null if the old one is gone. */
+async function openSession(agent: ClientContext, request: TurnRequest, can: AgentCapabilities = {}) {
+  const place: NewSessionRequest = { cwd: request.cwd, mcpServers: [] };
+  if (request.session === null) {
+    const { sessionId, configOptions } = await agent.request(methods.agent.session.new, place);
+    return configure(agent, request, sessionId, configOptions ?? []);
+  }
+  if (!can.loadSession) return null;
+  const loading = agent.request(methods.agent.session.load, { ...place, sessionId: request.session });
+  const loaded = await loading.catch(() => false as const);
+  return loaded === false ? null : configure(agent, request, request.session, loaded?.configOptions ?? []);
+}
+
+async function configure(
+  agent: ClientContext,
+  { route }: TurnRequest,
+  sessionId: string,
+  options: SessionConfigOption[],
+) {
+  const choose = async (category: string, value: string) => {
+    const configId = options.find((option) => option.category === category)?.id;
+    if (configId !== undefined)
+      await agent.request(methods.agent.session.setConfigOption, { sessionId, configId, value });
+    return configId !== undefined;
+  };
+  if (route.model !== null && !(await choose('model', route.model))) {
+    // The protocol's older way, which Gemini still uses.
+    await agent.request('session/set_model', { sessionId, modelId: route.model });
+  }
+  if (route.effort !== null) await choose('thought_level', route.effort);
+  return sessionId;
+}
+
+const AUTH_REQUIRED = -32000;
+
+/** ACP has a code only for a missing login. Some agents use the HTTP status; others pass on just the provider's words. */
+const PROVIDER_ERRORS: [RegExp, AgentFailureKind][] = [
+  [/api.?key|unauthori[sz]ed|authenticat/i, 'login'],
+  [/rate.?limit|usage limit|too many requests/i, 'limit'],
+  [/overloaded|server error|unavailable|ECONN|fetch failed/i, 'overload'],
+];
+
+function failureOf({ code, message, data }: RequestError): TurnOutcome {
+  const error = data === undefined ? message : `${message} ${JSON.stringify(data)}`;
+  const failure =
+    failureOfStatus(code === AUTH_REQUIRED ? 401 : code) ??
+    failureOfProviderError(error) ??
+    PROVIDER_ERRORS.find(([words]) => words.test(error))?.[1];
+  return failed(failure ?? 'crash', error);
 }

@@ -1,7 +1,7 @@
 import type { Usage as AcpUsage } from '@agentclientprotocol/sdk/unstable';
 import type { Emit, TurnRequest } from '../agent.ts';
 import type { SaveFile } from '../cli/cli-adapter.ts';
-import { cacheApart, Meter } from '../cli/meter.ts';
+import { Meter, separateCache } from '../cli/meter.ts';
 import { ChatLog } from '../gemini/chat-log.ts';
 import { exportedSpend } from '../opencode/export.ts';
 
@@ -49,5 +49,5 @@ function usageOf(usage: AcpUsage) {
   const output = usage.outputTokens + (usage.thoughtTokens ?? 0);
   const isCacheApart = usage.totalTokens >= usage.inputTokens + cache_write + cache_read + usage.outputTokens;
   const counts = { input: usage.inputTokens, cache_write, cache_read, output };
-  return isCacheApart ? counts : cacheApart(counts);
+  return isCacheApart ? counts : separateCache(counts);
 }

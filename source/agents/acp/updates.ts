@@ -6,7 +6,7 @@ import type {
 } from '@agentclientprotocol/sdk/unstable';
 import type { Emit, TurnRequest } from '../agent.ts';
 import { Prose } from '../cli/prose.ts';
-import { noticeEvent, toolEvent, toolResultEvent } from '../cli/shorten.ts';
+import { noticeEvent, toolEvent, toolResultEvent } from '../cli/transcript-events.ts';
 
 const READING_KINDS = ['read', 'search', 'think'];
 

@@ -5,8 +5,8 @@ import { clip } from '../../text/printable.ts';
 import type { Adapter, AgentEvent, Emit, TurnOutcome, TurnRequest } from '../agent.ts';
 import { failed, replied } from '../cli/outcomes.ts';
 import { askForJson, extractJson } from '../extract-json.ts';
+import { endpointOf } from './endpoint.ts';
 import { failureOf } from './failure.ts';
-import { endpointOf } from './model.ts';
 import { viewProject } from './project-view.ts';
 import { readingTools } from './tools.ts';
 

@@ -1,12 +1,11 @@
 import type { TurnOutcome } from '../agent.ts';
-import type { Exit } from '../cli/agent-process.ts';
+import type { ProcessExit } from '../cli/agent-process.ts';
 import { parseLine } from '../cli/json.ts';
 import { failed, failureOfStatus, replied } from '../cli/outcomes.ts';
-import { noticeEvent, toolEvent, toolResultEvent } from '../cli/shorten.ts';
 import { StreamReader } from '../cli/stream-reader.ts';
+import { noticeEvent, toolEvent, toolResultEvent } from '../cli/transcript-events.ts';
 import { extractJson } from '../extract-json.ts';
-import { classify } from './failure.ts';
-import { claudeLine, type Message, type ResultLine, type StreamEvent, type SystemLine } from './lines.ts';
+import { classify, claudeLine, type Message, type ResultLine, type StreamEvent, type SystemLine } from './protocol.ts';
 import { ClaudeSpend } from './spend.ts';
 
 const REPLY_TOOL = 'StructuredOutput';
@@ -39,7 +38,7 @@ export class ClaudeReader extends StreamReader {
     }
   }
 
-  finish({ ok }: Exit): TurnOutcome | undefined {
+  finish({ ok }: ProcessExit): TurnOutcome | undefined {
     const { result, prose, request } = this;
     prose.end();
     if (!result) return undefined;

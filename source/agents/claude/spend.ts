@@ -1,7 +1,7 @@
 import { addUsage, NO_USAGE, type Usage } from '../../model/usage.ts';
 import type { Emit } from '../agent.ts';
 import { contextUsed, type Meter, usageBeyond } from '../cli/meter.ts';
-import type { Message, ResultLine } from './lines.ts';
+import type { Message, ResultLine } from './protocol.ts';
 
 /** Counts each response as it streams, then adds whatever only the `result` line knows of. */
 export class ClaudeSpend {

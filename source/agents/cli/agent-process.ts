@@ -4,8 +4,8 @@ import { signalGroup } from '../../processes/marked.ts';
 import { startProcess } from '../../processes/start.ts';
 import { printable } from '../../text/printable.ts';
 import type { Emit, TurnOutcome, TurnRequest } from '../agent.ts';
-import { LINE_LIMIT_MEGABYTES, splitLines } from './lines.ts';
 import { failed } from './outcomes.ts';
+import { LINE_LIMIT_MEGABYTES, splitLines } from './split-lines.ts';
 
 /** How long an agent may take to exit by itself once its turn is over, and then once it is signalled. */
 const EXIT_GRACE_MS = 3000;
@@ -20,14 +20,14 @@ export interface Launch {
   stopSignal?: NodeJS.Signals;
 }
 
-export interface Reader {
+export interface OutputReader {
   read(line: string): void;
   readStderr?(line: string): void;
   /** What the stream amounts to once the process has ended; undefined if it broke off with no verdict. */
-  finish(exit: Exit): TurnOutcome | undefined | Promise<TurnOutcome | undefined>;
+  finish(exit: ProcessExit): TurnOutcome | undefined | Promise<TurnOutcome | undefined>;
 }
 
-export interface Exit {
+export interface ProcessExit {
   /** It exited with 0, or we stopped it. */
   ok: boolean;
   code: number | null;
@@ -36,7 +36,7 @@ export interface Exit {
 }
 
 /** What a reader may do to the process that it reads. */
-export type Control = Pick<AgentProcess, 'send' | 'closeInput' | 'expectExit' | 'giveUp' | 'later'>;
+export type ProcessControl = Pick<AgentProcess, 'send' | 'closeInput' | 'expectExit' | 'giveUp' | 'later'>;
 
 /** One agent CLI, for one turn, in a process group of its own. */
 export class AgentProcess {
@@ -93,7 +93,7 @@ export class AgentProcess {
   }
 
   /** Feeds the reader until the process has ended. `onAbort` is for agents with a gentler way to stop. */
-  async follow(reader: Reader, onAbort = () => this.stop()): Promise<TurnOutcome> {
+  async follow(reader: OutputReader, onAbort = () => this.stop()): Promise<TurnOutcome> {
     const { signal, route } = this.request;
     signal.addEventListener('abort', onAbort);
     if (signal.aborted) this.stop();
@@ -114,7 +114,7 @@ export class AgentProcess {
     return outcome ?? failed('crash', `${route.provider} ${ending} before it finished.\n${stderr}`);
   }
 
-  private async readToEnd(reader: Reader): Promise<void> {
+  private async readToEnd(reader: OutputReader): Promise<void> {
     const tooLong = () => this.emit({ type: 'notice', text: `Dropped a line of over ${LINE_LIMIT_MEGABYTES} MB` });
     const readStderr = (line: string) => {
       if (this.stderr.push(line) > STDERR_LINES_KEPT) this.stderr.shift();

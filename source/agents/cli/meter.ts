@@ -36,6 +36,6 @@ export class Meter {
 }
 
 /** For agents whose input count includes the cache. */
-export function cacheApart(usage: Usage): Usage {
+export function separateCache(usage: Usage): Usage {
   return { ...usage, input: Math.max(0, usage.input - usage.cache_write - usage.cache_read) };
 }

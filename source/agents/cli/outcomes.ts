@@ -1,5 +1,5 @@
 import type { AgentFailureKind, TurnOutcome } from '../agent.ts';
-import { shorten } from './shorten.ts';
+import { shorten } from './transcript-events.ts';
 
 export function replied(reply: unknown): TurnOutcome {
   return { kind: 'replied', reply };

@@ -1,7 +1,7 @@
 import type { AgentFailureKind, Emit } from '../agent.ts';
-import type { Control } from './agent-process.ts';
+import type { ProcessControl } from './agent-process.ts';
 import { failed } from './outcomes.ts';
-import { noticeEvent } from './shorten.ts';
+import { noticeEvent } from './transcript-events.ts';
 
 /** A CLI sleeps in silence through a long `retry-after`. The runner can fall back, or show a countdown. */
 const LIMIT_PATIENCE_MS = 20_000;
@@ -14,7 +14,7 @@ export class Retries {
 
   constructor(
     private readonly emit: Emit,
-    private readonly agent: Control,
+    private readonly agent: ProcessControl,
     private readonly most = 2,
   ) {}
 

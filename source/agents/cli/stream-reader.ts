@@ -1,11 +1,11 @@
 import type { Emit, TurnOutcome, TurnRequest } from '../agent.ts';
 import { extractJson } from '../extract-json.ts';
-import type { Control, Exit, Reader } from './agent-process.ts';
+import type { OutputReader, ProcessControl, ProcessExit } from './agent-process.ts';
 import { Meter } from './meter.ts';
 import { Prose } from './prose.ts';
 
 /** What the readers share whose CLI takes one prompt and prints one stream. */
-export abstract class StreamReader implements Reader {
+export abstract class StreamReader implements OutputReader {
   protected readonly prose: Prose;
   protected readonly meter: Meter;
   protected session: string | undefined;
@@ -13,14 +13,14 @@ export abstract class StreamReader implements Reader {
   constructor(
     protected readonly request: TurnRequest,
     protected readonly emit: Emit,
-    protected readonly agent: Control,
+    protected readonly agent: ProcessControl,
   ) {
     this.prose = new Prose(emit);
     this.meter = new Meter(emit, request.route.model);
   }
 
   abstract read(line: string): void;
-  abstract finish(exit: Exit): TurnOutcome | undefined;
+  abstract finish(exit: ProcessExit): TurnOutcome | undefined;
 
   protected noteSession(id: string | undefined): void {
     if (!id || id === this.session) return;

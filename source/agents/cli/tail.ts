@@ -14,9 +14,8 @@ export class Tail {
   /** Reads what is new. It is synchronous so that a cap can stop the agent before its next request. */
   catchUp(): void {
     try {
-      const isNewFile = this.follower?.rewindIfReplaced() ?? true;
       this.follower ??= new FileFollower(this.file);
-      if (isNewFile) this.watchFile();
+      if (this.follower.rewindIfReplaced() || !this.watcher) this.watchAfresh();
       this.follower.readNewLines(this.onLine);
     } catch (error) {
       // The log is only a head start: the CLI's output gives the same counts later.
@@ -29,7 +28,7 @@ export class Tail {
     this.watcher?.close();
   }
 
-  private watchFile(): void {
+  private watchAfresh(): void {
     this.watcher?.close();
     this.watcher = watch(this.file, { persistent: false }, () => this.catchUp()).on('error', () => {});
   }

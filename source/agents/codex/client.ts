@@ -1,22 +1,29 @@
 import type { Emit, TurnOutcome, TurnRequest } from '../agent.ts';
-import type { Control, Reader } from '../cli/agent-process.ts';
+import type { OutputReader, ProcessControl } from '../cli/agent-process.ts';
 import { parseObject } from '../cli/json.ts';
 import { failed, replied } from '../cli/outcomes.ts';
 import { Prose } from '../cli/prose.ts';
 import { Retries } from '../cli/retries.ts';
-import { noticeEvent } from '../cli/shorten.ts';
+import { noticeEvent } from '../cli/transcript-events.ts';
 import { extractJson } from '../extract-json.ts';
-import { classify } from './failure.ts';
-import { endEvent, startEvent } from './items.ts';
 import { openThread, startTurn } from './launch.ts';
-import { type Call, callSchema, type Notification, notificationSchema, type TurnError } from './lines.ts';
+import {
+  callSchema,
+  classify,
+  endEvent,
+  type Notification,
+  notificationSchema,
+  type RpcCall,
+  startEvent,
+  type TurnError,
+} from './protocol.ts';
 import { ThreadSpend } from './spend.ts';
 
 const STEP = { initialize: 1, thread: 2, turn: 3, interrupt: 4 };
 const METHOD_NOT_FOUND = -32601;
 
 /** Takes `codex app-server` through one turn. */
-export class CodexClient implements Reader {
+export class CodexClient implements OutputReader {
   private readonly prose: Prose;
   private readonly retries: Retries;
   private readonly spends = new Map<string | undefined, ThreadSpend>();
@@ -29,7 +36,7 @@ export class CodexClient implements Reader {
   constructor(
     private readonly request: TurnRequest,
     private readonly emit: Emit,
-    private readonly agent: Control,
+    private readonly agent: ProcessControl,
   ) {
     this.prose = new Prose(emit);
     this.retries = new Retries(emit, agent);
@@ -59,7 +66,7 @@ export class CodexClient implements Reader {
     return this.outcome;
   }
 
-  private readCall({ id, method, error, result }: Call): void {
+  private readCall({ id, method, error, result }: RpcCall): void {
     if (method !== undefined) {
       this.emit(noticeEvent(`Permission denied: ${method}`));
       this.send({ id, error: { code: METHOD_NOT_FOUND, message: 'Nobody is here to answer' } });

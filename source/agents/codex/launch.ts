@@ -1,6 +1,6 @@
 import type { TurnRequest } from '../agent.ts';
 import type { Launch } from '../cli/agent-process.ts';
-import { credentialOf, without } from '../cli/routing.ts';
+import { credentialOf, without } from '../cli/launch-options.ts';
 
 const OWN_LOGIN = /^(OPENAI_API_KEY|CODEX_API_KEY|CODEX_ACCESS_TOKEN)$/;
 const KEY_VARIABLE = 'HARNESS_PROVIDER_KEY';

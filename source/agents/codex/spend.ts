@@ -3,7 +3,7 @@ import type { Emit } from '../agent.ts';
 import { parseLine } from '../cli/json.ts';
 import { contextUsed, Meter, usageBeyond } from '../cli/meter.ts';
 import { Tail } from '../cli/tail.ts';
-import { rolloutRecord, type TokenUsage } from './lines.ts';
+import { rolloutRecord, type TokenUsage } from './protocol.ts';
 
 /**
  * The tokens of one thread in one turn. The app server tells of a response only once its tools have run, when the

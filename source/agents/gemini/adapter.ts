@@ -1,8 +1,65 @@
-import { AgentProcess } from '../cli/agent-process.ts';
-import { cliAdapter } from '../cli/cli-adapter.ts';
-import { wholePrompt } from '../cli/routing.ts';
-import { geminiLaunch } from './launch.ts';
+import { mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { TurnRequest } from '../agent.ts';
+import { AgentProcess, type Launch } from '../cli/agent-process.ts';
+import { cliAdapter, type SaveFile } from '../cli/cli-adapter.ts';
+import { credentialOf, flag, wholePrompt, without } from '../cli/launch-options.ts';
+import { geminiHome } from './chat-log.ts';
 import { GeminiReader } from './reader.ts';
+
+const OWN_LOGIN = /^(GEMINI_API_KEY|GEMINI_CLI_CUSTOM_HEADERS|GOOGLE_API_KEY|GOOGLE_GENAI_USE_.*)$/;
+
+const rule = (decision: string, priority: number, tools: string[]) =>
+  `[[rule]]\ntoolName = ${JSON.stringify(tools)}\ndecision = "${decision}"\npriority = ${priority}\n`;
+
+// Gemini's own `plan` mode is not read-only: the model can leave it unasked.
+const READING = rule('deny', 900, ['*']) + rule('allow', 901, ['read_file', 'glob', 'grep_search', 'list_directory']);
+const EDITING = rule('allow', 900, ['run_shell_command']) + rule('deny', 901, ['invoke_agent', 'enter_plan_mode']);
+
+function geminiLaunch(request: TurnRequest, save: SaveFile): Launch {
+  const { route, readOnly, sandbox, session } = request;
+  const env = providerEnvironment(request);
+  return {
+    args: [
+      ...['-o', 'stream-json', '--skip-trust', '--policy', save('policy.toml', readOnly ? READING : EDITING)],
+      ...['--approval-mode', readOnly ? 'default' : 'auto_edit'],
+      ...(sandbox ? ['--sandbox'] : []),
+      ...flag('--model', route.model),
+      ...flag('--resume', session),
+      ...route.args,
+    ],
+    env: sandbox ? withSandboxOn(env) : env,
+    // After SIGTERM it works on for seconds.
+    stopSignal: 'SIGINT',
+  };
+}
+
+/** Gemini takes its way of logging in only from its settings, so a route with a key of its own gets a home of its own. */
+function providerEnvironment(request: TurnRequest): Record<string, string> {
+  const { env, route } = request;
+  const credential = credentialOf(request);
+  if (credential === null) return env;
+  const home = join(geminiHome(env), '.gemini', 'harness');
+  const settings = {
+    security: { auth: { selectedType: 'gemini-api-key' } },
+    privacy: { usageStatisticsEnabled: false },
+  };
+  mkdirSync(join(home, '.gemini'), { recursive: true });
+  writeFileAtomic.sync(join(home, '.gemini', 'settings.json'), JSON.stringify(settings));
+  return {
+    ...without(env, OWN_LOGIN),
+    GEMINI_CLI_HOME: home,
+    GEMINI_API_KEY: credential,
+    ...(route.baseUrl !== null && { GOOGLE_GEMINI_BASE_URL: route.baseUrl }),
+  };
+}
+
+/** The environment can overrule `--sandbox`. The user's choice of a sandbox program is kept. */
+function withSandboxOn(env: Record<string, string>): Record<string, string> {
+  const isTurnedOff = /^(false|0)$/i.test(env.GEMINI_SANDBOX ?? '');
+  return without(env, isTurnedOff ? /^(GEMINI_)?SANDBOX$/ : /^SANDBOX$/);
+}
 
 export const geminiAdapter = cliAdapter((request, emit, save) => {
   const launch = geminiLaunch(request, save);

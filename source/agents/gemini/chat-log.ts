@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { Emit } from '../agent.ts';
 import { maybe, parseLine, tokenCount } from '../cli/json.ts';
-import { cacheApart, contextUsed, type Meter } from '../cli/meter.ts';
+import { contextUsed, type Meter, separateCache } from '../cli/meter.ts';
 import { Tail } from '../cli/tail.ts';
 
 const response = z.object({
@@ -52,7 +52,7 @@ export class ChatLog {
     if (!logged || this.seen.has(logged.id) || !(Date.parse(logged.timestamp) >= this.since)) return;
     this.seen.add(logged.id);
     const { input, cached, output, thoughts } = logged.tokens;
-    const usage = cacheApart({ input, cache_write: 0, cache_read: cached, output: output + thoughts });
+    const usage = separateCache({ input, cache_write: 0, cache_read: cached, output: output + thoughts });
     this.meter.model = logged.model ?? this.meter.model;
     this.meter.add(usage);
     this.emit({ type: 'context', used: contextUsed(usage), size: null });

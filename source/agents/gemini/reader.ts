@@ -1,14 +1,13 @@
 import { z } from 'zod';
 import type { AgentFailureKind, TurnOutcome } from '../agent.ts';
-import type { Exit } from '../cli/agent-process.ts';
+import type { ProcessExit } from '../cli/agent-process.ts';
 import { maybe, parseLine, tokenCount } from '../cli/json.ts';
-import { cacheApart } from '../cli/meter.ts';
-import { failed, replied } from '../cli/outcomes.ts';
+import { separateCache } from '../cli/meter.ts';
+import { failed, failureOfProviderError, failureOfStatus, replied } from '../cli/outcomes.ts';
 import { Retries } from '../cli/retries.ts';
-import { noticeEvent, toolEvent, toolResultEvent } from '../cli/shorten.ts';
 import { StreamReader } from '../cli/stream-reader.ts';
+import { noticeEvent, toolEvent, toolResultEvent } from '../cli/transcript-events.ts';
 import { ChatLog } from './chat-log.ts';
-import { failureOfExit, failureOfRetry } from './failure.ts';
 
 const text = maybe(z.string());
 const error = maybe(z.object({ message: z.string() }));
@@ -17,7 +16,7 @@ const error = maybe(z.object({ message: z.string() }));
 const stats = z
   .object({ total_tokens: tokenCount, input_tokens: tokenCount, output_tokens: tokenCount, cached: tokenCount })
   .transform((of) =>
-    cacheApart({
+    separateCache({
       input: of.input_tokens,
       cache_write: 0,
       cache_read: of.cached,
@@ -76,7 +75,7 @@ export class GeminiReader extends StreamReader {
     if (failure) this.retries.note(failure, line.replace(/ Retrying with backoff\.+( _ApiError:)?/, ''));
   }
 
-  finish({ ok, code, stderr }: Exit): TurnOutcome | undefined {
+  finish({ ok, code, stderr }: ProcessExit): TurnOutcome | undefined {
     this.prose.end();
     this.log.close();
     if (ok && this.status === 'success') return replied(this.replyInProse());
@@ -84,4 +83,26 @@ export class GeminiReader extends StreamReader {
     const failure = failureOfExit(code, this.error ?? '') ?? (this.hasLostSession() ? 'session' : otherwise);
     return failure && failed(failure, this.error ?? stderr);
   }
+}
+
+const OWN_EXITS = new Map<number | null, AgentFailureKind>([
+  [41, 'login'],
+  [44, 'missing'],
+  [52, 'missing'],
+]);
+
+/** After an API error, Gemini exits with the HTTP status modulo 256, or with 1 if no answer came. */
+function failureOfExit(code: number | null, error: string): AgentFailureKind | undefined {
+  if (code === null || !error.startsWith('[API Error')) return OWN_EXITS.get(code);
+  if (code === 1) return 'overload';
+  // Google answers a bad key with 400.
+  if (error.includes('API key not valid')) return 'login';
+  return failureOfStatus(code < 144 ? code + 512 : code + 256) ?? failureOfProviderError(error);
+}
+
+/** Only its log tells of retries. It names no status when it waits as a rate limit told it to. */
+function failureOfRetry(logLine: string): AgentFailureKind | undefined {
+  const [line, status, isToldToWait] = /^Attempt \d+ failed(?: with (?:status )?(\d{3})|(: ))?/.exec(logLine) ?? [];
+  if (line === undefined || logLine.includes('Max attempts reached')) return undefined;
+  return isToldToWait ? 'limit' : (failureOfStatus(Number(status)) ?? 'overload');
 }

@@ -1,9 +1,9 @@
 import { AgentProcess } from '../cli/agent-process.ts';
 import { cliAdapter } from '../cli/cli-adapter.ts';
+import { flag } from '../cli/launch-options.ts';
 import { failed } from '../cli/outcomes.ts';
-import { flag } from '../cli/routing.ts';
 import { askForJson } from '../extract-json.ts';
-import { BAD_CONFIG, modelName, OURS, opencodeEnvironment } from './config.ts';
+import { BAD_CONFIG, HARNESS_NAME, modelName, opencodeEnvironment } from './config.ts';
 import { OpencodeReader } from './reader.ts';
 
 export const opencodeAdapter = cliAdapter(async (request, emit, save) => {
@@ -11,7 +11,7 @@ export const opencodeAdapter = cliAdapter(async (request, emit, save) => {
   const env = opencodeEnvironment(request, [save('persona.md', instructions)]);
   if (!env) return failed('missing', BAD_CONFIG);
   const args = [
-    ...['run', '--pure', '--format', 'json', '--title', `harness ${persona}`, '--agent', OURS],
+    ...['run', '--pure', '--format', 'json', '--title', `harness ${persona}`, '--agent', HARNESS_NAME],
     // Only its log tells of retries.
     ...['--print-logs', '--log-level', 'ERROR'],
     // A permission that it has to ask for would end the turn.

@@ -1,16 +1,16 @@
 import { type ParseError, parse } from 'jsonc-parser';
 import { z } from 'zod';
 import type { TurnRequest } from '../agent.ts';
-import { credentialOf } from '../cli/routing.ts';
+import { credentialOf } from '../cli/launch-options.ts';
 
 /** The name of our agent in OpenCode's config, and of our provider. */
-export const OURS = 'harness';
+export const HARNESS_NAME = 'harness';
 export const BAD_CONFIG = 'OPENCODE_CONFIG_CONTENT is not a valid OpenCode config. Fix it, or unset it.';
 const KEY_VARIABLE = 'HARNESS_PROVIDER_KEY';
 
 // OpenCode's own `plan` agent is not read-only: its shell can write.
 const READING = { '*': 'deny', read: 'allow', grep: 'allow', glob: 'allow', list: 'allow' };
-const EDITING = { task: 'deny', question: 'deny' };
+const EDITING = { task: 'deny', options: 'deny' };
 
 const section = z.record(z.string(), z.looseObject({ options: z.looseObject({}).nullish() })).nullish();
 const userConfig = z.looseObject({ agent: section, provider: section, instructions: z.array(z.string()).nullish() });
@@ -31,10 +31,10 @@ export function opencodeEnvironment(
     provider: user.provider ?? {},
     ...(credential !== null && routing(request, user)),
     instructions: [...(user.instructions ?? []), ...instructionFiles],
-    default_agent: OURS,
+    default_agent: HARNESS_NAME,
     agent: {
       ...user.agent,
-      [OURS]: { mode: 'primary', permission: request.readOnly ? READING : EDITING },
+      [HARNESS_NAME]: { mode: 'primary', permission: request.readOnly ? READING : EDITING },
       // Naming a conversation takes a request whose tokens are never reported.
       title: { disable: true },
     },
@@ -48,7 +48,7 @@ export function opencodeEnvironment(
 
 /** As OpenCode names it: `vendor/model`. */
 export function modelName({ route }: TurnRequest): string | null {
-  return route.baseUrl === null ? route.model : `${OURS}/${route.model ?? 'default'}`;
+  return route.baseUrl === null ? route.model : `${HARNESS_NAME}/${route.model ?? 'default'}`;
 }
 
 function routing({ route }: TurnRequest, user: UserConfig) {
@@ -65,7 +65,7 @@ function routing({ route }: TurnRequest, user: UserConfig) {
     options: { baseURL: isAnthropic ? route.baseUrl.replace(/(\/v1)?\/?$/, '/v1') : route.baseUrl, apiKey },
     models: { [route.model ?? 'default']: route.effort ? { variants: { [route.effort]: effort(route) } } : {} },
   };
-  return { provider: { ...user.provider, [OURS]: provider }, enabled_providers: [OURS] };
+  return { provider: { ...user.provider, [HARNESS_NAME]: provider }, enabled_providers: [HARNESS_NAME] };
 }
 
 function effort({ dialect, effort }: TurnRequest['route']) {

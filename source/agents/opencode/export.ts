@@ -5,7 +5,7 @@ import { openFile, startProcess } from '../../processes/start.ts';
 import type { TurnRequest } from '../agent.ts';
 import type { SaveFile } from '../cli/cli-adapter.ts';
 import { listOf, parseLine } from '../cli/json.ts';
-import { tokensSchema } from './lines.ts';
+import { tokensSchema } from './protocol.ts';
 
 const TIMEOUT_MS = 60_000;
 

@@ -1,12 +1,12 @@
 import type { AgentFailureKind, TurnOutcome } from '../agent.ts';
-import type { Exit } from '../cli/agent-process.ts';
+import type { ProcessExit } from '../cli/agent-process.ts';
 import { parseLine } from '../cli/json.ts';
 import { contextUsed } from '../cli/meter.ts';
 import { failed, failureOfProviderError, failureOfStatus, replied, resetAfter } from '../cli/outcomes.ts';
 import { Retries } from '../cli/retries.ts';
-import { toolEvent, toolResultEvent } from '../cli/shorten.ts';
 import { StreamReader } from '../cli/stream-reader.ts';
-import { type OpencodeError, opencodeLine } from './lines.ts';
+import { toolEvent, toolResultEvent } from '../cli/transcript-events.ts';
+import { type OpencodeError, opencodeLine } from './protocol.ts';
 
 /** Its log gives a failed request no status, so it is left to use up its own five retries, and then to say why. */
 const RETRIES = 6;
@@ -56,7 +56,7 @@ export class OpencodeReader extends StreamReader {
     else this.retries.note(/rate.?limit|usage limit|too many requests/i.test(error) ? 'limit' : 'overload', error);
   }
 
-  finish({ ok, stderr }: Exit): TurnOutcome | undefined {
+  finish({ ok, stderr }: ProcessExit): TurnOutcome | undefined {
     if (this.error) return failureOf(this.error);
     if (ok && this.reason === 'stop') return replied(this.replyInProse());
     return this.hasLostSession()

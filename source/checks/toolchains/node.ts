@@ -5,7 +5,7 @@ import type { Agent } from 'package-manager-detector';
 import { resolveCommand } from 'package-manager-detector/commands';
 import { LOCKS } from 'package-manager-detector/constants';
 import { z } from 'zod';
-import type { Folder, Toolchain } from './folder.ts';
+import type { ProjectFolder, Toolchain } from './toolchain.ts';
 
 const table = z.record(z.string(), z.string().catch('')).catch({});
 const manifestSchema = z.object({
@@ -43,7 +43,7 @@ const NEVER_A_GATE =
   /no test specified|--watch(All)?(?![\w=-])|--watch(All)?=true|\b(nodemon|vitest (watch|dev)|cypress open)\b|\b(tsc|mocha|ava|vitest|rollup|webpack)\b[^&|;]* -w\b/;
 const WATCHES_UNLESS_CI = /\b(vitest(?! run)|(react-scripts|craco|react-app-rewired) test)\b/;
 
-export function detectNode(folder: Folder): Toolchain | null {
+export function detectNode(folder: ProjectFolder): Toolchain | null {
   if (!folder.has('package.json')) return null;
   const { scripts, packageManager, workspaces, ...groups } = parseManifest(folder.read('package.json'));
   const folders = upToRepository(folder.root);

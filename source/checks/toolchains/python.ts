@@ -1,13 +1,13 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { tomlTable } from '../toml.ts';
-import type { Folder, Toolchain } from './folder.ts';
+import type { ProjectFolder, Toolchain } from './toolchain.ts';
 
 const REQUIREMENTS = /^((dev|test)[-_])?requirements([-_](dev|tests?))?\.txt$/;
 const TEST_FILE = /(^|\/)(test_[^/]*|[^/]*_test|tests)\.py$/;
 const DEVELOPMENT = ['dev', 'test', 'tests', 'testing'];
 
-export function detectPython(folder: Folder): Toolchain | null {
+export function detectPython(folder: ProjectFolder): Toolchain | null {
   const requirements = folder.names.filter((name) => REQUIREMENTS.test(name));
   const manifests = ['pyproject.toml', 'setup.py', 'setup.cfg', 'tox.ini', ...requirements];
   const declared = manifests.map(folder.read).join('\n');
@@ -48,7 +48,7 @@ export function detectPython(folder: Folder): Toolchain | null {
   return { name: 'python', setup: setup.join(' && '), gates: gatesWith('.venv/bin/python') };
 }
 
-function testModule(folder: Folder, tests: string[], needsPytest: boolean): string | null {
+function testModule(folder: ProjectFolder, tests: string[], needsPytest: boolean): string | null {
   if (needsPytest) return '-m pytest';
   if (folder.has('manage.py')) return 'manage.py test';
   // With no test to find, older versions of unittest pass.
@@ -59,14 +59,14 @@ function testModule(folder: Folder, tests: string[], needsPytest: boolean): stri
   return isPackage ? '-m unittest discover' : `-m unittest discover -s ${top}`;
 }
 
-function testFiles({ root, names }: Folder): string[] {
+function testFiles({ root, names }: ProjectFolder): string[] {
   const nested = ['tests', 'test']
     .filter((name) => statSync(join(root, name), { throwIfNoEntry: false })?.isDirectory())
     .flatMap((name) => readdirSync(join(root, name), { recursive: true }).map((file) => `${name}/${file}`));
   return [...names, ...nested].filter((file) => TEST_FILE.test(file)).slice(0, 50);
 }
 
-function editableInstall(folder: Folder, pyproject: string): string[] {
+function editableInstall(folder: ProjectFolder, pyproject: string): string[] {
   if (!folder.has('setup.py') && !tomlTable(pyproject, 'project') && !tomlTable(pyproject, 'build-system')) return [];
   const extras = listedIn(pyproject, 'project.optional-dependencies');
   return [extras.length > 0 ? `-e '.[${extras.join(',')}]'` : '-e .'];

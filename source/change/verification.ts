@@ -1,24 +1,32 @@
 import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { quote } from 'shell-quote';
+import { agentEnvironment } from '../agents/environment.ts';
+import { createRedactor } from '../agents/redact.ts';
+import { runGate } from '../checks/run-gate.ts';
 import { checksOf } from '../config/checks.ts';
 import { findProgram } from '../config/find-program.ts';
 import type { Config } from '../config/schema.ts';
 import { UsageError } from '../errors.ts';
 import type { Gate } from '../model/gates.ts';
 import type { Project } from '../storage/project.ts';
+import { printable } from '../text/printable.ts';
+import { formatDuration } from '../text/quantities.ts';
+import { headCommit } from '../workspace/repository.ts';
+import { type ChangeContext, supervised } from './change-context.ts';
+import type { VerificationResult } from './change-report.ts';
 import { obstacleAt } from './disk.ts';
 import { DEFAULT_STEP_SECONDS, type DotnetStep, type Manifest } from './manifest.ts';
 import { Refusal } from './refusal.ts';
 
-export interface StepFlags {
+export interface VerificationFlags {
   build?: string[];
   test?: string[];
   framework?: string;
 }
 
 /** A command that verifies, with the names that the report gives it. */
-export interface Step {
+export interface Verification {
   kind: string;
   project: string;
   gate: Gate;
@@ -28,13 +36,13 @@ export interface Step {
  * The manifest's .NET steps and the flags', else the gates. Chosen before anything is written, so that a plan cannot
  * pick its own judges. `created` are the files that will exist by the time they run.
  */
-export function chooseSteps(
+export function chooseVerifications(
   project: Project,
   config: Config,
   { verification }: Manifest,
-  flags: StepFlags,
+  flags: VerificationFlags,
   created: string[] = [],
-): Step[] {
+): Verification[] {
   const dotnet = [...verification, ...stepsOfFlags(flags)];
   if (dotnet.length === 0) {
     return checksOf(project, config).gates.map((gate) => ({ kind: 'gate', project: gate.name, gate }));
@@ -43,13 +51,13 @@ export function chooseSteps(
   return steps.filter(({ gate }, index) => steps.findIndex((step) => step.gate.run === gate.run) === index);
 }
 
-export function checkDotnet(steps: Step[]): void {
+export function checkDotnet(steps: Verification[]): void {
   if (steps.some(({ kind }) => kind !== 'gate') && !findProgram('dotnet', process.env)) {
     throw new Refusal('The .NET steps need dotnet, which is not on PATH. Install the .NET SDK.');
   }
 }
 
-function stepsOfFlags({ build = [], test = [], framework }: StepFlags): DotnetStep[] {
+function stepsOfFlags({ build = [], test = [], framework }: VerificationFlags): DotnetStep[] {
   if (framework !== undefined && build.length + test.length === 0) {
     throw new UsageError('--framework needs --build or --test.');
   }
@@ -62,7 +70,11 @@ function stepsOfFlags({ build = [], test = [], framework }: StepFlags): DotnetSt
   return [...build.map(stepOf('build')), ...test.map(stepOf('test'))];
 }
 
-function dotnetStep(root: string, { kind, project, framework, timeoutSeconds }: DotnetStep, created: string[]): Step {
+function dotnetStep(
+  root: string,
+  { kind, project, framework, timeoutSeconds }: DotnetStep,
+  created: string[],
+): Verification {
   const path = relative(root, resolve(root, project.replaceAll('\\', '/')));
   const refuse = (reason: string) => new Refusal(`Cannot ${kind} ${project}: ${reason}.`);
   if (!/\.(csproj|slnx?)$/i.test(path)) throw refuse('expected a .csproj, .sln or .slnx file');
@@ -82,4 +94,43 @@ function dotnetStep(root: string, { kind, project, framework, timeoutSeconds }: 
     project: path,
     gate: { name: `${kind} ${path}`, run, timeout_seconds: timeoutSeconds, when: 'round' },
   };
+}
+
+const GREEN_TAIL = 3000;
+// Protocol 1 goes by the exit code, and `dotnet test --no-restore` exits 0 in both of these cases.
+const NO_TESTS_RAN =
+  'Warning: dotnet printed nothing, so no test ran. Run `dotnet restore`, and check that this is a test project.';
+
+/** Runs in the checkout, in order, and stops after the first step that fails. */
+export async function runVerifications(
+  steps: Verification[],
+  { project, config, signal, tell }: ChangeContext,
+): Promise<VerificationResult[]> {
+  if (steps.length === 0) return [];
+  const base = (await headCommit(project.root)) ?? '';
+  const env = { ...agentEnvironment(config, null, process.env), HARNESS_BASE: base, HARNESS_LANE: '0' };
+  const redactor = createRedactor(config, process.env);
+
+  return supervised(project, async (supervisor) => {
+    const results: VerificationResult[] = [];
+    for (const { gate, ...names } of steps) {
+      tell(redactor.text(`Running ${gate.run}`));
+      let tail = '';
+      const onOutput = (text: string) => {
+        tail = (tail + text).slice(-GREEN_TAIL);
+      };
+      const result = await runGate(gate, { cwd: project.root, env, tree: '', signal, onOutput, supervisor });
+      const isIdle = result.passed && names.kind === 'test' && tail.trim() === '';
+      const output = isIdle ? NO_TESTS_RAN : redactor.text(result.passed ? printable(tail) : result.output);
+      results.push({ ...names, exitCode: result.exitCode ?? -1, durationSeconds: result.seconds, output });
+      if (isIdle || (!result.passed && output.trim() !== '')) tell(output.trimEnd());
+      tell(`${gate.name} ${result.passed ? 'passed' : 'failed'} in ${formatDuration(result.seconds * 1000)}.`);
+      if (!result.passed) break;
+    }
+    return results;
+  });
+}
+
+export function allPassed(results: VerificationResult[]): boolean {
+  return results.every(({ exitCode }) => exitCode === 0);
 }

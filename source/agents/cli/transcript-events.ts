@@ -5,7 +5,17 @@ import type { AgentEvent } from '../agent.ts';
 
 const DETAIL_LIMIT = 200;
 const OUTPUT_LIMIT = 4000;
-const TELLING_KEYS = ['command', 'cmd', 'pattern', 'file_path', 'filePath', 'notebook_path', 'path', 'dir_path', 'url'];
+const DESCRIPTIVE_KEYS = [
+  'command',
+  'cmd',
+  'pattern',
+  'file_path',
+  'filePath',
+  'notebook_path',
+  'path',
+  'dir_path',
+  'url',
+];
 const toolInput = z.record(z.string(), z.unknown()).catch({});
 
 export function shorten(text: string, limit: number): string {
@@ -15,7 +25,7 @@ export function shorten(text: string, limit: number): string {
 
 /** A tool call as one short line. `input` is the call's arguments, or the text to show. */
 export function toolEvent(id: string, name: string, input: unknown, cwd: string): AgentEvent {
-  const whole = typeof input === 'string' ? input : tellingArgument(toolInput.parse(input));
+  const whole = typeof input === 'string' ? input : mainArgument(toolInput.parse(input));
   const relative = whole.replaceAll(cwd + sep, '');
   const detail = relative.length <= DETAIL_LIMIT ? relative : `${beforeCut(relative.slice(0, DETAIL_LIMIT))}…`;
   return { type: 'tool', id, name, detail: oneLine(detail) };
@@ -29,7 +39,7 @@ export function noticeEvent(text: string): AgentEvent {
   return { type: 'notice', text: oneLine(shorten(text, 2 * DETAIL_LIMIT)) };
 }
 
-function tellingArgument(input: Record<string, unknown>): string {
-  const candidates = [...TELLING_KEYS.map((key) => input[key]), ...Object.values(input)];
+function mainArgument(input: Record<string, unknown>): string {
+  const candidates = [...DESCRIPTIVE_KEYS.map((key) => input[key]), ...Object.values(input)];
   return candidates.find((value) => typeof value === 'string') ?? '';
 }

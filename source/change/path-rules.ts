@@ -3,7 +3,7 @@ import { foldPath, isInside, type Policy, pathViolation, plainPath } from '../wo
 import type { Manifest } from './manifest.ts';
 
 /** What a plan may touch. */
-export interface Rules {
+export interface PathRules {
   manifest: Manifest;
   /** From `harness.yaml`. A manifest can narrow it, and never widen it. */
   policy: Policy;
@@ -17,7 +17,7 @@ const NEVER_TOUCHED = ['.git', DATA_FOLDER];
 const MAX_BYTES = { name: 230, path: 800 };
 
 /** Why no operation may name this path, as a sentence; null if one may. */
-export function pathRefusal(given: string, rules: Rules): string | null {
+export function pathRefusal(given: string, rules: PathRules): string | null {
   if (/[\p{Cc}\p{Surrogate}]/u.test(given)) return `${JSON.stringify(given)} holds a character that is not text.`;
   const sizes = given.split(/[\\/]/).map((name) => Buffer.byteLength(name));
   if (Buffer.byteLength(given) > MAX_BYTES.path || sizes.some((size) => size > MAX_BYTES.name)) {
@@ -47,7 +47,7 @@ export function isExcluded(path: string, manifest: Manifest): boolean {
 }
 
 /** The config's policy and the manifest as one, for the planner. */
-export function narrowedPolicy({ policy, manifest }: Rules): Policy {
+export function narrowedPolicy({ policy, manifest }: PathRules): Policy {
   const [ours, theirs] = [policy.allowed_roots.map(plainPath), manifest.allowedRoots.map(plainPath)];
   const within = (roots: string[], others: string[]) =>
     roots.filter((root) => others.some((other) => isInside(root, other)));

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { plural } from '../text/quantities.ts';
-import type { WorkspaceSummary } from './survey.ts';
+import type { WorkspaceSummary } from './inspection.ts';
 
-export interface StepResult {
+export interface VerificationResult {
   /** `build` or `test` for a .NET step, and `gate` for a gate, whose name is then in `project`. */
   kind: string;
   project: string;
@@ -12,7 +12,7 @@ export interface StepResult {
   output: string;
 }
 
-export interface Report {
+export interface ChangeReport {
   runId: string;
   startedAtUtc: string;
   finishedAtUtc: string | null;
@@ -22,12 +22,12 @@ export interface Report {
   planner: string;
   summary: string;
   changedFiles: string[];
-  verification: StepResult[];
+  verification: VerificationResult[];
   diagnostics: string[];
 }
 
 /** It says `failed` until something better has happened. */
-export function startReport(goal: string): Report {
+export function startReport(goal: string): ChangeReport {
   return {
     runId: randomBytes(6).toString('hex'),
     startedAtUtc: new Date().toISOString(),
@@ -43,9 +43,9 @@ export function startReport(goal: string): Report {
   };
 }
 
-export function describeEnd({ status, changedFiles, summary }: Report): string {
+export function describeEnd({ status, changedFiles, summary }: ChangeReport): string {
   const files = plural(changedFiles.length, 'file');
-  const ends: Record<Report['status'], string> = {
+  const ends: Record<ChangeReport['status'], string> = {
     planned:
       changedFiles.length > 0 ? `Planned a change to ${files}. Nothing was applied.` : `The plan is empty. ${summary}`,
     applied: `Applied the change to ${files}.`,

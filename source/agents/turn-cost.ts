@@ -12,7 +12,7 @@ export interface Spending {
 }
 
 /** Prices one turn. The agent's own figure wins, and the price table covers the tokens since it last gave one. */
-export async function startPricer(route: Route, spend: (spending: Spending) => void) {
+export async function trackCost(route: Route, spend: (spending: Spending) => void) {
   const table = route.agent === 'command' && route.model === null ? null : await import('./prices.ts');
   const expectsFigure = TRAITS[route.agent].reportsCost && isOwnModel(route);
   let usd = 0;
@@ -20,7 +20,7 @@ export async function startPricer(route: Route, spend: (spending: Spending) => v
   let context: Spending['context'] = null;
 
   return {
-    hear(event: AgentEvent): void {
+    onEvent(event: AgentEvent): void {
       if (event.type === 'context') context = { used: event.used, size: event.size };
       if (event.type === 'usage') {
         const model = event.model ?? route.model;
@@ -36,7 +36,7 @@ export async function startPricer(route: Route, spend: (spending: Spending) => v
         spend({ usage: NO_USAGE, usd, context });
       }
     },
-    settle(): void {
+    finish(): void {
       if (expectsFigure && !isKnown) spend({ usage: NO_USAGE, usd: null, context });
     },
   };

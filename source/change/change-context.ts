@@ -5,7 +5,7 @@ import type { Project } from '../storage/project.ts';
 import { changeFolder } from './undo-log.ts';
 
 /** What every part of one `change` or `verify` works with. */
-export interface Job {
+export interface ChangeContext {
   project: Project;
   config: Config;
   signal: AbortSignal;

@@ -40,12 +40,12 @@ export const planSchema = lenientObject({
   operations: z.array(operation),
 });
 
-export type Plan = z.infer<typeof planSchema>;
-export type Operation = Plan['operations'][number];
+export type EditPlan = z.infer<typeof planSchema>;
+export type Operation = EditPlan['operations'][number];
 export type Replacement = z.infer<typeof replacement>;
 
 /** The plan as protocol 1 writes it: each operation holds only the keys that it uses. */
-export function storedPlan(plan: Plan): unknown {
+export function storedPlan(plan: EditPlan): unknown {
   const operations = plan.operations.map(({ kind, path, content, expectedSha256, replacements }) => ({
     kind,
     path,

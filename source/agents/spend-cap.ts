@@ -2,7 +2,7 @@ import type { Route } from '../config/route.ts';
 import { UsageError } from '../errors.ts';
 import { addUsage, counted, NO_USAGE, type Usage } from '../model/usage.ts';
 import { formatTokens, formatUsd } from '../text/quantities.ts';
-import type { Spending } from './pricer.ts';
+import type { Spending } from './turn-cost.ts';
 
 export interface Caps {
   tokens?: number;
@@ -10,15 +10,15 @@ export interface Caps {
 }
 
 /** What turns outside a run have spent, where no journal keeps count. */
-export interface Tab {
+export interface SpendCap {
   /** Aborts at a cap, with that cap in words as its reason. */
   signal: AbortSignal;
   total(): { usage: Usage; usd: number | null };
   /** Gives the listener for one more turn's spending. */
-  openTurn(): (spending: Spending) => void;
+  trackTurn(): (spending: Spending) => void;
 }
 
-export async function openTab(route: Route, caps: Caps): Promise<Tab> {
+export async function startSpendCap(route: Route, caps: Caps): Promise<SpendCap> {
   const problem = caps.usd === undefined ? null : (await import('./prices.ts')).priceProblem(route);
   if (problem) throw new UsageError(problem);
   const controller = new AbortController();
@@ -28,7 +28,7 @@ export async function openTab(route: Route, caps: Caps): Promise<Tab> {
     signal: controller.signal,
     // An agent that reported nothing was not free.
     total: () => ({ usage, usd: usage === NO_USAGE ? null : usd }),
-    openTurn() {
+    trackTurn() {
       const earlier = usd;
       return (spending) => {
         usage = addUsage(usage, spending.usage);

@@ -4,8 +4,8 @@ import type { Config } from '../config/schema.ts';
 import type { Project } from '../storage/project.ts';
 import { currentBranch, dirtyPaths, listFiles } from '../workspace/repository.ts';
 import { DOTNET_OUTPUT, type Manifest, manifestSchema } from './manifest.ts';
+import { isExcluded, type PathRules } from './path-rules.ts';
 import { readManifest } from './protocol-files.ts';
-import { isExcluded, type Rules } from './rules.ts';
 
 /** Protocol 1's view of a project. It holds no file's contents. */
 export interface WorkspaceSummary {
@@ -17,17 +17,17 @@ export interface WorkspaceSummary {
   topLevelDirectories: string[];
 }
 
-export interface Survey {
-  rules: Rules;
+export interface Inspection {
+  rules: PathRules;
   workspace: WorkspaceSummary;
   warnings: string[];
 }
 
-export async function surveyProject(
+export async function inspectProject(
   { root }: Project,
   config: Config,
   named: { manifest?: string; config?: string },
-): Promise<Survey> {
+): Promise<Inspection> {
   const [listed, uncommitted, branch] = await Promise.all([listFiles(root), dirtyPaths(root), currentBranch(root)]);
   const { manifest, warnings } = named.manifest
     ? readManifest(named.manifest)

@@ -1,5 +1,5 @@
 /** The top level of a project, as a detector sees it. */
-export interface Folder {
+export interface ProjectFolder {
   root: string;
   names: string[];
   /** Whether any of these is there. */

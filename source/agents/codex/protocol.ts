@@ -1,0 +1,119 @@
+import { z } from 'zod';
+import type { AgentEvent, AgentFailureKind } from '../agent.ts';
+import { countsNamed, listOf, maybe } from '../cli/json.ts';
+import { separateCache } from '../cli/meter.ts';
+import { failureOfProviderError, failureOfStatus } from '../cli/outcomes.ts';
+import { noticeEvent, toolEvent, toolResultEvent } from '../cli/transcript-events.ts';
+
+const text = maybe(z.string());
+
+const usage = countsNamed('inputTokens', 'cacheWriteInputTokens', 'cachedInputTokens', 'outputTokens').transform(
+  separateCache,
+);
+const loggedUsage = countsNamed('input_tokens', 'cache_write_input_tokens', 'cached_input_tokens', 'output_tokens');
+
+const tokenUsage = z.object({ total: usage, last: usage, modelContextWindow: maybe(z.number()) });
+
+const turnError = z.object({
+  message: z.string(),
+  additionalDetails: text,
+  codexErrorInfo: maybe(z.union([z.string(), z.record(z.string(), z.object({ httpStatusCode: maybe(z.number()) }))])),
+});
+
+const item = z.object({
+  type: z.string(),
+  id: z.string(),
+  status: text,
+  text,
+  command: text,
+  query: text,
+  tool: text,
+  aggregatedOutput: text,
+  changes: listOf(z.object({ path: z.string() })),
+});
+
+const turn = z.object({ id: z.string(), status: text, error: maybe(turnError) });
+const limitWindow = maybe(z.object({ usedPercent: z.number(), resetsAt: z.number() }));
+
+function notification<const Method extends string, Shape extends z.ZodRawShape>(method: Method, params: Shape) {
+  return z.object({ method: z.literal(method), params: z.object({ threadId: text, ...params }) });
+}
+
+export const notificationSchema = z.discriminatedUnion('method', [
+  notification('item/agentMessage/delta', { delta: z.string() }),
+  notification('item/started', { item }),
+  notification('item/completed', { item }),
+  notification('thread/tokenUsage/updated', { turnId: text, tokenUsage }),
+  notification('turn/completed', { turn }),
+  notification('error', { error: turnError, willRetry: z.boolean() }),
+  notification('account/rateLimits/updated', {
+    rateLimits: z.object({ primary: limitWindow, secondary: limitWindow }),
+  }),
+]);
+
+/** An answer to one of our requests or, if it has a method, a request of the server's own. */
+export const callSchema = z.object({
+  id: z.union([z.number(), z.string()]),
+  method: text,
+  error: maybe(z.object({ message: z.string() })),
+  result: maybe(z.object({ thread: maybe(z.object({ id: z.string(), path: text })), model: text, turn: maybe(turn) })),
+});
+
+export const rolloutRecord = z.object({
+  type: z.literal('token_usage_record'),
+  payload: z.object({ turn_id: z.string(), turn_token_usage: loggedUsage.transform(separateCache) }),
+});
+
+export type RpcCall = z.infer<typeof callSchema>;
+export type Notification = z.infer<typeof notificationSchema>;
+export type ThreadItem = z.infer<typeof item>;
+export type TokenUsage = z.infer<typeof tokenUsage>;
+export type TurnError = z.infer<typeof turnError>;
+
+const FAILURES = new Map<string | undefined, AgentFailureKind>([
+  ['unauthorized', 'login'],
+  ['apiKeySpendLimitExceeded', 'credit'],
+  ['projectSpendLimitExceeded', 'credit'],
+  ['organizationSpendLimitExceeded', 'credit'],
+  ['usageLimitExceeded', 'limit'],
+  ['rateLimitExceeded', 'limit'],
+  ['serverOverloaded', 'overload'],
+  ['internalServerError', 'overload'],
+  ['flexUnavailable', 'overload'],
+  ['contextWindowExceeded', 'context'],
+  ['modelNotFound', 'missing'],
+  ['sandboxError', 'missing'],
+]);
+
+export function classify({ codexErrorInfo: info, message }: TurnError): AgentFailureKind {
+  if (typeof info === 'object') return failureOfStatus(Object.values(info)[0]?.httpStatusCode) ?? 'overload';
+  // An empty account has the same code as a subscription's limit, which passes by itself.
+  if (info === 'usageLimitExceeded' && message.startsWith('Quota exceeded')) return 'credit';
+  if (message.startsWith('Missing environment variable')) return 'login';
+  return FAILURES.get(info) ?? failureOfProviderError(message) ?? 'crash';
+}
+
+const TOOL_NAMES = new Map([
+  ['commandExecution', 'Bash'],
+  ['fileChange', 'Edit'],
+  ['webSearch', 'WebSearch'],
+  ['mcpToolCall', 'MCP'],
+]);
+const SHELL_WRAPPER = /^\S*sh -l?c (['"]?)(.*)\1$/s;
+
+export function startEvent(item: ThreadItem, cwd: string): AgentEvent | undefined {
+  if (item.type === 'contextCompaction') return noticeEvent('Compacting the conversation');
+  const name = TOOL_NAMES.get(item.type);
+  const files = item.changes.map(({ path }) => path).join(' ');
+  const detail = item.command?.replace(SHELL_WRAPPER, '$2') ?? item.query ?? item.tool ?? files;
+  return name === undefined ? undefined : toolEvent(item.id, name, detail, cwd);
+}
+
+export function endEvent({
+  type,
+  id,
+  status = 'completed',
+  aggregatedOutput = '',
+}: ThreadItem): AgentEvent | undefined {
+  return TOOL_NAMES.has(type) ? toolResultEvent(id, status === 'completed', aggregatedOutput) : undefined;
+}
