@@ -20,10 +20,10 @@ describe('save', () => {
       'a merge left open',
       'git switch -qc x; echo x > a.txt; git commit -qam x; git checkout -q HEAD^; echo y > a.txt; git commit -qam y; ! git merge x; echo 1 > a.txt; echo 2 > c.txt',
     ],
-    ['a new .git', 'rm .git; git init -q; echo 1 > a.txt; echo 2 > c.txt'],
+    ['a new .git', 'rm -rf .git; git init -q; echo 1 > a.txt; echo 2 > c.txt'],
     [
       'a stale lock',
-      'echo 1 > a.txt; echo 2 > c.txt; touch "$(git rev-parse --git-dir)/index.lock" ../../lane-notes/lane-1/index.lock',
+      'echo 1 > a.txt; echo 2 > c.txt; touch "$(git rev-parse --git-dir)/index.lock" "$HOME"/../state/lane-notes/lane-1/index.lock',
     ],
     [
       'edits to our files',
@@ -128,7 +128,7 @@ describe('checkOut', () => {
     'git switch -qc other',
     'echo leaked > .env',
     'mkdir d; echo hidden > d/.gitignore; touch d/hidden',
-    'rm .git',
+    'rm -rf .git',
   ])('undoes `%s`, which isTouched sees', async (script) => {
     const place = repository(FILES);
     place.write({ '.env': 'mine' });

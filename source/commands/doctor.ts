@@ -11,6 +11,7 @@ import {
   diagnoseGit,
   diagnoseRoutes,
 } from '../setup/diagnose.ts';
+import { diagnoseLanes } from '../setup/diagnose-lanes.ts';
 import type { Project } from '../storage/project.ts';
 import { plural } from '../text/quantities.ts';
 import { example, projectOf } from './command-line.ts';
@@ -44,6 +45,7 @@ async function doctor(project: Project, flags: DoctorFlags): Promise<void> {
   };
 
   show(await diagnoseGit(project, process.env));
+  show(await diagnoseLanes(project, config));
   show(diagnoseGates(project, config));
   show(diagnoseBudget(config));
   const { diagnoses, callable } = diagnoseRoutes(

@@ -40,6 +40,7 @@ function defineOpen(command: Command): void {
         branch,
         target: state.run?.target ?? null,
         copy: config.copy,
+        lanesDir: config.lanes_dir,
         sharedFiles,
       });
       const { work } = record;

@@ -51,6 +51,8 @@ export const configSchema = z.strictObject({
   /** Unset means detected. */
   setup: z.string().optional(),
   copy: z.array(name).default([]),
+  /** Unset means under XDG_STATE_HOME, or else HOME. */
+  lanes_dir: name.optional(),
   /** Unset means detected; an empty list means none. */
   gates: z.array(gate).optional(),
   commit_message: name.default('feat: {title}'),

@@ -96,6 +96,7 @@ export class Runner {
         branch,
         target,
         copy: this.config.copy,
+        lanesDir: this.config.lanes_dir,
         sharedFiles,
         env: agentEnvironment(this.config, null, process.env),
         supervisor,

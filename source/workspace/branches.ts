@@ -1,5 +1,5 @@
 import { safeName } from '../text/names.ts';
-import type { Context } from './context.ts';
+import type { Checkout } from './checkout.ts';
 import { settings } from './git.ts';
 import { isInside } from './policy.ts';
 import type { Workspace } from './workspace.ts';
@@ -8,7 +8,7 @@ const PATIENT = settings('core.filesRefLockTimeout=3000', 'core.packedRefsTimeou
 
 type Branches = Pick<Workspace, 'freeBranch' | 'branchTip' | 'setBranch' | 'deleteBranch'>;
 
-export function branchesOf({ git }: Context): Branches {
+export function branchesOf({ git }: Checkout): Branches {
   return {
     async freeBranch(featureId) {
       const refs = await git.run([

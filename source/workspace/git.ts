@@ -15,7 +15,7 @@ export const ALWAYS = settings(
 );
 
 interface Options {
-  input?: string;
+  input?: string | Uint8Array;
   env?: Environment;
   /** Output past this many characters is cut off. */
   limit?: number;

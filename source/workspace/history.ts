@@ -24,7 +24,7 @@ export interface Change {
   removed: number;
 }
 
-interface Facts {
+interface CommitInfo {
   id: string;
   tree: string;
   parents: string[];
@@ -34,10 +34,10 @@ export type History = ReturnType<typeof openHistory>;
 
 /** Reads and writes commits without touching any working folder. Objects never change, so each is asked about once. */
 export function openHistory(git: Git, { home, signs }: { home: string; signs: boolean }) {
-  const knownCommits = new Map<string, Facts>();
+  const knownCommits = new Map<string, CommitInfo>();
   const knownChanges = new Map<string, Change[]>();
 
-  async function factsOf(commit: string): Promise<Facts> {
+  async function readCommit(commit: string): Promise<CommitInfo> {
     const known = knownCommits.get(commit);
     if (known) return known;
     const text = await git.run(['rev-list', '-1', '--format=%T %P', '--end-of-options', commit, '--']);
@@ -47,7 +47,7 @@ export function openHistory(git: Git, { home, signs }: { home: string; signs: bo
     return remember(knownCommits, id, { id, tree, parents });
   }
 
-  const treeOf = async (commit: string) => (await factsOf(commit)).tree;
+  const treeOf = async (commit: string) => (await readCommit(commit)).tree;
 
   async function treeChanges(from: string, to: string): Promise<Change[]> {
     if (from === to) return [];
@@ -64,7 +64,7 @@ export function openHistory(git: Git, { home, signs }: { home: string; signs: bo
   }
 
   return {
-    factsOf,
+    readCommit,
     treeOf,
     treeChanges,
     commitTree,
@@ -77,7 +77,7 @@ export function openHistory(git: Git, { home, signs }: { home: string; signs: bo
 
     /** `tree` as one commit on `base`, or `base` itself if they are alike. A commit that may land is `final`. */
     async commitOn(base: string, tree: string, message: string, use: 'draft' | 'final'): Promise<string> {
-      const parent = await factsOf(base);
+      const parent = await readCommit(base);
       if (parent.tree === tree) return parent.id;
       return commitTree(tree, [parent.id], message, signs && use === 'final' ? ['-S'] : []);
     },
@@ -91,7 +91,8 @@ export function openHistory(git: Git, { home, signs }: { home: string; signs: bo
       try {
         await git.run(['read-tree', '--no-sparse-checkout', tree], { env });
         await git.run(['update-index', '-z', '--replace', '--index-info'], { env, input });
-        return await git.run(['write-tree'], { env });
+        // In a partial clone, the check would fetch every file.
+        return await git.run(['write-tree', '--missing-ok'], { env });
       } finally {
         rmSync(env.GIT_INDEX_FILE, { force: true });
       }

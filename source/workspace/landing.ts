@@ -1,13 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Context, projectPath } from './context.ts';
+import { type Checkout, projectPath } from './checkout.ts';
 import { lackOfRoom } from './disk-room.ts';
 import { literal, NO_HOOKS } from './git.ts';
 import type { Change } from './history.ts';
 import { isInside } from './policy.ts';
 import { runShielded } from './shielded.ts';
-import { type Entry, readOnly, readStatus } from './status.ts';
+import { type FileStatus, readOnly, readStatus } from './status.ts';
 import type { Landing } from './workspace.ts';
 
 export interface Target {
@@ -31,51 +31,51 @@ const LOCK_WAITS_MS = [50, 100, 200, 400, 800, 1600];
 const clash = (reason: string): Landing => ({ kind: 'clash', reason });
 
 /** Tries again while git is locked, as it is for moments by editors and prompts. Call it in turn. */
-export async function land(context: Context, target: Target, commit: string): Promise<Landing> {
+export async function land(checkout: Checkout, target: Target, commit: string): Promise<Landing> {
   for (const wait of LOCK_WAITS_MS) {
-    const landing = await tryLanding(context, target, commit);
+    const landing = await tryLanding(checkout, target, commit);
     if (landing.kind !== 'clash' || !/\.lock\b.* exists/.test(landing.reason)) return landing;
     await sleep(wait);
   }
-  return tryLanding(context, target, commit);
+  return tryLanding(checkout, target, commit);
 }
 
-async function tryLanding(context: Context, target: Target, commit: string): Promise<Landing> {
-  const { history } = context;
-  const [tip, isCheckedOut] = await Promise.all([target.tip(), isOn(context, target.branch)]);
+async function tryLanding(checkout: Checkout, target: Target, commit: string): Promise<Landing> {
+  const { history } = checkout;
+  const [tip, isCheckedOut] = await Promise.all([target.tip(), isOn(checkout, target.branch)]);
   // Only a child of the tip may land: any other descendant would bring back commits that the user has dropped.
-  if ((await history.factsOf(commit)).parents[0] !== tip) {
+  if ((await history.readCommit(commit)).parents[0] !== tip) {
     return { kind: (await history.contains(tip, commit)) ? 'landed' : 'moved' };
   }
-  if (!isCheckedOut && target.isNamed) return moveBranch(context, target, tip, commit);
+  if (!isCheckedOut && target.isNamed) return moveBranch(checkout, target, tip, commit);
 
-  const operation = operationUnderWay(context);
+  const operation = operationUnderWay(checkout);
   if (operation) return clash(`A ${operation} is under way in your checkout. Finish or abort it.`);
   if (!isCheckedOut) return clash(`Your checkout has left ${target.branch}, where this run lands. Switch back to it.`);
   // A merge that runs out of room leaves half a feature in the checkout.
   const obstacle =
-    lackOfRoom(context.top) ??
-    lockInTheWay(context, target) ??
-    (await workInTheWay(context, await history.changes(tip, commit)));
+    lackOfRoom(checkout.top) ??
+    lockInTheWay(checkout, target) ??
+    (await workInTheWay(checkout, await history.changes(tip, commit)));
   if (obstacle) return clash(obstacle);
 
-  const { output } = await runShielded(context, [...MERGE, commit]);
-  return outcomeOf(context, target, { tip, commit, output });
+  const { output } = await runShielded(checkout, [...MERGE, commit]);
+  return outcomeOf(checkout, target, { tip, commit, output });
 }
 
 /** Believes the branch, not git's exit code. */
 async function outcomeOf(
-  context: Context,
+  checkout: Checkout,
   target: Target,
   { tip, commit, output }: Record<'tip' | 'commit' | 'output', string>,
 ): Promise<Landing> {
-  const now = await context.git.run(['rev-parse', '--verify', `refs/heads/${target.branch}`]);
-  if (await context.history.contains(now, commit)) return { kind: 'landed' };
+  const now = await checkout.git.run(['rev-parse', '--verify', `refs/heads/${target.branch}`]);
+  if (await checkout.history.contains(now, commit)) return { kind: 'landed' };
   return now === tip ? clash(`Git would not move ${target.branch}: ${output}`) : { kind: 'moved' };
 }
 
-async function moveBranch(context: Context, target: Target, tip: string, commit: string): Promise<Landing> {
-  const { git, gitDirectory, home } = context;
+async function moveBranch(checkout: Checkout, target: Target, tip: string, commit: string): Promise<Landing> {
+  const { git, gitDirectory, home } = checkout;
   const ref = `refs/heads/${target.branch}`;
   const isBeingRebased = ['rebase-merge', 'rebase-apply']
     .map((folder) => join(gitDirectory, folder, 'head-name'))
@@ -86,19 +86,19 @@ async function moveBranch(context: Context, target: Target, tip: string, commit:
     return clash(`${target.branch} is checked out in ${worktree}. Switch to another branch there.`);
   }
   const { stderr } = await git.attempt(['update-ref', '-m', 'harness: land', ref, commit, tip]);
-  return outcomeOf(context, target, { tip, commit, output: stderr });
+  return outcomeOf(checkout, target, { tip, commit, output: stderr });
 }
 
-async function isOn({ git }: Context, branch: string): Promise<boolean> {
+async function isOn({ git }: Checkout, branch: string): Promise<boolean> {
   return (await git.attempt(['symbolic-ref', '-q', 'HEAD'])).stdout === `refs/heads/${branch}`;
 }
 
-function operationUnderWay({ gitDirectory }: Context): string | undefined {
+function operationUnderWay({ gitDirectory }: Checkout): string | undefined {
   return Object.entries(OPERATIONS).find(([sign]) => existsSync(join(gitDirectory, sign)))?.[1];
 }
 
 /** Git takes the branch's lock last, after it has changed the files, so we look first. */
-function lockInTheWay({ gitDirectory, commonDirectory }: Context, { branch }: Target): string | undefined {
+function lockInTheWay({ gitDirectory, commonDirectory }: Checkout, { branch }: Target): string | undefined {
   const locks = [
     ...['index', 'HEAD', 'ORIG_HEAD'].map((name) => join(gitDirectory, `${name}.lock`)),
     join(commonDirectory, 'refs/heads', `${branch}.lock`),
@@ -107,36 +107,36 @@ function lockInTheWay({ gitDirectory, commonDirectory }: Context, { branch }: Ta
   return lock && `Git's lock ${lock} exists. If no git command is running, remove it.`;
 }
 
-async function workInTheWay(context: Context, changes: Change[]): Promise<string | undefined> {
-  const { entries } = await readStatus(readOnly(context.git), ['--ignore-submodules=all']);
+async function workInTheWay(checkout: Checkout, changes: Change[]): Promise<string | undefined> {
+  const { entries } = await readStatus(readOnly(checkout.git), ['--ignore-submodules=all']);
   // A merge that changed the files but could not move the branch leaves them staged, exactly as they are to land.
-  const isInTheWay = ({ path, file, blob }: Entry) =>
+  const isInTheWay = ({ path, file, blob }: FileStatus) =>
     changes.some((change) =>
       change.path === path
         ? !(file === 'same' && blob === change.after.id)
         : file !== 'same' && (isInside(path, change.path) || isInside(change.path, path.replace(/\/$/, ''))),
     );
-  const paths = [...new Set(entries.filter(isInTheWay).map(({ path }) => projectPath(context, path)))];
+  const paths = [...new Set(entries.filter(isInTheWay).map(({ path }) => projectPath(checkout, path)))];
   if (paths.length === 0) return undefined;
   const more = paths.length > 5 ? ` and ${paths.length - 5} more` : '';
   return `You have uncommitted changes to ${paths.slice(0, 5).join(', ')}${more}, which this feature also changes. Commit them or set them aside.`;
 }
 
 /** With hooks off, since a hook's `git add -u` would sweep in the user's work. Call it in turn. */
-export async function commitFiles(context: Context, target: Target, files: string[], message: string): Promise<void> {
-  const { git, top, prefix } = context;
+export async function commitFiles(checkout: Checkout, target: Target, files: string[], message: string): Promise<void> {
+  const { git, top, prefix } = checkout;
   const paths = files
     .map((file) => relative(top, resolve(top, prefix, file)))
     .filter((path) => !path.startsWith('../'));
-  if (paths.length === 0 || target.isNamed || operationUnderWay(context) || !(await isOn(context, target.branch)))
+  if (paths.length === 0 || target.isNamed || operationUnderWay(checkout) || !(await isOn(checkout, target.branch)))
     return;
   const { entries } = await readStatus(readOnly(git), ['--', ...literal(paths)]);
   if (entries.length === 0) return;
-  const pathsOf = (some: Entry[]) => literal(some.map(({ path }) => path));
+  const pathsOf = (some: FileStatus[]) => literal(some.map(({ path }) => path));
   const untracked = pathsOf(entries.filter(({ file }) => file === 'untracked'));
   for (const wait of LOCK_WAITS_MS) {
-    if (untracked.length > 0) await runShielded(context, [...NO_HOOKS, 'add', '--intent-to-add', '--', ...untracked]);
-    const { ok, output } = await runShielded(context, [
+    if (untracked.length > 0) await runShielded(checkout, [...NO_HOOKS, 'add', '--intent-to-add', '--', ...untracked]);
+    const { ok, output } = await runShielded(checkout, [
       ...NO_HOOKS,
       'commit',
       '-q',
@@ -151,5 +151,5 @@ export async function commitFiles(context: Context, target: Target, files: strin
     await sleep(wait);
   }
   if (untracked.length > 0)
-    await runShielded(context, [...NO_HOOKS, 'rm', '-q', '--cached', '--ignore-unmatch', '--', ...untracked]);
+    await runShielded(checkout, [...NO_HOOKS, 'rm', '-q', '--cached', '--ignore-unmatch', '--', ...untracked]);
 }

@@ -1,14 +1,14 @@
 import { UsageError } from '../errors.ts';
 import type { Project } from '../storage/project.ts';
 import { branchesOf } from './branches.ts';
-import { type Context, projectPath } from './context.ts';
+import { type Checkout, type CheckoutOptions, openCheckout, projectPath } from './checkout.ts';
 import { literal } from './git.ts';
 import { patchOf } from './history.ts';
 import { commitFiles, land, type Target } from './landing.ts';
+import { removeLanes } from './lanes/folder.ts';
 import { openInPlaceLane } from './lanes/in-place.ts';
 import { openLane } from './lanes/lane.ts';
-import { removeLanes, worktreeOf } from './lanes/worktree.ts';
-import { type ContextOptions, openContext } from './open-context.ts';
+import { takeOverWorktrees } from './lanes/take-over.ts';
 import { currentBranch, headCommit } from './repository.ts';
 import { SNAPSHOT_BRANCH, takeInFiles } from './snapshot.ts';
 import { findViolations } from './violations.ts';
@@ -18,7 +18,7 @@ import type { Landing, Workspace } from './workspace.ts';
 const DOCUMENT =
   /\.(md|markdown|rst|adoc|pdf|png|jpe?g|gif|svg)$|(?<!requirements[^/]*|CMakeLists)\.txt$|(^|\/)(LICEN[CS]E|COPYING|NOTICE|README|\.git(ignore|attributes|keep)|\.editorconfig)$|^\.(claude|opencode|codex|gemini|taskmaster)\//i;
 
-interface Options extends ContextOptions {
+interface Options extends CheckoutOptions {
   /** From `--branch`. */
   branch: string | null;
   /** The branch that a resumed run began on; null for the current one. */
@@ -27,10 +27,11 @@ interface Options extends ContextOptions {
 
 /** Call this while holding the project's lock. It first waits for any merge that a killed runner left running. */
 export async function openWorkspace(project: Project, options: Options): Promise<Workspace> {
-  const context = await openContext(project, options);
-  const { vcs, git, history, prefix, inTurn } = context;
-  const branches = branchesOf(context);
-  const target = vcs === 'git' ? await chooseTarget(context, options) : privateTarget(context, options);
+  const checkout = await openCheckout(project, options);
+  const { vcs, git, history, prefix, inTurn } = checkout;
+  const branches = branchesOf(checkout);
+  const target = vcs === 'git' ? await chooseTarget(checkout, options) : privateTarget(checkout, options);
+  await takeOverWorktrees(checkout);
 
   return {
     ...branches,
@@ -38,14 +39,14 @@ export async function openWorkspace(project: Project, options: Options): Promise
     target: vcs === 'git' ? target.branch : null,
     head: () => (vcs === 'git' ? target.tip() : inTurn(target.tip)),
     treeOf: history.treeOf,
-    lane: (name) => (vcs === 'off' ? openInPlaceLane(context) : openLane(worktreeOf(context, name))),
+    lane: (name) => (vcs === 'off' ? openInPlaceLane(checkout) : openLane(checkout, name)),
     isLanded: (commit) => history.contains(`refs/heads/${target.branch}`, commit),
-    land: (commit) => inTurn(() => (vcs === 'off' ? recordLanding(context, commit) : land(context, target, commit))),
+    land: (commit) => inTurn(() => (vcs === 'off' ? recordLanding(checkout, commit) : land(checkout, target, commit))),
     holdSameCode: async (tree, otherTree) =>
-      (await history.treeChanges(tree, otherTree)).every(({ path }) => context.isShared(path)),
+      (await history.treeChanges(tree, otherTree)).every(({ path }) => checkout.isShared(path)),
     changedFiles: async (from, to) =>
       (await history.changes(from, to)).map(({ path, added, removed }) => ({
-        path: projectPath(context, path),
+        path: projectPath(checkout, path),
         added,
         removed,
       })),
@@ -54,8 +55,8 @@ export async function openWorkspace(project: Project, options: Options): Promise
         prefix !== '' && (await history.changes(from, to)).every(({ path }) => path.startsWith(prefix));
       return patchOf(git, from, to, staysInside ? [`--relative=${prefix}`] : []);
     },
-    violations: (base, commit, policy) => findViolations(context, base, commit, policy),
-    weakenedChecks: (base, commit, gateCommands) => findWeakenedChecks(context, base, commit, gateCommands),
+    violations: (base, commit, policy) => findViolations(checkout, base, commit, policy),
+    weakenedChecks: (base, commit, gateCommands) => findWeakenedChecks(checkout, base, commit, gateCommands),
     async isNewProject(commit) {
       const paths = await git.list([
         'ls-tree',
@@ -66,18 +67,18 @@ export async function openWorkspace(project: Project, options: Options): Promise
         '--',
         ...literal(prefix ? [prefix] : []),
       ]);
-      return paths.every((path) => context.isShared(path) || DOCUMENT.test(path.slice(prefix.length)));
+      return paths.every((path) => checkout.isShared(path) || DOCUMENT.test(path.slice(prefix.length)));
     },
     async commitFiles(files, message) {
-      if (vcs === 'git') await inTurn(() => commitFiles(context, target, files, message));
+      if (vcs === 'git') await inTurn(() => commitFiles(checkout, target, files, message));
     },
-    removeLanes: (name) => removeLanes(context, name),
+    removeLanes: (name) => removeLanes(checkout, name),
   };
 }
 
-async function chooseTarget(context: Context, options: Options): Promise<Target> {
-  const { git, top } = context;
-  const { branchTip } = branchesOf(context);
+async function chooseTarget(checkout: Checkout, options: Options): Promise<Target> {
+  const { git, top } = checkout;
+  const { branchTip } = branchesOf(checkout);
   const branch = options.branch ?? options.target ?? (await currentBranch(top));
   if (branch === null) {
     throw new UsageError('HEAD is detached, so there is no branch to land on. Switch to one, or pass --branch NAME.');
@@ -103,16 +104,16 @@ async function chooseTarget(context: Context, options: Options): Promise<Target>
   return { branch, isNamed: options.branch !== null, tip };
 }
 
-function privateTarget(context: Context, { branch }: Options): Target {
+function privateTarget(checkout: Checkout, { branch }: Options): Target {
   if (branch !== null)
-    throw new UsageError(`--branch needs git, but this run uses --vcs ${context.vcs}. Leave it out.`);
-  return { branch: SNAPSHOT_BRANCH, isNamed: false, tip: () => takeInFiles(context) };
+    throw new UsageError(`--branch needs git, but this run uses --vcs ${checkout.vcs}. Leave it out.`);
+  return { branch: SNAPSHOT_BRANCH, isNamed: false, tip: () => takeInFiles(checkout) };
 }
 
 /** The files are in place already. The private branch only has to remember that the commit counts as landed. */
-async function recordLanding(context: Context, commit: string): Promise<Landing> {
-  const { git, history } = context;
-  const tip = await takeInFiles(context);
+async function recordLanding(checkout: Checkout, commit: string): Promise<Landing> {
+  const { git, history } = checkout;
+  const tip = await takeInFiles(checkout);
   if (!(await history.contains(tip, commit))) {
     const joined = await history.commitTree(await history.treeOf(tip), [tip, commit], 'Record a feature');
     await git.run(['update-ref', `refs/heads/${SNAPSHOT_BRANCH}`, joined]);

@@ -6,7 +6,7 @@ import { findMarked } from '../processes/marked.ts';
 import { openFile, startProcess } from '../processes/start.ts';
 import { shortHash } from '../text/names.ts';
 import { clip, printable } from '../text/printable.ts';
-import type { Context } from './context.ts';
+import type { Checkout } from './checkout.ts';
 import { ALWAYS } from './git.ts';
 
 const PATIENCE_MS = 10 * 60_000;
@@ -21,7 +21,7 @@ function markerOf(home: string): string {
  * the next runner waits for it, since a daemon that a hook starts must not be waited for. The `unset` also puts
  * the marker in the shell's arguments, where `ps` on macOS can see it.
  */
-export async function runShielded({ git, home }: Context, args: string[]): Promise<{ ok: boolean; output: string }> {
+export async function runShielded({ git, home }: Checkout, args: string[]): Promise<{ ok: boolean; output: string }> {
   const marker = markerOf(home);
   const logFile = join(home, 'checkout.log');
   const log = openSync(logFile, 'w');

@@ -2,11 +2,11 @@ import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync }
 import { join, relative } from 'node:path';
 import picomatch from 'picomatch';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
-import type { Context } from './context.ts';
+import type { Checkout } from './checkout.ts';
 import { INSTALLED_FOLDERS } from './generated-files.ts';
 import { gitIn } from './git.ts';
 import { isInside } from './policy.ts';
-import { type Entry, stageFiles } from './status.ts';
+import { type FileStatus, stageFiles } from './status.ts';
 
 export const SNAPSHOT_BRANCH = 'snapshot';
 const SNAPSHOT_REF = `refs/heads/${SNAPSHOT_BRANCH}`;
@@ -58,22 +58,22 @@ export async function preparePrivateRepository(project: Project): Promise<string
 }
 
 /** The user's files as they are now, as a tree. Call it in turn. */
-export async function snapshotTree(context: Context): Promise<string> {
-  const { git, top, home, copy, isShared } = context;
+export async function snapshotTree(checkout: Checkout): Promise<string> {
+  const { git, top, home, copy, isShared } = checkout;
   const isCopied = picomatch(copy, { dot: true });
   const keptOut = [DATA_FOLDER, relative(top, home), ...copy];
   // The board changes with every step. If the snapshot followed it, every feature would need a rebase.
-  const isWanted = ({ path, file }: Entry) =>
+  const isWanted = ({ path, file }: FileStatus) =>
     file === 'untracked' ? !isCopied(path) && !keptOut.some((folder) => isInside(path, folder)) : !isShared(path);
   await stageFiles(git, isWanted);
   return git.run(['write-tree']);
 }
 
 /** Commits the user's files to the private branch if they have changed, and returns its tip. Call it in turn. */
-export async function takeInFiles(context: Context): Promise<string> {
-  const { git, history } = context;
+export async function takeInFiles(checkout: Checkout): Promise<string> {
+  const { git, history } = checkout;
   const [tree, tip] = await Promise.all([
-    snapshotTree(context),
+    snapshotTree(checkout),
     git.attempt(['rev-parse', '-q', '--verify', SNAPSHOT_REF]),
   ]);
   if (tip.ok && (await history.treeOf(tip.stdout)) === tree) return tip.stdout;

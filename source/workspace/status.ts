@@ -1,6 +1,6 @@
 import { type Git, gitIn, nulTerminated } from './git.ts';
 
-export interface Entry {
+export interface FileStatus {
   path: string;
   /** How the file differs from the index. `same` means that only the index differs from HEAD. */
   file: 'same' | 'changed' | 'deleted' | 'untracked';
@@ -10,13 +10,11 @@ export interface Entry {
 }
 
 export interface Status {
-  /** HEAD's commit if it is detached, else null. */
-  detachedAt: string | null;
-  entries: Entry[];
+  entries: FileStatus[];
   ignored: string[];
 }
 
-const STATUS = 'status --porcelain=v2 -z --branch --no-ahead-behind --no-renames --untracked-files=all'.split(' ');
+const STATUS = 'status --porcelain=v2 -z --no-renames --untracked-files=all'.split(' ');
 const PLACEHOLDER = '.harness-placeholder';
 
 /** For the checkout, whose index a mere look must not lock. */
@@ -27,21 +25,17 @@ export function readOnly({ cwd, env }: Git): Git {
 /** Paths are relative to the top of the repository. A repository inside it comes as one path that ends in a slash. */
 export async function readStatus(git: Git, more: string[] = []): Promise<Status> {
   const lines = await git.list([...STATUS, ...more]);
-  const after = (start: string) =>
-    lines.filter((line) => line.startsWith(start)).map((line) => line.slice(start.length));
-  const isDetached = after('# branch.head ')[0] === '(detached)';
   return {
-    detachedAt: isDetached ? (after('# branch.oid ')[0] ?? null) : null,
     entries: lines.filter((line) => /^[1u?]/.test(line)).map(parseEntry),
-    ignored: after('! '),
+    ignored: lines.filter((line) => line.startsWith('! ')).map((line) => line.slice(2)),
   };
 }
 
-function parseEntry(line: string): Entry {
+function parseEntry(line: string): FileStatus {
   if (line.startsWith('?')) return { path: line.slice(2), file: 'untracked', isStaged: false, blob: '' };
   const fields = line.split(' ');
   const [kind, [staged, unstaged] = ''] = fields;
-  const states: Record<string, Entry['file']> = { '.': 'same', D: 'deleted' };
+  const states: Record<string, FileStatus['file']> = { '.': 'same', D: 'deleted' };
   return {
     path: fields.slice(kind === 'u' ? 10 : 8).join(' '),
     file: states[unstaged ?? ''] ?? 'changed',
@@ -51,7 +45,11 @@ function parseEntry(line: string): Entry {
 }
 
 /** Brings an index of ours up to date with the files that are wanted, and returns the status from before. */
-export async function stageFiles(git: Git, isWanted: (entry: Entry) => boolean, flags: string[] = []): Promise<Status> {
+export async function stageFiles(
+  git: Git,
+  isWanted: (entry: FileStatus) => boolean,
+  flags: string[] = [],
+): Promise<Status> {
   const status = await readStatus(git, flags);
   const wanted = status.entries.filter((entry) => entry.file !== 'same' && isWanted(entry));
   const nested = wanted.filter(({ path }) => path.endsWith('/'));
@@ -62,7 +60,7 @@ export async function stageFiles(git: Git, isWanted: (entry: Entry) => boolean, 
     await git.run(['update-index', '-z', '--replace', '--index-info'], { input: nulTerminated(placeholders) });
     return stageFiles(git, (entry) => entry.path.endsWith(PLACEHOLDER) || isWanted(entry), flags);
   }
-  const update = async (how: string[], entries: Entry[]) => {
+  const update = async (how: string[], entries: FileStatus[]) => {
     const input = nulTerminated(entries.map(({ path }) => path));
     if (input !== '') await git.run(['update-index', ...how, '-z', '--stdin'], { input });
   };

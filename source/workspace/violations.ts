@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { type Context, projectPath } from './context.ts';
+import { type Checkout, projectPath } from './checkout.ts';
 import { literal } from './git.ts';
 import { type Change, LINK, SUBMODULE } from './history.ts';
 import { isInside, type Policy, pathViolation, plainPath } from './policy.ts';
@@ -10,44 +10,44 @@ const ROOT_LOCK =
 const MOST_PATHSPECS = 200;
 
 export async function findViolations(
-  context: Context,
+  checkout: Checkout,
   base: string,
   commit: string,
   policy: Policy,
 ): Promise<string[]> {
-  const changes = await context.history.changes(base, commit);
+  const changes = await checkout.history.changes(base, commit);
   const sentences: string[] = [];
   for (const change of changes) {
-    const sentence = placeViolation(context, change.path, policy) ?? (await kindViolation(context, change));
+    const sentence = placeViolation(checkout, change.path, policy) ?? (await kindViolation(checkout, change));
     if (sentence) sentences.push(sentence);
   }
-  const marked = await filesGaining(context, { base, commit }, changes, CONFLICT_MARKER);
+  const marked = await filesGaining(checkout, { base, commit }, changes, CONFLICT_MARKER);
   return [...sentences, ...marked.map((path) => `${path} still holds conflict markers.`)];
 }
 
-function placeViolation(context: Context, path: string, policy: Policy): string | null {
-  const shown = projectPath(context, path);
-  if (path.startsWith(context.prefix)) {
+function placeViolation(checkout: Checkout, path: string, policy: Policy): string | null {
+  const shown = projectPath(checkout, path);
+  if (path.startsWith(checkout.prefix)) {
     const roots = policy.allowed_roots.map((root) => (/^\.\.(\/\.\.)*$/.test(plainPath(root)) ? '.' : root));
     return pathViolation(shown, { ...policy, allowed_roots: roots });
   }
   // The policy speaks from the project's folder, so it is restated from the top of the repository.
-  const fromTop = (rule: string) => plainPath(posix.join(context.prefix, rule));
+  const fromTop = (rule: string) => plainPath(posix.join(checkout.prefix, rule));
   const rules = policy.protected.map((rule) => (rule.includes('/') || !rule.includes('*') ? fromTop(rule) : rule));
   const broken = pathViolation(path, { allowed_roots: ['.'], protected: rules });
   if (broken) return broken.replace(path, () => shown);
-  const isRootLock = ROOT_LOCK.test(posix.basename(path)) && isInside(context.prefix, posix.dirname(path));
+  const isRootLock = ROOT_LOCK.test(posix.basename(path)) && isInside(checkout.prefix, posix.dirname(path));
   if (isRootLock || policy.allowed_roots.some((root) => isInside(path, fromTop(root)))) return null;
   return `${shown} is outside the project and its allowed roots (${policy.allowed_roots.join(', ')}).`;
 }
 
-async function kindViolation(context: Context, { path, after }: Change): Promise<string | null> {
-  const shown = projectPath(context, path);
+async function kindViolation(checkout: Checkout, { path, after }: Change): Promise<string | null> {
+  const shown = projectPath(checkout, path);
   if (after.mode === SUBMODULE) {
     return `${shown} is a submodule, and a commit made in it here would exist nowhere else. Put it back as it was.`;
   }
   if (after.mode !== LINK) return null;
-  const target = await context.history.textOf(after);
+  const target = await checkout.history.textOf(after);
   const reached = posix.join(posix.dirname(path), target, '/');
   // After a name that is itself a link, `..` can lead anywhere.
   const climbsLate = target
@@ -55,18 +55,18 @@ async function kindViolation(context: Context, { path, after }: Change): Promise
     .split('/')
     .includes('..');
   const leaves =
-    posix.isAbsolute(target) || climbsLate || reached.startsWith('../') || !reached.startsWith(context.prefix);
+    posix.isAbsolute(target) || climbsLate || reached.startsWith('../') || !reached.startsWith(checkout.prefix);
   return leaves ? `${shown} is a link to ${target}, which leaves the project.` : null;
 }
 
 /** The project paths, among `changes`, that have more lines matching `pattern` than before. Git and JavaScript both read it. */
 export async function filesGaining(
-  context: Context,
+  checkout: Checkout,
   { base, commit }: Record<'base' | 'commit', string>,
   changes: Change[],
   pattern: string,
 ): Promise<string[]> {
-  const { git, history } = context;
+  const { git, history } = checkout;
   const grown = changes.filter(({ added }) => added > 0);
   if (grown.length === 0) return [];
   const paths = grown.length > MOST_PATHSPECS ? [] : literal(grown.map(({ path }) => path));
@@ -78,7 +78,7 @@ export async function filesGaining(
     // A file that only moved has gained nothing.
     if (!touched.has(path) || changes.some((other) => other.before.id === after.id)) continue;
     if (count(await history.textOf(after)) > count(await history.textOf(before)))
-      gaining.push(projectPath(context, path));
+      gaining.push(projectPath(checkout, path));
   }
   return gaining;
 }

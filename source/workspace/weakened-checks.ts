@@ -4,7 +4,7 @@ import { parse } from 'shell-quote';
 import { tomlTable } from '../checks/toml.ts';
 import { parseManifest, scriptsReachedFrom } from '../checks/toolchains/node.ts';
 import { plural } from '../text/quantities.ts';
-import { type Context, projectPath } from './context.ts';
+import { type Checkout, projectPath } from './checkout.ts';
 import { ABSENT, type Change } from './history.ts';
 import { filesGaining } from './violations.ts';
 
@@ -34,32 +34,32 @@ const BUILD_FILES: [command: RegExp, file: RegExp][] = [
 ];
 
 export async function findWeakenedChecks(
-  context: Context,
+  checkout: Checkout,
   base: string,
   commit: string,
   gateCommands: string[],
 ): Promise<string[]> {
-  const changes = await context.history.changes(base, commit);
-  const tests = changes.filter(({ path }) => TEST_FILE.test(projectPath(context, path)) || path.endsWith('.rs'));
+  const changes = await checkout.history.changes(base, commit);
+  const tests = changes.filter(({ path }) => TEST_FILE.test(projectPath(checkout, path)) || path.endsWith('.rs'));
   const skipping = await filesGaining(
-    context,
+    checkout,
     { base, commit },
     changes.filter((change) => tests.includes(change) || change.added === 0),
     SKIP,
   );
   return [
-    ...(await deletedTests(context, tests, changes)),
+    ...(await deletedTests(checkout, tests, changes)),
     ...skipping.map((path) => `${path} newly skips tests, or runs only some.`),
-    ...(await editedGates(context, base, changes, gateCommands)),
+    ...(await editedGates(checkout, base, changes, gateCommands)),
   ];
 }
 
-async function deletedTests(context: Context, tests: Change[], changes: Change[]): Promise<string[]> {
-  const countIn = async (side: Change['before']) => (await context.history.textOf(side)).match(TEST_CASE)?.length ?? 0;
+async function deletedTests(checkout: Checkout, tests: Change[], changes: Change[]): Promise<string[]> {
+  const countIn = async (side: Change['before']) => (await checkout.history.textOf(side)).match(TEST_CASE)?.length ?? 0;
   const sentences: string[] = [];
   let filesRead = 0;
   for (const { path, before, after, removed } of tests) {
-    const shown = projectPath(context, path);
+    const shown = projectPath(checkout, path);
     if (after.mode === ABSENT && TEST_FILE.test(shown)) {
       const moved = changes.find((other) => other.after.id === before.id);
       if (!moved || !tests.includes(moved)) sentences.push(`The test file ${shown} was deleted.`);
@@ -72,13 +72,13 @@ async function deletedTests(context: Context, tests: Change[], changes: Change[]
 }
 
 async function editedGates(
-  context: Context,
+  checkout: Checkout,
   base: string,
   changes: Change[],
   gateCommands: string[],
 ): Promise<string[]> {
   if (gateCommands.length === 0 || changes.length === 0) return [];
-  const { git, history, prefix } = context;
+  const { git, history, prefix } = checkout;
   const commands = gateCommands.join(' ; ');
   const usesScripts = /\b(npm|pnpm|yarn|bun|node --run)\b/.test(commands);
   const manifest = usesScripts ? (await git.attempt(['cat-file', 'blob', `${base}:${prefix}package.json`])).stdout : '';
@@ -88,7 +88,7 @@ async function editedGates(
 
   const sentences: string[] = [];
   for (const { path, before, after } of changes) {
-    const shown = projectPath(context, path);
+    const shown = projectPath(checkout, path);
     const isBuildFile = BUILD_FILES.some(([command, file]) => command.test(everything) && file.test(path));
     const bothTexts = () => Promise.all([history.textOf(before), history.textOf(after)]);
     if (posix.basename(path) === 'package.json' && usesScripts) {

@@ -87,14 +87,11 @@ test("a stale lock on a feature's branch is named too", async () => {
   await expectWholeAfterResume(place);
 });
 
-test.each(['worktrees/*/index.lock', 'worktrees/*/HEAD.lock'])(
-  'a stale lock in a lane, %s, holds nothing up',
-  async (lock) => {
-    const place = await crashed();
-    place.write({ [`.git/${lock.replace('*', readdirSync(place.path('.git/worktrees'))[0])}`]: '' });
-    await expectWholeAfterResume(place);
-  },
-);
+test.each(['index.lock', 'HEAD.lock'])('a stale lock in a lane, %s, holds nothing up', async (lock) => {
+  const place = await crashed();
+  place.write({ [join(place.turns('lucy')[0].cwd, '.git', lock)]: '' });
+  await expectWholeAfterResume(place);
+});
 
 test.each([
   ['half a line', '{"v":1,"seq":99,"at":1,"type":"turn_rep'],

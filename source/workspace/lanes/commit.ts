@@ -1,14 +1,17 @@
-import { existsSync, readdirSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { runGate } from '../../checks/run-gate.ts';
-import { ALWAYS, gitIn } from '../git.ts';
+import { ALWAYS } from '../git.ts';
 import { ABSENT, type Change } from '../history.ts';
 import { stageFiles } from '../status.ts';
 import type { Commit } from '../workspace.ts';
 import { laneEnvironment } from './environment.ts';
-import { checkOut, dropForbidden, removeEmptyFolders } from './files.ts';
-import { isToolOutput, readRecord, updateRecord } from './record.ts';
-import { shareIndex, type Worktree } from './worktree.ts';
+import { dropForbidden, removeEmptyFolders, resetFiles } from './files.ts';
+import type { LaneFolder } from './folder.ts';
+import { isOn, lfsFolderOf, type Setting, settingOf } from './git-config.ts';
+import { resetRepository, shareIndex } from './git-directory.ts';
+import { hooksFolderOf } from './hooks.ts';
+import { isToolOutput, readState, updateState } from './state.ts';
 
 const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
 // Without --cleanup, a user's `commit.cleanup` could strip a title that starts with #.
@@ -21,63 +24,101 @@ interface Request {
   signal: AbortSignal;
 }
 
-export async function commitWithHooks(worktree: Worktree, request: Request): Promise<Commit> {
-  const { history } = worktree.context;
+export async function commitWithHooks(lane: LaneFolder, request: Request): Promise<Commit> {
+  const { history } = lane.checkout;
   const { saved, base, message } = request;
-  const wanted = await dropForbidden(worktree, base, await history.treeOf(saved));
-  if (wanted === (await history.treeOf(base))) return settle(worktree, base, []);
+  updateState(lane.notes, { stashFor: null });
+  const config = await resetRepository(lane, saved);
+  const wanted = await dropForbidden(lane, base, await history.treeOf(saved));
+  if (wanted === (await history.treeOf(base))) return settle(lane, base, []);
 
-  const gitDirectory = await checkOut(worktree, saved);
-  await Promise.all([removeEmptyFolders(worktree), worktree.git.run(['update-ref', '--no-deref', 'HEAD', base])]);
-  let result = await runCommit(worktree, request);
+  const warnings = missingHooks(lane, config);
+  if (!(await runsPrograms(lane, config))) {
+    const made = await settle(lane, await history.commitOn(base, wanted, message, 'final'), warnings);
+    await removeEmptyFolders(lane);
+    return made;
+  }
+
+  await resetFiles(lane, saved);
+  await removeEmptyFolders(lane);
+  writeFileSync(join(lane.top, '.git/HEAD'), `${(await history.readCommit(base)).id}\n`);
+  let result = await runCommit(lane, request);
   // Formatters fix the files and then fail, expecting a second try. That is not worth a turn of Lucy's.
-  if (!result.passed && result.exitCode !== null && (await stageFixes(worktree, request))) {
-    shareIndex(worktree, gitDirectory);
-    result = await runCommit(worktree, request);
+  if (!result.passed && result.exitCode !== null && (await stageFixes(lane, request))) {
+    shareIndex(lane);
+    result = await runCommit(lane, request);
   }
   if (!result.passed) {
-    await checkOut(worktree, saved);
+    await resetFiles(lane, saved);
     return { kind: 'rejected', output: result.output };
   }
 
-  const [head, warnings] = await Promise.all([worktree.git.run(['rev-parse', 'HEAD']), missingHooks(worktree)]);
-  const made = await history.factsOf(head);
+  const made = await history.readCommit(await bringBack(lane, request, config));
   // A hook's `git add -A` takes what `save` left out.
-  const record = readRecord(worktree.notes);
+  const state = readState(lane.notes);
   const isSweptIn = ({ path, before }: Change) =>
-    Object.hasOwn(record.generated, path) || (before.mode === ABSENT && isToolOutput(record, path));
-  const tree = await dropForbidden(worktree, base, await history.without(saved, made.tree, isSweptIn));
+    Object.hasOwn(state.generated, path) || (before.mode === ABSENT && isToolOutput(state, path));
+  const tree = await dropForbidden(lane, base, await history.without(saved, made.tree, isSweptIn));
   const isSound = tree === made.tree && made.parents.join() === base && tree !== (await history.treeOf(base));
-  return settle(worktree, isSound ? made.id : await history.commitOn(base, tree, message, 'final'), warnings);
+  return settle(lane, isSound ? made.id : await history.commitOn(base, tree, message, 'final'), warnings);
 }
 
-async function settle(worktree: Worktree, commit: string, warnings: string[]): Promise<Commit> {
-  await checkOut(worktree, commit);
-  return { kind: 'committed', commit, tree: await worktree.context.history.treeOf(commit), warnings };
+async function settle(lane: LaneFolder, commit: string, warnings: string[]): Promise<Commit> {
+  await resetFiles(lane, commit);
+  return { kind: 'committed', commit, tree: await lane.checkout.history.treeOf(commit), warnings };
+}
+
+/** Whether a hook or a signing program has a part in the commit. If none has, `git commit` would only scan the files again. */
+async function runsPrograms(lane: LaneFolder, config: Setting[]): Promise<boolean> {
+  if (isOn(config, 'commit.gpgsign') || config.some(([key]) => key.startsWith('hook.'))) return true;
+  const folder = await hooksFolderOf(lane);
+  return COMMIT_HOOKS.some((hook) => existsSync(join(folder, hook)));
+}
+
+/** Copies the lane's HEAD, and whatever hooks added to it, into the user's repository. */
+async function bringBack(
+  { checkout, top, git, agentGit }: LaneFolder,
+  { saved, base }: Request,
+  config: Setting[],
+): Promise<string> {
+  const head = await agentGit.run(['rev-parse', 'HEAD']);
+  const folder = mkdtempSync(join(top, '.git/outgoing-'));
+  try {
+    const input = `${head}\n^${saved}\n^${base}\n`;
+    const pack = await agentGit.run(['pack-objects', '-q', '--revs', join(folder, 'pack')], { input });
+    for (const name of pack.split('\n'))
+      await git.run(['unpack-objects', '-q'], { input: readFileSync(join(folder, `pack-${name}.pack`)) });
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+  const large = join(top, '.git/lfs/objects');
+  if (existsSync(large))
+    cpSync(large, join(lfsFolderOf(checkout, config), 'objects'), { recursive: true, force: false });
+  return head;
 }
 
 /** Hooks can hang, flood and leave daemons, just as gates can. */
-function runCommit(worktree: Worktree, { message, signal }: Request) {
-  const { context, top, notes } = worktree;
+function runCommit(lane: LaneFolder, { message, signal }: Request) {
+  const { checkout, top, notes } = lane;
   const messageFile = join(notes, 'message');
   writeFileSync(messageFile, message.replaceAll('\0', ''));
-  const env = { ...laneEnvironment(worktree, context.laneEnv), HARNESS_MESSAGE_FILE: messageFile };
-  const options = { cwd: top, env, tree: '', signal, onOutput() {}, supervisor: context.supervisor };
+  const env = { ...laneEnvironment(lane, checkout.laneEnv), HARNESS_MESSAGE_FILE: messageFile };
+  const options = { cwd: top, env, tree: '', signal, onOutput() {}, supervisor: checkout.supervisor };
   return runGate({ name: 'commit', run: COMMIT, timeout_seconds: 1800 }, options);
 }
 
-async function stageFixes({ context, git, notes }: Worktree, { base, saved }: Request): Promise<boolean> {
-  const changed = new Set((await context.history.changes(base, saved)).map(({ path }) => path));
-  updateRecord(notes, { tree: null });
+async function stageFixes({ checkout, git, notes }: LaneFolder, { base, saved }: Request): Promise<boolean> {
+  const changed = new Set((await checkout.history.changes(base, saved)).map(({ path }) => path));
+  updateState(notes, { tree: null });
   const { entries } = await stageFiles(git, ({ path, file }) => file === 'changed' && changed.has(path));
   return entries.some(({ path, file }) => file === 'changed' && changed.has(path));
 }
 
 /** Husky and its kind keep hooks in an ignored folder of the checkout, and git skips missing hooks in silence. */
-async function missingHooks({ context, top }: Worktree): Promise<string[]> {
-  const { ok, stdout: folder } = await gitIn(top, context.laneEnv).attempt(['config', '--type=path', 'core.hooksPath']);
-  if (!ok || isAbsolute(folder) || !existsSync(join(context.top, folder))) return [];
-  return readdirSync(join(context.top, folder))
+function missingHooks({ checkout, top }: LaneFolder, config: Setting[]): string[] {
+  const folder = settingOf(config, 'core.hookspath');
+  if (!folder || isAbsolute(folder) || !existsSync(join(checkout.top, folder))) return [];
+  return readdirSync(join(checkout.top, folder))
     .filter((hook) => COMMIT_HOOKS.includes(hook) && !existsSync(join(top, folder, hook)))
     .map(
       (hook) =>

@@ -1,68 +1,67 @@
-import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isInside } from '../policy.ts';
-import { type Entry, readStatus, type Status, stageFiles } from '../status.ts';
+import { type FileStatus, readStatus, type Status, stageFiles } from '../status.ts';
+import type { LaneFolder } from './folder.ts';
+import { headOf, repairRepository, setHead, shareIndex } from './git-directory.ts';
 import { findLocalFiles, placeLocalFiles, removeLocalFiles } from './local-files.ts';
-import { isToolOutput, type LaneRecord, noteIgnored, readRecord, stampOf, updateRecord } from './record.ts';
 import { isManifest } from './setup.ts';
+import { isToolOutput, type LaneState, noteIgnored, readState, stampOf, updateState } from './state.ts';
 import { fillSubmodules } from './submodules.ts';
-import { attach, clearOperations, gitDirectoryOf, shareIndex, type Worktree } from './worktree.ts';
 
 const WHOLE = ['--ignored=matching', '--ignore-submodules=none'];
 
-/** Costs one `git status` when the lane already holds the commit. Returns the lane's git directory. */
-export async function checkOut(
-  worktree: Worktree,
+/** Costs one `git status` when the lane already holds the commit. */
+export async function resetFiles(
+  lane: LaneFolder,
   revision: string,
   { bare = false, keepsNew = false } = {},
-): Promise<string> {
-  const { context, top, notes, git } = worktree;
+): Promise<void> {
+  const { checkout, top, notes, git } = lane;
   const [{ id: commit, tree }, local] = await Promise.all([
-    context.history.factsOf(revision),
-    bare ? [] : findLocalFiles(context),
+    checkout.history.readCommit(revision),
+    bare ? [] : findLocalFiles(checkout),
   ]);
-  const gitDirectory = await attach(worktree, commit);
-  clearOperations(gitDirectory);
-  const record = readRecord(notes);
+  await repairRepository(lane, commit);
+  const state = readState(notes);
   const kept = new Set(local);
-  const isStray = ({ path, file }: Entry) =>
+  const isStray = ({ path, file }: FileStatus) =>
     file !== 'same' &&
     !(kept.has(path) && file !== 'deleted') &&
-    !(file === 'untracked' && (keepsNew || Object.hasOwn(record.generated, path) || isToolOutput(record, path)));
+    !(file === 'untracked' && (keepsNew || Object.hasOwn(state.generated, path) || isToolOutput(state, path)));
 
-  updateRecord(notes, { commit, tree: null });
+  updateState(notes, { commit, tree: null });
+  setHead(lane, commit);
   removeLocalFiles(
-    worktree,
-    Object.keys(record.placed).filter((path) => !kept.has(path)),
+    lane,
+    Object.keys(state.placed).filter((path) => !kept.has(path)),
   );
-  let status = record.tree === tree ? await readStatus(git, WHOLE).catch(() => null) : null;
-  if (!status || status.entries.some(isStray)) status = await restore(worktree, commit, isStray);
-  else if (status.detachedAt !== commit) await git.run(['update-ref', '--no-deref', 'HEAD', commit]);
+  let status = state.tree === tree ? await readStatus(git, WHOLE).catch(() => null) : null;
+  if (!status || status.entries.some(isStray)) status = await restore(lane, commit, isStray);
 
-  mkdirSync(join(top, context.prefix), { recursive: true });
-  shareIndex(worktree, gitDirectory);
+  mkdirSync(join(top, checkout.prefix), { recursive: true });
+  shareIndex(lane);
   // A file committed with line endings that .gitattributes forbids looks changed even now, and is nobody's work.
   const generated = status.entries.filter(({ path, file }) =>
-    file === 'untracked' ? Object.hasOwn(record.generated, path) : file !== 'same' && !kept.has(path),
+    file === 'untracked' ? Object.hasOwn(state.generated, path) : file !== 'same' && !kept.has(path),
   );
-  updateRecord(notes, {
+  updateState(notes, {
     tree,
-    placed: placeLocalFiles(worktree, local, record.placed),
+    placed: placeLocalFiles(lane, local, state.placed),
     generated: stampsOf(top, generated),
-    ignored: noteIgnored(top, record, status.ignored, 'tool'),
+    ignored: noteIgnored(top, state, status.ignored, 'tool'),
   });
-  return gitDirectory;
 }
 
-async function restore(worktree: Worktree, commit: string, isStray: (entry: Entry) => boolean): Promise<Status> {
-  const { context, top, notes, git } = worktree;
+async function restore(lane: LaneFolder, commit: string, isStray: (entry: FileStatus) => boolean): Promise<Status> {
+  const { checkout, top, notes, git } = lane;
   const force = ['checkout', '-q', '-f', '--detach', commit];
   if (!(await git.attempt(force)).ok) {
-    // A full disk can tear the index, which holds nothing that the commit does not.
+    // A full disk can tear the index, or a gc take its objects. It holds nothing that the commit does not.
     rmSync(join(notes, 'index'), { force: true });
     await git.run(force);
   }
-  await fillSubmodules(top, context.top, context.laneEnv);
+  await fillSubmodules(top, checkout.top, checkout.laneEnv);
   for (;;) {
     const status = await readStatus(git, WHOLE);
     const strays = status.entries.filter((entry) => entry.file === 'untracked' && isStray(entry));
@@ -81,12 +80,12 @@ function removeIfEmpty(top: string, folder: string): void {
 }
 
 /** No commit holds an empty folder, so gates that pass thanks to one would fail on a fresh clone. */
-export async function removeEmptyFolders({ git, top, notes }: Worktree): Promise<void> {
-  const record = readRecord(notes);
+export async function removeEmptyFolders({ git, top, notes }: LaneFolder): Promise<void> {
+  const state = readState(notes);
   const untracked = await git.list(['ls-files', '-z', '--others', '--directory', '--exclude-standard']);
   const folders = untracked.filter((path) => path.endsWith('/'));
   for (const folder of folders) {
-    if (isToolOutput(record, folder) || record.ignored[folder] || !existsSync(join(top, folder))) continue;
+    if (isToolOutput(state, folder) || state.ignored[folder] || !existsSync(join(top, folder))) continue;
     const inner = readdirSync(join(top, folder), { withFileTypes: true }).filter((entry) => entry.isDirectory());
     folders.push(...inner.map(({ name }) => `${folder}${name}/`));
     removeIfEmpty(top, folder);
@@ -94,68 +93,88 @@ export async function removeEmptyFolders({ git, top, notes }: Worktree): Promise
 }
 
 /** Whether the file is as the harness or setup left it, or is one that never enters a commit. */
-function isOurs({ top, context }: Worktree, record: LaneRecord, { path, file }: Pick<Entry, 'path' | 'file'>): boolean {
-  if (Object.hasOwn(record.placed, path)) return true;
-  if (Object.hasOwn(record.generated, path)) return record.generated[path] === stampOf(join(top, path));
-  return file === 'untracked' && (isToolOutput(record, path) || context.copy.some((copied) => isInside(path, copied)));
+function isOurs(
+  { top, checkout }: LaneFolder,
+  state: LaneState,
+  { path, file }: Pick<FileStatus, 'path' | 'file'>,
+): boolean {
+  if (Object.hasOwn(state.placed, path)) return true;
+  if (Object.hasOwn(state.generated, path)) return state.generated[path] === stampOf(join(top, path));
+  return file === 'untracked' && (isToolOutput(state, path) || checkout.copy.some((copied) => isInside(path, copied)));
 }
 
-export async function isTouched(worktree: Worktree): Promise<boolean> {
-  const { git, top, notes } = worktree;
-  if (!gitDirectoryOf(worktree)) return true;
-  const record = readRecord(notes);
-  const { detachedAt, entries } = await readStatus(git, WHOLE);
+export async function isTouched(lane: LaneFolder): Promise<boolean> {
+  const { git, top, notes } = lane;
+  const state = readState(notes);
+  if (state.commit === null || headOf(lane) !== state.commit) return true;
+  const { entries } = await readStatus(git, WHOLE);
   return (
-    detachedAt !== record.commit ||
-    entries.some((entry) => entry.isStaged || !isOurs(worktree, record, entry)) ||
-    Object.entries(record.placed).some(([path, { copy }]) => copy !== stampOf(join(top, path)))
+    entries.some((entry) => entry.isStaged || !isOurs(lane, state, entry)) ||
+    Object.entries(state.placed).some(([path, { copy }]) => copy !== stampOf(join(top, path)))
   );
 }
 
 /** The lane's files as a tree, less what may not be committed. */
-export async function saveTree(worktree: Worktree, base: string): Promise<string> {
-  const { top, notes, git } = worktree;
-  const known = readRecord(notes);
+export async function saveTree(lane: LaneFolder, base: string): Promise<string> {
+  const { notes, git } = lane;
+  const { commit, tree } = readState(notes);
   // Files that a crash left half checked out are nobody's work.
-  if (known.commit !== null && known.tree === null) await checkOut(worktree, known.commit);
-  await attach(worktree, known.commit ?? base);
+  if (commit !== null && tree === null) await resetFiles(lane, commit).catch(() => resetFiles(lane, base));
+  await repairRepository(lane, commit ?? base);
   if (!existsSync(join(notes, 'index'))) {
-    await git.run(['read-tree', known.commit ?? base]);
+    await rebuildIndex(lane, commit ?? base).catch(() => rebuildIndex(lane, base));
     await git.attempt(['checkout-index', '-a', '-q']);
   }
+  const staged = await stageWork(lane, base).catch(async () => {
+    // The user's gc may have taken objects that our HEAD or index names. The files hold all that is needed.
+    await rebuildIndex(lane, base);
+    return stageWork(lane, base);
+  });
+  return dropForbidden(lane, base, staged);
+}
 
+/** Leaves the files as they are. */
+async function rebuildIndex({ git, notes }: LaneFolder, commit: string): Promise<void> {
+  rmSync(join(notes, 'index'), { force: true });
+  writeFileSync(join(notes, 'HEAD'), `${commit}\n`);
+  await git.run(['read-tree', commit]);
+  if (existsSync(join(notes, 'info/sparse-checkout'))) await git.run(['sparse-checkout', 'reapply']);
+}
+
+async function stageWork(lane: LaneFolder, base: string): Promise<string> {
+  const { top, notes, git } = lane;
   // If staging fails halfway, the index matches no tree, and the next checkout must not take it for clean.
-  const record = updateRecord(notes, { tree: 'being staged' });
-  const { entries, ignored } = await stageFiles(git, (entry) => !isOurs(worktree, record, entry), WHOLE);
+  const state = updateState(notes, { tree: 'being staged' });
+  const { entries, ignored } = await stageFiles(git, (entry) => !isOurs(lane, state, entry), WHOLE);
   const tree = await git.run(['write-tree']);
   // Lucy may have installed by her manifests, and the next feature here may not have them.
-  const isStale = entries.some((entry) => isManifest(entry.path) && !isOurs(worktree, record, entry));
-  updateRecord(notes, {
-    commit: record.commit ?? base,
+  const isStale = entries.some((entry) => isManifest(entry.path) && !isOurs(lane, state, entry));
+  updateState(notes, {
+    commit: state.commit ?? base,
     tree,
-    ignored: noteIgnored(top, record, ignored, 'turn'),
-    setup: isStale ? null : record.setup,
+    ignored: noteIgnored(top, state, ignored, 'turn'),
+    setup: isStale ? null : state.setup,
   });
-  return dropForbidden(worktree, base, tree);
+  return tree;
 }
 
 /** Takes back changes to the board and to files from the checkout, which a hook or a commit by hand may have made too. */
-export function dropForbidden({ context, notes }: Worktree, base: string, tree: string): Promise<string> {
-  const { placed } = readRecord(notes);
-  return context.history.without(base, tree, ({ path }) => context.isShared(path) || Object.hasOwn(placed, path));
+export function dropForbidden({ checkout, notes }: LaneFolder, base: string, tree: string): Promise<string> {
+  const { placed } = readState(notes);
+  return checkout.history.without(base, tree, ({ path }) => checkout.isShared(path) || Object.hasOwn(placed, path));
 }
 
 /** Notes what setup left, such as a lock file, so that it does not pass for Lucy's work. */
-export async function noteSetupOutput({ git, top, notes }: Worktree): Promise<void> {
-  const record = readRecord(notes);
+export async function noteSetupOutput({ git, top, notes }: LaneFolder): Promise<void> {
+  const state = readState(notes);
   const { entries, ignored } = await readStatus(git, WHOLE);
   const made = entries.filter(
     ({ path, file }) =>
-      file !== 'same' && !Object.hasOwn(record.placed, path) && !(file === 'untracked' && isToolOutput(record, path)),
+      file !== 'same' && !Object.hasOwn(state.placed, path) && !(file === 'untracked' && isToolOutput(state, path)),
   );
-  updateRecord(notes, { generated: stampsOf(top, made), ignored: noteIgnored(top, record, ignored, 'tool') });
+  updateState(notes, { generated: stampsOf(top, made), ignored: noteIgnored(top, state, ignored, 'tool') });
 }
 
-function stampsOf(top: string, entries: Entry[]): Record<string, string> {
+function stampsOf(top: string, entries: FileStatus[]): Record<string, string> {
   return Object.fromEntries(entries.map(({ path }) => [path, stampOf(join(top, path))]));
 }

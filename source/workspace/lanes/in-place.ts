@@ -1,28 +1,28 @@
 import { UsageError } from '../../errors.ts';
-import type { Context } from '../context.ts';
+import type { Checkout } from '../checkout.ts';
 import { withoutRedirects } from '../git.ts';
 import { snapshotTree } from '../snapshot.ts';
 import type { Lane } from '../workspace.ts';
-import { readRecord, updateRecord } from './record.ts';
+import { findLane, folderName } from './folder.ts';
 import { markSetUp, needsSetup } from './setup.ts';
-import { worktreeOf } from './worktree.ts';
+import { readState, updateState } from './state.ts';
 
 /** The user's own folder as the one lane of `--vcs off`. Commits only describe it: nothing here changes a file. */
-export function openInPlaceLane(context: Context): Lane {
-  const { history } = context;
-  const place = worktreeOf(context, 'in-place');
-  const treeNow = () => context.inTurn(() => snapshotTree(context));
+export function openInPlaceLane(checkout: Checkout): Lane {
+  const { history } = checkout;
+  const place = findLane(checkout, folderName('in-place'));
+  const treeNow = () => checkout.inTurn(() => snapshotTree(checkout));
   const noteFiles = async (commit: string) => {
-    updateRecord(place.notes, { commit, tree: await treeNow() });
+    updateState(place.notes, { commit, tree: await treeNow() });
   };
-  const isShared = ({ path }: { path: string }) => context.isShared(path);
+  const isShared = ({ path }: { path: string }) => checkout.isShared(path);
 
   return {
-    directory: context.top,
+    directory: checkout.top,
     checkOut: noteFiles,
     dropEdits: noteFiles,
     async isTouched() {
-      const { tree } = readRecord(place.notes);
+      const { tree } = readState(place.notes);
       return tree !== null && !(await history.treeChanges(tree, await treeNow())).every(isShared);
     },
     save: async (base, message) =>
@@ -40,7 +40,7 @@ export function openInPlaceLane(context: Context): Lane {
     },
     needsSetup: (command) => needsSetup(place, command),
     async markSetUp(command) {
-      updateRecord(place.notes, { tree: await treeNow() });
+      updateState(place.notes, { tree: await treeNow() });
       markSetUp(place, command);
     },
     environment: withoutRedirects,

@@ -1,71 +1,102 @@
 import { resolve } from 'node:path';
 import { HarnessError } from '../../errors.ts';
-import { projectPath } from '../context.ts';
+import { type Checkout, projectPath } from '../checkout.ts';
 import { nulTerminated } from '../git.ts';
 import type { Lane, Rebase } from '../workspace.ts';
 import { commitWithHooks } from './commit.ts';
 import { laneEnvironment } from './environment.ts';
-import { checkOut, isTouched, noteSetupOutput, saveTree } from './files.ts';
-import { updateRecord } from './record.ts';
-import { markSetUp, needsSetup } from './setup.ts';
-import type { Worktree } from './worktree.ts';
+import { isTouched, noteSetupOutput, resetFiles, saveTree } from './files.ts';
+import { findLane, folderName, type LaneFolder, relocateLane } from './folder.ts';
+import { hasStash, resetRepository } from './git-directory.ts';
+import { forgetSetupChanges, keepSetupChanges, markSetUp, needsSetup } from './setup.ts';
+import { readState, updateState } from './state.ts';
+import { stopSubmodulePushes } from './submodules.ts';
 
-export function openLane(worktree: Worktree): Lane {
-  const { history, prefix } = worktree.context;
+export function openLane(checkout: Checkout, name: number | string): Lane {
+  const { history, prefix } = checkout;
+  const folder = folderName(name);
+  const find = () => findLane(checkout, folder);
   return {
-    directory: resolve(worktree.top, prefix),
-    async checkOut(commit) {
-      await checkOut(worktree, commit);
+    get directory() {
+      return resolve(find().top, prefix);
     },
-    async dropEdits(commit) {
-      await checkOut(worktree, commit, { keepsNew: true });
+    async checkOut(revision) {
+      const { id } = await history.readCommit(revision);
+      const lane = await relocateLane(find());
+      await resetRepository(lane, id);
+      await resetFiles(lane, id);
     },
-    isTouched: () => isTouched(worktree),
-    save: async (base, message) => history.commitOn(base, await saveTree(worktree, base), message, 'draft'),
+    dropEdits: (commit) => resetFiles(find(), commit, { keepsNew: true }),
+    isTouched: () => isTouched(find()),
+    async save(base, message) {
+      const lane = find();
+      const tree = await saveTree(lane, base);
+      if (!hasStash(lane)) return history.commitOn(base, tree, message, 'draft');
+      // Even with no change this is a commit of its own, since other features start from `base` too.
+      const saved = await history.commitTree(tree, [base], message);
+      updateState(lane.notes, { stashFor: saved });
+      return saved;
+    },
     commit: (saved, base, message, signal = new AbortController().signal) =>
-      commitWithHooks(worktree, { saved, base, message, signal }),
-    rebase: (commit, base, onto) => rebase(worktree, commit, base, onto),
+      commitWithHooks(find(), { saved, base, message, signal }),
+    rebase: (commit, base, onto) => rebase(find(), commit, base, onto),
     async revert(commits, onto, message) {
-      const { tree, conflicts } = await apply(worktree, onto, ['revert', '--no-commit', ...commits]);
+      const lane = find();
+      const { tree, conflicts } = await apply(lane, onto, ['revert', '--no-commit', ...commits]);
       const commit = conflicts.length > 0 ? null : await history.commitOn(onto, tree, message, 'final');
-      await checkOut(worktree, commit ?? onto);
+      await resetFiles(lane, commit ?? onto);
       return commit === null ? { kind: 'conflict', paths: conflicts } : { kind: 'reverted', commit, tree };
     },
-    needsSetup: (command) => needsSetup(worktree, command),
-    async markSetUp(command) {
-      await noteSetupOutput(worktree);
-      markSetUp(worktree, command);
+    async needsSetup(command) {
+      const lane = find();
+      const isNeeded = await needsSetup(lane, command);
+      const { commit } = readState(lane.notes);
+      // The last setup may have run another feature's scripts.
+      if (isNeeded && forgetSetupChanges(lane) && commit !== null) await resetRepository(lane, commit);
+      return isNeeded;
     },
-    environment: (inherited) => laneEnvironment(worktree, inherited),
+    async markSetUp(command) {
+      const lane = find();
+      const { commit } = readState(lane.notes);
+      if (commit === null) return;
+      await keepSetupChanges(lane);
+      // Our own git commands need the filters and ignore rules that setup added.
+      await resetRepository(lane, commit);
+      await stopSubmodulePushes(lane.agentGit);
+      await noteSetupOutput(lane);
+      markSetUp(lane, command);
+    },
+    environment: (inherited) => laneEnvironment(find(), inherited),
   };
 }
 
-async function rebase(worktree: Worktree, commit: string, base: string, onto: string): Promise<Rebase> {
-  const { history } = worktree.context;
-  const [facts, message] = await Promise.all([history.factsOf(commit), history.messageOf(commit)]);
-  const single = facts.parents.join() === base ? commit : await history.commitTree(facts.tree, [base], message);
-  const { tree, conflicts } = await apply(worktree, onto, ['cherry-pick', '--no-commit', single]);
+async function rebase(lane: LaneFolder, commit: string, base: string, onto: string): Promise<Rebase> {
+  const { history } = lane.checkout;
+  const [original, message] = await Promise.all([history.readCommit(commit), history.messageOf(commit)]);
+  const single = original.parents.join() === base ? commit : await history.commitTree(original.tree, [base], message);
+  const { tree, conflicts } = await apply(lane, onto, ['cherry-pick', '--no-commit', single]);
   const rebased = await history.commitOn(onto, tree, message, conflicts.length > 0 ? 'draft' : 'final');
-  await checkOut(worktree, rebased);
+  await resetFiles(lane, rebased);
   if (conflicts.length === 0) return { kind: 'rebased', commit: rebased, tree };
   return { kind: 'conflict', commit: rebased, paths: conflicts };
 }
 
 /** Runs a command that merges into `onto`. The tree has conflict markers where it could not. */
 async function apply(
-  worktree: Worktree,
+  lane: LaneFolder,
   onto: string,
   command: string[],
 ): Promise<{ tree: string; conflicts: string[] }> {
-  const { context, git, notes } = worktree;
-  await checkOut(worktree, onto, { bare: true });
-  updateRecord(notes, { tree: null });
+  const { checkout, git, notes } = lane;
+  await resetRepository(lane, onto);
+  await resetFiles(lane, onto, { bare: true });
+  updateState(notes, { tree: null });
   const { ok, stderr } = await git.attempt(command);
   const unmerged = ok ? [] : await git.list(['ls-files', '-z', '--unmerged']);
   const conflicts = [...new Set(unmerged.map((line) => line.slice(line.indexOf('\t') + 1)))];
   if (!ok && conflicts.length === 0) throw new HarnessError(`git ${command[0]} failed in ${git.cwd}: ${stderr}`);
   if (!ok) await git.run(['update-index', '--add', '--remove', '-z', '--stdin'], { input: nulTerminated(conflicts) });
   const tree = await git.run(['write-tree']);
-  updateRecord(notes, { tree });
-  return { tree, conflicts: conflicts.map((path) => projectPath(context, path)) };
+  updateState(notes, { tree });
+  return { tree, conflicts: conflicts.map((path) => projectPath(checkout, path)) };
 }

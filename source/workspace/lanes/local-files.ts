@@ -1,16 +1,16 @@
 import { copyFileSync, existsSync, mkdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Context } from '../context.ts';
+import type { Checkout } from '../checkout.ts';
 import { literal } from '../git.ts';
 import { isInside } from '../policy.ts';
 import { readOnly, readStatus } from '../status.ts';
-import { type LaneRecord, stampOf } from './record.ts';
-import type { Worktree } from './worktree.ts';
+import type { LaneFolder } from './folder.ts';
+import { type LaneState, stampOf } from './state.ts';
 
 const GUIDES = ['AGENTS.md', 'AGENTS.override.md', 'CLAUDE.md', 'CLAUDE.local.md', 'GEMINI.md'];
 
 /** The `copy` files and agent guides of the checkout that no commit would bring to a lane as they are. */
-export async function findLocalFiles({ git, top, prefix, copy }: Context): Promise<string[]> {
+export async function findLocalFiles({ git, top, prefix, copy }: Checkout): Promise<string[]> {
   const guides = GUIDES.flatMap((name) => [name, prefix + name]).filter((path) => existsSync(join(top, path)));
   const wanted = [...literal([...guides, ...copy]), ...copy.map((pattern) => `:(glob)${pattern}`)];
   if (wanted.length === 0) return [];
@@ -21,13 +21,13 @@ export async function findLocalFiles({ git, top, prefix, copy }: Context): Promi
 
 /** Copies those that have changed on either side. */
 export function placeLocalFiles(
-  { context, top }: Worktree,
+  { checkout, top }: LaneFolder,
   paths: string[],
-  before: LaneRecord['placed'],
-): LaneRecord['placed'] {
-  const placed: LaneRecord['placed'] = {};
+  before: LaneState['placed'],
+): LaneState['placed'] {
+  const placed: LaneState['placed'] = {};
   for (const path of paths) {
-    const [source, destination] = [join(context.top, path), join(top, path)];
+    const [source, destination] = [join(checkout.top, path), join(top, path)];
     if (!existsSync(source) || !staysInside(top, dirname(destination))) continue;
     const original = stampOf(realpathSync(source));
     if (before[path]?.original !== original || before[path].copy !== stampOf(destination)) {
@@ -40,14 +40,14 @@ export function placeLocalFiles(
   return placed;
 }
 
-export function removeLocalFiles({ top }: Worktree, paths: string[]): void {
+export function removeLocalFiles({ top }: LaneFolder, paths: string[]): void {
   for (const file of paths.map((path) => join(top, path))) {
     if (staysInside(top, dirname(file))) rmSync(file, { recursive: true, force: true });
   }
 }
 
 /** A folder that Lucy has turned into a link could lead back to the user's own file. */
-function staysInside(top: string, folder: string): boolean {
+export function staysInside(top: string, folder: string): boolean {
   if (!existsSync(folder)) return staysInside(top, dirname(folder));
   return statSync(folder).isDirectory() && isInside(realpathSync(folder), top);
 }

@@ -1,9 +1,15 @@
-import { basename } from 'node:path';
+import { cpSync, existsSync, rmSync } from 'node:fs';
+import { basename, join, relative } from 'node:path';
 import picomatch from 'picomatch';
-import { projectPath } from '../context.ts';
+import { projectPath } from '../checkout.ts';
+import { literal } from '../git.ts';
+import { isInside } from '../policy.ts';
 import { pathsNamedIn } from '../weakened-checks.ts';
-import { readRecord, updateRecord } from './record.ts';
-import type { Worktree } from './worktree.ts';
+import type { LaneFolder } from './folder.ts';
+import { readConfigFile, type Setting } from './git-config.ts';
+import { SETUP_FILES, stampGitFiles } from './git-directory.ts';
+import { hooksFolderOf } from './hooks.ts';
+import { readState, updateState } from './state.ts';
 
 const isManifestName = picomatch(
   [
@@ -21,23 +27,65 @@ export function isManifest(path: string): boolean {
   return isManifestName(basename(path)) || /(^|\/)requirements\/[^/]+\.txt$/.test(path);
 }
 
-export async function needsSetup({ context, notes }: Worktree, command: string): Promise<boolean> {
-  const { setup, commit } = readRecord(notes);
+export async function needsSetup({ checkout, notes }: LaneFolder, command: string): Promise<boolean> {
+  const { setup, commit } = readState(notes);
   if (setup?.command === command && commit !== null) {
     const named = pathsNamedIn(command);
     // Git may have pruned the commit that was set up, which belonged to a branch since deleted.
-    const changes = await context.history.changes(setup.commit, commit).catch(() => null);
-    if (changes?.every(({ path }) => !isManifest(path) && !named.includes(projectPath(context, path)))) {
-      updateRecord(notes, { setup: { command, commit } });
+    const changes = await checkout.history.changes(setup.commit, commit).catch(() => null);
+    if (changes?.every(({ path }) => !isManifest(path) && !named.includes(projectPath(checkout, path)))) {
+      updateState(notes, { setup: { command, commit } });
       return false;
     }
   }
   // A setup that fails halfway leaves the lane fit for no commit.
-  updateRecord(notes, { setup: null });
+  updateState(notes, { setup: null });
   return true;
 }
 
-export function markSetUp({ notes }: Worktree, command: string): void {
-  const { commit } = readRecord(notes);
-  if (commit !== null) updateRecord(notes, { setup: { command, commit } });
+export function markSetUp({ notes }: LaneFolder, command: string): void {
+  const { commit } = readState(notes);
+  if (commit !== null) updateState(notes, { setup: { command, commit } });
+}
+
+/** Keeps the git config, hooks and refs that setup has just made, so that they outlast a reset of the lane's repository. */
+export async function keepSetupChanges(lane: LaneFolder): Promise<void> {
+  const { top, notes, git } = lane;
+  const { gitFiles, setupConfig } = readState(notes);
+  const keep = (path: string) => {
+    rmSync(join(notes, SETUP_FILES, path), { recursive: true, force: true });
+    cpSync(join(top, path), join(notes, SETUP_FILES, path), { recursive: true, verbatimSymlinks: true });
+  };
+  for (const [path, stamp] of Object.entries(stampGitFiles(top)))
+    if (gitFiles[path] !== stamp) keep(join('.git', path));
+
+  const [before, after, hooksFolder] = await Promise.all([
+    readConfigFile(git, join(notes, 'config')),
+    readConfigFile(git, join(top, '.git/config')),
+    hooksFolderOf(lane),
+  ]);
+  const known = new Set(before.map((setting) => setting.join('\n')));
+  const added = after
+    .filter((setting) => !known.has(setting.join('\n')) && !setting[0].endsWith('.pushurl'))
+    .map(
+      ([key, value]): Setting => [
+        key,
+        key === 'include.path' && value.startsWith('.') ? join(top, '.git', value) : value,
+      ],
+    );
+
+  const hooks = relative(top, hooksFolder);
+  const isInLane = existsSync(hooksFolder) && hooks !== '' && !isInside(hooks, '..') && !isInside(hooks, '.git');
+  const isUntracked = isInLane && (await git.run(['ls-files', '--', ...literal([hooks])])) === '';
+  if (isUntracked) keep(hooks);
+  updateState(notes, { setupConfig: [...setupConfig, ...added], setupHooks: isUntracked ? hooks : null });
+}
+
+/** Returns whether there were any. */
+export function forgetSetupChanges({ notes }: LaneFolder): boolean {
+  const folder = join(notes, SETUP_FILES);
+  if (!existsSync(folder) && readState(notes).setupConfig.length === 0) return false;
+  updateState(notes, { setupConfig: [], setupHooks: null });
+  rmSync(folder, { recursive: true, force: true });
+  return true;
 }

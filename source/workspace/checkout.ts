@@ -1,21 +1,49 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
-import { relative, resolve } from 'node:path';
+import { posix, relative, resolve } from 'node:path';
 import pLimit from 'p-limit';
 import { UsageError } from '../errors.ts';
 import type { Environment, Supervisor } from '../processes/supervisor.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
-import type { Context } from './context.ts';
-import { gitIn, NO_HOOKS, withoutRedirects } from './git.ts';
-import { openHistory } from './history.ts';
+import { type Git, gitIn, NO_HOOKS, withoutRedirects } from './git.ts';
+import { type History, openHistory } from './history.ts';
+import { chooseLanesFolder } from './lanes/location.ts';
 import { isInside } from './policy.ts';
 import { locateRepository, requireGit, requireIdentity } from './repository.ts';
 import { waitForShielded } from './shielded.ts';
 import { preparePrivateRepository } from './snapshot.ts';
 import type { Vcs } from './workspace.ts';
 
-export interface ContextOptions {
+/** The user's checkout and its repository. Unless said otherwise, paths are relative to `top`. */
+export interface Checkout {
+  vcs: Vcs;
+  home: string;
+  /** Where this project's new lanes go. */
+  lanesFolder: string;
+  /** The top of the user's checkout. */
+  top: string;
+  /** The project's folder from the top, with a final slash; empty at the top. */
+  prefix: string;
+  gitDirectory: string;
+  commonDirectory: string;
+  /** Git in the checkout, with no hooks, and out of the watchdog's reach. */
+  git: Git;
+  history: History;
+  /** For git in lanes, which ends with the runner. */
+  laneEnv: Environment;
+  supervisor: Supervisor | undefined;
+  /** The `copy` setting. */
+  copy: string[];
+  /** The board and the other files whose edits in a lane are dropped. */
+  isShared(path: string): boolean;
+  /** Runs one change to the checkout at a time. */
+  inTurn<T>(work: () => Promise<T>): Promise<T>;
+}
+
+export interface CheckoutOptions {
   vcs: 'auto' | Vcs;
   copy: string[];
+  /** The `lanes_dir` setting. */
+  lanesDir?: string | undefined;
   /** Absolute paths of the board, progress.md and harness.yaml. */
   sharedFiles: string[];
   /** For git and its hooks, which run Lucy's code as gates do. Unset, it is this process's. */
@@ -24,7 +52,7 @@ export interface ContextOptions {
   supervisor?: Supervisor;
 }
 
-export async function openContext(project: Project, options: ContextOptions): Promise<Context> {
+export async function openCheckout(project: Project, options: CheckoutOptions): Promise<Checkout> {
   const { root } = project;
   const { supervisor } = options;
   await requireGit(root);
@@ -46,6 +74,7 @@ export async function openContext(project: Project, options: ContextOptions): Pr
     ...location,
     vcs,
     home,
+    lanesFolder: chooseLanesFolder(project, top, options.lanesDir),
     git,
     history: openHistory(git, { home, signs }),
     laneEnv: supervisor?.mark(env) ?? env,
@@ -54,6 +83,10 @@ export async function openContext(project: Project, options: ContextOptions): Pr
     isShared: (path) => sharedPaths.includes(path) || isInside(path, prefix + DATA_FOLDER),
     inTurn: pLimit(1),
   };
+}
+
+export function projectPath({ prefix }: Checkout, path: string): string {
+  return posix.relative(`/${prefix}`, `/${path}`);
 }
 
 async function chooseRepository(project: Project, wanted: 'auto' | Vcs) {

@@ -8,12 +8,22 @@ import { isInstalled } from '../generated-files.ts';
 const makerSchema = z.enum(['turn', 'tool']);
 type Maker = z.infer<typeof makerSchema>;
 
-const recordSchema = z.object({
+const stateSchema = z.object({
+  /** Where the lane is. It stays there, whatever `lanes_dir` says, while it may hold unsaved work. */
+  top: z.string().nullable().default(null),
   /** What the lane was last given. */
   commit: z.string().nullable().default(null),
   /** The tree in our index of the lane; null while its files are being changed. */
   tree: z.string().nullable().default(null),
   setup: z.object({ command: z.string(), commit: z.string() }).nullable().default(null),
+  /** What setup added to the lane's git config. */
+  setupConfig: z.array(z.tuple([z.string(), z.string()])).default([]),
+  /** The untracked folder in which setup installed hooks, as husky does. */
+  setupHooks: z.string().nullable().default(null),
+  /** The stamps of the hooks and other files that we put in `.git`, by which we know what setup changed. */
+  gitFiles: z.record(z.string(), z.string()).default({}),
+  /** The saved work that the lane's stash goes with. A turn that was cut short finds it again, and nobody else does. */
+  stashFor: z.string().nullable().default(null),
   /** Files copied from the checkout, with the stamps of the original and of the copy. */
   placed: z.record(z.string(), z.object({ original: z.string(), copy: z.string() })).default({}),
   /** The stamps of files that differ from the commit through no turn's doing, such as a lock file that setup made. */
@@ -23,19 +33,19 @@ const recordSchema = z.object({
 });
 
 /** What we know about a lane. It is kept outside the lane, so that it outlasts a crash and a deleted lane. */
-export type LaneRecord = z.infer<typeof recordSchema>;
+export type LaneState = z.infer<typeof stateSchema>;
 
-export function readRecord(folder: string): LaneRecord {
+export function readState(folder: string): LaneState {
   const file = join(folder, 'lane.json');
   const stored = existsSync(file) ? parse(readFileSync(file, 'utf8')) : {};
-  return recordSchema.safeParse(stored).data ?? recordSchema.parse({});
+  return stateSchema.safeParse(stored).data ?? stateSchema.parse({});
 }
 
-export function updateRecord(folder: string, changes: Partial<LaneRecord>): LaneRecord {
-  const record = { ...readRecord(folder), ...changes };
+export function updateState(folder: string, changes: Partial<LaneState>): LaneState {
+  const state = { ...readState(folder), ...changes };
   mkdirSync(folder, { recursive: true });
-  writeFileAtomic.sync(join(folder, 'lane.json'), JSON.stringify(record), { fsync: false });
-  return record;
+  writeFileAtomic.sync(join(folder, 'lane.json'), JSON.stringify(state), { fsync: false });
+  return state;
 }
 
 /** Changes whenever the file does. */
@@ -49,8 +59,8 @@ export function stampOf(file: string): string {
 }
 
 /** Adds what is newly ignored, and forgets what is gone from the lane. */
-export function noteIgnored(top: string, record: LaneRecord, ignored: string[], maker: Maker): LaneRecord['ignored'] {
-  const known = Object.entries(record.ignored).filter(([path]) => existsSync(join(top, path)));
+export function noteIgnored(top: string, state: LaneState, ignored: string[], maker: Maker): LaneState['ignored'] {
+  const known = Object.entries(state.ignored).filter(([path]) => existsSync(join(top, path)));
   return Object.fromEntries([...ignored.map((path) => [path, maker]), ...known]);
 }
 
@@ -58,7 +68,7 @@ export function noteIgnored(top: string, record: LaneRecord, ignored: string[], 
  * Whether setup or a gate made this untracked file under an ignore rule, which Lucy may have removed since.
  * A file that she wrote herself is hers to stop ignoring.
  */
-export function isToolOutput({ ignored }: LaneRecord, path: string): boolean {
+export function isToolOutput({ ignored }: LaneState, path: string): boolean {
   const folders = [...path.matchAll(/\//g)].map(({ index }) => path.slice(0, index + 1));
   return isInstalled(path) || [path, ...folders].some((entry) => ignored[entry] === 'tool');
 }

@@ -1,0 +1,75 @@
+import { type Dirent, existsSync, readdirSync, rmSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { safeName } from '../../text/names.ts';
+import type { Checkout } from '../checkout.ts';
+import { type Git, gitIn, NO_HOOKS, settings } from '../git.ts';
+import { readState } from './state.ts';
+
+const OUR_SETTINGS = settings(
+  'core.ignoreStat=false',
+  'core.safecrlf=false',
+  'core.logAllRefUpdates=false',
+  'rerere.enabled=false',
+);
+
+/** A lane's files have two git directories: `.git`, for agents, hooks and gates, and `notes`, for us. */
+export interface LaneFolder {
+  checkout: Checkout;
+  top: string;
+  /** Our git directory for the lane, which also holds its state. */
+  notes: string;
+  /**
+   * Git in `notes`, so nothing done to `.git` can hide a file or bring one in.
+   * It writes objects straight to the user's repository, so saved work needs no fetch.
+   */
+  git: Git;
+  /** Git in `.git`, as an agent sees it. */
+  agentGit: Git;
+}
+
+export function folderName(name: number | string): string {
+  return typeof name === 'number' ? `lane-${name}` : `for-${safeName(name)}`;
+}
+
+export function notesOf({ home }: Checkout, folder = ''): string {
+  return join(home, 'lane-notes', folder);
+}
+
+export function findLane(checkout: Checkout, folder: string): LaneFolder {
+  const notes = notesOf(checkout, folder);
+  const known = readState(notes).top;
+  const top = known !== null && basename(known) === folder ? known : join(checkout.lanesFolder, folder);
+  const env = { ...checkout.laneEnv, GIT_WORK_TREE: top };
+  const ours = { ...env, GIT_DIR: notes, GIT_OBJECT_DIRECTORY: join(checkout.commonDirectory, 'objects') };
+  return {
+    checkout,
+    top,
+    notes,
+    git: gitIn(top, ours, [...NO_HOOKS, ...OUR_SETTINGS]),
+    agentGit: gitIn(top, { ...env, GIT_DIR: join(top, '.git') }),
+  };
+}
+
+/** Gives up a lane that lies outside `lanes_dir`, with all that it holds. Moving it would break what setup installed. */
+export async function relocateLane(lane: LaneFolder): Promise<LaneFolder> {
+  if (dirname(lane.top) === lane.checkout.lanesFolder) return lane;
+  await removeLane(lane);
+  return findLane(lane.checkout, basename(lane.top));
+}
+
+export async function removeLanes(checkout: Checkout, name?: string): Promise<void> {
+  const all = [notesOf(checkout), checkout.lanesFolder].filter(existsSync).flatMap((folder) => readdirSync(folder));
+  const folders = name === undefined ? all.filter((folder) => /^lane-\d+$/.test(folder)) : [folderName(name)];
+  for (const folder of folders) await removeLane(findLane(checkout, folder));
+}
+
+async function removeLane({ top, notes }: LaneFolder): Promise<void> {
+  // `.git` goes first, or what a crash leaves of the lane would pass for an agent's deletions.
+  for (const folder of [join(top, '.git'), top, notes])
+    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
+  const parent = dirname(top);
+  if (!existsSync(parent)) return;
+  const isOurs = (entry: Dirent) => entry.name === '.gitignore' || entry.isSymbolicLink();
+  if (readdirSync(parent, { withFileTypes: true }).every(isOurs)) rmSync(parent, { recursive: true });
+}

@@ -1,0 +1,120 @@
+import { resolve } from 'node:path';
+import type { Checkout } from '../checkout.ts';
+import type { Git } from '../git.ts';
+
+export type Setting = [key: string, value: string];
+
+/** Git fails on this address with "protocol 'pushing-is-off-in-a-lane' is not supported". */
+export const NO_PUSH = 'pushing-is-off-in-a-lane://';
+/** The file, beside a lane's config, that holds the settings which the user has from elsewhere than the repository. */
+export const INCLUDED_CONFIG = 'included-config';
+
+const LEFT_OUT =
+  /^(include\.|includeif\.|extensions\.|core\.(repositoryformatversion|bare|worktree)$|remote\..+\.pushurl$|url\..+\.pushinsteadof$)/;
+/** Git reads the global values of these lists itself. An empty value starts a list again, so that none counts twice. */
+const LISTS = /^(credential\.(.+\.)?helper|http\.(.+\.)?extraheader)$/;
+const REMOTE_URL = /^remote\.(.+)\.url$/;
+
+export interface UserConfig {
+  global: Setting[];
+  local: Setting[];
+}
+
+/** The settings in force in the checkout. Git resolves `includeIf` there, since a lane's path and branch would not match. */
+export async function readUserConfig({ git }: Checkout): Promise<UserConfig> {
+  const fields = await git.list(['config', '--list', '-z', '--show-scope']);
+  const inScopes = (...scopes: string[]) =>
+    fields.filter((_, index) => index % 2 === 1 && scopes.includes(fields[index - 1] ?? '')).map(parseSetting);
+  // Apple's git has a file of its own, whose scope is `unknown`.
+  return { global: inScopes('unknown', 'system', 'global'), local: inScopes('local', 'worktree') };
+}
+
+export async function readConfigFile(git: Git, file: string): Promise<Setting[]> {
+  const { stdout } = await git.attempt(['config', '--list', '-z', '--file', file]);
+  return stdout.split('\0').slice(0, -1).map(parseSetting);
+}
+
+function parseSetting(field: string): Setting {
+  const end = field.indexOf('\n');
+  return end < 0 ? [field, 'true'] : [field.slice(0, end), field.slice(end + 1)];
+}
+
+const isKept = ([key]: Setting) => !LEFT_OUT.test(key);
+
+export function settingOf(settings: Setting[], key: string): string | undefined {
+  return settings.findLast(([name]) => name === key)?.[1];
+}
+
+export function isOn(settings: Setting[], key: string): boolean {
+  return /^(true|yes|on|[1-9]\d*)$/i.test(settingOf(settings, key) ?? '');
+}
+
+export function lfsFolderOf({ commonDirectory }: Checkout, settings: Setting[]): string {
+  return resolve(commonDirectory, settingOf(settings, 'lfs.storage') || 'lfs');
+}
+
+/** A sparse checkout stays sparse only in a partial clone, where a whole lane would fetch every file. */
+export function isSparse(settings: Setting[]): boolean {
+  const isPartial = settings.some(([key]) => /^(remote\..+\.promisor|extensions\.partialclone)$/.test(key));
+  return isPartial && isOn(settings, 'core.sparsecheckout');
+}
+
+/** The texts of a lane's two config files: the user's settings, then `more`, with pushing turned off. */
+export function laneConfig({ top }: Checkout, { global, local }: UserConfig, more: Setting[]) {
+  const all = [...global, ...local];
+  const remotes = [...all, ...more].flatMap(([key]) => REMOTE_URL.exec(key)?.[1] ?? []);
+  const own: Setting[] = [
+    ...local.filter(isKept).map(([key, value]): Setting => [key, REMOTE_URL.test(key) ? fromTop(top, value) : value]),
+    ['core.sparsecheckout', String(isSparse(all))],
+    ['index.sparse', 'false'],
+    ['core.splitindex', 'false'],
+    // Each of these would leave a process running in the lane.
+    ['core.fsmonitor', 'false'],
+    ['gc.auto', '0'],
+    ['maintenance.auto', 'false'],
+    ...more,
+    [`url.${NO_PUSH}.pushinsteadof`, ''],
+    ...[...new Set(remotes)].map((name): Setting => [`remote.${name}.pushurl`, NO_PUSH]),
+    // Git adds a global `pushurl` to ours, so that address itself has to be rewritten.
+    ...global
+      .filter(([key]) => /^remote\..+\.pushurl$/.test(key))
+      .map(([, url]): Setting => [`url.${NO_PUSH}.insteadof`, url]),
+  ];
+  // `git config KEY VALUE` fails if the file has the key twice, so earlier values go to the included file.
+  const last = new Map(own.map(([key], index) => [key, index]));
+  const isLast = ([key]: Setting, index: number) => last.get(key) === index;
+  const lists = new Set(global.map(([key]) => key).filter((key) => LISTS.test(key)));
+  return {
+    main: formatConfig([
+      // This always matches. A plain `include.path` would be overwritten by a setup that adds its own.
+      ['includeif.gitdir:/.path', INCLUDED_CONFIG],
+      ['core.repositoryformatversion', '1'],
+      ['core.bare', 'false'],
+      ...local.filter(([key]) => /^extensions\.(objectformat|partialclone)$/.test(key)),
+      ...own.filter(isLast),
+    ]),
+    included: formatConfig([
+      ...[...lists].map((key): Setting => [key, '']),
+      ...global.filter(isKept),
+      ...own.filter((setting, index) => !isLast(setting, index)),
+    ]),
+  };
+}
+
+function fromTop(top: string, url: string): string {
+  return /^\.\.?(\/|$)/.test(url) ? resolve(top, url) : url;
+}
+
+export function formatConfig(settings: Setting[]): string {
+  const quoted = (text: string) => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
+  const lines = settings.map(([key, value]) => {
+    const [section, ...rest] = key.split('.');
+    const name = rest.pop();
+    const header = rest.length > 0 ? `${section} ${quoted(rest.join('.'))}` : section;
+    // Tools that parse this file themselves cope best with what git would have written.
+    return { header, text: `\t${name} = ${/^[\w@:/.*+~-]+$/.test(value) ? value : quoted(value)}\n` };
+  });
+  return lines
+    .map(({ header, text }, index) => (header === lines[index - 1]?.header ? text : `[${header}]\n${text}`))
+    .join('');
+}
