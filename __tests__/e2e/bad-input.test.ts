@@ -72,7 +72,7 @@ test('status works in a folder with only a board, and writes nothing', async () 
 
 test('every command has help with an example', async () => {
   const place = scratch();
-  for (const [name] of Object.values(CATALOGUE).flat()) {
+  for (const { name } of Object.values(CATALOGUE).flat()) {
     expect((await place.harness(name, '--help')).stdout, name).toMatch(new RegExp(`\\$ harness ${name}`));
   }
 });
