@@ -1,5 +1,6 @@
-import { readFileSync, rmSync } from 'node:fs';
-import { basename, relative, resolve } from 'node:path';
+import { createHash } from 'node:crypto';
+import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { basename, join, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
 
 const outdir = process.env.HARNESS_DIST ?? 'dist';
@@ -44,6 +45,23 @@ const quickStart = {
   },
 };
 
+const filesIn = (folders, ending) =>
+  folders.flatMap((folder) =>
+    readdirSync(folder, { recursive: true })
+      .filter((name) => name.endsWith(ending))
+      .sort()
+      .map((name) => join(folder, name)),
+  );
+
+// Each prompt lies beside the code that uses it, and the package has them all at one documented path.
+for (const prompt of filesIn(['source/pipeline', 'source/change'], '.md'))
+  cpSync(prompt, join('source/personas/prompts', basename(prompt)));
+
+// A cached state is trusted only by a build that would have made the same one.
+const stateShape = createHash('sha256');
+for (const file of filesIn(['source/model', 'source/pipeline', 'source/storage'], '.ts'))
+  stateShape.update(readFileSync(file));
+
 rmSync(outdir, { recursive: true, force: true });
 await build({
   entryPoints: { cli: 'source/cli.ts', 'demo-agent': 'source/demo/agent.ts' },
@@ -56,7 +74,12 @@ await build({
   target: 'node20.19',
   // jsonc-parser's `main` is UMD, whose inner requires cannot be bundled.
   mainFields: ['module', 'main'],
-  define: { 'process.env.NODE_ENV': '"production"', 'process.env.DEV': '"false"', __filename: 'import.meta.url' },
+  define: {
+    'process.env.NODE_ENV': '"production"',
+    'process.env.DEV': '"false"',
+    'process.env.HARNESS_STATE_SHAPE': JSON.stringify(stateShape.digest('hex')),
+    __filename: 'import.meta.url',
+  },
   plugins: [quickHelpers, quickStart, sharedCore],
   // V8 checks a pattern literal as it loads the file, and one with Unicode properties takes milliseconds.
   supported: { 'regexp-set-notation': false, 'regexp-unicode-property-escapes': false },

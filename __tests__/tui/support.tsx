@@ -1,6 +1,6 @@
 import { render } from 'ink-testing-library';
 import { expect, onTestFinished, vi } from 'vitest';
-import { loadState } from '../../source/storage/load-state.ts';
+import { loadHistory } from '../../source/engine/load-history.ts';
 import { projectAt } from '../../source/storage/project.ts';
 import { printable } from '../../source/text/printable.ts';
 import { AppScreen, createApp } from '../../source/tui/run-tui.tsx';
@@ -19,7 +19,7 @@ export async function openApp(place) {
   };
   const project = projectAt(place.root);
   const options = { project, controls, flags: {}, theme: null, start: false, label: null };
-  return { asked, app: createApp(options, (await loadState(project)).state) };
+  return { asked, app: createApp(options, await loadHistory(project)) };
 }
 
 export async function mount(place) {

@@ -8,6 +8,8 @@ const SECRET_NAME =
   /(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|PASS|PASSPHRASE|CREDENTIALS?|(API)?KEY|PAT)(_\d+)?$|PASSWORD$|(^|_)(SECRET|API_KEY|TOKEN)_(?!.*(FILE|PATH|DIR|URL|NAME|ID|TTL|LIMIT))/i;
 /** A path, or a stand-in such as POSTGRES_PASSWORD=postgres, whose hiding would garble plans and commands. */
 const HARMLESS_VALUE = /^([a-z]{1,11}|(\/[\w.-]+)+\/[\w-]*\.\w+)$/;
+const SECRET_KEY_NAME = /API|SECRET|ACCESS|PRIVATE|AUTH|TOKEN|PASS|SIGN|CRYPT|MASTER|LICEN/i;
+const LABEL_VALUE = /^[a-z]+([-_.:/][a-z]+)*$/i;
 /** A secret inside a longer value: a URL's password, a key in JSON, a header's token. */
 const EMBEDDED = /:\/\/[^\s/:@]*:([^\s/@]+)@|"apiKey"\s*:\s*"([^"]+)"|\bBearer ([\w.~+/=-]+)/g;
 
@@ -96,4 +98,12 @@ function unfinishedFrom(text: string, secret: string): number {
 
 function literal(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
+/** A variable such as SONAR_PROJECT_KEY=shop-api names a thing. In what the user wrote, its value is only a word. */
+export function withoutLabels(config: Config, env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const credentials = credentialVariables(config);
+  const isLabel = (name: string, value = '') =>
+    !credentials.has(name) && /_KEY$/i.test(name) && !SECRET_KEY_NAME.test(name) && LABEL_VALUE.test(value);
+  return Object.fromEntries(Object.entries(env).filter(([name, value]) => !isLabel(name, value)));
 }

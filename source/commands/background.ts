@@ -1,11 +1,12 @@
 import { once } from 'node:events';
 import type { Command } from 'commander';
 import { intentSchema } from '../engine/intent.ts';
-import { launch } from '../engine/launch.ts';
 import { EXIT, HarnessError, messageOf, UsageError } from '../errors.ts';
-import { describeTerms } from '../reports/terms.ts';
+import { describeTerms } from '../reports/run-terms.ts';
 import { projectOf } from './command-line.ts';
 import type { StartReport } from './detach.ts';
+
+import { launchRun } from './launch-run.ts';
 import { interruptiblyExceptHangUp } from './terminal.ts';
 
 /** The detached runner, which `--detach` and the TUI start. It is not for users to call. */
@@ -18,17 +19,17 @@ export function defineRunner(command: Command): void {
     const report = (start: StartReport) => process.connected && process.send?.(start, () => {});
     try {
       const reason = await interruptiblyExceptHangUp((interruption) =>
-        launch(project, intentSchema.parse(message), {
+        launchRun(project, intentSchema.parse(message), {
           attended: true,
           interruption,
           tell: (line) => lines.push(line),
           attach(runner) {
-            runner.listeners.add(({ type }, { run }) => {
+            runner.journal.listeners.add(({ type }, { run }) => {
               if (type !== 'runner_started') return;
               const started = `Running in the background (pid ${process.pid}). \`harness tui\` shows it.`;
               report({
                 exitCode: EXIT.finished,
-                lines: [...lines, ...describeTerms(project, runner.config, run?.options ?? {}), started],
+                lines: [...lines, ...describeTerms(project, runner.settings.config, run?.options ?? {}), started],
               });
             });
           },

@@ -1,14 +1,13 @@
 import type { Intent } from '../engine/intent.ts';
-import { launch } from '../engine/launch.ts';
 import type { Runner } from '../engine/runner.ts';
 import { EXIT, UsageError } from '../errors.ts';
 import type { StopReason } from '../model/events.ts';
 import { narrate } from '../reports/narration.ts';
-import { describeOutlook } from '../reports/outlook.ts';
+import { describeOutlook, describeTerms } from '../reports/run-terms.ts';
 import { summarise } from '../reports/summary.ts';
-import { describeTerms } from '../reports/terms.ts';
 import type { Project } from '../storage/project.ts';
 import { answerInline } from './inline/answer-checkpoints.ts';
+import { launchRun } from './launch-run.ts';
 import { readOverview } from './overview.ts';
 import { hasTerminal, interruptiblyExceptHangUp, tell } from './terminal.ts';
 
@@ -34,17 +33,17 @@ export async function runInForeground(
   const ended = new AbortController();
   const notes: string[] = [];
   const attach = (runner: Runner) => {
-    runner.listeners.add((entry, state, before) => {
+    runner.journal.listeners.add((entry, state, before) => {
       if (json) process.stdout.write(`${JSON.stringify(entry)}\n`);
       const terms =
-        entry.type === 'runner_started' ? describeTerms(project, runner.config, state.run?.options ?? {}) : [];
-      const outlook = entry.type === 'runner_started' ? describeOutlook(runner.board, state) : [];
-      for (const line of [...terms, ...outlook, ...narrate(entry, state, before, runner.config)]) tell(line);
+        entry.type === 'runner_started' ? describeTerms(project, runner.settings.config, state.run?.options ?? {}) : [];
+      const outlook = entry.type === 'runner_started' ? describeOutlook(runner.tasks.board, state) : [];
+      for (const line of [...terms, ...outlook, ...narrate(entry, state, before, runner.settings.config)]) tell(line);
     });
     if (inline) answerInline(runner, ended.signal);
   };
   const reason = await interruptiblyExceptHangUp((interruption) =>
-    launch(project, intent, {
+    launchRun(project, intent, {
       attended: inline,
       interruption,
       attach,

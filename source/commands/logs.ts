@@ -2,12 +2,13 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Argument, type Command } from 'commander';
+import { loadHistory } from '../engine/load-history.ts';
 import { UsageError } from '../errors.ts';
+import { listWork } from '../model/features.ts';
 import { PHASES, type Phase } from '../model/options.ts';
-import type { FeatureRecord } from '../model/state.ts';
+import type { WorkSummary } from '../model/receipt.ts';
 import { transcriptText } from '../reports/transcript-text.ts';
 import { FileFollower } from '../storage/follow-file.ts';
-import { loadState } from '../storage/load-state.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import { listTranscripts, parseTranscriptLine, subjectOf, type TranscriptFile } from '../storage/transcripts.ts';
@@ -23,7 +24,7 @@ const FOLLOW_MILLISECONDS = 200;
 interface Filter {
   phase: Phase | undefined;
   round: number | undefined;
-  feature: FeatureRecord | undefined;
+  feature: WorkSummary | undefined;
 }
 
 function defineLogs(command: Command): void {
@@ -38,14 +39,14 @@ function defineLogs(command: Command): void {
     )
     .action(async (phase: Phase | undefined, flags: { round?: number; feature?: string; follow?: boolean }) => {
       const project = projectOf(command);
-      const records = Object.values((await loadState(project)).state.features);
-      const feature = records.findLast(({ id, key }) => id === flags.feature || key === flags.feature);
+      const features = listWork(await loadHistory(project));
+      const feature = features.findLast(({ id, key }) => id === flags.feature || key === flags.feature);
       if (flags.feature && !feature)
         throw new UsageError(`There are no logs for ${flags.feature}: harness has not worked on a feature of that id.`);
 
       const filter = { phase, round: flags.round, feature };
       const followers = new Map<string, FileFollower>();
-      const printNew = () => printTranscripts(project, filter, records, followers);
+      const printNew = () => printTranscripts(project, filter, features, followers);
       while (flags.follow && lockHolder(project.home) !== null) {
         printNew();
         await sleep(FOLLOW_MILLISECONDS);
@@ -67,10 +68,10 @@ function phaseOf({ actor, subject }: TranscriptFile, following: TranscriptFile |
 function printTranscripts(
   project: Project,
   { phase, round, feature }: Filter,
-  records: FeatureRecord[],
+  features: WorkSummary[],
   followers: Map<string, FileFollower>,
 ): void {
-  const ids = new Map(records.map(({ key, id }) => [subjectOf(key), id]));
+  const ids = new Map(features.map(({ key, id }) => [subjectOf(key), id]));
   const transcripts = listTranscripts(project).filter(
     (transcript, index, all) =>
       (!phase || phase === phaseOf(transcript, all[index + 1])) &&

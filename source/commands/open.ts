@@ -2,13 +2,14 @@ import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { agentEnvironment } from '../agents/environment.ts';
 import { checksOf } from '../config/checks.ts';
-import { sharedFilesOf } from '../engine/sources.ts';
+import { sharedFilesOf } from '../engine/runner.ts';
 import { UsageError } from '../errors.ts';
-import { isUnderWay } from '../model/features.ts';
+import { isWorkStage } from '../model/attempt.ts';
+import { oneFeature } from '../pipeline/requests.ts';
+import { SPARE_LANE } from '../pipeline/shared/actions.ts';
 import { startProcess } from '../processes/start.ts';
+import { acquireLock } from '../storage/lock.ts';
 import { oneLine } from '../text/printable.ts';
-import { SPARE_LANE } from '../workflow/actions.ts';
-import { oneFeature } from '../workflow/decide.ts';
 import { openWorkspace } from '../workspace/open-workspace.ts';
 import { example, projectOf } from './command-line.ts';
 import { readOverview } from './overview.ts';
@@ -26,15 +27,17 @@ function defineOpen(command: Command): void {
       const { project, state, board, config, pid } = await readOverview(projectOf(command), {});
       if (!board) throw new UsageError('There is no board here, so there is nothing to open.');
       const { id, key } = oneFeature(board, reference);
-      const record = state.features[key];
+      const attempt = state.attempts[key];
       const { vcs = 'auto', branch = null, configFile = null } = state.run?.options ?? {};
-      if (!record?.work || record.stage === 'landed')
+      if (!attempt?.work || attempt.stage === 'landed')
         throw new UsageError(`${id} has no work that is waiting to land.`);
-      if (pid !== null && record.lane !== null)
+      if (pid !== null && attempt.lane !== null)
         throw new UsageError(`${id} is being worked on. Run \`harness stop\` first.`);
       if (vcs === 'off') throw new UsageError(`With --vcs off the work is in ${project.root}. Edit it there.`);
 
       const sharedFiles = sharedFilesOf(project, board.file, configFile);
+      // Opening clears away git's stale locks, unless a live runner holds the project's lock and so may own them.
+      const lock = acquireLock(project.home);
       const workspace = await openWorkspace(project, {
         vcs,
         branch,
@@ -42,8 +45,8 @@ function defineOpen(command: Command): void {
         copy: config.copy,
         lanesDir: config.lanes_dir,
         sharedFiles,
-      });
-      const { work } = record;
+      }).finally(() => lock?.release());
+      const { work } = attempt;
       const lane = workspace.lane(key);
       const tip = (await workspace.branchTip(work.branch)) ?? work.commit;
       // A lane that is still there holds the edits of a shell that was killed.
@@ -57,7 +60,7 @@ function defineOpen(command: Command): void {
       const env = {
         ...lane.environment(agentEnvironment(config, null, process.env)),
         HARNESS_FEATURE: oneLine(id),
-        HARNESS_ROUND: String(Math.max(record.round, 1)),
+        HARNESS_ROUND: String(Math.max(attempt.round, 1)),
         HARNESS_BASE: work.base,
         HARNESS_LANE: String(SPARE_LANE),
       };
@@ -74,7 +77,7 @@ function defineOpen(command: Command): void {
       await workspace.removeLanes(key);
       if (!isEdited) return tell('Nothing was changed.');
       // Left at its checkpoint, it could land without these edits.
-      if (isUnderWay(record)) return steer(project, { type: 'retry', feature: key });
+      if (isWorkStage(attempt.stage)) return steer(project, { type: 'retry', feature: key });
       return tell(`Saved on ${work.branch}. \`harness retry ${id}\` gates and reviews it.`);
     });
 }

@@ -1,4 +1,4 @@
-import { latestOptions, loadState } from '../storage/load-state.ts';
+import { latestOptions, loadHistory } from '../engine/load-history.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import { findBoard, readBoard } from '../tasks/read-board.ts';
@@ -6,9 +6,9 @@ import { findBoard, readBoard } from '../tasks/read-board.ts';
 /** What the files say now, read without the lock. By default the board is the one that the latest run used. */
 export async function readProjectStatus(project: Project, flags: { board?: string }) {
   const pid = lockHolder(project.home);
-  const { state } = await loadState(project);
+  const { state, receipts } = await loadHistory(project);
   const file = findBoard(project.root, flags.board ?? latestOptions(state).board);
-  return { project, pid, state, board: file === null ? null : readBoard(file, project.root) };
+  return { project, pid, state, receipts, board: file === null ? null : readBoard(file, project.root) };
 }
 
 export async function readOverview(project: Project, flags: { board?: string }) {

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import { loadConfig } from '../config/load-config.ts';
+import { latestOptions, loadHistory } from '../engine/load-history.ts';
 import { UsageError } from '../errors.ts';
-import type { FeatureRecord } from '../model/state.ts';
-import { receiptJson, receiptMarkdown, sprintMarkdown } from '../reports/receipt.ts';
-import { isOnSubscription } from '../reports/terms.ts';
-import { latestOptions, loadState } from '../storage/load-state.ts';
+import { listWork, workOn } from '../model/features.ts';
+import { receiptJson, receiptMarkdown, sprintMarkdown } from '../reports/receipt-text.ts';
+import { isOnSubscription } from '../reports/run-terms.ts';
 import { example, projectOf } from './command-line.ts';
 import { print, printJson } from './terminal.ts';
 
@@ -18,22 +18,25 @@ function defineReport(command: Command): void {
     .action(async (id: string | undefined, { json }: { json?: boolean }) => {
       const project = projectOf(command);
       // Receipts come from the journal alone, so those of archived sprints are still there.
-      const { state } = await loadState(project);
+      const history = await loadHistory(project);
       const billing = () => ({
-        subscription: isOnSubscription(loadConfig(project, { file: latestOptions(state).configFile })),
+        subscription: isOnSubscription(loadConfig(project, { file: latestOptions(history.state).configFile })),
       });
-      const records = Object.values(state.features).filter(({ work }) => work);
-      const names = (record: FeatureRecord) => [record.id, record.key];
-      const feature =
-        records.findLast((record) => names(record).some((name) => name === id)) ??
-        records.findLast((record) => names(record).some((name) => name.toLowerCase() === id?.toLowerCase()));
+      const started = listWork(history).filter(
+        ({ key, stage }) => stage === 'landed' || history.state.attempts[key]?.work,
+      );
+      const named = (same: (name: string) => boolean) => started.findLast((work) => same(work.id) || same(work.key));
+      const match = named((name) => name === id) ?? named((name) => name.toLowerCase() === id?.toLowerCase());
+      const feature = match && workOn(history, match.key);
       if (feature) return json ? printJson(receiptJson(feature)) : print(receiptMarkdown(feature, billing()));
 
-      const latest = records.filter(({ key }) => state.run?.features.includes(key));
+      const latest = started.filter(({ run }) => run === history.state.run?.id);
       const sprints = id
         ? [id]
-        : [...new Set((latest.length > 0 ? latest : records.slice(-1)).map(({ sprint }) => sprint))];
-      const members = records.filter(({ sprint }) => sprints.includes(sprint));
+        : [...new Set((latest.length > 0 ? latest : started.slice(-1)).map(({ sprint }) => sprint))];
+      const members = started
+        .filter(({ sprint }) => sprints.includes(sprint))
+        .flatMap(({ key }) => workOn(history, key) ?? []);
       if (id && members.length === 0)
         throw new UsageError(
           `There is no receipt for ${id}: harness has not worked on a feature or sprint of that id.`,

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { loadHistory } from '../engine/load-history.ts';
 import { HarnessError, UsageError } from '../errors.ts';
-import type { Request, Response } from '../model/requests.ts';
+import type { RunRequest, RunResponse } from '../model/requests.ts';
+import { nextCommand } from '../reports/run-status.ts';
 import { postRequest } from '../storage/inbox.ts';
-import { loadState } from '../storage/load-state.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
-import { nextCommand } from '../workflow/standing.ts';
 import { readProjectStatus } from './overview.ts';
 import { tell } from './terminal.ts';
 
@@ -17,11 +17,11 @@ export function refuseInsideTurn(): void {
 }
 
 /** Hands the request to the runner, or handles it here if none is alive. Resolves once it has taken effect. */
-export async function send(project: Project, request: Request): Promise<Response> {
+export async function send(project: Project, request: RunRequest): Promise<RunResponse> {
   return outcomeOf(project, request, await deliver(project, request));
 }
 
-async function deliver(project: Project, request: Request): Promise<Response> {
+async function deliver(project: Project, request: RunRequest): Promise<RunResponse> {
   const holder = lockHolder(project.home);
   let response = await postRequest(project, request);
   if (request.type === 'stop') {
@@ -32,20 +32,20 @@ async function deliver(project: Project, request: Request): Promise<Response> {
     };
   }
   while (response === null) {
-    const { serveAlone } = await import('../engine/serve-alone.ts');
+    const { serveAlone } = await import('../engine/with-lock.ts');
     response = (await serveAlone(project, request)) ?? (await postRequest(project, request));
   }
   return response;
 }
 
 /** Only an undo has work left to do once it is accepted. */
-async function outcomeOf(project: Project, request: Request, accepted: Response): Promise<Response> {
+async function outcomeOf(project: Project, request: RunRequest, accepted: RunResponse): Promise<RunResponse> {
   if (request.type !== 'undo' || !accepted.ok) return accepted;
   for (;;) {
     const isAlive = lockHolder(project.home) !== null;
-    const { undo, undoFailure } = (await loadState(project)).state;
+    const { undo, undoFailure } = (await loadHistory(project)).state;
     if (undoFailure !== null) return { ok: false, message: `Nothing was changed. ${undoFailure}` };
-    if (undo === null) return { ok: true, message: accepted.message.replace('Undoing', 'Reverted and reopened') };
+    if (undo === null) return { ok: true, message: `Reverted and reopened ${accepted.features?.join(', ')}.` };
     if (!isAlive)
       return { ok: false, message: 'The runner stopped before the undo ended. `harness resume` finishes it.' };
     await sleep(4 * POLL_MILLISECONDS);
@@ -53,7 +53,7 @@ async function outcomeOf(project: Project, request: Request, accepted: Response)
 }
 
 /** A request from the command line. */
-export async function steer(project: Project, request: Request): Promise<void> {
+export async function steer(project: Project, request: RunRequest): Promise<void> {
   refuseInsideTurn();
   const response = await deliver(project, request);
   if (!response.ok) throw new UsageError(response.message);

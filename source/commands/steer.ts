@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import { UsageError } from '../errors.ts';
 import { landedWithDependents } from '../model/features.ts';
+import { oneFeature } from '../pipeline/requests.ts';
 import { oneLine } from '../text/printable.ts';
-import { oneFeature } from '../workflow/decide.ts';
 import { example, projectOf } from './command-line.ts';
 import { readProjectStatus } from './overview.ts';
 import { steer } from './send.ts';
@@ -93,13 +93,13 @@ function defineUndo(command: Command): void {
     .addHelpText('after', example('harness undo s1-feat-003'))
     .action(async (id: string, { yes }: { yes?: boolean }) => {
       const project = projectOf(command);
-      const { state, board } = await readProjectStatus(project, {});
+      const { receipts, board } = await readProjectStatus(project, {});
       if (!board) throw new UsageError('There is no board here, so there is nothing to undo.');
       const { key } = oneFeature(board, id);
-      const records = landedWithDependents(board, state, key);
-      if (records.some((record) => record.key === key)) {
+      const landed = landedWithDependents(board, receipts, key);
+      if (receipts.get(key)) {
         tell(
-          `This reverts and reopens:\n${records.map((record) => `  ${oneLine(`${record.id} ${record.title}`)}`).join('\n')}`,
+          `This reverts and reopens:\n${landed.map((receipt) => `  ${oneLine(`${receipt.id} ${receipt.title}`)}`).join('\n')}`,
         );
         if (!(await confirm('Undo them?', yes))) return tell('Nothing was changed.');
       }

@@ -1,7 +1,7 @@
 import { relative } from 'node:path';
 import { type Command, Option } from 'commander';
-import { whileStopped } from '../engine/hold.ts';
-import { NO_BOARD } from '../engine/sources.ts';
+import { NO_BOARD } from '../engine/live-board.ts';
+import { whileStopped } from '../engine/with-lock.ts';
 import { UsageError } from '../errors.ts';
 import { PHASES, type Phase } from '../model/options.ts';
 import { dataPaths } from '../storage/data-folder.ts';
@@ -99,11 +99,11 @@ function defineReset(command: Command): void {
 
       return whileStopped(project, async (runner) => {
         const { journal, snapshot } = dataPaths(project);
-        const backup = backUp(project, [journal, snapshot, runner.board.file, progressFile(project.root)]);
+        const backup = backUp(project, [journal, snapshot, runner.tasks.board.file, progressFile(project.root)]);
         // Left open, the sprint of the dropped plan would be built beside the next one. A quick plan updates it instead.
         const dropped = to === 'plan' && plan?.request.planMode !== 'quick' ? plan?.sprint : undefined;
-        if (dropped && holdSprint(runner.board.file, project.root, dropped)) tell(`${dropped} is now on hold.`);
-        runner.record({ type: 'workflow_reset', to });
+        if (dropped && holdSprint(runner.tasks.board.file, project.root, dropped)) tell(`${dropped} is now on hold.`);
+        runner.journal.record({ type: 'workflow_reset', to });
         moveToTrash(project, to === 'all' ? [...PHASES, 'transcripts'] : PHASES.slice(PHASES.indexOf(to)), backup);
         tell(`Backed up to ${relative(project.root, backup)}.${to === 'all' ? '' : ' `harness resume` goes on.'}`);
       });

@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import type { Entry } from '../model/events.ts';
+import type { JournalEntry } from '../model/events.ts';
 import type { State } from '../model/state.ts';
 import { artifactText } from '../reports/artifact-text.ts';
 import type { Project } from '../storage/project.ts';
@@ -14,7 +14,7 @@ export function writeArtifact(file: string, text: string): void {
 }
 
 /** Keeps a readable Markdown file of each reply. */
-export function writeArtifacts(project: Project, entry: Entry, state: State, before: State): void {
+export function writeArtifacts(project: Project, entry: JournalEntry, state: State, before: State): void {
   if (entry.type === 'run_started')
     moveToTrash(
       project,
@@ -24,7 +24,7 @@ export function writeArtifacts(project: Project, entry: Entry, state: State, bef
   const { result } = entry;
   const { round = 1, feature = null } = before.steps.find(({ id }) => id === entry.step) ?? {};
   const runFolder = result.persona === 'amy' ? 'test' : 'plan';
-  const folder = feature === null ? runFolder : join('code', safeName(state.features[feature]?.id ?? feature));
+  const folder = feature === null ? runFolder : join('code', safeName(state.attempts[feature]?.id ?? feature));
   const name = result.persona === 'jeff' && result.reply.proposal ? 'jeff_proposal' : `${result.persona}_r${round}`;
   writeArtifact(join(project.data, folder, `${name}.md`), printable(artifactText(result, round, feature, state)));
 }

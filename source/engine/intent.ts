@@ -5,8 +5,8 @@ import { completedKeys, readyFeatures, statusOf, unfinishedFeatures } from '../m
 import type { Phase, RunOptions } from '../model/options.ts';
 import { runOptionsSchema } from '../model/schemas.ts';
 import type { State } from '../model/state.ts';
-import { latestOptions } from '../storage/load-state.ts';
-import { oneFeature } from '../workflow/decide.ts';
+import { oneFeature } from '../pipeline/requests.ts';
+import { latestOptions } from './load-history.ts';
 
 /** What a command asks for, before it is set against the saved run and the board. */
 export interface Intent {
@@ -28,7 +28,7 @@ export const intentSchema = z.object({
   copy: z.array(z.string()).nullable(),
 });
 
-export interface Course {
+export interface RunSetup {
   options: RunOptions;
   isNew: boolean;
 }
@@ -38,42 +38,42 @@ export function wantsPlan({ kind, flags }: Intent): boolean {
 }
 
 /** Whether the intent goes on with the saved run or starts another, and with what options. Null: nothing to resume. */
-export function courseOf(intent: Intent, state: State): Course | null {
+export function setupOf(intent: Intent, state: State): RunSetup | null {
   const { kind, flags } = intent;
   const { run } = state;
-  const course = (isNew: boolean, ...layers: Partial<RunOptions>[]) => ({
+  const setup = (isNew: boolean, ...layers: Partial<RunOptions>[]) => ({
     isNew,
     options: runOptionsSchema.parse(Object.assign({}, ...layers)),
   });
   const saved = run?.finishedAt === null ? run : null;
 
-  if (kind !== 'start' && saved) return course(false, saved.options, flags);
-  if (kind === 'go') return course(true, { phases: ['code', 'test'] }, flags);
+  if (kind !== 'start' && saved) return setup(false, saved.options, flags);
+  if (kind === 'go') return setup(true, { phases: ['code', 'test'] }, flags);
   if (kind === 'resume') {
     const finishedAt = run?.finishedAt ?? 0;
-    const isReopened = Object.values(state.features).some(
+    const isReopened = Object.values(state.attempts).some(
       ({ stage, startedAt, endedAt }) => stage === 'queued' && (endedAt ?? startedAt) >= finishedAt,
     );
     if (!run || !isReopened) return null;
     const phases: Phase[] = run.options.phases.includes('test') ? ['code', 'test'] : ['code'];
-    return course(true, run.options, { phases, feature: null, survey: false, until: null }, flags);
+    return setup(true, run.options, { phases, feature: null, survey: false, until: null }, flags);
   }
 
   const isSameIdea = saved?.options.idea === (flags.idea ?? null) && saved.options.phases.includes('plan');
   if (wantsPlan(intent))
     return saved && isSameIdea && flags.phases?.includes(saved.phase)
-      ? course(false, saved.options, flags)
-      : course(true, flags);
+      ? setup(false, saved.options, flags)
+      : setup(true, flags);
   if (saved?.phase === 'plan') {
     throw new UsageError('A plan is under way. `harness resume` goes on with it, and `harness reset --all` drops it.');
   }
-  if (!saved || (flags.board ?? saved.options.board) !== saved.options.board) return course(true, flags);
+  if (!saved || (flags.board ?? saved.options.board) !== saved.options.board) return setup(true, flags);
   // The same work asked for again is the same run: its spend and its caps carry over.
   if (flags.phases?.includes(saved.phase) && saved.stopReason !== 'exhausted_stop')
-    return course(false, saved.options, { feature: null, unattended: false, onExhausted: 'stop' }, flags);
+    return setup(false, saved.options, { feature: null, unattended: false, onExhausted: 'stop' }, flags);
   // What follows an unfinished run has to find its work where that landed.
   const { board, configFile, branch, vcs } = latestOptions(state);
-  return course(true, { board, configFile, branch, vcs }, flags);
+  return setup(true, { board, configFile, branch, vcs }, flags);
 }
 
 /** The key of the one feature that `--feature` or `--once` limits the run to. */

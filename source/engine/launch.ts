@@ -1,26 +1,32 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { instructionsFor } from '../agents/instructions.ts';
 import { createRedactor } from '../agents/redact.ts';
-import { finishRollback } from '../change/roll-back.ts';
+import { limitsOf } from '../config/limits.ts';
 import { loadConfig } from '../config/load-config.ts';
+import { resolveRoute, routeProblems } from '../config/resolve-route.ts';
+import type { Config } from '../config/schema.ts';
+import { providersOf } from '../config/schema.ts';
 import { FileError, HarnessError, UsageError } from '../errors.ts';
+import type { Board } from '../model/board.ts';
 import type { StopReason } from '../model/events.ts';
+import type { RunOptions } from '../model/options.ts';
+import { personasIn } from '../reports/run-terms.ts';
 import { initialise, setupNeeds } from '../setup/initialise.ts';
-import type { Journal } from '../storage/journal.ts';
-import { loadState } from '../storage/load-state.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import { archiveSprints } from '../tasks/archive-sprints.ts';
 import { progressProblems } from '../tasks/progress.ts';
-import { findBoard } from '../tasks/read-board.ts';
-import { drive } from './drive.ts';
-import { holdingLock, withRunner } from './hold.ts';
-import { type Course, courseOf, type Intent, onlyFeature, wantsPlan } from './intent.ts';
+import { findBoard, readBoard } from '../tasks/read-board.ts';
+import { type Intent, onlyFeature, type RunSetup, setupOf, wantsPlan } from './intent.ts';
+import type { Journal } from './journal.ts';
+import { requireBoard } from './live-board.ts';
+import { loadHistory } from './load-history.ts';
+import { runLoop } from './loop.ts';
 import { startNotifying } from './notify.ts';
-import { checkCast } from './preflight.ts';
 import { Runner } from './runner.ts';
-import { Sources } from './sources.ts';
+import { withLock, withRunner } from './with-lock.ts';
 
 /** A command that only handles a request holds the lock for less than this. */
 const LOCK_TRIES = 15;
@@ -37,10 +43,9 @@ export interface Host {
 
 /** Runs to a stop. Null if there was nothing to resume. */
 export async function launch(project: Project, intent: Intent, host: Host): Promise<StopReason | null> {
-  for (const line of await finishRollback(project)) host.tell(line);
   if (!(await isWorthTheLock(project, intent))) return null;
   for (let tries = 0; tries < LOCK_TRIES; tries++) {
-    const held = await holdingLock(project, (journal) => runUnderLock(project, journal, intent, host));
+    const held = await withLock(project, (journal) => runUnderLock(project, journal, intent, host));
     if (held) return held.result;
     await sleep(LOCK_RETRY_MILLISECONDS);
   }
@@ -52,13 +57,14 @@ export async function launch(project: Project, intent: Intent, host: Host): Prom
 
 /** Bad input is refused here, before anything is written. */
 async function isWorthTheLock(project: Project, intent: Intent): Promise<boolean> {
-  const { state } = await loadState(project);
-  const course = courseOf(intent, state);
-  if (!course) return Boolean(state.run?.active) || state.undo !== null;
-  const { options } = course;
+  const { state } = await loadHistory(project);
+  const setup = setupOf(intent, state);
+  if (!setup) return Boolean(state.run?.active) || state.undo !== null;
+  const { options } = setup;
   const makesBoard = wantsPlan(intent) && findBoard(project.root, options.board) === null;
-  const config = makesBoard ? loadConfig(project, { file: options.configFile }) : new Sources(project, options).config;
-  await checkCast(project, config, options);
+  const config = loadConfig(project, { file: options.configFile });
+  if (!makesBoard) readBoard(requireBoard(project, options.board), project.root);
+  await checkRoutes(project, config, options);
   const problems = progressProblems(project.root);
   if (problems.length > 0) throw new FileError(problems);
   return true;
@@ -70,27 +76,27 @@ async function runUnderLock(
   intent: Intent,
   host: Host,
 ): Promise<StopReason | null> {
-  const course = courseOf(intent, journal.state);
-  if (!course) return null;
-  const { options, isNew } = course;
+  const setup = setupOf(intent, journal.state);
+  if (!setup) return null;
+  const { options, isNew } = setup;
   const saved = journal.state.run;
-  if (isNew && wantsPlan(intent)) await setUpProject(project, intent, course, host);
+  if (isNew && wantsPlan(intent)) await setUpProject(project, intent, setup, host);
 
   return withRunner(new Runner(project, journal, options, isNew ? null : (saved?.target ?? null)), async (runner) => {
-    const { board } = runner;
+    const { board } = runner.tasks;
     if (board.format === 'archive') throw new UsageError(`${board.file} is an archived sprint, which cannot be run.`);
     if (intent.kind === 'start') options.feature = onlyFeature(intent, board, runner.state);
-    const { vcs, target } = (await runner.tools()).workspace;
-    if (isNew && options.planMode === 'quick') archiveCompleted(runner, host);
+    const { vcs, target } = await runner.openWorkspace();
+    if (isNew && options.planMode === 'quick') archiveCompleted(project, board, host);
     if (isNew && saved?.finishedAt === null) host.tell('This replaces the saved run. Its features keep their work.');
 
     host.attach(runner);
     const notificationsSent = startNotifying(runner);
-    runner.record({ type: isNew ? 'run_started' : 'options_changed', options: { ...options, board: board.file } });
+    journal.record({ type: isNew ? 'run_started' : 'options_changed', options: { ...options, board: board.file } });
     rmSync(setupMark(project), { force: true });
-    runner.record({ type: 'runner_started', attended: host.attended, vcs, target });
+    journal.record({ type: 'runner_started', attended: host.attended, vcs, target });
     try {
-      return await drive(runner, host.interruption);
+      return await runLoop(runner, host.interruption);
     } finally {
       await notificationsSent();
     }
@@ -105,7 +111,7 @@ function setupMark({ home }: Project): string {
 async function setUpProject(
   project: Project,
   { createGit, copy }: Intent,
-  { options }: Course,
+  { options }: RunSetup,
   host: Host,
 ): Promise<void> {
   if (findBoard(project.root, options.board) !== null && !existsSync(setupMark(project))) return;
@@ -125,7 +131,7 @@ async function setUpProject(
   options.survey = !needs.empty;
 }
 
-function archiveCompleted({ board, project }: Runner, host: Host): void {
+function archiveCompleted(project: Project, board: Board, host: Host): void {
   const completed = board.format === 'native' ? board.sprints.filter(({ status }) => status === 'completed') : [];
   if (completed.length === 0) return;
   for (const folder of archiveSprints(
@@ -134,4 +140,20 @@ function archiveCompleted({ board, project }: Runner, host: Host): void {
     completed.map(({ id }) => id),
   ))
     host.tell(`Archived to ${folder}.`);
+}
+
+/** Refuses a run that would fail later for a reason that is known now. */
+async function checkRoutes(project: Project, config: Config, options: RunOptions): Promise<void> {
+  const personas = personasIn(options);
+  const problems = routeProblems(config, personas, process.env);
+  if (problems.length > 0) throw new UsageError(problems.join('\n'));
+  for (const persona of personas) instructionsFor(project, config, persona);
+  if (limitsOf(options, config).usd === null) return;
+
+  const { priceProblem } = await import('../agents/prices.ts');
+  const routes = personas.flatMap((persona) =>
+    providersOf(config, persona).map((provider) => resolveRoute(config, persona, provider)),
+  );
+  const unpriced = routes.map(priceProblem).find(Boolean);
+  if (unpriced) throw new UsageError(unpriced);
 }

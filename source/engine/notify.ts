@@ -1,9 +1,11 @@
 import { agentEnvironment } from '../agents/environment.ts';
-import type { Entry } from '../model/events.ts';
+import type { Config } from '../config/schema.ts';
+import { openCheckpoints } from '../model/checkpoints.ts';
+import type { JournalEntry } from '../model/events.ts';
 import type { State } from '../model/state.ts';
+import { shareSpent, WARNING_SHARE } from '../pipeline/shared/budget.ts';
 import { startProcess } from '../processes/start.ts';
-import { shareSpent, WARNING_SHARE } from '../workflow/budget.ts';
-import { openCheckpoints, STOP_REASONS } from '../workflow/standing.ts';
+import { STOP_REASONS } from '../reports/run-status.ts';
 import type { Runner } from './runner.ts';
 
 const TIMEOUT_MILLISECONDS = 10_000;
@@ -11,10 +13,11 @@ const TIMEOUT_MILLISECONDS = 10_000;
 /** Tells `notify.command` what a user who is away would want to know. Returns a wait for the commands under way. */
 export function startNotifying(runner: Runner): () => Promise<unknown> {
   const sending = new Set<Promise<unknown>>();
-  runner.listeners.add((entry, state, before) => {
-    const { config, project } = runner;
+  runner.journal.listeners.add((entry, state, before) => {
+    const { project } = runner;
+    const { config } = runner.settings;
     if (!config.notify.command) return;
-    for (const notice of noticesOf(runner, entry, state, before)) {
+    for (const notice of noticesOf(config, entry, state, before)) {
       const sent = startProcess(config.notify.command, [], {
         shell: true,
         cwd: project.root,
@@ -31,10 +34,10 @@ export function startNotifying(runner: Runner): () => Promise<unknown> {
   return () => Promise.all(sending);
 }
 
-function* noticesOf({ config }: Runner, entry: Entry, state: State, before: State) {
+function* noticesOf(config: Config, entry: JournalEntry, state: State, before: State) {
   for (const { id, kind, feature, title } of openCheckpoints(state)) {
     if (id === `c${entry.seq}`)
-      yield { type: 'checkpoint', id, kind, feature: feature && state.features[feature]?.id, message: title };
+      yield { type: 'checkpoint', id, kind, feature: feature && state.attempts[feature]?.id, message: title };
   }
   if (
     entry.type === 'usage_reported' &&
@@ -43,10 +46,11 @@ function* noticesOf({ config }: Runner, entry: Entry, state: State, before: Stat
   ) {
     yield { type: 'budget_warning', message: `${WARNING_SHARE * 100}% of the budget is spent` };
   }
+  if (entry.type === 'config_refused') yield { type: 'config', message: entry.problem };
   if (entry.type === 'turn_failed' && entry.failure === 'limit') yield { type: 'limit', message: entry.message };
   if (entry.type === 'status_published' && entry.status === 'blocked') {
-    const record = state.features[entry.key];
-    yield { type: 'blocked', feature: record?.id, message: `${record?.id} is blocked: ${record?.blockedReason}` };
+    const attempt = state.attempts[entry.key];
+    yield { type: 'blocked', feature: attempt?.id, message: `${attempt?.id} is blocked: ${attempt?.blockedReason}` };
   }
   if (entry.type === 'runner_stopped') {
     const reason = state.run?.stopReason ?? entry.reason;

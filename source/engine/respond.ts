@@ -1,23 +1,22 @@
 import { messageOf, UsageError } from '../errors.ts';
-import type { Request, Response } from '../model/requests.ts';
-import { addFeatures } from '../tasks/edit-board.ts';
-import { decide } from '../workflow/decide.ts';
-import { draftOf } from './jobs/board.ts';
-import { findFeature } from './jobs/lookups.ts';
-import type { Runner } from './runner.ts';
+import { featureByKey } from '../model/board.ts';
+import { draftOf } from '../model/replies.ts';
+import type { RunRequest, RunResponse } from '../model/requests.ts';
+import { decideRequest } from '../pipeline/requests.ts';
+import type { Services } from './scheduler.ts';
+import { inputsOf } from './scheduler.ts';
 
-export function respond(runner: Runner, request: Exclude<Request, { type: 'stop' }>): Response {
-  const { project, state, board, config } = runner;
+export function respond(services: Services, request: Exclude<RunRequest, { type: 'stop' }>): RunResponse {
+  const { journal, tasks } = services;
   try {
     if (request.type === 'add') {
-      const [key = ''] = addFeatures(board.file, project.root, null, [
-        draftOf(request.title, null, request.criteria, 'medium'),
-      ]);
-      return { ok: true, message: `Added ${findFeature(runner, key)?.id ?? key}.` };
+      const draft = draftOf(request.title, { acceptance_criteria: request.criteria, priority: 'medium' });
+      const [key = ''] = tasks.addFeatures(null, [draft]);
+      return { ok: true, message: `Added ${featureByKey(tasks.board, key)?.id ?? key}.` };
     }
-    const { events, message } = decide(request, state, board, config, Date.now());
-    for (const event of events) runner.record(event);
-    return { ok: true, message };
+    const { events, ...response } = decideRequest(request, inputsOf(services), Date.now());
+    for (const event of events) journal.record(event);
+    return { ok: true, ...response };
   } catch (error) {
     if (error instanceof UsageError) return { ok: false, message: messageOf(error) };
     throw error;

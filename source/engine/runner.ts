@@ -1,47 +1,45 @@
 import { writeFileSync } from 'node:fs';
 import { agentEnvironment } from '../agents/environment.ts';
-import { createRedactor, type Redactor } from '../agents/redact.ts';
-import type { Checks } from '../config/checks.ts';
-import type { Config } from '../config/schema.ts';
-import { HarnessError, messageOf } from '../errors.ts';
-import type { Board } from '../model/board.ts';
-import type { Entry, Event } from '../model/events.ts';
-import type { GateResult } from '../model/gates.ts';
+import { layerFiles } from '../config/layers.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { State } from '../model/state.ts';
-import { type Supervisor, startSupervisor } from '../processes/supervisor.ts';
+import type { Supervisor } from '../processes/supervisor.ts';
+import { startSupervisor } from '../processes/supervisor.ts';
 import { summarise } from '../reports/summary.ts';
 import { dataPaths } from '../storage/data-folder.ts';
-import type { Journal } from '../storage/journal.ts';
 import type { Project } from '../storage/project.ts';
+import { TranscriptWriter } from '../storage/transcript-writer.ts';
+import { transcriptPath } from '../storage/transcripts.ts';
+import { progressFile } from '../tasks/progress.ts';
+import { readText } from '../text/read-text.ts';
+import { lackOfRoom } from '../workspace/disk-room.ts';
 import { openWorkspace } from '../workspace/open-workspace.ts';
 import type { Workspace } from '../workspace/workspace.ts';
-import { checksInForce } from './in-place.ts';
-import { copiedVariables, Sources, sharedFilesOf } from './sources.ts';
+import { writeArtifact, writeArtifacts } from './artifacts.ts';
+import { guardInPlace } from './guard-in-place.ts';
+import type { Journal } from './journal.ts';
+import { LiveBoard } from './live-board.ts';
+import { LiveConfig } from './live-config.ts';
+import { redactEvent } from './redact-event.ts';
+import type { Services } from './scheduler.ts';
+import { inputsOf } from './scheduler.ts';
+import { realAgents, realGates } from './step-processes.ts';
 
 const SNAPSHOT_MILLISECONDS = 300;
-/** A run finds things again by these names, which a variable such as PROJECT_KEY=shop-api may happen to spell. */
-const NEVER_REDACTED =
-  'key keys id sprint feature provider board configFile references branch target base commit'.split(' ');
 
-export type Listener = (entry: Entry, state: State, before: State) => void;
-
-export interface Tools {
-  workspace: Workspace;
-  supervisor: Supervisor;
+/** The files that the harness and the user both edit, and that a lane may not. */
+export function sharedFilesOf(project: Project, board: string, configFile?: string | null): string[] {
+  const configs = new Set([layerFiles(project).project, layerFiles(project, configFile).project]);
+  return [board, progressFile(project.root), ...configs];
 }
 
-/** What the lock's holder works with: the journal, the user's files, and the lanes. */
+/** What the lock's holder works with. It wires the journal, the user's files and the lanes into what jobs are given. */
 export class Runner {
-  readonly sources: Sources;
-  readonly listeners = new Set<Listener>();
-  /** Gate passes, by command, tree and base. */
-  readonly passes = new Map<string, GateResult>();
-  /** Set by `halt`, after which nothing more may be done. */
-  fatal: HarnessError | null = null;
-  #redactor: { config: Config; redactor: Redactor } | null = null;
+  readonly tasks: LiveBoard;
+  readonly settings: LiveConfig;
+  readonly services: Services;
   #supervisor: Promise<Supervisor> | null = null;
-  #tools: Promise<Tools> | null = null;
+  #workspace: Promise<Workspace> | null = null;
   #snapshotTimer: NodeJS.Timeout | null = null;
 
   constructor(
@@ -51,101 +49,81 @@ export class Runner {
     /** The branch that a saved run began on. */
     readonly target: string | null,
   ) {
-    this.sources = new Sources(project, options);
+    const openWorkspace = () => this.openWorkspace();
+    const tasks = new LiveBoard(project, options.board, openWorkspace);
+    const settings = new LiveConfig(project, options, journal);
+    const around = { project, history: journal, settings, supervisor: () => this.#startSupervisor() };
+    const { finalPlan } = dataPaths(project);
+    this.tasks = tasks;
+    this.settings = settings;
+    this.services = {
+      journal,
+      tasks,
+      settings,
+      openWorkspace,
+      agents: realAgents(around),
+      gates: realGates(around),
+      planFile: {
+        read: () => {
+          const text = readText(finalPlan);
+          return text && settings.redactors.ownWords.text(text);
+        },
+        write: (text) => writeArtifact(finalPlan, text),
+      },
+      openTranscript: (step) => new TranscriptWriter(transcriptPath(project, step)),
+      lackOfRoom: () => lackOfRoom(project.root, project.home),
+    };
+
+    journal.redact = (event) => redactEvent(event, settings.redactors);
+    journal.listeners.add(() => {
+      this.#snapshotTimer ??= setTimeout(() => this.#saveViews(process.pid), SNAPSHOT_MILLISECONDS);
+    });
+    journal.listeners.add(() => guardInPlace(project, options, journal.state, tasks, settings));
+    journal.listeners.add((entry, state, before) => writeArtifacts(project, entry, state, before));
   }
 
   get state(): State {
     return this.journal.state;
   }
 
-  get board(): Board {
-    this.sources.refreshBoard();
-    return this.sources.board;
-  }
-
-  get config(): Config {
-    return this.sources.config;
-  }
-
-  get checks(): Checks {
-    return checksInForce(this);
-  }
-
-  get redactor(): Redactor {
-    const { config } = this;
-    if (this.#redactor?.config !== config)
-      this.#redactor = {
-        config,
-        redactor: createRedactor(config, process.env, ...copiedVariables(this.project, config)),
-      };
-    return this.#redactor.redactor;
-  }
-
-  get sharedFiles(): string[] {
-    return sharedFilesOf(this.project, this.sources.board.file, this.options.configFile);
-  }
-
   /** Opened on first use, since most requests need no git. */
-  tools(): Promise<Tools> {
-    this.#supervisor ??= startSupervisor(this.project.home);
-    this.#tools ??= this.#supervisor.then(async (supervisor) => {
-      const { vcs = 'auto', branch = null } = this.options;
-      const { target, sharedFiles } = this;
-      const workspace = await openWorkspace(this.project, {
+  openWorkspace(): Promise<Workspace> {
+    this.#workspace ??= this.#startSupervisor().then((supervisor) => {
+      const { project, target, tasks } = this;
+      const { vcs = 'auto', branch = null, configFile } = this.options;
+      const { config } = this.settings;
+      return openWorkspace(project, {
         vcs,
         branch,
         target,
-        copy: this.config.copy,
-        lanesDir: this.config.lanes_dir,
-        sharedFiles,
-        env: agentEnvironment(this.config, null, process.env),
+        copy: config.copy,
+        lanesDir: config.lanes_dir,
+        sharedFiles: sharedFilesOf(project, tasks.file, configFile),
+        env: agentEnvironment(config, null, process.env),
         supervisor,
       });
-      return { workspace, supervisor };
     });
-    return this.#tools;
-  }
-
-  record(event: Event): Entry {
-    if (this.fatal) throw this.fatal;
-    const before = this.state;
-    const entry = this.#append(this.redactor.value(event, NEVER_REDACTED));
-    this.#snapshotTimer ??= setTimeout(() => this.#publish(process.pid), SNAPSHOT_MILLISECONDS);
-    for (const listener of this.listeners) listener(entry, this.state, before);
-    return entry;
-  }
-
-  /** Ends the run as a crash would, with the journal and the lanes just as they are. */
-  halt(cause: string): HarnessError {
-    this.fatal ??= new HarnessError(
-      `${cause} All work up to here is kept: fix the cause, then run \`harness resume\`.`,
-    );
-    return this.fatal;
+    return this.#workspace;
   }
 
   async close(): Promise<void> {
     await (await this.#supervisor)?.close();
-    if (this.state.seq > 0) this.#publish(null);
+    this.journal.listeners.clear();
+    if (this.state.seq > 0) this.#saveViews(null);
   }
 
-  #append(event: Event): Entry {
-    try {
-      return this.journal.append(event);
-    } catch (error) {
-      throw this.halt(`The journal cannot be written (${messageOf(error)}).`);
-    }
+  #startSupervisor(): Promise<Supervisor> {
+    this.#supervisor ??= startSupervisor(this.project.home);
+    return this.#supervisor;
   }
 
-  #publish(pid: number | null): void {
+  #saveViews(pid: number | null): void {
     if (this.#snapshotTimer) clearTimeout(this.#snapshotTimer);
     this.#snapshotTimer = null;
-    const { project, state, board, config } = this;
     try {
-      this.journal.snapshot();
-      writeFileSync(
-        dataPaths(project).summary,
-        `# Run summary\n\n${summarise({ project, state, board, config, pid })}\n`,
-      );
+      this.journal.saveSnapshot();
+      const summary = summarise({ project: this.project, pid, ...inputsOf(this.services) });
+      writeFileSync(dataPaths(this.project).summary, `# Run summary\n\n${summary}\n`);
     } catch {
       // Both are views of the journal, and are written again after the next event.
     }

@@ -1,41 +1,45 @@
 import { messageOf } from '../errors.ts';
-import { type Action, checkpointOpened, claimsOf, type Job } from '../workflow/actions.ts';
-import { next } from '../workflow/next.ts';
-import { carryOut } from './carry-out.ts';
-import type { Runner } from './runner.ts';
+import { next } from '../pipeline/next.ts';
+import type { Action, Job } from '../pipeline/shared/actions.ts';
+import { checkpointOpened } from '../pipeline/shared/actions.ts';
+import type { JobContext } from '../pipeline/shared/job-context.ts';
+import type { Inputs } from '../pipeline/shared/stage.ts';
 
-interface Running {
-  claims: string[];
+/** All that jobs are given, less what the scheduler adds for each. */
+export type Services = Omit<JobContext, 'signal' | 'isWanted'>;
+
+interface RunningJob {
+  job: Job;
   controller: AbortController;
   ended: Promise<void>;
 }
 
-/** Starts the actions that the workflow asks for, each once its claims are free. */
+/** Keeps what is running equal to what the pipeline lists: it starts what is missing, and cancels the rest. */
 export class Scheduler {
-  readonly #running = new Set<Running>();
+  readonly #services: Services;
+  readonly #onJobEnd: () => void;
+  readonly #running = new Set<RunningJob>();
+  #isStopping = false;
 
-  constructor(
-    readonly runner: Runner,
-    readonly onJobEnd: () => void = () => {},
-  ) {}
+  constructor(services: Services, onJobEnd: () => void = () => {}) {
+    this.#services = services;
+    this.#onJobEnd = onJobEnd;
+  }
 
   get isIdle(): boolean {
     return this.#running.size === 0;
   }
 
-  /** Returns what the workflow still asks for, such as a wait or a stop. */
+  /** Returns what is still listed once nothing more can start, such as a wait or a stop. */
   advance(mayStart: (action: Action) => boolean = () => true): Action[] {
-    const { runner } = this;
+    const { journal, tasks } = this.#services;
     for (;;) {
-      const actions = next(runner.state, runner.board, runner.config);
-      const isFree = (action: Action) =>
-        ![...this.#running].some(({ claims }) => claimsOf(action).some((claim) => claims.includes(claim)));
-      const action = actions.find(
-        (candidate) => (candidate.type === 'record' || isJob(candidate)) && isFree(candidate) && mayStart(candidate),
-      );
-      if (!action || runner.sources.boardError) return actions;
-      if (action.type === 'record') runner.record(action.event);
-      else if (isJob(action)) this.#start(action);
+      const actions = this.#cancelUnlisted();
+      if (tasks.error) return actions;
+      const action = actions.find((candidate) => this.#canStart(candidate) && mayStart(candidate));
+      if (action?.type === 'record') journal.record(action.event);
+      else if (action?.type === 'job') this.#start(action);
+      else return actions;
     }
   }
 
@@ -46,40 +50,72 @@ export class Scheduler {
     }
   }
 
-  async abortAll(): Promise<void> {
+  async stop(): Promise<void> {
+    this.#isStopping = true;
     for (const { controller } of this.#running) controller.abort();
     await Promise.all([...this.#running].map(({ ended }) => ended));
   }
 
+  /** Returns what is listed. A cancelled job keeps its claims until it has ended. */
+  #cancelUnlisted(): Action[] {
+    const actions = next(inputsOf(this.#services));
+    for (const { job, controller } of this.#running) {
+      if (!actions.some((action) => isSameJob(action, job))) controller.abort();
+    }
+    return actions;
+  }
+
+  #canStart(action: Action): boolean {
+    if (action.type === 'wait' || action.type === 'stop') return false;
+    const held = [...this.#running].flatMap(({ job }) => claimsOf(job));
+    return !claimsOf(action).some((claim) => held.includes(claim));
+  }
+
   #start(job: Job): void {
     const controller = new AbortController();
-    const ended = carryOut(this.runner, job, controller.signal)
-      .catch((error: unknown) => controller.signal.aborted || this.#report(job, error))
-      // The runner has halted, and `runner.fatal` says so.
+    const { signal } = controller;
+    const isWanted = () => {
+      this.#cancelUnlisted();
+      return !signal.aborted;
+    };
+    // The job begins after it is entered as running, so that it can be cancelled from its first line.
+    const ended = Promise.resolve()
+      .then(() => job.run({ ...this.#services, signal, isWanted }))
+      .catch((error: unknown) => this.#isStopping || error === signal.reason || this.#report(job, error))
+      // Reporting fails only if the journal has halted, which it tells the runner itself.
       .catch(() => {})
       .then(() => {
         this.#running.delete(running);
-        this.onJobEnd();
+        this.#onJobEnd();
       });
-    const running = { claims: claimsOf(job), controller, ended };
+    const running = { job, controller, ended };
     this.#running.add(running);
   }
 
   #report(job: Job, error: unknown): void {
-    const { runner } = this;
-    runner.sources.refreshBoard();
-    // Nothing starts while the board is broken, and the job is asked for again once it is fixed.
-    if (runner.sources.boardError) return;
-    if (job.type === 'undo') {
-      runner.record({ type: 'undo_ended', failure: messageOf(error) });
-      return;
-    }
-    const feature = 'lane' in job && 'feature' in job ? job.feature : null;
-    const title = `The harness could not go on${feature === null ? '' : ` with ${runner.state.features[feature]?.id}`}`;
-    runner.record(checkpointOpened({ cause: 'fault', feature, title, detail: messageOf(error) }));
+    const { journal, tasks } = this.#services;
+    // Nothing starts while the board is broken, and the job is listed again once it is fixed.
+    if (tasks.error) return;
+    const attempt = job.lane === null ? undefined : journal.state.attempts[job.feature ?? ''];
+    const title = `The harness could not go on${attempt ? ` with ${attempt.id}` : ''}`;
+    journal.record(checkpointOpened({ cause: 'fault', feature: attempt?.key, title, detail: messageOf(error) }));
   }
 }
 
-function isJob(action: Action): action is Job {
-  return action.type !== 'record' && action.type !== 'wait' && action.type !== 'stop';
+export function inputsOf({ journal, tasks, settings }: Services): Inputs {
+  return { state: journal.state, receipts: journal.receipts, board: tasks.board, config: settings.config };
+}
+
+function isSameJob(action: Action, job: Job): boolean {
+  return (
+    action.type === 'job' && action.name === job.name && action.feature === job.feature && action.lane === job.lane
+  );
+}
+
+/** What an action needs to itself. */
+function claimsOf(action: Extract<Action, { type: 'job' | 'record' }>): string[] {
+  const claims = action.feature === null ? [] : [`feature ${action.feature}`];
+  if (action.type === 'job' && action.lane !== null) claims.push(`lane ${action.lane}`);
+  if (action.type === 'job' && action.needsTarget) claims.push('target');
+  return claims;
 }

@@ -60,3 +60,14 @@ export function findFeatures(board: Board, reference: string): Feature[] {
   const test = tests.find((candidate) => board.features.some(candidate));
   return test ? board.features.filter(test) : [];
 }
+
+export type Identity = Pick<Feature, 'key' | 'id' | 'title' | 'sprint' | 'fingerprint'>;
+
+/** What the journal keeps of a feature on the board. */
+export function identityOf({ key, id, title, sprint, fingerprint }: Identity): Identity {
+  return { key, id, title, sprint, fingerprint };
+}
+
+export function featureByKey(board: Board, key: string): Feature | undefined {
+  return board.features.find((feature) => feature.key === key);
+}

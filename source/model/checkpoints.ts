@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import type { RunOptions } from './options.ts';
 import type { checkpointDraftSchema, choiceSchema } from './schemas.ts';
 
 export type Choice = z.infer<typeof choiceSchema>;
@@ -79,7 +80,28 @@ export function takesText({ cause }: Checkpoint, choice: Choice): boolean {
   return choice === 'approve' && ['question', 'tokens', 'usd', 'until', 'feature_tokens'].includes(cause);
 }
 
-export function unattendedChoice(checkpoint: Checkpoint): Choice | null {
+function unattendedChoice(checkpoint: Checkpoint): Choice | null {
   const cause = CAUSES[checkpoint.cause];
   return 'unattended' in cause && !checkpoint.without.includes(cause.unattended) ? cause.unattended : null;
+}
+
+/** The part of the state that says who answers what. */
+interface Questions {
+  run: { options: RunOptions } | null;
+  checkpoints: Checkpoint[];
+}
+
+export function automaticChoice({ run }: Questions, checkpoint: Checkpoint): Choice | null {
+  const isJeffs = checkpoint.cause === 'question' && checkpoint.feature === null;
+  return run?.options.unattended || (isJeffs && !run?.options.brainstorm) ? unattendedChoice(checkpoint) : null;
+}
+
+/** The checkpoints that wait for a person, oldest first. */
+export function openCheckpoints(state: Questions): Checkpoint[] {
+  return state.checkpoints.filter((checkpoint) => automaticChoice(state, checkpoint) === null);
+}
+
+/** A checkpoint is open that holds the whole run, and not just one feature. */
+export function isHeld({ checkpoints }: Questions): boolean {
+  return checkpoints.some(({ feature }) => feature === null);
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { changedFileSchema, gateResultSchema } from './gates.ts';
 import { PHASES } from './options.ts';
+import type { Persona } from './replies.ts';
 import { PERSONAS, replySchemas } from './replies.ts';
 import { checkpointDraftSchema, choiceSchema, runOptionsSchema, usageSchema } from './schemas.ts';
 
@@ -54,6 +55,7 @@ const turnResult = z.discriminatedUnion('persona', [
   z.object({ persona: z.literal('amy'), reply: replySchemas.amy }),
 ]);
 export type TurnResult = z.infer<typeof turnResult>;
+export type ResultOf<P extends Persona> = Extract<TurnResult, { persona: P }>;
 
 const feedback = z.object({
   from: z.enum(['policy', 'hooks', 'gates', 'conflict', 'review', 'user', 'question']),
@@ -74,6 +76,8 @@ const runEvents = [
   event('code_ended', { outcome: z.enum(['converged', 'exhausted_advance']) }),
   event('pause_set', { paused: z.boolean() }),
   event('time_passed', {}),
+  /** An edit left the config unreadable, so the last good one stays in force. */
+  event('config_refused', { problem: text }),
   event('message_sent', { text, feature: key.nullable(), interrupt: z.boolean() }),
   event('workflow_reset', { to: z.enum([...PHASES, 'all']) }),
   event('checkpoint_opened', { checkpoint: checkpointDraftSchema }),
@@ -116,6 +120,8 @@ const turnEvents = [
     usd: number.nullable(),
     context: z.object({ used: number, size: number.nullable() }).nullable(),
   }),
+  /** Journalled the moment that a reply arrives, so that a crash before `turn_replied` cannot cost the turn. */
+  event('reply_received', { step: number, result: turnResult }),
   event('turn_replied', { step: number, result: turnResult }),
   event('turn_failed', { step: number, failure: turnFailure, message: text, resetsAt: number.nullable() }),
   /** Gates that ended, or a turn that was stopped. */
@@ -154,8 +160,8 @@ const featureEvents = [
 
 export const eventSchema = z.discriminatedUnion('type', [...runEvents, ...turnEvents, ...featureEvents]);
 
-export type Event = z.infer<typeof eventSchema>;
-export type EventOf<T extends Event['type']> = Extract<Event, { type: T }>;
+export type JournalEvent = z.infer<typeof eventSchema>;
+export type EventOf<T extends JournalEvent['type']> = Extract<JournalEvent, { type: T }>;
 
 /** An event as the journal holds it: numbered from 1, and stamped in epoch milliseconds. */
-export type Entry = Event & { seq: number; at: number };
+export type JournalEntry = JournalEvent & { seq: number; at: number };

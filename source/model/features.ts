@@ -1,37 +1,17 @@
+import type { Attempt } from './attempt.ts';
+import { statusOfAttempt } from './attempt.ts';
 import type { Board, Feature, FeatureStatus } from './board.ts';
-import type { FeatureRecord, Stage, State } from './state.ts';
-
-const STATUS_OF_STAGE: Partial<Record<Stage, FeatureStatus>> = {
-  queued: 'pending',
-  landed: 'completed',
-  blocked: 'blocked',
-};
-
-export type Identity = Pick<Feature, 'key' | 'id' | 'title' | 'sprint' | 'fingerprint'>;
-
-/** What the journal keeps of a feature on the board. */
-export function identityOf({ key, id, title, sprint, fingerprint }: Identity): Identity {
-  return { key, id, title, sprint, fingerprint };
-}
-
-export function statusOfRecord(record: FeatureRecord): FeatureStatus {
-  return STATUS_OF_STAGE[record.stage] ?? 'in_progress';
-}
-
-export function isUnderWay(record: FeatureRecord): boolean {
-  return statusOfRecord(record) === 'in_progress';
-}
+import type { Receipt, Receipts, WorkSummary } from './receipt.ts';
+import { summaryOf } from './receipt.ts';
+import type { History, State } from './state.ts';
 
 /** The board's word, corrected by what the journal knows. */
 export function statusOf(feature: Feature, state: State): FeatureStatus {
-  const record = state.features[feature.key];
-  if (!record) return feature.status;
-  const status = statusOfRecord(record);
-  if (record.published !== status) return status;
-  const boardDecides =
-    record.stage === 'queued' ||
-    (record.stage === 'blocked' && feature.status === 'completed') ||
-    (record.stage === 'landed' && record.fingerprint !== feature.fingerprint);
+  const attempt = state.attempts[feature.key];
+  if (!attempt) return feature.status;
+  const status = statusOfAttempt(attempt);
+  if (attempt.published !== status) return status;
+  const boardDecides = attempt.stage === 'queued' || (attempt.stage === 'blocked' && feature.status === 'completed');
   return boardDecides ? feature.status : status;
 }
 
@@ -81,37 +61,37 @@ export function plannedOrder(board: Board, state: State, limit: number): Feature
   return order;
 }
 
-function segmentsOf(path: string): string[] {
-  const segments = path
-    .toLowerCase()
-    .split(/[\\/]/)
-    .filter((segment) => segment !== '' && segment !== '.');
-  const glob = segments.findIndex((segment) => segment.includes('*'));
-  return glob === -1 ? segments : segments.slice(0, glob);
-}
-
-/** Whether two features name the same file, or one names a folder that holds the other's. */
-export function overlap(one: Feature, other: Feature): boolean {
-  return one.files
-    .map(segmentsOf)
-    .some((a) =>
-      other.files.map(segmentsOf).some((b) => a.every((segment, depth) => depth >= b.length || segment === b[depth])),
-    );
-}
-
-/** The feature and every landed one that depends on it, newest first. */
-export function landedWithDependents(board: Board, state: State, key: string): FeatureRecord[] {
+/** The keys of the feature and of all that depend on it. */
+export function withDependents(board: Board, key: string): Set<string> {
   const keys = new Set([key]);
   for (const known of keys) {
     for (const feature of board.features) if (feature.dependencies.includes(known)) keys.add(feature.key);
   }
-  return [...keys]
-    .flatMap((member) => state.features[member] ?? [])
-    .filter(({ stage }) => stage === 'landed')
-    .sort((a, b) => (b.endedAt ?? 0) - (a.endedAt ?? 0));
+  return keys;
 }
 
-/** The commit that a landed feature added; null if it needed none. */
-export function landedCommit({ stage, work }: FeatureRecord): string | null {
-  return stage === 'landed' && work && work.commit !== work.base ? work.commit : null;
+/** What undoing the feature reverts: it and every landed one that depends on it, newest first. */
+export function landedWithDependents(board: Board, receipts: Receipts, key: string): Receipt[] {
+  return [...withDependents(board, key)]
+    .flatMap((member) => receipts.get(member) ?? [])
+    .sort((a, b) => b.endedAt - a.endedAt);
+}
+
+/** What is known of our work on a feature, landed or not. */
+export function workOn({ state, receipts }: History, key: string): Attempt | Receipt | undefined {
+  return state.attempts[key] ?? receipts.get(key);
+}
+
+/** Every feature that we have worked on, in the order that they were begun. */
+export function listWork({ state, receipts }: History): WorkSummary[] {
+  const unlanded = Object.values(state.attempts).filter(({ stage }) => stage !== 'landed');
+  return [...receipts.list(), ...unlanded.map(summaryOf)].sort((a, b) => a.startedAt - b.startedAt);
+}
+
+export function workInRun(history: History): WorkSummary[] {
+  return listWork(history).filter(({ run }) => run === history.state.run?.id);
+}
+
+export function landedInRun({ state, receipts }: History): WorkSummary[] {
+  return receipts.list().filter(({ run }) => run === state.run?.id);
 }

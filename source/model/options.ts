@@ -1,5 +1,4 @@
 import type { z } from 'zod';
-import type { Config } from '../config/schema.ts';
 import type { runOptionsSchema } from './schemas.ts';
 
 export const PHASES = ['plan', 'code', 'test'] as const;
@@ -7,14 +6,12 @@ export type Phase = (typeof PHASES)[number];
 
 export type RunOptions = z.infer<typeof runOptionsSchema>;
 
-export function limitsOf(options: Partial<RunOptions> | undefined, config: Config) {
+export function mapPaths(options: RunOptions, map: (path: string) => string): RunOptions {
+  const { board, configFile, references } = options;
   return {
-    tokens: options?.budgetTokens ?? config.budget.tokens,
-    usd: options?.budgetUsd ?? config.budget.usd ?? null,
-    until: options?.until ?? null,
-    lanes: options?.vcs === 'off' ? 1 : (options?.parallel ?? config.parallel),
-    planRounds: options?.planRounds ?? config.rounds.plan,
-    codeRounds: options?.codeRounds ?? config.rounds.code,
-    testRounds: options?.testRounds ?? config.rounds.test,
+    ...options,
+    board: board && map(board),
+    configFile: configFile && map(configFile),
+    references: references.map(map),
   };
 }

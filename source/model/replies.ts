@@ -91,3 +91,8 @@ export function isSerious({ severity }: Finding): boolean {
 export function personaName(persona: string): string {
   return persona.charAt(0).toUpperCase() + persona.slice(1);
 }
+
+/** A feature that the harness or the user adds, with no plan behind it. */
+export function draftOf(title: string, fields: Partial<FeatureDraft>): FeatureDraft {
+  return featureDraft.parse({ key: title, title, ...fields });
+}

@@ -24,8 +24,13 @@ export const requestSchema = z.discriminatedUnion('type', [
   }),
   z.object({ type: z.literal('add'), title: z.string().min(1), criteria: z.array(z.string()) }),
 ]);
-export type Request = z.infer<typeof requestSchema>;
-export type RequestOf<T extends Request['type']> = Extract<Request, { type: T }>;
+export type RunRequest = z.infer<typeof requestSchema>;
+export type RequestOf<T extends RunRequest['type']> = Extract<RunRequest, { type: T }>;
 
-export const responseSchema = z.object({ ok: z.boolean(), message: z.string() });
-export type Response = z.infer<typeof responseSchema>;
+/** `features`: the ids of those that an undo takes back. */
+export const responseSchema = z.object({
+  ok: z.boolean(),
+  message: z.string(),
+  features: z.array(z.string()).optional(),
+});
+export type RunResponse = z.infer<typeof responseSchema>;

@@ -1,125 +1,20 @@
-import type { FeatureStatus } from './board.ts';
+import type { Attempt } from './attempt.ts';
 import type { Checkpoint } from './checkpoints.ts';
-import type { Feedback, StopReason, TurnFailure } from './events.ts';
-import type { ChangedFile, GateResult } from './gates.ts';
+import type { StopReason, TurnFailure, TurnResult } from './events.ts';
+import type { GateResult } from './gates.ts';
 import type { Phase, RunOptions } from './options.ts';
-import type { Finding, Persona, Reply } from './replies.ts';
-import type { Usage } from './usage.ts';
-
-export interface Spend extends Usage {
-  /** The part of the cost that is known. */
-  usd: number;
-  /** Turns that used tokens at an unknown price. */
-  unpricedTurns: number;
-  /** Turns whose agent replied and reported no tokens. */
-  uncountedTurns: number;
-}
-
-export type Stage = 'queued' | 'starting' | 'lucy' | 'gates' | 'peter' | 'landing' | 'split' | 'landed' | 'blocked';
-
-export interface Criterion {
-  text: string;
-  /** Null: only running the product can tell, which is left to Amy. */
-  met: boolean | null;
-  evidence: string | null;
-  by: 'peter' | 'amy';
-}
-
-export interface TrackedFinding extends Finding {
-  round: number;
-  closed: { by: 'peter' | 'user'; round: number } | null;
-}
-
-/** All that the harness knows of its work on one feature. Once it has landed, this is its receipt. */
-export interface FeatureRecord {
-  key: string;
-  id: string;
-  title: string;
-  sprint: string;
-  fingerprint: string;
-  stage: Stage;
-  /** The lane that it holds now, and the one that it held last. */
-  lane: number | null;
-  lastLane: number | null;
-  /** Null until it has started. `commit` is its work as one commit on `base`, or `base` if there is none. */
-  work: { branch: string; base: string; commit: string } | null;
-  /** The tree of the last round, to tell whether the next one changes anything. */
-  tree: string | null;
-  /** Lucy's finished turns. */
-  round: number;
-  /** Rounds that do not count toward the limit. */
-  freeRounds: number;
-  idleRounds: number;
-  /** Why Lucy has it back. */
-  feedback: Feedback | null;
-  /** The user's notes and answers. */
-  notes: string[];
-  /** Questions that nobody answered. */
-  assumptions: string[];
-  lucy: Reply<'lucy'> | null;
-  gates: GateResult[];
-  /** The work as it stands has passed the policy, the hooks and the gates. */
-  green: boolean;
-  files: ChangedFile[];
-  weakened: string[];
-  warnings: string[];
-  review: { summary: string | null; criteria: Criterion[]; commit: string; base: string } | null;
-  findings: TrackedFinding[];
-  approval: 'approved' | 'overridden' | null;
-  /** Journalled before the merge, so that a crash cannot land it twice. */
-  landingCommit: string | null;
-  split: Reply<'robin'> | null;
-  blockedReason: string | null;
-  /** The status last written to the board. */
-  published: FeatureStatus | null;
-  tokenCap: number | null;
-  spend: Spend;
-  /** Such as `lucy: claude (opus)`. */
-  agents: string[];
-  startedAt: number;
-  endedAt: number | null;
-}
-
-export interface Plan {
-  step: 'jeff' | 'robin' | 'neo' | 'approval' | 'saving';
-  jeffRounds: number;
-  /** Jeff's questions that are still to be put. */
-  questions: Reply<'jeff'>['questions'];
-  /** A null answer leaves Jeff to assume. */
-  answers: { question: string; answer: string | null }[];
-  proposal: string | null;
-  draft: Reply<'robin'> | null;
-  faults: string[];
-  /** The project has no gates, and gets the draft's on approval. */
-  adoptsGates: boolean;
-  findings: Finding[];
-  /** Robin's finished turns. */
-  round: number;
-  freeRounds: number;
-  notes: string[];
-  /** The plan as the user rewrote it: Robin only fits the sprint to it. */
-  edited: string | null;
-  decision: 'approved' | 'shelved' | null;
-}
-
-export type TestFailure = Reply<'amy'>['failures'][number];
-
-export interface Iteration {
-  gates: GateResult[];
-  summary: string | null;
-  /** Amy's, and one for each red gate. */
-  failures: TestFailure[];
-}
-
-export interface Test {
-  step: 'gates' | 'amy' | 'verdict' | 'fixing';
-  iterations: Iteration[];
-  freeIterations: number;
-  gates: GateResult[];
-  fixes: string[];
-}
+import type { PlanPhase } from './plan-phase.ts';
+import { newPlanPhase } from './plan-phase.ts';
+import type { Receipts } from './receipt.ts';
+import type { Persona } from './replies.ts';
+import type { TestPhase } from './test-phase.ts';
+import { newTestPhase } from './test-phase.ts';
+import type { Spend } from './usage.ts';
+import { noSpend } from './usage.ts';
 
 export interface Run {
+  /** The number of the event that started it, or that last reset it. */
+  id: number;
   options: RunOptions;
   phase: Phase;
   startedAt: number;
@@ -131,13 +26,11 @@ export interface Run {
   stopReason: StopReason | null;
   target: string | null;
   surveyed: boolean;
-  plan: Plan;
+  plan: PlanPhase;
   /** `recheck`: it was red, and the user said to go on. */
   baseline: { status: 'due' | 'recheck' | 'done'; gates: GateResult[] };
-  /** Keys of the features that it has worked on. */
-  features: string[];
   codeOutcome: 'converged' | 'exhausted_advance' | null;
-  test: Test;
+  test: TestPhase;
   spend: Spend;
   /** The user agreed to go on under a dollar cap that cannot see every cost. */
   allowsUnpriced: boolean;
@@ -161,6 +54,8 @@ export interface Step {
   context: { used: number; size: number | null } | null;
   /** The user sent a message that cannot wait. */
   interrupted: boolean;
+  /** The agent has replied, and its lane is still to be saved or inspected. */
+  result: TurnResult | null;
 }
 
 /** What one persona's next turn on one subject takes over from the last. */
@@ -174,18 +69,28 @@ export interface Conversation {
   unfinished: boolean;
 }
 
+/** A provider is not to be called before a time. Only a limit lets a fallback take its turns. */
+export interface Wait {
+  until: number;
+  reason: string;
+  isLimit: boolean;
+}
+
+/** What the journal comes to. It holds work in hand only, so it does not grow with the project's age. */
 export interface State {
   seq: number;
-  /** The time of the latest event, which is the only clock that the workflow has. */
+  /** The time of the latest event, which is the only clock that decisions have. */
   at: number;
   run: Run | null;
-  features: Record<string, FeatureRecord>;
+  /** By feature key. An attempt leaves once it has landed and the board says so. */
+  attempts: Record<string, Attempt>;
+  /** Totals over the landed features whose tokens were counted, for the forecast. */
+  landed: { features: number; tokens: number };
   /** Oldest first. */
   checkpoints: Checkpoint[];
   steps: Step[];
   conversations: Record<string, Conversation>;
-  /** Providers not to be called before a time. */
-  waits: Record<string, { until: number; reason: string }>;
+  waits: Record<string, Wait>;
   messages: { text: string; feature: string | null }[];
   /** The latest plan that reached the board. */
   plan: {
@@ -203,7 +108,8 @@ export const EMPTY_STATE: State = {
   seq: 0,
   at: 0,
   run: null,
-  features: {},
+  attempts: {},
+  landed: { features: 0, tokens: 0 },
   checkpoints: [],
   steps: [],
   conversations: {},
@@ -217,4 +123,45 @@ export const EMPTY_STATE: State = {
 
 export function conversationName(persona: string, feature: string | null): string {
   return `${persona}:${feature ?? ''}`;
+}
+
+/** All that the journal says: the live state, and the receipts that have left it. */
+export interface History {
+  state: State;
+  receipts: Receipts;
+}
+
+export function runOf(state: State): Run {
+  if (!state.run) throw new Error('Expected a run, and none has started');
+  return state.run;
+}
+
+export function attemptOf(state: State, key: string | null): Attempt {
+  const attempt = key === null ? undefined : state.attempts[key];
+  if (!attempt) throw new Error(`Expected an attempt at ${key}, and none has started`);
+  return attempt;
+}
+
+export function newRun(options: RunOptions, { seq, at }: State): Run {
+  return {
+    id: seq,
+    options,
+    phase: options.phases[0] ?? 'code',
+    startedAt: at,
+    finishedAt: null,
+    active: false,
+    attended: false,
+    paused: false,
+    stopReason: null,
+    target: null,
+    surveyed: !options.survey,
+    plan: newPlanPhase(options),
+    baseline: { status: 'due', gates: [] },
+    codeOutcome: null,
+    test: newTestPhase(),
+    spend: noSpend(),
+    allowsUnpriced: false,
+    tokensByPersona: {},
+    burn: [],
+  };
 }

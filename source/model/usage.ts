@@ -18,3 +18,21 @@ export function addUsage(total: Usage, more: Usage): Usage {
 export function counted(usage: Usage): number {
   return usage.input + usage.cache_write + usage.output;
 }
+
+export interface Spend extends Usage {
+  /** The part of the cost that is known. */
+  usd: number;
+  /** Turns that used tokens at an unknown price. */
+  unpricedTurns: number;
+  /** Turns whose agent replied and reported no tokens. */
+  uncountedTurns: number;
+}
+
+export function noSpend(): Spend {
+  return { ...NO_USAGE, usd: 0, unpricedTurns: 0, uncountedTurns: 0 };
+}
+
+/** Null when some of the cost is unknown. */
+export function costOf(spend: Spend): number | null {
+  return spend.unpricedTurns + spend.uncountedTurns > 0 ? null : spend.usd;
+}

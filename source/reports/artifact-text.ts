@@ -1,10 +1,10 @@
 import type { TurnResult } from '../model/events.ts';
+import { describeFinding } from '../model/findings.ts';
 import { describeResult } from '../model/gates.ts';
 import { personaName, type Reply } from '../model/replies.ts';
-import { compareIterations, describeFinding } from '../model/review.ts';
 import type { State } from '../model/state.ts';
-import { bullets, joinParts, section } from '../personas/briefs/sections.ts';
-import { plural } from '../text/quantities.ts';
+import { compareIterations } from '../model/test-phase.ts';
+import { bullets, joinParts, section } from '../text/markdown.ts';
 
 export function describeSprint({ sprint, setup, gates }: Reply<'robin'>): string {
   const features = sprint.features.map(({ key, title, acceptance_criteria, dependencies }) =>
@@ -24,36 +24,10 @@ export function describeSprint({ sprint, setup, gates }: Reply<'robin'>): string
   );
 }
 
-/** A reply in a line or so. */
-export function gistOf(result: TurnResult): string {
-  switch (result.persona) {
-    case 'scout':
-      return 'Surveyed the project.';
-    case 'jeff':
-      return result.reply.proposal
-        ? 'Wrote the proposal.'
-        : `Has ${plural(result.reply.questions.length, 'question')}.`;
-    case 'robin':
-      return joinParts(`Drafted ${plural(result.reply.sprint.features.length, 'feature')}.`, bullets(result.faults));
-    case 'lucy':
-      return [result.reply.outcome === 'done' ? '' : `${personaName(result.reply.outcome)}:`, result.reply.summary]
-        .join(' ')
-        .trim();
-    case 'amy':
-      return [result.reply.summary, ...result.reply.failures.map(({ kind, title }) => `- [${kind}] ${title}`)]
-        .filter(Boolean)
-        .join('\n');
-    default:
-      return [result.reply.summary, ...result.reply.findings.map(({ severity, title }) => `- [${severity}] ${title}`)]
-        .filter(Boolean)
-        .join('\n');
-  }
-}
-
 /** A reply in full, as Markdown. `state` is the one that it led to. */
 export function artifactText(result: TurnResult, round: number, feature: string | null, state: State): string {
-  const record = feature === null ? undefined : state.features[feature];
-  const heading = `# ${personaName(result.persona)}${record ? `, ${record.id}` : ''}, round ${round}`;
+  const attempt = feature === null ? undefined : state.attempts[feature];
+  const heading = `# ${personaName(result.persona)}${attempt ? `, ${attempt.id}` : ''}, round ${round}`;
   switch (result.persona) {
     case 'scout':
       return joinParts(heading, result.reply.guide);
@@ -85,7 +59,7 @@ export function artifactText(result: TurnResult, round: number, feature: string 
     case 'amy':
       return joinParts(heading, result.reply.summary, testReport(result.reply, state));
     default: {
-      const verdicts = (record?.review?.criteria ?? []).map(({ text, met, evidence }, position) => {
+      const verdicts = (attempt?.review?.criteria ?? []).map(({ text, met, evidence }, position) => {
         const verdict = met === null ? 'left to Amy' : `${met ? '' : 'not '}met`;
         return `${position + 1}. ${text}: **${verdict}**. ${evidence ?? ''}`;
       });

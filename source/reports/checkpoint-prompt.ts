@@ -1,5 +1,5 @@
 import { type Checkpoint, type Choice, choicesAt, takesText } from '../model/checkpoints.ts';
-import type { Request } from '../model/requests.ts';
+import type { RunRequest } from '../model/requests.ts';
 
 export const CHECKPOINT_KEYS = { approve: 'a', revise: 'r', skip: 's', unattended: 'A' };
 
@@ -23,7 +23,7 @@ export function findAnswerKey(checkpoint: Checkpoint, key: string): AnswerKey | 
 }
 
 /** A typed digit stands for the option of that number. */
-export function answerRequest({ id, options }: Checkpoint, answer: AnswerKey, typed = ''): Request {
+export function answerRequest({ id, options }: Checkpoint, answer: AnswerKey, typed = ''): RunRequest {
   const text = answer.text ?? ((/^\d$/.test(typed) && options[Number(typed) - 1]) || typed);
   return { type: 'answer', id, choice: answer.choice, text, unattended: answer.unattended };
 }

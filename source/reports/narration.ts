@@ -1,20 +1,21 @@
 import type { Config } from '../config/schema.ts';
-import type { Entry } from '../model/events.ts';
-import { landedCommit } from '../model/features.ts';
+import type { JournalEntry } from '../model/events.ts';
 import type { GateResult } from '../model/gates.ts';
+import { landedCommit, verdictOf } from '../model/receipt.ts';
 import { personaName } from '../model/replies.ts';
-import { verdictOf } from '../model/review.ts';
 import type { State } from '../model/state.ts';
+import { shareSpent, WARNING_SHARE } from '../pipeline/shared/budget.ts';
+import { gistOf } from '../pipeline/shared/reply-gist.ts';
 import { clip, oneLine } from '../text/printable.ts';
 import { formatDuration } from '../text/quantities.ts';
-import { shareSpent, WARNING_SHARE } from '../workflow/budget.ts';
-import { gistOf } from './artifact-text.ts';
 
 /** What a foreground run prints for an event. */
-export function narrate(entry: Entry, state: State, before: State, config: Config): string[] {
+export function narrate(entry: JournalEntry, state: State, before: State, config: Config): string[] {
   const step = 'step' in entry ? before.steps.find(({ id }) => id === entry.step) : undefined;
   const key = ('key' in entry && entry.key) || ('feature' in entry && entry.feature) || step?.feature;
-  const subject = key ? oneLine(state.features[key]?.id ?? key) : (before.run?.phase ?? 'run');
+  const subject = key
+    ? oneLine((state.attempts[key] ?? before.attempts[key])?.id ?? key)
+    : (before.run?.phase ?? 'run');
   const text = describe(entry, state, before, config);
   if (text && entry.type === 'runner_started') return [text];
   return text ? [`${subject}  ${clip(text, 1500).replaceAll('\n', `\n${' '.repeat(subject.length + 4)}`)}`] : [];
@@ -27,8 +28,8 @@ function describeGates(gates: GateResult[]): string | null {
   return gates.length > 0 ? `Gates: ${results.join(', ')}` : null;
 }
 
-function describe(entry: Entry, state: State, before: State, config: Config): string | null {
-  const record = 'key' in entry ? state.features[entry.key] : undefined;
+function describe(entry: JournalEntry, state: State, before: State, config: Config): string | null {
+  const attempt = 'key' in entry ? state.attempts[entry.key] : undefined;
   switch (entry.type) {
     case 'runner_started':
       if (entry.vcs === 'off') return 'Editing in place (--vcs off): this cannot roll back.';
@@ -36,7 +37,7 @@ function describe(entry: Entry, state: State, before: State, config: Config): st
         ? 'There is no git here, so work is tracked in a private snapshot.'
         : `Landing on ${entry.target}.`;
     case 'feature_started':
-      return oneLine(record?.title ?? '');
+      return oneLine(attempt?.title ?? '');
     case 'step_started':
       return entry.actor === 'gates'
         ? null
@@ -66,13 +67,15 @@ function describe(entry: Entry, state: State, before: State, config: Config): st
     case 'work_rebased':
       return entry.conflicts.length > 0 ? `Conflicts go back to Lucy: ${entry.conflicts.join(', ')}` : null;
     case 'feature_landed':
-      return record
-        ? `Completed, ${verdictOf(record)}: ${landedCommit(record)?.slice(0, 7) ?? 'no commit was needed'}`
+      return attempt
+        ? `Completed, ${verdictOf(attempt)}: ${landedCommit(attempt)?.slice(0, 7) ?? 'no commit was needed'}`
         : null;
     case 'status_published':
-      return entry.status === 'blocked' ? `Blocked: ${record?.blockedReason}` : null;
+      return entry.status === 'blocked' ? `Blocked: ${attempt?.blockedReason}` : null;
     case 'sprint_saved':
       return `${entry.sprint} is on the board.`;
+    case 'config_refused':
+      return `The config was not taken, so the run goes on with the last good one.\n${entry.problem}`;
     case 'pause_set':
       return entry.paused ? 'Paused. `harness resume` goes on.' : null;
     default:

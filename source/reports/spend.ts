@@ -1,7 +1,6 @@
-import type { Spend } from '../model/state.ts';
-import { counted, NO_USAGE } from '../model/usage.ts';
+import type { Spend } from '../model/usage.ts';
+import { costOf, counted, NO_USAGE } from '../model/usage.ts';
 import { formatTokens, formatUsd, plural } from '../text/quantities.ts';
-import { costOf } from '../workflow/budget.ts';
 
 export function usageJson(spend: Spend | undefined) {
   const { input, cache_write, cache_read, output } = spend ?? NO_USAGE;

@@ -1,9 +1,10 @@
 import type { Board } from '../model/board.ts';
+import { openCheckpoints } from '../model/checkpoints.ts';
 import { countFeatures, readyFeatures } from '../model/features.ts';
 import type { State } from '../model/state.ts';
 import { oneLine } from '../text/printable.ts';
 import { formatTokens } from '../text/quantities.ts';
-import { nextCommand, openCheckpoints, phaseOf, runnerStatus, stopReasonOf } from '../workflow/standing.ts';
+import { nextCommand, phaseOf, runnerStatus, stopReasonOf } from './run-status.ts';
 import { usageJson } from './spend.ts';
 
 /** `pid` is the live runner's, if there is one. */
@@ -12,13 +13,13 @@ export function statusJson(state: State, board: Board | null, pid: number | null
   const checkpoints = openCheckpoints(state).map(({ id, kind, feature, title, detail, options }) => ({
     id,
     kind,
-    feature: feature === null ? null : (state.features[feature]?.id ?? feature),
+    feature: feature === null ? null : (state.attempts[feature]?.id ?? feature),
     title,
     detail,
     options,
   }));
   const isAtWork = (key: string) =>
-    alive && (state.features[key]?.lane != null || state.checkpoints.some(({ feature }) => feature === key));
+    alive && (state.attempts[key]?.lane != null || state.checkpoints.some(({ feature }) => feature === key));
   return {
     version: 1,
     phase: phaseOf(state),

@@ -1,26 +1,24 @@
+import { limitsOf } from '../config/limits.ts';
 import type { Config } from '../config/schema.ts';
 import type { Board, Feature } from '../model/board.ts';
-import { completedKeys, readyFeatures, statusOf, unfinishedFeatures } from '../model/features.ts';
-import { limitsOf } from '../model/options.ts';
+import { completedKeys, landedInRun, readyFeatures, statusOf, unfinishedFeatures } from '../model/features.ts';
 import { personaName } from '../model/replies.ts';
-import { verdictOf } from '../model/review.ts';
-import type { State } from '../model/state.ts';
-import { joinParts } from '../personas/briefs/sections.ts';
+import type { History, State } from '../model/state.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
 import { recentProgress } from '../tasks/progress.ts';
 import { currentSprint } from '../tasks/sprints.ts';
+import { joinParts } from '../text/markdown.ts';
 import { clip, oneLine } from '../text/printable.ts';
 import { formatDuration } from '../text/quantities.ts';
-import { activeWaits, STOP_REASONS } from '../workflow/standing.ts';
+import { activeWaits, STOP_REASONS } from './run-status.ts';
+import { isOnSubscription } from './run-terms.ts';
 import { describeSpend } from './spend.ts';
 import { statusJson } from './status.ts';
-import { isOnSubscription } from './terms.ts';
 
 const LINES_LISTED = 15;
 
-export interface Overview {
+export interface Overview extends History {
   project: Project;
-  state: State;
   board: Board | null;
   config: Config;
   pid: number | null;
@@ -64,7 +62,7 @@ export function summarise(overview: Overview, { progress = true } = {}): string 
       ),
     ),
     board && list('Not landed', describeStuck(board, state)),
-    list('Landed without full proof', describeUnproven(state)),
+    list('Landed without full proof', describeUnproven(overview)),
     progress && prefixed('Recent progress:\n\n', recentProgress(project.root, board, 700).trim()),
     prefixed('Next: ', status.next_action),
   );
@@ -96,7 +94,7 @@ function describeActivity(state: State): string[] {
   const now = Date.now();
   return [
     ...state.steps.map(({ actor, feature, round, since }) => {
-      const subject = feature === null ? '' : ` on ${oneLine(state.features[feature]?.id ?? feature)}`;
+      const subject = feature === null ? '' : ` on ${oneLine(state.attempts[feature]?.id ?? feature)}`;
       return `Now: ${personaName(actor)}${subject}, round ${round}, for ${formatDuration(now - since)}`;
     }),
     ...activeWaits(state, now).map(
@@ -110,11 +108,11 @@ function describeStuck(board: Board, state: State): string[] {
   const ids = new Map(board.features.map(({ key, id, held }) => [key, held ? `${id} (cancelled or on hold)` : id]));
   const hasEnded = state.run?.stopReason?.startsWith('exhausted');
   const why = (feature: Feature) => {
-    const record = state.features[feature.key];
+    const attempt = state.attempts[feature.key];
     if (feature.fault) return `cannot run: ${feature.fault}`;
     if (statusOf(feature, state) === 'blocked') {
-      const branch = record?.work ? ` (its work is on ${record.work.branch})` : '';
-      return `is blocked: ${record?.blockedReason ?? feature.blockedReason ?? 'no reason given'}${branch}`;
+      const branch = attempt?.work ? ` (its work is on ${attempt.work.branch})` : '';
+      return `is blocked: ${attempt?.blockedReason ?? feature.blockedReason ?? 'no reason given'}${branch}`;
     }
     const awaited = feature.dependencies.filter((key) => !completed.has(key)).map((key) => ids.get(key));
     return hasEnded && awaited.length > 0 ? `waits for ${awaited.join(', ')}` : null;
@@ -124,11 +122,8 @@ function describeStuck(board: Board, state: State): string[] {
   );
 }
 
-function describeUnproven(state: State): string[] {
-  return (state.run?.features ?? []).flatMap((key) => {
-    const record = state.features[key];
-    return record?.stage === 'landed' && verdictOf(record) !== 'verified'
-      ? [`${oneLine(record.id)} is ${verdictOf(record)}`]
-      : [];
-  });
+function describeUnproven(history: History): string[] {
+  return landedInRun(history)
+    .filter(({ verdict }) => verdict !== 'verified')
+    .map(({ id, verdict }) => `${oneLine(id)} is ${verdict}`);
 }

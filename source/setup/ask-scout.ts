@@ -2,13 +2,13 @@ import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentEvent } from '../agents/agent.ts';
 import { type AskResult, askOnce } from '../agents/ask-once.ts';
+import { instructionsFor } from '../agents/instructions.ts';
 import { checksOf } from '../config/checks.ts';
 import type { Route } from '../config/route.ts';
 import type { Config } from '../config/schema.ts';
 import { HarnessError } from '../errors.ts';
 import { type Reply, replySchemas } from '../model/replies.ts';
-import { scoutBrief } from '../personas/briefs/scout.ts';
-import { instructionsFor } from '../personas/instructions.ts';
+import { scoutBrief } from '../pipeline/plan/brief.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
 import { listFiles } from '../workspace/repository.ts';
 

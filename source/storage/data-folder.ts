@@ -6,6 +6,7 @@ export function dataPaths({ data }: Project) {
   return {
     journal: join(data, 'journal.jsonl'),
     snapshot: join(data, 'state.json'),
+    receipts: join(data, 'receipts.cache'),
     transcripts: join(data, 'transcripts'),
     inbox: join(data, 'inbox'),
     summary: join(data, 'run_summary.md'),

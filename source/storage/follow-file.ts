@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { forEachLine } from './lines.ts';
+import { forEachLine } from './read-lines.ts';
 
 /** Following a log must not take memory in proportion to a runaway line. */
 const LONGEST_LINE = 16 * 1024 * 1024;

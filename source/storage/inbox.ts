@@ -2,8 +2,10 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
 import { hasCode } from '../errors.ts';
-import { type Request, type Response, requestSchema, responseSchema } from '../model/requests.ts';
+import { type RunRequest, type RunResponse, requestSchema, responseSchema } from '../model/requests.ts';
+import { startTimeOf } from '../processes/identity.ts';
 import { dataPaths, ensureDataFolder } from './data-folder.ts';
 import { lockHolder } from './lock.ts';
 import type { Project } from './project.ts';
@@ -11,17 +13,20 @@ import type { Project } from './project.ts';
 const REQUEST = '.request.json';
 const RESPONSE = '.response.json';
 
-function place(file: string, value: Request | Response): void {
+/** A request dies with its sender, so that an interrupted `harness stop` cannot stop a later run. */
+const senderSchema = z.object({ sender: z.object({ pid: z.number(), started: z.string() }) });
+
+function place(file: string, value: object): void {
   writeFileSync(`${file}.new`, JSON.stringify(value));
   renameSync(`${file}.new`, file);
 }
 
 /** Posts a request and waits for the response. Null if no runner is alive to give one. */
-export async function postRequest(project: Project, request: Request): Promise<Response | null> {
+export async function postRequest(project: Project, request: RunRequest): Promise<RunResponse | null> {
   if (lockHolder(project.home) === null) return null;
   ensureDataFolder(project);
   const stem = join(dataPaths(project).inbox, `${Date.now()}-${randomUUID()}`);
-  place(stem + REQUEST, request);
+  place(stem + REQUEST, { ...request, sender: { pid: process.pid, started: startTimeOf(process.pid) } });
   try {
     while (!existsSync(stem + RESPONSE) && lockHolder(project.home) !== null) await sleep(15);
     return existsSync(stem + RESPONSE) ? responseSchema.parse(JSON.parse(readFileSync(stem + RESPONSE, 'utf8'))) : null;
@@ -30,9 +35,11 @@ export async function postRequest(project: Project, request: Request): Promise<R
   }
 }
 
-function takeRequest(file: string): Request | null {
+function takeRequest(file: string): RunRequest | 'abandoned' | null {
   try {
-    return requestSchema.parse(JSON.parse(readFileSync(file, 'utf8')));
+    const json: unknown = JSON.parse(readFileSync(file, 'utf8'));
+    const { pid, started } = senderSchema.parse(json).sender;
+    return startTimeOf(pid) === started ? requestSchema.parse(json) : 'abandoned';
   } catch {
     return null;
   } finally {
@@ -41,13 +48,14 @@ function takeRequest(file: string): Request | null {
 }
 
 /** Answers the waiting requests, oldest first. */
-export function serveRequests(project: Project, respond: (request: Request) => Response): void {
+export function serveRequests(project: Project, respond: (request: RunRequest) => RunResponse): void {
   const { inbox } = dataPaths(project);
   try {
     for (const name of readdirSync(inbox)
       .filter((entry) => entry.endsWith(REQUEST))
       .sort()) {
       const request = takeRequest(join(inbox, name));
+      if (request === 'abandoned') continue;
       const response = request ? respond(request) : { ok: false, message: 'The runner does not know this request.' };
       place(join(inbox, name.replace(REQUEST, RESPONSE)), response);
     }

@@ -1,47 +1,76 @@
-import { readFileSync, renameSync, writeFileSync } from 'node:fs';
-import manifest from '../../package.json' with { type: 'json' };
-import { EMPTY_STATE, type State } from '../model/state.ts';
+// `state.json` caches the state so that start-up need not replay the journal. It is rebuilt when it does not match.
+
+import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { mapPaths } from '../model/options.ts';
+import type { History, State } from '../model/state.ts';
+import { EMPTY_STATE } from '../model/state.ts';
 import { shortHash } from '../text/names.ts';
 import { dataPaths } from './data-folder.ts';
-import { readRange, withFile } from './lines.ts';
 import type { Project } from './project.ts';
+import { readRange, withFile } from './read-lines.ts';
+import { ReceiptStore } from './receipt-store.ts';
 
-/** The state after the journal's first `offset` bytes. */
-export interface Position {
-  state: State;
+/** The history after the journal's first `offset` bytes. */
+export interface Snapshot extends History {
+  receipts: ReceiptStore;
   offset: number;
 }
 
-const START: Position = { state: EMPTY_STATE, offset: 0 };
-
-/** Ties a snapshot to its own text, this release's shape of state, the project's folder, and both ends of the journal that it folds. */
-function seal(project: Project, offset: number, stateText: string): string {
-  const ends = withFile(dataPaths(project).journal, (descriptor) =>
-    [readRange(descriptor, 0, Math.min(offset, 200)), readRange(descriptor, Math.max(0, offset - 200), offset)].join(),
-  );
-  return shortHash([manifest.version, project.root, offset, ends, stateText].join());
+interface Stored {
+  offset: number;
+  receiptBytes: number;
+  root: string;
+  state: State;
 }
 
-const LAYOUT = /^\{"offset":(\d+),"seal":"(\w+)","state":/;
+/** The build sets this to a hash of the code that shapes the state, so no other build's cache is trusted. */
+const STATE_SHAPE = process.env.HARNESS_STATE_SHAPE ?? 'source';
+const LAYOUT = /^\{"seal":"(\w+)",("offset":(\d+),"receiptBytes":(\d+),.*)\n$/s;
 
-/** The snapshot is only a short cut: if it is missing, garbled or out of date, reading starts from nothing. */
-export function readSnapshot(project: Project): Position {
-  const text = withFile(dataPaths(project).snapshot, (descriptor) => readFileSync(descriptor, 'utf8')) ?? '';
-  const [head, offset, stored] = LAYOUT.exec(text) ?? [];
-  if (head === undefined) return START;
-  const stateText = text.slice(head.length, -'}\n'.length);
-  return stored === seal(project, Number(offset), stateText)
-    ? { state: JSON.parse(stateText), offset: Number(offset) }
-    : START;
+function endsOf(file: string, length: number): string {
+  const ends = withFile(file, (descriptor) => [
+    readRange(descriptor, 0, Math.min(length, 200)),
+    readRange(descriptor, Math.max(0, length - 200), length),
+  ]);
+  return ends?.join('') ?? '';
 }
 
-export function writeSnapshot(project: Project, { state, offset }: Position): void {
+/** Ties a snapshot to its own text, to this build, and to both ends of the journal and of the receipts. */
+function sealOf(project: Project, offset: number, receiptBytes: number, body: string): string {
+  const { journal, receipts } = dataPaths(project);
+  return shortHash([STATE_SHAPE, endsOf(journal, offset), endsOf(receipts, receiptBytes), body].join());
+}
+
+/** If it is missing, garbled or out of date, this is the history before the first event. */
+export function readSnapshot(project: Project): Snapshot {
+  const paths = dataPaths(project);
+  const text = withFile(paths.snapshot, (descriptor) => readFileSync(descriptor, 'utf8')) ?? '';
+  const [, seal, body, offset, receiptBytes] = LAYOUT.exec(text) ?? [];
+  if (body === undefined || seal !== sealOf(project, Number(offset), Number(receiptBytes), body))
+    return { state: EMPTY_STATE, receipts: new ReceiptStore(paths.receipts, 0), offset: 0 };
+
+  const stored: Stored = JSON.parse(`{${body}`);
+  const state = movedTo(project.root, stored);
+  return { state, receipts: new ReceiptStore(paths.receipts, stored.receiptBytes), offset: stored.offset };
+}
+
+function movedTo(root: string, { state, root: before }: Stored): State {
+  const move = (path: string) => (path.startsWith(`${before}/`) ? root + path.slice(before.length) : path);
+  if (state.run) state.run.options = mapPaths(state.run.options, move);
+  if (state.plan) state.plan.request.references = state.plan.request.references.map(move);
+  return state;
+}
+
+export function writeSnapshot(project: Project, { state, receipts, offset }: Snapshot): void {
   const file = dataPaths(project).snapshot;
-  const stateText = JSON.stringify(state);
-  // Only the lock's holder writes, and the seal catches a torn file, so this needs no unique name and no flush.
-  writeFileSync(
-    `${file}.new`,
-    `{"offset":${offset},"seal":"${seal(project, offset, stateText)}","state":${stateText}}\n`,
-  );
-  renameSync(`${file}.new`, file);
+  const stored: Stored = { offset, receiptBytes: receipts.save(), root: project.root, state };
+  const body = JSON.stringify(stored).slice(1);
+  // The seal catches a torn file, so this needs no flush.
+  const draft = `${file}.new`;
+  try {
+    writeFileSync(draft, `{"seal":"${sealOf(project, offset, stored.receiptBytes, body)}",${body}\n`);
+    renameSync(draft, file);
+  } finally {
+    rmSync(draft, { force: true });
+  }
 }

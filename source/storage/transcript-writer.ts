@@ -1,11 +1,13 @@
 import { appendFileSync } from 'node:fs';
 import { hasCode } from '../errors.ts';
+import { clip } from '../text/printable.ts';
 import type { TranscriptLine } from './transcripts.ts';
 
 /** Lines are written in batches, so that a fast stream costs a bounded number of writes. */
 const BATCH_MILLISECONDS = 20;
 /** Readers take a window of a file, so no line may be long. */
 const LONGEST_PIECE = 8000;
+const LONGEST_SUMMARY = 4000;
 
 export class TranscriptWriter {
   #pending: TranscriptLine[] = [];
@@ -17,6 +19,11 @@ export class TranscriptWriter {
     if (line.type === 'text' || line.type === 'output') this.#stream(line.type, line.text);
     else this.#pending.push(line);
     this.#timer ??= setTimeout(() => this.flush(), BATCH_MILLISECONDS);
+  }
+
+  end({ ok, summary, tokens }: { ok: boolean; summary: string; tokens: number }): void {
+    this.write({ type: 'end', at: Date.now(), ok, summary: clip(summary, LONGEST_SUMMARY), tokens });
+    this.flush();
   }
 
   flush(): void {

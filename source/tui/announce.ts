@@ -1,5 +1,6 @@
-import { shareSpent, WARNING_SHARE } from '../workflow/budget.ts';
-import { openCheckpoints, STOP_REASONS, stopReasonOf } from '../workflow/standing.ts';
+import { openCheckpoints } from '../model/checkpoints.ts';
+import { shareSpent, WARNING_SHARE } from '../pipeline/shared/budget.ts';
+import { STOP_REASONS, stopReasonOf } from '../reports/run-status.ts';
 import type { App } from './app.ts';
 import { activityOf, progressOf, projectName } from './panels/status-line.ts';
 import { checkpointOf } from './scene.ts';

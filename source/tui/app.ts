@@ -1,6 +1,6 @@
 import type { StoreApi } from 'zustand/vanilla';
 import { messageOf } from '../errors.ts';
-import type { Request } from '../model/requests.ts';
+import type { RunRequest } from '../model/requests.ts';
 import type { TuiOptions } from './controls.ts';
 import { EMPTY_FIELD } from './input/field.ts';
 import type { Scene } from './scene.ts';
@@ -69,7 +69,7 @@ export class App {
   }
 
   /** Throws if the request is refused. `said` takes the place of a reply that is worded for the command line. */
-  async send(request: Request, said?: string): Promise<void> {
+  async send(request: RunRequest, said?: string): Promise<void> {
     const { ok, message } = await this.options.controls.send(request);
     this.refresh();
     if (!ok) throw new Error(message);

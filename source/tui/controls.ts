@@ -1,5 +1,5 @@
 import type { RunOptions } from '../model/options.ts';
-import type { Request, Response } from '../model/requests.ts';
+import type { RunRequest, RunResponse } from '../model/requests.ts';
 import type { SetupAnswers } from '../setup/questions.ts';
 import type { Project } from '../storage/project.ts';
 
@@ -15,7 +15,7 @@ export interface Controls {
   /** Resolves once a detached runner holds the lock. Rejects with a message for the user. */
   start(launch: StartRequest): Promise<void>;
   /** Works with or without a live runner. */
-  send(request: Request): Promise<Response>;
+  send(request: RunRequest): Promise<RunResponse>;
 }
 
 export interface TuiOptions {

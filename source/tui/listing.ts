@@ -10,11 +10,11 @@ export type BoardRow = { feature: Feature } | { sprint: Sprint; done: number; to
 
 /** The board in the form that frames need. It is worked out once for each change, so a key costs the same on any board. */
 export function listingOf({ board, state, filter }: { board: Board | null; state: State; filter: string }) {
-  return list(board, state.features, filter);
+  return list(board, state.attempts, filter);
 }
 
-const list = memoLast((board: Board | null, records: State['features'], filter: string) => {
-  const state = { ...EMPTY_STATE, features: records };
+const list = memoLast((board: Board | null, attempts: State['attempts'], filter: string) => {
+  const state = { ...EMPTY_STATE, attempts };
   const features = board?.features ?? [];
   const completed = board ? completedKeys(board, state) : new Set<string>();
   const unfinished = board ? unfinishedFeatures(board, state) : [];

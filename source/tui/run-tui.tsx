@@ -1,8 +1,8 @@
 import { useLayoutEffect, useMemo } from 'react';
 import { createStore, useStore } from 'zustand';
-import type { State } from '../model/state.ts';
-import { loadState } from '../storage/load-state.ts';
-import type { Position } from '../storage/snapshot.ts';
+import { loadHistory } from '../engine/load-history.ts';
+import type { History } from '../model/state.ts';
+import type { Snapshot } from '../storage/snapshot.ts';
 import { addWork } from './actions/add.ts';
 import { launch } from './actions/run.ts';
 import { announce } from './announce.ts';
@@ -21,11 +21,11 @@ import { loadTheme } from './theme.ts';
 
 /** Resolves, once the user has left, with what they should know of the run. */
 export async function runTui(options: TuiOptions): Promise<string | null> {
-  const position = await loadState(options.project);
-  const app = createApp(options, position.state);
+  const snapshot = await loadHistory(options.project);
+  const app = createApp(options, snapshot);
   const stopAnnouncing = announce(app, (text) => process.stdout.write(text));
   const shown = showFullScreen(<AppScreen app={app} />);
-  const following = followProject(app, position);
+  const following = followProject(app, snapshot);
   try {
     await shown;
   } finally {
@@ -36,9 +36,9 @@ export async function runTui(options: TuiOptions): Promise<string | null> {
   return app.farewell;
 }
 
-export function createApp(options: TuiOptions, state: State): App {
+export function createApp(options: TuiOptions, history: History): App {
   const { project, flags } = options;
-  const data = readProjectData(project, flags, state);
+  const data = readProjectData(project, flags, history);
   const view = firstView(loadTheme(options.theme ?? data.config.theme, project.root), flags, lastSeen(project));
   const app = new App(
     options,
@@ -58,10 +58,10 @@ function greet(app: App): void {
 }
 
 /** All that the first frame can do without is loaded here, after it. */
-async function followProject(app: App, position: Position) {
+async function followProject(app: App, snapshot: Snapshot) {
   const { options, data } = app;
   const { follow } = await import('./stores/follow.ts');
-  const follower = follow(options, data, position);
+  const follower = follow(options, data, snapshot);
   app.refresh = follower.refresh;
   if (options.start && nextMove(app.scene) !== 'idea') void app.attempt(() => launch(app));
   else if (!app.scene.alive) {

@@ -1,9 +1,9 @@
 import type { Feature } from '../model/board.ts';
 import type { Checkpoint } from '../model/checkpoints.ts';
+import { openCheckpoints } from '../model/checkpoints.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Run, Step } from '../model/state.ts';
 import type { Project } from '../storage/project.ts';
-import { openCheckpoints } from '../workflow/standing.ts';
 import { listingOf } from './listing.ts';
 import type { ProjectData } from './stores/project-data.ts';
 import type { View } from './stores/view.ts';
@@ -37,8 +37,7 @@ export function optionsOf(scene: Scene): Partial<RunOptions> {
 
 /** The keys of the features that hold a lane, in the lanes' order. */
 export function laneKeys({ alive, state }: Scene): string[] {
-  const records = alive ? (state.run?.features ?? []).flatMap((key) => state.features[key] ?? []) : [];
-  return records
+  return Object.values(alive ? state.attempts : {})
     .filter(({ lane }) => lane !== null)
     .sort((one, other) => Number(one.lane) - Number(other.lane))
     .map(({ key }) => key);

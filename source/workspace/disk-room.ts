@@ -1,5 +1,4 @@
 import { existsSync, statfsSync } from 'node:fs';
-import { HarnessError } from '../errors.ts';
 
 /** Enough for git's index and an ordinary feature. */
 const NEEDED_MEGABYTES = 16;
@@ -12,9 +11,4 @@ export function lackOfRoom(...folders: string[]): string | null {
     return blocks > 0 && bavail * bsize < NEEDED_MEGABYTES * 2 ** 20;
   });
   return full ? `The disk is full: ${full} has under ${NEEDED_MEGABYTES} MB left. Free some space.` : null;
-}
-
-export function requireRoom(...folders: string[]): void {
-  const lack = lackOfRoom(...folders);
-  if (lack) throw new HarnessError(lack);
 }

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import picomatch from 'picomatch';
+import { lockHolder } from '../storage/lock.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
 import type { Checkout } from './checkout.ts';
 import { INSTALLED_FOLDERS } from './generated-files.ts';
@@ -27,9 +28,11 @@ export function privateGitDirectory({ home }: Project): string {
   return join(home, 'snapshot.git');
 }
 
-/** Creates the private repository if it is missing. Only the holder of the project's lock uses it. */
+/** Creates the private repository if it is missing, and clears what a crash left in it. */
 export async function preparePrivateRepository(project: Project): Promise<string> {
   const directory = privateGitDirectory(project);
+  const isInUse = ![null, process.pid].includes(lockHolder(project.home));
+  if (isInUse && existsSync(directory)) return directory;
   if (!existsSync(directory)) {
     const draft = `${directory}.new`;
     rmSync(draft, { recursive: true, force: true });

@@ -1,14 +1,14 @@
 import { respond } from '../../engine/respond.ts';
 import type { Runner } from '../../engine/runner.ts';
 import type { Checkpoint } from '../../model/checkpoints.ts';
-import type { Request } from '../../model/requests.ts';
+import { openCheckpoints } from '../../model/checkpoints.ts';
+import type { RunRequest } from '../../model/requests.ts';
 import { runBlocking } from '../../processes/start.ts';
 import { describeSprint } from '../../reports/artifact-text.ts';
 import { answerKeys, answerRequest, CHECKPOINT_KEYS, findAnswerKey } from '../../reports/checkpoint-prompt.ts';
-import { receiptMarkdown } from '../../reports/receipt.ts';
+import { receiptMarkdown } from '../../reports/receipt-text.ts';
 import { dataPaths } from '../../storage/data-folder.ts';
 import { postRequest } from '../../storage/inbox.ts';
-import { openCheckpoints } from '../../workflow/standing.ts';
 import { tell } from '../terminal.ts';
 import { discardTypeAhead, readChunk, readEntry, releaseKeyboard } from './keyboard.ts';
 
@@ -32,18 +32,18 @@ export function answerInline(runner: Runner, ended: AbortSignal): void {
       asking = null;
       leaving = request?.type === 'stop';
       if (request?.type === 'stop') void postRequest(runner.project, request);
-      else if (request) tell(respond(runner, request).message);
+      else if (request) tell(respond(runner.services, request).message);
       look();
     });
   };
-  runner.listeners.add(() => queueMicrotask(look));
+  runner.journal.listeners.add(() => queueMicrotask(look));
 }
 
-async function prompt(runner: Runner, checkpoint: Checkpoint, signal: AbortSignal): Promise<Request | null> {
+async function prompt(runner: Runner, checkpoint: Checkpoint, signal: AbortSignal): Promise<RunRequest | null> {
   await discardTypeAhead(signal);
   if (signal.aborted) return null;
   tell(describe(runner, checkpoint));
-  if (runner.config.notify.bell) process.stderr.write(BELL);
+  if (runner.settings.config.notify.bell) process.stderr.write(BELL);
   const isQuestion = checkpoint.kind === 'question';
 
   for (;;) {
@@ -75,12 +75,12 @@ function editPlan({ project }: Runner): void {
 function describe({ state }: Runner, checkpoint: Checkpoint): string {
   const { kind, feature, title, detail } = checkpoint;
   const draft = kind === 'plan' ? state.run?.plan.draft : null;
-  const record = kind === 'feature' && feature !== null ? state.features[feature] : undefined;
+  const attempt = kind === 'feature' && feature !== null ? state.attempts[feature] : undefined;
   const keys = [
     ...answerKeys(checkpoint).map(({ key, label }) => `${key}  ${label}`),
     ...(draft ? ['e  Edit the plan'] : []),
     'x  Save and exit',
   ];
-  const evidence = [draft?.plan, draft && describeSprint(draft), record && receiptMarkdown(record)];
+  const evidence = [draft?.plan, draft && describeSprint(draft), attempt && receiptMarkdown(attempt)];
   return `\n${[...evidence, `── ${title}`, detail, keys.map((line) => `  ${line}`).join('\n')].filter(Boolean).join('\n\n')}\n`;
 }

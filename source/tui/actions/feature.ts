@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { landedWithDependents } from '../../model/features.ts';
+import { landedWithDependents, workOn } from '../../model/features.ts';
 import { dataPaths } from '../../storage/data-folder.ts';
 import type { App } from '../app.ts';
 import { checkpointOf, featureAtHand, markedFeature } from '../scene.ts';
@@ -28,7 +28,7 @@ export async function showDiff(app: App): Promise<void> {
   const { scene } = app;
   const { project, state } = scene;
   const feature = featureAtHand(scene);
-  const work = feature && state.features[feature.key]?.work;
+  const work = feature && workOn(scene, feature.key)?.work;
   if (!work || work.commit === work.base) return app.tell(`${feature?.id ?? 'The board'} has no changes to show yet.`);
   const { readDiff } = await import('../../workspace/repository.ts');
   const diff = await readDiff(project, state.run?.target === null ? 'snapshot' : 'git', work.base, work.commit);
@@ -42,17 +42,16 @@ export async function retry(app: App): Promise<void> {
 
 export async function undo(app: App): Promise<void> {
   const { scene } = app;
-  const { board, state } = scene;
+  const { board, receipts } = scene;
   const feature = markedFeature(scene);
   if (!board || !feature) return;
-  if (state.features[feature.key]?.stage !== 'landed')
-    return app.tell(`${feature.id} has no commit of ours to revert.`);
-  const records = landedWithDependents(board, state, feature.key);
+  if (!receipts.get(feature.key)) return app.tell(`${feature.id} has no commit of ours to revert.`);
+  const landed = landedWithDependents(board, receipts, feature.key);
   const answer = await app.choose({
     title: `Undo ${feature.id} ${feature.title}?`,
     lines: [
-      [muted(records.length > 1 ? 'It is reverted with what depends on it:' : 'A new commit reverts it:')],
-      ...records.map(({ id, title }) => [span(`  ${id} ${title}`)]),
+      [muted(landed.length > 1 ? 'It is reverted with what depends on it:' : 'A new commit reverts it:')],
+      ...landed.map(({ id, title }) => [span(`  ${id} ${title}`)]),
     ],
     choices: [
       { key: 'y', label: 'Yes: revert and reopen' },

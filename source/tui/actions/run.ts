@@ -1,4 +1,4 @@
-import { limitsOf } from '../../model/options.ts';
+import { limitsOf } from '../../config/limits.ts';
 import { formatTokens, formatUsd, parseTokens, parseUsd } from '../../text/quantities.ts';
 import type { App } from '../app.ts';
 import type { StartRequest } from '../controls.ts';

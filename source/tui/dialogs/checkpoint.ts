@@ -1,6 +1,6 @@
 import type { Checkpoint } from '../../model/checkpoints.ts';
+import { openCheckpoints } from '../../model/checkpoints.ts';
 import { answerKeys, findAnswerKey } from '../../reports/checkpoint-prompt.ts';
-import { openCheckpoints } from '../../workflow/standing.ts';
 import { hint, keyOf } from '../keys.ts';
 import { evidenceSummary } from '../panels/details.ts';
 import type { Scene } from '../scene.ts';
@@ -18,16 +18,16 @@ export function choicesOf(checkpoint: Checkpoint): MenuItem[] {
 
 export function checkpointDock({ state, alive }: Scene, checkpoint: Checkpoint): Dock {
   const { kind, feature, title, detail } = checkpoint;
-  const record = feature === null ? undefined : state.features[feature];
+  const attempt = feature === null ? undefined : state.attempts[feature];
   const others = openCheckpoints(state).length - 1;
   const unattended = findAnswerKey(checkpoint, keyOf('unattended'));
-  const hasWork = record !== undefined && record.files.length > 0;
+  const hasWork = attempt !== undefined && attempt.files.length > 0;
   return {
     title,
     note: others > 0 ? `${others} more waiting` : undefined,
     edge: 'warning',
     lines: [
-      ...(record && (kind === 'feature' || kind === 'exhausted') ? [evidenceSummary(record)] : []),
+      ...(attempt && (kind === 'feature' || kind === 'exhausted') ? [evidenceSummary(attempt)] : []),
       ...linesOf(detail, kind === 'question' ? 'strong' : 'text').slice(0, DETAIL_LINES),
     ],
     choices: choicesOf(checkpoint),

@@ -1,7 +1,8 @@
-import { limitsOf } from '../../model/options.ts';
+import { limitsOf } from '../../config/limits.ts';
+import { landedInRun } from '../../model/features.ts';
+import { STOP_REASONS, stopReasonOf } from '../../reports/run-status.ts';
 import { describeSpend } from '../../reports/spend.ts';
 import { formatDuration, plural } from '../../text/quantities.ts';
-import { STOP_REASONS, stopReasonOf } from '../../workflow/standing.ts';
 import { hint, keyHint, keyOf } from '../keys.ts';
 import { listingOf } from '../listing.ts';
 import { markedFeature, optionsOf, type Scene, unfinishedRun } from '../scene.ts';
@@ -76,14 +77,14 @@ function branchOffer(scene: Scene): Line[] {
 function blockedLines(scene: Scene): Line[] {
   const feature = markedFeature(scene);
   if (!feature || !listingOf(scene).blocked.includes(feature)) return [];
-  const reason = scene.state.features[feature.key]?.blockedReason ?? feature.blockedReason;
+  const reason = scene.state.attempts[feature.key]?.blockedReason ?? feature.blockedReason;
   return reason ? [[muted(`${feature.id}: `), span(reason.slice(0, 200))]] : [];
 }
 
 function outcomeLines(scene: Scene): Line[] {
-  const { run, features, at } = scene.state;
+  const { run, at } = scene.state;
   if (!run) return [];
-  const landed = run.features.filter((key) => features[key]?.stage === 'landed').length;
+  const landed = landedInRun(scene).length;
   const { blocked } = listingOf(scene);
   return [
     joined([

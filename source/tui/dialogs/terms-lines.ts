@@ -1,7 +1,7 @@
 import { routeProblems } from '../../config/resolve-route.ts';
 import type { Config } from '../../config/schema.ts';
 import type { Phase, RunOptions } from '../../model/options.ts';
-import { castOf, describeTerms } from '../../reports/terms.ts';
+import { describeTerms, personasIn } from '../../reports/run-terms.ts';
 import type { Project } from '../../storage/project.ts';
 import { memoLast } from '../memo-last.ts';
 import { type Line, muted, span } from '../text/line.ts';
@@ -13,7 +13,7 @@ export function termsOf(project: Project, config: Config, options: Partial<RunOp
 
 const terms = memoLast((project: Project, config: Config, json: string): { canRun: boolean; lines: Line[] } => {
   const options: Partial<RunOptions> = JSON.parse(json);
-  const problems = routeProblems(config, castOf(options), process.env);
+  const problems = routeProblems(config, personasIn(options), process.env);
   if (problems.length > 0) return { canRun: false, lines: problems.map((problem) => [span(problem)]) };
   return { canRun: true, lines: describeTerms(project, config, options).map(labelled) };
 });

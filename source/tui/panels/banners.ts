@@ -1,6 +1,7 @@
-import type { Stage } from '../../model/state.ts';
+import type { StageName } from '../../model/attempt.ts';
+import { workInRun } from '../../model/features.ts';
+import { activeWaits, STOP_REASONS } from '../../reports/run-status.ts';
 import { formatDuration, plural } from '../../text/quantities.ts';
-import { activeWaits, STOP_REASONS } from '../../workflow/standing.ts';
 import type { Scene } from '../scene.ts';
 import { joined, type Line, linesOf, muted, span, wrapAll } from '../text/line.ts';
 import { clockTime } from './budget.ts';
@@ -47,13 +48,14 @@ function countdown(milliseconds: number): string {
   return `${Math.floor(seconds / 60)}m${String(seconds % 60).padStart(2, '0')}s`;
 }
 
-function awayNews({ state: { run, features }, seen, now }: Scene): Line[] {
+function awayNews(scene: Scene): Line[] {
+  const { state, seen, now } = scene;
+  const { run } = state;
   if (!run || (seen.isHere && now - seen.at < AWAY_MILLISECONDS)) return [];
-  const ended = (stage: Stage) => {
-    const ids = run.features.flatMap((key) => {
-      const record = features[key];
-      return record?.stage === stage && (record.endedAt ?? 0) > seen.at ? [record.id] : [];
-    });
+  const ended = (stage: StageName) => {
+    const ids = workInRun(scene)
+      .filter((work) => work.stage === stage && (work.endedAt ?? 0) > seen.at)
+      .map(({ id }) => id);
     const names = `${ids.slice(0, NAMED).join(', ')}${ids.length > NAMED ? '…' : ''}`;
     return ids.length > 0 && span(`${ids.length} ${stage} (${names})`);
   };

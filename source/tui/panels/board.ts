@@ -1,10 +1,11 @@
+import type { StageName } from '../../model/attempt.ts';
 import type { Feature } from '../../model/board.ts';
-import { statusOf } from '../../model/features.ts';
+import { openCheckpoints } from '../../model/checkpoints.ts';
+import { statusOf, workOn } from '../../model/features.ts';
+import { verdictOf } from '../../model/receipt.ts';
 import { personaName } from '../../model/replies.ts';
-import { verdictOf } from '../../model/review.ts';
 import { counted } from '../../model/usage.ts';
 import { formatDuration, formatTokens } from '../../text/quantities.ts';
-import { openCheckpoints } from '../../workflow/standing.ts';
 import { type BoardRow, listingOf } from '../listing.ts';
 import { markedFeature, runningSteps, type Scene, unfinishedRun } from '../scene.ts';
 import {
@@ -79,18 +80,27 @@ function rowLine(scene: Scene, row: BoardRow, marked: Feature | undefined, width
   return spread(left, truncate(firstFitting(notes, spare), Math.max(spare, Math.floor(width * 0.36))), width);
 }
 
+/** Who is about to act, between one step and the next. */
+const ACTOR_IN: Partial<Record<StageName, string>> = {
+  start: 'starting',
+  implement: 'lucy',
+  check: 'gates',
+  review: 'peter',
+  deliver: 'landing',
+};
+
 /** A feature's mark, and what there is to say of it, from the longest way of saying it to the shortest. */
 function standingOf(scene: Scene, feature: Feature): { mark: Span; notes: Line[] } {
   const { state } = scene;
-  const record = state.features[feature.key];
+  const work = workOn(scene, feature.key);
   const status = statusOf(feature, state);
-  const tokens = record && counted(record.spend) > 0 && muted(formatTokens(counted(record.spend)));
+  const tokens = work && counted(work.spend) > 0 && muted(formatTokens(counted(work.spend)));
   const shortening = (...parts: (Span | false | undefined)[]) =>
     parts.map((_, dropped) => joined(parts.slice(0, parts.length - dropped), ' '));
 
   if (status === 'completed') {
-    const verdict = record?.stage === 'landed' ? verdictOf(record) : 'verified';
-    const time = record?.endedAt ? muted(formatDuration(record.endedAt - record.startedAt)) : false;
+    const verdict = work?.stage === 'landed' ? verdictOf(work) : 'verified';
+    const time = work?.endedAt ? muted(formatDuration(work.endedAt - work.startedAt)) : false;
     const notes =
       verdict === 'verified'
         ? [joined([time, tokens], ' '), joined([tokens]), []]
@@ -102,16 +112,16 @@ function standingOf(scene: Scene, feature: Feature): { mark: Span; notes: Line[]
     return { mark: span('◆', 'warning'), notes: shortening(span('needs you', 'warning'), tokens) };
   }
   if (feature.fault || status === 'blocked') {
-    const reason = feature.fault ?? record?.blockedReason ?? feature.blockedReason ?? 'blocked';
+    const reason = feature.fault ?? work?.blockedReason ?? feature.blockedReason ?? 'blocked';
     return { mark: span('✗', 'bad'), notes: [[span(reason, 'removed')]] };
   }
   if (status === 'in_progress') {
     const step = runningSteps(scene).find((running) => running.feature === feature.key);
-    const actor = step?.actor ?? (scene.alive ? record?.stage : undefined) ?? 'stopped';
-    const round = step?.round ?? record?.round;
+    const actor = step?.actor ?? (scene.alive && work ? (ACTOR_IN[work.stage] ?? work.stage) : undefined) ?? 'stopped';
+    const round = step?.round ?? work?.round;
     const name = roleOf(actor) === 'gates' ? actor : personaName(actor);
     const doing = span(round ? `${name} r${round}` : name, step ? roleOf(actor) : 'muted');
-    const time = step && record && muted(formatDuration(scene.now - record.startedAt));
+    const time = step && work && muted(formatDuration(scene.now - work.startedAt));
     return { mark: span('●', step ? 'accent' : 'muted'), notes: shortening(doing, time, tokens) };
   }
   const { completed, shortIds } = listingOf(scene);

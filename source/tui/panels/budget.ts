@@ -1,14 +1,16 @@
+import { limitsOf } from '../../config/limits.ts';
 import { TRAITS } from '../../config/providers.ts';
 import { resolveRoute } from '../../config/resolve-route.ts';
 import { type Config, providersOf } from '../../config/schema.ts';
 import type { Board } from '../../model/board.ts';
-import { limitsOf } from '../../model/options.ts';
+import { workInRun } from '../../model/features.ts';
+import type { Receipts } from '../../model/receipt.ts';
 import { personaName } from '../../model/replies.ts';
 import type { Run, State } from '../../model/state.ts';
-import { counted } from '../../model/usage.ts';
-import { castOf, isOnSubscription } from '../../reports/terms.ts';
+import { costOf, counted } from '../../model/usage.ts';
+import { forecast, shareSpent, WARNING_SHARE } from '../../pipeline/shared/budget.ts';
+import { isOnSubscription, personasIn } from '../../reports/run-terms.ts';
 import { formatTokens, formatUsd, plural } from '../../text/quantities.ts';
-import { costOf, forecast, shareSpent, WARNING_SHARE } from '../../workflow/budget.ts';
 import { memoLast } from '../memo-last.ts';
 import { optionsOf, runningSteps, type Scene, unfinishedRun } from '../scene.ts';
 import { clamp, firstFitting, joined, type Line, muted, type Size, span, spread, widthOf } from '../text/line.ts';
@@ -21,17 +23,16 @@ const MINUTES_AVERAGED = 5;
 
 const billingOf = memoLast((config: Config) => ({
   onSubscription: isOnSubscription(config),
-  isCappedLate: castOf({}).some((persona) =>
+  isCappedLate: personasIn({}).some((persona) =>
     providersOf(config, persona).some((provider) => !TRAITS[resolveRoute(config, persona, provider).agent].liveUsage),
   ),
 }));
 
-const outlookOf = memoLast((state: State, board: Board | null, config: Config) => ({
+const outlookOf = memoLast((state: State, receipts: Receipts, board: Board | null, config: Config) => ({
   toFinish: board && forecast(state, board, config),
-  costliest: (state.run?.features ?? [])
-    .flatMap((key) => state.features[key] ?? [])
-    .filter(({ spend }) => counted(spend) > 0)
-    .sort((one, other) => counted(other.spend) - counted(one.spend)),
+  costliest: workInRun({ state, receipts })
+    .filter(({ tokens }) => tokens > 0)
+    .sort((one, other) => other.tokens - one.tokens),
 }));
 
 /** The rows that are never left out. */
@@ -45,7 +46,7 @@ export function budgetContent(scene: Scene, { width, height }: Size): PanelConte
   const { run } = state;
   const limits = limitsOf(run?.finishedAt ? run.options : optionsOf(scene), config);
   const share = shareSpent(state, config);
-  const { toFinish, costliest } = outlookOf(state, board, config);
+  const { toFinish, costliest } = outlookOf(state, scene.receipts, board, config);
   const lines = [
     gauge(share, `${formatTokens(run ? counted(run.spend) : 0)} / ${formatTokens(limits.tokens)}`, width),
     run ? cost(run, limits.usd, billingOf(config).onSubscription, width) : [muted('Nothing is spent yet.')],
@@ -62,7 +63,7 @@ export function budgetContent(scene: Scene, { width, height }: Size): PanelConte
     contextFill(scene),
     ...costliest
       .slice(0, height)
-      .map(({ id, title, spend }) => spread([muted(`${id} ${title}`)], [muted(formatTokens(counted(spend)))], width)),
+      .map(({ id, title, tokens }) => spread([muted(`${id} ${title}`)], [muted(formatTokens(tokens))], width)),
   ];
   return {
     title: [span('Budget', 'strong')],

@@ -1,8 +1,10 @@
+import type { Criterion, Evidence, TrackedFinding } from '../../model/attempt.ts';
 import type { Feature } from '../../model/board.ts';
-import { landedCommit, statusOf } from '../../model/features.ts';
+import { statusOf, workOn } from '../../model/features.ts';
+import { openFindings } from '../../model/findings.ts';
 import type { GateResult } from '../../model/gates.ts';
-import { openFindings, verdictOf } from '../../model/review.ts';
-import type { Criterion, FeatureRecord, State, TrackedFinding } from '../../model/state.ts';
+import { landedCommit, verdictOf } from '../../model/receipt.ts';
+import type { History } from '../../model/state.ts';
 import { describeSpend } from '../../reports/spend.ts';
 import { plural } from '../../text/quantities.ts';
 import { changeCounts } from '../text/diff-lines.ts';
@@ -15,24 +17,25 @@ function section(heading: string, lines: Line[]): Line[] {
 }
 
 /** What a feature asks for, and the evidence so far. */
-export function detailLines(feature: Feature, state: State, byKey: Map<string, Feature>): Line[] {
-  const record = state.features[feature.key];
+export function detailLines(feature: Feature, history: History, byKey: Map<string, Feature>): Line[] {
+  const { state } = history;
+  const evidence = workOn(history, feature.key);
   const status = statusOf(feature, state);
-  const commit = record && landedCommit(record);
-  const reason = feature.fault ?? (status === 'blocked' && (record?.blockedReason ?? feature.blockedReason));
-  const criteria = record?.review?.criteria.flatMap(criterionLines);
+  const commit = evidence && landedCommit(evidence);
+  const reason = feature.fault ?? (status === 'blocked' && (evidence?.blockedReason ?? feature.blockedReason));
+  const criteria = evidence?.review?.criteria.flatMap(criterionLines);
   const awaited = feature.dependencies.flatMap((key) => byKey.get(key) ?? []);
   return [
     joined([
-      span(record?.stage === 'landed' ? `completed, ${verdictOf(record)}` : status.replace('_', ' '), 'strong'),
-      commit ? muted(`commit ${commit.slice(0, 7)}`) : record?.work && muted(`on ${record.work.branch}`),
-      record && muted(plural(record.round, 'round')),
-      record && muted(describeSpend(record.spend)),
+      span(evidence?.stage === 'landed' ? `completed, ${verdictOf(evidence)}` : status.replace('_', ' '), 'strong'),
+      commit ? muted(`commit ${commit.slice(0, 7)}`) : evidence?.work && muted(`on ${evidence.work.branch}`),
+      evidence && muted(plural(evidence.round, 'round')),
+      evidence && muted(describeSpend(evidence.spend)),
     ]),
     ...linesOf(reason || '', 'bad'),
     ...(feature.description.trim() ? [[], ...markdownLines(feature.description)] : []),
     ...section('Criteria', criteria ?? feature.criteria.map((text) => [muted('○ '), span(text)])),
-    ...(record ? evidenceLines(record) : []),
+    ...(evidence ? evidenceLines(evidence) : []),
     ...section(
       'Depends on',
       awaited.map((other) => [
@@ -44,16 +47,7 @@ export function detailLines(feature: Feature, state: State, byKey: Map<string, F
   ];
 }
 
-function evidenceLines({
-  findings,
-  gates,
-  weakened,
-  warnings,
-  assumptions,
-  files,
-  lucy,
-  review,
-}: FeatureRecord): Line[] {
+function evidenceLines({ findings, gates, weakened, warnings, assumptions, files, lucy, review }: Evidence): Line[] {
   const cautions = [
     ...weakened.map((line) => `Weakened check: ${line}`),
     ...warnings,
@@ -96,14 +90,14 @@ function gateLines(gate: GateResult): Line[] {
 }
 
 /** The evidence in one line. */
-export function evidenceSummary(record: FeatureRecord): Line {
-  const { files, gates, review, weakened } = record;
+export function evidenceSummary(evidence: Evidence): Line {
+  const { files, gates, review, weakened } = evidence;
   const sum = (side: 'added' | 'removed') => files.reduce((total, file) => total + file[side], 0);
   const score = (name: string, results: boolean[]) => [
     span(`${name} ${results.filter(Boolean).length}/${results.length} `),
     tick(results.every(Boolean)),
   ];
-  const findings = openFindings(record);
+  const findings = openFindings(evidence);
   const kind = findings.every(({ severity }) => severity === 'minor') ? 'minor' : 'open';
   return joined([
     [span(`${plural(files.length, 'file')} `), ...changeCounts({ added: sum('added'), removed: sum('removed') })],
@@ -120,7 +114,7 @@ export function evidenceSummary(record: FeatureRecord): Line {
       ),
     findings.length > 0 && span(plural(findings.length, `${kind} finding`), 'warning'),
     weakened.length > 0 && span(plural(weakened.length, 'weakened check'), 'bad'),
-    span(plural(record.round, 'round')),
-    span(describeSpend(record.spend).split(' · ')[0] ?? ''),
+    span(plural(evidence.round, 'round')),
+    span(describeSpend(evidence.spend).split(' · ')[0] ?? ''),
   ]);
 }

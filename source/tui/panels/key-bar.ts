@@ -1,5 +1,5 @@
 import { choicesAt } from '../../model/checkpoints.ts';
-import { statusOf } from '../../model/features.ts';
+import { statusOf, workOn } from '../../model/features.ts';
 import { nextMove } from '../dialogs/start.ts';
 import { hint, keyBar, keyHint } from '../keys.ts';
 import { checkpointOf, markedFeature, type Scene } from '../scene.ts';
@@ -39,16 +39,16 @@ function browsing(scene: Scene): (Line | false)[] {
   const { state, alive, query, filter, focus, selected } = scene;
   if (!scene.board && !state.run) return [hint('budget')];
   const feature = markedFeature(scene);
-  const record = feature && state.features[feature.key];
+  const evidence = feature && workOn(scene, feature.key);
   return [
     query !== '' && hint('nextMatch'),
     query + filter !== '' && hint('back', 'clear'),
     feature !== undefined && statusOf(feature, state) === 'blocked' && hint('retry'),
-    Boolean(record?.work) && hint('diff'),
+    Boolean(evidence?.work) && hint('diff'),
     hint('search'),
     hint('nextPanel'),
     feature !== undefined && hint('details'),
-    record?.stage === 'landed' && hint('undo'),
+    evidence?.stage === 'landed' && hint('undo'),
     alive && selected !== null && query + filter === '' && hint('back', 'follow the run'),
     focus === 'main' && hint('expand'),
     hint('add'),

@@ -1,6 +1,7 @@
 import { messageOf } from '../../errors.ts';
 import type { Feature } from '../../model/board.ts';
 import type { Checkpoint } from '../../model/checkpoints.ts';
+import type { Receipts } from '../../model/receipt.ts';
 import type { State } from '../../model/state.ts';
 import { describeSprint } from '../../reports/artifact-text.ts';
 import { dataPaths } from '../../storage/data-folder.ts';
@@ -52,26 +53,38 @@ function standInOf(scene: Scene): Omit<Page, 'top'> | null {
   return detailsOf(scene, feature) ?? { title: 'harness', lines: WELCOME };
 }
 
-const details = memoLast(detailLines);
+const details = memoLast((feature: Feature, state: State, receipts: Receipts, byKey: Map<string, Feature>) =>
+  detailLines(feature, { state, receipts }, byKey),
+);
 
 function detailsOf(scene: Scene, feature: Feature | undefined) {
   if (!feature) return null;
-  return { title: `${feature.id} ${feature.title}`, lines: details(feature, scene.state, listingOf(scene).byKey) };
+  return {
+    title: `${feature.id} ${feature.title}`,
+    lines: details(feature, scene.state, scene.receipts, listingOf(scene).byKey),
+  };
 }
 
 function evidenceOf(scene: Scene) {
-  const { project, state, streamStamp } = scene;
-  return evidence(checkpointOf(scene), project, state, listingOf(scene).byKey, streamStamp);
+  const { project, state, receipts, streamStamp } = scene;
+  return evidence(checkpointOf(scene), project, state, receipts, listingOf(scene).byKey, streamStamp);
 }
 
 const evidence = memoLast(
-  (checkpoint: Checkpoint | undefined, project: Project, state: State, byKey: Map<string, Feature>, _stamp: string) => {
+  (
+    checkpoint: Checkpoint | undefined,
+    project: Project,
+    state: State,
+    receipts: Receipts,
+    byKey: Map<string, Feature>,
+    _stamp: string,
+  ) => {
     const feature = byKey.get(checkpoint?.feature ?? '');
     const draft = checkpoint?.kind === 'plan' && state.run?.plan.draft;
     const plan = draft ? `${planOnDisk(project) ?? draft.plan ?? ''}\n\n${describeSprint(draft)}` : state.plan?.text;
     const parts = [
       linesOf(checkpoint?.detail ?? '', draft ? 'warning' : 'text'),
-      feature ? detailLines(feature, state, byKey) : markdownLines(plan ?? ''),
+      feature ? detailLines(feature, { state, receipts }, byKey) : markdownLines(plan ?? ''),
     ];
     return {
       title: draft || !checkpoint ? 'The plan' : checkpoint.title,

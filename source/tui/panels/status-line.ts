@@ -1,8 +1,8 @@
 import { basename } from 'node:path';
 import { PHASES, type Phase } from '../../model/options.ts';
 import { counted } from '../../model/usage.ts';
+import { activeWaits, phaseOf, stopReasonOf } from '../../reports/run-status.ts';
 import { formatDuration, formatTokens, plural } from '../../text/quantities.ts';
-import { activeWaits, phaseOf, stopReasonOf } from '../../workflow/standing.ts';
 import { listingOf } from '../listing.ts';
 import { checkpointOf, laneKeys, runningSteps, type Scene } from '../scene.ts';
 import { firstFitting, joined, type Line, muted, type Span, span, spread, truncate, widthOf } from '../text/line.ts';

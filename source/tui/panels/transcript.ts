@@ -1,3 +1,5 @@
+import { listWork } from '../../model/features.ts';
+import type { Receipts } from '../../model/receipt.ts';
 import type { State } from '../../model/state.ts';
 import { subjectOf } from '../../storage/transcripts.ts';
 import { formatDuration, formatTokens } from '../../text/quantities.ts';
@@ -9,7 +11,8 @@ import { type Transcript, visibleRows } from '../transcript/scroll.ts';
 import type { PanelContent } from './panel.tsx';
 
 const idsOf = memoLast(
-  (records: State['features']) => new Map(Object.values(records).map(({ key, id }) => [subjectOf(key), id])),
+  (state: State, receipts: Receipts) =>
+    new Map(listWork({ state, receipts }).map(({ key, id }) => [subjectOf(key), id])),
 );
 
 /** The feature whose transcript the keys scroll; null for that of the whole run. */
@@ -27,13 +30,17 @@ export function shownKeys(scene: Scene): (string | null)[] {
   return lanes.length > 1 || (lanes.length === 1 && isBuried) ? lanes : [scrolledKey(scene)];
 }
 
-export function transcriptOf({ transcripts, expanded, state }: Scene, key: string | null, width: number): Transcript {
+export function transcriptOf(
+  { transcripts, expanded, state, receipts }: Scene,
+  key: string | null,
+  width: number,
+): Transcript {
   const subject = subjectOf(key);
   return {
     files: key === null ? transcripts : transcripts.filter((file) => file.subject === subject),
     width,
     expanded,
-    idOf: (name) => (key === null ? idsOf(state.features).get(name) : undefined),
+    idOf: (name) => (key === null ? idsOf(state, receipts).get(name) : undefined),
   };
 }
 

@@ -3,14 +3,15 @@ import { watch } from 'chokidar';
 import type { StoreApi } from 'zustand/vanilla';
 import { shallow } from 'zustand/vanilla/shallow';
 import { loadConfig } from '../../config/load-config.ts';
+import { replay } from '../../engine/replay.ts';
 import { messageOf } from '../../errors.ts';
+import { activeWaits } from '../../reports/run-status.ts';
 import { dataPaths } from '../../storage/data-folder.ts';
 import { FileFollower, stampOf } from '../../storage/follow-file.ts';
-import { readJournal } from '../../storage/read-journal.ts';
-import { type Position, readSnapshot } from '../../storage/snapshot.ts';
+import type { Snapshot } from '../../storage/snapshot.ts';
+import { readSnapshot } from '../../storage/snapshot.ts';
 import { listTranscripts, transcriptPath } from '../../storage/transcripts.ts';
 import { readBoard } from '../../tasks/read-board.ts';
-import { activeWaits } from '../../workflow/standing.ts';
 import type { TuiOptions } from '../controls.ts';
 import type { ProjectData } from './project-data.ts';
 import { boardFileOf, configFileOf, configFilesOf, isAlive } from './project-data.ts';
@@ -27,11 +28,11 @@ export interface ProjectFollower {
 }
 
 /** Keeps the store equal to the files, and leaves it untouched while they do not change. */
-export function follow({ project, flags }: TuiOptions, store: StoreApi<ProjectData>, from: Position): ProjectFollower {
+export function follow({ project, flags }: TuiOptions, store: StoreApi<ProjectData>, from: Snapshot): ProjectFollower {
   const paths = dataPaths(project);
   const stamps = new Map<string, string>();
   const watched = new Set<string>();
-  let position = from;
+  let snapshot = from;
   const journal = new FileFollower(paths.journal, from.offset);
   let [refreshedAt, beatAt, streamedBytes] = [0, 0, 0];
   let timer: NodeJS.Timeout | undefined;
@@ -70,10 +71,10 @@ export function follow({ project, flags }: TuiOptions, store: StoreApi<ProjectDa
   }
 
   function tailJournal(): Partial<ProjectData> {
-    if (journal.rewindIfReplaced()) position = readSnapshot(project);
-    position = readJournal(project, position);
-    journal.offset = position.offset;
-    return { state: position.state };
+    if (journal.rewindIfReplaced()) snapshot = readSnapshot(project);
+    snapshot = replay(project, snapshot);
+    journal.offset = snapshot.offset;
+    return { state: snapshot.state, receipts: snapshot.receipts };
   }
 
   function refresh(): void {

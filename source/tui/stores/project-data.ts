@@ -1,17 +1,16 @@
 import { configFiles, loadConfig } from '../../config/load-config.ts';
 import type { Config } from '../../config/schema.ts';
+import { latestOptions } from '../../engine/load-history.ts';
 import type { Board } from '../../model/board.ts';
 import type { RunOptions } from '../../model/options.ts';
-import type { State } from '../../model/state.ts';
-import { latestOptions } from '../../storage/load-state.ts';
+import type { History, State } from '../../model/state.ts';
 import { lockHolder } from '../../storage/lock.ts';
 import type { Project } from '../../storage/project.ts';
 import { listTranscripts, type TranscriptFile } from '../../storage/transcripts.ts';
 import { findBoard, readBoard } from '../../tasks/read-board.ts';
 
 /** What the project's files say. */
-export interface ProjectData {
-  state: State;
+export interface ProjectData extends History {
   /** A runner is at work on the run. */
   alive: boolean;
   board: Board | null;
@@ -25,10 +24,15 @@ export interface ProjectData {
   now: number;
 }
 
-export function readProjectData(project: Project, flags: Partial<RunOptions>, state: State): ProjectData {
+export function readProjectData(
+  project: Project,
+  flags: Partial<RunOptions>,
+  { state, receipts }: History,
+): ProjectData {
   const file = boardFileOf(project, flags, state);
   return {
     state,
+    receipts,
     alive: isAlive(project, state),
     board: file === null ? null : readBoard(file, project.root),
     config: loadConfig(project, { file: configFileOf(flags, state) }),

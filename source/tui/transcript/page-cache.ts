@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { readRange, withFile } from '../../storage/lines.ts';
+import { readRange, withFile } from '../../storage/read-lines.ts';
 import { parseTranscriptLine, type TranscriptLine } from '../../storage/transcripts.ts';
 import { type Block, blocksOf } from './blocks.ts';
 

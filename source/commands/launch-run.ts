@@ -1,0 +1,12 @@
+import { finishRollback } from '../change/roll-back.ts';
+import type { Intent } from '../engine/intent.ts';
+import type { Host } from '../engine/launch.ts';
+import { launch } from '../engine/launch.ts';
+import type { StopReason } from '../model/events.ts';
+import type { Project } from '../storage/project.ts';
+
+/** Runs to a stop, after rolling back any guarded change that a crash left half made. */
+export async function launchRun(project: Project, intent: Intent, host: Host): Promise<StopReason | null> {
+  for (const line of await finishRollback(project)) host.tell(line);
+  return launch(project, intent, host);
+}

@@ -1,0 +1,34 @@
+import { existsSync, statSync } from 'node:fs';
+import type { RunOptions } from '../model/options.ts';
+import type { State } from '../model/state.ts';
+import { dataPaths } from '../storage/data-folder.ts';
+import { lockHolder } from '../storage/lock.ts';
+import type { Project } from '../storage/project.ts';
+import type { Snapshot } from '../storage/snapshot.ts';
+import { readSnapshot, writeSnapshot } from '../storage/snapshot.ts';
+
+/** Replaying less journal than this takes a few milliseconds, which is no reason for a reader to write. */
+const WORTH_CACHING_BYTES = 100_000;
+
+/** The snapshot and whatever the journal has gained since. The pipeline is loaded only if it has gained something. */
+export async function loadHistory(project: Project): Promise<Snapshot> {
+  const snapshot = readSnapshot(project);
+  const size = statSync(dataPaths(project).journal, { throwIfNoEntry: false })?.size ?? 0;
+  if (size === snapshot.offset) return snapshot;
+  const { replay } = await import('./replay.ts');
+  const history = replay(project, snapshot);
+  if (history.offset - snapshot.offset > WORTH_CACHING_BYTES && lockHolder(project.home) === null) {
+    try {
+      writeSnapshot(project, history);
+    } catch {
+      // A project that we may only read is replayed each time.
+    }
+  }
+  return history;
+}
+
+/** The latest run's flags, for commands that look or tidy. A file that has gone since gives way to the default. */
+export function latestOptions({ run }: State): Partial<RunOptions> {
+  const ifThere = (file: string | null) => (file !== null && existsSync(file) ? file : null);
+  return run ? { ...run.options, board: ifThere(run.options.board), configFile: ifThere(run.options.configFile) } : {};
+}

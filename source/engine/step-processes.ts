@@ -1,0 +1,114 @@
+// Starts the agents and gates that jobs ask for, under the supervisor and with their output redacted.
+
+import type { TurnRequest } from '../agents/agent.ts';
+import { agentEnvironment } from '../agents/environment.ts';
+import { instructionsFor } from '../agents/instructions.ts';
+import { strictSchema } from '../agents/strict-schema.ts';
+import type { Watch } from '../agents/watched-turn.ts';
+import { watchTurn } from '../agents/watched-turn.ts';
+import { runGate } from '../checks/run-gate.ts';
+import { resolveRoute, withProgramFound } from '../config/resolve-route.ts';
+import type { Route } from '../config/route.ts';
+import { replySchemas } from '../model/replies.ts';
+import type { History, Step } from '../model/state.ts';
+import { attemptOf } from '../model/state.ts';
+import type { Agents, GateRunner, StepSite } from '../pipeline/shared/job-context.ts';
+import type { Environment, Supervisor } from '../processes/supervisor.ts';
+import type { Project } from '../storage/project.ts';
+import { oneLine } from '../text/printable.ts';
+import type { LiveConfig } from './live-config.ts';
+
+interface Surroundings {
+  project: Project;
+  history: History;
+  settings: LiveConfig;
+  supervisor(): Promise<Supervisor>;
+}
+
+function featureIdOf({ history }: Surroundings, { feature }: Step): string | null {
+  return feature === null ? null : attemptOf(history.state, feature).id;
+}
+
+/** For an agent on this route, or with null for a gate. */
+function environmentOf(around: Surroundings, { step, lane, base }: StepSite, route: Route | null): Environment {
+  return {
+    ...lane.environment(agentEnvironment(around.settings.config, route, process.env)),
+    HARNESS_PERSONA: step.actor,
+    HARNESS_FEATURE: oneLine(featureIdOf(around, step) ?? ''),
+    HARNESS_ROUND: String(step.round),
+    HARNESS_BASE: base,
+    HARNESS_LANE: String(step.lane),
+  };
+}
+
+export function realAgents(around: Surroundings): Agents {
+  const { project, settings } = around;
+  return {
+    prepare(persona, provider) {
+      const { config } = settings;
+      const route = withProgramFound(resolveRoute(config, persona, provider), process.env);
+      const instructions = instructionsFor(project, config, persona);
+      return {
+        model: route.model,
+        async run(turn, site, on) {
+          const failed = new AbortController();
+          // These are called from stream callbacks, where a throw would have nobody to catch it.
+          const guarded =
+            <T>(listener?: (value: T) => void) =>
+            (value: T) => {
+              try {
+                listener?.(value);
+              } catch {
+                failed.abort();
+              }
+            };
+          const request: Omit<TurnRequest, 'env'> = {
+            ...turn,
+            route,
+            persona,
+            instructions,
+            feature: featureIdOf(around, site.step),
+            round: site.step.round,
+            schema: strictSchema(replySchemas[persona]),
+            sandbox: config.sandbox,
+            policy: config.policy,
+            cwd: site.lane.directory,
+            signal: AbortSignal.any([site.signal, failed.signal]),
+          };
+          const watch: Watch = {
+            budget: config.budget,
+            redactor: settings.redactors.all,
+            show: (event) => site.transcript.write(event),
+            spend: guarded(on.spend),
+            openSession: guarded(on.openSession),
+          };
+          await (await around.supervisor()).supervise(environmentOf(around, site, route), async (env) =>
+            on.end(await watchTurn({ ...request, env }, watch)),
+          );
+        },
+      };
+    },
+  };
+}
+
+export function realGates(around: Surroundings): GateRunner {
+  return {
+    passes: new Map(),
+    async run(gate, tree, site) {
+      const { lane, transcript, signal } = site;
+      const redactor = around.settings.redactors.all;
+      const output = redactor.stream();
+      transcript.write(redactor.value({ type: 'gate', name: gate.name, run: gate.run }));
+      const result = await runGate(gate, {
+        cwd: lane.directory,
+        env: environmentOf(around, site, null),
+        tree,
+        signal,
+        supervisor: await around.supervisor(),
+        onOutput: (text) => transcript.write({ type: 'output', text: output.push(text) }),
+      });
+      transcript.write({ type: 'output', text: output.flush() });
+      return result;
+    },
+  };
+}

@@ -1,0 +1,18 @@
+import { recoverTurn } from '../pipeline/shared/turn-job.ts';
+import type { Services } from './scheduler.ts';
+import { Scheduler } from './scheduler.ts';
+
+/** What a runner does before it leaves. Lanes stay while a run may go on, since setting one up takes time. */
+export async function tidyUp(services: Services, isOver: boolean): Promise<void> {
+  await new Scheduler(services).drain((action) => action.type === 'job' && action.name === 'publish');
+  if (!services.tasks.error) await services.tasks.commit();
+  if (isOver) await (await services.openWorkspace()).removeLanes();
+}
+
+/** Does for a runner that died what it would have done before leaving. */
+export async function recoverFromCrash(services: Services): Promise<void> {
+  const { journal } = services;
+  for (const step of journal.state.steps) await recoverTurn(services, step);
+  if (journal.state.run?.finishedAt != null) await tidyUp(services, true);
+  journal.record({ type: 'runner_stopped', reason: 'crashed' });
+}

@@ -1,0 +1,142 @@
+import type { FeatureStatus, Identity } from './board.ts';
+import { identityOf } from './board.ts';
+import type { Feedback } from './events.ts';
+import type { ChangedFile, GateResult } from './gates.ts';
+import type { Finding, Reply } from './replies.ts';
+import type { Spend } from './usage.ts';
+import { noSpend } from './usage.ts';
+
+/** The stages in which a feature is at work. `pipeline/stages.ts` must have an entry for each. */
+export type WorkStage = 'start' | 'implement' | 'check' | 'review' | 'deliver' | 'split';
+export type StageName = WorkStage | 'queued' | 'landed' | 'blocked';
+
+export interface Criterion {
+  text: string;
+  /** Null: only running the product can tell, which is left to Amy. */
+  met: boolean | null;
+  evidence: string | null;
+  by: 'peter' | 'amy';
+}
+
+export interface TrackedFinding extends Finding {
+  round: number;
+  closed: { by: 'peter' | 'user'; round: number } | null;
+}
+
+/** `commit` is the work as one commit on `base`, or `base` itself if there is none. */
+export interface Work {
+  branch: string;
+  base: string;
+  commit: string;
+}
+
+/** Peter's verdicts on one commit, against the wording of the feature that `fingerprint` names. */
+interface Review {
+  summary: string | null;
+  criteria: Criterion[];
+  commit: string;
+  base: string;
+  fingerprint: string;
+}
+
+/** What an attempt gathers, and its receipt keeps. */
+export interface Evidence extends Identity {
+  stage: StageName;
+  /** The id of the last run that worked on it. */
+  run: number | null;
+  /** Null until it has started. */
+  work: Work | null;
+  /** Lucy's finished turns. */
+  round: number;
+  /** Lucy's questions that nobody answered. */
+  assumptions: string[];
+  lucy: Reply<'lucy'> | null;
+  gates: GateResult[];
+  files: ChangedFile[];
+  weakened: string[];
+  warnings: string[];
+  review: Review | null;
+  findings: TrackedFinding[];
+  approval: 'approved' | 'overridden' | null;
+  blockedReason: string | null;
+  spend: Spend;
+  /** Such as `lucy: claude (opus)`. */
+  agents: string[];
+  startedAt: number;
+  endedAt: number | null;
+}
+
+/** Our work on one feature, until it has landed. */
+export interface Attempt extends Evidence {
+  /** The lane that it holds now, and the one that Lucy last worked in. */
+  lane: number | null;
+  lastLane: number | null;
+  /** The tree of the last round, to tell whether the next one changes anything. */
+  tree: string | null;
+  /** Rounds that do not count toward the limit. */
+  freeRounds: number;
+  /** Rounds in a row that changed nothing. */
+  idleRounds: number;
+  /** Why Lucy has it back. */
+  feedback: Feedback | null;
+  /** The user's notes and answers. */
+  notes: string[];
+  /** The work as it stands has passed the policy, the hooks and the gates. */
+  green: boolean;
+  /** Journalled before the merge, so that a crash cannot land it twice. */
+  landingCommit: string | null;
+  split: Reply<'robin'> | null;
+  /** The status last written to the board. */
+  published: FeatureStatus | null;
+  tokenCap: number | null;
+}
+
+export function newAttempt(feature: Identity & { run?: number | null }, at: number): Attempt {
+  return {
+    ...identityOf(feature),
+    stage: 'queued',
+    run: feature.run ?? null,
+    lane: null,
+    lastLane: null,
+    work: null,
+    tree: null,
+    round: 0,
+    freeRounds: 0,
+    idleRounds: 0,
+    feedback: null,
+    notes: [],
+    assumptions: [],
+    lucy: null,
+    gates: [],
+    green: false,
+    files: [],
+    weakened: [],
+    warnings: [],
+    review: null,
+    findings: [],
+    approval: null,
+    landingCommit: null,
+    split: null,
+    blockedReason: null,
+    published: null,
+    tokenCap: null,
+    spend: noSpend(),
+    agents: [],
+    startedAt: at,
+    endedAt: null,
+  };
+}
+
+export function workOf({ key, work }: Evidence): Work {
+  if (!work) throw new Error(`Expected work on ${key}, and it has not started`);
+  return work;
+}
+
+export function isWorkStage(stage: StageName): stage is WorkStage {
+  return stage !== 'queued' && stage !== 'landed' && stage !== 'blocked';
+}
+
+export function statusOfAttempt({ stage }: Evidence): FeatureStatus {
+  if (isWorkStage(stage)) return 'in_progress';
+  return ({ queued: 'pending', landed: 'completed', blocked: 'blocked' } as const)[stage];
+}

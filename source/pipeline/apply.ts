@@ -1,0 +1,71 @@
+import { produce } from 'immer';
+import type { EventOf, JournalEntry, ResultOf } from '../model/events.ts';
+import type { ReceiptChange } from '../model/receipt.ts';
+import type { Persona } from '../model/replies.ts';
+import type { History, State } from '../model/state.ts';
+import type { EventHandlers, ReceiptBook, ReplyHandlers } from './shared/stage.ts';
+import { closeCheckpoints } from './shared/state-edits.ts';
+import { endRepliedTurn } from './shared/step-events.ts';
+import { ANSWER_HANDLERS, EVENT_HANDLERS, REPLY_HANDLERS } from './stages.ts';
+
+/** The state after an event, and what the event does to the receipts. Neither argument is changed. */
+export function apply({ state, receipts }: History, entry: JournalEntry): { state: State; changes: ReceiptChange[] } {
+  let changes: ReceiptChange[] = [];
+  const after = produce(state, (draft) => {
+    // Handlers keep parts of the event, and may go on to edit them.
+    changes = applyInPlace({ state: draft, receipts }, copyOf(entry));
+  });
+  return { state: after, changes };
+}
+
+/** The same without the copying, for a replay that owns its state and its entries. */
+export function applyInPlace({ state, receipts }: History, entry: JournalEntry): ReceiptChange[] {
+  const changes: ReceiptChange[] = [];
+  const book: ReceiptBook = {
+    get: (key) => receipts.get(key),
+    list: () => receipts.list(),
+    put: (receipt) => changes.push({ key: receipt.key, receipt: copyOf(receipt) }),
+    remove: (key) => receipts.get(key) && changes.push({ key, receipt: null }),
+  };
+  state.seq = entry.seq;
+  state.at = entry.at;
+  if (entry.type === 'turn_replied') takeReply(state, entry.result.persona, entry.result, entry.step, book);
+  else if (entry.type === 'checkpoint_answered') takeAnswer(state, entry);
+  else takeEvent(state, entry.type, entry, book);
+  return changes;
+}
+
+/** Not `structuredClone`, which refuses a draft. */
+function copyOf<T>(json: T): T {
+  return JSON.parse(JSON.stringify(json));
+}
+
+function takeEvent<Type extends keyof EventHandlers>(
+  state: State,
+  type: Type,
+  event: EventOf<Type>,
+  receipts: ReceiptBook,
+): void {
+  EVENT_HANDLERS[type](state, event, receipts);
+}
+
+function takeReply<Who extends Persona>(
+  state: State,
+  persona: Who,
+  result: ResultOf<Who>,
+  stepId: number,
+  receipts: ReceiptBook,
+): void {
+  const step = endRepliedTurn(state, stepId);
+  const handlers: ReplyHandlers = REPLY_HANDLERS[step.feature === null ? 'run' : 'feature'];
+  handlers[persona](state, result, step, receipts);
+}
+
+function takeAnswer(state: State, answer: EventOf<'checkpoint_answered'>): void {
+  const { id, choice, by } = answer;
+  const checkpoint = state.checkpoints.find((open) => open.id === id);
+  if (!checkpoint) throw new Error(`Expected checkpoint ${id} to be open, and it is not`);
+  closeCheckpoints(state, (open) => open.id === id);
+  if (by === 'user') state.lastAnswer = { id, title: checkpoint.title, choice, at: state.at };
+  ANSWER_HANDLERS[checkpoint.feature === null ? 'run' : 'feature'][checkpoint.cause](state, answer, checkpoint);
+}

@@ -1,0 +1,28 @@
+import { workOf } from '../../model/attempt.ts';
+import { allPassed, describeRedGates } from '../../model/gates.ts';
+import { attemptOf } from '../../model/state.ts';
+import { job } from '../shared/actions.ts';
+import type { Exits, Stage } from '../shared/stage.ts';
+import { moveTo, sendBack } from '../shared/state-edits.ts';
+import { checkWork } from './job.ts';
+
+/** The harness judges Lucy's work by itself: the policy, the project's commit hooks, and the gates. */
+export function checkStage(to: Exits<'passed' | 'failed'>) {
+  return {
+    decide: (_situation, { feature: { key }, lane }) => [
+      job('check', { feature: key, lane }, (context) => checkWork(context, key, lane)),
+    ],
+
+    events: {
+      work_checked(state, { key, commit, tree, baseTree, rejection, gates, files, weakened, warnings }) {
+        const attempt = attemptOf(state, key);
+        workOf(attempt).commit = commit;
+        attempt.idleRounds = tree === (attempt.tree ?? baseTree) ? attempt.idleRounds + 1 : 0;
+        Object.assign(attempt, { tree, gates, files, weakened, green: !rejection && allPassed(gates) });
+        attempt.warnings = [...new Set([...attempt.warnings, ...warnings])];
+        if (attempt.green) moveTo(attempt, to.passed);
+        else sendBack(attempt, to.failed, rejection ?? { from: 'gates', text: describeRedGates(gates) });
+      },
+    },
+  } satisfies Stage;
+}

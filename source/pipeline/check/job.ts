@@ -1,0 +1,58 @@
+import type { Attempt } from '../../model/attempt.ts';
+import { workOf } from '../../model/attempt.ts';
+import type { Feedback } from '../../model/events.ts';
+import { attemptOf } from '../../model/state.ts';
+import { bullets } from '../../text/markdown.ts';
+import type { Candidate, GateNeeds } from '../shared/run-gates.ts';
+import { gatesDue, runGates } from '../shared/run-gates.ts';
+import { commitMessage } from '../shared/work.ts';
+
+export async function checkWork(context: GateNeeds, key: string, lane: number): Promise<void> {
+  const { journal, settings } = context;
+  const workspace = await context.openWorkspace();
+  const attempt = attemptOf(journal.state, key);
+  const { branch, base, commit: saved } = workOf(attempt);
+  const candidate = { feature: key, round: Math.max(attempt.round, 1), lane, base, commit: saved };
+
+  const { commit, rejection, warnings: aboutHooks } = await commitWork(context, candidate, attempt);
+  const gates = rejection ? [] : await runGates(context, { ...candidate, commit }, gatesDue(settings, 'round'));
+  const commands = settings.checks.gates.map(({ run }) => run);
+  const [tree, baseTree, files, weakened] = await Promise.all([
+    workspace.treeOf(commit),
+    workspace.treeOf(base),
+    workspace.changedFiles(base, commit),
+    workspace.weakenedChecks(base, commit, commands),
+  ]);
+  const warnings = [...aboutHooks, ...settings.takeWarnings()];
+  journal.record({ type: 'work_checked', key, commit, tree, baseTree, rejection, gates, files, weakened, warnings });
+  await workspace.setBranch(branch, commit);
+}
+
+/** Makes the saved work a commit that could land, if the policy and the hooks allow it. */
+async function commitWork(
+  context: GateNeeds,
+  candidate: Candidate,
+  attempt: Attempt,
+): Promise<{ commit: string; rejection: Feedback | null; warnings: string[] }> {
+  const { settings, signal } = context;
+  const { base, commit: saved } = candidate;
+  const workspace = await context.openWorkspace();
+  const lane = workspace.lane(candidate.lane);
+  const refuse = (from: Feedback['from'], text: string) => ({ commit: saved, rejection: { from, text }, warnings: [] });
+  const violations = await workspace.violations(base, saved, settings.config.policy);
+  if (violations.length > 0) return refuse('policy', bullets(violations));
+
+  // Hooks may need what `setup` installs. If it fails, the gates will say so.
+  if (settings.checks.setup !== null) {
+    await lane.checkOut(saved);
+    await runGates(context, candidate, []);
+  }
+  const made = await lane.commit(saved, base, commitMessage(settings, attempt), signal);
+  signal.throwIfAborted();
+  if (made.kind === 'rejected') return refuse('hooks', made.output);
+
+  const isRewritten = made.tree !== (await workspace.treeOf(saved));
+  const added = isRewritten ? await workspace.violations(base, made.commit, settings.config.policy) : [];
+  if (added.length > 0) return refuse('policy', bullets(added));
+  return { commit: made.commit, rejection: null, warnings: made.warnings };
+}

@@ -1,0 +1,71 @@
+import type { Feature } from '../../model/board.ts';
+import { landedInRun, unfinishedFeatures } from '../../model/features.ts';
+import { allPassed, describeRedGates } from '../../model/gates.ts';
+import { runOf } from '../../model/state.ts';
+import { plural } from '../../text/quantities.ts';
+import type { Action } from '../shared/actions.ts';
+import { ask, job, RUN_LANE, record } from '../shared/actions.ts';
+import type { RunPhase, Situation, WorkOnFeatures } from '../shared/stage.ts';
+import { mayUse } from '../shared/stage.ts';
+import { finishRun, openCheckpoint } from '../shared/state-edits.ts';
+import { checkBaseline } from './job.ts';
+
+/** The gates run once on the untouched project, and then the board's features go through the stages. */
+export function codePhase(workOnFeatures: WorkOnFeatures) {
+  return {
+    decide(situation) {
+      const { run } = situation;
+      const inScope = ({ key }: Feature) => run.options.feature === null || key === run.options.feature;
+      const work = workOnFeatures(situation, inScope);
+      if (!work) return endOfCoding(situation, inScope);
+      if (run.baseline.status === 'done') return work;
+      return mayUse(situation, RUN_LANE) ? [job('baseline', { lane: RUN_LANE }, checkBaseline)] : [];
+    },
+
+    events: {
+      baseline_checked(state, { gates }) {
+        const { baseline } = runOf(state);
+        baseline.gates = gates;
+        if (baseline.status === 'due' && !allPassed(gates)) {
+          const title = 'Gates are red before any work';
+          openCheckpoint(state, { cause: 'red_baseline', title, detail: describeRedGates(gates) });
+        } else baseline.status = 'done';
+      },
+
+      code_ended(state, { outcome }) {
+        runOf(state).codeOutcome = outcome;
+      },
+    },
+
+    answers: {
+      red_baseline(state) {
+        runOf(state).baseline.status = 'recheck';
+      },
+
+      phase(state, { choice }) {
+        const run = runOf(state);
+        if (choice === 'approve') run.phase = 'test';
+        else finishRun(state, run.codeOutcome ?? 'converged');
+      },
+    },
+  } satisfies RunPhase;
+}
+
+function endOfCoding(situation: Situation, inScope: (feature: Feature) => boolean): Action[] {
+  const { state, run, board, config } = situation;
+  if (state.checkpoints.some(({ cause }) => cause === 'phase')) return [];
+  if (run.codeOutcome === null) {
+    const converged = !unfinishedFeatures(board, state).some(inScope);
+    if (!converged && run.options.onExhausted === 'stop') return [{ type: 'stop', reason: 'exhausted_stop' }];
+    return [
+      job('end coding', { needsTarget: true }, async ({ journal, tasks }) => {
+        await tasks.commit();
+        journal.record({ type: 'code_ended', outcome: converged ? 'converged' : 'exhausted_advance' });
+      }),
+    ];
+  }
+  if (!run.options.phases.includes('test')) return [record({ type: 'run_finished', reason: run.codeOutcome })];
+  if (config.checkpoints === 'none') return [record({ type: 'phase_started', phase: 'test' })];
+  const detail = `${plural(landedInRun(situation).length, 'feature')} landed in this run.`;
+  return [ask({ cause: 'phase', title: 'Coding has ended. Test the sprint?', detail })];
+}

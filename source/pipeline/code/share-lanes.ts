@@ -1,0 +1,89 @@
+import { limitsOf } from '../../config/limits.ts';
+import type { WorkStage } from '../../model/attempt.ts';
+import { isWorkStage } from '../../model/attempt.ts';
+import type { Feature } from '../../model/board.ts';
+import { identityOf } from '../../model/board.ts';
+import { isHeld } from '../../model/checkpoints.ts';
+import { completedKeys, readyFeatures } from '../../model/features.ts';
+import type { Action } from '../shared/actions.ts';
+import { record, SPARE_LANE } from '../shared/actions.ts';
+import type { Situation, Stage, Subject, WorkOnFeatures } from '../shared/stage.ts';
+
+/** An agent that has failed on this many features will fail on the next one too. */
+const MAX_AGENT_PROBLEMS = 3;
+
+/** Gives lanes to the features that are ready, and asks each working feature's stage what should happen to it. */
+export function shareLanes(stages: Record<WorkStage, Stage>): WorkOnFeatures {
+  return (situation, inScope) => {
+    const { state, board } = situation;
+    const working = board.features.flatMap((feature): Subject[] => {
+      const attempt = state.attempts[feature.key];
+      return attempt?.lane == null ? [] : [{ feature, attempt, lane: attempt.lane }];
+    });
+    const ready = readyFeatures(board, state).filter(
+      (feature) => inScope(feature) && state.attempts[feature.key]?.lane == null,
+    );
+    if (working.length + ready.length === 0) return null;
+
+    const completed = completedKeys(board, state);
+    const actions = working.flatMap((subject) => {
+      const { feature, attempt } = subject;
+      if (!isWorkStage(attempt.stage)) return [];
+      if (attempt.stage !== 'split' && attempt.landingCommit === null) {
+        // What it builds on is gone, so it waits again, with its work on its branch.
+        if (!feature.dependencies.every((key) => completed.has(key)))
+          return [record({ type: 'feature_retried', ...identityOf(feature) }, feature.key)];
+        if (feature.dependencies.some((key) => state.undo?.keys.includes(key))) return [];
+      }
+      return stages[attempt.stage].decide(situation, subject);
+    });
+    return [...giveLane(situation, ready, working), ...actions];
+  };
+}
+
+function giveLane(situation: Situation, ready: Feature[], working: Subject[]): Action[] {
+  const { state, run, config } = situation;
+  if (run.paused || isHeld(state)) return [];
+  const { lanes } = limitsOf(run.options, config);
+  const isFree = (lane: number) => working.every((other) => other.lane !== lane);
+  const busy = working.filter(({ lane }) => lane !== SPARE_LANE);
+  const numbers = busy.length < lanes ? Array.from({ length: busy.length + 1 }, (_, index) => index + 1) : [];
+  const stageOf = ({ key }: Feature) => state.attempts[key]?.stage ?? 'queued';
+  const unasked = ready.filter(({ key }) => !state.checkpoints.some(({ feature }) => feature === key));
+  const take = (feature: Feature, ...spare: number[]) => {
+    const last = state.attempts[feature.key]?.lastLane;
+    const lane = [...(last && last <= lanes && numbers.length > 0 ? [last] : []), ...numbers, ...spare].find(isFree);
+    return lane === undefined ? [] : [record({ type: 'feature_taken', ...identityOf(feature), lane }, feature.key)];
+  };
+
+  // Landing takes no agent, so an approved feature does not wait for one that is at work.
+  const approved = unasked.find((feature) => stageOf(feature) === 'deliver');
+  if (approved) return take(approved, SPARE_LANE);
+
+  const hasBegun = (feature: Feature) => isWorkStage(stageOf(feature));
+  const agentIsFailing = state.checkpoints.filter(({ cause }) => cause === 'agent').length >= MAX_AGENT_PROBLEMS;
+  // Without lanes, a second feature's edits would mix with those of one that waits at a checkpoint.
+  const mayBegin = !agentIsFailing && !(run.options.vcs === 'off' && ready.some(hasBegun));
+  const feature = unasked.find(
+    (candidate) => (mayBegin || hasBegun(candidate)) && !working.some((other) => overlap(candidate, other.feature)),
+  );
+  return feature ? take(feature) : [];
+}
+
+function segmentsOf(path: string): string[] {
+  const segments = path
+    .toLowerCase()
+    .split(/[\\/]/)
+    .filter((segment) => segment !== '' && segment !== '.');
+  const glob = segments.findIndex((segment) => segment.includes('*'));
+  return glob === -1 ? segments : segments.slice(0, glob);
+}
+
+/** Whether two features name the same file, or one names a folder that holds the other's. */
+function overlap(one: Feature, other: Feature): boolean {
+  return one.files
+    .map(segmentsOf)
+    .some((a) =>
+      other.files.map(segmentsOf).some((b) => a.every((segment, depth) => depth >= b.length || segment === b[depth])),
+    );
+}

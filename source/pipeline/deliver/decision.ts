@@ -1,0 +1,80 @@
+import { workOf } from '../../model/attempt.ts';
+import { allPassed, describeRedGates } from '../../model/gates.ts';
+import { receiptOf } from '../../model/receipt.ts';
+import { attemptOf } from '../../model/state.ts';
+import { counted } from '../../model/usage.ts';
+import { ask, job } from '../shared/actions.ts';
+import type { Exits, Stage } from '../shared/stage.ts';
+import {
+  block,
+  blockIfSkipped,
+  closeCheckpoints,
+  grantRounds,
+  moveTo,
+  putDown,
+  sendBack,
+  sendBackConflicts,
+} from '../shared/state-edits.ts';
+import { landFeature } from './job.ts';
+
+/** The reviewed commit is brought up to date, gated again if need be, and merged into the target branch. */
+export function deliverStage(to: Exits<'failed' | 'reworded'>) {
+  return {
+    decide({ config }, { feature: { key, id, title }, attempt, lane }) {
+      if (config.checkpoints === 'feature' && attempt.approval === null && attempt.landingCommit === null)
+        return [ask({ cause: 'feature', feature: key, title: `Land ${id} ${title}?` })];
+      return [job('land', { feature: key, lane, needsTarget: true }, (context) => landFeature(context, key, lane))];
+    },
+
+    events: {
+      review_voided(state, { key }) {
+        const attempt = attemptOf(state, key);
+        Object.assign(attempt, { review: null, approval: null, landingCommit: null });
+        moveTo(attempt, to.reworded);
+        closeCheckpoints(state, ({ feature }) => feature === key);
+      },
+
+      work_rebased(state, { key, base, commit, conflicts }) {
+        const attempt = attemptOf(state, key);
+        Object.assign(workOf(attempt), { base, commit });
+        attempt.landingCommit = null;
+        if (conflicts.length > 0) sendBackConflicts(attempt, to.failed, conflicts);
+      },
+
+      landing_gated(state, { key, gates }) {
+        const attempt = attemptOf(state, key);
+        attempt.gates = gates;
+        if (allPassed(gates)) return;
+        attempt.green = false;
+        const text = `Your work passed review, then failed on the tree that would land.\n\n${describeRedGates(gates)}`;
+        sendBack(attempt, to.failed, { from: 'gates', text });
+      },
+
+      landing_started(state, { key, commit }) {
+        attemptOf(state, key).landingCommit = commit;
+      },
+
+      feature_landed(state, { key }, receipts) {
+        const attempt = attemptOf(state, key);
+        putDown(state, attempt, 'landed');
+        receipts.put(receiptOf(attempt, state.at));
+        const tokens = counted(attempt.spend);
+        if (tokens > 0) state.landed = { features: state.landed.features + 1, tokens: state.landed.tokens + tokens };
+      },
+    },
+
+    answers: {
+      feature(state, { choice, text }, { feature }) {
+        const attempt = attemptOf(state, feature);
+        if (choice === 'approve') attempt.approval = 'approved';
+        else if (choice === 'skip') block(state, attempt, 'Skipped before landing');
+        else {
+          attempt.notes.push(text);
+          grantRounds(attempt);
+          sendBack(attempt, to.failed, { from: 'user', text });
+        }
+      },
+      clash: blockIfSkipped,
+    },
+  } satisfies Stage;
+}

@@ -1,0 +1,77 @@
+import { workOf } from '../../model/attempt.ts';
+import type { Gate, GateResult } from '../../model/gates.ts';
+import { allPassed } from '../../model/gates.ts';
+import { attemptOf } from '../../model/state.ts';
+import { checkpointOpened } from '../shared/actions.ts';
+import type { Needs } from '../shared/job-context.ts';
+import type { GateNeeds } from '../shared/run-gates.ts';
+import { gatesDue, runGates } from '../shared/run-gates.ts';
+import { rebaseWork } from '../shared/work.ts';
+
+type LandingNeeds = Needs<'journal' | 'openWorkspace'>;
+
+/** One try at landing. If the branch moves meanwhile, the job is still listed, and so runs again. */
+export async function landFeature(context: GateNeeds & Needs<'isWanted'>, key: string, lane: number): Promise<void> {
+  const { journal } = context;
+  const workspace = await context.openWorkspace();
+  if (await finishLanding(context, key)) return;
+
+  const attempt = attemptOf(journal.state, key);
+  const work = workOf(attempt);
+  const base = workspace.vcs === 'off' ? work.base : await workspace.head();
+  // This also clears a merge that was begun and did not happen, so that the feature can be withdrawn again.
+  if (base !== work.base || attempt.landingCommit !== null) {
+    const { commit, conflicts } = await rebaseWork(workspace.lane(lane), work, base);
+    journal.record({ type: 'work_rebased', key, base, commit, conflicts });
+    await workspace.setBranch(work.branch, commit);
+    if (conflicts.length > 0) return;
+  }
+  if (!(await passesOnFinalTree(context, key, lane)) || !context.isWanted()) return;
+
+  // From here on the job takes no notice of being cancelled: a merge under way is seen through.
+  const { commit } = workOf(attemptOf(journal.state, key));
+  journal.record({ type: 'landing_started', key, commit });
+  const landing = commit === base ? null : await workspace.land(commit);
+  if (landing?.kind === 'clash') {
+    const title = `${attempt.id} cannot land yet`;
+    journal.record(checkpointOpened({ cause: 'clash', feature: key, title, detail: landing.reason }));
+  } else if (landing?.kind !== 'moved') await markLanded(context, key);
+}
+
+/** After a crash: whether the commit that the journal names did reach the branch. */
+export async function finishLanding(context: LandingNeeds, key: string): Promise<boolean> {
+  const workspace = await context.openWorkspace();
+  const { landingCommit } = attemptOf(context.journal.state, key);
+  if (landingCommit === null || !(await workspace.isLanded(landingCommit))) return false;
+  await markLanded(context, key);
+  return true;
+}
+
+async function markLanded({ journal, openWorkspace }: LandingNeeds, key: string): Promise<void> {
+  const workspace = await openWorkspace();
+  await workspace.deleteBranch(workOf(attemptOf(journal.state, key)).branch);
+  journal.record({ type: 'feature_landed', key });
+}
+
+/** Runs each gate that has not yet passed on this tree, or on one that differs from it in the board alone. */
+async function passesOnFinalTree(context: GateNeeds, key: string, lane: number): Promise<boolean> {
+  const { journal, settings } = context;
+  const workspace = await context.openWorkspace();
+  const attempt = attemptOf(journal.state, key);
+  const { base, commit } = workOf(attempt);
+  const tree = await workspace.treeOf(commit);
+
+  const kept: GateResult[] = [];
+  const due: Gate[] = [];
+  for (const gate of gatesDue(settings, 'round', 'land')) {
+    const result = attempt.gates.find(({ name, run, passed }) => passed && name === gate.name && run === gate.run);
+    if (result && (await workspace.holdSameCode(result.tree, tree))) kept.push(result);
+    else due.push(gate);
+  }
+  if (due.length === 0 && kept.length === attempt.gates.length) return true;
+
+  await workspace.lane(lane).checkOut(commit);
+  const results = await runGates(context, { feature: key, round: Math.max(attempt.round, 1), lane, base, commit }, due);
+  journal.record({ type: 'landing_gated', key, gates: [...kept, ...results] });
+  return allPassed(results);
+}

@@ -1,0 +1,73 @@
+import type { Attempt } from '../../model/attempt.ts';
+import type { Feature } from '../../model/board.ts';
+import type { Feedback } from '../../model/events.ts';
+import { landedInRun } from '../../model/features.ts';
+import { describeObjections } from '../../model/findings.ts';
+import { describeRedGates } from '../../model/gates.ts';
+import { replySchemas } from '../../model/replies.ts';
+import { attemptOf, runOf } from '../../model/state.ts';
+import { bullets, joinParts, section } from '../../text/markdown.ts';
+import { clip } from '../../text/printable.ts';
+import { checksSection, featureSections } from '../shared/brief-sections.ts';
+import type { Needs } from '../shared/job-context.ts';
+import { gatesDue } from '../shared/run-gates.ts';
+import type { Brief } from '../shared/turn-job.ts';
+
+const PLAN_LIMIT = 12_000;
+const PROGRESS_LIMIT = 1200;
+const NOTES_KEPT = 10;
+
+const FEEDBACK: Record<Feedback['from'], (text: string) => string> = {
+  policy: (text) => section('The harness refused your change', text),
+  hooks: (text) => section("The project's commit hooks refused your change", text),
+  gates: (text) => section('Gates failed', text),
+  conflict: (text) =>
+    section(
+      'Resolve these conflicts',
+      'Other work landed first. These files now hold conflict markers; keep what both sides meant.',
+      text,
+    ),
+  // Both of these have a section of their own, which outlasts the round.
+  review: () => '',
+  user: () => section('The user sent this back', 'Their note is the last of those above.'),
+  question: (answer) =>
+    answer === ''
+      ? section(
+          'Nobody can answer your question',
+          'Make the most reasonable assumption, state it in `notes`, and go on.',
+        )
+      : '',
+};
+
+type LucyNeeds = Needs<'journal' | 'tasks' | 'settings'>;
+
+export function lucyBrief(context: LucyNeeds, feature: Feature, continuing: boolean): Brief {
+  const attempt = attemptOf(context.journal.state, feature.key);
+  const { feedback, notes, lucy } = attempt;
+  const review = attempt.review?.fingerprint === feature.fingerprint ? attempt.review : null;
+  return {
+    text: joinParts(
+      featureSections(feature),
+      !continuing && background(context, feature, attempt),
+      !continuing && lucy && section('Your earlier work is in the folder', lucy.summary, lucy.notes),
+      section('From the user', bullets(notes.slice(-NOTES_KEPT))),
+      section("Open from Peter's review", describeObjections({ ...attempt, review })),
+      feedback && FEEDBACK[feedback.from](feedback.text),
+    ),
+    accept: (reply) => ({ persona: 'lucy', reply: replySchemas.lucy.parse(reply) }),
+  };
+}
+
+function background({ journal, tasks, settings }: LucyNeeds, feature: Feature, attempt: Attempt): string {
+  const { state } = journal;
+  const sprint = tasks.board.sprints.find(({ id }) => id === feature.sprint);
+  const isFirst = attempt.round === 0 && landedInRun(journal).length === 0;
+  return joinParts(
+    section('Sprint goal', sprint?.goal),
+    state.plan?.sprint === feature.sprint &&
+      section('The plan, of which this feature is one part', clip(state.plan.text, PLAN_LIMIT)),
+    checksSection({ ...settings.checks, gates: gatesDue(settings, 'round', 'land') }),
+    isFirst && section('Red before you began: fix these too', describeRedGates(runOf(state).baseline.gates)),
+    section('Recent progress notes', tasks.recentProgress(PROGRESS_LIMIT)),
+  );
+}

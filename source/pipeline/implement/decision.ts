@@ -1,0 +1,89 @@
+import { limitsOf } from '../../config/limits.ts';
+import type { Attempt } from '../../model/attempt.ts';
+import { workOf } from '../../model/attempt.ts';
+import { openFindings } from '../../model/findings.ts';
+import { attemptOf } from '../../model/state.ts';
+import { joinParts } from '../../text/markdown.ts';
+import { plural } from '../../text/quantities.ts';
+import type { Action } from '../shared/actions.ts';
+import { ask } from '../shared/actions.ts';
+import type { Exits, Situation, Stage } from '../shared/stage.ts';
+import { block, blockIfSkipped, grantRounds, moveTo, openCheckpoint, sendBack } from '../shared/state-edits.ts';
+import { takeTurn } from '../shared/turn-decision.ts';
+import { lucyBrief } from './brief.ts';
+
+const MAX_IDLE_ROUNDS = 2;
+const ASKS_FOR_SPLIT = /^split(?:$|:| it\b| this\b)/i;
+
+/** Lucy builds the feature, in as many rounds as the limit allows. */
+export function implementStage(to: Exits<'done' | 'overridden' | 'tooBig'>) {
+  return {
+    decide(situation, { feature, attempt, lane }) {
+      if (!hasRoundsLeft(situation, attempt)) return [askAboutRounds(attempt)];
+      return takeTurn(situation, {
+        persona: 'lucy',
+        feature: feature.key,
+        round: attempt.round + 1,
+        lane,
+        brief: (context, continuing) => lucyBrief(context, feature, continuing),
+      });
+    },
+
+    events: {
+      work_saved(state, { key, commit }) {
+        const attempt = attemptOf(state, key);
+        workOf(attempt).commit = commit;
+        attempt.green = false;
+      },
+    },
+
+    replies: {
+      lucy(state, { reply }, { feature }) {
+        const attempt = attemptOf(state, feature);
+        attempt.round += 1;
+        attempt.lucy = reply;
+        const said = joinParts(reply.summary, reply.notes);
+        if (reply.outcome === 'done') moveTo(attempt, to.done);
+        else if (reply.outcome === 'blocked') block(state, attempt, said || 'Lucy gave up, and gave no reason');
+        else
+          openCheckpoint(state, { cause: 'question', feature, title: `Lucy asks about ${attempt.id}`, detail: said });
+      },
+    },
+
+    answers: {
+      question(state, { choice, text }, { feature, detail: question }) {
+        const attempt = attemptOf(state, feature);
+        if (choice === 'approve') {
+          attempt.notes.push(`You asked: ${question}\nThe answer: ${text}`);
+          attempt.freeRounds += 1;
+        } else attempt.assumptions.push(question);
+        sendBack(attempt, attempt.stage, { from: 'question', text: choice === 'approve' ? text : '' });
+      },
+
+      rounds(state, answer, checkpoint) {
+        const attempt = attemptOf(state, checkpoint.feature);
+        if (answer.choice === 'approve') {
+          for (const finding of openFindings(attempt)) finding.closed = { by: 'user', round: attempt.round };
+          attempt.approval = 'overridden';
+          moveTo(attempt, to.overridden);
+        } else if (answer.choice === 'revise') {
+          attempt.notes.push(answer.text);
+          grantRounds(attempt);
+          if (ASKS_FOR_SPLIT.test(answer.text.trim())) moveTo(attempt, to.tooBig);
+        } else blockIfSkipped(state, answer, checkpoint);
+      },
+    },
+  } satisfies Stage;
+}
+
+export function hasRoundsLeft({ run, config }: Situation, { round, freeRounds, idleRounds }: Attempt): boolean {
+  return idleRounds < MAX_IDLE_ROUNDS && round - freeRounds < limitsOf(run.options, config).codeRounds;
+}
+
+function askAboutRounds({ key, id, round, idleRounds, feedback, green }: Attempt): Action {
+  const title =
+    idleRounds >= MAX_IDLE_ROUNDS
+      ? `${id} changed nothing in ${MAX_IDLE_ROUNDS} rounds`
+      : `${id} is not done after ${plural(round, 'round')}`;
+  return ask({ cause: 'rounds', feature: key, title, detail: feedback?.text ?? '', without: green ? [] : ['approve'] });
+}

@@ -1,0 +1,59 @@
+import type { Checkpoint } from '../model/checkpoints.ts';
+import { automaticChoice } from '../model/checkpoints.ts';
+import { attemptOf } from '../model/state.ts';
+import { syncWithBoard } from './board/decision.ts';
+import { hasRoundsLeft } from './implement/decision.ts';
+import { saveApprovedPlan, survey } from './plan/decision.ts';
+import type { Action } from './shared/actions.ts';
+import { record } from './shared/actions.ts';
+import { capReached } from './shared/budget.ts';
+import type { Inputs, Situation } from './shared/stage.ts';
+import { stepIn } from './shared/stage.ts';
+import { RUN_PHASES } from './stages.ts';
+import { mayAddFixes } from './test/decision.ts';
+import { undoIfAsked } from './undo/decision.ts';
+
+/**
+ * Everything that should be happening now, most urgent first. The scheduler asks after every event: it starts the
+ * jobs that are missing, and cancels those that are no longer listed.
+ */
+export function next(inputs: Inputs): Action[] {
+  const { state } = inputs;
+  const { run } = state;
+  // After a failure of the harness itself, nothing new starts until a person has looked.
+  const hasFailed = state.checkpoints.some(({ cause, feature }) => cause === 'fault' && feature === null);
+  const chores = [...syncWithBoard(inputs), ...undoIfAsked(state), ...saveApprovedPlan(state)];
+  if (!run?.active || run.finishedAt !== null) return hasFailed ? [] : chores;
+
+  const situation = { ...inputs, run };
+  chores.push(...state.checkpoints.flatMap((checkpoint) => settleAlone(situation, checkpoint)));
+  const work = run.surveyed ? RUN_PHASES[run.phase].decide(situation) : survey(situation);
+  if (chores.length === 0 && !hasFailed) return work;
+
+  // Nothing is decided from a board that is about to change, but work that the change leaves alone goes on.
+  const isUnderWay = (action: Action) => action.type === 'job' && stepIn(state, action.lane) !== undefined;
+  const changing = new Set(chores.map((chore) => 'feature' in chore && chore.feature));
+  const unaffected = work.filter(
+    (action) => action.type === 'job' && (action.feature === null ? isUnderWay(action) : !changing.has(action.feature)),
+  );
+  return hasFailed ? unaffected.filter(isUnderWay) : [...chores, ...unaffected];
+}
+
+function settleAlone(situation: Situation, checkpoint: Checkpoint): Action[] {
+  const { id, feature } = checkpoint;
+  const choice = automaticChoice(situation.state, checkpoint);
+  if (choice)
+    return [record({ type: 'checkpoint_answered', id, choice, text: '', cap: null, by: 'unattended' }, feature)];
+  return isLifted(situation, checkpoint) ? [record({ type: 'checkpoint_withdrawn', id })] : [];
+}
+
+/** Whether a new flag, or an edit to the config, has raised the limit that the checkpoint is about. */
+function isLifted(situation: Situation, { kind, cause, feature }: Checkpoint): boolean {
+  const { state, config } = situation;
+  if (cause === 'rounds') return hasRoundsLeft(situation, attemptOf(state, feature));
+  if (cause === 'iterations') return mayAddFixes(situation);
+  if (kind !== 'budget' || cause === 'turn_minutes') return false;
+  const reached = capReached(state, config, feature);
+  // A run's cap comes before a feature's, so it may hide one that still holds.
+  return feature === null ? reached?.cause !== cause : reached === null;
+}

@@ -1,0 +1,143 @@
+import { limitsOf } from '../../config/limits.ts';
+import { isHeld } from '../../model/checkpoints.ts';
+import { describeFinding } from '../../model/findings.ts';
+import { isSerious, replySchemas } from '../../model/replies.ts';
+import type { State } from '../../model/state.ts';
+import { runOf } from '../../model/state.ts';
+import { plural } from '../../text/quantities.ts';
+import type { Action } from '../shared/actions.ts';
+import { ask, job, RUN_LANE, record } from '../shared/actions.ts';
+import type { RunPhase, Situation } from '../shared/stage.ts';
+import { stepIn } from '../shared/stage.ts';
+import { finishRun, openCheckpoint } from '../shared/state-edits.ts';
+import { takeTurn } from '../shared/turn-decision.ts';
+import type { Brief, BriefNeeds } from '../shared/turn-job.ts';
+import { jeffBrief, neoBrief, robinBrief, scoutBrief } from './brief.ts';
+import { saveDraft } from './job.ts';
+
+/** An interview that has not ended by now is going round in circles. */
+const MAX_JEFF_ROUNDS = 8;
+
+const IN_RUN_LANE = { feature: null, lane: RUN_LANE };
+
+/** Jeff interviews the user, Robin drafts a sprint, Neo attacks it, and the user approves it. */
+export const planPhase = {
+  decide(situation) {
+    const { state, run, config } = situation;
+    const { step, round, freeRounds, jeffRounds } = run.plan;
+    if (step === 'saving') return [];
+    if (step === 'jeff')
+      return takeTurn(situation, { persona: 'jeff', round: jeffRounds + 1, brief: jeffBrief, ...IN_RUN_LANE });
+    if (step === 'neo') return takeTurn(situation, { persona: 'neo', round, brief: neoBrief, ...IN_RUN_LANE });
+    if (step === 'robin' && round - freeRounds < limitsOf(run.options, config).planRounds)
+      return takeTurn(situation, { persona: 'robin', round: round + 1, brief: robinBrief, ...IN_RUN_LANE });
+    return isHeld(state) || stepIn(state, RUN_LANE) ? [] : [askAboutPlan(situation)];
+  },
+
+  replies: {
+    scout(state) {
+      runOf(state).surveyed = true;
+    },
+
+    jeff(state, { reply: { questions, proposal } }) {
+      const { plan } = runOf(state);
+      plan.jeffRounds += 1;
+      if (proposal || plan.jeffRounds >= MAX_JEFF_ROUNDS) Object.assign(plan, { proposal, step: 'robin' });
+      else {
+        plan.questions = questions;
+        putNextQuestion(state);
+      }
+    },
+
+    robin(state, { reply, faults, adoptsGates }) {
+      const { plan, options } = runOf(state);
+      plan.round += 1;
+      plan.draft = { ...reply, plan: plan.edited ?? reply.plan };
+      Object.assign(plan, { faults, adoptsGates });
+      if (faults.length > 0) return;
+      if (plan.decision === 'approved') plan.step = 'saving';
+      else plan.step = options.planMode === 'full' ? 'neo' : 'approval';
+    },
+
+    neo(state, { reply: { findings } }) {
+      Object.assign(runOf(state).plan, { findings, step: findings.some(isSerious) ? 'robin' : 'approval' });
+    },
+  },
+
+  answers: {
+    question(state, { choice, text }, { detail: question }) {
+      const { plan } = runOf(state);
+      plan.answers.push({ question, answer: choice === 'approve' ? text : null });
+      plan.questions.shift();
+      putNextQuestion(state);
+    },
+
+    plan(state, { choice, text }) {
+      const { plan } = runOf(state);
+      if (choice === 'revise') {
+        plan.notes.push(text);
+        Object.assign(plan, { step: 'robin', freeRounds: plan.round, edited: null, decision: null });
+      } else Object.assign(plan, { step: 'saving', decision: choice === 'approve' ? 'approved' : 'shelved' });
+    },
+  },
+
+  events: {
+    plan_accepted(state) {
+      Object.assign(runOf(state).plan, { step: 'saving', decision: 'approved' });
+    },
+
+    plan_edited(state, { plan: edited }) {
+      const { plan } = runOf(state);
+      Object.assign(plan, { edited, freeRounds: plan.round });
+      if (plan.draft) plan.draft.plan = edited;
+      if (plan.decision !== 'shelved') plan.step = 'robin';
+    },
+
+    sprint_saved(state, { sprint }) {
+      const run = runOf(state);
+      const { idea, references, planMode, brainstorm } = run.options;
+      state.plan = { sprint, text: run.plan.draft?.plan ?? '', request: { idea, references, planMode, brainstorm } };
+      const following = run.options.phases.find((phase) => phase !== 'plan');
+      if (following && run.plan.decision === 'approved') run.phase = following;
+      else finishRun(state, 'planned');
+    },
+  },
+} satisfies RunPhase;
+
+/** Scout's turn, which comes before any phase in a project that has just been set up. */
+export function survey(situation: Situation): Action[] {
+  const brief = ({ settings }: BriefNeeds): Brief => ({
+    text: scoutBrief(settings.checks),
+    accept: (reply) => ({ persona: 'scout', reply: replySchemas.scout.parse(reply) }),
+  });
+  return takeTurn(situation, { persona: 'scout', round: 1, brief, ...IN_RUN_LANE });
+}
+
+/** This needs no runner, so that `harness approve` alone puts the sprint on the board. */
+export function saveApprovedPlan({ run }: State): Action[] {
+  const isDue = run?.phase === 'plan' && run.plan.step === 'saving' && run.finishedAt === null;
+  return isDue ? [job('save sprint', { needsTarget: true }, saveDraft)] : [];
+}
+
+function putNextQuestion(state: State): void {
+  const [first] = runOf(state).plan.questions;
+  if (first)
+    openCheckpoint(state, { cause: 'question', title: 'Jeff asks', detail: first.question, options: first.options });
+}
+
+function askAboutPlan({ run, config }: Situation): Action {
+  const { draft, faults, findings } = run.plan;
+  const open = findings.filter(isSerious);
+  if (config.checkpoints === 'none' && faults.length === 0) return record({ type: 'plan_accepted' });
+  const size = plural(draft?.sprint.features.length ?? 0, 'feature');
+  const detail = [
+    faults.length > 0 && `The sprint cannot go on the board:\n${faults.map((fault) => `- ${fault}`).join('\n')}`,
+    open.length > 0 && `The rounds ran out with these findings open:\n${open.map(describeFinding).join('\n')}`,
+  ];
+  return ask({
+    cause: 'plan',
+    title: `Approve the plan for ${draft?.sprint.name} (${size})?`,
+    detail: detail.filter(Boolean).join('\n'),
+    without: faults.length > 0 ? ['approve', 'skip'] : [],
+  });
+}

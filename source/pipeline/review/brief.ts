@@ -1,0 +1,51 @@
+import { workOf } from '../../model/attempt.ts';
+import type { Feature } from '../../model/board.ts';
+import { describeFinding, openFindings } from '../../model/findings.ts';
+import { replySchemas } from '../../model/replies.ts';
+import { attemptOf } from '../../model/state.ts';
+import { bullets, fenced, joinParts, section } from '../../text/markdown.ts';
+import { clip } from '../../text/printable.ts';
+import { featureSections } from '../shared/brief-sections.ts';
+import type { Needs } from '../shared/job-context.ts';
+import type { Brief } from '../shared/turn-job.ts';
+
+const DIFF_LIMIT = 80_000;
+const FILES_LISTED = 200;
+
+export async function peterBrief(
+  { journal, openWorkspace }: Needs<'journal' | 'openWorkspace'>,
+  feature: Feature,
+): Promise<Brief> {
+  const attempt = attemptOf(journal.state, feature.key);
+  const { base, commit } = workOf(attempt);
+  const { criteria, fingerprint } = feature;
+  // Verdicts on other criteria say nothing about these, so an edited feature gets a whole new review.
+  const earlier = attempt.review?.fingerprint === fingerprint ? attempt.review : null;
+  const reviewed = earlier?.base === base ? earlier.commit : null;
+  const diff = await (await openWorkspace()).diff(reviewed ?? base, commit);
+
+  const gates = attempt.gates.map(
+    ({ name, run, flaky }) => `${name} (\`${run}\`) passed${flaky ? ' on a second try' : ''}`,
+  );
+  const files = attempt.files.slice(0, FILES_LISTED).map(({ path, added, removed }) => `${path} +${added} -${removed}`);
+  const verdicts = (earlier?.criteria ?? []).map(
+    ({ met, evidence }, index) => `${index + 1}. met: ${met}. ${evidence ?? ''}`,
+  );
+  return {
+    text: joinParts(
+      featureSections(feature),
+      section('What the user told Lucy', bullets(attempt.notes)),
+      section('Lucy says', attempt.lucy?.summary, attempt.lucy?.notes),
+      section('Gates', bullets(gates) || 'The project has no gates, so nothing has run this code.'),
+      section('Checks that may have been weakened: judge each', bullets(attempt.weakened)),
+      section('Your last verdicts', verdicts.join('\n')),
+      section('Your open findings', openFindings(attempt).map(describeFinding).join('\n')),
+      section('Files that the feature changes', bullets(files) || 'None.'),
+      section(
+        reviewed === null ? 'The diff' : 'The diff since your last review',
+        fenced(clip(diff, DIFF_LIMIT), 'diff') || 'Empty.',
+      ),
+    ),
+    accept: (reply) => ({ persona: 'peter', reply: replySchemas.peter.parse(reply), criteria, fingerprint }),
+  };
+}

@@ -1,0 +1,66 @@
+import type { Attempt, Criterion } from '../../model/attempt.ts';
+import { workOf } from '../../model/attempt.ts';
+import type { ResultOf } from '../../model/events.ts';
+import { describeObjections, openFindings } from '../../model/findings.ts';
+import type { Finding } from '../../model/replies.ts';
+import { isSerious } from '../../model/replies.ts';
+import { attemptOf } from '../../model/state.ts';
+import type { Exits, Stage } from '../shared/stage.ts';
+import { moveTo, sendBack } from '../shared/state-edits.ts';
+import { takeTurn } from '../shared/turn-decision.ts';
+import { peterBrief } from './brief.ts';
+
+/** Peter reads the work, and judges each criterion. */
+export function reviewStage(to: Exits<'passed' | 'failed'>) {
+  return {
+    decide: (situation, { feature, attempt, lane }) =>
+      takeTurn(situation, {
+        persona: 'peter',
+        feature: feature.key,
+        round: Math.max(attempt.round, 1),
+        lane,
+        // A review of criteria that have since been edited would be paid for and thrown away.
+        variant: feature.fingerprint,
+        brief: (context) => peterBrief(context, feature),
+      }),
+
+    replies: {
+      peter(state, result, { feature }) {
+        const attempt = attemptOf(state, feature);
+        const { reply, fingerprint } = result;
+        const { base, commit } = workOf(attempt);
+        const criteria = verdictsIn(result);
+        attempt.fingerprint = fingerprint;
+        attempt.review = { summary: reply.summary, criteria, commit, base, fingerprint };
+        trackFindings(attempt, reply.findings);
+        if (reply.findings.some(isSerious) || criteria.some(({ met }) => met === false))
+          sendBack(attempt, to.failed, { from: 'review', text: describeObjections(attempt) });
+        else moveTo(attempt, to.passed);
+      },
+    },
+  } satisfies Stage;
+}
+
+/** A criterion that he left out, or judged both ways, is not met. */
+function verdictsIn({ reply, criteria }: ResultOf<'peter'>): Criterion[] {
+  return criteria.map((text, position) => {
+    const verdicts = reply.criteria.filter(({ index }) => index === position + 1);
+    const { met, evidence } = verdicts.find((verdict) => verdict.met === false) ??
+      verdicts[0] ?? { met: false, evidence: 'Peter gave no verdict on it' };
+    return { text, met, evidence, by: 'peter' };
+  });
+}
+
+/** An open finding stays open if he repeats its title, and is closed if he does not. */
+function trackFindings(attempt: Attempt, findings: Finding[]): void {
+  const { round } = attempt;
+  const raised = new Map(findings.map((finding) => [finding.title, finding]));
+  for (const finding of openFindings(attempt)) {
+    const repeated = raised.get(finding.title);
+    if (repeated) Object.assign(finding, repeated);
+    else finding.closed = { by: 'peter', round };
+    raised.delete(finding.title);
+  }
+  const added = findings.filter(({ title }) => raised.has(title));
+  attempt.findings.push(...added.map((finding) => ({ ...finding, round, closed: null })));
+}

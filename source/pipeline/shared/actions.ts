@@ -1,0 +1,47 @@
+import type { CheckpointDraft } from '../../model/checkpoints.ts';
+import type { JournalEvent, StopReason } from '../../model/events.ts';
+import { checkpointDraftSchema } from '../../model/schemas.ts';
+import type { JobContext } from './job-context.ts';
+
+/** Planning, testing and the first gates use this lane, since no feature is at work then. */
+export const RUN_LANE = 1;
+/** For what must not wait for a lane: an undo, or the landing of an approved feature. */
+export const SPARE_LANE = 0;
+
+/**
+ * Work that takes time, and ends in events. It may be cut off anywhere and run again, since it counts only once it
+ * has journalled its result.
+ */
+export interface Job {
+  type: 'job';
+  /** With `feature` and `lane`, this tells the scheduler whether a running job is the one that is listed. */
+  name: string;
+  feature: string | null;
+  lane: number | null;
+  /** It moves the target branch, or needs that to stand still. */
+  needsTarget?: boolean;
+  run(context: JobContext): void | Promise<void>;
+}
+
+export type Action =
+  | Job
+  /** A decision, which needs only to be journalled. */
+  | { type: 'record'; event: JournalEvent; feature: string | null }
+  | { type: 'wait'; until: number }
+  | { type: 'stop'; reason: StopReason };
+
+export function job(name: string, needs: Partial<Pick<Job, 'feature' | 'lane' | 'needsTarget'>>, run: Job['run']): Job {
+  return { type: 'job', name, feature: null, lane: null, ...needs, run };
+}
+
+export function record(event: JournalEvent, feature: string | null = null): Action {
+  return { type: 'record', event, feature };
+}
+
+export function checkpointOpened(draft: CheckpointDraft): JournalEvent {
+  return { type: 'checkpoint_opened', checkpoint: checkpointDraftSchema.parse(draft) };
+}
+
+export function ask(draft: CheckpointDraft): Action {
+  return record(checkpointOpened(draft), draft.feature);
+}

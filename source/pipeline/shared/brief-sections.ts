@@ -1,0 +1,30 @@
+import type { Feature } from '../../model/board.ts';
+import type { State } from '../../model/state.ts';
+import { bullets, joinParts, section } from '../../text/markdown.ts';
+
+// Each part of a brief that grows with a project's history is cut to a fixed size.
+
+export function featureSections({ id, title, description, criteria, notes, files }: Feature): string {
+  return joinParts(
+    `# Feature ${id}: ${title}`,
+    description,
+    section('Acceptance criteria', criteria.map((criterion, index) => `${index + 1}. ${criterion}`).join('\n')),
+    section('Notes', notes, files.length > 0 && `Files expected to change: ${files.join(', ')}`),
+  );
+}
+
+export function checksSection({
+  setup,
+  gates,
+}: {
+  setup: string | null;
+  gates: { name: string; run: string }[];
+}): string {
+  const lines = gates.map(({ name, run }) => `${name}: \`${run}\``);
+  return section('Gates', setup && `Setup: \`${setup}\``, bullets(lines) || 'The project has no gates.');
+}
+
+export function messagesSection({ messages }: State, feature: string | null): string {
+  const relevant = messages.filter((message) => message.feature === null || message.feature === feature);
+  return section('Messages from the user', bullets(relevant.map(({ text }) => text)));
+}

@@ -1,0 +1,62 @@
+import { limitsOf } from '../../config/limits.ts';
+import type { Config } from '../../config/schema.ts';
+import type { Attempt } from '../../model/attempt.ts';
+import type { Board } from '../../model/board.ts';
+import type { CheckpointDraft } from '../../model/checkpoints.ts';
+import { unfinishedFeatures } from '../../model/features.ts';
+import type { State } from '../../model/state.ts';
+import { costOf, counted } from '../../model/usage.ts';
+import { formatTokens, formatUsd } from '../../text/quantities.ts';
+
+export const WARNING_SHARE = 0.8;
+
+export function featureCap(attempt: Attempt, config: Config): number {
+  return attempt.tokenCap ?? config.budget.feature_tokens;
+}
+
+/** The checkpoint for a cap that forbids a turn on this feature, if one has been reached. */
+export function capReached(state: State, config: Config, feature: string | null): CheckpointDraft | null {
+  if (!state.run) return null;
+  const { spend, options, allowsUnpriced } = state.run;
+  const { tokens, usd, until } = limitsOf(options, config);
+  if (counted(spend) >= tokens) {
+    const detail = `${formatTokens(counted(spend))} spent of ${formatTokens(tokens)}`;
+    return { cause: 'tokens', title: 'The run has reached its token cap', detail };
+  }
+  if (usd !== null && spend.usd >= usd) {
+    const detail = `${formatUsd(spend.usd)} spent of ${formatUsd(usd)}`;
+    return { cause: 'usd', title: 'The run has reached its dollar cap', detail };
+  }
+  if (usd !== null && costOf(spend) === null && !allowsUnpriced) {
+    const detail = 'An agent used a model with no known price, or reported no tokens. The token caps still hold.';
+    return { cause: 'unpriced', title: 'The dollar cap cannot be kept', detail };
+  }
+  if (until !== null && state.at >= until) return { cause: 'until', title: 'The run has reached its --until time' };
+
+  const attempt = feature === null ? undefined : state.attempts[feature];
+  if (!attempt || counted(attempt.spend) < featureCap(attempt, config)) return null;
+  const detail = `${formatTokens(counted(attempt.spend))} spent of ${formatTokens(featureCap(attempt, config))}`;
+  return { cause: 'feature_tokens', feature, title: `${attempt.id} has reached its token cap`, detail };
+}
+
+/** The larger of the shares of the token cap and the dollar cap that are spent. */
+export function shareSpent(state: State, config: Config): number {
+  if (!state.run) return 0;
+  const { tokens, usd } = limitsOf(state.run.options, config);
+  return Math.max(counted(state.run.spend) / tokens, usd === null ? 0 : state.run.spend.usd / usd);
+}
+
+/** Tokens to finish the board, at the mean of this project's landed features; null until one has landed. */
+export function forecast(state: State, board: Board, config: Config): { tokens: number; fits: boolean } | null {
+  if (state.landed.features === 0) return null;
+  const mean = state.landed.tokens / state.landed.features;
+  let tokens = 0;
+  for (const { key, status } of unfinishedFeatures(board, state)) {
+    const attempt = state.attempts[key];
+    // A feature that is past the mean still has something left to do.
+    if (status !== 'blocked' && attempt?.stage !== 'blocked')
+      tokens += Math.max(mean - (attempt ? counted(attempt.spend) : 0), mean / 4);
+  }
+  const run = state.run?.finishedAt === null ? state.run : null;
+  return { tokens, fits: tokens + (run ? counted(run.spend) : 0) <= limitsOf(run?.options, config).tokens };
+}

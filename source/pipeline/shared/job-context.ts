@@ -1,0 +1,113 @@
+// All that a job can be given. The engine supplies the real things, and the simulation supplies ones in memory.
+
+import type { TurnRequest } from '../../agents/agent.ts';
+import type { Watch, WatchedOutcome } from '../../agents/watched-turn.ts';
+import type { Checks } from '../../config/checks.ts';
+import type { Config } from '../../config/schema.ts';
+import type { Board, FeatureStatus } from '../../model/board.ts';
+import type { JournalEntry, JournalEvent } from '../../model/events.ts';
+import type { Gate, GateResult } from '../../model/gates.ts';
+import type { FeatureDraft, Persona, Reply, SprintDraft } from '../../model/replies.ts';
+import type { History, Step } from '../../model/state.ts';
+import type { TranscriptLine } from '../../storage/transcripts.ts';
+import type { ProgressNote } from '../../tasks/progress.ts';
+import type { Lane, Workspace } from '../../workspace/workspace.ts';
+
+export interface JobJournal extends History {
+  record(event: JournalEvent): JournalEntry;
+  /** Ends the run as a crash would, with the journal and the lanes just as they are. Returns the error to throw. */
+  halt(cause: string): Error;
+}
+
+/** The user's task file, and the progress notes beside it. */
+export interface BoardFile {
+  /** As it is on disk now, or as it last was while `error` says why it cannot be read. */
+  readonly board: Board;
+  readonly error: Error | null;
+  setStatus(key: string, status: FeatureStatus, reason?: string): void;
+  /** Returns the new features' keys. */
+  addFeatures(sprint: string | null, drafts: FeatureDraft[]): string[];
+  splitFeature(key: string, parts: FeatureDraft[]): void;
+  /** Returns the sprint's id. */
+  saveSprint(draft: SprintDraft, options: { into: string | null; status: 'planning' | 'in_progress' }): string;
+  /** The ids that a new feature may depend on, archived ones included. */
+  knownIds(): string[];
+  addProgress(note: ProgressNote): void;
+  recentProgress(limit: number): string;
+  /** Commits the board, the notes and any other files on their own, so that each feature's commit reverts cleanly. */
+  commit(otherFiles?: string[]): Promise<void>;
+}
+
+export interface RunSettings {
+  readonly config: Config;
+  readonly checks: Checks;
+  /** Warnings about the user's files since the last call, for a receipt. */
+  takeWarnings(): string[];
+  /** Saves a plan's checks to the config. Returns the files that can be committed without any edit of the user's. */
+  adoptChecks(plan: Reply<'robin'>): Promise<string[]>;
+  saveSurvey(survey: Reply<'scout'>): void;
+}
+
+/** The copy of the plan that the user may edit. */
+interface PlanFile {
+  read(): string | null;
+  write(text: string): void;
+}
+
+export interface TranscriptSink {
+  write(line: TranscriptLine): void;
+  /** Writes the last line, which says how the step went. */
+  end(result: { ok: boolean; summary: string; tokens: number }): void;
+  flush(): void;
+}
+
+/** Where a step's process runs, and where its output goes. */
+export interface StepSite {
+  step: Step;
+  lane: Lane;
+  base: string;
+  transcript: TranscriptSink;
+  signal: AbortSignal;
+}
+
+interface AgentListener extends Pick<Watch, 'spend' | 'openSession'> {
+  /** Called as soon as the agent is done, before its processes are cleared away. */
+  end(outcome: WatchedOutcome): void;
+}
+
+export interface Agents {
+  /** Throws if the route or its prompt cannot be used, so call it before the step starts. */
+  prepare(
+    persona: Persona,
+    provider: string,
+  ): {
+    model: string | null;
+    run(turn: Pick<TurnRequest, 'readOnly' | 'prompt' | 'session'>, site: StepSite, on: AgentListener): Promise<void>;
+  };
+}
+
+export interface GateRunner {
+  run(gate: Omit<Gate, 'when'>, tree: string, site: StepSite): Promise<GateResult>;
+  /** This runner's passes, by command, tree and base. */
+  passes: Map<string, GateResult>;
+}
+
+export interface JobContext {
+  journal: JobJournal;
+  tasks: BoardFile;
+  settings: RunSettings;
+  planFile: PlanFile;
+  agents: Agents;
+  gates: GateRunner;
+  /** Opened on first use, since a job that only edits the board needs no git. */
+  openWorkspace(): Promise<Workspace>;
+  openTranscript(step: Step): TranscriptSink;
+  /** Why no work should be begun on this disk; null if there is room. */
+  lackOfRoom(): string | null;
+  /** Aborted when the job is cancelled. */
+  signal: AbortSignal;
+  /** Asks afresh whether the job is still listed. Call it before a step that costs money or cannot be taken back. */
+  isWanted(): boolean;
+}
+
+export type Needs<Name extends keyof JobContext> = Pick<JobContext, Name>;

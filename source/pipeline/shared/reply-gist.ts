@@ -1,0 +1,30 @@
+import type { TurnResult } from '../../model/events.ts';
+import { personaName } from '../../model/replies.ts';
+import { bullets, joinParts } from '../../text/markdown.ts';
+import { plural } from '../../text/quantities.ts';
+
+/** A reply in a line or so. */
+export function gistOf(result: TurnResult): string {
+  switch (result.persona) {
+    case 'scout':
+      return 'Surveyed the project.';
+    case 'jeff':
+      return result.reply.proposal
+        ? 'Wrote the proposal.'
+        : `Has ${plural(result.reply.questions.length, 'question')}.`;
+    case 'robin':
+      return joinParts(`Drafted ${plural(result.reply.sprint.features.length, 'feature')}.`, bullets(result.faults));
+    case 'lucy':
+      return [result.reply.outcome === 'done' ? '' : `${personaName(result.reply.outcome)}:`, result.reply.summary]
+        .join(' ')
+        .trim();
+    case 'amy':
+      return [result.reply.summary, ...result.reply.failures.map(({ kind, title }) => `- [${kind}] ${title}`)]
+        .filter(Boolean)
+        .join('\n');
+    default:
+      return [result.reply.summary, ...result.reply.findings.map(({ severity, title }) => `- [${severity}] ${title}`)]
+        .filter(Boolean)
+        .join('\n');
+  }
+}

@@ -1,0 +1,105 @@
+import { newAttempt } from '../../model/attempt.ts';
+import type { EventOf } from '../../model/events.ts';
+import type { RunOptions } from '../../model/options.ts';
+import { PHASES } from '../../model/options.ts';
+import { newPlanPhase } from '../../model/plan-phase.ts';
+import type { State } from '../../model/state.ts';
+import { newRun, runOf } from '../../model/state.ts';
+import { newTestPhase } from '../../model/test-phase.ts';
+import type { Handlers } from './stage.ts';
+import { blockIfSkipped, closeCheckpoints, finishRun, forgetConversations, openCheckpoint } from './state-edits.ts';
+
+const MESSAGES_KEPT = 10;
+
+function leaveRun(state: State): void {
+  closeCheckpoints(state, ({ feature }) => feature === null);
+  forgetConversations(state, null);
+  for (const attempt of Object.values(state.attempts)) attempt.lane = null;
+}
+
+/** New flags may leave no room for features that were at work. Those wait, with their work on their branches. */
+function freeLanesOutside(state: State, { feature, parallel }: RunOptions): void {
+  for (const attempt of Object.values(state.attempts)) {
+    const isOutside = (feature ?? attempt.key) !== attempt.key || (attempt.lane ?? 0) > (parallel ?? Infinity);
+    const isHalfDone = attempt.stage === 'split' || attempt.landingCommit !== null;
+    if (isOutside && !isHalfDone) attempt.lane = null;
+  }
+}
+
+function reset(state: State, { to }: EventOf<'workflow_reset'>): void {
+  leaveRun(state);
+  if (to !== 'test') {
+    Object.assign(state, { checkpoints: [], conversations: {}, messages: [], waits: {} });
+    for (const attempt of Object.values(state.attempts)) {
+      if (attempt.stage !== 'landed') state.attempts[attempt.key] = newAttempt(attempt, state.at);
+    }
+  }
+  const request = state.plan?.request;
+  if (to === 'all' || to === 'plan') state.plan = null;
+  if (to === 'all') state.run = null;
+  if (to === 'all' || !state.run) return;
+  const { options } = state.run;
+  // The plan may have been an earlier run's.
+  if (to === 'plan' && !options.phases.includes(to)) Object.assign(options, request, { feature: null });
+  options.phases = PHASES.filter((phase) => phase === to || options.phases.includes(phase));
+  Object.assign(state.run, { phase: to, finishedAt: null, stopReason: 'saved', test: newTestPhase() });
+  if (to !== 'test')
+    Object.assign(state.run, { id: state.seq, codeOutcome: null, baseline: { status: 'due', gates: [] } });
+  if (to === 'plan') state.run.plan = newPlanPhase(options);
+}
+
+export const runHandlers = {
+  events: {
+    run_started(state, { options }) {
+      leaveRun(state);
+      state.run = newRun(options, state);
+    },
+
+    options_changed(state, { options }) {
+      runOf(state).options = options;
+    },
+
+    runner_started(state, { attended, vcs, target }) {
+      const run = runOf(state);
+      Object.assign(run, { active: true, paused: false, stopReason: null, attended, target });
+      run.options.vcs = vcs;
+      // These say that the harness itself failed, which a new start tries again anyway.
+      closeCheckpoints(state, ({ cause }) => cause === 'fault');
+      if (vcs !== 'off') freeLanesOutside(state, run.options);
+    },
+
+    runner_stopped(state, { reason }) {
+      state.steps = [];
+      if (!state.run?.active) return;
+      state.run.active = false;
+      state.run.stopReason ??= reason;
+    },
+
+    run_finished: (state, { reason }) => finishRun(state, reason),
+
+    phase_started(state, { phase }) {
+      runOf(state).phase = phase;
+    },
+
+    pause_set(state, { paused }) {
+      runOf(state).paused = paused;
+    },
+
+    time_passed() {},
+    config_refused() {},
+
+    message_sent(state, { text, feature, interrupt }) {
+      state.messages = [...state.messages, { text, feature }].slice(-MESSAGES_KEPT);
+      for (const step of state.steps) {
+        if (interrupt && step.actor !== 'gates' && (feature === null || step.feature === feature))
+          step.interrupted = true;
+      }
+    },
+
+    workflow_reset: reset,
+    checkpoint_opened: (state, { checkpoint }) => openCheckpoint(state, checkpoint),
+    checkpoint_withdrawn: (state, { id }) => closeCheckpoints(state, (checkpoint) => checkpoint.id === id),
+  },
+
+  answers: { fault: blockIfSkipped },
+} satisfies Handlers;

@@ -1,0 +1,78 @@
+// The edits to a draft of the state that several stages share.
+
+import type { Attempt, StageName, WorkStage } from '../../model/attempt.ts';
+import type { Cause, Checkpoint, CheckpointDraft } from '../../model/checkpoints.ts';
+import { kindOf } from '../../model/checkpoints.ts';
+import type { Feedback, StopReason } from '../../model/events.ts';
+import { PERSONAS } from '../../model/replies.ts';
+import { checkpointDraftSchema } from '../../model/schemas.ts';
+import type { State } from '../../model/state.ts';
+import { attemptOf, conversationName, runOf } from '../../model/state.ts';
+import { SPARE_LANE } from './actions.ts';
+import type { AnswerHandlers } from './stage.ts';
+
+export function openCheckpoint(state: State, draft: CheckpointDraft): void {
+  const checkpoint = checkpointDraftSchema.parse(draft);
+  const { cause, feature } = checkpoint;
+  if (state.checkpoints.some((open) => open.cause === cause && open.feature === feature)) return;
+  state.checkpoints.push({ ...checkpoint, id: `c${state.seq}`, kind: kindOf(cause), at: state.at });
+  if (feature !== null) attemptOf(state, feature).lane = null;
+  if (cause === 'clash') attemptOf(state, feature).landingCommit = null;
+}
+
+export function closeCheckpoints(state: State, matches: (checkpoint: Checkpoint) => boolean): void {
+  state.checkpoints = state.checkpoints.filter((checkpoint) => !matches(checkpoint));
+}
+
+export function moveTo(attempt: Attempt, stage: StageName): void {
+  attempt.stage = stage;
+  // The spare lane is lent for a landing alone.
+  if (attempt.lane === SPARE_LANE) attempt.lane = null;
+}
+
+export function sendBack(attempt: Attempt, stage: StageName, feedback: Feedback): void {
+  moveTo(attempt, stage);
+  Object.assign(attempt, { feedback, approval: null, landingCommit: null });
+}
+
+export function sendBackConflicts(attempt: Attempt, stage: StageName, conflicts: string[]): void {
+  // Another feature caused the conflict, so resolving it costs this one no round.
+  Object.assign(attempt, { green: false, idleRounds: 0, freeRounds: attempt.freeRounds + 1 });
+  sendBack(attempt, stage, { from: 'conflict', text: conflicts.join('\n') });
+}
+
+export function grantRounds(attempt: Attempt): void {
+  attempt.freeRounds = attempt.round;
+  attempt.idleRounds = 0;
+}
+
+/** Takes a feature out of work: it gives up its lane, its checkpoints and its conversations. */
+export function putDown(state: State, attempt: Attempt, stage: Exclude<StageName, WorkStage>): void {
+  Object.assign(attempt, { stage, lane: null, endedAt: state.at });
+  closeCheckpoints(state, ({ feature }) => feature === attempt.key);
+  forgetConversations(state, attempt.key);
+}
+
+export function block(state: State, attempt: Attempt, reason: string): void {
+  attempt.blockedReason = reason;
+  putDown(state, attempt, 'blocked');
+}
+
+/** For a checkpoint at which approving tries again, and skipping sets the feature aside. */
+export const blockIfSkipped: AnswerHandlers[Cause] = (state, { choice }, { feature, title, detail }) => {
+  if (choice !== 'skip') return;
+  const attempt = attemptOf(state, feature);
+  // A reason is always shown beside its feature's id.
+  const what = title.startsWith(`${attempt.id} `) ? `It${title.slice(attempt.id.length)}` : title;
+  block(state, attempt, [what, detail.split('\n')[0]?.replace(/:$/, '')].filter(Boolean).join(': '));
+};
+
+export function forgetConversations(state: State, feature: string | null): void {
+  for (const persona of PERSONAS) delete state.conversations[conversationName(persona, feature)];
+}
+
+export function finishRun(state: State, reason: StopReason): void {
+  Object.assign(runOf(state), { finishedAt: state.at, stopReason: reason });
+  state.messages = [];
+  closeCheckpoints(state, ({ feature }) => feature === null);
+}

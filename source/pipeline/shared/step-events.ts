@@ -1,0 +1,113 @@
+import type { EventOf } from '../../model/events.ts';
+import type { Conversation, State, Step } from '../../model/state.ts';
+import { attemptOf, conversationName, runOf } from '../../model/state.ts';
+import type { Spend } from '../../model/usage.ts';
+import { addUsage, counted } from '../../model/usage.ts';
+import type { Handlers } from './stage.ts';
+import { blockIfSkipped } from './state-edits.ts';
+import { stepOf } from './step.ts';
+import { handleFailure } from './turn-failures.ts';
+
+const BURN_MINUTES = 30;
+
+function endStep(state: State, id: number): Step {
+  const step = { ...stepOf(state, id) };
+  state.steps = state.steps.filter((other) => other.id !== id);
+  return step;
+}
+
+function conversationOf(state: State, { actor, feature }: Pick<Step, 'actor' | 'feature'>): Conversation {
+  const name = conversationName(actor, feature);
+  state.conversations[name] ??= { session: null, failures: [], complaint: null, unfinished: false };
+  return state.conversations[name];
+}
+
+function spendsOf(state: State, { feature }: Step): Spend[] {
+  return feature === null ? [runOf(state).spend] : [runOf(state).spend, attemptOf(state, feature).spend];
+}
+
+function addSpend(state: State, { step: id, usage, usd, context }: EventOf<'usage_reported'>): void {
+  const run = runOf(state);
+  const step = stepOf(state, id);
+  const tokens = counted(usage);
+  const wasUnpriced = step.usd === null;
+  for (const spend of spendsOf(state, step)) {
+    Object.assign(spend, addUsage(spend, usage));
+    spend.usd += (usd ?? 0) - (step.usd ?? 0);
+    spend.unpricedTurns += Number(usd === null) - Number(wasUnpriced);
+  }
+  Object.assign(step, { tokens: step.tokens + tokens, usd, context: context ?? step.context });
+  if (step.actor !== 'gates') run.tokensByPersona[step.actor] = (run.tokensByPersona[step.actor] ?? 0) + tokens;
+
+  const minute = Math.floor(state.at / 60_000);
+  const latest = run.burn.at(-1);
+  if (latest?.minute === minute) latest.tokens += tokens;
+  else run.burn = [...run.burn, { minute, tokens }].slice(-BURN_MINUTES);
+}
+
+/** Ends a turn that gave a reply, which the caller hands to its stage. */
+export function endRepliedTurn(state: State, id: number): Step {
+  const step = endStep(state, id);
+  for (const spend of spendsOf(state, step)) spend.uncountedTurns += Number(step.tokens === 0);
+  // Only Lucy goes on in her conversation; every other turn starts with a fresh context.
+  if (step.actor === 'lucy')
+    Object.assign(conversationOf(state, step), { failures: [], complaint: null, unfinished: false });
+  else delete state.conversations[conversationName(step.actor, step.feature)];
+  return step;
+}
+
+export const stepHandlers = {
+  events: {
+    step_started(state, { actor, feature, round, lane, provider, model }) {
+      const progress = { since: state.at, tokens: 0, usd: 0, context: null, interrupted: false, result: null };
+      state.steps.push({ id: state.seq, actor, feature, round, lane, provider, model, ...progress });
+      if (actor === 'gates') return;
+      conversationOf(state, { actor, feature }).unfinished = true;
+      if (feature === null) return;
+      const { agents } = attemptOf(state, feature);
+      const agent = `${actor}: ${provider}${model ? ` (${model})` : ''}`;
+      if (!agents.includes(agent)) agents.push(agent);
+    },
+
+    session_opened(state, { step: id, session }) {
+      const step = stepOf(state, id);
+      conversationOf(state, step).session = { id: session, provider: step.provider ?? '', lane: step.lane };
+    },
+
+    usage_reported: addSpend,
+
+    reply_received(state, { step, result }) {
+      stepOf(state, step).result = result;
+    },
+
+    turn_failed(state, event) {
+      const step = endStep(state, event.step);
+      handleFailure(state, step, conversationOf(state, step), event);
+    },
+
+    step_ended(state, { step }) {
+      endStep(state, step);
+    },
+  },
+
+  answers: {
+    tokens(state, { cap }) {
+      runOf(state).options.budgetTokens = cap;
+    },
+    usd(state, { cap }) {
+      runOf(state).options.budgetUsd = cap;
+    },
+    unpriced(state) {
+      runOf(state).allowsUnpriced = true;
+    },
+    until(state, { cap }) {
+      runOf(state).options.until = cap;
+    },
+    feature_tokens(state, answer, checkpoint) {
+      if (answer.choice === 'approve') attemptOf(state, checkpoint.feature).tokenCap = answer.cap;
+      else blockIfSkipped(state, answer, checkpoint);
+    },
+    turn_minutes: blockIfSkipped,
+    agent: blockIfSkipped,
+  },
+} satisfies Handlers;

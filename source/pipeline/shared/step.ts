@@ -1,0 +1,28 @@
+import type { EventOf } from '../../model/events.ts';
+import type { State, Step } from '../../model/state.ts';
+import type { Needs, TranscriptSink } from './job-context.ts';
+
+/** Journals the start of a step and gives it a transcript. However `work` ends, the step ends with it. */
+export async function inStep<T>(
+  { journal, openTranscript }: Needs<'journal' | 'openTranscript'>,
+  start: Omit<EventOf<'step_started'>, 'type'>,
+  work: (step: Step, transcript: TranscriptSink) => Promise<T>,
+): Promise<T> {
+  const { seq: id, at } = journal.record({ type: 'step_started', ...start });
+  const step = stepOf(journal.state, id);
+  const transcript = openTranscript(step);
+  transcript.write({ type: 'start', at, provider: step.provider, model: step.model });
+  transcript.flush();
+  try {
+    return await work(step, transcript);
+  } finally {
+    transcript.flush();
+    if (journal.state.steps.some((open) => open.id === id)) journal.record({ type: 'step_ended', step: id });
+  }
+}
+
+export function stepOf(state: State, id: number): Step {
+  const step = state.steps.find((candidate) => candidate.id === id);
+  if (!step) throw new Error(`Expected step ${id} to be under way, and it is not`);
+  return step;
+}

@@ -1,0 +1,24 @@
+import type { Action } from './actions.ts';
+import { ask, job } from './actions.ts';
+import { capReached } from './budget.ts';
+import type { Situation } from './stage.ts';
+import { mayUse, stepIn } from './stage.ts';
+import { chooseProvider } from './turn-failures.ts';
+import type { Turn } from './turn-job.ts';
+import { playTurn } from './turn-job.ts';
+
+/** The turn, if it should start or go on; else what stands in its way. A turn that is left out is stopped. */
+export function takeTurn(situation: Situation, turn: Turn): Action[] {
+  const { state, config } = situation;
+  const { persona, feature, round, lane, variant = '' } = turn;
+  if (!mayUse(situation, lane)) return [];
+  const playing = job(`${persona} ${round} ${variant}`, { feature, lane }, (context) => playTurn(context, turn));
+  const cap = capReached(state, config, feature);
+  const step = stepIn(state, lane);
+  if (step) return cap || step.interrupted ? [] : [playing];
+  if (cap) return [ask(cap)];
+
+  const choice = chooseProvider(state, config, persona);
+  if (choice === null) return [ask({ cause: 'agent', title: `No agent is set up to play ${persona}` })];
+  return [choice.freeAt > state.at ? { type: 'wait', until: choice.freeAt } : playing];
+}

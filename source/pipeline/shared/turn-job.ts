@@ -1,0 +1,175 @@
+import { z } from 'zod';
+import type { WatchedOutcome } from '../../agents/watched-turn.ts';
+import { HarnessError } from '../../errors.ts';
+import { workOf } from '../../model/attempt.ts';
+import type { EventOf, TurnResult } from '../../model/events.ts';
+import { workInRun } from '../../model/features.ts';
+import type { Persona } from '../../model/replies.ts';
+import type { Conversation, Step } from '../../model/state.ts';
+import { attemptOf, conversationName, runOf } from '../../model/state.ts';
+import { joinParts, section } from '../../text/markdown.ts';
+import { clip } from '../../text/printable.ts';
+import type { Lane } from '../../workspace/workspace.ts';
+import { messagesSection } from './brief-sections.ts';
+import type { JobContext, Needs, TranscriptSink } from './job-context.ts';
+import { gistOf } from './reply-gist.ts';
+import type { GateNeeds } from './run-gates.ts';
+import { runGates } from './run-gates.ts';
+import { inStep, stepOf } from './step.ts';
+import { chooseProvider } from './turn-failures.ts';
+import { saveWork } from './work.ts';
+
+export interface Turn {
+  persona: Persona;
+  feature: string | null;
+  round: number;
+  lane: number;
+  /** A change of this stops the turn under way, and starts it again. */
+  variant?: string;
+  /** `continuing`: the agent is in its own conversation, which already holds the background. */
+  brief(context: BriefNeeds, continuing: boolean): Brief | Promise<Brief>;
+}
+
+export type BriefNeeds = Needs<'journal' | 'tasks' | 'settings' | 'planFile' | 'openWorkspace'>;
+
+/** What a persona is told, and what the harness makes of its reply. */
+export interface Brief {
+  text: string;
+  /** Throws a ZodError to refuse the reply. */
+  accept(reply: unknown): TurnResult;
+}
+
+type Ending = EventOf<'turn_replied' | 'turn_failed' | 'step_ended'>;
+type FinishNeeds = Needs<'journal' | 'settings' | 'planFile' | 'openWorkspace' | 'lackOfRoom'>;
+
+function isReadOnly(actor: Step['actor']): boolean {
+  return actor !== 'lucy' && actor !== 'amy';
+}
+
+export async function playTurn(context: JobContext, turn: Turn): Promise<void> {
+  const { journal, settings, signal } = context;
+  const { persona, feature, round } = turn;
+  const lack = context.lackOfRoom();
+  if (lack) throw new HarnessError(lack);
+  const { lane, base } = await prepareLane(context, turn);
+
+  const provider = chooseProvider(journal.state, settings.config, persona)?.provider;
+  const conversation = journal.state.conversations[conversationName(persona, feature)];
+  const earlier = conversation?.session;
+  // Agents keep their conversations by folder, so one cannot follow a feature to another lane.
+  const session = earlier && earlier.provider === provider && earlier.lane === turn.lane ? earlier.id : null;
+  const brief = await turn.brief(context, session !== null);
+  // Another lane may have spent the last of the budget while this one was being readied.
+  if (provider === undefined || !context.isWanted()) return;
+
+  const agent = context.agents.prepare(persona, provider);
+  const readOnly = isReadOnly(persona);
+  const prompt = joinParts(brief.text, messagesSection(journal.state, feature), reminder(conversation, readOnly));
+  const start = { actor: persona, feature, round, lane: turn.lane, provider, model: agent.model };
+  await inStep(context, start, async (step, transcript) => {
+    let ending: Ending = { type: 'step_ended', step: step.id };
+    await agent.run(
+      { readOnly, prompt, session },
+      { step, lane, base, transcript, signal },
+      {
+        spend: (spending) => journal.record({ type: 'usage_reported', step: step.id, ...spending }),
+        openSession: (id) => journal.record({ type: 'session_opened', step: step.id, session: id }),
+        end(outcome) {
+          ending = endingOf(step.id, outcome, brief);
+          if (ending.type === 'turn_replied') journal.record({ ...ending, type: 'reply_received' });
+        },
+      },
+    );
+    await finishTurn(context, step, ending, transcript);
+  });
+}
+
+async function prepareLane(context: GateNeeds, turn: Turn): Promise<{ lane: Lane; base: string }> {
+  const { journal, settings } = context;
+  const { persona, feature, round } = turn;
+  const workspace = await context.openWorkspace();
+  const lane = workspace.lane(turn.lane);
+  const head = feature === null ? await workspace.head() : '';
+  const { base, commit } = feature === null ? { base: head, commit: head } : workOf(attemptOf(journal.state, feature));
+  await lane.checkOut(commit);
+
+  const { setup } = settings.checks;
+  if (isReadOnly(persona) || setup === null || !(await lane.needsSetup(setup))) return { lane, base };
+  // A set-up that the plan brought in cannot work until its first feature exists.
+  const isPlanned = runOf(journal.state).plan.adoptsGates && round === 1 && workInRun(journal).length <= 1;
+  if (!isPlanned && !(await workspace.isNewProject(commit))) {
+    await runGates(context, { feature, round, lane: turn.lane, base, commit }, []);
+    await lane.checkOut(commit);
+  }
+  return { lane, base };
+}
+
+function reminder(conversation: Conversation | undefined, readOnly: boolean): string {
+  if (conversation?.complaint)
+    return section(
+      'Your last reply was refused',
+      conversation.complaint,
+      'Reply again, in the form that was asked for.',
+    );
+  const kept = readOnly ? '' : ' Any edits that were made are in the folder.';
+  return conversation?.unfinished
+    ? section('An earlier turn on this was cut short', `Go on from where it stopped.${kept}`)
+    : '';
+}
+
+function unusable(step: number, message: string): Ending {
+  return { type: 'turn_failed', step, failure: 'unusable', message, resetsAt: null };
+}
+
+function endingOf(step: number, outcome: WatchedOutcome, brief: Brief): Ending {
+  if (outcome.kind === 'stopped') return { type: 'step_ended', step };
+  if (outcome.kind === 'failed') {
+    const { failure, message, resetsAt } = outcome;
+    return { type: 'turn_failed', step, failure, message: clip(message, 4000), resetsAt };
+  }
+  if (outcome.reply == null) return unusable(step, 'The turn ended with no structured reply.');
+  try {
+    return { type: 'turn_replied', step, result: brief.accept(outcome.reply) };
+  } catch (error) {
+    if (!(error instanceof z.ZodError)) throw error;
+    return unusable(step, `The reply does not match its schema:\n${clip(z.prettifyError(error), 2000)}`);
+  }
+}
+
+/** Does for a turn that a crash cut off what its job would have done next. A reply that had arrived counts. */
+export async function recoverTurn(context: FinishNeeds & Needs<'openTranscript'>, step: Step): Promise<void> {
+  const { id, actor, feature, lane, result } = step;
+  const isSaved = actor !== 'lucy' || feature === null || (await saveWork(context, feature, lane));
+  // Without her lane, Lucy's reply speaks of work that is gone.
+  if (result === null || !isSaved) return;
+  await endTurn(context, step, { type: 'turn_replied', step: id, result }, context.openTranscript(step));
+}
+
+async function finishTurn(context: FinishNeeds, step: Step, ending: Ending, transcript: TranscriptSink): Promise<void> {
+  if (step.actor === 'lucy' && step.feature !== null) await saveWork(context, step.feature, step.lane);
+  await endTurn(context, step, ending, transcript);
+}
+
+async function endTurn(context: FinishNeeds, step: Step, given: Ending, transcript: TranscriptSink): Promise<void> {
+  const { journal } = context;
+  const lane = (await context.openWorkspace()).lane(step.lane);
+  // Whatever a reader wrote goes when the lane is next checked out.
+  const wrote = given.type === 'turn_replied' && isReadOnly(step.actor) && (await lane.isTouched());
+  const ending = wrote ? unusable(step.id, 'Files changed during a turn that may only read. Change nothing.') : given;
+  if (ending.type === 'turn_replied') saveReply(context, ending.result, step);
+  const { tokens } = stepOf(journal.state, step.id);
+  transcript.end({ ok: ending.type === 'turn_replied', summary: describeEnding(ending), tokens });
+  journal.record(ending);
+}
+
+/** Two replies are kept in files that the user may edit. */
+function saveReply({ journal, settings, planFile }: FinishNeeds, result: TurnResult, { feature }: Step): void {
+  if (result.persona === 'scout') settings.saveSurvey(result.reply);
+  if (result.persona === 'robin' && feature === null)
+    planFile.write(runOf(journal.state).plan.edited ?? result.reply.plan ?? '');
+}
+
+function describeEnding(ending: Ending): string {
+  if (ending.type === 'turn_replied') return gistOf(ending.result);
+  return ending.type === 'turn_failed' ? ending.message : 'Stopped.';
+}

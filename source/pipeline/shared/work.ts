@@ -1,0 +1,45 @@
+import { existsSync } from 'node:fs';
+import { commitMessageOf } from '../../config/commit-message.ts';
+import type { Attempt, Work } from '../../model/attempt.ts';
+import { workOf } from '../../model/attempt.ts';
+import { attemptOf } from '../../model/state.ts';
+import type { Lane } from '../../workspace/workspace.ts';
+import type { Needs, RunSettings } from './job-context.ts';
+
+export function commitMessage({ config }: RunSettings, attempt: Attempt): string {
+  return commitMessageOf(config.commit_message, attempt);
+}
+
+/** Puts what is in the lane on the feature's branch. Says whether the lane was there. */
+export async function saveWork(
+  { journal, settings, openWorkspace, lackOfRoom }: Needs<'journal' | 'settings' | 'openWorkspace' | 'lackOfRoom'>,
+  key: string,
+  laneNumber: number,
+): Promise<boolean> {
+  const workspace = await openWorkspace();
+  const attempt = attemptOf(journal.state, key);
+  const { branch, base } = workOf(attempt);
+  const lane = workspace.lane(laneNumber);
+  if (!existsSync(lane.directory)) return false;
+  try {
+    const commit = await lane.save(base, commitMessage(settings, attempt));
+    journal.record({ type: 'work_saved', key, commit });
+    await workspace.setBranch(branch, commit);
+    return true;
+  } catch (error) {
+    // The lane holds the only copy, so it must not pass to another feature. Resuming saves it.
+    const lack = lackOfRoom();
+    throw lack ? journal.halt(lack) : error;
+  }
+}
+
+export async function rebaseWork(
+  lane: Lane,
+  { base, commit }: Pick<Work, 'base' | 'commit'>,
+  onto: string,
+): Promise<{ commit: string; conflicts: string[] }> {
+  if (base === onto) return { commit, conflicts: [] };
+  if (commit === base) return { commit: onto, conflicts: [] };
+  const rebase = await lane.rebase(commit, base, onto);
+  return { commit: rebase.commit, conflicts: rebase.kind === 'conflict' ? rebase.paths : [] };
+}

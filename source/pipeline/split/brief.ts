@@ -1,0 +1,25 @@
+import type { Feature } from '../../model/board.ts';
+import { replySchemas } from '../../model/replies.ts';
+import { attemptOf } from '../../model/state.ts';
+import { draftFaults } from '../../tasks/draft-faults.ts';
+import { bullets, joinParts, section } from '../../text/markdown.ts';
+import { featureSections } from '../shared/brief-sections.ts';
+import type { Needs } from '../shared/job-context.ts';
+import type { Brief } from '../shared/turn-job.ts';
+
+export function splitBrief({ journal, tasks }: Needs<'journal' | 'tasks'>, feature: Feature): Brief {
+  const { feedback, notes } = attemptOf(journal.state, feature.key);
+  const soundSplit = replySchemas.robin.superRefine(({ sprint }, context) => {
+    for (const fault of draftFaults(sprint, tasks.knownIds())) context.addIssue(fault);
+  });
+  return {
+    text: joinParts(
+      'This feature did not get done in its rounds. Split it into smaller ones that together meet its criteria. ' +
+        'The folder holds the failed attempt; the parts will start without it. Leave `plan` null.',
+      featureSections(feature),
+      section('What held it back', feedback?.text),
+      section('From the user', bullets(notes)),
+    ),
+    accept: (reply) => ({ persona: 'robin', reply: soundSplit.parse(reply), faults: [], adoptsGates: false }),
+  };
+}

@@ -1,0 +1,39 @@
+import { newAttempt } from '../../model/attempt.ts';
+import { attemptOf } from '../../model/state.ts';
+import { job } from '../shared/actions.ts';
+import type { Stage } from '../shared/stage.ts';
+import { putDown } from '../shared/state-edits.ts';
+import { takeTurn } from '../shared/turn-decision.ts';
+import type { BriefNeeds } from '../shared/turn-job.ts';
+import { splitBrief } from './brief.ts';
+
+/** Robin splits a feature that ran out of rounds. It then waits on the board for its parts. */
+export const splitStage = {
+  decide(situation, { feature, attempt: { split }, lane }) {
+    const { key } = feature;
+    if (!split) {
+      const brief = (context: BriefNeeds) => splitBrief(context, feature);
+      return takeTurn(situation, { persona: 'robin', feature: key, round: 1, lane, brief });
+    }
+    return [
+      job('split', { feature: key, lane }, ({ journal, tasks }) => {
+        tasks.splitFeature(key, split.sprint.features);
+        journal.record({ type: 'feature_split', key });
+      }),
+    ];
+  },
+
+  events: {
+    feature_split(state, { key }) {
+      const attempt = attemptOf(state, key);
+      putDown(state, attempt, 'queued');
+      state.attempts[key] = newAttempt(attempt, state.at);
+    },
+  },
+
+  replies: {
+    robin(state, { reply }, { feature }) {
+      attemptOf(state, feature).split = reply;
+    },
+  },
+} satisfies Stage;

@@ -1,0 +1,65 @@
+import type { WorkStage } from '../model/attempt.ts';
+import type { Phase } from '../model/options.ts';
+import { boardHandlers } from './board/decision.ts';
+import { checkStage } from './check/decision.ts';
+import { codePhase } from './code/decision.ts';
+import { shareLanes } from './code/share-lanes.ts';
+import { deliverStage } from './deliver/decision.ts';
+import { implementStage } from './implement/decision.ts';
+import { planPhase } from './plan/decision.ts';
+import { reviewStage } from './review/decision.ts';
+import { runHandlers } from './shared/run-events.ts';
+import type { AnswerHandlers, EventHandlers, Handlers, ReplyHandlers, RunPhase, Stage } from './shared/stage.ts';
+import { stepHandlers } from './shared/step-events.ts';
+import { splitStage } from './split/decision.ts';
+import { startStage } from './start/decision.ts';
+import { testPhase } from './test/decision.ts';
+import { undoHandlers } from './undo/decision.ts';
+
+/** Every stage that a feature can be in, and where each of its outcomes leads. */
+const STAGES = {
+  start: startStage({ ready: 'implement', editedByHand: 'check' }),
+  implement: implementStage({ done: 'check', overridden: 'deliver', tooBig: 'split' }),
+  check: checkStage({ passed: 'review', failed: 'implement' }),
+  review: reviewStage({ passed: 'deliver', failed: 'implement' }),
+  deliver: deliverStage({ failed: 'implement', reworded: 'review' }),
+  split: splitStage,
+} satisfies Record<WorkStage, Stage>;
+
+const workOnFeatures = shareLanes(STAGES);
+
+/** Every phase that a run can be in. Coding and testing both take features through the stages. */
+export const RUN_PHASES = {
+  plan: planPhase,
+  code: codePhase(workOnFeatures),
+  test: testPhase(workOnFeatures),
+} satisfies Record<Phase, RunPhase>;
+
+const FOR_FEATURES = [...Object.values(STAGES), boardHandlers, undoHandlers];
+const FOR_RUNS = [...Object.values(RUN_PHASES), runHandlers, stepHandlers];
+
+// An event, a reply or a checkpoint that nothing handles is a type error here.
+export const EVENT_HANDLERS: EventHandlers = merge([...FOR_FEATURES, ...FOR_RUNS], 'events');
+
+// Robin's replies and questions to the user occur both on a feature and in a plan. Each side's own handler wins.
+export const ANSWER_HANDLERS = {
+  feature: { ...merge(FOR_RUNS, 'answers'), ...merge(FOR_FEATURES, 'answers') },
+  run: { ...merge(FOR_FEATURES, 'answers'), ...merge(FOR_RUNS, 'answers') },
+} satisfies Record<string, AnswerHandlers>;
+
+export const REPLY_HANDLERS = {
+  feature: { ...merge(FOR_RUNS, 'replies'), ...merge(FOR_FEATURES, 'replies') },
+  run: { ...merge(FOR_FEATURES, 'replies'), ...merge(FOR_RUNS, 'replies') },
+} satisfies Record<string, ReplyHandlers>;
+
+/** The one object that has the keys of every member of the union. */
+type Intersection<Union> = (Union extends unknown ? (member: Union) => void : never) extends (all: infer All) => void
+  ? All
+  : never;
+
+function merge<Part extends Handlers, Kind extends keyof Handlers>(
+  parts: Part[],
+  kind: Kind,
+): Intersection<Extract<Part, Record<Kind, object>>[Kind]> {
+  return Object.assign({}, ...parts.map((part) => part[kind]));
+}

@@ -1,0 +1,40 @@
+import { existsSync } from 'node:fs';
+import type { Work } from '../../model/attempt.ts';
+import { attemptOf } from '../../model/state.ts';
+import type { Workspace } from '../../workspace/workspace.ts';
+import type { Needs } from '../shared/job-context.ts';
+import { commitMessage, rebaseWork } from '../shared/work.ts';
+
+/** Gives a feature its branch. One that was set aside brings its work, with any edits made by hand, up to date. */
+export async function startFeature(
+  { journal, tasks, settings, openWorkspace }: Needs<'journal' | 'tasks' | 'settings' | 'openWorkspace'>,
+  key: string,
+  laneNumber: number,
+): Promise<void> {
+  const workspace = await openWorkspace();
+  const attempt = attemptOf(journal.state, key);
+  const { id, work } = attempt;
+  const base = await workspace.head();
+  const tip = work && workspace.vcs !== 'off' ? await latestWork(workspace, key, work) : null;
+  if (!work || tip === null) {
+    const isAmbiguous = tasks.board.features.some((other) => other.id === id && other.key !== key);
+    const branch = await workspace.freeBranch(isAmbiguous ? key : id);
+    journal.record({ type: 'feature_started', key, branch, base, commit: base, byHand: false, conflicts: [] });
+    return;
+  }
+
+  const lane = workspace.lane(laneNumber);
+  await lane.checkOut(tip);
+  const saved = await lane.save(work.base, commitMessage(settings, attempt));
+  const moved = await rebaseWork(lane, { base: work.base, commit: saved }, base);
+  journal.record({ type: 'feature_started', key, branch: work.branch, base, byHand: tip !== work.commit, ...moved });
+  await workspace.setBranch(work.branch, moved.commit);
+}
+
+/** The shell of `harness open` may still be open, with edits that are not on the branch yet. */
+function latestWork(workspace: Workspace, key: string, work: Work): Promise<string | null> {
+  const byHand = workspace.lane(key);
+  return existsSync(byHand.directory)
+    ? byHand.save(work.base, `Work by hand on ${work.branch}`)
+    : workspace.branchTip(work.branch);
+}

@@ -1,0 +1,62 @@
+import type { Board, Feature } from '../../model/board.ts';
+import { statusOf, workInRun } from '../../model/features.ts';
+import { describeRedGates, describeResult } from '../../model/gates.ts';
+import { replySchemas } from '../../model/replies.ts';
+import type { History } from '../../model/state.ts';
+import { runOf } from '../../model/state.ts';
+import { bullets, joinParts, section } from '../../text/markdown.ts';
+import { clip } from '../../text/printable.ts';
+import type { Needs } from '../shared/job-context.ts';
+import type { Brief } from '../shared/turn-job.ts';
+
+const PLAN_LIMIT = 20_000;
+const FEATURES_LIMIT = 40_000;
+
+/** The sprints that this run worked on, else the one in which a feature last landed, else the last with any done. */
+export function featuresUnderTest(history: History, board: Board): Feature[] {
+  const landedAt = new Map(history.receipts.list().map(({ key, endedAt }) => [key, endedAt ?? 0]));
+  const byLanding = (one: Feature, other: Feature) => (landedAt.get(one.key) ?? 0) - (landedAt.get(other.key) ?? 0);
+  const completed = board.features.filter((feature) => statusOf(feature, history.state) === 'completed');
+  const inRun = new Set(workInRun(history).map(({ key }) => key));
+  const worked = board.features.filter(({ key }) => inRun.has(key));
+  const sprints = new Set(
+    (worked.length > 0 ? worked : completed.sort(byLanding).slice(-1)).map(({ sprint }) => sprint),
+  );
+  return board.features.filter(({ sprint }) => sprints.has(sprint));
+}
+
+export function amyBrief({ journal, tasks }: Needs<'journal' | 'tasks'>): Brief {
+  const { state, receipts } = journal;
+  const run = runOf(state);
+  const features = featuresUnderTest(journal, tasks.board);
+  const landed = features.filter((feature) => statusOf(feature, state) === 'completed');
+  const missing = features.filter((feature) => !landed.includes(feature));
+  const leftToHer = landed.flatMap(({ key, id }) =>
+    (receipts.get(key)?.review?.criteria ?? []).flatMap(({ text, met }, position) =>
+      met === null ? [`feature ${id}, index ${position + 1}: ${text}`] : [],
+    ),
+  );
+  const described = landed.map(({ id, title, criteria }) => `### ${id}: ${title}\n${bullets(criteria)}`);
+  const earlier = run.test.iterations.at(-1)?.failures ?? [];
+  const text = joinParts(
+    '# Test the sprint',
+    features.some(({ sprint }) => sprint === state.plan?.sprint) &&
+      section('The plan', clip(state.plan?.text ?? '', PLAN_LIMIT)),
+    section('Features that landed', clip(described.join('\n\n'), FEATURES_LIMIT)),
+    section(
+      'Not built, so not to be tested',
+      clip(bullets(missing.map(({ id, title }) => `${id}: ${title}`)), FEATURES_LIMIT),
+    ),
+    section('Criteria that Peter left to you', bullets(leftToHer)),
+    section(
+      'Gates',
+      bullets(run.test.gates.map(describeResult)) || 'The project has none.',
+      describeRedGates(run.test.gates),
+    ),
+    section(
+      'Failures in the last iteration',
+      bullets(earlier.map(({ kind, title, detail }) => `[${kind}] ${title}: ${clip(detail ?? '', 1500)}`)),
+    ),
+  );
+  return { text, accept: (reply) => ({ persona: 'amy', reply: replySchemas.amy.parse(reply) }) };
+}

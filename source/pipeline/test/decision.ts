@@ -1,0 +1,130 @@
+import { limitsOf } from '../../config/limits.ts';
+import { isHeld } from '../../model/checkpoints.ts';
+import { completedKeys } from '../../model/features.ts';
+import { allPassed, describeRedGates } from '../../model/gates.ts';
+import type { Receipt } from '../../model/receipt.ts';
+import type { Reply } from '../../model/replies.ts';
+import type { State } from '../../model/state.ts';
+import { runOf } from '../../model/state.ts';
+import type { TestFailure } from '../../model/test-phase.ts';
+import { failuresToFix } from '../../model/test-phase.ts';
+import { plural } from '../../text/quantities.ts';
+import type { Action } from '../shared/actions.ts';
+import { ask, job, RUN_LANE, record } from '../shared/actions.ts';
+import type { ReceiptBook, RunPhase, Situation, WorkOnFeatures } from '../shared/stage.ts';
+import { mayUse } from '../shared/stage.ts';
+import { finishRun, openCheckpoint } from '../shared/state-edits.ts';
+import { takeTurn } from '../shared/turn-decision.ts';
+import { amyBrief } from './brief.ts';
+import { addFixes, gateSprint } from './job.ts';
+
+/** Every gate runs afresh, Amy tries the product, and what fails becomes features to fix. */
+export function testPhase(workOnFeatures: WorkOnFeatures) {
+  return {
+    decide(situation) {
+      const { state, run, board } = situation;
+      const { step, iterations, fixes } = run.test;
+      const inRunLane = { feature: null, lane: RUN_LANE };
+      if (step === 'gates')
+        return mayUse(situation, RUN_LANE)
+          ? [job('sprint gates', { ...inRunLane, needsTarget: true }, gateSprint)]
+          : [];
+      if (step === 'amy')
+        return takeTurn(situation, { persona: 'amy', round: iterations.length + 1, brief: amyBrief, ...inRunLane });
+
+      const fixing = step === 'fixing' ? workOnFeatures(situation, ({ key }) => fixes.includes(key)) : null;
+      if (fixing) return fixing;
+      if (isHeld(state)) return [];
+      if (step === 'fixing') {
+        const completed = completedKeys(board, state);
+        // With no fix landed, Amy would be paid to try the same tree again.
+        return [fixes.some((key) => completed.has(key)) ? record({ type: 'iteration_started' }) : escalate(situation)];
+      }
+      if (failuresToFix(iterations.at(-1)).length === 0)
+        return [record({ type: 'run_finished', reason: run.codeOutcome ?? 'converged' })];
+      return [mayAddFixes(situation) ? job('add fixes', { needsTarget: true }, addFixes) : escalate(situation)];
+    },
+
+    events: {
+      sprint_gated(state, { gates }) {
+        Object.assign(runOf(state).test, { step: 'amy', gates });
+      },
+      fixes_added(state, { keys }) {
+        Object.assign(runOf(state).test, { step: 'fixing', fixes: keys });
+      },
+      iteration_started(state) {
+        Object.assign(runOf(state).test, { step: 'gates', fixes: [] });
+      },
+    },
+
+    replies: {
+      amy(state, { reply }, _step, receipts) {
+        confirmCriteria(receipts, reply);
+        takeTestReport(state, reply);
+      },
+    },
+
+    answers: {
+      iterations(state, { choice, text }) {
+        const { test } = runOf(state);
+        if (choice === 'revise') {
+          test.step = test.step === 'fixing' ? 'gates' : 'verdict';
+          test.freeIterations = test.iterations.length;
+          state.messages.push({ text, feature: null });
+        } else finishRun(state, choice === 'approve' ? 'exhausted_advance' : 'tests_failed');
+      },
+
+      environment(state, { choice }) {
+        const { test } = runOf(state);
+        if (choice === 'approve') Object.assign(test, { step: 'gates', freeIterations: test.freeIterations + 1 });
+      },
+    },
+  } satisfies RunPhase;
+}
+
+/** Corrects the receipts whose criteria Peter left to her. */
+function confirmCriteria(receipts: ReceiptBook, { confirmed }: Reply<'amy'>): void {
+  const corrected = new Map<string, Receipt>();
+  for (const { feature, index, evidence } of confirmed) {
+    const { key = '' } = receipts.list().findLast((landed) => [landed.id, landed.key].includes(feature)) ?? {};
+    const receipt = corrected.get(key) ?? structuredClone(receipts.get(key));
+    const criterion = receipt?.review?.criteria[index - 1];
+    if (!receipt || criterion?.met !== null) continue;
+    Object.assign(criterion, { met: true, evidence, by: 'amy' });
+    corrected.set(key, receipt);
+  }
+  for (const receipt of corrected.values()) receipts.put(receipt);
+}
+
+function takeTestReport(state: State, { summary, failures }: Reply<'amy'>): void {
+  const { test } = runOf(state);
+  const redGates = test.gates
+    .filter(({ passed }) => !passed)
+    .map((gate): TestFailure => ({ kind: 'code', title: `Gate ${gate.name} fails`, detail: describeRedGates([gate]) }));
+  test.iterations.push({ gates: test.gates, summary, failures: [...redGates, ...failures] });
+  test.step = 'verdict';
+
+  const obstacles = failures.filter(({ kind }) => kind === 'environment');
+  if (obstacles.length === 0) return;
+  const detail = obstacles.map(({ title, detail }) => [title, detail].filter(Boolean).join(': ')).join('\n');
+  openCheckpoint(state, { cause: 'environment', title: 'Amy needs something fixed in the environment', detail });
+}
+
+export function mayAddFixes({ run, config }: Situation): boolean {
+  const { step, iterations, freeIterations } = run.test;
+  return step === 'verdict' && iterations.length - freeIterations < limitsOf(run.options, config).testRounds;
+}
+
+function escalate({ run }: Situation): Action {
+  const { escalate: when, unattended } = run.options;
+  const canAsk = run.attended && !unattended;
+  if (when === 'never' || (when === 'auto' && !canAsk)) return record({ type: 'run_finished', reason: 'tests_failed' });
+  const { iterations, gates } = run.test;
+  const failures = failuresToFix(iterations.at(-1));
+  return ask({
+    cause: 'iterations',
+    title: `${plural(failures.length, 'failure')} left after ${plural(iterations.length, 'test iteration')}`,
+    detail: failures.map(({ title }) => `- ${title}`).join('\n'),
+    without: allPassed(gates) ? [] : ['approve'],
+  });
+}

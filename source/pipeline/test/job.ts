@@ -1,0 +1,40 @@
+import { FIX_PREFIX } from '../../config/commit-message.ts';
+import { landedInRun } from '../../model/features.ts';
+import { draftOf } from '../../model/replies.ts';
+import { runOf } from '../../model/state.ts';
+import { failuresToFix } from '../../model/test-phase.ts';
+import { oneLine } from '../../text/printable.ts';
+import { RUN_LANE } from '../shared/actions.ts';
+import type { Needs } from '../shared/job-context.ts';
+import type { GateNeeds } from '../shared/run-gates.ts';
+import { runGates } from '../shared/run-gates.ts';
+import { featuresUnderTest } from './brief.ts';
+
+/** Every gate, afresh, in a new lane: nothing that a feature left behind may help the sprint to pass. */
+export async function gateSprint(context: GateNeeds): Promise<void> {
+  const { journal, settings } = context;
+  const workspace = await context.openWorkspace();
+  await workspace.removeLanes();
+  context.gates.passes.clear();
+  const commit = await workspace.head();
+  await workspace.lane(RUN_LANE).checkOut(commit);
+  const [first] = landedInRun(journal);
+  const base = (first && journal.receipts.get(first.key)?.work?.base) ?? commit;
+  const round = runOf(journal.state).test.iterations.length + 1;
+  const gates = await runGates(context, { feature: null, round, lane: RUN_LANE, base, commit }, settings.checks.gates);
+  journal.record({ type: 'sprint_gated', gates });
+}
+
+export function addFixes({ journal, tasks }: Needs<'journal' | 'tasks'>): void {
+  const failures = failuresToFix(runOf(journal.state).test.iterations.at(-1));
+  const byTitle = new Map(failures.map((failure) => [oneLine(failure.title), failure]));
+  const drafts = [...byTitle].map(([title, { detail }]) =>
+    draftOf(FIX_PREFIX + title, {
+      description: detail,
+      acceptance_criteria: [`The cause of this failure is fixed, and a test or gate would catch its return: ${title}`],
+      priority: 'high',
+    }),
+  );
+  const sprint = featuresUnderTest(journal, tasks.board).at(-1)?.sprint ?? null;
+  journal.record({ type: 'fixes_added', keys: tasks.addFeatures(sprint, drafts) });
+}

@@ -1,0 +1,135 @@
+import type { Criterion, Evidence, TrackedFinding } from '../model/attempt.ts';
+import { statusOfAttempt } from '../model/attempt.ts';
+import { landedCommit, verdictOf } from '../model/receipt.ts';
+import { bullets, joinParts } from '../text/markdown.ts';
+import { oneLine } from '../text/printable.ts';
+import { formatDuration, plural } from '../text/quantities.ts';
+import { describeSpend, usageJson } from './spend.ts';
+
+interface Billing {
+  subscription?: boolean;
+}
+
+/** `measured` is what the harness saw for itself; `model` is what models said. */
+export function receiptJson(feature: Evidence) {
+  const { id, key, title, round, gates, files, weakened, warnings, agents, review, findings, lucy, assumptions } =
+    feature;
+  const landed = feature.stage === 'landed';
+  return {
+    id,
+    key,
+    sprint: feature.sprint,
+    title,
+    status: statusOfAttempt(feature),
+    verdict: landed ? verdictOf(feature) : null,
+    commit: landedCommit(feature),
+    branch: landed ? null : (feature.work?.branch ?? null),
+    blocked_reason: feature.blockedReason,
+    measured: {
+      rounds: round,
+      seconds: feature.endedAt === null ? null : Math.round((feature.endedAt - feature.startedAt) / 1000),
+      gates: gates.map(({ name, run, passed, exitCode, seconds, tree, flaky }) => ({
+        name,
+        run,
+        passed,
+        exit_code: exitCode,
+        seconds,
+        tree,
+        flaky,
+      })),
+      files,
+      weakened_tests: weakened,
+      warnings,
+      agents,
+      usage: usageJson(feature.spend),
+    },
+    model: {
+      summary: lucy?.summary ?? null,
+      notes: lucy?.notes ?? null,
+      review: review?.summary ?? null,
+      criteria: (review?.criteria ?? []).map((criterion, position) => ({ index: position + 1, ...criterion })),
+      findings,
+      unanswered_questions: assumptions,
+    },
+  };
+}
+
+/** Outside text stays text: on one line, and unable to open HTML or to load an image. */
+function inline(text: string | null): string {
+  return oneLine(text ?? '').replace(/\\*(<(?=[a-z!/?])|(?<=!)\[)/gi, (found) => found.replace(/./g, '\\$&'));
+}
+
+function code(text: string): string {
+  const longest = Math.max(0, ...(text.match(/`+/g) ?? []).map(({ length }) => length));
+  const [fence, gap] = ['`'.repeat(longest + 1), longest > 0 ? ' ' : ''];
+  return fence + gap + oneLine(text) + gap + fence;
+}
+
+export function sprintMarkdown(sprints: string[], features: Evidence[], billing: Billing): string {
+  return joinParts(
+    `# Receipts for ${inline(sprints.join(', '))}`,
+    ...features.map((feature) => receiptMarkdown(feature, billing)),
+  );
+}
+
+export function receiptMarkdown(feature: Evidence, billing: Billing = {}): string {
+  const { status, verdict, model } = receiptJson(feature);
+  const said = [
+    model.summary && `Lucy: ${inline(model.summary)}`,
+    model.notes && `Lucy's notes: ${inline(model.notes)}`,
+    ...model.unanswered_questions.map((question) => `Lucy asked, and was left to assume: ${inline(question)}`),
+    model.review && `Peter: ${inline(model.review)}`,
+    ...model.criteria.map(describeCriterion),
+    ...model.findings.map(describeClosing),
+  ].filter((line) => typeof line === 'string');
+  return joinParts(
+    `## ${inline(feature.id)}: ${inline(feature.title)}`,
+    `**${verdict ?? status.replace('_', ' ')}**${whyBlocked(feature) || whyNotVerified(feature)}`,
+    `### Measured by the harness\n\n${bullets(measurements(feature, billing))}`,
+    said.length > 0 && `### In the models' words\n\n${bullets(said)}`,
+  );
+}
+
+function whyBlocked({ blockedReason, lucy }: Evidence): string {
+  if (blockedReason === null) return '';
+  return lucy?.outcome === 'blocked' ? ': Lucy gave up' : `: ${inline(blockedReason)}`;
+}
+
+function whyNotVerified(feature: Evidence): string {
+  if (feature.stage !== 'landed' || verdictOf(feature) === 'verified') return '';
+  if (verdictOf(feature) === 'overridden') return ': the user landed it with objections open';
+  return feature.review?.criteria.every(({ met }) => met) ? ': no gate ran on it' : ': nobody could check a criterion';
+}
+
+function measurements(feature: Evidence, billing: Billing): string[] {
+  const { commit, branch, measured } = receiptJson(feature);
+  const [added, removed] = measured.files.reduce(
+    ([more, less], file) => [more + file.added, less + file.removed],
+    [0, 0],
+  );
+  const size = `${plural(measured.files.length, 'file')}, +${added} −${removed}`;
+  return [
+    feature.stage === 'landed' && (commit ? `Commit: ${commit} (${size})` : 'Commit: none was needed'),
+    branch && `Branch: ${branch} (${size})`,
+    ...measured.gates.map(({ name, run, exit_code, seconds, tree, flaky }) => {
+      const ending = exit_code === null ? 'stopped' : `exit ${exit_code}`;
+      return `Gate ${inline(name)} (${code(run)}): ${ending} in ${seconds.toFixed(1)}s on tree ${tree.slice(0, 12)}${flaky ? ', flaky' : ''}`;
+    }),
+    ...measured.weakened_tests.map((line) => `Weakened check: ${inline(line)}`),
+    ...measured.warnings.map((line) => `Warning: ${inline(line)}`),
+    `Rounds: ${measured.rounds}${measured.seconds === null ? '' : `, in ${formatDuration(measured.seconds * 1000)}`}`,
+    measured.agents.length > 0 && `Agents: ${inline(measured.agents.join(', '))}`,
+    `Spend: ${describeSpend(feature.spend, billing)}`,
+  ].filter((line) => typeof line === 'string');
+}
+
+function describeCriterion({ index, text, met, evidence, by }: Criterion & { index: number }): string {
+  const verdict = met === null ? 'not checked' : `${met ? 'met' : 'not met'}, says ${by === 'amy' ? 'Amy' : 'Peter'}`;
+  return `Criterion ${index}, "${inline(text)}": ${verdict}${evidence ? `. ${inline(evidence)}` : ''}`;
+}
+
+function describeClosing({ severity, title, detail, path, round, closed }: TrackedFinding): string {
+  const closer = closed?.by === 'user' ? 'overridden by the user' : 'closed by Peter';
+  const fate = closed ? `${closer} in round ${closed.round}` : 'still open';
+  return `Finding (${severity}, round ${round}, ${fate}): ${inline([title, path && `(${path})`, detail && `— ${detail}`].filter(Boolean).join(' '))}`;
+}

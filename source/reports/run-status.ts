@@ -1,0 +1,63 @@
+import type { Board } from '../model/board.ts';
+import { choicesAt, openCheckpoints, takesText } from '../model/checkpoints.ts';
+import type { StopReason } from '../model/events.ts';
+import { readyFeatures, statusOf, unfinishedFeatures } from '../model/features.ts';
+import type { Phase } from '../model/options.ts';
+import type { State, Wait } from '../model/state.ts';
+
+export function phaseOf({ run }: State): Phase | 'idle' | 'done' {
+  if (!run) return 'idle';
+  return run.finishedAt === null || run.stopReason === 'tests_failed' ? run.phase : 'done';
+}
+
+/** The providers that may not be called yet. */
+export function activeWaits(state: State, now: number): ({ provider: string } & Wait)[] {
+  return Object.entries(state.waits).flatMap(([provider, wait]) => (wait.until > now ? [{ provider, ...wait }] : []));
+}
+
+/** `alive`: a process holds the lock. */
+export function runnerStatus(state: State, alive: boolean): 'running' | 'waiting' | 'paused' | 'stopped' {
+  if (!alive) return 'stopped';
+  if (state.steps.length > 0) return 'running';
+  if (state.run?.active && state.run.paused) return 'paused';
+  return openCheckpoints(state).length + activeWaits(state, state.at).length > 0 ? 'waiting' : 'running';
+}
+
+export function stopReasonOf({ run }: State, alive: boolean): StopReason | null {
+  if (!run) return null;
+  return run.stopReason ?? (run.active && !alive ? 'crashed' : null);
+}
+
+export const STOP_REASONS: Record<StopReason, string> = {
+  converged: 'The run has finished',
+  exhausted_advance: 'The run has finished, with some work left over',
+  exhausted_stop: 'Features are blocked',
+  planned: 'The sprint is on the board',
+  tests_failed: 'The test phase failed',
+  checkpoint: 'Saved at a checkpoint',
+  budget: 'A budget cap is reached',
+  saved: 'Saved',
+  interrupted: 'Interrupted',
+  crashed: 'The runner died',
+};
+
+/** The command that moves things on; null while a runner is getting on by itself. */
+export function nextCommand(state: State, board: Board | null, alive: boolean): string | null {
+  const [checkpoint] = openCheckpoints(state);
+  if (checkpoint) {
+    const choice = choicesAt(checkpoint)[0]?.choice ?? 'approve';
+    const text = choice === 'revise' ? ' "NOTE"' : ` --answer ${checkpoint.kind === 'budget' ? 'AMOUNT' : '"TEXT"'}`;
+    return `harness ${choice}${takesText(checkpoint, choice) ? text : ''}`;
+  }
+  if (alive) return state.run?.paused ? 'harness resume' : null;
+
+  const hasWork = board !== null && readyFeatures(board, state).length > 0;
+  const unfinished = state.run?.finishedAt === null;
+  if (unfinished && (hasWork || state.run?.stopReason !== 'exhausted_stop')) return 'harness resume';
+  if (hasWork) return 'harness code';
+  const left = board ? unfinishedFeatures(board, state) : [];
+  const blocked = left.find((feature) => statusOf(feature, state) === 'blocked');
+  if (blocked) return `harness retry ${/^[\w./-]+$/.test(blocked.id) ? blocked.id : 'ID'}`;
+  if (left.some(({ fault }) => fault)) return 'harness validate';
+  return state.run?.stopReason === 'tests_failed' ? 'harness logs test' : 'harness run "IDEA"';
+}

@@ -1,0 +1,99 @@
+import { checksOf } from '../config/checks.ts';
+import { billingOf } from '../config/credentials.ts';
+import { limitsOf } from '../config/limits.ts';
+import { TRAITS } from '../config/providers.ts';
+import { resolveRoute } from '../config/resolve-route.ts';
+import { type Config, providersOf } from '../config/schema.ts';
+import type { Board } from '../model/board.ts';
+import { plannedOrder } from '../model/features.ts';
+import type { Phase, RunOptions } from '../model/options.ts';
+import { PHASES } from '../model/options.ts';
+import { type Persona, personaName } from '../model/replies.ts';
+import type { State } from '../model/state.ts';
+import type { Project } from '../storage/project.ts';
+import { oneLine } from '../text/printable.ts';
+import { formatTokens, formatUsd } from '../text/quantities.ts';
+
+const PERSONAS_IN: Record<Phase, Persona[]> = {
+  plan: ['jeff', 'robin', 'neo'],
+  code: ['lucy', 'peter'],
+  test: ['amy', 'lucy', 'peter'],
+};
+const BILLED = {
+  'api key': 'billed to an API key',
+  subscription: 'billed to your subscription',
+  unknown: 'billing unknown',
+};
+
+export function personasIn({ phases = [...PHASES], planMode = 'full', survey }: Partial<RunOptions>): Persona[] {
+  const personas = phases.flatMap((phase): Persona[] =>
+    phase === 'plan' && planMode !== 'full' ? ['robin'] : PERSONAS_IN[phase],
+  );
+  return [...new Set<Persona>(survey ? ['scout', ...personas] : personas)];
+}
+
+/** What the user agrees to by starting: who plays, billed how, under what caps, judged by which gates. */
+export function describeTerms(project: Project, config: Config, options: Partial<RunOptions>): string[] {
+  return [
+    ...describeAgents(config, personasIn(options)),
+    describeCaps(config, options),
+    describeGates(project, config),
+  ];
+}
+
+function describeAgents(config: Config, personas: Persona[]): string[] {
+  const players = new Map<string, string[]>();
+  for (const persona of personas) {
+    for (const [rank, provider] of providersOf(config, persona).entries()) {
+      const route = resolveRoute(config, persona, provider);
+      const late = TRAITS[route.agent].liveUsage ? '' : '; caps apply between turns';
+      const terms = `${rank > 0 ? 'fallback ' : ''}${provider}${route.model ? ` (${route.model})` : ''}, ${BILLED[billingOf(route, process.env)]}${late}`;
+      players.set(terms, [...(players.get(terms) ?? []), personaName(persona)]);
+    }
+  }
+  return [...players].map(([terms, names]) => `${names.join(', ')}: ${terms}`);
+}
+
+function describeCaps(config: Config, options: Partial<RunOptions>): string {
+  const { tokens, usd, until } = limitsOf(options, config);
+  const caps = [
+    `${formatTokens(tokens)} tokens`,
+    `${formatTokens(config.budget.feature_tokens)} a feature`,
+    usd !== null && formatUsd(usd),
+    until !== null && `until ${new Date(until).toTimeString().slice(0, 5)}`,
+  ];
+  return `Cap: ${caps.filter(Boolean).join(', ')}`;
+}
+
+function describeGates(project: Project, config: Config): string {
+  const { gates } = checksOf(project, config);
+  if (gates.length === 0)
+    return 'No gates were found, so what lands is marked unverified. Add "gates" to harness.yaml.';
+  return `Gates: ${gates.map(({ run }) => run).join(', ')}`;
+}
+
+/** Whether a dollar figure is only what the API would have charged. */
+export function isOnSubscription(config: Config): boolean {
+  return personasIn({}).some((persona) =>
+    providersOf(config, persona).some(
+      (provider) => billingOf(resolveRoute(config, persona, provider), process.env) === 'subscription',
+    ),
+  );
+}
+
+const FEATURES_LISTED = 12;
+
+/** What a run that starts to code is about to take on, and the branch that its board would like. */
+export function describeOutlook(board: Board, state: State): string[] {
+  const { run } = state;
+  if (run?.phase !== 'code' || run.options.feature !== null) return [];
+  const ids = plannedOrder(board, state, FEATURES_LISTED + 1).map(({ id }, rank) =>
+    rank < FEATURES_LISTED ? oneLine(id) : '…',
+  );
+  const branch = oneLine(board.suggestedBranch ?? '');
+  const isOffered = branch !== '' && run.options.branch === null && run.target !== null && run.target !== branch;
+  return [
+    ids.length > 1 && `Order: ${ids.join(', ')}`,
+    isOffered && `The board names the branch ${branch}. To land there, pass it as --branch.`,
+  ].filter((line) => typeof line === 'string');
+}

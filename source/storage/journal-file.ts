@@ -1,0 +1,126 @@
+import {
+  closeSync,
+  existsSync,
+  fdatasyncSync,
+  fstatSync,
+  ftruncateSync,
+  openSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { relative, resolve } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import { z } from 'zod';
+import { FileError, messageOf } from '../errors.ts';
+import type { JournalEntry, JournalEvent } from '../model/events.ts';
+import { eventSchema } from '../model/events.ts';
+import { mapPaths } from '../model/options.ts';
+import { dataPaths, ensureDataFolder } from './data-folder.ts';
+import type { Project } from './project.ts';
+import { forEachLine, readRange } from './read-lines.ts';
+
+const JOURNAL_VERSION = 1;
+
+const envelope = z.object({ v: z.number(), seq: z.number(), at: z.number() });
+
+/** A power cut that loses these loses nothing paid for and repeats no effect; the next flush carries them along. */
+const UNFLUSHED: JournalEvent['type'][] = [
+  'usage_reported',
+  'session_opened',
+  'step_started',
+  'step_ended',
+  'status_published',
+  'time_passed',
+];
+
+/** Visits the entries after the one numbered `seq`, which ends at `offset`. Returns the offset after the last. */
+export function readEntries(
+  project: Project,
+  { offset, seq }: { offset: number; seq: number },
+  visit: (entry: JournalEntry) => void,
+): number {
+  const file = dataPaths(project).journal;
+  let line = seq;
+  return forEachLine(file, offset, (text) => {
+    if (text.trim() === '') return;
+    line += 1;
+    try {
+      visit(withPaths(parseEntry(text, file, line), (path) => resolve(project.root, path)));
+    } catch (error) {
+      if (error instanceof FileError) throw error;
+      const cause = error instanceof z.ZodError ? 'not a known event' : messageOf(error);
+      const message = `the journal is damaged here (${cause})`;
+      throw new FileError([{ file, line, message, fix: 'Delete this line and all after it, then resume' }]);
+    }
+  });
+}
+
+function parseEntry(text: string, file: string, line: number): JournalEntry {
+  const json: unknown = JSON.parse(text);
+  const stamp = envelope.safeParse(json);
+  const { v } = stamp.data ?? envelope.pick({ v: true }).parse(json);
+  if (v > JOURNAL_VERSION) {
+    const message = `the journal is version ${v}, and this harness reads up to version ${JOURNAL_VERSION}`;
+    throw new FileError([{ file, line, message, fix: 'Upgrade harness to a newer release' }]);
+  }
+  if (!stamp.success) throw stamp.error;
+  return { seq: stamp.data.seq, at: stamp.data.at, ...eventSchema.parse(json) };
+}
+
+/** The journal names the project's files from its root, so that a run goes on after the folder is moved or copied. */
+function withPaths(entry: JournalEntry, map: (path: string) => string): JournalEntry {
+  return 'options' in entry ? { ...entry, options: mapPaths(entry.options, map) } : entry;
+}
+
+/** The writing end, for the lock's holder alone. */
+export class JournalFile {
+  readonly #project: Project;
+  readonly #file: string;
+  /** Null until there is a journal, so that a refused command leaves nothing behind. */
+  #descriptor: number | null = null;
+
+  constructor(
+    project: Project,
+    /** The end of the last whole entry. */
+    public offset: number,
+  ) {
+    this.#project = project;
+    this.#file = dataPaths(project).journal;
+    if (existsSync(this.#file)) this.#dropTornLine(this.restore());
+  }
+
+  append(entry: JournalEntry): void {
+    const { root } = this.#project;
+    const stored = withPaths(entry, (path) => (path.startsWith(`${root}/`) ? relative(root, path) : path));
+    const line = Buffer.from(`${JSON.stringify({ v: JOURNAL_VERSION, ...stored })}\n`);
+    const descriptor = this.restore();
+    try {
+      writeFileSync(descriptor, line);
+      if (!UNFLUSHED.includes(entry.type)) fdatasyncSync(descriptor);
+    } catch (error) {
+      this.#dropTornLine(descriptor);
+      throw error;
+    }
+    this.offset += line.length;
+  }
+
+  /** The open file. If it has been deleted, it is first written out again from the descriptor that is still open. */
+  restore(): number {
+    const held = this.#descriptor;
+    if (held !== null && statSync(this.#file, { throwIfNoEntry: false })?.ino === fstatSync(held).ino) return held;
+    ensureDataFolder(this.#project);
+    if (held !== null) writeFileAtomic.sync(this.#file, readRange(held, 0, this.offset));
+    this.close();
+    this.#descriptor = openSync(this.#file, 'a+');
+    return this.#descriptor;
+  }
+
+  close(): void {
+    if (this.#descriptor !== null) closeSync(this.#descriptor);
+    this.#descriptor = null;
+  }
+
+  #dropTornLine(descriptor: number): void {
+    if (fstatSync(descriptor).size > this.offset) ftruncateSync(descriptor, this.offset);
+  }
+}
