@@ -1,0 +1,121 @@
+// A workspace with no git behind it. A tree is the sorted list of the edits that it holds, as text.
+import { tmpdir } from 'node:os';
+
+export const editsIn = (tree) => tree.split(' ').filter(Boolean);
+const treeOf = (edits) => [...new Set(edits)].sort().join(' ');
+
+export class MemoryRepository {
+  commits = new Map([['c0', { parent: null, tree: '' }]]);
+  /** The target branch, oldest first. */
+  branch = ['c0'];
+  branches = new Map();
+  /** The tree that each lane holds. */
+  lanes = new Map();
+
+  get head() {
+    return this.branch.at(-1);
+  }
+
+  tree(commit) {
+    return this.commits.get(commit).tree;
+  }
+
+  commitOn(parent, edits) {
+    const tree = treeOf(edits);
+    if (tree === this.tree(parent)) return parent;
+    const id = `c${this.commits.size}`;
+    this.commits.set(id, { parent, tree });
+    return id;
+  }
+
+  added(commit, base = this.commits.get(commit).parent) {
+    return editsIn(this.tree(commit)).filter((edit) => !editsIn(this.tree(base)).includes(edit));
+  }
+
+  edit(lane, edit) {
+    this.lanes.set(lane, treeOf([...editsIn(this.lanes.get(lane)), edit]));
+  }
+}
+
+/** Each call waits for its moment, so that anything can happen before it, a crash included. */
+function slowed(world, methods) {
+  const slow =
+    (method) =>
+    async (...args) => {
+      await world.moment();
+      return method(...args);
+    };
+  return Object.fromEntries(Object.entries(methods).map(([name, method]) => [name, slow(method)]));
+}
+
+function memoryLane(world, name) {
+  const { repository: git, chance } = world;
+  const hold = (commit) => {
+    git.lanes.set(name, git.tree(commit));
+    return { commit, tree: git.tree(commit) };
+  };
+  return {
+    // Numbered lanes are always there, and nobody has opened one by hand.
+    directory: typeof name === 'number' ? tmpdir() : `${tmpdir()}/no such lane`,
+    ...slowed(world, {
+      checkOut: hold,
+      dropEdits: hold,
+      isTouched: () => editsIn(git.lanes.get(name)).includes('scribble'),
+      save: (base) => git.commitOn(base, editsIn(git.lanes.get(name))),
+      commit: (saved) =>
+        chance.percent(5) ? { kind: 'rejected', output: 'Lint' } : { kind: 'committed', ...hold(saved), warnings: [] },
+      rebase(commit, base, onto) {
+        const moved = hold(git.commitOn(onto, [...editsIn(git.tree(onto)), ...git.added(commit, base)]));
+        return chance.percent(15) ? { kind: 'conflict', ...moved, paths: ['a.js'] } : { kind: 'rebased', ...moved };
+      },
+      revert(commits, onto) {
+        if (chance.percent(20)) return { kind: 'conflict', paths: ['a.js'] };
+        const gone = commits.flatMap((commit) => git.added(commit));
+        const left = editsIn(git.tree(onto)).filter((edit) => !gone.includes(edit));
+        return { kind: 'reverted', ...hold(git.commitOn(onto, left)) };
+      },
+      needsSetup: () => chance.percent(10),
+      markSetUp() {},
+    }),
+  };
+}
+
+export function memoryWorkspace(world) {
+  const { repository: git, chance } = world;
+  const merge = slowed(world, {
+    land(commit) {
+      if (git.commits.get(commit).parent !== git.head)
+        return { kind: git.branch.includes(commit) ? 'landed' : 'moved' };
+      if (chance.percent(10)) return { kind: 'clash', reason: 'Uncommitted changes' };
+      world.beforeMerge(commit);
+      git.branch.push(commit);
+      return { kind: 'landed' };
+    },
+  });
+  return {
+    vcs: 'git',
+    target: 'main',
+    lane: (name) => memoryLane(world, name),
+    async land(commit) {
+      const landing = await merge.land(commit);
+      await world.moment();
+      return landing;
+    },
+    treeOf: async (commit) => git.tree(commit),
+    holdSameCode: async (tree, other) => tree === other,
+    changedFiles: async () => [],
+    weakenedChecks: async () => [],
+    isNewProject: async () => false,
+    freeBranch: async (id) => `harness/${id}`,
+    ...slowed(world, {
+      head: () => git.head,
+      isLanded: (commit) => git.branch.includes(commit),
+      diff: () => '',
+      violations: () => (chance.percent(8) ? ['A secret'] : []),
+      branchTip: (branch) => git.branches.get(branch) ?? null,
+      setBranch: (branch, commit) => git.branches.set(branch, commit),
+      deleteBranch: (branch) => git.branches.delete(branch),
+      removeLanes() {},
+    }),
+  };
+}

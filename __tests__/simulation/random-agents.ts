@@ -1,0 +1,91 @@
+// Agents and gates with every outcome that real ones can have. They note what really happened in `world.facts`.
+import { editsIn } from './memory-workspace.ts';
+
+const FAILURES = 'login credit missing limit overload context session crash idle timeout'.split(' ');
+
+const findings = ({ chance }) =>
+  chance.percent(30)
+    ? [{ severity: chance.pick(['blocker', 'major', 'minor']), title: chance.pick(['One', 'Two']) }]
+    : [];
+
+/** Names Lucy's edits to one feature, with the wording that they are judged against. */
+export function reviewOf({ key, fingerprint }, tree) {
+  return [key, fingerprint, ...editsIn(tree).filter((edit) => edit.startsWith(`${key}#`))].join();
+}
+
+const REPLIES = {
+  scout: () => ({}),
+  jeff: ({ chance }) => (chance.percent(50) ? { proposal: 'This' } : { questions: [{ question: 'Why?' }] }),
+  robin({ chance, state }) {
+    const acceptance_criteria = chance.percent(20) ? [] : ['works'];
+    return { sprint: { name: 'Planned', features: [{ title: `planned${state.seq}`, acceptance_criteria }] } };
+  },
+  neo: (world) => ({ findings: findings(world) }),
+  lucy: ({ chance }) => ({ outcome: chance.percent(85) ? 'done' : chance.pick(['blocked', 'question']) }),
+  peter(world, feature, tree) {
+    const { chance, facts } = world;
+    const isMet = chance.percent(85);
+    const unmet = [
+      { index: 1, met: false },
+      { index: 2, met: true },
+    ];
+    const verdict = isMet ? { index: 1, met: chance.pick([true, true, null]) } : chance.pick(unmet);
+    const reply = { findings: findings(world), criteria: [verdict] };
+    if (isMet && reply.findings.every(({ severity }) => severity === 'minor'))
+      facts.reviewed.add(reviewOf(feature, tree));
+    return reply;
+  },
+  amy: ({ chance, board }) => ({
+    failures: chance.percent(50) ? [] : [{ kind: chance.pick(['code', 'test', 'environment', 'flaky']), title: 'Bug' }],
+    confirmed: board.features.map(({ id }) => ({ feature: id, index: 1 })),
+  }),
+};
+
+async function playTurn(world, { readOnly }, { step, signal }, on) {
+  const { chance, facts, repository } = world;
+  const feature = { ...world.feature(step.feature) };
+  const tree = repository.lanes.get(step.lane);
+  for (let requests = chance.upTo(3); requests > 0; requests--) {
+    await world.moment();
+    if (signal.aborted) return { kind: 'stopped' };
+    const usage = { input: 100 * chance.upTo(10), cache_write: 0, cache_read: 5000, output: 0 };
+    facts.tokens += usage.input;
+    on.spend({ usage, usd: 0.01, context: null });
+    if (step.actor === 'lucy' && chance.percent(60)) repository.edit(step.lane, `${step.feature}#${world.state.seq}`);
+  }
+  if (chance.percent(12)) {
+    const resetsAt = chance.percent(50) ? world.now + 60_000 : null;
+    return { kind: 'failed', failure: chance.pick(FAILURES), message: 'Trouble', resetsAt };
+  }
+  if (chance.percent(3)) return { kind: 'replied', reply: null };
+  if (readOnly && chance.percent(3)) {
+    repository.edit(step.lane, 'scribble');
+    return { kind: 'replied', reply: REPLIES[step.actor]({ ...world, facts: { reviewed: new Set() } }, feature, tree) };
+  }
+  if (step.actor === 'lucy' || step.actor === 'peter') facts.unjournalled.add(step.id);
+  return { kind: 'replied', reply: REPLIES[step.actor](world, feature, tree) };
+}
+
+export function randomAgents(world) {
+  const run = async (turn, site, on) => {
+    world.agentsAtWork.add(site);
+    const outcome = await playTurn(world, turn, site, on);
+    world.agentsAtWork.delete(site);
+    on.end(outcome);
+    await world.moment();
+  };
+  return { prepare: () => ({ model: null, run }) };
+}
+
+export function randomGates(world) {
+  return {
+    passes: new Map(),
+    async run({ name, run }, tree, { step }) {
+      await world.moment();
+      if (world.repository.lanes.get(step.lane) !== tree) throw new Error('A gate runs on another tree than it names');
+      const passed = world.chance.percent(name === 'setup' ? 90 : 60);
+      if (passed) world.facts.green.add(`${name} ${tree}`);
+      return { name, run, passed, exitCode: passed ? 0 : 1, seconds: 1, flaky: false, tree, output: '' };
+    },
+  };
+}
