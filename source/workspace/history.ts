@@ -2,13 +2,14 @@ import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { HarnessError } from '../errors.ts';
-import { type Git, nulTerminated } from './git.ts';
+import { type Git, nulTerminated, settings } from './git.ts';
 
 export const LINK = '120000';
 export const SUBMODULE = '160000';
 export const ABSENT = '000000';
 const DIFF_LIMIT = 2_000_000;
 const MEMORY_LIMIT = 200;
+const WHOLE_INDEX = settings('index.sparse=false');
 
 interface Side {
   mode: string;
@@ -89,10 +90,10 @@ export function openHistory(git: Git, { home, signs }: { home: string; signs: bo
       const env = { GIT_INDEX_FILE: join(home, `index-${randomUUID()}`) };
       const input = nulTerminated(unwanted.map(({ path, before }) => `${before.mode} ${before.id}\t${path}`));
       try {
-        await git.run(['read-tree', '--no-sparse-checkout', tree], { env });
-        await git.run(['update-index', '-z', '--replace', '--index-info'], { env, input });
-        // In a partial clone, the check would fetch every file.
-        return await git.run(['write-tree', '--missing-ok'], { env });
+        await git.run([...WHOLE_INDEX, 'read-tree', '--no-sparse-checkout', tree], { env });
+        await git.run([...WHOLE_INDEX, 'update-index', '-z', '--replace', '--index-info'], { env, input });
+        // In a partial clone, a sparse index or a check of the objects would fetch every file.
+        return await git.run([...WHOLE_INDEX, 'write-tree', '--missing-ok'], { env });
       } finally {
         rmSync(env.GIT_INDEX_FILE, { force: true });
       }
