@@ -51,6 +51,13 @@ async function compare(first, twin) {
   ];
 }
 
-export default function measure() {
-  return inProject(PROJECT, (first) => inProject(PROJECT, (twin) => compare(first, twin)));
+/** The first feature, which makes the lane, does not count. */
+async function inLargeRepository(project) {
+  const each = median((await costsOf(project, 12)).slice(1));
+  return { figure: 'A feature in 50,000 files / 1 s', ratio: each / 1000, target: 1, detail: milliseconds(each) };
+}
+
+export default async function measure() {
+  const figures = await inProject(PROJECT, (first) => inProject(PROJECT, (twin) => compare(first, twin)));
+  return [...figures, await inProject({ features: 15, files: 50_000 }, inLargeRepository)];
 }

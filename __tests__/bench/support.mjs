@@ -52,7 +52,8 @@ export async function inProject({ features, files = 10, turnSeconds = 0 }, work)
     }
     run('git', 'init', '-q');
     run('git', 'add', '-A');
-    run('git', 'commit', '-qm', 'Start');
+    // A large commit starts a gc, which must not run on beside the measurement.
+    run('git', '-c', 'gc.autoDetach=false', 'commit', '-qm', 'Start');
 
     const harness = (...args) => run(process.execPath, CLI, ...args);
     /** Works through the board, and fails unless every feature lands. */

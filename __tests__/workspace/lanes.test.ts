@@ -186,6 +186,18 @@ describe('checkOut', () => {
     expect(await paths(await build('touch c.txt'))).toEqual(['c.txt']);
   });
 
+  test('undoes what a gate does just after a save, though that scan could serve again', async () => {
+    const { lane, base, shell, read, has } = await open(repository(FILES));
+    shell('echo 1 > a.txt');
+    const saved = await lane.save(base, 'draft');
+    lane.environment({});
+    shell('echo gate > a.txt; touch stray');
+    await lane.checkOut(saved);
+    expect([read('a.txt'), has('stray'), await lane.isTouched()]).toEqual(['1\n', false, false]);
+    await lane.checkOut(base);
+    expect([read('a.txt'), await lane.isTouched()]).toEqual(['a\n', false]);
+  });
+
   test('gets over a torn index', async () => {
     const { lane, base, read, project } = await open(repository(FILES));
     writeFileSync(join(project.home, 'lane-notes/lane-1/index'), 'DIRC');

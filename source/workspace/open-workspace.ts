@@ -7,7 +7,7 @@ import { patchOf } from './history.ts';
 import { commitFiles, land, type Target } from './landing.ts';
 import { removeLanes } from './lanes/folder.ts';
 import { openInPlaceLane } from './lanes/in-place.ts';
-import { openLane } from './lanes/lane.ts';
+import { openLanes } from './lanes/lane.ts';
 import { takeOverWorktrees } from './lanes/take-over.ts';
 import { currentBranch, headCommit } from './repository.ts';
 import { SNAPSHOT_BRANCH, takeInFiles } from './snapshot.ts';
@@ -39,7 +39,7 @@ export async function openWorkspace(project: Project, options: Options): Promise
     target: vcs === 'git' ? target.branch : null,
     head: () => (vcs === 'git' ? target.tip() : inTurn(target.tip)),
     treeOf: history.treeOf,
-    lane: (name) => (vcs === 'off' ? openInPlaceLane(checkout) : openLane(checkout, name)),
+    lane: vcs === 'off' ? () => openInPlaceLane(checkout) : openLanes(checkout),
     isLanded: (commit) => history.contains(`refs/heads/${target.branch}`, commit),
     land: (commit) => inTurn(() => (vcs === 'off' ? recordLanding(checkout, commit) : land(checkout, target, commit))),
     holdSameCode: async (tree, otherTree) =>

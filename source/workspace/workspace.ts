@@ -21,9 +21,12 @@ export type Landing =
 
 /** A working folder that holds nothing between actions: whatever matters is on a branch. */
 export interface Lane {
-  /** The project's folder in this lane. */
-  directory: string;
-  /** Makes the lane hold exactly this commit, plus ignored files, `copy` files and agent guides. Recreates a lost lane. */
+  /** The project's folder in this lane. It can change at `checkOut`, if `lanes_dir` has. */
+  readonly directory: string;
+  /**
+   * Makes the lane hold exactly this commit, plus ignored files, `copy` files and agent guides, with the user's git
+   * config, hooks and refs. Recreates a lost lane.
+   */
   checkOut(commit: string): Promise<void>;
   /** Takes back edits to the commit's own files, and leaves new ones, such as a build's output. */
   dropEdits(commit: string): Promise<void>;
@@ -39,7 +42,10 @@ export interface Lane {
   /** Changes when `setup` must run again: the lane is new, or its dependency manifests changed. */
   needsSetup(command: string): Promise<boolean>;
   markSetUp(command: string): Promise<void>;
-  /** `inherited`, changed so that tools find the lane's code and not the checkout's. */
+  /**
+   * `inherited`, changed so that tools find the lane's code and not the checkout's. Call it before each turn or run of
+   * the gates: until then, the lane takes its files to be as `save` or `isTouched` has just seen them.
+   */
   environment(inherited: Record<string, string>): Record<string, string>;
 }
 

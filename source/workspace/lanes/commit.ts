@@ -3,7 +3,7 @@ import { isAbsolute, join } from 'node:path';
 import { runGate } from '../../checks/run-gate.ts';
 import { ALWAYS } from '../git.ts';
 import { ABSENT, type Change } from '../history.ts';
-import { stageFiles } from '../status.ts';
+import { type Status, stageFiles } from '../status.ts';
 import type { Commit } from '../workspace.ts';
 import { laneEnvironment } from './environment.ts';
 import { dropForbidden, removeEmptyFolders, resetFiles } from './files.ts';
@@ -22,11 +22,13 @@ interface Request {
   base: string;
   message: string;
   signal: AbortSignal;
+  /** The lane's status, if it is known. */
+  known: Status | null;
 }
 
 export async function commitWithHooks(lane: LaneFolder, request: Request): Promise<Commit> {
   const { history } = lane.checkout;
-  const { saved, base, message } = request;
+  const { saved, base, message, known } = request;
   updateState(lane.notes, { stashFor: null });
   const config = await resetRepository(lane, saved);
   const wanted = await dropForbidden(lane, base, await history.treeOf(saved));
@@ -34,12 +36,12 @@ export async function commitWithHooks(lane: LaneFolder, request: Request): Promi
 
   const warnings = missingHooks(lane, config);
   if (!(await runsPrograms(lane, config))) {
-    const made = await settle(lane, await history.commitOn(base, wanted, message, 'final'), warnings);
+    const made = await settle(lane, await history.commitOn(base, wanted, message, 'final'), warnings, known);
     await removeEmptyFolders(lane);
     return made;
   }
 
-  await resetFiles(lane, saved);
+  await resetFiles(lane, saved, { known });
   await removeEmptyFolders(lane);
   writeFileSync(join(lane.top, '.git/HEAD'), `${(await history.readCommit(base)).id}\n`);
   let result = await runCommit(lane, request);
@@ -63,8 +65,13 @@ export async function commitWithHooks(lane: LaneFolder, request: Request): Promi
   return settle(lane, isSound ? made.id : await history.commitOn(base, tree, message, 'final'), warnings);
 }
 
-async function settle(lane: LaneFolder, commit: string, warnings: string[]): Promise<Commit> {
-  await resetFiles(lane, commit);
+async function settle(
+  lane: LaneFolder,
+  commit: string,
+  warnings: string[],
+  known: Status | null = null,
+): Promise<Commit> {
+  await resetFiles(lane, commit, { known });
   return { kind: 'committed', commit, tree: await lane.checkout.history.treeOf(commit), warnings };
 }
 

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { literal } from '../git.ts';
 import { isInside } from '../policy.ts';
 import { type FileStatus, readStatus, type Status, stageFiles } from '../status.ts';
 import type { LaneFolder } from './folder.ts';
@@ -7,17 +8,23 @@ import { headOf, repairRepository, setHead, shareIndex } from './git-directory.t
 import { findLocalFiles, placeLocalFiles, removeLocalFiles } from './local-files.ts';
 import { isManifest } from './setup.ts';
 import { isToolOutput, type LaneState, noteIgnored, readState, stampOf, updateState } from './state.ts';
-import { fillSubmodules } from './submodules.ts';
+import { fillSubmodules, hasSubmodules } from './submodules.ts';
 
 const WHOLE = ['--ignored=matching', '--ignore-submodules=none'];
+const MOST_PATHSPECS = 200;
 
-/** Costs one `git status` when the lane already holds the commit. */
-export async function resetFiles(
-  lane: LaneFolder,
-  revision: string,
-  { bare = false, keepsNew = false } = {},
-): Promise<void> {
-  const { checkout, top, notes, git } = lane;
+interface ResetOptions {
+  /** Leaves out the `copy` files and agent guides. */
+  bare?: boolean;
+  keepsNew?: boolean;
+  /** A status that still holds, which saves a scan of every file. */
+  known?: Status | null;
+}
+
+/** Makes the lane's files those of the commit. Unless some have been edited, it scans them once at most. */
+export async function resetFiles(lane: LaneFolder, revision: string, options: ResetOptions = {}): Promise<void> {
+  const { bare = false, keepsNew = false, known = null } = options;
+  const { checkout, top, notes } = lane;
   const [{ id: commit, tree }, local] = await Promise.all([
     checkout.history.readCommit(revision),
     bare ? [] : findLocalFiles(checkout),
@@ -32,11 +39,9 @@ export async function resetFiles(
 
   updateState(notes, { commit, tree: null });
   setHead(lane, commit);
-  removeLocalFiles(
-    lane,
-    Object.keys(state.placed).filter((path) => !kept.has(path)),
-  );
-  let status = state.tree === tree ? await readStatus(git, WHOLE).catch(() => null) : null;
+  const unwanted = Object.keys(state.placed).filter((path) => !kept.has(path));
+  removeLocalFiles(lane, unwanted);
+  let status = await switchTree(lane, state.tree, tree, unwanted.length > 0 ? null : known).catch(() => null);
   if (!status || status.entries.some(isStray)) status = await restore(lane, commit, isStray);
 
   mkdirSync(join(top, checkout.prefix), { recursive: true });
@@ -51,6 +56,21 @@ export async function resetFiles(
     generated: stampsOf(top, generated),
     ignored: noteIgnored(top, state, status.ignored, 'tool'),
   });
+}
+
+/** Changes only the files in which the trees differ, and fails if one of them was edited. Returns the status after. */
+async function switchTree(lane: LaneFolder, from: string | null, to: string, known: Status | null) {
+  const { checkout, top, git } = lane;
+  if (from === null) return null;
+  if (from === to) return known && !hasSubmodules(top) ? known : readStatus(git, WHOLE);
+  const paths = (await checkout.history.treeChanges(from, to)).map(({ path }) => path);
+  await git.run(['read-tree', '-m', '-u', from, to]);
+  await fillSubmodules(top, checkout.top, checkout.laneEnv);
+  // .gitignore, .gitattributes and .gitmodules bear on other files.
+  const isLocal = paths.length <= MOST_PATHSPECS && !paths.some((path) => basename(path).startsWith('.git'));
+  if (!known || known.entries.length > 0 || !isLocal || hasSubmodules(top)) return readStatus(git, WHOLE);
+  const { entries } = await readStatus(git, ['--', ...literal(paths)]);
+  return { entries, ignored: known.ignored };
 }
 
 async function restore(lane: LaneFolder, commit: string, isStray: (entry: FileStatus) => boolean): Promise<Status> {
@@ -103,19 +123,20 @@ function isOurs(
   return file === 'untracked' && (isToolOutput(state, path) || checkout.copy.some((copied) => isInside(path, copied)));
 }
 
-export async function isTouched(lane: LaneFolder): Promise<boolean> {
+/** The lane's status if its files and HEAD are as `resetFiles` left them; else null. */
+export async function untouchedStatus(lane: LaneFolder): Promise<Status | null> {
   const { git, top, notes } = lane;
   const state = readState(notes);
-  if (state.commit === null || headOf(lane) !== state.commit) return true;
-  const { entries } = await readStatus(git, WHOLE);
-  return (
-    entries.some((entry) => entry.isStaged || !isOurs(lane, state, entry)) ||
-    Object.entries(state.placed).some(([path, { copy }]) => copy !== stampOf(join(top, path)))
-  );
+  if (state.commit === null || headOf(lane) !== state.commit) return null;
+  const status = await readStatus(git, WHOLE);
+  const isTouched =
+    status.entries.some((entry) => entry.isStaged || !isOurs(lane, state, entry)) ||
+    Object.entries(state.placed).some(([path, { copy }]) => copy !== stampOf(join(top, path)));
+  return isTouched ? null : status;
 }
 
-/** The lane's files as a tree, less what may not be committed. */
-export async function saveTree(lane: LaneFolder, base: string): Promise<string> {
+/** The lane's files as a tree, less what may not be committed, and their status once they are staged. */
+export async function saveTree(lane: LaneFolder, base: string): Promise<{ tree: string; status: Status }> {
   const { notes, git } = lane;
   const { commit, tree } = readState(notes);
   // Files that a crash left half checked out are nobody's work.
@@ -130,7 +151,7 @@ export async function saveTree(lane: LaneFolder, base: string): Promise<string> 
     await rebuildIndex(lane, base);
     return stageWork(lane, base);
   });
-  return dropForbidden(lane, base, staged);
+  return { ...staged, tree: await dropForbidden(lane, base, staged.tree) };
 }
 
 /** Leaves the files as they are. */
@@ -141,7 +162,7 @@ async function rebuildIndex({ git, notes }: LaneFolder, commit: string): Promise
   if (existsSync(join(notes, 'info/sparse-checkout'))) await git.run(['sparse-checkout', 'reapply']);
 }
 
-async function stageWork(lane: LaneFolder, base: string): Promise<string> {
+async function stageWork(lane: LaneFolder, base: string): Promise<{ tree: string; status: Status }> {
   const { top, notes, git } = lane;
   // If staging fails halfway, the index matches no tree, and the next checkout must not take it for clean.
   const state = updateState(notes, { tree: 'being staged' });
@@ -155,7 +176,7 @@ async function stageWork(lane: LaneFolder, base: string): Promise<string> {
     ignored: noteIgnored(top, state, ignored, 'turn'),
     setup: isStale ? null : state.setup,
   });
-  return tree;
+  return { tree, status: { entries: entries.filter((entry) => isOurs(lane, state, entry)), ignored } };
 }
 
 /** Takes back changes to the board and to files from the checkout, which a hook or a commit by hand may have made too. */

@@ -2,43 +2,71 @@ import { resolve } from 'node:path';
 import { HarnessError } from '../../errors.ts';
 import { type Checkout, projectPath } from '../checkout.ts';
 import { nulTerminated } from '../git.ts';
+import type { Status } from '../status.ts';
 import type { Lane, Rebase } from '../workspace.ts';
 import { commitWithHooks } from './commit.ts';
 import { laneEnvironment } from './environment.ts';
-import { isTouched, noteSetupOutput, resetFiles, saveTree } from './files.ts';
+import { noteSetupOutput, resetFiles, saveTree, untouchedStatus } from './files.ts';
 import { findLane, folderName, type LaneFolder, relocateLane } from './folder.ts';
 import { hasStash, resetRepository } from './git-directory.ts';
 import { forgetSetupChanges, keepSetupChanges, markSetUp, needsSetup } from './setup.ts';
 import { readState, updateState } from './state.ts';
 import { stopSubmodulePushes } from './submodules.ts';
 
-export function openLane(checkout: Checkout, name: number | string): Lane {
+/** Short enough that no person has been in the lane meanwhile. */
+const STATUS_HOLDS_MS = 1000;
+
+/** Gives the same `Lane` each time for a name. */
+export function openLanes(checkout: Checkout): (name: number | string) => Lane {
+  const lanes = new Map<string, Lane>();
+  return (name) => {
+    const folder = folderName(name);
+    const lane = lanes.get(folder) ?? openLane(checkout, folder);
+    lanes.set(folder, lane);
+    return lane;
+  };
+}
+
+function openLane(checkout: Checkout, folder: string): Lane {
   const { history, prefix } = checkout;
-  const folder = folderName(name);
-  const find = () => findLane(checkout, folder);
+  // A scan is most of our time in a large repository. The one that follows a turn serves the next call too, and only that.
+  let scan: { status: Status | null; at: number } | null = null;
+  const lastStatus = () => (scan && Date.now() - scan.at < STATUS_HOLDS_MS ? scan.status : null);
+  const find = () => {
+    scan = null;
+    return findLane(checkout, folder);
+  };
   return {
     get directory() {
-      return resolve(find().top, prefix);
+      return resolve(findLane(checkout, folder).top, prefix);
     },
     async checkOut(revision) {
+      const known = lastStatus();
+      const found = find();
       const { id } = await history.readCommit(revision);
-      const lane = await relocateLane(find());
+      const lane = await relocateLane(found);
       await resetRepository(lane, id);
-      await resetFiles(lane, id);
+      await resetFiles(lane, id, { known });
     },
     dropEdits: (commit) => resetFiles(find(), commit, { keepsNew: true }),
-    isTouched: () => isTouched(find()),
+    async isTouched() {
+      scan = { status: await untouchedStatus(find()), at: Date.now() };
+      return scan.status === null;
+    },
     async save(base, message) {
       const lane = find();
-      const tree = await saveTree(lane, base);
+      const { tree, status } = await saveTree(lane, base);
+      scan = { status, at: Date.now() };
       if (!hasStash(lane)) return history.commitOn(base, tree, message, 'draft');
       // Even with no change this is a commit of its own, since other features start from `base` too.
       const saved = await history.commitTree(tree, [base], message);
       updateState(lane.notes, { stashFor: saved });
       return saved;
     },
-    commit: (saved, base, message, signal = new AbortController().signal) =>
-      commitWithHooks(find(), { saved, base, message, signal }),
+    commit(saved, base, message, signal = new AbortController().signal) {
+      const known = lastStatus();
+      return commitWithHooks(find(), { saved, base, message, signal, known });
+    },
     rebase: (commit, base, onto) => rebase(find(), commit, base, onto),
     async revert(commits, onto, message) {
       const lane = find();

@@ -28,14 +28,18 @@ export async function fillSubmodules(lane: string, checkout: string, env: Enviro
 
 /** For the submodules that setup has cloned from their remotes. */
 export async function stopSubmodulePushes(git: Git): Promise<void> {
-  if (!existsSync(join(git.cwd, '.gitmodules'))) return;
+  if (!hasSubmodules(git.cwd)) return;
   await git.attempt(['submodule', '-q', 'foreach', '--recursive', `git config ${PUSH_RULE} ""`]);
 }
 
 export async function listSubmodules(git: Git): Promise<{ path: string; commit: string }[]> {
-  if (!existsSync(join(git.cwd, '.gitmodules'))) return [];
+  if (!hasSubmodules(git.cwd)) return [];
   return (await git.list(['ls-tree', '-r', '-d', '-z', 'HEAD'])).flatMap((line) => {
     const [, mode, commit = '', path = ''] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(line) ?? [];
     return mode === SUBMODULE ? [{ path, commit }] : [];
   });
+}
+
+export function hasSubmodules(top: string): boolean {
+  return existsSync(join(top, '.gitmodules'));
 }
