@@ -36,6 +36,8 @@ export async function createDemo(
     gates: [{ name: 'test', run: 'node --test --test-reporter=spec' }],
     budget: { tokens: '500k' },
     parallel: 2,
+    // The lanes of a throwaway demo go when it does.
+    ...(folder === undefined && { lanes_dir: '../lanes' }),
   };
 
   cpSync(packageFile('source/demo/project'), root, { recursive: true });

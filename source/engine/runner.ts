@@ -40,6 +40,7 @@ export class Runner {
   readonly services: Services;
   #supervisor: Promise<Supervisor> | null = null;
   #workspace: Promise<Workspace> | null = null;
+  #lanesFolder: string | null = null;
   #snapshotTimer: NodeJS.Timeout | null = null;
 
   constructor(
@@ -71,7 +72,7 @@ export class Runner {
         write: (text) => writeArtifact(finalPlan, text),
       },
       openTranscript: (step) => new TranscriptWriter(transcriptPath(project, step)),
-      lackOfRoom: () => lackOfRoom(project.root, project.home),
+      lackOfRoom: () => lackOfRoom(project.root, project.home, this.#lanesFolder ?? project.home),
     };
 
     journal.redact = (event) => redactEvent(event, settings.redactors);
@@ -88,11 +89,11 @@ export class Runner {
 
   /** Opened on first use, since most requests need no git. */
   openWorkspace(): Promise<Workspace> {
-    this.#workspace ??= this.#startSupervisor().then((supervisor) => {
+    this.#workspace ??= this.#startSupervisor().then(async (supervisor) => {
       const { project, target, tasks } = this;
       const { vcs = 'auto', branch = null, configFile } = this.options;
       const { config } = this.settings;
-      return openWorkspace(project, {
+      const workspace = await openWorkspace(project, {
         vcs,
         branch,
         target,
@@ -102,6 +103,8 @@ export class Runner {
         env: agentEnvironment(config, null, process.env),
         supervisor,
       });
+      this.#lanesFolder = workspace.lanesFolder;
+      return workspace;
     });
     return this.#workspace;
   }

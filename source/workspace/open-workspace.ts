@@ -36,6 +36,7 @@ export async function openWorkspace(project: Project, options: Options): Promise
   return {
     ...branches,
     vcs,
+    lanesFolder: checkout.lanesFolder,
     target: vcs === 'git' ? target.branch : null,
     head: () => (vcs === 'git' ? target.tip() : inTurn(target.tip)),
     treeOf: history.treeOf,

@@ -53,6 +53,8 @@ export interface Workspace {
   vcs: Vcs;
   /** The branch that features land on; null without git. */
   target: string | null;
+  /** Where new lanes go, which may be on another disk than the project. */
+  lanesFolder: string;
   /** The target's tip. Without git, this first takes in the user's files. */
   head(): Promise<string>;
   treeOf(commit: string): Promise<string>;

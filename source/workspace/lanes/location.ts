@@ -62,6 +62,8 @@ export async function findOutsideDependencies(git: Git): Promise<OutsideDependen
 export async function createLaneFolder({ git, top }: Checkout, lane: string): Promise<void> {
   const dependencies = await findOutsideDependencies(git);
   const lanesFolder = dirname(lane);
+  // Lanes hold copies of files such as .env, which the checkout's own folder may be hiding from other users.
+  mkdirSync(lanesFolder, { recursive: true, mode: 0o700 });
   mkdirSync(lane, { recursive: true });
   if (!isInside(relative(top, lanesFolder), '..')) writeFileSync(join(lanesFolder, '.gitignore'), '*\n');
   for (const { neighbour } of dependencies) {
