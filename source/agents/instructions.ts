@@ -9,13 +9,13 @@ import { readText } from '../text/read-text.ts';
 
 const BUILT_IN = '{{default}}';
 
-/** A project's own file replaces the built-in prompt, or extends it by naming `{{default}}`. */
-export function instructionsFor(project: Project, config: Config, persona: Persona): string {
+/** A project's own file replaces the built-in prompt, or extends it by naming `{{default}}`. `agreed` stands in for the file. */
+export function instructionsFor(project: Project, config: Config, persona: Persona, agreed?: string): string {
   const builtIn = readFileSync(packageFile(join('source/personas/prompts', `${persona}.md`)), 'utf8');
   const named = config.personas[persona]?.prompt ?? config.default.prompt;
   if (named === undefined) return builtIn;
   const file = resolve(project.root, named);
-  if (!existsSync(file))
+  if (agreed === undefined && !existsSync(file))
     throw new UsageError(`The prompt file for ${persona}, ${file}, does not exist. Create it, or remove "prompt".`);
-  return (readText(file, 1) ?? '').trim().replaceAll(BUILT_IN, () => builtIn);
+  return (agreed ?? readText(file, 1) ?? '').trim().replaceAll(BUILT_IN, () => builtIn);
 }

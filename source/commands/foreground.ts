@@ -60,5 +60,6 @@ export async function runInForeground(
     throw new UsageError('There is no run to resume. `harness code` or `harness run "IDEA"` starts one.');
   }
   tell(`\n${summarise(overview, { progress: false })}`);
-  return EXIT_CODES[reason ?? overview.state.run?.stopReason ?? 'converged'];
+  const code = EXIT_CODES[reason ?? overview.state.run?.stopReason ?? 'converged'];
+  return code === EXIT.finished && overview.state.terms?.checkpoint ? EXIT.needsPerson : code;
 }

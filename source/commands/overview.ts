@@ -12,9 +12,11 @@ export async function readProjectStatus(project: Project, flags: { board?: strin
 }
 
 export async function readOverview(project: Project, flags: { board?: string }) {
-  const [status, { loadConfig }] = await Promise.all([
+  const [status, { loadConfig }, { withCapsInForce }] = await Promise.all([
     readProjectStatus(project, flags),
     import('../config/load-config.ts'),
+    import('../config/terms.ts'),
   ]);
-  return { ...status, config: loadConfig(project, { file: latestOptions(status.state).configFile }) };
+  const config = loadConfig(project, { file: latestOptions(status.state).configFile });
+  return { ...status, config: withCapsInForce(config, status.state.terms) };
 }

@@ -46,7 +46,11 @@ function leaves(value: unknown, path: KeyPath): [KeyPath, unknown][] {
 function masked(value: unknown, previous?: unknown): unknown {
   if (Array.isArray(value)) return value.map((item, index) => masked(item, value[index - 1]));
   if (isSettings(value)) return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, masked(inner)]));
-  if (typeof value !== 'string') return value;
+  return typeof value === 'string' ? maskCredential(value, previous) : value;
+}
+
+/** `previous` is the word before it in a list of arguments. */
+export function maskCredential(value: string, previous: unknown): string {
   const followsFlag = typeof previous === 'string' && new RegExp(`^${SECRET_FLAG}$`, 'i').test(previous);
   return followsFlag ? '[redacted]' : value.replace(INLINE_SECRET, '[redacted]');
 }

@@ -15,11 +15,19 @@ import { locate } from './shape-problems.ts';
 const SCRIPT = /\/|\.([cm]?[jt]s|py|rb|sh)$/;
 
 export function loadConfig(project: Project, options: LayerOptions = {}): Config {
-  const env = options.env ?? process.env;
   const config = combineLayers(readLayers(project, options));
-  for (const provider of Object.values(config.providers)) {
-    if (provider.command) provider.command = anchorCommand(provider.command, project.root);
-  }
+  return withCommandsAnchored(withDefaultProvider(config, options.env ?? process.env), project.root);
+}
+
+export function withCommandsAnchored(config: Config, root: string): Config {
+  const providers = Object.entries(config.providers).map(([name, provider]) => [
+    name,
+    provider.command ? { ...provider, command: anchorCommand(provider.command, root) } : provider,
+  ]);
+  return { ...config, providers: Object.fromEntries(providers) };
+}
+
+export function withDefaultProvider(config: Config, env: NodeJS.ProcessEnv): Config {
   const provider =
     config.default.provider ??
     BUILT_IN_AGENTS.find((name) => config.providers[name]?.command || findProgram(name, env));

@@ -12,11 +12,11 @@ import { backUp } from '../storage/trash.ts';
 import { dropsOpenWork, parseBoard } from '../tasks/read-board.ts';
 import { writeText } from '../text/write-text.ts';
 import type { LiveBoard } from './live-board.ts';
-import type { LiveConfig } from './live-config.ts';
 
 /** Each file's text, or null where there was none. */
 const copiesSchema = z.record(z.string(), z.string().nullable());
 
+const storeOf = ({ home }: Project) => join(home, 'before-step.json');
 const textOf = (file: string) => (existsSync(file) ? readFileSync(file, 'utf8') : null);
 
 /**
@@ -28,10 +28,10 @@ export function guardInPlace(
   options: Partial<RunOptions>,
   state: State,
   tasks: LiveBoard,
-  settings: LiveConfig,
+  settings: { warnings: string[] },
 ): void {
   if (options.vcs !== 'off') return;
-  const store = join(project.home, 'before-step.json');
+  const store = storeOf(project);
   // Scout's survey is saved to the config within his step.
   const isAtWork = state.steps.some(({ actor }) => actor !== 'scout');
   if (isAtWork === existsSync(store)) return;
@@ -46,6 +46,12 @@ export function guardInPlace(
   settings.warnings.push(...putBack(project, tasks.file, copiesSchema.parse(JSON.parse(readFileSync(store, 'utf8')))));
   tasks.guarded = null;
   rmSync(store);
+}
+
+/** After `config set` during a step, that file is put back to what the command left. */
+export function keepUserEdit(project: Project, file: string): void {
+  const copies = copiesSchema.parse(JSON.parse(textOf(storeOf(project)) ?? '{}'));
+  if (file in copies) writeText(storeOf(project), JSON.stringify({ ...copies, [file]: textOf(file) }));
 }
 
 /** Returns a warning for each file. */

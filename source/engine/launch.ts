@@ -86,6 +86,14 @@ async function runUnderLock(
     const { board } = runner.tasks;
     if (board.format === 'archive') throw new UsageError(`${board.file} is an archived sprint, which cannot be run.`);
     if (intent.kind === 'start') options.feature = onlyFeature(intent, board, runner.state);
+    const { terms, lostTerms } = runner.settings;
+    if (lostTerms.length > 0) {
+      terms.begin('start');
+      host.tell(
+        `The run cannot go on under its old terms, since they are not stored in full (${lostTerms.join(', ')}). Put the file back, or approve the change.`,
+      );
+      return 'checkpoint';
+    }
     const { vcs, target } = await runner.openWorkspace();
     if (isNew && options.planMode === 'quick') archiveCompleted(project, board, host);
     if (isNew && saved?.finishedAt === null) host.tell('This replaces the saved run. Its features keep their work.');
@@ -93,6 +101,7 @@ async function runUnderLock(
     host.attach(runner);
     const notificationsSent = startNotifying(runner);
     journal.record({ type: isNew ? 'run_started' : 'options_changed', options: { ...options, board: board.file } });
+    terms.begin(isNew ? 'start' : 'resume');
     rmSync(setupMark(project), { force: true });
     journal.record({ type: 'runner_started', attended: host.attended, vcs, target });
     try {

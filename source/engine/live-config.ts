@@ -5,63 +5,85 @@ import picomatch from 'picomatch';
 import type { Redactor } from '../agents/redact.ts';
 import { createRedactor, withoutLabels } from '../agents/redact.ts';
 import type { Checks } from '../config/checks.ts';
-import { checksOf } from '../config/checks.ts';
 import { layerFiles } from '../config/layers.ts';
-import { configFiles, loadConfig } from '../config/load-config.ts';
+import { withCommandsAnchored } from '../config/load-config.ts';
+import { wrongNames } from '../config/reference-faults.ts';
 import type { Config } from '../config/schema.ts';
+import { configSchema } from '../config/schema.ts';
+import { REVIEW_PROMPT, TERM_KEYS } from '../config/terms.ts';
 import { UsageError } from '../errors.ts';
-import type { Gate } from '../model/gates.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { Reply } from '../model/replies.ts';
-import type { History } from '../model/state.ts';
-import type { RunSettings } from '../pipeline/shared/job-context.ts';
+import type { Terms } from '../model/terms.ts';
+import type { JobJournal, RunSettings } from '../pipeline/shared/job-context.ts';
 import { adoptChecks, saveSurvey } from '../setup/save-survey.ts';
-import { stampOf } from '../storage/follow-file.ts';
 import type { Project } from '../storage/project.ts';
 import { dirtyPaths } from '../workspace/repository.ts';
+import { ConfigFiles } from './config-files.ts';
+import { keepUserEdit } from './guard-in-place.ts';
+import { LiveTerms } from './live-terms.ts';
 
-/** The config in force for a runner. A broken edit leaves the last good one. */
+/** The config in force for a runner: the run's terms, and the rest as the files have it. */
 export class LiveConfig implements RunSettings {
-  config: Config;
   /** About edits that were put back, until a receipt takes them. */
   readonly warnings: string[] = [];
+  readonly terms: LiveTerms;
   readonly #project: Project;
   readonly #options: Partial<RunOptions>;
-  readonly #history: History;
-  #stamp: string;
+  readonly #files: ConfigFiles;
+  #merged: { terms: Terms; onDisk: Config; config: Config } | null = null;
   #redactors: { config: Config; all: Redactor; ownWords: Redactor } | null = null;
 
-  constructor(project: Project, options: Partial<RunOptions>, history: History) {
+  constructor(project: Project, options: Partial<RunOptions>, journal: JobJournal) {
     this.#project = project;
     this.#options = options;
-    this.#history = history;
-    this.#stamp = stampOf(configFiles(project, options.configFile));
-    this.config = loadConfig(project, { file: options.configFile });
+    this.#files = new ConfigFiles(project, options.configFile);
+    this.terms = new LiveTerms(journal, this.#files, options.vcs === 'off');
   }
 
-  /** Reads the files again if they have changed. Returns what is wrong with a new edit. */
-  refresh(): string | null {
-    const { configFile } = this.#options;
-    const stamp = stampOf(configFiles(this.#project, configFile));
-    if (stamp === this.#stamp) return null;
-    this.#stamp = stamp;
-    try {
-      this.config = loadConfig(this.#project, { file: configFile });
-      return null;
-    } catch (error) {
-      if (error instanceof UsageError) return error.message;
-      throw error;
-    }
+  get config(): Config {
+    const [terms, onDisk] = [this.terms.inForce, this.#files.config];
+    if (this.#merged?.terms !== terms || this.#merged.onDisk !== onDisk)
+      this.#merged = { terms, onDisk, config: this.#configUnder(terms) };
+    return this.#merged.config;
   }
 
   get checks(): Checks {
-    const checks = checksOf(this.#project, this.config);
-    if (this.#options.vcs !== 'off' || this.config.gates) return checks;
-    // Detection reads files that Lucy edits in place, so the gates that it found before any work stay in force.
-    const lost = (this.#history.state.run?.baseline.gates ?? [])
-      .filter(({ name, run }) => name !== 'setup' && !checks.gates.some((gate) => gate.run === run))
-      .map(({ name, run }): Gate => ({ name, run, timeout_seconds: 1800, when: 'round' }));
-    return { ...checks, gates: [...checks.gates, ...lost] };
+    const { setup, gates = [] } = this.config;
+    return { setup: setup || null, gates };
+  }
+
+  /** The text of Peter's prompt file as it was agreed, if he has one. */
+  get reviewPrompt(): string | undefined {
+    const text = this.#files.secrets.reveal(this.terms.inForce[REVIEW_PROMPT]);
+    return typeof text === 'string' ? text : undefined;
+  }
+
+  /** The terms in force that were not stored, and that the files no longer have. */
+  get lostTerms(): string[] {
+    const { inForce } = this.terms;
+    return Object.keys(inForce).filter((key) => !this.#files.secrets.canReveal(inForce[key]));
+  }
+
+  #configUnder(terms: Terms): Config {
+    const { config: onDisk, secrets } = this.#files;
+    const agreed = TERM_KEYS.filter((key) => secrets.canReveal(terms[key])).map((key) => [
+      key,
+      secrets.reveal(terms[key] ?? undefined),
+    ]);
+    const config = configSchema.parse({ ...onDisk, ...Object.fromEntries(agreed) });
+    // With no gates, a plan may bring some, unless the user has asked for none.
+    if (config.gates?.length === 0 && !onDisk.gates) delete config.gates;
+    return withCommandsAnchored(config, this.#project.root);
+  }
+
+  takeUserEdit(file: string, paths: string[][]): void {
+    this.#files.reread();
+    const terms = this.terms.withNamed(paths.filter((path) => this.#files.hasLastWord(file, path)));
+    if (wrongNames(this.#configUnder(terms)).length > 0)
+      throw new UsageError('It relies on another change to the terms, so it waits for approval with that one.');
+    this.terms.take('user', terms);
+    keepUserEdit(this.#project, file);
   }
 
   /** `all` is for what agents and gates print, and `ownWords` for what the user wrote. */
@@ -84,13 +106,20 @@ export class LiveConfig implements RunSettings {
     const file = layerFiles(this.#project, this.#options.configFile).project;
     const wasClean = !(await dirtyPaths(root))?.includes(relative(root, file));
     adoptChecks(this.#project, plan, this.#options.configFile);
-    this.refresh();
+    this.#takeAdopted(plan.setup);
     return wasClean ? [file] : [];
   }
 
   saveSurvey(survey: Reply<'scout'>): void {
     saveSurvey(this.#project, survey, { refresh: false, file: this.#options.configFile });
-    this.refresh();
+    this.#takeAdopted(survey.setup);
+  }
+
+  /** Adopted gates are added gates, so only a set-up needs taking by name. */
+  #takeAdopted(proposed: string | null): void {
+    this.#files.reread();
+    const isAdopted = this.checks.setup === null && this.#files.config.setup === proposed?.trim();
+    this.terms.take('harness', this.terms.withNamed(isAdopted ? [['setup']] : []));
   }
 }
 

@@ -56,6 +56,7 @@ export async function runLoop(runner: Runner, interruption: AbortSignal): Promis
     await Promise.all([scheduler.stop(), watcher.close()]);
     allowSleep();
     if (!journal.fatal) {
+      await runner.settings.terms.settle();
       await tidyUp(services, runOf(journal.state).finishedAt !== null || reason === 'exhausted_stop');
       journal.record({ type: 'runner_stopped', reason: reason ?? 'saved' });
     }
@@ -67,9 +68,7 @@ export async function runLoop(runner: Runner, interruption: AbortSignal): Promis
 function catchUp({ state, settings, journal }: Runner): void {
   const { options } = runOf(state);
   journal.restore();
-  // With --vcs off Lucy edits the checkout itself, so the config that judges her is the one read at the start.
-  const problem = options.vcs === 'off' ? null : settings.refresh();
-  if (problem) journal.record({ type: 'config_refused', problem });
+  settings.terms.look();
   const alarms = [options.until ?? 0, ...Object.values(state.waits).map(({ until }) => until)];
   if (alarms.some((time) => state.at < time && time <= Date.now())) journal.record({ type: 'time_passed' });
 }

@@ -13,6 +13,9 @@ export function redactEvent(
     case 'feature_taken':
     case 'feature_retried':
       return event;
+    case 'terms_changed':
+      // Its credentials are hidden already, in a way that lets the terms be compared.
+      return event;
     case 'run_started':
     case 'options_changed':
     case 'message_sent':

@@ -14,6 +14,10 @@ export function respond(services: Services, request: Exclude<RunRequest, { type:
       const [key = ''] = tasks.addFeatures(null, [draft]);
       return { ok: true, message: `Added ${featureByKey(tasks.board, key)?.id ?? key}.` };
     }
+    if (request.type === 'config') {
+      services.settings.takeUserEdit(request.file, request.paths);
+      return { ok: true, message: 'The run has taken it.' };
+    }
     const { events, ...response } = decideRequest(request, inputsOf(services), Date.now());
     for (const event of events) journal.record(event);
     return { ok: true, ...response };

@@ -47,7 +47,12 @@ export function realAgents(around: Surroundings): Agents {
     prepare(persona, provider) {
       const { config } = settings;
       const route = withProgramFound(resolveRoute(config, persona, provider), process.env);
-      const instructions = instructionsFor(project, config, persona);
+      const instructions = instructionsFor(
+        project,
+        config,
+        persona,
+        persona === 'peter' ? settings.reviewPrompt : undefined,
+      );
       return {
         model: route.model,
         async run(turn, site, on) {

@@ -44,6 +44,7 @@ export const CAUSES = {
   tokens: { kind: 'budget', approve: 'Raise the cap by some tokens, such as 500k' },
   usd: { kind: 'budget', approve: 'Raise the cap by some dollars, such as 10' },
   unpriced: { kind: 'budget', approve: 'Go on: the dollar cap then counts only the costs that are known' },
+  uncounted: { kind: 'budget', approve: 'Go on: the token caps then count only the tokens that are reported' },
   until: { kind: 'budget', approve: 'Go on for some minutes, such as 60' },
   feature_tokens: { kind: 'budget', approve: 'Raise its cap by some tokens, such as 500k', skip: 'Skip: block it' },
   turn_minutes: { kind: 'budget', approve: 'Let the turn go on for as long again', skip: 'Skip: block it' },
@@ -51,6 +52,7 @@ export const CAUSES = {
   red_baseline: { kind: 'problem', approve: 'Try again, and let Lucy fix what is still red', unattended: 'approve' },
   clash: { kind: 'problem', approve: 'Try again', skip: SET_ASIDE },
   environment: { kind: 'problem', approve: 'Try again', skip: 'Skip: go on without those checks' },
+  terms: { kind: 'problem', approve: 'Approve: take the change', skip: 'Skip: keep the old terms for this run' },
   fault: { kind: 'problem', approve: 'Try again', skip: SET_ASIDE },
 } satisfies Record<string, Labels & { kind: CheckpointKind; unattended?: Choice }>;
 
@@ -89,6 +91,7 @@ function unattendedChoice(checkpoint: Checkpoint): Choice | null {
 interface Questions {
   run: { options: RunOptions } | null;
   checkpoints: Checkpoint[];
+  terms: { checkpoint: Checkpoint | null } | null;
 }
 
 export function automaticChoice({ run }: Questions, checkpoint: Checkpoint): Choice | null {
@@ -96,9 +99,10 @@ export function automaticChoice({ run }: Questions, checkpoint: Checkpoint): Cho
   return run?.options.unattended || (isJeffs && !run?.options.brainstorm) ? unattendedChoice(checkpoint) : null;
 }
 
-/** The checkpoints that wait for a person, oldest first. */
+/** The checkpoints that wait for a person, oldest first. One about the terms holds up nothing, so it comes last. */
 export function openCheckpoints(state: Questions): Checkpoint[] {
-  return state.checkpoints.filter((checkpoint) => automaticChoice(state, checkpoint) === null);
+  const open = state.checkpoints.filter((checkpoint) => automaticChoice(state, checkpoint) === null);
+  return state.terms?.checkpoint ? [...open, state.terms.checkpoint] : open;
 }
 
 /** A checkpoint is open that holds the whole run, and not just one feature. */

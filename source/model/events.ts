@@ -4,6 +4,7 @@ import { PHASES } from './options.ts';
 import type { Persona } from './replies.ts';
 import { PERSONAS, replySchemas } from './replies.ts';
 import { checkpointDraftSchema, choiceSchema, runOptionsSchema, usageSchema } from './schemas.ts';
+import { termChangeSchema, termsSchema } from './terms.ts';
 
 const text = z.string();
 const texts = z.array(text);
@@ -78,6 +79,12 @@ const runEvents = [
   event('time_passed', {}),
   /** An edit left the config unreadable, so the last good one stays in force. */
   event('config_refused', { problem: text }),
+  /** All the terms in force from now on, and where the files differ from them. */
+  event('terms_changed', {
+    by: z.enum(['start', 'resume', 'file', 'user', 'harness']),
+    terms: termsSchema,
+    waiting: z.array(termChangeSchema),
+  }),
   event('message_sent', { text, feature: key.nullable(), interrupt: z.boolean() }),
   event('workflow_reset', { to: z.enum([...PHASES, 'all']) }),
   event('checkpoint_opened', { checkpoint: checkpointDraftSchema }),

@@ -22,6 +22,8 @@ export const requestSchema = z.discriminatedUnion('type', [
     tokens: z.number().positive().nullable(),
     usd: z.number().positive().nullable(),
   }),
+  /** The user has set these keys in this file. */
+  z.object({ type: z.literal('config'), file: z.string(), paths: z.array(z.array(z.string())) }),
   z.object({ type: z.literal('add'), title: z.string().min(1), criteria: z.array(z.string()) }),
 ]);
 export type RunRequest = z.infer<typeof requestSchema>;

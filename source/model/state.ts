@@ -7,6 +7,7 @@ import type { PlanPhase } from './plan-phase.ts';
 import { newPlanPhase } from './plan-phase.ts';
 import type { Receipts } from './receipt.ts';
 import type { Persona } from './replies.ts';
+import type { TermsState } from './terms.ts';
 import type { TestPhase } from './test-phase.ts';
 import { newTestPhase } from './test-phase.ts';
 import type { Spend } from './usage.ts';
@@ -34,6 +35,10 @@ export interface Run {
   spend: Spend;
   /** The user agreed to go on under a dollar cap that cannot see every cost. */
   allowsUnpriced: boolean;
+  /** The user agreed to go on under a token cap that cannot see every turn. */
+  allowsUncounted: boolean;
+  /** A sentence for each change to its gates, for the receipts. */
+  gateChanges: string[];
   tokensByPersona: Partial<Record<Persona, number>>;
   /** Counted tokens in each of the latest minutes that had any; `minute` is since the epoch. */
   burn: { minute: number; tokens: number }[];
@@ -82,6 +87,7 @@ export interface State {
   /** The time of the latest event, which is the only clock that decisions have. */
   at: number;
   run: Run | null;
+  terms: TermsState | null;
   /** By feature key. An attempt leaves once it has landed and the board says so. */
   attempts: Record<string, Attempt>;
   /** Totals over the landed features whose tokens were counted, for the forecast. */
@@ -108,6 +114,7 @@ export const EMPTY_STATE: State = {
   seq: 0,
   at: 0,
   run: null,
+  terms: null,
   attempts: {},
   landed: { features: 0, tokens: 0 },
   checkpoints: [],
@@ -161,6 +168,8 @@ export function newRun(options: RunOptions, { seq, at }: State): Run {
     test: newTestPhase(),
     spend: noSpend(),
     allowsUnpriced: false,
+    allowsUncounted: false,
+    gateChanges: [],
     tokensByPersona: {},
     burn: [],
   };

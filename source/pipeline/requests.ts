@@ -18,7 +18,7 @@ interface Decision extends Omit<RunResponse, 'ok'> {
 
 /** What a request comes to. Throws a UsageError to refuse it. */
 export function decideRequest(
-  request: Exclude<RunRequest, { type: 'stop' | 'add' }>,
+  request: Exclude<RunRequest, { type: 'stop' | 'add' | 'config' }>,
   inputs: Inputs,
   now: number,
 ): Decision {
@@ -94,7 +94,8 @@ function answer(
   const choices = choicesAt(checkpoint);
   const offered = choices.find((candidate) => candidate.choice === choice);
   const lacksText = takesText(checkpoint, choice) && text.trim() === '';
-  if (unattended && (!offered || lacksText)) return { events, message: 'The rest of the run is unattended.' };
+  if (unattended && (!offered || lacksText || checkpoint.cause === 'terms'))
+    return { events, message: 'The rest of the run is unattended.' };
   if (!offered) {
     throw new UsageError(
       `"${checkpoint.title}" does not offer ${choice}; it offers ${choices.map((other) => other.choice).join(' and ')}.`,

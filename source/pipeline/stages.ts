@@ -13,6 +13,7 @@ import type { AnswerHandlers, EventHandlers, Handlers, ReplyHandlers, RunPhase, 
 import { stepHandlers } from './shared/step-events.ts';
 import { splitStage } from './split/decision.ts';
 import { startStage } from './start/decision.ts';
+import { termsHandlers } from './terms/decision.ts';
 import { testPhase } from './test/decision.ts';
 import { undoHandlers } from './undo/decision.ts';
 
@@ -36,7 +37,7 @@ export const RUN_PHASES = {
 } satisfies Record<Phase, RunPhase>;
 
 const FOR_FEATURES = [...Object.values(STAGES), boardHandlers, undoHandlers];
-const FOR_RUNS = [...Object.values(RUN_PHASES), runHandlers, stepHandlers];
+const FOR_RUNS = [...Object.values(RUN_PHASES), runHandlers, stepHandlers, termsHandlers];
 
 // An event, a reply or a checkpoint that nothing handles is a type error here.
 export const EVENT_HANDLERS: EventHandlers = merge([...FOR_FEATURES, ...FOR_RUNS], 'events');

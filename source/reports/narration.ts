@@ -1,11 +1,12 @@
 import type { Config } from '../config/schema.ts';
-import type { JournalEntry } from '../model/events.ts';
+import type { EventOf, JournalEntry } from '../model/events.ts';
 import type { GateResult } from '../model/gates.ts';
 import { landedCommit, verdictOf } from '../model/receipt.ts';
 import { personaName } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
 import { shareSpent, WARNING_SHARE } from '../pipeline/shared/budget.ts';
 import { gistOf } from '../pipeline/shared/reply-gist.ts';
+import { changesBetween, describeChanges } from '../pipeline/terms/changes.ts';
 import { clip, oneLine } from '../text/printable.ts';
 import { formatDuration } from '../text/quantities.ts';
 
@@ -26,6 +27,17 @@ function describeGates(gates: GateResult[]): string | null {
     ({ name, passed, flaky }) => `${name} ${passed ? 'passed' : 'failed'}${flaky ? ' (flaky)' : ''}`,
   );
   return gates.length > 0 ? `Gates: ${results.join(', ')}` : null;
+}
+
+function describeNewTerms({ by, terms }: EventOf<'terms_changed'>, state: State, before: State): string {
+  const taken = by === 'start' || !before.terms ? [] : describeChanges(changesBetween(before.terms.inForce, terms));
+  const lines = taken.length > 0 ? ["The run's terms have changed:", ...taken] : [];
+  const [open, earlier] = [state.terms?.checkpoint, before.terms?.checkpoint];
+  if (open && (open.id !== earlier?.id || by === 'start' || by === 'resume')) {
+    const answers = `\`harness approve --id ${open.id}\` takes the change, and \`harness skip --id ${open.id}\` keeps the old terms.`;
+    lines.push(`${open.title}:`, open.detail, answers);
+  } else if (earlier && !open) lines.push('No change to the terms is waiting any more.');
+  return lines.join('\n');
 }
 
 function describe(entry: JournalEntry, state: State, before: State, config: Config): string | null {
@@ -76,6 +88,8 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
       return `${entry.sprint} is on the board.`;
     case 'config_refused':
       return `The config was not taken, so the run goes on with the last good one.\n${entry.problem}`;
+    case 'terms_changed':
+      return describeNewTerms(entry, state, before);
     case 'pause_set':
       return entry.paused ? 'Paused. `harness resume` goes on.' : null;
     default:

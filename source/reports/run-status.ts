@@ -20,7 +20,8 @@ export function runnerStatus(state: State, alive: boolean): 'running' | 'waiting
   if (!alive) return 'stopped';
   if (state.steps.length > 0) return 'running';
   if (state.run?.active && state.run.paused) return 'paused';
-  return openCheckpoints(state).length + activeWaits(state, state.at).length > 0 ? 'waiting' : 'running';
+  const holding = openCheckpoints(state).filter(({ cause }) => cause !== 'terms');
+  return holding.length + activeWaits(state, state.at).length > 0 ? 'waiting' : 'running';
 }
 
 export function stopReasonOf({ run }: State, alive: boolean): StopReason | null {

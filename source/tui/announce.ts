@@ -44,7 +44,9 @@ function turnToCheckpoint(app: App, data: ProjectData, before: ProjectData): voi
 }
 
 function newsOf({ state, alive, config }: ProjectData, before: ProjectData): string | undefined {
-  const opened = openCheckpoints(state).find(({ id }) => !before.state.checkpoints.some((known) => known.id === id));
+  const opened = openCheckpoints(state).find(
+    ({ id }) => ![...before.state.checkpoints, before.state.terms?.checkpoint].some((known) => known?.id === id),
+  );
   const reason = before.alive && !alive ? stopReasonOf(state, alive) : null;
   if (opened) return opened.title;
   if (reason && reason !== 'saved') return STOP_REASONS[reason];

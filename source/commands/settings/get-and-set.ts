@@ -37,7 +37,7 @@ function defineConfig(command: Command): void {
     .action((key: string, text: string, _flags, self: Command) => {
       const path = pathOf(key);
       // Some providers need two keys, and one of them has to be set first.
-      saveChanges(self, [[path, typedValue(path, text)]], path[0] === 'providers' ? wrongNames : undefined);
+      return saveChanges(self, [[path, typedValue(path, text)]], path[0] === 'providers' ? wrongNames : undefined);
     });
   addTargetOptions(command.command('unset <key>'))
     .description('Remove a value from harness.yaml')
@@ -72,10 +72,10 @@ function get(command: Command, key: string): void {
 }
 
 /** An unknown key is let through only if the file holds it, which is how a misspelt one is removed. */
-function unset(command: Command, key: string): void {
+async function unset(command: Command, key: string): Promise<void> {
   const file = targetFile(command);
   const isInFile = valueAt(parseYaml(file, readConfigText(file) ?? '').value, key.split('.')) !== undefined;
-  if (isInFile) saveChanges(command, [[key.split('.'), null]]);
+  if (isInFile) await saveChanges(command, [[key.split('.'), null]]);
   else tell(`${file} does not set ${dotted(pathOf(key))}.`);
 }
 

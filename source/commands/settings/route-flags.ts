@@ -52,7 +52,7 @@ function defineConfigure(command: Command): void {
     )
     .action(async (flags: ConfigureFlags) => {
       const changes = changesOf(loadConfig(projectOf(command)), flags);
-      if (changes.length > 0) saveChanges(command, changes);
+      if (changes.length > 0) await saveChanges(command, changes);
       else if (hasTerminal()) await configureByMenu(command);
       else
         throw new UsageError(

@@ -22,7 +22,7 @@ export async function configureByMenu(command: Command): Promise<void> {
     if (!task) return;
     const changes = task === 'route a persona' ? await askRoute(config) : await askProvider();
     try {
-      if (changes.length > 0) saveChanges(command, changes);
+      if (changes.length > 0) await saveChanges(command, changes);
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
       tell(error.message);

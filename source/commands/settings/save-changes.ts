@@ -1,17 +1,23 @@
 import { type Command, Option } from 'commander';
 import { type ConfigChange, setConfigValues } from '../../config/edit-config.ts';
-import { dotted } from '../../config/key-paths.ts';
+import { dotted, valueAt } from '../../config/key-paths.ts';
 import { layerFiles, readLayers } from '../../config/layers.ts';
 import { combineLayers, layerOf } from '../../config/load-config.ts';
+import { parseYaml, readConfigText } from '../../config/read-yaml.ts';
 import { incompleteProviders, referenceFaults } from '../../config/reference-faults.ts';
+import { loadHistory } from '../../engine/load-history.ts';
 import { UsageError } from '../../errors.ts';
 import { ensureDataFolder } from '../../storage/data-folder.ts';
+import { lockHolder } from '../../storage/lock.ts';
+import type { Project } from '../../storage/project.ts';
 import { projectOf } from '../command-line.ts';
+import { refuseInsideTurn, send } from '../send.ts';
 import { tell } from '../terminal.ts';
 
-/** The flags that choose which config file a command writes. */
+/** The flags that choose which config file a command writes. Such a command is the user's word, so no agent may run it. */
 export function addTargetOptions(command: Command): Command {
   return command
+    .hook('preAction', refuseInsideTurn)
     .addOption(new Option('--user', 'write your own config, for every project').conflicts('private'))
     .option('--private', 'write .agent-harness/config.yaml, which git ignores');
 }
@@ -22,9 +28,14 @@ export function targetFile(command: Command): string {
   return (flags.user && files.user) || (flags.private && files.private) || files.project;
 }
 
-export function saveChanges(command: Command, changes: ConfigChange[], faultsOf = referenceFaults): void {
+export async function saveChanges(
+  command: Command,
+  changes: ConfigChange[],
+  faultsOf = referenceFaults,
+): Promise<void> {
   const project = projectOf(command);
   const file = targetFile(command);
+  const gatesBefore = gateNamesIn(file);
   try {
     setConfigValues(file, changes, project, faultsOf);
   } catch (error) {
@@ -40,4 +51,35 @@ export function saveChanges(command: Command, changes: ConfigChange[], faultsOf 
   }
   for (const { message, fix } of incompleteProviders(combineLayers(layers, () => [])))
     tell(`So far, ${message}. ${fix}.`);
+
+  const gateNames = gateNamesIn(file);
+  const paths = changes.flatMap(([path]) => {
+    const [section = '', index, ...rest] = path;
+    if (section !== 'gates' || index === undefined) return [path];
+    // A run knows its gates by name, since it may hold other gates than the file does.
+    const name = gatesBefore[Number(index)] ?? gateNames[Number(index)];
+    return name === undefined ? [] : [[section, name, ...rest]];
+  });
+  await tellRun(project, file, paths);
+}
+
+/** None if the file cannot be read, which saving it will report. */
+function gateNamesIn(file: string): string[] {
+  try {
+    const gates = valueAt(parseYaml(file, readConfigText(file) ?? '').value, ['gates']);
+    return Array.isArray(gates) ? gates.map((gate) => String(valueAt(gate, ['name']))) : [];
+  } catch (error) {
+    if (error instanceof UsageError) return [];
+    throw error;
+  }
+}
+
+/** With no runner and no change in doubt, the next start takes the file as it is. */
+async function tellRun(project: Project, file: string, paths: string[][]): Promise<void> {
+  if (lockHolder(project.home) === null) {
+    const { terms, run } = (await loadHistory(project)).state;
+    if (!terms || !(run?.active || terms.unwatched || terms.waiting.length > 0)) return;
+  }
+  const { ok, message } = await send(project, { type: 'config', file, paths });
+  if (!ok) tell(message);
 }

@@ -57,6 +57,7 @@ export function deliverStage(to: Exits<'failed' | 'reworded'>) {
       feature_landed(state, { key }, receipts) {
         const attempt = attemptOf(state, key);
         putDown(state, attempt, 'landed');
+        attempt.warnings = [...new Set([...attempt.warnings, ...(state.run?.gateChanges ?? [])])];
         receipts.put(receiptOf(attempt, state.at));
         const tokens = counted(attempt.spend);
         if (tokens > 0) state.landed = { features: state.landed.features + 1, tokens: state.landed.tokens + tokens };

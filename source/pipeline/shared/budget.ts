@@ -17,7 +17,7 @@ export function featureCap(attempt: Attempt, config: Config): number {
 /** The checkpoint for a cap that forbids a turn on this feature, if one has been reached. */
 export function capReached(state: State, config: Config, feature: string | null): CheckpointDraft | null {
   if (!state.run) return null;
-  const { spend, options, allowsUnpriced } = state.run;
+  const { spend, options, allowsUnpriced, allowsUncounted } = state.run;
   const { tokens, usd, until } = limitsOf(options, config);
   if (counted(spend) >= tokens) {
     const detail = `${formatTokens(counted(spend))} spent of ${formatTokens(tokens)}`;
@@ -31,12 +31,22 @@ export function capReached(state: State, config: Config, feature: string | null)
     const detail = 'An agent used a model with no known price, or reported no tokens. The token caps still hold.';
     return { cause: 'unpriced', title: 'The dollar cap cannot be kept', detail };
   }
+  if (spend.uncountedTurns > 0 && hasOwnTokenCap(state) && !allowsUncounted) {
+    const detail = 'An agent replied and reported no tokens, so its turns do not count toward the cap.';
+    return { cause: 'uncounted', title: 'The token cap cannot be kept', detail };
+  }
   if (until !== null && state.at >= until) return { cause: 'until', title: 'The run has reached its --until time' };
 
   const attempt = feature === null ? undefined : state.attempts[feature];
   if (!attempt || counted(attempt.spend) < featureCap(attempt, config)) return null;
   const detail = `${formatTokens(counted(attempt.spend))} spent of ${formatTokens(featureCap(attempt, config))}`;
   return { cause: 'feature_tokens', feature, title: `${attempt.id} has reached its token cap`, detail };
+}
+
+/** Whether the user has set a token cap, by a flag or in the config. */
+function hasOwnTokenCap({ run, terms }: State): boolean {
+  const { tokens, feature_tokens } = Object(terms?.inForce.budget);
+  return (run?.options.budgetTokens ?? tokens ?? feature_tokens) !== undefined;
 }
 
 /** The larger of the shares of the token cap and the dollar cap that are spent. */

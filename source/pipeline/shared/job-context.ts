@@ -43,6 +43,8 @@ export interface RunSettings {
   readonly checks: Checks;
   /** Warnings about the user's files since the last call, for a receipt. */
   takeWarnings(): string[];
+  /** Applies the keys that a command of the user's has just written to this file. A gate is given by its name. */
+  takeUserEdit(file: string, paths: string[][]): void;
   /** Saves a plan's checks to the config. Returns the files that can be committed without any edit of the user's. */
   adoptChecks(plan: Reply<'robin'>): Promise<string[]>;
   saveSurvey(survey: Reply<'scout'>): void;

@@ -69,6 +69,7 @@ export const runHandlers = {
     },
 
     runner_stopped(state, { reason }) {
+      if (state.terms && reason === 'crashed' && state.steps.length > 0) state.terms.unwatched = true;
       state.steps = [];
       if (!state.run?.active) return;
       state.run.active = false;

@@ -100,6 +100,9 @@ export const stepHandlers = {
     unpriced(state) {
       runOf(state).allowsUnpriced = true;
     },
+    uncounted(state) {
+      runOf(state).allowsUncounted = true;
+    },
     until(state, { cap }) {
       runOf(state).options.until = cap;
     },

@@ -1,4 +1,5 @@
 import { limitsOf } from '../../config/limits.ts';
+import { withCapsInForce } from '../../config/terms.ts';
 import { formatTokens, formatUsd, parseTokens, parseUsd } from '../../text/quantities.ts';
 import type { App } from '../app.ts';
 import type { StartRequest } from '../controls.ts';
@@ -55,7 +56,7 @@ export function writeMessage(app: App): void {
 }
 
 export function changeBudget(app: App): void {
-  const { tokens, usd } = limitsOf(optionsOf(app.scene), app.scene.config);
+  const { tokens, usd } = limitsOf(optionsOf(app.scene), withCapsInForce(app.scene.config, app.scene.state.terms));
   const lines = [[muted(`The cap is ${formatTokens(tokens)} tokens${usd === null ? '' : ` and ${formatUsd(usd)}`}.`)]];
   const placeholder = 'tokens, such as 2M, or dollars, such as $40';
   app.prompt({

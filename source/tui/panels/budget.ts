@@ -2,6 +2,7 @@ import { limitsOf } from '../../config/limits.ts';
 import { TRAITS } from '../../config/providers.ts';
 import { resolveRoute } from '../../config/resolve-route.ts';
 import { type Config, providersOf } from '../../config/schema.ts';
+import { withCapsInForce } from '../../config/terms.ts';
 import type { Board } from '../../model/board.ts';
 import { workInRun } from '../../model/features.ts';
 import type { Receipts } from '../../model/receipt.ts';
@@ -28,6 +29,8 @@ const billingOf = memoLast((config: Config) => ({
   ),
 }));
 
+const capsOf = memoLast(withCapsInForce);
+
 const outlookOf = memoLast((state: State, receipts: Receipts, board: Board | null, config: Config) => ({
   toFinish: board && forecast(state, board, config),
   costliest: workInRun({ state, receipts })
@@ -42,7 +45,8 @@ export function leastBudgetRows({ config }: Scene): number {
 
 /** The most needed first, since a small panel shows only the first rows. */
 export function budgetContent(scene: Scene, { width, height }: Size): PanelContent {
-  const { state, board, config } = scene;
+  const { state, board } = scene;
+  const config = capsOf(scene.config, state.terms);
   const { run } = state;
   const limits = limitsOf(run?.finishedAt ? run.options : optionsOf(scene), config);
   const share = shareSpent(state, config);

@@ -1,0 +1,56 @@
+import { checkpointDraftSchema } from '../../model/schemas.ts';
+import type { State } from '../../model/state.ts';
+import type { TermChange, Terms, TermsState } from '../../model/terms.ts';
+import type { Handlers } from '../shared/stage.ts';
+import { changesBetween, describeChanges, gatesIn, isSameChange, withChanges } from './changes.ts';
+
+/** The terms that a run is held to, and the changes to them that wait for the user. */
+export const termsHandlers = {
+  events: {
+    terms_changed(state, { by, terms, waiting }) {
+      const known = state.terms;
+      if (known && by !== 'start') noteGateChanges(state, known.inForce, terms, by === 'harness');
+      const skipped = by === 'start' ? [] : (known?.waiting.filter((change) => change.skipped) ?? []);
+      const asked = waiting.filter((change) => !skipped.some((old) => isSameChange(old, change)));
+      state.terms = {
+        inForce: terms,
+        waiting: waiting.map((change) => ({ ...change, skipped: !asked.includes(change) })),
+        checkpoint: checkpointAbout(state, asked),
+        unwatched: by !== 'start' && by !== 'resume' && Boolean(known?.unwatched),
+      };
+    },
+  },
+
+  answers: {
+    terms(state, { choice }) {
+      const known = state.terms;
+      if (!known) return;
+      const asked = known.waiting.filter(({ skipped }) => !skipped);
+      const inForce = choice === 'approve' ? withChanges(known.inForce, asked) : known.inForce;
+      const left = choice === 'approve' ? known.waiting.filter(({ skipped }) => skipped) : known.waiting;
+      noteGateChanges(state, known.inForce, inForce, false);
+      const waiting = left.map((change) => ({ ...change, skipped: true }));
+      state.terms = { ...known, inForce, waiting, checkpoint: null };
+    },
+  },
+} satisfies Handlers;
+
+/** Another difference gets another id, so that an answer to the one that the user read is refused. */
+function checkpointAbout(state: State, changes: TermChange[]): TermsState['checkpoint'] {
+  if (changes.length === 0) return null;
+  const detail = [...describeChanges(changes), 'The old terms hold until you approve.'].join('\n');
+  const open = state.terms?.checkpoint;
+  if (open?.detail === detail) return open;
+  const draft = checkpointDraftSchema.parse({ cause: 'terms', title: "The run's terms were changed on disk", detail });
+  return { ...draft, id: `c${state.seq}`, kind: 'problem', at: state.at };
+}
+
+/** For the receipts of the features in hand, and of those that land later in this run. */
+function noteGateChanges({ run, attempts }: State, before: Terms, after: Terms, isOurs: boolean): void {
+  const isFirst = isOurs && gatesIn(before.gates).length === 0;
+  if (!run || run.phase === 'plan' || isFirst) return;
+  const changes = describeChanges(changesBetween(before.gates, after.gates, ['gates']));
+  const notes = changes.map((change) => `The gates changed during the run: ${change}`);
+  run.gateChanges.push(...notes);
+  for (const { stage, warnings } of Object.values(attempts)) if (stage !== 'landed') warnings.push(...notes);
+}
