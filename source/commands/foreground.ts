@@ -8,7 +8,7 @@ import { summarise } from '../reports/summary.ts';
 import type { Project } from '../storage/project.ts';
 import { answerInline } from './inline/answer-checkpoints.ts';
 import { launchRun } from './launch-run.ts';
-import { readOverview } from './overview.ts';
+import { readOverview, readProjectStatus } from './overview.ts';
 import { hasTerminal, interruptiblyExceptHangUp, tell } from './terminal.ts';
 
 const EXIT_CODES: Record<StopReason, number> = {
@@ -32,7 +32,9 @@ export async function runInForeground(
 ): Promise<number> {
   const ended = new AbortController();
   const notes: string[] = [];
+  let settings: Runner['settings'] | undefined;
   const attach = (runner: Runner) => {
+    settings = runner.settings;
     runner.journal.listeners.add((entry, state, before) => {
       if (json) process.stdout.write(`${JSON.stringify(entry)}\n`);
       const terms =
@@ -54,7 +56,10 @@ export async function runInForeground(
     }),
   ).finally(() => ended.abort());
 
-  const overview = await readOverview(project, {});
+  // The files may be broken by now, or say what the run has not taken.
+  const overview = settings
+    ? { ...(await readProjectStatus(project, {})), config: settings.config }
+    : await readOverview(project, {});
   if (reason === null && !overview.state.run) {
     if (notes.length > 0) return EXIT.finished;
     throw new UsageError('There is no run to resume. `harness code` or `harness run "IDEA"` starts one.');
