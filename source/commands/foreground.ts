@@ -56,7 +56,7 @@ export async function runInForeground(
     }),
   ).finally(() => ended.abort());
 
-  // The files may be broken by now, or say what the run has not taken.
+  // The config on disk may have been broken during the run.
   const overview = settings
     ? { ...(await readProjectStatus(project, {})), config: settings.config }
     : await readOverview(project, {});
