@@ -20,7 +20,6 @@ import { adoptChecks, saveSurvey } from '../setup/save-survey.ts';
 import type { Project } from '../storage/project.ts';
 import { dirtyPaths } from '../workspace/repository.ts';
 import { ConfigFiles } from './config-files.ts';
-import { keepUserEdit } from './guard-in-place.ts';
 import { LiveTerms } from './live-terms.ts';
 
 /** The config in force for a runner: the run's terms, and the rest as the files have it. */
@@ -83,7 +82,6 @@ export class LiveConfig implements RunSettings {
     if (wrongNames(this.#configUnder(terms)).length > 0)
       throw new UsageError('It relies on another change to the terms, so it waits for approval with that one.');
     this.terms.take('user', terms);
-    keepUserEdit(this.#project, file);
   }
 
   /** `all` is for what agents and gates print, and `ownWords` for what the user wrote. */

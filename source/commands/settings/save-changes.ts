@@ -5,8 +5,9 @@ import { layerFiles, readLayers } from '../../config/layers.ts';
 import { combineLayers, layerOf } from '../../config/load-config.ts';
 import { parseYaml, readConfigText } from '../../config/read-yaml.ts';
 import { incompleteProviders, referenceFaults } from '../../config/reference-faults.ts';
+import { keepUserEdit } from '../../engine/guard-in-place.ts';
 import { loadHistory } from '../../engine/load-history.ts';
-import { UsageError } from '../../errors.ts';
+import { HarnessError, UsageError } from '../../errors.ts';
 import { ensureDataFolder } from '../../storage/data-folder.ts';
 import { lockHolder } from '../../storage/lock.ts';
 import type { Project } from '../../storage/project.ts';
@@ -42,6 +43,7 @@ export async function saveChanges(
     throw error instanceof UsageError ? new UsageError(`Not saved: ${error.message}`) : error;
   }
   if (file === layerFiles(project).private) ensureDataFolder(project);
+  keepUserEdit(project, file);
   tell(`Saved ${file}.`);
 
   const layers = readLayers(project);
@@ -60,7 +62,10 @@ export async function saveChanges(
     const name = gatesBefore[Number(index)] ?? gateNames[Number(index)];
     return name === undefined ? [] : [[section, name, ...rest]];
   });
-  await tellRun(project, file, paths);
+  await tellRun(project, file, paths).catch((error: unknown) => {
+    if (!(error instanceof HarnessError)) throw error;
+    tell(`The saved run has not taken it: ${error.message}`);
+  });
 }
 
 /** None if the file cannot be read, which saving it will report. */
