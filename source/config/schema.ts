@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { PROOF_MODES } from '../model/proof.ts';
 import { PERSONAS, type Persona } from '../model/replies.ts';
 import { parseTokens } from '../text/quantities.ts';
 
@@ -41,6 +42,7 @@ const gate = z.strictObject({
   run: name,
   timeout_seconds: amount.max(2_000_000).default(1800),
   when: z.enum(['round', 'land', 'sprint']).default('round'),
+  tests: z.boolean().optional(),
 });
 
 export const configSchema = z.strictObject({
@@ -55,6 +57,9 @@ export const configSchema = z.strictObject({
   lanes_dir: name.optional(),
   /** Unset means detected; an empty list means none. */
   gates: z.array(gate).optional(),
+  proof: z
+    .strictObject({ mode: z.enum(PROOF_MODES).default('retry'), seconds: amount.max(2_000_000).default(120) })
+    .prefault({}),
   commit_message: name.default('feat: {title}'),
   budget: z
     .strictObject({

@@ -6,6 +6,12 @@ export interface Gate {
   run: string;
   timeout_seconds: number;
   when: 'round' | 'land' | 'sprint';
+  /** Unset means that `runsTests` goes by the name and the command. */
+  tests?: boolean | undefined;
+}
+
+export function runsTests({ name, run, tests }: Pick<Gate, 'name' | 'run' | 'tests'>): boolean {
+  return tests ?? /test/i.test(`${name} ${run}`);
 }
 
 export const gateResultSchema = z.object({

@@ -1,0 +1,48 @@
+import { type BrokenTest, describeBreak, type Proof } from './proof.ts';
+
+/** Worst first. */
+const KINDS = [
+  'blocked',
+  'unverified',
+  'overridden',
+  'gates_changed',
+  'old_test_broken',
+  'weakened_check',
+  'special_case',
+  'unproven',
+  'gate_left_out',
+  'unnoticed_break',
+  'finding',
+  'observation',
+] as const;
+
+/** Something that a person should look at. It holds up nothing. */
+export interface Attention {
+  kind: (typeof KINDS)[number];
+  /** The feature's id. Null for the run as a whole, and in `prove`. */
+  feature: string | null;
+  text: string;
+  path: string | null;
+  line: number | null;
+}
+
+/** Entries of one kind keep their order. */
+export function worstFirst(entries: Attention[]): Attention[] {
+  return entries.toSorted((one, other) => KINDS.indexOf(one.kind) - KINDS.indexOf(other.kind));
+}
+
+export function attentionFromProof(proof: Proof, feature: string | null): Attention[] {
+  const entries = proof.oldTestsBroken.map((test) => brokenTestAttention(test, feature));
+  if (proof.grade === 'unproven')
+    entries.push({ kind: 'unproven', feature, text: proof.reason, path: null, line: null });
+  for (const made of proof.unnoticedBreaks) {
+    const text = `No test's assertion noticed when ${describeBreak(made)}.`;
+    entries.push({ kind: 'unnoticed_break', feature, text, path: made.path, line: made.line });
+  }
+  return entries;
+}
+
+function brokenTestAttention({ name, file }: BrokenTest, feature: string | null): Attention {
+  const text = `The test "${name}", as it was before the change, fails on the new code.`;
+  return { kind: 'old_test_broken', feature, text, path: file, line: null };
+}

@@ -1,0 +1,60 @@
+/**
+ * What `measureProof` in proof/measure.ts finds:
+ *
+ *   measureProof({
+ *     directory,    // the project's folder in a git work tree of ours: `candidate` checked out, set up, gates green
+ *     base,         // commits that the work tree's repository can read
+ *     candidate,
+ *     gates,        // the gates that ran, in order. Those before a test gate may be run again, to build
+ *     results,      // their green GateResults, for how long the tests take
+ *     environment,  // as the gates had it
+ *     seconds,      // caps the breaks
+ *     signal,       // an abort restores the tracked files, then rejects
+ *     supervisor,   // optional, as for runGate
+ *     onProgress,   // optional: (sentence: string) => void, once for each run of the tests
+ *   }): Promise<Proof>
+ *
+ * Paths are relative to `directory`. Ignored files, such as a build, may be left as a break made them.
+ */
+
+import { z } from 'zod';
+
+export const PROOF_MODES = ['retry', 'require', 'record', 'off'] as const;
+
+const brokenTestSchema = z.object({ name: z.string(), file: z.string().nullable(), message: z.string() });
+export type BrokenTest = z.infer<typeof brokenTestSchema>;
+
+/** The code `from` was replaced with `to`. */
+const breakSchema = z.object({ path: z.string(), line: z.number(), from: z.string(), to: z.string() });
+export type Break = z.infer<typeof breakSchema>;
+
+export const proofSchema = z.object({
+  grade: z.enum(['proven', 'unproven', 'exempt']),
+  /** Whole sentences. */
+  reason: z.string(),
+  /** Set when the grade is `unproven` for a cause that better tests would not remove. */
+  noAnswer: z.enum(['no_test_gate', 'unreadable_results', 'out_of_time']).nullable(),
+  /** Whether a new or changed test fails, in any way, on the old source. Null if that was not measured. */
+  failsWithoutChange: z.boolean().nullable(),
+  oldTestsBroken: z.array(brokenTestSchema),
+  breaks: z.object({ tried: z.number(), noticed: z.number() }),
+  unnoticedBreaks: z.array(breakSchema),
+  seconds: z.number(),
+});
+export type Proof = z.infer<typeof proofSchema>;
+
+/** The proof as `report --json` and `prove --json` print it. */
+export function proofJson({ grade, reason, failsWithoutChange, oldTestsBroken, breaks, seconds }: Proof) {
+  return {
+    grade,
+    reason,
+    fails_without_change: failsWithoutChange,
+    old_tests_broken: oldTestsBroken.map(({ name }) => name),
+    breaks,
+    seconds,
+  };
+}
+
+export function describeBreak({ from, to }: Break): string {
+  return to === '' ? `\`${from}\` was removed` : `\`${from}\` became \`${to}\``;
+}
