@@ -105,6 +105,7 @@ export function memoryWorkspace(world) {
     holdSameCode: async (tree, other) => tree === other,
     changedFiles: async () => [],
     weakenedChecks: async () => [],
+    hasCommit: async (commit) => git.commits.has(commit),
     isNewProject: async () => false,
     freeBranch: async (id) => `harness/${id}`,
     ...slowed(world, {

@@ -3,12 +3,21 @@ import { dirname, join, resolve } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import { UsageError } from '../errors.ts';
 import { DATA_FOLDER, type Project, projectAt } from '../storage/project.ts';
+import { forgetDeleted, refreshSpares } from '../storage/spare.ts';
 import { parseTokens, parseUsd } from '../text/quantities.ts';
 
 const SIGNS = ['harness.yaml', DATA_FOLDER, 'features.json', 'prd.json', 'feature_list.json', '.taskmaster', '.git'];
 
-/** The project named by `--project`, else the nearest folder upward that looks like one, else the current folder. */
+/** Every command lets the spares catch up with edits by hand, so that a later clean does not undo those. */
 export function projectOf(command: Command): Project {
+  const project = findProject(command);
+  forgetDeleted(project);
+  refreshSpares(project);
+  return project;
+}
+
+/** The project named by `--project`, else the nearest folder upward that looks like one, else the current folder. */
+function findProject(command: Command): Project {
   const { project, workspace } = command.optsWithGlobals<{ project?: string; workspace?: string }>();
   const named = project ?? workspace;
   if (named === undefined) return projectAt(nearestProject(process.cwd()) ?? process.cwd());

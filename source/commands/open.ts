@@ -8,7 +8,9 @@ import { isWorkStage } from '../model/attempt.ts';
 import { oneFeature } from '../pipeline/requests.ts';
 import { SPARE_LANE } from '../pipeline/shared/actions.ts';
 import { startProcess } from '../processes/start.ts';
+import { restoreFromSpare } from '../storage/journal-file.ts';
 import { acquireLock } from '../storage/lock.ts';
+import { followMove } from '../storage/moved-project.ts';
 import { oneLine } from '../text/printable.ts';
 import { openWorkspace } from '../workspace/open-workspace.ts';
 import { example, projectOf } from './command-line.ts';
@@ -38,6 +40,10 @@ function defineOpen(command: Command): void {
       const sharedFiles = sharedFilesOf(project, board.file, configFile);
       // Opening clears away git's stale locks, unless a live runner holds the project's lock and so may own them.
       const lock = acquireLock(project.home);
+      if (lock) {
+        restoreFromSpare(project);
+        followMove(project);
+      }
       const workspace = await openWorkspace(project, {
         vcs,
         branch,
@@ -49,6 +55,10 @@ function defineOpen(command: Command): void {
       const { work } = attempt;
       const lane = workspace.lane(key);
       const tip = (await workspace.branchTip(work.branch)) ?? work.commit;
+      if (!existsSync(lane.directory) && !(await workspace.hasCommit(tip)))
+        throw new UsageError(
+          `Git has pruned the work that was on ${work.branch}. \`harness retry ${id}\` starts it again.`,
+        );
       // A lane that is still there holds the edits of a shell that was killed.
       if (!existsSync(lane.directory)) await lane.checkOut(tip);
 

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { FileError } from '../errors.ts';
 import { type Project, userFolders } from '../storage/project.ts';
+import { fileOrSpare } from '../storage/spare.ts';
 import { isSettings, type KeyPath, nest, type Settings, typedValue } from './key-paths.ts';
 import { parseYaml, readConfigText } from './read-yaml.ts';
 import { type SettingsSource, shapeProblems } from './shape-problems.ts';
@@ -28,7 +29,7 @@ export function layerFiles(project: Project, file?: string | null): Record<'user
   return {
     user: join(userFolders().config, 'config.yaml'),
     project: file ? resolve(file) : join(project.root, CONFIG_FILE),
-    private: join(project.data, 'config.yaml'),
+    private: fileOrSpare(project, join(project.data, 'config.yaml')),
   };
 }
 

@@ -8,6 +8,7 @@ import { JournalFile } from '../storage/journal-file.ts';
 import type { Project } from '../storage/project.ts';
 import type { ReceiptStore } from '../storage/receipt-store.ts';
 import { readSnapshot, writeSnapshot } from '../storage/snapshot.ts';
+import { refreshSpares } from '../storage/spare.ts';
 import { replay } from './replay.ts';
 
 export type Listener = (entry: JournalEntry, state: State, before: State) => void;
@@ -63,8 +64,13 @@ export class Journal implements JobJournal {
     this.#file.restore();
   }
 
+  refreshSpare(): void {
+    this.#file.spare.catchUp();
+  }
+
   saveSnapshot(): void {
     this.restore();
+    refreshSpares(this.#project);
     writeSnapshot(this.#project, { state: this.state, receipts: this.receipts, offset: this.#file.offset });
   }
 

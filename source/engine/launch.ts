@@ -12,6 +12,7 @@ import { FileError, HarnessError, UsageError } from '../errors.ts';
 import type { Board } from '../model/board.ts';
 import type { StopReason } from '../model/events.ts';
 import type { RunOptions } from '../model/options.ts';
+import type { State } from '../model/state.ts';
 import { personasIn } from '../reports/run-terms.ts';
 import { initialise, setupNeeds } from '../setup/initialise.ts';
 import { lockHolder } from '../storage/lock.ts';
@@ -26,6 +27,7 @@ import { loadHistory } from './load-history.ts';
 import { runLoop } from './loop.ts';
 import { startNotifying } from './notify.ts';
 import { Runner } from './runner.ts';
+import { bringBackFiles, keepSpares } from './spare-files.ts';
 import { withLock, withRunner } from './with-lock.ts';
 
 /** A command that only handles a request holds the lock for less than this. */
@@ -43,7 +45,9 @@ export interface Host {
 
 /** Runs to a stop. Null if there was nothing to resume. */
 export async function launch(project: Project, intent: Intent, host: Host): Promise<StopReason | null> {
-  if (!(await isWorthTheLock(project, intent))) return null;
+  const { state } = await loadHistory(project);
+  for (const line of bringBackFiles(project, state, intent)) host.tell(line);
+  if (!(await isWorthTheLock(project, intent, state))) return null;
   for (let tries = 0; tries < LOCK_TRIES; tries++) {
     const held = await withLock(project, (journal) => runUnderLock(project, journal, intent, host));
     if (held) return held.result;
@@ -56,8 +60,7 @@ export async function launch(project: Project, intent: Intent, host: Host): Prom
 }
 
 /** Bad input is refused here, before anything is written. */
-async function isWorthTheLock(project: Project, intent: Intent): Promise<boolean> {
-  const { state } = await loadHistory(project);
+async function isWorthTheLock(project: Project, intent: Intent, state: State): Promise<boolean> {
   const setup = setupOf(intent, state);
   if (!setup) return Boolean(state.run?.active) || state.undo !== null;
   const { options } = setup;
@@ -105,7 +108,10 @@ async function runUnderLock(
     rmSync(setupMark(project), { force: true });
     journal.record({ type: 'runner_started', attended: host.attended, vcs, target });
     try {
-      return await runLoop(runner, host.interruption);
+      await keepSpares(runner, vcs === 'git');
+      const reason = await runLoop(runner, host.interruption);
+      await keepSpares(runner, vcs === 'git');
+      return reason;
     } finally {
       await notificationsSent();
     }

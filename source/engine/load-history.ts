@@ -1,7 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import type { RunOptions } from '../model/options.ts';
 import type { State } from '../model/state.ts';
-import { dataPaths } from '../storage/data-folder.ts';
+import { historyPaths } from '../storage/data-folder.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import type { Snapshot } from '../storage/snapshot.ts';
@@ -13,7 +13,7 @@ const WORTH_CACHING_BYTES = 100_000;
 /** The snapshot and whatever the journal has gained since. The pipeline is loaded only if it has gained something. */
 export async function loadHistory(project: Project): Promise<Snapshot> {
   const snapshot = readSnapshot(project);
-  const size = statSync(dataPaths(project).journal, { throwIfNoEntry: false })?.size ?? 0;
+  const size = statSync(historyPaths(project).journal, { throwIfNoEntry: false })?.size ?? 0;
   if (size === snapshot.offset) return snapshot;
   const { replay } = await import('./replay.ts');
   const history = replay(project, snapshot);

@@ -1,4 +1,5 @@
 import { recoverTurn } from '../pipeline/shared/turn-job.ts';
+import { startAgainIfLost } from '../pipeline/start/lost-work.ts';
 import type { Services } from './scheduler.ts';
 import { Scheduler } from './scheduler.ts';
 
@@ -12,7 +13,11 @@ export async function tidyUp(services: Services, isOver: boolean): Promise<void>
 /** Does for a runner that died what it would have done before leaving. */
 export async function recoverFromCrash(services: Services): Promise<void> {
   const { journal } = services;
-  for (const step of journal.state.steps) await recoverTurn(services, step);
+  for (const step of journal.state.steps) {
+    await recoverTurn(services, step).catch(async (error: unknown) => {
+      if (step.feature === null || !(await startAgainIfLost(services, step.feature))) throw error;
+    });
+  }
   if (journal.state.run?.finishedAt != null) await tidyUp(services, true);
   journal.record({ type: 'runner_stopped', reason: 'crashed' });
 }

@@ -1,7 +1,10 @@
 import { HarnessError } from '../errors.ts';
 import type { RunRequest, RunResponse } from '../model/requests.ts';
+import { restoreFromSpare } from '../storage/journal-file.ts';
 import { acquireLock } from '../storage/lock.ts';
+import { followMove } from '../storage/moved-project.ts';
 import type { Project } from '../storage/project.ts';
+import { forgetDeleted, spareUserFiles } from '../storage/spare.ts';
 import { Journal } from './journal.ts';
 import { latestOptions } from './load-history.ts';
 import { respond } from './respond.ts';
@@ -17,6 +20,8 @@ export async function withLock<T>(
   const lock = acquireLock(project.home);
   if (!lock) return null;
   try {
+    restoreFromSpare(project);
+    followMove(project);
     const journal = new Journal(project);
     try {
       if (journal.state.run?.active || journal.state.steps.length > 0)
@@ -24,6 +29,8 @@ export async function withLock<T>(
       return { result: await work(journal) };
     } finally {
       journal.close();
+      forgetDeleted(project);
+      if (journal.state.run?.finishedAt !== null) spareUserFiles(project, []);
     }
   } finally {
     lock.release();

@@ -139,6 +139,8 @@ const featureEvents = [
   event('feature_taken', { ...identity, lane: number }),
   event('feature_retried', identity),
   event('feature_started', { key, branch: text, base: text, commit: text, byHand: z.boolean(), conflicts: texts }),
+  /** Git no longer has the work, or what it was built on. */
+  event('work_lost', { key, branch: text }),
   event('work_saved', { key, commit: text }),
   /** With `rejection`, the work did not get as far as the gates. */
   event('work_checked', {

@@ -7,6 +7,7 @@ import type { State } from '../model/state.ts';
 import { shareSpent, WARNING_SHARE } from '../pipeline/shared/budget.ts';
 import { gistOf } from '../pipeline/shared/reply-gist.ts';
 import { changesBetween, describeChanges } from '../pipeline/terms/changes.ts';
+import { describeLoss } from '../pipeline/start/decision.ts';
 import { clip, oneLine } from '../text/printable.ts';
 import { formatDuration } from '../text/quantities.ts';
 
@@ -50,6 +51,8 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
         : `Landing on ${entry.target}.`;
     case 'feature_started':
       return oneLine(attempt?.title ?? '');
+    case 'work_lost':
+      return describeLoss(entry.branch);
     case 'step_started':
       return entry.actor === 'gates'
         ? null

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from './project.ts';
+import { isCleaned, restoreFiles, spareFolder } from './spare.ts';
 
 export function dataPaths({ data }: Project) {
   return {
@@ -15,10 +16,19 @@ export function dataPaths({ data }: Project) {
   };
 }
 
+/** Where to read the history. After a clean that is the spare, until a command that takes the lock puts it back. */
+export function historyPaths(project: Project): Record<'journal' | 'snapshot' | 'receipts', string> {
+  const paths = dataPaths(project);
+  const spare = existsSync(paths.journal) ? null : spareFolder(project);
+  const inSpare = spare === null ? null : dataPaths({ ...project, data: spare });
+  return inSpare && existsSync(inSpare.journal) ? inSpare : paths;
+}
+
 /** The folder ignores itself in git, all but `archived/`. With `gitignore: false` it is left for git to see. */
 export function ensureDataFolder(project: Project, { gitignore = true } = {}): void {
   const { inbox, transcripts } = dataPaths(project);
-  const isOurs = existsSync(inbox);
+  const isOurs = !isCleaned(project);
+  if (!isOurs) restoreFiles(project);
   mkdirSync(inbox, { recursive: true });
   mkdirSync(transcripts, { recursive: true });
   const ignoreFile = join(project.data, '.gitignore');

@@ -15,9 +15,10 @@ import { FileError, messageOf } from '../errors.ts';
 import type { JournalEntry, JournalEvent } from '../model/events.ts';
 import { eventSchema } from '../model/events.ts';
 import { mapPaths } from '../model/options.ts';
-import { dataPaths, ensureDataFolder } from './data-folder.ts';
+import { dataPaths, ensureDataFolder, historyPaths } from './data-folder.ts';
 import type { Project } from './project.ts';
 import { forEachLine, readRange } from './read-lines.ts';
+import { copyWhole, SpareJournal } from './spare.ts';
 
 const JOURNAL_VERSION = 1;
 
@@ -39,7 +40,7 @@ export function readEntries(
   { offset, seq }: { offset: number; seq: number },
   visit: (entry: JournalEntry) => void,
 ): number {
-  const file = dataPaths(project).journal;
+  const file = historyPaths(project).journal;
   let line = seq;
   return forEachLine(file, offset, (text) => {
     if (text.trim() === '') return;
@@ -72,10 +73,19 @@ function withPaths(entry: JournalEntry, map: (path: string) => string): JournalE
   return 'options' in entry ? { ...entry, options: mapPaths(entry.options, map) } : entry;
 }
 
+/** Puts back what a clean took, for the lock's holder. */
+export function restoreFromSpare(project: Project): void {
+  const [source, { journal }] = [historyPaths(project).journal, dataPaths(project)];
+  if (source === journal) return;
+  ensureDataFolder(project);
+  copyWhole(source, journal);
+}
+
 /** The writing end, for the lock's holder alone. */
 export class JournalFile {
   readonly #project: Project;
   readonly #file: string;
+  readonly spare: SpareJournal;
   /** Null until there is a journal, so that a refused command leaves nothing behind. */
   #descriptor: number | null = null;
 
@@ -86,7 +96,9 @@ export class JournalFile {
   ) {
     this.#project = project;
     this.#file = dataPaths(project).journal;
+    this.spare = new SpareJournal(project, this.#file);
     if (existsSync(this.#file)) this.#dropTornLine(this.restore());
+    this.spare.catchUp();
   }
 
   append(entry: JournalEntry): void {
@@ -101,6 +113,7 @@ export class JournalFile {
       this.#dropTornLine(descriptor);
       throw error;
     }
+    this.spare.append(line, this.offset);
     this.offset += line.length;
   }
 

@@ -21,6 +21,9 @@ export function userFolders(): { config: string; state: string } {
 
 export function projectAt(folder: string): Project {
   const root = realpathSync(folder);
-  const name = safeName(basename(root)).slice(0, 24);
-  return { root, data: join(root, DATA_FOLDER), home: join(userFolders().state, `${name}-${shortHash(root)}`) };
+  return { root, data: join(root, DATA_FOLDER), home: homeOf(root) };
+}
+
+export function homeOf(root: string): string {
+  return join(userFolders().state, `${safeName(basename(root)).slice(0, 24)}-${shortHash(root)}`);
 }

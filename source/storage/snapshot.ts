@@ -5,7 +5,7 @@ import { mapPaths } from '../model/options.ts';
 import type { History, State } from '../model/state.ts';
 import { EMPTY_STATE } from '../model/state.ts';
 import { shortHash } from '../text/names.ts';
-import { dataPaths } from './data-folder.ts';
+import { historyPaths } from './data-folder.ts';
 import type { Project } from './project.ts';
 import { readRange, withFile } from './read-lines.ts';
 import { ReceiptStore } from './receipt-store.ts';
@@ -37,13 +37,13 @@ function endsOf(file: string, length: number): string {
 
 /** Ties a snapshot to its own text, to this build, and to both ends of the journal and of the receipts. */
 function sealOf(project: Project, offset: number, receiptBytes: number, body: string): string {
-  const { journal, receipts } = dataPaths(project);
+  const { journal, receipts } = historyPaths(project);
   return shortHash([STATE_SHAPE, endsOf(journal, offset), endsOf(receipts, receiptBytes), body].join());
 }
 
 /** If it is missing, garbled or out of date, this is the history before the first event. */
 export function readSnapshot(project: Project): Snapshot {
-  const paths = dataPaths(project);
+  const paths = historyPaths(project);
   const text = withFile(paths.snapshot, (descriptor) => readFileSync(descriptor, 'utf8')) ?? '';
   const [, seal, body, offset, receiptBytes] = LAYOUT.exec(text) ?? [];
   if (body === undefined || seal !== sealOf(project, Number(offset), Number(receiptBytes), body))
@@ -62,7 +62,7 @@ function movedTo(root: string, { state, root: before }: Stored): State {
 }
 
 export function writeSnapshot(project: Project, { state, receipts, offset }: Snapshot): void {
-  const file = dataPaths(project).snapshot;
+  const file = historyPaths(project).snapshot;
   const stored: Stored = { offset, receiptBytes: receipts.save(), root: project.root, state };
   const body = JSON.stringify(stored).slice(1);
   // The seal catches a torn file, so this needs no flush.

@@ -6,7 +6,7 @@ import type { Workspace } from './workspace.ts';
 
 const PATIENT = settings('core.filesRefLockTimeout=3000', 'core.packedRefsTimeout=3000');
 
-type Branches = Pick<Workspace, 'freeBranch' | 'branchTip' | 'setBranch' | 'deleteBranch'>;
+type Branches = Pick<Workspace, 'freeBranch' | 'hasCommit' | 'branchTip' | 'setBranch' | 'deleteBranch'>;
 
 export function branchesOf({ git }: Checkout): Branches {
   return {
@@ -26,6 +26,7 @@ export function branchesOf({ git }: Checkout): Branches {
         if (!taken.some((other) => isInside(other, name.toLowerCase()))) return name;
       }
     },
+    hasCommit: async (commit) => (await git.attempt(['cat-file', '-e', `${commit}^{commit}`])).ok,
     async branchTip(branch) {
       const { ok, stdout } = await git.attempt(['show-ref', '--verify', '--hash', `refs/heads/${branch}`]);
       return ok ? stdout : null;

@@ -43,8 +43,11 @@ export async function openWorkspace(project: Project, options: Options): Promise
     lane: vcs === 'off' ? () => openInPlaceLane(checkout) : openLanes(checkout),
     isLanded: (commit) => history.contains(`refs/heads/${target.branch}`, commit),
     land: (commit) => inTurn(() => (vcs === 'off' ? recordLanding(checkout, commit) : land(checkout, target, commit))),
-    holdSameCode: async (tree, otherTree) =>
-      (await history.treeChanges(tree, otherTree)).every(({ path }) => checkout.isShared(path)),
+    async holdSameCode(tree, otherTree) {
+      // Git may have pruned the tree from before a rebase.
+      const changes = await history.treeChanges(tree, otherTree).catch(() => null);
+      return changes?.every(({ path }) => checkout.isShared(path)) ?? false;
+    },
     changedFiles: async (from, to) =>
       (await history.changes(from, to)).map(({ path, added, removed }) => ({
         path: projectPath(checkout, path),

@@ -114,6 +114,13 @@ export async function dirtyPaths(root: string): Promise<string[] | null> {
   return [...new Set(entries.map(({ path }) => path.slice(location.prefix.length)))];
 }
 
+/** Those of the project paths that git does not hold. None, without git. */
+export async function untrackedAmong(root: string, paths: string[]): Promise<string[]> {
+  if (paths.length === 0) return [];
+  const { ok, stdout } = await gitIn(root).attempt(['ls-files', '-z', '--', ...literal(paths)]);
+  return ok ? paths.filter((path) => !stdout.split('\0').includes(path)) : [];
+}
+
 export async function listFiles(root: string): Promise<string[]> {
   if (!(await locateRepository(root))) return walk(root);
   const git = gitIn(root);

@@ -74,6 +74,8 @@ export interface Workspace {
   isNewProject(commit: string): Promise<boolean>;
   /** A branch name for this feature that is not taken. */
   freeBranch(featureId: string): Promise<string>;
+  /** False once git has pruned it. */
+  hasCommit(commit: string): Promise<boolean>;
   branchTip(branch: string): Promise<string | null>;
   setBranch(branch: string, commit: string): Promise<void>;
   deleteBranch(branch: string): Promise<void>;

@@ -11,6 +11,7 @@ import { HarnessError, UsageError } from '../../errors.ts';
 import { ensureDataFolder } from '../../storage/data-folder.ts';
 import { lockHolder } from '../../storage/lock.ts';
 import type { Project } from '../../storage/project.ts';
+import { createSpare, refreshSpares, spareFolder } from '../../storage/spare.ts';
 import { projectOf } from '../command-line.ts';
 import { refuseInsideTurn, send } from '../send.ts';
 import { tell } from '../terminal.ts';
@@ -35,6 +36,8 @@ export async function saveChanges(
   faultsOf = referenceFaults,
 ): Promise<void> {
   const project = projectOf(command);
+  // After a clean, the edit must go to the file and not to its spare.
+  if (spareFolder(project) !== null) ensureDataFolder(project);
   const file = targetFile(command);
   const gatesBefore = gateNamesIn(file);
   try {
@@ -42,7 +45,11 @@ export async function saveChanges(
   } catch (error) {
     throw error instanceof UsageError ? new UsageError(`Not saved: ${error.message}`) : error;
   }
-  if (file === layerFiles(project).private) ensureDataFolder(project);
+  if (file === layerFiles(project).private) {
+    ensureDataFolder(project);
+    createSpare(project);
+  }
+  refreshSpares(project);
   keepUserEdit(project, file);
   tell(`Saved ${file}.`);
 

@@ -8,6 +8,7 @@ import { completedKeys, readyFeatures } from '../../model/features.ts';
 import type { Action } from '../shared/actions.ts';
 import { record, SPARE_LANE } from '../shared/actions.ts';
 import type { Situation, Stage, Subject, WorkOnFeatures } from '../shared/stage.ts';
+import { orStartAgain } from '../start/lost-work.ts';
 
 /** An agent that has failed on this many features will fail on the next one too. */
 const MAX_AGENT_PROBLEMS = 3;
@@ -35,7 +36,7 @@ export function shareLanes(stages: Record<WorkStage, Stage>): WorkOnFeatures {
           return [record({ type: 'feature_retried', ...identityOf(feature) }, feature.key)];
         if (feature.dependencies.some((key) => state.undo?.keys.includes(key))) return [];
       }
-      return stages[attempt.stage].decide(situation, subject);
+      return stages[attempt.stage].decide(situation, subject).map(orStartAgain);
     });
     return [...giveLane(situation, ready, working), ...actions];
   };

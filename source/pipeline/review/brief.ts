@@ -21,8 +21,10 @@ export async function peterBrief(
   const { criteria, fingerprint } = feature;
   // Verdicts on other criteria say nothing about these, so an edited feature gets a whole new review.
   const earlier = attempt.review?.fingerprint === fingerprint ? attempt.review : null;
-  const reviewed = earlier?.base === base ? earlier.commit : null;
-  const diff = await (await openWorkspace()).diff(reviewed ?? base, commit);
+  const workspace = await openWorkspace();
+  // No branch holds the commit that he saw last, so git may have pruned it.
+  const reviewed = earlier?.base === base && (await workspace.hasCommit(earlier.commit)) ? earlier.commit : null;
+  const diff = await workspace.diff(reviewed ?? base, commit);
 
   const gates = attempt.gates.map(
     ({ name, run, flaky }) => `${name} (\`${run}\`) passed${flaky ? ' on a second try' : ''}`,

@@ -1,7 +1,8 @@
+import { newAttempt } from '../../model/attempt.ts';
 import { attemptOf } from '../../model/state.ts';
 import { job } from '../shared/actions.ts';
 import type { Exits, Stage } from '../shared/stage.ts';
-import { grantRounds, moveTo, sendBackConflicts } from '../shared/state-edits.ts';
+import { forgetConversations, grantRounds, moveTo, sendBackConflicts } from '../shared/state-edits.ts';
 import { startFeature } from './job.ts';
 
 /** A feature that has just been given a lane gets its branch. */
@@ -19,6 +20,21 @@ export function startStage(to: Exits<'ready' | 'editedByHand'>) {
         if (conflicts.length > 0) sendBackConflicts(attempt, to.ready, conflicts);
         else moveTo(attempt, byHand ? to.editedByHand : to.ready);
       },
+
+      work_lost(state, { key, branch }) {
+        const lost = attemptOf(state, key);
+        // What was spent, and what the user said, still hold.
+        const { lane, lastLane, round, notes, published, tokenCap, spend, agents, startedAt } = lost;
+        const kept = { lane, lastLane, round, notes, published, tokenCap, spend, agents, startedAt };
+        const warnings = [...lost.warnings, describeLoss(branch)];
+        state.attempts[key] = { ...newAttempt(lost, state.at), ...kept, warnings };
+        moveTo(attemptOf(state, key), 'start');
+        forgetConversations(state, key);
+      },
     },
   } satisfies Stage;
+}
+
+export function describeLoss(branch: string): string {
+  return `Git no longer has the work that was on ${branch}, as happens when a branch is deleted and pruned, so the feature starts again.`;
 }

@@ -32,9 +32,9 @@ export async function startFeature(
 }
 
 /** The shell of `harness open` may still be open, with edits that are not on the branch yet. */
-function latestWork(workspace: Workspace, key: string, work: Work): Promise<string | null> {
+async function latestWork(workspace: Workspace, key: string, work: Work): Promise<string> {
   const byHand = workspace.lane(key);
-  return existsSync(byHand.directory)
-    ? byHand.save(work.base, `Work by hand on ${work.branch}`)
-    : workspace.branchTip(work.branch);
+  if (existsSync(byHand.directory)) return byHand.save(work.base, `Work by hand on ${work.branch}`);
+  // A commit outlives its branch until git prunes it.
+  return (await workspace.branchTip(work.branch)) ?? work.commit;
 }

@@ -1,0 +1,28 @@
+import { existsSync } from 'node:fs';
+import { relative } from 'node:path';
+import type { State } from '../model/state.ts';
+import { noteLocation } from '../storage/moved-project.ts';
+import type { Project } from '../storage/project.ts';
+import { createSpare, isCleaned, restoreFiles, spareUserFiles } from '../storage/spare.ts';
+import { untrackedAmong } from '../workspace/repository.ts';
+import type { Intent } from './intent.ts';
+import { type Runner, sharedFilesOf } from './runner.ts';
+
+/** A board or a config that git does not hold has a spare for as long as the run is unfinished. */
+export async function keepSpares({ project, journal, state, tasks, options }: Runner, isGit: boolean): Promise<void> {
+  createSpare(project, { isInRepository: isGit });
+  noteLocation(project);
+  journal.refreshSpare();
+  const files = state.run?.finishedAt === null ? sharedFilesOf(project, tasks.file, options.configFile) : [];
+  const paths = files.filter(existsSync).map((file) => relative(project.root, file));
+  const inside = paths.filter((path) => !path.startsWith('../'));
+  spareUserFiles(project, await untrackedAmong(project.root, inside));
+}
+
+/** Returns what to tell the user. A board that went on its own comes back only for `resume`, which must have it. */
+export function bringBackFiles(project: Project, { run }: State, { kind }: Intent): string[] {
+  const board = kind === 'resume' ? run?.options.board : null;
+  const paths = isCleaned(project) ? restoreFiles(project) : [];
+  if (board) paths.push(...restoreFiles(project, board));
+  return paths.map((path) => `${path} was gone, and is put back from the run's spare.`);
+}

@@ -1,0 +1,53 @@
+// The state folder is named after the project's path, so a project that is moved or copied must fetch what it needs.
+
+import { cpSync, existsSync, rmSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'jsonc-parser';
+import { z } from 'zod';
+import { readText } from '../text/read-text.ts';
+import { writeText } from '../text/write-text.ts';
+import { acquireLock } from './lock.ts';
+import { homeOf, type Project } from './project.ts';
+import { fileOrSpare, isCleaned } from './spare.ts';
+
+const HISTORY = 'snapshot.git';
+/** They say where each lane is, so the unsaved edits of a killed turn are found. */
+const LANE_NOTES = 'lane-notes';
+
+const locationSchema = z.object({ root: z.string(), inode: z.string() });
+
+const locationFile = ({ data }: Project) => join(data, 'location.json');
+const inodeOf = (folder: string) => String(statSync(folder, { bigint: true, throwIfNoEntry: false })?.ino);
+
+function lastLocation(project: Project): z.infer<typeof locationSchema> | undefined {
+  return locationSchema.safeParse(parse(readText(fileOrSpare(project, locationFile(project))) ?? '')).data;
+}
+
+export function noteLocation(project: Project): void {
+  const location = { root: project.root, inode: inodeOf(project.root) };
+  const text = `${JSON.stringify(location)}\n`;
+  if (!isCleaned(project) && readText(locationFile(project)) !== text) writeText(locationFile(project), text);
+}
+
+/** Call it under the lock. A copy gets a copy of the snapshot history. Only the same folder, renamed, takes anything away. */
+export function followMove(project: Project): void {
+  const last = lastLocation(project);
+  if (!last || last.root === project.root) return;
+  const oldHome = homeOf(last.root);
+  const isRenamed = last.inode === inodeOf(project.root) && last.inode !== inodeOf(last.root);
+  const oldLock = isRenamed && existsSync(oldHome) ? acquireLock(oldHome) : null;
+  try {
+    const names = (oldLock ? [HISTORY, LANE_NOTES] : [HISTORY]).filter((name) => existsSync(join(oldHome, name)));
+    for (const name of names)
+      cpSync(join(oldHome, name), join(project.home, name), {
+        recursive: true,
+        preserveTimestamps: true,
+        verbatimSymlinks: true,
+      });
+    // Up to here, a crash only means copying again.
+    noteLocation(project);
+    if (oldLock) for (const name of names) rmSync(join(oldHome, name), { recursive: true });
+  } finally {
+    oldLock?.release();
+  }
+}
