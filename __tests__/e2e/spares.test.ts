@@ -2,7 +2,14 @@
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { HELD_ON_SECOND, moveProject } from '../support/busy-project.ts';
+import {
+  CHECKLIST,
+  checklistProject,
+  commitOf,
+  HELD_ON_SECOND,
+  moveProject,
+  present,
+} from '../support/busy-project.ts';
 import { project, TURN_TOKENS } from '../support/project.ts';
 
 const JOURNAL = '.agent-harness/journal.jsonl';
@@ -30,6 +37,15 @@ test('looking at a stashed run puts nothing back, so the stash can be popped', a
   place.git('stash', 'pop', '-q');
   await place.expectExit(0, 'resume', '--no-checkpoint');
   expect(place.calls()).toEqual(['lucy a 1', 'peter a 1']);
+});
+
+test.each([true, false])('after a clean, our folder is ignored only if it was before (%s)', async (isIgnored) => {
+  const place = await waiting();
+  if (!isIgnored) rmSync(place.path('.agent-harness/.gitignore'));
+  await place.status();
+  place.git('clean', '-fdxq');
+  await place.expectExit(0, 'approve');
+  expect(place.git('status', '--porcelain').includes('.agent-harness')).toBe(!isIgnored);
 });
 
 test('a journal that was cut short on purpose wins over its spare', async () => {
@@ -75,6 +91,23 @@ test('an ignored board and config come back after a clean, while their run is un
   place.git('clean', '-fdxq');
   await place.expectExit(2, 'code');
   expect(existsSync(place.path('features.json'))).toBe(false);
+});
+
+test('`resume` puts back an untracked checklist that went on its own, as the run left it', async () => {
+  const place = checklistProject({ script: HELD_ON_SECOND });
+  place.git('rm', '-q', '--cached', 'tasks.md');
+  place.git('commit', '-qm', 'Stop tracking the list');
+  place.write({ '.git/info/exclude': 'tasks.md\n' });
+  const run = place.start('code');
+  await place.reached('held');
+  run.kill('SIGINT');
+  await run;
+  const first = commitOf(place, 'T1');
+  rmSync(place.path('tasks.md'));
+  place.release('go');
+  await place.expectExit(0, 'resume');
+  expect(place.read('tasks.md')).toBe(CHECKLIST.replaceAll('[ ]', '[x]'));
+  expect([present(place), commitOf(place, 'T1')]).toEqual([['T1', 'T2'], first]);
 });
 
 test('each worktree and each folder of a repository has a spare of its own', async () => {

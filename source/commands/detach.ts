@@ -1,10 +1,11 @@
-import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Intent } from '../engine/intent.ts';
 import { EXIT, HarnessError, UsageError } from '../errors.ts';
 import { openFile, startProcess } from '../processes/start.ts';
 import type { Project } from '../storage/project.ts';
+import { MEGABYTE } from '../text/quantities.ts';
 
 const reportSchema = z.object({ exitCode: z.number(), lines: z.array(z.string()) });
 export type StartReport = z.infer<typeof reportSchema>;
@@ -16,6 +17,7 @@ const LEAN_FLAGS = ['--optimize-for-size', '--no-opt'];
 export async function startDetached(project: Project, intent: Intent): Promise<string[]> {
   mkdirSync(project.home, { recursive: true, mode: 0o700 });
   const logFile = join(project.home, 'runner.log');
+  if ((statSync(logFile, { throwIfNoEntry: false })?.size ?? 0) > MEGABYTE) renameSync(logFile, `${logFile}.old`);
   const log = openSync(logFile, 'a');
   const child = startProcess(
     process.execPath,

@@ -11,9 +11,11 @@ import { transcriptText } from '../reports/transcript-text.ts';
 import { FileFollower } from '../storage/follow-file.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
+import { prunedCount } from '../storage/prunable.ts';
 import { listTranscripts, parseTranscriptLine, subjectOf, type TranscriptFile } from '../storage/transcripts.ts';
 import { safeName } from '../text/names.ts';
 import { printable } from '../text/printable.ts';
+import { plural } from '../text/quantities.ts';
 import { count, example, projectOf } from './command-line.ts';
 import { print, tell } from './terminal.ts';
 
@@ -55,7 +57,9 @@ function defineLogs(command: Command): void {
       const artifacts = flags.follow ? [] : artifactsOf(project, filter);
       for (const file of artifacts)
         print(`\n── ${relative(project.data, file)}\n\n${readFileSync(file, 'utf8').trimEnd()}`);
-      if (followers.size + artifacts.length === 0) tell('There are no such logs yet.');
+      const pruned = prunedCount(project);
+      if (pruned > 0) tell(`The \`keep\` setting has pruned ${plural(pruned, 'old transcript')} in this project.`);
+      else if (followers.size + artifacts.length === 0) tell('There are no such logs yet.');
     });
 }
 

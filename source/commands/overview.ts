@@ -1,14 +1,15 @@
 import { latestOptions, loadHistory } from '../engine/load-history.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
-import { findBoard, readBoard } from '../tasks/read-board.ts';
+import { findBoard } from '../tasks/read-board.ts';
+import { latestBoard, readBoardOrSpare } from '../tasks/spared-board.ts';
 
 /** What the files say now, read without the lock. By default the board is the one that the latest run used. */
 export async function readProjectStatus(project: Project, flags: { board?: string }) {
   const pid = lockHolder(project.home);
   const { state, receipts } = await loadHistory(project);
-  const file = findBoard(project.root, flags.board ?? latestOptions(state).board);
-  return { project, pid, state, receipts, board: file === null ? null : readBoard(file, project.root) };
+  const file = (!flags.board && latestBoard(project, state)) || findBoard(project.root, flags.board);
+  return { project, pid, state, receipts, board: file === null ? null : readBoardOrSpare(project, file) };
 }
 
 export async function readOverview(project: Project, flags: { board?: string }) {

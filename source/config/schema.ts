@@ -55,6 +55,10 @@ export const configSchema = z.strictObject({
   copy: z.array(name).default([]),
   /** Unset means under XDG_STATE_HOME, or else HOME. */
   lanes_dir: name.optional(),
+  /** For transcripts and idle lanes. Zero sets no limit. */
+  keep: z
+    .strictObject({ days: z.number().min(0).default(90), megabytes: z.number().min(0).default(2000) })
+    .prefault({}),
   /** Unset means detected; an empty list means none. */
   gates: z.array(gate).optional(),
   proof: z

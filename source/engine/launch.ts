@@ -8,7 +8,7 @@ import { loadConfig } from '../config/load-config.ts';
 import { resolveRoute, routeProblems } from '../config/resolve-route.ts';
 import type { Config } from '../config/schema.ts';
 import { providersOf } from '../config/schema.ts';
-import { FileError, HarnessError, UsageError } from '../errors.ts';
+import { FileError, HarnessError, messageOf, UsageError } from '../errors.ts';
 import type { Board } from '../model/board.ts';
 import type { StopReason } from '../model/events.ts';
 import type { RunOptions } from '../model/options.ts';
@@ -26,6 +26,7 @@ import { requireBoard } from './live-board.ts';
 import { loadHistory } from './load-history.ts';
 import { runLoop } from './loop.ts';
 import { startNotifying } from './notify.ts';
+import { prune } from './prune.ts';
 import { Runner } from './runner.ts';
 import { bringBackFiles, keepSpares } from './spare-files.ts';
 import { withLock, withRunner } from './with-lock.ts';
@@ -111,6 +112,7 @@ async function runUnderLock(
       await keepSpares(runner, vcs === 'git');
       const reason = await runLoop(runner, host.interruption);
       await keepSpares(runner, vcs === 'git');
+      await prune(runner).catch((error: unknown) => host.tell(`Old files were not pruned: ${messageOf(error)}`));
       return reason;
     } finally {
       await notificationsSent();

@@ -6,8 +6,8 @@ import { personaName } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
 import { shareSpent, WARNING_SHARE } from '../pipeline/shared/budget.ts';
 import { gistOf } from '../pipeline/shared/reply-gist.ts';
-import { changesBetween, describeChanges } from '../pipeline/terms/changes.ts';
 import { describeLoss } from '../pipeline/start/decision.ts';
+import { changesBetween, describeChanges } from '../pipeline/terms/changes.ts';
 import { clip, oneLine } from '../text/printable.ts';
 import { formatDuration } from '../text/quantities.ts';
 

@@ -12,6 +12,7 @@ export function dataPaths({ data }: Project) {
     inbox: join(data, 'inbox'),
     summary: join(data, 'run_summary.md'),
     finalPlan: join(data, 'plan', 'final_plan.md'),
+    location: join(data, 'location.json'),
     trash: join(data, 'trash'),
   };
 }
@@ -26,9 +27,10 @@ export function historyPaths(project: Project): Record<'journal' | 'snapshot' | 
 
 /** The folder ignores itself in git, all but `archived/`. With `gitignore: false` it is left for git to see. */
 export function ensureDataFolder(project: Project, { gitignore = true } = {}): void {
-  const { inbox, transcripts } = dataPaths(project);
-  const isOurs = !isCleaned(project);
-  if (!isOurs) restoreFiles(project);
+  const { inbox, transcripts, location } = dataPaths(project);
+  if (isCleaned(project)) restoreFiles(project);
+  // A folder that has been in use keeps the choice that was made for it.
+  const isOurs = existsSync(inbox) || existsSync(location);
   mkdirSync(inbox, { recursive: true });
   mkdirSync(transcripts, { recursive: true });
   const ignoreFile = join(project.data, '.gitignore');

@@ -6,6 +6,7 @@ import { parse } from 'jsonc-parser';
 import { z } from 'zod';
 import { readText } from '../text/read-text.ts';
 import { writeText } from '../text/write-text.ts';
+import { dataPaths } from './data-folder.ts';
 import { acquireLock } from './lock.ts';
 import { homeOf, type Project } from './project.ts';
 import { fileOrSpare, isCleaned } from './spare.ts';
@@ -16,17 +17,17 @@ const LANE_NOTES = 'lane-notes';
 
 const locationSchema = z.object({ root: z.string(), inode: z.string() });
 
-const locationFile = ({ data }: Project) => join(data, 'location.json');
 const inodeOf = (folder: string) => String(statSync(folder, { bigint: true, throwIfNoEntry: false })?.ino);
 
 function lastLocation(project: Project): z.infer<typeof locationSchema> | undefined {
-  return locationSchema.safeParse(parse(readText(fileOrSpare(project, locationFile(project))) ?? '')).data;
+  return locationSchema.safeParse(parse(readText(fileOrSpare(project, dataPaths(project).location)) ?? '')).data;
 }
 
 export function noteLocation(project: Project): void {
   const location = { root: project.root, inode: inodeOf(project.root) };
   const text = `${JSON.stringify(location)}\n`;
-  if (!isCleaned(project) && readText(locationFile(project)) !== text) writeText(locationFile(project), text);
+  if (!isCleaned(project) && readText(dataPaths(project).location) !== text)
+    writeText(dataPaths(project).location, text);
 }
 
 /** Call it under the lock. A copy gets a copy of the snapshot history. Only the same folder, renamed, takes anything away. */

@@ -18,7 +18,9 @@ import { safeName } from '../text/names.ts';
 import { DATA_FOLDER, type Project } from './project.ts';
 
 /** These are ours, so they have a spare whenever they exist. The user's files have one only while a run needs them. */
-const OWN_FILES = ['config.yaml', 'location.json', 'plan/final_plan.md'].map((name) => join(DATA_FOLDER, name));
+const OWN_FILES = ['.gitignore', 'config.yaml', 'location.json', 'plan/final_plan.md'].map((name) =>
+  join(DATA_FOLDER, name),
+);
 
 const statOf = (file: string) => statSync(file, { throwIfNoEntry: false });
 
@@ -59,7 +61,8 @@ export function isCleaned({ data }: Project): boolean {
 
 /** The file, or after a clean its spare. Merely looking must put nothing back, or `git stash pop` would fail. */
 export function fileOrSpare(project: Project, file: string): string {
-  const folder = isCleaned(project) && !existsSync(file) ? spareFolder(project) : null;
+  const isLost = isCleaned(project) && file.startsWith(`${project.root}/`) && !existsSync(file);
+  const folder = isLost ? spareFolder(project) : null;
   const spare = folder && join(folder, 'files', relative(project.root, file));
   return spare && existsSync(spare) ? spare : file;
 }

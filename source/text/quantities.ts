@@ -1,3 +1,5 @@
+export const MEGABYTE = 1024 * 1024;
+
 const MULTIPLIERS: Record<string, number> = { '': 1, k: 1e3, m: 1e6, b: 1e9 };
 
 /** Reads `500k`, `2M` or `1500`; null if the text is not a positive amount. */

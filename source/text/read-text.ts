@@ -1,7 +1,6 @@
 import { readFileSync, statSync } from 'node:fs';
 import { FileError, hasCode } from '../errors.ts';
-
-const MEGABYTE = 1024 * 1024;
+import { MEGABYTE } from './quantities.ts';
 
 /** A user's file as text, with its BOM if it has one, or null if there is no such file. */
 export function readText(file: string, limitMegabytes = 20): string | null {

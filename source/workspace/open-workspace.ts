@@ -6,6 +6,7 @@ import { literal } from './git.ts';
 import { patchOf } from './history.ts';
 import { commitFiles, land, type Target } from './landing.ts';
 import { removeLanes } from './lanes/folder.ts';
+import { findIdleLanes } from './lanes/idle.ts';
 import { openInPlaceLane } from './lanes/in-place.ts';
 import { openLanes } from './lanes/lane.ts';
 import { takeOverWorktrees } from './lanes/take-over.ts';
@@ -76,6 +77,7 @@ export async function openWorkspace(project: Project, options: Options): Promise
     async commitFiles(files, message) {
       if (vcs === 'git') await inTurn(() => commitFiles(checkout, target, files, message));
     },
+    idleLanes: (inUse) => findIdleLanes(checkout, inUse),
     removeLanes: (name) => removeLanes(checkout, name),
   };
 }

@@ -2,6 +2,7 @@ import { posix } from 'node:path';
 import { type Checkout, projectPath } from './checkout.ts';
 import { literal } from './git.ts';
 import { type Change, LINK, SUBMODULE } from './history.ts';
+import { sizeViolations } from './large-files.ts';
 import { isInside, type Policy, pathViolation, plainPath } from './policy.ts';
 
 const CONFLICT_MARKER = '^(<<<<<<<|>>>>>>>) ';
@@ -21,8 +22,11 @@ export async function findViolations(
     const sentence = placeViolation(checkout, change.path, policy) ?? (await kindViolation(checkout, change));
     if (sentence) sentences.push(sentence);
   }
-  const marked = await filesGaining(checkout, { base, commit }, changes, CONFLICT_MARKER);
-  return [...sentences, ...marked.map((path) => `${path} still holds conflict markers.`)];
+  const [large, marked] = await Promise.all([
+    sizeViolations(checkout, changes),
+    filesGaining(checkout, { base, commit }, changes, CONFLICT_MARKER),
+  ]);
+  return [...sentences, ...large, ...marked.map((path) => `${path} still holds conflict markers.`)];
 }
 
 function placeViolation(checkout: Checkout, path: string, policy: Policy): string | null {

@@ -49,6 +49,18 @@ export interface Lane {
   environment(inherited: Record<string, string>): Record<string, string>;
 }
 
+export interface LanesInUse {
+  /** The keys of the features that have not landed. */
+  features: string[];
+  numbered: boolean;
+}
+
+export interface IdleLane {
+  bytes: number;
+  changedAt: number;
+  remove(): Promise<void>;
+}
+
 export interface Workspace {
   vcs: Vcs;
   /** The branch that features land on; null without git. */
@@ -81,6 +93,8 @@ export interface Workspace {
   deleteBranch(branch: string): Promise<void>;
   /** Commits these files of the checkout on their own, where that is safe; else does nothing. */
   commitFiles(files: string[], message: string): Promise<void>;
+  /** The lanes that are not in use, less those with edits by hand and those that version 0.1 made. */
+  idleLanes(inUse: LanesInUse): Promise<IdleLane[]>;
   /** Removes the numbered lanes, or the one named. */
   removeLanes(name?: string): Promise<void>;
 }

@@ -11,7 +11,7 @@ import { FileFollower, stampOf } from '../../storage/follow-file.ts';
 import type { Snapshot } from '../../storage/snapshot.ts';
 import { readSnapshot } from '../../storage/snapshot.ts';
 import { listTranscripts, transcriptPath } from '../../storage/transcripts.ts';
-import { readBoard } from '../../tasks/read-board.ts';
+import { readBoardOrSpare } from '../../tasks/spared-board.ts';
 import type { TuiOptions } from '../controls.ts';
 import type { ProjectData } from './project-data.ts';
 import { boardFileOf, configFileOf, configFilesOf, isAlive } from './project-data.ts';
@@ -92,7 +92,7 @@ export function follow({ project, flags }: TuiOptions, store: StoreApi<ProjectDa
     if (before.alive && !data.alive) reread(data, 'journal', [paths.journal], tailJournal);
     const { state, alive } = data;
     const board = boardFileOf(project, flags, state) ?? data.board?.file;
-    if (board) reread(data, 'board', [board], () => ({ board: readBoard(board, project.root) }));
+    if (board) reread(data, 'board', [board], () => ({ board: readBoardOrSpare(project, board) }));
     reread(data, 'config', configFilesOf(project, flags, state), () => ({
       config: loadConfig(project, { file: configFileOf(flags, state) }),
     }));

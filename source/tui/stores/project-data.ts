@@ -7,7 +7,8 @@ import type { History, State } from '../../model/state.ts';
 import { lockHolder } from '../../storage/lock.ts';
 import type { Project } from '../../storage/project.ts';
 import { listTranscripts, type TranscriptFile } from '../../storage/transcripts.ts';
-import { findBoard, readBoard } from '../../tasks/read-board.ts';
+import { findBoard } from '../../tasks/read-board.ts';
+import { latestBoard, readBoardOrSpare } from '../../tasks/spared-board.ts';
 
 /** What the project's files say. */
 export interface ProjectData extends History {
@@ -34,7 +35,7 @@ export function readProjectData(
     state,
     receipts,
     alive: isAlive(project, state),
-    board: file === null ? null : readBoard(file, project.root),
+    board: file === null ? null : readBoardOrSpare(project, file),
     config: loadConfig(project, { file: configFileOf(flags, state) }),
     faults: {},
     transcripts: listTranscripts(project),
@@ -47,8 +48,8 @@ export function isAlive({ home }: Project, { run }: State): boolean {
   return run?.active === true && ![null, process.pid].includes(lockHolder(home));
 }
 
-export function boardFileOf({ root }: Project, flags: Partial<RunOptions>, state: State): string | null {
-  return flags.board ?? latestOptions(state).board ?? findBoard(root);
+export function boardFileOf(project: Project, flags: Partial<RunOptions>, state: State): string | null {
+  return flags.board ?? latestBoard(project, state) ?? findBoard(project.root);
 }
 
 export function configFileOf(flags: Partial<RunOptions>, state: State): string | null | undefined {

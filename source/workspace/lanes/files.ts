@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { literal } from '../git.ts';
+import { isLarge, replaceIfRefused } from '../large-files.ts';
 import { isInside } from '../policy.ts';
 import { type FileStatus, readStatus, type Status, stageFiles } from '../status.ts';
 import type { LaneFolder } from './folder.ts';
@@ -166,7 +167,7 @@ async function stageWork(lane: LaneFolder, base: string): Promise<{ tree: string
   const { top, notes, git } = lane;
   // If staging fails halfway, the index matches no tree, and the next checkout must not take it for clean.
   const state = updateState(notes, { tree: 'being staged' });
-  const { entries, ignored } = await stageFiles(git, (entry) => !isOurs(lane, state, entry), WHOLE);
+  const { entries, ignored } = await stageWithinLimit(lane, base, (entry) => !isOurs(lane, state, entry));
   const tree = await git.run(['write-tree']);
   // Lucy may have installed by her manifests, and the next feature here may not have them.
   const isStale = entries.some((entry) => isManifest(entry.path) && !isOurs(lane, state, entry));
@@ -177,6 +178,21 @@ async function stageWork(lane: LaneFolder, base: string): Promise<{ tree: string
     setup: isStale ? null : state.setup,
   });
   return { tree, status: { entries: entries.filter((entry) => isOurs(lane, state, entry)), ignored } };
+}
+
+async function stageWithinLimit(
+  { top, git }: LaneFolder,
+  base: string,
+  isWanted: (entry: FileStatus) => boolean,
+): Promise<Status> {
+  // What a person put in a lane is never thrown away.
+  const isByHand = basename(top).startsWith('for-');
+  const isHeld = ({ path }: FileStatus) => !isByHand && isLarge(join(top, path));
+  const status = await stageFiles(git, (entry) => isWanted(entry) && !isHeld(entry), WHOLE);
+  const held = status.entries.filter((entry) => entry.file !== 'same' && isWanted(entry) && isHeld(entry));
+  for (const { path } of held) await replaceIfRefused(git, base, path);
+  if (held.length > 0) await stageFiles(git, isWanted, WHOLE);
+  return status;
 }
 
 /** Takes back changes to the board and to files from the checkout, which a hook or a commit by hand may have made too. */

@@ -64,7 +64,7 @@ export async function removeLanes(checkout: Checkout, name?: string): Promise<vo
   for (const folder of folders) await removeLane(findLane(checkout, folder));
 }
 
-async function removeLane({ top, notes }: LaneFolder): Promise<void> {
+export async function removeLane({ top, notes }: LaneFolder): Promise<void> {
   // `.git` goes first, or what a crash leaves of the lane would pass for an agent's deletions.
   for (const folder of [join(top, '.git'), top, notes])
     await rm(folder, { recursive: true, force: true, maxRetries: 3 });

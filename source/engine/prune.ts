@@ -1,0 +1,54 @@
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import type { State } from '../model/state.ts';
+import {
+  beyondKeep,
+  DAY_MILLISECONDS,
+  measureTranscript,
+  removeTranscripts,
+  type Stored,
+} from '../storage/prunable.ts';
+import { listTranscripts, subjectOf, type TranscriptFile } from '../storage/transcripts.ts';
+import type { Runner } from './runner.ts';
+
+/** Looking at more transcripts than this takes long enough to be done only once a day. */
+const QUICK_TO_MEASURE = 2000;
+
+/** Removes the transcripts and idle lanes that `keep` has no room for. */
+export async function prune(runner: Runner): Promise<void> {
+  const { project, state, settings } = runner;
+  const { keep } = settings.config;
+  const stamp = join(project.home, 'last-pruned');
+  if ((keep.days === 0 && keep.megabytes === 0) || wasWrittenToday(stamp, JSON.stringify(keep))) return;
+
+  const workspace = await runner.openWorkspace();
+  const isRunOver = state.run?.finishedAt !== null;
+  const lanes = await workspace.idleLanes({ features: Object.keys(state.attempts), numbered: !isRunOver });
+  const listed = listTranscripts(project);
+  const isNeeded = neededIn(state);
+  const transcripts = listed.flatMap((transcript) => {
+    const { file } = transcript;
+    const stored = measureTranscript(file);
+    return stored ? [{ ...stored, file, isNeeded: isNeeded(transcript, stored) }] : [];
+  });
+
+  const doomed = beyondKeep([...transcripts, ...lanes.map((lane) => ({ ...lane, isNeeded: false }))], keep);
+  removeTranscripts(
+    project,
+    doomed.flatMap((item) => ('file' in item ? [item.file] : [])),
+  );
+  for (const item of doomed) if ('remove' in item) await item.remove();
+  if (listed.length > QUICK_TO_MEASURE) writeFileSync(stamp, JSON.stringify(keep));
+}
+
+function neededIn({ run, attempts }: State): (transcript: TranscriptFile, stored: Stored) => boolean {
+  const unlanded = new Set(Object.keys(attempts).map(subjectOf));
+  // A reset gives the run a new id, so its earlier steps are known by their time.
+  return ({ step, subject }, { changedAt }) =>
+    unlanded.has(subject) || (run?.finishedAt === null && (step >= run.id || changedAt >= run.startedAt));
+}
+
+function wasWrittenToday(file: string, text: string): boolean {
+  const writtenAt = statSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  return Date.now() - writtenAt < DAY_MILLISECONDS && readFileSync(file, 'utf8') === text;
+}

@@ -1,0 +1,52 @@
+import { MEGABYTE } from '../text/quantities.ts';
+
+interface Ends {
+  head: number;
+  tail: number;
+}
+
+/** Passes lines on until `head` bytes have gone. From then on it holds only the last `tail` bytes, until `release`. */
+export class BothEnds {
+  #room: number;
+  #tail: string[] = [];
+  #tailBytes = 0;
+  #droppedBytes = 0;
+
+  constructor(
+    readonly ends: Ends,
+    readonly pass: (line: string) => void,
+    /** Says in the stream itself that lines are being left out. */
+    readonly notice: (text: string) => void,
+  ) {
+    this.#room = ends.head;
+  }
+
+  push(line: string): void {
+    const bytes = Buffer.byteLength(line);
+    const hadRoom = this.#room >= 0;
+    this.#room -= bytes;
+    if (this.#room >= 0) {
+      this.pass(line);
+      return;
+    }
+    if (hadRoom) this.notice(`This has passed ${megabytes(this.ends.head)}, so only its end will follow.`);
+    this.#tail.push(line);
+    this.#tailBytes += bytes;
+    while (this.#tailBytes > this.ends.tail) {
+      const dropped = Buffer.byteLength(this.#tail.shift() ?? '');
+      this.#tailBytes -= dropped;
+      this.#droppedBytes += dropped;
+    }
+  }
+
+  /** Passes on what is held, and starts afresh. */
+  release(): void {
+    if (this.#droppedBytes > 0) this.notice(`${megabytes(this.#droppedBytes)} are left out here.`);
+    for (const line of this.#tail.splice(0)) this.pass(line);
+    this.#room = this.ends.head;
+    this.#tailBytes = 0;
+    this.#droppedBytes = 0;
+  }
+}
+
+const megabytes = (bytes: number) => `${Math.ceil(bytes / MEGABYTE)} MB`;

@@ -1,0 +1,55 @@
+import { existsSync, fstatSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { MEGABYTE } from '../text/quantities.ts';
+import { dataPaths } from './data-folder.ts';
+import type { Project } from './project.ts';
+import { readRange, withFile } from './read-lines.ts';
+
+/** How a transcript begins if it may be pruned. Version 0.1 wrote others, for users who were promised no limit. */
+export const PRUNABLE_START = { type: 'start', prunable: true } as const;
+const PRUNABLE_PREFIX = JSON.stringify(PRUNABLE_START).slice(0, -1);
+
+export const DAY_MILLISECONDS = 24 * 60 * 60 * 1000;
+
+/** Something on disk that counts toward `keep`. */
+export interface Stored {
+  bytes: number;
+  changedAt: number;
+}
+
+/** Null for a transcript that is never pruned, and so does not count. */
+export function measureTranscript(file: string): Stored | null {
+  return withFile(file, (descriptor, bytes) => {
+    const isPrunable = readRange(descriptor, 0, PRUNABLE_PREFIX.length).toString() === PRUNABLE_PREFIX;
+    return isPrunable ? { bytes, changedAt: fstatSync(descriptor).mtimeMs } : null;
+  });
+}
+
+/** What must go, oldest first. What is needed stays, and still takes up room. */
+export function beyondKeep<Item extends Stored & { isNeeded: boolean }>(
+  items: Item[],
+  { days, megabytes }: { days: number; megabytes: number },
+): Item[] {
+  const oldest = days === 0 ? -Infinity : Date.now() - days * DAY_MILLISECONDS;
+  let excess = megabytes === 0 ? 0 : items.reduce((sum, { bytes }) => sum + bytes, -megabytes * MEGABYTE);
+  const doomed: Item[] = [];
+  for (const item of items.filter(({ isNeeded }) => !isNeeded).sort((a, b) => a.changedAt - b.changedAt)) {
+    if (excess <= 0 && item.changedAt >= oldest) break;
+    doomed.push(item);
+    excess -= item.bytes;
+  }
+  return doomed;
+}
+
+const countFile = (project: Project) => join(dataPaths(project).transcripts, '.pruned');
+
+/** How many transcripts have been pruned. */
+export function prunedCount(project: Project): number {
+  return existsSync(countFile(project)) ? Number(readFileSync(countFile(project), 'utf8')) || 0 : 0;
+}
+
+export function removeTranscripts(project: Project, files: string[]): void {
+  if (files.length === 0) return;
+  for (const file of files) rmSync(file, { force: true });
+  writeFileSync(countFile(project), `${prunedCount(project) + files.length}\n`);
+}

@@ -1,0 +1,30 @@
+import { existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { Checkout } from '../checkout.ts';
+import type { IdleLane, LanesInUse } from '../workspace.ts';
+import { untouchedStatus } from './files.ts';
+import { findLane, folderName, notesOf, removeLane } from './folder.ts';
+import { LANE_NAME } from './location.ts';
+
+export async function findIdleLanes(checkout: Checkout, inUse: LanesInUse): Promise<IdleLane[]> {
+  const taken = new Set(inUse.features.map(folderName));
+  const names = existsSync(notesOf(checkout)) ? readdirSync(notesOf(checkout)) : [];
+  const idle: IdleLane[] = [];
+  for (const name of names.filter((name) => LANE_NAME.test(name) && !taken.has(name))) {
+    const lane = findLane(checkout, name);
+    const isFromRelease = dirname(lane.top) === join(checkout.home, 'lanes');
+    if (isFromRelease || !existsSync(lane.top)) continue;
+    // A lane that git cannot read may hold edits by hand too.
+    const isWanted = name.startsWith('lane-') ? inUse.numbered : !(await untouchedStatus(lane).catch(() => null));
+    if (isWanted) continue;
+    const changedAt = statSync(join(lane.notes, 'lane.json'), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+    idle.push({ bytes: sizeOf(lane.top), changedAt, remove: () => removeLane(lane) });
+  }
+  return idle;
+}
+
+/** Links are not followed. */
+function sizeOf(path: string): number {
+  const stats = lstatSync(path);
+  return stats.isDirectory() ? readdirSync(path).reduce((sum, name) => sum + sizeOf(join(path, name)), 0) : stats.size;
+}
