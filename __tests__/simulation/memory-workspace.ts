@@ -104,6 +104,9 @@ export function memoryWorkspace(world) {
     treeOf: async (commit) => git.tree(commit),
     holdSameCode: async (tree, other) => tree === other,
     changedFiles: async () => [],
+    pathsChangedSince: async () => null,
+    amendBoard: async (commit) => commit,
+    withoutBoard: async (commit) => commit,
     weakenedChecks: async () => [],
     hasCommit: async (commit) => git.commits.has(commit),
     isNewProject: async () => false,
@@ -111,6 +114,10 @@ export function memoryWorkspace(world) {
     ...slowed(world, {
       head: () => git.head,
       isLanded: (commit) => git.branch.includes(commit),
+      findFeature({ base, commit }) {
+        const holds = git.added(commit, base).every((edit) => editsIn(git.tree(git.head)).includes(edit));
+        return holds ? { base, commit } : null;
+      },
       diff: () => '',
       violations: () => (chance.percent(8) ? ['A secret'] : []),
       branchTip: (branch) => git.branches.get(branch) ?? null,

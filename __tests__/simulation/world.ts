@@ -14,7 +14,15 @@ import { randomAgents, randomGates } from './random-agents.ts';
 export const noReceipts = () => new ReceiptStore('/no/such/file', 0);
 
 export function featureOf(id, more = {}) {
-  const fixed = { sprint: 's', title: id, criteria: ['works'], fingerprint: id, held: false, fault: null };
+  const fixed = {
+    sprint: 's',
+    title: id,
+    description: '',
+    criteria: ['works'],
+    fingerprint: id,
+    held: false,
+    fault: null,
+  };
   return { key: `s/${id}`, id, ...fixed, status: 'pending', priority: 1, dependencies: [], files: [], ...more };
 }
 
@@ -29,7 +37,12 @@ function memoryTasks(world) {
   return {
     board,
     error: null,
-    setStatus(key, status) {
+    isWritable: true,
+    strayTicks: new Set(),
+    // The board is not in git, so no commit carries a tick.
+    tick: () => null,
+    isTickCommitted: async (features) => features.map(() => null),
+    async setStatus(key, status) {
       const feature = world.feature(key);
       if (feature) feature.status = board.storesBlocked || status === 'completed' ? status : 'pending';
     },

@@ -9,7 +9,11 @@ export async function readProjectStatus(project: Project, flags: { board?: strin
   const pid = lockHolder(project.home);
   const { state, receipts } = await loadHistory(project);
   const file = (!flags.board && latestBoard(project, state)) || findBoard(project.root, flags.board);
-  return { project, pid, state, receipts, board: file === null ? null : readBoardOrSpare(project, file) };
+  const local = file === null ? null : readBoardOrSpare(project, file);
+  const branch = state.run?.options.branch;
+  const board =
+    local && branch ? (await import('../engine/branch-board.ts')).boardForBranch(local, project.root, branch) : local;
+  return { project, pid, state, receipts, board };
 }
 
 export async function readOverview(project: Project, flags: { board?: string }) {

@@ -65,12 +65,14 @@ async function archive(project: Project, { dryRun, force, yes }: ArchiveFlags): 
   if (dryRun) return print(names);
   tell(names);
   if (!(await confirm(`Archive ${plural(sprints.length, 'sprint')}?`, yes))) return tell('Nothing was changed.');
-  await whileStopped(project, async () => {
+  await whileStopped(project, async ({ tasks }) => {
     const backup = backUp(project, [board.file, progressFile(project.root)]);
-    const folders = archiveSprints(
-      board.file,
-      project.root,
-      sprints.map(({ id }) => id),
+    const folders = tasks.edit((file, root) =>
+      archiveSprints(
+        file,
+        root,
+        sprints.map(({ id }) => id),
+      ),
     );
     tell(
       [
@@ -102,7 +104,8 @@ function defineReset(command: Command): void {
         const backup = backUp(project, [journal, snapshot, runner.tasks.board.file, progressFile(project.root)]);
         // Left open, the sprint of the dropped plan would be built beside the next one. A quick plan updates it instead.
         const dropped = to === 'plan' && plan?.request.planMode !== 'quick' ? plan?.sprint : undefined;
-        if (dropped && holdSprint(runner.tasks.board.file, project.root, dropped)) tell(`${dropped} is now on hold.`);
+        if (dropped && runner.tasks.edit((file, root) => holdSprint(file, root, dropped)))
+          tell(`${dropped} is now on hold.`);
         runner.journal.record({ type: 'workflow_reset', to });
         moveToTrash(project, to === 'all' ? [...PHASES, 'transcripts'] : PHASES.slice(PHASES.indexOf(to)), backup);
         tell(`Backed up to ${relative(project.root, backup)}.${to === 'all' ? '' : ' `harness resume` goes on.'}`);

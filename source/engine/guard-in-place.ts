@@ -39,12 +39,12 @@ export function guardInPlace(
   if (isAtWork) {
     const layers = layerFiles(project, options.configFile);
     const files = [tasks.file, layers.project, layers.private];
-    tasks.guarded = tasks.board.features;
+    tasks.reader.guarded = tasks.board.features;
     writeText(store, JSON.stringify(Object.fromEntries(files.map((file) => [file, textOf(file)]))));
     return;
   }
   settings.warnings.push(...putBack(project, tasks.file, copiesSchema.parse(JSON.parse(readFileSync(store, 'utf8')))));
-  tasks.guarded = null;
+  tasks.reader.guarded = null;
   rmSync(store);
 }
 

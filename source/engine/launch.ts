@@ -9,7 +9,6 @@ import { resolveRoute, routeProblems } from '../config/resolve-route.ts';
 import type { Config } from '../config/schema.ts';
 import { providersOf } from '../config/schema.ts';
 import { FileError, HarnessError, messageOf, UsageError } from '../errors.ts';
-import type { Board } from '../model/board.ts';
 import type { StopReason } from '../model/events.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { State } from '../model/state.ts';
@@ -22,7 +21,7 @@ import { progressProblems } from '../tasks/progress.ts';
 import { findBoard, readBoard } from '../tasks/read-board.ts';
 import { type Intent, onlyFeature, type RunSetup, setupOf, wantsPlan } from './intent.ts';
 import type { Journal } from './journal.ts';
-import { requireBoard } from './live-board.ts';
+import { type LiveBoard, requireBoard } from './live-board.ts';
 import { loadHistory } from './load-history.ts';
 import { runLoop } from './loop.ts';
 import { startNotifying } from './notify.ts';
@@ -99,7 +98,7 @@ async function runUnderLock(
       return 'checkpoint';
     }
     const { vcs, target } = await runner.openWorkspace();
-    if (isNew && options.planMode === 'quick') archiveCompleted(project, board, host);
+    if (isNew && options.planMode === 'quick') archiveCompleted(runner.tasks, host);
     if (isNew && saved?.finishedAt === null) host.tell('This replaces the saved run. Its features keep their work.');
 
     host.attach(runner);
@@ -148,17 +147,6 @@ async function setUpProject(
   options.survey = !needs.empty;
 }
 
-function archiveCompleted(project: Project, board: Board, host: Host): void {
-  const completed = board.format === 'native' ? board.sprints.filter(({ status }) => status === 'completed') : [];
-  if (completed.length === 0) return;
-  for (const folder of archiveSprints(
-    board.file,
-    project.root,
-    completed.map(({ id }) => id),
-  ))
-    host.tell(`Archived to ${folder}.`);
-}
-
 /** Refuses a run that would fail later for a reason that is known now. */
 async function checkRoutes(project: Project, config: Config, options: RunOptions): Promise<void> {
   const personas = personasIn(options);
@@ -173,4 +161,11 @@ async function checkRoutes(project: Project, config: Config, options: RunOptions
   );
   const unpriced = routes.map(priceProblem).find(Boolean);
   if (unpriced) throw new UsageError(unpriced);
+}
+
+function archiveCompleted(tasks: LiveBoard, host: Host): void {
+  const { format, sprints } = tasks.board;
+  const ids = format === 'native' ? sprints.filter(({ status }) => status === 'completed').map(({ id }) => id) : [];
+  const folders = ids.length > 0 ? tasks.edit((file, root) => archiveSprints(file, root, ids)) : [];
+  for (const folder of folders) host.tell(`Archived to ${folder}.`);
 }

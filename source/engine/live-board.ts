@@ -1,19 +1,25 @@
-import { existsSync, statSync } from 'node:fs';
-import { UsageError } from '../errors.ts';
-import type { Board, Feature, FeatureStatus } from '../model/board.ts';
+import { existsSync } from 'node:fs';
+import { HarnessError, UsageError } from '../errors.ts';
+import type { Board, FeatureStatus, Identity } from '../model/board.ts';
+import { featureByKey } from '../model/board.ts';
 import type { FeatureDraft } from '../model/replies.ts';
-import type { BoardFile } from '../pipeline/shared/job-context.ts';
-import { stampOf } from '../storage/follow-file.ts';
+import type { History } from '../model/state.ts';
+import type { BoardAccess } from '../pipeline/shared/job-context.ts';
 import type { Project } from '../storage/project.ts';
-import { addFeatures, saveSprint, setStatus, splitFeature } from '../tasks/edit-board.ts';
+import { addFeatures, saveSprint, setStatus, splitFeature, withStatuses, withTicks } from '../tasks/edit-board.ts';
 import type { ProgressNote } from '../tasks/progress.ts';
 import { addProgress, progressFile, recentProgress } from '../tasks/progress.ts';
 import { archiveFolder, completedArchivedIds } from '../tasks/read-archives.ts';
-import { dropsOpenWork, findBoard, readBoard } from '../tasks/read-board.ts';
-import type { Workspace } from '../workspace/workspace.ts';
+import { findBoard, readBoard, readBoardText } from '../tasks/read-board.ts';
+import type { BoardEdit, Workspace } from '../workspace/workspace.ts';
+import type { Destination } from './board-reader.ts';
+import { BoardReader } from './board-reader.ts';
+import { boardAt } from './branch-board.ts';
+import { asOwnEdit, holdsOnlyOwnEdits } from './own-edits.ts';
 
 export const NO_BOARD =
   'There is no board here. `harness run "IDEA"` plans one, and `harness init` makes an empty one.';
+const BOARD_COMMIT = 'chore: update the board';
 
 export function requireBoard({ root }: Project, named: string | null | undefined): string {
   const file = findBoard(root, named);
@@ -21,84 +27,176 @@ export function requireBoard({ root }: Project, named: string | null | undefined
   return file;
 }
 
-/** The task file in the user's checkout, read again whenever it changes. A broken edit leaves the last good one. */
-export class LiveBoard implements BoardFile {
+/** The user's task file during a run: what jobs read of it, and every edit and commit that we make to it. */
+export class LiveBoard implements BoardAccess {
   readonly file: string;
-  /** While an agent works in the checkout: the features that no edit may take off its list. */
-  guarded: Feature[] | null = null;
-  readonly #root: string;
+  readonly reader: BoardReader;
+  readonly #project: Project;
+  readonly #history: History;
   readonly #openWorkspace: () => Promise<Workspace>;
-  #board: Board;
-  #error: UsageError | null = null;
-  #stamp: string;
+  /** Keys of the features that were ticked while an agent or a gate ran, though nothing of ours had landed. */
+  readonly #strayTicks = new Set<string>();
 
-  constructor(project: Project, named: string | null | undefined, openWorkspace: () => Promise<Workspace>) {
-    const { root } = project;
-    const file = requireBoard(project, named);
+  constructor(
+    project: Project,
+    file: string,
+    history: History,
+    destination: Destination | null,
+    openWorkspace: () => Promise<Workspace>,
+  ) {
     this.file = file;
-    this.#root = root;
+    this.reader = new BoardReader(file, project.root, destination);
+    this.#project = project;
+    this.#history = history;
     this.#openWorkspace = openWorkspace;
-    this.#stamp = stampOf([file]);
-    this.#board = readBoard(file, root);
   }
 
   get board(): Board {
-    this.#refresh();
-    return this.#board;
+    this.look();
+    return this.reader.board;
   }
 
   get error(): UsageError | null {
-    this.#refresh();
-    return this.#error;
+    this.look();
+    return this.reader.error;
   }
 
-  setStatus(key: string, status: FeatureStatus, reason?: string): void {
-    setStatus(this.file, this.#root, key, status, reason);
+  get isWritable(): boolean {
+    return this.reader.obstacle === null;
+  }
+
+  get strayTicks(): ReadonlySet<string> {
+    return this.#strayTicks;
+  }
+
+  /** Takes in any change to the file. `wasAtWork`: an agent or a gate may have made it. */
+  look(wasAtWork = this.#history.state.steps.length > 0): void {
+    const before = this.reader.board;
+    this.reader.refresh();
+    if (this.reader.board === before) return;
+    const { state, receipts } = this.#history;
+    const open = new Set(before.features.filter(({ status }) => status !== 'completed').map(({ key }) => key));
+    for (const { key, status } of this.reader.board.features) {
+      if (status !== 'completed') this.#strayTicks.delete(key);
+      else if (wasAtWork && open.has(key) && !receipts.get(key) && !state.attempts[key]?.landingCommit)
+        this.#strayTicks.add(key);
+    }
+  }
+
+  async setStatus(key: string, status: FeatureStatus, reason?: string): Promise<void> {
+    const feature = featureByKey(this.board, key);
+    const twin = this.reader.onBranch && featureByKey(this.reader.onBranch, key);
+    const isOnBranch = feature && twin?.title === feature.title;
+    if (isOnBranch && (twin.status === 'completed') !== (status === 'completed')) {
+      const workspace = await this.#openWorkspace();
+      const obstacle = await workspace.commitEdit(this.tick([feature], status === 'completed'), BOARD_COMMIT);
+      if (obstacle) throw new HarnessError(obstacle);
+    }
+    // For a feature on the branch's board, the checkout's is only ever cleared of what would hold it back.
+    if (!isOnBranch || status === 'pending') this.edit((file, root) => setStatus(file, root, key, status, reason));
+  }
+
+  tick(features: Identity[], isDone: boolean): BoardEdit {
+    return this.#inText((file, root, text) => withTicks(file, root, text, features, isDone));
+  }
+
+  async isTickCommitted(features: Identity[]): Promise<(boolean | null)[]> {
+    const { destination, root } = this.reader;
+    const board = destination && boardAt(destination.view, `refs/heads/${destination.branch}`, this.file, root);
+    const committed = new Map(board?.features.map((feature) => [feature.key, feature]));
+    return features.map(({ key, title }) =>
+      committed.get(key)?.title === title ? committed.get(key)?.status === 'completed' : null,
+    );
   }
 
   addFeatures(sprint: string | null, drafts: FeatureDraft[]): string[] {
-    return addFeatures(this.file, this.#root, sprint, drafts);
+    return this.edit((file, root) => addFeatures(file, root, sprint, drafts));
   }
 
   splitFeature(key: string, parts: FeatureDraft[]): void {
-    splitFeature(this.file, this.#root, key, parts);
+    this.edit((file, root) => splitFeature(file, root, key, parts));
   }
 
-  saveSprint(...[draft, options]: Parameters<BoardFile['saveSprint']>): string {
-    return saveSprint(this.file, this.#root, draft, options).sprint;
+  saveSprint(...[draft, options]: Parameters<BoardAccess['saveSprint']>): string {
+    return this.edit((file, root) => saveSprint(file, root, draft, options)).sprint;
+  }
+
+  /** Every edit of ours goes through here. */
+  edit<T>(change: (file: string, root: string) => T): T {
+    const { obstacle, destination, root } = this.reader;
+    if (obstacle) throw new UsageError(obstacle);
+    this.look();
+    try {
+      return asOwnEdit(this.#project, destination?.view ?? null, this.file, () => change(this.file, root));
+    } finally {
+      this.look(false);
+    }
   }
 
   knownIds(): string[] {
-    return [...this.board.features.map(({ id }) => id), ...completedArchivedIds(this.#root)];
+    return [...this.board.features.map(({ id }) => id), ...completedArchivedIds(this.#project.root)];
   }
 
   /** A project that came with another tool's board gets no progress.md that it did not ask for. */
   addProgress(note: ProgressNote): void {
-    if (this.board.format === 'native' || existsSync(progressFile(this.#root))) addProgress(this.#root, note);
+    const { root } = this.#project;
+    if (this.board.format === 'native' || existsSync(progressFile(root))) addProgress(root, note);
   }
 
   recentProgress(limit: number): string {
-    return recentProgress(this.#root, this.board, limit);
+    return recentProgress(this.#project.root, this.board, limit);
   }
 
   async commit(otherFiles: string[] = []): Promise<void> {
-    const files = [this.file, progressFile(this.#root), archiveFolder(this.#root), ...otherFiles];
-    await (await this.#openWorkspace()).commitFiles(files.filter(existsSync), 'chore: update the board');
+    const { destination, root } = this.reader;
+    const workspace = await this.#openWorkspace();
+    if (!destination || !this.isWritable) return;
+    const isOurs = holdsOnlyOwnEdits(this.#project, destination.view, this.file) && this.#strayTicks.size === 0;
+    if (this.reader.onBranch) {
+      if (isOurs) await workspace.commitEdit(this.#withOurNewFeatures(), BOARD_COMMIT);
+      return;
+    }
+    if (!isOurs) await workspace.commitEdit(this.#withOurStatuses(), BOARD_COMMIT);
+    const files = [...(isOurs ? [this.file] : []), progressFile(root), archiveFolder(root), ...otherFiles];
+    await workspace.commitFiles(files.filter(existsSync), BOARD_COMMIT);
   }
 
-  #refresh(): void {
-    const stamp = stampOf([this.file]);
-    if (stamp === this.#stamp) return;
-    this.#stamp = stamp;
-    try {
-      // An editor empties the file as it saves, which must not pass for a list with every task removed.
-      if (statSync(this.file, { throwIfNoEntry: false })?.size === 0) throw new UsageError(`${this.file} is empty.`);
-      const board = readBoard(this.file, this.#root);
-      if (!this.guarded || !dropsOpenWork(this.guarded, board.features)) this.#board = board;
-      this.#error = null;
-    } catch (error) {
-      if (!(error instanceof UsageError)) throw error;
-      this.#error = error;
-    }
+  /** The user has edits of their own in the file, which are theirs to commit. */
+  #withOurStatuses(): BoardEdit {
+    const { state, receipts } = this.#history;
+    const ours = this.board.features.filter(({ key, status }) =>
+      status === 'completed'
+        ? receipts.get(key)
+        : status === state.attempts[key]?.published && status !== 'in_progress',
+    );
+    return this.#inText((file, root, text) => withStatuses(file, root, text, ours));
+  }
+
+  /** The named branch gets the checkout's board, with its own ticks, if we have added to that and it has not. */
+  #withOurNewFeatures(): BoardEdit {
+    const { destination } = this.reader;
+    const isEdited = destination?.view.hasUncommittedEdits(this.file);
+    return this.#inText((file, root, text) => {
+      const [theirs, local] = [readBoard(file, root, text).features, readBoard(file, root).features];
+      const keys = new Set(local.map(({ key }) => key));
+      if (!isEdited || local.length <= theirs.length || !theirs.every(({ key }) => keys.has(key))) return text;
+      const ticked = theirs.filter(({ status }) => status === 'completed');
+      return withTicks(file, root, readBoardText(file), ticked, true);
+    });
+  }
+
+  /** A committed board that we cannot read, such as an encrypted one, is left as it is. */
+  #inText(change: (file: string, root: string, text: string) => string): BoardEdit {
+    return {
+      file: this.file,
+      change: (text) => {
+        try {
+          return change(this.file, this.#project.root, text);
+        } catch (error) {
+          if (error instanceof UsageError) return text;
+          throw error;
+        }
+      },
+    };
   }
 }

@@ -12,13 +12,15 @@ import { TranscriptWriter } from '../storage/transcript-writer.ts';
 import { transcriptPath } from '../storage/transcripts.ts';
 import { progressFile } from '../tasks/progress.ts';
 import { readText } from '../text/read-text.ts';
+import { viewCheckout } from '../workspace/checkout-view.ts';
 import { lackOfRoom } from '../workspace/disk-room.ts';
 import { openWorkspace } from '../workspace/open-workspace.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import { writeArtifact, writeArtifacts } from './artifacts.ts';
+import type { Destination } from './board-reader.ts';
 import { guardInPlace } from './guard-in-place.ts';
 import type { Journal } from './journal.ts';
-import { LiveBoard } from './live-board.ts';
+import { LiveBoard, requireBoard } from './live-board.ts';
 import { LiveConfig } from './live-config.ts';
 import { redactEvent } from './redact-event.ts';
 import type { Services } from './scheduler.ts';
@@ -31,6 +33,13 @@ const SNAPSHOT_MILLISECONDS = 300;
 export function sharedFilesOf(project: Project, board: string, configFile?: string | null): string[] {
   const configs = new Set([layerFiles(project).project, layerFiles(project, configFile).project]);
   return [board, progressFile(project.root), ...configs];
+}
+
+/** Null where features do not land in the user's repository. */
+function destinationOf({ root }: Project, options: Partial<RunOptions>, target: string | null): Destination | null {
+  const view = options.vcs === 'snapshot' || options.vcs === 'off' ? null : viewCheckout(root);
+  const branch = options.branch ?? target ?? view?.currentBranch();
+  return view && branch ? { view, branch, isNamed: branch === options.branch } : null;
 }
 
 /** What the lock's holder works with. It wires the journal, the user's files and the lanes into what jobs are given. */
@@ -51,7 +60,13 @@ export class Runner {
     readonly target: string | null,
   ) {
     const openWorkspace = () => this.openWorkspace();
-    const tasks = new LiveBoard(project, options.board, openWorkspace);
+    const tasks = new LiveBoard(
+      project,
+      requireBoard(project, options.board),
+      journal,
+      destinationOf(project, options, target),
+      openWorkspace,
+    );
     const settings = new LiveConfig(project, options, journal);
     const around = { project, history: journal, settings, supervisor: () => this.#startSupervisor() };
     const { finalPlan } = dataPaths(project);
@@ -79,6 +94,7 @@ export class Runner {
     journal.listeners.add(() => {
       this.#snapshotTimer ??= setTimeout(() => this.#saveViews(process.pid), SNAPSHOT_MILLISECONDS);
     });
+    journal.listeners.add((_entry, _state, before) => tasks.look(before.steps.length > 0));
     journal.listeners.add(() => guardInPlace(project, options, journal.state, tasks, settings));
     journal.listeners.add((entry, state, before) => writeArtifacts(project, entry, state, before));
   }

@@ -103,7 +103,15 @@ export class Scheduler {
 }
 
 export function inputsOf({ journal, tasks, settings }: Services): Inputs {
-  return { state: journal.state, receipts: journal.receipts, board: tasks.board, config: settings.config };
+  const { board, isWritable: isBoardWritable, strayTicks } = tasks;
+  return {
+    state: journal.state,
+    receipts: journal.receipts,
+    board,
+    config: settings.config,
+    isBoardWritable,
+    strayTicks,
+  };
 }
 
 function isSameJob(action: Action, job: Job): boolean {

@@ -59,6 +59,10 @@ export interface Evidence extends Identity {
   findings: TrackedFinding[];
   approval: 'approved' | 'overridden' | null;
   blockedReason: string | null;
+  /** The tree that landed, which differs from those that the gates ran on in the board alone. */
+  landedTree: string | null;
+  /** Hashes of its description and of the list around it, to tell it from a later entry with the same words. */
+  context: { description: string; list: string } | null;
   spend: Spend;
   /** Such as `lucy: claude (opus)`. */
   agents: string[];
@@ -73,6 +77,10 @@ export interface Attempt extends Evidence {
   lastLane: number | null;
   /** The tree of the last round, to tell whether the next one changes anything. */
   tree: string | null;
+  /** The last few commits that its work was, to tell a branch that a crash left behind from an edit by hand. */
+  earlierCommits: string[];
+  /** A tick on the board that we did not make: waiting for the user's word, or taken as theirs. */
+  tick: 'doubted' | 'accepted' | null;
   /** Rounds that do not count toward the limit. */
   freeRounds: number;
   /** Rounds in a row that changed nothing. */
@@ -118,6 +126,10 @@ export function newAttempt(feature: Identity & { run?: number | null }, at: numb
     landingCommit: null,
     split: null,
     blockedReason: null,
+    landedTree: null,
+    context: null,
+    earlierCommits: [],
+    tick: null,
     published: null,
     tokenCap: null,
     spend: noSpend(),

@@ -51,6 +51,11 @@ export const CAUSES = {
   agent: { kind: 'problem', approve: 'Try again', skip: SET_ASIDE },
   red_baseline: { kind: 'problem', approve: 'Try again, and let Lucy fix what is still red', unattended: 'approve' },
   clash: { kind: 'problem', approve: 'Try again', skip: SET_ASIDE },
+  stray_tick: {
+    kind: 'problem',
+    approve: 'Keep the tick: I made it, and the feature needs no more work',
+    skip: 'Skip: take the tick off, and build the feature',
+  },
   environment: { kind: 'problem', approve: 'Try again', skip: 'Skip: go on without those checks' },
   terms: { kind: 'problem', approve: 'Approve: take the change', skip: 'Skip: keep the old terms for this run' },
   fault: { kind: 'problem', approve: 'Try again', skip: SET_ASIDE },

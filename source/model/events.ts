@@ -157,13 +157,23 @@ const featureEvents = [
   event('review_voided', { key }),
   event('work_rebased', { key, base: text, commit: text, conflicts: texts }),
   event('landing_gated', { key, gates }),
-  event('landing_started', { key, commit: text }),
+  /** `commit` is the work with its tick in it. */
+  event('landing_started', {
+    key,
+    commit: text,
+    tree: text.nullable().default(null),
+    context: z.object({ description: text, list: text }).nullable().default(null),
+  }),
   event('feature_landed', { key }),
   event('feature_split', { key }),
   /** The user took it off the board, or settled it there. */
   event('feature_dropped', { key }),
   /** It had landed, but that no longer holds. */
   event('feature_forgotten', { key }),
+  /** Someone else moved the target. `missing`: it lacks their code now. `moved`: it has them in other commits. */
+  event('target_checked', { head: text, missing: texts, moved: z.array(z.object({ key, base: text, commit: text })) }),
+  /** It was ticked on the board while an agent or a gate ran, and has not landed. */
+  event('tick_noticed', identity),
   event('status_published', { key, status: z.enum(['pending', 'in_progress', 'completed', 'blocked']) }),
 ] as const;
 

@@ -10,7 +10,7 @@ export function statusOf(feature: Feature, state: State): FeatureStatus {
   const attempt = state.attempts[feature.key];
   if (!attempt) return feature.status;
   const status = statusOfAttempt(attempt);
-  if (attempt.published !== status) return status;
+  if (attempt.published !== status || attempt.tick === 'doubted') return status;
   const boardDecides = attempt.stage === 'queued' || (attempt.stage === 'blocked' && feature.status === 'completed');
   return boardDecides ? feature.status : status;
 }

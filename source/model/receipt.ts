@@ -32,11 +32,11 @@ export interface ReceiptChange {
 
 export function receiptOf(attempt: Attempt, endedAt: number): Receipt {
   const { run, work, round, assumptions, lucy, gates, files, weakened, warnings, review, findings } = attempt;
-  const { approval, spend, agents, startedAt } = attempt;
+  const { approval, spend, agents, landedTree, context, startedAt } = attempt;
   return {
     ...identityOf(attempt),
     ...{ run, work, round, assumptions, lucy, gates, files, weakened, warnings, review, findings },
-    ...{ approval, spend, agents, startedAt, endedAt },
+    ...{ approval, spend, agents, landedTree, context, startedAt, endedAt },
     stage: 'landed',
     blockedReason: null,
   };

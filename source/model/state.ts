@@ -26,6 +26,10 @@ export interface Run {
   paused: boolean;
   stopReason: StopReason | null;
   target: string | null;
+  /** When the latest runner started on it. */
+  resumedAt: number;
+  /** The target's tip, when it was last known to hold all that has landed. */
+  checkedHead: string | null;
   surveyed: boolean;
   plan: PlanPhase;
   /** `recheck`: it was red, and the user said to go on. */
@@ -161,6 +165,8 @@ export function newRun(options: RunOptions, { seq, at }: State): Run {
     paused: false,
     stopReason: null,
     target: null,
+    resumedAt: at,
+    checkedHead: null,
     surveyed: !options.survey,
     plan: newPlanPhase(options),
     baseline: { status: 'due', gates: [] },

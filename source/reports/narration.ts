@@ -85,6 +85,14 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
       return attempt
         ? `Completed, ${verdictOf(attempt)}: ${landedCommit(attempt)?.slice(0, 7) ?? 'no commit was needed'}`
         : null;
+    case 'feature_dropped':
+      return `The board has withdrawn it, so work on it stops.${attempt?.work ? ` What was done is on ${attempt.work.branch}.` : ''}`;
+    case 'target_checked': {
+      const ids = entry.missing.map((key) => oneLine(state.attempts[key]?.id ?? key));
+      return ids.length > 0
+        ? `Open again, because ${state.run?.target} no longer has their code: ${ids.join(', ')}`
+        : null;
+    }
     case 'status_published':
       return entry.status === 'blocked' ? `Blocked: ${attempt?.blockedReason}` : null;
     case 'sprint_saved':

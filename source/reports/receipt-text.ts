@@ -34,7 +34,8 @@ export function receiptJson(feature: Evidence) {
         passed,
         exit_code: exitCode,
         seconds,
-        tree,
+        tree: (landed && feature.landedTree) || tree,
+        ran_on: tree,
         flaky,
       })),
       files,
@@ -111,7 +112,7 @@ function measurements(feature: Evidence, billing: Billing): string[] {
   return [
     feature.stage === 'landed' && (commit ? `Commit: ${commit} (${size})` : 'Commit: none was needed'),
     branch && `Branch: ${branch} (${size})`,
-    ...measured.gates.map(({ name, run, exit_code, seconds, tree, flaky }) => {
+    ...measured.gates.map(({ name, run, exit_code, seconds, ran_on: tree, flaky }) => {
       const ending = exit_code === null ? 'stopped' : `exit ${exit_code}`;
       return `Gate ${inline(name)} (${code(run)}): ${ending} in ${seconds.toFixed(1)}s on tree ${tree.slice(0, 12)}${flaky ? ', flaky' : ''}`;
     }),

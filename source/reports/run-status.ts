@@ -55,10 +55,16 @@ export function nextCommand(state: State, board: Board | null, alive: boolean): 
   const hasWork = board !== null && readyFeatures(board, state).length > 0;
   const unfinished = state.run?.finishedAt === null;
   if (unfinished && (hasWork || state.run?.stopReason !== 'exhausted_stop')) return 'harness resume';
-  if (hasWork) return 'harness code';
+  const { branch = null } = state.run?.options ?? {};
+  if (hasWork) return branch === null ? 'harness code' : `harness code --branch ${asWord(branch, 'NAME')}`;
   const left = board ? unfinishedFeatures(board, state) : [];
   const blocked = left.find((feature) => statusOf(feature, state) === 'blocked');
-  if (blocked) return `harness retry ${/^[\w./-]+$/.test(blocked.id) ? blocked.id : 'ID'}`;
+  if (blocked) return `harness retry ${asWord(blocked.id, 'ID')}`;
   if (left.some(({ fault }) => fault)) return 'harness validate';
   return state.run?.stopReason === 'tests_failed' ? 'harness logs test' : 'harness run "IDEA"';
+}
+
+/** A command that we suggest must be safe to paste. */
+function asWord(text: string, placeholder: string): string {
+  return /^[\w./-]+$/.test(text) ? text : placeholder;
 }

@@ -1,9 +1,10 @@
 import { applyEdits, type Edit } from 'jsonc-parser';
 import { UsageError } from '../errors.ts';
-import type { FeatureStatus, Sprint } from '../model/board.ts';
+import type { Feature, FeatureStatus, Identity, Sprint } from '../model/board.ts';
 import type { FeatureDraft, SprintDraft } from '../model/replies.ts';
 import { changeText, createText } from '../text/write-text.ts';
 import { inRunningOrder, isOpen } from './dependencies.ts';
+import type { BoardEntry } from './entries.ts';
 import { emptyNative } from './formats/native.ts';
 import { addPlaced, keysOf, matchTitles, type Placed, placeDrafts, referenceTo } from './place-drafts.ts';
 import { readArchives } from './read-archives.ts';
@@ -26,18 +27,48 @@ export function createBoard(file: string, project: { name: string; description: 
 
 /** Does nothing if the feature is gone, or if the format has no word for the status. */
 export function setStatus(file: string, root: string, key: string, status: FeatureStatus, reason?: string): void {
-  changeText(file, (text) => {
-    const board = parseBoard(file, root, text ?? undefined);
-    const entry = board.entries.find(({ feature }) => feature.key === key);
-    const edits = entry ? board.taskFile.setStatus(entry.item, status, reason) : [];
-    if (!entry || edits.length === 0) return board;
-    const { sprint } = entry.feature;
-    const done = entriesIn(board, sprint).every((other) =>
-      other === entry ? status === 'completed' : isSettled(other),
-    );
-    const started = status === 'in_progress' || status === 'completed';
-    return { text: applyEdits(board.text, [...edits, ...followFeatures(board, sprint, { done, started })]) };
-  });
+  changeText(file, (text) => ({ text: withStatus(parseBoard(file, root, text ?? undefined), key, status, reason) }));
+}
+
+function withStatus(board: ParsedBoard, key: string, status: FeatureStatus, reason?: string): string {
+  const entry = board.entries.find(({ feature }) => feature.key === key);
+  if (!entry) return board.text;
+  const edits = board.taskFile.setStatus(entry.item, status, reason);
+  // A tick that came in a commit has left the sprint's status behind.
+  if (edits.length === 0 && entry.feature.status !== status) return board.text;
+  const { sprint } = entry.feature;
+  const done = entriesIn(board, sprint).every((other) => (other === entry ? status === 'completed' : isSettled(other)));
+  const started = status === 'in_progress' || status === 'completed';
+  return applyEdits(board.text, [...edits, ...followFeatures(board, sprint, { done, started })]);
+}
+
+/** An entry that has a feature's key under another title is another feature. */
+function entriesOf({ entries }: ParsedBoard, features: Identity[]): BoardEntry[] {
+  const titles = new Map(features.map(({ key, title }) => [key, title]));
+  return entries.filter(({ feature }) => titles.get(feature.key) === feature.title);
+}
+
+/** A copy of the board's text with these features ticked or unticked, and nothing else changed. */
+export function withTicks(file: string, root: string, text: string, features: Identity[], isDone: boolean): string {
+  const board = parseBoard(file, root, text);
+  const edits = entriesOf(board, features)
+    .filter(({ feature }) => (feature.status === 'completed') !== isDone)
+    .flatMap(({ item }) => board.taskFile.setStatus(item, isDone ? 'completed' : 'pending'));
+  return applyEdits(text, edits);
+}
+
+/** A copy of the board's text in which these features, and their sprints, have the statuses given. */
+export function withStatuses(file: string, root: string, text: string, features: Feature[]): string {
+  let board = parseBoard(file, root, text);
+  const present = new Map(entriesOf(board, features).map(({ feature }) => [feature.key, feature.status]));
+  const known = features.filter(({ key }) => present.has(key));
+  const lastInSprint = new Map(known.map((feature) => [feature.sprint, feature]));
+  const differing = known.filter(({ key, status }) => present.get(key) !== status);
+  for (const { key, status, blockedReason } of new Set([...differing, ...lastInSprint.values()])) {
+    const edited = withStatus(board, key, status, blockedReason ?? undefined);
+    if (edited !== board.text) board = parseBoard(file, root, edited);
+  }
+  return board.text;
 }
 
 /** Says whether it did: a completed sprint stays so, and only the native format has the word. */

@@ -22,8 +22,8 @@ export function findBoard(root: string, named?: string | null): string | null {
   );
 }
 
-export function readBoard(file: string, root: string): Board {
-  const { taskFile, entries } = parseBoard(file, root);
+export function readBoard(file: string, root: string, text?: string): Board {
+  const { taskFile, entries } = parseBoard(file, root, text);
   return {
     file,
     format: taskFile.format,

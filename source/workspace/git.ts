@@ -19,6 +19,8 @@ interface Options {
   env?: Environment;
   /** Output past this many characters is cut off. */
   limit?: number;
+  /** Keeps the last newline of the output. */
+  isExact?: boolean;
 }
 
 interface Outcome {
@@ -57,10 +59,11 @@ export function withoutRedirects(env: NodeJS.ProcessEnv): Environment {
 }
 
 export function gitIn(cwd: string, env = withoutRedirects(process.env), flags: string[] = []): Git {
-  async function attempt(args: string[], { input, env: more, limit }: Options = {}): Promise<Outcome> {
+  async function attempt(args: string[], { input, env: more, limit, isExact = false }: Options = {}): Promise<Outcome> {
     const result = await startProcess('git', [...ALWAYS, ...flags, ...args], {
       cwd,
       env: { ...env, LANGUAGE: 'en', GIT_TERMINAL_PROMPT: '0', ...more },
+      stripFinalNewline: !isExact,
       maxBuffer: limit ?? 2 ** 28,
       ...(input === undefined ? { stdin: 'ignore' } : { input }),
     });

@@ -1,14 +1,16 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { commitBoardEdit, pathOfBoard, stagingAround } from './board-edits.ts';
 import { type Checkout, projectPath } from './checkout.ts';
+import { operationUnderWay } from './checkout-view.ts';
 import { lackOfRoom } from './disk-room.ts';
 import { literal, NO_HOOKS } from './git.ts';
 import type { Change } from './history.ts';
 import { isInside } from './policy.ts';
 import { runShielded } from './shielded.ts';
 import { type FileStatus, readOnly, readStatus } from './status.ts';
-import type { Landing } from './workspace.ts';
+import type { BoardEdit, Landing } from './workspace.ts';
 
 export interface Target {
   branch: string;
@@ -17,30 +19,22 @@ export interface Target {
   tip(): Promise<string>;
 }
 
-const OPERATIONS = {
-  MERGE_HEAD: 'merge',
-  'rebase-merge': 'rebase',
-  'rebase-apply': 'rebase',
-  CHERRY_PICK_HEAD: 'cherry-pick',
-  REVERT_HEAD: 'revert',
-  BISECT_START: 'bisect',
-};
 const MERGE = ['merge', '-q', '--ff-only', '--no-squash', '--no-autostash', '--no-overwrite-ignore'];
 const LOCK_WAITS_MS = [50, 100, 200, 400, 800, 1600];
 
-const clash = (reason: string): Landing => ({ kind: 'clash', reason });
+const clash = (reason: string, isLocked = false): Landing => ({ kind: 'clash', reason, isLocked });
 
 /** Tries again while git is locked, as it is for moments by editors and prompts. Call it in turn. */
-export async function land(checkout: Checkout, target: Target, commit: string): Promise<Landing> {
+export async function land(checkout: Checkout, target: Target, commit: string, edit?: BoardEdit): Promise<Landing> {
   for (const wait of LOCK_WAITS_MS) {
-    const landing = await tryLanding(checkout, target, commit);
-    if (landing.kind !== 'clash' || !/\.lock\b.* exists/.test(landing.reason)) return landing;
+    const landing = await tryLanding(checkout, target, commit, edit);
+    if (landing.kind !== 'clash' || !landing.isLocked) return landing;
     await sleep(wait);
   }
-  return tryLanding(checkout, target, commit);
+  return tryLanding(checkout, target, commit, edit);
 }
 
-async function tryLanding(checkout: Checkout, target: Target, commit: string): Promise<Landing> {
+async function tryLanding(checkout: Checkout, target: Target, commit: string, edit?: BoardEdit): Promise<Landing> {
   const { history } = checkout;
   const [tip, isCheckedOut] = await Promise.all([target.tip(), isOn(checkout, target.branch)]);
   // Only a child of the tip may land: any other descendant would bring back commits that the user has dropped.
@@ -49,17 +43,25 @@ async function tryLanding(checkout: Checkout, target: Target, commit: string): P
   }
   if (!isCheckedOut && target.isNamed) return moveBranch(checkout, target, tip, commit);
 
-  const operation = operationUnderWay(checkout);
+  const operation = operationUnderWay(checkout.gitDirectory);
   if (operation) return clash(`A ${operation} is under way in your checkout. Finish or abort it.`);
   if (!isCheckedOut) return clash(`Your checkout has left ${target.branch}, where this run lands. Switch back to it.`);
   // A merge that runs out of room leaves half a feature in the checkout.
-  const obstacle =
-    lackOfRoom(checkout.top) ??
-    lockInTheWay(checkout, target) ??
-    (await workInTheWay(checkout, await history.changes(tip, commit)));
+  const lack = lackOfRoom(checkout.top);
+  if (lack) return clash(lack);
+  const lock = lockInTheWay(checkout, target);
+  if (lock) return clash(lock, true);
+
+  const changes = await history.changes(tip, commit);
+  const { entries } = await readStatus(readOnly(checkout.git), ['--ignore-submodules=all']);
+  const boardChange = edit && changes.find(({ path }) => path === pathOfBoard(checkout, edit));
+  const editedBoard = entries.find(({ path, blob }) => path === boardChange?.path && /[^0]/.test(blob));
+  const others = entries.filter((entry) => entry !== editedBoard);
+  const obstacle = workInTheWay(checkout, others, changes);
   if (obstacle) return clash(obstacle);
 
-  const { output } = await runShielded(checkout, [...MERGE, commit]);
+  const bracket = boardChange && editedBoard && (await stagingAround(checkout, boardChange, editedBoard.blob, edit));
+  const { output } = await runShielded(checkout, [...MERGE, commit], bracket);
   return outcomeOf(checkout, target, { tip, commit, output });
 }
 
@@ -71,7 +73,9 @@ async function outcomeOf(
 ): Promise<Landing> {
   const now = await checkout.git.run(['rev-parse', '--verify', `refs/heads/${target.branch}`]);
   if (await checkout.history.contains(now, commit)) return { kind: 'landed' };
-  return now === tip ? clash(`Git would not move ${target.branch}: ${output}`) : { kind: 'moved' };
+  return now === tip
+    ? clash(`Git would not move ${target.branch}: ${output}`, output.includes('.lock'))
+    : { kind: 'moved' };
 }
 
 async function moveBranch(checkout: Checkout, target: Target, tip: string, commit: string): Promise<Landing> {
@@ -93,10 +97,6 @@ async function isOn({ git }: Checkout, branch: string): Promise<boolean> {
   return (await git.attempt(['symbolic-ref', '-q', 'HEAD'])).stdout === `refs/heads/${branch}`;
 }
 
-function operationUnderWay({ gitDirectory }: Checkout): string | undefined {
-  return Object.entries(OPERATIONS).find(([sign]) => existsSync(join(gitDirectory, sign)))?.[1];
-}
-
 /** Git takes the branch's lock last, after it has changed the files, so we look first. */
 function lockInTheWay({ gitDirectory, commonDirectory }: Checkout, { branch }: Target): string | undefined {
   const locks = [
@@ -107,8 +107,7 @@ function lockInTheWay({ gitDirectory, commonDirectory }: Checkout, { branch }: T
   return lock && `Git's lock ${lock} exists. If no git command is running, remove it.`;
 }
 
-async function workInTheWay(checkout: Checkout, changes: Change[]): Promise<string | undefined> {
-  const { entries } = await readStatus(readOnly(checkout.git), ['--ignore-submodules=all']);
+function workInTheWay(checkout: Checkout, entries: FileStatus[], changes: Change[]): string | undefined {
   // A merge that changed the files but could not move the branch leaves them staged, exactly as they are to land.
   const isInTheWay = ({ path, file, blob }: FileStatus) =>
     changes.some((change) =>
@@ -128,8 +127,7 @@ export async function commitFiles(checkout: Checkout, target: Target, files: str
   const paths = files
     .map((file) => relative(top, resolve(top, prefix, file)))
     .filter((path) => !path.startsWith('../'));
-  if (paths.length === 0 || target.isNamed || operationUnderWay(checkout) || !(await isOn(checkout, target.branch)))
-    return;
+  if (paths.length === 0 || operationUnderWay(checkout.gitDirectory) || !(await isOn(checkout, target.branch))) return;
   const { entries } = await readStatus(readOnly(git), ['--', ...literal(paths)]);
   if (entries.length === 0) return;
   const pathsOf = (some: FileStatus[]) => literal(some.map(({ path }) => path));
@@ -152,4 +150,14 @@ export async function commitFiles(checkout: Checkout, target: Target, files: str
   }
   if (untracked.length > 0)
     await runShielded(checkout, [...NO_HOOKS, 'rm', '-q', '--cached', '--ignore-unmatch', '--', ...untracked]);
+}
+
+/** Call it in turn. */
+export async function commitEdit(checkout: Checkout, target: Target, edit: BoardEdit, message: string) {
+  for (;;) {
+    const tip = await target.tip();
+    const commit = await commitBoardEdit(checkout, tip, edit, message);
+    const landing = commit === tip ? null : await land(checkout, target, commit, edit);
+    if (landing?.kind !== 'moved') return landing?.kind === 'clash' ? landing.reason : null;
+  }
 }

@@ -1,10 +1,12 @@
 import { UsageError } from '../errors.ts';
 import type { Project } from '../storage/project.ts';
+import { amendBoard } from './board-edits.ts';
 import { branchesOf } from './branches.ts';
 import { type Checkout, type CheckoutOptions, openCheckout, projectPath } from './checkout.ts';
+import { findFeature } from './find-feature.ts';
 import { literal } from './git.ts';
 import { patchOf } from './history.ts';
-import { commitFiles, land, type Target } from './landing.ts';
+import { commitEdit, commitFiles, land, type Target } from './landing.ts';
 import { removeLanes } from './lanes/folder.ts';
 import { findIdleLanes } from './lanes/idle.ts';
 import { openInPlaceLane } from './lanes/in-place.ts';
@@ -43,7 +45,22 @@ export async function openWorkspace(project: Project, options: Options): Promise
     treeOf: history.treeOf,
     lane: vcs === 'off' ? () => openInPlaceLane(checkout) : openLanes(checkout),
     isLanded: (commit) => history.contains(`refs/heads/${target.branch}`, commit),
-    land: (commit) => inTurn(() => (vcs === 'off' ? recordLanding(checkout, commit) : land(checkout, target, commit))),
+    findFeature: (feature) => findFeature(checkout, `refs/heads/${target.branch}`, feature),
+    async pathsChangedSince(earlier, head) {
+      if (!(await history.contains(head, earlier))) return null;
+      return new Set((await history.changes(earlier, head)).map(({ path }) => projectPath(checkout, path)));
+    },
+    // The snapshot does not follow the board.
+    amendBoard: async (commit, edit) => (vcs === 'git' ? amendBoard(checkout, commit, edit) : commit),
+    async withoutBoard(commit) {
+      const { tree, parents } = await history.readCommit(commit);
+      const [parent = commit] = parents;
+      const code = await history.without(parent, tree, ({ path }) => checkout.isShared(path));
+      return code === tree ? commit : history.commitTree(code, [parent], await history.messageOf(commit));
+    },
+    land: (commit, edit) =>
+      inTurn(() => (vcs === 'off' ? recordLanding(checkout, commit) : land(checkout, target, commit, edit))),
+    commitEdit: (edit, message) => inTurn(() => commitEdit(checkout, target, edit, message)),
     async holdSameCode(tree, otherTree) {
       // Git may have pruned the tree from before a rebase.
       const changes = await history.treeChanges(tree, otherTree).catch(() => null);

@@ -1,18 +1,30 @@
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { quote } from 'shell-quote';
 import { HarnessError } from '../errors.ts';
 import { findMarked } from '../processes/marked.ts';
 import { openFile, startProcess } from '../processes/start.ts';
 import { shortHash } from '../text/names.ts';
 import { clip, printable } from '../text/printable.ts';
 import type { Checkout } from './checkout.ts';
-import { ALWAYS } from './git.ts';
+import { ALWAYS, NO_HOOKS } from './git.ts';
 
 const PATIENCE_MS = 10 * 60_000;
 
 function markerOf(home: string): string {
   return `HARNESS_WRITING_${shortHash(home)}`;
+}
+
+/** Git commands to run before and after another, with no gap in which the runner's death could part them. */
+export type Bracket = Record<'first' | 'onSuccess' | 'onFailure', string[]>;
+
+function scriptOf(bracket?: Bracket): string {
+  if (!bracket) return 'git "$@"; exit $?';
+  const [first, onSuccess, onFailure] = [bracket.first, bracket.onSuccess, bracket.onFailure].map((args) =>
+    quote(['git', ...ALWAYS, ...NO_HOOKS, ...args]),
+  );
+  return `${first} || exit; if git "$@"; then ${onSuccess}; else ${onFailure}; exit 1; fi`;
 }
 
 /**
@@ -21,13 +33,17 @@ function markerOf(home: string): string {
  * the next runner waits for it, since a daemon that a hook starts must not be waited for. The `unset` also puts
  * the marker in the shell's arguments, where `ps` on macOS can see it.
  */
-export async function runShielded({ git, home }: Checkout, args: string[]): Promise<{ ok: boolean; output: string }> {
+export async function runShielded(
+  { git, home }: Checkout,
+  args: string[],
+  bracket?: Bracket,
+): Promise<{ ok: boolean; output: string }> {
   const marker = markerOf(home);
   const logFile = join(home, 'checkout.log');
   const log = openSync(logFile, 'w');
   const shell = startProcess(
     '/bin/sh',
-    ['-c', `unset ${marker}; git "$@"; exit $?`, 'harness-git', ...ALWAYS, ...args],
+    ['-c', `unset ${marker}; ${scriptOf(bracket)}`, 'harness-git', ...ALWAYS, ...args],
     {
       cwd: git.cwd,
       env: { ...git.env, LANGUAGE: 'en', [marker]: '1' },

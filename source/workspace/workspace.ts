@@ -17,7 +17,29 @@ export type Landing =
   | { kind: 'landed' }
   /** The branch has gone on since: rebase and try again. */
   | { kind: 'moved' }
-  | { kind: 'clash'; reason: string };
+  /** `isLocked`: another git command holds a lock, which it may soon release. */
+  | { kind: 'clash'; reason: string; isLocked?: boolean };
+
+/** A change to the board's text, which can be made to any copy of it. */
+export interface BoardEdit {
+  file: string;
+  change(text: string): string;
+}
+
+/** A commit, and its parent. */
+export interface Placement {
+  base: string;
+  commit: string;
+}
+
+/** What a landed feature is known by. */
+export interface LandedFeature extends Placement {
+  /** As its trailer gives it. */
+  id: string;
+  paths: string[];
+  /** When work on it began, in epoch milliseconds. */
+  since: number;
+}
 
 /** A working folder that holds nothing between actions: whatever matters is on a branch. */
 export interface Lane {
@@ -72,7 +94,18 @@ export interface Workspace {
   treeOf(commit: string): Promise<string>;
   lane(name: number | string): Lane;
   isLanded(commit: string): Promise<boolean>;
-  land(commit: string): Promise<Landing>;
+  /** Where the feature's code is on the target now, through any rebase, amend or cherry-pick; null if it is not. */
+  findFeature(feature: LandedFeature): Promise<Placement | null>;
+  /** The project paths that differ, or null if `head` does not descend from `earlier`. */
+  pathsChangedSince(earlier: string, head: string): Promise<Set<string> | null>;
+  /** The commit, with the edit made to its board. */
+  amendBoard(commit: string, edit: BoardEdit): Promise<string>;
+  /** The commit, less its changes to the board. */
+  withoutBoard(commit: string): Promise<string>;
+  /** `edit` is how the commit changes the board. Where the user has edited that too, the file on disk is left alone. */
+  land(commit: string, edit?: BoardEdit): Promise<Landing>;
+  /** Lands a commit that holds the edit alone. Returns what stood in the way, if anything did. */
+  commitEdit(edit: BoardEdit, message: string): Promise<string | null>;
   /** Paths are relative to the project. */
   changedFiles(from: string, to: string): Promise<ChangedFile[]>;
   /** Whether two trees differ in nothing but the board and the other files that lanes may not edit. */

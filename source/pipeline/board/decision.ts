@@ -1,39 +1,51 @@
 // Brings the board up to date with the journal, and the journal with the user's edits to the board.
 
 import type { Attempt } from '../../model/attempt.ts';
-import { isWorkStage, newAttempt, statusOfAttempt } from '../../model/attempt.ts';
-import type { Board, Feature, Identity } from '../../model/board.ts';
+import { isWorkStage, newAttempt, statusOfAttempt, workOf } from '../../model/attempt.ts';
+import type { Feature, Identity } from '../../model/board.ts';
 import { identityOf } from '../../model/board.ts';
 import type { State } from '../../model/state.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
 import type { Action } from '../shared/actions.ts';
 import { job, record, SPARE_LANE } from '../shared/actions.ts';
 import type { Handlers, Inputs, ReceiptBook } from '../shared/stage.ts';
-import { closeCheckpoints, putDown } from '../shared/state-edits.ts';
-import { publishStatus, settleLanding, settleReceipt } from './job.ts';
+import { closeCheckpoints, openCheckpoint, putDown, reopen } from '../shared/state-edits.ts';
+import { publishStatus, settleLanding } from './job.ts';
 
-export function syncWithBoard({ state, receipts, board }: Inputs): Action[] {
+export function syncWithBoard(inputs: Inputs): Action[] {
+  const { state, board, strayTicks } = inputs;
   const features = new Map(board.features.map((feature) => [feature.key, feature]));
-  const unticked = board.features.filter(
-    ({ key, status }) => status !== 'completed' && !state.attempts[key] && receipts.get(key),
-  );
-  return [
-    ...Object.values(state.attempts).flatMap((attempt) => sync(attempt, features.get(attempt.key), board) ?? []),
-    ...unticked.map(({ key }) => job('settle receipt', { feature: key }, (context) => settleReceipt(context, key))),
-  ];
+  const doubted = [...strayTicks].flatMap((key) => (state.attempts[key]?.tick ? [] : (features.get(key) ?? [])));
+  if (doubted.length > 0)
+    return doubted.map((feature) => record({ type: 'tick_noticed', ...identityOf(feature) }, feature.key));
+  return Object.values(state.attempts).flatMap((attempt) => sync(inputs, attempt, features.get(attempt.key)) ?? []);
 }
 
-function sync(attempt: Attempt, feature: Feature | undefined, board: Board): Action | null {
+function sync(
+  { state, board, isBoardWritable }: Inputs,
+  attempt: Attempt,
+  feature: Feature | undefined,
+): Action | null {
   const { key, stage, landingCommit } = attempt;
   const status = statusOfAttempt(attempt);
   const isPublished = attempt.published === status;
-  if (isWorkStage(stage) && (!feature || (isPublished && isWithdrawn(feature)))) {
+  const question = state.checkpoints.find((open) => open.cause === 'stray_tick' && open.feature === key);
+  if (question) {
+    const takenBack = { id: question.id, choice: 'skip', text: '', cap: null, by: 'unattended' } as const;
+    return feature?.status === 'completed' ? null : record({ type: 'checkpoint_answered', ...takenBack }, key);
+  }
+  if (isWorkStage(stage) && (!feature || isAnother(attempt, feature) || (isPublished && isWithdrawn(feature)))) {
     // Its commit may have landed just before a crash.
     if (landingCommit) return job('settle landing', { feature: key }, (context) => settleLanding(context, key));
     return record({ type: 'feature_dropped', key }, key);
   }
-  if (!feature) return stage === 'landed' ? record({ type: 'status_published', key, status }, key) : null;
-  if (!isPublished) return job('publish', { feature: key }, (context) => publishStatus(context, key));
+  if (!feature || isAnother(attempt, feature)) {
+    // Nothing about the old feature may be written on the new one's entry.
+    if (stage === 'landed') return record({ type: 'status_published', key, status }, key);
+    return feature && (stage === 'blocked' || !isPublished) ? record({ type: 'feature_forgotten', key }, key) : null;
+  }
+  if (!isPublished)
+    return isBoardWritable ? job('publish', { feature: key }, (context) => publishStatus(context, key)) : null;
   if (feature.status === 'completed') return null;
 
   const isReworded = attempt.fingerprint !== feature.fingerprint;
@@ -43,15 +55,20 @@ function sync(attempt: Attempt, feature: Feature | undefined, board: Board): Act
   return null;
 }
 
+/** An id that comes back under another title is another feature. */
+function isAnother(attempt: Identity, feature: Identity): boolean {
+  // Release 0.1.0 redacted some titles, which left their fingerprints as they were.
+  return attempt.title !== feature.title && attempt.fingerprint !== feature.fingerprint;
+}
+
 function isWithdrawn({ held, fault, status }: Feature): boolean {
   return held || fault !== null || status === 'completed' || status === 'blocked';
 }
 
-/** An id that comes back under another title is another feature. */
 function attemptFor(state: State, identity: Identity, receipts: ReceiptBook): Attempt {
   const known = state.attempts[identity.key];
-  const isAnother = !known || (known.title !== identity.title && ['queued', 'blocked'].includes(known.stage));
-  if (isAnother) state.attempts[identity.key] = newAttempt(identity, state.at);
+  if (!known || (isAnother(known, identity) && !isWorkStage(known.stage)))
+    state.attempts[identity.key] = newAttempt(identity, state.at);
   receipts.remove(identity.key);
   return attemptOf(state, identity.key);
 }
@@ -80,7 +97,7 @@ export const boardHandlers = {
     feature_dropped(state, { key }) {
       const attempt = attemptOf(state, key);
       putDown(state, attempt, 'queued');
-      Object.assign(attempt, { published: 'pending', landingCommit: null });
+      Object.assign(attempt, { published: 'pending' });
     },
 
     feature_forgotten(state, { key }, receipts) {
@@ -88,9 +105,40 @@ export const boardHandlers = {
       receipts.remove(key);
     },
 
+    target_checked(state, { head, missing, moved }, receipts) {
+      runOf(state).checkedHead = head;
+      for (const { key, base, commit } of moved) {
+        const receipt = receipts.get(key);
+        if (receipt) receipts.put({ ...receipt, work: { ...workOf(receipt), base, commit } });
+      }
+      reopen(state, missing, receipts);
+    },
+
+    tick_noticed(state, event, receipts) {
+      const attempt = attemptFor(state, event, receipts);
+      attempt.tick = 'doubted';
+      openCheckpoint(state, {
+        cause: 'stray_tick',
+        feature: event.key,
+        title: `${event.id} was ticked on the board, but has not landed`,
+        detail: 'The tick appeared while an agent or a gate was running, and either can write in your checkout.',
+      });
+    },
+
     status_published(state, { key, status }) {
       if (status === 'completed') delete state.attempts[key];
-      else attemptOf(state, key).published = status;
+      else Object.assign(attemptOf(state, key), { published: status, tick: null });
+    },
+  },
+
+  answers: {
+    stray_tick(state, { choice }, { feature }) {
+      const attempt = attemptOf(state, feature);
+      if (choice === 'skip') attempt.published = null;
+      else {
+        putDown(state, attempt, 'queued');
+        Object.assign(attempt, { published: 'pending', tick: 'accepted' });
+      }
     },
   },
 } satisfies Handlers;

@@ -1,20 +1,23 @@
 import type { Attempt } from '../../model/attempt.ts';
 import { statusOfAttempt } from '../../model/attempt.ts';
-import { featureByKey } from '../../model/board.ts';
+import type { Feature } from '../../model/board.ts';
 import { openFindings } from '../../model/findings.ts';
 import { describeResult } from '../../model/gates.ts';
+import type { Receipt } from '../../model/receipt.ts';
 import { landedCommit, verdictOf } from '../../model/receipt.ts';
-import { attemptOf } from '../../model/state.ts';
+import { attemptOf, runOf } from '../../model/state.ts';
 import type { ProgressNote } from '../../tasks/progress.ts';
 import { clip, oneLine } from '../../text/printable.ts';
 import { finishLanding } from '../deliver/job.ts';
+import type { TargetNeeds } from '../shared/check-target.ts';
+import { contextOf, placeOf } from '../shared/check-target.ts';
 import type { Needs } from '../shared/job-context.ts';
 
-export function publishStatus({ journal, tasks }: Needs<'journal' | 'tasks'>, key: string): void {
+export async function publishStatus({ journal, tasks }: Needs<'journal' | 'tasks'>, key: string): Promise<void> {
   const attempt = attemptOf(journal.state, key);
   const status = statusOfAttempt(attempt);
   const reason = attempt.blockedReason === null ? undefined : oneLine(attempt.blockedReason).slice(0, 500);
-  tasks.setStatus(key, status, reason);
+  await tasks.setStatus(key, status, reason);
   if (status === 'completed' || status === 'blocked') tasks.addProgress(progressNote(attempt));
   journal.record({ type: 'status_published', key, status });
 }
@@ -43,16 +46,33 @@ export async function settleLanding(context: Needs<'journal' | 'openWorkspace'>,
   if (!(await finishLanding(context, key))) context.journal.record({ type: 'feature_dropped', key });
 }
 
-/** The feature has a receipt and no tick, so the branch decides whether it is done. */
-export async function settleReceipt(
-  { journal, tasks, openWorkspace }: Needs<'journal' | 'tasks' | 'openWorkspace'>,
-  key: string,
-): Promise<void> {
-  const workspace = await openWorkspace();
+/**
+ * A feature that is about to be built has a receipt. If the tick was only lost, as when an editor saves an old copy,
+ * it is put back. If the entry is new work under an old name, or its code is gone, the feature runs.
+ */
+export async function settleReceipt(context: TargetNeeds, feature: Feature): Promise<void> {
+  const { journal, tasks } = context;
+  const { key } = feature;
   const receipt = journal.receipts.get(key);
-  const commit = receipt && landedCommit(receipt);
-  const isOnBranch = commit && (await workspace.isLanded(commit));
-  if (isOnBranch && featureByKey(tasks.board, key)?.fingerprint === receipt.fingerprint)
-    tasks.setStatus(key, 'completed');
-  else journal.record({ type: 'feature_forgotten', key });
+  const isDone =
+    receipt &&
+    landedCommit(receipt) !== null &&
+    (await isSameWork(context, feature, receipt)) &&
+    (await placeOf(await context.openWorkspace(), receipt));
+  if (!isDone) journal.record({ type: 'feature_forgotten', key });
+  else if (tasks.isWritable) await tasks.setStatus(key, 'completed');
+}
+
+async function isSameWork({ journal, tasks }: TargetNeeds, feature: Feature, receipt: Receipt): Promise<boolean> {
+  const run = runOf(journal.state);
+  const now = contextOf(tasks.board, feature);
+  const { description, list } = receipt.context ?? now;
+  if (receipt.fingerprint !== feature.fingerprint || description !== now.description) return false;
+  if (receipt.endedAt >= run.resumedAt) return true;
+  if (list !== now.list) return false;
+  // Release 0.1.0 left a named branch's board unticked.
+  if (receipt.run === run.id || (receipt.context === null && run.options.branch !== null)) return true;
+  // A commit that takes the tick off is meant.
+  const [isCommitted] = await tasks.isTickCommitted([feature]);
+  return isCommitted !== false;
 }

@@ -1,9 +1,8 @@
-import { workOf } from '../../model/attempt.ts';
 import { allPassed, describeRedGates } from '../../model/gates.ts';
 import { attemptOf } from '../../model/state.ts';
 import { job } from '../shared/actions.ts';
 import type { Exits, Stage } from '../shared/stage.ts';
-import { moveTo, sendBack } from '../shared/state-edits.ts';
+import { moveTo, moveWork, sendBack } from '../shared/state-edits.ts';
 import { checkWork } from './job.ts';
 
 /** The harness judges Lucy's work by itself: the policy, the project's commit hooks, and the gates. */
@@ -16,7 +15,7 @@ export function checkStage(to: Exits<'passed' | 'failed'>) {
     events: {
       work_checked(state, { key, commit, tree, baseTree, rejection, gates, files, weakened, warnings }) {
         const attempt = attemptOf(state, key);
-        workOf(attempt).commit = commit;
+        moveWork(attempt, { commit });
         attempt.idleRounds = tree === (attempt.tree ?? baseTree) ? attempt.idleRounds + 1 : 0;
         Object.assign(attempt, { tree, gates, files, weakened, green: !rejection && allPassed(gates) });
         attempt.warnings = [...new Set([...attempt.warnings, ...warnings])];

@@ -5,6 +5,7 @@ import { runOf } from '../../model/state.ts';
 import { plural } from '../../text/quantities.ts';
 import type { Action } from '../shared/actions.ts';
 import { ask, job, RUN_LANE, record } from '../shared/actions.ts';
+import { checkTarget } from '../shared/check-target.ts';
 import type { RunPhase, Situation, WorkOnFeatures } from '../shared/stage.ts';
 import { mayUse } from '../shared/stage.ts';
 import { finishRun, openCheckpoint } from '../shared/state-edits.ts';
@@ -58,9 +59,10 @@ function endOfCoding(situation: Situation, inScope: (feature: Feature) => boolea
     const converged = !unfinishedFeatures(board, state).some(inScope);
     if (!converged && run.options.onExhausted === 'stop') return [{ type: 'stop', reason: 'exhausted_stop' }];
     return [
-      job('end coding', { needsTarget: true }, async ({ journal, tasks }) => {
-        await tasks.commit();
-        journal.record({ type: 'code_ended', outcome: converged ? 'converged' : 'exhausted_advance' });
+      job('end coding', { needsTarget: true }, async (context) => {
+        if ((await checkTarget(context)) === null) return;
+        await context.tasks.commit();
+        context.journal.record({ type: 'code_ended', outcome: converged ? 'converged' : 'exhausted_advance' });
       }),
     ];
   }

@@ -5,8 +5,9 @@ import type { Feature } from '../../model/board.ts';
 import { identityOf } from '../../model/board.ts';
 import { isHeld } from '../../model/checkpoints.ts';
 import { completedKeys, readyFeatures } from '../../model/features.ts';
+import { settleReceipt } from '../board/job.ts';
 import type { Action } from '../shared/actions.ts';
-import { record, SPARE_LANE } from '../shared/actions.ts';
+import { job, record, SPARE_LANE } from '../shared/actions.ts';
 import type { Situation, Stage, Subject, WorkOnFeatures } from '../shared/stage.ts';
 import { orStartAgain } from '../start/lost-work.ts';
 
@@ -16,7 +17,7 @@ const MAX_AGENT_PROBLEMS = 3;
 /** Gives lanes to the features that are ready, and asks each working feature's stage what should happen to it. */
 export function shareLanes(stages: Record<WorkStage, Stage>): WorkOnFeatures {
   return (situation, inScope) => {
-    const { state, board } = situation;
+    const { state, receipts, board } = situation;
     const working = board.features.flatMap((feature): Subject[] => {
       const attempt = state.attempts[feature.key];
       return attempt?.lane == null ? [] : [{ feature, attempt, lane: attempt.lane }];
@@ -38,7 +39,11 @@ export function shareLanes(stages: Record<WorkStage, Stage>): WorkOnFeatures {
       }
       return stages[attempt.stage].decide(situation, subject).map(orStartAgain);
     });
-    return [...giveLane(situation, ready, working), ...actions];
+    const landedBefore = ready.filter(({ key }) => !state.attempts[key] && receipts.get(key));
+    if (landedBefore.length === 0) return [...giveLane(situation, ready, working), ...actions];
+    const settle = (feature: Feature) =>
+      job('settle receipt', { feature: feature.key }, (context) => settleReceipt(context, feature));
+    return [...(situation.isBoardWritable ? landedBefore.map(settle) : []), ...actions];
   };
 }
 

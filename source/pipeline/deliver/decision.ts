@@ -11,6 +11,7 @@ import {
   closeCheckpoints,
   grantRounds,
   moveTo,
+  moveWork,
   putDown,
   sendBack,
   sendBackConflicts,
@@ -20,10 +21,11 @@ import { landFeature } from './job.ts';
 /** The reviewed commit is brought up to date, gated again if need be, and merged into the target branch. */
 export function deliverStage(to: Exits<'failed' | 'reworded'>) {
   return {
-    decide({ config }, { feature: { key, id, title }, attempt, lane }) {
+    decide({ config }, { feature, attempt, lane }) {
+      const { key, id, title } = feature;
       if (config.checkpoints === 'feature' && attempt.approval === null && attempt.landingCommit === null)
         return [ask({ cause: 'feature', feature: key, title: `Land ${id} ${title}?` })];
-      return [job('land', { feature: key, lane, needsTarget: true }, (context) => landFeature(context, key, lane))];
+      return [job('land', { feature: key, lane, needsTarget: true }, (context) => landFeature(context, feature, lane))];
     },
 
     events: {
@@ -36,7 +38,7 @@ export function deliverStage(to: Exits<'failed' | 'reworded'>) {
 
       work_rebased(state, { key, base, commit, conflicts }) {
         const attempt = attemptOf(state, key);
-        Object.assign(workOf(attempt), { base, commit });
+        moveWork(attempt, { base, commit });
         attempt.landingCommit = null;
         if (conflicts.length > 0) sendBackConflicts(attempt, to.failed, conflicts);
       },
@@ -50,12 +52,15 @@ export function deliverStage(to: Exits<'failed' | 'reworded'>) {
         sendBack(attempt, to.failed, { from: 'gates', text });
       },
 
-      landing_started(state, { key, commit }) {
-        attemptOf(state, key).landingCommit = commit;
+      landing_started(state, { key, commit, tree, context }) {
+        Object.assign(attemptOf(state, key), { landingCommit: commit, landedTree: tree, context });
       },
 
       feature_landed(state, { key }, receipts) {
         const attempt = attemptOf(state, key);
+        const work = workOf(attempt);
+        work.commit = attempt.landingCommit ?? work.commit;
+        if (state.run?.checkedHead === work.base) state.run.checkedHead = work.commit;
         putDown(state, attempt, 'landed');
         attempt.warnings = [...new Set([...attempt.warnings, ...(state.run?.gateChanges ?? [])])];
         receipts.put(receiptOf(attempt, state.at));

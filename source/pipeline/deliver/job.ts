@@ -1,8 +1,10 @@
 import { workOf } from '../../model/attempt.ts';
+import type { Feature } from '../../model/board.ts';
 import type { Gate, GateResult } from '../../model/gates.ts';
 import { allPassed } from '../../model/gates.ts';
 import { attemptOf } from '../../model/state.ts';
 import { checkpointOpened } from '../shared/actions.ts';
+import { checkTarget, contextOf, placeOf } from '../shared/check-target.ts';
 import type { Needs } from '../shared/job-context.ts';
 import type { GateNeeds } from '../shared/run-gates.ts';
 import { gatesDue, runGates } from '../shared/run-gates.ts';
@@ -11,14 +13,20 @@ import { rebaseWork } from '../shared/work.ts';
 type LandingNeeds = Needs<'journal' | 'openWorkspace'>;
 
 /** One try at landing. If the branch moves meanwhile, the job is still listed, and so runs again. */
-export async function landFeature(context: GateNeeds & Needs<'isWanted'>, key: string, lane: number): Promise<void> {
-  const { journal } = context;
+export async function landFeature(
+  context: GateNeeds & Needs<'tasks' | 'isWanted'>,
+  feature: Feature,
+  lane: number,
+): Promise<void> {
+  const { journal, tasks } = context;
+  const { key } = feature;
   const workspace = await context.openWorkspace();
   if (await finishLanding(context, key)) return;
 
   const attempt = attemptOf(journal.state, key);
   const work = workOf(attempt);
-  const base = workspace.vcs === 'off' ? work.base : await workspace.head();
+  const base = workspace.vcs === 'off' ? work.base : await checkTarget(context);
+  if (base === null) return;
   // This also clears a merge that was begun and did not happen, so that the feature can be withdrawn again.
   if (base !== work.base || attempt.landingCommit !== null) {
     const { commit, conflicts } = await rebaseWork(workspace.lane(lane), work, base);
@@ -26,12 +34,18 @@ export async function landFeature(context: GateNeeds & Needs<'isWanted'>, key: s
     await workspace.setBranch(work.branch, commit);
     if (conflicts.length > 0) return;
   }
-  if (!(await passesOnFinalTree(context, key, lane)) || !context.isWanted()) return;
+  if (!(await passesOnFinalTree(context, key, lane))) return;
+
+  // The tick is made afresh on the target's board, so it never has to be rebased.
+  const tick = tasks.tick([feature], true);
+  const { commit: code } = workOf(attemptOf(journal.state, key));
+  const commit = code === base ? base : await workspace.amendBoard(code, tick);
+  const tree = await workspace.treeOf(commit);
+  if (!context.isWanted()) return;
 
   // From here on the job takes no notice of being cancelled: a merge under way is seen through.
-  const { commit } = workOf(attemptOf(journal.state, key));
-  journal.record({ type: 'landing_started', key, commit });
-  const landing = commit === base ? null : await workspace.land(commit);
+  journal.record({ type: 'landing_started', key, commit, tree, context: contextOf(tasks.board, feature) });
+  const landing = commit === base ? null : await workspace.land(commit, tick);
   if (landing?.kind === 'clash') {
     const title = `${attempt.id} cannot land yet`;
     journal.record(checkpointOpened({ cause: 'clash', feature: key, title, detail: landing.reason }));
@@ -41,8 +55,12 @@ export async function landFeature(context: GateNeeds & Needs<'isWanted'>, key: s
 /** After a crash: whether the commit that the journal names did reach the branch. */
 export async function finishLanding(context: LandingNeeds, key: string): Promise<boolean> {
   const workspace = await context.openWorkspace();
-  const { landingCommit } = attemptOf(context.journal.state, key);
-  if (landingCommit === null || !(await workspace.isLanded(landingCommit))) return false;
+  const attempt = attemptOf(context.journal.state, key);
+  const { landingCommit: commit } = attempt;
+  if (commit === null) return false;
+  // The user may have rebased it since the crash.
+  const isThere = (await workspace.isLanded(commit)) || (await placeOf(workspace, attempt, commit));
+  if (!isThere) return false;
   await markLanded(context, key);
   return true;
 }

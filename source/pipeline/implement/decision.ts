@@ -1,6 +1,5 @@
 import { limitsOf } from '../../config/limits.ts';
 import type { Attempt } from '../../model/attempt.ts';
-import { workOf } from '../../model/attempt.ts';
 import { openFindings } from '../../model/findings.ts';
 import { attemptOf } from '../../model/state.ts';
 import { joinParts } from '../../text/markdown.ts';
@@ -8,7 +7,15 @@ import { plural } from '../../text/quantities.ts';
 import type { Action } from '../shared/actions.ts';
 import { ask } from '../shared/actions.ts';
 import type { Exits, Situation, Stage } from '../shared/stage.ts';
-import { block, blockIfSkipped, grantRounds, moveTo, openCheckpoint, sendBack } from '../shared/state-edits.ts';
+import {
+  block,
+  blockIfSkipped,
+  grantRounds,
+  moveTo,
+  moveWork,
+  openCheckpoint,
+  sendBack,
+} from '../shared/state-edits.ts';
 import { takeTurn } from '../shared/turn-decision.ts';
 import { lucyBrief } from './brief.ts';
 
@@ -32,7 +39,7 @@ export function implementStage(to: Exits<'done' | 'overridden' | 'tooBig'>) {
     events: {
       work_saved(state, { key, commit }) {
         const attempt = attemptOf(state, key);
-        workOf(attempt).commit = commit;
+        moveWork(attempt, { commit });
         attempt.green = false;
       },
     },

@@ -10,6 +10,8 @@ import { moveTo, sendBack } from '../shared/state-edits.ts';
 import { takeTurn } from '../shared/turn-decision.ts';
 import { peterBrief } from './brief.ts';
 
+const REWORDED = 'Its criteria were edited on the board while it was being built.';
+
 /** Peter reads the work, and judges each criterion. */
 export function reviewStage(to: Exits<'passed' | 'failed'>) {
   return {
@@ -30,6 +32,9 @@ export function reviewStage(to: Exits<'passed' | 'failed'>) {
         const { reply, fingerprint } = result;
         const { base, commit } = workOf(attempt);
         const criteria = verdictsIn(result);
+        // An agent can edit the board too, so whoever reads the receipt should know.
+        if (attempt.fingerprint !== fingerprint && !attempt.warnings.includes(REWORDED))
+          attempt.warnings.push(REWORDED);
         attempt.fingerprint = fingerprint;
         attempt.review = { summary: reply.summary, criteria, commit, base, fingerprint };
         trackFindings(attempt, reply.findings);

@@ -4,14 +4,14 @@ import type { TurnRequest } from '../../agents/agent.ts';
 import type { Watch, WatchedOutcome } from '../../agents/watched-turn.ts';
 import type { Checks } from '../../config/checks.ts';
 import type { Config } from '../../config/schema.ts';
-import type { Board, FeatureStatus } from '../../model/board.ts';
+import type { Board, FeatureStatus, Identity } from '../../model/board.ts';
 import type { JournalEntry, JournalEvent } from '../../model/events.ts';
 import type { Gate, GateResult } from '../../model/gates.ts';
 import type { FeatureDraft, Persona, Reply, SprintDraft } from '../../model/replies.ts';
 import type { History, Step } from '../../model/state.ts';
 import type { TranscriptLine } from '../../storage/transcripts.ts';
 import type { ProgressNote } from '../../tasks/progress.ts';
-import type { Lane, Workspace } from '../../workspace/workspace.ts';
+import type { BoardEdit, Lane, Workspace } from '../../workspace/workspace.ts';
 
 export interface JobJournal extends History {
   record(event: JournalEvent): JournalEntry;
@@ -20,11 +20,18 @@ export interface JobJournal extends History {
 }
 
 /** The user's task file, and the progress notes beside it. */
-export interface BoardFile {
+export interface BoardAccess {
   /** As it is on disk now, or as it last was while `error` says why it cannot be read. */
   readonly board: Board;
   readonly error: Error | null;
-  setStatus(key: string, status: FeatureStatus, reason?: string): void;
+  /** False while the user is on another branch, or in the middle of a merge or a rebase. Edits then throw. */
+  readonly isWritable: boolean;
+  readonly strayTicks: ReadonlySet<string>;
+  setStatus(key: string, status: FeatureStatus, reason?: string): Promise<void>;
+  /** The edit that ticks these features, or unticks them, and changes nothing else. */
+  tick(features: Identity[], isDone: boolean): BoardEdit;
+  /** For each feature, whether the target's own board has it ticked; null where that lacks the entry. */
+  isTickCommitted(features: Identity[]): Promise<(boolean | null)[]>;
   /** Returns the new features' keys. */
   addFeatures(sprint: string | null, drafts: FeatureDraft[]): string[];
   splitFeature(key: string, parts: FeatureDraft[]): void;
@@ -34,7 +41,7 @@ export interface BoardFile {
   knownIds(): string[];
   addProgress(note: ProgressNote): void;
   recentProgress(limit: number): string;
-  /** Commits the board, the notes and any other files on their own, so that each feature's commit reverts cleanly. */
+  /** Commits our edits of the board, the notes and any other files, apart from any feature. */
   commit(otherFiles?: string[]): Promise<void>;
 }
 
@@ -96,7 +103,7 @@ export interface GateRunner {
 
 export interface JobContext {
   journal: JobJournal;
-  tasks: BoardFile;
+  tasks: BoardAccess;
   settings: RunSettings;
   planFile: PlanFile;
   agents: Agents;

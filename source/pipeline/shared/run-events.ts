@@ -61,7 +61,7 @@ export const runHandlers = {
 
     runner_started(state, { attended, vcs, target }) {
       const run = runOf(state);
-      Object.assign(run, { active: true, paused: false, stopReason: null, attended, target });
+      Object.assign(run, { active: true, paused: false, stopReason: null, attended, target, resumedAt: state.at });
       run.options.vcs = vcs;
       // These say that the harness itself failed, which a new start tries again anyway.
       closeCheckpoints(state, ({ cause }) => cause === 'fault');

@@ -13,6 +13,10 @@ import type { Action } from './actions.ts';
 export interface Inputs extends History {
   board: Board;
   config: Config;
+  /** False while the user is on another branch, or in the middle of a merge or a rebase. */
+  isBoardWritable: boolean;
+  /** Keys of the features that were ticked while an agent or a gate ran, though they had not landed. */
+  strayTicks: ReadonlySet<string>;
 }
 
 export interface Situation extends Inputs {
@@ -75,7 +79,7 @@ export function stepIn({ steps }: State, lane: number | null): Step | undefined 
   return steps.find((step) => step.lane === lane);
 }
 
-/** A pause, an undo or a checkpoint for the whole run starts nothing new, and lets a step under way end. */
+/** A pause, an undo or a checkpoint for the whole run starts no turn and no gates for the run, and lets a step under way end. */
 export function mayUse({ state, run }: Situation, lane: number): boolean {
   return stepIn(state, lane) !== undefined || !(run.paused || isHeld(state) || state.undo);
 }

@@ -1,6 +1,7 @@
 // The edits to a draft of the state that several stages share.
 
-import type { Attempt, StageName, WorkStage } from '../../model/attempt.ts';
+import type { Attempt, StageName, Work, WorkStage } from '../../model/attempt.ts';
+import { newAttempt } from '../../model/attempt.ts';
 import type { Cause, Checkpoint, CheckpointDraft } from '../../model/checkpoints.ts';
 import { kindOf } from '../../model/checkpoints.ts';
 import type { Feedback, StopReason } from '../../model/events.ts';
@@ -9,7 +10,9 @@ import { checkpointDraftSchema } from '../../model/schemas.ts';
 import type { State } from '../../model/state.ts';
 import { attemptOf, conversationName, runOf } from '../../model/state.ts';
 import { SPARE_LANE } from './actions.ts';
-import type { AnswerHandlers } from './stage.ts';
+import type { AnswerHandlers, ReceiptBook } from './stage.ts';
+
+const COMMITS_REMEMBERED = 4;
 
 export function openCheckpoint(state: State, draft: CheckpointDraft): void {
   const checkpoint = checkpointDraftSchema.parse(draft);
@@ -41,6 +44,12 @@ export function sendBackConflicts(attempt: Attempt, stage: StageName, conflicts:
   sendBack(attempt, stage, { from: 'conflict', text: conflicts.join('\n') });
 }
 
+export function moveWork(attempt: Attempt, work: Partial<Work>): void {
+  const before = attempt.work;
+  if (before) attempt.earlierCommits = [...attempt.earlierCommits, before.commit].slice(-COMMITS_REMEMBERED);
+  attempt.work = { branch: '', base: '', commit: '', ...before, ...work };
+}
+
 export function grantRounds(attempt: Attempt): void {
   attempt.freeRounds = attempt.round;
   attempt.idleRounds = 0;
@@ -48,7 +57,7 @@ export function grantRounds(attempt: Attempt): void {
 
 /** Takes a feature out of work: it gives up its lane, its checkpoints and its conversations. */
 export function putDown(state: State, attempt: Attempt, stage: Exclude<StageName, WorkStage>): void {
-  Object.assign(attempt, { stage, lane: null, endedAt: state.at });
+  Object.assign(attempt, { stage, lane: null, landingCommit: null, endedAt: state.at });
   closeCheckpoints(state, ({ feature }) => feature === attempt.key);
   forgetConversations(state, attempt.key);
 }
@@ -75,4 +84,12 @@ export function finishRun(state: State, reason: StopReason): void {
   Object.assign(runOf(state), { finishedAt: state.at, stopReason: reason });
   state.messages = [];
   closeCheckpoints(state, ({ feature }) => feature === null);
+}
+
+/** For landed features whose code has left the target. */
+export function reopen(state: State, keys: string[], receipts: ReceiptBook): void {
+  for (const receipt of keys.flatMap((key) => receipts.get(key) ?? [])) {
+    state.attempts[receipt.key] = newAttempt(receipt, state.at);
+    receipts.remove(receipt.key);
+  }
 }

@@ -16,9 +16,10 @@ export const splitStage = {
       return takeTurn(situation, { persona: 'robin', feature: key, round: 1, lane, brief });
     }
     return [
-      job('split', { feature: key, lane }, ({ journal, tasks }) => {
+      job('split', { feature: key, lane, needsTarget: true }, async ({ journal, tasks }) => {
         tasks.splitFeature(key, split.sprint.features);
         journal.record({ type: 'feature_split', key });
+        await tasks.commit();
       }),
     ];
   },

@@ -2,7 +2,7 @@ import { newAttempt } from '../../model/attempt.ts';
 import { attemptOf } from '../../model/state.ts';
 import { job } from '../shared/actions.ts';
 import type { Exits, Stage } from '../shared/stage.ts';
-import { forgetConversations, grantRounds, moveTo, sendBackConflicts } from '../shared/state-edits.ts';
+import { forgetConversations, grantRounds, moveTo, moveWork, sendBackConflicts } from '../shared/state-edits.ts';
 import { startFeature } from './job.ts';
 
 /** A feature that has just been given a lane gets its branch. */
@@ -16,7 +16,8 @@ export function startStage(to: Exits<'ready' | 'editedByHand'>) {
       feature_started(state, { key, branch, base, commit, byHand, conflicts }) {
         const attempt = attemptOf(state, key);
         grantRounds(attempt);
-        Object.assign(attempt, { work: { branch, base, commit }, green: false, approval: null, landingCommit: null });
+        moveWork(attempt, { branch, base, commit });
+        Object.assign(attempt, { green: false, approval: null, landingCommit: null });
         if (conflicts.length > 0) sendBackConflicts(attempt, to.ready, conflicts);
         else moveTo(attempt, byHand ? to.editedByHand : to.ready);
       },

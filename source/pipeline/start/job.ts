@@ -1,21 +1,24 @@
 import { existsSync } from 'node:fs';
-import type { Work } from '../../model/attempt.ts';
+import type { Attempt, Work } from '../../model/attempt.ts';
 import { attemptOf } from '../../model/state.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
+import { checkTarget } from '../shared/check-target.ts';
 import type { Needs } from '../shared/job-context.ts';
 import { commitMessage, rebaseWork } from '../shared/work.ts';
 
 /** Gives a feature its branch. One that was set aside brings its work, with any edits made by hand, up to date. */
 export async function startFeature(
-  { journal, tasks, settings, openWorkspace }: Needs<'journal' | 'tasks' | 'settings' | 'openWorkspace'>,
+  context: Needs<'journal' | 'tasks' | 'settings' | 'openWorkspace'>,
   key: string,
   laneNumber: number,
 ): Promise<void> {
-  const workspace = await openWorkspace();
+  const { journal, tasks, settings } = context;
+  const workspace = await context.openWorkspace();
   const attempt = attemptOf(journal.state, key);
   const { id, work } = attempt;
-  const base = await workspace.head();
-  const tip = work && workspace.vcs !== 'off' ? await latestWork(workspace, key, work) : null;
+  const base = await checkTarget(context);
+  if (base === null) return;
+  const tip = work && workspace.vcs !== 'off' ? await latestWork(workspace, attempt, work) : null;
   if (!work || tip === null) {
     const isAmbiguous = tasks.board.features.some((other) => other.id === id && other.key !== key);
     const branch = await workspace.freeBranch(isAmbiguous ? key : id);
@@ -31,10 +34,12 @@ export async function startFeature(
   await workspace.setBranch(work.branch, moved.commit);
 }
 
-/** The shell of `harness open` may still be open, with edits that are not on the branch yet. */
-async function latestWork(workspace: Workspace, key: string, work: Work): Promise<string> {
+async function latestWork(workspace: Workspace, { key, earlierCommits }: Attempt, work: Work): Promise<string> {
+  // The shell of `harness open` may still be open, with edits that are not on the branch yet.
   const byHand = workspace.lane(key);
   if (existsSync(byHand.directory)) return byHand.save(work.base, `Work by hand on ${work.branch}`);
   // A commit outlives its branch until git prunes it.
-  return (await workspace.branchTip(work.branch)) ?? work.commit;
+  const tip = (await workspace.branchTip(work.branch)) ?? work.commit;
+  // A branch that a crash left behind may sit on an older base, and would take back all that has landed since.
+  return earlierCommits.includes(tip) ? work.commit : tip;
 }

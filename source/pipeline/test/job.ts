@@ -25,7 +25,7 @@ export async function gateSprint(context: GateNeeds): Promise<void> {
   journal.record({ type: 'sprint_gated', gates });
 }
 
-export function addFixes({ journal, tasks }: Needs<'journal' | 'tasks'>): void {
+export async function addFixes({ journal, tasks }: Needs<'journal' | 'tasks'>): Promise<void> {
   const failures = failuresToFix(runOf(journal.state).test.iterations.at(-1));
   const byTitle = new Map(failures.map((failure) => [oneLine(failure.title), failure]));
   const drafts = [...byTitle].map(([title, { detail }]) =>
@@ -36,5 +36,7 @@ export function addFixes({ journal, tasks }: Needs<'journal' | 'tasks'>): void {
     }),
   );
   const sprint = featuresUnderTest(journal, tasks.board).at(-1)?.sprint ?? null;
-  journal.record({ type: 'fixes_added', keys: tasks.addFeatures(sprint, drafts) });
+  const keys = tasks.addFeatures(sprint, drafts);
+  await tasks.commit();
+  journal.record({ type: 'fixes_added', keys });
 }

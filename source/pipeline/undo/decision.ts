@@ -1,8 +1,8 @@
-import { newAttempt } from '../../model/attempt.ts';
 import type { State } from '../../model/state.ts';
 import type { Action } from '../shared/actions.ts';
 import { job, SPARE_LANE } from '../shared/actions.ts';
 import type { Handlers } from '../shared/stage.ts';
+import { reopen } from '../shared/state-edits.ts';
 import { undoFeatures } from './job.ts';
 
 export function undoIfAsked({ undo }: State): Action[] {
@@ -21,11 +21,7 @@ export const undoHandlers = {
     },
 
     undo_ended(state, { failure }, receipts) {
-      const undone = failure === null ? (state.undo?.keys ?? []) : [];
-      for (const receipt of undone.flatMap((key) => receipts.get(key) ?? [])) {
-        state.attempts[receipt.key] = newAttempt(receipt, state.at);
-        receipts.remove(receipt.key);
-      }
+      if (failure === null) reopen(state, state.undo?.keys ?? [], receipts);
       state.undo = null;
       state.undoFailure = failure;
     },

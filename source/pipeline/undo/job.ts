@@ -1,17 +1,18 @@
 import { messageOf } from '../../errors.ts';
 import { allPassed, describeRedGates } from '../../model/gates.ts';
 import type { Receipt } from '../../model/receipt.ts';
-import { landedCommit } from '../../model/receipt.ts';
 import { joinParts } from '../../text/markdown.ts';
 import { oneLine } from '../../text/printable.ts';
 import { SPARE_LANE } from '../shared/actions.ts';
+import { placeOf } from '../shared/check-target.ts';
+import type { Needs } from '../shared/job-context.ts';
 import type { GateNeeds } from '../shared/run-gates.ts';
 import { gatesDue, runGates } from '../shared/run-gates.ts';
 
 const IDS_IN_SUBJECT = 4;
 
 /** Reverts the features in one new commit, which is gated and landed like any other. */
-export async function undoFeatures(context: GateNeeds): Promise<void> {
+export async function undoFeatures(context: GateNeeds & Needs<'tasks'>): Promise<void> {
   const outcome = await tryUndo(context).catch((error: unknown) => {
     context.signal.throwIfAborted();
     // Whoever asked for the undo is waiting to hear, so this is its answer and not a checkpoint.
@@ -20,21 +21,24 @@ export async function undoFeatures(context: GateNeeds): Promise<void> {
   if (outcome !== 'moved') context.journal.record({ type: 'undo_ended', ...outcome });
 }
 
-async function tryUndo(context: GateNeeds): Promise<{ failure: string | null } | 'moved'> {
-  const { journal, settings } = context;
+async function tryUndo(context: GateNeeds & Needs<'tasks'>): Promise<{ failure: string | null } | 'moved'> {
+  const { journal, tasks, settings } = context;
   const workspace = await context.openWorkspace();
   const { keys = [], landingCommit = null } = journal.state.undo ?? {};
   const receipts = keys.flatMap((key) => journal.receipts.get(key) ?? []);
-  const commits = receipts.flatMap((receipt) => landedCommit(receipt) ?? []);
-  if (commits.length === 0 || (landingCommit !== null && (await workspace.isLanded(landingCommit))))
-    return { failure: null };
-  for (const commit of commits) {
-    if (!(await workspace.isLanded(commit)))
-      return { failure: `Commit ${commit.slice(0, 12)} is not on ${workspace.target ?? 'the branch'}.` };
-  }
-
+  if (landingCommit !== null && (await workspace.isLanded(landingCommit))) return { failure: null };
   const base = await workspace.head();
-  const reverted = await workspace.lane(SPARE_LANE).revert(commits, base, revertMessage(receipts, commits));
+  const commits: string[] = [];
+  for (const receipt of receipts) {
+    const place = await placeOf(workspace, receipt);
+    if (!place) return { failure: `The code of ${receipt.id} is not on ${workspace.target ?? 'the branch'}.` };
+    if (place.commit !== place.base) commits.push(place.commit);
+  }
+  if (commits.length === 0) return { failure: null };
+
+  // Ticks on adjacent lines would conflict, so the code is reverted and the board is edited.
+  const code = await Promise.all(commits.map((commit) => workspace.withoutBoard(commit)));
+  const reverted = await workspace.lane(SPARE_LANE).revert(code, base, revertMessage(receipts, commits));
   if (reverted.kind === 'conflict')
     return { failure: `The revert conflicts with later commits, in ${reverted.paths.join(', ')}.` };
 
@@ -45,8 +49,11 @@ async function tryUndo(context: GateNeeds): Promise<{ failure: string | null } |
     if (!allPassed(gates)) return { failure: `Gates fail on the reverted tree.\n\n${describeRedGates(gates)}` };
   }
 
-  journal.record({ type: 'undo_landing', commit });
-  const landing = await workspace.land(commit);
+  const untick = tasks.tick(receipts, false);
+  const final = commit === base ? base : await workspace.amendBoard(commit, untick);
+  context.signal.throwIfAborted();
+  journal.record({ type: 'undo_landing', commit: final });
+  const landing = await workspace.land(final, untick);
   return landing.kind === 'moved' ? 'moved' : { failure: landing.kind === 'clash' ? landing.reason : null };
 }
 

@@ -3,6 +3,7 @@ import { watch } from 'chokidar';
 import type { StoreApi } from 'zustand/vanilla';
 import { shallow } from 'zustand/vanilla/shallow';
 import { loadConfig } from '../../config/load-config.ts';
+import { boardForBranch } from '../../engine/branch-board.ts';
 import { replay } from '../../engine/replay.ts';
 import { messageOf } from '../../errors.ts';
 import { activeWaits } from '../../reports/run-status.ts';
@@ -92,7 +93,13 @@ export function follow({ project, flags }: TuiOptions, store: StoreApi<ProjectDa
     if (before.alive && !data.alive) reread(data, 'journal', [paths.journal], tailJournal);
     const { state, alive } = data;
     const board = boardFileOf(project, flags, state) ?? data.board?.file;
-    if (board) reread(data, 'board', [board], () => ({ board: readBoardOrSpare(project, board) }));
+    const { branch = null } = state.run?.options ?? {};
+    // A tick on a named branch changes no file of the checkout, but it comes with an event.
+    if (board && branch !== null)
+      reread(data, 'board', [board, paths.journal], () => ({
+        board: boardForBranch(readBoardOrSpare(project, board), project.root, branch),
+      }));
+    else if (board) reread(data, 'board', [board], () => ({ board: readBoardOrSpare(project, board) }));
     reread(data, 'config', configFilesOf(project, flags, state), () => ({
       config: loadConfig(project, { file: configFileOf(flags, state) }),
     }));

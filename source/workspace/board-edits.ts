@@ -1,0 +1,75 @@
+// One edit of the board is made separately to each of its copies: the commit's, the index's and the one on disk.
+// So the board is never merged, and the user's own edits to it stay as staged or unstaged as they were.
+
+import { existsSync, realpathSync } from 'node:fs';
+import { relative } from 'node:path';
+import type { Checkout } from './checkout.ts';
+import { nulTerminated } from './git.ts';
+import type { Change } from './history.ts';
+import type { Bracket } from './shielded.ts';
+import type { BoardEdit } from './workspace.ts';
+
+const LONGEST_BOARD = 64 * 1024 * 1024;
+
+export function pathOfBoard({ top }: Checkout, { file }: BoardEdit): string {
+  return relative(top, existsSync(file) ? realpathSync(file) : file);
+}
+
+/** The blob that the edit makes of this one, which is the same one if it changes nothing. */
+async function editedBlob({ git }: Checkout, blob: string, edit: BoardEdit): Promise<string> {
+  const text = await git.run(['cat-file', 'blob', blob], { limit: LONGEST_BOARD, isExact: true });
+  const edited = edit.change(text);
+  return edited === text ? blob : git.run(['hash-object', '-w', '--no-filters', '--stdin'], { input: edited });
+}
+
+/** The commit's tree with the edit made. It is unchanged if it lacks the board, or the entry that the edit is about. */
+async function editedTree(checkout: Checkout, commit: string, edit: BoardEdit): Promise<string> {
+  const { git, history } = checkout;
+  const tree = await history.treeOf(commit);
+  const path = pathOfBoard(checkout, edit);
+  return path.startsWith('../') ? tree : replaceIn(tree, path.split('/'));
+
+  // A tree at a time, since an index of a large repository is slow to fill.
+  async function replaceIn(folder: string, [name, ...rest]: string[]): Promise<string> {
+    const lines = await git.list(['ls-tree', '-z', folder]);
+    const position = lines.findIndex((line) => line.slice(line.indexOf('\t') + 1) === name);
+    const [mode, kind, id = ''] = lines[position]?.split(/[ \t]/) ?? [];
+    if (kind !== (rest.length > 0 ? 'tree' : 'blob')) return folder;
+    const edited = rest.length > 0 ? await replaceIn(id, rest) : await editedBlob(checkout, id, edit);
+    if (edited === id) return folder;
+    const input = nulTerminated(lines.with(position, `${mode} ${kind} ${edited}\t${name}`));
+    return git.run(['mktree', '-z', '--missing'], { input });
+  }
+}
+
+/** The commit made again with the edit in it, or the same commit if that changes nothing. */
+export async function amendBoard(checkout: Checkout, commit: string, edit: BoardEdit): Promise<string> {
+  const { history } = checkout;
+  const [{ tree: before, parents }, tree, message] = await Promise.all([
+    history.readCommit(commit),
+    editedTree(checkout, commit, edit),
+    history.messageOf(commit),
+  ]);
+  const [parent] = parents;
+  return tree === before || parent === undefined ? commit : history.commitOn(parent, tree, message, 'final');
+}
+
+/** A new commit on `base` that holds the edit alone, or `base` if that changes nothing. */
+export async function commitBoardEdit(checkout: Checkout, base: string, edit: BoardEdit, message: string) {
+  return checkout.history.commitOn(base, await editedTree(checkout, base, edit), message, 'final');
+}
+
+/**
+ * The git commands around a merge that changes a board with uncommitted edits. Git leaves a file alone when the index
+ * already holds what is to land, so that is staged first, and the user's staged copy is put back afterwards.
+ */
+export async function stagingAround(
+  checkout: Checkout,
+  { path, before, after }: Change,
+  staged: string,
+  edit: BoardEdit,
+): Promise<Bracket> {
+  const stage = (id: string) => ['update-index', '--cacheinfo', `${after.mode},${id},${path}`];
+  const edited = staged === before.id ? after.id : await editedBlob(checkout, staged, edit);
+  return { first: stage(after.id), onSuccess: stage(edited), onFailure: stage(staged) };
+}

@@ -1,0 +1,67 @@
+// What the user is doing in their checkout, for callers that cannot wait. Git is asked only when a file has changed.
+
+import { existsSync } from 'node:fs';
+import { join, relative, resolve } from 'node:path';
+import { runBlocking } from '../processes/start.ts';
+import { stampOf } from '../storage/follow-file.ts';
+import { literal, withoutRedirects } from './git.ts';
+
+const OPERATIONS = {
+  MERGE_HEAD: 'merge',
+  'rebase-merge': 'rebase',
+  'rebase-apply': 'rebase',
+  CHERRY_PICK_HEAD: 'cherry-pick',
+  REVERT_HEAD: 'revert',
+  BISECT_START: 'bisect',
+};
+const LONGEST_FILE = 64 * 1024 * 1024;
+
+export function operationUnderWay(gitDirectory: string): string | undefined {
+  return Object.entries(OPERATIONS).find(([sign]) => existsSync(join(gitDirectory, sign)))?.[1];
+}
+
+export interface CheckoutView {
+  /** Such as `rebase`, while the user is in the middle of one. */
+  operation(): string | undefined;
+  /** Null while HEAD is detached. */
+  currentBranch(): string | null;
+  /** Changes whenever the branch may have moved. */
+  stampOfBranch(branch: string): string;
+  /** Null if that commit or branch lacks the file. */
+  textAt(revision: string, file: string): string | null;
+  /** The commit at which HEAD and the branch parted. */
+  forkPoint(branch: string): string | null;
+  /** Whether git tracks the file, and it differs from HEAD on disk or in the index. */
+  hasUncommittedEdits(file: string): boolean;
+}
+
+/** Null outside a repository. */
+export function viewCheckout(root: string): CheckoutView | null {
+  const env = { ...withoutRedirects(process.env), GIT_OPTIONAL_LOCKS: '0' };
+  const ask = (...args: string[]) => {
+    const options = { cwd: root, env, stripFinalNewline: false, maxBuffer: LONGEST_FILE };
+    const { failed, stdout } = runBlocking('git', args, options);
+    return failed ? null : stdout;
+  };
+  const [gitDirectory, common] = ask('rev-parse', '--absolute-git-dir', '--git-common-dir')?.split('\n') ?? [];
+  if (!gitDirectory || !common) return null;
+  let head = { stamp: '', branch: null as string | null };
+
+  return {
+    operation: () => operationUnderWay(gitDirectory),
+    currentBranch() {
+      const stamp = stampOf(['HEAD', 'reftable/tables.list'].map((name) => join(gitDirectory, name)));
+      if (stamp !== head.stamp)
+        head = { stamp, branch: ask('symbolic-ref', '-q', 'HEAD')?.replace(/^refs\/heads\/|\n$/g, '') ?? null };
+      return head.branch;
+    },
+    stampOfBranch: (branch) =>
+      stampOf(
+        [`refs/heads/${branch}`, 'packed-refs', 'reftable/tables.list'].map((name) => resolve(root, common, name)),
+      ),
+    textAt: (revision, file) => ask('cat-file', 'blob', `${revision}:./${relative(root, file)}`),
+    forkPoint: (branch) => ask('merge-base', 'HEAD', `refs/heads/${branch}`)?.trim() ?? null,
+    hasUncommittedEdits: (file) =>
+      Boolean(ask('status', '--porcelain', '--untracked-files=no', '--', ...literal([file]))),
+  };
+}
