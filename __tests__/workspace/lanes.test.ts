@@ -2,7 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
-import { locate, repository } from '../support/scratch.ts';
+import { repository } from '../support/scratch.ts';
+import { requires } from '../support/tools.ts';
 import { ANYWHERE, hook, open } from './fixture.ts';
 
 const FILES = { 'a.txt': 'a\n', 'src/b.txt': 'b\n', 'features.json': '{}\n', '.gitignore': 'cache/\n.env\nlib/\n' };
@@ -275,10 +276,10 @@ test('removeLanes spares named lanes and the worktrees of the user', async () =>
   ]);
 });
 
-const PYTHON = locate('python3');
-
-test.skipIf(!PYTHON)("a Python lane imports its own code, not the checkout's editable install", async () => {
-  const python = execFileSync(PYTHON, ['-c', 'import sys; print(sys.executable)'], { encoding: 'utf8' }).trim();
+test("a Python lane imports its own code, not the checkout's editable install", async () => {
+  const python = execFileSync(requires('python3'), ['-c', 'import sys; print(sys.executable)'], {
+    encoding: 'utf8',
+  }).trim();
   const place = repository({
     'pyproject.toml': '[project]\n',
     'src/shop.py': 'WHERE = "checkout"\n',

@@ -100,8 +100,8 @@ function defineReset(command: Command): void {
         return tell('Nothing was changed.');
 
       return whileStopped(project, async (runner) => {
-        const { journal, snapshot } = dataPaths(project);
-        const backup = backUp(project, [journal, snapshot, runner.tasks.board.file, progressFile(project.root)]);
+        const { journal, state } = dataPaths(project);
+        const backup = backUp(project, [journal, state, runner.tasks.board.file, progressFile(project.root)]);
         // Left open, the sprint of the dropped plan would be built beside the next one. A quick plan updates it instead.
         const dropped = to === 'plan' && plan?.request.planMode !== 'quick' ? plan?.sprint : undefined;
         if (dropped && runner.tasks.edit((file, root) => holdSprint(file, root, dropped)))

@@ -7,8 +7,8 @@ import type { JobJournal } from '../pipeline/shared/job-context.ts';
 import { JournalFile } from '../storage/journal-file.ts';
 import type { Project } from '../storage/project.ts';
 import type { ReceiptStore } from '../storage/receipt-store.ts';
-import { readSnapshot, writeSnapshot } from '../storage/snapshot.ts';
 import { refreshSpares } from '../storage/spare.ts';
+import { readStateCache, writeStateCache } from '../storage/state-cache.ts';
 import { replay } from './replay.ts';
 
 export type Listener = (entry: JournalEntry, state: State, before: State) => void;
@@ -26,7 +26,7 @@ export class Journal implements JobJournal {
   readonly #file: JournalFile;
 
   constructor(project: Project) {
-    const { state, receipts, offset } = replay(project, readSnapshot(project));
+    const { state, receipts, offset } = replay(project, readStateCache(project));
     this.state = state;
     this.receipts = receipts;
     this.#project = project;
@@ -68,10 +68,10 @@ export class Journal implements JobJournal {
     this.#file.spare.catchUp();
   }
 
-  saveSnapshot(): void {
+  saveCache(): void {
     this.restore();
     refreshSpares(this.#project);
-    writeSnapshot(this.#project, { state: this.state, receipts: this.receipts, offset: this.#file.offset });
+    writeStateCache(this.#project, { state: this.state, receipts: this.receipts, offset: this.#file.offset });
   }
 
   close(): void {

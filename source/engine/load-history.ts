@@ -4,22 +4,22 @@ import type { State } from '../model/state.ts';
 import { historyPaths } from '../storage/data-folder.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
-import type { Snapshot } from '../storage/snapshot.ts';
-import { readSnapshot, writeSnapshot } from '../storage/snapshot.ts';
+import type { CachedState } from '../storage/state-cache.ts';
+import { readStateCache, writeStateCache } from '../storage/state-cache.ts';
 
 /** Replaying less journal than this takes a few milliseconds, which is no reason for a reader to write. */
 const WORTH_CACHING_BYTES = 100_000;
 
-/** The snapshot and whatever the journal has gained since. The pipeline is loaded only if it has gained something. */
-export async function loadHistory(project: Project): Promise<Snapshot> {
-  const snapshot = readSnapshot(project);
+/** The cached state and whatever the journal has gained since. The pipeline is loaded only if it has gained something. */
+export async function loadHistory(project: Project): Promise<CachedState> {
+  const cached = readStateCache(project);
   const size = statSync(historyPaths(project).journal, { throwIfNoEntry: false })?.size ?? 0;
-  if (size === snapshot.offset) return snapshot;
+  if (size === cached.offset) return cached;
   const { replay } = await import('./replay.ts');
-  const history = replay(project, snapshot);
-  if (history.offset - snapshot.offset > WORTH_CACHING_BYTES && lockHolder(project.home) === null) {
+  const history = replay(project, cached);
+  if (history.offset - cached.offset > WORTH_CACHING_BYTES && lockHolder(project.home) === null) {
     try {
-      writeSnapshot(project, history);
+      writeStateCache(project, history);
     } catch {
       // A project that we may only read is replayed each time.
     }

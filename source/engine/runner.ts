@@ -27,7 +27,7 @@ import type { Services } from './scheduler.ts';
 import { inputsOf } from './scheduler.ts';
 import { realAgents, realGates } from './step-processes.ts';
 
-const SNAPSHOT_MILLISECONDS = 300;
+const SAVE_MILLISECONDS = 300;
 
 /** The files that the harness and the user both edit, and that a lane may not. */
 export function sharedFilesOf(project: Project, board: string, configFile?: string | null): string[] {
@@ -50,7 +50,7 @@ export class Runner {
   #supervisor: Promise<Supervisor> | null = null;
   #workspace: Promise<Workspace> | null = null;
   #lanesFolder: string | null = null;
-  #snapshotTimer: NodeJS.Timeout | null = null;
+  #saveTimer: NodeJS.Timeout | null = null;
 
   constructor(
     readonly project: Project,
@@ -92,7 +92,7 @@ export class Runner {
 
     journal.redact = (event) => redactEvent(event, settings.redactors);
     journal.listeners.add(() => {
-      this.#snapshotTimer ??= setTimeout(() => this.#saveViews(process.pid), SNAPSHOT_MILLISECONDS);
+      this.#saveTimer ??= setTimeout(() => this.#saveViews(process.pid), SAVE_MILLISECONDS);
     });
     journal.listeners.add((_entry, _state, before) => tasks.look(before.steps.length > 0));
     journal.listeners.add(() => guardInPlace(project, options, journal.state, tasks, settings));
@@ -137,10 +137,10 @@ export class Runner {
   }
 
   #saveViews(pid: number | null): void {
-    if (this.#snapshotTimer) clearTimeout(this.#snapshotTimer);
-    this.#snapshotTimer = null;
+    if (this.#saveTimer) clearTimeout(this.#saveTimer);
+    this.#saveTimer = null;
     try {
-      this.journal.saveSnapshot();
+      this.journal.saveCache();
       const summary = summarise({ project: this.project, pid, ...inputsOf(this.services) });
       writeFileSync(dataPaths(this.project).summary, `# Run summary\n\n${summary}\n`);
     } catch {

@@ -6,7 +6,7 @@ import type { Finding, Reply } from './replies.ts';
 import type { Spend } from './usage.ts';
 import { noSpend } from './usage.ts';
 
-/** The stages in which a feature is at work. `pipeline/stages.ts` must have an entry for each. */
+/** The stages in which a feature is at work. `pipeline/stage-table.ts` must have an entry for each. */
 export type WorkStage = 'start' | 'implement' | 'check' | 'review' | 'deliver' | 'split';
 export type StageName = WorkStage | 'queued' | 'landed' | 'blocked';
 

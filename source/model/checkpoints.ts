@@ -111,6 +111,6 @@ export function openCheckpoints(state: Questions): Checkpoint[] {
 }
 
 /** A checkpoint is open that holds the whole run, and not just one feature. */
-export function isHeld({ checkpoints }: Questions): boolean {
+export function isRunHeld({ checkpoints }: Questions): boolean {
   return checkpoints.some(({ feature }) => feature === null);
 }

@@ -6,7 +6,7 @@ import type { History, State } from '../model/state.ts';
 import type { EventHandlers, ReceiptBook, ReplyHandlers } from './shared/stage.ts';
 import { closeCheckpoints } from './shared/state-edits.ts';
 import { endRepliedTurn } from './shared/step-events.ts';
-import { ANSWER_HANDLERS, EVENT_HANDLERS, REPLY_HANDLERS } from './stages.ts';
+import { ANSWER_HANDLERS, EVENT_HANDLERS, REPLY_HANDLERS } from './stage-table.ts';
 
 /** The state after an event, and what the event does to the receipts. Neither argument is changed. */
 export function apply({ state, receipts }: History, entry: JournalEntry): { state: State; changes: ReceiptChange[] } {

@@ -9,7 +9,7 @@ import { record } from './shared/actions.ts';
 import { capReached } from './shared/budget.ts';
 import type { Inputs, Situation } from './shared/stage.ts';
 import { stepIn } from './shared/stage.ts';
-import { RUN_PHASES } from './stages.ts';
+import { RUN_PHASES } from './stage-table.ts';
 import { mayAddFixes } from './test/decision.ts';
 import { undoIfAsked } from './undo/decision.ts';
 

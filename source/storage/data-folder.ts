@@ -6,7 +6,7 @@ import { isCleaned, restoreFiles, spareFolder } from './spare.ts';
 export function dataPaths({ data }: Project) {
   return {
     journal: join(data, 'journal.jsonl'),
-    snapshot: join(data, 'state.json'),
+    state: join(data, 'state.json'),
     receipts: join(data, 'receipts.cache'),
     transcripts: join(data, 'transcripts'),
     inbox: join(data, 'inbox'),
@@ -18,7 +18,7 @@ export function dataPaths({ data }: Project) {
 }
 
 /** Where to read the history. After a clean that is the spare, until a command that takes the lock puts it back. */
-export function historyPaths(project: Project): Record<'journal' | 'snapshot' | 'receipts', string> {
+export function historyPaths(project: Project): Record<'journal' | 'state' | 'receipts', string> {
   const paths = dataPaths(project);
   const spare = existsSync(paths.journal) ? null : spareFolder(project);
   const inSpare = spare === null ? null : dataPaths({ ...project, data: spare });

@@ -51,7 +51,7 @@ export class ReceiptStore implements Receipts {
     }
   }
 
-  /** Returns the length that the snapshot must name. Any two writers put the same bytes in the same place. */
+  /** Returns the length that the state cache must name. Any two writers put the same bytes in the same place. */
   save(): number {
     this.#load();
     const [saved, unsaved] = [this.#saved ?? [], this.#unsaved];

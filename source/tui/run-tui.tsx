@@ -2,7 +2,7 @@ import { useLayoutEffect, useMemo } from 'react';
 import { createStore, useStore } from 'zustand';
 import { loadHistory } from '../engine/load-history.ts';
 import type { History } from '../model/state.ts';
-import type { Snapshot } from '../storage/snapshot.ts';
+import type { CachedState } from '../storage/state-cache.ts';
 import { addWork } from './actions/add.ts';
 import { launch } from './actions/run.ts';
 import { announce } from './announce.ts';
@@ -21,11 +21,11 @@ import { loadTheme } from './theme.ts';
 
 /** Resolves, once the user has left, with what they should know of the run. */
 export async function runTui(options: TuiOptions): Promise<string | null> {
-  const snapshot = await loadHistory(options.project);
-  const app = createApp(options, snapshot);
+  const cached = await loadHistory(options.project);
+  const app = createApp(options, cached);
   const stopAnnouncing = announce(app, (text) => process.stdout.write(text));
   const shown = showFullScreen(<AppScreen app={app} />);
-  const following = followProject(app, snapshot);
+  const following = followProject(app, cached);
   try {
     await shown;
   } finally {
@@ -58,10 +58,10 @@ function greet(app: App): void {
 }
 
 /** All that the first frame can do without is loaded here, after it. */
-async function followProject(app: App, snapshot: Snapshot) {
+async function followProject(app: App, cached: CachedState) {
   const { options, data } = app;
   const { follow } = await import('./stores/follow.ts');
-  const follower = follow(options, data, snapshot);
+  const follower = follow(options, data, cached);
   app.refresh = follower.refresh;
   if (options.start && nextMove(app.scene) !== 'idea') void app.attempt(() => launch(app));
   else if (!app.scene.alive) {

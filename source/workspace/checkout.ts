@@ -5,7 +5,7 @@ import { UsageError } from '../errors.ts';
 import type { Environment, Supervisor } from '../processes/supervisor.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
 import { type Git, gitIn, NO_HOOKS, withoutRedirects } from './git.ts';
-import { type History, openHistory } from './history.ts';
+import { type GitHistory, openHistory } from './history.ts';
 import { chooseLanesFolder } from './lanes/location.ts';
 import { isInside } from './policy.ts';
 import { locateRepository, requireGit, requireIdentity } from './repository.ts';
@@ -27,7 +27,7 @@ export interface Checkout {
   commonDirectory: string;
   /** Git in the checkout, with no hooks, and out of the watchdog's reach. */
   git: Git;
-  history: History;
+  history: GitHistory;
   /** For git in lanes, which ends with the runner. */
   laneEnv: Environment;
   supervisor: Supervisor | undefined;

@@ -31,7 +31,7 @@ interface CommitInfo {
   parents: string[];
 }
 
-export type History = ReturnType<typeof openHistory>;
+export type GitHistory = ReturnType<typeof openHistory>;
 
 /** Reads and writes commits without touching any working folder. Objects never change, so each is asked about once. */
 export function openHistory(git: Git, { home, signs }: { home: string; signs: boolean }) {

@@ -3,7 +3,7 @@ import type { WorkStage } from '../../model/attempt.ts';
 import { isWorkStage } from '../../model/attempt.ts';
 import type { Feature } from '../../model/board.ts';
 import { identityOf } from '../../model/board.ts';
-import { isHeld } from '../../model/checkpoints.ts';
+import { isRunHeld } from '../../model/checkpoints.ts';
 import { completedKeys, readyFeatures } from '../../model/features.ts';
 import { settleReceipt } from '../board/job.ts';
 import type { Action } from '../shared/actions.ts';
@@ -49,7 +49,7 @@ export function shareLanes(stages: Record<WorkStage, Stage>): WorkOnFeatures {
 
 function giveLane(situation: Situation, ready: Feature[], working: Subject[]): Action[] {
   const { state, run, config } = situation;
-  if (run.paused || isHeld(state)) return [];
+  if (run.paused || isRunHeld(state)) return [];
   const { lanes } = limitsOf(run.options, config);
   const isFree = (lane: number) => working.every((other) => other.lane !== lane);
   const busy = working.filter(({ lane }) => lane !== SPARE_LANE);

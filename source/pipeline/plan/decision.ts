@@ -1,5 +1,5 @@
 import { limitsOf } from '../../config/limits.ts';
-import { isHeld } from '../../model/checkpoints.ts';
+import { isRunHeld } from '../../model/checkpoints.ts';
 import { describeFinding } from '../../model/findings.ts';
 import { isSerious, replySchemas } from '../../model/replies.ts';
 import type { State } from '../../model/state.ts';
@@ -31,7 +31,7 @@ export const planPhase = {
     if (step === 'neo') return takeTurn(situation, { persona: 'neo', round, brief: neoBrief, ...IN_RUN_LANE });
     if (step === 'robin' && round - freeRounds < limitsOf(run.options, config).planRounds)
       return takeTurn(situation, { persona: 'robin', round: round + 1, brief: robinBrief, ...IN_RUN_LANE });
-    return isHeld(state) || stepIn(state, RUN_LANE) ? [] : [askAboutPlan(situation)];
+    return isRunHeld(state) || stepIn(state, RUN_LANE) ? [] : [askAboutPlan(situation)];
   },
 
   replies: {

@@ -2,7 +2,7 @@ import type { Config } from '../../config/schema.ts';
 import type { Attempt, StageName } from '../../model/attempt.ts';
 import type { Board, Feature } from '../../model/board.ts';
 import type { Cause, Checkpoint } from '../../model/checkpoints.ts';
-import { isHeld } from '../../model/checkpoints.ts';
+import { isRunHeld } from '../../model/checkpoints.ts';
 import type { EventOf, JournalEvent, ResultOf } from '../../model/events.ts';
 import type { Receipt, Receipts } from '../../model/receipt.ts';
 import type { Persona } from '../../model/replies.ts';
@@ -81,5 +81,5 @@ export function stepIn({ steps }: State, lane: number | null): Step | undefined 
 
 /** A pause, an undo or a checkpoint for the whole run starts no turn and no gates for the run, and lets a step under way end. */
 export function mayUse({ state, run }: Situation, lane: number): boolean {
-  return stepIn(state, lane) !== undefined || !(run.paused || isHeld(state) || state.undo);
+  return stepIn(state, lane) !== undefined || !(run.paused || isRunHeld(state) || state.undo);
 }

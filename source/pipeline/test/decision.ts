@@ -1,5 +1,5 @@
 import { limitsOf } from '../../config/limits.ts';
-import { isHeld } from '../../model/checkpoints.ts';
+import { isRunHeld } from '../../model/checkpoints.ts';
 import { completedKeys } from '../../model/features.ts';
 import { allPassed, describeRedGates } from '../../model/gates.ts';
 import type { Receipt } from '../../model/receipt.ts';
@@ -34,7 +34,7 @@ export function testPhase(workOnFeatures: WorkOnFeatures) {
 
       const fixing = step === 'fixing' ? workOnFeatures(situation, ({ key }) => fixes.includes(key)) : null;
       if (fixing) return fixing;
-      if (isHeld(state)) return [];
+      if (isRunHeld(state)) return [];
       if (step === 'fixing') {
         const completed = completedKeys(board, state);
         // With no fix landed, Amy would be paid to try the same tree again.

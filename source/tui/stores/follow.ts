@@ -9,8 +9,8 @@ import { messageOf } from '../../errors.ts';
 import { activeWaits } from '../../reports/run-status.ts';
 import { dataPaths } from '../../storage/data-folder.ts';
 import { FileFollower, stampOf } from '../../storage/follow-file.ts';
-import type { Snapshot } from '../../storage/snapshot.ts';
-import { readSnapshot } from '../../storage/snapshot.ts';
+import type { CachedState } from '../../storage/state-cache.ts';
+import { readStateCache } from '../../storage/state-cache.ts';
 import { listTranscripts, transcriptPath } from '../../storage/transcripts.ts';
 import { readBoardOrSpare } from '../../tasks/spared-board.ts';
 import type { TuiOptions } from '../controls.ts';
@@ -29,11 +29,15 @@ export interface ProjectFollower {
 }
 
 /** Keeps the store equal to the files, and leaves it untouched while they do not change. */
-export function follow({ project, flags }: TuiOptions, store: StoreApi<ProjectData>, from: Snapshot): ProjectFollower {
+export function follow(
+  { project, flags }: TuiOptions,
+  store: StoreApi<ProjectData>,
+  from: CachedState,
+): ProjectFollower {
   const paths = dataPaths(project);
   const stamps = new Map<string, string>();
   const watched = new Set<string>();
-  let snapshot = from;
+  let cached = from;
   const journal = new FileFollower(paths.journal, from.offset);
   let [refreshedAt, beatAt, streamedBytes] = [0, 0, 0];
   let timer: NodeJS.Timeout | undefined;
@@ -72,10 +76,10 @@ export function follow({ project, flags }: TuiOptions, store: StoreApi<ProjectDa
   }
 
   function tailJournal(): Partial<ProjectData> {
-    if (journal.rewindIfReplaced()) snapshot = readSnapshot(project);
-    snapshot = replay(project, snapshot);
-    journal.offset = snapshot.offset;
-    return { state: snapshot.state, receipts: snapshot.receipts };
+    if (journal.rewindIfReplaced()) cached = readStateCache(project);
+    cached = replay(project, cached);
+    journal.offset = cached.offset;
+    return { state: cached.state, receipts: cached.receipts };
   }
 
   function refresh(): void {

@@ -11,7 +11,7 @@ import { readRange, withFile } from './read-lines.ts';
 import { ReceiptStore } from './receipt-store.ts';
 
 /** The history after the journal's first `offset` bytes. */
-export interface Snapshot extends History {
+export interface CachedState extends History {
   receipts: ReceiptStore;
   offset: number;
 }
@@ -35,16 +35,16 @@ function endsOf(file: string, length: number): string {
   return ends?.join('') ?? '';
 }
 
-/** Ties a snapshot to its own text, to this build, and to both ends of the journal and of the receipts. */
+/** Ties the cache to its own text, to this build, and to both ends of the journal and of the receipts. */
 function sealOf(project: Project, offset: number, receiptBytes: number, body: string): string {
   const { journal, receipts } = historyPaths(project);
   return shortHash([STATE_SHAPE, endsOf(journal, offset), endsOf(receipts, receiptBytes), body].join());
 }
 
 /** If it is missing, garbled or out of date, this is the history before the first event. */
-export function readSnapshot(project: Project): Snapshot {
+export function readStateCache(project: Project): CachedState {
   const paths = historyPaths(project);
-  const text = withFile(paths.snapshot, (descriptor) => readFileSync(descriptor, 'utf8')) ?? '';
+  const text = withFile(paths.state, (descriptor) => readFileSync(descriptor, 'utf8')) ?? '';
   const [, seal, body, offset, receiptBytes] = LAYOUT.exec(text) ?? [];
   if (body === undefined || seal !== sealOf(project, Number(offset), Number(receiptBytes), body))
     return { state: EMPTY_STATE, receipts: new ReceiptStore(paths.receipts, 0), offset: 0 };
@@ -61,8 +61,8 @@ function movedTo(root: string, { state, root: before }: Stored): State {
   return state;
 }
 
-export function writeSnapshot(project: Project, { state, receipts, offset }: Snapshot): void {
-  const file = historyPaths(project).snapshot;
+export function writeStateCache(project: Project, { state, receipts, offset }: CachedState): void {
+  const file = historyPaths(project).state;
   const stored: Stored = { offset, receiptBytes: receipts.save(), root: project.root, state };
   const body = JSON.stringify(stored).slice(1);
   // The seal catches a torn file, so this needs no flush.
