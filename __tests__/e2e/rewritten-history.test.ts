@@ -75,3 +75,26 @@ test('a landed feature that is dropped from the branch is built again before its
   expect(present(place)).toEqual(['T1', 'T2']);
   expect((await place.status()).features).toMatchObject({ total: 2, completed: 2 });
 });
+
+test('a branch that a crash left on an older commit does not take back what has landed since', async () => {
+  const place = checklistProject({
+    files: { 'tasks.md': '- [ ] T1 [P] One\n- [ ] T2 [P] Two\n' },
+    script: {
+      peter: ({ feature }, { exists, folder }) =>
+        feature === 'T1' && !exists(`${folder}/lenient`)
+          ? { findings: [{ severity: 'major', title: 'No' }] }
+          : undefined,
+    },
+  });
+  const blockT1 = ['code', '--no-checkpoint', '--max-rounds', '1'];
+  await place.expectExit(3, ...blockT1);
+  const stale = place.git('rev-parse', 'harness/T1');
+  await place.expectExit(0, 'retry', 'T1');
+  await place.expectExit(3, ...blockT1);
+  place.git('branch', '--force', 'harness/T1', stale);
+
+  place.release('lenient');
+  await place.expectExit(0, 'retry', 'T1');
+  await place.expectExit(0, 'code');
+  expect(present(place)).toEqual(['T1', 'T2']);
+});

@@ -94,3 +94,26 @@ test.each([
   await place.expectExit(0, 'undo', 'T2', '-y');
   expect(place.read('tasks.md')).toBe('- [x] T1 One\n- [ ] T2 Two\n');
 });
+
+test.each([
+  ['skip', '- [x] T1 One\n', ['T1']],
+  ['approve', '- [x] T1 One\n', []],
+])('Lucy gains nothing by ticking her story in the checkout: the user may %s it', async (choice, board, landed) => {
+  const place = checklistProject({
+    files: { 'tasks.md': '- [ ] T1 One\n' },
+    script: {
+      lucy(_, { exists, folder, mark, write }) {
+        if (!exists(`${folder}/ticked`)) write(`${folder}/project/tasks.md`, '- [x] T1 One\n');
+        mark('ticked');
+      },
+    },
+  });
+  await place.expectExit(3, 'code', '--no-checkpoint');
+  expect((await place.status()).checkpoint).toMatchObject({ kind: 'problem', feature: 'T1' });
+  expect(place.git('show', 'HEAD:tasks.md')).toBe('- [ ] T1 One');
+
+  await place.expectExit(0, choice);
+  await place.expectExit(0, 'resume');
+  expect(place.read('tasks.md')).toBe(board);
+  expect(place.landed()).toEqual(landed);
+});
