@@ -25,7 +25,7 @@ export function createBoard(file: string, project: { name: string; description: 
   createText(file, emptyNative(project));
 }
 
-/** Does nothing if the feature is gone, or if the format has no word for the status. */
+/** Does nothing if the feature is gone. If the format has no word for the status, the feature is shown as open. */
 export function setStatus(file: string, root: string, key: string, status: FeatureStatus, reason?: string): void {
   changeText(file, (text) => ({ text: withStatus(parseBoard(file, root, text ?? undefined), key, status, reason) }));
 }
@@ -34,8 +34,12 @@ function withStatus(board: ParsedBoard, key: string, status: FeatureStatus, reas
   const entry = board.entries.find(({ feature }) => feature.key === key);
   if (!entry) return board.text;
   const edits = board.taskFile.setStatus(entry.item, status, reason);
-  // A tick that came in a commit has left the sprint's status behind.
-  if (edits.length === 0 && entry.feature.status !== status) return board.text;
+  const isUnsayable = edits.length === 0 && entry.feature.status !== status;
+  if (isUnsayable)
+    return entry.feature.status === 'completed' && status !== 'pending'
+      ? withStatus(board, key, 'pending')
+      : board.text;
+  // With no edit of the feature, its sprint may still lag, since a tick that came in a commit leaves that alone.
   const { sprint } = entry.feature;
   const done = entriesIn(board, sprint).every((other) => (other === entry ? status === 'completed' : isSettled(other)));
   const started = status === 'in_progress' || status === 'completed';

@@ -4,10 +4,8 @@ import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import type { Checkout } from './checkout.ts';
-import { literal } from './git.ts';
+import { literal, MOST_PATHSPECS } from './git.ts';
 import type { LandedFeature, Placement } from './workspace.ts';
-
-const MOST_PATHSPECS = 200;
 
 interface Logged {
   id: string;

@@ -7,6 +7,8 @@ const REDIRECTS =
   /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX|NAMESPACE|GRAFT_FILE|SHALLOW_FILE|QUARANTINE_PATH|CONFIG|EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS)$/;
 
 export const NO_HOOKS = settings('core.hooksPath=/dev/null');
+/** So many paths fit on any command line. */
+export const MOST_PATHSPECS = 200;
 export const ALWAYS = settings(
   'gc.auto=0',
   'maintenance.auto=false',

@@ -1,11 +1,11 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
+import { existsSync, lstatSync, readFileSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { commitBoardEdit, pathOfBoard, stagingAround } from './board-edits.ts';
 import { type Checkout, projectPath } from './checkout.ts';
 import { operationUnderWay } from './checkout-view.ts';
 import { lackOfRoom } from './disk-room.ts';
-import { literal, NO_HOOKS } from './git.ts';
+import { literal, MOST_PATHSPECS, NO_HOOKS } from './git.ts';
 import type { Change } from './history.ts';
 import { isInside } from './policy.ts';
 import { runShielded } from './shielded.ts';
@@ -22,19 +22,23 @@ export interface Target {
 const MERGE = ['merge', '-q', '--ff-only', '--no-squash', '--no-autostash', '--no-overwrite-ignore'];
 const LOCK_WAITS_MS = [50, 100, 200, 400, 800, 1600];
 
-const clash = (reason: string, isLocked = false): Landing => ({ kind: 'clash', reason, isLocked });
+/** `locked`: another git command holds a lock, which it may soon release. */
+type Try = Landing | { kind: 'locked'; reason: string };
+
+const clash = (reason: string): Landing => ({ kind: 'clash', reason });
 
 /** Tries again while git is locked, as it is for moments by editors and prompts. Call it in turn. */
 export async function land(checkout: Checkout, target: Target, commit: string, edit?: BoardEdit): Promise<Landing> {
   for (const wait of LOCK_WAITS_MS) {
     const landing = await tryLanding(checkout, target, commit, edit);
-    if (landing.kind !== 'clash' || !landing.isLocked) return landing;
+    if (landing.kind !== 'locked') return landing;
     await sleep(wait);
   }
-  return tryLanding(checkout, target, commit, edit);
+  const landing = await tryLanding(checkout, target, commit, edit);
+  return landing.kind === 'locked' ? clash(landing.reason) : landing;
 }
 
-async function tryLanding(checkout: Checkout, target: Target, commit: string, edit?: BoardEdit): Promise<Landing> {
+async function tryLanding(checkout: Checkout, target: Target, commit: string, edit?: BoardEdit): Promise<Try> {
   const { history } = checkout;
   const [tip, isCheckedOut] = await Promise.all([target.tip(), isOn(checkout, target.branch)]);
   // Only a child of the tip may land: any other descendant would bring back commits that the user has dropped.
@@ -50,10 +54,14 @@ async function tryLanding(checkout: Checkout, target: Target, commit: string, ed
   const lack = lackOfRoom(checkout.top);
   if (lack) return clash(lack);
   const lock = lockInTheWay(checkout, target);
-  if (lock) return clash(lock, true);
+  if (lock) return { kind: 'locked', reason: lock };
 
   const changes = await history.changes(tip, commit);
-  const { entries } = await readStatus(readOnly(checkout.git), ['--ignore-submodules=all']);
+  const { entries } = await readStatus(readOnly(checkout.git), [
+    '--ignore-submodules=all',
+    '--',
+    ...pathsToCheck(checkout, changes),
+  ]);
   const boardChange = edit && changes.find(({ path }) => path === pathOfBoard(checkout, edit));
   const editedBoard = entries.find(({ path, blob }) => path === boardChange?.path && /[^0]/.test(blob));
   const others = entries.filter((entry) => entry !== editedBoard);
@@ -70,15 +78,17 @@ async function outcomeOf(
   checkout: Checkout,
   target: Target,
   { tip, commit, output }: Record<'tip' | 'commit' | 'output', string>,
-): Promise<Landing> {
+): Promise<Try> {
   const now = await checkout.git.run(['rev-parse', '--verify', `refs/heads/${target.branch}`]);
   if (await checkout.history.contains(now, commit)) return { kind: 'landed' };
-  return now === tip
-    ? clash(`Git would not move ${target.branch}: ${output}`, output.includes('.lock'))
-    : { kind: 'moved' };
+  if (now !== tip) return { kind: 'moved' };
+  return {
+    kind: output.includes('.lock') ? 'locked' : 'clash',
+    reason: `Git would not move ${target.branch}: ${output}`,
+  };
 }
 
-async function moveBranch(checkout: Checkout, target: Target, tip: string, commit: string): Promise<Landing> {
+async function moveBranch(checkout: Checkout, target: Target, tip: string, commit: string): Promise<Try> {
   const { git, gitDirectory, home } = checkout;
   const ref = `refs/heads/${target.branch}`;
   const isBeingRebased = ['rebase-merge', 'rebase-apply']
@@ -105,6 +115,15 @@ function lockInTheWay({ gitDirectory, commonDirectory }: Checkout, { branch }: T
   ];
   const lock = locks.find((file) => existsSync(file));
   return lock && `Git's lock ${lock} exists. If no git command is running, remove it.`;
+}
+
+/** A look at these paths alone spares a scan of the whole checkout. A file may stand where a new folder is to go. */
+function pathsToCheck({ top }: Checkout, changes: Change[]): string[] {
+  if (changes.length > MOST_PATHSPECS) return [];
+  const isFolder = (path: string) =>
+    path === '.' || (existsSync(join(top, path)) && lstatSync(join(top, path)).isDirectory());
+  const outermost = (path: string): string => (isFolder(dirname(path)) ? path : outermost(dirname(path)));
+  return literal(changes.map(({ path }) => outermost(path)));
 }
 
 function workInTheWay(checkout: Checkout, entries: FileStatus[], changes: Change[]): string | undefined {

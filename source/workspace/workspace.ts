@@ -17,8 +17,7 @@ export type Landing =
   | { kind: 'landed' }
   /** The branch has gone on since: rebase and try again. */
   | { kind: 'moved' }
-  /** `isLocked`: another git command holds a lock, which it may soon release. */
-  | { kind: 'clash'; reason: string; isLocked?: boolean };
+  | { kind: 'clash'; reason: string };
 
 /** A change to the board's text, which can be made to any copy of it. */
 export interface BoardEdit {
