@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
-import { cpSync, readdirSync, readFileSync, rmSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
+import { bundledLicences } from './licences.mjs';
 
 const outdir = process.env.HARNESS_DIST ?? 'dist';
 
@@ -63,12 +64,13 @@ for (const file of filesIn(['source/model', 'source/pipeline', 'source/storage']
   stateShape.update(readFileSync(file));
 
 rmSync(outdir, { recursive: true, force: true });
-await build({
+const { metafile } = await build({
   entryPoints: { cli: 'source/cli.ts', 'demo-agent': 'source/demo/agent.ts' },
   outdir,
   bundle: true,
   splitting: true,
   minify: true,
+  metafile: true,
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
@@ -89,3 +91,4 @@ await build({
   },
   logLevel: 'warning',
 });
+writeFileSync(join(outdir, 'THIRD-PARTY-LICENSES.txt'), `${bundledLicences(metafile)}\n`);

@@ -1,5 +1,5 @@
 // These install from the npm registry, and from what is committed, so `npm test` leaves them out.
-import { readdirSync, rmSync } from 'node:fs';
+import { lstatSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
@@ -12,10 +12,28 @@ const REGISTRY_SETTINGS = ['NODE_EXTRA_CA_CERTS', 'npm_config_registry', 'npm_co
 function newMachine() {
   const place = scratch();
   const settings = REGISTRY_SETTINGS.filter((name) => process.env[name]).map((name) => [name, process.env[name]]);
-  const env = { ...place.env, ...Object.fromEntries(settings), npm_config_prefix: join(place.base, 'global') };
+  const prefix = join(place.base, 'global');
+  const env = { ...place.env, ...Object.fromEntries(settings), npm_config_prefix: prefix };
   const run = (program, ...args) => execa(program, args, { cwd: place.root, env, extendEnv: false });
   place.git('clone', '-q', CHECKOUT, '.');
-  return { ...place, run, harness: join(env.npm_config_prefix, 'bin/harness') };
+  return { ...place, run, prefix, harness: join(prefix, 'bin/harness') };
+}
+
+function expectSmallInstall({ prefix }, { stdout, stderr }) {
+  expect(`${stdout}\n${stderr}`).not.toMatch(/warn/i);
+  expect(stdout).toMatch(/added 1 package\b/);
+  const sizes = readdirSync(prefix, { recursive: true }).map((file) => lstatSync(join(prefix, file)).size);
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(10_000_000);
+
+  const licences = readFileSync(
+    join(prefix, 'lib/node_modules/agent-harness-tui/dist/THIRD-PARTY-LICENSES.txt'),
+    'utf8',
+  );
+  // Nothing of ours imports `scheduler`: it comes with React's reconciler.
+  for (const library of ['ink', 'scheduler', '@ai-sdk/anthropic']) {
+    expect(licences).toMatch(new RegExp(`^${library} \\d.*\\n\\n[^=]*Copyright`, 'm'));
+  }
+  expect(licences).not.toMatch(/^vitest /m);
 }
 
 async function expectWorkingInstall(machine) {
@@ -41,15 +59,18 @@ test('npm test on a fresh clone installs what it needs', async () => {
   expect(stdout).toMatch(/Tests +\d+ passed/);
 });
 
-test('the packed package runs with no checkout', async () => {
+test('the packed package is small, and runs with no checkout', async () => {
   const machine = newMachine();
   const { stdout } = await machine.run('npm', 'pack', '--silent');
-  await machine.run('npm', 'install', '--global', machine.path(stdout.trim()));
+  expect(machine.git('status', '--porcelain')).toBe('');
+  expectSmallInstall(machine, await machine.run('npm', 'install', '--global', machine.path(stdout.trim())));
   await expectWorkingInstall(machine);
 });
 
-test('a global install from a git URL runs with no checkout', async () => {
+test('a global install from a git URL is small, and runs with no checkout', async () => {
   const machine = newMachine();
-  await machine.run('npm', 'install', '--global', '--install-links', `git+file://${machine.root}`);
+  const url = `git+file://${machine.root}`;
+  const flags = ['--global', '--install-links', `--allow-scripts=${url}`];
+  expectSmallInstall(machine, await machine.run('npm', 'install', ...flags, url));
   await expectWorkingInstall(machine);
 });
