@@ -55,6 +55,7 @@ function memoryLane(world, name) {
     return { commit, tree: git.tree(commit) };
   };
   return {
+    name,
     // Numbered lanes are always there, and nobody has opened one by hand.
     directory: typeof name === 'number' ? tmpdir() : `${tmpdir()}/no such lane`,
     ...slowed(world, {
@@ -96,6 +97,7 @@ export function memoryWorkspace(world) {
     vcs: 'git',
     target: 'main',
     lane: (name) => memoryLane(world, name),
+    gateLane: (number) => memoryLane(world, `gate ${number}`),
     async land(commit) {
       const landing = await merge.land(commit);
       await world.moment();

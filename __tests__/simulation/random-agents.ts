@@ -80,9 +80,11 @@ export function randomAgents(world) {
 export function randomGates(world) {
   return {
     passes: new Map(),
-    async run({ name, run }, tree, { step }) {
+    built: new Map(),
+    async run({ name, run }, tree, { step, lane }) {
       await world.moment();
-      if (world.repository.lanes.get(step.lane) !== tree) throw new Error('A gate runs on another tree than it names');
+      if (world.repository.lanes.get(lane.name) !== tree) throw new Error('A gate runs on another tree than it names');
+      if (name !== 'setup' && lane.name !== `gate ${step.lane}`) throw new Error('A gate runs where an agent has been');
       const passed = world.chance.percent(name === 'setup' ? 90 : 60);
       if (passed) world.facts.green.add(`${name} ${tree}`);
       return { name, run, passed, exitCode: passed ? 0 : 1, seconds: 1, flaky: false, tree, output: '' };

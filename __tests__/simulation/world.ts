@@ -88,7 +88,6 @@ export class World {
       },
       planFile: { read: () => null, write() {} },
       agents: randomAgents(this),
-      gates: randomGates(this),
       openWorkspace: async () => workspace,
       openTranscript: () => ({ write() {}, end() {}, flush() {} }),
       lackOfRoom: () => null,
@@ -132,7 +131,7 @@ export class World {
 
   startRunner() {
     this.scheduler = new Scheduler(this.services);
-    this.services.gates.passes.clear();
+    this.services.gates = randomGates(this);
     if (this.state.run.finishedAt === null)
       this.record({ type: 'runner_started', attended: true, vcs: 'git', target: 'main' });
   }

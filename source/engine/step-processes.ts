@@ -99,6 +99,7 @@ export function realAgents(around: Surroundings): Agents {
 export function realGates(around: Surroundings): GateRunner {
   return {
     passes: new Map(),
+    built: new Map(),
     async run(gate, tree, site) {
       const { lane, transcript, signal } = site;
       const redactor = around.settings.redactors.all;

@@ -35,6 +35,7 @@ export async function openWorkspace(project: Project, options: Options): Promise
   const branches = branchesOf(checkout);
   const target = vcs === 'git' ? await chooseTarget(checkout, options) : privateTarget(checkout, options);
   await takeOverWorktrees(checkout);
+  const inPlace = () => openInPlaceLane(checkout);
 
   return {
     ...branches,
@@ -43,7 +44,7 @@ export async function openWorkspace(project: Project, options: Options): Promise
     target: vcs === 'git' ? target.branch : null,
     head: () => (vcs === 'git' ? target.tip() : inTurn(target.tip)),
     treeOf: history.treeOf,
-    lane: vcs === 'off' ? () => openInPlaceLane(checkout) : openLanes(checkout),
+    ...(vcs === 'off' ? { lane: inPlace, gateLane: inPlace } : openLanes(checkout)),
     isLanded: (commit) => history.contains(`refs/heads/${target.branch}`, commit),
     findFeature: (feature) => findFeature(checkout, `refs/heads/${target.branch}`, feature),
     async pathsChangedSince(earlier, head) {

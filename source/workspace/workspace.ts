@@ -92,6 +92,8 @@ export interface Workspace {
   head(): Promise<string>;
   treeOf(commit: string): Promise<string>;
   lane(name: number | string): Lane;
+  /** Where that lane's gates run, and no agent does. Its `checkOut` also removes the ignored files that gates left. */
+  gateLane(number: number): Lane;
   isLanded(commit: string): Promise<boolean>;
   /** Where the feature's code is on the target now, through any rebase, amend or cherry-pick; null if it is not. */
   findFeature(feature: LandedFeature): Promise<Placement | null>;
@@ -127,6 +129,6 @@ export interface Workspace {
   commitFiles(files: string[], message: string): Promise<void>;
   /** The lanes that are not in use, less those with edits by hand and those that version 0.1 made. */
   idleLanes(inUse: LanesInUse): Promise<IdleLane[]>;
-  /** Removes the numbered lanes, or the one named. */
+  /** Removes the numbered lanes and their gate lanes, or the one named. */
   removeLanes(name?: string): Promise<void>;
 }

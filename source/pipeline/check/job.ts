@@ -4,7 +4,7 @@ import type { Feedback } from '../../model/events.ts';
 import { attemptOf } from '../../model/state.ts';
 import { bullets } from '../../text/markdown.ts';
 import type { Candidate, GateNeeds } from '../shared/run-gates.ts';
-import { gatesDue, runGates } from '../shared/run-gates.ts';
+import { gatesDue, runGates, setUpWorkLane } from '../shared/run-gates.ts';
 import { commitMessage } from '../shared/work.ts';
 
 export async function checkWork(context: GateNeeds, key: string, lane: number): Promise<void> {
@@ -43,10 +43,7 @@ async function commitWork(
   if (violations.length > 0) return refuse('policy', bullets(violations));
 
   // Hooks may need what `setup` installs. If it fails, the gates will say so.
-  if (settings.checks.setup !== null) {
-    await lane.checkOut(saved);
-    await runGates(context, candidate, []);
-  }
+  await setUpWorkLane(context, candidate);
   const made = await lane.commit(saved, base, commitMessage(settings, attempt), signal);
   signal.throwIfAborted();
   if (made.kind === 'rejected') return refuse('hooks', made.output);

@@ -12,7 +12,6 @@ export async function checkBaseline(context: GateNeeds): Promise<void> {
     journal.record({ type: 'baseline_checked', gates: [] });
     return;
   }
-  await workspace.lane(RUN_LANE).checkOut(head);
   const candidate = { feature: null, round: 1, lane: RUN_LANE, base: head, commit: head };
   journal.record({ type: 'baseline_checked', gates: await runGates(context, candidate, gatesDue(settings, 'round')) });
 }

@@ -1,13 +1,13 @@
 import { workOf } from '../../model/attempt.ts';
 import type { Feature } from '../../model/board.ts';
-import type { Gate, GateResult } from '../../model/gates.ts';
+import type { GateResult } from '../../model/gates.ts';
 import { allPassed } from '../../model/gates.ts';
 import { attemptOf } from '../../model/state.ts';
 import { checkpointOpened } from '../shared/actions.ts';
 import { checkTarget, contextOf, placeOf } from '../shared/check-target.ts';
 import type { Needs } from '../shared/job-context.ts';
 import type { GateNeeds } from '../shared/run-gates.ts';
-import { gatesDue, runGates } from '../shared/run-gates.ts';
+import { gatesDue, passOf, runGates } from '../shared/run-gates.ts';
 import { rebaseWork } from '../shared/work.ts';
 
 type LandingNeeds = Needs<'journal' | 'openWorkspace'>;
@@ -79,17 +79,17 @@ async function passesOnFinalTree(context: GateNeeds, key: string, lane: number):
   const { base, commit } = workOf(attempt);
   const tree = await workspace.treeOf(commit);
 
+  const gates = gatesDue(settings, 'round', 'land');
   const kept: GateResult[] = [];
-  const due: Gate[] = [];
-  for (const gate of gatesDue(settings, 'round', 'land')) {
-    const result = attempt.gates.find(({ name, run, passed }) => passed && name === gate.name && run === gate.run);
-    if (result && (await workspace.holdSameCode(result.tree, tree))) kept.push(result);
-    else due.push(gate);
-  }
+  for (const result of gates.flatMap((gate) => passOf(attempt.gates, gate) ?? []))
+    if (await workspace.holdSameCode(result.tree, tree)) kept.push(result);
+  const due = gates.filter((gate) => !passOf(kept, gate));
   if (due.length === 0 && kept.length === attempt.gates.length) return true;
 
-  await workspace.lane(lane).checkOut(commit);
-  const results = await runGates(context, { feature: key, round: Math.max(attempt.round, 1), lane, base, commit }, due);
-  journal.record({ type: 'landing_gated', key, gates: [...kept, ...results] });
+  // Those that are due may need what the others built, which `runGates` makes again only if it is gone.
+  const inOrder = [...gates.filter((gate) => !due.includes(gate)), ...due];
+  const candidate = { feature: key, round: Math.max(attempt.round, 1), lane, base, commit };
+  const results = due.length === 0 ? kept : await runGates(context, candidate, inOrder);
+  journal.record({ type: 'landing_gated', key, gates: results });
   return allPassed(results);
 }

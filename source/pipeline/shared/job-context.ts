@@ -99,6 +99,8 @@ export interface GateRunner {
   run(gate: Omit<Gate, 'when'>, tree: string, site: StepSite): Promise<GateResult>;
   /** This runner's passes, by command, tree and base. */
   passes: Map<string, GateResult>;
+  /** By number, the gate lanes that are still as these green gates left them. */
+  built: Map<number, { feature: string | null; tree: string; results: GateResult[] }>;
 }
 
 export interface JobContext {

@@ -1,5 +1,6 @@
 import type { Gate, GateResult } from '../../model/gates.ts';
 import { allPassed } from '../../model/gates.ts';
+import type { Lane } from '../../workspace/workspace.ts';
 import type { GateRunner, Needs, RunSettings, StepSite } from './job-context.ts';
 import { inStep } from './step.ts';
 
@@ -7,7 +8,7 @@ const SETUP_SECONDS = 1800;
 
 export type GateNeeds = Needs<'journal' | 'settings' | 'gates' | 'openWorkspace' | 'openTranscript' | 'signal'>;
 
-/** A commit to be judged. The lane must already hold it. */
+/** A commit to be judged. */
 export interface Candidate {
   feature: string | null;
   round: number;
@@ -20,42 +21,80 @@ export function gatesDue({ checks }: RunSettings, ...times: Gate['when'][]): Gat
   return checks.gates.filter(({ when }) => times.includes(when));
 }
 
-/** Runs `setup` if the lane needs it, then the gates. A failed setup is the only result. */
-export async function runGates(context: GateNeeds, candidate: Candidate, gates: Gate[]): Promise<GateResult[]> {
-  const { feature, round, base, commit } = candidate;
-  const { passes } = context.gates;
-  const workspace = await context.openWorkspace();
-  const lane = workspace.lane(candidate.lane);
-  const tree = await workspace.treeOf(commit);
-  const passKey = ({ name, run }: Gate) => JSON.stringify([name, run, tree, base]);
-  const remembered = gates.flatMap((gate) => passes.get(passKey(gate)) ?? []);
-  if (gates.length > 0 && remembered.length === gates.length) return remembered;
+/** Puts the commit in the work lane, and runs `setup` there if it needs that. Only a failure gives a result. */
+export async function setUpWorkLane(context: GateNeeds, candidate: Candidate): Promise<GateResult[]> {
+  if (context.settings.checks.setup === null) return [];
+  const lane = (await context.openWorkspace()).lane(candidate.lane);
+  await lane.checkOut(candidate.commit);
+  return runInLane(context, candidate, lane, []);
+}
 
+/** The gates' results on the commit, from memory if they have all passed on it. A failed setup is the only result. */
+export async function runGates(context: GateNeeds, candidate: Candidate, gates: Gate[]): Promise<GateResult[]> {
+  // With no gate to run, a second lane would be set up for nothing.
+  if (gates.length === 0) return setUpWorkLane(context, candidate);
+  const { passes } = context.gates;
+  const tree = await (await context.openWorkspace()).treeOf(candidate.commit);
+  const keyOf = ({ name, run }: Pick<Gate, 'name' | 'run'>) => JSON.stringify([name, run, tree, candidate.base]);
+  const remembered = gates.flatMap((gate) => passes.get(keyOf(gate)) ?? []);
+  if (remembered.length === gates.length) return remembered;
+
+  const results = await runInGateLane(context, candidate, gates);
+  for (const result of results) if (result.passed) passes.set(keyOf(result), result);
+  return results;
+}
+
+/**
+ * Leaves the gate lane holding the commit, and all that these gates build from it. A gate may need what an earlier one
+ * built, so one that has passed is left out only while the lane is still as it left it.
+ */
+export async function runInGateLane(context: GateNeeds, candidate: Candidate, gates: Gate[]): Promise<GateResult[]> {
+  const { feature, commit } = candidate;
+  const { built } = context.gates;
+  const workspace = await context.openWorkspace();
+  const lane = workspace.gateLane(candidate.lane);
+  const tree = await workspace.treeOf(commit);
+  const last = built.get(candidate.lane);
+  built.delete(candidate.lane);
+
+  const isBuilt = feature !== null && last?.feature === feature && (await workspace.holdSameCode(last.tree, tree));
+  await (isBuilt ? lane.dropEdits(commit) : lane.checkOut(commit));
+  const kept = isBuilt ? gates.flatMap((gate) => passOf(last.results, gate) ?? []) : [];
+  const due = gates.filter((gate) => !passOf(kept, gate));
+  const results = [...kept, ...(await runInLane(context, candidate, lane, due))];
+  if (allPassed(results)) built.set(candidate.lane, { feature, tree, results });
+  return results;
+}
+
+export function passOf(results: GateResult[], gate: Gate): GateResult | undefined {
+  return results.find(({ name, run, passed }) => passed && name === gate.name && run === gate.run);
+}
+
+/** Runs `setup` if the lane needs it, then the gates. The lane must hold the commit. */
+async function runInLane(context: GateNeeds, candidate: Candidate, lane: Lane, gates: Gate[]): Promise<GateResult[]> {
+  const { feature, round, base, commit } = candidate;
   const { setup } = context.settings.checks;
   const needsSetup = setup !== null && (await lane.needsSetup(setup));
   if (!needsSetup && gates.length === 0) return [];
 
+  const tree = await (await context.openWorkspace()).treeOf(commit);
   context.signal.throwIfAborted();
   const start = { actor: 'gates' as const, feature, round, lane: candidate.lane, provider: null, model: null };
   return inStep(context, start, async (step, transcript) => {
     const run = commandRunner(context.gates, { step, lane, base, transcript, signal: context.signal }, commit, tree);
     const results: GateResult[] = [];
     if (needsSetup) {
-      const result = await run({ name: 'setup', run: setup, timeout_seconds: SETUP_SECONDS });
+      const result = await run({ name: 'setup', run: setup, timeout_seconds: SETUP_SECONDS }, lane.checkOut);
       if (result.passed) await lane.markSetUp(setup);
       else results.push(result);
     }
-    for (const gate of results.length === 0 ? gates : []) {
-      const result = passes.get(passKey(gate)) ?? (await run(gate));
-      if (result.passed) passes.set(passKey(gate), result);
-      results.push(result);
-    }
+    for (const gate of results.length === 0 ? gates : []) results.push(await run(gate, lane.dropEdits));
     transcript.end({ ok: allPassed(results), summary: '', tokens: 0 });
     return results;
   });
 }
 
-/** Runs one command after another on the same tree. A red one gets a second try, in case it is flaky. */
+/** Runs one command after another on the same tree. A red one gets a second try after `reset`, in case it is flaky. */
 function commandRunner(gates: GateRunner, site: StepSite, commit: string, tree: string) {
   const { lane, transcript, signal } = site;
   let hasRun = false;
@@ -69,13 +108,13 @@ function commandRunner(gates: GateRunner, site: StepSite, commit: string, tree: 
     return { ...result, flaky };
   }
 
-  return async (gate: Omit<Gate, 'when'>): Promise<GateResult> => {
+  return async (gate: Omit<Gate, 'when'>, reset: Lane['checkOut']): Promise<GateResult> => {
     // A command that rewrites files would otherwise have a later one pass on a tree that is not the one to land.
     if (hasRun) await lane.dropEdits(commit);
     hasRun = true;
     const first = await runOnce(gate, false);
     if (first.passed) return first;
-    await lane.checkOut(commit);
+    await reset(commit);
     return runOnce(gate, true);
   };
 }

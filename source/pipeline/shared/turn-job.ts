@@ -14,7 +14,7 @@ import { messagesSection } from './brief-sections.ts';
 import type { JobContext, Needs, TranscriptSink } from './job-context.ts';
 import { gistOf } from './reply-gist.ts';
 import type { GateNeeds } from './run-gates.ts';
-import { runGates } from './run-gates.ts';
+import { setUpWorkLane } from './run-gates.ts';
 import { inStep, stepOf } from './step.ts';
 import { chooseProvider } from './turn-failures.ts';
 import { saveWork } from './work.ts';
@@ -98,7 +98,7 @@ async function prepareLane(context: GateNeeds, turn: Turn): Promise<{ lane: Lane
   // A set-up that the plan brought in cannot work until its first feature exists.
   const isPlanned = runOf(journal.state).plan.adoptsGates && round === 1 && workInRun(journal).length <= 1;
   if (!isPlanned && !(await workspace.isNewProject(commit))) {
-    await runGates(context, { feature, round, lane: turn.lane, base, commit }, []);
+    await setUpWorkLane(context, { feature, round, lane: turn.lane, base, commit });
     await lane.checkOut(commit);
   }
   return { lane, base };

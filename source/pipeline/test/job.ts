@@ -16,8 +16,8 @@ export async function gateSprint(context: GateNeeds): Promise<void> {
   const workspace = await context.openWorkspace();
   await workspace.removeLanes();
   context.gates.passes.clear();
+  context.gates.built.clear();
   const commit = await workspace.head();
-  await workspace.lane(RUN_LANE).checkOut(commit);
   const [first] = landedInRun(journal);
   const base = (first && journal.receipts.get(first.key)?.work?.base) ?? commit;
   const round = runOf(journal.state).test.iterations.length + 1;

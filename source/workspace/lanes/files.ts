@@ -4,8 +4,9 @@ import { literal } from '../git.ts';
 import { isLarge, replaceIfRefused } from '../large-files.ts';
 import { isInside } from '../policy.ts';
 import { type FileStatus, readStatus, type Status, stageFiles } from '../status.ts';
-import type { LaneFolder } from './folder.ts';
+import { isGateLane, type LaneFolder } from './folder.ts';
 import { headOf, repairRepository, setHead, shareIndex } from './git-directory.ts';
+import { apartFrom, removeLeftovers } from './leftovers.ts';
 import { findLocalFiles, placeLocalFiles, removeLocalFiles } from './local-files.ts';
 import { isManifest } from './setup.ts';
 import { isToolOutput, type LaneState, noteIgnored, readState, stampOf, updateState } from './state.ts';
@@ -45,6 +46,9 @@ export async function resetFiles(lane: LaneFolder, revision: string, options: Re
   let status = await switchTree(lane, state.tree, tree, unwanted.length > 0 ? null : known).catch(() => null);
   if (!status || status.entries.some(isStray)) status = await restore(lane, commit, isStray);
 
+  if (isGateLane(lane) && !keepsNew)
+    for (const path of removeLeftovers(top, state, status.ignored, local)) removeIfEmpty(top, dirname(path));
+
   mkdirSync(join(top, checkout.prefix), { recursive: true });
   shareIndex(lane);
   // A file committed with line endings that .gitattributes forbids looks changed even now, and is nobody's work.
@@ -55,7 +59,8 @@ export async function resetFiles(lane: LaneFolder, revision: string, options: Re
     tree,
     placed: placeLocalFiles(lane, local, state.placed),
     generated: stampsOf(top, generated),
-    ignored: noteIgnored(top, state, status.ignored, 'tool'),
+    // A gate lane remembers only what setup made.
+    ignored: noteIgnored(top, state, isGateLane(lane) ? [] : status.ignored, 'tool'),
   });
 }
 
@@ -209,7 +214,8 @@ export async function noteSetupOutput({ git, top, notes }: LaneFolder): Promise<
     ({ path, file }) =>
       file !== 'same' && !Object.hasOwn(state.placed, path) && !(file === 'untracked' && isToolOutput(state, path)),
   );
-  updateState(notes, { generated: stampsOf(top, made), ignored: noteIgnored(top, state, ignored, 'tool') });
+  const output = apartFrom(top, ignored, Object.keys(state.placed));
+  updateState(notes, { generated: stampsOf(top, made), ignored: noteIgnored(top, state, output, 'tool') });
 }
 
 function stampsOf(top: string, entries: FileStatus[]): Record<string, string> {

@@ -4,6 +4,7 @@ import { basename, dirname, join } from 'node:path';
 import { safeName } from '../../text/names.ts';
 import type { Checkout } from '../checkout.ts';
 import { type Git, gitIn, NO_HOOKS, settings } from '../git.ts';
+import { NUMBERED_LANE } from './location.ts';
 import { readState } from './state.ts';
 
 const OUR_SETTINGS = settings(
@@ -30,6 +31,14 @@ export interface LaneFolder {
 
 export function folderName(name: number | string): string {
   return typeof name === 'number' ? `lane-${name}` : `for-${safeName(name)}`;
+}
+
+export function gateFolderName(number: number): string {
+  return `gate-${number}`;
+}
+
+export function isGateLane({ notes }: LaneFolder): boolean {
+  return basename(notes).startsWith('gate-');
 }
 
 export function notesOf({ home }: Checkout, folder = ''): string {
@@ -60,7 +69,7 @@ export async function relocateLane(lane: LaneFolder): Promise<LaneFolder> {
 
 export async function removeLanes(checkout: Checkout, name?: string): Promise<void> {
   const all = [notesOf(checkout), checkout.lanesFolder].filter(existsSync).flatMap((folder) => readdirSync(folder));
-  const folders = name === undefined ? all.filter((folder) => /^lane-\d+$/.test(folder)) : [folderName(name)];
+  const folders = name === undefined ? all.filter((folder) => NUMBERED_LANE.test(folder)) : [folderName(name)];
   for (const folder of folders) await removeLane(findLane(checkout, folder));
 }
 

@@ -4,7 +4,7 @@ import type { Checkout } from '../checkout.ts';
 import type { IdleLane, LanesInUse } from '../workspace.ts';
 import { untouchedStatus } from './files.ts';
 import { findLane, folderName, notesOf, removeLane } from './folder.ts';
-import { LANE_NAME } from './location.ts';
+import { LANE_NAME, NUMBERED_LANE } from './location.ts';
 
 export async function findIdleLanes(checkout: Checkout, inUse: LanesInUse): Promise<IdleLane[]> {
   const taken = new Set(inUse.features.map(folderName));
@@ -15,7 +15,7 @@ export async function findIdleLanes(checkout: Checkout, inUse: LanesInUse): Prom
     const isFromRelease = dirname(lane.top) === join(checkout.home, 'lanes');
     if (isFromRelease || !existsSync(lane.top)) continue;
     // A lane that git cannot read may hold edits by hand too.
-    const isWanted = name.startsWith('lane-') ? inUse.numbered : !(await untouchedStatus(lane).catch(() => null));
+    const isWanted = NUMBERED_LANE.test(name) ? inUse.numbered : !(await untouchedStatus(lane).catch(() => null));
     if (isWanted) continue;
     const changedAt = statSync(join(lane.notes, 'lane.json'), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
     idle.push({ bytes: sizeOf(lane.top), changedAt, remove: () => removeLane(lane) });

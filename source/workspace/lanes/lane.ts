@@ -3,11 +3,11 @@ import { HarnessError } from '../../errors.ts';
 import { type Checkout, projectPath } from '../checkout.ts';
 import { nulTerminated } from '../git.ts';
 import type { Status } from '../status.ts';
-import type { Lane, Rebase } from '../workspace.ts';
+import type { Lane, Rebase, Workspace } from '../workspace.ts';
 import { commitWithHooks } from './commit.ts';
 import { laneEnvironment } from './environment.ts';
 import { noteSetupOutput, resetFiles, saveTree, untouchedStatus } from './files.ts';
-import { findLane, folderName, type LaneFolder, relocateLane } from './folder.ts';
+import { findLane, folderName, gateFolderName, type LaneFolder, relocateLane } from './folder.ts';
 import { hasStash, resetRepository } from './git-directory.ts';
 import { forgetSetupChanges, keepSetupChanges, markSetUp, needsSetup } from './setup.ts';
 import { readState, updateState } from './state.ts';
@@ -17,14 +17,14 @@ import { stopSubmodulePushes } from './submodules.ts';
 const STATUS_HOLDS_MS = 1000;
 
 /** Gives the same `Lane` each time for a name. */
-export function openLanes(checkout: Checkout): (name: number | string) => Lane {
+export function openLanes(checkout: Checkout): Pick<Workspace, 'lane' | 'gateLane'> {
   const lanes = new Map<string, Lane>();
-  return (name) => {
-    const folder = folderName(name);
+  const open = (folder: string) => {
     const lane = lanes.get(folder) ?? openLane(checkout, folder);
     lanes.set(folder, lane);
     return lane;
   };
+  return { lane: (name) => open(folderName(name)), gateLane: (number) => open(gateFolderName(number)) };
 }
 
 function openLane(checkout: Checkout, folder: string): Lane {

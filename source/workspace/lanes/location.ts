@@ -7,7 +7,8 @@ import type { Checkout } from '../checkout.ts';
 import type { Git } from '../git.ts';
 import { isInside } from '../policy.ts';
 
-export const LANE_NAME = /^(lane-\d+|for-[\w-]+)$/;
+export const LANE_NAME = /^((lane|gate)-\d+|for-[\w-]+)$/;
+export const NUMBERED_LANE = /^(lane|gate)-\d+$/;
 const MANIFESTS = ['package.json', 'composer.json', 'Cargo.toml', 'go.mod', 'go.work', 'pyproject.toml']
   .concat('*requirements*.txt', 'pnpm-workspace.yaml', 'Gemfile', 'mix.exs', 'pubspec.yaml')
   .map((name) => `:(glob)**/${name}`);
