@@ -7,6 +7,8 @@ export const AGENTS = ['claude', 'codex', 'opencode', 'gemini', 'acp', 'api', 'c
 export type AgentKind = (typeof AGENTS)[number];
 
 const name = z.string().min(1);
+const address = z.url({ protocol: /^https?$/ });
+const variable = z.string().regex(/^[A-Za-z_]\w*$/);
 const count = z.number().int().positive();
 const amount = z.number().positive();
 // A longer wait would overflow a timer, which then fires at once.
@@ -19,11 +21,8 @@ const tokens = z.preprocess(
 const provider = z.strictObject({
   agent: z.enum(AGENTS).optional(),
   command: z.array(name).min(1).optional(),
-  base_url: z.url({ protocol: /^https?$/ }).optional(),
-  token_env: z
-    .string()
-    .regex(/^[A-Za-z_]\w*$/)
-    .optional(),
+  base_url: address.optional(),
+  token_env: variable.optional(),
   dialect: z.enum(['anthropic', 'openai']).optional(),
   models: z.record(name, name).optional(),
 });
@@ -43,6 +42,20 @@ const gate = z.strictObject({
   timeout_seconds: amount.max(2_000_000).default(1800),
   when: z.enum(['round', 'land', 'sprint']).default('round'),
   tests: z.boolean().optional(),
+});
+
+/** What is unset is found from the remote. */
+const forge = z.strictObject({
+  kind: z.enum(['github', 'gitea']).optional(),
+  url: address.optional(),
+  repository: z
+    .string()
+    .regex(/^(?!\.+\/)[\w.-]+\/(?!\.+$)[\w.-]+$/)
+    .optional(),
+  token_env: variable.optional(),
+  remote: name.default('origin'),
+  bots: z.array(name).default([]),
+  rounds: count.default(5),
 });
 
 export const configSchema = z.strictObject({
@@ -81,6 +94,7 @@ export const configSchema = z.strictObject({
   policy: z
     .strictObject({ allowed_roots: z.array(name).default(['.']), protected: z.array(name).default([]) })
     .prefault({}),
+  forge: forge.prefault({}),
   notify: z.strictObject({ bell: z.boolean().default(true), command: name.optional() }).prefault({}),
   theme: name.default('default'),
 });

@@ -50,7 +50,7 @@ export function shapeProblems(source: SettingsSource, settings: Settings): Probl
 export function unknownKey(section: KeyPath, key: string): SettingFault {
   const path = [...section, key];
   const fix =
-    section[0] === 'providers' && CREDENTIAL_KEY.test(key)
+    (section[0] === 'providers' || section[0] === 'forge') && CREDENTIAL_KEY.test(key)
       ? 'Keep the credential in a variable, and name that in "token_env"'
       : suggest(key, keysAt(section));
   return { path, message: `unknown key "${dotted(path)}"`, fix };
@@ -64,15 +64,16 @@ function faultsOf(issue: z.core.$ZodIssue, value: unknown): SettingFault[] {
   }
   if (value === undefined) return [{ path, message: `${dotted(path)} is missing`, fix: 'Add it' }];
   const [expected, fix] = expectationOf(issue, value);
-  // These two may hold a credential by mistake.
-  const isPrivate = path.at(-1) === 'token_env' || path.at(-1) === 'base_url';
+  // These may hold a credential by mistake.
+  const isPrivate = ['token_env', 'base_url', 'url'].includes(String(path.at(-1)));
   return [{ path, message: `${dotted(path)} must be ${expected}${isPrivate ? '' : `, not ${sketch(value)}`}`, fix }];
 }
 
 function expectationOf(issue: z.core.$ZodIssue, value: unknown): [what: string, fix: string] {
   const key = String(issue.path.at(-1));
   if (issue.path[0] === 'budget' && key.endsWith('tokens')) return ['a number of tokens', 'Write it as 500k or 2M'];
-  if (key === 'base_url') return ['an http or https address', 'Write it as https://host/path'];
+  if (key === 'base_url' || key === 'url') return ['an http or https address', 'Write it as https://host/path'];
+  if (key === 'repository') return ['an owner and a name', 'Write it as owner/name'];
   if (key === 'token_env') return ['the name of a variable', 'Export the credential, and give that name without "$"'];
   switch (issue.code) {
     case 'invalid_type': {

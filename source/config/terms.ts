@@ -19,6 +19,7 @@ export const TERM_KEYS = [
   'sandbox',
   'copy',
   'checkpoints',
+  'forge',
 ] as const;
 
 /** The one term that is no key of the config: the text of the reviewer's prompt file. */
