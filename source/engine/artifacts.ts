@@ -3,14 +3,17 @@ import { dirname, join } from 'node:path';
 import type { JournalEntry } from '../model/events.ts';
 import type { State } from '../model/state.ts';
 import { artifactText } from '../reports/artifact-text.ts';
+import { despiteClean } from '../storage/data-folder.ts';
 import type { Project } from '../storage/project.ts';
 import { moveToTrash } from '../storage/trash.ts';
 import { safeName } from '../text/names.ts';
 import { printable } from '../text/printable.ts';
 
 export function writeArtifact(file: string, text: string): void {
-  mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, `${text.trimEnd()}\n`);
+  despiteClean(() => {
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, `${text.trimEnd()}\n`);
+  });
 }
 
 /** Keeps a readable Markdown file of each reply. */

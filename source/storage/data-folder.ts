@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { hasCode } from '../errors.ts';
 import type { Project } from './project.ts';
 import { isCleaned, restoreFiles, spareFolder } from './spare.ts';
 
@@ -25,14 +26,26 @@ export function historyPaths(project: Project): Record<'journal' | 'state' | 're
   return inSpare && existsSync(inSpare.journal) ? inSpare : paths;
 }
 
+/** A `git clean` that is under way can take a folder between our making it and writing in it. It passes only once. */
+export function despiteClean<T>(write: () => T, tries = 5): T {
+  try {
+    return write();
+  } catch (error) {
+    if (tries === 1 || !hasCode(error, 'ENOENT')) throw error;
+    return despiteClean(write, tries - 1);
+  }
+}
+
 /** The folder ignores itself in git, all but `archived/`. With `gitignore: false` it is left for git to see. */
 export function ensureDataFolder(project: Project, { gitignore = true } = {}): void {
   const { inbox, transcripts, location } = dataPaths(project);
-  if (isCleaned(project)) restoreFiles(project);
-  // A folder that has been in use keeps the choice that was made for it.
-  const isOurs = existsSync(inbox) || existsSync(location);
-  mkdirSync(inbox, { recursive: true });
-  mkdirSync(transcripts, { recursive: true });
-  const ignoreFile = join(project.data, '.gitignore');
-  if (gitignore && !isOurs && !existsSync(ignoreFile)) writeFileSync(ignoreFile, '/*\n!/archived/\n');
+  despiteClean(() => {
+    if (isCleaned(project)) restoreFiles(project);
+    // A folder that has been in use keeps the choice that was made for it.
+    const isOurs = existsSync(inbox) || existsSync(location);
+    mkdirSync(inbox, { recursive: true });
+    mkdirSync(transcripts, { recursive: true });
+    const ignoreFile = join(project.data, '.gitignore');
+    if (gitignore && !isOurs && !existsSync(ignoreFile)) writeFileSync(ignoreFile, '/*\n!/archived/\n');
+  });
 }

@@ -1,5 +1,6 @@
 import {
   closeSync,
+  constants,
   existsSync,
   fdatasyncSync,
   fstatSync,
@@ -15,7 +16,7 @@ import { FileError, messageOf } from '../errors.ts';
 import type { JournalEntry, JournalEvent } from '../model/events.ts';
 import { eventSchema } from '../model/events.ts';
 import { mapPaths } from '../model/options.ts';
-import { dataPaths, ensureDataFolder, historyPaths } from './data-folder.ts';
+import { dataPaths, despiteClean, ensureDataFolder, historyPaths } from './data-folder.ts';
 import type { Project } from './project.ts';
 import { forEachLine, readRange } from './read-lines.ts';
 import { copyWhole, SpareJournal } from './spare.ts';
@@ -121,11 +122,16 @@ export class JournalFile {
   restore(): number {
     const held = this.#descriptor;
     if (held !== null && statSync(this.#file, { throwIfNoEntry: false })?.ino === fstatSync(held).ino) return held;
-    ensureDataFolder(this.#project);
-    if (held !== null) writeFileAtomic.sync(this.#file, readRange(held, 0, this.offset));
+    const opened = despiteClean(() => {
+      ensureDataFolder(this.#project);
+      if (held === null) return openSync(this.#file, 'a+');
+      writeFileAtomic.sync(this.#file, readRange(held, 0, this.offset));
+      // Were it deleted again just now, creating it would start an empty journal.
+      return openSync(this.#file, constants.O_RDWR | constants.O_APPEND);
+    });
     this.close();
-    this.#descriptor = openSync(this.#file, 'a+');
-    return this.#descriptor;
+    this.#descriptor = opened;
+    return opened;
   }
 
   close(): void {
