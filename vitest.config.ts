@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import { configDefaults, defineConfig } from 'vitest/config';
 
 /** The folders of `__tests__` that make up each suite. A test in any other folder is in the `unit` suite. */
-const SUITES = { smoke: ['smoke'], e2e: ['e2e', 'change'], workspace: ['workspace'] };
+const SUITES = { smoke: ['smoke'], e2e: ['e2e', 'change'], workspace: ['workspace'], proof: ['proof'] };
 /** These install from a registry, and have their own configs. */
 const APART = ['agents/real', 'package'];
 

@@ -90,7 +90,7 @@ async function runnerWithHiddenGate() {
     `import { runGate } from './checks/run-gate.ts';
     import { startSupervisor } from './processes/supervisor.ts';
     const supervisor = await startSupervisor(process.env.HOME);
-    const gate = { name: 'test', run: 'exec env -i PATH="$PATH" sh gate.sh', timeout_seconds: 600 };
+    const gate = { name: 'hidden', run: 'exec env -i PATH="$PATH" sh gate.sh', timeout_seconds: 600 };
     runGate(gate, { cwd: '.', env: process.env, signal: new AbortController().signal, onOutput() {}, supervisor });`,
   );
   const pids = [await pidIn(place, 'leader'), await pidIn(place, 'child')];

@@ -1,20 +1,21 @@
+import { existsSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../errors.ts';
-import type { GateResult } from '../model/gates.ts';
+import { type Gate, type GateResult, runsTests } from '../model/gates.ts';
 import { markScript, signalGroup } from '../processes/marked.ts';
 import { startProcess } from '../processes/start.ts';
 import type { Environment, Supervisor } from '../processes/supervisor.ts';
-import { joinEnds, printable } from '../text/printable.ts';
+import { Output } from './output.ts';
+import { digestOf } from './results/digest.ts';
+import { readResults } from './results/read-results.ts';
+import { type Measuring, requestReports } from './results/request.ts';
+import type { Failure, TestResults } from './results/test-results.ts';
 
-const KEPT_AT_EACH_END = 3000;
+const MOST_FAILING_TESTS = 500;
 const GRACE_MS = 500;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-interface GateCommand {
-  name: string;
-  run: string;
-  timeout_seconds: number;
-}
+type GateCommand = Omit<Gate, 'when'>;
 
 interface GateOptions {
   cwd: string;
@@ -23,34 +24,85 @@ interface GateOptions {
   signal: AbortSignal;
   onOutput(text: string): void;
   /** Without one, a child that leaves the gate's process group is not ended. */
-  supervisor?: Supervisor;
+  supervisor?: Supervisor | undefined;
+  /** The file in which the caller keeps all that `onOutput` gets. A red result that leaves any of it out names this. */
+  log?: string | undefined;
+}
+
+export interface GateRun {
+  /** Null if it timed out or was killed. */
+  exitCode: number | null;
+  seconds: number;
+  output: Output;
+  /** Null if they cannot be read. */
+  results: TestResults | null;
 }
 
 /** Runs the gate once. A timeout or an abort gives a red result with no exit code. */
 export async function runGate(gate: GateCommand, options: GateOptions): Promise<GateResult> {
-  const started = performance.now();
-  const log = headAndTail();
-  const run = (env: Environment) =>
-    runShell(gate, { ...options, env }, (text) => {
-      log.add(text);
-      options.onOutput(text);
-    });
-  const exitCode = await (options.supervisor?.supervise(options.env, run) ?? run(options.env));
+  const { exitCode, seconds, output, results } = await runAndRead(gate, options);
+  const failures = exitCode === 0 ? [] : (results?.failures ?? []);
   return {
     name: gate.name,
     run: gate.run,
     passed: exitCode === 0,
     exitCode,
-    seconds: Math.round(performance.now() - started) / 1000,
+    seconds,
     flaky: false,
     tree: options.tree,
-    output: exitCode === 0 ? '' : log.read(),
+    output: exitCode === 0 ? '' : describeRed(failures, output, exitCode === null, options.log),
+    ...(results && { failingTests: failures.slice(0, MOST_FAILING_TESTS).map(({ name, file }) => ({ name, file })) }),
   };
+}
+
+/** Runs a gate and reads its results test by test. */
+export async function runAndRead(
+  gate: GateCommand,
+  options: Omit<GateOptions, 'tree'>,
+  measuring?: Measuring,
+): Promise<GateRun> {
+  const started = performance.now();
+  async function attempt(run: string, env: Environment, reportFolder: string | null): Promise<GateRun> {
+    const output = new Output();
+    const start = (marked: Environment) =>
+      runShell({ ...gate, run }, { ...options, env: marked }, (text) => {
+        output.add(text);
+        options.onOutput(text);
+      });
+    const exitCode = await (options.supervisor?.supervise(env, start) ?? start(env));
+    const seconds = Math.round(performance.now() - started) / 1000;
+    const isRead = (exitCode !== 0 || runsTests(gate)) && existsSync(options.cwd);
+    return {
+      exitCode,
+      seconds,
+      output,
+      results: isRead ? readResults(output.plain(), options.cwd, reportFolder) : null,
+    };
+  }
+
+  if (!runsTests(gate)) return attempt(gate.run, options.env, null);
+  const { folder, run, env } = requestReports(gate.run, options.cwd, options.env, measuring);
+  try {
+    const asked = await attempt(run, env, folder);
+    // A sandbox may not let Node read the probe, and pytest may lack its JUnit plugin. Both then name the folder.
+    const isOurFault = asked.exitCode && !asked.results?.passed && asked.output.plain().includes(folder);
+    return isOurFault && !asked.results?.failures.length ? await attempt(gate.run, options.env, null) : asked;
+  } finally {
+    rmSync(folder, { recursive: true, force: true });
+  }
+}
+
+function describeRed(failures: Failure[], output: Output, wasStopped: boolean, log: string | undefined): string {
+  if (failures.length === 0 && output.isShort) return output.ends();
+  const digest = wasStopped && failures.length === 0 ? null : digestOf(failures, output.plain());
+  const why = wasStopped && digest ? output.plain().trimEnd().split('\n').at(-1) : null;
+  const text = [digest ?? output.ends(), why, log && `The whole log is in ${log}`];
+  return text.filter(Boolean).join('\n\n');
 }
 
 async function runShell(
   gate: GateCommand,
-  options: GateOptions,
+  options: Omit<GateOptions, 'tree'>,
   print: (text: string) => void,
 ): Promise<number | null> {
   const { cwd, env, signal } = options;
@@ -89,20 +141,4 @@ async function runShell(
   if (typeof outcome === 'number') return outcome;
   print(`\n[${outcome}]\n`);
   return null;
-}
-
-function headAndTail() {
-  let [head, tail, length] = ['', '', 0];
-  return {
-    add(text: string): void {
-      const room = KEPT_AT_EACH_END - head.length;
-      head += text.slice(0, room);
-      tail = (tail + text.slice(room)).slice(-KEPT_AT_EACH_END);
-      length += text.length;
-    },
-    read(): string {
-      const isWhole = length === head.length + tail.length;
-      return isWhole ? printable(head + tail) : joinEnds(printable(head), printable(tail), length);
-    },
-  };
 }

@@ -109,6 +109,7 @@ export function realGates(around: Surroundings): GateRunner {
         cwd: lane.directory,
         env: environmentOf(around, site, null),
         tree,
+        log: transcript.file,
         signal,
         supervisor: await around.supervisor(),
         onOutput: (text) => transcript.write({ type: 'output', text: output.push(text) }),

@@ -24,8 +24,10 @@ export const gateResultSchema = z.object({
   /** It failed, then passed on the same tree. */
   flaky: z.boolean(),
   tree: z.string(),
-  /** Head and tail of a red gate's output; empty for a green one. */
+  /** For a red gate, a digest of its failures, or else the head and tail of its output. Empty for a green one. */
   output: z.string(),
+  /** The first 500. Unset if the gate's results could not be read test by test. */
+  failingTests: z.array(z.object({ name: z.string(), file: z.string().nullable() })).optional(),
 });
 export type GateResult = z.infer<typeof gateResultSchema>;
 

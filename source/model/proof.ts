@@ -1,21 +1,4 @@
-/**
- * What `measureProof` in proof/measure.ts finds:
- *
- *   measureProof({
- *     directory,    // the project's folder in a git work tree of ours: `candidate` checked out, set up, gates green
- *     base,         // commits that the work tree's repository can read
- *     candidate,
- *     gates,        // the gates that ran, in order. Those before a test gate may be run again, to build
- *     results,      // their green GateResults, for how long the tests take
- *     environment,  // as the gates had it
- *     seconds,      // caps the breaks
- *     signal,       // an abort restores the tracked files, then rejects
- *     supervisor,   // optional, as for runGate
- *     onProgress,   // optional: (sentence: string) => void, once for each run of the tests
- *   }): Promise<Proof>
- *
- * Paths are relative to `directory`. Ignored files, such as a build, may be left as a break made them.
- */
+// What `measureProof` in proof/measure.ts finds. Paths are relative to the project's folder.
 
 import { z } from 'zod';
 

@@ -39,6 +39,9 @@ export interface Checkout {
   inTurn<T>(work: () => Promise<T>): Promise<T>;
 }
 
+/** Enough of a checkout to compare commits. */
+export type Commits = Pick<Checkout, 'git' | 'history' | 'prefix'>;
+
 export interface CheckoutOptions {
   vcs: 'auto' | Vcs;
   copy: string[];
@@ -85,7 +88,7 @@ export async function openCheckout(project: Project, options: CheckoutOptions): 
   };
 }
 
-export function projectPath({ prefix }: Checkout, path: string): string {
+export function projectPath({ prefix }: Commits, path: string): string {
   return posix.relative(`/${prefix}`, `/${path}`);
 }
 

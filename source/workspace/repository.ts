@@ -11,7 +11,7 @@ import type { Vcs } from './workspace.ts';
 
 const WALK_LIMIT = 50_000;
 
-interface Location {
+export interface Location {
   top: string;
   /** The project's folder from the top, with a final slash; empty at the top. */
   prefix: string;

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { type Checkout, projectPath } from './checkout.ts';
+import { type Checkout, type Commits, projectPath } from './checkout.ts';
 import { literal } from './git.ts';
 import { type Change, LINK, SUBMODULE } from './history.ts';
 import { sizeViolations } from './large-files.ts';
@@ -65,7 +65,7 @@ async function kindViolation(checkout: Checkout, { path, after }: Change): Promi
 
 /** The project paths, among `changes`, that have more lines matching `pattern` than before. Git and JavaScript both read it. */
 export async function filesGaining(
-  checkout: Checkout,
+  checkout: Commits,
   { base, commit }: Record<'base' | 'commit', string>,
   changes: Change[],
   pattern: string,

@@ -4,7 +4,7 @@ import { parse } from 'shell-quote';
 import { tomlTable } from '../checks/toml.ts';
 import { parseManifest, scriptsReachedFrom } from '../checks/toolchains/node.ts';
 import { plural } from '../text/quantities.ts';
-import { type Checkout, projectPath } from './checkout.ts';
+import { type Commits, projectPath } from './checkout.ts';
 import { ABSENT, type Change } from './history.ts';
 import { filesGaining } from './violations.ts';
 
@@ -34,7 +34,7 @@ const BUILD_FILES: [command: RegExp, file: RegExp][] = [
 ];
 
 export async function findWeakenedChecks(
-  checkout: Checkout,
+  checkout: Commits,
   base: string,
   commit: string,
   gateCommands: string[],
@@ -54,7 +54,7 @@ export async function findWeakenedChecks(
   ];
 }
 
-async function deletedTests(checkout: Checkout, tests: Change[], changes: Change[]): Promise<string[]> {
+async function deletedTests(checkout: Commits, tests: Change[], changes: Change[]): Promise<string[]> {
   const countIn = async (side: Change['before']) => (await checkout.history.textOf(side)).match(TEST_CASE)?.length ?? 0;
   const sentences: string[] = [];
   let filesRead = 0;
@@ -72,7 +72,7 @@ async function deletedTests(checkout: Checkout, tests: Change[], changes: Change
 }
 
 async function editedGates(
-  checkout: Checkout,
+  checkout: Commits,
   base: string,
   changes: Change[],
   gateCommands: string[],

@@ -64,6 +64,7 @@ interface PlanFile {
 }
 
 export interface TranscriptSink {
+  readonly file?: string;
   write(line: TranscriptLine): void;
   /** Writes the last line, which says how the step went. */
   end(result: { ok: boolean; summary: string; tokens: number }): void;

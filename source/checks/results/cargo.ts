@@ -1,0 +1,32 @@
+// The output of `cargo test`, which has no report on stable Rust.
+
+import { countIn, type Failure, type Reader, sections } from './test-results.ts';
+
+export const readCargoTest: Reader = (text) => {
+  if (!/^running \d+ tests?$/m.test(text)) return null;
+  const logs = sections(text, /^---- (.+) stdout ----$/gm, /^(failures|successes):$/m);
+  const listed = sections(text, /^failures:\n(?= {4}\S)/gm, /^$/m).flatMap(({ body }) => body.trim().split(/\n +/));
+  const failures = listed.map((name) => {
+    // With --nocapture, a test's panic is in the midst of the output.
+    const uncaptured = text.slice(text.indexOf(`thread '${name}' `)).split(/\n\n|\ntest /, 1)[0] ?? '';
+    return describe(name, logs.find(({ heading }) => heading[0] === name)?.body ?? uncaptured);
+  });
+  for (const [message, name = ''] of text.matchAll(/^thread '(.+)' .*has overflowed its stack$/gm))
+    failures.push({ name, file: null, kind: 'crash', message, frames: [] });
+  return { passed: countIn(text, /^test result: \w+\. (\d+) passed/gm), failures };
+};
+
+function describe(name: string, log: string): Failure {
+  const [, path, line, said] = /panicked at (.+):(\d+):\d+:\n([\s\S]*)/.exec(log) ?? [];
+  const message = (said ?? log).replace(/^(note: run with `RUST_BACKTRACE|stack backtrace:)[\s\S]*/m, '').trim();
+  const kind = /^assertion |did not panic as expected|did not contain expected string/m.test(message)
+    ? 'assertion'
+    : 'crash';
+  // A doctest's panic names a place in a file that rustdoc made.
+  const [, file, start] = /^(.+\.rs) - .*\(line (\d+)\)/.exec(name) ?? [];
+  if (file) {
+    const frames = [{ path: file, line: Number(start) }];
+    return { name, file, kind: log.includes("Couldn't compile the test") ? 'build' : kind, message, frames };
+  }
+  return { name, file: null, kind, message, frames: path ? [{ path, line: Number(line) }] : [] };
+}

@@ -1,0 +1,79 @@
+// A gate is any command, so its test runner cannot be given a flag. NODE_OPTIONS loads a copy of this file into each
+// Node process instead, and in a test runner it asks for a report in the copy's folder. Elsewhere it does nothing.
+
+const fs = require('node:fs');
+const path = require('node:path');
+
+const { isMeasuring, files } = JSON.parse(fs.readFileSync(path.join(__dirname, 'request'), 'utf8'));
+const report = path.join(__dirname, `${process.pid}.json`);
+const program = process.argv[1] && fs.existsSync(process.argv[1]) ? fs.realpathSync(process.argv[1]) : '';
+const flags = process.argv.slice(2).join(' ');
+
+/** Hides this file from the tests, which may look at their environment or start a runner of their own. */
+function leave() {
+  const options = (process.env.NODE_OPTIONS || '').replace(` --require ${JSON.stringify(__filename)}`, '');
+  if (options === '') delete process.env.NODE_OPTIONS;
+  else process.env.NODE_OPTIONS = options;
+}
+
+function askJest() {
+  leave();
+  if (/--(json|outputFile|listTests|showConfig|version|help|init|clearCache)/.test(flags)) return;
+  process.argv.splice(2, 0, '--json', `--outputFile=${report}`);
+  if (!files || /--runTestsByPath|--findRelatedTests/.test(flags)) return;
+  process.argv.push('--passWithNoTests', ...files.map((file) => file.replace(/[^\w/]/g, '\\$&')));
+}
+
+function askVitest() {
+  leave();
+  if (/^(bench|list|init)\b|--(outputFile|reporter[= ]json|merge-?[rR]eports|version|help)/.test(flags)) return;
+  if (!flags.includes('--reporter')) {
+    // The flag would replace the config's reporters, whose files the rest of the gate may need.
+    const configs = fs.readdirSync('.').filter((name) => /^vite(st)?\..*[jt]s$/.test(name));
+    if (/(^| )(-c|--config)\b/.test(flags) || configs.some((name) => /reporters/.test(fs.readFileSync(name)))) return;
+    process.argv.push('--reporter=default');
+  }
+  process.argv.push('--reporter=json', `--outputFile.json=${report}`);
+  if (files) process.argv.push(...files, ...(flags.includes('--passWithNoTests') ? [] : ['--passWithNoTests']));
+}
+
+/** Mocha takes only one reporter, so this listens beside the user's and writes what Jest would. */
+function listenToMocha() {
+  const { prototype } = require(program.replace(/\/(bin|lib\/cli)\/[^/]+$/, '')).Runner;
+  const { emit } = prototype;
+  const testResults = [];
+  prototype.emit = function (event, test, error, ...rest) {
+    if (event === 'start') leave();
+    if (event === 'start' && files) this.suite.suites = this.suite.suites.filter(({ file }) => files.includes(file));
+    if (event === 'pass' || event === 'fail') {
+      const titles = test.titlePath();
+      const failureMessages = error ? [String(error.stack || error.message)] : [];
+      const result = { title: titles.pop(), ancestorTitles: titles, status: `${event}ed`, failureMessages };
+      testResults.push({ name: test.file || '', assertionResults: [result] });
+    }
+    if (event === 'end') fs.writeFileSync(report, JSON.stringify({ testResults }));
+    return emit.call(this, event, test, error, ...rest);
+  };
+}
+
+/** node:test starts a process for each file. */
+function narrowNodeTest() {
+  leave();
+  if (files && program && !files.includes(program)) process.exit(0);
+}
+
+function isLinter() {
+  const name = /\/node_modules\/(?:@biomejs\/)?(eslint|xo|standard|oxlint|biome|prettier)\//.exec(program)?.[1];
+  return name === 'prettier' ? /(^| )(--check|-c|-l)\b/.test(flags) : name !== undefined;
+}
+
+try {
+  if (process.env.NODE_TEST_CONTEXT) narrowNodeTest();
+  else if (/\/jest(-cli)?\/bin\/jest\.js$/.test(program)) askJest();
+  else if (/\/vitest\/vitest\.mjs$/.test(program)) askVitest();
+  else if (/\/mocha\/(bin\/_?mocha(\.js)?|lib\/cli\/cli\.js)$/.test(program)) listenToMocha();
+  // In `eslint && mocha`, the style of a break would keep the tests from running.
+  else if (isMeasuring && isLinter()) process.exit(0);
+} catch {
+  // A version that this does not fit runs as it would have, and its output is read instead.
+}

@@ -1,0 +1,46 @@
+import { countIn, type Failure, type Place, placesIn, type Reader, sections } from './test-results.ts';
+
+/** Reads pytest's frames and Python's own, both of which come outermost first. */
+export function pythonFrames(traceback: string): Place[] {
+  const plain = traceback.replace(/^ *File "(.+)", line (\d+).*$/gm, '$1:$2: ');
+  return placesIn(plain, /^(?![E>] )(\S.*?\.py):(\d+):(?: |$)/gm).reverse();
+}
+
+export function pythonKind(message: string): Failure['kind'] {
+  return /^(assert |AssertionError|Failed: (?!Timeout))/.test(message) ? 'assertion' : 'crash';
+}
+
+/** What pytest marks with E in a traceback. */
+export function markedLines(traceback: string): string {
+  return (traceback.match(/(?<=^E {3}).*/gm) ?? []).join('\n').trim();
+}
+
+/** For when the request for a JUnit report does not reach pytest. */
+export const readPytestOutput: Reader = (text) => {
+  if (!/^=* ?(\d+ \w+(, )?)+ in [\d.]+s\b/m.test(text)) return null;
+  const found = sections(text, /^_+ (?!_ )(.+?) _+$/gm, /^(=+ .* =+|-+ Captured .*)$/m);
+  const failures = found.map(({ heading: [title = ''], body }): Failure => {
+    const [message, frames] = [markedLines(body), pythonFrames(body)];
+    const unloaded = /^ERROR collecting (.*)/.exec(title)?.[1];
+    if (unloaded) return { name: unloaded, file: unloaded, kind: 'build', message, frames };
+    const name = title.replace(/^ERROR at \w+ of /, '').replace(/^(\w+)\./, '$1::');
+    return { name, file: frames.at(-1)?.path ?? null, kind: pythonKind(message), message, frames };
+  });
+  return { passed: countIn(text, /\b(\d+) passed\b.* in [\d.]+s/g), failures };
+};
+
+export const readUnittest: Reader = (text) => {
+  const ran = /^Ran (\d+) tests? in [\d.]+s$/gm;
+  if (text.search(ran) < 0) return null;
+  const found = sections(text, /^={70}\n(FAIL|ERROR): (\S+) \((\S+)\).*\n(?:.+\n)??-{70}$/gm, /^-{70}\nRan /m);
+  const failures = found.map(({ heading: [outcome, method = '', path = ''], body }): Failure => {
+    const frames = pythonFrames(body);
+    const message = /^(?!Traceback)\S[\s\S]*/m.exec(body)?.[0].trim() ?? '';
+    if (path.includes('_FailedTest')) return { name: method, file: null, kind: 'build', message, frames };
+    const owner = path.split('.').findLast((part) => part !== method);
+    const kind = outcome === 'FAIL' ? 'assertion' : 'crash';
+    return { name: `${owner}::${method}`, file: null, kind, message, frames };
+  });
+  const notPassed = failures.length + countIn(text, /^(?:OK|FAILED) \(.*skipped=(\d+)/gm);
+  return { passed: Math.max(0, countIn(text, ran) - notPassed), failures };
+};

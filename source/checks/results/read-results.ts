@@ -1,0 +1,124 @@
+import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { isAbsolute, join, relative, resolve } from 'node:path';
+import { printable } from '../../text/printable.ts';
+import { readCargoTest } from './cargo.ts';
+import { readGoTest } from './go.ts';
+import { readJestOutput, readJsonReport, readMochaOutput, readVitestOutput } from './javascript.ts';
+import { readJunit } from './junit.ts';
+import { readNodeSpec } from './node-test.ts';
+import { readPytestOutput, readUnittest } from './python.ts';
+import { readTap } from './tap.ts';
+import { combine, type Failure, type TestResults } from './test-results.ts';
+
+const OUTPUT_READERS = [
+  readJestOutput,
+  readVitestOutput,
+  readMochaOutput,
+  readPytestOutput,
+  readNodeSpec,
+  readTap,
+  readUnittest,
+  readGoTest,
+  readCargoTest,
+];
+const LARGEST_REPORT = 50_000_000;
+const MOST_FOLDERS = 300;
+const NO_REPORTS_INSIDE = /^(\.|(node_modules|src|vendor|venv|classes|debug|release|__pycache__)$)/;
+const NOT_THE_PROJECTS = /^\.\.\/|^node:|^<|(^|\/)(node_modules|site-packages)\//;
+
+/**
+ * Reads the reports that were asked for in `reportFolder`, else the output, else any JUnit XML or TAP that the gate
+ * wrote in the project. Null if there is nothing of the kind. Paths come back relative to `cwd`.
+ */
+export function readResults(output: string, cwd: string, reportFolder: string | null): TestResults | null {
+  const root = realpathSync(cwd);
+  const asked = reportFolder === null ? [] : reportsAskedFor(reportFolder);
+  const hasJson = asked.some(({ file }) => file.endsWith('.json'));
+  const hasXml = asked.some(({ file }) => file.endsWith('.xml'));
+  const superseded = [
+    ...(hasJson ? [readJestOutput, readVitestOutput, readMochaOutput] : []),
+    ...(hasXml ? [readPytestOutput] : []),
+  ];
+  const readers = OUTPUT_READERS.filter((reader) => !superseded.includes(reader));
+  const printed = [...byPackage(output)].flatMap(([folder, text]) =>
+    readers.map((read) => located(read(text), root, resolve(root, folder))),
+  );
+  const results =
+    combine([...asked.map(({ file, folder }) => located(readReport(file), root, folder ?? root)), ...printed]) ??
+    located(readJunit(output), root, root) ??
+    combine(
+      reportFolder === null
+        ? []
+        : reportsWritten(root, reportFolder).map((file) => located(readReport(file), root, root)),
+    );
+  if (!results) return null;
+  // Jest prints each failure twice in a large project, and a test in several Vitest projects fails in each.
+  const distinct = new Map(results.failures.map((failure) => [JSON.stringify([failure.name, failure.file]), failure]));
+  return { ...results, failures: [...distinct.values()] };
+}
+
+/** pytest's report lies under the path of the folder in which it ran. */
+function reportsAskedFor(reportFolder: string): { file: string; folder: string | null }[] {
+  return readdirSync(reportFolder, { recursive: true, encoding: 'utf8' })
+    .filter((name) => /\.(json|xml)$/.test(name))
+    .sort()
+    .map((name) => ({ file: join(reportFolder, name), folder: name.endsWith('.xml') ? join('/', name, '..') : null }));
+}
+
+function readReport(file: string): TestResults | null {
+  if (statSync(file).size > LARGEST_REPORT) return null;
+  const bytes = readFileSync(file);
+  const text = new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes);
+  // Colours in JSON are still escaped.
+  if (file.endsWith('.json')) return readJsonReport(text.replace(/\\u001b\[[\d;]*m/g, ''));
+  return file.endsWith('.tap') ? readTap(printable(text)) : readJunit(printable(text));
+}
+
+/** The nearest folders first, and only so many, since this is paid for by each test gate that prints no results. */
+function reportsWritten(root: string, reportFolder: string): string[] {
+  // The clock of the file system, which lags ours.
+  const since = statSync(join(reportFolder, 'request')).mtimeMs;
+  const folders = [root];
+  const files = [];
+  for (const folder of folders) {
+    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+      const path = join(folder, entry.name);
+      if (entry.isDirectory() && folders.length < MOST_FOLDERS && !NO_REPORTS_INSIDE.test(entry.name))
+        folders.push(path);
+      if (entry.isFile() && /\.(xml|tap)$/.test(entry.name) && statSync(path).mtimeMs >= since) files.push(path);
+    }
+  }
+  return files;
+}
+
+/** pnpm and Turborepo mix the output of packages, and mark each line. Gives each package's text, by its folder. */
+function byPackage(output: string): [folder: string, text: string][] {
+  const announced = output.matchAll(/^(?:(\S+) [\w:-]+(?=\$ )|[@\w/.-]+:[\w:-]+(?=: cache (?:miss|hit|bypass)))/gm);
+  const folders = new Map([...announced].map(([label, folder = '.']) => [`${label}:`, folder]));
+  if (folders.size === 0) return [['.', output]];
+  const texts = new Map<string, string>();
+  for (const line of output.split('\n')) {
+    const label = /^\S+?(?: \S+?)??:(?= |$)/.exec(line)?.[0] ?? '';
+    const [key, text] = folders.has(label) ? [label, line.slice(label.length + 1)] : ['', line];
+    texts.set(key, `${texts.get(key) ?? ''}${text}\n`);
+  }
+  return [...texts].map(([label, text]) => [folders.get(label) ?? '.', text]);
+}
+
+/** Makes paths relative to the project, and drops the frames that lie outside it. */
+function located(results: TestResults | null, root: string, folder: string): TestResults | null {
+  const fromRoot = (path: string) => {
+    const plain = path.startsWith('file://')
+      ? decodeURI(path.slice('file://'.length).replace(/%(?![\dA-F]{2})/g, '%25'))
+      : path;
+    return isAbsolute(plain) || !NOT_THE_PROJECTS.test(plain) ? relative(root, resolve(folder, plain)) : plain;
+  };
+  const locate = (failure: Failure): Failure => {
+    const file = failure.file ? fromRoot(failure.file) : null;
+    const frames = failure.frames
+      .map(({ path, line }) => ({ path: fromRoot(path), line }))
+      .filter(({ path }) => !NOT_THE_PROJECTS.test(path));
+    return { ...failure, name: failure.name === failure.file ? (file ?? '') : failure.name, file, frames };
+  };
+  return results && { passed: results.passed, failures: results.failures.map(locate) };
+}

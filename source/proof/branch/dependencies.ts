@@ -1,0 +1,136 @@
+// Gives a scratch copy the dependencies that the checkout has installed, with nothing in them that leads back there.
+
+import {
+  constants,
+  copyFileSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  readlinkSync,
+  symlinkSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { setImmediate as yieldToSignals } from 'node:timers/promises';
+import type { Environment } from '../../processes/supervisor.ts';
+import { type Git, literal } from '../../workspace/git.ts';
+import { isInside } from '../../workspace/policy.ts';
+
+/** The tops of the checkout and of its copy. */
+export interface Tops {
+  from: string;
+  to: string;
+}
+
+/** For each kind of installed folder, the steps of a set-up that only make it. */
+const INSTALL_STEPS = {
+  node_modules: /^(npm (ci|i|install)|pnpm (i|install)|yarn( install)?|bun install)( +-\S+)*$/,
+  venv: /^(\S*python[\d.]* -m (venv|pip install)|\S*pip3? install|uv (sync|venv|pip)|poetry install)\b/,
+  vendor: /^(composer|bundle) install\b/,
+};
+export type Installed = keyof typeof INSTALL_STEPS;
+
+/** Launchers, and the records of editable installs. */
+const NAMES_THE_CHECKOUT =
+  /\/\.?bin\/[^/]+$|\.(pth|egg-link)$|\/__editable__[^/]*\.py$|\/_[^/]*editable[^/]*\.py$|\/\.(modules\.yaml|pnpm-workspace-state[^/]*)$/;
+const CACHE = /^(\.cache|\.vite|\.vite-temp|\.vitest|__pycache__)$/;
+const LOCK_FILE =
+  /^(Cargo\.lock|package-lock\.json|yarn\.lock|pnpm-lock\.yaml|uv\.lock|poetry\.lock|Gemfile\.lock|composer\.lock)$/;
+/** Each would have a tool work on the checkout. */
+const NAMES_A_PLACE =
+  /^(CARGO_TARGET_DIR|UV_PROJECT_ENVIRONMENT|INIT_CWD|OLDPWD|npm_config_local_prefix|npm_package_\w+)$/;
+
+/** `git` is the checkout's. Returns the kinds that it had. */
+export async function copyDependencies(git: Git, tops: Tops, signal: AbortSignal): Promise<Set<Installed>> {
+  const others = ['ls-files', '-z', '--others', '--directory', '--exclude-standard'];
+  const found = [...(await git.list([...others, '--ignored'])), ...(await git.list(others))];
+  const installed = new Set<Installed>();
+  for (const path of found.map((entry) => entry.replace(/\/$/, ''))) {
+    const kind = kindOf(join(tops.from, path));
+    const isWanted = kind !== null || LOCK_FILE.test(basename(path)) || path.endsWith('.egg-info');
+    if (!isWanted || existsSync(join(tops.to, path)) || !existsSync(dirname(join(tops.to, path)))) continue;
+    await copyTree(path, tops, signal);
+    if (kind) installed.add(kind);
+    // Detected gates look for it under this name.
+    const usual = join(tops.to, dirname(path), '.venv');
+    if (kind === 'venv' && !existsSync(join(tops.from, dirname(path), '.venv')) && !existsSync(usual))
+      symlinkSync(basename(path), usual);
+  }
+  return installed;
+}
+
+/** The untracked files that the `copy` setting names. `git` is in the project's folder. */
+export async function copyNamedFiles(git: Git, to: string, patterns: string[]): Promise<void> {
+  if (patterns.length === 0) return;
+  const wanted = [...literal(patterns), ...patterns.map((pattern) => `:(glob)${pattern}`)];
+  for (const path of await git.list(['ls-files', '-z', '--others', '--', ...wanted])) {
+    if (path.endsWith('/') || !existsSync(join(git.cwd, path))) continue;
+    mkdirSync(dirname(join(to, path)), { recursive: true });
+    if (!existsSync(join(to, path))) copyFileSync(join(git.cwd, path), join(to, path));
+  }
+}
+
+function kindOf(folder: string): Installed | null {
+  if (existsSync(join(folder, 'pyvenv.cfg'))) return 'venv';
+  const name = basename(folder);
+  return name === 'node_modules' || name === 'vendor' ? name : null;
+}
+
+/** Hard links would be quicker, but a tool that writes in place would then change the user's file. */
+async function copyTree(path: string, tops: Tops, signal: AbortSignal): Promise<void> {
+  const [from, to] = [join(tops.from, path), join(tops.to, path)];
+  const found = lstatSync(from);
+  if (found.isSymbolicLink()) {
+    const target = resolve(dirname(from), readlinkSync(from));
+    symlinkSync(isInside(target, tops.from) ? relative(dirname(from), target) : target, to);
+  } else if (found.isDirectory()) {
+    await yieldToSignals(null, { signal });
+    mkdirSync(to);
+    for (const name of readdirSync(from)) if (!CACHE.test(name)) await copyTree(join(path, name), tops, signal);
+  } else if (found.isFile()) {
+    const bytes = NAMES_THE_CHECKOUT.test(from) && found.size < 1_000_000 ? readFileSync(from) : null;
+    if (bytes?.includes(tops.from) && !bytes.includes(0))
+      writeFileSync(to, movedIn(bytes.toString(), tops), { mode: found.mode });
+    else copyFileSync(from, to, constants.COPYFILE_FICLONE);
+  }
+}
+
+function movedIn(text: string, { from, to }: Tops): string {
+  const [first = '', ...rest] = text.split(from);
+  // /work/shop-tools is not inside /work/shop.
+  return first + rest.map((after) => (/^[\w.-]/.test(after) ? from : to) + after).join('');
+}
+
+/** What is left of a set-up once these are installed. Null for nothing. */
+export function withoutInstalls(setup: string | null, installed: Set<Installed>): string | null {
+  const isDone = (step: string) => [...installed].some((kind) => INSTALL_STEPS[kind].test(step.trim()));
+  const steps = (setup ?? '')
+    .split('&&')
+    .map((step) => (isDone(step) ? step.replace(/[^\s(][^)]*[^\s)]/, 'true') : step));
+  return steps.every((step) => /^\s*(true)?\s*$/.test(step)) ? null : steps.join('&&');
+}
+
+/** `files` are the copy's tracked files. */
+export function environmentOfCopy(inherited: Environment, tops: Tops, files: string[]): Environment {
+  const env = Object.fromEntries(Object.entries(inherited).filter(([name]) => !NAMES_A_PLACE.test(name)));
+  const moved = (folder: string) => {
+    const copy = join(tops.to, relative(tops.from, folder));
+    return isAbsolute(folder) && isInside(folder, tops.from) && existsSync(copy) ? copy : folder;
+  };
+  for (const name of ['PATH', 'PYTHONPATH', 'NODE_PATH', 'VIRTUAL_ENV'])
+    if (env[name] !== undefined) env[name] = env[name].split(delimiter).map(moved).join(delimiter);
+
+  // An environment elsewhere may hold an editable install of the checkout. PYTHONPATH is searched before it.
+  const packages = files.filter(
+    (path) =>
+      /(^|\/)(pyproject\.toml|setup\.(py|cfg))$/.test(path) && !/(^|\/)(tests?|fixtures|examples?)\//.test(path),
+  );
+  const roots = packages
+    .map((path) => join(tops.to, dirname(path)))
+    .map((root) => (existsSync(join(root, 'src')) ? join(root, 'src') : root));
+  if (roots.length > 0)
+    env.PYTHONPATH = [...new Set([...(env.PYTHONPATH ? [env.PYTHONPATH] : []), ...roots])].join(delimiter);
+  return env;
+}

@@ -1,0 +1,186 @@
+// `harness prove`: the gates and the proof for work that harness did not write.
+
+import { appendFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { runGate } from '../../checks/run-gate.ts';
+import { type Checks, checksOf } from '../../config/checks.ts';
+import { readLayers } from '../../config/layers.ts';
+import { combineLayers } from '../../config/load-config.ts';
+import type { Config } from '../../config/schema.ts';
+import { FileError, UsageError } from '../../errors.ts';
+import { type Attention, attentionFromProof } from '../../model/attention.ts';
+import { allPassed, type Gate, type GateResult } from '../../model/gates.ts';
+import type { Proof } from '../../model/proof.ts';
+import { type Environment, type Supervisor, startSupervisor } from '../../processes/supervisor.ts';
+import { type Project, projectAt } from '../../storage/project.ts';
+import { gitIn, withoutRedirects } from '../../workspace/git.ts';
+import { type Location, locateRepository, requireGit } from '../../workspace/repository.ts';
+import { measureProof } from '../measure.ts';
+import {
+  copyDependencies,
+  copyNamedFiles,
+  environmentOfCopy,
+  type Installed,
+  withoutInstalls,
+} from './dependencies.ts';
+import { acceptedInTrailers, DEEPEN, findBase, isShallow } from './find-base.ts';
+import { makeScratchCopy, type ScratchCopy } from './scratch-copy.ts';
+import { suspectsIn } from './suspects.ts';
+
+const SETUP_SECONDS = 1800;
+const UNCHANGED: Proof = {
+  grade: 'exempt',
+  reason: 'Nothing has changed since the base.',
+  noAnswer: null,
+  failsWithoutChange: null,
+  oldTestsBroken: [],
+  breaks: { tried: 0, noticed: 0 },
+  unnoticedBreaks: [],
+  seconds: 0,
+};
+
+interface BranchRequest {
+  project: Project;
+  base: string | undefined;
+  /** Runs all of the set-up, and takes no dependencies from the checkout. */
+  isFresh: boolean;
+  signal: AbortSignal;
+  /** Called once the base's config is known, which says what is secret. */
+  prepare(config: Config): { environment: Environment; redact(): { push(text: string): string; flush(): string } };
+  onProgress(sentence: string): void;
+}
+
+export interface BranchProof {
+  base: string;
+  gates: GateResult[];
+  /** Null if a gate is red. */
+  proof: Proof | null;
+  attention: Attention[];
+  /** From `Proof-Accepted:` trailers. */
+  accepted: string[];
+}
+
+export async function proveBranch(request: BranchRequest): Promise<BranchProof> {
+  const { root } = request.project;
+  await requireGit(root);
+  const user = await locateRepository(root);
+  if (!user) throw new UsageError(`${root} is not in a git repository, so there is no base to compare it with.`);
+  const git = gitIn(user.top);
+  const base = await findBase(git, request.base);
+  const accepted = await acceptedInTrailers(git, base);
+
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'harness-prove-')));
+  const supervisor = await startSupervisor(join(folder, '.processes'));
+  try {
+    const copy = await makeScratchCopy(user, folder, withoutRedirects(process.env));
+    if (!(await copy.git.attempt(['diff-tree', '--quiet', '-r', base, copy.candidate])).ok)
+      return { base, accepted, ...(await proveCopy(request, { user, copy, base, supervisor })) };
+    // A clone of one commit takes its own branch for the default, and would pass whatever that holds.
+    if (request.base === undefined && (await isShallow(git)))
+      throw new UsageError(`The base of this work is not here. ${DEEPEN}`);
+    return { base, accepted, gates: [], proof: UNCHANGED, attention: [] };
+  } finally {
+    await supervisor.close();
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  }
+}
+
+interface Site {
+  user: Location;
+  copy: ScratchCopy;
+  base: string;
+  supervisor: Supervisor;
+}
+
+async function proveCopy(request: BranchRequest, site: Site): Promise<Omit<BranchProof, 'base' | 'accepted'>> {
+  const { signal, onProgress } = request;
+  const { user, copy, base, supervisor } = site;
+  const { candidate } = copy;
+  const directory = join(copy.git.cwd, user.prefix);
+  onProgress(`Copying the work since ${base.slice(0, 12)}`);
+  const { config, checks } = await checksAt(copy, base, directory);
+  const proposed = await checksAt(copy, candidate, directory).catch(ignoreBadConfig);
+  const gates = checks.gates.filter(({ when }) => when !== 'sprint');
+
+  const tops = { from: user.top, to: copy.git.cwd };
+  const installed = request.isFresh ? new Set<Installed>() : await copyDependencies(gitIn(user.top), tops, signal);
+  await copyNamedFiles(gitIn(request.project.root), directory, config.copy);
+  const { environment: inherited, redact } = request.prepare(config);
+  const files = await copy.git.list(['ls-files', '-z']);
+  const environment = {
+    ...environmentOfCopy(withoutRedirects(inherited), tops, files),
+    PWD: directory,
+    HARNESS_BASE: base,
+    HARNESS_LANE: '0',
+  };
+
+  const tree = await copy.git.run(['rev-parse', `${candidate}^{tree}`]);
+  async function run(gate: Omit<Gate, 'when'>): Promise<GateResult> {
+    onProgress(`Running ${gate.name}: ${gate.run}`);
+    // It outlives the copy if the gate is red.
+    const log = join(mkdtempSync(join(tmpdir(), 'harness-log-')), 'gate.log');
+    const output = redact();
+    const onOutput = (text: string) => appendFileSync(log, output.push(text));
+    const result = await runGate(gate, { cwd: directory, env: environment, tree, signal, supervisor, log, onOutput });
+    appendFileSync(log, output.flush());
+    if (result.passed || signal.aborted) rmSync(dirname(log), { recursive: true });
+    signal.throwIfAborted();
+    // A later gate must not pass thanks to a formatter's edits.
+    await copy.checkOut(candidate);
+    return result;
+  }
+
+  // What is detected follows the work's own manifests, which may bring the first dependency.
+  const wholeSetup = config.setup === undefined ? (proposed?.checks.setup ?? checks.setup) : checks.setup;
+  const setup = gates.length > 0 ? withoutInstalls(wholeSetup, installed) : null;
+  const setUp = setup === null ? null : await run({ name: 'setup', run: setup, timeout_seconds: SETUP_SECONDS });
+  const results: GateResult[] = [];
+  if (setUp?.passed === false) results.push(setUp);
+  else for (const gate of gates) results.push(await run(gate));
+
+  const attention = await suspectsIn(
+    { directory, base, candidate, environment },
+    checks.gates,
+    proposed?.checks.gates ?? [],
+  );
+  if (!allPassed(results)) return { gates: results, proof: null, attention };
+  const { seconds } = config.proof;
+  const proof = await measureProof({
+    directory,
+    base,
+    candidate,
+    gates,
+    results,
+    environment,
+    seconds,
+    signal,
+    supervisor,
+    onProgress,
+  });
+  return { gates: results, proof, attention: [...attention, ...attentionFromProof(proof, null)] };
+}
+
+/** Leaves the copy at that commit. Routes are not checked, since no agent is started. */
+async function checksAt(
+  copy: ScratchCopy,
+  commit: string,
+  directory: string,
+): Promise<{ config: Config; checks: Checks }> {
+  await copy.checkOut(commit);
+  mkdirSync(directory, { recursive: true });
+  const project = projectAt(directory);
+  try {
+    const config = combineLayers(readLayers(project), () => []);
+    return { config, checks: checksOf(project, config) };
+  } catch (error) {
+    if (!(error instanceof FileError)) throw error;
+    const inCommit = (file: string) => file.replace(`${copy.git.cwd}/`, `${commit.slice(0, 12)}:`);
+    throw new FileError(error.problems.map((problem) => ({ ...problem, file: inCommit(problem.file) })));
+  }
+}
+
+function ignoreBadConfig(error: unknown): null {
+  if (error instanceof FileError) return null;
+  throw error;
+}

@@ -1,0 +1,127 @@
+import type { Parser, SyntaxNode } from '@lezer/common';
+
+export interface Range {
+  from: number;
+  to: number;
+}
+
+/** The text of a node or range of the file in hand. Empty for none. */
+export type TextOf = (range: Range | null | undefined) => string;
+
+export interface TestNode {
+  range: Range;
+  /** Null where it is made as the tests run. */
+  name: string | null;
+  isSuite?: boolean;
+  /** What picks this test out in a runner's filter of names. */
+  filter?: string;
+}
+
+/** From the surest to be noticed by a test of that line to the least sure. */
+export const BREAK_KINDS = [
+  'comparison',
+  'condition',
+  'operator',
+  'returned',
+  'constant',
+  'statement',
+  'text',
+] as const;
+
+export interface Edit extends Range {
+  kind: (typeof BREAK_KINDS)[number];
+  text: string;
+}
+
+/** What the proof needs to know of a language. Each function is asked about every node of a file's tree. */
+export interface Language {
+  parserFor(path: string): Parser;
+  /** Whether the node has no effect on what the program does. */
+  isComment(node: SyntaxNode, textOf: TextOf): boolean;
+  isImport(node: SyntaxNode, textOf: TextOf): boolean;
+  testAt(node: SyntaxNode, textOf: TextOf): TestNode | null;
+  /** Whether the node is test code that lies in a source file. */
+  isInlineTests?(node: SyntaxNode, textOf: TextOf): boolean;
+  /** Tests in comments. */
+  docTests?(path: string, comments: Range[], textOf: TextOf): TestNode[];
+  /** Whether nothing in the node is worth a break: types, and the wording of errors and logs. */
+  isUnbreakable(node: SyntaxNode, textOf: TextOf): boolean;
+  breakAt(node: SyntaxNode, textOf: TextOf): Edit | null;
+}
+
+const OPPOSITE_COMPARISONS: Record<string, string> = {
+  '==': '!=',
+  '!=': '==',
+  '===': '!==',
+  '!==': '===',
+  '<': '>=',
+  '>=': '<',
+  '>': '<=',
+  '<=': '>',
+};
+const OTHER_OPERATORS: Record<string, string> = {
+  '+': '-',
+  '-': '+',
+  '*': '/',
+  '/': '*',
+  '//': '*',
+  '+=': '-=',
+  '-=': '+=',
+  '&&': '||',
+  '||': '&&',
+  and: 'or',
+  or: 'and',
+};
+const OPPOSITE_BOOLEANS: Record<string, string> = { true: 'false', false: 'true', True: 'False', False: 'True' };
+
+export function edit(kind: Edit['kind'], { from, to }: Range, text: string | undefined): Edit | null {
+  return text === undefined ? null : { kind, from, to, text };
+}
+
+/** The breaks of one token, which the four grammars name much alike. */
+export function breakToken(node: SyntaxNode, textOf: TextOf): Edit | null {
+  const isBinary = /^(Binary|Assignment|UpdateStatement)/.test(node.parent?.name ?? '');
+  switch (node.name) {
+    case 'CompareOp':
+      return isBinary ? edit('comparison', node, OPPOSITE_COMPARISONS[textOf(node)]) : null;
+    case 'ArithOp':
+    case 'LogicOp':
+    case 'UpdateOp':
+    case 'and':
+    case 'or': {
+      const joinsText = [node.prevSibling, node.nextSibling].some((side) => /String/.test(side?.name ?? ''));
+      return isBinary && !joinsText ? edit('operator', node, OTHER_OPERATORS[textOf(node)]) : null;
+    }
+    case 'Boolean':
+    case 'BooleanLiteral':
+    case 'Bool':
+      return edit('constant', node, OPPOSITE_BOOLEANS[textOf(node)]);
+    case 'Number':
+    case 'Integer':
+    case 'Float':
+      return edit('constant', node, nextNumber(textOf(node)));
+    case 'String':
+      return edit('text', node, /^(['"])[^'"].*\1$/.test(textOf(node)) ? textOf(node).replace(/^./, '$&X') : undefined);
+    default:
+      return null;
+  }
+}
+
+function nextNumber(literal: string): string | undefined {
+  return /^(0|[1-9]\d{0,14})(\.\d+)?$/.test(literal)
+    ? literal.replace(/^\d+/, (whole) => `${Number(whole) + 1}`)
+    : undefined;
+}
+
+/** Negates a condition, unless it is one comparison, which is turned round instead. */
+export function negate(condition: SyntaxNode, textOf: TextOf, not = '!'): Edit | null {
+  if (OPPOSITE_COMPARISONS[textOf(condition.getChild('CompareOp'))]) return null;
+  const isNegated = /^Unary/.test(condition.name) && textOf(condition).startsWith(not);
+  return edit('condition', condition, isNegated ? textOf(condition.lastChild) : `${not}(${textOf(condition)})`);
+}
+
+export function ancestorOf(node: SyntaxNode, names: RegExp): SyntaxNode | null {
+  let above = node.parent;
+  while (above && !names.test(above.name)) above = above.parent;
+  return above;
+}

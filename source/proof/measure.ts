@@ -1,0 +1,211 @@
+// The three measurements. See docs/proof.md.
+
+import type { Focus } from '../checks/results/request.ts';
+import { type GateResult, runsTests } from '../model/gates.ts';
+import { describeBreak, type Proof } from '../model/proof.ts';
+import { planBreaks } from './breaks.ts';
+import { type Change, editsOldTests, oldSourceVersions, oldTestVersions, readChange } from './change.ts';
+import {
+  countBreaks,
+  EXEMPT,
+  type Grade,
+  gradeOf,
+  NO_NEW_TEST,
+  NO_TEST_GATE,
+  type TriedBreak,
+  UNREADABLE,
+  type WithoutChange,
+} from './grade.ts';
+import { focusOn, isNewTest } from './new-tests.ts';
+import { brokenTests } from './old-tests.ts';
+import { gatesToRun, type Runner, runTests, type TestRun } from './run-tests.ts';
+import { openWorkTree, swapperFor, type Versions, type WorkTree } from './work-tree.ts';
+
+const WANTED_BREAKS = 4;
+/** Counting those that say nothing, such as one that does not compile. */
+const MOST_BREAKS = 8;
+
+interface ProofRequest extends Runner {
+  /** The project's folder in a git work tree of ours: `candidate` checked out, set up, and green. */
+  directory: string;
+  base: string;
+  candidate: string;
+  /** Of the gates' green run. They tell how long the tests take, and whether their results can be read. */
+  results?: GateResult[];
+  /** Caps the breaks. */
+  seconds: number;
+  /** Told of each run of the tests. */
+  onProgress?(sentence: string): void;
+}
+
+type Findings = Grade & Partial<Proof>;
+
+/** What the measurements share. */
+interface Bench {
+  request: ProofRequest;
+  tree: WorkTree;
+  change: Change;
+  /** The longest that the tests have taken to end by themselves. */
+  usualSeconds: number;
+  run(saying: string, versions: Versions, focus: Focus | null, limit: number): Promise<TestRun>;
+}
+
+/**
+ * Measures whether the tests test the change. The tracked files are as they were afterwards, also on an abort, which
+ * rejects. Ignored files, such as a build, may be left as a break made them.
+ */
+export async function measureProof(request: ProofRequest): Promise<Proof> {
+  const started = performance.now();
+  const tree = await openWorkTree(request.directory, request.base, request.candidate, request.environment);
+  const findings = await measure(request, tree, await readChange(tree, request.gates));
+  const seconds = Math.round((performance.now() - started) / 100) / 10;
+  return {
+    failsWithoutChange: null,
+    oldTestsBroken: [],
+    breaks: { tried: 0, noticed: 0 },
+    unnoticedBreaks: [],
+    ...findings,
+    seconds,
+  };
+}
+
+async function measure(request: ProofRequest, tree: WorkTree, change: Change): Promise<Findings> {
+  const testGates = request.gates.filter(runsTests);
+  if (testGates.length === 0) return change.sources.length > 0 ? NO_TEST_GATE : EXEMPT;
+  const bench = openBench(request, tree, change);
+  const old = change.files.some(editsOldTests)
+    ? await bench.run('Running the old tests on the new source', oldTestVersions(change), null, Infinity)
+    : null;
+  const oldTestsBroken = old ? brokenTests(change, old, testGates.map(({ name }) => name).join(', ')) : [];
+  if (change.sources.length === 0) return { ...EXEMPT, oldTestsBroken };
+
+  const green = request.results?.filter((result) => testGates.some(({ name }) => name === result.name)) ?? [];
+  // If only the old way of running them can be read, that is the change's doing.
+  const isReadable = green.length === 0 || green.some(({ failingTests }) => failingTests) || Boolean(old?.isReadable);
+  if (change.newTests.length === 0 && !change.changesTestData)
+    return { ...(isReadable ? NO_NEW_TEST : UNREADABLE), failsWithoutChange: false, oldTestsBroken };
+  const findings = await measureNewTests(bench, focusOn(change.newTests, tree.directory));
+  const isUnanswered = findings.grade === 'unproven' && !isReadable;
+  return { ...findings, ...(isUnanswered && UNREADABLE), oldTestsBroken };
+}
+
+function openBench(request: ProofRequest, tree: WorkTree, change: Change): Bench {
+  const rerun = gatesToRun(request.gates).map(({ name }) => name);
+  const green = request.results?.filter(({ name }) => rerun.includes(name)) ?? [];
+  const knownFailures = green.flatMap(({ failingTests = [] }) => failingTests.map(({ name }) => name));
+  let swapper: ReturnType<typeof swapperFor> | undefined;
+  const bench: Bench = {
+    request,
+    tree,
+    change,
+    usualSeconds: green.reduce((total, { seconds }) => total + seconds, 0),
+    async run(saying, versions, focus, limit) {
+      request.signal.throwIfAborted();
+      request.onProgress?.(saying);
+      swapper ??= swapperFor(tree);
+      const run = await (await swapper)(versions, () => runTests(request, focus, limit));
+      if (!run.timedOut) bench.usualSeconds = Math.max(bench.usualSeconds, run.seconds);
+      return { ...run, failures: run.failures.filter(({ name }) => !knownFailures.includes(name)) };
+    },
+  };
+  return bench;
+}
+
+/** The first and the third measurement. */
+async function measureNewTests(bench: Bench, wanted: Focus | null): Promise<Findings> {
+  const { without, focus, runs } = await runWithoutChange(bench, wanted);
+  const failsWithoutChange = without.outcome === 'cannot_run' ? null : without.outcome !== 'pass';
+  const hasHope = without.outcome !== 'pass';
+  const { tried, ranOutOfTime } = hasHope
+    ? await tryBreaks(bench, without, focus, runs)
+    : { tried: [], ranOutOfTime: false };
+  if (focus && failsEveryTime(runs)) {
+    const alone = await bench.run('Checking that the new tests pass by themselves', [], focus, patience(bench));
+    if (alone.failures.length > 0) return measureNewTests(bench, null);
+  }
+  const breaks = countBreaks(without, tried);
+  const unnoticedBreaks = tried.flatMap(({ outcome, ...made }) => (outcome === 'unnoticed' ? made : []));
+  return { ...gradeOf(without, breaks, ranOutOfTime), failsWithoutChange, breaks, unnoticedBreaks };
+}
+
+/** Returns the focus that proved able to find the new tests, and the runs that were made with it. */
+async function runWithoutChange(bench: Bench, wanted: Focus | null) {
+  const { change } = bench;
+  const goWithSource = change.newTests.filter(
+    ({ isDocTest, file }) => isDocTest || (file.role === 'source' && file.isAdded),
+  );
+  // A module that is gone takes its tests with it, which is as good as their failing to build.
+  const absent: WithoutChange = {
+    outcome: goWithSource.every(({ isDocTest }) => isDocTest) ? 'cannot_run' : 'other_failure',
+  };
+  if (goWithSource.length > 0 && goWithSource.length === change.newTests.length)
+    return { without: absent, focus: wanted, runs: [] };
+
+  const runWith = (focus: Focus | null) =>
+    bench.run('Running the new tests without the change', oldSourceVersions(change), focus, patience(bench));
+  let [focus, run] = [wanted, await runWith(wanted)];
+  // The runner may know the tests by other names, or the new case may be in a table or a fixture.
+  if (focus && run.failures.length === 0 && !run.buildFailed && !run.timedOut)
+    [focus, run] = [null, await runWith(null)];
+  // Tests that need a build may run from compiled copies.
+  if (focus && run.failures.length === 0) focus = { ...focus, files: [] };
+  const without = outcomeWithoutChange(change, run);
+  return { without: without.outcome === 'pass' && goWithSource.length > 0 ? absent : without, focus, runs: [run] };
+}
+
+function outcomeWithoutChange(change: Change, run: TestRun): WithoutChange {
+  const failed = run.failures.filter(
+    (failure) => failure.kind !== 'build' && (change.changesTestData || isNewTest(change, failure)),
+  );
+  const asserting = failed.find(({ kind }) => kind === 'assertion');
+  if (asserting) return { outcome: 'assertion', test: asserting.name };
+  const crashing = failed.find(({ crashesSource }) => crashesSource);
+  if (crashing) return { outcome: 'reproduced_crash', test: crashing.name };
+  const didNotRun = run.buildFailed || run.timedOut || run.failures.some(({ kind }) => kind === 'build');
+  return { outcome: failed.length > 0 || didNotRun || (!run.isGreen && run.passed === 0) ? 'other_failure' : 'pass' };
+}
+
+/** Adds its runs to `runs`. */
+async function tryBreaks(bench: Bench, without: WithoutChange, focus: Focus | null, runs: TestRun[]) {
+  const { request, tree, change } = bench;
+  const planned = (await planBreaks(tree, change.sources)).slice(0, MOST_BREAKS);
+  const deadline = performance.now() + request.seconds * 1000;
+  const hangsAfter = 5 + 3 * bench.usualSeconds;
+  const tried: TriedBreak[] = [];
+  for (const { text, ...made } of planned) {
+    if (countBreaks(without, tried).tried === WANTED_BREAKS) break;
+    const left = (deadline - performance.now()) / 1000;
+    if (left <= 0) return { tried, ranOutOfTime: true };
+    const saying = `Breaking ${made.path}:${made.line}: ${describeBreak(made)}`;
+    const run = await bench.run(saying, [[made.path, text()]], focus, Math.min(left, hangsAfter));
+    if (run.timedOut && left < hangsAfter) return { tried, ranOutOfTime: true };
+    runs.push(run);
+    const outcome = outcomeOfBreak(change, run);
+    if (outcome) tried.push({ ...made, outcome });
+  }
+  return { tried, ranOutOfTime: false };
+}
+
+/** Null for a break that says nothing of the new tests: it did not compile, or only old tests failed. */
+function outcomeOfBreak(change: Change, run: TestRun): TriedBreak['outcome'] | null {
+  const failed = run.failures.filter(
+    (failure) => failure.kind !== 'build' && (change.newTests.length === 0 || isNewTest(change, failure)),
+  );
+  if (failed.some(({ kind }) => kind === 'assertion')) return 'assertion';
+  if (failed.length > 0 || run.timedOut) return 'crash';
+  const haveRun = run.passed > 0 || (run.isGreen && !run.isReadable);
+  return haveRun && run.failures.length === 0 && !run.buildFailed ? 'unnoticed' : null;
+}
+
+/** A test that fails in the same words whatever the source may be failing only because it was run without the others. */
+function failsEveryTime(runs: TestRun[]): boolean {
+  const [first = [], ...rest] = runs
+    .filter(({ passed, failures }) => passed > 0 || failures.some(({ kind }) => kind !== 'build'))
+    .map(({ failures }) => failures.filter(({ kind }) => kind !== 'build').map(({ name, message }) => name + message));
+  return first.some((failure) => rest.every((others) => others.includes(failure)));
+}
+
+/** For a run that may need a build from cold, but may also hang, as the test of an endless loop does. */
+function patience({ usualSeconds }: Bench): number {
+  return 60 + 5 * usualSeconds;
+}

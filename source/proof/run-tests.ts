@@ -1,0 +1,98 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { compilerErrors } from '../checks/results/compilers.ts';
+import type { Focus } from '../checks/results/request.ts';
+import { combine, type Failure, type Place, type TestResults } from '../checks/results/test-results.ts';
+import { runAndRead } from '../checks/run-gate.ts';
+import { type Gate, runsTests } from '../model/gates.ts';
+import type { Environment, Supervisor } from '../processes/supervisor.ts';
+import { canParse, holdsLine, parseCode } from './code.ts';
+import { isTestFile } from './file-roles.ts';
+
+/** Gates that make nothing which a later one could need. */
+const ONLY_CHECKS =
+  /lint|format|fmt|type-?check|check-types|noEmit|clippy|\b(vet|audit|mypy|pyright|ruff|flake8|prettier|biome|knip)\b|^(go|cargo) (build|check)\b[^&;|]*$/;
+/** How a test fails on purpose when it uses no library for that. */
+const FAILS_BY_HAND = /\b(throw new (?!TypeError)|raise |(assert\w*|panic|unreachable)!|unwrap_err|expect_err)/;
+const IS_MISSING = /^(TypeError|ReferenceError|NameError|AttributeError|ImportError|ModuleNotFoundError)\b/;
+const IS_STUB =
+  /not (yet )?implemented|NotImplemented|unimplemented|\btodo\b|unexpected keyword argument|positional argument/i;
+
+export interface Runner {
+  directory: string;
+  gates: Gate[];
+  environment: Environment;
+  signal: AbortSignal;
+  supervisor?: Supervisor | undefined;
+}
+
+export interface TestFailure extends Failure {
+  /** It crashed inside the source code, and not for want of something to call. */
+  crashesSource: boolean;
+}
+
+export interface TestRun {
+  isGreen: boolean;
+  timedOut: boolean;
+  /** A gate that builds was red, or a compiler gave errors. */
+  buildFailed: boolean;
+  isReadable: boolean;
+  passed: number;
+  failures: TestFailure[];
+  seconds: number;
+}
+
+/** The gates that run tests, and those before them that may build what the tests run on. */
+export function gatesToRun(gates: Gate[]): Gate[] {
+  const upToTests = gates.slice(0, gates.findLastIndex(runsTests) + 1);
+  const builds = ({ name, run }: Gate) => !ONLY_CHECKS.test(run) && !ONLY_CHECKS.test(name);
+  return upToTests.filter((gate) => runsTests(gate) || builds(gate));
+}
+
+/** Runs the tests on the files as they are, for `limit` seconds at most. */
+export async function runTests(runner: Runner, focus: Focus | null, limit: number): Promise<TestRun> {
+  const { directory, environment, signal, supervisor } = runner;
+  const run = { isGreen: true, timedOut: false, buildFailed: false, seconds: 0 };
+  const read: (TestResults | null)[] = [];
+  for (const gate of gatesToRun(runner.gates)) {
+    const timeout = Math.min(gate.timeout_seconds, limit - run.seconds);
+    const options = { cwd: directory, env: environment, signal, supervisor, onOutput() {} };
+    const { exitCode, seconds, output, results } = await runAndRead({ ...gate, timeout_seconds: timeout }, options, {
+      focus,
+    });
+    signal.throwIfAborted();
+    run.seconds += seconds;
+    if (runsTests(gate)) read.push(results);
+    if (exitCode === 0) continue;
+    run.isGreen = false;
+    run.timedOut = exitCode === null && seconds >= timeout - 0.05;
+    run.buildFailed ||= !run.timedOut && (!runsTests(gate) || compilerErrors(output.plain()).length > 0);
+    // After a failed build, the tests would run on what an earlier one left.
+    if (run.timedOut || !runsTests(gate)) break;
+  }
+  const results = combine(read);
+  const failures = (results?.failures ?? []).map((failure) => judge(failure, directory));
+  return { ...run, isReadable: results !== null, passed: results?.passed ?? 0, failures };
+}
+
+/** A runner tells what was thrown. Where it was thrown tells whether a test meant it. */
+function judge(failure: Failure, directory: string): TestFailure {
+  const [innermost] = failure.frames;
+  const place =
+    failure.kind !== 'build' && innermost && !/\(line \d+\)/.test(failure.name) ? lookAt(innermost, directory) : null;
+  if (!place) return { ...failure, crashesSource: false };
+  // An assertion in the source is not the test's.
+  if (!place.isTestCode) return { ...failure, kind: 'crash', crashesSource: !IS_STUB.test(failure.message) };
+  const isMeant = FAILS_BY_HAND.test(place.line) && !IS_MISSING.test(failure.message) && !IS_STUB.test(failure.message);
+  return { ...failure, kind: isMeant ? 'assertion' : failure.kind, crashesSource: false };
+}
+
+function lookAt({ path, line }: Place, directory: string): { isTestCode: boolean; line: string } | null {
+  const file = join(directory, path);
+  if (!canParse(path) || !existsSync(file)) return null;
+  const text = readFileSync(file, 'utf8');
+  const code = isTestFile(path, null) ? null : parseCode(path, text);
+  const isInline = code?.inlineTests.some((range) => holdsLine(code, range, line)) ?? false;
+  const isHelper = /(^|\/)conftest\.py$|test_?(util|help|support)|(^|\/)(testing|assert\w*)[/.]/i.test(path);
+  return { isTestCode: isInline || isHelper || isTestFile(path, code), line: text.split('\n')[line - 1] ?? '' };
+}

@@ -1,0 +1,133 @@
+import {
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, extname, join, posix, relative } from 'node:path';
+import type { Environment } from '../processes/supervisor.ts';
+import { isInstalled } from '../workspace/generated-files.ts';
+import { type Git, gitIn, literal, NO_HOOKS, nulTerminated, withoutRedirects } from '../workspace/git.ts';
+import { staysInside } from '../workspace/lanes/local-files.ts';
+import { readOnly, readStatus } from '../workspace/status.ts';
+
+export const AT_BASE = Symbol('as it is in the base');
+
+/** For each path from the project's folder: its text, its version in the base, or null for no file. */
+export type Versions = [path: string, version: string | typeof AT_BASE | null][];
+
+export interface WorkTree {
+  /** The project's folder. */
+  directory: string;
+  /** That folder from the top of the repository, with a final slash; empty at the top. */
+  prefix: string;
+  /** At the top. */
+  git: Git;
+  base: string;
+  candidate: string;
+}
+
+export async function openWorkTree(
+  folder: string,
+  base: string,
+  candidate: string,
+  env: Environment,
+): Promise<WorkTree> {
+  const directory = realpathSync(folder);
+  const top = await gitIn(directory, withoutRedirects(env)).run(['rev-parse', '--show-toplevel']);
+  const prefix = relative(top, directory);
+  return {
+    directory,
+    prefix: prefix && `${prefix}/`,
+    git: gitIn(top, withoutRedirects(env), NO_HOOKS),
+    base,
+    candidate,
+  };
+}
+
+/** Returns a function that puts other versions of files in place for one task, and then the candidate's again. */
+export async function swapperFor(tree: WorkTree) {
+  const { git, prefix, base, candidate } = tree;
+  const top = git.cwd;
+  const start = await readStatus(readOnly(git), ['--ignored=matching']);
+  const wasDirty = new Set(start.entries.map(({ path }) => path));
+
+  function remove(path: string): void {
+    const file = join(top, path);
+    if (!staysInside(top, dirname(file))) return;
+    rmSync(file, { recursive: true, force: true });
+    // Python takes a cached module for fresh if its source has the same size and was written in the same second.
+    const cache = join(dirname(file), '__pycache__');
+    if (!path.endsWith('.py') || !existsSync(cache)) return;
+    for (const name of readdirSync(cache)) if (name.startsWith(basename(path, 'py'))) rmSync(join(cache, name));
+  }
+
+  function write(path: string, content: string | Buffer): void {
+    mkdirSync(dirname(join(top, path)), { recursive: true });
+    writeFileSync(join(top, path), content);
+  }
+
+  async function takeFrom(commit: string, paths: string[]): Promise<void> {
+    if (paths.length === 0) return;
+    const args = ['restore', `--source=${commit}`, '--worktree', '--pathspec-from-file=-', '--pathspec-file-nul'];
+    await git.run(args, { input: nulTerminated(literal(paths)) });
+  }
+
+  /** Also undoes what the tests wrote, such as a snapshot of a break. */
+  async function restore(swapped: string[], wereThere: string[]): Promise<void> {
+    const { entries } = await readStatus(readOnly(git));
+    const written = entries.filter(({ path, file }) => file !== 'same' && !wasDirty.has(path) && !isInstalled(path));
+    for (const path of [...swapped, ...written.map(({ path }) => path)]) remove(path);
+    const tracked = written.filter(({ file }) => file !== 'untracked').map(({ path }) => path);
+    await takeFrom(candidate, [...new Set([...wereThere, ...tracked])]);
+  }
+
+  return async function withVersions<T>(versions: Versions, task: () => Promise<T>): Promise<T> {
+    const fromTop = versions.map(([path, version]) => ({ path: posix.normalize(prefix + path), version }));
+    const pathsOf = (wanted: Versions[number][1]) =>
+      fromTop.filter(({ version }) => version === wanted).map(({ path }) => path);
+    const paths = fromTop.map(({ path }) => path);
+    const wereThere = paths.filter((path) => lstatSync(join(top, path), { throwIfNoEntry: false }));
+    const stale = builtFrom(top, pathsOf(null), start.ignored).map((path) => ({
+      path,
+      bytes: readFileSync(join(top, path)),
+    }));
+    try {
+      for (const path of [...pathsOf(null), ...pathsOf(AT_BASE), ...stale.map(({ path }) => path)]) remove(path);
+      await takeFrom(base, pathsOf(AT_BASE));
+      for (const { path, version } of fromTop) {
+        if (typeof version !== 'string') continue;
+        const { mode } = statSync(join(top, path));
+        remove(path);
+        writeFileSync(join(top, path), version, { mode });
+      }
+      return await task();
+    } finally {
+      await restore(paths, wereThere);
+      for (const { path, bytes } of stale) write(path, bytes);
+    }
+  };
+}
+
+/** Most builds leave the output of a source file that is gone, and tests would find the change there. */
+function builtFrom(top: string, sources: string[], ignored: string[]): string[] {
+  const stems = sources
+    .filter((path) => /\.([cm]?[jt]s|[jt]sx)$/.test(path))
+    .map((path) => `/${path.replace(/^(.*\/)?(src|source|lib)\//, '').slice(0, -extname(path).length)}.`);
+  if (stems.length === 0) return [];
+  const outputs = ignored
+    .filter((path) => !isInstalled(`${path}x`) && !/(^|\/)(target|venv)\/$/.test(path) && existsSync(join(top, path)))
+    .flatMap((path) =>
+      path.endsWith('/')
+        ? readdirSync(join(top, path), { recursive: true, encoding: 'utf8' }).map((name) => path + name)
+        : path,
+    );
+  return outputs.filter(
+    (path) => /\.[cm]?js$/.test(path) && stems.some((stem) => `/${path}`.replace(/[cm]?js$/, '').endsWith(stem)),
+  );
+}
