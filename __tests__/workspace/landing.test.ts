@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { repository } from '../support/scratch.ts';
 import { hook, open } from './fixture.ts';
@@ -221,4 +222,16 @@ describe('commitFiles', () => {
     await workspace.commitFiles([place.path('progress.md')], 'chore: board');
     expect([place.git('rev-parse', 'HEAD'), place.git('status', '--porcelain')]).toEqual([base, '?? progress.md']);
   });
+});
+
+test('a branch that the user switches to at the last moment is not moved', async () => {
+  const place = repository(FILES);
+  const { workspace, build, base } = await open(place);
+  const commit = await build('echo new > a.txt');
+  // The look at the checkout's files is the last step before the merge.
+  const git = `#!/bin/sh\nG=${realpathSync(join(place.bin, 'git'))}\ncase " $* " in *" status "*) $G switch -qc other;; esac\nexec $G "$@"\n`;
+  rmSync(join(place.bin, 'git'));
+  writeFileSync(join(place.bin, 'git'), git, { mode: 0o755 });
+  expect(await workspace.land(commit)).toEqual(clash('has left main'));
+  expect(place.git('rev-parse', 'main', 'other')).toBe(`${base}\n${base}`);
 });

@@ -69,7 +69,8 @@ async function tryLanding(checkout: Checkout, target: Target, commit: string, ed
   if (obstacle) return clash(obstacle);
 
   const bracket = boardChange && editedBoard && (await stagingAround(checkout, boardChange, editedBoard.blob, edit));
-  const { output } = await runShielded(checkout, [...MERGE, commit], bracket);
+  const { ok, output } = await runShielded(checkout, [...MERGE, commit], { branch: target.branch, bracket });
+  if (!ok && !(await isOn(checkout, target.branch))) return tryLanding(checkout, target, commit, edit);
   return outcomeOf(checkout, target, { tip, commit, output });
 }
 
@@ -153,16 +154,8 @@ export async function commitFiles(checkout: Checkout, target: Target, files: str
   const untracked = pathsOf(entries.filter(({ file }) => file === 'untracked'));
   for (const wait of LOCK_WAITS_MS) {
     if (untracked.length > 0) await runShielded(checkout, [...NO_HOOKS, 'add', '--intent-to-add', '--', ...untracked]);
-    const { ok, output } = await runShielded(checkout, [
-      ...NO_HOOKS,
-      'commit',
-      '-q',
-      '--only',
-      '-m',
-      message,
-      '--',
-      ...pathsOf(entries),
-    ]);
+    const commit = [...NO_HOOKS, 'commit', '-q', '--only', '-m', message, '--', ...pathsOf(entries)];
+    const { ok, output } = await runShielded(checkout, commit, { branch: target.branch });
     if (ok) return;
     if (!output.includes('.lock')) break;
     await sleep(wait);

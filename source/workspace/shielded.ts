@@ -19,6 +19,11 @@ function markerOf(home: string): string {
 /** Git commands to run before and after another, with no gap in which the runner's death could part them. */
 export type Bracket = Record<'first' | 'onSuccess' | 'onFailure', string[]>;
 
+/** Git acts on whatever is checked out, and the user may have switched since we looked. */
+function onlyOn(branch?: string): string {
+  return branch ? `[ "$(git symbolic-ref -q HEAD)" = ${quote([`refs/heads/${branch}`])} ] || exit; ` : '';
+}
+
 function scriptOf(bracket?: Bracket): string {
   if (!bracket) return 'git "$@"; exit $?';
   const [first, onSuccess, onFailure] = [bracket.first, bracket.onSuccess, bracket.onFailure].map((args) =>
@@ -36,14 +41,14 @@ function scriptOf(bracket?: Bracket): string {
 export async function runShielded(
   { git, home }: Checkout,
   args: string[],
-  bracket?: Bracket,
+  { branch, bracket }: { branch?: string; bracket?: Bracket } = {},
 ): Promise<{ ok: boolean; output: string }> {
   const marker = markerOf(home);
   const logFile = join(home, 'checkout.log');
   const log = openSync(logFile, 'w');
   const shell = startProcess(
     '/bin/sh',
-    ['-c', `unset ${marker}; ${scriptOf(bracket)}`, 'harness-git', ...ALWAYS, ...args],
+    ['-c', `unset ${marker}; ${onlyOn(branch)}${scriptOf(bracket)}`, 'harness-git', ...ALWAYS, ...args],
     {
       cwd: git.cwd,
       env: { ...git.env, LANGUAGE: 'en', [marker]: '1' },
