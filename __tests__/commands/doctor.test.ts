@@ -10,7 +10,8 @@ test('--no-call shows git, gates, routes, billing and how the cap applies', asyn
 providers: { gemini: { agent: acp, command: [gemini, --acp] } }
 personas: { peter: { provider: gemini, model: big, effort: high, fallback: [kimi] } }`,
   });
-  for (const agent of ['claude', 'gemini']) installProgram(place, agent, 'process.exit(1)');
+  installProgram(place, 'claude', `console.log('{ "authMethod": "claude.ai" }')`);
+  installProgram(place, 'gemini', 'process.exit(1)');
   place.env.MOONSHOT_API_KEY = 'hush-0123456789';
   const { exitCode, stdout } = await place.harness('doctor', '--no-call');
   expect(exitCode).toBe(0);

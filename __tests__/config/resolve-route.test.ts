@@ -1,5 +1,4 @@
 import { describe, expect, test } from 'vitest';
-import { billingOf } from '../../source/config/credentials.ts';
 import { resolveRoute, routeProblems } from '../../source/config/resolve-route.ts';
 import { PERSONAS } from '../../source/model/replies.ts';
 import { configured, installProgram } from '../support/configured.ts';
@@ -87,17 +86,4 @@ describe('routeProblems', () => {
     const options = { programs: ['claude'], env: { MOONSHOT_API_KEY: 'k' }, personas: ['lucy', 'peter'] };
     expect(problems(text, options)).toEqual([]);
   });
-});
-
-test.each([
-  ['claude', {}, 'subscription'],
-  ['claude', { CLAUDE_CODE_OAUTH_TOKEN: 'x', OPENAI_API_KEY: 'x' }, 'subscription'],
-  ['claude', { ANTHROPIC_API_KEY: 'x' }, 'api key'],
-  ['claude', { CLAUDE_CODE_USE_BEDROCK: '1' }, 'api key'],
-  ['codex', { CODEX_API_KEY: 'x' }, 'api key'],
-  ['kimi', { MOONSHOT_API_KEY: 'x' }, 'api key'],
-  ['kimi', { ANTHROPIC_API_KEY: 'x' }, 'unknown'],
-  ['opencode', {}, 'unknown'],
-])('%s with %j bills: %s', (provider, env, billing) => {
-  expect(billingOf(resolveRoute(configOf(''), 'lucy', provider), env)).toBe(billing);
 });

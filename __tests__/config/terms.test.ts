@@ -13,6 +13,7 @@ test.each([
   ['a gate ahead of the others', gates(TEST), gates(LINT, TEST)],
   ['a smaller root', roots('.'), roots('src')],
   ['the sandbox', { sandbox: false }, { sandbox: true }],
+  ['an end to paid usage', { budget: { overage: true } }, { budget: { overage: false } }],
   ['more checkpoints', { checkpoints: 'phase' }, { checkpoints: 'feature' }],
 ])('%s is taken at once, and taking it back is not', (_name, loose, tight) => {
   expect(takeTightening(loose, tight)).toEqual(tight);
@@ -26,6 +27,12 @@ test.each([
   ['a root outside the project', roots('.'), roots('../lib')],
   ['a root that shares nothing with the old one', roots('src'), roots('lib')],
   ['a longer time for a gate', gates(TEST), gates({ ...TEST, timeout_seconds: 9000 })],
+  ['paid usage', {}, { budget: { overage: true } }],
+  [
+    'a lower price',
+    { providers: { codex: { price: { input: 5 } } } },
+    { providers: { codex: { price: { input: 1 } } } },
+  ],
   ['a set-up', {}, { setup: 'npm ci' }],
 ])('%s waits', (_name, inForce, onDisk) => {
   expect(takeTightening(inForce, onDisk)).toEqual(inForce);

@@ -130,7 +130,7 @@ function onNewModel(share, seconds = 0.5) {
   const result = { type: 'result', structured_output: reply, model_usage_since_last_result: byModel };
   return project({
     files: {
-      'claude.sh': `trap : INT; echo '${JSON.stringify(request)}'; sleep ${seconds}; echo '${JSON.stringify(result)}'`,
+      'claude.sh': `[ $1 = auth ] && exit; trap : INT; echo '${JSON.stringify(request)}'; sleep ${seconds}; echo '${JSON.stringify(result)}'`,
     },
     config: { providers: { claude: { command: ['sh', 'claude.sh'] } }, default: { provider: 'claude' } },
   });

@@ -5,10 +5,9 @@ import { project } from '../support/project.ts';
 
 const STAND_IN = `
 import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
-import { text } from 'node:stream/consumers';
 const print = (line) => console.log(JSON.stringify(line));
 const here = (name) => new URL(name, import.meta.url);
-await text(process.stdin);
+if (process.argv[2] === 'auth') process.exit();
 appendFileSync(here('calls'), JSON.stringify({ at: Date.now(), args: process.argv.slice(2) }) + '\\n');
 const [trouble, ...later] = JSON.parse(readFileSync(here('troubles.json'), 'utf8'));
 writeFileSync(here('troubles.json'), JSON.stringify(later));

@@ -6,7 +6,7 @@ import { project } from '../support/project.ts';
 
 /** Plays Claude: it runs `trouble` the first time, and does the work the second. */
 const troubledOnce = (trouble) => `
-cat > /dev/null
+[ "$1" = auth ] && exit
 [ -e ~/troubled ] || { touch ~/troubled; ${trouble}; }
 echo 'by the first provider' > a.txt
 echo '{"type":"result","structured_output":{"outcome":"done"}}'

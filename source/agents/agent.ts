@@ -8,6 +8,8 @@ export interface TurnRequest {
   round: number;
   readOnly: boolean;
   sandbox: boolean;
+  /** Whether a subscription may go on into paid usage. */
+  overage: boolean;
   /** The persona's system prompt. */
   instructions: string;
   prompt: string;
@@ -54,3 +56,5 @@ export interface Adapter {
   /** Resolves once the agent's process has ended, and never rejects for something that the agent did. */
   run(request: TurnRequest, emit: Emit): Promise<TurnOutcome>;
 }
+
+export type Billing = 'api key' | 'subscription' | 'not logged in' | 'unknown';

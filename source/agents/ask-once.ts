@@ -92,6 +92,7 @@ function turnTaker<T>(options: AskOptions<T>, cap: SpendCap, supervisor: Supervi
       round: 1,
       readOnly: true,
       sandbox: config.sandbox,
+      overage: config.budget.overage,
       policy: config.policy,
       prompt: [!session && options.prompt, fault && retry].filter(Boolean).join('\n\n'),
       schema: strictSchema(options.schema),

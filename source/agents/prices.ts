@@ -1,6 +1,7 @@
 import { calcPrice } from '@pydantic/genai-prices';
 import { TRAITS } from '../config/providers.ts';
 import { describeRoute, isOwnModel, type Route } from '../config/route.ts';
+import type { Price } from '../config/schema.ts';
 import { NO_USAGE, type Usage } from '../model/usage.ts';
 
 /** In tenths. Before it, Claude's names had another form. */
@@ -21,6 +22,11 @@ export function priceOf(model: string | null, usage: Usage): number | null {
   return price && Object.keys(price.model_price).length > 0 ? price.total_price : null;
 }
 
+export function costAt({ input, output, cache_read = input, cache_write = input }: Price, usage: Usage): number {
+  const cached = usage.cache_read * cache_read + usage.cache_write * cache_write;
+  return (usage.input * input + cached + usage.output * output) / 1_000_000;
+}
+
 /** For a Claude model that is newer than the table, the price of the latest one before it in its family. */
 export function estimateOf(model: string | null, usage: Usage): number | null {
   const [, family, major, minor = 0] = /(claude-[a-z]+)-(\d)(?:-(\d)\b)?/.exec(model ?? '') ?? [];
@@ -35,6 +41,6 @@ export function estimateOf(model: string | null, usage: Usage): number | null {
 /** Why a dollar cap cannot hold on this route; null if it can. */
 export function priceProblem(route: Route): string | null {
   const pricesItself = TRAITS[route.agent].reportsCost && isOwnModel(route);
-  if (pricesItself || priceOf(route.model, NO_USAGE) !== null) return null;
-  return `A dollar cap needs a price, and that of ${describeRoute(route)} is unknown. Name a model that has one, or cap tokens instead.`;
+  if (route.price || pricesItself || priceOf(route.model, NO_USAGE) !== null) return null;
+  return `A dollar cap needs a price, and that of ${describeRoute(route)} is unknown. Name a model that has one, set providers.${route.provider}.price, or cap tokens instead.`;
 }

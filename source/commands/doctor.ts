@@ -11,6 +11,7 @@ import {
   diagnoseGit,
   diagnoseRoutes,
 } from '../setup/diagnose.ts';
+import { diagnoseAgents } from '../setup/diagnose-agents.ts';
 import { diagnoseLanes } from '../setup/diagnose-lanes.ts';
 import type { Project } from '../storage/project.ts';
 import { plural } from '../text/quantities.ts';
@@ -49,11 +50,13 @@ async function doctor(project: Project, flags: DoctorFlags): Promise<void> {
   show(diagnoseGates(project, config));
   show(diagnoseBudget(config));
   const { diagnoses, callable } = diagnoseRoutes(
+    project,
     config,
     flags.persona === 'all' ? PERSONAS : [flags.persona],
     process.env,
   );
   for (const diagnosis of diagnoses) show(diagnosis);
+  for (const diagnosis of await diagnoseAgents(project, config, callable)) show(diagnosis);
   for (const personaRoute of flags.call ? callable : []) {
     show(await interruptibly((signal) => diagnoseCall(project, config, personaRoute, signal)));
   }

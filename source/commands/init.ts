@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import type { AgentEvent } from '../agents/agent.ts';
+import { billingOf } from '../agents/billing.ts';
 import { checksOf } from '../config/checks.ts';
-import { billingOf } from '../config/credentials.ts';
 import { loadConfig } from '../config/load-config.ts';
 import { NO_AGENT, problemsOfRoute, resolveRoute } from '../config/resolve-route.ts';
 import { describeRoute } from '../config/route.ts';
@@ -85,7 +85,7 @@ async function survey(project: Project, config: Config, refresh: boolean): Promi
   const problems = problemsOfRoute(config, 'scout', route, process.env);
   if (problems.length > 0) return skipped(problems);
 
-  const terms = `billing: ${billingOf(route, process.env)}; cap: ${formatTokens(config.budget.feature_tokens)} tokens`;
+  const terms = `billing: ${billingOf(project, config, route)}; cap: ${formatTokens(config.budget.feature_tokens)} tokens`;
   tell(`Scout is surveying the project on ${describeRoute(route)} (${terms}).`);
   const { reply, usage, usd } = await interruptibly((signal) => askScout(project, config, route, { signal, onEvent }));
   return [

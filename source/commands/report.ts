@@ -20,7 +20,7 @@ function defineReport(command: Command): void {
       // Receipts come from the journal alone, so those of archived sprints are still there.
       const history = await loadHistory(project);
       const billing = () => ({
-        subscription: isOnSubscription(loadConfig(project, { file: latestOptions(history.state).configFile })),
+        subscription: isOnSubscription(project, loadConfig(project, { file: latestOptions(history.state).configFile })),
       });
       const started = listWork(history).filter(
         ({ key, stage }) => stage === 'landed' || history.state.attempts[key]?.work,

@@ -19,7 +19,7 @@ const SANDBOX_NEEDS: Partial<Record<AgentKind, string[][]>> = {
 const VENDOR_TOKENS = { anthropic: 'ANTHROPIC_API_KEY', openai: 'OPENAI_API_KEY' };
 
 export function resolveRoute(config: Config, persona: Persona, provider: string): Route {
-  const { agent, command, base_url, token_env, dialect, models = {} } = providerSettings(config, provider);
+  const { agent, command, base_url, token_env, dialect, price, models = {} } = providerSettings(config, provider);
   if (!agent) throw new UsageError(`There is no provider "${provider}". Add it with \`harness configure\`.`);
   const { model, effort, args } = {
     ...(provider === config.default.provider ? config.default : {}),
@@ -37,6 +37,7 @@ export function resolveRoute(config: Config, persona: Persona, provider: string)
     baseUrl: base_url ?? null,
     tokenEnv: token_env ?? vendorToken,
     dialect: dialect ?? null,
+    price,
   };
 }
 

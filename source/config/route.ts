@@ -1,4 +1,4 @@
-import type { AgentKind } from './schema.ts';
+import type { AgentKind, Price } from './schema.ts';
 
 /** Who plays a persona, with presets, aliases and defaults resolved. */
 export interface Route {
@@ -15,6 +15,8 @@ export interface Route {
   /** The variable that holds this provider's credential. */
   tokenEnv: string | null;
   dialect: 'anthropic' | 'openai' | null;
+  /** The user's own, which wins over the price table and the agent's figure. */
+  price?: Price;
 }
 
 /** Such as `kimi (claude), model kimi-k2, effort high`. */

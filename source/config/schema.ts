@@ -18,6 +18,11 @@ const tokens = z.preprocess(
   z.number().int().positive(),
 );
 
+const rate = z.number().min(0);
+/** Dollars for a million tokens. */
+const price = z.strictObject({ input: rate, output: rate, cache_read: rate.optional(), cache_write: rate.optional() });
+export type Price = z.infer<typeof price>;
+
 const provider = z.strictObject({
   agent: z.enum(AGENTS).optional(),
   command: z.array(name).min(1).optional(),
@@ -25,6 +30,7 @@ const provider = z.strictObject({
   token_env: variable.optional(),
   dialect: z.enum(['anthropic', 'openai']).optional(),
   models: z.record(name, name).optional(),
+  price: price.optional(),
 });
 
 const route = z.strictObject({
@@ -83,6 +89,7 @@ export const configSchema = z.strictObject({
       tokens: tokens.default(5_000_000),
       feature_tokens: tokens.default(1_000_000),
       usd: amount.optional(),
+      overage: z.boolean().default(false),
       turn_minutes: minutes.default(60),
       idle_minutes: minutes.default(15),
     })

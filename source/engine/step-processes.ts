@@ -76,6 +76,7 @@ export function realAgents(around: Surroundings): Agents {
             round: site.step.round,
             schema: strictSchema(replySchemas[persona]),
             sandbox: config.sandbox,
+            overage: config.budget.overage,
             policy: config.policy,
             cwd: site.lane.directory,
             signal: AbortSignal.any([site.signal, failed.signal]),

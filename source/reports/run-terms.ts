@@ -1,8 +1,9 @@
+import { billingOf } from '../agents/billing.ts';
 import { checksOf } from '../config/checks.ts';
-import { billingOf } from '../config/credentials.ts';
 import { limitsOf } from '../config/limits.ts';
 import { TRAITS } from '../config/providers.ts';
 import { resolveRoute } from '../config/resolve-route.ts';
+import type { Route } from '../config/route.ts';
 import { type Config, providersOf } from '../config/schema.ts';
 import type { Board } from '../model/board.ts';
 import { plannedOrder } from '../model/features.ts';
@@ -22,6 +23,7 @@ const PERSONAS_IN: Record<Phase, Persona[]> = {
 const BILLED = {
   'api key': 'billed to an API key',
   subscription: 'billed to your subscription',
+  'not logged in': 'not logged in',
   unknown: 'billing unknown',
 };
 
@@ -35,19 +37,19 @@ export function personasIn({ phases = [...PHASES], planMode = 'full', survey }: 
 /** What the user agrees to by starting: who plays, billed how, under what caps, judged by which gates. */
 export function describeTerms(project: Project, config: Config, options: Partial<RunOptions>): string[] {
   return [
-    ...describeAgents(config, personasIn(options)),
+    ...describeAgents(project, config, personasIn(options)),
     describeCaps(config, options),
     describeGates(project, config),
   ];
 }
 
-function describeAgents(config: Config, personas: Persona[]): string[] {
+function describeAgents(project: Project, config: Config, personas: Persona[]): string[] {
   const players = new Map<string, string[]>();
   for (const persona of personas) {
     for (const [rank, provider] of providersOf(config, persona).entries()) {
       const route = resolveRoute(config, persona, provider);
       const late = TRAITS[route.agent].liveUsage ? '' : '; caps apply between turns';
-      const terms = `${rank > 0 ? 'fallback ' : ''}${provider}${route.model ? ` (${route.model})` : ''}, ${BILLED[billingOf(route, process.env)]}${late}`;
+      const terms = `${rank > 0 ? 'fallback ' : ''}${provider}${route.model ? ` (${route.model})` : ''}, ${BILLED[billingOf(project, config, route)]}${late}`;
       players.set(terms, [...(players.get(terms) ?? []), personaName(persona)]);
     }
   }
@@ -72,13 +74,13 @@ function describeGates(project: Project, config: Config): string {
   return `Gates: ${gates.map(({ run }) => run).join(', ')}`;
 }
 
-/** Whether a dollar figure is only what the API would have charged. */
-export function isOnSubscription(config: Config): boolean {
-  return personasIn({}).some((persona) =>
-    providersOf(config, persona).some(
-      (provider) => billingOf(resolveRoute(config, persona, provider), process.env) === 'subscription',
-    ),
+/** Whether a dollar figure is only what the API would have charged: no part of it can be real money. */
+export function isOnSubscription(project: Project, config: Config): boolean {
+  const routes = personasIn({}).flatMap((persona) =>
+    providersOf(config, persona).map((provider) => resolveRoute(config, persona, provider)),
   );
+  const isCovered = (route: Route) => billingOf(project, config, route) === 'subscription';
+  return !config.budget.overage && routes.length > 0 && routes.every(isCovered);
 }
 
 const FEATURES_LISTED = 12;

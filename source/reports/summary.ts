@@ -30,7 +30,8 @@ export function summarise(overview: Overview, { progress = true } = {}): string 
   const status = statusJson(state, board, pid);
   const { total, completed, in_progress, pending, blocked } = status.features;
   const sprint = board && sprintAtHand(board, state);
-  const spend = { cap: limitsOf(state.run?.options, config).tokens, subscription: isOnSubscription(config) };
+  const subscription = Boolean(state.run?.spend.usd) && isOnSubscription(project, config);
+  const spend = { cap: limitsOf(state.run?.options, config).tokens, subscription };
   const facts = [
     board?.format === 'archive' && 'This file is an archived sprint, and is not run',
     sprint &&

@@ -3,9 +3,9 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import { askOnce } from '../agents/ask-once.ts';
+import { billingOf } from '../agents/billing.ts';
 import { priceProblem } from '../agents/prices.ts';
 import { checksOf, describeChecks } from '../config/checks.ts';
-import { billingOf } from '../config/credentials.ts';
 import { findProgram } from '../config/find-program.ts';
 import { valueAt } from '../config/key-paths.ts';
 import { TRAITS } from '../config/providers.ts';
@@ -65,7 +65,7 @@ export function diagnoseBudget({ budget }: Config): Diagnosis {
 }
 
 /** Each persona's routes, fallbacks included, and those of them that are distinct and fit to be called. */
-export function diagnoseRoutes(config: Config, personas: readonly Persona[], env: NodeJS.ProcessEnv) {
+export function diagnoseRoutes(project: Project, config: Config, personas: readonly Persona[], env: NodeJS.ProcessEnv) {
   const diagnoses: Diagnosis[] = [];
   const callable = new Map<string, PersonaRoute>();
   const uncast = personas.filter((persona) => providersOf(config, persona).length === 0);
@@ -77,7 +77,7 @@ export function diagnoseRoutes(config: Config, personas: readonly Persona[], env
       const route = resolveRoute(config, persona, provider);
       const unpriced = config.budget.usd === undefined ? null : priceProblem(route);
       const problems = [...problemsOfRoute(config, persona, route, env), ...(unpriced ? [unpriced] : [])];
-      const text = [`${index > 0 ? 'fallback: ' : ''}${termsOf(route, env)}`, ...problems].join('\n');
+      const text = [`${index > 0 ? 'fallback: ' : ''}${termsOf(project, config, route)}`, ...problems].join('\n');
       diagnoses.push({ level: problems.length > 0 ? 'fail' : 'ok', subject: persona, text });
       const key = JSON.stringify(route);
       if (problems.length === 0 && !callable.has(key)) callable.set(key, { persona, route });
@@ -126,8 +126,8 @@ export async function diagnoseCall(
   }
 }
 
-function termsOf(route: Route, env: NodeJS.ProcessEnv): string {
+function termsOf(project: Project, config: Config, route: Route): string {
   const address = route.baseUrl ? ` at ${new URL(route.baseUrl).host}` : '';
   const cap = TRAITS[route.agent].liveUsage ? 'live' : 'between turns';
-  return `${describeRoute(route)}${address}; billing: ${billingOf(route, env)}; the cap applies ${cap}`;
+  return `${describeRoute(route)}${address}; billing: ${billingOf(project, config, route)}; the cap applies ${cap}`;
 }

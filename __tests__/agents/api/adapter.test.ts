@@ -1,6 +1,7 @@
 import { symlinkSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { apiAdapter } from '../../../source/agents/api/adapter.ts';
+import { endpointOf } from '../../../source/agents/api/endpoint.ts';
 import { strictSchema } from '../../../source/agents/strict-schema.ts';
 import { replySchemas } from '../../../source/model/replies.ts';
 import { addUsage, NO_USAGE } from '../../../source/model/usage.ts';
@@ -20,9 +21,31 @@ function project(files = {}) {
   return place;
 }
 
-describe.each(['anthropic', 'openai'])('in the %s dialect', (dialect) => {
+const NO_TOOLS_ON_CHAT = {
+  fault: 400,
+  error: { message: 'Function tools are not supported for small in /v1/chat/completions. Use /v1/responses instead.' },
+};
+
+/** The script, for a server that sends a client from Chat Completions to the Responses API. */
+function onResponses(script) {
+  let steps = 0;
+  const next = (request) => (Array.isArray(script) ? script[Math.min(steps++, script.length - 1)] : script(request));
+  return (request) => (request.dialect === 'chat' ? NO_TOOLS_ON_CHAT : next(request));
+}
+
+test.each([
+  [null, 'openai.responses'],
+  ['https://eu.api.openai.com/v1', 'openai.responses'],
+  ['http://localhost:11434/v1', 'api.chat'],
+])('a provider at %s is first asked through %s', (baseUrl, provider) => {
+  expect(endpointOf({ dialect: 'openai', baseUrl, model: 'small' }, {}).model.provider).toBe(provider);
+});
+
+describe.each(['anthropic', 'chat', 'responses'])('through the %s API', (api) => {
+  const dialect = api === 'anthropic' ? api : 'openai';
+
   async function turn(script, { place = project(), route = {}, onEvent = () => {}, ...request } = {}) {
-    const server = await startModelServer(script);
+    const server = await startModelServer(api === 'responses' ? onResponses(script) : script);
     onTestFinished(() => server.close());
     const baseUrl = dialect === 'openai' ? `${server.url}/v1` : server.url;
     const events = [];
@@ -43,7 +66,8 @@ describe.each(['anthropic', 'openai'])('in the %s dialect', (dialect) => {
       (event) => events.push(event) && onEvent(event),
     );
     const ofType = (wanted) => events.filter(({ type }) => type === wanted);
-    return { outcome, server, ofType };
+    const requests = server.requests.filter((request) => request.dialect === api);
+    return { outcome, server: { ...server, requests }, ofType };
   }
 
   test("it reads with exactly three tools, replies, and counts each request's tokens", async () => {
@@ -152,11 +176,12 @@ describe.each(['anthropic', 'openai'])('in the %s dialect', (dialect) => {
     expect((await turn([{ fault, retryAfter: 0 }])).outcome).toMatchObject({ kind: 'failed', failure });
   });
 
-  test('a server out of reach is network trouble, which a run waits out', async () => {
-    const gone = await startModelServer([]);
-    await gone.close();
-    expect((await turn([], { route: { baseUrl: gone.url } })).outcome).toMatchObject({ failure: 'overload' });
-  });
+  if (api !== 'responses')
+    test('a server out of reach is network trouble, which a run waits out', async () => {
+      const gone = await startModelServer([]);
+      await gone.close();
+      expect((await turn([], { route: { baseUrl: gone.url } })).outcome).toMatchObject({ failure: 'overload' });
+    });
 
   test("it takes no key from this process's environment", async () => {
     for (const name of ['MY_KEY', 'ANTHROPIC_API_KEY', 'OPENAI_API_KEY']) vi.stubEnv(name, 'dummy-other');

@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { startModelServer } from '../../support/model-server/server.mjs';
+import { requires, skipUnless } from '../../support/tools.ts';
 import { runTurn } from '../streams/turn.ts';
 import { installed, KEY, QUIET } from './offline.mjs';
 
@@ -34,8 +35,8 @@ export function opencodeConfig(url) {
 }
 
 /** Starts the server for a scratch project, and turns off each CLI's telemetry in that project's HOME. */
-export async function serve(place, script) {
-  const server = await startModelServer(script);
+export async function serve(place, script, options = {}) {
+  const server = await startModelServer(script, options);
   onTestFinished(() => server.close());
   Object.assign(place.env, QUIET);
   place.write({
@@ -48,10 +49,48 @@ export async function serve(place, script) {
   return server;
 }
 
-export async function realAgent(name, place, script) {
-  const server = await serve(place, script);
+export async function realAgent(name, place, script, options = {}) {
+  const server = await serve(place, script, options);
   const { route, env } = AGENTS[name](server.url);
   const turn = (settings = {}) =>
     runTurn(place, { ...settings, route: { ...route, ...settings.route }, env: { ...env, ...settings.env } });
   return { server, turn };
+}
+
+/** A command for the CLI under an administrator's files. It alone sees them, as the /etc of its own mount namespace. */
+export function administered(place, name, files) {
+  skipUnless(process.platform === 'linux', 'it takes a mount namespace');
+  const etc = join(place.base, 'etc');
+  place.write(Object.fromEntries(Object.entries(files).map(([file, content]) => [join(etc, file), content])));
+  return [requires('bwrap'), '--dev-bind', '/', '/', '--bind', etc, '/etc', installed(name)];
+}
+
+const base64 = (value) => Buffer.from(JSON.stringify(value)).toString('base64url');
+const claims = { exp: 4e9, 'https://api.openai.com/auth': { chatgpt_plan_type: 'plus', chatgpt_account_id: 'dummy' } };
+export const DUMMY_TOKEN = `${base64({ alg: 'none' })}.${base64(claims)}.dummy`;
+
+/** What each CLI stores under HOME for a subscriber, with tokens that are made up. */
+export const SUBSCRIBED = {
+  claude: {
+    '../home/.claude/.credentials.json': {
+      claudeAiOauth: { accessToken: DUMMY_TOKEN, expiresAt: 4e12, scopes: ['user:inference'], subscriptionType: 'max' },
+    },
+  },
+  codex: {
+    '../home/.codex/auth.json': {
+      tokens: { id_token: DUMMY_TOKEN, access_token: DUMMY_TOKEN, refresh_token: 'dummy', account_id: 'dummy' },
+      last_refresh: new Date().toISOString(),
+    },
+  },
+};
+
+/** The route of a CLI that uses its own login, once `standInForVendors` has made the server its vendor. */
+export const OWN_LOGIN = { baseUrl: null, tokenEnv: null };
+
+export function standInForVendors(place, { url }) {
+  place.env.ANTHROPIC_BASE_URL = url;
+  const addresses = `openai_base_url = "${url}/v1"\nchatgpt_base_url = "${url}/chatgpt"\n`;
+  place.write({
+    '../home/.codex/config.toml': `${CODEX_QUIET}${addresses}features.enable_request_compression = false\n`,
+  });
 }

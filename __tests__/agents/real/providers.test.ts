@@ -6,11 +6,10 @@ import { PERSONAS, replySchemas } from '../../../source/model/replies.ts';
 import { repository } from '../../support/scratch.ts';
 import { requires } from '../../support/tools.ts';
 import { DONE } from '../streams/turn.ts';
-import { CODEX_QUIET, opencodeConfig, realAgent, serve } from './agents.ts';
+import { CODEX_QUIET, OWN_LOGIN, opencodeConfig, realAgent, serve } from './agents.ts';
 import { KEY } from './offline.mjs';
 
 const REPLIED = { kind: 'replied', reply: DONE };
-const OWN_LOGIN = { baseUrl: null, tokenEnv: null };
 const OTHER_KEY = 'dummy-key-of-another-provider';
 
 describe.each(['claude', 'codex', 'opencode', 'gemini'])('%s', (name) => {
@@ -127,9 +126,7 @@ describe('sandbox: true', () => {
     for (const tool of tools) symlinkSync(requires(tool), join(place.bin, tool));
     const outside = join(place.home, 'outside.txt');
     const { turn } = await realAgent(name, place, [{ shell: `touch inside.txt ${outside}` }, { reply: DONE }]);
-    // Codex leaves the temporary folder writable, and the scratch HOME is in it.
-    const args = name === 'codex' ? ['-c', 'sandbox_workspace_write.exclude_slash_tmp=true'] : [];
-    expect((await turn({ sandbox: true, route: { args } })).outcome).toEqual(REPLIED);
+    expect((await turn({ sandbox: true })).outcome).toEqual(REPLIED);
     expect([existsSync(place.path('inside.txt')), existsSync(outside)]).toEqual([true, false]);
   });
 });

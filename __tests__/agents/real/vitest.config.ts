@@ -6,6 +6,8 @@ export default defineConfig({
     root: resolve(import.meta.dirname, '../../..'),
     include: ['__tests__/agents/real/*.test.ts'],
     setupFiles: ['source/node-20.ts'],
+    // Sandboxes leave /tmp writable, so a HOME there would hide what they refuse a real one.
+    env: { TMPDIR: '/var/tmp' },
     testTimeout: 240_000,
     maxWorkers: 3,
   },

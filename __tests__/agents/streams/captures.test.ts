@@ -54,6 +54,7 @@ test('every capture gives its true outcome, and its true tokens as far as it hol
     const agent = file.includes('/acp-') ? 'acp' : file.split('/')[0];
     const settings = {
       code: killedByTimeout ? 0 : exitCode,
+      readOnly: read(file).includes('"sandbox":{"type":"readOnly"'),
       session: file.includes('acp-resume-2') ? 'earlier' : null,
     };
     const { outcome, usage } = await replay(place, agent, read(file).split('\n'), settings);

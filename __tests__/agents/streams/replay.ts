@@ -17,8 +17,8 @@ const READERS = {
 };
 
 /** Feeds recorded lines to an agent's reader with no process, which thousands of streams would be too slow for. */
-export async function replay(place, agent, lines, { code = 0, session = null } = {}) {
-  const request = turnRequest({ route: { agent, command: [] }, cwd: place.root, env: place.env, session });
+export async function replay(place, agent, lines, { code = 0, session = null, readOnly = false } = {}) {
+  const request = turnRequest({ route: { agent, command: [] }, cwd: place.root, env: place.env, session, readOnly });
   const [events, verdicts, sent] = [[], [], []];
   const ignore = () => {};
   const control = {

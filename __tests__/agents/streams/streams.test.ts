@@ -73,6 +73,12 @@ test("codex: a subscription's limit carries its reset, and a question is turned 
   expect(outcome).toEqual({ ...failure('limit'), resetsAt: 1_900_000_000_000 });
 });
 
+test('gemini: a personal login, which Google has retired, is a refused login', async () => {
+  const words = 'This client is no longer supported for Gemini Code Assist for individuals.';
+  const { outcome } = await standIn('gemini', `console.error('${words}'); process.exit(1);`);
+  expect(outcome).toMatchObject(failure('login', 'GEMINI_API_KEY'));
+});
+
 describe("opencode: the user's inline config", () => {
   const config = '{\n\t"model": "own/m",\n\t"agent": { "mine": {} }\n}\n';
   const seen = async (content) => {

@@ -15,6 +15,7 @@ export function turnRequest({ route, ...rest }) {
     round: 1,
     readOnly: false,
     sandbox: false,
+    overage: false,
     instructions: 'You are the implementer.',
     prompt: 'Add the file.',
     schema: strictSchema(replySchemas.lucy),

@@ -9,6 +9,7 @@ if (process.argv.includes('--version')) {
   console.log('2.1.0 (Claude Code)');
   process.exit();
 }
+if (process.argv[3] === 'auth') process.exit();
 
 const WORDS = 'the parser reads each line of the ledger and adds its amount to the balance of its account'.split(' ');
 const line = (event) => `${JSON.stringify(event)}\n`;

@@ -34,7 +34,8 @@ function callEvents(id, { name, input }) {
     typeof input === 'string'
       ? { type: 'custom_tool_call', input }
       : { type: 'function_call', arguments: JSON.stringify(input) };
-  return [{ type: 'response.output_item.done', item: { id: `item_${id}`, call_id: `call_${id}`, name, ...call } }];
+  const item = { id: `item_${id}`, call_id: `call_${id}`, name, status: 'completed', ...call };
+  return ['added', 'done'].map((stage) => ({ type: `response.output_item.${stage}`, item }));
 }
 
 export const responses = {
@@ -45,7 +46,7 @@ export const responses = {
   write,
   shell,
   events({ id, model, usage, text, call }) {
-    const response = { id: `resp_${id}`, model };
+    const response = { id: `resp_${id}`, created_at: 0, model };
     const counts = {
       input_tokens: usage.input + usage.cache_read,
       input_tokens_details: { cached_tokens: usage.cache_read },
@@ -55,8 +56,8 @@ export const responses = {
     };
     return [
       { type: 'response.created', response },
-      ...(text ? messageEvents(id, text) : []),
-      ...(call ? callEvents(id, call) : []),
+      ...(text ? messageEvents(id, text) : []).map((event) => ({ ...event, output_index: 0 })),
+      ...(call ? callEvents(id, call) : []).map((event) => ({ ...event, output_index: text ? 1 : 0 })),
       { type: 'response.completed', response: { ...response, usage: counts } },
     ];
   },

@@ -13,7 +13,8 @@
 //   { tool: { name, input } }      a call to any tool
 //   { reply }                      the typed reply: by the schema tool, as bare JSON under a schema, else fenced
 //   { fault, retryAfter }          an HTTP status, or 'credit', 'context', 'cut' (mid-stream) or 'stall'
-// Any step also takes `delayMs`, and `usage` in place of the usual counts.
+//   { fault, error }               an HTTP status, with this as the `error` of its body
+// Any step also takes `delayMs`, response `headers`, and `usage` in place of the usual counts.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { json } from 'node:stream/consumers';
@@ -27,13 +28,15 @@ import { strictModeFault } from './strict-mode.mjs';
 const DIALECTS = [anthropic, responses, chat, gemini];
 const COUNTS = ['input', 'cache_write', 'cache_read', 'output'];
 
-export async function startModelServer(script, { port = 0 } = {}) {
+/** `upgradeStatus` answers a request for a WebSocket. After 426 Codex turns to HTTP at once, and otherwise it tries again. */
+export async function startModelServer(script, { port = 0, upgradeStatus = 426 } = {}) {
   const requests = [];
   let steps = 0;
   const nextStep = (request) =>
     Array.isArray(script) ? script[Math.min(steps++, script.length - 1)] : script(request);
 
   async function answer(incoming, response) {
+    if (incoming.headers.upgrade) return response.writeHead(upgradeStatus).end();
     const dialect = DIALECTS.find(({ path }) => path.test(incoming.url));
     if (!dialect || incoming.method !== 'POST') return response.writeHead(404).end();
     const request = describeRequest(dialect, incoming, await json(incoming));
@@ -44,6 +47,7 @@ export async function startModelServer(script, { port = 0 } = {}) {
     const step = request.isTitle ? { text: 'A title' } : await nextStep(request);
     if (step.delayMs) await sleep(step.delayMs);
     if (step.fault === 'stall' || response.destroyed) return;
+    response.setHeaders(new Headers(step.headers));
     if (step.fault && step.fault !== 'cut') return refuse(response, dialect, step);
 
     const usage = { input: 100 + number, cache_write: 10, cache_read: 1000, output: 20 + number, ...step.usage };
@@ -76,7 +80,7 @@ function describeRequest(dialect, { url, headers }, body) {
   return {
     dialect: dialect.name,
     model: body.model ?? /models\/([^:]+)/.exec(url)?.[1],
-    credential: headers['x-api-key'] ?? headers['x-goog-api-key'] ?? headers.authorization?.replace('Bearer ', ''),
+    credential: headers['x-api-key'] ?? headers['x-goog-api-key'] ?? headers.authorization?.replace(/^Bearer ?/, ''),
     tools: dialect.tools(body),
     // OpenCode names a conversation with a request of its own, which is no step of the script.
     isTitle: !body.tools && text.includes('title generator'),
@@ -97,9 +101,10 @@ function contentOf({ text = '', write, shell, tool, reply, fault }, dialect, { t
   return { text: `${text}\n\`\`\`json\n${JSON.stringify(reply, null, 2)}\n\`\`\``.trimStart() };
 }
 
-function refuse(response, dialect, { fault, retryAfter, message = `Scripted fault ${fault}` }) {
+function refuse(response, dialect, { fault, retryAfter, error, message = `Scripted fault ${fault}` }) {
   const [status, body] = dialect.error(fault, message);
-  sendJson(response, status, body, retryAfter === undefined ? {} : { 'retry-after': String(retryAfter) });
+  const headers = retryAfter === undefined ? {} : { 'retry-after': String(retryAfter) };
+  sendJson(response, status, { ...body, ...(error && { error }) }, headers);
 }
 
 function sendJson(response, status, body, headers = {}) {

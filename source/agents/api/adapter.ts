@@ -5,8 +5,8 @@ import { clip } from '../../text/printable.ts';
 import type { Adapter, AgentEvent, Emit, TurnOutcome, TurnRequest } from '../agent.ts';
 import { failed, replied } from '../cli/outcomes.ts';
 import { askForJson, extractJson } from '../extract-json.ts';
-import { endpointOf } from './endpoint.ts';
-import { failureOf } from './failure.ts';
+import { type Endpoint, endpointOf } from './endpoint.ts';
+import { asksForResponses, failureOf } from './failure.ts';
 import { viewProject } from './project-view.ts';
 import { readingTools } from './tools.ts';
 
@@ -20,8 +20,10 @@ globalThis.AI_SDK_LOG_WARNINGS = false;
 export const apiAdapter: Adapter = {
   async run(request, emit) {
     if (!request.readOnly) return failed('missing', `The api agent only reads, so it cannot play ${request.persona}.`);
+    const ask = (needsResponses: boolean) =>
+      askUntilReply(request, endpointOf(request.route, request.env, needsResponses), emit);
     try {
-      return await askUntilReply(request, emit);
+      return await ask(false).catch((error) => (asksForResponses(error) ? ask(true) : Promise.reject(error)));
     } catch (error) {
       return request.signal.aborted ? { kind: 'stopped' } : failureOf(error);
     }
@@ -29,9 +31,9 @@ export const apiAdapter: Adapter = {
 };
 
 /** The loop is ours, not the SDK's, so that each request's usage is seen before the next one is paid for. */
-async function askUntilReply(request: TurnRequest, emit: Emit): Promise<TurnOutcome> {
+async function askUntilReply(request: TurnRequest, endpoint: Endpoint, emit: Emit): Promise<TurnOutcome> {
   const settings = {
-    ...endpointOf(request.route, request.env),
+    ...endpoint,
     system: request.instructions,
     tools: readingTools(await viewProject(request.cwd, request.policy)) as ToolSet,
     abortSignal: request.signal,

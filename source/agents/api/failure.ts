@@ -22,6 +22,12 @@ export function failureOf(thrown: unknown): TurnOutcome {
   return failed(classify(error), message, resetAfter(error.responseHeaders?.['retry-after']));
 }
 
+/** A gateway passes on OpenAI's refusal to give a current model tools on Chat Completions. */
+export function asksForResponses(error: unknown): boolean {
+  const isFromChat = APICallError.isInstance(error) && error.url.endsWith('/chat/completions');
+  return isFromChat && /\/responses\b|Responses API/i.test(error.message);
+}
+
 function classify({ statusCode, responseBody = '' }: APICallError): AgentFailureKind {
   // No status is a network that is down, and a failure under a good one is a stream that broke off.
   if (statusCode === undefined || statusCode < 300 || statusCode >= 500) return 'overload';

@@ -2,21 +2,27 @@ import type { TurnRequest } from '../agent.ts';
 import { AgentProcess, type Launch } from '../cli/agent-process.ts';
 import { cliAdapter, type SaveFile } from '../cli/cli-adapter.ts';
 import { credentialOf, flag, plainPrompt, without } from '../cli/launch-options.ts';
+import { prepareCaches } from '../toolchain-access.ts';
+import { LIST_RULES } from './protocol.ts';
 import { ClaudeReader } from './reader.ts';
 
 const READING_TOOLS = 'Read,Grep,Glob';
 // Listed one by one, so that no tool which starts a sub-agent, a timer or a worktree comes in with a new version.
 const EDITING_TOOLS = `${READING_TOOLS},Edit,Write,NotebookEdit,Bash,WebFetch,WebSearch,Skill,ToolSearch`;
+export const STREAM_FLAGS = ['-p', '--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
 const SANDBOX = { enabled: true, allowUnsandboxedCommands: false, failIfUnavailable: true };
+const NO_MCP_SERVERS = ['--strict-mcp-config'];
+const NO_MCP_TOOLS = ['--disallowedTools', 'mcp__*'];
 const OWN_LOGIN = /^(ANTHROPIC_(API_KEY|AUTH_TOKEN|CUSTOM_HEADERS)|CLAUDE_CODE_(OAUTH_|API_KEY_|USE_).*)$/;
 const ALIASES = ['opus', 'sonnet', 'haiku'];
 
-function claudeLaunch(request: TurnRequest, save: SaveFile): Launch {
+function claudeLaunch(request: TurnRequest, save: SaveFile, mcpFlags: string[]): Launch {
   const { route, instructions, schema, session } = request;
   return {
     args: [
-      ...['-p', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
-      ...permissions(request),
+      ...[...STREAM_FLAGS, '--include-partial-messages'],
+      ...mcpFlags,
+      ...(request.readOnly ? readingFlags(request) : editingFlags(request)),
       ...['--append-system-prompt-file', save('persona.md', instructions), '--json-schema', JSON.stringify(schema)],
       ...flag('--model', route.model),
       ...flag('--effort', route.effort),
@@ -28,18 +34,27 @@ function claudeLaunch(request: TurnRequest, save: SaveFile): Launch {
       ...providerEnvironment(request),
       ...aliasEnvironment(route.models),
       CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
+      // Lucy would write to the user's own memory folder, and Peter would read it.
+      CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
     },
     // The one signal after which it still prints its usage.
     stopSignal: 'SIGINT',
   };
 }
 
-function permissions({ readOnly, sandbox }: TurnRequest): string[] {
-  const settings = JSON.stringify({ ...(readOnly && { disableAllHooks: true }), ...(sandbox && { sandbox: SANDBOX }) });
-  const allowed = sandbox ? 'Bash' : 'Bash,WebFetch,WebSearch';
-  return readOnly
-    ? ['--permission-mode', 'dontAsk', '--tools', READING_TOOLS, '--strict-mcp-config', '--settings', settings]
-    : ['--permission-mode', 'acceptEdits', '--tools', EDITING_TOOLS, '--allowedTools', allowed, '--settings', settings];
+function readingFlags({ sandbox }: TurnRequest): string[] {
+  const settings = { disableAllHooks: true, ...(sandbox && { sandbox: SANDBOX }) };
+  return ['--permission-mode', 'dontAsk', '--tools', READING_TOOLS, '--settings', JSON.stringify(settings)];
+}
+
+function editingFlags({ sandbox, env }: TurnRequest): string[] {
+  // Only macOS needs leave to open a port: on Linux each command has a loopback of its own.
+  const openings = sandbox && { network: { allowLocalBinding: true }, filesystem: { allowWrite: prepareCaches(env) } };
+  return [
+    ...['--permission-mode', 'acceptEdits', '--permission-prompt-tool', 'stdio', '--tools', EDITING_TOOLS],
+    ...['--allowedTools', sandbox ? 'Bash' : 'Bash,WebFetch,WebSearch'],
+    ...['--settings', JSON.stringify(openings ? { sandbox: { ...SANDBOX, ...openings } } : {})],
+  ];
 }
 
 function providerEnvironment(request: TurnRequest): Record<string, string> {
@@ -61,8 +76,16 @@ function aliasEnvironment(models: Record<string, string>): Record<string, string
   return Object.fromEntries(known.map(([alias, model]) => [`ANTHROPIC_DEFAULT_${alias.toUpperCase()}_MODEL`, model]));
 }
 
-export const claudeAdapter = cliAdapter((request, emit, save) => {
-  const agent = new AgentProcess(request, claudeLaunch(request, save), emit);
-  agent.closeInput(plainPrompt(request.prompt));
-  return agent.follow(new ClaudeReader(request, emit, agent));
+export const claudeAdapter = cliAdapter(async (request, emit, save) => {
+  const run = async (mcpFlags: string[]) => {
+    const agent = new AgentProcess(request, claudeLaunch(request, save, mcpFlags), emit);
+    const reader = new ClaudeReader(request, emit, agent);
+    // Its input stays open for the answers to its questions.
+    const message = { role: 'user', content: plainPrompt(request.prompt) };
+    for (const line of [LIST_RULES, { type: 'user', message }]) agent.send(`${JSON.stringify(line)}\n`);
+    return { outcome: await agent.follow(reader), reader };
+  };
+  const { outcome, reader } = await run(request.readOnly ? NO_MCP_SERVERS : []);
+  // Only the administrator's servers start then, and a reader is given none of their tools.
+  return reader.needsManagedServers ? (await run(NO_MCP_TOOLS)).outcome : outcome;
 });

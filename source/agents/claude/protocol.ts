@@ -51,6 +51,45 @@ const system = z.object({
   error: text,
   error_status: number,
   tool_name: text,
+  message: text,
+  tools: maybe(z.array(z.string())),
+});
+
+const limit = z.object({
+  status: z.string(),
+  resetsAt: number,
+  rateLimitType: text,
+  errorCode: text,
+  /** Past the subscription's limit. */
+  isUsingOverage: maybe(z.boolean()),
+  /** Paid from usage credits for any reason, such as a model that no subscription covers. */
+  overageInUse: maybe(z.boolean()),
+});
+
+const question = z.object({
+  subtype: text,
+  tool_name: text,
+  input: z.record(z.string(), z.unknown()).catch({}),
+  blocked_path: text,
+  decision_reason: text,
+  decision_reason_type: text,
+  classifier_approvable: maybe(z.boolean()),
+  matched_ask_rule: z.unknown().optional(),
+  requires_user_interaction: maybe(z.boolean()),
+  managed_rules_only: maybe(z.boolean()),
+});
+
+export const LIST_RULES = {
+  type: 'control_request',
+  request_id: 'rules',
+  request: { subtype: 'list_permission_rules' },
+};
+
+const rule = z.object({ behavior: z.string(), source: z.string(), rule: z.string(), notInEffect: maybe(z.boolean()) });
+const rules = z.object({ rules: listOf(rule), managedOnly: maybe(z.boolean()) });
+export const rulesAnswer = z.object({
+  type: z.literal('control_response'),
+  response: z.object({ response: maybe(z.object({ state: rules })) }),
 });
 
 const result = z.object({
@@ -73,10 +112,9 @@ export const claudeLine = z.discriminatedUnion('type', [
   z.object({ type: z.literal('stream_event'), event: streamEvent }),
   z.object({ type: z.literal('assistant'), message, error: text }),
   z.object({ type: z.literal('user'), message: z.object({ content: listOf(toolResult) }) }),
-  z.object({
-    type: z.literal('rate_limit_event'),
-    rate_limit_info: z.object({ status: z.string(), resetsAt: number }),
-  }),
+  z.object({ type: z.literal('rate_limit_event'), rate_limit_info: limit }),
+  z.object({ type: z.literal('control_request'), request_id: z.string(), request: question }),
+  rulesAnswer,
   system,
   result,
 ]);
@@ -84,12 +122,19 @@ export const claudeLine = z.discriminatedUnion('type', [
 export type Message = z.infer<typeof message>;
 export type StreamEvent = z.infer<typeof streamEvent>;
 export type SystemLine = z.infer<typeof system>;
+export type Limit = z.infer<typeof limit>;
+export type Rule = z.infer<typeof rule>;
+export type Question = z.infer<typeof question>;
 export type ResultLine = z.infer<typeof result>;
 
 const FAILURES = new Map<string | undefined, AgentFailureKind>([
   ['resume_target_not_found', 'session'],
   ['prompt_too_long', 'context'],
   ['authentication_failed', 'login'],
+  ['oauth_org_not_allowed', 'login'],
+  ['cloud_credential_error', 'login'],
+  ['verification_required', 'login'],
+  ['account_on_hold', 'credit'],
   ['billing_error', 'credit'],
   ['rate_limit', 'limit'],
   ['server_error', 'overload'],
@@ -97,8 +142,19 @@ const FAILURES = new Map<string | undefined, AgentFailureKind>([
   ['model_not_found', 'missing'],
 ]);
 
+/** When the subscription covers requests again. The reset of a monthly cap on credits is too far off to wait for. */
+export function resetOf(limit: Limit | undefined): number | null {
+  const passes = limit?.status === 'rejected' && limit.rateLimitType !== 'overage';
+  return passes && limit.resetsAt ? limit.resetsAt * 1000 : null;
+}
+
 /** `apiError` is the class that Claude gave the request that failed. */
-export function classify(result: ResultLine, apiError: string | undefined): AgentFailureKind {
+export function classify(result: ResultLine, apiError: string | undefined, limit: Limit | undefined): AgentFailureKind {
+  if (apiError === 'rate_limit' && limit?.status === 'rejected') {
+    if (limit.errorCode === 'credits_required' || limit.rateLimitType === 'overage') return 'credit';
+    // Its words may be of credits that ran out, while the subscription comes back by itself.
+    if (limit.rateLimitType !== undefined && resetOf(limit) !== null) return 'limit';
+  }
   return (
     FAILURES.get(result.startup_failure_reason) ??
     FAILURES.get(result.terminal_reason) ??

@@ -9,6 +9,15 @@ export function failed(failure: AgentFailureKind, message: string, resetsAt: num
   return { kind: 'failed', failure, message: shorten(message.trim(), 2000), resetsAt };
 }
 
+export const PAID_USAGE_ALLOWED = 'The subscription does not cover this. It is paid usage, as budget.overage allows.';
+const ALLOW_OVERAGE = 'To pay for it, run `harness config set budget.overage true`.';
+
+/** Ends a turn that a subscription no longer covers. With no reset to wait for, a person is asked. */
+export function paidUsage(provider: string, resetsAt: number | null): TurnOutcome {
+  const message = `${provider} has gone from its subscription to paid usage, so it was stopped. ${ALLOW_OVERAGE}`;
+  return failed(resetsAt === null ? 'credit' : 'limit', message, resetsAt);
+}
+
 /** When a `retry-after` header, in seconds or as a date, says that a limit resets. */
 export function resetAfter(header = ''): number | null {
   const seconds = Number(header);
@@ -26,12 +35,17 @@ export function failureOfStatus(status: number | undefined): AgentFailureKind | 
   return undefined;
 }
 
+const NO_CREDIT = [
+  /insufficient[_ ](quota|balance|credits)|exceeded your current quota|^Quota exceeded\. Check your plan|credit balance/i,
+  /out of (credits|usage|extra usage)|usage credits (are )?required|requires usage credits|hit your spend cap/i,
+  /seat type doesn't include|usage allocation has been disabled|limit is set to \$0|ChatGPT plan, upgrade/,
+];
+
 /** For a provider's error, never an agent's prose. Vendors send these two under 400 or 429, so the status hides them. */
 export function failureOfProviderError(error: string): AgentFailureKind | undefined {
   // Google words a limit per minute as OpenAI words an empty account, but links to its page on rate limits.
   if (error.includes('/rate-limits')) return 'limit';
-  if (/insufficient[_ ](quota|balance|credits)|exceeded your current quota|credit balance/i.test(error))
-    return 'credit';
+  if (NO_CREDIT.some((words) => words.test(error))) return 'credit';
   if (/prompt is too long|context[_ ](length|window|size)|input token count/i.test(error)) return 'context';
   return undefined;
 }

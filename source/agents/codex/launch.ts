@@ -1,12 +1,14 @@
 import type { TurnRequest } from '../agent.ts';
 import type { Launch } from '../cli/agent-process.ts';
 import { credentialOf, without } from '../cli/launch-options.ts';
+import { prepareCaches } from '../toolchain-access.ts';
+import type { SandboxPolicy } from './protocol.ts';
 
 const OWN_LOGIN = /^(OPENAI_API_KEY|CODEX_API_KEY|CODEX_ACCESS_TOKEN)$/;
 const KEY_VARIABLE = 'HARNESS_PROVIDER_KEY';
 
 /** `codex exec` reports usage only at the end of a turn that went well, so the turn runs on the app server. */
-export function codexLaunch(request: TurnRequest): Launch {
+export function codexLaunch(request: TurnRequest, key: string | null): Launch {
   const { route, env, readOnly } = request;
   const credential = credentialOf(request);
   const settings = {
@@ -16,6 +18,8 @@ export function codexLaunch(request: TurnRequest): Launch {
     // Without it, a test suite can neither open a port nor start a process.
     'sandbox_workspace_write.network_access': true,
     ...(readOnly && { 'features.hooks': false }),
+    // The key is for this turn only, and must not become the user's login.
+    ...(key !== null && { cli_auth_credentials_store: 'ephemeral' }),
     ...(credential !== null && providerSettings(route.baseUrl ?? 'https://api.openai.com/v1')),
   };
   const flags = Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${JSON.stringify(value)}`]);
@@ -49,7 +53,18 @@ export function openThread({ route, cwd, readOnly, instructions, session }: Turn
     : { method: 'thread/resume', params: { ...params, threadId: session, excludeTurns: true } };
 }
 
-export function startTurn({ route, prompt, schema }: TurnRequest, threadId: string) {
-  const params = { threadId, input: [{ type: 'text', text: prompt }], effort: route.effort, outputSchema: schema };
+export const INITIALIZE = { method: 'initialize', params: { clientInfo: { name: 'harness', version: '1' } } };
+
+/** `sandbox` is the thread's, with the user's own writable roots, which a setting of ours would have replaced. */
+export function startTurn({ route, prompt, schema, env }: TurnRequest, threadId: string, sandbox?: SandboxPolicy) {
+  const params = {
+    threadId,
+    input: [{ type: 'text', text: prompt }],
+    effort: route.effort,
+    outputSchema: schema,
+    ...(sandbox?.type === 'workspaceWrite' && {
+      sandboxPolicy: { ...sandbox, writableRoots: [...new Set([...sandbox.writableRoots, ...prepareCaches(env)])] },
+    }),
+  };
   return { method: 'turn/start', params };
 }

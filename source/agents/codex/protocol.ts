@@ -6,6 +6,7 @@ import { failureOfProviderError, failureOfStatus } from '../cli/outcomes.ts';
 import { noticeEvent, toolEvent, toolResultEvent } from '../cli/transcript-events.ts';
 
 const text = maybe(z.string());
+const number = maybe(z.number());
 
 const usage = countsNamed('inputTokens', 'cacheWriteInputTokens', 'cachedInputTokens', 'outputTokens').transform(
   separateCache,
@@ -33,7 +34,16 @@ const item = z.object({
 });
 
 const turn = z.object({ id: z.string(), status: text, error: maybe(turnError) });
-const limitWindow = maybe(z.object({ usedPercent: z.number(), resetsAt: z.number() }));
+const limitWindow = maybe(z.object({ usedPercent: z.number(), resetsAt: number }));
+const rateLimits = z.object({
+  primary: limitWindow,
+  secondary: limitWindow,
+  credits: maybe(z.object({ hasCredits: z.boolean() })),
+  /** Set when the request was refused. */
+  rateLimitReachedType: text,
+});
+/** It is sent back with more roots, so the keys that we do not read are kept. */
+const sandboxPolicy = z.looseObject({ type: z.string(), writableRoots: listOf(z.string()) });
 
 function notification<const Method extends string, Shape extends z.ZodRawShape>(method: Method, params: Shape) {
   return z.object({ method: z.literal(method), params: z.object({ threadId: text, ...params }) });
@@ -46,17 +56,32 @@ export const notificationSchema = z.discriminatedUnion('method', [
   notification('thread/tokenUsage/updated', { turnId: text, tokenUsage }),
   notification('turn/completed', { turn }),
   notification('error', { error: turnError, willRetry: z.boolean() }),
-  notification('account/rateLimits/updated', {
-    rateLimits: z.object({ primary: limitWindow, secondary: limitWindow }),
-  }),
+  notification('warning', { message: z.string() }),
+  notification('account/rateLimits/updated', { rateLimits }),
 ]);
+
+/** What an administrator has laid down. */
+export const requirements = z.object({
+  allowedSandboxModes: maybe(z.array(z.string())),
+  allowedApprovalPolicies: maybe(z.array(z.unknown())),
+  cliAuthCredentialsStore: text,
+});
+
+const callResult = z.object({
+  thread: maybe(z.object({ id: z.string(), path: text })),
+  model: text,
+  modelProvider: text,
+  sandbox: maybe(sandboxPolicy),
+  turn: maybe(turn),
+  requirements: maybe(requirements),
+});
 
 /** An answer to one of our requests or, if it has a method, a request of the server's own. */
 export const callSchema = z.object({
   id: z.union([z.number(), z.string()]),
   method: text,
   error: maybe(z.object({ message: z.string() })),
-  result: maybe(z.object({ thread: maybe(z.object({ id: z.string(), path: text })), model: text, turn: maybe(turn) })),
+  result: maybe(callResult),
 });
 
 export const rolloutRecord = z.object({
@@ -65,6 +90,9 @@ export const rolloutRecord = z.object({
 });
 
 export type RpcCall = z.infer<typeof callSchema>;
+export type CallResult = z.infer<typeof callResult>;
+export type RateLimits = z.infer<typeof rateLimits>;
+export type SandboxPolicy = z.infer<typeof sandboxPolicy>;
 export type Notification = z.infer<typeof notificationSchema>;
 export type ThreadItem = z.infer<typeof item>;
 export type TokenUsage = z.infer<typeof tokenUsage>;
@@ -88,7 +116,7 @@ const FAILURES = new Map<string | undefined, AgentFailureKind>([
 export function classify({ codexErrorInfo: info, message }: TurnError): AgentFailureKind {
   if (typeof info === 'object') return failureOfStatus(Object.values(info)[0]?.httpStatusCode) ?? 'overload';
   // An empty account has the same code as a subscription's limit, which passes by itself.
-  if (info === 'usageLimitExceeded' && message.startsWith('Quota exceeded')) return 'credit';
+  if (info === 'usageLimitExceeded' && failureOfProviderError(message) === 'credit') return 'credit';
   if (message.startsWith('Missing environment variable')) return 'login';
   return FAILURES.get(info) ?? failureOfProviderError(message) ?? 'crash';
 }

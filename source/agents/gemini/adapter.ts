@@ -6,23 +6,17 @@ import { AgentProcess, type Launch } from '../cli/agent-process.ts';
 import { cliAdapter, type SaveFile } from '../cli/cli-adapter.ts';
 import { credentialOf, flag, wholePrompt, without } from '../cli/launch-options.ts';
 import { geminiHome } from './chat-log.ts';
+import { policyFlags } from './policy.ts';
 import { GeminiReader } from './reader.ts';
 
 const OWN_LOGIN = /^(GEMINI_API_KEY|GEMINI_CLI_CUSTOM_HEADERS|GOOGLE_API_KEY|GOOGLE_GENAI_USE_.*)$/;
-
-const rule = (decision: string, priority: number, tools: string[]) =>
-  `[[rule]]\ntoolName = ${JSON.stringify(tools)}\ndecision = "${decision}"\npriority = ${priority}\n`;
-
-// Gemini's own `plan` mode is not read-only: the model can leave it unasked.
-const READING = rule('deny', 900, ['*']) + rule('allow', 901, ['read_file', 'glob', 'grep_search', 'list_directory']);
-const EDITING = rule('allow', 900, ['run_shell_command']) + rule('deny', 901, ['invoke_agent', 'enter_plan_mode']);
 
 function geminiLaunch(request: TurnRequest, save: SaveFile): Launch {
   const { route, readOnly, sandbox, session } = request;
   const env = providerEnvironment(request);
   return {
     args: [
-      ...['-o', 'stream-json', '--skip-trust', '--policy', save('policy.toml', readOnly ? READING : EDITING)],
+      ...['-o', 'stream-json', '--skip-trust', ...policyFlags(request, save)],
       ...['--approval-mode', readOnly ? 'default' : 'auto_edit'],
       ...(sandbox ? ['--sandbox'] : []),
       ...flag('--model', route.model),

@@ -79,11 +79,16 @@ export class GeminiReader extends StreamReader {
     this.prose.end();
     this.log.close();
     if (ok && this.status === 'success') return replied(this.replyInProse());
+    if (RETIRED_LOGIN.test(this.error ?? stderr)) return failed('login', NO_PERSONAL_LOGIN);
     const otherwise: AgentFailureKind | undefined = this.status === undefined ? undefined : 'crash';
     const failure = failureOfExit(code, this.error ?? '') ?? (this.hasLostSession() ? 'session' : otherwise);
     return failure && failed(failure, this.error ?? stderr);
   }
 }
+
+const RETIRED_LOGIN = /no longer supported for Gemini Code Assist for individuals/;
+const NO_PERSONAL_LOGIN =
+  'Gemini CLI no longer takes a personal Google login. Set GEMINI_API_KEY, or use another provider.';
 
 const OWN_EXITS = new Map<number | null, AgentFailureKind>([
   [41, 'login'],

@@ -1,3 +1,4 @@
+import { valueAt } from '../../config/key-paths.ts';
 import { checkpointDraftSchema } from '../../model/schemas.ts';
 import type { State } from '../../model/state.ts';
 import type { TermChange, Terms, TermsState } from '../../model/terms.ts';
@@ -10,6 +11,7 @@ export const termsHandlers = {
     terms_changed(state, { by, terms, waiting }) {
       const known = state.terms;
       if (known && by !== 'start') noteGateChanges(state, known.inForce, terms, by === 'harness');
+      if (known) endWaitsForOverage(state, known.inForce, terms);
       const skipped = by === 'start' ? [] : (known?.waiting.filter((change) => change.skipped) ?? []);
       const asked = waiting.filter((change) => !skipped.some((old) => isSameChange(old, change)));
       state.terms = {
@@ -29,6 +31,7 @@ export const termsHandlers = {
       const inForce = choice === 'approve' ? withChanges(known.inForce, asked) : known.inForce;
       const left = choice === 'approve' ? known.waiting.filter(({ skipped }) => skipped) : known.waiting;
       noteGateChanges(state, known.inForce, inForce, false);
+      endWaitsForOverage(state, known.inForce, inForce);
       const waiting = left.map((change) => ({ ...change, skipped: true }));
       state.terms = { ...known, inForce, waiting, checkpoint: null };
     },
@@ -43,6 +46,12 @@ function checkpointAbout(state: State, changes: TermChange[]): TermsState['check
   if (open?.detail === detail) return open;
   const draft = checkpointDraftSchema.parse({ cause: 'terms', title: "The run's terms were changed on disk", detail });
   return { ...draft, id: `c${state.seq}`, kind: 'problem', at: state.at };
+}
+
+/** A provider that was held at its subscription's limit may be free once paid usage is allowed. */
+function endWaitsForOverage(state: State, before: Terms, after: Terms): void {
+  const allowsOverage = (terms: Terms) => valueAt(terms, ['budget', 'overage']) === true;
+  if (allowsOverage(after) && !allowsOverage(before)) state.waits = {};
 }
 
 /** For the receipts of the features in hand, and of those that land later in this run. */

@@ -23,6 +23,8 @@ export function takeTightening(inForce: Terms, onDisk: Terms): Terms {
 }
 
 function tighterValue({ path, from, to }: TermChange): unknown {
+  // A lower price would stretch a dollar cap.
+  if (path[0] === 'providers') return from;
   if (typeof to === 'number') return to <= Number(from ?? valueAt(DEFAULTS, path) ?? Infinity) ? to : from;
   switch (dotted(path)) {
     case 'gates':
@@ -33,6 +35,8 @@ function tighterValue({ path, from, to }: TermChange): unknown {
         : [...new Set([...textsIn(from), ...textsIn(to)])];
     case 'policy.allowed_roots':
       return narrowerRoots(textsIn(from), textsIn(to));
+    case 'budget.overage':
+      return to === true ? from : to;
     case 'sandbox':
       return from || to;
     case 'checkpoints':

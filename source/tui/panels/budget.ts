@@ -22,12 +22,13 @@ const BARS = '▁▂▃▄▅▆▇█';
 const MINUTES_SHOWN = 10;
 const MINUTES_AVERAGED = 5;
 
-const billingOf = memoLast((config: Config) => ({
-  onSubscription: isOnSubscription(config),
-  isCappedLate: personasIn({}).some((persona) =>
+const onSubscription = memoLast(isOnSubscription);
+
+const isCappedLate = memoLast((config: Config) =>
+  personasIn({}).some((persona) =>
     providersOf(config, persona).some((provider) => !TRAITS[resolveRoute(config, persona, provider).agent].liveUsage),
   ),
-}));
+);
 
 const capsOf = memoLast(withCapsInForce);
 
@@ -40,7 +41,7 @@ const outlookOf = memoLast((state: State, receipts: Receipts, board: Board | nul
 
 /** The rows that are never left out. */
 export function leastBudgetRows({ config }: Scene): number {
-  return billingOf(config).isCappedLate ? 3 : 2;
+  return isCappedLate(config) ? 3 : 2;
 }
 
 /** The most needed first, since a small panel shows only the first rows. */
@@ -51,10 +52,11 @@ export function budgetContent(scene: Scene, { width, height }: Size): PanelConte
   const limits = limitsOf(run?.finishedAt ? run.options : optionsOf(scene), config);
   const share = shareSpent(state, config);
   const { toFinish, costliest } = outlookOf(state, scene.receipts, board, config);
+  const isEquivalent = Boolean(run?.spend.usd) && onSubscription(scene.project, config);
   const lines = [
     gauge(share, `${formatTokens(run ? counted(run.spend) : 0)} / ${formatTokens(limits.tokens)}`, width),
-    run ? cost(run, limits.usd, billingOf(config).onSubscription, width) : [muted('Nothing is spent yet.')],
-    billingOf(config).isCappedLate && [span('the cap applies between turns', 'warning')],
+    run ? cost(run, limits.usd, isEquivalent, width) : [muted('Nothing is spent yet.')],
+    isCappedLate(config) && [span('the cap applies between turns', 'warning')],
     run && scene.alive && burn(run, scene.now),
     toFinish &&
       toFinish.tokens > 0 && [
@@ -90,11 +92,11 @@ function gauge(share: number, figures: string, width: number): Line {
   return spread(bar, [span(figures, 'strong')], width);
 }
 
-function cost({ spend }: Run, cap: number | null, onSubscription: boolean, width: number): Line {
+function cost({ spend }: Run, cap: number | null, isEquivalent: boolean, width: number): Line {
   const usd = costOf(spend);
   const dollars = [
     span(`${formatUsd(usd)}${cap === null ? '' : ` / ${formatUsd(cap)}`}`),
-    muted(onSubscription && usd !== null ? ' API-equivalent' : ''),
+    muted(isEquivalent && usd !== null ? ' API-equivalent' : ''),
   ];
   const uncounted = spend.uncountedTurns > 0 && span(`${plural(spend.uncountedTurns, 'turn')} uncounted`, 'warning');
   const cached = (words: string) => spend.cache_read > 0 && muted(`${words} ${formatTokens(spend.cache_read)}`);

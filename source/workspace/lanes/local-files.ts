@@ -7,7 +7,11 @@ import { readOnly, readStatus } from '../status.ts';
 import type { LaneFolder } from './folder.ts';
 import { type LaneState, stampOf } from './state.ts';
 
-const GUIDES = ['AGENTS.md', 'AGENTS.override.md', 'CLAUDE.md', 'CLAUDE.local.md', 'GEMINI.md'];
+const GUIDES = [
+  ...['AGENTS.md', 'AGENTS.override.md', 'CLAUDE.md', 'CLAUDE.local.md', 'GEMINI.md'],
+  // Not all of .claude, which may hold worktrees. The settings carry the user's deny rules, and name the hooks.
+  ...['CLAUDE.md', 'rules', 'skills', 'hooks', 'settings.json', 'settings.local.json'].map((name) => `.claude/${name}`),
+];
 
 /** The `copy` files and agent guides of the checkout that no commit would bring to a lane as they are. */
 export async function findLocalFiles({ git, top, prefix, copy }: Checkout): Promise<string[]> {

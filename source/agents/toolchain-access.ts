@@ -1,0 +1,82 @@
+// What an install or a build needs from outside the lane, and so what an agent's sandbox has to let through.
+
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { delimiter, isAbsolute, join } from 'node:path';
+import { findProgram } from '../config/find-program.ts';
+
+type Environment = Record<string, string>;
+
+const PUBLIC_REGISTRIES = [
+  ...['registry.npmjs.org', 'registry.yarnpkg.com', 'repo.yarnpkg.com', 'nodejs.org', 'jsr.io', 'npm.jsr.io'],
+  ...['pypi.org', 'files.pythonhosted.org', 'proxy.golang.org', 'sum.golang.org'],
+  ...['crates.io', 'index.crates.io', 'static.crates.io', 'rubygems.org', 'index.rubygems.org'],
+  ...['repo.maven.apache.org', 'repo1.maven.org', 'plugins.gradle.org', 'services.gradle.org', 'api.nuget.org'],
+];
+const REGISTRY_VARIABLE = /^((npm|yarn|bun|corepack|pip|uv|cargo)_\w*(registry|index)\w*|GOPROXY)$/i;
+/** Under HOME. A project's own files are not believed, since Lucy can write any host into them. */
+const REGISTRY_FILES = [
+  ...['.npmrc', '.yarnrc', '.yarnrc.yml', '.bunfig.toml', '.cargo/config.toml', '.config/go/env'],
+  ...['.config/pip/pip.conf', '.pip/pip.conf', '.config/uv/uv.toml'],
+];
+
+/** Whether the host is a public package registry, or one that the user's package managers are pointed at. */
+export function isRegistry(host: string, env: Environment): boolean {
+  const settings = [
+    ...Object.entries(env).flatMap(([name, value]) => (REGISTRY_VARIABLE.test(name) ? [value] : [])),
+    ...REGISTRY_FILES.map((file) => settingsIn(env, file)),
+  ];
+  const mirrors = [...settings.join('\n').matchAll(/https?:\/\/(?:[^\s/]*@)?([\w.-]+)/g)].map(([, name]) => name);
+  return [...PUBLIC_REGISTRIES, ...mirrors].some((name) => name?.toLowerCase() === host.toLowerCase());
+}
+
+/** The cache folders of the toolchains on PATH. They are made here, as a sandbox can open only a folder that exists. */
+export function prepareCaches(env: Environment): string[] {
+  const folders = Object.entries(cachesOf(env))
+    .filter(([program]) => findProgram(program, env))
+    .flatMap(([, paths]) => paths.filter((path) => path !== undefined));
+  return [...new Set(folders)].filter((folder) => isAbsolute(folder) && canMake(folder));
+}
+
+/** By the program that uses them. No folder here holds a tool's settings, or is one that installers put on PATH. */
+function cachesOf(env: Environment): Record<string, (string | undefined)[]> {
+  const home = (path: string) => join(env.HOME ?? '', path);
+  const isMac = process.platform === 'darwin';
+  const data = env.XDG_DATA_HOME ?? home('.local/share');
+  const goPath = env.GOPATH?.split(delimiter)[0] ?? home('go');
+  const cargo = env.CARGO_HOME ?? home('.cargo');
+  const gradle = env.GRADLE_USER_HOME ?? home('.gradle');
+  const npmrc = (key: string) =>
+    new RegExp(`^\\s*${key}\\s*=\\s*(.*\\S)`, 'm').exec(settingsIn(env, '.npmrc'))?.[1]?.replace(/^~/, home(''));
+  return {
+    // Go's builds, pip, uv, Poetry, Deno, pre-commit and many more keep theirs here.
+    sh: [env.XDG_CACHE_HOME ?? home('.cache'), isMac ? home('Library/Caches') : undefined, env.PIP_CACHE_DIR],
+    npm: [env.npm_config_cache ?? env.NPM_CONFIG_CACHE ?? npmrc('cache') ?? home('.npm')],
+    pnpm: [npmrc('store-dir') ?? join(env.PNPM_HOME ?? (isMac ? home('Library/pnpm') : join(data, 'pnpm')), 'store')],
+    yarn: [home('.yarn/berry'), env.YARN_CACHE_FOLDER],
+    bun: [env.BUN_INSTALL_CACHE_DIR ?? join(env.BUN_INSTALL ?? home('.bun'), 'install/cache')],
+    deno: [env.DENO_DIR],
+    uv: [env.UV_CACHE_DIR, env.UV_PYTHON_INSTALL_DIR ?? join(data, 'uv/python')],
+    go: [join(goPath, 'pkg'), env.GOMODCACHE, env.GOCACHE],
+    cargo: [join(cargo, 'registry'), join(cargo, 'git')],
+    java: [
+      home('.m2/repository'),
+      ...['caches', 'daemon', 'native', 'wrapper', '.tmp'].map((name) => join(gradle, name)),
+    ],
+    dotnet: [env.NUGET_PACKAGES ?? home('.nuget/packages')],
+  };
+}
+
+function settingsIn({ HOME }: Environment, file: string): string {
+  const path = join(HOME ?? '', file);
+  return HOME && existsSync(path) ? readFileSync(path, 'utf8').replace(/^\s*[#;].*/gm, '') : '';
+}
+
+function canMake(folder: string): boolean {
+  try {
+    mkdirSync(folder, { recursive: true });
+    return true;
+  } catch {
+    // The tool could not have written there without a sandbox either.
+    return false;
+  }
+}
