@@ -2,7 +2,13 @@ import { availableParallelism } from 'node:os';
 import { configDefaults, defineConfig } from 'vitest/config';
 
 /** The folders of `__tests__` that make up each suite. A test in any other folder is in the `unit` suite. */
-const SUITES = { smoke: ['smoke'], e2e: ['e2e', 'change'], workspace: ['workspace'], proof: ['proof'] };
+const SUITES = {
+  smoke: ['smoke'],
+  e2e: ['e2e', 'change'],
+  workspace: ['workspace'],
+  proof: ['proof'],
+  forge: ['forge'],
+};
 /** These install from a registry, and have their own configs. */
 const APART = ['agents/real', 'package'];
 
@@ -13,6 +19,7 @@ const suite = (name, include, exclude = []) => ({
     name,
     include,
     exclude: [...configDefaults.exclude, ...exclude],
+    globalSetup: name === 'forge' ? ['__tests__/support/gitea-server.ts'] : [],
     setupFiles: ['source/node-20.ts'],
     // No test mocks a module, so a worker can keep what it has imported for the next file.
     isolate: false,

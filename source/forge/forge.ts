@@ -84,6 +84,7 @@ export interface Check {
   id: string;
   /** The same on every commit, so that it can be compared with the base's. */
   name: string;
+  commit: string;
   state: 'pending' | 'passed' | 'failed' | 'skipped';
   /** What the check says of itself, without HTML comments. */
   summary: string;

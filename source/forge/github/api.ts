@@ -1,0 +1,67 @@
+import { z } from 'zod';
+import { HOUR } from '../cache.ts';
+import { Client, type Connection } from '../client.ts';
+import { on } from '../failures.ts';
+import { type Repositories, repositoriesOf } from '../repository.ts';
+import { People } from '../trust.ts';
+
+type Parameters = Record<string, unknown>;
+
+/** Requests to the repository that has the pull requests. A route's path starts after `/repos/{owner}/{repo}`. */
+export class GitHubApi {
+  readonly client: Client;
+  readonly repositories: () => Promise<Repositories>;
+
+  constructor(readonly connection: Connection) {
+    this.client = new Client(connection, apiUrlOf(connection.location.url));
+    this.repositories = repositoriesOf(this.client, connection);
+  }
+
+  async request<T>(schema: z.ZodType<T>, route: string, parameters: Parameters = {}): Promise<T> {
+    return this.client.request(schema, inRepository(route), { ...(await this.repositories()).at, ...parameters });
+  }
+
+  async list<T>(schema: z.ZodType<T[]>, route: string, parameters: Parameters = {}): Promise<T[]> {
+    return this.client.list(schema, inRepository(route), { ...(await this.repositories()).at, ...parameters });
+  }
+
+  /** The query is given `$owner` and `$repo`, and `schema` reads its `repository`. */
+  async query<T>(schema: z.ZodType<T>, query: string, variables: Parameters): Promise<T> {
+    const { at } = await this.repositories();
+    return (await this.client.graphql(z.object({ repository: schema }), query, { ...at, ...variables })).repository;
+  }
+
+  /** GitHub tells only those who can push who else can. For anyone else, `otherwise` has to say. */
+  async people(otherwise = async (_login: string) => false): Promise<People> {
+    const { self, target, at } = await this.repositories();
+    const mayAsk = self === null || target.permissions.push;
+    return new People(self, this.connection.bots, async (login) => {
+      if (login.endsWith('[bot]')) return false;
+      return login === at.owner || ((mayAsk ? await this.#mayWrite(login) : null) ?? otherwise(login));
+    });
+  }
+
+  /** Null if GitHub will not say. A refusal has no ETag, so it is remembered instead. */
+  async #mayWrite(login: string): Promise<boolean | null> {
+    const { cache, location } = this.connection;
+    const key = `refused ${location.url} ${(await this.repositories()).target.full_name} ${login}`;
+    if (cache.get(key, z.boolean(), HOUR)) return null;
+    const reply = z
+      .object({ permission: z.string() })
+      .transform(({ permission }) => /^(write|admin)$/.test(permission));
+    return this.request(reply, 'GET /collaborators/{login}/permission', { login }).catch(
+      on(['not_found', 'not_permitted'], () => {
+        cache.set(key, true);
+        return null;
+      }),
+    );
+  }
+}
+
+const inRepository = (route: string) => route.replace(' ', ' /repos/{owner}/{repo}');
+
+/** Enterprise Server has its API under the site, and GitHub's own clouds have it on a host beside the site. */
+export function apiUrlOf(site: string): string {
+  const { hostname } = new URL(site);
+  return hostname === 'github.com' || hostname.endsWith('.ghe.com') ? `https://api.${hostname}` : `${site}/api/v3`;
+}

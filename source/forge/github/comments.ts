@@ -1,0 +1,116 @@
+import { z } from 'zod';
+import { HOUR } from '../cache.ts';
+import {
+  commentsAmong,
+  type Posted,
+  postedAs,
+  replyInConversation,
+  replyInThread,
+  unanswered,
+  written,
+} from '../comments.ts';
+import { on } from '../failures.ts';
+import type { Comment } from '../forge.ts';
+import { login } from '../repository.ts';
+import type { GitHubApi } from './api.ts';
+
+const conversationComment = written.extend({ created_at: z.string() });
+const lineComment = conversationComment.extend({
+  pull_request_review_id: z.number().nullable(),
+  in_reply_to_id: z.number().nullish(),
+  path: z.string(),
+  diff_hunk: z.string(),
+  side: z.string().nullish(),
+  original_line: z.number().nullish(),
+  original_commit_id: z.string(),
+  subject_type: z.string().nullish(),
+});
+/** One that is not submitted is a draft of the token's user. */
+const review = written.extend({
+  state: z.string(),
+  commit_id: z.string().nullable(),
+  submitted_at: z.string().nullish(),
+});
+const VERDICTS: Record<string, Comment['verdict']> = { APPROVED: 'approved', CHANGES_REQUESTED: 'changes_requested' };
+
+const REVIEWERS = `
+  query ($owner: String!, $repo: String!, $number: Int!) {
+    repository(owner: $owner, name: $repo) {
+      pullRequest(number: $number) { reviews(last: 100) { nodes { author { login } authorCanPushToRepository } } }
+    }
+  }`;
+const reviewer = z.object({ author: login, authorCanPushToRepository: z.boolean() });
+const reviewers = z.object({ pullRequest: z.object({ reviews: z.object({ nodes: z.array(reviewer) }) }) });
+
+/** `thread` is the first comment of its thread, the only one that takes a reply. */
+type Threaded = Posted & { thread?: number };
+
+export async function comments(api: GitHubApi, number: number): Promise<Comment[]> {
+  const { posted, people } = await read(api, number);
+  return commentsAmong(
+    posted.map(({ thread: _, ...comment }) => comment),
+    people,
+  );
+}
+
+export async function reply(api: GitHubApi, number: number, id: string, words: string): Promise<void> {
+  const { posted, people } = await read(api, number);
+  const comment = await unanswered(posted, people, id);
+  if (!comment) return;
+  const post = (route: string, parameters: object) => api.request(z.unknown(), route, { number, ...parameters });
+  const inConversation = () => post('POST /issues/{number}/comments', { body: replyInConversation(comment, words) });
+  const inThread = (thread: number) =>
+    post('POST /pulls/{number}/comments/{thread}/replies', { thread, body: replyInThread(comment, words) });
+  // A thread takes no reply while the token's user has a review in draft.
+  await (comment.thread
+    ? inThread(comment.thread).catch(on(['rejected', 'not_found'], inConversation))
+    : inConversation());
+}
+
+async function read(api: GitHubApi, number: number) {
+  const conversation = await api.list(z.array(conversationComment), 'GET /issues/{number}/comments', { number });
+  const reviews = await api.list(z.array(review), 'GET /pulls/{number}/reviews', { number });
+  // Each comment on a line belongs to a review.
+  const lines =
+    reviews.length > 0 ? await api.list(z.array(lineComment), 'GET /pulls/{number}/comments', { number }) : [];
+  const isDraft = (id: number | null) => reviews.some((review) => review.id === id && !review.submitted_at);
+
+  const posted: Threaded[] = [
+    ...conversation.map((comment) => postedAs('conversation', comment, comment.created_at)),
+    ...reviews.flatMap((review) =>
+      review.submitted_at
+        ? {
+            ...postedAs('review', review, review.submitted_at),
+            commit: review.commit_id,
+            verdict: VERDICTS[review.state] ?? null,
+          }
+        : [],
+    ),
+    ...lines.filter((line) => !isDraft(line.pull_request_review_id)).map(onLine),
+  ];
+  const latest = reviews.at(-1)?.id;
+  const people = await api.people(
+    async (login) => latest !== undefined && (await writersAmongReviewers(api, number, latest)).includes(login),
+  );
+  return { posted, people };
+}
+
+function onLine(comment: z.infer<typeof lineComment>): Threaded {
+  const hasLine = comment.side !== 'LEFT' && comment.subject_type !== 'file';
+  return {
+    ...postedAs('line', comment, comment.created_at),
+    // `commit_id` and `line` move along with each push.
+    commit: comment.original_commit_id,
+    place: { path: comment.path, line: (hasLine && comment.original_line) || null, diff: comment.diff_hunk },
+    thread: comment.in_reply_to_id ?? comment.id,
+  };
+}
+
+/** The one place where GitHub tells a contributor who can push. GraphQL has no ETags, so it is asked once a review. */
+function writersAmongReviewers(api: GitHubApi, number: number, latestReview: number): Promise<string[]> {
+  const { cache, location } = api.connection;
+  return cache.remember(`reviewers ${location.url} ${latestReview}`, z.array(z.string()), 24 * HOUR, async () => {
+    const { nodes } = (await api.query(reviewers, REVIEWERS, { number })).pullRequest.reviews;
+    return nodes.flatMap(({ author, authorCanPushToRepository }) => (authorCanPushToRepository && author) || []);
+  });
+}
