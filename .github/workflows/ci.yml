@@ -53,6 +53,14 @@ jobs:
       - run: npm run test:workspace
       - run: npm run test:e2e
       - run: npm run test:package
+      - uses: mamba-org/setup-micromamba@v2
+        if: runner.os == 'Linux'
+        with:
+          environment-name: gitea
+          create-args: gitea=1.25
+          init-shell: none
+      - run: PATH="$PATH:$MAMBA_ROOT_PREFIX/envs/gitea/bin" npm run test:forge
+        if: runner.os == 'Linux'
       # Only Linux can keep the real agent CLIs off the network.
       - run: npm run test:agents
         if: runner.os == 'Linux'

@@ -106,7 +106,8 @@ export class Client {
     });
 
     if (stored && response.status === 304) {
-      return new Response(stored.body, { headers: { 'content-type': 'application/json', link: stored.link } });
+      const again = new Response(stored.body, { headers: { 'content-type': 'application/json', link: stored.link } });
+      return Object.defineProperty(again, 'url', { value: url });
     }
     // Octokit takes a body that is cut off for an empty one, and so for an empty list.
     const body = await response.clone().text();

@@ -24,6 +24,7 @@ const repository = z.object({
   full_name: z.string(),
   default_branch: z.string(),
   archived: z.boolean(),
+  has_pull_requests: z.boolean().default(true),
   permissions: z.object({ admin: z.boolean(), push: z.boolean() }).default({ admin: false, push: false }),
   parent: z.object({ full_name: z.string() }).nullish(),
 });
@@ -121,7 +122,7 @@ export async function checkAccess(
   writes: string[],
 ): Promise<Access> {
   const refuse = (message: string) => new ForgeError({ kind: 'not_permitted', message });
-  if (target.archived) throw refuse(`${target.full_name} is archived, and takes no pull requests.`);
+  if (target.archived || !target.has_pull_requests) throw refuse(`${target.full_name} takes no pull requests.`);
   if (self !== null && !pushedTo.permissions.push) {
     throw refuse(`${self} may not push to ${pushedTo.full_name}. Fork it, and make the fork your remote.`);
   }

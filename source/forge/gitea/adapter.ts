@@ -72,7 +72,8 @@ export function connect(connection: Connection): Forge {
         commit: status.sha,
         state: STATES[status.status] ?? 'pending',
         summary: visibleText(status.description),
-        url: status.target_url || null,
+        // Gitea Actions gives a path.
+        url: status.target_url.replace(/^\/(?!\/)/, `${new URL(connection.location.url).origin}/`) || null,
       })),
     log: (check) => actionsLog(api, check).catch(on(['not_found', 'not_permitted'], () => null)),
     comments: (number) => comments(api, number),
