@@ -55,7 +55,7 @@ export interface Issue {
   distrust: 'labelled_by_stranger' | 'edited_by_stranger' | null;
 }
 
-export interface NewPullRequest {
+interface NewPullRequest {
   branch: string;
   base: string;
   title: string;
