@@ -1,9 +1,13 @@
 import { expect, test } from 'vitest';
-import { detectChecks } from '../../source/checks/detect-gates.ts';
+import { detectCheckoutGates, detectChecks } from '../../source/checks/detect-gates.ts';
 import { repository, scratch } from '../support/scratch.ts';
 
 const node = (scripts, more = {}) => ({ 'package.json': { scripts, ...more } });
 const APP = node({ test: 'jest' }, { devDependencies: { jest: '1' } });
+const TEST = { 'tests/test_a.py': 'def test_a(): pass' };
+const CMAKE =
+  'cmake --build build/gates --parallel 4 && ctest --test-dir build/gates --output-on-failure --no-tests=error';
+const failingOnEdits = (run) => `before=$(git diff) && ${run} && git diff && test "$before" = "$(git diff)"`;
 const PIP = 'python3 -m venv .venv && .venv/bin/python -m pip install';
 
 function detect(root) {
@@ -83,6 +87,105 @@ test.each([
   ['Gradle', { 'build.gradle.kts': '' }, [null, 'gradle test --no-daemon']],
   ['.NET', { 'My App.sln': '', 'A.csproj': '' }, [null, "dotnet build './My App.sln'", "dotnet test './My App.sln'"]],
   ['Make', { Makefile: 'test := 1\n.PHONY: lint\nall check: a\n\techo test: x\n' }, [null, 'make check']],
+  [
+    'a type check that needs the build',
+    node({ typecheck: 'tsc', build: 'tsup' }),
+    [null, 'npm run build', 'npm run typecheck'],
+  ],
+  ['only a watcher', node({ test: 'jest --watchAll' }), [null, 'npm test -- --watch=false --watchAll=false']],
+  ['a watcher that cannot be told to end', node({ test: 'nodemon test.js' }), [null]],
+  [
+    'unusual script names',
+    node({ 'g:test-unit': 'x', 'g:lint': 'y', 'format:check': 'z' }),
+    [null, 'npm run format:check', 'npm run g:lint', 'npm run g:test-unit'],
+  ],
+  ['a formatter that writes', node({ format: 'prettier --write .', fmt: 'node format.js' }), [null]],
+  ['a linter that fixes', node({ lint: 'eslint --fix .' }), [null, failingOnEdits('npm run lint')]],
+  [
+    'a linter that fixes, beside one that does not',
+    node({ lint: 'eslint --fix .', 'lint:check': 'eslint .' }),
+    [null, 'npm run lint:check'],
+  ],
+  ['a test script that lints too', node({ lint: 'eslint .', test: 'npm run lint && jest' }), [null, 'npm test']],
+  ['scripts that call each other', node({ lint: 'npm test', test: 'npm run lint && jest' }), [null, 'npm test']],
+  [
+    'tests only in workspace packages',
+    {
+      'package.json': { workspaces: ['packages/*', '!packages/old'] },
+      'packages/app/package.json': { scripts: { test: 'jest' }, dependencies: { core: '*' } },
+      'packages/core/package.json': { name: 'core', scripts: { test: 'jest' } },
+      'packages/new/package.json': { scripts: { test: 'echo "Error: no test specified" && exit 1' } },
+    },
+    ['npm install --no-package-lock', 'cd packages/core && npm test', 'cd packages/app && npm test'],
+  ],
+  [
+    'a workspace whose top runs the tests',
+    {
+      ...node({ test: 'pnpm -r test' }),
+      'pnpm-workspace.yaml': 'packages: [apps/*]',
+      'apps/a/package.json': { scripts: { test: 'jest' } },
+    },
+    ['pnpm install --no-lockfile', 'pnpm test'],
+  ],
+  [
+    'two projects',
+    { 'back end/go.mod': '', 'web/package.json': APP['package.json'], 'web/package-lock.json': '' },
+    ['cd web && npm ci', "cd 'back end' && go build ./...", "cd 'back end' && go test ./...", 'cd web && npm test'],
+  ],
+  [
+    'a second project that may fail to install',
+    { 'Cargo.toml': '', 'web/package.json': APP['package.json'] },
+    ['(cd web && npm install --no-package-lock || true)', 'cargo test', 'cd web && npm test'],
+  ],
+  [
+    'examples and ignored folders',
+    { '.gitignore': '/old/\r\n', 'old/go.mod': '', 'examples/a/go.mod': '', 'clone/.git': '', 'clone/go.mod': '' },
+    [null],
+  ],
+  [
+    'a Go module of one package',
+    { 'go.mod': '', 'server/main.go': '' },
+    [null, 'go build -o /dev/null ./...', 'go test ./...'],
+  ],
+  [
+    'a flat Python app',
+    { 'pyproject.toml': '[project]\ndependencies = ["flask>=3"]', 'app.py': '', 'db.py': '', ...TEST },
+    [`${PIP} 'flask>=3' pytest`, '.venv/bin/python -m pytest'],
+  ],
+  [
+    'a uv workspace',
+    {
+      'pyproject.toml': '[tool.uv.workspace]\nmembers = ["libs/*"]\n[dependency-groups]\ndev = ["pytest"]',
+      'uv.lock': 'name = "pytest"',
+      'libs/a/pyproject.toml': '[project]',
+      'libs/a/tests/test_a.py': TEST['tests/test_a.py'],
+      'libs/b/pyproject.toml': '[project]',
+    },
+    ['uv sync --frozen --all-packages', 'cd libs/a && uv run --frozen python -m pytest'],
+  ],
+  [
+    'CMake, beside a `make test` that is a demo',
+    { 'CMakeLists.txt': 'option(JSON_BUILD_TESTS "Tests" OFF)\nenable_testing()', Makefile: 'test:\n\t./demo\n' },
+    [null, `cmake -S . -B build/gates -DJSON_BUILD_TESTS=ON && ${CMAKE}`],
+  ],
+  [
+    'just',
+    { justfile: 'x := "1"\nlint:\n  typos\nfmt:\n  cargo fmt\ntest *args="a:b":\n  ./t {{args}}\n' },
+    [null, 'just lint', 'just test'],
+  ],
+  ['Task', { 'Taskfile.yml': 'tasks:\n  lint: typos\n  test: { deps: [lint], cmds: [./t] }' }, [null, 'task test']],
+  [
+    'mise',
+    { 'mise.toml': '[tasks]\nlint = "typos"\n[tasks.test]\nrun = ["./t"]' },
+    [null, 'mise run lint', 'mise run test'],
+  ],
+  ['deno', { 'deno.json': {} }, [null, 'deno test --allow-all']],
+  ['a deno task', { 'deno.jsonc': '{ "tasks": { "test": "deno test -R", } }' }, [null, 'deno task test']],
+  [
+    'pre-commit',
+    { '.pre-commit-config.yaml': '', 'pyproject.toml': '[tool.poetry]' },
+    ['poetry install --no-interaction', 'poetry run pre-commit run --all-files'],
+  ],
 ])('%s', (_, files, expected) => {
   expect(detect(scratch(files).root)).toEqual(expected);
 });
@@ -100,4 +203,35 @@ test('npm keeps to the lock above a package, and writes none', () => {
 test('the gates of two toolchains have different names', () => {
   const { gates } = detectChecks(scratch({ ...APP, 'Cargo.toml': '' }).root);
   expect(gates.map(({ name }) => name)).toEqual(['node-test', 'cargo-test']);
+});
+
+test('a gate says whether it runs tests, whatever its name', () => {
+  const { gates } = detectChecks(scratch(node({ 'test:types': 'tsc', unit: 'mocha' })).root);
+  expect(gates).toMatchObject([
+    { run: 'npm run test:types', tests: false, optional: true },
+    { run: 'npm run unit', tests: true },
+  ]);
+});
+
+test('an edit to any file that was read is seen at once', () => {
+  const place = scratch({ 'web/package.json': { scripts: { test: 'a' } } });
+  expect(detect(place.root)).toEqual([null, 'cd web && npm test']);
+  place.write({ 'web/package.json': { scripts: { unit: 'a' } } });
+  expect(detect(place.root)).toEqual([null, 'cd web && npm run unit']);
+  place.write({ 'web/yarn.lock': '' });
+  expect(detect(place.root)).toEqual([null, 'cd web && yarn run unit']);
+});
+
+test('in the checkout, only the plain gates of the top folder run', () => {
+  const { root } = scratch({
+    ...node({ lint: 'eslint --fix', typecheck: 'tsc', build: 'tsup', 'format:check': 'x' }),
+    'api/go.mod': '',
+    '.pre-commit-config.yaml': '',
+    '.github/workflows/ci.yml': 'on: push\njobs: { a: { steps: [{ run: npx knip }] } }',
+  });
+  expect(detectCheckoutGates(root).map(({ run }) => run)).toEqual([
+    'npm run lint',
+    'npm run typecheck',
+    'npm run build',
+  ]);
 });

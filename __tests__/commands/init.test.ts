@@ -18,6 +18,20 @@ function surveyed(files, script = SCOUT) {
 }
 
 describe('files', () => {
+  test('each gate has its origin, other steps of CI are comments, and a lack of tests is said', async () => {
+    const steps = [{ run: 'npx eslint .' }, { run: 'frobnicate "a\ngates: []"' }];
+    const place = repository({ '.github/workflows/ci.yml': { on: 'push', jobs: { lint: { steps } } } });
+    const { stderr } = await place.harness('init', '--no-agent');
+    const { stdout } = await place.harness('doctor', '--no-call');
+    for (const output of [stderr, stdout]) {
+      expect(output).toContain('gate eslint: npx eslint .  (from .github/workflows/ci.yml, job lint; optional)');
+      expect(output).toContain('NO GATE RUNS TESTS');
+    }
+    expect(stdout).toMatch(/^warn +gates [\s\S]*frobnicate .*no known tool/m);
+    expect(place.read('harness.yaml')).toMatch(/^# +frobnicate/m);
+    expect(parse(place.read('harness.yaml')).gates).toEqual([{ name: 'eslint', run: 'npx eslint .', optional: true }]);
+  });
+
   test('a board, progress notes and a config with the detected checks, all valid', async () => {
     const place = repository(NPM_PROJECT);
     expect((await place.harness('init', 'shop', '-d', 'Sells seeds', '--no-agent')).exitCode).toBe(0);
@@ -135,6 +149,18 @@ describe('Scout', () => {
       setup: 'make deps',
       gates: [{ name: 'check', run: 'make check' }],
     });
+  });
+
+  test.each([
+    ['y', { setup: 'make deps', gates: [{ name: 'check', run: 'make check' }] }],
+    ['n', { setup: 'npm ci', gates: [{ name: 'test', run: 'npm test' }] }],
+  ])('its corrections are answered with one key: %s', async (key, saved) => {
+    const place = surveyed(NPM_PROJECT);
+    const terminal = openTerminal(place, ['init']);
+    await terminal.waitFor(/- gate test: npm test\s+\+ gate check: make check\s+Press y/);
+    terminal.press(key);
+    expect(await terminal.exited).toBe(0);
+    expect(parse(place.read('harness.yaml'))).toMatchObject(saved);
   });
 
   test('is not paid for twice, and --refresh rewrites only the marked section', async () => {

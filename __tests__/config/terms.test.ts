@@ -33,6 +33,8 @@ test.each([
     { providers: { codex: { price: { input: 5 } } } },
     { providers: { codex: { price: { input: 1 } } } },
   ],
+  ['making a gate optional', gates(TEST), gates({ ...TEST, optional: true })],
+  ['another fallback', gates({ ...TEST, optional: true, fallback: 'jest' }), gates({ ...TEST, optional: true })],
   ['a set-up', {}, { setup: 'npm ci' }],
 ])('%s waits', (_name, inForce, onDisk) => {
   expect(takeTightening(inForce, onDisk)).toEqual(inForce);

@@ -3,8 +3,8 @@ import { join, relative, resolve } from 'node:path';
 import { quote } from 'shell-quote';
 import { agentEnvironment } from '../agents/environment.ts';
 import { createRedactor } from '../agents/redact.ts';
+import { detectCheckoutGates } from '../checks/detect-gates.ts';
 import { runGate } from '../checks/run-gate.ts';
-import { checksOf } from '../config/checks.ts';
 import { findProgram } from '../config/find-program.ts';
 import type { Config } from '../config/schema.ts';
 import { UsageError } from '../errors.ts';
@@ -45,7 +45,11 @@ export function chooseVerifications(
 ): Verification[] {
   const dotnet = [...verification, ...stepsOfFlags(flags)];
   if (dotnet.length === 0) {
-    return checksOf(project, config).gates.map((gate) => ({ kind: 'gate', project: gate.name, gate }));
+    return (config.gates ?? detectCheckoutGates(project.root)).map((gate) => ({
+      kind: 'gate',
+      project: gate.name,
+      gate,
+    }));
   }
   const steps = dotnet.map((step) => dotnetStep(project.root, step, created));
   return steps.filter(({ gate }, index) => steps.findIndex((step) => step.gate.run === gate.run) === index);

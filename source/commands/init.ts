@@ -8,16 +8,18 @@ import { loadConfig } from '../config/load-config.ts';
 import { NO_AGENT, problemsOfRoute, resolveRoute } from '../config/resolve-route.ts';
 import { describeRoute } from '../config/route.ts';
 import { type Config, providersOf } from '../config/schema.ts';
+import { NO_TEST_GATE, runsTests } from '../model/gates.ts';
+import { describeCorrections, type ProposedChecks } from '../model/proposed-checks.ts';
 import { counted } from '../model/usage.ts';
 import { askScout } from '../setup/ask-scout.ts';
 import { initialise, keepPrivate, setupNeeds } from '../setup/initialise.ts';
 import { askAboutSetup } from '../setup/questions.ts';
-import { CLAUDE_FILE, GUIDE_FILE, importGuide, saveSurvey } from '../setup/save-survey.ts';
+import { CLAUDE_FILE, GUIDE_FILE, importGuide, saveCorrections, saveSurvey } from '../setup/save-survey.ts';
 import type { Project } from '../storage/project.ts';
 import { oneLine } from '../text/printable.ts';
 import { formatTokens, formatUsd } from '../text/quantities.ts';
 import { example, projectOf } from './command-line.ts';
-import { askSetupQuestion, interruptibly, tell } from './terminal.ts';
+import { askForKey, askSetupQuestion, hasTerminal, interruptibly, tell } from './terminal.ts';
 
 export const commands = { init: defineInit };
 
@@ -55,9 +57,9 @@ async function init(project: Project, name: string | undefined, flags: InitFlags
   tell(lines.join('\n'));
 
   if (flags.agent && !needs.empty) await writeGuides(project, flags);
-  if (!needs.empty && checksOf(project, loadConfig(project)).gates.length === 0) {
-    tell('There are no gates, so what lands is marked unverified. Add "gates" to harness.yaml.');
-  }
+  const { gates } = checksOf(project, loadConfig(project));
+  if (!needs.empty && gates.length === 0) tell('There are no gates, so what lands is marked unverified.');
+  if (!needs.empty && !gates.some(runsTests)) tell(NO_TEST_GATE);
   tell('Next: harness tui');
 }
 
@@ -88,10 +90,23 @@ async function survey(project: Project, config: Config, refresh: boolean): Promi
   const terms = `billing: ${billingOf(project, config, route)}; cap: ${formatTokens(config.budget.feature_tokens)} tokens`;
   tell(`Scout is surveying the project on ${describeRoute(route)} (${terms}).`);
   const { reply, usage, usd } = await interruptibly((signal) => askScout(project, config, route, { signal, onEvent }));
-  return [
-    `Scout used ${formatTokens(counted(usage))} tokens (${formatUsd(usd)}).`,
-    ...saveSurvey(project, reply, { refresh }),
-  ];
+  tell(`Scout used ${formatTokens(counted(usage))} tokens (${formatUsd(usd)}).`);
+  const saved = saveSurvey(project, reply, { refresh });
+  return [...saved, ...(await offerCorrections(project, reply))];
+}
+
+async function offerCorrections(project: Project, proposed: ProposedChecks): Promise<string[]> {
+  const corrections = describeCorrections(checksOf(project, loadConfig(project)), proposed);
+  if (corrections.length === 0) return [];
+  if (!hasTerminal()) {
+    const added = corrections.filter((line) => line.startsWith('+')).map((line) => line.replace('+', ' '));
+    return added.length > 0 ? ['Scout also proposes these, for you to add:', ...added] : [];
+  }
+  tell(['Scout proposes these changes to the checks:', ...corrections].join('\n  '));
+  if (!/^y$/i.test(await askForKey('Press y to save them, or any other key to go on without.')))
+    return ['Kept the checks.'];
+  saveCorrections(project, proposed);
+  return ['Saved Scout’s checks to harness.yaml.'];
 }
 
 function onEvent(event: AgentEvent): void {

@@ -3,8 +3,8 @@ import { loadConfig } from '../config/load-config.ts';
 import { latestOptions, loadHistory } from '../engine/load-history.ts';
 import { UsageError } from '../errors.ts';
 import { listWork, workOn } from '../model/features.ts';
+import { isOnSubscription } from '../reports/personas-in-run.ts';
 import { receiptJson, receiptMarkdown, sprintMarkdown } from '../reports/receipt-text.ts';
-import { isOnSubscription } from '../reports/run-terms.ts';
 import { example, projectOf } from './command-line.ts';
 import { print, printJson } from './terminal.ts';
 

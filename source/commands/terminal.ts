@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { createInterface } from 'node:readline/promises';
 import { UsageError } from '../errors.ts';
 import { surviveHangUp } from '../processes/hang-up.ts';
@@ -29,6 +30,15 @@ export async function ask(question: string): Promise<string> {
   } finally {
     lines.close();
   }
+}
+
+export async function askForKey(prompt: string): Promise<string> {
+  const { stdin } = process;
+  stdin.setRawMode(true);
+  tell(prompt);
+  const [key] = await once(stdin.resume(), 'data');
+  stdin.setRawMode(false).pause();
+  return String(key).charAt(0);
 }
 
 /** For whatever removes something: with no terminal, only `-y` will do. */

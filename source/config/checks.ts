@@ -15,8 +15,3 @@ export function checksOf(project: Project, config: Config): Checks {
   const detected = detectChecks(project.root);
   return { setup: (setup ?? detected.setup)?.trim() || null, gates: gates ?? detected.gates };
 }
-
-export function describeChecks(checks: { setup: string | null; gates: Pick<Gate, 'name' | 'run'>[] }): string[] {
-  const gates = checks.gates.map(({ name, run }) => `gate ${name}: ${run}`);
-  return checks.setup ? [`setup: ${checks.setup}`, ...gates] : gates;
-}

@@ -48,6 +48,8 @@ const gate = z.strictObject({
   timeout_seconds: amount.max(2_000_000).default(1800),
   when: z.enum(['round', 'land', 'sprint']).default('round'),
   tests: z.boolean().optional(),
+  optional: z.boolean().optional(),
+  fallback: name.optional(),
 });
 
 /** What is unset is found from the remote. */

@@ -12,7 +12,7 @@ import { FileError, HarnessError, messageOf, UsageError } from '../errors.ts';
 import type { StopReason } from '../model/events.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { State } from '../model/state.ts';
-import { personasIn } from '../reports/run-terms.ts';
+import { personasIn } from '../reports/personas-in-run.ts';
 import { initialise, setupNeeds } from '../setup/initialise.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';

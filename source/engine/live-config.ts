@@ -12,11 +12,13 @@ import type { Config } from '../config/schema.ts';
 import { configSchema } from '../config/schema.ts';
 import { REVIEW_PROMPT, TERM_KEYS } from '../config/terms.ts';
 import { UsageError } from '../errors.ts';
+import { gatesInForce } from '../model/gates.ts';
 import type { RunOptions } from '../model/options.ts';
+import type { ProposedChecks } from '../model/proposed-checks.ts';
 import type { Reply } from '../model/replies.ts';
 import type { Terms } from '../model/terms.ts';
 import type { JobJournal, RunSettings } from '../pipeline/shared/job-context.ts';
-import { adoptChecks, saveSurvey } from '../setup/save-survey.ts';
+import { adoptChecks, saveCorrections, saveSurvey } from '../setup/save-survey.ts';
 import type { Project } from '../storage/project.ts';
 import { dirtyPaths } from '../workspace/repository.ts';
 import { ConfigFiles } from './config-files.ts';
@@ -30,12 +32,14 @@ export class LiveConfig implements RunSettings {
   readonly #project: Project;
   readonly #options: Partial<RunOptions>;
   readonly #files: ConfigFiles;
+  readonly #journal: JobJournal;
   #merged: { terms: Terms; onDisk: Config; config: Config } | null = null;
   #redactors: { config: Config; all: Redactor; ownWords: Redactor } | null = null;
 
   constructor(project: Project, options: Partial<RunOptions>, journal: JobJournal) {
     this.#project = project;
     this.#options = options;
+    this.#journal = journal;
     this.#files = new ConfigFiles(project, options.configFile);
     this.terms = new LiveTerms(journal, this.#files, options.vcs === 'off');
   }
@@ -49,7 +53,7 @@ export class LiveConfig implements RunSettings {
 
   get checks(): Checks {
     const { setup, gates = [] } = this.config;
-    return { setup: setup || null, gates };
+    return { setup: setup || null, gates: gatesInForce(gates, this.#journal.state.run?.leftOut ?? []) };
   }
 
   /** The text of Peter's prompt file as it was agreed, if he has one. */
@@ -111,6 +115,12 @@ export class LiveConfig implements RunSettings {
   saveSurvey(survey: Reply<'scout'>): void {
     saveSurvey(this.#project, survey, { refresh: false, file: this.#options.configFile });
     this.#takeAdopted(survey.setup);
+  }
+
+  saveCorrections(checks: ProposedChecks): void {
+    saveCorrections(this.#project, checks, this.#options.configFile);
+    this.#files.reread();
+    this.terms.take('user', this.terms.withNamed([['setup'], ['gates']]));
   }
 
   /** Adopted gates are added gates, so only a set-up needs taking by name. */

@@ -1,3 +1,4 @@
+import { describeLeftOut, type LeftOutGate } from './gates.ts';
 import { type BrokenTest, describeBreak, type Proof } from './proof.ts';
 
 /** Worst first. */
@@ -29,6 +30,16 @@ export interface Attention {
 /** Entries of one kind keep their order. */
 export function worstFirst(entries: Attention[]): Attention[] {
   return entries.toSorted((one, other) => KINDS.indexOf(one.kind) - KINDS.indexOf(other.kind));
+}
+
+export function leftOutAttention(gates: LeftOutGate[]): Attention[] {
+  return gates.map((gate) => ({
+    kind: 'gate_left_out',
+    feature: null,
+    text: describeLeftOut(gate),
+    path: null,
+    line: null,
+  }));
 }
 
 export function attentionFromProof(proof: Proof, feature: string | null): Attention[] {

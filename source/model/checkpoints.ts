@@ -13,6 +13,12 @@ const ASSUME = 'Skip: let the persona assume, on record';
 /** Each cause of a checkpoint: its kind, what the keys do, and what an unattended run does. */
 export const CAUSES = {
   question: { kind: 'question', approve: 'Answer', skip: ASSUME, unattended: 'skip' },
+  corrections: {
+    kind: 'problem',
+    approve: 'Approve: save Scout’s checks to harness.yaml',
+    skip: 'Skip: keep the checks as they are',
+    unattended: 'skip',
+  },
   plan: {
     kind: 'plan',
     approve: 'Approve: put the sprint on the board',

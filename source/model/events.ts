@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { changedFileSchema, gateResultSchema } from './gates.ts';
+import { changedFileSchema, gateResultSchema, leftOutGateSchema } from './gates.ts';
 import { PHASES } from './options.ts';
 import type { Persona } from './replies.ts';
 import { PERSONAS, replySchemas } from './replies.ts';
@@ -47,7 +47,12 @@ export type TurnFailure = z.infer<typeof turnFailure>;
 
 /** A reply, with what the harness found out about it. */
 const turnResult = z.discriminatedUnion('persona', [
-  z.object({ persona: z.literal('scout'), reply: replySchemas.scout }),
+  z.object({
+    persona: z.literal('scout'),
+    reply: replySchemas.scout,
+    /** How its checks differ from the project's, a line each. */
+    corrections: texts.default([]),
+  }),
   z.object({ persona: z.literal('jeff'), reply: replySchemas.jeff }),
   z.object({ persona: z.literal('robin'), reply: replySchemas.robin, faults: texts, adoptsGates: z.boolean() }),
   z.object({ persona: z.literal('neo'), reply: replySchemas.neo }),
@@ -101,6 +106,9 @@ const runEvents = [
   event('plan_edited', { plan: text }),
   event('sprint_saved', { sprint: text }),
   event('baseline_checked', { gates }),
+  /** `tried` are their commands. */
+  event('optional_gates_tried', { tried: texts, leftOut: z.array(leftOutGateSchema) }),
+  event('corrections_saved', {}),
   event('sprint_gated', { gates }),
   event('fixes_added', { keys: texts }),
   event('iteration_started', {}),

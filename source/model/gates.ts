@@ -8,10 +8,54 @@ export interface Gate {
   when: 'round' | 'land' | 'sprint';
   /** Unset means that `runsTests` goes by the name and the command. */
   tests?: boolean | undefined;
+  /** If it is red before any work, it is left out for the run. */
+  optional?: boolean | undefined;
+  /** What runs in place of an optional gate that is left out. */
+  fallback?: string | undefined;
 }
 
 export function runsTests({ name, run, tests }: Pick<Gate, 'name' | 'run' | 'tests'>): boolean {
   return tests ?? /test/i.test(`${name} ${run}`);
+}
+
+export const NO_TEST_GATE =
+  'NO GATE RUNS TESTS, so a change that breaks the project can land. Add your test command to "gates" in harness.yaml.';
+
+export const leftOutGateSchema = z.object({
+  name: z.string(),
+  run: z.string(),
+  fallback: z.string().nullable(),
+  lacksTool: z.boolean(),
+});
+/** An optional gate that was red before any work. */
+export type LeftOutGate = z.infer<typeof leftOutGateSchema>;
+
+const COMMAND_NOT_FOUND = 127;
+/** Make, Cargo and uv report a missing program with exit codes of their own. */
+const MISSING_PROGRAM = /: (command )?not found$|\] Error 127$|no such command|Failed to spawn/m;
+
+export function leaveOut({ name, run, fallback }: Gate, { exitCode, output }: GateResult): LeftOutGate {
+  return {
+    name,
+    run,
+    fallback: fallback ?? null,
+    lacksTool: exitCode === COMMAND_NOT_FOUND || MISSING_PROGRAM.test(output),
+  };
+}
+
+/** The gates without those that a run has left out, and with their fallbacks. */
+export function gatesInForce(gates: Gate[], leftOut: LeftOutGate[]): Gate[] {
+  return gates.flatMap((gate) => {
+    const { optional, fallback, ...plain } = gate;
+    if (!optional || !leftOut.some(({ run }) => run === gate.run)) return gate;
+    return fallback === undefined ? [] : { ...plain, run: fallback };
+  });
+}
+
+export function describeLeftOut({ name, run, fallback, lacksTool }: LeftOutGate): string {
+  const cause = lacksTool ? 'a program that it needs is not installed' : 'it was red before any work';
+  const instead = fallback === null ? '' : ` \`${fallback}\` runs in its place.`;
+  return `Gate ${name} (\`${run}\`) is left out of this run, because ${cause}.${instead}`;
 }
 
 export const gateResultSchema = z.object({

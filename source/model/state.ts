@@ -1,10 +1,11 @@
 import type { Attempt } from './attempt.ts';
 import type { Checkpoint } from './checkpoints.ts';
 import type { StopReason, TurnFailure, TurnResult } from './events.ts';
-import type { GateResult } from './gates.ts';
+import type { GateResult, LeftOutGate } from './gates.ts';
 import type { Phase, RunOptions } from './options.ts';
 import type { PlanPhase } from './plan-phase.ts';
 import { newPlanPhase } from './plan-phase.ts';
+import type { ProposedChecks } from './proposed-checks.ts';
 import type { Receipts } from './receipt.ts';
 import type { Persona } from './replies.ts';
 import type { TermsState } from './terms.ts';
@@ -31,9 +32,14 @@ export interface Run {
   /** The target's tip, when it was last known to hold all that has landed. */
   checkedHead: string | null;
   surveyed: boolean;
+  /** Scout's checks, while they wait for an answer or to be saved. */
+  corrections: { checks: ProposedChecks; isAccepted: boolean } | null;
   plan: PlanPhase;
   /** `recheck`: it was red, and the user said to go on. */
   baseline: { status: 'due' | 'recheck' | 'done'; gates: GateResult[] };
+  /** The commands of the optional gates that have been tried on the target. */
+  triedGates: string[];
+  leftOut: LeftOutGate[];
   codeOutcome: 'converged' | 'exhausted_advance' | null;
   test: TestPhase;
   spend: Spend;
@@ -168,8 +174,11 @@ export function newRun(options: RunOptions, { seq, at }: State): Run {
     resumedAt: at,
     checkedHead: null,
     surveyed: !options.survey,
+    corrections: null,
     plan: newPlanPhase(options),
     baseline: { status: 'due', gates: [] },
+    triedGates: [],
+    leftOut: [],
     codeOutcome: null,
     test: newTestPhase(),
     spend: noSpend(),

@@ -1,6 +1,6 @@
 import type { Config } from '../config/schema.ts';
 import type { EventOf, JournalEntry } from '../model/events.ts';
-import type { GateResult } from '../model/gates.ts';
+import { describeLeftOut, type GateResult } from '../model/gates.ts';
 import { landedCommit, verdictOf } from '../model/receipt.ts';
 import { personaName } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
@@ -75,6 +75,8 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
       ]
         .filter(Boolean)
         .join('\n');
+    case 'optional_gates_tried':
+      return entry.leftOut.map(describeLeftOut).join('\n');
     case 'baseline_checked':
     case 'sprint_gated':
     case 'landing_gated':

@@ -3,23 +3,18 @@ import { checksOf } from '../config/checks.ts';
 import { limitsOf } from '../config/limits.ts';
 import { TRAITS } from '../config/providers.ts';
 import { resolveRoute } from '../config/resolve-route.ts';
-import type { Route } from '../config/route.ts';
 import { type Config, providersOf } from '../config/schema.ts';
 import type { Board } from '../model/board.ts';
 import { plannedOrder } from '../model/features.ts';
-import type { Phase, RunOptions } from '../model/options.ts';
-import { PHASES } from '../model/options.ts';
+import { NO_TEST_GATE, runsTests } from '../model/gates.ts';
+import type { RunOptions } from '../model/options.ts';
 import { type Persona, personaName } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
 import type { Project } from '../storage/project.ts';
 import { oneLine } from '../text/printable.ts';
 import { formatTokens, formatUsd } from '../text/quantities.ts';
+import { personasIn } from './personas-in-run.ts';
 
-const PERSONAS_IN: Record<Phase, Persona[]> = {
-  plan: ['jeff', 'robin', 'neo'],
-  code: ['lucy', 'peter'],
-  test: ['amy', 'lucy', 'peter'],
-};
 const BILLED = {
   'api key': 'billed to an API key',
   subscription: 'billed to your subscription',
@@ -27,19 +22,12 @@ const BILLED = {
   unknown: 'billing unknown',
 };
 
-export function personasIn({ phases = [...PHASES], planMode = 'full', survey }: Partial<RunOptions>): Persona[] {
-  const personas = phases.flatMap((phase): Persona[] =>
-    phase === 'plan' && planMode !== 'full' ? ['robin'] : PERSONAS_IN[phase],
-  );
-  return [...new Set<Persona>(survey ? ['scout', ...personas] : personas)];
-}
-
 /** What the user agrees to by starting: who plays, billed how, under what caps, judged by which gates. */
 export function describeTerms(project: Project, config: Config, options: Partial<RunOptions>): string[] {
   return [
     ...describeAgents(project, config, personasIn(options)),
     describeCaps(config, options),
-    describeGates(project, config),
+    ...describeGates(project, config),
   ];
 }
 
@@ -67,20 +55,11 @@ function describeCaps(config: Config, options: Partial<RunOptions>): string {
   return `Cap: ${caps.filter(Boolean).join(', ')}`;
 }
 
-function describeGates(project: Project, config: Config): string {
+function describeGates(project: Project, config: Config): string[] {
   const { gates } = checksOf(project, config);
   if (gates.length === 0)
-    return 'No gates were found, so what lands is marked unverified. Add "gates" to harness.yaml.';
-  return `Gates: ${gates.map(({ run }) => run).join(', ')}`;
-}
-
-/** Whether a dollar figure is only what the API would have charged: no part of it can be real money. */
-export function isOnSubscription(project: Project, config: Config): boolean {
-  const routes = personasIn({}).flatMap((persona) =>
-    providersOf(config, persona).map((provider) => resolveRoute(config, persona, provider)),
-  );
-  const isCovered = (route: Route) => billingOf(project, config, route) === 'subscription';
-  return !config.budget.overage && routes.length > 0 && routes.every(isCovered);
+    return ['No gates were found, so what lands is marked unverified. Add "gates" to harness.yaml.'];
+  return [`Gates: ${gates.map(({ run }) => run).join(', ')}`, ...(gates.some(runsTests) ? [] : [NO_TEST_GATE])];
 }
 
 const FEATURES_LISTED = 12;

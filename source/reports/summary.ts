@@ -10,8 +10,8 @@ import { currentSprint } from '../tasks/sprints.ts';
 import { joinParts } from '../text/markdown.ts';
 import { clip, oneLine } from '../text/printable.ts';
 import { formatDuration } from '../text/quantities.ts';
+import { isOnSubscription } from './personas-in-run.ts';
 import { activeWaits, STOP_REASONS } from './run-status.ts';
-import { isOnSubscription } from './run-terms.ts';
 import { describeSpend } from './spend.ts';
 import { statusJson } from './status.ts';
 

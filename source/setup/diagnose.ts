@@ -5,7 +5,7 @@ import { z } from 'zod';
 import { askOnce } from '../agents/ask-once.ts';
 import { billingOf } from '../agents/billing.ts';
 import { priceProblem } from '../agents/prices.ts';
-import { checksOf, describeChecks } from '../config/checks.ts';
+import { checksOf } from '../config/checks.ts';
 import { findProgram } from '../config/find-program.ts';
 import { valueAt } from '../config/key-paths.ts';
 import { TRAITS } from '../config/providers.ts';
@@ -13,11 +13,13 @@ import { NO_AGENT, problemsOfRoute, resolveRoute } from '../config/resolve-route
 import { describeRoute, type Route } from '../config/route.ts';
 import { type Config, providersOf } from '../config/schema.ts';
 import { HarnessError } from '../errors.ts';
+import { NO_TEST_GATE, runsTests } from '../model/gates.ts';
 import type { Persona } from '../model/replies.ts';
 import { counted } from '../model/usage.ts';
 import type { Project } from '../storage/project.ts';
 import { formatTokens, formatUsd } from '../text/quantities.ts';
 import { gitState, hasIdentity } from '../workspace/repository.ts';
+import { describeOtherSteps, describeWithOrigins } from './describe-gates.ts';
 
 const CALL_TOKENS = 200_000;
 const CALL_MINUTES = 3;
@@ -47,15 +49,16 @@ export async function diagnoseGit({ root }: Project, env: NodeJS.ProcessEnv): Pr
 
 export function diagnoseGates(project: Project, config: Config): Diagnosis {
   const checks = checksOf(project, config);
-  if (checks.gates.length === 0) {
-    return {
-      level: 'warn',
-      subject: 'gates',
-      text: 'None, so what lands is marked unverified. Add "gates" to harness.yaml.',
-    };
-  }
-  const text = [config.gates ? 'configured' : 'detected', ...describeChecks(checks)].join('\n');
-  return { level: 'ok', subject: 'gates', text };
+  const hasTests = checks.gates.some(runsTests);
+  const lines =
+    checks.gates.length === 0
+      ? ['None, so what lands is marked unverified. Add "gates" to harness.yaml.']
+      : [config.gates ? 'configured' : 'detected', ...describeWithOrigins(project.root, checks)];
+  if (!hasTests) lines.push(NO_TEST_GATE);
+  const others = describeOtherSteps(project.root, checks.gates).map((line) => `  ${line}`);
+  if (others.length > 0)
+    lines.push('CI also has these steps. To have one run, add it to "gates" in harness.yaml.', ...others);
+  return { level: hasTests ? 'ok' : 'warn', subject: 'gates', text: lines.join('\n') };
 }
 
 export function diagnoseBudget({ budget }: Config): Diagnosis {

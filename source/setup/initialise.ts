@@ -1,25 +1,24 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
-import { stringify } from 'yaml';
 import { detectChecks } from '../checks/detect-gates.ts';
-import { type Checks, describeChecks } from '../config/checks.ts';
 import { setConfigValues } from '../config/edit-config.ts';
 import { CONFIG_FILE, readLayers } from '../config/layers.ts';
 import { layerOf } from '../config/load-config.ts';
-import { configSchema } from '../config/schema.ts';
 import { ensureDataFolder } from '../storage/data-folder.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
 import { createBoard } from '../tasks/edit-board.ts';
 import { createProgress } from '../tasks/progress.ts';
 import { findBoard } from '../tasks/read-board.ts';
-import { formatTokens } from '../text/quantities.ts';
 import { createText } from '../text/write-text.ts';
 import { createRepository, excludePrivately, gitState, ignoredLocalFiles } from '../workspace/repository.ts';
+import { describeOtherSteps, describeWithOrigins } from './describe-gates.ts';
 import type { SetupAnswers, SetupNeeds } from './questions.ts';
+import { starterConfig } from './starter-config.ts';
 
 const BOARD_FILE = 'features.json';
 const PROGRESS_FILE = 'progress.md';
 const OUR_FILES = [BOARD_FILE, PROGRESS_FILE, CONFIG_FILE];
+const OTHER_STEPS = `  CI has other steps, which do not run unless you make them gates. ${CONFIG_FILE} lists them.`;
 const NOT_CONTENT = new Set([...OUR_FILES, DATA_FOLDER, '.git', '.gitignore', '.DS_Store']);
 
 export interface InitOptions extends SetupAnswers {
@@ -83,26 +82,15 @@ function addProgress(root: string): string {
 function addConfig(project: Project, copy: string[] | null): string[] {
   const file = join(project.root, CONFIG_FILE);
   const checks = detectChecks(project.root);
-  const lines = createText(file, starterConfig(checks))
-    ? [`Created ${CONFIG_FILE}.`, ...describeChecks(checks).map((line) => `  ${line}`)]
+  const others = describeOtherSteps(project.root, checks.gates);
+  const lines = createText(file, starterConfig(project.root, checks))
+    ? [
+        `Created ${CONFIG_FILE}.`,
+        ...describeWithOrigins(project.root, checks).map((line) => `  ${line}`),
+        ...(others.length > 0 ? [OTHER_STEPS] : []),
+      ]
     : [`Kept ${CONFIG_FILE}.`];
   if (!copy) return lines;
   setConfigValues(file, [[['copy'], copy]]);
   return [...lines, `Lanes get a copy of ${copy.join(', ') || 'no ignored file'} ("copy" in ${CONFIG_FILE}).`];
-}
-
-/** The first harness.yaml. What was not detected is left out, so that Scout's or Robin's proposal can be adopted. */
-function starterConfig({ setup, gates }: Checks): string {
-  const { tokens, feature_tokens } = configSchema.parse({}).budget;
-  const briefGates = gates.map(({ name, run, when }) => ({ name, run, when: when === 'round' ? undefined : when }));
-  const section = (comment: string, settings: object) => `# ${comment}\n${stringify(settings, { lineWidth: 0 })}`;
-  const sections = [
-    section('Every key is optional. `harness config show` lists them all, and where each value comes from.', {
-      version: 1,
-    }),
-    setup && section('Runs when a lane is new, or its dependency manifests changed.', { setup }),
-    gates.length > 0 && section('A feature lands only when all of these pass.', { gates: briefGates }),
-    `# budget: { tokens: ${formatTokens(tokens)}, feature_tokens: ${formatTokens(feature_tokens)}, usd: 40 }\n# personas: { peter: { provider: codex, effort: high } }\n`,
-  ];
-  return sections.filter(Boolean).join('\n');
 }

@@ -1,20 +1,21 @@
 import { existsSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { checksOf, describeChecks } from '../config/checks.ts';
+import { checksOf } from '../config/checks.ts';
 import { type ConfigChange, setConfigValues } from '../config/edit-config.ts';
 import { layerFiles } from '../config/layers.ts';
 import { loadConfig } from '../config/load-config.ts';
+import { runsTests } from '../model/gates.ts';
+import { describeChecks, type ProposedChecks } from '../model/proposed-checks.ts';
 import type { Reply } from '../model/replies.ts';
 import type { Project } from '../storage/project.ts';
 import { readText } from '../text/read-text.ts';
 import { createText, writeText } from '../text/write-text.ts';
+import { withoutDefaults } from './starter-config.ts';
 
 export const GUIDE_FILE = 'AGENTS.md';
 export const CLAUDE_FILE = 'CLAUDE.md';
 const START = '<!-- harness:start -->';
 const END = '<!-- harness:end -->';
-
-type ProposedChecks = Pick<Reply<'scout'>, 'setup' | 'gates'>;
 
 /** Puts Scout's reply in the user's files, and says what it did, a line each. `file` is `--config`. */
 export function saveSurvey(
@@ -26,7 +27,6 @@ export function saveSurvey(
     saveGuide(join(project.root, GUIDE_FILE), reply.guide, options.refresh),
     ...importGuide(project),
     ...adoptChecks(project, reply, options.file),
-    ...unusedProposals(project, reply, options.file),
   ];
 }
 
@@ -58,15 +58,21 @@ export function adoptChecks(project: Project, proposed: ProposedChecks, file?: s
   return [`Added to ${basename(target)}:`, ...describeChecks({ setup, gates }).map((line) => `  ${line}`)];
 }
 
-function unusedProposals(project: Project, proposed: ProposedChecks, file?: string | null): string[] {
+/** Puts the proposal in place of the project's checks. A gate that stays keeps its settings. */
+export function saveCorrections(project: Project, proposed: ProposedChecks, file?: string | null): void {
   const current = checksOf(project, loadConfig(project, { file }));
-  const unused = describeChecks({
-    setup: proposed.setup?.trim() === current.setup ? null : proposed.setup,
-    gates: proposed.gates.filter(({ run }) => !current.gates.some((gate) => gate.run === run)),
+  const gates = proposed.gates.map((gate) => {
+    const old = current.gates.find(({ run }) => run === gate.run);
+    // Nobody has seen a new one pass.
+    return old
+      ? withoutDefaults(old)
+      : { name: gate.name, run: gate.run, optional: runsTests(gate) ? undefined : true };
   });
-  return unused.length === 0
-    ? []
-    : ['Scout also proposes these, for you to add:', ...unused.map((line) => `  ${line}`)];
+  const setup = proposed.setup?.trim();
+  const changes: ConfigChange[] = [];
+  if (setup) changes.push([['setup'], setup]);
+  if (gates.length > 0) changes.push([['gates'], withDistinctNames(gates)]);
+  setConfigValues(layerFiles(project, file).project, changes);
 }
 
 function saveGuide(file: string, guide: string | null, refresh: boolean): string {
@@ -91,12 +97,12 @@ function markedSpan(text: string): { start: number; end: number } | null {
   return start === -1 || end === -1 ? null : { start, end: end + END.length };
 }
 
-function withDistinctNames(gates: ProposedChecks['gates']): ProposedChecks['gates'] {
+function withDistinctNames<Named extends { name: string }>(gates: Named[]): Named[] {
   const taken = new Set<string>();
   return gates.map((gate) => {
     let { name } = gate;
     for (let copy = 2; taken.has(name); copy++) name = `${gate.name}-${copy}`;
     taken.add(name);
-    return { name, run: gate.run };
+    return { ...gate, name };
   });
 }

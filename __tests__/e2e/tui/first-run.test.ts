@@ -83,3 +83,23 @@ test('the demo says that it is scripted, and plays to its end', async () => {
   await tui.leave('q');
   expect(tui.screen()).toContain('The demo project is deleted');
 }, 240_000);
+
+test('a accepts Scout’s corrections, and the run is held to them', async () => {
+  const place = project({
+    features: null,
+    config: null,
+    files: { 'package.json': { scripts: { test: 'exit 1', unit: 'exit 0' } } },
+    script: {
+      scout: () => ({ gates: [{ name: 'test', run: 'npm run unit' }] }),
+      robin: (_, { sprint }) => ({ plan: 'The plan.', sprint: sprint('Alpha') }),
+    },
+  });
+  const tui = await openTui(place);
+  tui.press(`Export the ledger${KEY.enter}`);
+  await tui.answer(/Scout proposes other checks[\s\S]*- gate test: npm test[\s\S]*\+ gate test: npm run unit/, 'a');
+  await tui.answer('Approve the plan', 'a');
+  await tui.waitFor('Test the sprint?');
+  expect(place.landed()).toEqual(['s1-feat-001']);
+  expect(place.read('harness.yaml')).toContain('npm run unit');
+  expect(place.turns('scout')).toHaveLength(1);
+});

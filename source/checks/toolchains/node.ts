@@ -1,14 +1,15 @@
-import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import type { Agent } from 'package-manager-detector';
 import { resolveCommand } from 'package-manager-detector/commands';
 import { LOCKS } from 'package-manager-detector/constants';
 import { z } from 'zod';
-import type { ProjectFolder, Toolchain } from './toolchain.ts';
+import type { ProjectFolder } from '../project-folder.ts';
+import type { Toolchain } from './toolchain.ts';
 
 const table = z.record(z.string(), z.string().catch('')).catch({});
 const manifestSchema = z.object({
+  name: z.string().catch(''),
   scripts: table,
   dependencies: table,
   devDependencies: table,
@@ -45,15 +46,9 @@ const WATCHES_UNLESS_CI = /\b(vitest(?! run)|(react-scripts|craco|react-app-rewi
 
 export function detectNode(folder: ProjectFolder): Toolchain | null {
   if (!folder.has('package.json')) return null;
-  const { scripts, packageManager, workspaces, ...groups } = parseManifest(folder.read('package.json'));
-  const folders = upToRepository(folder.root);
-  const isThere = (name: string) => folders.some((above) => existsSync(join(above, name)));
-  // The library's own `detect` is asynchronous, and looks above the repository.
-  const manager =
-    MANAGERS.find((name) => packageManager.startsWith(`${name}@`)) ??
-    MANAGERS.find((name) => folder.has(...locksOf(name))) ??
-    MANAGERS.find((name) => locksOf(name).some(isThere) || isThere(`${name}-workspace.yaml`)) ??
-    'npm';
+  const { name: _, scripts, packageManager, workspaces, ...groups } = folder.parsed('package.json', parseManifest);
+  const isThere = (name: string) => isHereOrAbove(folder, name);
+  const manager = managerOf(folder);
 
   const isModernYarn = manager === 'yarn' && (isThere('.yarnrc.yml') || /^yarn@(?!1\.)/.test(packageManager));
   const isLocked = locksOf(manager).some(isThere);
@@ -70,14 +65,26 @@ export function detectNode(folder: ProjectFolder): Toolchain | null {
     isModernYarn ||
     isLockedAbove;
 
-  const gates: Toolchain['gates'] = {};
+  const gates: Record<string, string> = {};
   for (const [gate, candidates] of Object.entries(SCRIPTS)) {
     const script = candidates.find((name) => scripts[name]?.trim() && !NEVER_A_GATE.test(expand(name, scripts)));
     if (script === undefined) continue;
     const run = invocation(manager, script, expand(script, scripts));
     gates[gate] = WATCHES_UNLESS_CI.test(expand(script, scripts)) ? `CI=true ${run}` : run;
   }
-  return { name: 'node', setup: hasPackages ? install : null, gates };
+  return { name: 'node', manifest: 'package.json', setup: hasPackages ? install : null, gates };
+}
+
+/** The library's own `detect` is asynchronous, and looks above the repository. */
+export function managerOf(folder: ProjectFolder): Manager {
+  const { packageManager } = folder.parsed('package.json', parseManifest);
+  const isThere = (name: string) => isHereOrAbove(folder, name);
+  return (
+    MANAGERS.find((name) => packageManager.startsWith(`${name}@`)) ??
+    MANAGERS.find((name) => folder.has(...locksOf(name))) ??
+    MANAGERS.find((name) => locksOf(name).some(isThere) || isThere(`${name}-workspace.yaml`)) ??
+    'npm'
+  );
 }
 
 function locksOf(manager: Manager): string[] {
@@ -120,11 +127,11 @@ function invocation(manager: string, script: string, text: string): string {
 }
 
 /** A monorepo keeps its lock file above the project. Outside a repository, only the project itself counts. */
-function upToRepository(root: string): string[] {
-  const folders: string[] = [];
+function isHereOrAbove({ root, exists }: ProjectFolder, name: string): boolean {
+  let isFound = false;
   for (let folder = root; folder !== dirname(folder); folder = dirname(folder)) {
-    folders.push(folder);
-    if (existsSync(join(folder, '.git'))) return folders;
+    isFound ||= exists(join(folder, name));
+    if (exists(join(folder, '.git'))) return isFound;
   }
-  return [root];
+  return exists(name);
 }

@@ -1,16 +1,24 @@
-/** The top level of a project, as a detector sees it. */
-export interface ProjectFolder {
-  root: string;
-  names: string[];
-  /** Whether any of these is there. */
-  has(...names: string[]): boolean;
-  /** Empty if there is no such file. */
-  read(name: string): string;
-}
+import type { Kind } from '../scripts/names.ts';
+
+type Commands = Partial<Record<Kind, string>>;
 
 export interface Toolchain {
   name: string;
+  /** The file that gave it away. */
+  manifest: string;
   setup: string | null;
-  /** Commands by gate name, in the order to run them. */
-  gates: Record<string, string>;
+  /** In the order that `verify` and `change` run them. */
+  gates: Commands;
+  /** What a run uses, where that differs. */
+  laneGates?: Commands;
+  /** What goes before a command for it to find the project's tools. */
+  prefix?: string;
+}
+
+/** What a detector is told of the rest of the repository. */
+export interface Surroundings {
+  /** The text of CI's scripts. */
+  ci: string;
+  /** The lock of the uv workspace that the folder is in, if it is in one. */
+  uvLock: string;
 }

@@ -6,20 +6,25 @@ import { plural } from '../../text/quantities.ts';
 import type { Action } from '../shared/actions.ts';
 import { ask, job, RUN_LANE, record } from '../shared/actions.ts';
 import { checkTarget } from '../shared/check-target.ts';
+import { hasUntriedGates } from '../shared/optional-gates.ts';
 import type { RunPhase, Situation, WorkOnFeatures } from '../shared/stage.ts';
 import { mayUse } from '../shared/stage.ts';
 import { finishRun, openCheckpoint } from '../shared/state-edits.ts';
-import { checkBaseline } from './job.ts';
+import { checkBaseline, tryNewGates } from './job.ts';
 
 /** The gates run once on the untouched project, and then the board's features go through the stages. */
 export function codePhase(workOnFeatures: WorkOnFeatures) {
   return {
     decide(situation) {
-      const { run } = situation;
+      const { run, config } = situation;
       const inScope = ({ key }: Feature) => run.options.feature === null || key === run.options.feature;
       const work = workOnFeatures(situation, inScope);
       if (!work) return endOfCoding(situation, inScope);
-      if (run.baseline.status === 'done') return work;
+      if (run.baseline.status === 'done') {
+        if (!hasUntriedGates(run, config) || !mayUse(situation, RUN_LANE)) return work;
+        // Work under way goes on, and the next feature waits to know its gates.
+        return [job('try gates', { lane: RUN_LANE }, tryNewGates), ...work.filter(({ type }) => type === 'job')];
+      }
       return mayUse(situation, RUN_LANE) ? [job('baseline', { lane: RUN_LANE }, checkBaseline)] : [];
     },
 
@@ -31,6 +36,12 @@ export function codePhase(workOnFeatures: WorkOnFeatures) {
           const title = 'Gates are red before any work';
           openCheckpoint(state, { cause: 'red_baseline', title, detail: describeRedGates(gates) });
         } else baseline.status = 'done';
+      },
+
+      optional_gates_tried(state, { tried, leftOut }) {
+        const run = runOf(state);
+        run.triedGates = [...new Set([...run.triedGates, ...tried])];
+        run.leftOut.push(...leftOut);
       },
 
       code_ended(state, { outcome }) {

@@ -1,6 +1,7 @@
 import { limitsOf } from '../../config/limits.ts';
 import { isRunHeld } from '../../model/checkpoints.ts';
 import { describeFinding } from '../../model/findings.ts';
+import { describeCorrections } from '../../model/proposed-checks.ts';
 import { isSerious, replySchemas } from '../../model/replies.ts';
 import type { State } from '../../model/state.ts';
 import { runOf } from '../../model/state.ts';
@@ -35,8 +36,16 @@ export const planPhase = {
   },
 
   replies: {
-    scout(state) {
-      runOf(state).surveyed = true;
+    scout(state, { reply: { setup, gates }, corrections }) {
+      const run = runOf(state);
+      run.surveyed = corrections.length === 0 || !run.attended;
+      if (run.surveyed) return;
+      run.corrections = { checks: { setup, gates }, isAccepted: false };
+      openCheckpoint(state, {
+        cause: 'corrections',
+        title: 'Scout proposes other checks',
+        detail: corrections.join('\n'),
+      });
     },
 
     jeff(state, { reply: { questions, proposal } }) {
@@ -65,6 +74,12 @@ export const planPhase = {
   },
 
   answers: {
+    corrections(state, { choice }) {
+      const run = runOf(state);
+      if (choice === 'approve' && run.corrections) run.corrections.isAccepted = true;
+      else Object.assign(run, { corrections: null, surveyed: true });
+    },
+
     question(state, { choice, text }, { detail: question }) {
       const { plan } = runOf(state);
       plan.answers.push({ question, answer: choice === 'approve' ? text : null });
@@ -82,6 +97,10 @@ export const planPhase = {
   },
 
   events: {
+    corrections_saved(state) {
+      Object.assign(runOf(state), { corrections: null, surveyed: true });
+    },
+
     plan_accepted(state) {
       Object.assign(runOf(state).plan, { step: 'saving', decision: 'approved' });
     },
@@ -106,9 +125,20 @@ export const planPhase = {
 
 /** Scout's turn, which comes before any phase in a project that has just been set up. */
 export function survey(situation: Situation): Action[] {
+  const { corrections } = situation.run;
+  if (corrections) {
+    const save = job('save checks', { needsTarget: true }, async ({ settings, journal }) => {
+      settings.saveCorrections(corrections.checks);
+      journal.record({ type: 'corrections_saved' });
+    });
+    return corrections.isAccepted ? [save] : [];
+  }
   const brief = ({ settings }: BriefNeeds): Brief => ({
     text: scoutBrief(settings.checks),
-    accept: (reply) => ({ persona: 'scout', reply: replySchemas.scout.parse(reply) }),
+    accept(given) {
+      const reply = replySchemas.scout.parse(given);
+      return { persona: 'scout', reply, corrections: describeCorrections(settings.checks, reply) };
+    },
   });
   return takeTurn(situation, { persona: 'scout', round: 1, brief, ...IN_RUN_LANE });
 }

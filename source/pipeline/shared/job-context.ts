@@ -7,6 +7,7 @@ import type { Config } from '../../config/schema.ts';
 import type { Board, FeatureStatus, Identity } from '../../model/board.ts';
 import type { JournalEntry, JournalEvent } from '../../model/events.ts';
 import type { Gate, GateResult } from '../../model/gates.ts';
+import type { ProposedChecks } from '../../model/proposed-checks.ts';
 import type { FeatureDraft, Persona, Reply, SprintDraft } from '../../model/replies.ts';
 import type { History, Step } from '../../model/state.ts';
 import type { TranscriptLine } from '../../storage/transcripts.ts';
@@ -55,6 +56,8 @@ export interface RunSettings {
   /** Saves a plan's checks to the config. Returns the files that can be committed without any edit of the user's. */
   adoptChecks(plan: Reply<'robin'>): Promise<string[]>;
   saveSurvey(survey: Reply<'scout'>): void;
+  /** Saves checks that the user has accepted in place of the project's. */
+  saveCorrections(checks: ProposedChecks): void;
 }
 
 /** The copy of the plan that the user may edit. */

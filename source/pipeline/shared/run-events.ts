@@ -44,7 +44,13 @@ function reset(state: State, { to }: EventOf<'workflow_reset'>): void {
   options.phases = PHASES.filter((phase) => phase === to || options.phases.includes(phase));
   Object.assign(state.run, { phase: to, finishedAt: null, stopReason: 'saved', test: newTestPhase() });
   if (to !== 'test')
-    Object.assign(state.run, { id: state.seq, codeOutcome: null, baseline: { status: 'due', gates: [] } });
+    Object.assign(state.run, {
+      id: state.seq,
+      codeOutcome: null,
+      baseline: { status: 'due', gates: [] },
+      triedGates: [],
+      leftOut: [],
+    });
   if (to === 'plan') state.run.plan = newPlanPhase(options);
 }
 

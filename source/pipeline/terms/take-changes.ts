@@ -68,6 +68,7 @@ function isUnder(root: string, other: string): boolean {
 function isAsStrict(gate: Gate, old: Gate): boolean {
   return (
     gate.run === old.run &&
+    (!gate.optional || (old.optional === true && gate.fallback === old.fallback)) &&
     gate.timeout_seconds <= old.timeout_seconds &&
     TIMES_BY_STRICTNESS.indexOf(gate.when) >= TIMES_BY_STRICTNESS.indexOf(old.when)
   );

@@ -6,6 +6,7 @@ import { failuresToFix } from '../../model/test-phase.ts';
 import { oneLine } from '../../text/printable.ts';
 import { RUN_LANE } from '../shared/actions.ts';
 import type { Needs } from '../shared/job-context.ts';
+import { hasUntriedGates, tryGates } from '../shared/optional-gates.ts';
 import type { GateNeeds } from '../shared/run-gates.ts';
 import { runGates } from '../shared/run-gates.ts';
 import { featuresUnderTest } from './brief.ts';
@@ -14,6 +15,7 @@ import { featuresUnderTest } from './brief.ts';
 export async function gateSprint(context: GateNeeds): Promise<void> {
   const { journal, settings } = context;
   const workspace = await context.openWorkspace();
+  if (hasUntriedGates(runOf(journal.state), settings.config)) await tryGates(context);
   await workspace.removeLanes();
   context.gates.passes.clear();
   context.gates.built.clear();

@@ -27,7 +27,7 @@ export interface Tops {
 /** For each kind of installed folder, the steps of a set-up that only make it. */
 const INSTALL_STEPS = {
   node_modules: /^(npm (ci|i|install)|pnpm (i|install)|yarn( install)?|bun install)( +-\S+)*$/,
-  venv: /^(\S*python[\d.]* -m (venv|pip install)|\S*pip3? install|uv (sync|venv|pip)|poetry install)\b/,
+  venv: /^\(?(\S*python[\d.]* -m (venv|pip install)|\S*pip3? install|uv (sync|venv|pip)|poetry install)\b/,
   vendor: /^(composer|bundle) install\b/,
 };
 export type Installed = keyof typeof INSTALL_STEPS;

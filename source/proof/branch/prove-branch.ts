@@ -9,8 +9,8 @@ import { readLayers } from '../../config/layers.ts';
 import { combineLayers } from '../../config/load-config.ts';
 import type { Config } from '../../config/schema.ts';
 import { FileError, UsageError } from '../../errors.ts';
-import { type Attention, attentionFromProof } from '../../model/attention.ts';
-import { allPassed, type Gate, type GateResult } from '../../model/gates.ts';
+import { type Attention, attentionFromProof, leftOutAttention } from '../../model/attention.ts';
+import { allPassed, type Gate, type GateResult, gatesInForce, type LeftOutGate, leaveOut } from '../../model/gates.ts';
 import type { Proof } from '../../model/proof.ts';
 import { type Environment, type Supervisor, startSupervisor } from '../../processes/supervisor.ts';
 import { type Project, projectAt } from '../../storage/project.ts';
@@ -136,21 +136,36 @@ async function proveCopy(request: BranchRequest, site: Site): Promise<Omit<Branc
   const setup = gates.length > 0 ? withoutInstalls(wholeSetup, installed) : null;
   const setUp = setup === null ? null : await run({ name: 'setup', run: setup, timeout_seconds: SETUP_SECONDS });
   const results: GateResult[] = [];
+  const leftOut: LeftOutGate[] = [];
+  async function judge(gate: Gate): Promise<void> {
+    const result = await run(gate);
+    if (!result.passed && gate.optional) {
+      await copy.checkOut(base);
+      const onBase = await run(gate);
+      if (!onBase.passed) {
+        leftOut.push(leaveOut(gate, onBase));
+        for (const fallback of gatesInForce([gate], leftOut)) await judge(fallback);
+        return;
+      }
+    }
+    results.push(result);
+  }
   if (setUp?.passed === false) results.push(setUp);
-  else for (const gate of gates) results.push(await run(gate));
+  else for (const gate of gates) await judge(gate);
 
   const attention = await suspectsIn(
     { directory, base, candidate, environment },
     checks.gates,
     proposed?.checks.gates ?? [],
   );
+  attention.push(...leftOutAttention(leftOut));
   if (!allPassed(results)) return { gates: results, proof: null, attention };
   const { seconds } = config.proof;
   const proof = await measureProof({
     directory,
     base,
     candidate,
-    gates,
+    gates: gatesInForce(gates, leftOut),
     results,
     environment,
     seconds,

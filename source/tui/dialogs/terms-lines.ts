@@ -1,7 +1,8 @@
 import { routeProblems } from '../../config/resolve-route.ts';
 import type { Config } from '../../config/schema.ts';
 import type { Phase, RunOptions } from '../../model/options.ts';
-import { describeTerms, personasIn } from '../../reports/run-terms.ts';
+import { personasIn } from '../../reports/personas-in-run.ts';
+import { describeTerms } from '../../reports/run-terms.ts';
 import type { Project } from '../../storage/project.ts';
 import { memoLast } from '../memo-last.ts';
 import { type Line, muted, span } from '../text/line.ts';

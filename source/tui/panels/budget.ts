@@ -10,7 +10,7 @@ import { personaName } from '../../model/replies.ts';
 import type { Run, State } from '../../model/state.ts';
 import { costOf, counted } from '../../model/usage.ts';
 import { forecast, shareSpent, WARNING_SHARE } from '../../pipeline/shared/budget.ts';
-import { isOnSubscription, personasIn } from '../../reports/run-terms.ts';
+import { isOnSubscription, personasIn } from '../../reports/personas-in-run.ts';
 import { formatTokens, formatUsd, plural } from '../../text/quantities.ts';
 import { memoLast } from '../memo-last.ts';
 import { optionsOf, runningSteps, type Scene, unfinishedRun } from '../scene.ts';

@@ -1,0 +1,31 @@
+/** A job of any CI system, as it would run on Linux for a pull request. */
+export interface Job {
+  /** Its file and name. */
+  origin: string;
+  steps: Step[];
+  /** Why nothing may be taken from it. */
+  objection: string | null;
+  /** CI starts a database or the like for it. */
+  hasServices: boolean;
+}
+
+export interface Step {
+  script: string;
+  /** From the project's top. */
+  folder: string;
+  env: Record<string, string>;
+  /** CI passes even if the step fails. */
+  mayFail: boolean;
+}
+
+export const PUBLISHES_OR_DEPLOYS = 'its job publishes or deploys';
+export const NEEDS_A_SECRET = 'its job needs a secret';
+
+/** Every job has GitHub's own token, and the others only upload coverage or share a cache, so checks run without them. */
+export function isNeededSecret(name: string): boolean {
+  return !/^GITHUB_TOKEN$|CODECOV|COVERALLS|CODACY|CC_TEST_REPORTER|QLTY|TURBO_|NX_CLOUD/i.test(name);
+}
+
+export function objectionToName(job: string): string | null {
+  return /^(perf|bench|codspeed)|benchmark/i.test(job) ? 'its job measures speed' : null;
+}
