@@ -1,6 +1,6 @@
 // What an install or a build needs from outside the lane, and so what an agent's sandbox has to let through.
 
-import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
 import { findProgram } from '../config/find-program.ts';
 
@@ -67,8 +67,11 @@ function cachesOf(env: Environment): Record<string, (string | undefined)[]> {
 }
 
 function settingsIn({ HOME }: Environment, file: string): string {
-  const path = join(HOME ?? '', file);
-  return HOME && existsSync(path) ? readFileSync(path, 'utf8').replace(/^\s*[#;].*/gm, '') : '';
+  try {
+    return HOME ? readFileSync(join(HOME, file), 'utf8').replace(/^\s*[#;].*/gm, '') : '';
+  } catch {
+    return '';
+  }
 }
 
 function canMake(folder: string): boolean {

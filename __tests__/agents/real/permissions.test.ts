@@ -156,6 +156,30 @@ test.each([false, true])("gemini keeps to the user's own policy, with readOnly %
   expect(existing(place, ['written', 'touched', 'made'])).toEqual(readOnly ? [] : ['written', 'made']);
 });
 
+test("opencode, as a reader, keeps to the user's deny rules", async () => {
+  const config = '\uFEFF// Mine\r\n{ "permission": { "read": { "*private": "deny" }, }, }\r\n';
+  const place = repository({
+    '../home/.config/opencode/opencode.jsonc': config,
+    private: 'private-text',
+    open: 'open-text',
+  });
+  const reads = ['private', 'open'].map((file) => call('read', { filePath: place.path(file) }));
+  const { server, turn } = await realAgent('opencode', place, [...reads, { reply: DONE }]);
+  expect((await turn({ readOnly: true })).outcome).toEqual(REPLIED);
+  expect(server.requests.at(-1).text.match(/(private|open)-text/g)).toEqual(['open-text']);
+});
+
+test('codex opens its caches, and still not what an administrator hides', async () => {
+  const place = repository({ '../home/.cache/private': 'private-text', '../home/.cache/open': 'open-text' });
+  const requirements = `[permissions.filesystem]\ndeny_read = ["${place.home}/.cache/private"]`;
+  const command = administered(place, 'codex', { 'codex/requirements.toml': requirements });
+  const script = [{ shell: 'cd ~/.cache; cat private open; touch made' }, { reply: DONE }];
+  const { server, turn } = await realAgent('codex', place, script);
+  expect((await turn({ route: { command } })).outcome).toEqual(REPLIED);
+  expect(server.requests.at(-1).text.match(/(private|open)-text/g)).toEqual(['open-text']);
+  expect(existsSync(join(place.home, '.cache/made'))).toBe(true);
+});
+
 /** A company's proxy, with an npm registry of one package behind it under any name. */
 async function startProxy() {
   const { base } = scratch({ 'package.json': { name: 'tiny', version: '1.0.0' } });

@@ -2,14 +2,13 @@ import { type ParseError, parse } from 'jsonc-parser';
 import { z } from 'zod';
 import type { TurnRequest } from '../agent.ts';
 import { credentialOf } from '../cli/launch-options.ts';
+import { readingRules } from './reading-rules.ts';
 
 /** The name of our agent in OpenCode's config, and of our provider. */
 export const HARNESS_NAME = 'harness';
 export const BAD_CONFIG = 'OPENCODE_CONFIG_CONTENT is not a valid OpenCode config. Fix it, or unset it.';
 const KEY_VARIABLE = 'HARNESS_PROVIDER_KEY';
 
-// OpenCode's own `plan` agent is not read-only: its shell can write.
-const READING = { '*': 'deny', read: 'allow', grep: 'allow', glob: 'allow', list: 'allow' };
 const EDITING = { task: 'deny', options: 'deny' };
 
 const section = z.record(z.string(), z.looseObject({ options: z.looseObject({}).nullish() })).nullish();
@@ -34,7 +33,7 @@ export function opencodeEnvironment(
     default_agent: HARNESS_NAME,
     agent: {
       ...user.agent,
-      [HARNESS_NAME]: { mode: 'primary', permission: request.readOnly ? READING : EDITING },
+      [HARNESS_NAME]: { mode: 'primary', permission: request.readOnly ? readingRules(request) : EDITING },
       // Naming a conversation takes a request whose tokens are never reported.
       title: { disable: true },
     },
