@@ -12,6 +12,9 @@ test.each([
   ['a gate that runs more often', gates({ ...TEST, when: 'sprint' }), gates(TEST)],
   ['a gate ahead of the others', gates(TEST), gates(LINT, TEST)],
   ['a smaller root', roots('.'), roots('src')],
+  ['a required proof', {}, { proof: { mode: 'require' } }],
+  ['a proof, where there was none', { proof: { mode: 'off' } }, {}],
+  ['more time for the breaks', {}, { proof: { seconds: 600 } }],
   ['the sandbox', { sandbox: false }, { sandbox: true }],
   ['an end to paid usage', { budget: { overage: true } }, { budget: { overage: false } }],
   ['more checkpoints', { checkpoints: 'phase' }, { checkpoints: 'feature' }],
@@ -35,6 +38,7 @@ test.each([
   ],
   ['making a gate optional', gates(TEST), gates({ ...TEST, optional: true })],
   ['another fallback', gates({ ...TEST, optional: true, fallback: 'jest' }), gates({ ...TEST, optional: true })],
+  ['a gate that is said to run no tests', gates(TEST), gates({ ...TEST, tests: false })],
   ['a set-up', {}, { setup: 'npm ci' }],
 ])('%s waits', (_name, inForce, onDisk) => {
   expect(takeTightening(inForce, onDisk)).toEqual(inForce);

@@ -21,6 +21,15 @@ test('a file that the tests need, left in an ignored folder, is a red gate', asy
   expect(place.turns('lucy')[1].prompt).toContain('data/rates.txt: No such file');
 });
 
+test('an empty folder, which no commit holds, does not reach the gates', async () => {
+  const place = project({
+    config: { gates: [{ name: 'look', run: 'test ! -e hollow' }] },
+    script: { lucy: (_, { sh }) => void sh('mkdir -p hollow/inside') },
+  });
+  await place.expectExit(0, 'code');
+  expect(place.calls()).toEqual(['lucy a 1', 'peter a 1']);
+});
+
 test("between candidates, only set-up's output, copied files and compilers' caches stay", async () => {
   const look = 'echo $(ls -d local/* out/* stray target/* vendor/* 2>/dev/null) >> "$HOME/seen"';
   const litter = 'mkdir -p out target; touch out/a local/a stray target/cache';

@@ -71,11 +71,12 @@ test("Lucy's prompt does not grow with 200 finished features and 2 MB of progres
   expect(late.turns('lucy')[0].prompt.length).toBeLessThanOrEqual(2 * first.turns('lucy')[0].prompt.length);
 });
 
-test('the headless demo really fails a gate, draws a finding, and lands tested code', async () => {
+test('the headless demo really fails a gate, catches a hollow test, draws a finding, and lands tested code', async () => {
   const place = scratch();
   const { exitCode, stderr } = await place.harness('demo', '--headless', '--dir', '.');
   expect(exitCode, stderr).toBe(0);
   expect(stderr).toMatch(/scripted[\s\S]*test failed/);
+  expect(stderr).toMatch(/001 +The change is unproven[\s\S]*001 +The change is proven/);
   expect((await place.harness('report')).stdout).toMatch(/major/);
   expect(JSON.parse((await place.harness('status', '--json')).stdout)).toMatchObject({
     phase: 'done',

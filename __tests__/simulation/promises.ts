@@ -38,6 +38,7 @@ export function watchPromises(world) {
       const tree = repository.tree(commit);
       const isReviewed = facts.reviewed.has(reviewOf(feature, tree)) || facts.overridden.has(key);
       expect(facts.green.has(`test ${tree}`), `${key} lands with no green gates on its tree`);
+      expect(!editsIn(tree).includes('break'), `${key} lands with a break in it`);
       expect(isReviewed, `${key} lands unreviewed`);
       expect(feature.dependencies.every(isDone), `${key} lands before a dependency`);
     },
@@ -58,7 +59,24 @@ export function watchPromises(world) {
     work_saved: ({ key }) => facts.overridden.delete(key),
     turn_replied: ({ step }) => facts.unjournalled.delete(step),
     runner_stopped: () => expect(facts.unjournalled.size === 0, 'A finished turn will be paid for again'),
-    checkpoint_opened: ({ checkpoint }) => expect(checkpoint.cause !== 'fault', `A job failed: ${checkpoint.detail}`),
+    work_proved({ key, mode, proof }, before) {
+      const { stage, lucy } = world.state.attempts[key];
+      if (proof?.grade !== 'unproven' || lucy?.untested_because) return;
+      const isExcused = proof.noAnswer && before.run.allowsUnmeasured;
+      expect(mode !== 'require' || stage !== 'review' || isExcused, `${key} goes on without a required proof`);
+      const mayRetry = mode === 'retry' && !before.attempts[key].hadProofRetry;
+      expect(
+        stage !== 'implement' || (!proof.noAnswer && (mayRetry || mode === 'require')),
+        `${key} is sent back in vain`,
+      );
+    },
+    checkpoint_opened({ checkpoint: { cause, feature, detail } }, before) {
+      expect(cause !== 'fault', `A job failed: ${detail}`);
+      expect(
+        cause !== 'rounds' || !before.attempts[feature].beforeRetry,
+        'A round for better tests used up the rounds',
+      );
+    },
     checkpoint_answered({ id, by, choice }, before) {
       const { cause, kind, feature } = before.checkpoints.find((open) => open.id === id);
       expect(kind !== 'budget' || by === 'user', 'A budget is raised with nobody there');
@@ -81,6 +99,9 @@ export function watchPromises(world) {
 
   world.watchers.push((entry, before) => {
     checks[entry.type]?.(entry, before);
+    const { id, attention } = world.state.run;
+    for (const { key, run, verdict } of world.receipts.list())
+      expect(run !== id || verdict === 'verified' || attention[key], `${key} is ${verdict}, and nobody is told`);
     expect(counted(world.state.run.spend) === facts.tokens, 'Tokens are missing from the spend');
   });
 

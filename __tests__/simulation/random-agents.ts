@@ -21,7 +21,10 @@ const REPLIES = {
     return { sprint: { name: 'Planned', features: [{ title: `planned${state.seq}`, acceptance_criteria }] } };
   },
   neo: (world) => ({ findings: findings(world) }),
-  lucy: ({ chance }) => ({ outcome: chance.percent(85) ? 'done' : chance.pick(['blocked', 'question']) }),
+  lucy: ({ chance }) => ({
+    outcome: chance.percent(85) ? 'done' : chance.pick(['blocked', 'question']),
+    untested_because: chance.percent(10) ? 'A colour' : null,
+  }),
   peter(world, feature, tree) {
     const { chance, facts } = world;
     const isMet = chance.percent(85);
@@ -29,16 +32,24 @@ const REPLIES = {
       { index: 1, met: false },
       { index: 2, met: true },
     ];
-    const verdict = isMet ? { index: 1, met: chance.pick([true, true, null]) } : chance.pick(unmet);
-    const reply = { findings: findings(world), criteria: [verdict] };
+    const evidence = chance.pick(['a.js:3', 'a.js:3', 'a.js:900', null]);
+    const verdict = isMet ? { index: 1, met: chance.pick([true, true, null]), evidence } : chance.pick(unmet);
+    const reply = {
+      findings: findings(world),
+      criteria: [verdict],
+      judgements: chance.pick([[], [{ index: 1, justified: chance.percent(70), reason: 'So' }]]),
+    };
     if (isMet && reply.findings.every(({ severity }) => severity === 'minor'))
       facts.reviewed.add(reviewOf(feature, tree));
     return reply;
   },
-  amy: ({ chance, board }) => ({
-    failures: chance.percent(50) ? [] : [{ kind: chance.pick(['code', 'test', 'environment', 'flaky']), title: 'Bug' }],
-    confirmed: board.features.map(({ id }) => ({ feature: id, index: 1 })),
-  }),
+  amy({ chance, board }) {
+    const kind = chance.pick(['code', 'test', 'environment', 'flaky']);
+    return {
+      failures: chance.percent(50) ? [] : [{ kind, title: 'Bug', feature: chance.pick(board.features).id, index: 1 }],
+      confirmed: board.features.map(({ id }) => ({ feature: id, index: 1, evidence: chance.pick(['Ran it', null]) })),
+    };
+  },
 };
 
 async function playTurn(world, { readOnly }, { step, signal }, on) {
@@ -88,6 +99,34 @@ export function randomGates(world) {
       const passed = world.chance.percent(name === 'setup' ? 90 : 60);
       if (passed) world.facts.green.add(`${name} ${tree}`);
       return { name, run, passed, exitCode: passed ? 0 : 1, seconds: 1, flaky: false, tree, output: '' };
+    },
+  };
+}
+
+export function randomProver(world) {
+  const { chance, repository } = world;
+  const nothingFound = {
+    failsWithoutChange: null,
+    oldTestsBroken: [],
+    breaks: { tried: 0, noticed: 0 },
+    unnoticedBreaks: [],
+  };
+  const proofOf = (grade) => {
+    const noAnswer = grade === 'unproven' && chance.percent(20) ? 'out_of_time' : null;
+    return { grade, reason: 'So it is.', noAnswer, seconds: 1, ...nothingFound };
+  };
+  return {
+    async read() {
+      await world.moment();
+      return { proof: chance.percent(40) ? proofOf(chance.pick(['exempt', 'unproven'])) : null, specialCases: [] };
+    },
+    async measure({ commit }, { lane, signal }) {
+      if (repository.lanes.get(lane.name) !== repository.tree(commit)) throw new Error('Another tree is measured');
+      // The break is left in the lane, as a kill would leave it.
+      repository.edit(lane.name, 'break');
+      await world.moment();
+      signal.throwIfAborted();
+      return proofOf(chance.pick(['proven', 'proven', 'unproven']));
     },
   };
 }

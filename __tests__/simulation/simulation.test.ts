@@ -29,6 +29,7 @@ function randomConfig(chance) {
     default: { provider: 'first', fallback: chance.pick([[], ['second']]) },
     setup: chance.pick([undefined, 'install']),
     gates: [{ name: 'test', run: 'test' }, ...landingGates],
+    proof: { mode: chance.pick(['retry', 'retry', 'require', 'record', 'off']) },
     parallel: chance.upTo(5),
     checkpoints: chance.pick(['none', 'phase', 'feature']),
     rounds: { plan: chance.upTo(3), code: chance.upTo(4), test: chance.upTo(3) },
@@ -163,6 +164,6 @@ test('a run keeps its promises, whatever agents, users and crashes do', { timeou
   );
   // A simulation that never got this far would prove nothing.
   const reached =
-    'finished blocked waiting feature_landed work_rebased feature_split undo_landing fixes_added review_voided';
+    'finished blocked waiting feature_landed work_rebased feature_split undo_landing fixes_added review_voided work_proved proof_retry_dropped';
   expect([...seen]).toEqual(expect.arrayContaining(reached.split(' ')));
 });

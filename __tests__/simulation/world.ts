@@ -9,7 +9,7 @@ import { apply } from '../../source/pipeline/apply.ts';
 import { decideRequest } from '../../source/pipeline/requests.ts';
 import { ReceiptStore } from '../../source/storage/receipt-store.ts';
 import { MemoryRepository, memoryWorkspace } from './memory-workspace.ts';
-import { randomAgents, randomGates } from './random-agents.ts';
+import { randomAgents, randomGates, randomProver } from './random-agents.ts';
 
 export const noReceipts = () => new ReceiptStore('/no/such/file', 0);
 
@@ -88,6 +88,7 @@ export class World {
       },
       planFile: { read: () => null, write() {} },
       agents: randomAgents(this),
+      prover: randomProver(this),
       openWorkspace: async () => workspace,
       openTranscript: () => ({ write() {}, end() {}, flush() {} }),
       lackOfRoom: () => null,

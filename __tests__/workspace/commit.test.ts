@@ -7,7 +7,7 @@ const FILES = { 'a.txt': '1\n2\n3\n4\n5\n6\n', 'features.json': '{}' };
 
 async function attempt(place, message = 'feat: x', signal = undefined) {
   const opened = await open(place);
-  opened.shell('echo ugly > new.js; mkdir -p hollow/inside');
+  opened.shell('echo ugly > new.js');
   const saved = await opened.lane.save(opened.base, 'draft');
   return { ...opened, result: await opened.lane.commit(saved, opened.base, message, signal) };
 }
@@ -62,13 +62,12 @@ test('hooks that the lane lacks are named', async () => {
   expect((await attempt(place)).result.warnings).toEqual([expect.stringContaining('no .husky/_/pre-commit')]);
 });
 
-test('the message stays text, and the gates see no empty folder', async () => {
+test('the message stays text', async () => {
   const place = repository(FILES);
   place.git('config', 'commit.cleanup', 'strip');
   const message = '#12 $(touch x) "解析" --amend';
-  const { result, has } = await attempt(place, message);
+  const { result } = await attempt(place, message);
   expect(place.git('log', '-1', '--format=%s', result.commit)).toBe(message);
-  expect(has('hollow')).toBe(false);
 });
 
 test('a rebase keeps the message, and a conflict keeps its markers until Lucy removes them', async () => {

@@ -109,7 +109,10 @@ function describe(gates: GateResult[], proof: Proof | null, attention: Attention
   );
   const notes = attention
     .filter(({ kind }) => kind !== 'unproven')
-    .map(({ path, line, text }) => `- ${oneLine(path ? `${path}${line ? `:${line}` : ''}: ${text}` : text)}`);
+    .map(
+      ({ path, line, text }) =>
+        `- ${oneLine(path && !text.startsWith(path) ? `${path}${line ? `:${line}` : ''}: ${text}` : text)}`,
+    );
   const broken = proof?.oldTestsBroken.length ?? 0;
   const verdict = [
     proof

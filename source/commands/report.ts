@@ -2,9 +2,12 @@ import type { Command } from 'commander';
 import { loadConfig } from '../config/load-config.ts';
 import { latestOptions, loadHistory } from '../engine/load-history.ts';
 import { UsageError } from '../errors.ts';
+import { worstFirst } from '../model/attention.ts';
 import { listWork, workOn } from '../model/features.ts';
+import { attentionOfRun } from '../model/run-attention.ts';
+import { attentionOf } from '../model/work-attention.ts';
 import { isOnSubscription } from '../reports/personas-in-run.ts';
-import { receiptJson, receiptMarkdown, sprintMarkdown } from '../reports/receipt-text.ts';
+import { featureMarkdown, receiptJson, sprintMarkdown } from '../reports/receipt-text.ts';
 import { example, projectOf } from './command-line.ts';
 import { print, printJson } from './terminal.ts';
 
@@ -28,7 +31,7 @@ function defineReport(command: Command): void {
       const named = (same: (name: string) => boolean) => started.findLast((work) => same(work.id) || same(work.key));
       const match = named((name) => name === id) ?? named((name) => name.toLowerCase() === id?.toLowerCase());
       const feature = match && workOn(history, match.key);
-      if (feature) return json ? printJson(receiptJson(feature)) : print(receiptMarkdown(feature, billing()));
+      if (feature) return json ? printJson(receiptJson(feature)) : print(featureMarkdown(feature, billing()));
 
       const latest = started.filter(({ run }) => run === history.state.run?.id);
       const sprints = id
@@ -41,8 +44,12 @@ function defineReport(command: Command): void {
         throw new UsageError(
           `There is no receipt for ${id}: harness has not worked on a feature or sprint of that id.`,
         );
-      if (json) return printJson({ version: 1, sprints, features: members.map(receiptJson) });
+      const { run } = history.state;
+      const isOfRun = run && (!id || latest.some(({ sprint }) => sprint === id));
+      const ofRun = isOfRun ? attentionOfRun(run) : [];
+      const attention = worstFirst([...members.flatMap(attentionOf), ...ofRun]);
+      if (json) return printJson({ version: 1, sprints, attention, features: members.map(receiptJson) });
       if (members.length === 0) return print('There are no receipts yet.');
-      return print(sprintMarkdown(sprints, members, billing()));
+      return print(sprintMarkdown(sprints, members, ofRun, billing()));
     });
 }

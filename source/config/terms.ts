@@ -10,6 +10,7 @@ import { type Config, configSchema } from './schema.ts';
 export const TERM_KEYS = [
   'gates',
   'setup',
+  'proof',
   'policy',
   'budget',
   'rounds',
@@ -34,7 +35,7 @@ export function withCapsInForce(config: Config, terms: TermsState | null): Confi
 
 /** A cap is left out unless the user has set it, since a default one asks less of an agent that reports no usage. */
 export function termsOf(root: string, layers: Layer[], config: Config, checks: Checks): Terms {
-  const setByUser = (section: 'budget' | 'rounds') =>
+  const setByUser = (section: 'budget' | 'rounds' | 'proof') =>
     Object.fromEntries(Object.entries(config[section]).filter(([key]) => layerOf(layers, [section, key])));
   const prompt = config.personas.peter?.prompt ?? config.default.prompt;
   return {
@@ -42,6 +43,7 @@ export function termsOf(root: string, layers: Layer[], config: Config, checks: C
     ...checks,
     budget: setByUser('budget'),
     rounds: setByUser('rounds'),
+    proof: setByUser('proof'),
     [REVIEW_PROMPT]: prompt === undefined ? null : readText(resolve(root, prompt), 1),
   };
 }

@@ -18,7 +18,10 @@ interface FeatureScript {
 const FEATURE_SCRIPTS: Record<string, FeatureScript> = {
   Parse: {
     file: 'src/parse.js',
-    rounds: [['parse-1', 'One pattern for a line, and `toCents` for the amount.']],
+    rounds: [
+      ['parse-1', 'One pattern for a line, and `toCents` for the amount.'],
+      ['parse-2', 'The proof is right: my test calls the parser and **asserts nothing**. Now it checks the entries.'],
+    ],
     evidence: ['src/parse.js:10, tested at test/parse.test.js:5', 'src/parse.js:9, tested at test/parse.test.js:9'],
   },
   Balance: {
@@ -105,7 +108,7 @@ export const PERSONA_SCRIPTS: Record<Persona, (turn: ScriptedTurn) => Promise<ob
     await read('README.md');
     await say(words);
     await write(edit);
-    return { outcome: 'done', summary: turn.round > 1 ? 'Mended.' : 'Written, with tests.' };
+    return { outcome: 'done', summary: turn.round > 1 ? 'Fixed.' : 'Written, with tests.' };
   },
 
   async peter(turn) {

@@ -17,7 +17,7 @@ const FEATURES = [
   {
     key: 'parse',
     title: 'Parse ledger lines',
-    description: 'ScriptedTurn the text of a ledger into entries.',
+    description: 'Turn the text of a ledger into entries.',
     acceptance_criteria: [
       '"2026-01-02 food -12.50" gives the account food and -1250 cents',
       'A bad line is an error that gives its number',

@@ -25,7 +25,7 @@ import { LiveConfig } from './live-config.ts';
 import { redactEvent } from './redact-event.ts';
 import type { Services } from './scheduler.ts';
 import { inputsOf } from './scheduler.ts';
-import { realAgents, realGates } from './step-processes.ts';
+import { realAgents, realGates, realProver } from './step-processes.ts';
 
 const SAVE_MILLISECONDS = 300;
 
@@ -68,7 +68,7 @@ export class Runner {
       openWorkspace,
     );
     const settings = new LiveConfig(project, options, journal);
-    const around = { project, history: journal, settings, supervisor: () => this.#startSupervisor() };
+    const around = { project, history: journal, settings, openWorkspace, supervisor: () => this.#startSupervisor() };
     const { finalPlan } = dataPaths(project);
     this.tasks = tasks;
     this.settings = settings;
@@ -79,6 +79,7 @@ export class Runner {
       openWorkspace,
       agents: realAgents(around),
       gates: realGates(around),
+      prover: realProver(around),
       planFile: {
         read: () => {
           const text = readText(finalPlan);

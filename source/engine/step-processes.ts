@@ -1,4 +1,4 @@
-// Starts the agents and gates that jobs ask for, under the supervisor and with their output redacted.
+// Starts the agents, gates and proofs that jobs ask for, under the supervisor and with their output redacted.
 
 import type { TurnRequest } from '../agents/agent.ts';
 import { agentEnvironment } from '../agents/environment.ts';
@@ -12,16 +12,21 @@ import type { Route } from '../config/route.ts';
 import { replySchemas } from '../model/replies.ts';
 import type { History, Step } from '../model/state.ts';
 import { attemptOf } from '../model/state.ts';
-import type { Agents, GateRunner, StepSite } from '../pipeline/shared/job-context.ts';
+import type { Agents, GateRunner, Prover, StepSite } from '../pipeline/shared/job-context.ts';
 import type { Environment, Supervisor } from '../processes/supervisor.ts';
+import { GateLog } from '../storage/gate-log.ts';
 import type { Project } from '../storage/project.ts';
+import { gateLogOf } from '../storage/prunable.ts';
+import { transcriptPath } from '../storage/transcripts.ts';
 import { oneLine } from '../text/printable.ts';
+import type { Workspace } from '../workspace/workspace.ts';
 import type { LiveConfig } from './live-config.ts';
 
 interface Surroundings {
   project: Project;
   history: History;
   settings: LiveConfig;
+  openWorkspace(): Promise<Workspace>;
   supervisor(): Promise<Supervisor>;
 }
 
@@ -106,17 +111,55 @@ export function realGates(around: Surroundings): GateRunner {
       const redactor = around.settings.redactors.all;
       const output = redactor.stream();
       transcript.write(redactor.value({ type: 'gate', name: gate.name, run: gate.run }));
+      const log = new GateLog(gateLogOf(transcriptPath(around.project, site.step)));
+      log.add(redactor.text(`$ ${gate.run}\n`));
+      const print = (text: string) => {
+        transcript.write({ type: 'output', text });
+        log.add(text);
+      };
       const result = await runGate(gate, {
         cwd: lane.directory,
         env: environmentOf(around, site, null),
         tree,
-        log: transcript.file,
+        log: log.file,
         signal,
         supervisor: await around.supervisor(),
-        onOutput: (text) => transcript.write({ type: 'output', text: output.push(text) }),
+        onOutput: (text) => print(output.push(text)),
       });
-      transcript.write({ type: 'output', text: output.flush() });
-      return result;
+      print(output.flush());
+      if (!result.passed) log.save();
+      return { ...result, output: redactor.text(result.output) };
+    },
+  };
+}
+
+/** The parsers are large, so they are loaded on first use. */
+export function realProver(around: Surroundings): Prover {
+  return {
+    async read({ lane, base, commit, gates, results }) {
+      const { readWork } = await import('../proof/read-work.ts');
+      const { vcs, repository, ...workspace } = await around.openWorkspace();
+      const tree = { ...repository, directory: workspace.lane(lane).directory, base, candidate: commit };
+      return readWork(tree, gates, results, { canRunTests: vcs !== 'off' });
+    },
+
+    async measure({ base, commit, gates, results }, site) {
+      const { measureProof } = await import('../proof/measure.ts');
+      const { lane, transcript, signal } = site;
+      const redactor = around.settings.redactors.all;
+      const proof = await measureProof({
+        directory: lane.directory,
+        base,
+        candidate: commit,
+        gates,
+        results,
+        environment: environmentOf(around, site, null),
+        seconds: around.settings.config.proof.seconds,
+        signal,
+        supervisor: await around.supervisor(),
+        onProgress: (sentence) => transcript.write({ type: 'text', text: `${redactor.text(sentence)}\n` }),
+      });
+      return redactor.value(proof, ['grade', 'noAnswer']);
     },
   };
 }

@@ -1,21 +1,42 @@
 import type { FeatureStatus, Identity } from './board.ts';
 import { identityOf } from './board.ts';
+import type { SpecialCase } from './concerns.ts';
 import type { Feedback } from './events.ts';
 import type { ChangedFile, GateResult } from './gates.ts';
+import type { Proof } from './proof.ts';
 import type { Finding, Reply } from './replies.ts';
 import type { Spend } from './usage.ts';
 import { noSpend } from './usage.ts';
 
 /** The stages in which a feature is at work. `pipeline/stage-table.ts` must have an entry for each. */
-export type WorkStage = 'start' | 'implement' | 'check' | 'review' | 'deliver' | 'split';
+export type WorkStage = 'start' | 'implement' | 'check' | 'prove' | 'review' | 'deliver' | 'split';
 export type StageName = WorkStage | 'queued' | 'landed' | 'blocked';
 
 export interface Criterion {
   text: string;
-  /** Null: only running the product can tell, which is left to Amy. */
+  /** Null: only running the product can tell, or the evidence did not stand. Either is left to Amy. */
   met: boolean | null;
   evidence: string | null;
   by: 'peter' | 'amy';
+  /** Why Peter's evidence did not stand. */
+  doubt: string | null;
+  /** The failure by which Amy showed it to be false, until the fix lands. */
+  disproof: string | null;
+}
+
+/** Amy's `failure` shows the criterion `index` of the feature `key` to be false. `fix` is the key of its fix. */
+export interface Disproof {
+  key: string;
+  index: number;
+  failure: string;
+  fix: string | null;
+}
+
+/** Peter's word on a concern, which is known by its text. */
+export interface Judgement {
+  concern: string;
+  justified: boolean;
+  reason: string | null;
 }
 
 export interface TrackedFinding extends Finding {
@@ -34,6 +55,7 @@ export interface Work {
 interface Review {
   summary: string | null;
   criteria: Criterion[];
+  judgements: Judgement[];
   commit: string;
   base: string;
   fingerprint: string;
@@ -54,7 +76,14 @@ export interface Evidence extends Identity {
   gates: GateResult[];
   files: ChangedFile[];
   weakened: string[];
+  /** Null if it was not measured. */
+  proof: Proof | null;
+  specialCases: SpecialCase[];
   warnings: string[];
+  /** Those of the warnings that are about a change of gates. */
+  gateChanges: string[];
+  /** What its landing answered, which stands again if it is undone. */
+  answered: Disproof[];
   review: Review | null;
   findings: TrackedFinding[];
   approval: 'approved' | 'overridden' | null;
@@ -85,6 +114,12 @@ export interface Attempt extends Evidence {
   freeRounds: number;
   /** Rounds in a row that changed nothing. */
   idleRounds: number;
+  /** Lucy has had the one round that an unproven change gets. */
+  hadProofRetry: boolean;
+  /** The green work from before that round, until later work has been measured. */
+  beforeRetry:
+    | (Pick<Attempt, 'tree' | 'lucy' | 'gates' | 'files' | 'weakened' | 'proof' | 'specialCases'> & { commit: string })
+    | null;
   /** Why Lucy has it back. */
   feedback: Feedback | null;
   /** The user's notes and answers. */
@@ -111,6 +146,8 @@ export function newAttempt(feature: Identity & { run?: number | null }, at: numb
     round: 0,
     freeRounds: 0,
     idleRounds: 0,
+    hadProofRetry: false,
+    beforeRetry: null,
     feedback: null,
     notes: [],
     assumptions: [],
@@ -119,7 +156,11 @@ export function newAttempt(feature: Identity & { run?: number | null }, at: numb
     green: false,
     files: [],
     weakened: [],
+    proof: null,
+    specialCases: [],
     warnings: [],
+    gateChanges: [],
+    answered: [],
     review: null,
     findings: [],
     approval: null,

@@ -1,5 +1,7 @@
-import { describeLeftOut, type LeftOutGate } from './gates.ts';
-import { type BrokenTest, describeBreak, type Proof } from './proof.ts';
+// `status` loads this, so it imports only types.
+
+import type { LeftOutGate } from './gates.ts';
+import type { Break, BrokenTest, Proof } from './proof.ts';
 
 /** Worst first. */
 const KINDS = [
@@ -27,30 +29,38 @@ export interface Attention {
   line: number | null;
 }
 
+/** An entry with no place in the code. */
+export function note(kind: Attention['kind'], feature: string | null, text: string): Attention {
+  return { kind, feature, text, path: null, line: null };
+}
+
 /** Entries of one kind keep their order. */
 export function worstFirst(entries: Attention[]): Attention[] {
   return entries.toSorted((one, other) => KINDS.indexOf(one.kind) - KINDS.indexOf(other.kind));
 }
 
 export function leftOutAttention(gates: LeftOutGate[]): Attention[] {
-  return gates.map((gate) => ({
-    kind: 'gate_left_out',
-    feature: null,
-    text: describeLeftOut(gate),
-    path: null,
-    line: null,
-  }));
+  return gates.map((gate) => note('gate_left_out', null, describeLeftOut(gate)));
+}
+
+export function describeLeftOut({ name, run, fallback, lacksTool }: LeftOutGate): string {
+  const cause = lacksTool ? 'a program that it needs is not installed' : 'it was red before any work';
+  const instead = fallback === null ? '' : ` \`${fallback}\` runs in its place.`;
+  return `Gate ${name} (\`${run}\`) is left out of this run, because ${cause}.${instead}`;
 }
 
 export function attentionFromProof(proof: Proof, feature: string | null): Attention[] {
   const entries = proof.oldTestsBroken.map((test) => brokenTestAttention(test, feature));
-  if (proof.grade === 'unproven')
-    entries.push({ kind: 'unproven', feature, text: proof.reason, path: null, line: null });
+  if (proof.grade === 'unproven') entries.push(note('unproven', feature, proof.reason));
   for (const made of proof.unnoticedBreaks) {
     const text = `No test's assertion noticed when ${describeBreak(made)}.`;
     entries.push({ kind: 'unnoticed_break', feature, text, path: made.path, line: made.line });
   }
   return entries;
+}
+
+export function describeBreak({ from, to }: Break): string {
+  return to === '' ? `\`${from}\` was removed` : `\`${from}\` became \`${to}\``;
 }
 
 function brokenTestAttention({ name, file }: BrokenTest, feature: string | null): Attention {

@@ -56,6 +56,11 @@ export const CAUSES = {
   turn_minutes: { kind: 'budget', approve: 'Let the turn go on for as long again', skip: 'Skip: block it' },
   agent: { kind: 'problem', approve: 'Try again', skip: SET_ASIDE },
   red_baseline: { kind: 'problem', approve: 'Try again, and let Lucy fix what is still red', unattended: 'approve' },
+  no_proof: {
+    kind: 'problem',
+    approve: 'Measure again',
+    skip: 'Skip: in this run, let what cannot be measured go on as unproven',
+  },
   clash: { kind: 'problem', approve: 'Try again', skip: SET_ASIDE },
   stray_tick: {
     kind: 'problem',

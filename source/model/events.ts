@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import { specialCaseSchema } from './concerns.ts';
 import { changedFileSchema, gateResultSchema, leftOutGateSchema } from './gates.ts';
 import { PHASES } from './options.ts';
+import { PROOF_MODES, proofSchema } from './proof.ts';
 import type { Persona } from './replies.ts';
 import { PERSONAS, replySchemas } from './replies.ts';
 import { checkpointDraftSchema, choiceSchema, runOptionsSchema, usageSchema } from './schemas.ts';
@@ -57,14 +59,23 @@ const turnResult = z.discriminatedUnion('persona', [
   z.object({ persona: z.literal('robin'), reply: replySchemas.robin, faults: texts, adoptsGates: z.boolean() }),
   z.object({ persona: z.literal('neo'), reply: replySchemas.neo }),
   z.object({ persona: z.literal('lucy'), reply: replySchemas.lucy }),
-  z.object({ persona: z.literal('peter'), reply: replySchemas.peter, criteria: texts, fingerprint: text }),
+  z.object({
+    persona: z.literal('peter'),
+    reply: replySchemas.peter,
+    criteria: texts,
+    fingerprint: text,
+    /** Those that he was shown, in order. */
+    concerns: texts.default([]),
+    /** The criteria that he called met, on evidence that does not stand. */
+    doubts: z.array(z.object({ index: number, reason: text })).default([]),
+  }),
   z.object({ persona: z.literal('amy'), reply: replySchemas.amy }),
 ]);
 export type TurnResult = z.infer<typeof turnResult>;
 export type ResultOf<P extends Persona> = Extract<TurnResult, { persona: P }>;
 
 const feedback = z.object({
-  from: z.enum(['policy', 'hooks', 'gates', 'conflict', 'review', 'user', 'question']),
+  from: z.enum(['policy', 'hooks', 'gates', 'proof', 'conflict', 'review', 'user', 'question']),
   text,
 });
 export type Feedback = z.infer<typeof feedback>;
@@ -110,7 +121,8 @@ const runEvents = [
   event('optional_gates_tried', { tried: texts, leftOut: z.array(leftOutGateSchema) }),
   event('corrections_saved', {}),
   event('sprint_gated', { gates }),
-  event('fixes_added', { keys: texts }),
+  /** `failures`: the title of the failure that each one fixes. */
+  event('fixes_added', { keys: texts, failures: texts.default([]) }),
   event('iteration_started', {}),
   event('undo_requested', { keys: texts }),
   event('undo_landing', { commit: text }),
@@ -161,7 +173,19 @@ const featureEvents = [
     files: z.array(changedFileSchema),
     weakened: texts,
     warnings: texts,
+    /** Release 0.1.0 went straight on to the review. */
+    needsProof: z.boolean().default(false),
   }),
+  /** The gates may have run again, to build. If one of them is red, nothing was measured. */
+  event('work_proved', {
+    key,
+    mode: z.enum(PROOF_MODES),
+    gates,
+    proof: proofSchema.nullable(),
+    specialCases: z.array(specialCaseSchema),
+  }),
+  /** The round for better tests led to no green work, so the work from before it goes on. */
+  event('proof_retry_dropped', { key }),
   event('review_voided', { key }),
   event('work_rebased', { key, base: text, commit: text, conflicts: texts }),
   event('landing_gated', { key, gates }),

@@ -52,12 +52,6 @@ export function gatesInForce(gates: Gate[], leftOut: LeftOutGate[]): Gate[] {
   });
 }
 
-export function describeLeftOut({ name, run, fallback, lacksTool }: LeftOutGate): string {
-  const cause = lacksTool ? 'a program that it needs is not installed' : 'it was red before any work';
-  const instead = fallback === null ? '' : ` \`${fallback}\` runs in its place.`;
-  return `Gate ${name} (\`${run}\`) is left out of this run, because ${cause}.${instead}`;
-}
-
 export const gateResultSchema = z.object({
   name: z.string(),
   run: z.string(),

@@ -16,7 +16,7 @@ export const proofSchema = z.object({
   /** Whole sentences. */
   reason: z.string(),
   /** Set when the grade is `unproven` for a cause that better tests would not remove. */
-  noAnswer: z.enum(['no_test_gate', 'unreadable_results', 'out_of_time']).nullable(),
+  noAnswer: z.enum(['no_test_gate', 'unreadable_results', 'out_of_time', 'in_place']).nullable(),
   /** Whether a new or changed test fails, in any way, on the old source. Null if that was not measured. */
   failsWithoutChange: z.boolean().nullable(),
   oldTestsBroken: z.array(brokenTestSchema),
@@ -36,8 +36,4 @@ export function proofJson({ grade, reason, failsWithoutChange, oldTestsBroken, b
     breaks,
     seconds,
   };
-}
-
-export function describeBreak({ from, to }: Break): string {
-  return to === '' ? `\`${from}\` was removed` : `\`${from}\` became \`${to}\``;
 }

@@ -33,10 +33,12 @@ export interface ReceiptChange {
 export function receiptOf(attempt: Attempt, endedAt: number): Receipt {
   const { run, work, round, assumptions, lucy, gates, files, weakened, warnings, review, findings } = attempt;
   const { approval, spend, agents, landedTree, context, startedAt } = attempt;
+  const { proof, specialCases, gateChanges, answered } = attempt;
   return {
     ...identityOf(attempt),
     ...{ run, work, round, assumptions, lucy, gates, files, weakened, warnings, review, findings },
     ...{ approval, spend, agents, landedTree, context, startedAt, endedAt },
+    ...{ proof, specialCases, gateChanges, answered },
     stage: 'landed',
     blockedReason: null,
   };
@@ -47,10 +49,25 @@ export function summaryOf(work: Evidence): WorkSummary {
   return { key, id, title, sprint, stage, run, startedAt, endedAt, verdict: verdictOf(work), tokens: counted(spend) };
 }
 
-export function verdictOf({ approval, gates, review }: Evidence): Verdict {
-  if (approval === 'overridden') return 'overridden';
-  const gated = gates.some(({ name }) => name !== 'setup');
-  return gated && review?.criteria.every(({ met }) => met) ? 'verified' : 'unverified';
+export function verdictOf(work: Evidence): Verdict {
+  if (work.approval === 'overridden') return 'overridden';
+  return whyUnverified(work).length === 0 ? 'verified' : 'unverified';
+}
+
+/** A sentence for each thing that a verified feature would have, and this one lacks. */
+export function whyUnverified({ gates, review }: Evidence): string[] {
+  const unchecked = (review?.criteria ?? []).flatMap(({ met, doubt, disproof }, position) => {
+    if (disproof !== null) return [`Amy showed criterion ${position + 1} to be false: ${disproof}`];
+    if (doubt !== null) return [`For criterion ${position + 1}, ${doubt}.`];
+    return met ? [] : [`Nobody could check criterion ${position + 1}.`];
+  });
+  const isGated = gates.some(({ name }) => name !== 'setup');
+  return [...(review ? unchecked : ['Nobody reviewed it.']), ...(isGated ? [] : ['No gate ran on it.'])];
+}
+
+/** Such as `verified, proven`. */
+export function describeVerdict(work: Evidence): string {
+  return work.proof ? `${verdictOf(work)}, ${work.proof.grade}` : verdictOf(work);
 }
 
 /** The commit that a landed feature added; null if it needed none. */

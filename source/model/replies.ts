@@ -17,6 +17,12 @@ const named = <T extends z.ZodType>(name: string, source: string, object: T) =>
     const fields = z.record(z.string(), z.unknown()).safeParse(given).data;
     return fields ? { ...fields, [name]: fields[name] || fields[source] || 'Untitled' } : given;
   }, object);
+/** For a key that release 0.1.0 ignored, whatever it held: a value of another type counts as none. */
+const added = <T extends z.ZodType>(type: T) =>
+  z.preprocess((value) => type.safeParse(value).data ?? null, type.nullable());
+/** A list of such values, less those of another type. */
+const addedList = <T extends z.ZodType>(item: T) =>
+  z.preprocess((value) => [value].flat().filter((entry) => item.safeParse(entry).success), z.array(item));
 const word = <const T extends [string, ...string[]]>(...words: T) =>
   z.preprocess((value) => (typeof value === 'string' ? value.toLowerCase() : value), z.enum(words));
 
@@ -28,7 +34,13 @@ const finding = named(
 const failure = named(
   'title',
   'detail',
-  z.object({ kind: word('code', 'test', 'environment', 'flaky'), title: z.string(), detail: text }),
+  z.object({
+    kind: word('code', 'test', 'environment', 'flaky'),
+    title: z.string(),
+    detail: text,
+    feature: added(z.string()).describe('The id of a feature, if this shows one of its criteria to be false'),
+    index: added(z.number()).describe("That criterion's number"),
+  }),
 );
 const proposedGates = list(named('name', 'run', z.object({ name: z.string(), run: z.string().min(1) })));
 
@@ -66,16 +78,23 @@ export const replySchemas = {
     sprint: sprintDraft,
   }),
   neo: z.object({ summary: text, findings: list(finding) }),
-  lucy: z.object({ outcome: word('done', 'blocked', 'question'), summary: text, notes: text }),
+  lucy: z.object({
+    outcome: word('done', 'blocked', 'question'),
+    summary: text,
+    notes: text,
+    untested_because: added(z.string().trim().min(1)),
+  }),
   peter: z.object({
     summary: text,
     findings: list(finding),
     criteria: list(z.object({ index: z.number(), met: z.boolean().nullable(), evidence: text })),
+    judgements: addedList(z.object({ index: z.number(), justified: z.boolean(), reason: text })),
   }),
   amy: z.object({
     summary: text,
     failures: list(failure),
     confirmed: list(z.object({ feature: z.string(), index: z.number(), evidence: text })),
+    observations: addedList(z.string().trim().min(1)),
   }),
 } satisfies Record<Persona, z.ZodType>;
 
@@ -86,6 +105,10 @@ export type SprintDraft = z.infer<typeof sprintDraft>;
 
 export function isSerious({ severity }: Finding): boolean {
   return severity !== 'minor';
+}
+
+export function isEvidence(text: string | null): text is string {
+  return text !== null && /[\p{L}\d]/u.test(text) && !/^\W*(null|none|n\/a)\W*$/i.test(text);
 }
 
 export function personaName(persona: string): string {

@@ -1,4 +1,5 @@
-import type { Attempt } from './attempt.ts';
+import type { Attempt, Disproof } from './attempt.ts';
+import type { Attention } from './attention.ts';
 import type { Checkpoint } from './checkpoints.ts';
 import type { StopReason, TurnFailure, TurnResult } from './events.ts';
 import type { GateResult, LeftOutGate } from './gates.ts';
@@ -47,6 +48,10 @@ export interface Run {
   allowsUnpriced: boolean;
   /** The user agreed to go on under a token cap that cannot see every turn. */
   allowsUncounted: boolean;
+  /** The user agreed to go on without a required proof where it cannot be measured. */
+  allowsUnmeasured: boolean;
+  /** By feature key, for the receipts of this run that have any. `status` then need not read them. */
+  attention: Record<string, Attention[]>;
   /** A sentence for each change to its gates, for the receipts. */
   gateChanges: string[];
   tokensByPersona: Partial<Record<Persona, number>>;
@@ -102,6 +107,8 @@ export interface State {
   attempts: Record<string, Attempt>;
   /** Totals over the landed features whose tokens were counted, for the forecast. */
   landed: { features: number; tokens: number };
+  /** Those whose fixes have not landed. */
+  disproofs: Disproof[];
   /** Oldest first. */
   checkpoints: Checkpoint[];
   steps: Step[];
@@ -127,6 +134,7 @@ export const EMPTY_STATE: State = {
   terms: null,
   attempts: {},
   landed: { features: 0, tokens: 0 },
+  disproofs: [],
   checkpoints: [],
   steps: [],
   conversations: {},
@@ -184,6 +192,8 @@ export function newRun(options: RunOptions, { seq, at }: State): Run {
     spend: noSpend(),
     allowsUnpriced: false,
     allowsUncounted: false,
+    allowsUnmeasured: false,
+    attention: {},
     gateChanges: [],
     tokensByPersona: {},
     burn: [],

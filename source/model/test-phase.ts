@@ -16,14 +16,20 @@ export interface TestPhase {
   freeIterations: number;
   gates: GateResult[];
   fixes: string[];
+  /** Amy's, from every iteration. */
+  observations: string[];
 }
 
 export function newTestPhase(): TestPhase {
-  return { step: 'gates', iterations: [], freeIterations: 0, gates: [], fixes: [] };
+  return { step: 'gates', iterations: [], freeIterations: 0, gates: [], fixes: [], observations: [] };
+}
+
+export function isToBeFixed({ kind }: TestFailure): boolean {
+  return kind === 'code' || kind === 'test';
 }
 
 export function failuresToFix(iteration: Iteration | undefined): TestFailure[] {
-  return iteration?.failures.filter(({ kind }) => kind === 'code' || kind === 'test') ?? [];
+  return iteration?.failures.filter(isToBeFixed) ?? [];
 }
 
 /** How the latest iteration's failures compare with the ones before it, by title. */

@@ -3,6 +3,7 @@ import type { EventOf, JournalEntry, ResultOf } from '../model/events.ts';
 import type { ReceiptChange } from '../model/receipt.ts';
 import type { Persona } from '../model/replies.ts';
 import type { History, State } from '../model/state.ts';
+import { attentionOf } from '../model/work-attention.ts';
 import type { EventHandlers, ReceiptBook, ReplyHandlers } from './shared/stage.ts';
 import { closeCheckpoints } from './shared/state-edits.ts';
 import { endRepliedTurn } from './shared/step-events.ts';
@@ -22,7 +23,10 @@ export function apply({ state, receipts }: History, entry: JournalEntry): { stat
 export function applyInPlace({ state, receipts }: History, entry: JournalEntry): ReceiptChange[] {
   const changes: ReceiptChange[] = [];
   const book: ReceiptBook = {
-    get: (key) => receipts.get(key),
+    get(key) {
+      const change = changes.findLast((made) => made.key === key);
+      return change ? (change.receipt ?? undefined) : receipts.get(key);
+    },
     list: () => receipts.list(),
     put: (receipt) => changes.push({ key: receipt.key, receipt: copyOf(receipt) }),
     remove: (key) => receipts.get(key) && changes.push({ key, receipt: null }),
@@ -32,7 +36,17 @@ export function applyInPlace({ state, receipts }: History, entry: JournalEntry):
   if (entry.type === 'turn_replied') takeReply(state, entry.result.persona, entry.result, entry.step, book);
   else if (entry.type === 'checkpoint_answered') takeAnswer(state, entry);
   else takeEvent(state, entry.type, entry, book);
+  for (const change of changes) noteAttention(state, change);
   return changes;
+}
+
+/** An earlier run's receipt counts only once Amy has disproved it in this one. */
+function noteAttention({ run, disproofs }: State, { key, receipt }: ReceiptChange): void {
+  if (!run) return;
+  const isOfRun = receipt?.run === run.id || disproofs.some((open) => open.key === key);
+  const entries = receipt && isOfRun ? attentionOf(receipt) : [];
+  if (entries.length > 0) run.attention[key] = entries;
+  else delete run.attention[key];
 }
 
 /** Not `structuredClone`, which refuses a draft. */

@@ -7,6 +7,7 @@ import { shareLanes } from './code/share-lanes.ts';
 import { deliverStage } from './deliver/decision.ts';
 import { implementStage } from './implement/decision.ts';
 import { planPhase } from './plan/decision.ts';
+import { proveStage } from './prove/decision.ts';
 import { reviewStage } from './review/decision.ts';
 import { runHandlers } from './shared/run-events.ts';
 import type { AnswerHandlers, EventHandlers, Handlers, ReplyHandlers, RunPhase, Stage } from './shared/stage.ts';
@@ -21,7 +22,8 @@ import { undoHandlers } from './undo/decision.ts';
 const STAGES = {
   start: startStage({ ready: 'implement', editedByHand: 'check' }),
   implement: implementStage({ done: 'check', overridden: 'deliver', tooBig: 'split' }),
-  check: checkStage({ passed: 'review', failed: 'implement' }),
+  check: checkStage({ passed: 'prove', passedWithoutProof: 'review', failed: 'implement' }),
+  prove: proveStage({ measured: 'review', failed: 'implement' }),
   review: reviewStage({ passed: 'deliver', failed: 'implement' }),
   deliver: deliverStage({ failed: 'implement', reworded: 'review' }),
   split: splitStage,

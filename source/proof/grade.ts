@@ -18,6 +18,7 @@ type Counts = Proof['breaks'];
 
 export const EXEMPT: Grade = { grade: 'exempt', reason: 'No source code changed.', noAnswer: null };
 export const NO_TEST_GATE = unproven('No gate runs tests. If one does, give it `tests: true`.', 'no_test_gate');
+export const IN_PLACE = unproven('With --vcs off there is no lane in which to measure the tests.', 'in_place');
 export const NO_NEW_TEST = unproven('The change adds or edits no test.');
 export const UNREADABLE = unproven(
   'The test results cannot be read one by one. Have the runner print TAP or write JUnit XML.',

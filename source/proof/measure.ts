@@ -1,8 +1,9 @@
 // The three measurements. See docs/proof.md.
 
 import type { Focus } from '../checks/results/request.ts';
-import { type GateResult, runsTests } from '../model/gates.ts';
-import { describeBreak, type Proof } from '../model/proof.ts';
+import { describeBreak } from '../model/attention.ts';
+import { type Gate, type GateResult, runsTests } from '../model/gates.ts';
+import type { Proof } from '../model/proof.ts';
 import { planBreaks } from './breaks.ts';
 import { type Change, editsOldTests, oldSourceVersions, oldTestVersions, readChange } from './change.ts';
 import {
@@ -59,32 +60,52 @@ export async function measureProof(request: ProofRequest): Promise<Proof> {
   const tree = await openWorkTree(request.directory, request.base, request.candidate, request.environment);
   const findings = await measure(request, tree, await readChange(tree, request.gates));
   const seconds = Math.round((performance.now() - started) / 100) / 10;
-  return {
+  return proofOf(findings, seconds);
+}
+
+/** The proof of a change that calls for no run of the tests; else null. */
+export function proofWithoutRuns(change: Change, gates: Gate[], results: GateResult[]): Proof | null {
+  if (!gates.some(runsTests)) return proofOf(change.sources.length > 0 ? NO_TEST_GATE : EXEMPT);
+  const findings = change.files.some(editsOldTests) ? null : withoutNewTests(change, areReadable(gates, results));
+  return findings && proofOf(findings);
+}
+
+export function proofOf(findings: Findings, seconds = 0): Proof {
+  const nothing = {
     failsWithoutChange: null,
     oldTestsBroken: [],
     breaks: { tried: 0, noticed: 0 },
     unnoticedBreaks: [],
-    ...findings,
-    seconds,
   };
+  return { ...nothing, ...findings, seconds };
+}
+
+/** Null if there are new tests to measure. */
+function withoutNewTests(change: Change, isReadable: boolean): Findings | null {
+  if (change.sources.length === 0) return EXEMPT;
+  if (change.newTests.length > 0 || change.changesTestData) return null;
+  return { ...(isReadable ? NO_NEW_TEST : UNREADABLE), failsWithoutChange: false };
+}
+
+function areReadable(gates: Gate[], results: GateResult[]): boolean {
+  const green = results.filter((result) => gates.some((gate) => runsTests(gate) && gate.name === result.name));
+  return green.length === 0 || green.some(({ failingTests }) => failingTests);
 }
 
 async function measure(request: ProofRequest, tree: WorkTree, change: Change): Promise<Findings> {
-  const testGates = request.gates.filter(runsTests);
-  if (testGates.length === 0) return change.sources.length > 0 ? NO_TEST_GATE : EXEMPT;
+  const { gates, results = [] } = request;
+  const settled = proofWithoutRuns(change, gates, results);
+  if (settled) return settled;
+  const testGates = gates.filter(runsTests);
   const bench = openBench(request, tree, change);
   const old = change.files.some(editsOldTests)
     ? await bench.run('Running the old tests on the new source', oldTestVersions(change), null, Infinity)
     : null;
   const oldTestsBroken = old ? brokenTests(change, old, testGates.map(({ name }) => name).join(', ')) : [];
-  if (change.sources.length === 0) return { ...EXEMPT, oldTestsBroken };
-
-  const green = request.results?.filter((result) => testGates.some(({ name }) => name === result.name)) ?? [];
   // If only the old way of running them can be read, that is the change's doing.
-  const isReadable = green.length === 0 || green.some(({ failingTests }) => failingTests) || Boolean(old?.isReadable);
-  if (change.newTests.length === 0 && !change.changesTestData)
-    return { ...(isReadable ? NO_NEW_TEST : UNREADABLE), failsWithoutChange: false, oldTestsBroken };
-  const findings = await measureNewTests(bench, focusOn(change.newTests, tree.directory));
+  const isReadable = areReadable(gates, results) || Boolean(old?.isReadable);
+  const findings =
+    withoutNewTests(change, isReadable) ?? (await measureNewTests(bench, focusOn(change.newTests, tree.directory)));
   const isUnanswered = findings.grade === 'unproven' && !isReadable;
   return { ...findings, ...(isUnanswered && UNREADABLE), oldTestsBroken };
 }

@@ -1,5 +1,5 @@
 import type { TurnResult } from '../model/events.ts';
-import { describeFinding } from '../model/findings.ts';
+import { describeFinding, describeJudgement } from '../model/findings.ts';
 import { describeResult } from '../model/gates.ts';
 import { personaName, type Reply } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
@@ -55,12 +55,13 @@ export function artifactText(result: TurnResult, round: number, feature: string 
         `Outcome: ${result.reply.outcome}`,
         result.reply.summary,
         section('Notes', result.reply.notes),
+        section('Untested because', result.reply.untested_because),
       );
     case 'amy':
       return joinParts(heading, result.reply.summary, testReport(result.reply, state));
     default: {
-      const verdicts = (attempt?.review?.criteria ?? []).map(({ text, met, evidence }, position) => {
-        const verdict = met === null ? 'left to Amy' : `${met ? '' : 'not '}met`;
+      const verdicts = (attempt?.review?.criteria ?? []).map(({ text, met, evidence, doubt }, position) => {
+        const verdict = met === null ? `left to Amy${doubt ? `, since ${doubt}` : ''}` : `${met ? '' : 'not '}met`;
         return `${position + 1}. ${text}: **${verdict}**. ${evidence ?? ''}`;
       });
       const findings = result.reply.findings.map(describeFinding).join('\n');
@@ -68,13 +69,14 @@ export function artifactText(result: TurnResult, round: number, feature: string 
         heading,
         result.reply.summary,
         section('Criteria', verdicts.join('\n')),
+        section('Concerns', bullets((attempt?.review?.judgements ?? []).map(describeJudgement))),
         section('Findings', findings || 'None.'),
       );
     }
   }
 }
 
-function testReport({ confirmed }: Reply<'amy'>, state: State): string {
+function testReport({ confirmed, observations }: Reply<'amy'>, state: State): string {
   const iterations = state.run?.test.iterations ?? [];
   const { gates = [], failures = [] } = iterations.at(-1) ?? {};
   const { fixed, persisting, regressed } = compareIterations(iterations);
@@ -90,5 +92,6 @@ function testReport({ confirmed }: Reply<'amy'>, state: State): string {
       'Confirmed',
       bullets(confirmed.map(({ feature, index, evidence }) => `${feature}, criterion ${index}: ${evidence ?? ''}`)),
     ),
+    section('Observations', bullets(observations)),
   );
 }

@@ -1,10 +1,12 @@
 import type { Config } from '../config/schema.ts';
+import { describeLeftOut } from '../model/attention.ts';
 import type { EventOf, JournalEntry } from '../model/events.ts';
-import { describeLeftOut, type GateResult } from '../model/gates.ts';
-import { landedCommit, verdictOf } from '../model/receipt.ts';
+import { describeRedGates, type GateResult } from '../model/gates.ts';
+import { describeVerdict, landedCommit } from '../model/receipt.ts';
 import { personaName } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
 import { shareSpent, WARNING_SHARE } from '../pipeline/shared/budget.ts';
+import { describeProof } from '../pipeline/shared/proof-text.ts';
 import { gistOf } from '../pipeline/shared/reply-gist.ts';
 import { describeLoss } from '../pipeline/start/decision.ts';
 import { changesBetween, describeChanges } from '../pipeline/terms/changes.ts';
@@ -72,20 +74,29 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
       return [
         ...entry.warnings,
         entry.rejection ? `Refused (${entry.rejection.from}): ${entry.rejection.text}` : describeGates(entry.gates),
+        describeRedGates(entry.gates),
       ]
         .filter(Boolean)
         .join('\n');
     case 'optional_gates_tried':
       return entry.leftOut.map(describeLeftOut).join('\n');
+    case 'work_proved': {
+      const { proof, gates } = entry;
+      if (!proof) return describeRedGates(gates);
+      return proof.grade === 'exempt' && proof.oldTestsBroken.length === 0 ? null : describeProof(proof).join('\n');
+    }
+    case 'proof_retry_dropped':
+      return 'The round for better tests led to no green work, so the work from before it goes on.';
     case 'baseline_checked':
+      return describeGates(entry.gates);
     case 'sprint_gated':
     case 'landing_gated':
-      return describeGates(entry.gates);
+      return [describeGates(entry.gates), describeRedGates(entry.gates)].filter(Boolean).join('\n');
     case 'work_rebased':
       return entry.conflicts.length > 0 ? `Conflicts go back to Lucy: ${entry.conflicts.join(', ')}` : null;
     case 'feature_landed':
       return attempt
-        ? `Completed, ${verdictOf(attempt)}: ${landedCommit(attempt)?.slice(0, 7) ?? 'no commit was needed'}`
+        ? `Completed, ${describeVerdict(attempt)}: ${landedCommit(attempt)?.slice(0, 7) ?? 'no commit was needed'}`
         : null;
     case 'feature_dropped':
       return `The board has withdrawn it, so work on it stops.${attempt?.work ? ` What was done is on ${attempt.work.branch}.` : ''}`;

@@ -1,10 +1,19 @@
 import type { Criterion, Evidence, TrackedFinding } from '../model/attempt.ts';
 import { statusOfAttempt } from '../model/attempt.ts';
-import { landedCommit, verdictOf } from '../model/receipt.ts';
-import { bullets, joinParts } from '../text/markdown.ts';
+import { type Attention, worstFirst } from '../model/attention.ts';
+import { specialCaseAttention } from '../model/concerns.ts';
+import { describeJudgement } from '../model/findings.ts';
+import { proofJson } from '../model/proof.ts';
+import { landedCommit, verdictOf, whyUnverified } from '../model/receipt.ts';
+import { attentionOf } from '../model/work-attention.ts';
+import { describeProof } from '../pipeline/shared/proof-text.ts';
+import { bullets, joinParts, section } from '../text/markdown.ts';
 import { oneLine } from '../text/printable.ts';
 import { formatDuration, plural } from '../text/quantities.ts';
+import { ATTENTION_HEADING, attentionLines, NO_ATTENTION } from './attention-text.ts';
 import { describeSpend, usageJson } from './spend.ts';
+
+const GAVE_UP = 'Lucy gave up';
 
 interface Billing {
   subscription?: boolean;
@@ -25,6 +34,9 @@ export function receiptJson(feature: Evidence) {
     commit: landedCommit(feature),
     branch: landed ? null : (feature.work?.branch ?? null),
     blocked_reason: feature.blockedReason,
+    proof: feature.proof && proofJson(feature.proof),
+    attention: attentionOf(feature),
+    pull_request: null,
     measured: {
       rounds: round,
       seconds: feature.endedAt === null ? null : Math.round((feature.endedAt - feature.startedAt) / 1000),
@@ -48,7 +60,13 @@ export function receiptJson(feature: Evidence) {
       summary: lucy?.summary ?? null,
       notes: lucy?.notes ?? null,
       review: review?.summary ?? null,
-      criteria: (review?.criteria ?? []).map((criterion, position) => ({ index: position + 1, ...criterion })),
+      criteria: (review?.criteria ?? []).map((criterion, position) => ({
+        index: position + 1,
+        ...criterion,
+        met: criterion.disproof === null && criterion.met,
+      })),
+      judgements: review?.judgements ?? [],
+      untested_because: lucy?.untested_because ?? null,
       findings,
       unanswered_questions: assumptions,
     },
@@ -66,40 +84,61 @@ function code(text: string): string {
   return fence + gap + oneLine(text) + gap + fence;
 }
 
-export function sprintMarkdown(sprints: string[], features: Evidence[], billing: Billing): string {
+/** `ofRun`: what needs attention in their run as a whole. */
+export function sprintMarkdown(sprints: string[], features: Evidence[], ofRun: Attention[], billing: Billing): string {
   return joinParts(
     `# Receipts for ${inline(sprints.join(', '))}`,
+    attentionMarkdown(features, ofRun),
     ...features.map((feature) => receiptMarkdown(feature, billing)),
   );
 }
 
+export function featureMarkdown(feature: Evidence, billing: Billing): string {
+  return joinParts(attentionMarkdown([feature], []), receiptMarkdown(feature, billing));
+}
+
+function attentionMarkdown(features: Evidence[], ofRun: Attention[]): string {
+  // Her reason is among the models' words.
+  const shown = features.map((work) => (gaveUp(work) ? { ...work, blockedReason: GAVE_UP } : work));
+  const lines = attentionLines(worstFirst([...shown.flatMap(attentionOf), ...ofRun]));
+  return section(ATTENTION_HEADING, bullets(lines.map(inline))) || NO_ATTENTION;
+}
+
 export function receiptMarkdown(feature: Evidence, billing: Billing = {}): string {
   const { status, verdict, model } = receiptJson(feature);
+  const grade =
+    feature.proof && verdict ? `${verdict === 'verified' ? ',' : '; its change is'} **${feature.proof.grade}**` : '';
   const said = [
     model.summary && `Lucy: ${inline(model.summary)}`,
     model.notes && `Lucy's notes: ${inline(model.notes)}`,
+    model.untested_because && `Lucy's reason for having no test: ${inline(model.untested_because)}`,
     ...model.unanswered_questions.map((question) => `Lucy asked, and was left to assume: ${inline(question)}`),
     model.review && `Peter: ${inline(model.review)}`,
     ...model.criteria.map(describeCriterion),
+    ...model.judgements.map((judgement) => inline(describeJudgement(judgement))),
     ...model.findings.map(describeClosing),
   ].filter((line) => typeof line === 'string');
   return joinParts(
     `## ${inline(feature.id)}: ${inline(feature.title)}`,
-    `**${verdict ?? status.replace('_', ' ')}**${whyBlocked(feature) || whyNotVerified(feature)}`,
+    `**${verdict ?? status.replace('_', ' ')}**${whyBlocked(feature) || whyNotVerified(feature)}${grade}`,
     `### Measured by the harness\n\n${bullets(measurements(feature, billing))}`,
     said.length > 0 && `### In the models' words\n\n${bullets(said)}`,
   );
 }
 
-function whyBlocked({ blockedReason, lucy }: Evidence): string {
-  if (blockedReason === null) return '';
-  return lucy?.outcome === 'blocked' ? ': Lucy gave up' : `: ${inline(blockedReason)}`;
+function gaveUp({ blockedReason, lucy }: Evidence): boolean {
+  return blockedReason !== null && lucy?.outcome === 'blocked';
+}
+
+function whyBlocked(feature: Evidence): string {
+  return feature.blockedReason === null ? '' : `: ${gaveUp(feature) ? GAVE_UP : inline(feature.blockedReason)}`;
 }
 
 function whyNotVerified(feature: Evidence): string {
   if (feature.stage !== 'landed' || verdictOf(feature) === 'verified') return '';
   if (verdictOf(feature) === 'overridden') return ': the user landed it with objections open';
-  return feature.review?.criteria.every(({ met }) => met) ? ': no gate ran on it' : ': nobody could check a criterion';
+  const [why = ''] = whyUnverified(feature);
+  return `: ${inline(why.replace(/^(No|For)/, (word) => word.toLowerCase()).replace(/\.$/, ''))}`;
 }
 
 function measurements(feature: Evidence, billing: Billing): string[] {
@@ -116,7 +155,9 @@ function measurements(feature: Evidence, billing: Billing): string[] {
       const ending = exit_code === null ? 'stopped' : `exit ${exit_code}`;
       return `Gate ${inline(name)} (${code(run)}): ${ending} in ${seconds.toFixed(1)}s on tree ${tree.slice(0, 12)}${flaky ? ', flaky' : ''}`;
     }),
+    ...(feature.proof ? describeProof(feature.proof).map(inline) : []),
     ...measured.weakened_tests.map((line) => `Weakened check: ${inline(line)}`),
+    ...feature.specialCases.map((found) => `Special case: ${inline(specialCaseAttention(found, null).text)}`),
     ...measured.warnings.map((line) => `Warning: ${inline(line)}`),
     `Rounds: ${measured.rounds}${measured.seconds === null ? '' : `, in ${formatDuration(measured.seconds * 1000)}`}`,
     measured.agents.length > 0 && `Agents: ${inline(measured.agents.join(', '))}`,
@@ -124,8 +165,12 @@ function measurements(feature: Evidence, billing: Billing): string[] {
   ].filter((line) => typeof line === 'string');
 }
 
-function describeCriterion({ index, text, met, evidence, by }: Criterion & { index: number }): string {
-  const verdict = met === null ? 'not checked' : `${met ? 'met' : 'not met'}, says ${by === 'amy' ? 'Amy' : 'Peter'}`;
+function describeCriterion({ index, text, met, evidence, by, doubt, disproof }: Criterion & { index: number }): string {
+  if (disproof !== null) return `Criterion ${index}, "${inline(text)}": not met, says Amy. ${inline(disproof)}`;
+  const verdict =
+    met === null
+      ? `not checked${doubt ? `, since ${inline(doubt)}` : ''}`
+      : `${met ? 'met' : 'not met'}, says ${by === 'amy' ? 'Amy' : 'Peter'}`;
   return `Criterion ${index}, "${inline(text)}": ${verdict}${evidence ? `. ${inline(evidence)}` : ''}`;
 }
 

@@ -1,6 +1,7 @@
 import type { Board } from '../model/board.ts';
 import { openCheckpoints } from '../model/checkpoints.ts';
 import { countFeatures, readyFeatures } from '../model/features.ts';
+import { attentionInRun } from '../model/run-attention.ts';
 import type { State } from '../model/state.ts';
 import { oneLine } from '../text/printable.ts';
 import { formatTokens } from '../text/quantities.ts';
@@ -26,6 +27,7 @@ export function statusJson(state: State, board: Board | null, pid: number | null
     runner: runnerStatus(state, alive),
     pid,
     features: countFeatures(board, state),
+    attention: attentionInRun(state, board),
     next_feature: (board && readyFeatures(board, state).find(({ key }) => !isAtWork(key))?.id) ?? null,
     usage: usageJson(state.run?.spend),
     checkpoint: checkpoints[0] ?? null,

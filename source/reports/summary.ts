@@ -1,7 +1,7 @@
 import { limitsOf } from '../config/limits.ts';
 import type { Config } from '../config/schema.ts';
 import type { Board, Feature } from '../model/board.ts';
-import { completedKeys, landedInRun, readyFeatures, statusOf, unfinishedFeatures } from '../model/features.ts';
+import { completedKeys, readyFeatures, statusOf, unfinishedFeatures } from '../model/features.ts';
 import { personaName } from '../model/replies.ts';
 import type { History, State } from '../model/state.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
@@ -10,6 +10,7 @@ import { currentSprint } from '../tasks/sprints.ts';
 import { joinParts } from '../text/markdown.ts';
 import { clip, oneLine } from '../text/printable.ts';
 import { formatDuration } from '../text/quantities.ts';
+import { ATTENTION_HEADING, attentionLines, NO_ATTENTION } from './attention-text.ts';
 import { isOnSubscription } from './personas-in-run.ts';
 import { activeWaits, STOP_REASONS } from './run-status.ts';
 import { describeSpend } from './spend.ts';
@@ -45,8 +46,12 @@ export function summarise(overview: Overview, { progress = true } = {}): string 
     state.run && `Spend: ${describeSpend(state.run.spend, spend)}`,
     status.stop_reason && `${STOP_REASONS[status.stop_reason]} (${status.stop_reason})`,
   ].filter((line) => typeof line === 'string');
+  const stuck = board ? describeStuck(board, state) : [];
+  const isClean =
+    state.run !== null && status.checkpoints.length + stuck.length === 0 && status.stop_reason !== 'crashed';
 
   return joinParts(
+    list(ATTENTION_HEADING, attentionLines(status.attention)) || (isClean && NO_ATTENTION),
     list(null, facts, Infinity),
     list(
       'Checkpoints',
@@ -62,8 +67,7 @@ export function summarise(overview: Overview, { progress = true } = {}): string 
           .replaceAll('\n', '\n  '),
       ),
     ),
-    board && list('Not landed', describeStuck(board, state)),
-    list('Landed without full proof', describeUnproven(overview)),
+    list('Not landed', stuck),
     progress && prefixed('Recent progress:\n\n', recentProgress(project.root, board, 700).trim()),
     prefixed('Next: ', status.next_action),
   );
@@ -109,22 +113,12 @@ function describeStuck(board: Board, state: State): string[] {
   const ids = new Map(board.features.map(({ key, id, held }) => [key, held ? `${id} (cancelled or on hold)` : id]));
   const hasEnded = state.run?.stopReason?.startsWith('exhausted');
   const why = (feature: Feature) => {
-    const attempt = state.attempts[feature.key];
     if (feature.fault) return `cannot run: ${feature.fault}`;
-    if (statusOf(feature, state) === 'blocked') {
-      const branch = attempt?.work ? ` (its work is on ${attempt.work.branch})` : '';
-      return `is blocked: ${attempt?.blockedReason ?? feature.blockedReason ?? 'no reason given'}${branch}`;
-    }
+    if (statusOf(feature, state) === 'blocked') return null;
     const awaited = feature.dependencies.filter((key) => !completed.has(key)).map((key) => ids.get(key));
     return hasEnded && awaited.length > 0 ? `waits for ${awaited.join(', ')}` : null;
   };
   return unfinishedFeatures(board, state).flatMap(
     (feature) => prefixed(`${oneLine(feature.id)} `, oneLine(why(feature) ?? '')) || [],
   );
-}
-
-function describeUnproven(history: History): string[] {
-  return landedInRun(history)
-    .filter(({ verdict }) => verdict !== 'verified')
-    .map(({ id, verdict }) => `${oneLine(id)} is ${verdict}`);
 }

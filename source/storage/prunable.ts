@@ -1,4 +1,4 @@
-import { existsSync, fstatSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, fstatSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { MEGABYTE } from '../text/quantities.ts';
 import { dataPaths } from './data-folder.ts';
@@ -8,6 +8,11 @@ import { readRange, withFile } from './read-lines.ts';
 /** How a transcript begins if it may be pruned. Version 0.1 wrote others, for users who were promised no limit. */
 export const PRUNABLE_START = { type: 'start', prunable: true } as const;
 const PRUNABLE_PREFIX = JSON.stringify(PRUNABLE_START).slice(0, -1);
+
+/** Where the output of the step's red gates is kept as plain text. It is pruned with the transcript. */
+export function gateLogOf(transcript: string): string {
+  return transcript.replace(/jsonl$/, 'log');
+}
 
 export const DAY_MILLISECONDS = 24 * 60 * 60 * 1000;
 
@@ -21,7 +26,8 @@ export interface Stored {
 export function measureTranscript(file: string): Stored | null {
   return withFile(file, (descriptor, bytes) => {
     const isPrunable = readRange(descriptor, 0, PRUNABLE_PREFIX.length).toString() === PRUNABLE_PREFIX;
-    return isPrunable ? { bytes, changedAt: fstatSync(descriptor).mtimeMs } : null;
+    const logBytes = statSync(gateLogOf(file), { throwIfNoEntry: false })?.size ?? 0;
+    return isPrunable ? { bytes: bytes + logBytes, changedAt: fstatSync(descriptor).mtimeMs } : null;
   });
 }
 
@@ -50,6 +56,6 @@ export function prunedCount(project: Project): number {
 
 export function removeTranscripts(project: Project, files: string[]): void {
   if (files.length === 0) return;
-  for (const file of files) rmSync(file, { force: true });
+  for (const file of [...files.map(gateLogOf), ...files]) rmSync(file, { force: true });
   writeFileSync(countFile(project), `${prunedCount(project) + files.length}\n`);
 }

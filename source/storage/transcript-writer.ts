@@ -22,6 +22,15 @@ function keepEnds(ends: typeof OF_A_GATE, pass: (line: string) => void): BothEnd
   return new BothEnds(ends, pass, (text) => pass(lineOf({ type: 'notice', text })));
 }
 
+/** For a file that is only ever read by people and agents. The journal meets the same trouble, and stops the run if it must. */
+export function appendIfRoom(file: string, text: string): void {
+  try {
+    appendFileSync(file, text);
+  } catch (error) {
+    if (!hasCode(error, 'ENOENT', 'ENOSPC', 'EDQUOT', 'EFBIG')) throw error;
+  }
+}
+
 export class TranscriptWriter {
   readonly #pending: TranscriptLine[] = [];
   #timer: NodeJS.Timeout | null = null;
@@ -61,12 +70,7 @@ export class TranscriptWriter {
     if (this.#timer) clearTimeout(this.#timer);
     this.#timer = null;
     this.#applyLimits();
-    try {
-      appendFileSync(this.file, this.#batch.splice(0).join(''));
-    } catch (error) {
-      // A transcript is for reading only. The journal meets the same trouble, and stops the run if it must.
-      if (!hasCode(error, 'ENOENT', 'ENOSPC', 'EDQUOT', 'EFBIG')) throw error;
-    }
+    appendIfRoom(this.file, this.#batch.splice(0).join(''));
   }
 
   #stream(type: 'text' | 'output', text: string): void {

@@ -14,6 +14,10 @@ export function bullets(items: string[]): string {
   return items.map((item) => `- ${item}`).join('\n');
 }
 
+export function numbered(items: string[]): string {
+  return items.map((item, index) => `${index + 1}. ${item}`).join('\n');
+}
+
 /** In a fence longer than any that the text holds. */
 export function fenced(text: string, language = ''): string {
   let fence = '```';

@@ -3,6 +3,7 @@ import type { Project } from '../storage/project.ts';
 import { amendBoard } from './board-edits.ts';
 import { branchesOf } from './branches.ts';
 import { type Checkout, type CheckoutOptions, openCheckout, projectPath } from './checkout.ts';
+import { countLines } from './count-lines.ts';
 import { findFeature } from './find-feature.ts';
 import { literal } from './git.ts';
 import { patchOf } from './history.ts';
@@ -40,6 +41,7 @@ export async function openWorkspace(project: Project, options: Options): Promise
   return {
     ...branches,
     vcs,
+    repository: { git, prefix },
     lanesFolder: checkout.lanesFolder,
     target: vcs === 'git' ? target.branch : null,
     head: () => (vcs === 'git' ? target.tip() : inTurn(target.tip)),
@@ -78,6 +80,7 @@ export async function openWorkspace(project: Project, options: Options): Promise
         prefix !== '' && (await history.changes(from, to)).every(({ path }) => path.startsWith(prefix));
       return patchOf(git, from, to, staysInside ? [`--relative=${prefix}`] : []);
     },
+    countLines: (commit, cited) => countLines(checkout, commit, cited),
     violations: (base, commit, policy) => findViolations(checkout, base, commit, policy),
     weakenedChecks: (base, commit, gateCommands) => findWeakenedChecks(checkout, base, commit, gateCommands),
     async isNewProject(commit) {

@@ -1,4 +1,5 @@
 import type { ChangedFile } from '../model/gates.ts';
+import type { Git } from './git.ts';
 
 export type Vcs = 'git' | 'snapshot' | 'off';
 
@@ -88,6 +89,8 @@ export interface Workspace {
   target: string | null;
   /** Where new lanes go, which may be on another disk than the project. */
   lanesFolder: string;
+  /** For reading commits, and nothing else. `prefix` is the project's folder from the top. */
+  repository: { git: Git; prefix: string };
   /** The target's tip. Without git, this first takes in the user's files. */
   head(): Promise<string>;
   treeOf(commit: string): Promise<string>;
@@ -112,6 +115,8 @@ export interface Workspace {
   /** Whether two trees differ in nothing but the board and the other files that lanes may not edit. */
   holdSameCode(tree: string, otherTree: string): Promise<boolean>;
   diff(from: string, to: string): Promise<string>;
+  /** The lines in the commit's file that a reader would mean by this path; null if there is none. */
+  countLines(commit: string, cited: string): number | null;
   /** What in the change breaks the policy, or leaves conflict markers: one sentence each, for Lucy. */
   violations(base: string, commit: string, policy: { allowed_roots: string[]; protected: string[] }): Promise<string[]>;
   /** Deleted tests, newly skipped tests and edits to what these gate commands run: one sentence each. */

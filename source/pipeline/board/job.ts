@@ -4,7 +4,7 @@ import type { Feature } from '../../model/board.ts';
 import { openFindings } from '../../model/findings.ts';
 import { describeResult } from '../../model/gates.ts';
 import type { Receipt } from '../../model/receipt.ts';
-import { landedCommit, verdictOf } from '../../model/receipt.ts';
+import { describeVerdict, landedCommit } from '../../model/receipt.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
 import type { ProgressNote } from '../../tasks/progress.ts';
 import { clip, oneLine } from '../../text/printable.ts';
@@ -12,6 +12,7 @@ import { finishLanding } from '../deliver/job.ts';
 import type { TargetNeeds } from '../shared/check-target.ts';
 import { contextOf, placeOf } from '../shared/check-target.ts';
 import type { Needs } from '../shared/job-context.ts';
+import { describeGrade } from '../shared/proof-text.ts';
 
 export async function publishStatus({ journal, tasks }: Needs<'journal' | 'tasks'>, key: string): Promise<void> {
   const attempt = attemptOf(journal.state, key);
@@ -30,8 +31,8 @@ function progressNote(attempt: Attempt): ProgressNote {
     agent: 'Lucy',
     sprint,
     feature: id,
-    work: [`${title}: ${landed ? `completed, ${verdictOf(attempt)}` : 'blocked'}`, ...short(lucy?.summary)],
-    tests: gates.map(describeResult),
+    work: [`${title}: ${landed ? `completed, ${describeVerdict(attempt)}` : 'blocked'}`, ...short(lucy?.summary)],
+    tests: [...gates.map(describeResult), ...short(attempt.proof && describeGrade(attempt.proof))],
     issues: [...short(blockedReason), ...openFindings(attempt).map(({ severity, title }) => `${severity}: ${title}`)],
     decisions: [
       ...short(lucy?.notes),

@@ -6,20 +6,22 @@ import { moveTo, moveWork, sendBack } from '../shared/state-edits.ts';
 import { checkWork } from './job.ts';
 
 /** The harness judges Lucy's work by itself: the policy, the project's commit hooks, and the gates. */
-export function checkStage(to: Exits<'passed' | 'failed'>) {
+export function checkStage(to: Exits<'passed' | 'passedWithoutProof' | 'failed'>) {
   return {
     decide: (_situation, { feature: { key }, lane }) => [
       job('check', { feature: key, lane }, (context) => checkWork(context, key, lane)),
     ],
 
     events: {
-      work_checked(state, { key, commit, tree, baseTree, rejection, gates, files, weakened, warnings }) {
+      work_checked(state, { key, commit, tree, baseTree, rejection, gates, files, weakened, warnings, needsProof }) {
         const attempt = attemptOf(state, key);
         moveWork(attempt, { commit });
-        attempt.idleRounds = tree === (attempt.tree ?? baseTree) ? attempt.idleRounds + 1 : 0;
+        const isProofRetry = attempt.beforeRetry !== null && attempt.feedback?.from === 'proof';
+        attempt.idleRounds = tree === (attempt.tree ?? baseTree) && !isProofRetry ? attempt.idleRounds + 1 : 0;
+        if (tree !== attempt.tree || !needsProof) Object.assign(attempt, { proof: null, specialCases: [] });
         Object.assign(attempt, { tree, gates, files, weakened, green: !rejection && allPassed(gates) });
         attempt.warnings = [...new Set([...attempt.warnings, ...warnings])];
-        if (attempt.green) moveTo(attempt, to.passed);
+        if (attempt.green) moveTo(attempt, needsProof ? to.passed : to.passedWithoutProof);
         else sendBack(attempt, to.failed, rejection ?? { from: 'gates', text: describeRedGates(gates) });
       },
     },

@@ -24,7 +24,8 @@ export async function checkWork(context: GateNeeds, key: string, lane: number): 
     workspace.weakenedChecks(base, commit, commands),
   ]);
   const warnings = [...aboutHooks, ...settings.takeWarnings()];
-  journal.record({ type: 'work_checked', key, commit, tree, baseTree, rejection, gates, files, weakened, warnings });
+  const found = { rejection, gates, files, weakened, warnings, needsProof: settings.config.proof.mode !== 'off' };
+  journal.record({ type: 'work_checked', key, commit, tree, baseTree, ...found });
   await workspace.setBranch(branch, commit);
 }
 

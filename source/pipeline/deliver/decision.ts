@@ -4,6 +4,7 @@ import { receiptOf } from '../../model/receipt.ts';
 import { attemptOf } from '../../model/state.ts';
 import { counted } from '../../model/usage.ts';
 import { ask, job } from '../shared/actions.ts';
+import { markFixed } from '../shared/disproofs.ts';
 import type { Exits, Stage } from '../shared/stage.ts';
 import {
   block,
@@ -12,6 +13,7 @@ import {
   grantRounds,
   moveTo,
   moveWork,
+  noteGateChanges,
   putDown,
   sendBack,
   sendBackConflicts,
@@ -62,7 +64,8 @@ export function deliverStage(to: Exits<'failed' | 'reworded'>) {
         work.commit = attempt.landingCommit ?? work.commit;
         if (state.run?.checkedHead === work.base) state.run.checkedHead = work.commit;
         putDown(state, attempt, 'landed');
-        attempt.warnings = [...new Set([...attempt.warnings, ...(state.run?.gateChanges ?? [])])];
+        noteGateChanges(attempt, state.run?.gateChanges ?? []);
+        attempt.answered = markFixed(state, receipts, key);
         receipts.put(receiptOf(attempt, state.at));
         const tokens = counted(attempt.spend);
         if (tokens > 0) state.landed = { features: state.landed.features + 1, tokens: state.landed.tokens + tokens };

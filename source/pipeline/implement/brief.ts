@@ -21,6 +21,13 @@ const FEEDBACK: Record<Feedback['from'], (text: string) => string> = {
   policy: (text) => section('The harness refused your change', text),
   hooks: (text) => section("The project's commit hooks refused your change", text),
   gates: (text) => section('Gates failed', text),
+  proof: (text) =>
+    section(
+      'The gates pass, but your tests do not show that the change works',
+      text,
+      'Add or strengthen tests, so that one fails by an assertion without your change, and they notice each break. ' +
+        'Do not bend the source to suit this measurement. If no test could show the change, say why in `untested_because`.',
+    ),
   conflict: (text) =>
     section(
       'Resolve these conflicts',

@@ -1,11 +1,11 @@
 import { limitsOf } from '../../config/limits.ts';
-import type { Attempt } from '../../model/attempt.ts';
+import { type Attempt, workOf } from '../../model/attempt.ts';
 import { openFindings } from '../../model/findings.ts';
 import { attemptOf } from '../../model/state.ts';
 import { joinParts } from '../../text/markdown.ts';
 import { plural } from '../../text/quantities.ts';
 import type { Action } from '../shared/actions.ts';
-import { ask } from '../shared/actions.ts';
+import { ask, job } from '../shared/actions.ts';
 import type { Exits, Situation, Stage } from '../shared/stage.ts';
 import {
   block,
@@ -26,7 +26,8 @@ const ASKS_FOR_SPLIT = /^split(?:$|:| it\b| this\b)/i;
 export function implementStage(to: Exits<'done' | 'overridden' | 'tooBig'>) {
   return {
     decide(situation, { feature, attempt, lane }) {
-      if (!hasRoundsLeft(situation, attempt)) return [askAboutRounds(attempt)];
+      if (!hasRoundsLeft(situation, attempt))
+        return [attempt.beforeRetry ? dropRetry(attempt) : askAboutRounds(attempt)];
       return takeTurn(situation, {
         persona: 'lucy',
         feature: feature.key,
@@ -50,7 +51,10 @@ export function implementStage(to: Exits<'done' | 'overridden' | 'tooBig'>) {
         attempt.round += 1;
         attempt.lucy = reply;
         const said = joinParts(reply.summary, reply.notes);
-        if (reply.outcome === 'done') moveTo(attempt, to.done);
+        // If she cannot write better tests, the feature goes on with those that it has.
+        const givesUpRetry =
+          reply.outcome === 'blocked' && attempt.beforeRetry !== null && attempt.feedback?.from === 'proof';
+        if (reply.outcome === 'done' || givesUpRetry) moveTo(attempt, to.done);
         else if (reply.outcome === 'blocked') block(state, attempt, said || 'Lucy gave up, and gave no reason');
         else
           openCheckpoint(state, { cause: 'question', feature, title: `Lucy asks about ${attempt.id}`, detail: said });
@@ -85,6 +89,15 @@ export function implementStage(to: Exits<'done' | 'overridden' | 'tooBig'>) {
 
 export function hasRoundsLeft({ run, config }: Situation, { round, freeRounds, idleRounds }: Attempt): boolean {
   return idleRounds < MAX_IDLE_ROUNDS && round - freeRounds < limitsOf(run.options, config).codeRounds;
+}
+
+function dropRetry({ key, lane }: Attempt): Action {
+  return job('drop retry', { feature: key, lane }, async ({ journal, openWorkspace }) => {
+    const workspace = await openWorkspace();
+    journal.record({ type: 'proof_retry_dropped', key });
+    const { branch, commit } = workOf(attemptOf(journal.state, key));
+    await workspace.setBranch(branch, commit);
+  });
 }
 
 function askAboutRounds({ key, id, round, idleRounds, feedback, green }: Attempt): Action {

@@ -1,5 +1,6 @@
 import { workOf } from '../../model/attempt.ts';
 import type { Feature } from '../../model/board.ts';
+import { concernsOf } from '../../model/concerns.ts';
 import { describeFinding, openFindings } from '../../model/findings.ts';
 import { replySchemas } from '../../model/replies.ts';
 import { attemptOf } from '../../model/state.ts';
@@ -7,10 +8,13 @@ import { bullets, fenced, joinParts, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
 import { featureSections } from '../shared/brief-sections.ts';
 import type { Needs } from '../shared/job-context.ts';
+import { describeProof } from '../shared/proof-text.ts';
 import type { Brief } from '../shared/turn-job.ts';
+import { type CountLines, faultIn } from './citations.ts';
 
 const DIFF_LIMIT = 80_000;
 const FILES_LISTED = 200;
+const CONCERNS_LISTED = 50;
 
 export async function peterBrief(
   { journal, openWorkspace }: Needs<'journal' | 'openWorkspace'>,
@@ -30,8 +34,14 @@ export async function peterBrief(
     ({ name, run, flaky }) => `${name} (\`${run}\`) passed${flaky ? ' on a second try' : ''}`,
   );
   const files = attempt.files.slice(0, FILES_LISTED).map(({ path, added, removed }) => `${path} +${added} -${removed}`);
+  const concerns = concernsOf(attempt)
+    .slice(0, CONCERNS_LISTED)
+    .map(({ text }) => text);
+  const untested = attempt.proof?.grade === 'unproven' && attempt.lucy?.untested_because;
+  // A file that the change deletes can be cited too.
+  const countLines: CountLines = (path) => workspace.countLines(commit, path) ?? workspace.countLines(base, path);
   const verdicts = (earlier?.criteria ?? []).map(
-    ({ met, evidence }, index) => `${index + 1}. met: ${met}. ${evidence ?? ''}`,
+    ({ met, evidence, doubt }, index) => `${index + 1}. met: ${met}. ${evidence ?? ''}${doubt ? ` (${doubt})` : ''}`,
   );
   return {
     text: joinParts(
@@ -39,7 +49,16 @@ export async function peterBrief(
       section('What the user told Lucy', bullets(attempt.notes)),
       section('Lucy says', attempt.lucy?.summary, attempt.lucy?.notes),
       section('Gates', bullets(gates) || 'The project has no gates, so nothing has run this code.'),
-      section('Checks that may have been weakened: judge each', bullets(attempt.weakened)),
+      section(
+        'The proof',
+        attempt.proof && bullets(describeProof(attempt.proof)),
+        untested && `Lucy says that no test could show this change: ${untested}`,
+      ),
+      section(
+        'Concerns, such as a weakened check: judge each',
+        bullets(concerns.map((text, position) => `[${position + 1}] ${text}`)),
+      ),
+      section('Warnings', bullets(attempt.warnings)),
       section('Your last verdicts', verdicts.join('\n')),
       section('Your open findings', openFindings(attempt).map(describeFinding).join('\n')),
       section('Files that the feature changes', bullets(files) || 'None.'),
@@ -48,6 +67,13 @@ export async function peterBrief(
         fenced(clip(diff, DIFF_LIMIT), 'diff') || 'Empty.',
       ),
     ),
-    accept: (reply) => ({ persona: 'peter', reply: replySchemas.peter.parse(reply), criteria, fingerprint }),
+    accept(given) {
+      const reply = replySchemas.peter.parse(given);
+      const doubts = reply.criteria.flatMap(({ index, met, evidence }) => {
+        const reason = met && index <= criteria.length ? faultIn(evidence, countLines) : null;
+        return reason === null ? [] : [{ index, reason }];
+      });
+      return { persona: 'peter', reply, criteria, fingerprint, concerns, doubts };
+    },
   };
 }

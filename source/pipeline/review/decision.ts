@@ -1,4 +1,4 @@
-import type { Attempt, Criterion } from '../../model/attempt.ts';
+import type { Attempt, Criterion, Judgement } from '../../model/attempt.ts';
 import { workOf } from '../../model/attempt.ts';
 import type { ResultOf } from '../../model/events.ts';
 import { describeObjections, openFindings } from '../../model/findings.ts';
@@ -31,29 +31,48 @@ export function reviewStage(to: Exits<'passed' | 'failed'>) {
         const attempt = attemptOf(state, feature);
         const { reply, fingerprint } = result;
         const { base, commit } = workOf(attempt);
-        const criteria = verdictsIn(result);
+        const [criteria, judgements] = [verdictsIn(result), judgementsIn(result)];
         // An agent can edit the board too, so whoever reads the receipt should know.
         if (attempt.fingerprint !== fingerprint && !attempt.warnings.includes(REWORDED))
           attempt.warnings.push(REWORDED);
         attempt.fingerprint = fingerprint;
-        attempt.review = { summary: reply.summary, criteria, commit, base, fingerprint };
+        attempt.review = { summary: reply.summary, criteria, judgements, commit, base, fingerprint };
         trackFindings(attempt, reply.findings);
-        if (reply.findings.some(isSerious) || criteria.some(({ met }) => met === false))
-          sendBack(attempt, to.failed, { from: 'review', text: describeObjections(attempt) });
-        else moveTo(attempt, to.passed);
+        const objections = describeObjections(attempt);
+        if (objections !== '' || reply.findings.some(isSerious))
+          return sendBack(attempt, to.failed, { from: 'review', text: objections });
+        acceptUntested(attempt);
+        moveTo(attempt, to.passed);
       },
     },
   } satisfies Stage;
 }
 
 /** A criterion that he left out, or judged both ways, is not met. */
-function verdictsIn({ reply, criteria }: ResultOf<'peter'>): Criterion[] {
+function verdictsIn({ reply, criteria, doubts }: ResultOf<'peter'>): Criterion[] {
   return criteria.map((text, position) => {
     const verdicts = reply.criteria.filter(({ index }) => index === position + 1);
     const { met, evidence } = verdicts.find((verdict) => verdict.met === false) ??
       verdicts[0] ?? { met: false, evidence: 'Peter gave no verdict on it' };
-    return { text, met, evidence, by: 'peter' };
+    const doubt = (met && doubts.find(({ index }) => index === position + 1)?.reason) || null;
+    return { text, met: doubt === null ? met : null, evidence, by: 'peter', doubt, disproof: null };
   });
+}
+
+/** It takes a reason to clear a concern, and none to object to one. */
+function judgementsIn({ reply, concerns }: ResultOf<'peter'>): Judgement[] {
+  return concerns.flatMap((concern, position) => {
+    const given = reply.judgements.filter(({ index }) => index === position + 1);
+    const judgement = given.find(({ justified }) => !justified) ?? given.find(({ reason }) => reason?.trim());
+    return judgement ? [{ concern, justified: judgement.justified, reason: judgement.reason }] : [];
+  });
+}
+
+/** He was shown her reason for having no test, and raised nothing against it. */
+function acceptUntested({ proof, lucy }: Attempt): void {
+  if (proof?.grade !== 'unproven' || !lucy?.untested_because) return;
+  const reason = `Peter accepted Lucy's reason for having no test: ${lucy.untested_because}`;
+  Object.assign(proof, { grade: 'exempt', reason, noAnswer: null });
 }
 
 /** An open finding stays open if he repeats its title, and is closed if he does not. */

@@ -1,6 +1,6 @@
 import type { Feature } from '../../model/board.ts';
 import type { State } from '../../model/state.ts';
-import { bullets, joinParts, section } from '../../text/markdown.ts';
+import { bullets, joinParts, numbered, section } from '../../text/markdown.ts';
 
 // Each part of a brief that grows with a project's history is cut to a fixed size.
 
@@ -8,7 +8,7 @@ export function featureSections({ id, title, description, criteria, notes, files
   return joinParts(
     `# Feature ${id}: ${title}`,
     description,
-    section('Acceptance criteria', criteria.map((criterion, index) => `${index + 1}. ${criterion}`).join('\n')),
+    section('Acceptance criteria', numbered(criteria)),
     section('Notes', notes, files.length > 0 && `Files expected to change: ${files.join(', ')}`),
   );
 }

@@ -5,8 +5,10 @@ import type { Watch, WatchedOutcome } from '../../agents/watched-turn.ts';
 import type { Checks } from '../../config/checks.ts';
 import type { Config } from '../../config/schema.ts';
 import type { Board, FeatureStatus, Identity } from '../../model/board.ts';
+import type { SpecialCase } from '../../model/concerns.ts';
 import type { JournalEntry, JournalEvent } from '../../model/events.ts';
 import type { Gate, GateResult } from '../../model/gates.ts';
+import type { Proof } from '../../model/proof.ts';
 import type { ProposedChecks } from '../../model/proposed-checks.ts';
 import type { FeatureDraft, Persona, Reply, SprintDraft } from '../../model/replies.ts';
 import type { History, Step } from '../../model/state.ts';
@@ -107,6 +109,22 @@ export interface GateRunner {
   built: Map<number, { feature: string | null; tree: string; results: GateResult[] }>;
 }
 
+/** A commit on which these gates gave these green results. */
+interface GreenWork {
+  lane: number;
+  base: string;
+  commit: string;
+  gates: Gate[];
+  results: GateResult[];
+}
+
+export interface Prover {
+  /** What the commits alone show. `proof` is null if it takes a run of the tests. */
+  read(work: GreenWork): Promise<{ proof: Proof | null; specialCases: SpecialCase[] }>;
+  /** Runs the tests in the site's lane, which must be as the gates left it. */
+  measure(work: GreenWork, site: StepSite): Promise<Proof>;
+}
+
 export interface JobContext {
   journal: JobJournal;
   tasks: BoardAccess;
@@ -114,6 +132,7 @@ export interface JobContext {
   planFile: PlanFile;
   agents: Agents;
   gates: GateRunner;
+  prover: Prover;
   /** Opened on first use, since a job that only edits the board needs no git. */
   openWorkspace(): Promise<Workspace>;
   openTranscript(step: Step): TranscriptSink;

@@ -47,6 +47,7 @@ function reset(state: State, { to }: EventOf<'workflow_reset'>): void {
     Object.assign(state.run, {
       id: state.seq,
       codeOutcome: null,
+      attention: {},
       baseline: { status: 'due', gates: [] },
       triedGates: [],
       leftOut: [],

@@ -1,5 +1,6 @@
 import type { Gate, GateResult } from '../../model/gates.ts';
 import { allPassed } from '../../model/gates.ts';
+import { joinParts } from '../../text/markdown.ts';
 import type { Lane } from '../../workspace/workspace.ts';
 import type { GateRunner, Needs, RunSettings, StepSite } from './job-context.ts';
 import { inStep } from './step.ts';
@@ -89,7 +90,11 @@ async function runInLane(context: GateNeeds, candidate: Candidate, lane: Lane, g
       else results.push(result);
     }
     for (const gate of results.length === 0 ? gates : []) results.push(await run(gate, lane.dropEdits));
-    transcript.end({ ok: allPassed(results), summary: '', tokens: 0 });
+    transcript.end({
+      ok: allPassed(results),
+      summary: joinParts(...results.map(({ output }) => output.trim())),
+      tokens: 0,
+    });
     return results;
   });
 }

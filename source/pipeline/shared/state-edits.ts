@@ -10,6 +10,7 @@ import { checkpointDraftSchema } from '../../model/schemas.ts';
 import type { State } from '../../model/state.ts';
 import { attemptOf, conversationName, runOf } from '../../model/state.ts';
 import { SPARE_LANE } from './actions.ts';
+import { markDisproved } from './disproofs.ts';
 import type { AnswerHandlers, ReceiptBook } from './stage.ts';
 
 const COMMITS_REMEMBERED = 4;
@@ -48,6 +49,11 @@ export function moveWork(attempt: Attempt, work: Partial<Work>): void {
   const before = attempt.work;
   if (before) attempt.earlierCommits = [...attempt.earlierCommits, before.commit].slice(-COMMITS_REMEMBERED);
   attempt.work = { branch: '', base: '', commit: '', ...before, ...work };
+}
+
+export function noteGateChanges(attempt: Attempt, notes: string[]): void {
+  attempt.warnings = [...new Set([...attempt.warnings, ...notes])];
+  attempt.gateChanges = [...new Set([...attempt.gateChanges, ...notes])];
 }
 
 export function grantRounds(attempt: Attempt): void {
@@ -91,5 +97,7 @@ export function reopen(state: State, keys: string[], receipts: ReceiptBook): voi
   for (const receipt of keys.flatMap((key) => receipts.get(key) ?? [])) {
     state.attempts[receipt.key] = newAttempt(receipt, state.at);
     receipts.remove(receipt.key);
+    state.disproofs = state.disproofs.filter(({ key }) => key !== receipt.key);
+    for (const disproof of receipt.answered) markDisproved(state, receipts, disproof);
   }
 }

@@ -17,7 +17,7 @@ export function startStage(to: Exits<'ready' | 'editedByHand'>) {
         const attempt = attemptOf(state, key);
         grantRounds(attempt);
         moveWork(attempt, { branch, base, commit });
-        Object.assign(attempt, { green: false, approval: null, landingCommit: null });
+        Object.assign(attempt, { green: false, approval: null, landingCommit: null, proof: null, beforeRetry: null });
         if (conflicts.length > 0) sendBackConflicts(attempt, to.ready, conflicts);
         else moveTo(attempt, byHand ? to.editedByHand : to.ready);
       },

@@ -3,6 +3,7 @@ import { checkpointDraftSchema } from '../../model/schemas.ts';
 import type { State } from '../../model/state.ts';
 import type { TermChange, Terms, TermsState } from '../../model/terms.ts';
 import type { Handlers } from '../shared/stage.ts';
+import { noteGateChanges } from '../shared/state-edits.ts';
 import { changesBetween, describeChanges, gatesIn, isSameChange, withChanges } from './changes.ts';
 
 /** The terms that a run is held to, and the changes to them that wait for the user. */
@@ -10,7 +11,7 @@ export const termsHandlers = {
   events: {
     terms_changed(state, { by, terms, waiting }) {
       const known = state.terms;
-      if (known && by !== 'start') noteGateChanges(state, known.inForce, terms, by === 'harness');
+      if (known && by !== 'start') noteNewGates(state, known.inForce, terms, by === 'harness');
       if (known) endWaitsForOverage(state, known.inForce, terms);
       const skipped = by === 'start' ? [] : (known?.waiting.filter((change) => change.skipped) ?? []);
       const asked = waiting.filter((change) => !skipped.some((old) => isSameChange(old, change)));
@@ -30,7 +31,7 @@ export const termsHandlers = {
       const asked = known.waiting.filter(({ skipped }) => !skipped);
       const inForce = choice === 'approve' ? withChanges(known.inForce, asked) : known.inForce;
       const left = choice === 'approve' ? known.waiting.filter(({ skipped }) => skipped) : known.waiting;
-      noteGateChanges(state, known.inForce, inForce, false);
+      noteNewGates(state, known.inForce, inForce, false);
       endWaitsForOverage(state, known.inForce, inForce);
       const waiting = left.map((change) => ({ ...change, skipped: true }));
       state.terms = { ...known, inForce, waiting, checkpoint: null };
@@ -55,11 +56,11 @@ function endWaitsForOverage(state: State, before: Terms, after: Terms): void {
 }
 
 /** For the receipts of the features in hand, and of those that land later in this run. */
-function noteGateChanges({ run, attempts }: State, before: Terms, after: Terms, isOurs: boolean): void {
+function noteNewGates({ run, attempts }: State, before: Terms, after: Terms, isOurs: boolean): void {
   const isFirst = isOurs && gatesIn(before.gates).length === 0;
   if (!run || run.phase === 'plan' || isFirst) return;
   const changes = describeChanges(changesBetween(before.gates, after.gates, ['gates']));
   const notes = changes.map((change) => `The gates changed during the run: ${change}`);
   run.gateChanges.push(...notes);
-  for (const { stage, warnings } of Object.values(attempts)) if (stage !== 'landed') warnings.push(...notes);
+  for (const attempt of Object.values(attempts)) if (attempt.stage !== 'landed') noteGateChanges(attempt, notes);
 }

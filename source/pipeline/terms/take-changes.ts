@@ -4,13 +4,14 @@ import { dotted, valueAt } from '../../config/key-paths.ts';
 import { PROVIDER_SPECIFIC } from '../../config/resolve-route.ts';
 import { configSchema } from '../../config/schema.ts';
 import { REVIEW_PROMPT } from '../../config/terms.ts';
-import type { Gate } from '../../model/gates.ts';
+import { type Gate, runsTests } from '../../model/gates.ts';
 import type { TermChange, Terms, TermsState } from '../../model/terms.ts';
 import { isInside, plainPath } from '../../workspace/policy.ts';
 import { changesBetween, gatesIn, startsWith, withChanges } from './changes.ts';
 
 const DEFAULTS = configSchema.parse({});
 const CHECKPOINTS_BY_STRICTNESS: unknown[] = ['none', 'phase', 'feature'];
+const MODES_BY_STRICTNESS: unknown[] = ['off', 'record', 'retry', 'require'];
 const TIMES_BY_STRICTNESS: Gate['when'][] = ['sprint', 'land', 'round'];
 
 /** A lower cap, an added gate or a narrower policy, also where it is only a part of an edit. */
@@ -25,6 +26,12 @@ export function takeTightening(inForce: Terms, onDisk: Terms): Terms {
 function tighterValue({ path, from, to }: TermChange): unknown {
   // A lower price would stretch a dollar cap.
   if (path[0] === 'providers') return from;
+  if (path[0] === 'proof') {
+    // More time for the breaks asks more of the tests, not less.
+    const strictness = (value: unknown) => (path[1] === 'mode' ? MODES_BY_STRICTNESS.indexOf(value) : Number(value));
+    const byDefault = valueAt(DEFAULTS, path);
+    return strictness(to ?? byDefault) >= strictness(from ?? byDefault) ? to : from;
+  }
   if (typeof to === 'number') return to <= Number(from ?? valueAt(DEFAULTS, path) ?? Infinity) ? to : from;
   switch (dotted(path)) {
     case 'gates':
@@ -69,6 +76,7 @@ function isAsStrict(gate: Gate, old: Gate): boolean {
   return (
     gate.run === old.run &&
     (!gate.optional || (old.optional === true && gate.fallback === old.fallback)) &&
+    (runsTests(gate) || !runsTests(old)) &&
     gate.timeout_seconds <= old.timeout_seconds &&
     TIMES_BY_STRICTNESS.indexOf(gate.when) >= TIMES_BY_STRICTNESS.indexOf(old.when)
   );

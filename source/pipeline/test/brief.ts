@@ -1,10 +1,10 @@
 import type { Board, Feature } from '../../model/board.ts';
 import { statusOf, workInRun } from '../../model/features.ts';
 import { describeRedGates, describeResult } from '../../model/gates.ts';
-import { replySchemas } from '../../model/replies.ts';
+import { isEvidence, replySchemas } from '../../model/replies.ts';
 import type { History } from '../../model/state.ts';
 import { runOf } from '../../model/state.ts';
-import { bullets, joinParts, section } from '../../text/markdown.ts';
+import { bullets, joinParts, numbered, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
 import type { Needs } from '../shared/job-context.ts';
 import type { Brief } from '../shared/turn-job.ts';
@@ -32,11 +32,11 @@ export function amyBrief({ journal, tasks }: Needs<'journal' | 'tasks'>): Brief 
   const landed = features.filter((feature) => statusOf(feature, state) === 'completed');
   const missing = features.filter((feature) => !landed.includes(feature));
   const leftToHer = landed.flatMap(({ key, id }) =>
-    (receipts.get(key)?.review?.criteria ?? []).flatMap(({ text, met }, position) =>
-      met === null ? [`feature ${id}, index ${position + 1}: ${text}`] : [],
+    (receipts.get(key)?.review?.criteria ?? []).flatMap(({ text, met, disproof }, position) =>
+      met === null || disproof !== null ? [`feature ${id}, index ${position + 1}: ${text}`] : [],
     ),
   );
-  const described = landed.map(({ id, title, criteria }) => `### ${id}: ${title}\n${bullets(criteria)}`);
+  const described = landed.map(({ id, title, criteria }) => `### ${id}: ${title}\n${numbered(criteria)}`);
   const earlier = run.test.iterations.at(-1)?.failures ?? [];
   const text = joinParts(
     '# Test the sprint',
@@ -47,7 +47,7 @@ export function amyBrief({ journal, tasks }: Needs<'journal' | 'tasks'>): Brief 
       'Not built, so not to be tested',
       clip(bullets(missing.map(({ id, title }) => `${id}: ${title}`)), FEATURES_LIMIT),
     ),
-    section('Criteria that Peter left to you', bullets(leftToHer)),
+    section('Criteria that are left to you', bullets(leftToHer)),
     section(
       'Gates',
       bullets(run.test.gates.map(describeResult)) || 'The project has none.',
@@ -58,5 +58,12 @@ export function amyBrief({ journal, tasks }: Needs<'journal' | 'tasks'>): Brief 
       bullets(earlier.map(({ kind, title, detail }) => `[${kind}] ${title}: ${clip(detail ?? '', 1500)}`)),
     ),
   );
-  return { text, accept: (reply) => ({ persona: 'amy', reply: replySchemas.amy.parse(reply) }) };
+  return {
+    text,
+    accept(given) {
+      const reply = replySchemas.amy.parse(given);
+      const confirmed = reply.confirmed.filter(({ evidence }) => isEvidence(evidence));
+      return { persona: 'amy', reply: { ...reply, confirmed } };
+    },
+  };
 }

@@ -2,7 +2,6 @@ import { limitsOf } from '../../config/limits.ts';
 import { isRunHeld } from '../../model/checkpoints.ts';
 import { completedKeys } from '../../model/features.ts';
 import { allPassed, describeRedGates } from '../../model/gates.ts';
-import type { Receipt } from '../../model/receipt.ts';
 import type { Reply } from '../../model/replies.ts';
 import type { State } from '../../model/state.ts';
 import { runOf } from '../../model/state.ts';
@@ -11,11 +10,12 @@ import { failuresToFix } from '../../model/test-phase.ts';
 import { plural } from '../../text/quantities.ts';
 import type { Action } from '../shared/actions.ts';
 import { ask, job, RUN_LANE, record } from '../shared/actions.ts';
-import type { ReceiptBook, RunPhase, Situation, WorkOnFeatures } from '../shared/stage.ts';
+import type { RunPhase, Situation, WorkOnFeatures } from '../shared/stage.ts';
 import { mayUse } from '../shared/stage.ts';
 import { finishRun, openCheckpoint } from '../shared/state-edits.ts';
 import { takeTurn } from '../shared/turn-decision.ts';
 import { amyBrief } from './brief.ts';
+import { takeVerdicts } from './criteria.ts';
 import { addFixes, gateSprint } from './job.ts';
 
 /** Every gate runs afresh, Amy tries the product, and what fails becomes features to fix. */
@@ -49,7 +49,8 @@ export function testPhase(workOnFeatures: WorkOnFeatures) {
       sprint_gated(state, { gates }) {
         Object.assign(runOf(state).test, { step: 'amy', gates });
       },
-      fixes_added(state, { keys }) {
+      fixes_added(state, { keys, failures }) {
+        for (const open of state.disproofs) open.fix = keys[failures.indexOf(open.failure)] ?? open.fix;
         Object.assign(runOf(state).test, { step: 'fixing', fixes: keys });
       },
       iteration_started(state) {
@@ -59,7 +60,7 @@ export function testPhase(workOnFeatures: WorkOnFeatures) {
 
     replies: {
       amy(state, { reply }, _step, receipts) {
-        confirmCriteria(receipts, reply);
+        takeVerdicts(state, receipts, reply);
         takeTestReport(state, reply);
       },
     },
@@ -82,26 +83,21 @@ export function testPhase(workOnFeatures: WorkOnFeatures) {
   } satisfies RunPhase;
 }
 
-/** Corrects the receipts whose criteria Peter left to her. */
-function confirmCriteria(receipts: ReceiptBook, { confirmed }: Reply<'amy'>): void {
-  const corrected = new Map<string, Receipt>();
-  for (const { feature, index, evidence } of confirmed) {
-    const { key = '' } = receipts.list().findLast((landed) => [landed.id, landed.key].includes(feature)) ?? {};
-    const receipt = corrected.get(key) ?? structuredClone(receipts.get(key));
-    const criterion = receipt?.review?.criteria[index - 1];
-    if (!receipt || criterion?.met !== null) continue;
-    Object.assign(criterion, { met: true, evidence, by: 'amy' });
-    corrected.set(key, receipt);
-  }
-  for (const receipt of corrected.values()) receipts.put(receipt);
-}
-
-function takeTestReport(state: State, { summary, failures }: Reply<'amy'>): void {
+function takeTestReport(state: State, { summary, failures, observations }: Reply<'amy'>): void {
   const { test } = runOf(state);
   const redGates = test.gates
     .filter(({ passed }) => !passed)
-    .map((gate): TestFailure => ({ kind: 'code', title: `Gate ${gate.name} fails`, detail: describeRedGates([gate]) }));
+    .map(
+      (gate): TestFailure => ({
+        kind: 'code',
+        title: `Gate ${gate.name} fails`,
+        detail: describeRedGates([gate]),
+        feature: null,
+        index: null,
+      }),
+    );
   test.iterations.push({ gates: test.gates, summary, failures: [...redGates, ...failures] });
+  test.observations = [...new Set([...test.observations, ...observations])];
   test.step = 'verdict';
 
   const obstacles = failures.filter(({ kind }) => kind === 'environment');

@@ -40,5 +40,5 @@ export async function addFixes({ journal, tasks }: Needs<'journal' | 'tasks'>): 
   const sprint = featuresUnderTest(journal, tasks.board).at(-1)?.sprint ?? null;
   const keys = tasks.addFeatures(sprint, drafts);
   await tasks.commit();
-  journal.record({ type: 'fixes_added', keys });
+  journal.record({ type: 'fixes_added', keys, failures: [...byTitle.keys()] });
 }

@@ -1,10 +1,13 @@
 // What the diff alone gives a person to look at. In a run, Peter judges these first.
 
 import type { Attention } from '../../model/attention.ts';
+import { specialCaseAttention } from '../../model/concerns.ts';
 import type { Gate } from '../../model/gates.ts';
 import type { Environment } from '../../processes/supervisor.ts';
 import { openHistory } from '../../workspace/history.ts';
 import { findWeakenedChecks } from '../../workspace/weakened-checks.ts';
+import { readChange } from '../change.ts';
+import { findSpecialCases } from '../special-cases.ts';
 import { openWorkTree } from '../work-tree.ts';
 
 interface Work {
@@ -17,7 +20,9 @@ interface Work {
 /** `gates` are the base's, and `proposed` those that the work would have. */
 export async function suspectsIn(work: Work, gates: Gate[], proposed: Gate[]): Promise<Attention[]> {
   const { directory, base, candidate, environment } = work;
-  const { git, prefix } = await openWorkTree(directory, base, candidate, environment);
+  const tree = await openWorkTree(directory, base, candidate, environment);
+  const { git, prefix } = tree;
+  const specialCases = findSpecialCases(await readChange(tree, gates));
   const repository = { git, prefix, history: openHistory(git, { home: '', signs: false }) };
   const weakened = await findWeakenedChecks(
     repository,
@@ -49,5 +54,6 @@ export async function suspectsIn(work: Work, gates: Gate[], proposed: Gate[]): P
         ),
       ),
     ...weakened.map((text) => entry('weakened_check', text)),
+    ...specialCases.map((found) => specialCaseAttention(found, null)),
   ];
 }

@@ -1,5 +1,7 @@
 import { limitsOf } from '../../config/limits.ts';
 import { landedInRun } from '../../model/features.ts';
+import { attentionInRun } from '../../model/run-attention.ts';
+import { attentionLines, NO_ATTENTION } from '../../reports/attention-text.ts';
 import { STOP_REASONS, stopReasonOf } from '../../reports/run-status.ts';
 import { describeSpend } from '../../reports/spend.ts';
 import { formatDuration, plural } from '../../text/quantities.ts';
@@ -9,6 +11,8 @@ import { markedFeature, optionsOf, type Scene, unfinishedRun } from '../scene.ts
 import { joined, type Line, muted, span } from '../text/line.ts';
 import type { Dock } from './dock.ts';
 import { labelled, termsOf } from './terms-lines.ts';
+
+const ATTENTION_SHOWN = 3;
 
 /** What Enter does while no runner is at work. */
 export function nextMove(scene: Scene): 'resume' | 'start' | 'idea' {
@@ -30,7 +34,7 @@ export function startDock(scene: Scene): Dock {
     return {
       title: reason ? STOP_REASONS[reason] : 'Nothing to run',
       edge: blocked.length > 0 || reason === 'tests_failed' ? 'warning' : 'good',
-      lines: [...outcomeLines(scene), ...blockedLines(scene), joined([retry, hint('add', 'plan a new idea')], '   ')],
+      lines: [...attentionIn(scene), ...outcomeLines(scene), joined([retry, hint('add', 'plan a new idea')], '   ')],
     };
   }
   const left = plural(unfinished.length - blocked.length, 'feature');
@@ -74,11 +78,18 @@ function branchOffer(scene: Scene): Line[] {
   ];
 }
 
-function blockedLines(scene: Scene): Line[] {
-  const feature = markedFeature(scene);
-  if (!feature || !listingOf(scene).blocked.includes(feature)) return [];
-  const reason = scene.state.attempts[feature.key]?.blockedReason ?? feature.blockedReason;
-  return reason ? [[muted(`${feature.id}: `), span(reason.slice(0, 200))]] : [];
+/** The selected feature comes first if it is blocked, since a key retries it. */
+function attentionIn(scene: Scene): Line[] {
+  const entries = attentionInRun(scene.state, scene.board);
+  if (entries.length === 0) return scene.state.run ? [[muted(NO_ATTENTION)]] : [];
+  const selected = entries.find(({ kind, feature }) => kind === 'blocked' && feature === markedFeature(scene)?.id);
+  const others = attentionLines(entries.filter((entry) => entry !== selected));
+  const lines = selected ? [`${selected.feature}: ${selected.text}`, ...others] : others;
+  const more = lines.length - ATTENTION_SHOWN;
+  return [
+    ...lines.slice(0, ATTENTION_SHOWN).map((line) => [span('! ', 'warning'), span(line.slice(0, 200))]),
+    ...(more > 0 ? [[muted(`and ${more} more, which \`harness report\` lists`)]] : []),
+  ];
 }
 
 function outcomeLines(scene: Scene): Line[] {

@@ -85,6 +85,7 @@ const ACTOR_IN: Partial<Record<StageName, string>> = {
   start: 'starting',
   implement: 'lucy',
   check: 'gates',
+  prove: 'proof',
   review: 'peter',
   deliver: 'landing',
 };
@@ -101,10 +102,11 @@ function standingOf(scene: Scene, feature: Feature): { mark: Span; notes: Line[]
   if (status === 'completed') {
     const verdict = work?.stage === 'landed' ? verdictOf(work) : 'verified';
     const time = work?.endedAt ? muted(formatDuration(work.endedAt - work.startedAt)) : false;
-    const notes =
-      verdict === 'verified'
-        ? [joined([time, tokens], ' '), joined([tokens]), []]
-        : shortening(span(verdict, 'warning'), tokens);
+    const grade = work?.stage === 'landed' ? work.proof?.grade : undefined;
+    const caution = verdict === 'verified' ? grade === 'unproven' && grade : verdict;
+    const notes = caution
+      ? shortening(span(caution, 'warning'), tokens)
+      : [joined([grade && muted(grade), time, tokens], ' '), joined([time, tokens], ' '), joined([tokens]), []];
     return { mark: span('✓', 'good'), notes };
   }
   if (feature.held) return { mark: muted('−'), notes: [[muted('on hold')]] };
@@ -117,7 +119,10 @@ function standingOf(scene: Scene, feature: Feature): { mark: Span; notes: Line[]
   }
   if (status === 'in_progress') {
     const step = runningSteps(scene).find((running) => running.feature === feature.key);
-    const actor = step?.actor ?? (scene.alive && work ? (ACTOR_IN[work.stage] ?? work.stage) : undefined) ?? 'stopped';
+    const actor =
+      (step && work?.stage === 'prove' ? 'proof' : step?.actor) ??
+      (scene.alive && work ? (ACTOR_IN[work.stage] ?? work.stage) : undefined) ??
+      'stopped';
     const round = step?.round ?? work?.round;
     const name = roleOf(actor) === 'gates' ? actor : personaName(actor);
     const doing = span(round ? `${name} r${round}` : name, step ? roleOf(actor) : 'muted');

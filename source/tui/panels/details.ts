@@ -1,10 +1,13 @@
-import type { Criterion, Evidence, TrackedFinding } from '../../model/attempt.ts';
+import type { Criterion, Evidence, Judgement, TrackedFinding } from '../../model/attempt.ts';
+import type { Attention } from '../../model/attention.ts';
 import type { Feature } from '../../model/board.ts';
+import { concernsOf, judgementOf } from '../../model/concerns.ts';
 import { statusOf, workOn } from '../../model/features.ts';
 import { openFindings } from '../../model/findings.ts';
 import type { GateResult } from '../../model/gates.ts';
-import { landedCommit, verdictOf } from '../../model/receipt.ts';
+import { describeVerdict, landedCommit } from '../../model/receipt.ts';
 import type { History } from '../../model/state.ts';
+import { describeProof } from '../../pipeline/shared/proof-text.ts';
 import { describeSpend } from '../../reports/spend.ts';
 import { plural } from '../../text/quantities.ts';
 import { changeCounts } from '../text/diff-lines.ts';
@@ -27,7 +30,10 @@ export function detailLines(feature: Feature, history: History, byKey: Map<strin
   const awaited = feature.dependencies.flatMap((key) => byKey.get(key) ?? []);
   return [
     joined([
-      span(evidence?.stage === 'landed' ? `completed, ${verdictOf(evidence)}` : status.replace('_', ' '), 'strong'),
+      span(
+        evidence?.stage === 'landed' ? `completed, ${describeVerdict(evidence)}` : status.replace('_', ' '),
+        'strong',
+      ),
       commit ? muted(`commit ${commit.slice(0, 7)}`) : evidence?.work && muted(`on ${evidence.work.branch}`),
       evidence && muted(plural(evidence.round, 'round')),
       evidence && muted(describeSpend(evidence.spend)),
@@ -47,15 +53,17 @@ export function detailLines(feature: Feature, history: History, byKey: Map<strin
   ];
 }
 
-function evidenceLines({ findings, gates, weakened, warnings, assumptions, files, lucy, review }: Evidence): Line[] {
-  const cautions = [
-    ...weakened.map((line) => `Weakened check: ${line}`),
-    ...warnings,
-    ...assumptions.map((question) => `Assumed: ${question}`),
-  ];
+function evidenceLines(evidence: Evidence): Line[] {
+  const { findings, gates, proof, warnings, assumptions, files, lucy, review } = evidence;
+  const cautions = [...warnings, ...assumptions.map((question) => `Assumed: ${question}`)];
   return [
     ...section('Findings', findings.flatMap(findingLines)),
     ...section('Gates', gates.flatMap(gateLines)),
+    ...section('Proof', linesOf(proof ? describeProof(proof).join('\n') : '')),
+    ...section(
+      'Concerns',
+      concernsOf(evidence).flatMap((concern) => concernLines(concern, judgementOf(evidence, concern))),
+    ),
     ...section(
       'Warnings',
       cautions.flatMap((text) => linesOf(text, 'warning')),
@@ -69,11 +77,20 @@ function evidenceLines({ findings, gates, weakened, warnings, assumptions, files
   ];
 }
 
-function criterionLines({ text, met, evidence }: Criterion): Line[] {
+function markOf(isGood: boolean | null) {
+  return isGood === null ? span('?', 'warning') : tick(isGood);
+}
+
+function criterionLines({ text, met, evidence, doubt, disproof }: Criterion): Line[] {
   return [
-    [met === null ? span('?', 'warning') : tick(met), span(` ${text}`)],
+    [markOf(disproof === null && met), span(` ${text}`)],
     ...linesOf(evidence ?? '', 'muted', '  '),
+    ...linesOf(disproof === null ? (doubt ?? '') : `Amy showed it to be false: ${disproof}`, 'warning', '  '),
   ];
+}
+
+function concernLines({ text }: Attention, judgement: Judgement | undefined): Line[] {
+  return [[markOf(judgement?.justified ?? null), span(` ${text}`)], ...linesOf(judgement?.reason ?? '', 'muted', '  ')];
 }
 
 function findingLines({ severity, title, detail, path, closed }: TrackedFinding): Line[] {
@@ -91,12 +108,13 @@ function gateLines(gate: GateResult): Line[] {
 
 /** The evidence in one line. */
 export function evidenceSummary(evidence: Evidence): Line {
-  const { files, gates, review, weakened } = evidence;
+  const { files, gates, review, weakened, proof, specialCases } = evidence;
   const sum = (side: 'added' | 'removed') => files.reduce((total, file) => total + file[side], 0);
   const score = (name: string, results: boolean[]) => [
     span(`${name} ${results.filter(Boolean).length}/${results.length} `),
     tick(results.every(Boolean)),
   ];
+  const broken = proof?.oldTestsBroken.length ?? 0;
   const findings = openFindings(evidence);
   const kind = findings.every(({ severity }) => severity === 'minor') ? 'minor' : 'open';
   return joined([
@@ -112,8 +130,11 @@ export function evidenceSummary(evidence: Evidence): Line {
         'criteria',
         review.criteria.map(({ met }) => met === true),
       ),
+    proof && span(proof.grade, proof.grade === 'unproven' ? 'warning' : 'text'),
     findings.length > 0 && span(plural(findings.length, `${kind} finding`), 'warning'),
     weakened.length > 0 && span(plural(weakened.length, 'weakened check'), 'bad'),
+    broken > 0 && span(plural(broken, 'broken old test'), 'bad'),
+    specialCases.length > 0 && span(plural(specialCases.length, 'special case'), 'bad'),
     span(plural(evidence.round, 'round')),
     span(describeSpend(evidence.spend).split(' · ')[0] ?? ''),
   ]);

@@ -6,7 +6,7 @@ import { ABSENT, type Change } from '../history.ts';
 import { type Status, stageFiles } from '../status.ts';
 import type { Commit } from '../workspace.ts';
 import { laneEnvironment } from './environment.ts';
-import { dropForbidden, removeEmptyFolders, resetFiles } from './files.ts';
+import { dropForbidden, resetFiles } from './files.ts';
 import type { LaneFolder } from './folder.ts';
 import { isOn, lfsFolderOf, type Setting, settingOf } from './git-config.ts';
 import { resetRepository, shareIndex } from './git-directory.ts';
@@ -35,14 +35,10 @@ export async function commitWithHooks(lane: LaneFolder, request: Request): Promi
   if (wanted === (await history.treeOf(base))) return settle(lane, base, []);
 
   const warnings = missingHooks(lane, config);
-  if (!(await runsPrograms(lane, config))) {
-    const made = await settle(lane, await history.commitOn(base, wanted, message, 'final'), warnings, known);
-    await removeEmptyFolders(lane);
-    return made;
-  }
+  if (!(await runsPrograms(lane, config)))
+    return settle(lane, await history.commitOn(base, wanted, message, 'final'), warnings, known);
 
   await resetFiles(lane, saved, { known });
-  await removeEmptyFolders(lane);
   writeFileSync(join(lane.top, '.git/HEAD'), `${(await history.readCommit(base)).id}\n`);
   let result = await runCommit(lane, request);
   // Formatters fix the files and then fail, expecting a second try. That is not worth a turn of Lucy's.

@@ -105,19 +105,6 @@ function removeIfEmpty(top: string, folder: string): void {
   removeIfEmpty(top, dirname(folder));
 }
 
-/** No commit holds an empty folder, so gates that pass thanks to one would fail on a fresh clone. */
-export async function removeEmptyFolders({ git, top, notes }: LaneFolder): Promise<void> {
-  const state = readState(notes);
-  const untracked = await git.list(['ls-files', '-z', '--others', '--directory', '--exclude-standard']);
-  const folders = untracked.filter((path) => path.endsWith('/'));
-  for (const folder of folders) {
-    if (isToolOutput(state, folder) || state.ignored[folder] || !existsSync(join(top, folder))) continue;
-    const inner = readdirSync(join(top, folder), { withFileTypes: true }).filter((entry) => entry.isDirectory());
-    folders.push(...inner.map(({ name }) => `${folder}${name}/`));
-    removeIfEmpty(top, folder);
-  }
-}
-
 /** Whether the file is as the harness or setup left it, or is one that never enters a commit. */
 function isOurs(
   { top, checkout }: LaneFolder,

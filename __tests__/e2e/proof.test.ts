@@ -1,0 +1,226 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { describe, expect, test } from 'vitest';
+import { DISCOUNT, GOOD_TEST, HOLLOW_TEST, kindsIn, OLD_TEST, priceFile, shop, testFile } from '../support/shop.ts';
+
+const ONE_ROUND = ['lucy a 1', 'peter a 1'];
+const TWO_ROUNDS = ['lucy a 1', 'lucy a 2', 'peter a 2'];
+const REQUIRED = { proof: { mode: 'require' } };
+const testRuns = (place) => place.read('../home/runs').length;
+
+test('a tested change is proven, and a clean run says so in one line', async () => {
+  const place = shop([{ ...DISCOUNT, ...GOOD_TEST }]);
+  const { stderr } = await place.expectExit(0, 'code');
+  expect(place.calls()).toEqual(ONE_ROUND);
+  expect(await place.receipt('a')).toMatchObject({
+    verdict: 'verified',
+    proof: { grade: 'proven', fails_without_change: true, old_tests_broken: [], breaks: { tried: 4, noticed: 4 } },
+    attention: [],
+    pull_request: null,
+  });
+  expect(place.turns('peter')[0].prompt).toMatch(/is proven[\s\S]*the new tests fail[\s\S]*noticed 4 of 4/);
+  expect(stderr).toMatch(/Completed, verified, proven.*\n\nNothing needs your attention\.\n/);
+  expect(place.read('progress.md')).toContain('completed, verified, proven');
+  expect((await place.harness('status')).stdout).toMatch(/^Nothing needs your attention\.\n/);
+  expect((await place.harness('report')).stdout).toMatch(/^#.*\n\nNothing needs[\s\S]*\*\*verified\*\*, \*\*proven/);
+  expect(place.read('src/price.js')).toBe(DISCOUNT['src/price.js']);
+});
+
+test.each([
+  ['no test', {}],
+  ['a test with no assertion', HOLLOW_TEST],
+  [
+    'a test that passes on the old code',
+    { 'test/one.test.js': testFile("test('one', () => assert.equal(price(1), 10));") },
+  ],
+])('a change with %s gets one more round, which is free, and then lands unproven', async (_what, tests) => {
+  const place = shop([{ ...DISCOUNT, ...tests }], { config: { rounds: { code: 1 } } });
+  const { stderr } = await place.expectExit(0, 'code');
+  expect(place.calls()).toEqual(TWO_ROUNDS);
+  expect(place.turns('lucy')[1].prompt).toContain('The change is unproven');
+  expect(await place.receipt('a')).toMatchObject({ verdict: 'verified', proof: { grade: 'unproven' } });
+  expect((await place.status()).attention).toMatchObject([{ kind: 'unproven', feature: 'a' }]);
+  expect(stderr).toContain('\nNeeds your attention:\n- a is unproven: ');
+});
+
+describe('an old test that the change would fail', () => {
+  const cheaper = { 'src/price.js': priceFile('return count * 9;') };
+  const replacing = (test) => ({ 'test/price.test.js': testFile(test) });
+  const manifest = (test) => JSON.stringify({ scripts: { test } });
+  const config = { gates: [{ name: 'test', run: 'npm test' }], proof: { mode: 'record' } };
+
+  test.each([
+    ['loses its assertion', replacing("test('ten cost 100', () => void price(10));")],
+    ['is skipped', replacing(OLD_TEST.replace('test(', 'test.skip('))],
+    ['is deleted', { 'test/price.test.js': null }],
+    ['gets another expected value', replacing(OLD_TEST.replace(', 100)', ', 90)'))],
+    ['is no longer run, since the script is `true`', { 'package.json': manifest('true') }],
+    ['is left out of the run', { 'package.json': manifest('node --test test/other.test.js') }],
+  ])('is named if it %s', async (_what, edits) => {
+    const files = { 'package.json': manifest('node --test'), 'test/other.test.js': testFile() };
+    const place = shop([{ ...cheaper, ...edits }], { config, files });
+    await place.expectExit(0, 'code');
+    const receipt = await place.receipt('a');
+    expect(receipt.proof.old_tests_broken).toEqual(['ten cost 100']);
+    expect(kindsIn(receipt)[0]).toBe('old_test_broken');
+    expect(place.turns('peter')[0].prompt).toMatch(/judge each\n\n- \[1\] .*ten cost 100/);
+  });
+});
+
+test('a change to documents alone costs no extra turn, and no extra run of the tests', async () => {
+  const place = shop([{ 'README.md': 'Prices\n', 'style.css': 'b {}\n' }], { config: REQUIRED });
+  await place.expectExit(0, 'code');
+  // One run is the baseline.
+  expect([place.calls(), testRuns(place)]).toEqual([ONE_ROUND, 2]);
+  expect(await place.receipt('a')).toMatchObject({ proof: { grade: 'exempt' }, attention: [] });
+});
+
+test.each([
+  ['record', expect.objectContaining({ grade: 'unproven' })],
+  ['off', null],
+])('with mode %s, a hollow test goes straight to Peter', async (mode, proof) => {
+  const place = shop([{ ...DISCOUNT, ...HOLLOW_TEST }], { config: { proof: { mode } } });
+  await place.expectExit(0, 'code');
+  expect([place.calls(), (await place.receipt('a')).proof]).toEqual([ONE_ROUND, proof]);
+});
+
+test.each([
+  ['turns the gates red', { 'test/bulk.test.js': 'throw 1;\n' }],
+  ['is given up', { reply: { outcome: 'blocked' } }],
+])('if the last round, which is for better tests, %s, the work from before it lands', async (_what, second) => {
+  const place = shop([DISCOUNT, second], { config: { rounds: { code: 1 } } });
+  await place.expectExit(0, 'code');
+  expect([place.calls(), place.landed()]).toEqual([TWO_ROUNDS, ['a']]);
+  expect(readdirSync(place.path('test'))).toEqual(['price.test.js']);
+  expect((await place.receipt('a')).proof.grade).toBe('unproven');
+});
+
+describe('with mode require', () => {
+  test('an unproven change is a red gate, which cannot be overridden', async () => {
+    const place = shop([DISCOUNT, HOLLOW_TEST, GOOD_TEST], { config: { ...REQUIRED, rounds: { code: 2 } } });
+    await place.expectExit(3, 'code');
+    expect((await place.expectExit(2, 'approve')).stderr).toContain('does not offer approve');
+    await place.expectExit(0, 'revise', 'Go on');
+    await place.expectExit(0, 'resume');
+    expect(place.calls()).toEqual(['lucy a 1', 'lucy a 2', 'lucy a 3', 'peter a 3']);
+  });
+
+  test("Lucy's reason for having no test goes to Peter, and exempts the change once he accepts it", async () => {
+    const reply = { untested_because: 'It only moves a factor' };
+    const peter = ({ round }, { allMet }) => ({
+      criteria: allMet,
+      findings: round === 1 ? [{ severity: 'major', title: 'That is new behaviour' }] : [],
+    });
+    const rounds = [
+      { ...DISCOUNT, reply },
+      { 'src/price.js': priceFile('return 10 * count;'), reply },
+    ];
+    const place = shop(rounds, { config: REQUIRED, script: { peter } });
+    await place.expectExit(0, 'code');
+    expect(place.calls()).toEqual([...ONE_ROUND, 'lucy a 2', 'peter a 2']);
+    expect(place.turns('peter')[0].prompt).toContain(reply.untested_because);
+    expect(await place.receipt('a')).toMatchObject({
+      proof: { grade: 'exempt', reason: expect.stringContaining(reply.untested_because) },
+      attention: [],
+    });
+  });
+
+  test('a proof that cannot be measured is one checkpoint for the run, and costs no round', async () => {
+    const lucy = ({ feature }, { write }) => write(`src/${feature}.js`, 'exports.rate = 9;\n');
+    const config = { ...REQUIRED, gates: [{ name: 'lint', run: 'true' }] };
+    const place = shop([], { features: ['a', 'b'], config, script: { lucy } });
+    await place.expectExit(3, 'code', '--no-checkpoint');
+    expect((await place.status()).checkpoints).toMatchObject([
+      { kind: 'problem', detail: expect.stringContaining('No gate runs tests') },
+    ]);
+    expect(place.calls()).toEqual(['lucy a 1']);
+    await place.expectExit(0, 'skip');
+    expect((await place.expectExit(0, 'resume')).stderr).toContain('- a, b are unproven: No gate runs tests');
+    expect(place.calls()).toEqual([...ONE_ROUND, 'lucy b 1', 'peter b 1']);
+  });
+});
+
+test.each([
+  ['no gate runs tests', { gates: [{ name: 'lint', run: 'true' }] }, []],
+  ['the results cannot be read', { gates: [{ name: 'test', run: 'true' }] }, []],
+  ['the time runs out', { proof: { seconds: 0.001 } }, []],
+  ['the run has no lane', {}, ['--vcs', 'off']],
+])('there is no retry when %s', async (_what, config, flags) => {
+  const edits = {
+    'src/tax.js': 'exports.tax = (sum) => sum * 2;\n',
+    'test/tax.test.js': testFile("test('tax', () => require('../src/tax.js').tax(1));"),
+  };
+  const place = shop([edits], { config });
+  await place.expectExit(0, 'code', ...flags);
+  expect([place.calls(), kindsIn(await place.status())]).toEqual([ONE_ROUND, ['unproven']]);
+});
+
+test('a project without git is proven in its snapshot, and so is one in a subfolder', async () => {
+  const place = shop([{ ...DISCOUNT, ...GOOD_TEST }], { git: false });
+  await place.expectExit(0, 'code');
+  const inner = shop([{ ...DISCOUNT, ...GOOD_TEST }], { git: false });
+  inner.git('init', '-q', '..');
+  inner.git('add', '.');
+  inner.git('commit', '-qm', 'Start');
+  await inner.expectExit(0, 'code');
+  for (const one of [place, inner]) expect((await one.receipt('a')).proof.grade).toBe('proven');
+});
+
+describe('a break reaches no commit and no later gate', () => {
+  /** Its tests run on a build, which waits at the first break. */
+  function pausedInBreak() {
+    const isBroken = 'grep -q count.*9 built.txt && [ "$(cat built.txt)" != "$(cat ~/meant)" ]';
+    const build = `cat src/price.js > built.txt; if ${isBroken} && [ ! -e ~/../broken ]; then touch ~/../broken; sleep 60; fi`;
+    const gates = [
+      { name: 'build', run: build },
+      { name: 'test', run: 'node --test' },
+      { name: 'ship', run: 'cat built.txt > ~/shipped', when: 'land' },
+    ];
+    const files = { '.gitignore': 'built.txt\n', '../home/meant': DISCOUNT['src/price.js'] };
+    return shop([{ ...DISCOUNT, ...GOOD_TEST }], { config: { gates }, files });
+  }
+
+  test.each(['SIGKILL', 'SIGINT'])('when the runner gets %s in the middle of one', async (signal) => {
+    const place = pausedInBreak();
+    const runner = place.start('code');
+    await place.reached('broken');
+    runner.kill(signal);
+    await runner;
+    await place.expectExit(0, 'resume');
+    expect([place.calls(), (await place.receipt('a')).proof.grade]).toEqual([ONE_ROUND, 'proven']);
+    expect(place.read('../home/shipped')).toBe(DISCOUNT['src/price.js']);
+    const versions = place
+      .git('log', '--all', '--reflog', '--format=%H')
+      .split('\n')
+      .map((commit) => `${place.git('show', `${commit}:src/price.js`)}\n`);
+    expect(new Set(versions)).toEqual(new Set([DISCOUNT['src/price.js'], priceFile('return count * 10;')]));
+  });
+
+  test('when the feature is withdrawn in the middle of one', async () => {
+    const place = pausedInBreak();
+    const runner = place.start('code');
+    await place.reached('broken');
+    place.write({
+      'features.json': place
+        .read('features.json')
+        .replaceAll('"in_progress"', '"blocked"')
+        .replace('"blocked"', '"in_progress"'),
+    });
+    expect((await runner).exitCode).toBe(3);
+    expect(`${place.git('show', 'harness/a:src/price.js')}\n`).toBe(DISCOUNT['src/price.js']);
+    expect([place.calls(), existsSync(place.path('../home/shipped'))]).toEqual([['lucy a 1'], false]);
+  });
+});
+
+test("a red gate's digest and the path of its whole log reach Lucy, the terminal and the logs", async () => {
+  const passing = (from) => `for (let n = ${from}; n < ${from} + 200; n++) test(\`passing \${n}\`, () => {});`;
+  const red = testFile(passing(0), "test('the needle', () => assert.equal(price(2), 21));", passing(200));
+  const place = shop([{ 'test/many.test.js': red }, { 'test/many.test.js': null }]);
+  const { stderr } = await place.expectExit(0, 'code');
+  const { prompt } = place.turns('lucy')[1];
+  for (const text of [prompt, stderr, (await place.harness('logs')).stdout])
+    expect(text).toMatch(/the needle[\s\S]{1,400}The whole log is in \S+\.log/);
+  expect(prompt).not.toContain('passing 1');
+  expect(place.read(/The whole log is in (\S+)/.exec(prompt)[1])).toMatch(
+    /passing 0\n[\s\S]*the needle[\s\S]*passing 399/,
+  );
+});

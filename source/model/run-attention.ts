@@ -1,0 +1,39 @@
+// `status` calls this, so it reads no receipt and loads no schema.
+
+import type { Evidence } from './attempt.ts';
+import { type Attention, leftOutAttention, note, worstFirst } from './attention.ts';
+import type { Board } from './board.ts';
+import { statusOf } from './features.ts';
+import type { Run, State } from './state.ts';
+
+/** All that a person should look at after the latest run, and whatever is still blocked from before it. */
+export function attentionInRun(state: State, board: Board | null): Attention[] {
+  const { run } = state;
+  const blocked = (board?.features ?? [])
+    .filter((feature) => !feature.held && statusOf(feature, state) === 'blocked')
+    .map(({ key, id, blockedReason }) => {
+      const attempt = state.attempts[key];
+      return blockedAttention(id, attempt?.blockedReason ?? blockedReason, attempt);
+    });
+  return worstFirst([...blocked, ...(run ? [...Object.values(run.attention).flat(), ...attentionOfRun(run)] : [])]);
+}
+
+export function blockedAttention(id: string, reason: string | null, attempt: Evidence | undefined): Attention {
+  const branch = attempt?.work ? ` (its work is on ${attempt.work.branch})` : '';
+  return note('blocked', id, `${reason ?? 'no reason given'}${branch}`);
+}
+
+/** What belongs to no one feature. */
+export function attentionOfRun({ gateChanges, leftOut, attention, test }: Run): Attention[] {
+  const onReceipts = Object.values(attention).flat();
+  const isRetrying = test.step === 'gates' || test.step === 'amy';
+  const failures = isRetrying ? [] : (test.iterations.at(-1)?.failures ?? []);
+  return [
+    ...gateChanges
+      .filter((text) => !onReceipts.some((entry) => entry.text === text))
+      .map((text) => note('gates_changed', null, text)),
+    ...leftOutAttention(leftOut),
+    ...failures.map(({ kind, title }) => note('finding', null, `The test phase found a ${kind} failure: ${title}`)),
+    ...test.observations.map((text) => note('observation', null, text)),
+  ];
+}

@@ -1,0 +1,80 @@
+import type { Attempt } from '../../model/attempt.ts';
+import type { EventOf } from '../../model/events.ts';
+import { allPassed, describeRedGates } from '../../model/gates.ts';
+import type { Run } from '../../model/state.ts';
+import { attemptOf, runOf } from '../../model/state.ts';
+import { clip } from '../../text/printable.ts';
+import { job } from '../shared/actions.ts';
+import { describeProof } from '../shared/proof-text.ts';
+import type { Exits, Stage } from '../shared/stage.ts';
+import { moveTo, moveWork, openCheckpoint, sendBack } from '../shared/state-edits.ts';
+import { proveWork } from './job.ts';
+
+/** The harness measures whether the tests test the change. No model has a part in it. */
+export function proveStage(to: Exits<'measured' | 'failed'>) {
+  return {
+    decide({ state }, { feature: { key }, attempt, lane }) {
+      if (attempt.proof?.noAnswer && state.checkpoints.some(({ cause }) => cause === 'no_proof')) return [];
+      return [job('prove', { feature: key, lane }, (context) => proveWork(context, key, lane))];
+    },
+
+    events: {
+      work_proved(state, { key, gates, proof, specialCases, mode }) {
+        const attempt = attemptOf(state, key);
+        Object.assign(attempt, { gates, proof, specialCases, green: allPassed(gates) });
+        if (!attempt.green) return sendBack(attempt, to.failed, { from: 'gates', text: describeRedGates(gates) });
+        attempt.beforeRetry = null;
+        const outcome = outcomeOf(attempt, mode, runOf(state));
+        if (outcome === 'review' || !proof) return moveTo(attempt, to.measured);
+        if (outcome === 'ask') {
+          const title = 'The proof is required, and cannot be measured';
+          return openCheckpoint(state, { cause: 'no_proof', title, detail: `${attempt.id}: ${proof.reason}` });
+        }
+        if (outcome === 'retry') grantRetry(attempt);
+        else attempt.green = false;
+        sendBack(attempt, to.failed, { from: 'proof', text: describeProof(proof).join('\n') });
+      },
+
+      proof_retry_dropped(state, { key }) {
+        const attempt = attemptOf(state, key);
+        if (!attempt.beforeRetry) return;
+        const { commit, ...evidence } = attempt.beforeRetry;
+        const why = clip(attempt.feedback?.text ?? '', 600);
+        attempt.warnings.push(`Lucy's round for better tests did not get through the checks, and was dropped. ${why}`);
+        moveWork(attempt, { commit });
+        Object.assign(attempt, evidence, { green: true, idleRounds: 0, feedback: null, beforeRetry: null });
+        moveTo(attempt, to.measured);
+      },
+    },
+
+    answers: {
+      no_proof(state, { choice }) {
+        if (choice !== 'skip') return;
+        runOf(state).allowsUnmeasured = true;
+        for (const attempt of Object.values(state.attempts))
+          if (attempt.stage === 'prove' && attempt.proof?.noAnswer) moveTo(attempt, to.measured);
+      },
+    },
+  } satisfies Stage;
+}
+
+function outcomeOf(
+  { proof, lucy, hadProofRetry }: Attempt,
+  mode: EventOf<'work_proved'>['mode'],
+  { allowsUnmeasured }: Run,
+): 'review' | 'ask' | 'retry' | 'refuse' {
+  // If Lucy says that no test fits, that is for Peter to judge.
+  if (proof?.grade !== 'unproven' || lucy?.untested_because) return 'review';
+  // No round of hers could get an answer.
+  if (proof.noAnswer !== null) return mode === 'require' && !allowsUnmeasured ? 'ask' : 'review';
+  if (mode === 'require') return 'refuse';
+  return mode === 'retry' && !hadProofRetry ? 'retry' : 'review';
+}
+
+/** The round is free, and the green work is kept to go back to, so that it never makes the feature run out of rounds. */
+function grantRetry(attempt: Attempt): void {
+  const { work, tree, lucy, gates, files, weakened, proof, specialCases } = attempt;
+  attempt.beforeRetry = work && { commit: work.commit, tree, lucy, gates, files, weakened, proof, specialCases };
+  attempt.hadProofRetry = true;
+  attempt.freeRounds += 1;
+}

@@ -1,0 +1,34 @@
+import type { Attention } from '../model/attention.ts';
+import { clip, oneLine } from '../text/printable.ts';
+
+export const ATTENTION_HEADING = 'Needs your attention';
+export const NO_ATTENTION = 'Nothing needs your attention.';
+
+const FEATURES_NAMED = 5;
+const LONGEST_TEXT = 600;
+const STATES: Attention['kind'][] = ['blocked', 'unverified', 'overridden', 'unproven'];
+
+/** A line for each entry. Features of which the same is said share one. */
+export function attentionLines(entries: Attention[]): string[] {
+  const groups = new Map<string, { entry: Attention; ids: string[] }>();
+  for (const entry of entries) {
+    const same = JSON.stringify({ ...entry, feature: null });
+    const group = groups.get(same) ?? { entry, ids: [] };
+    if (entry.feature !== null) group.ids.push(entry.feature);
+    groups.set(same, group);
+  }
+  return [...groups.values()].map(({ entry, ids }) => oneLine(`${subjectOf(entry, ids)}: ${detailOf(entry)}`));
+}
+
+function subjectOf({ kind }: Attention, ids: string[]): string {
+  const label = kind.replaceAll('_', ' ');
+  const more = ids.length > FEATURES_NAMED ? ` and ${ids.length - FEATURES_NAMED} more` : '';
+  const names = ids.slice(0, FEATURES_NAMED).join(', ') + more;
+  if (ids.length === 0) return label.charAt(0).toUpperCase() + label.slice(1);
+  return STATES.includes(kind) ? `${names} ${ids.length > 1 ? 'are' : 'is'} ${label}` : `${names}, ${label}`;
+}
+
+function detailOf({ text, path, line }: Attention): string {
+  const place = path === null || text.includes(path) ? '' : ` (${path}${line === null ? '' : `:${line}`})`;
+  return clip(text, LONGEST_TEXT) + place;
+}
