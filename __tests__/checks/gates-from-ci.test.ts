@@ -235,13 +235,16 @@ describe('GitHub Actions', () => {
     expect(gates.map(({ gate }) => gate.optional)).toEqual([undefined, true]);
   });
 
-  test('a BOM and CRLF change nothing, and a broken workflow is passed over', () => {
+  test('a BOM and CRLF change nothing, and a broken workflow is named', () => {
     const text = workflow({ a: job(['cargo fmt \\\n --check\ntypos']) });
     const files = {
       [WORKFLOW]: `\uFEFF${text.replaceAll('\n', '\r\n')}`,
       '.github/workflows/a.yml': 'on: push\njobs: [',
     };
     expect(runsIn(files)).toEqual(['cargo fmt --check', 'typos']);
+    expect(detectIn(files).untaken).toMatchObject([
+      { origin: '.github/workflows/a.yml', reason: expect.stringContaining('not valid YAML') },
+    ]);
   });
 });
 

@@ -77,7 +77,11 @@ function detectIn(folder: ProjectFolder): Detection {
   const implied = projects.flatMap(({ candidates }) => candidates).filter((one) => isWanted(one, fromCi));
   const candidates = [...fromCi, ...preCommit(folder), ...implied].map((one) => inEnvironment(one, projects));
   const gates = chooseGates(candidates);
-  const untaken = new Map(steps.flatMap((step) => step.untaken).map((step) => [step.run, step]));
+  const untaken = new Map(
+    steps
+      .flatMap((step) => step.untaken)
+      .map((step) => [step.origin.includes(', job ') ? step.run : step.origin, step]),
+  );
   for (const { gate } of gates) untaken.delete(gate.run);
   return { setup: setupOf(projects, candidates), gates, untaken: [...untaken.values()] };
 }

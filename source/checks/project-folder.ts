@@ -72,7 +72,7 @@ function listLoosely(folder: string): { names: string[]; folders: string[] } {
 /** Only ASCII keywords are looked for, so a file in another encoding is no reason to refuse the project. */
 function readLoosely(file: string): string {
   const text = orElse('', () => (statSync(file).isFile() ? new TextDecoder().decode(readFileSync(file)) : ''));
-  return text.replaceAll('\r\n', '\n');
+  return text.replace(/\r\n?/g, '\n');
 }
 
 /** Paths come from scripts, so they may be missing, forbidden or no paths at all. */

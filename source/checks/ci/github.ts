@@ -3,7 +3,15 @@ import type { ProjectFolder } from '../project-folder.ts';
 import { namesARelease } from '../scripts/names.ts';
 import { quoteWord } from '../scripts/shell.ts';
 import { looseTable, looseText, looseTexts, parseYamlLoosely } from '../yaml.ts';
-import { isNeededSecret, type Job, NEEDS_A_SECRET, objectionToName, PUBLISHES_OR_DEPLOYS, type Step } from './job.ts';
+import {
+  isNeededSecret,
+  type Job,
+  NEEDS_A_SECRET,
+  objectionToName,
+  PUBLISHES_OR_DEPLOYS,
+  type Step,
+  unreadableJob,
+} from './job.ts';
 
 const WORKFLOWS = '.github/workflows';
 const MOST_VARIANTS = 12;
@@ -90,8 +98,10 @@ export function readGitHubJobs(project: ProjectFolder): Job[] {
   return files.flatMap((name) => {
     const file = `${WORKFLOWS}/${name}`;
     // Parsing is most of the cost of detection, and many workflows are for other events.
-    const workflow = /\b(push|pull_request|merge_group)\b/.test(project.read(file)) && readWorkflow(project, file);
-    return workflow && checksChanges(workflow, name) ? jobsOf(project, file, workflow, {}, []) : [];
+    if (!/\b(push|pull_request|merge_group)\b/.test(project.read(file))) return [];
+    const workflow = readWorkflow(project, file);
+    if (!workflow) return unreadableJob(file);
+    return checksChanges(workflow, name) ? jobsOf(project, file, workflow, {}, []) : [];
   });
 }
 

@@ -2,7 +2,14 @@ import { z } from 'zod';
 import type { ProjectFolder } from '../project-folder.ts';
 import { namesARelease } from '../scripts/names.ts';
 import { looseTable, looseText, looseTexts, parseYamlLoosely } from '../yaml.ts';
-import { isNeededSecret, type Job, NEEDS_A_SECRET, objectionToName, PUBLISHES_OR_DEPLOYS } from './job.ts';
+import {
+  isNeededSecret,
+  type Job,
+  NEEDS_A_SECRET,
+  objectionToName,
+  PUBLISHES_OR_DEPLOYS,
+  unreadableJob,
+} from './job.ts';
 
 const FILE = '.gitlab-ci.yml';
 const DEEPEST_EXTENDS = 10;
@@ -30,7 +37,8 @@ const jobSchema = z.object({
 type Table = Record<string, unknown>;
 
 export function readGitLabJobs(project: ProjectFolder): Job[] {
-  const read = (file: string) => table.parse(parseYamlLoosely(project.read(file)));
+  const read = (file: string) => table.parse(project.parsed(file, parseYamlLoosely));
+  if (project.parsed(FILE, parseYamlLoosely) === undefined) return [unreadableJob(FILE)];
   const main = read(FILE);
   const all: Table = Object.assign({}, ...includesSchema.parse(main.include).filter(Boolean).map(read), main);
   const { before_script, services } = all;

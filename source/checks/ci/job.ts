@@ -29,3 +29,9 @@ export function isNeededSecret(name: string): boolean {
 export function objectionToName(job: string): string | null {
   return /^(perf|bench|codspeed)|benchmark/i.test(job) ? 'its job measures speed' : null;
 }
+
+/** Stands for a file's jobs, so that the user hears why none of them gave a gate. */
+export function unreadableJob(file: string): Job {
+  const step = { script: 'all of its steps', folder: '.', env: {}, mayFail: false };
+  return { origin: file, steps: [step], objection: 'the file is not valid YAML, or is too large', hasServices: false };
+}
