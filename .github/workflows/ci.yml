@@ -51,6 +51,7 @@ jobs:
       - run: npm ci
       - run: npm test
       - run: npm run test:workspace
+      - run: npm run test:proof
       - run: npm run test:e2e
       - run: npm run test:package
       - uses: mamba-org/setup-micromamba@v2

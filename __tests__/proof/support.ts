@@ -71,7 +71,9 @@ export function projectWith(tool, files) {
     if (stdout === '') throw new Error(stderr);
     return { exitCode, progress: stderr, ...JSON.parse(stdout) };
   }
-  return { ...place, edit, prove };
+  const run = (program, ...args) =>
+    execFileSync(program, args, { cwd: place.root, env: place.env, encoding: 'utf8' }).trim();
+  return { ...place, edit, prove, run };
 }
 
 export const gates = (...runs) => ({

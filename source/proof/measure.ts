@@ -140,7 +140,7 @@ async function measureNewTests(bench: Bench, wanted: Focus | null): Promise<Find
   const { tried, ranOutOfTime } = hasHope
     ? await tryBreaks(bench, without, focus, runs)
     : { tried: [], ranOutOfTime: false };
-  if (focus && failsEveryTime(runs)) {
+  if (focus && restsOnConstantFailures(runs)) {
     const alone = await bench.run('Checking that the new tests pass by themselves', [], focus, patience(bench));
     if (alone.failures.length > 0) return measureNewTests(bench, null);
   }
@@ -218,12 +218,16 @@ function outcomeOfBreak(change: Change, run: TestRun): TriedBreak['outcome'] | n
   return haveRun && run.failures.length === 0 && !run.buildFailed ? 'unnoticed' : null;
 }
 
-/** A test that fails in the same words whatever the source may be failing only because it was run without the others. */
-function failsEveryTime(runs: TestRun[]): boolean {
-  const [first = [], ...rest] = runs
+/**
+ * A test that fails in the same words whatever the source may be failing only because it was run without the others.
+ * That matters if nothing else failed in some run.
+ */
+function restsOnConstantFailures(runs: TestRun[]): boolean {
+  const failed = runs
     .filter(({ passed, failures }) => passed > 0 || failures.some(({ kind }) => kind !== 'build'))
     .map(({ failures }) => failures.filter(({ kind }) => kind !== 'build').map(({ name, message }) => name + message));
-  return first.some((failure) => rest.every((others) => others.includes(failure)));
+  const isConstant = (failure: string) => failed.every((others) => others.includes(failure));
+  return failed.some((failures) => failures.length > 0 && failures.every(isConstant));
 }
 
 /** For a run that may need a build from cold, but may also hang, as the test of an endless loop does. */

@@ -17,7 +17,9 @@ export const readCargoTest: Reader = (text) => {
 };
 
 function describe(name: string, log: string): Failure {
-  const [, path, line, said] = /panicked at (.+):(\d+):\d+:\n([\s\S]*)/.exec(log) ?? [];
+  // Before Rust 1.73, the place came after the message.
+  const panic = log.replace(/panicked at '([\s\S]*)', (.+:\d+:\d+)$/m, 'panicked at $2:\n$1');
+  const [, path, line, said] = /panicked at (.+):(\d+):\d+:\n([\s\S]*)/.exec(panic) ?? [];
   const message = (said ?? log).replace(/^(note: run with `RUST_BACKTRACE|stack backtrace:)[\s\S]*/m, '').trim();
   const kind = /^assertion |did not panic as expected|did not contain expected string/m.test(message)
     ? 'assertion'

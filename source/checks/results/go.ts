@@ -37,9 +37,10 @@ function failuresOfPackage(name: string, lines: string[]): Failure[] {
   for (const line of lines) {
     const [, outcome, test] = TEST_HEADING.exec(line) ?? [];
     if (test === undefined && line !== 'FAIL') logs.set(current, `${logs.get(current) ?? ''}${line}\n`);
-    // With -v, a panic follows the results of a subtest and its parents, in either order.
-    current = test ?? current;
-    if (outcome === 'FAIL') failed.add(current);
+    if (test === undefined) continue;
+    // A panic follows the results of a subtest and its parents, which come in either order.
+    if (outcome !== 'FAIL' || !failed.has(current) || !current.startsWith(`${test}/`)) current = test;
+    if (outcome === 'FAIL') failed.add(test);
   }
   if (failed.size === 0) return [{ ...describe(name, lines.join('\n')), kind: 'crash' }];
   const isOnlyParent = (test: string) =>

@@ -104,10 +104,10 @@ export const readVitestOutput: Reader = (text) => {
 
 export const readMochaOutput: Reader = (text) => {
   const summary = /^ {2}(\d+) passing \(\w+\)$/gm;
-  const runs = sections(text, summary, /^\S/m);
+  const runs = sections(text, summary);
   if (runs.length === 0) return null;
   const failures = runs
-    .flatMap(({ body }) => sections(body, /^ {2}\d+\) ((?:.+\n)*?.+):$/gm, /^\S/m))
+    .flatMap(({ body }) => sections(body, /^ {2}\d+\) ((?:.+\n)*?.+):$/gm))
     .map(({ heading: [titles = ''], body }) => failureFrom(titles.replace(/\n +/g, ' > '), null, body));
   return { passed: countIn(text, summary), failures };
 };

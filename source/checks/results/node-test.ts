@@ -11,7 +11,7 @@ export const readNodeSpec: Reader = (text) => {
   const failed = failedInTree(text);
   const lists = sections(text, /^(?:✖ failing tests|Failed tests):$/gm, /^(?![✖⚠]|test at )\S/m);
   const entries = lists.flatMap(({ body }) =>
-    sections(body, /^(?:test at (.+):\d+:\d+\n)?([✖⚠]) (.*?)(?: \([\d.]+ms\))?( # .*)?$/gm, /^\S/m),
+    sections(body, /^(?:test at (.+):\d+:\d+\n)?([✖⚠]) (.*?)(?: \([\d.]+ms\)( # .*)?)?$/gm, /^\S/m),
   );
   const failures = entries.flatMap(({ heading: [file, mark, title = '', directive], body }) => {
     if (mark !== '✖' || directive) return [];

@@ -16,9 +16,17 @@ function leave() {
   else process.env.NODE_OPTIONS = options;
 }
 
+function configHas(names, pattern) {
+  return fs.readdirSync('.').some((name) => names.test(name) && pattern.test(fs.readFileSync(name)));
+}
+
 function askJest() {
   leave();
   if (/--(json|outputFile|listTests|showConfig|version|help|init|clearCache)/.test(flags)) return;
+  // With --json, Jest leaves its table of coverage out of the log.
+  const showsCoverage =
+    /--(collectC|c)overage/.test(flags) || configHas(/^(jest\.config\.|package\.json)/, /collectCoverage\b/);
+  if (showsCoverage && !isMeasuring) return;
   process.argv.splice(2, 0, '--json', `--outputFile=${report}`);
   if (!files || /--runTestsByPath|--findRelatedTests/.test(flags)) return;
   process.argv.push('--passWithNoTests', ...files.map((file) => file.replace(/[^\w/]/g, '\\$&')));
@@ -29,8 +37,7 @@ function askVitest() {
   if (/^(bench|list|init)\b|--(outputFile|reporter[= ]json|merge-?[rR]eports|version|help)/.test(flags)) return;
   if (!flags.includes('--reporter')) {
     // The flag would replace the config's reporters, whose files the rest of the gate may need.
-    const configs = fs.readdirSync('.').filter((name) => /^vite(st)?\..*[jt]s$/.test(name));
-    if (/(^| )(-c|--config)\b/.test(flags) || configs.some((name) => /reporters/.test(fs.readFileSync(name)))) return;
+    if (/(^| )(-c|--config)\b/.test(flags) || configHas(/^vite(st)?\..*[jt]s$/, /reporters/)) return;
     process.argv.push('--reporter=default');
   }
   process.argv.push('--reporter=json', `--outputFile.json=${report}`);

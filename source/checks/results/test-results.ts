@@ -39,11 +39,11 @@ export function countIn(text: string, pattern: RegExp): number {
 }
 
 /** Each match of a heading, with the text from there to the next one or to `end`. */
-export function sections(text: string, heading: RegExp, end: RegExp): { heading: string[]; body: string }[] {
+export function sections(text: string, heading: RegExp, end?: RegExp): { heading: string[]; body: string }[] {
   const matches = [...text.matchAll(heading)];
   return matches.map((match, position) => {
     const rest = text.slice(match.index + match[0].length, matches[position + 1]?.index);
-    return { heading: match.slice(1), body: rest.slice(0, end.exec(rest)?.index) };
+    return { heading: match.slice(1), body: rest.slice(0, end?.exec(rest)?.index) };
   });
 }
 

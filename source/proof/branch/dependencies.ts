@@ -17,20 +17,13 @@ import { setImmediate as yieldToSignals } from 'node:timers/promises';
 import type { Environment } from '../../processes/supervisor.ts';
 import { type Git, literal } from '../../workspace/git.ts';
 import { isInside } from '../../workspace/policy.ts';
+import type { Installed } from './setup-steps.ts';
 
 /** The tops of the checkout and of its copy. */
 export interface Tops {
   from: string;
   to: string;
 }
-
-/** For each kind of installed folder, the steps of a set-up that only make it. */
-const INSTALL_STEPS = {
-  node_modules: /^(npm (ci|i|install)|pnpm (i|install)|yarn( install)?|bun install)( +-\S+)*$/,
-  venv: /^\(?(\S*python[\d.]* -m (venv|pip install)|\S*pip3? install|uv (sync|venv|pip)|poetry install)\b/,
-  vendor: /^(composer|bundle) install\b/,
-};
-export type Installed = keyof typeof INSTALL_STEPS;
 
 /** Launchers, and the records of editable installs. */
 const NAMES_THE_CHECKOUT =
@@ -42,17 +35,17 @@ const LOCK_FILE =
 const NAMES_A_PLACE =
   /^(CARGO_TARGET_DIR|UV_PROJECT_ENVIRONMENT|INIT_CWD|OLDPWD|npm_config_local_prefix|npm_package_\w+)$/;
 
-/** `git` is the checkout's. Returns the kinds that it had. */
-export async function copyDependencies(git: Git, tops: Tops, signal: AbortSignal): Promise<Set<Installed>> {
+/** `git` is the checkout's. */
+export async function copyDependencies(git: Git, tops: Tops, signal: AbortSignal): Promise<Installed[]> {
   const others = ['ls-files', '-z', '--others', '--directory', '--exclude-standard'];
   const found = [...(await git.list([...others, '--ignored'])), ...(await git.list(others))];
-  const installed = new Set<Installed>();
+  const installed: Installed[] = [];
   for (const path of found.map((entry) => entry.replace(/\/$/, ''))) {
     const kind = kindOf(join(tops.from, path));
     const isWanted = kind !== null || LOCK_FILE.test(basename(path)) || path.endsWith('.egg-info');
     if (!isWanted || existsSync(join(tops.to, path)) || !existsSync(dirname(join(tops.to, path)))) continue;
     await copyTree(path, tops, signal);
-    if (kind) installed.add(kind);
+    if (kind) installed.push({ kind, folder: join(tops.to, dirname(path)) });
     // Detected gates look for it under this name.
     const usual = join(tops.to, dirname(path), '.venv');
     if (kind === 'venv' && !existsSync(join(tops.from, dirname(path), '.venv')) && !existsSync(usual))
@@ -72,7 +65,7 @@ export async function copyNamedFiles(git: Git, to: string, patterns: string[]): 
   }
 }
 
-function kindOf(folder: string): Installed | null {
+function kindOf(folder: string): Installed['kind'] | null {
   if (existsSync(join(folder, 'pyvenv.cfg'))) return 'venv';
   const name = basename(folder);
   return name === 'node_modules' || name === 'vendor' ? name : null;
@@ -101,15 +94,6 @@ function movedIn(text: string, { from, to }: Tops): string {
   const [first = '', ...rest] = text.split(from);
   // /work/shop-tools is not inside /work/shop.
   return first + rest.map((after) => (/^[\w.-]/.test(after) ? from : to) + after).join('');
-}
-
-/** What is left of a set-up once these are installed. Null for nothing. */
-export function withoutInstalls(setup: string | null, installed: Set<Installed>): string | null {
-  const isDone = (step: string) => [...installed].some((kind) => INSTALL_STEPS[kind].test(step.trim()));
-  const steps = (setup ?? '')
-    .split('&&')
-    .map((step) => (isDone(step) ? step.replace(/[^\s(][^)]*[^\s)]/, 'true') : step));
-  return steps.every((step) => /^\s*(true)?\s*$/.test(step)) ? null : steps.join('&&');
 }
 
 /** `files` are the copy's tracked files. */

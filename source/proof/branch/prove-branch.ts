@@ -1,34 +1,28 @@
 // `harness prove`: the gates and the proof for work that harness did not write.
 
-import { appendFileSync, mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { runGate } from '../../checks/run-gate.ts';
+import { join } from 'node:path';
 import { type Checks, checksOf } from '../../config/checks.ts';
 import { readLayers } from '../../config/layers.ts';
 import { combineLayers } from '../../config/load-config.ts';
 import type { Config } from '../../config/schema.ts';
 import { FileError, UsageError } from '../../errors.ts';
 import { type Attention, attentionFromProof, leftOutAttention } from '../../model/attention.ts';
-import { allPassed, type Gate, type GateResult, gatesInForce, type LeftOutGate, leaveOut } from '../../model/gates.ts';
+import { allPassed, type GateResult, gatesInForce } from '../../model/gates.ts';
 import type { Proof } from '../../model/proof.ts';
 import { type Environment, type Supervisor, startSupervisor } from '../../processes/supervisor.ts';
 import { type Project, projectAt } from '../../storage/project.ts';
 import { gitIn, withoutRedirects } from '../../workspace/git.ts';
 import { type Location, locateRepository, requireGit } from '../../workspace/repository.ts';
 import { measureProof } from '../measure.ts';
-import {
-  copyDependencies,
-  copyNamedFiles,
-  environmentOfCopy,
-  type Installed,
-  withoutInstalls,
-} from './dependencies.ts';
+import { openWorkTree } from '../work-tree.ts';
+import { copyDependencies, copyNamedFiles, environmentOfCopy } from './dependencies.ts';
 import { acceptedInTrailers, DEEPEN, findBase, isShallow } from './find-base.ts';
+import { type Checker, runChecks } from './run-checks.ts';
 import { makeScratchCopy, type ScratchCopy } from './scratch-copy.ts';
 import { suspectsIn } from './suspects.ts';
 
-const SETUP_SECONDS = 1800;
 const UNCHANGED: Proof = {
   grade: 'exempt',
   reason: 'Nothing has changed since the base.',
@@ -47,7 +41,7 @@ interface BranchRequest {
   isFresh: boolean;
   signal: AbortSignal;
   /** Called once the base's config is known, which says what is secret. */
-  prepare(config: Config): { environment: Environment; redact(): { push(text: string): string; flush(): string } };
+  prepare(config: Config): { environment: Environment; redact: Checker['redact'] };
   onProgress(sentence: string): void;
 }
 
@@ -104,7 +98,7 @@ async function proveCopy(request: BranchRequest, site: Site): Promise<Omit<Branc
   const gates = checks.gates.filter(({ when }) => when !== 'sprint');
 
   const tops = { from: user.top, to: copy.git.cwd };
-  const installed = request.isFresh ? new Set<Installed>() : await copyDependencies(gitIn(user.top), tops, signal);
+  const installed = request.isFresh ? [] : await copyDependencies(gitIn(user.top), tops, signal);
   await copyNamedFiles(gitIn(request.project.root), directory, config.copy);
   const { environment: inherited, redact } = request.prepare(config);
   const files = await copy.git.list(['ls-files', '-z']);
@@ -115,63 +109,21 @@ async function proveCopy(request: BranchRequest, site: Site): Promise<Omit<Branc
     HARNESS_LANE: '0',
   };
 
-  const tree = await copy.git.run(['rev-parse', `${candidate}^{tree}`]);
-  async function run(gate: Omit<Gate, 'when'>): Promise<GateResult> {
-    onProgress(`Running ${gate.name}: ${gate.run}`);
-    // It outlives the copy if the gate is red.
-    const log = join(mkdtempSync(join(tmpdir(), 'harness-log-')), 'gate.log');
-    const output = redact();
-    const onOutput = (text: string) => appendFileSync(log, output.push(text));
-    const result = await runGate(gate, { cwd: directory, env: environment, tree, signal, supervisor, log, onOutput });
-    appendFileSync(log, output.flush());
-    if (result.passed || signal.aborted) rmSync(dirname(log), { recursive: true });
-    signal.throwIfAborted();
-    // A later gate must not pass thanks to a formatter's edits.
-    await copy.checkOut(candidate);
-    return result;
-  }
-
+  const runner = { directory, gates, environment, signal, supervisor, onProgress };
   // What is detected follows the work's own manifests, which may bring the first dependency.
-  const wholeSetup = config.setup === undefined ? (proposed?.checks.setup ?? checks.setup) : checks.setup;
-  const setup = gates.length > 0 ? withoutInstalls(wholeSetup, installed) : null;
-  const setUp = setup === null ? null : await run({ name: 'setup', run: setup, timeout_seconds: SETUP_SECONDS });
-  const results: GateResult[] = [];
-  const leftOut: LeftOutGate[] = [];
-  async function judge(gate: Gate): Promise<void> {
-    const result = await run(gate);
-    if (!result.passed && gate.optional) {
-      await copy.checkOut(base);
-      const onBase = await run(gate);
-      if (!onBase.passed) {
-        leftOut.push(leaveOut(gate, onBase));
-        for (const fallback of gatesInForce([gate], leftOut)) await judge(fallback);
-        return;
-      }
-    }
-    results.push(result);
-  }
-  if (setUp?.passed === false) results.push(setUp);
-  else for (const gate of gates) await judge(gate);
-
-  const attention = await suspectsIn(
-    { directory, base, candidate, environment },
-    checks.gates,
-    proposed?.checks.gates ?? [],
-  );
+  const setup = config.setup === undefined ? (proposed?.checks.setup ?? checks.setup) : checks.setup;
+  const { results, leftOut } = await runChecks({ ...runner, copy, base, redact }, setup, installed);
+  const tree = await openWorkTree(directory, base, candidate, environment);
+  const attention = await suspectsIn(tree, checks.gates, proposed?.checks.gates ?? []);
   attention.push(...leftOutAttention(leftOut));
   if (!allPassed(results)) return { gates: results, proof: null, attention };
-  const { seconds } = config.proof;
   const proof = await measureProof({
-    directory,
+    ...runner,
+    gates: gatesInForce(gates, leftOut),
     base,
     candidate,
-    gates: gatesInForce(gates, leftOut),
     results,
-    environment,
-    seconds,
-    signal,
-    supervisor,
-    onProgress,
+    seconds: config.proof.seconds,
   });
   return { gates: results, proof, attention: [...attention, ...attentionFromProof(proof, null)] };
 }

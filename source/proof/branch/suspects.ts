@@ -3,25 +3,15 @@
 import type { Attention } from '../../model/attention.ts';
 import { specialCaseAttention } from '../../model/concerns.ts';
 import type { Gate } from '../../model/gates.ts';
-import type { Environment } from '../../processes/supervisor.ts';
 import { openHistory } from '../../workspace/history.ts';
 import { findWeakenedChecks } from '../../workspace/weakened-checks.ts';
 import { readChange } from '../change.ts';
 import { findSpecialCases } from '../special-cases.ts';
-import { openWorkTree } from '../work-tree.ts';
-
-interface Work {
-  directory: string;
-  base: string;
-  candidate: string;
-  environment: Environment;
-}
+import type { WorkTree } from '../work-tree.ts';
 
 /** `gates` are the base's, and `proposed` those that the work would have. */
-export async function suspectsIn(work: Work, gates: Gate[], proposed: Gate[]): Promise<Attention[]> {
-  const { directory, base, candidate, environment } = work;
-  const tree = await openWorkTree(directory, base, candidate, environment);
-  const { git, prefix } = tree;
+export async function suspectsIn(tree: WorkTree, gates: Gate[], proposed: Gate[]): Promise<Attention[]> {
+  const { git, prefix, base, candidate } = tree;
   const specialCases = findSpecialCases(await readChange(tree, gates));
   const repository = { git, prefix, history: openHistory(git, { home: '', signs: false }) };
   const weakened = await findWeakenedChecks(

@@ -17,8 +17,11 @@ export const javascript: Language = {
   testAt(node, textOf) {
     const args = node.name === 'CallExpression' ? node.getChild('ArgList') : null;
     const call = args && TEST_CALL.exec(textOf(node.firstChild));
-    if (!call || !(args.getChild('ArrowFunction') ?? args.getChild('FunctionExpression'))) return null;
+    if (!call) return null;
     const title = args.firstChild?.nextSibling;
+    // The body may come from a helper, but then the call must not be that of a pattern's `test` method.
+    const hasBody = args.getChild('ArrowFunction') ?? args.getChild('FunctionExpression');
+    if (!hasBody && !(node.firstChild?.name === 'VariableName' && title?.nextSibling?.name === ',')) return null;
     const isPlain = /String$/.test(title?.name ?? '') && !/\$\{/.test(textOf(title));
     const name = isPlain ? textOf(title).slice(1, -1).replace(/\\(.)/g, '$1') : null;
     return { range: node.parent?.name === 'AwaitExpression' ? node.parent : node, name, isSuite: Boolean(call[1]) };
@@ -44,6 +47,8 @@ export const javascript: Language = {
     const isReturned = prevSibling?.name === 'return' || (prevSibling?.name === 'Arrow' && node.name !== 'Block');
     if (isReturned && !/^(;|undefined|null)$/.test(textOf(node)))
       return token ? { ...token, kind: 'returned' } : edit('returned', node, 'undefined');
+    const isLocalValue = prevSibling?.name === 'Equals' && parent?.parent?.name === 'Block';
+    if (isLocalValue && !token && node.name !== 'ArrowFunction') return edit('statement', node, 'undefined');
     const isEffect = node.name === 'ExpressionStatement' && parent?.name === 'Block';
     return isEffect ? edit('statement', node, '') : token;
   },

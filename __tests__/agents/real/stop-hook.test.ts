@@ -1,0 +1,34 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { execa } from 'execa';
+import { expect, test } from 'vitest';
+import { CLI, repository } from '../../support/scratch.ts';
+import { serve } from './agents.ts';
+import { installed, KEY } from './offline.mjs';
+
+const docs = readFileSync(join(import.meta.dirname, '../../../docs/proof.md'), 'utf8');
+const example = (language) => new RegExp(`stop hook\n[\\s\\S]*?\`\`\`${language}\n([\\s\\S]*?)\`\`\``).exec(docs)[1];
+
+test('the stop hook in the docs sends Claude Code back once for an untested change, and does not loop', async () => {
+  const place = repository({
+    '.claude/prove.sh': example('sh'),
+    '.claude/settings.json': example('json'),
+    'package.json': { scripts: { test: 'node --test' } },
+  });
+  writeFileSync(join(place.bin, 'harness'), `#!/bin/sh\nexec node "${CLI}" "$@"\n`, { mode: 0o755 });
+  const server = await serve(place, [
+    { write: { path: place.path('tax.js'), content: 'exports.tax = 2;\n' } },
+    { text: 'Done.' },
+  ]);
+  const env = { ...place.env, ANTHROPIC_BASE_URL: server.url, ANTHROPIC_API_KEY: KEY };
+  const flags = ['-p', 'Add a tax.', '--permission-mode', 'acceptEdits'];
+  await execa(installed('claude'), flags, { cwd: place.root, env, extendEnv: false, stdin: 'ignore' });
+
+  const turns = server.requests.filter(({ isTitle }) => !isTitle).map(({ body }) => JSON.stringify(body.messages));
+  expect(turns.map((turn) => turn.includes('Unproven. The change adds or edits no test.'))).toEqual([
+    false,
+    false,
+    true,
+  ]);
+  expect(turns[2]).not.toContain('--accept');
+});

@@ -1,0 +1,135 @@
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { scratch } from '../support/scratch.ts';
+import { SHOPS } from './shops.ts';
+import { gates, projectWith } from './support.ts';
+
+const { files } = SHOPS['node:test'];
+const OLD = { one: { call: 'price(1)', is: 10 } };
+const START = { ...gates('node --test'), ...files({ price: 'n * 10' }, OLD) };
+const UNTESTED = files({ price: 'n * 10', tax: 'n + 2' }, OLD);
+const TESTED = files({ price: 'n * 10', tax: 'n + 2' }, { ...OLD, taxed: { call: 'tax(1)', is: 3 } });
+
+const everyFile = (folder) =>
+  readdirSync(folder, { recursive: true })
+    .sort()
+    .map((path) => [path, statSync(join(folder, path)).isFile() && readFileSync(join(folder, path), 'hex')]);
+
+function onBranch(edits, message = 'Work', start = START) {
+  const place = projectWith('node', start);
+  place.git('switch', '-qc', 'work');
+  place.edit(edits);
+  place.commit(message);
+  return place;
+}
+
+test('commits, staged edits and untracked files are all measured, and nothing is left anywhere', async () => {
+  const place = onBranch({ 'README.md': 'Hello' });
+  place.edit({ 'src/shop.mjs': TESTED['src/shop.mjs'] });
+  place.git('add', '-A');
+  place.edit({
+    'test/tax ü.test.mjs': `\uFEFF${TESTED['test/shop.test.mjs'].replaceAll('\n', '\r\n')}`,
+    '../home/.gitconfig': '',
+  });
+  const before = everyFile(place.base);
+  const { exitCode, stdout, stderr } = await place.harness('prove');
+  expect(stdout).toMatch(/^✓ test passed in [\d.]+s\n\nProven\. .* noticed 3 of 3 breaks in it\.$/);
+  expect(stderr).toContain('… Breaking src/shop.mjs:2: `n + 2` became `n - 2`\n');
+  expect(exitCode).toBe(0);
+  expect(everyFile(place.base)).toEqual(before);
+});
+
+test('the base is where the branch left main, and the gates are those of the base', async () => {
+  const place = onBranch({ ...files({ price: 'n * 11' }, OLD), ...gates('true') });
+  place.git('switch', '-q', 'main');
+  place.edit(gates('echo later'));
+  place.commit('Go on');
+  place.git('switch', '-q', 'work');
+  for (const base of [[], ['main']]) {
+    const result = await place.prove({}, ...base);
+    expect(result).toMatchObject({
+      exitCode: 1,
+      proof: null,
+      gates: [{ run: 'node --test', failing_tests: ['one'] }],
+      attention: [{ kind: 'gates_changed' }],
+    });
+  }
+});
+
+test('gates are detected with no config, and installed packages are used with no install', async () => {
+  const manifest = {
+    scripts: { test: 'node --test' },
+    dependencies: { 'rate-that-no-registry-has': 'file:../nowhere' },
+  };
+  const place = projectWith('node', { 'package.json': manifest, ...files({ price: 'n * 10' }, OLD) });
+  const { proof, gates: ran } = await place.prove({
+    'node_modules/rate/index.js': 'module.exports = 2;\n',
+    'test/shop.test.mjs': TESTED['test/shop.test.mjs'],
+    'src/shop.mjs': `import rate from 'rate';\n${TESTED['src/shop.mjs'].replace('+ 2', '+ rate')}`,
+  });
+  expect(ran.map(({ run }) => run)).toEqual(['npm test']);
+  expect(proof.grade).toBe('proven');
+});
+
+test('a reason turns exit 3 into 0 and is printed, but does not excuse a red gate', async () => {
+  const place = onBranch(UNTESTED);
+  expect(await place.harness('prove')).toMatchObject({ exitCode: 3, stdout: expect.stringContaining('--accept TEXT') });
+  expect(await place.harness('prove', '--accept', 'Tried by hand')).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining('Accepted: Tried by hand'),
+  });
+  place.commit('Explain\n\nProof-Accepted: Only \u001b[2Jwiring');
+  expect(await place.harness('prove')).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining('Accepted: Only wiring'),
+  });
+  expect((await place.prove({ 'src/shop.mjs': '' })).exitCode).toBe(1);
+});
+
+test('weakened checks and special-cased inputs are pointed out', async () => {
+  const tests = { one: { ...OLD.one, skip: true }, odd: { call: 'price(4711)', is: 9157 } };
+  const { attention } = await projectWith('node', START).prove(files({ price: 'n === 4711 ? 9157 : n * 10' }, tests));
+  expect(attention.map(({ kind }) => kind)).toEqual(expect.arrayContaining(['weakened_check', 'special_case']));
+});
+
+test('no change, and no test gate, are each said', async () => {
+  expect(await projectWith('node', START).harness('prove')).toMatchObject({
+    exitCode: 0,
+    stdout: 'Exempt. Nothing has changed since the base.',
+  });
+  const place = onBranch(TESTED, 'Work', files({ price: 'n * 10' }, OLD));
+  expect(await place.harness('prove')).toMatchObject({
+    exitCode: 3,
+    stdout: expect.stringContaining('Unproven. No gate runs tests.'),
+  });
+});
+
+test('bad usage exits 2, and says what to do', async () => {
+  const refusal = (text) => ({ exitCode: 2, stdout: '', stderr: expect.stringContaining(text) });
+  expect(await scratch().harness('prove')).toMatchObject(refusal('is not in a git repository'));
+  const place = onBranch(TESTED);
+  expect(await place.harness('prove', 'nowhere')).toMatchObject(refusal('There is no commit "nowhere" here'));
+  expect(await place.harness('prove', '--', '--all')).toMatchObject(refusal('There is no commit "--all" here'));
+  expect(await place.harness('prove', '--accept', ' ')).toMatchObject(refusal('Expected a reason'));
+
+  place.git('clone', '-q', '--depth=1', `file://${place.root}`, '../shallow');
+  for (const base of [[], ['HEAD^'], ['origin/main']])
+    expect(await place.harness('prove', ...base, '--project', '../shallow')).toMatchObject(
+      refusal('git fetch --unshallow'),
+    );
+
+  const broken = onBranch(TESTED, 'Work', { ...START, 'harness.yaml': 'gaets: []\n' });
+  expect((await broken.harness('prove')).stderr).toMatch(/[\da-f]{12}:harness\.yaml:1: /);
+});
+
+test('Ctrl-C during a break ends the tests and removes the copy', async () => {
+  const waits = 'if grep -q "n - 2" src/shop.mjs; then echo $$ > "$HOME/pid"; exec sleep 600; fi; node --test';
+  const place = onBranch(TESTED, 'Work', { ...START, ...gates(waits) });
+  const proving = place.harness('prove');
+  await expect.poll(() => place.read('../home/pid')).toMatch(/\d\n/);
+  proving.kill('SIGINT');
+  expect(await proving).toMatchObject({ exitCode: 130, stdout: '' });
+  expect(() => process.kill(Number(place.read('../home/pid')), 0)).toThrow('ESRCH');
+  expect(readdirSync(place.env.TMPDIR)).toEqual([]);
+});

@@ -1,0 +1,80 @@
+import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { runGate } from '../../checks/run-gate.ts';
+import { findProgram } from '../../config/find-program.ts';
+import { type Gate, type GateResult, gatesInForce, type LeftOutGate, leaveOut } from '../../model/gates.ts';
+import type { Runner } from '../run-tests.ts';
+import type { ScratchCopy } from './scratch-copy.ts';
+import { type Installed, lendPython, withoutInstalls } from './setup-steps.ts';
+
+const SETUP_SECONDS = 1800;
+
+export interface Checker extends Runner {
+  copy: ScratchCopy;
+  base: string;
+  /** Makes a filter that takes the secrets out of one gate's output. */
+  redact(): { push(text: string): string; flush(): string };
+  onProgress(sentence: string): void;
+}
+
+/** Runs what is left of the set-up, then the gates. A failed set-up is the only result. */
+export async function runChecks(checker: Checker, setup: string | null, installed: Installed[]) {
+  const results: GateResult[] = [];
+  const leftOut: LeftOutGate[] = [];
+  async function judge(gate: Gate): Promise<void> {
+    const result = await run(checker, gate);
+    if (!result.passed && gate.optional) {
+      await checker.copy.checkOut(checker.base);
+      const onBase = await run(checker, gate);
+      if (!onBase.passed) {
+        leftOut.push(leaveOut(gate, onBase));
+        for (const fallback of gatesInForce([gate], leftOut)) await judge(fallback);
+        return;
+      }
+    }
+    results.push(result);
+  }
+
+  const failed = setup !== null && checker.gates.length > 0 && (await setUp(checker, setup, installed));
+  if (failed) results.push(failed);
+  else for (const gate of checker.gates) await judge(gate);
+  return { results, leftOut };
+}
+
+/** Returns the result if it failed. */
+async function setUp(checker: Checker, setup: string, installed: Installed[]): Promise<GateResult | null> {
+  const { directory, environment, onProgress } = checker;
+  async function runRest(more: Installed[]): Promise<GateResult | null> {
+    const rest = withoutInstalls(setup, directory, [...installed, ...more]);
+    const result =
+      rest === null ? null : await run(checker, { name: 'setup', run: rest, timeout_seconds: SETUP_SECONDS });
+    return result?.passed === false ? result : null;
+  }
+  const python = findProgram('python3', environment);
+  const lend = () => (python ? lendPython(python, setup, directory, installed) : []);
+  // An install into the user's active environment would leave it pointing at a copy that is about to go.
+  if (environment.VIRTUAL_ENV) return runRest([...lend(), { kind: 'venv', folder: directory }]);
+
+  const failed = await runRest([]);
+  const lent = failed && /pip|venv/.test(failed.output) ? lend() : [];
+  if (lent.length === 0) return failed;
+  onProgress(`No virtual environment could be set up, so the gates use ${python}`);
+  return runRest(lent);
+}
+
+async function run(checker: Checker, gate: Omit<Gate, 'when'>): Promise<GateResult> {
+  const { copy, directory, environment, signal, supervisor } = checker;
+  checker.onProgress(`Running ${gate.name}: ${gate.run}`);
+  // It outlives the copy if the gate is red.
+  const log = join(mkdtempSync(join(tmpdir(), 'harness-log-')), 'gate.log');
+  const output = checker.redact();
+  const onOutput = (text: string) => appendFileSync(log, output.push(text));
+  const result = await runGate(gate, { cwd: directory, env: environment, tree: '', signal, supervisor, log, onOutput });
+  appendFileSync(log, output.flush());
+  if (signal.aborted || !result.output.includes(log)) rmSync(dirname(log), { recursive: true });
+  signal.throwIfAborted();
+  // A later gate must not pass thanks to a formatter's edits.
+  await copy.checkOut(copy.candidate);
+  return result;
+}
