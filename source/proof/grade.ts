@@ -54,7 +54,8 @@ export function gradeOf(without: WithoutChange, { tried, noticed }: Counts, ranO
     without.outcome === 'cannot_run'
       ? 'The new tests cannot be run without the change'
       : 'Without the change the new tests only crash or do not build';
-  if (noticed > 0 && noticed * 2 >= tried) return proven(`${weak}, and their assertions noticed ${share} in it.`);
+  if (noticed > 0 && noticed * 2 >= tried)
+    return proven(`The new tests need the change, and their assertions noticed ${share} in it.`);
   if (ranOutOfTime) return unproven(`${weak}, and the time for breaks ran out. Raise proof.seconds.`, 'out_of_time');
   if (tried === 0) return unproven(`${weak}, as empty tests would, and no break in it could show more.`);
   return unproven(`${weak}, and their assertions noticed ${noticed > 0 ? 'only ' : ''}${share} in it.`);
