@@ -18,7 +18,7 @@ export interface Problem {
   fix: string;
 }
 
-function describeProblem({ file, line, message, fix }: Problem): string {
+export function describeProblem({ file, line, message, fix }: Problem): string {
   return `${file}${line === null ? '' : `:${line}`}: ${message}. ${fix}.`;
 }
 

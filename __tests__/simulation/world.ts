@@ -51,6 +51,7 @@ function memoryTasks(world) {
     saveSprint: ({ features }) => add(features) && 's',
     knownIds: () => board.features.map(({ id }) => id),
     addProgress() {},
+    describeSpec: () => '',
     recentProgress: () => '',
     commit: () => world.moment(),
   };

@@ -2,7 +2,7 @@ import { truncateSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { FileError, UsageError } from '../../source/errors.ts';
 import { findFeatures } from '../../source/model/board.ts';
-import { findBoard } from '../../source/tasks/read-board.ts';
+import { findBoard } from '../../source/tasks/find-board.ts';
 import { scratch } from '../support/scratch.ts';
 import { boardIn, feature, native, sprint } from './support.ts';
 

@@ -1,9 +1,9 @@
-import { boardProblems, readBoard } from '../../source/tasks/read-board.ts';
+import { boardProblems, boardWarnings, parseBoard, readBoard } from '../../source/tasks/read-board.ts';
 import { scratch } from '../support/scratch.ts';
 
-/** A board file in a scratch project. `at` is the `(file, root)` that every board function starts with. */
+/** A board file in a scratch project. `at` is the `(file, root)` that every board function starts with. A folder has no content. */
 export function boardIn(name, content, others = {}) {
-  const place = scratch({ [name]: content, ...others });
+  const place = scratch({ ...(content !== null && { [name]: content }), ...others });
   const at = [place.path(name), place.root];
   const read = () => readBoard(...at);
   return {
@@ -13,8 +13,13 @@ export function boardIn(name, content, others = {}) {
     text: () => place.read(name),
     json: () => JSON.parse(place.read(name)),
     problems: () => boardProblems(...at),
+    warnings: () => boardWarnings(parseBoard(...at)).map(({ line, message }) => `${line}: ${message}`),
     column: (field) => read().features.map((feature) => feature[field]),
-    needs: () => read().features.map(({ dependencies }) => dependencies.map((key) => key.split('/').at(-1))),
+    needs() {
+      const { features } = read();
+      const ids = new Map(features.map(({ key, id }) => [key, id]));
+      return features.map(({ dependencies }) => dependencies.map((key) => ids.get(key)));
+    },
   };
 }
 
@@ -90,7 +95,8 @@ export const BOARDS = {
         ],
       },
     }),
-    tick: ['"pending"', '"done"'],
+    // The task, and then its subtask.
+    tick: [/"pending"(.*?)"pending"/s, '"done"$1"done"'],
     newIds: ['4', '5'],
   },
   checklist: {
@@ -100,3 +106,23 @@ export const BOARDS = {
     newIds: ['T004', 'T005'],
   },
 };
+
+export const backlogTask = (number, status, more = 'dependencies: []') => `---
+id: TASK-${number}
+title: Task ${number}
+status: ${status}
+assignee: @cook
+${more}
+---
+
+## Description
+
+<!-- SECTION:DESCRIPTION:BEGIN -->
+Why ${number}
+<!-- SECTION:DESCRIPTION:END -->
+
+## Acceptance Criteria
+<!-- AC:BEGIN -->
+- [ ] #1 ${number} works
+<!-- AC:END -->
+`;

@@ -1,7 +1,7 @@
 import { latestOptions, loadHistory } from '../engine/load-history.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
-import { findBoard } from '../tasks/read-board.ts';
+import { findBoard } from '../tasks/find-board.ts';
 import { latestBoard, readBoardOrSpare } from '../tasks/spared-board.ts';
 
 /** What the files say now, read without the lock. By default the board is the one that the latest run used. */

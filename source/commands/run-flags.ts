@@ -4,7 +4,7 @@ import { type Command, Option } from 'commander';
 import { UsageError } from '../errors.ts';
 import { PHASES, type Phase, type RunOptions } from '../model/options.ts';
 import type { Project } from '../storage/project.ts';
-import { findBoard } from '../tasks/read-board.ts';
+import { findBoard, findSprint } from '../tasks/find-board.ts';
 import { readText } from '../text/read-text.ts';
 import { count, dollarAmount, expecting, repeatable, tokenAmount } from './command-line.ts';
 
@@ -23,6 +23,7 @@ export interface RunFlags {
   maxRounds?: number;
   feature?: string;
   once?: boolean;
+  sprint?: string;
   plan?: string;
   parallel?: number;
   vcs?: RunOptions['vcs'];
@@ -72,6 +73,7 @@ const FLAGS = {
   code: () => [
     new Option('--feature <id>', 'only this feature').conflicts('plan'),
     new Option('--once', 'only the next feature').conflicts('plan'),
+    new Option('--sprint <id>', 'only this sprint, tag or spec').conflicts('plan'),
     new Option('--plan <file>', 'first have Robin split this plan of yours into a sprint'),
   ],
   test: () => [
@@ -109,6 +111,7 @@ export function optionsFrom(project: Project, flags: RunFlags): Partial<RunOptio
     feature: flags.feature,
     parallel: flags.parallel,
     onExhausted: flags.onCodeExhausted,
+    ...(flags.sprint && findSprint(project.root, flags.sprint, flags.board)),
     ...(flags.plan && { planMode: 'split', idea: planText(existingFile(project, flags.plan, '--plan')) }),
   };
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));

@@ -6,7 +6,8 @@ import { PHASES, type RunOptions } from '../model/options.ts';
 import { setupNeeds } from '../setup/initialise.ts';
 import { askAboutSetup } from '../setup/questions.ts';
 import type { Project } from '../storage/project.ts';
-import { findBoard } from '../tasks/read-board.ts';
+import { findBoard, whyNoBoard } from '../tasks/find-board.ts';
+import { parseBoard, requireTasks } from '../tasks/read-board.ts';
 import { example, projectOf } from './command-line.ts';
 import { startDetached } from './detach.ts';
 import { readProjectStatus } from './overview.ts';
@@ -41,16 +42,22 @@ function defineRun(command: Command): void {
       if (!phases.includes('plan')) return startRun(project, 'start', flags, { phases });
 
       if (!given && !flags.reference) {
-        const { state, board } = await readProjectStatus(project, flags);
         const later = phases.filter((phase) => phase !== 'plan');
+        if (flags.sprint && later.length > 0) return startRun(project, 'start', flags, { phases: later });
+        // A new run takes the board that is found now, which may be a later spec than the last run's.
+        const found = findBoard(project.root, flags.board);
+        const { state, board } = await readProjectStatus(project, { board: found ?? undefined });
         if (state.run?.finishedAt === null && !flags.phases && !flags.feature && !flags.once)
           return startRun(project, 'go', flags);
         if (board && later.length > 0 && unfinishedFeatures(board, state).length > 0)
           return startRun(project, 'start', flags, { phases: later });
+        if (found) requireTasks(parseBoard(found, project.root));
+        const reason = found === null && whyNoBoard(project.root);
+        if (reason) throw new UsageError(reason);
       }
-      if (flags.once || flags.feature)
+      if (flags.once || flags.feature || flags.sprint)
         throw new UsageError(
-          '--once and --feature pick from the open features, so they cannot go with a new plan. Run `harness plan` first.',
+          '--sprint, --once and --feature pick from the open features, so they cannot go with a new plan. Run `harness plan` first.',
         );
       return startRun(project, 'start', flags, { phases, idea: await requireIdea(given, flags) });
     });

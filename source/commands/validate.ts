@@ -5,11 +5,14 @@ import { valueAt } from '../config/key-paths.ts';
 import { readLayers } from '../config/layers.ts';
 import { layerOf, loadConfig } from '../config/load-config.ts';
 import { locate } from '../config/shape-problems.ts';
-import { FileError, type Problem } from '../errors.ts';
+import { FileError, type Problem, UsageError } from '../errors.ts';
 import { PERSONAS } from '../model/replies.ts';
+import { describeLeftOut } from '../reports/left-out.ts';
 import type { Project } from '../storage/project.ts';
+import { findBoard, findSprint, whyNoBoard } from '../tasks/find-board.ts';
 import { progressProblems } from '../tasks/progress.ts';
-import { boardProblems, findBoard, readBoard } from '../tasks/read-board.ts';
+import { boardProblems, parseBoard } from '../tasks/read-board.ts';
+import { oneLine } from '../text/printable.ts';
 import { plural } from '../text/quantities.ts';
 import { example, projectOf } from './command-line.ts';
 import { print } from './terminal.ts';
@@ -19,12 +22,16 @@ export const commands = { validate: defineValidate };
 function defineValidate(command: Command): void {
   command
     .option('--board <file>', 'the board to check')
+    .option('--sprint <id>', 'the sprint, tag or spec to check')
+    .option('--list', 'show each feature as it was read')
     .option('--config <file>', 'check this file in place of harness.yaml')
     .addHelpText('after', example('harness validate', 'harness validate --board docs/tasks.md'))
-    .action((flags: { board?: string; config?: string }) => {
+    .action((flags: { board?: string; sprint?: string; list?: boolean; config?: string }) => {
       const project = projectOf(command);
       const { root } = project;
-      const board = findBoard(root, flags.board);
+      const { board, sprint } = flags.sprint
+        ? findSprint(root, flags.sprint, flags.board)
+        : { board: findBoard(root, flags.board), sprint: null };
       const problems = [
         ...configProblems(project, flags.config),
         ...(board ? boardProblems(board, root) : []),
@@ -32,10 +39,23 @@ function defineValidate(command: Command): void {
       ];
       if (problems.length > 0) throw new FileError(problems);
       print('The config is valid.');
-      if (board)
-        print(`${relative(root, board)} is valid: ${plural(readBoard(board, root).features.length, 'feature')}.`);
-      else print('There is no board. `harness init` creates one.');
+      if (board) return printBoard(board, root, sprint, Boolean(flags.list));
+      const reason = whyNoBoard(root);
+      if (reason) throw new UsageError(reason);
+      print('There is no board. `harness init` creates one.');
     });
+}
+
+function printBoard(file: string, root: string, sprint: string | null, isListed: boolean): void {
+  const board = parseBoard(file, root);
+  print(`${relative(root, file)} is valid: ${plural(board.entries.length, 'feature')}.`);
+  for (const line of describeLeftOut(board, { sprint, tag: board.taskFile.currentSprint ?? null }, Infinity))
+    print(line);
+  for (const { feature, item } of isListed ? board.entries : []) {
+    if (feature.sprint !== (sprint ?? feature.sprint)) continue;
+    print(oneLine(`${feature.id} (${item.state.held ?? feature.status.replace('_', ' ')}) ${feature.title}`));
+    for (const criterion of item.criteria) print(`  - ${oneLine(criterion)}`);
+  }
 }
 
 function configProblems(project: Project, file: string | undefined): Problem[] {

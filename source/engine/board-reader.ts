@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { UsageError } from '../errors.ts';
 import type { Board, Feature } from '../model/board.ts';
 import { stampOf } from '../storage/follow-file.ts';
+import { boardPaths } from '../tasks/board-text.ts';
 import { dropsOpenWork, readBoard } from '../tasks/read-board.ts';
 import type { CheckoutView } from '../workspace/checkout-view.ts';
 import { boardAt, combineBoards } from './branch-board.ts';
@@ -70,7 +71,7 @@ export class BoardReader {
 
   #stampNow(): string {
     const elsewhere = this.#elsewhere;
-    return [stampOf([this.file]), elsewhere?.view.stampOfBranch(elsewhere.branch)].join();
+    return [stampOf(boardPaths(this.file)), elsewhere?.view.stampOfBranch(elsewhere.branch)].join();
   }
 
   #read(): Board {

@@ -2,13 +2,18 @@
 
 import { UsageError } from '../errors.ts';
 import type { Board, Feature } from '../model/board.ts';
+import { isFolder, joinFiles } from '../tasks/board-text.ts';
 import { readBoard } from '../tasks/read-board.ts';
 import type { CheckoutView } from '../workspace/checkout-view.ts';
 import { viewCheckout } from '../workspace/checkout-view.ts';
 
+function folderAt(view: CheckoutView, revision: string, folder: string): string | null {
+  return joinFiles([...view.textsAt(revision, folder)].map(([name, text]) => ({ name, text }))) || null;
+}
+
 /** The board as a commit or a branch holds it; null if it has none that can be read. */
 export function boardAt(view: CheckoutView, revision: string, file: string, root: string): Board | null {
-  const text = view.textAt(revision, file);
+  const text = isFolder(file) ? folderAt(view, revision, file) : view.textAt(revision, file);
   try {
     return text === null ? null : readBoard(file, root, text);
   } catch (error) {

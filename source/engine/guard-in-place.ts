@@ -9,6 +9,7 @@ import type { RunOptions } from '../model/options.ts';
 import type { State } from '../model/state.ts';
 import type { Project } from '../storage/project.ts';
 import { backUp } from '../storage/trash.ts';
+import { isFolder, readBoardText, writeBoardText } from '../tasks/board-text.ts';
 import { dropsOpenWork, parseBoard } from '../tasks/read-board.ts';
 import { writeText } from '../text/write-text.ts';
 import type { LiveBoard } from './live-board.ts';
@@ -17,7 +18,11 @@ import type { LiveBoard } from './live-board.ts';
 const copiesSchema = z.record(z.string(), z.string().nullable());
 
 const storeOf = ({ home }: Project) => join(home, 'before-step.json');
-const textOf = (file: string) => (existsSync(file) ? readFileSync(file, 'utf8') : null);
+
+function textOf(file: string): string | null {
+  if (isFolder(file)) return readBoardText(file);
+  return existsSync(file) ? readFileSync(file, 'utf8') : null;
+}
 
 /**
  * Call it after every event. It copies those files when a step starts, and puts them back when it ends.
@@ -61,7 +66,7 @@ function putBack(project: Project, board: string, copies: z.infer<typeof copiesS
     if (textOf(file) === text || (file === board && !removesWork(project, board, text))) continue;
     const kept = relative(project.root, backUp(project, [file]));
     if (text === null) rmSync(file);
-    else writeText(file, text);
+    else writeBoardText(file, text, textOf(file) ?? '');
     warnings.push(
       `${relative(project.root, file)} was edited during a turn or a gate, and is put back. The edit is in ${kept}.`,
     );

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { UsageError } from '../errors.ts';
-import type { Board } from '../model/board.ts';
-import { completedKeys, readyFeatures, statusOf, unfinishedFeatures } from '../model/features.ts';
+import { type Board, type Feature, findFeatures } from '../model/board.ts';
+import { completedKeys, readyFeatures, type Scope, statusOf, unfinishedFeatures } from '../model/features.ts';
 import type { Phase, RunOptions } from '../model/options.ts';
 import { runOptionsSchema } from '../model/schemas.ts';
 import type { State } from '../model/state.ts';
@@ -76,19 +76,36 @@ export function setupOf(intent: Intent, state: State): RunSetup | null {
   return setup(true, { board, configFile, branch, vcs }, flags);
 }
 
-/** The key of the one feature that `--feature` or `--once` limits the run to. */
-export function onlyFeature({ flags, once }: Intent, board: Board, state: State): string | null {
-  if (flags.feature == null) return once ? (readyFeatures(board, state)[0]?.key ?? null) : null;
-  const feature = oneFeature(board, flags.feature);
+/** Settles which features a run that starts, or is asked for again, will work on. */
+export function chooseWork(intent: Intent, { options, isNew }: RunSetup, board: Board, state: State): void {
+  if (isNew && intent.kind !== 'resume') options.tag = board.currentSprint;
+  if (intent.kind !== 'start') return;
+  const feature = onlyFeature(intent, options, board, state);
+  options.feature = feature?.key ?? null;
+  if (feature && !intent.once && options.tag !== null) options.tag = feature.sprint;
+  if (feature && options.sprint !== null) options.sprint = feature.sprint;
+}
+
+/** The one feature that `--feature` or `--once` limits the run to. */
+function onlyFeature({ flags, once }: Intent, scope: Scope, board: Board, state: State): Feature | null {
+  if (flags.feature == null) return once ? (readyFeatures(board, state, scope)[0] ?? null) : null;
+  // Task Master's ids repeat in each tag.
+  const chosen = findFeatures(board, flags.feature).filter(({ sprint }) => sprint === (scope.sprint ?? scope.tag));
+  const feature = oneFeature(board, (chosen.length === 1 && chosen[0]?.key) || flags.feature);
   const { id, key, fault } = feature;
   const completed = completedKeys(board, state);
-  const awaited = unfinishedFeatures(board, state).filter((other) => feature.dependencies.includes(other.key));
-  if (completed.has(key)) return key;
+  const awaited = unfinishedFeatures(board, state, { sprint: null, tag: null }).filter((other) =>
+    feature.dependencies.includes(other.key),
+  );
+  if (completed.has(key)) return feature;
   if (fault) throw new UsageError(`${id} cannot run: ${fault}.`);
-  if (feature.held) throw new UsageError(`${id} is on hold, deferred or cancelled. Change that on the board first.`);
+  if (feature.held)
+    throw new UsageError(
+      `${id} is on hold, deferred, cancelled, optional or in review. Change that on the board first.`,
+    );
   if (statusOf(feature, state) === 'blocked')
     throw new UsageError(`${id} is blocked. \`harness retry ${id}\` opens it again.`);
   if (awaited.length > 0)
     throw new UsageError(`${id} waits for ${awaited.map((other) => other.id).join(', ')}. Run that first.`);
-  return key;
+  return feature;
 }

@@ -12,14 +12,18 @@ import { FileError, HarnessError, messageOf, UsageError } from '../errors.ts';
 import type { StopReason } from '../model/events.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { State } from '../model/state.ts';
+
+import { describeLeftOut } from '../reports/left-out.ts';
 import { personasIn } from '../reports/personas-in-run.ts';
+
 import { initialise, setupNeeds } from '../setup/initialise.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import { archiveSprints } from '../tasks/archive-sprints.ts';
+import { findBoard } from '../tasks/find-board.ts';
 import { progressProblems } from '../tasks/progress.ts';
-import { findBoard, readBoard } from '../tasks/read-board.ts';
-import { type Intent, onlyFeature, type RunSetup, setupOf, wantsPlan } from './intent.ts';
+import { parseBoard, requireTasks } from '../tasks/read-board.ts';
+import { chooseWork, type Intent, type RunSetup, setupOf, wantsPlan } from './intent.ts';
 import type { Journal } from './journal.ts';
 import { type LiveBoard, requireBoard } from './live-board.ts';
 import { loadHistory } from './load-history.ts';
@@ -66,7 +70,8 @@ async function isWorthTheLock(project: Project, intent: Intent, state: State): P
   const { options } = setup;
   const makesBoard = wantsPlan(intent) && findBoard(project.root, options.board) === null;
   const config = loadConfig(project, { file: options.configFile });
-  if (!makesBoard) readBoard(requireBoard(project, options.board), project.root);
+  const board = makesBoard ? null : parseBoard(requireBoard(project, options.board), project.root);
+  if (board && setup.isNew && !wantsPlan(intent)) requireTasks(board);
   await checkRoutes(project, config, options);
   const problems = progressProblems(project.root);
   if (problems.length > 0) throw new FileError(problems);
@@ -88,7 +93,8 @@ async function runUnderLock(
   return withRunner(new Runner(project, journal, options, isNew ? null : (saved?.target ?? null)), async (runner) => {
     const { board } = runner.tasks;
     if (board.format === 'archive') throw new UsageError(`${board.file} is an archived sprint, which cannot be run.`);
-    if (intent.kind === 'start') options.feature = onlyFeature(intent, board, runner.state);
+    chooseWork(intent, setup, board, runner.state);
+    if (isNew) for (const line of describeLeftOut(parseBoard(board.file, project.root), options)) host.tell(line);
     const { terms, lostTerms } = runner.settings;
     if (lostTerms.length > 0) {
       terms.begin('start');

@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { basename } from 'node:path';
 import { HarnessError, UsageError } from '../errors.ts';
 import type { Board, FeatureStatus, Identity } from '../model/board.ts';
 import { featureByKey } from '../model/board.ts';
@@ -6,11 +7,14 @@ import type { FeatureDraft } from '../model/replies.ts';
 import type { History } from '../model/state.ts';
 import type { BoardAccess } from '../pipeline/shared/job-context.ts';
 import type { Project } from '../storage/project.ts';
+import { isFolder, joinFiles, readBoardText, splitFiles } from '../tasks/board-text.ts';
 import { addFeatures, saveSprint, setStatus, splitFeature, withStatuses, withTicks } from '../tasks/edit-board.ts';
+import { findBoard, whyNoBoard } from '../tasks/find-board.ts';
 import type { ProgressNote } from '../tasks/progress.ts';
 import { addProgress, progressFile, recentProgress } from '../tasks/progress.ts';
 import { archiveFolder, completedArchivedIds } from '../tasks/read-archives.ts';
-import { findBoard, readBoard, readBoardText } from '../tasks/read-board.ts';
+import { readBoard } from '../tasks/read-board.ts';
+import { describeSpec } from '../tasks/spec-documents.ts';
 import type { BoardEdit, Workspace } from '../workspace/workspace.ts';
 import type { Destination } from './board-reader.ts';
 import { BoardReader } from './board-reader.ts';
@@ -23,7 +27,7 @@ const BOARD_COMMIT = 'chore: update the board';
 
 export function requireBoard({ root }: Project, named: string | null | undefined): string {
   const file = findBoard(root, named);
-  if (file === null) throw new UsageError(NO_BOARD);
+  if (file === null) throw new UsageError(whyNoBoard(root) ?? NO_BOARD);
   return file;
 }
 
@@ -97,7 +101,7 @@ export class LiveBoard implements BoardAccess {
   }
 
   tick(features: Identity[], isDone: boolean): BoardEdit {
-    return this.#inText((file, root, text) => withTicks(file, root, text, features, isDone));
+    return this.#inText(features, (file, root, text) => withTicks(file, root, text, features, isDone));
   }
 
   async isTickCommitted(features: Identity[]): Promise<(boolean | null)[]> {
@@ -147,6 +151,10 @@ export class LiveBoard implements BoardAccess {
     return recentProgress(this.#project.root, this.board, limit);
   }
 
+  describeSpec(): string {
+    return describeSpec(this.board, this.#project.root);
+  }
+
   async commit(otherFiles: string[] = []): Promise<void> {
     const { destination, root } = this.reader;
     const workspace = await this.#openWorkspace();
@@ -169,14 +177,14 @@ export class LiveBoard implements BoardAccess {
         ? receipts.get(key)
         : status === state.attempts[key]?.published && status !== 'in_progress',
     );
-    return this.#inText((file, root, text) => withStatuses(file, root, text, ours));
+    return this.#inText(ours, (file, root, text) => withStatuses(file, root, text, ours));
   }
 
   /** The named branch gets the checkout's board, with its own ticks, if we have added to that and it has not. */
   #withOurNewFeatures(): BoardEdit {
     const { destination } = this.reader;
     const isEdited = destination?.view.hasUncommittedEdits(this.file);
-    return this.#inText((file, root, text) => {
+    return this.#inText([], (file, root, text) => {
       const [theirs, local] = [readBoard(file, root, text).features, readBoard(file, root).features];
       const keys = new Set(local.map(({ key }) => key));
       if (!isEdited || local.length <= theirs.length || !theirs.every(({ key }) => keys.has(key))) return text;
@@ -186,12 +194,17 @@ export class LiveBoard implements BoardAccess {
   }
 
   /** A committed board that we cannot read, such as an encrypted one, is left as it is. */
-  #inText(change: (file: string, root: string, text: string) => string): BoardEdit {
+  #inText(features: Identity[], change: (file: string, root: string, text: string) => string): BoardEdit {
+    const changed = (text: string) => change(this.file, this.#project.root, text);
+    const keys = new Set(features.map(({ key }) => key));
+    const sources = this.board.features.flatMap(({ key, source }) => (keys.has(key) && source) || []);
     return {
-      file: this.file,
-      change: (text) => {
+      files: isFolder(this.file) ? sources : [this.file],
+      change: (text, file) => {
         try {
-          return change(this.file, this.#project.root, text);
+          // One file of a folder is edited as a board of one task.
+          if (file === this.file) return changed(text);
+          return splitFiles(changed(joinFiles([{ name: basename(file), text }])))[0]?.text ?? text;
         } catch (error) {
           if (error instanceof UsageError) return text;
           throw error;

@@ -1,17 +1,17 @@
 // Remembers whether every uncommitted edit of the board is ours. Only then may the whole file be committed.
 
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Project } from '../storage/project.ts';
 import { withFile } from '../storage/read-lines.ts';
+import { readBoardText } from '../tasks/board-text.ts';
 import { shortHash } from '../text/names.ts';
-import { readText } from '../text/read-text.ts';
 import type { CheckoutView } from '../workspace/checkout-view.ts';
 
 /** Stands for the hash while an edit is being made, so that a crash does not make it the user's. */
 const EDITING = 'editing';
 
-const hashOf = (file: string) => shortHash(readText(file) ?? '');
+const hashOf = (file: string) => shortHash(existsSync(file) ? readBoardText(file) : '');
 const noteFile = ({ home }: Project) => join(home, 'board-as-we-left-it');
 
 export function holdsOnlyOwnEdits(project: Project, view: CheckoutView, file: string): boolean {

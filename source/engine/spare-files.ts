@@ -4,6 +4,7 @@ import type { State } from '../model/state.ts';
 import { noteLocation } from '../storage/moved-project.ts';
 import type { Project } from '../storage/project.ts';
 import { createSpare, isCleaned, restoreFiles, spareUserFiles } from '../storage/spare.ts';
+import { boardPaths } from '../tasks/board-text.ts';
 import { untrackedAmong } from '../workspace/repository.ts';
 import type { Intent } from './intent.ts';
 import { type Runner, sharedFilesOf } from './runner.ts';
@@ -14,7 +15,10 @@ export async function keepSpares({ project, journal, state, tasks, options }: Ru
   noteLocation(project);
   journal.refreshSpare();
   const files = state.run?.finishedAt === null ? sharedFilesOf(project, tasks.file, options.configFile) : [];
-  const paths = files.filter(existsSync).map((file) => relative(project.root, file));
+  const paths = files
+    .flatMap(boardPaths)
+    .filter(existsSync)
+    .map((file) => relative(project.root, file));
   const inside = paths.filter((path) => !path.startsWith('../'));
   spareUserFiles(project, await untrackedAmong(project.root, inside));
 }

@@ -19,11 +19,15 @@ export interface Feature {
   blockedReason: string | null;
   /** Lower runs first; file order breaks ties. */
   priority: number;
-  /** Keys of features on this board. Those met by an archived sprint are left out. */
+  /** Keys of features on this board. Cancelled ones, and those met by an archived sprint, are left out. */
   dependencies: string[];
   files: string[];
-  /** Cancelled, deferred or in a sprint on hold: shown, and never run. */
+  /** Cancelled, deferred, optional, in review or in a sprint on hold: shown, and never run. */
   held: boolean;
+  /** Held for good, so nothing waits for it. */
+  cancelled: boolean;
+  /** Its own file, where the board is a folder. */
+  source?: string;
   /** Why it cannot run as written: a repeated id, a cycle or an unknown dependency. */
   fault: string | null;
 }
@@ -36,6 +40,7 @@ export interface Sprint {
 }
 
 export interface Board {
+  /** For Backlog.md, a folder. */
   file: string;
   /** The name that its file in `tasks/formats/` gives it, such as `native`, `archive` or `ralph`. */
   format: string;
@@ -47,6 +52,8 @@ export interface Board {
   storesBlocked: boolean;
   /** Ralph's `branchName`. */
   suggestedBranch: string | null;
+  /** Task Master's current tag, which is the only one to run. */
+  currentSprint: string | null;
 }
 
 /** The features that a user may mean: by key, else by id, else by either in any letter case. */
@@ -56,6 +63,8 @@ export function findFeatures(board: Board, reference: string): Feature[] {
     ({ key }) => key === reference,
     ({ id }) => id === reference,
     ({ key, id }) => key.toLowerCase() === lower || id.toLowerCase() === lower,
+    // A numbered task is shown by its number, and its key holds a hash.
+    ({ key, sprint }) => key === `${sprint}/${reference}`,
   ];
   const test = tests.find((candidate) => board.features.some(candidate));
   return test ? board.features.filter(test) : [];
@@ -66,6 +75,12 @@ export type Identity = Pick<Feature, 'key' | 'id' | 'title' | 'sprint' | 'finger
 /** What the journal keeps of a feature on the board. */
 export function identityOf({ key, id, title, sprint, fingerprint }: Identity): Identity {
   return { key, id, title, sprint, fingerprint };
+}
+
+/** An id that comes back under another title is another feature. */
+export function isSameFeature(one: Identity, other: Identity): boolean {
+  // Release 0.1.0 redacted some titles and kept the number in others, with the same fingerprints as now.
+  return one.title === other.title || one.fingerprint === other.fingerprint;
 }
 
 export function featureByKey(board: Board, key: string): Feature | undefined {

@@ -1,6 +1,7 @@
 import type { Attempt } from './attempt.ts';
 import { statusOfAttempt } from './attempt.ts';
 import type { Board, Feature, FeatureStatus } from './board.ts';
+import type { RunOptions } from './options.ts';
 import type { Receipt, Receipts, WorkSummary } from './receipt.ts';
 import { summaryOf } from './receipt.ts';
 import type { History, State } from './state.ts';
@@ -15,9 +16,19 @@ export function statusOf(feature: Feature, state: State): FeatureStatus {
   return boardDecides ? feature.status : status;
 }
 
-export function countFeatures(board: Board | null, state: State): Record<FeatureStatus | 'total', number> {
-  const counts = { total: board?.features.length ?? 0, pending: 0, in_progress: 0, completed: 0, blocked: 0 };
-  for (const feature of board?.features ?? []) counts[statusOf(feature, state)] += 1;
+export function countFeatures(
+  board: Board | null,
+  state: State,
+): Record<FeatureStatus | 'cancelled' | 'total', number> {
+  const counts = {
+    total: board?.features.length ?? 0,
+    pending: 0,
+    in_progress: 0,
+    completed: 0,
+    blocked: 0,
+    cancelled: 0,
+  };
+  for (const feature of board?.features ?? []) counts[feature.cancelled ? 'cancelled' : statusOf(feature, state)] += 1;
   return counts;
 }
 
@@ -27,22 +38,35 @@ export function completedKeys(board: Board, state: State): Set<string> {
   return keys;
 }
 
-/** Features that are meant to run, and have not completed. */
-export function unfinishedFeatures(board: Board, state: State): Feature[] {
-  return board.features.filter((feature) => !feature.held && statusOf(feature, state) !== 'completed');
+export type Scope = Pick<RunOptions, 'sprint' | 'tag'>;
+
+/** A run keeps the sprints that it began with. Between runs the board says which is next. */
+function scopeOf(board: Board, { run }: State): Scope {
+  return run?.finishedAt === null ? run.options : { sprint: null, tag: board.currentSprint };
 }
 
-function runnableFeatures(board: Board, state: State): Feature[] {
+/** Features that are meant to run, and have not completed. A sprint that we planned runs beside the current one. */
+export function unfinishedFeatures(board: Board, state: State, { sprint, tag } = scopeOf(board, state)): Feature[] {
+  const chosen = sprint ? [sprint] : tag && [tag, state.plan?.sprint];
+  return board.features.filter(
+    (feature) =>
+      !feature.held && (!chosen || chosen.includes(feature.sprint)) && statusOf(feature, state) !== 'completed',
+  );
+}
+
+function runnableFeatures(board: Board, state: State, scope?: Scope): Feature[] {
   const rank = (feature: Feature) => Number(statusOf(feature, state) !== 'in_progress');
-  return unfinishedFeatures(board, state)
+  return unfinishedFeatures(board, state, scope)
     .filter((feature) => !feature.fault && statusOf(feature, state) !== 'blocked')
     .sort((a, b) => rank(a) - rank(b) || a.priority - b.priority);
 }
 
 /** Features whose dependencies have completed: those left in progress first, then by priority, then in file order. */
-export function readyFeatures(board: Board, state: State): Feature[] {
+export function readyFeatures(board: Board, state: State, scope?: Scope): Feature[] {
   const completed = completedKeys(board, state);
-  return runnableFeatures(board, state).filter(({ dependencies }) => dependencies.every((key) => completed.has(key)));
+  return runnableFeatures(board, state, scope).filter(({ dependencies }) =>
+    dependencies.every((key) => completed.has(key)),
+  );
 }
 
 /** The first features that one lane would take, if each one landed. */

@@ -38,6 +38,10 @@ export const runOptionsSchema = z.object({
   brainstorm: z.boolean().default(true),
   survey: z.boolean().default(false),
   feature: text,
+  /** What `--sprint` named. */
+  sprint: text,
+  /** The board's current sprint when the run began. */
+  tag: text,
   vcs: z.enum(['auto', 'git', 'snapshot', 'off']).default('auto'),
   branch: text,
   board: text,

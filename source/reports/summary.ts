@@ -5,6 +5,7 @@ import { completedKeys, readyFeatures, statusOf, unfinishedFeatures } from '../m
 import { personaName } from '../model/replies.ts';
 import type { History, State } from '../model/state.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
+import { whyNoBoard } from '../tasks/find-board.ts';
 import { recentProgress } from '../tasks/progress.ts';
 import { currentSprint } from '../tasks/sprints.ts';
 import { joinParts } from '../text/markdown.ts';
@@ -29,7 +30,7 @@ export interface Overview extends History {
 export function summarise(overview: Overview, { progress = true } = {}): string {
   const { project, state, board, config, pid } = overview;
   const status = statusJson(state, board, pid);
-  const { total, completed, in_progress, pending, blocked } = status.features;
+  const { total, completed, in_progress, pending, blocked, cancelled } = status.features;
   const sprint = board && sprintAtHand(board, state);
   const subscription = Boolean(state.run?.spend.usd) && isOnSubscription(project, config);
   const spend = { cap: limitsOf(state.run?.options, config).tokens, subscription };
@@ -38,8 +39,8 @@ export function summarise(overview: Overview, { progress = true } = {}): string 
     sprint &&
       `Sprint: ${oneLine(`${sprint.id} ${sprint.name === sprint.id ? '' : sprint.name}`)} (${sprint.status.replace('_', ' ')})`,
     board
-      ? `Features: ${completed}/${total} completed, ${in_progress} in progress, ${pending} pending, ${blocked} blocked`
-      : 'There is no board yet',
+      ? `Features: ${completed}/${total} completed, ${in_progress} in progress, ${pending} pending, ${blocked} blocked${cancelled > 0 ? `, ${cancelled} cancelled` : ''}`
+      : (whyNoBoard(project.root) ?? 'There is no board yet'),
     status.next_feature && `Next feature: ${oneLine(status.next_feature)}`,
     `Phase: ${status.phase}; the runner is ${status.runner}${pid === null ? '' : ` (pid ${pid})`}`,
     ...(pid === null ? [] : describeActivity(state)),
@@ -110,7 +111,7 @@ function describeActivity(state: State): string[] {
 
 function describeStuck(board: Board, state: State): string[] {
   const completed = completedKeys(board, state);
-  const ids = new Map(board.features.map(({ key, id, held }) => [key, held ? `${id} (cancelled or on hold)` : id]));
+  const ids = new Map(board.features.map(({ key, id, held }) => [key, held ? `${id} (on hold or in review)` : id]));
   const hasEnded = state.run?.stopReason?.startsWith('exhausted');
   const why = (feature: Feature) => {
     if (feature.fault) return `cannot run: ${feature.fault}`;

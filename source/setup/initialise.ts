@@ -7,8 +7,10 @@ import { layerOf } from '../config/load-config.ts';
 import { ensureDataFolder } from '../storage/data-folder.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
 import { createBoard } from '../tasks/edit-board.ts';
+import { findBoard } from '../tasks/find-board.ts';
 import { createProgress } from '../tasks/progress.ts';
-import { findBoard } from '../tasks/read-board.ts';
+
+
 import { createText } from '../text/write-text.ts';
 import { createRepository, excludePrivately, gitState, ignoredLocalFiles } from '../workspace/repository.ts';
 import { describeOtherSteps, describeWithOrigins } from './describe-gates.ts';

@@ -25,7 +25,7 @@ const OWN_FILES = ['.gitignore', 'config.yaml', 'location.json', 'plan/final_pla
 const statOf = (file: string) => statSync(file, { throwIfNoEntry: false });
 
 /** Found without starting git, which would double the time of `status`. A worktree has a git folder of its own. */
-function findRepository(folder: string): { top: string; gitFolder: string } | null {
+export function findRepository(folder: string): { top: string; gitFolder: string } | null {
   const entry = join(folder, '.git');
   if (!existsSync(entry)) return dirname(folder) === folder ? null : findRepository(dirname(folder));
   const named = statSync(entry).isFile() ? /^gitdir: (.+)/.exec(readFileSync(entry, 'utf8'))?.[1] : entry;

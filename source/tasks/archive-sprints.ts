@@ -6,6 +6,7 @@ import { safeName } from '../text/names.ts';
 import { oneLine } from '../text/printable.ts';
 import { readText } from '../text/read-text.ts';
 import { changeText, writeText } from '../text/write-text.ts';
+import { readBoardText } from './board-text.ts';
 import { localTime } from './dates.ts';
 import { sprintPlaces } from './formats/native.ts';
 import { slug } from './ids.ts';
@@ -13,7 +14,7 @@ import { type Fields, parseFields } from './json/fields.ts';
 import { progressFile } from './progress.ts';
 import { isOfSprint, parseProgress } from './progress-entries.ts';
 import { archiveFolder, readArchives } from './read-archives.ts';
-import { parseBoard, readBoardText } from './read-board.ts';
+import { parseBoard } from './read-board.ts';
 
 export interface ArchiveSummary {
   folder: string;

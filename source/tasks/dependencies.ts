@@ -66,6 +66,7 @@ export function linkByName(entries: BoardEntry[], waits: TaskFile['waits'], isAr
     const needed = new Set<BoardEntry>();
     for (const need of entry.item.needs) {
       const found = find(entry.feature.sprint, need);
+      if (found?.feature.cancelled) continue;
       if (found) needed.add(found);
       else if (isOpen(entry) && !isArchived(need)) {
         setFault(entry, `unknown dependency ${need}`, 'Correct the id, or remove it from the dependencies');

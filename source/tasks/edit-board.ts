@@ -1,8 +1,9 @@
 import { applyEdits, type Edit } from 'jsonc-parser';
 import { UsageError } from '../errors.ts';
-import type { Feature, FeatureStatus, Identity, Sprint } from '../model/board.ts';
+import { type Feature, type FeatureStatus, type Identity, isSameFeature, type Sprint } from '../model/board.ts';
 import type { FeatureDraft, SprintDraft } from '../model/replies.ts';
-import { changeText, createText } from '../text/write-text.ts';
+import { createText } from '../text/write-text.ts';
+import { changeBoardText } from './board-text.ts';
 import { inRunningOrder, isOpen } from './dependencies.ts';
 import type { BoardEntry } from './entries.ts';
 import { emptyNative } from './formats/native.ts';
@@ -27,7 +28,18 @@ export function createBoard(file: string, project: { name: string; description: 
 
 /** Does nothing if the feature is gone. If the format has no word for the status, the feature is shown as open. */
 export function setStatus(file: string, root: string, key: string, status: FeatureStatus, reason?: string): void {
-  changeText(file, (text) => ({ text: withStatus(parseBoard(file, root, text ?? undefined), key, status, reason) }));
+  changeBoardText(file, (text) => ({ text: withStatus(parseBoard(file, root, text), key, status, reason) }));
+}
+
+/** Says whether the board now holds that, which it cannot if its format has no word for cancelled. */
+export function setCancelled(file: string, root: string, key: string, isCancelled: boolean): boolean {
+  return changeBoardText(file, (text) => {
+    const { entries, taskFile } = parseBoard(file, root, text);
+    const entry = entries.find(({ feature }) => feature.key === key);
+    if (!entry || entry.feature.cancelled === isCancelled) return { text, isStored: entry !== undefined };
+    const edits = taskFile.setCancelled?.(entry.item, isCancelled) ?? [];
+    return { text: applyEdits(text, edits), isStored: edits.length > 0 };
+  }).isStored;
 }
 
 function withStatus(board: ParsedBoard, key: string, status: FeatureStatus, reason?: string): string {
@@ -48,8 +60,11 @@ function withStatus(board: ParsedBoard, key: string, status: FeatureStatus, reas
 
 /** An entry that has a feature's key under another title is another feature. */
 function entriesOf({ entries }: ParsedBoard, features: Identity[]): BoardEntry[] {
-  const titles = new Map(features.map(({ key, title }) => [key, title]));
-  return entries.filter(({ feature }) => titles.get(feature.key) === feature.title);
+  const wanted = new Map(features.map((feature) => [feature.key, feature]));
+  return entries.filter(({ feature }) => {
+    const namesake = wanted.get(feature.key);
+    return namesake && isSameFeature(namesake, feature);
+  });
 }
 
 /** A copy of the board's text with these features ticked or unticked, and nothing else changed. */
@@ -77,8 +92,8 @@ export function withStatuses(file: string, root: string, text: string, features:
 
 /** Says whether it did: a completed sprint stays so, and only the native format has the word. */
 export function holdSprint(file: string, root: string, sprint: string): boolean {
-  return changeText(file, (text) => {
-    const { taskFile, text: before } = parseBoard(file, root, text ?? undefined);
+  return changeBoardText(file, (text) => {
+    const { taskFile, text: before } = parseBoard(file, root, text);
     const isUnfinished = taskFile.sprints.some(({ id, status }) => id === sprint && status !== 'completed');
     const edits = (isUnfinished && taskFile.updateSprint?.(sprint, { status: 'on_hold' })) || [];
     return { text: applyEdits(before, edits), isHeld: edits.length > 0 };
@@ -171,8 +186,8 @@ function writeDrafts(
   root: string,
   plan: (board: ParsedBoard) => Addition,
 ): { sprint: string; keys: string[] } {
-  const { sprint, keys } = changeText(file, (text) => {
-    const before = parseBoard(file, root, text ?? undefined);
+  const { sprint, keys } = changeBoardText(file, (text) => {
+    const before = parseBoard(file, root, text);
     if (before.taskFile.format === 'archive')
       throw new UsageError(`${file} is an archive, so nothing can be added to it.`);
     const { sprint, drafts, placed, edits } = plan(before);

@@ -23,43 +23,61 @@ function tally(counts: Map<string, number>, name: string): number {
   return count;
 }
 
+function criteriaOf({ title, description, criteria }: Pick<TaskItem, 'title' | 'description' | 'criteria'>): string[] {
+  return criteria.length > 0 ? criteria : [description ? `${title}: ${description}` : title];
+}
+
 /** Gives each item its identity. Dependencies come later, since they name the keys made here. */
 export function makeEntries({ items, sprints, format }: TaskFile): BoardEntry[] {
   const onHold = new Set(sprints.filter(({ status }) => status === 'on_hold').map(({ id }) => id));
-  const nameOf = ({ sprint, id, title }: TaskItem) => (id === null ? `${sprint}\n${title}` : `${sprint}/${id}`);
+  const nameOf = ({ sprint, id, title, wording }: TaskItem) =>
+    id === null ? `${sprint}\n${wording?.title ?? title}` : `${sprint}/${id}`;
   const [names, keys] = [new Map<string, number>(), new Map<string, number>()];
-  for (const item of items) tally(names, nameOf(item));
+  const numbers = new Map<string, number>();
+  for (const item of items) {
+    tally(names, nameOf(item));
+    if (item.number) tally(numbers, item.number);
+  }
 
   return items.map((item) => {
     const { sprint, title, description, notes, state } = item;
     const repeated = names.size < items.length && names.get(nameOf(item)) !== 1;
     // Items with one title and no id are told apart by the rest of their text, and only then by their order.
-    const name = item.id ?? shortHash((repeated ? [title, description, notes].join('\n') : title).normalize('NFKC'));
+    const words = item.wording ?? item;
+    const hashed = repeated ? [words.title, words.description, words.notes].join('\n') : words.title;
+    const name = item.id ?? shortHash(hashed.normalize('NFKC'));
     const occurrence = tally(keys, `${sprint}/${name}`);
     const unique = occurrence === 1 ? name : `${name}~${occurrence}`;
-    const criteria = item.criteria.length > 0 ? item.criteria : [description ? `${title}: ${description}` : title];
+    const number = item.number && numbers.get(item.number) === 1 ? item.number : null;
     const feature: Feature = {
       key: `${sprint}/${unique}`,
-      id: item.id ?? unique,
+      id: item.id ?? number ?? unique,
       sprint,
       title,
       description,
-      criteria,
+      criteria: criteriaOf(item),
       notes,
-      fingerprint: shortHash(`${title}\0${criteria.join('\0')}`),
+      fingerprint: shortHash(`${words.title}\0${criteriaOf(words).join('\0')}`),
       status: state.status,
       blockedReason: item.blockedReason || null,
       priority: item.priority,
       dependencies: [],
       files: item.files,
-      held: state.held === true || onHold.has(sprint) || format === 'archive',
+      held: state.held !== undefined || onHold.has(sprint) || format === 'archive',
+      cancelled: state.held === 'cancelled',
       fault: null,
     };
+    if (item.place.file) feature.source = item.place.file;
     const entry = { feature, item };
     if (repeated && item.id !== null) setFault(entry, `duplicate id ${item.id}`, 'Give each feature its own id');
     if (state.unknownWord) {
       const word = JSON.stringify(state.unknownWord.slice(0, 40));
-      setFault(entry, `unknown status ${word}`, 'Use a word such as pending, in_progress, completed or blocked');
+      const known = item.wording ? '[ ], [-] or [x]' : 'a word such as pending, in_progress, completed or blocked';
+      setFault(entry, `unknown status ${word}`, `Use ${known}`);
+    }
+    if (state.unknownKey) {
+      const key = JSON.stringify(state.unknownKey.slice(0, 40));
+      setFault(entry, `${key} may mean that it is done`, 'Add "passes": true, or "passes": false to have it built');
     }
     return entry;
   });

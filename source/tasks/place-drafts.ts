@@ -98,9 +98,10 @@ export function keysOf(board: ParsedBoard, sprint: string, drafts: FeatureDraft[
   const inSprint = board.entries.filter(({ feature }) => feature.sprint === sprint);
   const placeOf = new Map(placed.map((one) => [one.draft, one]));
   const byTitle = matchTitles(board, drafts, inSprint);
+  const byId = new Map<string | null, BoardEntry>(inSprint.map((entry) => [entry.feature.id, entry]));
   return drafts.flatMap((draft, index) => {
     const { existing, feature } = placeOf.get(draft) ?? {};
     if (existing && (existing.item.id !== null || !isOpen(existing))) return existing.feature.key;
-    return feature?.id ? `${sprint}/${feature.id}` : (byTitle[index]?.feature.key ?? []);
+    return (byId.get(feature?.id ?? null) ?? byTitle[index])?.feature.key ?? [];
   });
 }

@@ -1,7 +1,8 @@
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { FileError } from '../errors.ts';
 import { readText } from '../text/read-text.ts';
+import { byName, isFolder } from './board-text.ts';
 import { type Fields, parseFields } from './json/fields.ts';
 import { readItemState } from './status-words.ts';
 
@@ -20,12 +21,11 @@ export function archiveFolder(root: string): string {
 
 /** The folders in `folder`, in natural order: `9-a` before `10-b`. */
 export function foldersIn(folder: string): string[] {
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
-  const padded = (name: string) => name.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
+  if (!isFolder(folder)) return [];
   return readdirSync(folder, { withFileTypes: true })
     .filter((entry) => entry.isDirectory())
     .map(({ name }) => join(folder, name))
-    .sort((one, other) => (padded(one) < padded(other) ? -1 : 1));
+    .sort(byName);
 }
 
 /** A damaged archive is passed over: it must not keep the live board from opening. */

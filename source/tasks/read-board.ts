@@ -1,26 +1,11 @@
-import { existsSync } from 'node:fs';
-import { join, resolve } from 'node:path';
-import { FileError, type Problem, UsageError } from '../errors.ts';
+import { FileError, type Problem } from '../errors.ts';
 import type { Board, Feature } from '../model/board.ts';
-import { readText } from '../text/read-text.ts';
+import { readBoardText } from './board-text.ts';
 import { chainByOrder, linkByName } from './dependencies.ts';
 import { type BoardEntry, makeEntries } from './entries.ts';
-import { recognise, USUAL_PLACES } from './formats/recognise.ts';
-import { completedArchivedIds, foldersIn } from './read-archives.ts';
+import { recognise, splitOffer } from './formats/recognise.ts';
+import { completedArchivedIds } from './read-archives.ts';
 import type { TaskFile } from './task-file.ts';
-
-/** The board's absolute path. A relative name is looked for in the project, then in the current folder. */
-export function findBoard(root: string, named?: string | null): string | null {
-  if (named) {
-    const file = [resolve(root, named), resolve(named)].find(existsSync);
-    if (!file) throw new UsageError(`There is no board at ${resolve(root, named)}. Check the path given to --board.`);
-    return file;
-  }
-  const specKitTasks = () => foldersIn(resolve(root, 'specs')).map((folder) => join(folder, 'tasks.md'));
-  return (
-    USUAL_PLACES.map((place) => resolve(root, place)).find(existsSync) ?? specKitTasks().findLast(existsSync) ?? null
-  );
-}
 
 export function readBoard(file: string, root: string, text?: string): Board {
   const { taskFile, entries } = parseBoard(file, root, text);
@@ -32,19 +17,49 @@ export function readBoard(file: string, root: string, text?: string): Board {
     features: entries.map(({ feature }) => feature),
     storesBlocked: taskFile.storesBlocked ?? false,
     suggestedBranch: taskFile.suggestedBranch || null,
+    currentSprint: taskFile.currentSprint ?? null,
   };
 }
 
 /** Why the board cannot be read, or else why some of its features cannot run. */
 export function boardProblems(file: string, root: string): Problem[] {
   try {
-    return parseBoard(file, root).entries.flatMap(({ feature, item, fix }) =>
-      fix ? [{ file, line: item.place.line(), message: `feature ${feature.id}: ${feature.fault}`, fix }] : [],
+    const board = parseBoard(file, root);
+    requireTasks(board);
+    return board.entries.flatMap(({ feature, item, fix }) =>
+      fix
+        ? [
+            {
+              file: item.place.file ?? file,
+              line: item.place.line(),
+              message: `feature ${feature.id}: ${feature.fault}`,
+              fix,
+            },
+          ]
+        : [],
     );
   } catch (error) {
     if (error instanceof FileError) return error.problems;
     throw error;
   }
+}
+
+/** What was not understood, and so does not run. */
+export function boardWarnings({ file, taskFile }: ParsedBoard): Problem[] {
+  const warnings = (taskFile.warnings ?? []).map((warning) => ({ file, ...warning }));
+  return warnings.sort((one, other) => (one.line ?? 0) - (other.line ?? 0));
+}
+
+export function requireTasks(board: ParsedBoard): void {
+  const { file, root, taskFile } = board;
+  if (!taskFile.isBarePlan) return;
+  const bare = {
+    file,
+    line: null,
+    message: 'this has no tasks, which start with `- [ ]`',
+    fix: splitOffer(file, root),
+  };
+  throw new FileError([...boardWarnings(board).slice(0, 5), bare]);
 }
 
 /** A board's text with all that was read from it. */
@@ -54,14 +69,6 @@ export interface ParsedBoard {
   text: string;
   taskFile: TaskFile;
   entries: BoardEntry[];
-}
-
-export function readBoardText(file: string): string {
-  const text = readText(file);
-  if (text !== null) return text;
-  throw new FileError([
-    { file, line: null, message: 'the board is missing', fix: 'Restore it, or run `harness init`' },
-  ]);
 }
 
 export function parseBoard(file: string, root: string, text = readBoardText(file)): ParsedBoard {

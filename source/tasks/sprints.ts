@@ -49,5 +49,5 @@ export function entriesIn({ entries }: ParsedBoard, sprint: string): BoardEntry[
 }
 
 export function isSettled({ item: { state } }: BoardEntry): boolean {
-  return state.status === 'completed' || state.held === true;
+  return state.status === 'completed' || state.held !== undefined;
 }

@@ -6,7 +6,8 @@ const MEANINGS: [ItemState, string][] = [
   [{ status: 'in_progress' }, 'inprogress doing active started wip partial review inreview'],
   [{ status: 'completed' }, 'completed complete done finished passing passed passes pass verified implemented true'],
   [{ status: 'blocked' }, 'blocked'],
-  [{ status: 'pending', held: true }, 'cancelled canceled deferred skipped onhold wontdo wontfix'],
+  [{ status: 'pending', held: 'cancelled' }, 'cancelled canceled wontdo wontfix'],
+  [{ status: 'pending', held: 'on hold' }, 'deferred skipped onhold'],
 ];
 const STATES = new Map(MEANINGS.flatMap(([state, words]) => words.split(' ').map((word) => [word, state] as const)));
 const PRIORITIES = new Map(Object.entries({ critical: 0, urgent: 0, high: 1, medium: 2, low: 3 }));
@@ -19,7 +20,7 @@ export function plainWord(word: string): string {
   return word
     .normalize('NFKC')
     .toLowerCase()
-    .replace(/[\s_.-]/g, '');
+    .replace(/[\s_.'’-]/g, '');
 }
 
 export function readItemState(word: string): ItemState {

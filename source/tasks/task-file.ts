@@ -1,17 +1,30 @@
 import type { Edit } from 'jsonc-parser';
+import type { Problem } from '../errors.ts';
 import type { Board, Feature, FeatureStatus, Sprint } from '../model/board.ts';
 import type { FeatureDraft } from '../model/replies.ts';
 
 /** Where a feature is written in its file. */
 export interface FilePlace {
+  /** Absent unless the board is a folder. */
+  file?: string;
   line(): number;
 }
 
+/** A problem in the board's own file, unless it names another. */
+export type Remark = Omit<Problem, 'file'> & { file?: string };
+
+type Wording = Pick<Feature, 'title' | 'description' | 'criteria' | 'notes'>;
+
 /** A feature as its file states it, before it has a key. */
 export interface TaskItem<P extends FilePlace = FilePlace>
-  extends Pick<Feature, 'sprint' | 'title' | 'description' | 'criteria' | 'notes' | 'priority' | 'files'> {
+  extends Wording,
+    Pick<Feature, 'sprint' | 'priority' | 'files'> {
   place: P;
   id: string | null;
+  /** Such as `2.1`: shown in place of an id, and no part of its key. */
+  number?: string | null;
+  /** What its key and its fingerprint are made from, if not the fields above. */
+  wording?: Wording;
   state: ItemState;
   blockedReason?: string;
   /** The ids, or titles, of what it depends on. */
@@ -22,9 +35,12 @@ export interface TaskItem<P extends FilePlace = FilePlace>
 
 export interface ItemState {
   status: FeatureStatus;
-  held?: boolean;
+  /** Why it is not to run, such as `cancelled` or `optional`. */
+  held?: string;
   /** A status word that means nothing to us. */
   unknownWord?: string;
+  /** A key that may say that it is done, in a file that has none which we know. */
+  unknownKey?: string;
 }
 
 /** A draft whose dependencies are in the file's own terms. Its id is null where the file uses none. */
@@ -34,11 +50,18 @@ export type NewFeature = FeatureDraft & { id: string | null };
 export interface TaskFile<P extends FilePlace = FilePlace> extends Pick<Board, 'format' | 'name' | 'sprints'> {
   items: TaskItem<P>[];
   suggestedBranch?: string;
+  currentSprint?: string;
+  /** What looks like a task and is not run, and what else was not understood. */
+  warnings?: Remark[];
+  /** It has text, and no task. */
+  isBarePlan?: boolean;
   /** Whether the format has a word for blocked. */
   storesBlocked?: boolean;
   /** What an item waits for: the items before it, or what it names in its own sprint or anywhere on the board. */
   waits: 'order' | 'sprint' | 'board';
   setStatus(item: TaskItem<P>, status: FeatureStatus, reason?: string): Edit[];
+  /** Absent, or with no edits, where the file has no word for cancelled. */
+  setCancelled?(item: TaskItem<P>, isCancelled: boolean): Edit[];
   /** The title that reading gives back once `title` is written. */
   storedTitle?(title: string): string;
   nextIds(sprint: string, count: number, archivedIds: string[]): (string | null)[];

@@ -7,35 +7,39 @@ import type { Checkout } from './checkout.ts';
 import { nulTerminated } from './git.ts';
 import type { Change } from './history.ts';
 import type { Bracket } from './shielded.ts';
+import type { FileStatus } from './status.ts';
 import type { BoardEdit } from './workspace.ts';
 
 const LONGEST_BOARD = 64 * 1024 * 1024;
 
-export function pathOfBoard({ top }: Checkout, { file }: BoardEdit): string {
+function pathOfBoard({ top }: Checkout, file: string): string {
   return relative(top, existsSync(file) ? realpathSync(file) : file);
 }
 
 /** The blob that the edit makes of this one, which is the same one if it changes nothing. */
-async function editedBlob({ git }: Checkout, blob: string, edit: BoardEdit): Promise<string> {
+async function editedBlob({ git }: Checkout, blob: string, edit: BoardEdit, file: string): Promise<string> {
   const text = await git.run(['cat-file', 'blob', blob], { limit: LONGEST_BOARD, isExact: true });
-  const edited = edit.change(text);
+  const edited = edit.change(text, file);
   return edited === text ? blob : git.run(['hash-object', '-w', '--no-filters', '--stdin'], { input: edited });
 }
 
 /** The commit's tree with the edit made. It is unchanged if it lacks the board, or the entry that the edit is about. */
 async function editedTree(checkout: Checkout, commit: string, edit: BoardEdit): Promise<string> {
   const { git, history } = checkout;
-  const tree = await history.treeOf(commit);
-  const path = pathOfBoard(checkout, edit);
-  return path.startsWith('../') ? tree : replaceIn(tree, path.split('/'));
+  let tree = await history.treeOf(commit);
+  for (const file of edit.files) {
+    const path = pathOfBoard(checkout, file);
+    if (!path.startsWith('../')) tree = await replaceIn(tree, path.split('/'), file);
+  }
+  return tree;
 
   // A tree at a time, since an index of a large repository is slow to fill.
-  async function replaceIn(folder: string, [name, ...rest]: string[]): Promise<string> {
+  async function replaceIn(folder: string, [name, ...rest]: string[], file: string): Promise<string> {
     const lines = await git.list(['ls-tree', '-z', folder]);
     const position = lines.findIndex((line) => line.slice(line.indexOf('\t') + 1) === name);
     const [mode, kind, id = ''] = lines[position]?.split(/[ \t]/) ?? [];
     if (kind !== (rest.length > 0 ? 'tree' : 'blob')) return folder;
-    const edited = rest.length > 0 ? await replaceIn(id, rest) : await editedBlob(checkout, id, edit);
+    const edited = rest.length > 0 ? await replaceIn(id, rest, file) : await editedBlob(checkout, id, edit, file);
     if (edited === id) return folder;
     const input = nulTerminated(lines.with(position, `${mode} ${kind} ${edited}\t${name}`));
     return git.run(['mktree', '-z', '--missing'], { input });
@@ -59,17 +63,38 @@ export async function commitBoardEdit(checkout: Checkout, base: string, edit: Bo
   return checkout.history.commitOn(base, await editedTree(checkout, base, edit), message, 'final');
 }
 
+/** A file of the board that a merge changes, and that has uncommitted edits. */
+interface EditedFile {
+  file: string;
+  change: Change;
+  staged: string;
+}
+
+export function editedFiles(
+  checkout: Checkout,
+  edit: BoardEdit,
+  changes: Change[],
+  entries: FileStatus[],
+): EditedFile[] {
+  return edit.files.flatMap((file) => {
+    const change = changes.find(({ path }) => path === pathOfBoard(checkout, file));
+    const staged = entries.find(({ path, blob }) => path === change?.path && /[^0]/.test(blob))?.blob;
+    return change && staged ? [{ file, change, staged }] : [];
+  });
+}
+
 /**
  * The git commands around a merge that changes a board with uncommitted edits. Git leaves a file alone when the index
  * already holds what is to land, so that is staged first, and the user's staged copy is put back afterwards.
  */
-export async function stagingAround(
-  checkout: Checkout,
-  { path, before, after }: Change,
-  staged: string,
-  edit: BoardEdit,
-): Promise<Bracket> {
-  const stage = (id: string) => ['update-index', '--cacheinfo', `${after.mode},${id},${path}`];
-  const edited = staged === before.id ? after.id : await editedBlob(checkout, staged, edit);
-  return { first: stage(after.id), onSuccess: stage(edited), onFailure: stage(staged) };
+export async function stagingAround(checkout: Checkout, edit: BoardEdit, files: EditedFile[]): Promise<Bracket> {
+  const bracket = { first: ['update-index'], onSuccess: ['update-index'], onFailure: ['update-index'] };
+  for (const { file, change, staged } of files) {
+    const stage = (id: string) => ['--cacheinfo', `${change.after.mode},${id},${change.path}`];
+    const edited = staged === change.before.id ? change.after.id : await editedBlob(checkout, staged, edit, file);
+    bracket.first.push(...stage(change.after.id));
+    bracket.onSuccess.push(...stage(edited));
+    bracket.onFailure.push(...stage(staged));
+  }
+  return bracket;
 }

@@ -14,6 +14,7 @@ const OPERATIONS = {
   REVERT_HEAD: 'revert',
   BISECT_START: 'bisect',
 };
+const PLAIN_LINES = ['-I', '-z', '--no-line-number', '--no-column', '--no-color', '--no-full-name'];
 const LONGEST_FILE = 64 * 1024 * 1024;
 
 export function operationUnderWay(gitDirectory: string): string | undefined {
@@ -29,6 +30,8 @@ export interface CheckoutView {
   stampOfBranch(branch: string): string;
   /** Null if that commit or branch lacks the file. */
   textAt(revision: string, file: string): string | null;
+  /** The Markdown files of a folder in that commit or branch, by name. */
+  textsAt(revision: string, folder: string): Map<string, string>;
   /** The commit at which HEAD and the branch parted. */
   forkPoint(branch: string): string | null;
   /** Whether git tracks the file, and it differs from HEAD on disk or in the index. */
@@ -60,6 +63,19 @@ export function viewCheckout(root: string): CheckoutView | null {
         [`refs/heads/${branch}`, 'packed-refs', 'reftable/tables.list'].map((name) => resolve(root, common, name)),
       ),
     textAt: (revision, file) => ask('cat-file', 'blob', `${revision}:./${relative(root, file)}`),
+    textsAt(revision, folder) {
+      // One call for a folder of any size: every line of every file, each after its file's name.
+      const lines =
+        ask('grep', ...PLAIN_LINES, '-e', '', revision, '--', ...literal([folder]))?.matchAll(
+          /([^\0]*)\0([^\n]*\n)/g,
+        ) ?? [];
+      const texts = new Map<string, string>();
+      for (const [, path = '', line] of lines) {
+        const name = path.slice(`${revision}:${relative(root, folder)}/`.length);
+        if (/^[^./][^/]*\.md$/.test(name)) texts.set(name, (texts.get(name) ?? '') + line);
+      }
+      return texts;
+    },
     forkPoint: (branch) => ask('merge-base', 'HEAD', `refs/heads/${branch}`)?.trim() ?? null,
     hasUncommittedEdits: (file) =>
       Boolean(ask('status', '--porcelain', '--untracked-files=no', '--', ...literal([file]))),

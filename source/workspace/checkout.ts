@@ -83,7 +83,7 @@ export async function openCheckout(project: Project, options: CheckoutOptions): 
     laneEnv: supervisor?.mark(env) ?? env,
     supervisor,
     copy: options.copy.map((entry) => copyPath(top, root, entry)),
-    isShared: (path) => sharedPaths.includes(path) || isInside(path, prefix + DATA_FOLDER),
+    isShared: (path) => [...sharedPaths, prefix + DATA_FOLDER].some((shared) => isInside(path, shared)),
     inTurn: pLimit(1),
   };
 }

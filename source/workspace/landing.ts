@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { commitBoardEdit, pathOfBoard, stagingAround } from './board-edits.ts';
+import { commitBoardEdit, editedFiles, stagingAround } from './board-edits.ts';
 import { type Checkout, projectPath } from './checkout.ts';
 import { operationUnderWay } from './checkout-view.ts';
 import { lackOfRoom } from './disk-room.ts';
@@ -62,13 +62,12 @@ async function tryLanding(checkout: Checkout, target: Target, commit: string, ed
     '--',
     ...pathsToCheck(checkout, changes),
   ]);
-  const boardChange = edit && changes.find(({ path }) => path === pathOfBoard(checkout, edit));
-  const editedBoard = entries.find(({ path, blob }) => path === boardChange?.path && /[^0]/.test(blob));
-  const others = entries.filter((entry) => entry !== editedBoard);
+  const edited = edit ? editedFiles(checkout, edit, changes, entries) : [];
+  const others = entries.filter(({ path }) => edited.every(({ change }) => change.path !== path));
   const obstacle = workInTheWay(checkout, others, changes);
   if (obstacle) return clash(obstacle);
 
-  const bracket = boardChange && editedBoard && (await stagingAround(checkout, boardChange, editedBoard.blob, edit));
+  const bracket = edit && edited.length > 0 ? await stagingAround(checkout, edit, edited) : undefined;
   const { ok, output } = await runShielded(checkout, [...MERGE, commit], { branch: target.branch, bracket });
   if (!ok && !(await isOn(checkout, target.branch))) return tryLanding(checkout, target, commit, edit);
   return outcomeOf(checkout, target, { tip, commit, output });

@@ -22,8 +22,9 @@ export type Landing =
 
 /** A change to the board's text, which can be made to any copy of it. */
 export interface BoardEdit {
-  file: string;
-  change(text: string): string;
+  /** The board, or where that is a folder, those of its files that may change. */
+  files: string[];
+  change(text: string, file: string): string;
 }
 
 /** A commit, and its parent. */

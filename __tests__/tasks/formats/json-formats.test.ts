@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { addFeatures, saveSprint, setStatus, splitFeature } from '../../../source/tasks/edit-board.ts';
+import { addFeatures, saveSprint, setCancelled, setStatus, splitFeature } from '../../../source/tasks/edit-board.ts';
 import { BOARDS, boardIn, draft } from '../support.ts';
 
 test.each(['ralph', 'feature-list', 'checklist'])('%s has no word for in progress or blocked', (format) => {
@@ -108,10 +108,83 @@ describe('Task Master', () => {
     expect(board.json().web.tasks[1].status).toBe('in-progress');
   });
 
+  test('a task in review is not built again, and a cancelled one holds nothing back', () => {
+    const tasks = [task(1, 'review'), task(2, 'pending'), task(3, 'pending', { dependencies: [1, 2] })];
+    const board = boardIn('tasks.json', { master: { tasks } });
+    expect(setCancelled(...board.at, 'master/2', true)).toBe(true);
+    expect(board.json().master.tasks[1].status).toBe('cancelled');
+    expect(board.read().features).toMatchObject([{ held: true }, { cancelled: true }, { dependencies: ['master/1'] }]);
+    setCancelled(...board.at, 'master/2', false);
+    expect(board.json().master.tasks).toEqual(tasks);
+  });
+
+  test.each([
+    ['master', {}],
+    ['web', { '.taskmaster/config.json': { global: { defaultTag: 'web' } } }],
+    ['web', { '.taskmaster/state.json': '\uFEFF{ "currentTag": "web" }' }],
+    [null, { '.taskmaster/state.json': { currentTag: 'gone' } }],
+  ])('the current tag is %s with %j', (tag, files) => {
+    const board = boardIn('.taskmaster/tasks/tasks.json', { master: { tasks: [] }, web: { tasks: [] } }, files);
+    expect(board.read().currentSprint).toBe(tag);
+  });
+
   test('a new sprint is a new tag, unless the file has no tags', () => {
     const sprint = { name: 'Master', goal: 'More', features: [draft('a', { dependencies: ['1'] })] };
     const save = (content) => saveSprint(...boardIn('t.json', content).at, sprint, { into: null, status: 'planning' });
     expect(save({ master: { tasks: [task(1, 'done')] } }).keys).toEqual(['master-2/1']);
     expect(save({ tasks: [task(1, 'done')] }).keys).toEqual(['master/2']);
   });
+});
+
+test("Ralph's dependsOn takes the place of its order", () => {
+  const story = (id, priority, dependsOn) => ({ id, title: id, priority, dependsOn, passes: false });
+  const board = boardIn('prd.json', { userStories: [story('US-1', 1, ['US-2']), story('US-2', 2, [])] });
+  addFeatures(...board.at, null, [draft('a', { dependencies: ['US-1'] })]);
+  expect(board.needs()).toEqual([['US-2'], [], ['US-1']]);
+});
+
+describe.each([
+  ['a list', (items) => items],
+  ['stories', (userStories) => ({ userStories })],
+  ['tasks', (tasks) => ({ tasks })],
+])('another key for done, in %s', (_name, wrap) => {
+  test.each(['complete', 'done', 'isCompleted'])('%s is read, and ticked', (key) => {
+    const board = boardIn('prd.json', wrap([true, false].map((done, id) => ({ id, title: 'a', [key]: done }))));
+    const before = board.text();
+    expect(board.column('status')).toEqual(['completed', 'pending']);
+    setStatus(...board.at, board.column('key')[1], 'completed');
+    expect(board.text()).toBe(before.replace('false', 'true'));
+  });
+
+  test('one that we do not know is a fault', () => {
+    const items = [{ shipped: true }, { state: 'done' }, { shipped: false, required: true }];
+    const board = boardIn('prd.json', wrap(items.map((more, id) => ({ id, title: 'a', ...more }))));
+    expect(board.column('fault')).toEqual([
+      '"shipped" may mean that it is done',
+      '"state" may mean that it is done',
+      null,
+    ]);
+  });
+});
+
+test('tasks nested in phases run phase by phase', () => {
+  const phase = (name, ...ids) => ({ name, tasks: ids.map((id) => ({ id, title: id, status: 'pending' })) });
+  const board = boardIn('prd.json', { phases: [phase('Store', 'a1', 'a2'), phase('List', 'a3')] });
+  addFeatures(...board.at, null, [draft('x', { dependencies: ['a1'] })]);
+  expect(board.needs()).toEqual([[], ['a1'], ['a2'], ['a3']]);
+  setStatus(...board.at, 'prd/a3', 'completed');
+  expect(board.json().phases[1].tasks.map(({ status }) => status)).toEqual(['completed', 'pending']);
+});
+
+test.each([
+  ['.beads/issues.jsonl', '{"id":"bd-1"}\n', 'Beads'],
+  ['list.jsonl', '{"id":1}\n{"id":2}\n', 'neither one JSON value nor a Markdown checklist'],
+  ['tasks.yaml', 'tasks:\n  - title: a\n', 'neither one JSON value nor a Markdown checklist'],
+  [
+    'task-1 - a.md',
+    '---\nid: task-1\nstatus: To Do\ncreated_date: 2025-01-01\n---\n- [ ] #1 a\n',
+    'one task of Backlog.md',
+  ],
+])('%s is refused for what it is', (name, text, message) => {
+  expect(boardIn(name, text).problems()[0].message).toContain(message);
 });

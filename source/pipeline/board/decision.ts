@@ -3,7 +3,7 @@
 import type { Attempt } from '../../model/attempt.ts';
 import { isWorkStage, newAttempt, statusOfAttempt, workOf } from '../../model/attempt.ts';
 import type { Feature, Identity } from '../../model/board.ts';
-import { identityOf } from '../../model/board.ts';
+import { identityOf, isSameFeature } from '../../model/board.ts';
 import type { State } from '../../model/state.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
 import type { Action } from '../shared/actions.ts';
@@ -34,12 +34,12 @@ function sync(
     const takenBack = { id: question.id, choice: 'skip', text: '', cap: null, by: 'unattended' } as const;
     return feature?.status === 'completed' ? null : record({ type: 'checkpoint_answered', ...takenBack }, key);
   }
-  if (isWorkStage(stage) && (!feature || isAnother(attempt, feature) || (isPublished && isWithdrawn(feature)))) {
+  if (isWorkStage(stage) && (!feature || !isSameFeature(attempt, feature) || (isPublished && isWithdrawn(feature)))) {
     // Its commit may have landed just before a crash.
     if (landingCommit) return job('settle landing', { feature: key }, (context) => settleLanding(context, key));
     return record({ type: 'feature_dropped', key }, key);
   }
-  if (!feature || isAnother(attempt, feature)) {
+  if (!feature || !isSameFeature(attempt, feature)) {
     // Nothing about the old feature may be written on the new one's entry.
     if (stage === 'landed') return record({ type: 'status_published', key, status }, key);
     return feature && (stage === 'blocked' || !isPublished) ? record({ type: 'feature_forgotten', key }, key) : null;
@@ -55,19 +55,13 @@ function sync(
   return null;
 }
 
-/** An id that comes back under another title is another feature. */
-function isAnother(attempt: Identity, feature: Identity): boolean {
-  // Release 0.1.0 redacted some titles, which left their fingerprints as they were.
-  return attempt.title !== feature.title && attempt.fingerprint !== feature.fingerprint;
-}
-
 function isWithdrawn({ held, fault, status }: Feature): boolean {
   return held || fault !== null || status === 'completed' || status === 'blocked';
 }
 
 function attemptFor(state: State, identity: Identity, receipts: ReceiptBook): Attempt {
   const known = state.attempts[identity.key];
-  if (!known || (isAnother(known, identity) && !isWorkStage(known.stage)))
+  if (!known || (!isSameFeature(known, identity) && !isWorkStage(known.stage)))
     state.attempts[identity.key] = newAttempt(identity, state.at);
   receipts.remove(identity.key);
   return attemptOf(state, identity.key);

@@ -8,7 +8,7 @@ import { replySchemas } from '../../model/replies.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
 import { bullets, joinParts, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
-import { checksSection, featureSections } from '../shared/brief-sections.ts';
+import { checksSection, featureSections, specSection } from '../shared/brief-sections.ts';
 import type { Needs } from '../shared/job-context.ts';
 import { gatesDue } from '../shared/run-gates.ts';
 import type { Brief } from '../shared/turn-job.ts';
@@ -73,6 +73,7 @@ function background({ journal, tasks, settings }: LucyNeeds, feature: Feature, a
     section('Sprint goal', sprint?.goal),
     state.plan?.sprint === feature.sprint &&
       section('The plan, of which this feature is one part', clip(state.plan.text, PLAN_LIMIT)),
+    specSection(tasks),
     checksSection({ ...settings.checks, gates: gatesDue(settings, 'round', 'land') }),
     isFirst && section('Red before you began: fix these too', describeRedGates(runOf(state).baseline.gates)),
     section('Recent progress notes', tasks.recentProgress(PROGRESS_LIMIT)),

@@ -6,7 +6,7 @@ import { replySchemas } from '../../model/replies.ts';
 import { attemptOf } from '../../model/state.ts';
 import { bullets, fenced, joinParts, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
-import { featureSections } from '../shared/brief-sections.ts';
+import { featureSections, specSection } from '../shared/brief-sections.ts';
 import type { Needs } from '../shared/job-context.ts';
 import { describeProof } from '../shared/proof-text.ts';
 import type { Brief } from '../shared/turn-job.ts';
@@ -17,7 +17,7 @@ const FILES_LISTED = 200;
 const CONCERNS_LISTED = 50;
 
 export async function peterBrief(
-  { journal, openWorkspace }: Needs<'journal' | 'openWorkspace'>,
+  { journal, tasks, openWorkspace }: Needs<'journal' | 'tasks' | 'openWorkspace'>,
   feature: Feature,
 ): Promise<Brief> {
   const attempt = attemptOf(journal.state, feature.key);
@@ -46,6 +46,7 @@ export async function peterBrief(
   return {
     text: joinParts(
       featureSections(feature),
+      specSection(tasks),
       section('What the user told Lucy', bullets(attempt.notes)),
       section('Lucy says', attempt.lucy?.summary, attempt.lucy?.notes),
       section('Gates', bullets(gates) || 'The project has no gates, so nothing has run this code.'),

@@ -1,6 +1,7 @@
 import type { Feature } from '../../model/board.ts';
 import type { State } from '../../model/state.ts';
 import { bullets, joinParts, numbered, section } from '../../text/markdown.ts';
+import type { BoardAccess } from './job-context.ts';
 
 // Each part of a brief that grows with a project's history is cut to a fixed size.
 
@@ -11,6 +12,10 @@ export function featureSections({ id, title, description, criteria, notes, files
     section('Acceptance criteria', numbered(criteria)),
     section('Notes', notes, files.length > 0 && `Files expected to change: ${files.join(', ')}`),
   );
+}
+
+export function specSection(tasks: BoardAccess): string {
+  return section('The spec, of which this feature is one part', tasks.describeSpec());
 }
 
 export function checksSection({

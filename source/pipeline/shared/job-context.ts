@@ -44,6 +44,8 @@ export interface BoardAccess {
   knownIds(): string[];
   addProgress(note: ProgressNote): void;
   recentProgress(limit: number): string;
+  /** The spec, design and plan beside the board, as they are in the checkout. */
+  describeSpec(): string;
   /** Commits our edits of the board, the notes and any other files, apart from any feature. */
   commit(otherFiles?: string[]): Promise<void>;
 }

@@ -1,61 +1,157 @@
+// The outline of a Markdown file: its headings, its boxes, and what lies under each. Numbers are offsets in the file.
+
 import { maskMarkdown } from '../mask-markdown.ts';
+import { readItemState } from '../status-words.ts';
+import type { ItemState } from '../task-file.ts';
 
-/** A top-level checkbox line and the indented lines under it. Numbers are offsets in the file. */
-export interface ChecklistTask {
+export interface Box {
+  /** Where the text between the brackets starts. */
   start: number;
-  /** The character between the brackets. */
-  box: number;
-  lineEnd: number;
+  mark: string;
+  state: ItemState;
+  /** Kiro's `[ ]*`. */
+  isStarred: boolean;
+  wordsStart: number;
+}
+
+export interface Line {
+  start: number;
   end: number;
-  /** Indentation and bullet, up to the box. */
+  indent: number;
+  /** Indentation and bullet, up to the box. Empty if the line is no list item. */
   bullet: string;
-  heading: string;
-  /** No heading lies between it and the task before. */
-  adjacent: boolean;
-  criteria: { text: string; start: number; end: number }[];
-  details: string[];
+  box: Box | null;
+  /** What follows the bullet and the box. A fenced block is one line. */
+  words: string;
+  /** It is starred, or lies under a line that is. */
+  isOptional: boolean;
 }
 
-const BULLET = /^[ \t]*(?:[-*+]|\d{1,9}[.)])[ \t]+/;
-const BOX = /^\[[ xX]\][ \t]+\S/;
-const HEADING = /^ {0,3}(#{1,6})[ \t]+(?=\S)/;
-
-function indentOf(line: string): number {
-  return line.slice(0, line.search(/[^ \t]|$/)).replaceAll('\t', '    ').length;
+export interface Section {
+  /** Its `bullet` is the hashes. */
+  heading: Line | null;
+  level: number;
+  parent: Section | null;
+  /** The lines directly under the heading that belong to no task. */
+  prose: Line[];
 }
 
-export function findTasks(text: string): { title: string | null; tasks: ChecklistTask[] } {
+/** An outermost box, or a heading, with the lines under it. */
+export interface ChecklistTask {
+  head: Line;
+  lines: Line[];
+  section: Section;
+}
+
+const BULLET = /^[ \t]*(?:[-*+](?:[ \t]+|(?=\[[ xX]\]))|\d{1,9}[.)][ \t]+)/;
+const HEADING = /^ {0,3}(#{1,6})[ \t]+(?:[-*][ \t]+(?=\[))?(?=\S)/;
+const BOX = /^\[([^[\]]{0,12})\]([ \t]?\\?\*(?=[ \t]))?(?![(:])[ \t]*(?=\S)/u;
+const STAR_AFTER_NUMBER = /^\d[\d.]*\\?\*\s/;
+const NUMBERED = /^\**(?:T\d|\d+\.)/;
+
+/** Null for brackets that are no box, such as the `[P]` of a legend. */
+function stateOf(mark: string, words: string): ItemState | null {
+  if (mark === '') return { status: 'pending' };
+  if (/^[xX✓✔✅√]\uFE0F?$/u.test(mark)) return { status: 'completed' };
+  if (/^[-~/>]$/.test(mark)) return { status: 'in_progress' };
+  const unknown: ItemState = { status: 'pending', unknownWord: `[${mark}]` };
+  if (/^[^\p{L}\p{N}]\uFE0F?$/u.test(mark)) return unknown;
+  if (!NUMBERED.test(words) || /^(?:P|US)\d*$/i.test(mark)) return null;
+  const state = readItemState(mark);
+  return state.unknownWord ? unknown : state;
+}
+
+function readBox(masked: string, offset: number): Box | null {
+  const [whole, mark = '', star] = BOX.exec(masked) ?? [];
+  const state = whole && stateOf(mark.trim(), masked.slice(whole.length));
+  return state ? { start: offset + 1, mark, state, isStarred: Boolean(star), wordsStart: offset + whole.length } : null;
+}
+
+function readLine(text: string, masked: string, index: number): Line {
+  const bom = text[index] === '\uFEFF' ? 1 : 0;
+  const lead = (BULLET.exec(masked) ?? HEADING.exec(masked))?.[0] ?? '';
+  const box = lead ? readBox(masked.slice(lead.length), index + lead.length) : null;
+  const end = index + masked.length;
+  return {
+    start: index + bom,
+    end,
+    indent: masked.slice(bom, masked.search(/[^ \t]|$/)).replaceAll('\t', '    ').length,
+    bullet: lead.slice(bom),
+    box,
+    words: text
+      .slice(box?.wordsStart ?? index + lead.length, end)
+      .trim()
+      .replace(/\r\n?/g, '\n'),
+    isOptional: box !== null && (box.isStarred || STAR_AFTER_NUMBER.test(text.slice(box.wordsStart, end))),
+  };
+}
+
+export function isHeading({ bullet }: Pick<Line, 'bullet'>): boolean {
+  return bullet.includes('#');
+}
+
+export function findTasks(text: string): { sections: Section[]; tasks: ChecklistTask[] } {
+  let section: Section = { heading: null, level: 0, parent: null, prose: [] };
+  const sections = [section];
   const tasks: ChecklistTask[] = [];
-  let [title, heading, adjacent]: [string | null, string, boolean] = [null, '', false];
-  /** The top-level list item that we are in, which need not be a task. */
-  let parent: { indent: number; task?: ChecklistTask } | null = null;
+  let task: ChecklistTask | null = null;
+  let starred: Line | null = null;
 
-  for (const { 0: line, index } of maskMarkdown(text).matchAll(/[^\r\n]+/g)) {
-    if (line.trim() === '') continue;
-    const bom = text[index] === '\uFEFF' ? 1 : 0;
-    const [start, end, indent] = [index + bom, index + line.length, indentOf(line) - bom];
-    const bullet = BULLET.exec(line)?.[0];
-    if (parent && indent >= parent.indent + 2) {
-      if (!parent.task) continue;
-      parent.task.end = end;
-      const words = text.slice(index + (bullet?.length ?? 0), end).trim();
-      if (bullet) parent.task.criteria.push({ text: words.replace(/^\[[ xX]\]\s+/, ''), start, end });
-      else parent.task.details.push(words.replace(/^> ?/, ''));
-    } else if (bullet) {
-      parent = { indent };
-      if (!BOX.test(line.slice(bullet.length))) continue;
-      const box = index + bullet.length + 1;
-      const lead = bullet.slice(bom);
-      parent.task = { start, box, lineEnd: end, end, bullet: lead, heading, adjacent, criteria: [], details: [] };
-      tasks.push(parent.task);
-      adjacent = true;
-    } else {
-      parent = null;
-      const match = HEADING.exec(line);
-      if (!match) continue;
-      [heading, adjacent] = [line.slice(match[0].length).trim(), false];
-      if (match[1] === '#') title ??= heading;
+  for (const { 0: masked, index } of maskMarkdown(text).matchAll(/[^\r\n]+/g)) {
+    if (masked.trim() === '') continue;
+    const line = readLine(text, masked, index);
+    if (starred && line.indent > starred.indent) line.isOptional = true;
+    else starred = line.isOptional ? line : null;
+
+    if (task && line.indent >= task.head.indent + 2) {
+      task.lines.push(line);
+      continue;
     }
+    task = null;
+    if (isHeading(line)) {
+      const level = line.bullet.replace(/[^#]/g, '').length;
+      let parent = section;
+      while (parent.parent && parent.level >= level) parent = parent.parent;
+      section = { heading: line, level, parent, prose: [] };
+      sections.push(section);
+    } else if (line.box) {
+      task = { head: line, lines: [], section };
+      tasks.push(task);
+    } else section.prose.push(line);
   }
-  return { title, tasks };
+  return { sections, tasks };
+}
+
+/** The lines as text, without their boxes, so that a tick does not change it. */
+export function outlineOf(lines: Line[]): string {
+  const least = lines.reduce((indent, line) => Math.min(indent, line.indent), Infinity);
+  const show = ({ indent, bullet, words }: Line) =>
+    ' '.repeat(indent - least) + (bullet && `${bullet.trim()} `) + words;
+  return lines.map(show).join('\n');
+}
+
+// `T012`, `**T012**`, `[T012]` or `WEB-12:`.
+const ID = /^(?:\*\*|\[)?(T\d+[a-z]?(?:\.\d+)*|[A-Z]+-\d+(?=(?:\*\*)?:)):?(?:\*\*|\])?:?\s+(?=\S)/;
+// `2.`, `2.1`, `**2.1**`, `Task 2:`, `T-012` or `T012b2`.
+const NUMBER =
+  /^(\*\*|~~)?(?:Task\s+)?(\d+(?:\.\d+[a-z]?)+|T-?\d[\w.-]*?|\d+[a-z]?(?=[.:])|(?<=Task\s)\w*\d\w*)[.:]?\\?(\*\*?)?:?\s+(?:[-–—]\s+)?(?=\S)/;
+// Spec Kit's mark for parallel work, before or after a story label.
+const PARALLEL = /^(?:\[P\]\s+(?=\S)|(?=(?:\[\w+\]\s){1,3}\[P\]))/i;
+
+/** A task's first line. An id is its key. A number is only shown and typed, since lists are renumbered. */
+export function readHead({ words }: Pick<Line, 'words'>) {
+  const [idMark = '', id = null] = ID.exec(words) ?? [];
+  const [numberMark = '', opener = '', number = null, closer] = (id === null && NUMBER.exec(words)) || [];
+  const rest = words.slice(idMark.length + numberMark.length);
+  const parallelMark = PARALLEL.exec(rest)?.[0];
+  const title = rest.slice(parallelMark?.length);
+  return {
+    id,
+    number,
+    /** `**2.1 Title**` loses both pairs of stars. */
+    title: opener && closer !== opener ? title.replace(opener, '') : title,
+    titleLength: title.length,
+    isParallel: parallelMark !== undefined,
+    isStruck: /^(?:\[\w+\]\s*)*~~/.test(rest) || opener === '~~',
+  };
 }

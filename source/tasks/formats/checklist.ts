@@ -1,104 +1,182 @@
-import type { Edit } from 'jsonc-parser';
-import { oneLine } from '../../text/printable.ts';
-import { continueIds } from '../ids.ts';
-import { type FilePlace, impliedSprint, type NewFeature, type TaskFile, type TaskItem } from '../task-file.ts';
-import { lineEnd, lineFinder } from '../text-offsets.ts';
-import { type ChecklistTask, findTasks } from './checklist-tasks.ts';
+import { joinParts } from '../../text/markdown.ts';
+import { clip } from '../../text/printable.ts';
+import { type ItemState, impliedSprint, type Remark, type TaskFile } from '../task-file.ts';
+import { lineFinder } from '../text-offsets.ts';
+import { boxesOf, type ChecklistItem, checklistEdits } from './checklist-edits.ts';
+import {
+  type ChecklistTask,
+  findTasks,
+  isHeading,
+  type Line,
+  outlineOf,
+  readHead,
+  type Section,
+} from './checklist-tasks.ts';
+import { groupUnderHeadings, isTaskHeading } from './task-headings.ts';
 
-type ChecklistPlace = FilePlace & ChecklistTask & { titleStart: number };
+export type Warn = (offset: number, message: string, fix: string) => void;
 
-// `T012`, `**T012**`, `[T012]` or `WEB-12:`, then Spec Kit's mark for parallel work, before or after a story label.
-const ID = /^(?:\*\*|\[)?(T\d+[a-z]?(?:\.\d+)*|[A-Z]+-\d+(?=(?:\*\*)?:)):?(?:\*\*|\])?:?\s+(?=\S)/;
-const PARALLEL = /^(?:\[P\]\s+(?=\S)|(?=(?:\[\w+\]\s){1,3}\[P\]))/i;
-
-/** One line, which cannot close a comment that the user left open. */
-function listLine(text: string): string {
-  return oneLine(text).replaceAll('-->', '--\\>');
+/** Where a tool's lists differ from a plain checklist. */
+export interface Dialect {
+  format: string;
+  /** Any open box under a ticked task keeps it open. Otherwise only one with a number does. */
+  countsEveryBox?: boolean;
+  /** Decides which outermost boxes are tasks. */
+  arrange?(tasks: ChecklistTask[], warn: Warn): ChecklistTask[];
+  /** Adds what the tool's other files say about the tasks. */
+  complete?(items: ChecklistItem[], warn: Warn): void;
 }
 
-/** Quotes keep a title from being read back as an id or a mark. */
-function storedTitle(title: string): string {
-  const line = listLine(title);
-  return line === '' || ID.test(line) || PARALLEL.test(line) ? `"${line}"` : line;
+const CONTEXT_LIMIT = 3000;
+const STEP = /^\W*Step\s+\d/i;
+
+function stateOf(task: ChecklistTask, { countsEveryBox }: Dialect, warn: Warn): ItemState {
+  const { head, lines } = task;
+  const due = new Set(boxesOf(task));
+  const open = lines.filter(({ box }) => box && due.has(box) && box.state.status !== 'completed');
+  const isBegun = open.some(({ box }) => box?.state.status === 'in_progress');
+  const own: ItemState = head.box?.state ?? { status: open.length > 0 ? 'pending' : 'completed' };
+  const isNumbered = (line: Line) => Boolean(readHead(line).id ?? readHead(line).number);
+
+  if (own.status === 'completed') {
+    if (head.isOptional || !open.some((line) => countsEveryBox || isNumbered(line))) {
+      for (const { start } of open)
+        warn(start, 'this box is open under a ticked task, so it is not run', 'Untick the task to have it done');
+      return own;
+    }
+    return { status: isBegun ? 'in_progress' : 'pending' };
+  }
+  if (readHead(head).isStruck) return { status: 'pending', held: 'cancelled' };
+  const hasOnlyOptionalWork = lines.length > 0 && lines.every(({ isOptional }) => isOptional);
+  if (head.isOptional || hasOnlyOptionalWork) return { status: 'pending', held: 'optional' };
+  return isBegun ? { ...own, status: 'in_progress' } : own;
 }
 
-function detailsOf({ description, technical_notes }: NewFeature): string[] {
-  return [description, technical_notes].map((text) => listLine(text ?? '')).filter(Boolean);
+/** What a task's key and fingerprint are made from. Journals hold those, so this must stay as it is. */
+function wordingOf({ head, lines, section }: ChecklistTask) {
+  const { id, number, title } = readHead(head);
+  const isItem = (line: Line) => line.bullet !== '' && !isHeading(line);
+  const criteria = lines.filter(isItem).map(({ box, words }) => (box?.isStarred ? `[ ]* ${words}` : words));
+  const details = lines.filter((line) => !isItem(line)).map(({ words }) => words.replace(/^> ?/, ''));
+  return {
+    title: id === null && number !== null ? head.words : title,
+    description: details.join('\n'),
+    criteria: criteria.filter(Boolean),
+    notes: section.heading ? `Listed under: ${section.heading.words}` : '',
+  };
 }
 
-function criteriaOf(feature: NewFeature): string[] {
-  return feature.acceptance_criteria.map(listLine).filter(Boolean);
+/** The headings over a task, with the text under each, such as a phase's goal. */
+function contextOf(section: Section | null, known: Map<Section, string>): string {
+  if (!section) return '';
+  const { heading, parent, prose } = section;
+  const context =
+    known.get(section) ??
+    joinParts(
+      contextOf(parent, known),
+      heading && `Listed under: ${heading.words}`,
+      clip(outlineOf(prose.filter(({ words }) => !/^[-*_]{3,}$/.test(words))), CONTEXT_LIMIT),
+    );
+  known.set(section, context);
+  return context;
 }
 
-/** Spec Kit's `tasks.md`, or any Markdown checklist. */
-export function parseChecklist(text: string, sprint: string): TaskFile<ChecklistPlace> {
-  const { title: name, tasks } = findTasks(text);
-  const [eol, lineAt] = [lineEnd(text), lineFinder(text)];
-  let afterParallel = false;
-  const items = tasks.map((task): TaskItem<ChecklistPlace> => {
-    const words = text.slice(task.box + 2, task.lineEnd).trimStart();
-    const [idMark = '', id = null] = ID.exec(words) ?? [];
-    const parallelMark = PARALLEL.exec(words.slice(idMark.length))?.[0];
-    const title = words.slice(idMark.length + (parallelMark?.length ?? 0));
-    const together = afterParallel && task.adjacent && parallelMark !== undefined;
-    afterParallel = parallelMark !== undefined;
+function progressOf({ lines }: ChecklistTask): string {
+  const listed = (label: string, wanted: (line: Line) => boolean) => {
+    const found = lines.filter((line) => line.box && wanted(line)).map(({ words }) => words);
+    return found.length > 0 && `${label}: ${found.join('; ')}`;
+  };
+  const isDone = ({ box }: Line) => box?.state.status === 'completed';
+  return joinParts(
+    listed('Done already', isDone),
+    listed('Optional, and not part of this feature', (line) => line.isOptional && !isDone(line)),
+  );
+}
+
+function readTask(task: ChecklistTask, contexts: Map<Section, string>) {
+  const { head, section } = task;
+  const { id, number, title } = readHead(head);
+  const wording = wordingOf(task);
+  const due = task.lines.filter(({ isOptional }) => !isOptional);
+  const common = { id, number, title, wording };
+  if (!isHeading(head)) {
+    const { description, criteria } = wordingOf({ ...task, lines: due });
+    return { ...common, description, criteria, notes: joinParts(contextOf(section, contexts), progressOf(task)) };
+  }
+  // "Step 2: Watch it fail" is a way of working, which a reviewer cannot check.
+  const checks = due.filter(({ box, words }) => box && !STEP.test(words)).map(({ words }) => words);
+  return {
+    ...common,
+    description: outlineOf(due),
+    criteria: checks.length > 0 ? checks : [`${title}, as the task describes it`],
+    notes: joinParts(contextOf(section.parent, contexts), progressOf(task)),
+  };
+}
+
+/** Names the lines that look like tasks, and that are neither one nor part of one. */
+function warnOfStrays(sections: Section[], items: ChecklistItem[], warn: Warn): void {
+  const read = new Set(items.flatMap(({ place }) => [place.head, ...place.lines]));
+  const names = new Set(items.map(({ id, number }) => id ?? number));
+  const parents = new Set<Section | null>();
+  for (const { place } of items) for (let at: Section | null = place.section; at; at = at.parent) parents.add(at);
+  for (const section of sections) {
+    const { heading, prose } = section;
+    const isKnown = (line: Line) => names.has(readHead(line).id ?? readHead(line).number ?? '');
+    if (isTaskHeading(heading) && !parents.has(section) && !isKnown(heading))
+      warn(heading.start, 'this task has no box, so it is not run', 'Put a `- [ ]` line under it');
+    for (const { start, bullet, words } of prose.filter((line) => !read.has(line))) {
+      if (/^(?:```|~~~)/.test(words)) continue;
+      const id = bullet || words.startsWith('|') ? /^(?:\W|\[\w+\])*(T\d{3,}[a-z]?)\b/.exec(words)?.[1] : undefined;
+      const hasBox = /\[[ xX]\](?!\()/.test(words.replace(/`[^`]*`/g, '')) || (bullet && /^\[[^P\d]\]\s/.test(words));
+      if (hasBox || (id && !names.has(id)))
+        warn(start, 'this looks like a task, but is not read as one', 'Start its line with `- [ ]` and its title');
+    }
+  }
+}
+
+/** Any Markdown checklist. */
+export function parseChecklist(
+  text: string,
+  sprint: string,
+  dialect: Dialect = { format: 'checklist' },
+  { isGrouped = true } = {},
+): TaskFile<ChecklistItem['place']> & { isRegrouped: boolean } {
+  const lineAt = lineFinder(text);
+  const warnings: Remark[] = [];
+  const warn: Warn = (offset, message, fix) => void warnings.push({ line: lineAt(offset), message, fix });
+  const { sections, tasks: boxes } = findTasks(text);
+  const grouped = isGrouped ? groupUnderHeadings(sections, boxes) : boxes;
+  const tasks = (isGrouped && dialect.arrange?.(grouped, warn)) || grouped;
+  const contexts = new Map<Section, string>();
+
+  const items = tasks.map((task, index): ChecklistItem => {
+    const previous = tasks[index - 1];
+    const phaseOf = ({ head, section }: ChecklistTask) => (isHeading(head) ? section.parent : section);
+    const isBeside = previous !== undefined && phaseOf(previous) === phaseOf(task);
     return {
-      place: { ...task, titleStart: task.lineEnd - title.length, line: () => lineAt(task.start) },
-      id,
+      ...readTask(task, contexts),
+      place: { ...task, line: () => lineAt(task.head.start) },
       sprint,
-      title: title.trim(),
-      description: task.details.join('\n'),
-      criteria: task.criteria.map((criterion) => criterion.text).filter(Boolean),
-      notes: task.heading && `Listed under: ${task.heading}`,
-      state: { status: /x/i.test(text.charAt(task.box)) ? 'completed' : 'pending' },
+      state: stateOf(task, dialect, warn),
       priority: 0,
       needs: [],
       files: [],
-      together,
+      together: isBeside && readHead(previous.head).isParallel && readHead(task.head).isParallel,
     };
   });
-  const insert = (offset: number, content: string): Edit => ({ offset, length: 0, content });
-  const under = (bullet: string, mark: string, lines: string[]) =>
-    lines.map((line) => `${eol}${bullet.replace(/\S/g, ' ')}${mark} ${line}`).join('');
-  const writeTask = (feature: NewFeature, bullet: string) =>
-    `${bullet}[ ] ${feature.id ? `${feature.id} ` : ''}${storedTitle(feature.title)}` +
-    under(bullet, '>', detailsOf(feature)) +
-    under(bullet, '-', criteriaOf(feature));
+  dialect.complete?.(items, warn);
+  warnOfStrays(sections, items, warn);
 
+  const name = sections.find(({ level }) => level === 1)?.heading?.words ?? null;
   return {
-    format: 'checklist',
+    format: dialect.format,
     name,
     sprints: [impliedSprint(sprint, name ?? sprint, '', items)],
     items,
     waits: 'order',
-    storedTitle,
-    setStatus({ place, state }, status) {
-      if (status === state.status || status === 'in_progress' || status === 'blocked') return [];
-      const tick = tasks.some(({ box }) => text[box] === 'X') ? 'X' : 'x';
-      return [{ offset: place.box, length: 1, content: status === 'completed' ? tick : ' ' }];
-    },
-    nextIds: (_sprint, count) => continueIds(items, count, 'T001'),
-    add(_sprint, features, before) {
-      const neighbour = before?.place ?? tasks.at(-1);
-      const added = features.map((feature) => writeTask(feature, neighbour?.bullet ?? '- ')).join(eol);
-      if (before) return [insert(before.place.start, added + eol)];
-      if (neighbour) return [insert(neighbour.end, eol + added)];
-      return [insert(text.length, (/[\r\n]$/.test(text) ? eol : eol + eol) + added + eol)];
-    },
-    update({ place, title, description, criteria }, feature) {
-      const newDetails = detailsOf(feature).filter((detail) => !oneLine(description).includes(detail));
-      const wanted = criteriaOf(feature);
-      const dropped = place.criteria.filter(({ text }) => wanted.length > 0 && !wanted.includes(oneLine(text)));
-      const added = wanted.filter((criterion) => !criteria.map(oneLine).includes(criterion));
-      return [
-        { offset: place.titleStart, length: title.length, content: storedTitle(feature.title) },
-        insert(place.lineEnd, under(place.bullet, '>', newDetails)),
-        ...dropped.map(({ start, end }) => {
-          const offset = start - (text.startsWith('\r\n', start - 2) ? 2 : 1);
-          return { offset, length: end - offset, content: '' };
-        }),
-        insert(place.end, under(place.bullet, '-', added)),
-      ];
-    },
+    warnings,
+    isRegrouped: tasks.length !== boxes.length || tasks.some(({ head }) => isHeading(head)),
+    isBarePlan: items.length === 0 && sections.some(({ prose }) => prose.length > 0),
+    ...checklistEdits(text, items),
   };
 }

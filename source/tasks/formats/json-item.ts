@@ -1,12 +1,25 @@
-import type { Edit } from 'jsonc-parser';
+import { type Edit, parse } from 'jsonc-parser';
 import type { FeatureStatus } from '../../model/board.ts';
-import type { Fields } from '../json/fields.ts';
-import { readItemState, readPriority } from '../status-words.ts';
+import { type Fields, isRecord } from '../json/fields.ts';
+import { plainWord, readItemState, readPriority } from '../status-words.ts';
 import type { ItemState, TaskItem } from '../task-file.ts';
+import { blankBom } from '../text-offsets.ts';
+import { textOrNothing } from './spec-tool.ts';
 
 export const TITLE_KEYS = ['title', 'name', 'feature', 'description'];
 export const CRITERIA_KEYS = ['acceptance_criteria', 'acceptance', 'criteria', 'steps'];
 export const NEEDS_KEYS = ['dependencies', 'depends_on'];
+const DONE_KEYS = [
+  'passed',
+  'passing',
+  'complete',
+  'completed',
+  'done',
+  'finished',
+  'is_done',
+  'is_complete',
+  'is_completed',
+];
 
 /** What the JSON formats have in common. Each passes the part that is its own. */
 export function readItem(
@@ -37,10 +50,34 @@ export function labelled(label: string, text: string): string {
   return text && `${label}:\n${text}`;
 }
 
-/** From `passes`, a `status` word, or both, in which case either can say that the feature is done. */
+/** A text in one of a tool's own JSON files; empty if there is none. */
+export function settingIn(file: string, ...path: string[]): string {
+  const settings: unknown = parse(blankBom(textOrNothing(file)));
+  const value = path.reduce((inner, key) => (isRecord(inner) ? inner[key] : undefined), settings);
+  return typeof value === 'string' ? value : '';
+}
+
+/** The keys that say whether it is done. Any but `passes` must hold true or false. */
+export function doneKeysOf(place: Fields): string[] {
+  const others = DONE_KEYS.filter((key) => typeof place.get(key) === 'boolean');
+  return place.keyOf('passes') ? ['passes', ...others] : others;
+}
+
+/** From a key such as `passes`, a `status` word, or both, in which case either can say that the feature is done. */
 export function readPasses(place: Fields): ItemState {
-  const passes = readItemState(place.text('passes'));
-  return passes.status === 'completed' || passes.unknownWord ? passes : readItemState(place.text('status'));
+  const keys = doneKeysOf(place);
+  const flags = keys.map((key) => readItemState(place.text(key)));
+  const decisive = flags.find(({ status, unknownWord }) => status === 'completed' || unknownWord);
+  if (decisive || keys.length > 0 || place.keyOf('status')) return decisive ?? readItemState(place.text('status'));
+  const unknownKey = place.keys().find((key) => mayMeanDone(key, place.get(key)));
+  return { status: 'pending', unknownKey };
+}
+
+function mayMeanDone(key: string, value: unknown): boolean {
+  if (value === true) return !/requir|option|parallel|critical|mvp|enabl|block|start|manual|testable|needs/i.test(key);
+  if (!value || typeof value === 'object' || TITLE_KEYS.includes(key)) return false;
+  const isDoneWord = readItemState(String(value)).status === 'completed';
+  return isDoneWord || /^(?:completed?|done|finished|closed)(?:at|on)?$/.test(plainWord(key));
 }
 
 const DONE_WORDS: Record<string, string> = { failing: 'passing', failed: 'passed', fail: 'pass', todo: 'done' };
@@ -57,7 +94,7 @@ export function statusWordIn(items: TaskItem<Fields>[], status: 'pending' | 'com
 }
 
 export function usesStatusWord(place: Fields): boolean {
-  return place.keyOf('passes') === undefined && typeof place.get('status') === 'string';
+  return doneKeysOf(place).length === 0 && typeof place.get('status') === 'string';
 }
 
 export function setPasses(
@@ -67,15 +104,23 @@ export function setPasses(
 ): Edit[] {
   if (status === state.status || status === 'in_progress' || status === 'blocked') return [];
   if (usesStatusWord(place)) return place.set({ status: statusWordIn(items, status) });
-  if (status === 'completed') return place.set({ passes: true });
+  const keys = doneKeysOf(place);
+  if (status === 'completed') return place.set({ [keys[0] ?? 'passes']: true });
   const wordDisagrees = readItemState(place.text('status')).status !== 'pending';
-  return place.set({ passes: false, status: wordDisagrees ? statusWordIn(items, status) : undefined });
+  const flags = Object.fromEntries(keys.map((key) => [key, false]));
+  return place.set({ ...flags, status: wordDisagrees ? statusWordIn(items, status) : undefined });
+}
+
+/** Only a file with status words can say it. */
+export function setCancelledWord(items: TaskItem<Fields>[], { place }: TaskItem<Fields>, isCancelled: boolean): Edit[] {
+  if (typeof place.get('status') !== 'string') return [];
+  return place.set({ status: isCancelled ? 'cancelled' : statusWordIn(items, 'pending') });
 }
 
 /** Nothing if the file names the same dependencies already, whatever their type. */
-export function needsField(place: Fields, needs: (string | number)[]): Record<string, unknown> {
+export function needsField(place: Fields, needs: (string | number)[], like = place): Record<string, unknown> {
   const same = JSON.stringify(place.texts(...NEEDS_KEYS)) === JSON.stringify(needs.map(String));
-  return same ? {} : { [place.keyOf(...NEEDS_KEYS) ?? 'dependencies']: needs };
+  return same ? {} : { [place.keyOf(...NEEDS_KEYS) ?? like.keyOf(...NEEDS_KEYS) ?? 'dependencies']: needs };
 }
 
 /** What a draft leaves empty does not wipe what the file has. */

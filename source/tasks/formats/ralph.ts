@@ -2,9 +2,18 @@ import { continueIds, typedLike } from '../ids.ts';
 import type { Fields } from '../json/fields.ts';
 import { LAST } from '../status-words.ts';
 import { impliedSprint, type NewFeature, type TaskFile } from '../task-file.ts';
-import { labelled, readItem, readPasses, setPasses, unlessEmpty } from './json-item.ts';
+import {
+  labelled,
+  NEEDS_KEYS,
+  needsField,
+  readItem,
+  readPasses,
+  setCancelledWord,
+  setPasses,
+  unlessEmpty,
+} from './json-item.ts';
 
-/** Ralph's `prd.json`: stories that run one after another, by priority. */
+/** Ralph's `prd.json`: stories that run one after another, by priority, unless they name their dependencies. */
 export function parseRalph(top: Fields, sprint: string): TaskFile<Fields> {
   const stories = top.child('userStories');
   const commands = labelled('Commands that the task file names', top.text('verificationCommands'));
@@ -17,14 +26,17 @@ export function parseRalph(top: Fields, sprint: string): TaskFile<Fields> {
   );
   const name = top.child('project').text('name') || top.text('project', 'name') || null;
   const lowest = items.reduce((most, { priority }) => Math.max(most, priority), 0);
+  const linked = items.find(({ needs }) => needs.length > 0)?.place;
+  const typed = (id: string) => typedLike(items[0]?.place.get('id'), id);
   const writeStory = (feature: NewFeature, priority: unknown) => ({
-    id: feature.id === null ? undefined : typedLike(items[0]?.place.get('id'), feature.id),
+    id: feature.id === null ? undefined : typed(feature.id),
     title: feature.title,
     description: feature.description ?? '',
     acceptanceCriteria: feature.acceptance_criteria,
     priority,
     passes: false,
     notes: feature.technical_notes ?? '',
+    [linked?.keyOf(...NEEDS_KEYS) ?? 'dependsOn']: linked && feature.dependencies.map(typed),
   });
   return {
     format: 'ralph',
@@ -32,8 +44,9 @@ export function parseRalph(top: Fields, sprint: string): TaskFile<Fields> {
     sprints: [impliedSprint(sprint, name ?? sprint, top.text('description'), items)],
     items,
     suggestedBranch: top.text('branchName'),
-    waits: 'order',
+    waits: linked ? 'board' : 'order',
     setStatus: (item, status) => setPasses(items, item, status),
+    setCancelled: (item, isCancelled) => setCancelledWord(items, item, isCancelled),
     nextIds: (_sprint, count) => continueIds(items, count, 'US-001'),
     add(_sprint, features, before) {
       // File order breaks ties, so a story goes ahead of another without renumbering the rest.
@@ -49,6 +62,8 @@ export function parseRalph(top: Fields, sprint: string): TaskFile<Fields> {
         description: unlessEmpty(feature.description),
         acceptanceCriteria: unlessEmpty(feature.acceptance_criteria),
         notes: unlessEmpty(feature.technical_notes),
+        ...(linked && needsField(place, feature.dependencies.map(typed), linked)),
       }),
+    setNeeds: linked && (({ place }, needs) => place.set(needsField(place, needs.map(typed), linked))),
   };
 }

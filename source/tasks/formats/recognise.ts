@@ -1,18 +1,27 @@
-import { extname, relative } from 'node:path';
+import { dirname, extname, relative } from 'node:path';
 import { FileError } from '../../errors.ts';
+import { releasedKeys } from '../../storage/released-keys.ts';
 import { safeName } from '../../text/names.ts';
+import { isFolder } from '../board-text.ts';
+import { makeEntries } from '../entries.ts';
 import { type Fields, parseFields } from '../json/fields.ts';
 import type { TaskFile } from '../task-file.ts';
+import { findBacklog, parseBacklog } from './backlog.ts';
 import { parseChecklist } from './checklist.ts';
-import { parseFeatureList } from './feature-list.ts';
+import { findPhases, parseFeatureList } from './feature-list.ts';
+import { readFrontMatter } from './front-matter.ts';
+import { kiro } from './kiro.ts';
 import { parseNative } from './native.ts';
+import { openSpec } from './openspec.ts';
 import { parseRalph } from './ralph.ts';
+import { specKit } from './spec-kit.ts';
+import { isListOf, type SpecTool } from './spec-tool.ts';
 import { findTags, parseTaskMaster } from './task-master.ts';
 
 interface JsonFormat {
   matches(top: Fields): boolean;
   /** `sprint` is the id to use if the file names no sprints of its own. */
-  parse(top: Fields, sprint: string): TaskFile;
+  parse(top: Fields, sprint: string, file: string): TaskFile;
 }
 
 const has = (top: Fields, ...keys: string[]) => top.keyOf(...keys) !== undefined;
@@ -24,10 +33,34 @@ const JSON_FORMATS: JsonFormat[] = [
     parse: parseNative,
   },
   { matches: (top) => has(top, 'userStories'), parse: parseRalph },
-  { matches: (top) => Array.isArray(top.value) || Array.isArray(top.get('features')), parse: parseFeatureList },
-  { matches: (top) => findTags(top).size > 0, parse: parseTaskMaster },
-  { matches: (top) => has(top, 'features'), parse: parseFeatureList },
+  {
+    matches: (top) => Array.isArray(top.value) || Array.isArray(top.get('features')),
+    parse: (top, sprint) => parseFeatureList(top, sprint),
+  },
+  { matches: (top) => findTags(top).size > 0, parse: (top, _sprint, file) => parseTaskMaster(top, file) },
+  {
+    matches: (top) => findPhases(top).length > 0,
+    parse: (top, sprint) => parseFeatureList(top, sprint, findPhases(top)),
+  },
+  { matches: (top) => has(top, 'features', 'stories'), parse: (top, sprint) => parseFeatureList(top, sprint) },
 ];
+
+/** Their specs are looked for in this order. A Kiro list also lies in a folder named `specs`. */
+export const SPEC_TOOLS = [specKit, kiro, openSpec];
+
+export function specToolOf(file: string, text: string): SpecTool | undefined {
+  return SPEC_TOOLS.findLast((tool) => isListOf(tool, file) || tool.wrote?.(text, dirname(file)));
+}
+
+export const BEADS = {
+  message: 'Beads keeps its issues in a database, which harness cannot tick',
+  fix: 'Write the open ones in a Markdown checklist, and name that with --board',
+};
+
+export function splitOffer(plan: string, root: string): string {
+  const path = relative(root, plan);
+  return `\`harness code --plan ${/^[\w./-]+$/.test(path) ? path : 'FILE'}\` has Robin split the plan into features`;
+}
 
 /** Where a board is looked for, in this order. */
 export const USUAL_PLACES = [
@@ -50,29 +83,53 @@ function checkLength(file: string, text: string): void {
 }
 
 /** Named for its file: text inside may change, and two Spec Kit folders both have a `T001`. */
-function impliedSprintId(file: string, root: string): string {
+export function impliedSprintId(file: string, root: string): string {
   const path = relative(root, file);
   return safeName(path.slice(0, path.length - extname(path).length).replace(/[\\/]/g, '-'));
 }
 
+function parseMarkdown(file: string, root: string, text: string, sprint: string): TaskFile {
+  const dialect = specToolOf(file, text)?.dialect(text, dirname(file));
+  const list = parseChecklist(text, sprint, dialect);
+  const begun = list.isRegrouped ? releasedKeys(root) : new Set();
+  if (begun.size === 0) return list;
+  // Release 0.1.0 made a feature of each outermost box. A list that it began that way keeps those features.
+  const byBox = parseChecklist(text, sprint, dialect, { isGrouped: false });
+  const keys = new Set(makeEntries(list).map(({ feature }) => feature.key));
+  return makeEntries(byBox).some(({ feature: { key } }) => begun.has(key) && !keys.has(key)) ? byBox : list;
+}
+
 export function recognise(file: string, root: string, text: string): TaskFile {
+  const refuse = (message: string, fix: string, line: number | null = 1) =>
+    new FileError([{ file, line, message, fix }]);
   const sprint = impliedSprintId(file, root);
+  if (/(?:^|\/)\.beads(?:\/|$)/.test(relative(root, file)) || /^\uFEFF?\{.*"issue_type":.*\}\r?\n\{/.test(text))
+    throw refuse(BEADS.message, BEADS.fix, null);
+  if (isFolder(file)) {
+    const backlog = parseBacklog(text, sprint, file, root);
+    if (backlog.items.length > 0 || file === findBacklog(root)) return backlog;
+    throw refuse('this folder has no tasks.md, and no tasks of Backlog.md', 'Name a task file', null);
+  }
   const isMarkdown = /^\.(md|markdown)$/i.test(extname(file));
   if (!STARTS_AS_JSON.test(text) || (isMarkdown && /^\s*\[\[/.test(text))) {
     checkLength(file, text);
-    const checklist = parseChecklist(text, sprint);
+    if (['id', 'status', 'created_date'].every((key) => readFrontMatter(text)?.fields.has(key)))
+      throw refuse('this is one task of Backlog.md', 'Name its folder with --board, and the task with --feature');
+    const checklist = parseMarkdown(file, root, text, sprint);
     if (checklist.items.length > 0 || isMarkdown) return checklist;
   }
-  if (text.trim() === '') {
-    throw new FileError([
-      { file, line: 1, message: 'the file is empty', fix: 'Restore it, or delete it and run `harness init`' },
-    ]);
-  }
+  if (text.trim() === '') throw refuse('the file is empty', 'Restore it, or delete it and run `harness init`');
+  const isOneValue = !/^\uFEFF?\{.*\}\r?\n\{/.test(text);
+  if (!(isOneValue && (STARTS_AS_JSON.test(text) || /\.jsonc?$/i.test(file))))
+    throw refuse(
+      'this is neither one JSON value nor a Markdown checklist, so it cannot be run',
+      splitOffer(file, root),
+    );
   const top = parseFields(file, text);
   const format = JSON_FORMATS.find(({ matches }) => matches(top));
-  if (format) return format.parse(top, sprint);
+  if (format) return format.parse(top, sprint, file);
   return top.refuse(
-    'this is not a board: it has no "sprints", "userStories", "features" or "tasks"',
-    'Add one of those lists, or name another file with --board',
+    'this is not a board: it has no "sprints", "userStories", "features", "tasks" or "phases" of tasks',
+    `Add one of those lists, or name another file with --board. ${splitOffer(file, root)}`,
   );
 }

@@ -1,9 +1,21 @@
+import { dirname, join } from 'node:path';
+import type { Edit } from 'jsonc-parser';
 import type { FeatureStatus } from '../../model/board.ts';
 import { idsLike, slug, typedLike } from '../ids.ts';
 import { type Fields, isRecord } from '../json/fields.ts';
-import { MEDIUM, priorityWord, readItemState } from '../status-words.ts';
-import { impliedSprint, type NewFeature, type TaskFile, type TaskItem } from '../task-file.ts';
-import { labelled, needsField, readItem, unlessEmpty } from './json-item.ts';
+import { MEDIUM, plainWord, priorityWord, readItemState } from '../status-words.ts';
+import { type ItemState, impliedSprint, type NewFeature, type TaskFile, type TaskItem } from '../task-file.ts';
+import {
+  doneKeysOf,
+  labelled,
+  needsField,
+  readItem,
+  readPasses,
+  setCancelledWord,
+  setPasses,
+  settingIn,
+  unlessEmpty,
+} from './json-item.ts';
 
 const WORDS: Record<FeatureStatus, string> = {
   pending: 'pending',
@@ -18,6 +30,34 @@ export function findTags(top: Fields): Map<string, Fields> {
   const tags = top.keys().filter((name) => top.child(name).keyOf('tasks'));
   if (tags.length === 0 && top.keyOf('tasks')) return new Map([['master', top]]);
   return new Map(tags.map((name) => [name, top.child(name)]));
+}
+
+/** None if the tag is not in the file, which then runs whole. */
+function currentTag(file: string, tags: Map<string, Fields>): string | undefined {
+  const home = dirname(dirname(file));
+  const named =
+    settingIn(join(home, 'state.json'), 'currentTag') || settingIn(join(home, 'config.json'), 'global', 'defaultTag');
+  return tags.has(named || 'master') ? named || 'master' : undefined;
+}
+
+/** A task in review is built, and waits for a person. */
+function stateOf(task: Fields): ItemState {
+  return plainWord(task.text('status')) === 'review' ? { status: 'in_progress', held: 'in review' } : readPasses(task);
+}
+
+/** Subtasks are done when their task is, and open again with it. */
+function setStatus(items: TaskItem<Fields>[], item: TaskItem<Fields>, status: FeatureStatus): Edit[] {
+  const { place, state } = item;
+  if (doneKeysOf(place).length > 0) return setPasses(items, item, status);
+  if (status === state.status) return [];
+  const isDone = status === 'completed';
+  const subtasks = (isDone || state.status === 'completed' ? wantedSubtasks(place) : []).filter(
+    (subtask) => subtask.keyOf('status') && (stateOf(subtask).status === 'completed') !== isDone,
+  );
+  return [
+    ...place.set({ status: WORDS[status] }),
+    ...subtasks.flatMap((subtask) => subtask.set({ status: isDone ? WORDS.completed : WORDS.pending })),
+  ];
 }
 
 function wantedSubtasks(task: Fields): Fields[] {
@@ -36,7 +76,7 @@ function readTag(name: string, tag: Fields): TaskItem<Fields>[] {
   return tasks.map((task) => {
     const subtasks = wantedSubtasks(task);
     const item = readItem(task, name, {
-      state: readItemState(task.text('status')),
+      state: stateOf(task),
       criteria: subtasks.map(criterionOf).filter(Boolean),
       notes: [
         task.text('details'),
@@ -64,7 +104,7 @@ function writeSubtasks(criteria: string[], firstId = 1) {
 }
 
 /** Task Master's `tasks.json`: each tag is a sprint, with its own ids. */
-export function parseTaskMaster(top: Fields): TaskFile<Fields> {
+export function parseTaskMaster(top: Fields, file: string): TaskFile<Fields> {
   const tags = findTags(top);
   const itemsOf = new Map([...tags].map(([name, tag]) => [name, readTag(name, tag)]));
   const items = [...itemsOf.values()].flat();
@@ -100,7 +140,9 @@ export function parseTaskMaster(top: Fields): TaskFile<Fields> {
     ),
     items,
     waits: 'sprint',
-    setStatus: ({ place, state }, status) => (status === state.status ? [] : place.set({ status: WORDS[status] })),
+    currentSprint: currentTag(file, tags),
+    setStatus: (item, status) => setStatus(items, item, status),
+    setCancelled: (item, isCancelled) => setCancelledWord(items, item, isCancelled),
     nextIds: (tag, count) => idsLike('1', itemsOf.get(tag)?.map(({ id }) => id) ?? [], count),
     add: (tag, features, before) =>
       tags

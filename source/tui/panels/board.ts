@@ -109,7 +109,7 @@ function standingOf(scene: Scene, feature: Feature): { mark: Span; notes: Line[]
       : [joined([grade && muted(grade), time, tokens], ' '), joined([time, tokens], ' '), joined([tokens]), []];
     return { mark: span('✓', 'good'), notes };
   }
-  if (feature.held) return { mark: muted('−'), notes: [[muted('on hold')]] };
+  if (feature.held) return { mark: muted('−'), notes: [[muted(feature.cancelled ? 'cancelled' : 'on hold')]] };
   if (openCheckpoints(state).some((checkpoint) => checkpoint.feature === feature.key)) {
     return { mark: span('◆', 'warning'), notes: shortening(span('needs you', 'warning'), tokens) };
   }

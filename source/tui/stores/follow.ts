@@ -12,6 +12,7 @@ import { FileFollower, stampOf } from '../../storage/follow-file.ts';
 import type { CachedState } from '../../storage/state-cache.ts';
 import { readStateCache } from '../../storage/state-cache.ts';
 import { listTranscripts, transcriptPath } from '../../storage/transcripts.ts';
+import { boardPaths } from '../../tasks/board-text.ts';
 import { readBoardOrSpare } from '../../tasks/spared-board.ts';
 import type { TuiOptions } from '../controls.ts';
 import type { ProjectData } from './project-data.ts';
@@ -100,10 +101,10 @@ export function follow(
     const { branch = null } = state.run?.options ?? {};
     // A tick on a named branch changes no file of the checkout, but it comes with an event.
     if (board && branch !== null)
-      reread(data, 'board', [board, paths.journal], () => ({
+      reread(data, 'board', [...boardPaths(board), paths.journal], () => ({
         board: boardForBranch(readBoardOrSpare(project, board), project.root, branch),
       }));
-    else if (board) reread(data, 'board', [board], () => ({ board: readBoardOrSpare(project, board) }));
+    else if (board) reread(data, 'board', boardPaths(board), () => ({ board: readBoardOrSpare(project, board) }));
     reread(data, 'config', configFilesOf(project, flags, state), () => ({
       config: loadConfig(project, { file: configFileOf(flags, state) }),
     }));

@@ -7,7 +7,7 @@ import type { History, State } from '../../model/state.ts';
 import { lockHolder } from '../../storage/lock.ts';
 import type { Project } from '../../storage/project.ts';
 import { listTranscripts, type TranscriptFile } from '../../storage/transcripts.ts';
-import { findBoard } from '../../tasks/read-board.ts';
+import { findBoard } from '../../tasks/find-board.ts';
 import { latestBoard, readBoardOrSpare } from '../../tasks/spared-board.ts';
 
 /** What the project's files say. */

@@ -1,0 +1,70 @@
+import { expect, test } from 'vitest';
+import { project } from '../support/project.ts';
+import { backlogTask } from '../tasks/support.ts';
+
+test('a Kiro spec is picked, its uncommitted documents reach Lucy and Peter, and only ticks change', async () => {
+  const tasks = '- [-] 1. Lids\n  - [ ] 1.1 Close\n    - _Requirements: 1.1_\n  - [ ]* 1.2 Polish\n';
+  const files = { '.kiro/specs/lids/tasks.md': tasks, '.kiro/specs/other/tasks.md': '- [ ] 1. Other\n' };
+  const place = project({ features: null, files });
+  place.write({
+    '.kiro/specs/lids/requirements.md': '### Requirement 1\n1. A lid SHALL close\n',
+    '.kiro/specs/lids/design.md': 'Lids are metric.',
+  });
+  expect((await place.expectExit(2, 'code')).stderr).toContain('lids, other. Pick one with --sprint');
+  await place.expectExit(0, 'code', '--sprint', 'lids');
+  expect(place.calls()).toEqual(['lucy 1 1', 'peter 1 1']);
+  for (const { prompt } of place.turns()) expect(prompt).toMatch(/1\. A lid SHALL close \(req.*Lids are metric/s);
+  expect(place.read('.kiro/specs/lids/tasks.md')).toBe(tasks.replace(/\[[ -]\] /g, '[x] '));
+  expect(place.git('status', '--porcelain', '--untracked-files=no')).toBe('');
+});
+
+const [ONE, TWO] = ['backlog/tasks/task-1 - Störe.md', 'backlog/tasks/task-2 - List.md'];
+const BACKLOG = { [ONE]: backlogTask(1, 'To Do'), [TWO]: backlogTask(2, 'To Do', 'dependencies: [task-1]') };
+const ticked = (text) => text.replace('To Do', 'Done').replace('[ ]', '[x]');
+
+test("a Backlog.md task is ticked in its feature's commit, beside the user's edits, and undone", async () => {
+  const place = project({ features: null, files: BACKLOG });
+  place.write({ [ONE]: `${BACKLOG[ONE]}Mine\n`, [TWO]: `${BACKLOG[TWO]}Mine\n` });
+  await place.expectExit(0, 'code');
+  expect(place.landed()).toEqual(['TASK-1', 'TASK-2']);
+  expect(`${place.git('show', `HEAD~:${ONE}`)}\n`).toBe(ticked(BACKLOG[ONE]));
+  expect(place.read(TWO)).toBe(`${ticked(BACKLOG[TWO])}Mine\n`);
+
+  await place.expectExit(0, 'undo', '-y', 'TASK-1');
+  for (const file of [ONE, TWO]) {
+    expect(`${place.git('show', `HEAD:${file}`)}\n`).toBe(BACKLOG[file]);
+    expect(place.read(file)).toBe(`${BACKLOG[file]}Mine\n`);
+  }
+  expect(place.git('diff', '--cached', '--name-only')).toBe('');
+});
+
+test("with --branch, Backlog.md's ticks go on that branch", async () => {
+  const place = project({ features: null, files: BACKLOG });
+  await place.expectExit(0, 'code', '--once', '--branch', 'work');
+  expect(await place.status()).toMatchObject({ features: { completed: 1 }, next_feature: 'TASK-2' });
+  expect(place.git('status', '--porcelain')).toBe('');
+  expect(place.read(ONE)).toBe(BACKLOG[ONE]);
+});
+
+test("Task Master's current tag runs, and a saved run keeps it", async () => {
+  const tag = (id) => ({
+    tasks: [
+      { id, title: 'Lids', status: 'pending', dependencies: [9] },
+      { id: 9, title: 'Gone', status: 'cancelled' },
+    ],
+  });
+  const place = project({
+    features: null,
+    config: { checkpoints: 'feature' },
+    files: {
+      '.taskmaster/tasks/tasks.json': { master: tag(1), web: tag(2), app: tag(3) },
+      '.taskmaster/state.json': { currentTag: 'web' },
+    },
+  });
+  expect(await place.status()).toMatchObject({ features: { pending: 3, cancelled: 3 }, next_feature: '2' });
+  expect((await place.expectExit(3, 'code')).stderr).toContain('--sprint runs another: master, app');
+  place.write({ '.taskmaster/state.json': { currentTag: 'master' } });
+  await place.expectExit(0, 'resume', '--no-checkpoint');
+  await place.expectExit(0, 'code', '--sprint', 'app', '--no-checkpoint');
+  expect(place.landed()).toEqual(['2', '3']);
+});

@@ -1,0 +1,25 @@
+import { describeProblem } from '../errors.ts';
+import type { Scope } from '../model/features.ts';
+import { boardWarnings, type ParsedBoard } from '../tasks/read-board.ts';
+import { oneLine } from '../text/printable.ts';
+
+function firstOf(names: string[], limit: number): string[] {
+  return names.length > limit ? [...names.slice(0, limit), `and ${names.length - limit} more`] : names;
+}
+
+/** All that a board holds and a run will not do, so that no task goes missing unsaid. */
+export function describeLeftOut(board: ParsedBoard, { sprint, tag }: Scope, limit = 5): string[] {
+  const open = board.entries.filter(({ feature }) => feature.status !== 'completed');
+  const isChosen = (id: string) => id === (sprint ?? tag ?? id);
+  const held = open.flatMap(({ feature, item }) =>
+    item.state.held && isChosen(feature.sprint) ? `${feature.id} (${item.state.held})` : [],
+  );
+  const others = new Set(
+    open.flatMap(({ feature }) => (feature.held || isChosen(feature.sprint) ? [] : feature.sprint)),
+  );
+  const lines = firstOf(boardWarnings(board).map(describeProblem), limit);
+  if (held.length > 0) lines.push(`Not run: ${firstOf(held, limit).join(', ')}.`);
+  if (sprint === null && others.size > 0)
+    lines.push(`The current tag is ${tag}. --sprint runs another: ${firstOf([...others], limit).join(', ')}.`);
+  return lines.map(oneLine);
+}
