@@ -34,7 +34,9 @@ function checkBoard(file, total, done) {
   const followed = /^features-json/.test(file) && sprints.some(({ status }, at) => status !== sprintsBefore[at].status);
   const { removed, added } = changedLines(before, board.text());
   const withoutValue = (line) => line.replace(/(?<="(status|passes)": )[^,]+|\[[ xX]\]/, '');
-  expect(added, file).toHaveLength(followed ? 2 : 1);
+  const task = /^taskmaster/.test(file) && Object.values(JSON.parse(before)).flatMap(({ tasks }) => tasks)[index];
+  const subtasks = (task?.subtasks ?? []).filter(({ status }) => status !== 'done');
+  expect(added, file).toHaveLength(1 + Number(followed) + subtasks.length);
   expect(added.map(withoutValue), file).toEqual(removed.map(withoutValue));
 }
 

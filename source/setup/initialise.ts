@@ -10,7 +10,6 @@ import { createBoard } from '../tasks/edit-board.ts';
 import { findBoard } from '../tasks/find-board.ts';
 import { createProgress } from '../tasks/progress.ts';
 
-
 import { createText } from '../text/write-text.ts';
 import { createRepository, excludePrivately, gitState, ignoredLocalFiles } from '../workspace/repository.ts';
 import { describeOtherSteps, describeWithOrigins } from './describe-gates.ts';

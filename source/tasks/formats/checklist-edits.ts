@@ -48,11 +48,12 @@ export function checklistEdits(text: string, items: ChecklistItem[]): Edits {
     return lines.map((line) => `${eol}${lead} ${line}`).join('');
   }
 
-  function writeTask(feature: NewFeature, head: Pick<Line, 'bullet'>): string {
+  function writeTask(feature: NewFeature, head: Pick<Line, 'bullet' | 'box'>): string {
     const [id, title, criteria] = [feature.id ?? '', storedTitle(feature.title), criteriaOf(feature)];
-    const first = isHeading(head)
-      ? `${head.bullet}${id ? `${/^T\d/.test(id) ? '' : 'Task '}${id}:` : '[ ]'} ${title}`
-      : `${head.bullet}[ ] ${id}${/^\d+$/.test(id) ? '.' : ''}${id && ' '}${title}`;
+    const first =
+      isHeading(head) && !head.box && id
+        ? `${head.bullet}${/^T\d/.test(id) ? '' : 'Task '}${id}: ${title}`
+        : `${head.bullet}[ ] ${id}${/^\d+$/.test(id) ? '.' : ''}${id && ' '}${title}`;
     // A heading is ticked through the boxes under it.
     const boxes = isHeading(head) && criteria.length === 0 ? [title] : criteria;
     return first + writeDetails(head, detailsOf(feature), '>') + writeDetails(head, boxes, '-');
@@ -75,7 +76,7 @@ export function checklistEdits(text: string, items: ChecklistItem[]): Edits {
     },
     add(_sprint, features, before) {
       const neighbour = (before ?? last)?.place;
-      const head = neighbour?.head ?? { bullet: '- ' };
+      const head = neighbour?.head ?? { bullet: '- ', box: null };
       const gap = isHeading(head) ? eol + eol : eol;
       const added = features.map((feature) => writeTask(feature, head)).join(gap);
       if (before) return [insert(before.place.head.start, added + gap)];
