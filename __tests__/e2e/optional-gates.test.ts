@@ -17,6 +17,8 @@ test('a detected linter that is red or missing is left out, and one that is gree
   const { stderr } = await place.expectExit(0, 'code');
   expect(stderr).toMatch(/Gate lint .* is left out .* red before any work/);
   expect(stderr).toMatch(/Gate shellcheck .* is left out .* not installed/);
+  const leftOut = (await place.status()).attention.filter(({ kind }) => kind === 'gate_left_out');
+  expect(leftOut.map(({ text }) => text.split(' ')[1])).toEqual(['lint', 'shellcheck']);
   expect(place.turns('lucy')).toHaveLength(2);
   expect(await gatesOf(place, 'a')).toEqual(['npm run spelling', 'npm test']);
 });
