@@ -6,7 +6,7 @@ import { describeVerdict, landedCommit } from '../model/receipt.ts';
 import { personaName } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
 import { shareSpent, WARNING_SHARE } from '../pipeline/shared/budget.ts';
-import { describeProof } from '../pipeline/shared/proof-text.ts';
+import { summariseProof } from '../pipeline/shared/proof-text.ts';
 import { gistOf } from '../pipeline/shared/reply-gist.ts';
 import { describeLoss } from '../pipeline/start/decision.ts';
 import { changesBetween, describeChanges } from '../pipeline/terms/changes.ts';
@@ -83,7 +83,7 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
     case 'work_proved': {
       const { proof, gates } = entry;
       if (!proof) return describeRedGates(gates);
-      return proof.grade === 'exempt' && proof.oldTestsBroken.length === 0 ? null : describeProof(proof).join('\n');
+      return proof.grade === 'exempt' && proof.oldTestsBroken.length === 0 ? null : summariseProof(proof);
     }
     case 'proof_retry_dropped':
       return 'The round for better tests led to no green work, so the work from before it goes on.';

@@ -28,7 +28,7 @@ const RULES = `- Pass free text, such as an idea or a note, as one quoted argume
 - Exit code 3 means that harness waits for a person. Show what it asks. Approve, skip, revise, raise a budget or pass
   \`-y\` only when the user says so.
 - harness does the work with its own agents. Do not implement its features, or edit its board, yourself.
-- Report its output as it is, including whatever is blocked or unverified.`;
+- Report its output as it is, including whatever it says needs attention.`;
 
 /** Writes the slash commands into the project, and says what it did, a line each. */
 export function installSkills(root: string, agent: SkillAgent): string[] {

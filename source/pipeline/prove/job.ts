@@ -3,7 +3,7 @@ import type { EventOf } from '../../model/events.ts';
 import { allPassed } from '../../model/gates.ts';
 import { attemptOf } from '../../model/state.ts';
 import type { Needs } from '../shared/job-context.ts';
-import { describeProof } from '../shared/proof-text.ts';
+import { summariseProof } from '../shared/proof-text.ts';
 import type { Candidate, GateNeeds } from '../shared/run-gates.ts';
 import { gatesDue, passOf, runGates, runInGateLane } from '../shared/run-gates.ts';
 import { inStep } from '../shared/step.ts';
@@ -49,9 +49,10 @@ async function measure(context: ProofNeeds, candidate: Candidate): Promise<Omit<
   signal.throwIfAborted();
   const start = { actor: 'gates' as const, feature, round, lane: candidate.lane, provider: null, model: null };
   const proof = await inStep(context, start, async (step, transcript) => {
+    transcript.write({ type: 'text', text: '**The proof:** do the tests test the change?\n' });
     const site = { step, lane, base, transcript, signal };
     const measured = await prover.measure({ lane: candidate.lane, base, commit, gates, results }, site);
-    transcript.end({ ok: measured.grade !== 'unproven', summary: describeProof(measured).join('\n'), tokens: 0 });
+    transcript.end({ ok: measured.grade !== 'unproven', summary: summariseProof(measured), tokens: 0 });
     return measured;
   });
   await lane.checkOut(commit);

@@ -9,17 +9,28 @@ export function describeGrade({ grade, reason }: Proof): string {
   return `The change is ${grade}. ${reason}`;
 }
 
-/** The grade, then a line for each measurement that was made and for each thing that it found. */
+/** The grade, each measurement that was made, and each thing that they found: a line each. */
 export function describeProof(proof: Proof): string[] {
-  const { failsWithoutChange, oldTestsBroken, breaks, unnoticedBreaks } = proof;
+  const { failsWithoutChange, breaks } = proof;
   return [
     describeGrade(proof),
-    failsWithoutChange !== null && `Without the change, the new tests ${failsWithoutChange ? 'fail' : 'still pass'}.`,
+    failsWithoutChange !== null && `A new test fails without the change: ${failsWithoutChange ? 'yes' : 'no'}.`,
+    breaks.tried > 0 && `The tests noticed ${breaks.noticed} of ${plural(breaks.tried, 'break')} in the changed lines.`,
+    ...findingsOf(proof),
+  ].filter((line) => typeof line === 'string');
+}
+
+/** For someone who is watching. The grade's reason gives the gist of the measurements. */
+export function summariseProof(proof: Proof): string {
+  return [describeGrade(proof), ...findingsOf(proof)].join('\n');
+}
+
+function findingsOf({ oldTestsBroken, unnoticedBreaks }: Proof): string[] {
+  return [
     ...oldTestsBroken
       .slice(0, TESTS_LISTED)
       .map(({ name, message }) => `The old test "${name}" fails on the new code: ${oneLine(clip(message, 300))}`),
-    oldTestsBroken.length > TESTS_LISTED && `In all, ${oldTestsBroken.length} old tests fail on the new code.`,
-    breaks.tried > 0 && `The tests noticed ${breaks.noticed} of ${plural(breaks.tried, 'break')} in the changed lines.`,
+    ...(oldTestsBroken.length > TESTS_LISTED ? [`In all, ${oldTestsBroken.length} old tests fail.`] : []),
     ...unnoticedBreaks.map((made) => `Not noticed: at ${made.path}:${made.line}, ${describeBreak(made)}.`),
-  ].filter((line) => typeof line === 'string');
+  ];
 }
