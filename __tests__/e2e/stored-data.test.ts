@@ -12,7 +12,11 @@ test('a half-finished version 1 run opens whole', async () => {
     usage: { input: 1700, cache_write: 170, cache_read: 17000, output: 340, counted: 2210 },
     checkpoint: { kind: 'feature', feature: 's1-feat-002' },
   });
-  expect(await place.receipt('s1-feat-001')).toMatchObject({ verdict: 'verified', measured: { rounds: 2 } });
+  expect(await place.receipt('s1-feat-001')).toMatchObject({
+    verdict: 'verified',
+    proof: null,
+    measured: { rounds: 2 },
+  });
   expect((await place.expectExit(0, 'logs', '--feature', 's1-feat-002')).stdout).toContain('peter is at work');
 });
 

@@ -151,9 +151,9 @@ function measurements(feature: Evidence, billing: Billing): string[] {
   return [
     feature.stage === 'landed' && (commit ? `Commit: ${commit} (${size})` : 'Commit: none was needed'),
     branch && `Branch: ${branch} (${size})`,
-    ...measured.gates.map(({ name, run, exit_code, seconds, ran_on: tree, flaky }) => {
+    ...measured.gates.map(({ name, run, exit_code, seconds, tree, ran_on, flaky }) => {
       const ending = exit_code === null ? 'stopped' : `exit ${exit_code}`;
-      return `Gate ${inline(name)} (${code(run)}): ${ending} in ${seconds.toFixed(1)}s on tree ${tree.slice(0, 12)}${flaky ? ', flaky' : ''}`;
+      return `Gate ${inline(name)} (${code(run)}): ${ending} in ${seconds.toFixed(1)}s on tree ${tree.slice(0, 12)}${ran_on === tree ? '' : ' (but for the board)'}${flaky ? ', flaky' : ''}`;
     }),
     ...(feature.proof ? describeProof(feature.proof).map(inline) : []),
     ...measured.weakened_tests.map((line) => `Weakened check: ${inline(line)}`),

@@ -31,9 +31,14 @@ const REPLIES = {
   Jeff: { questions: [], proposal: 'Retry calls that meet a rate limit.' },
   Robin: { plan: 'One file for each feature.', responses: [], setup: null, gates: [], sprint },
   Neo: { summary: 'The plan is sound.', findings: [] },
-  Lucy: { outcome: 'done', summary: 'Handle HTTP 429 Too Many Requests', notes: null },
-  Peter: { summary: 'It does what is asked.', findings: [], criteria: [{ index: 1, met: true, evidence: 'The diff' }] },
-  Amy: { summary: 'All of it works.', failures: [], confirmed: [] },
+  Lucy: { outcome: 'done', summary: 'Handle HTTP 429 Too Many Requests', notes: null, untested_because: null },
+  Peter: {
+    summary: 'It does what is asked.',
+    findings: [],
+    criteria: [{ index: 1, met: true, evidence: 'The diff' }],
+    judgements: [],
+  },
+  Amy: { summary: 'All of it works.', failures: [], confirmed: [], observations: [] },
 };
 
 export const personaOf = ({ text }) => /You are (Scout|Jeff|Robin|Neo|Lucy|Peter|Amy)\./.exec(text)?.[1];

@@ -18,7 +18,7 @@ export function turnRequest({ route, ...rest }) {
     overage: false,
     instructions: 'You are the implementer.',
     prompt: 'Add the file.',
-    schema: strictSchema(replySchemas.lucy),
+    schema: strictSchema(replySchemas.lucy.pick({ outcome: true, summary: true, notes: true })),
     session: null,
     policy: { allowed_roots: ['.'], protected: [] },
     signal: new AbortController().signal,
