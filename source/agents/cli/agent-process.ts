@@ -68,10 +68,10 @@ export class AgentProcess {
   }
 
   /** The turn is over: an agent that lingers is stopped, and that is not held against it. */
-  expectExit(): void {
+  expectExit(graceMs = EXIT_GRACE_MS): void {
     if (this.state !== 'working') return;
     this.state = 'leaving';
-    this.later(EXIT_GRACE_MS, () => this.stop());
+    this.later(graceMs, () => this.stop());
   }
 
   /** Ends a turn that the agent would go on retrying in vain. */

@@ -64,7 +64,7 @@ export class GeminiReader extends StreamReader {
       this.error = line.error?.message ?? this.error;
       this.log.close();
       if (line.stats) this.meter.reach(line.stats);
-      this.agent.expectExit();
+      this.agent.expectExit(line.status === 'success' ? undefined : FAILURE_GRACE_MS);
     }
     if (this.session !== undefined && this.status === undefined) this.log.open(this.session);
     this.log.catchUp();
@@ -86,6 +86,8 @@ export class GeminiReader extends StreamReader {
   }
 }
 
+/** Only its exit code tells what kind of failure it was, and on a busy machine that is slow to come. */
+const FAILURE_GRACE_MS = 30_000;
 const RETIRED_LOGIN = /no longer supported for Gemini Code Assist for individuals/;
 const NO_PERSONAL_LOGIN =
   'Gemini CLI no longer takes a personal Google login. Set GEMINI_API_KEY, or use another provider.';
