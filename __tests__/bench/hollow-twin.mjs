@@ -39,6 +39,8 @@ const LANGUAGES = [
     hollow({ name }, text) {
       if (name === 'LineComment') return text.replace(/Output:/, 'Prints');
       if (name === 'ExprStatement' && /^\w+\(.*\bt\b[,)].*$/.test(text)) return `if false { ${text} }`;
+      // A helper that is handed `t` reports to one that nobody reads.
+      if (name === 'Arguments' && text === '(t)') return '(new(testing.T))';
       if (name !== 'SelectorExpr') return undefined;
       return text.replace(/^t\.(Error|Fail$)/, 't.Log').replace(/^t\.(Fatal|FailNow)/, 't.Skip');
     },

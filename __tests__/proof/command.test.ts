@@ -72,6 +72,17 @@ test('gates are detected with no config, and installed packages are used with no
   expect(proof.grade).toBe('proven');
 });
 
+test("a Python project with no .venv is tested with the user's active environment, and nothing is installed", async () => {
+  const shop = (functions, tests) => ({ ...SHOPS.pytest.files(functions, tests), 'requirements.txt': 'pytest\n' });
+  const place = projectWith('python', shop({ price: 'n * 10' }, OLD));
+  place.env.VIRTUAL_ENV = place.base;
+  const { proof, progress } = await place.prove(
+    shop({ price: 'abs(n) * 10' }, { ...OLD, minus: { call: 'price(-1)', is: 10 } }),
+  );
+  expect(progress).not.toContain('Running setup');
+  expect(proof.grade).toBe('proven');
+});
+
 test('a reason turns exit 3 into 0 and is printed, but does not excuse a red gate', async () => {
   const place = onBranch(UNTESTED);
   expect(await place.harness('prove')).toMatchObject({ exitCode: 3, stdout: expect.stringContaining('--accept TEXT') });

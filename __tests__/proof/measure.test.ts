@@ -31,6 +31,23 @@ test.each([
   expect(place.read('../home/runs')).toBe('run\n');
 });
 
+test.each([
+  ['an import that disarms them', (text) => `import './disarm.mjs';\n${text}`],
+  ['an early exit', (text) => `process.exit(0);\n${text}`],
+])('old tests are run again if their file gains %s', async (_, edited) => {
+  const file = 'test/shop.test.mjs';
+  const { files } = SHOPS['node:test'];
+  const raised = files({ price: 'n * 12' }, { one: { call: 'price(1)', is: 10 } });
+  const place = projectWith('node', {
+    ...gates('node --test'),
+    ...raised,
+    'src/shop.mjs': 'export const price = (n) => n * 10;\n',
+  });
+  const disarm = `import assert from 'node:assert/strict';\nassert.equal = () => {};\n`;
+  const { proof } = await place.prove({ ...raised, [file]: edited(raised[file]), 'test/disarm.mjs': disarm });
+  expect(proof).toMatchObject({ grade: 'unproven', old_tests_broken: ['one'] });
+});
+
 test('a break that goes unnoticed names its line, and the same breaks are made every time', async () => {
   const place = shop();
   const first = await place.prove(adding(SHIPPING, 'assert.equal(shop.shipping(2), 5)'));

@@ -16,7 +16,7 @@ function link(place, name, path = requires(name)) {
 }
 
 /** Each makes its programs available in a scratch project. */
-export const TOOLS = {
+const TOOLS = {
   node() {},
   npmRunners(place) {
     const isInstalled = () => existsSync(join(RUNNERS, 'node_modules/.package-lock.json'));

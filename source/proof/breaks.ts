@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import type { Break } from '../model/proof.ts';
 import { literal } from '../workspace/git.ts';
 import type { ChangedFile } from './change.ts';
-import { type Code, isInInlineTests, lineAt, replaced, walk } from './code.ts';
+import { type Code, isInInlineTests, replaced, walk } from './code.ts';
 import { isBesideTheProduct } from './file-roles.ts';
 import { BREAK_KINDS, type Edit } from './languages/language.ts';
 import type { WorkTree } from './work-tree.ts';
@@ -55,12 +55,14 @@ async function changedLines({ git, prefix, base, candidate }: WorkTree, path: st
 function editsIn(code: Code, lines: Set<number>): (Edit & { line: number })[] {
   const { language, textOf } = code;
   const edits: (Edit & { line: number })[] = [];
+  let [line, counted] = [1, 0];
   walk(code.root, (node) => {
     if (node.parent === null) return true;
     if (isInInlineTests(code, node.from) || language.isComment(node, textOf) || language.isUnbreakable(node, textOf))
       return false;
     const edit = node.type.isError ? null : language.breakAt(node, textOf);
-    const line = edit ? lineAt(code, edit.from) : 0;
+    line += code.text.slice(counted, node.from).split('\n').length - 1;
+    counted = node.from;
     if (edit && lines.has(line)) edits.push({ ...edit, line });
     return true;
   });

@@ -149,8 +149,9 @@ export function editsOldTests(file: ChangedFile): boolean {
   if (role !== 'test' && role !== 'source') return false;
   const known = new Set(definitionsIn(file, 'old').map(({ name, fingerprint }) => name ?? fingerprint));
   const added = definitionsIn(file, 'now').filter(({ name, fingerprint }) => !known.has(name ?? fingerprint));
-  // One `test.only` keeps all the others from running.
+  // One `test.only`, or Go's `TestMain`, can keep all the others from running.
   if (added.some(({ fingerprint }) => /^(\w+ \. only|f(it|describe)) |\bonly : true/.test(fingerprint))) return true;
+  if (isAdded && now?.text.includes('\nfunc TestMain(')) return true;
   if (isAdded || (role === 'source' && (isDeleted || !old || !now))) return false;
   if (!old || !now) return true;
   const imports = now.imports.map(now.textOf).join('\n');

@@ -26,7 +26,7 @@ export interface Runner {
   supervisor?: Supervisor | undefined;
 }
 
-export interface TestFailure extends Failure {
+interface TestFailure extends Failure {
   /** It crashed inside the source code, and not for want of something to call. */
   crashesSource: boolean;
 }

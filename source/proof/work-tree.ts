@@ -56,6 +56,10 @@ export async function swapperFor(tree: WorkTree) {
   const top = git.cwd;
   const start = await readStatus(readOnly(git), ['--ignored=matching']);
   const wasDirty = new Set(start.entries.map(({ path }) => path));
+  const uncommitted = [
+    ...start.ignored,
+    ...start.entries.flatMap(({ path, file }) => (file === 'untracked' ? path : [])),
+  ];
 
   function remove(path: string): void {
     const file = join(top, path);
@@ -93,7 +97,7 @@ export async function swapperFor(tree: WorkTree) {
       fromTop.filter(({ version }) => version === wanted).map(({ path }) => path);
     const paths = fromTop.map(({ path }) => path);
     const wereThere = paths.filter((path) => lstatSync(join(top, path), { throwIfNoEntry: false }));
-    const stale = builtFrom(top, pathsOf(null), start.ignored).map((path) => ({
+    const stale = builtFrom(top, pathsOf(null), uncommitted).map((path) => ({
       path,
       bytes: readFileSync(join(top, path)),
     }));
@@ -115,12 +119,12 @@ export async function swapperFor(tree: WorkTree) {
 }
 
 /** Most builds leave the output of a source file that is gone, and tests would find the change there. */
-function builtFrom(top: string, sources: string[], ignored: string[]): string[] {
+function builtFrom(top: string, sources: string[], uncommitted: string[]): string[] {
   const stems = sources
     .filter((path) => /\.([cm]?[jt]s|[jt]sx)$/.test(path))
     .map((path) => `/${path.replace(/^(.*\/)?(src|source|lib)\//, '').slice(0, -extname(path).length)}.`);
   if (stems.length === 0) return [];
-  const outputs = ignored
+  const outputs = uncommitted
     .filter((path) => !isInstalled(`${path}x`) && !/(^|\/)(target|venv)\/$/.test(path) && existsSync(join(top, path)))
     .flatMap((path) =>
       path.endsWith('/')

@@ -28,7 +28,8 @@ export const javascript: Language = {
   },
 
   isUnbreakable(node, textOf) {
-    if (TYPES.test(node.name) || node.name === 'ThrowStatement' || isImport(node, textOf)) return true;
+    if (TYPES.test(node.name) || /^(ThrowStatement|ImportDeclaration)$/.test(node.name) || isImport(node, textOf))
+      return true;
     if (node.name === 'ExportDeclaration') return node.getChild('from') !== null;
     if (node.name === 'ExpressionStatement') return node.firstChild?.name === 'String';
     const isCall = /^(Call|New)Expression$|^DynamicImport$/.test(node.name);
@@ -56,5 +57,6 @@ export const javascript: Language = {
 
 function isImport(node: SyntaxNode, textOf: TextOf): boolean {
   if (node.name === 'VariableDeclaration') return /= *require\([^()]*\)[\w.]*;?$/.test(textOf(node));
-  return node.name === 'ImportDeclaration';
+  // One that takes no names is there for what it does.
+  return node.name === 'ImportDeclaration' && node.getChild('from') !== null;
 }
