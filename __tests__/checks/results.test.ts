@@ -93,6 +93,11 @@ test.each([
   ]);
 });
 
+test('a TAP file is found whatever the case of its name, and trailing spaces are no matter', async () => {
+  const results = await read('perl.txt', { to: 'CART.TAP', saved: (text) => text.replaceAll('\n', '  \n') });
+  expect(results).toMatchObject({ passed: 1, failures: [{ name: 'adds up' }] });
+});
+
 test('a report that was already there, or half of one, is not read', async () => {
   const place = scratch();
   place.write({ 'old.xml': recorded('pytest.xml', place) });

@@ -71,7 +71,7 @@ function readReport(file: string): TestResults | null {
   const text = new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes);
   // Colours in JSON are still escaped.
   if (file.endsWith('.json')) return readJsonReport(text.replace(/\\u001b\[[\d;]*m/g, ''));
-  return file.endsWith('.tap') ? readTap(printable(text)) : readJunit(printable(text));
+  return /\.tap$/i.test(file) ? readTap(printable(text)) : readJunit(printable(text));
 }
 
 /** The nearest folders first, and only so many, since this is paid for by each test gate that prints no results. */
@@ -85,7 +85,7 @@ function reportsWritten(root: string, reportFolder: string): string[] {
       const path = join(folder, entry.name);
       if (entry.isDirectory() && folders.length < MOST_FOLDERS && !NO_REPORTS_INSIDE.test(entry.name))
         folders.push(path);
-      if (entry.isFile() && /\.(xml|tap)$/.test(entry.name) && statSync(path).mtimeMs >= since) files.push(path);
+      if (entry.isFile() && /\.(xml|tap)$/i.test(entry.name) && statSync(path).mtimeMs >= since) files.push(path);
     }
   }
   return files;

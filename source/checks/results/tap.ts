@@ -2,11 +2,11 @@ import { failureFrom, framesOf, loadFailure } from './javascript.ts';
 import { dedent, type Failure, placesIn, type Reader } from './test-results.ts';
 
 const RESULT = /^( *)(not )?ok(?: \d+| *$| (?=-))(?: -)? ?(.*)$/;
-const PLAN = /^ *(TAP version \d+|1\.\.\d+( #.*)?)$/m;
+const PLAN = /^ *(TAP version \d+|1\.\.\d+( #.*)?) *$/m;
 
 export const readTap: Reader = (text) => {
   if (!PLAN.test(text)) return null;
-  const lines = text.split('\n');
+  const lines = text.split('\n').map((line) => line.trimEnd());
   const failures: Failure[] = [];
   const suites: string[] = [];
   let [passed, comments, lastFailedDepth] = [0, '', -1];
