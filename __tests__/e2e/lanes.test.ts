@@ -26,7 +26,8 @@ test("Lucy's git config and stash are her own", async () => {
   const before = look();
 
   await place.expectExit(0, 'code');
-  expect([place.landed(), place.read('../home/hooked'), look()]).toEqual([['a', 'b'], 'ran\nran\n', before]);
+  // Once in the trial, and once for each feature.
+  expect([place.landed(), place.read('../home/hooked'), look()]).toEqual([['a', 'b'], 'ran\nran\nran\n', before]);
 });
 
 test("husky in setup checks the feature, and leaves the user's hooks on", async () => {

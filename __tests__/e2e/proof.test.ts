@@ -69,7 +69,7 @@ describe('an old test that the change would fail', () => {
 test('a change to documents alone costs no extra turn, and no extra run of the tests', async () => {
   const place = shop([{ 'README.md': 'Prices\n', 'style.css': 'b {}\n' }], { config: REQUIRED });
   await place.expectExit(0, 'code');
-  // One run is the baseline.
+  // One run is the trial.
   expect([place.calls(), testRuns(place)]).toEqual([ONE_ROUND, 2]);
   expect(await place.receipt('a')).toMatchObject({ proof: { grade: 'exempt' }, attention: [] });
 });

@@ -75,6 +75,8 @@ function memoryLane(world, name) {
         const left = editsIn(git.tree(onto)).filter((edit) => !gone.includes(edit));
         return { kind: 'reverted', ...hold(git.commitOn(onto, left)) };
       },
+      checksCommits: () => chance.percent(30),
+      tryCommit: () => (chance.percent(20) ? { kind: 'rejected', output: 'Lint' } : null),
       needsSetup: () => chance.percent(10),
       markSetUp() {},
     }),

@@ -16,7 +16,7 @@ test('a failing hook rejects the commit with its output, and the work stays', as
   const place = repository(FILES);
   hook(place, 'commit-msg', 'echo "bad subject: $(cat "$1")" >&2; exit 1');
   const { result, read } = await attempt(place);
-  expect(result).toEqual({ kind: 'rejected', output: 'bad subject: feat: x\n' });
+  expect(result).toEqual({ kind: 'rejected', output: 'bad subject: feat: x\n', isAboutMessage: true });
   expect(read('new.js')).toBe('ugly\n');
 });
 

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { openWorkspace } from '../../source/workspace/open-workspace.ts';
 
-export const ANYWHERE = { allowed_roots: ['.'], protected: [] };
+export const ANYWHERE = { allowed_roots: ['.'], protected: [], allow: [] };
 
 /** Gives the code under test the scratch HOME and PATH. */
 export function enter(place) {

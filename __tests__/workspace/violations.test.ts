@@ -10,10 +10,10 @@ describe('violations', () => {
 
   test.each([
     ['echo x > src/a.js; touch .env.example', ANYWHERE, []],
-    ['touch src/b.js c.js', { allowed_roots: ['src'], protected: [] }, ['c.js is outside']],
-    ['rm src/a.js', { allowed_roots: ['.'], protected: ['src'] }, ['src/a.js is protected']],
-    ['echo x > old.pem', ANYWHERE, ['old.pem is a secret']],
-    ['rm old.pem', ANYWHERE, ['old.pem is a secret']],
+    ['touch src/b.js c.js', { allowed_roots: ['src'], protected: [], allow: [] }, ['c.js is outside']],
+    ['rm src/a.js', { allowed_roots: ['.'], protected: ['src'], allow: [] }, ['src/a.js is protected']],
+    ['echo x > old.pem', ANYWHERE, []],
+    ['rm old.pem; echo key > new.pem', ANYWHERE, ['new.pem is a secret']],
     [link('../merging.md', 'src/l'), ANYWHERE, []],
     [link('../../x', 'src/l'), ANYWHERE, ['leaves the project']],
     [link('/tmp', 'l'), ANYWHERE, ['leaves the project']],
@@ -50,9 +50,9 @@ describe('a project in a monorepo', () => {
     [link('../../libs', 'l'), ['.'], [], ['leaves the project']],
   ])('%s with roots %j', async (script, allowed_roots, guarded, expected) => {
     const { workspace, base, build } = await open(repository(FILES), { folder });
-    expect(await workspace.violations(base, await build(script), { allowed_roots, protected: guarded })).toEqual(
-      containing(expected),
-    );
+    expect(
+      await workspace.violations(base, await build(script), { allowed_roots, protected: guarded, allow: [] }),
+    ).toEqual(containing(expected));
   });
 });
 

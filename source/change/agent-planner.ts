@@ -43,7 +43,7 @@ export function agentPlanner(budget: { tokens: number; usd: number | undefined }
       tell(`Asking ${provider} for a plan.`);
       const { reply, usage, usd } = await askOnce({
         project,
-        config: { ...config, policy },
+        config: { ...config, policy: { ...policy, allow: [] } },
         persona: 'planner',
         route,
         instructions: responseContract(),

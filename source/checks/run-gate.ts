@@ -12,6 +12,7 @@ import { type Measuring, requestReports } from './results/request.ts';
 import type { Failure, TestResults } from './results/test-results.ts';
 
 const MOST_FAILING_TESTS = 500;
+const STOPPED_EARLY = /\s--bail\b|\s--?fail-?fast\b|^Bail out!|! (stopping after|Interrupted:) \d+ |^panic: /m;
 const GRACE_MS = 500;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -52,6 +53,7 @@ export async function runGate(gate: GateCommand, options: GateOptions): Promise<
     tree: options.tree,
     output: exitCode === 0 ? '' : describeRed(failures, output, exitCode === null, options.log),
     ...(results && { failingTests: failures.slice(0, MOST_FAILING_TESTS).map(({ name, file }) => ({ name, file })) }),
+    ...(failures.length > 0 && mayHideFailures(gate, failures, output) && { stoppedEarly: true }),
   };
 }
 
@@ -90,6 +92,12 @@ export async function runAndRead(
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
+}
+
+function mayHideFailures({ run }: GateCommand, failures: Failure[], output: Output): boolean {
+  const text = `${run}\n${output.plain()}`;
+  const isCargoCutShort = text.includes('to rerun pass `') && !/^error: \d+ targets? failed/m.test(text);
+  return failures.length > MOST_FAILING_TESTS || isCargoCutShort || STOPPED_EARLY.test(text);
 }
 
 function describeRed(failures: Failure[], output: Output, wasStopped: boolean, log: string | undefined): string {

@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
 import { createRedactor } from '../agents/redact.ts';
 import { loadConfig } from '../config/load-config.ts';
+import { sharedFilesOf } from '../engine/runner.ts';
 import { HarnessError } from '../errors.ts';
 import { PERSONAS, type Persona } from '../model/replies.ts';
 import {
@@ -13,16 +14,19 @@ import {
 } from '../setup/diagnose.ts';
 import { diagnoseAgents } from '../setup/diagnose-agents.ts';
 import { diagnoseLanes } from '../setup/diagnose-lanes.ts';
+import { diagnoseTrial } from '../setup/diagnose-trial.ts';
 import type { Project } from '../storage/project.ts';
+import { findBoard } from '../tasks/find-board.ts';
 import { plural } from '../text/quantities.ts';
 import { example, projectOf } from './command-line.ts';
-import { interruptibly, print } from './terminal.ts';
+import { interruptibly, print, tell } from './terminal.ts';
 
 export const commands = { doctor: defineDoctor };
 
 interface DoctorFlags {
   persona: Persona | 'all';
   call: boolean;
+  quick?: boolean;
   config?: string;
 }
 
@@ -30,6 +34,7 @@ function defineDoctor(command: Command): void {
   command
     .addOption(new Option('--persona <name>', 'whose route to check').choices([...PERSONAS, 'all']).default('all'))
     .option('--no-call', 'make no call to a model')
+    .option('--quick', 'do not try set-up, the gates and a commit in a lane')
     .option('--config <file>', 'read this file in place of harness.yaml')
     .addHelpText('after', example('harness doctor', 'harness doctor --persona peter --no-call'))
     .action((flags: DoctorFlags) => doctor(projectOf(command), flags));
@@ -47,7 +52,13 @@ async function doctor(project: Project, flags: DoctorFlags): Promise<void> {
 
   show(await diagnoseGit(project, process.env));
   show(await diagnoseLanes(project, config));
+  const hasLanes = failures === 0;
   show(diagnoseGates(project, config));
+  if (hasLanes && !flags.quick) {
+    const sharedFiles = sharedFilesOf(project, findBoard(project.root) ?? project.root, flags.config);
+    const announce = (run: string) => tell(`Running ${redactor.text(run)}`);
+    await interruptibly((signal) => diagnoseTrial({ project, config, sharedFiles, signal, show, announce }));
+  }
   show(diagnoseBudget(config));
   const { diagnoses, callable } = diagnoseRoutes(
     project,

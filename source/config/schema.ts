@@ -85,6 +85,7 @@ export const configSchema = z.strictObject({
   proof: z
     .strictObject({ mode: z.enum(PROOF_MODES).default('retry'), seconds: amount.max(2_000_000).default(120) })
     .prefault({}),
+  known_failures: z.enum(['ask', 'accept', 'fix']).default('ask'),
   commit_message: name.default('feat: {title}'),
   budget: z
     .strictObject({
@@ -101,7 +102,11 @@ export const configSchema = z.strictObject({
   checkpoints: z.enum(['none', 'phase', 'feature']).default('phase'),
   sandbox: z.boolean().default(false),
   policy: z
-    .strictObject({ allowed_roots: z.array(name).default(['.']), protected: z.array(name).default([]) })
+    .strictObject({
+      allowed_roots: z.array(name).default(['.']),
+      protected: z.array(name).default([]),
+      allow: z.array(name).default([]),
+    })
     .prefault({}),
   forge: forge.prefault({}),
   notify: z.strictObject({ bell: z.boolean().default(true), command: name.optional() }).prefault({}),

@@ -11,6 +11,7 @@ export const TERM_KEYS = [
   'gates',
   'setup',
   'proof',
+  'known_failures',
   'policy',
   'budget',
   'rounds',

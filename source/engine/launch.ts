@@ -23,6 +23,8 @@ import { archiveSprints } from '../tasks/archive-sprints.ts';
 import { findBoard } from '../tasks/find-board.ts';
 import { progressProblems } from '../tasks/progress.ts';
 import { parseBoard, requireTasks } from '../tasks/read-board.ts';
+import { machineProblem, mergeProblem, upstreamWarning } from '../workspace/preflight.ts';
+import { currentBranch } from '../workspace/repository.ts';
 import { chooseWork, type Intent, type RunSetup, setupOf, wantsPlan } from './intent.ts';
 import type { Journal } from './journal.ts';
 import { type LiveBoard, requireBoard } from './live-board.ts';
@@ -49,6 +51,8 @@ export interface Host {
 
 /** Runs to a stop. Null if there was nothing to resume. */
 export async function launch(project: Project, intent: Intent, host: Host): Promise<StopReason | null> {
+  const unfit = await machineProblem(project.root);
+  if (unfit) throw new UsageError(unfit);
   const { state } = await loadHistory(project);
   for (const line of bringBackFiles(project, state, intent)) host.tell(line);
   if (!(await isWorthTheLock(project, intent, state))) return null;
@@ -104,6 +108,7 @@ async function runUnderLock(
       return 'checkpoint';
     }
     const { vcs, target } = await runner.openWorkspace();
+    if (target !== null) await checkLanding(project, options, target, host);
     if (isNew && options.planMode === 'quick') archiveCompleted(runner.tasks, host);
     if (isNew && saved?.finishedAt === null) host.tell('This replaces the saved run. Its features keep their work.');
 
@@ -167,6 +172,14 @@ async function checkRoutes(project: Project, config: Config, options: RunOptions
   );
   const unpriced = routes.map(priceProblem).find(Boolean);
   if (unpriced) throw new UsageError(unpriced);
+}
+
+async function checkLanding({ root }: Project, { phases }: RunOptions, target: string, host: Host): Promise<void> {
+  // A branch that is not checked out is moved with no merge.
+  const willMerge = phases.some((phase) => phase !== 'plan') && target === (await currentBranch(root));
+  const [problem, warning] = await Promise.all([willMerge && mergeProblem(root), upstreamWarning(root, target)]);
+  if (problem) throw new UsageError(problem);
+  if (warning) host.tell(warning);
 }
 
 function archiveCompleted(tasks: LiveBoard, host: Host): void {

@@ -1,8 +1,10 @@
+import { obstacleInError } from '../checks/obstacles.ts';
 import { messageOf } from '../errors.ts';
 import { next } from '../pipeline/next.ts';
 import type { Action, Job } from '../pipeline/shared/actions.ts';
 import { checkpointOpened } from '../pipeline/shared/actions.ts';
 import type { JobContext } from '../pipeline/shared/job-context.ts';
+import { ObstacleError, obstacleCheckpoint } from '../pipeline/shared/obstacles.ts';
 import type { Inputs } from '../pipeline/shared/stage.ts';
 
 /** All that jobs are given, less what the scheduler adds for each. */
@@ -96,6 +98,8 @@ export class Scheduler {
     const { journal, tasks } = this.#services;
     // Nothing starts while the board is broken, and the job is listed again once it is fixed.
     if (tasks.error) return;
+    const obstacle = error instanceof ObstacleError ? error.obstacle : obstacleInError(messageOf(error));
+    if (obstacle) return void journal.record(checkpointOpened(obstacleCheckpoint(obstacle)));
     const attempt = job.lane === null ? undefined : journal.state.attempts[job.feature ?? ''];
     const title = `The harness could not go on${attempt ? ` with ${attempt.id}` : ''}`;
     journal.record(checkpointOpened({ cause: 'fault', feature: attempt?.key, title, detail: messageOf(error) }));

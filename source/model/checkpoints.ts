@@ -8,6 +8,7 @@ export type CheckpointKind = 'question' | 'plan' | 'feature' | 'phase' | 'exhaus
 type Labels = Partial<Record<Choice, string>>;
 
 const SET_ASIDE = 'Skip: set the feature aside on its branch';
+const ACCEPT = 'Skip: accept these failing tests, so that only new failures count';
 const ASSUME = 'Skip: let the persona assume, on record';
 
 /** Each cause of a checkpoint: its kind, what the keys do, and what an unattended run does. */
@@ -55,7 +56,14 @@ export const CAUSES = {
   feature_tokens: { kind: 'budget', approve: 'Raise its cap by some tokens, such as 500k', skip: 'Skip: block it' },
   turn_minutes: { kind: 'budget', approve: 'Let the turn go on for as long again', skip: 'Skip: block it' },
   agent: { kind: 'problem', approve: 'Try again', skip: SET_ASIDE },
-  red_baseline: { kind: 'problem', approve: 'Try again, and let Lucy fix what is still red', unattended: 'approve' },
+  red_baseline: {
+    kind: 'problem',
+    approve: 'Try again, and let Lucy fix what is still red',
+    skip: ACCEPT,
+    unattended: 'approve',
+  },
+  still_red: { kind: 'problem', approve: 'Try again, and give Lucy more rounds', skip: ACCEPT },
+  obstacle: { kind: 'problem', approve: 'Try again', skip: 'Skip: the code is the cause, so let Lucy fix it' },
   no_proof: {
     kind: 'problem',
     approve: 'Measure again',

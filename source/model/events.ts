@@ -117,6 +117,15 @@ const runEvents = [
   event('plan_edited', { plan: text }),
   event('sprint_saved', { sprint: text }),
   event('baseline_checked', { gates }),
+  /** `what` is about to be tried: set-up, a gate by its name, or a commit. */
+  event('trial_reached', { what: text }),
+  event('trial_ended', {
+    gates,
+    obstacle: z.object({ title: text, detail: text, isDoubtful: z.boolean() }).nullable(),
+  }),
+  /** Coding may begin, and Lucy is to fix whatever is red. */
+  event('trial_settled', {}),
+  event('failures_accepted', {}),
   /** `tried` are their commands. */
   event('optional_gates_tried', { tried: texts, leftOut: z.array(leftOutGateSchema) }),
   event('corrections_saved', {}),

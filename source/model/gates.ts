@@ -66,6 +66,8 @@ export const gateResultSchema = z.object({
   output: z.string(),
   /** The first 500. Unset if the gate's results could not be read test by test. */
   failingTests: z.array(z.object({ name: z.string(), file: z.string().nullable() })).optional(),
+  /** The runner gave up at a failure, or there are more than are listed, so others may hide behind these. */
+  stoppedEarly: z.boolean().optional(),
 });
 export type GateResult = z.infer<typeof gateResultSchema>;
 
@@ -76,8 +78,13 @@ export function allPassed(gates: GateResult[]): boolean {
   return gates.every((gate) => gate.passed);
 }
 
-export function describeResult({ name, passed, flaky }: GateResult): string {
-  return `${name}: ${passed ? 'passed' : 'failed'}${flaky ? ' (flaky)' : ''}`;
+export function describeResult(result: GateResult): string {
+  return `${result.name}: ${describeOutcome(result)}`;
+}
+
+export function describeOutcome({ passed, flaky, failingTests = [] }: GateResult): string {
+  const accepted = passed && failingTests.length > 0 ? ' but for accepted failures' : '';
+  return `${passed ? 'passed' : 'failed'}${accepted}${flaky ? ' (flaky)' : ''}`;
 }
 
 export function describeRedGates(gates: GateResult[]): string {

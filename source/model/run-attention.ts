@@ -5,6 +5,7 @@ import { type Attention, leftOutAttention, note, worstFirst } from './attention.
 import type { Board } from './board.ts';
 import { statusOf } from './features.ts';
 import type { Run, State } from './state.ts';
+import { nameTests } from './trial.ts';
 
 /** All that a person should look at after the latest run, and whatever is still blocked from before it. */
 export function attentionInRun(state: State, board: Board | null): Attention[] {
@@ -24,16 +25,18 @@ export function blockedAttention(id: string, reason: string | null, attempt: Evi
 }
 
 /** What belongs to no one feature. */
-export function attentionOfRun({ gateChanges, leftOut, attention, test }: Run): Attention[] {
+export function attentionOfRun({ gateChanges, leftOut, attention, test, trial }: Run): Attention[] {
   const onReceipts = Object.values(attention).flat();
   const isRetrying = test.step === 'gates' || test.step === 'amy';
   const failures = isRetrying ? [] : (test.iterations.at(-1)?.failures ?? []);
+  const accepted = trial.accepted.length > 0 ? [`Red before any work, and accepted: ${nameTests(trial.accepted)}`] : [];
   return [
     ...gateChanges
       .filter((text) => !onReceipts.some((entry) => entry.text === text))
       .map((text) => note('gates_changed', null, text)),
     ...leftOutAttention(leftOut),
     ...failures.map(({ kind, title }) => note('finding', null, `The test phase found a ${kind} failure: ${title}`)),
+    ...accepted.map((text) => note('observation', null, text)),
     ...test.observations.map((text) => note('observation', null, text)),
   ];
 }

@@ -2,7 +2,7 @@ import type { Attempt, Disproof } from './attempt.ts';
 import type { Attention } from './attention.ts';
 import type { Checkpoint } from './checkpoints.ts';
 import type { StopReason, TurnFailure, TurnResult } from './events.ts';
-import type { GateResult, LeftOutGate } from './gates.ts';
+import type { LeftOutGate } from './gates.ts';
 import type { Phase, RunOptions } from './options.ts';
 import type { PlanPhase } from './plan-phase.ts';
 import { newPlanPhase } from './plan-phase.ts';
@@ -12,6 +12,8 @@ import type { Persona } from './replies.ts';
 import type { TermsState } from './terms.ts';
 import type { TestPhase } from './test-phase.ts';
 import { newTestPhase } from './test-phase.ts';
+import type { Trial } from './trial.ts';
+import { newTrial } from './trial.ts';
 import type { Spend } from './usage.ts';
 import { noSpend } from './usage.ts';
 
@@ -36,8 +38,7 @@ export interface Run {
   /** Scout's checks, while they wait for an answer or to be saved. */
   corrections: { checks: ProposedChecks; isAccepted: boolean } | null;
   plan: PlanPhase;
-  /** `recheck`: it was red, and the user said to go on. */
-  baseline: { status: 'due' | 'recheck' | 'done'; gates: GateResult[] };
+  trial: Trial;
   /** The commands of the optional gates that have been tried on the target. */
   triedGates: string[];
   leftOut: LeftOutGate[];
@@ -167,7 +168,7 @@ export function attemptOf(state: State, key: string | null): Attempt {
   return attempt;
 }
 
-export function newRun(options: RunOptions, { seq, at }: State): Run {
+export function newRun(options: RunOptions, { seq, at, run }: State): Run {
   return {
     id: seq,
     options,
@@ -184,7 +185,8 @@ export function newRun(options: RunOptions, { seq, at }: State): Run {
     surveyed: !options.survey,
     corrections: null,
     plan: newPlanPhase(options),
-    baseline: { status: 'due', gates: [] },
+    // A run that only tests has no trial, and goes by what the last one accepted.
+    trial: newTrial(options.phases.includes('code') ? [] : run?.trial.accepted),
     triedGates: [],
     leftOut: [],
     codeOutcome: null,

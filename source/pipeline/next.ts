@@ -20,8 +20,10 @@ import { undoIfAsked } from './undo/decision.ts';
 export function next(inputs: Inputs): Action[] {
   const { state } = inputs;
   const { run } = state;
-  // After a failure of the harness itself, nothing new starts until a person has looked.
-  const hasFailed = state.checkpoints.some(({ cause, feature }) => cause === 'fault' && feature === null);
+  // After a failure of the harness or the machine, nothing new starts until a person has looked.
+  const hasFailed = state.checkpoints.some(
+    ({ cause, feature }) => (cause === 'fault' || cause === 'obstacle') && feature === null,
+  );
   const chores = [...syncWithBoard(inputs), ...undoIfAsked(state), ...saveApprovedPlan(state)];
   if (!run?.active || run.finishedAt !== null) return hasFailed ? [] : chores;
 

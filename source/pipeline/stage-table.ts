@@ -16,6 +16,7 @@ import { splitStage } from './split/decision.ts';
 import { startStage } from './start/decision.ts';
 import { termsHandlers } from './terms/decision.ts';
 import { testPhase } from './test/decision.ts';
+import { trialHandlers, withTrialBeside } from './trial/decision.ts';
 import { undoHandlers } from './undo/decision.ts';
 
 /** Every stage that a feature can be in, and where each of its outcomes leads. */
@@ -33,13 +34,13 @@ const workOnFeatures = shareLanes(STAGES);
 
 /** Every phase that a run can be in. Coding and testing both take features through the stages. */
 export const RUN_PHASES = {
-  plan: planPhase,
+  plan: withTrialBeside(planPhase),
   code: codePhase(workOnFeatures),
   test: testPhase(workOnFeatures),
 } satisfies Record<Phase, RunPhase>;
 
 const FOR_FEATURES = [...Object.values(STAGES), boardHandlers, undoHandlers];
-const FOR_RUNS = [...Object.values(RUN_PHASES), runHandlers, stepHandlers, termsHandlers];
+const FOR_RUNS = [...Object.values(RUN_PHASES), runHandlers, stepHandlers, termsHandlers, trialHandlers];
 
 // An event, a reply or a checkpoint that nothing handles is a type error here.
 export const EVENT_HANDLERS: EventHandlers = merge([...FOR_FEATURES, ...FOR_RUNS], 'events');

@@ -126,10 +126,18 @@ function openBench(request: ProofRequest, tree: WorkTree, change: Change): Bench
       swapper ??= swapperFor(tree);
       const run = await (await swapper)(versions, () => runTests(request, focus, limit));
       if (!run.timedOut) bench.usualSeconds = Math.max(bench.usualSeconds, run.seconds);
-      return { ...run, failures: run.failures.filter(({ name }) => !knownFailures.includes(name)) };
+      return withoutFailures(run, knownFailures);
     },
   };
   return bench;
+}
+
+/** Tests that the user has accepted as red say nothing of the change, and count as if they had passed. */
+function withoutFailures(run: TestRun, accepted: string[]): TestRun {
+  const failures = run.failures.filter(({ name }) => !accepted.includes(name));
+  const excused = run.failures.length - failures.length;
+  const isExcused = excused > 0 && failures.length === 0 && !run.timedOut && !run.buildFailed;
+  return { ...run, failures, isGreen: run.isGreen || isExcused, passed: run.passed + (isExcused ? excused : 0) };
 }
 
 /** The first and the third measurement. */

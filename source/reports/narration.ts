@@ -1,10 +1,11 @@
 import type { Config } from '../config/schema.ts';
 import { describeLeftOut } from '../model/attention.ts';
 import type { EventOf, JournalEntry } from '../model/events.ts';
-import { describeRedGates, type GateResult } from '../model/gates.ts';
+import { describeOutcome, describeRedGates, type GateResult } from '../model/gates.ts';
 import { describeVerdict, landedCommit } from '../model/receipt.ts';
 import { personaName } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
+import { nameTests } from '../model/trial.ts';
 import { shareSpent, WARNING_SHARE } from '../pipeline/shared/budget.ts';
 import { summariseProof } from '../pipeline/shared/proof-text.ts';
 import { gistOf } from '../pipeline/shared/reply-gist.ts';
@@ -26,9 +27,7 @@ export function narrate(entry: JournalEntry, state: State, before: State, config
 }
 
 function describeGates(gates: GateResult[]): string | null {
-  const results = gates.map(
-    ({ name, passed, flaky }) => `${name} ${passed ? 'passed' : 'failed'}${flaky ? ' (flaky)' : ''}`,
-  );
+  const results = gates.map((gate) => `${gate.name} ${describeOutcome(gate)}`);
   return gates.length > 0 ? `Gates: ${results.join(', ')}` : null;
 }
 
@@ -87,6 +86,12 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
     }
     case 'proof_retry_dropped':
       return 'The round for better tests led to no green work, so the work from before it goes on.';
+    case 'trial_reached':
+      return `Trying before any work: ${entry.what}`;
+    case 'trial_ended':
+      return entry.obstacle ? `${entry.obstacle.title}, so Lucy cannot start.` : describeGates(entry.gates);
+    case 'failures_accepted':
+      return `Only new failures count. Accepted as red: ${nameTests(state.run?.trial.accepted ?? [])}`;
     case 'baseline_checked':
       return describeGates(entry.gates);
     case 'sprint_gated':

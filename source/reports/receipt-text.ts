@@ -5,6 +5,7 @@ import { specialCaseAttention } from '../model/concerns.ts';
 import { describeJudgement } from '../model/findings.ts';
 import { proofJson } from '../model/proof.ts';
 import { landedCommit, verdictOf, whyUnverified } from '../model/receipt.ts';
+import { acceptedIn, nameTests } from '../model/trial.ts';
 import { attentionOf } from '../model/work-attention.ts';
 import { describeProof } from '../pipeline/shared/proof-text.ts';
 import { bullets, joinParts, section } from '../text/markdown.ts';
@@ -51,6 +52,7 @@ export function receiptJson(feature: Evidence) {
         flaky,
       })),
       files,
+      accepted_failures: acceptedIn(gates),
       weakened_tests: weakened,
       warnings,
       agents,
@@ -155,6 +157,8 @@ function measurements(feature: Evidence, billing: Billing): string[] {
       const ending = exit_code === null ? 'stopped' : `exit ${exit_code}`;
       return `Gate ${inline(name)} (${code(run)}): ${ending} in ${seconds.toFixed(1)}s on tree ${tree.slice(0, 12)}${ran_on === tree ? '' : ' (but for the board)'}${flaky ? ', flaky' : ''}`;
     }),
+    measured.accepted_failures.length > 0 &&
+      `Still failing, and accepted since before any work: ${inline(nameTests(measured.accepted_failures))}`,
     ...(feature.proof ? describeProof(feature.proof).map(inline) : []),
     ...measured.weakened_tests.map((line) => `Weakened check: ${inline(line)}`),
     ...feature.specialCases.map((found) => `Special case: ${inline(specialCaseAttention(found, null).text)}`),

@@ -18,7 +18,8 @@ import type { Persona } from '../model/replies.ts';
 import { counted } from '../model/usage.ts';
 import type { Project } from '../storage/project.ts';
 import { formatTokens, formatUsd } from '../text/quantities.ts';
-import { gitState, hasIdentity } from '../workspace/repository.ts';
+import { machineProblem, mergeProblem, upstreamWarning } from '../workspace/preflight.ts';
+import { currentBranch, gitState, hasIdentity } from '../workspace/repository.ts';
 import { describeOtherSteps, describeWithOrigins } from './describe-gates.ts';
 
 const CALL_TOKENS = 200_000;
@@ -39,12 +40,19 @@ export interface PersonaRoute {
 
 export async function diagnoseGit({ root }: Project, env: NodeJS.ProcessEnv): Promise<Diagnosis> {
   const say = (level: Diagnosis['level'], text: string) => ({ level, subject: 'git', text });
+  const unfit = await machineProblem(root);
+  if (unfit) return say('fail', unfit);
   if (!findProgram('git', env)) return say('fail', 'git is not on PATH. Install it: lanes and snapshots need it.');
   const state = await gitState(root);
   if (state === 'none') return say('warn', 'This is not a repository, so runs keep private snapshots.');
   if (!(await hasIdentity(root)))
     return say('fail', 'There is no identity. Set user.name and user.email with `git config`.');
-  return state === 'unborn' ? say('warn', 'There is no commit yet. `harness init` makes one.') : say('ok', 'ready');
+  if (state === 'unborn') return say('warn', 'There is no commit yet. `harness init` makes one.');
+  const problem = await mergeProblem(root);
+  if (problem) return say('fail', problem);
+  const branch = await currentBranch(root);
+  const warning = branch && (await upstreamWarning(root, branch));
+  return warning ? say('warn', warning) : say('ok', 'ready');
 }
 
 export function diagnoseGates(project: Project, config: Config): Diagnosis {

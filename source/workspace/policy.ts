@@ -7,6 +7,11 @@ export interface Policy {
   protected: string[];
 }
 
+export interface RunPolicy extends Policy {
+  /** Files that look secret, and that a feature may change. Written as `protected` is. */
+  allow: string[];
+}
+
 const SECRET_NAMES = [
   /^\.env([._-].*)?(?<![._-](example|sample|template))$/,
   /^id_(rsa|dsa|ecdsa|ed25519)$/,
@@ -19,13 +24,13 @@ const SECRET_NAMES = [
 const matchers = new Map<string, (path: string) => boolean>();
 
 /** Why this project path is off limits, as a sentence; null if it is not. */
-export function pathViolation(path: string, policy: Policy): string | null {
+export function pathViolation(path: string, policy: Policy, secrets: 'refused' | 'allowed' = 'refused'): string | null {
   if (/^[a-z]:/i.test(path) || win32.isAbsolute(path)) {
     return `${path} is an absolute path, and paths must be relative to the project.`;
   }
   if (path.split(/[\\/]/).includes('..')) return `${path} holds "..", and paths must stay inside the project.`;
   const plain = plainPath(path);
-  if (isSecret(plain)) return `${path} is a secret file, which no setting allows.`;
+  if (secrets === 'refused' && isSecret(plain)) return `${path} is a secret file, which no setting allows.`;
   const guard = policy.protected.find((pattern) => isCoveredBy(plain, plainPath(pattern)));
   if (guard !== undefined) return `${path} is protected by the rule "${guard}".`;
   // Roots alone keep their letter case: where `SRC` and `src` are two folders, allowing one must not allow the other.
@@ -47,12 +52,12 @@ export function isInside(path: string, folder: string): boolean {
   return folder === '.' || path === folder || path.startsWith(`${folder}/`);
 }
 
-function isSecret(path: string): boolean {
+export function isSecret(path: string): boolean {
   const name = foldPath(posix.basename(path));
   return SECRET_NAMES.some((pattern) => pattern.test(name));
 }
 
-function isCoveredBy(path: string, pattern: string): boolean {
+export function isCoveredBy(path: string, pattern: string): boolean {
   const [folded, rule] = [foldPath(path), foldPath(pattern)];
   if (isInside(folded, rule)) return true;
   const glob = picomatch.scan(rule).isGlob && !rule.includes('/') ? `**/${rule}` : rule;

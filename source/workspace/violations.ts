@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
 import { type Checkout, type Commits, projectPath } from './checkout.ts';
 import { literal } from './git.ts';
-import { type Change, LINK, SUBMODULE } from './history.ts';
+import { ABSENT, type Change, LINK, SUBMODULE } from './history.ts';
 import { sizeViolations } from './large-files.ts';
-import { isInside, type Policy, pathViolation, plainPath } from './policy.ts';
+import { isCoveredBy, isInside, isSecret, type Policy, pathViolation, plainPath, type RunPolicy } from './policy.ts';
 
 const CONFLICT_MARKER = '^(<<<<<<<|>>>>>>>) ';
 const ROOT_LOCK =
@@ -14,12 +14,15 @@ export async function findViolations(
   checkout: Checkout,
   base: string,
   commit: string,
-  policy: Policy,
+  policy: RunPolicy,
 ): Promise<string[]> {
   const changes = await checkout.history.changes(base, commit);
   const sentences: string[] = [];
   for (const change of changes) {
-    const sentence = placeViolation(checkout, change.path, policy) ?? (await kindViolation(checkout, change));
+    const sentence =
+      secretViolation(checkout, change, policy) ??
+      placeViolation(checkout, change.path, policy) ??
+      (await kindViolation(checkout, change));
     if (sentence) sentences.push(sentence);
   }
   const [large, marked] = await Promise.all([
@@ -29,16 +32,24 @@ export async function findViolations(
   return [...sentences, ...large, ...marked.map((path) => `${path} still holds conflict markers.`)];
 }
 
+function secretViolation(checkout: Checkout, { path, before }: Change, { allow }: RunPolicy): string | null {
+  const shown = projectPath(checkout, path);
+  // The user has committed it, so it is no secret. A snapshot takes in files without asking.
+  const isCommitted = checkout.vcs === 'git' && before.mode !== ABSENT;
+  if (!isSecret(path) || isCommitted || allow.some((rule) => isCoveredBy(shown, plainPath(rule)))) return null;
+  return `${shown} is a secret file, which lands only if the user lists it under policy.allow.`;
+}
+
 function placeViolation(checkout: Checkout, path: string, policy: Policy): string | null {
   const shown = projectPath(checkout, path);
   if (path.startsWith(checkout.prefix)) {
     const roots = policy.allowed_roots.map((root) => (/^\.\.(\/\.\.)*$/.test(plainPath(root)) ? '.' : root));
-    return pathViolation(shown, { ...policy, allowed_roots: roots });
+    return pathViolation(shown, { ...policy, allowed_roots: roots }, 'allowed');
   }
   // The policy speaks from the project's folder, so it is restated from the top of the repository.
   const fromTop = (rule: string) => plainPath(posix.join(checkout.prefix, rule));
   const rules = policy.protected.map((rule) => (rule.includes('/') || !rule.includes('*') ? fromTop(rule) : rule));
-  const broken = pathViolation(path, { allowed_roots: ['.'], protected: rules });
+  const broken = pathViolation(path, { allowed_roots: ['.'], protected: rules }, 'allowed');
   if (broken) return broken.replace(path, () => shown);
   const isRootLock = ROOT_LOCK.test(posix.basename(path)) && isInside(checkout.prefix, posix.dirname(path));
   if (isRootLock || policy.allowed_roots.some((root) => isInside(path, fromTop(root)))) return null;

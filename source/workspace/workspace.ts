@@ -1,11 +1,19 @@
 import type { ChangedFile } from '../model/gates.ts';
 import type { Git } from './git.ts';
+import type { RunPolicy } from './policy.ts';
 
 export type Vcs = 'git' | 'snapshot' | 'off';
 
 export type Commit =
   /** `commit` is `base` itself when nothing changed. `warnings` names the hooks that the lane lacks. */
-  { kind: 'committed'; commit: string; tree: string; warnings: string[] } | { kind: 'rejected'; output: string };
+  { kind: 'committed'; commit: string; tree: string; warnings: string[] } | Refusal;
+
+export interface Refusal {
+  kind: 'rejected';
+  output: string;
+  /** The hooks took the files, and then refused every form of the message. */
+  isAboutMessage?: boolean;
+}
 
 export type Rebase =
   | { kind: 'rebased'; commit: string; tree: string }
@@ -59,6 +67,10 @@ export interface Lane {
   save(base: string, message: string): Promise<string>;
   /** `saved` as one commit on `base`, made with the project's hooks. Leaves the lane at that commit. */
   commit(saved: string, base: string, message: string, signal?: AbortSignal): Promise<Commit>;
+  /** Whether a hook or a signing program has a part in a commit on this one. */
+  checksCommits(head: string): Promise<boolean>;
+  /** Makes an empty commit on `head` as `commit` would, and throws it away. */
+  tryCommit(head: string, message: string, signal: AbortSignal): Promise<Refusal | null>;
   rebase(commit: string, base: string, onto: string): Promise<Rebase>;
   /** One commit on `onto` that reverts `commits`, newest first. */
   revert(commits: string[], onto: string, message: string): Promise<Revert>;
@@ -119,7 +131,7 @@ export interface Workspace {
   /** The lines in the commit's file that a reader would mean by this path; null if there is none. */
   countLines(commit: string, cited: string): number | null;
   /** What in the change breaks the policy, or leaves conflict markers: one sentence each, for Lucy. */
-  violations(base: string, commit: string, policy: { allowed_roots: string[]; protected: string[] }): Promise<string[]>;
+  violations(base: string, commit: string, policy: RunPolicy): Promise<string[]>;
   /** Deleted tests, newly skipped tests and edits to what these gate commands run: one sentence each. */
   weakenedChecks(base: string, commit: string, gateCommands: string[]): Promise<string[]>;
   /** Whether the commit holds nothing but documents and our own files. */

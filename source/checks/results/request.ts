@@ -52,7 +52,7 @@ export function requestReports(run: string, cwd: string, inherited: Environment,
   // pytest expands $PWD, so that each package of a workspace has a report of its own.
   if (!/junit-?xml/.test(pytestSettings))
     add('PYTEST_ADDOPTS', `${quote([`--junitxml=${folder}/$PWD/pytest.xml`])} -o junit_family=xunit1`);
-  if (!measuring) return { folder, run, env };
+  if (!measuring) return { folder, run: forCargo(run, []), env };
 
   add('PYTEST_ADDOPTS', '--continue-on-collection-errors --maxfail=0');
   if (names.length > 0 && !/[\s'"]-k/.test(pytestSettings)) add('PYTEST_ADDOPTS', `-k '${names.join(' or ')}'`);

@@ -3,6 +3,7 @@ import { workOf } from '../../model/attempt.ts';
 import type { Feedback } from '../../model/events.ts';
 import { attemptOf } from '../../model/state.ts';
 import { bullets } from '../../text/markdown.ts';
+import { stopIfCommitIsBlocked } from '../shared/obstacles.ts';
 import type { Candidate, GateNeeds } from '../shared/run-gates.ts';
 import { gatesDue, runGates, setUpWorkLane } from '../shared/run-gates.ts';
 import { commitMessage } from '../shared/work.ts';
@@ -47,7 +48,10 @@ async function commitWork(
   await setUpWorkLane(context, candidate);
   const made = await lane.commit(saved, base, commitMessage(settings, attempt), signal);
   signal.throwIfAborted();
-  if (made.kind === 'rejected') return refuse('hooks', made.output);
+  if (made.kind === 'rejected') {
+    await stopIfCommitIsBlocked(context, candidate, made);
+    return refuse('hooks', made.output);
+  }
 
   const isRewritten = made.tree !== (await workspace.treeOf(saved));
   const added = isRewritten ? await workspace.violations(base, made.commit, settings.config.policy) : [];

@@ -1,6 +1,5 @@
 import type { Feature } from '../../model/board.ts';
 import { landedInRun, unfinishedFeatures } from '../../model/features.ts';
-import { allPassed, describeRedGates } from '../../model/gates.ts';
 import { runOf } from '../../model/state.ts';
 import { plural } from '../../text/quantities.ts';
 import type { Action } from '../shared/actions.ts';
@@ -9,10 +8,11 @@ import { checkTarget } from '../shared/check-target.ts';
 import { hasUntriedGates } from '../shared/optional-gates.ts';
 import type { RunPhase, Situation, WorkOnFeatures } from '../shared/stage.ts';
 import { mayUse } from '../shared/stage.ts';
-import { finishRun, openCheckpoint } from '../shared/state-edits.ts';
-import { checkBaseline, tryNewGates } from './job.ts';
+import { finishRun } from '../shared/state-edits.ts';
+import { afterTrial } from '../trial/decision.ts';
+import { tryNewGates } from './job.ts';
 
-/** The gates run once on the untouched project, and then the board's features go through the stages. */
+/** After the trial, the board's features go through the stages. */
 export function codePhase(workOnFeatures: WorkOnFeatures) {
   return {
     decide(situation) {
@@ -20,24 +20,13 @@ export function codePhase(workOnFeatures: WorkOnFeatures) {
       const inScope = ({ key }: Feature) => run.options.feature === null || key === run.options.feature;
       const work = workOnFeatures(situation, inScope);
       if (!work) return endOfCoding(situation, inScope);
-      if (run.baseline.status === 'done') {
-        if (!hasUntriedGates(run, config) || !mayUse(situation, RUN_LANE)) return work;
-        // Work under way goes on, and the next feature waits to know its gates.
-        return [job('try gates', { lane: RUN_LANE }, tryNewGates), ...work.filter(({ type }) => type === 'job')];
-      }
-      return mayUse(situation, RUN_LANE) ? [job('baseline', { lane: RUN_LANE }, checkBaseline)] : [];
+      const allowed = afterTrial(situation, work);
+      if (run.trial.status !== 'done' || !hasUntriedGates(run, config) || !mayUse(situation, RUN_LANE)) return allowed;
+      // Work under way goes on, and the next feature waits to know its gates.
+      return [job('try gates', { lane: RUN_LANE }, tryNewGates), ...allowed.filter(({ type }) => type === 'job')];
     },
 
     events: {
-      baseline_checked(state, { gates }) {
-        const { baseline } = runOf(state);
-        baseline.gates = gates;
-        if (baseline.status === 'due' && !allPassed(gates)) {
-          const title = 'Gates are red before any work';
-          openCheckpoint(state, { cause: 'red_baseline', title, detail: describeRedGates(gates) });
-        } else baseline.status = 'done';
-      },
-
       optional_gates_tried(state, { tried, leftOut }) {
         const run = runOf(state);
         run.triedGates = [...new Set([...run.triedGates, ...tried])];
@@ -50,10 +39,6 @@ export function codePhase(workOnFeatures: WorkOnFeatures) {
     },
 
     answers: {
-      red_baseline(state) {
-        runOf(state).baseline.status = 'recheck';
-      },
-
       phase(state, { choice }) {
         const run = runOf(state);
         if (choice === 'approve') run.phase = 'test';

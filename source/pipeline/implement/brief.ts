@@ -6,6 +6,7 @@ import { describeObjections } from '../../model/findings.ts';
 import { describeRedGates } from '../../model/gates.ts';
 import { replySchemas } from '../../model/replies.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
+import { nameTests } from '../../model/trial.ts';
 import { bullets, joinParts, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
 import { checksSection, featureSections, specSection } from '../shared/brief-sections.ts';
@@ -68,6 +69,7 @@ export function lucyBrief(context: LucyNeeds, feature: Feature, continuing: bool
 function background({ journal, tasks, settings }: LucyNeeds, feature: Feature, attempt: Attempt): string {
   const { state } = journal;
   const sprint = tasks.board.sprints.find(({ id }) => id === feature.sprint);
+  const { red, accepted } = runOf(state).trial;
   const isFirst = attempt.round === 0 && landedInRun(journal).length === 0;
   return joinParts(
     section('Sprint goal', sprint?.goal),
@@ -75,7 +77,8 @@ function background({ journal, tasks, settings }: LucyNeeds, feature: Feature, a
       section('The plan, of which this feature is one part', clip(state.plan.text, PLAN_LIMIT)),
     specSection(tasks),
     checksSection({ ...settings.checks, gates: gatesDue(settings, 'round', 'land') }),
-    isFirst && section('Red before you began: fix these too', describeRedGates(runOf(state).baseline.gates)),
+    isFirst && section('Red before you began: fix these too', describeRedGates(red)),
+    section('Tests that failed before you began: the user has accepted them, so leave them', nameTests(accepted)),
     section('Recent progress notes', tasks.recentProgress(PROGRESS_LIMIT)),
   );
 }

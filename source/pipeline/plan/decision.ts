@@ -7,7 +7,7 @@ import type { State } from '../../model/state.ts';
 import { runOf } from '../../model/state.ts';
 import { plural } from '../../text/quantities.ts';
 import type { Action } from '../shared/actions.ts';
-import { ask, job, RUN_LANE, record } from '../shared/actions.ts';
+import { ask, job, PLAN_LANE, record } from '../shared/actions.ts';
 import type { RunPhase, Situation } from '../shared/stage.ts';
 import { stepIn } from '../shared/stage.ts';
 import { finishRun, openCheckpoint } from '../shared/state-edits.ts';
@@ -19,7 +19,7 @@ import { saveDraft } from './job.ts';
 /** An interview that has not ended by now is going round in circles. */
 const MAX_JEFF_ROUNDS = 8;
 
-const IN_RUN_LANE = { feature: null, lane: RUN_LANE };
+const IN_PLAN_LANE = { feature: null, lane: PLAN_LANE };
 
 /** Jeff interviews the user, Robin drafts a sprint, Neo attacks it, and the user approves it. */
 export const planPhase = {
@@ -28,11 +28,11 @@ export const planPhase = {
     const { step, round, freeRounds, jeffRounds } = run.plan;
     if (step === 'saving') return [];
     if (step === 'jeff')
-      return takeTurn(situation, { persona: 'jeff', round: jeffRounds + 1, brief: jeffBrief, ...IN_RUN_LANE });
-    if (step === 'neo') return takeTurn(situation, { persona: 'neo', round, brief: neoBrief, ...IN_RUN_LANE });
+      return takeTurn(situation, { persona: 'jeff', round: jeffRounds + 1, brief: jeffBrief, ...IN_PLAN_LANE });
+    if (step === 'neo') return takeTurn(situation, { persona: 'neo', round, brief: neoBrief, ...IN_PLAN_LANE });
     if (step === 'robin' && round - freeRounds < limitsOf(run.options, config).planRounds)
-      return takeTurn(situation, { persona: 'robin', round: round + 1, brief: robinBrief, ...IN_RUN_LANE });
-    return isRunHeld(state) || stepIn(state, RUN_LANE) ? [] : [askAboutPlan(situation)];
+      return takeTurn(situation, { persona: 'robin', round: round + 1, brief: robinBrief, ...IN_PLAN_LANE });
+    return isRunHeld(state) || stepIn(state, PLAN_LANE) ? [] : [askAboutPlan(situation)];
   },
 
   replies: {
@@ -140,7 +140,7 @@ export function survey(situation: Situation): Action[] {
       return { persona: 'scout', reply, corrections: describeCorrections(settings.checks, reply) };
     },
   });
-  return takeTurn(situation, { persona: 'scout', round: 1, brief, ...IN_RUN_LANE });
+  return takeTurn(situation, { persona: 'scout', round: 1, brief, ...IN_PLAN_LANE });
 }
 
 /** This needs no runner, so that `harness approve` alone puts the sprint on the board. */

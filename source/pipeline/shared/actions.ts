@@ -3,8 +3,10 @@ import type { JournalEvent, StopReason } from '../../model/events.ts';
 import { checkpointDraftSchema } from '../../model/schemas.ts';
 import type { JobContext } from './job-context.ts';
 
-/** Planning, testing and the first gates use this lane, since no feature is at work then. */
+/** The trial and testing use this lane, since no feature is at work then. */
 export const RUN_LANE = 1;
+/** The planners read here, while the trial sets up the lane that the first feature will get. */
+export const PLAN_LANE = 2;
 /** For what must not wait for a lane: an undo, or the landing of an approved feature. */
 export const SPARE_LANE = 0;
 

@@ -6,6 +6,7 @@ import { newPlanPhase } from '../../model/plan-phase.ts';
 import type { State } from '../../model/state.ts';
 import { newRun, runOf } from '../../model/state.ts';
 import { newTestPhase } from '../../model/test-phase.ts';
+import { newTrial } from '../../model/trial.ts';
 import type { Handlers } from './stage.ts';
 import { blockIfSkipped, closeCheckpoints, finishRun, forgetConversations, openCheckpoint } from './state-edits.ts';
 
@@ -48,7 +49,7 @@ function reset(state: State, { to }: EventOf<'workflow_reset'>): void {
       id: state.seq,
       codeOutcome: null,
       attention: {},
-      baseline: { status: 'due', gates: [] },
+      trial: newTrial(),
       triedGates: [],
       leftOut: [],
     });
@@ -70,8 +71,11 @@ export const runHandlers = {
       const run = runOf(state);
       Object.assign(run, { active: true, paused: false, stopReason: null, attended, target, resumedAt: state.at });
       run.options.vcs = vcs;
-      // These say that the harness itself failed, which a new start tries again anyway.
-      closeCheckpoints(state, ({ cause }) => cause === 'fault');
+      // These say that the harness or the machine failed, which a new start tries again anyway.
+      closeCheckpoints(state, ({ cause }) => cause === 'fault' || cause === 'obstacle');
+      // The machine may have been put right since, or the project changed under a plan that waited.
+      const isUnread = run.trial.status === 'tried' && state.checkpoints.every(({ cause }) => cause !== 'red_baseline');
+      if (run.trial.obstacle || isUnread) Object.assign(run.trial, { status: 'due', obstacle: null });
       if (vcs !== 'off') freeLanesOutside(state, run.options);
     },
 

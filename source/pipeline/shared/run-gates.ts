@@ -1,13 +1,17 @@
 import type { Gate, GateResult } from '../../model/gates.ts';
 import { allPassed } from '../../model/gates.ts';
+import { excuse } from '../../model/trial.ts';
 import { joinParts } from '../../text/markdown.ts';
 import type { Lane } from '../../workspace/workspace.ts';
-import type { GateRunner, Needs, RunSettings, StepSite } from './job-context.ts';
+import type { Needs, RunSettings, StepSite } from './job-context.ts';
+import { stopIfGatesAreBlocked } from './obstacles.ts';
 import { inStep } from './step.ts';
 
-const SETUP_SECONDS = 1800;
+export const SETUP_SECONDS = 1800;
 
-export type GateNeeds = Needs<'journal' | 'settings' | 'gates' | 'openWorkspace' | 'openTranscript' | 'signal'>;
+export type GateNeeds = Needs<
+  'journal' | 'settings' | 'gates' | 'openWorkspace' | 'openTranscript' | 'lackOfRoom' | 'signal'
+>;
 
 /** A commit to be judged. */
 export interface Candidate {
@@ -81,8 +85,8 @@ async function runInLane(context: GateNeeds, candidate: Candidate, lane: Lane, g
   const tree = await (await context.openWorkspace()).treeOf(commit);
   context.signal.throwIfAborted();
   const start = { actor: 'gates' as const, feature, round, lane: candidate.lane, provider: null, model: null };
-  return inStep(context, start, async (step, transcript) => {
-    const run = commandRunner(context.gates, { step, lane, base, transcript, signal: context.signal }, commit, tree);
+  const ended = await inStep(context, start, async (step, transcript) => {
+    const run = commandRunner(context, { step, lane, base, transcript, signal: context.signal }, commit, tree);
     const results: GateResult[] = [];
     if (needsSetup) {
       const result = await run({ name: 'setup', run: setup, timeout_seconds: SETUP_SECONDS }, lane.checkOut);
@@ -97,15 +101,17 @@ async function runInLane(context: GateNeeds, candidate: Candidate, lane: Lane, g
     });
     return results;
   });
+  if (feature !== null) await stopIfGatesAreBlocked(context, candidate, ended);
+  return ended;
 }
 
 /** Runs one command after another on the same tree. A red one gets a second try after `reset`, in case it is flaky. */
-function commandRunner(gates: GateRunner, site: StepSite, commit: string, tree: string) {
+function commandRunner({ gates, journal }: GateNeeds, site: StepSite, commit: string, tree: string) {
   const { lane, transcript, signal } = site;
   let hasRun = false;
 
   async function runOnce(gate: Omit<Gate, 'when'>, isRerun: boolean): Promise<GateResult> {
-    const result = await gates.run(gate, tree, site);
+    const result = excuse(await gates.run(gate, tree, site), journal.state.run?.trial.accepted ?? []);
     signal.throwIfAborted();
     const { name, passed, seconds } = result;
     const flaky = isRerun && passed;

@@ -44,6 +44,8 @@ function tighterValue({ path, from, to }: TermChange): unknown {
       return narrowerRoots(textsIn(from), textsIn(to));
     case 'budget.overage':
       return to === true ? from : to;
+    case 'policy.allow':
+      return textsIn(from).filter((rule) => textsIn(to).includes(rule));
     case 'sandbox':
       return from || to;
     case 'checkpoints':

@@ -6,6 +6,7 @@ import { failuresToFix } from '../../model/test-phase.ts';
 import { oneLine } from '../../text/printable.ts';
 import { RUN_LANE } from '../shared/actions.ts';
 import type { Needs } from '../shared/job-context.ts';
+import { stopIfGatesAreBlocked } from '../shared/obstacles.ts';
 import { hasUntriedGates, tryGates } from '../shared/optional-gates.ts';
 import type { GateNeeds } from '../shared/run-gates.ts';
 import { runGates } from '../shared/run-gates.ts';
@@ -24,6 +25,7 @@ export async function gateSprint(context: GateNeeds): Promise<void> {
   const base = (first && journal.receipts.get(first.key)?.work?.base) ?? commit;
   const round = runOf(journal.state).test.iterations.length + 1;
   const gates = await runGates(context, { feature: null, round, lane: RUN_LANE, base, commit }, settings.checks.gates);
+  await stopIfGatesAreBlocked(context, { base, commit }, gates);
   journal.record({ type: 'sprint_gated', gates });
 }
 

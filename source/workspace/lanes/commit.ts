@@ -1,10 +1,14 @@
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
+import { findObstacle } from '../../checks/obstacles.ts';
 import { runGate } from '../../checks/run-gate.ts';
+import type { GateResult } from '../../model/gates.ts';
+import type { Checkout } from '../checkout.ts';
 import { ALWAYS } from '../git.ts';
 import { ABSENT, type Change } from '../history.ts';
 import { type Status, stageFiles } from '../status.ts';
-import type { Commit } from '../workspace.ts';
+import type { Commit, Refusal } from '../workspace.ts';
+import { type Form, formsFor } from './commit-forms.ts';
 import { laneEnvironment } from './environment.ts';
 import { dropForbidden, resetFiles } from './files.ts';
 import type { LaneFolder } from './folder.ts';
@@ -26,29 +30,36 @@ interface Request {
   known: Status | null;
 }
 
+type Outcome = GateResult & { message: string; isAboutMessage: boolean };
+
+/** The form that the hooks last took, since each try runs them all again. */
+const lastForms = new WeakMap<Checkout, Form>();
+
 export async function commitWithHooks(lane: LaneFolder, request: Request): Promise<Commit> {
   const { history } = lane.checkout;
-  const { saved, base, message, known } = request;
+  const { saved, base, known } = request;
   updateState(lane.notes, { stashFor: null });
   const config = await resetRepository(lane, saved);
   const wanted = await dropForbidden(lane, base, await history.treeOf(saved));
   if (wanted === (await history.treeOf(base))) return settle(lane, base, []);
 
   const warnings = missingHooks(lane, config);
-  if (!(await runsPrograms(lane, config)))
+  if (!(await runsPrograms(lane, config))) {
+    const [message = request.message] = wordingsOf(lane, request).keys();
     return settle(lane, await history.commitOn(base, wanted, message, 'final'), warnings, known);
+  }
 
   await resetFiles(lane, saved, { known });
   writeFileSync(join(lane.top, '.git/HEAD'), `${(await history.readCommit(base)).id}\n`);
-  let result = await runCommit(lane, request);
+  let result = await commitInAnyForm(lane, request);
   // Formatters fix the files and then fail, expecting a second try. That is not worth a turn of Lucy's.
   if (!result.passed && result.exitCode !== null && (await stageFixes(lane, request))) {
     shareIndex(lane);
-    result = await runCommit(lane, request);
+    result = await commitInAnyForm(lane, request);
   }
   if (!result.passed) {
     await resetFiles(lane, saved);
-    return { kind: 'rejected', output: result.output };
+    return refusalOf(result);
   }
 
   const made = await history.readCommit(await bringBack(lane, request, config));
@@ -58,7 +69,54 @@ export async function commitWithHooks(lane: LaneFolder, request: Request): Promi
     Object.hasOwn(state.generated, path) || (before.mode === ABSENT && isToolOutput(state, path));
   const tree = await dropForbidden(lane, base, await history.without(saved, made.tree, isSweptIn));
   const isSound = tree === made.tree && made.parents.join() === base && tree !== (await history.treeOf(base));
-  return settle(lane, isSound ? made.id : await history.commitOn(base, tree, message, 'final'), warnings);
+  return settle(lane, isSound ? made.id : await history.commitOn(base, tree, result.message, 'final'), warnings);
+}
+
+export async function checksCommits(lane: LaneFolder, head: string): Promise<boolean> {
+  return runsPrograms(lane, await resetRepository(lane, head));
+}
+
+export async function tryCommit(lane: LaneFolder, request: Request): Promise<Refusal | null> {
+  const config = await resetRepository(lane, request.base);
+  await resetFiles(lane, request.base);
+  const result = await commitInAnyForm(lane, request);
+  const mustVerify = result.passed && isOn(config, 'merge.verifysignatures') && isOn(config, 'commit.gpgsign');
+  const signature = mustVerify ? await lane.agentGit.attempt(['show', '-s', '--format=%G?', 'HEAD']) : null;
+  await resetFiles(lane, request.base);
+  if (!result.passed) return refusalOf(result);
+  if (!signature || signature.stdout.endsWith('G')) return null;
+  return { kind: 'rejected', output: `merge.verifySignatures would refuse this signature.\n${signature.stderr}` };
+}
+
+function refusalOf({ output, isAboutMessage }: Outcome): Refusal {
+  return { kind: 'rejected', output, ...(isAboutMessage && { isAboutMessage }) };
+}
+
+/** Each distinct wording of the message, with the form that gives it. */
+function wordingsOf({ checkout }: LaneFolder, { message }: Request): Map<string, Form> {
+  const last = lastForms.get(checkout);
+  const wordings = new Map<string, Form>();
+  for (const form of [...(last ? [last] : []), ...formsFor(checkout.top)])
+    if (!wordings.has(form(message))) wordings.set(form(message), form);
+  return wordings;
+}
+
+/** Rewords the message for as long as a hook refuses it. If it takes none, the result is the first refusal. */
+async function commitInAnyForm(lane: LaneFolder, request: Request): Promise<Outcome> {
+  // Git writes this once the pre-commit hook has passed.
+  const draft = join(lane.top, '.git/COMMIT_EDITMSG');
+  const refusals: Outcome[] = [];
+  for (const [message, form] of wordingsOf(lane, request)) {
+    rmSync(draft, { force: true });
+    const result = await runCommit(lane, { ...request, message });
+    if (result.passed) lastForms.set(lane.checkout, form);
+    const isAboutMessage = Boolean(result.exitCode) && existsSync(draft) && !findObstacle(result);
+    if (!isAboutMessage) return { ...result, message, isAboutMessage };
+    refusals.push({ ...result, message, isAboutMessage });
+  }
+  const [first] = refusals;
+  if (!first) throw new Error('Expected a wording of the message, and there is none');
+  return first;
 }
 
 async function settle(

@@ -33,6 +33,8 @@ export function openInPlaceLane(checkout: Checkout): Lane {
       await noteFiles(commit);
       return { kind: 'committed', commit, tree, warnings: [] };
     },
+    checksCommits: async () => false,
+    tryCommit: async () => null,
     // The work is already in the folder, together with whatever else has changed there.
     rebase: async (commit) => ({ kind: 'rebased', commit, tree: await history.treeOf(commit) }),
     async revert() {

@@ -4,7 +4,7 @@ import { type Checkout, projectPath } from '../checkout.ts';
 import { nulTerminated } from '../git.ts';
 import type { Status } from '../status.ts';
 import type { Lane, Rebase, Workspace } from '../workspace.ts';
-import { commitWithHooks } from './commit.ts';
+import { checksCommits, commitWithHooks, tryCommit } from './commit.ts';
 import { laneEnvironment } from './environment.ts';
 import { noteSetupOutput, resetFiles, saveTree, untouchedStatus } from './files.ts';
 import { findLane, folderName, gateFolderName, type LaneFolder, relocateLane } from './folder.ts';
@@ -67,6 +67,8 @@ function openLane(checkout: Checkout, folder: string): Lane {
       const known = lastStatus();
       return commitWithHooks(find(), { saved, base, message, signal, known });
     },
+    checksCommits: (head) => checksCommits(find(), head),
+    tryCommit: (head, message, signal) => tryCommit(find(), { saved: head, base: head, message, signal, known: null }),
     rebase: (commit, base, onto) => rebase(find(), commit, base, onto),
     async revert(commits, onto, message) {
       const lane = find();

@@ -1,0 +1,86 @@
+import { findObstacle } from '../../checks/obstacles.ts';
+import { commitMessageOf } from '../../config/commit-message.ts';
+import type { Config } from '../../config/schema.ts';
+import type { GateResult } from '../../model/gates.ts';
+import { allPassed } from '../../model/gates.ts';
+import { runOf } from '../../model/state.ts';
+import type { Refusal } from '../../workspace/workspace.ts';
+import { RUN_LANE } from '../shared/actions.ts';
+import { obstacleToCommit, refusedCommit } from '../shared/obstacles.ts';
+import { tryGates } from '../shared/optional-gates.ts';
+import type { GateNeeds } from '../shared/run-gates.ts';
+import { gatesDue } from '../shared/run-gates.ts';
+import { inStep } from '../shared/step.ts';
+
+export async function runTrial(context: GateNeeds): Promise<void> {
+  const { journal } = context;
+  const workspace = await context.openWorkspace();
+  const head = await workspace.head();
+  // Gates that this run's plan brought in cannot pass until its first feature exists.
+  const isExempt = runOf(journal.state).plan.adoptsGates || (await workspace.isNewProject(head));
+  const gates = isExempt ? passOverGates(context) : await tryWithFallbacks(withProgress(context));
+  const isSetUp = allPassed(gates.filter(({ name }) => name === 'setup'));
+  const refusal = isSetUp ? await tryCommit(context, head) : null;
+
+  const { overruled } = runOf(journal.state).trial;
+  const obstacles = [...gates.filter(({ passed }) => !passed).map(findObstacle), refusal && obstacleToCommit(refusal)];
+  // Hooks may need a set-up that has not run.
+  const counted = obstacles.filter((found) => found && !(isExempt && found.program));
+  const obstacle = counted.find((found) => found && !overruled.includes(found.title)) ?? null;
+  const commit = refusal && !isExempt ? [asRedGate(refusal, await workspace.treeOf(head))] : [];
+  context.signal.throwIfAborted();
+  journal.record({ type: 'trial_ended', gates: [...gates, ...commit], obstacle });
+}
+
+export function trialMessage({ commit_message }: Config): string {
+  return commitMessageOf(commit_message, { id: 'trial-1', title: 'Try the hooks before any work', sprint: 'trial' });
+}
+
+/** Journals each command as it starts, so that a long trial shows where it is. */
+function withProgress(context: GateNeeds): GateNeeds {
+  const { journal, gates } = context;
+  const run: typeof gates.run = (gate, tree, site) => {
+    journal.record({ type: 'trial_reached', what: gate.name });
+    return gates.run(gate, tree, site);
+  };
+  return { ...context, gates: { ...gates, run } };
+}
+
+function passOverGates({ journal, settings }: GateNeeds): GateResult[] {
+  const tried = settings.checks.gates.filter(({ optional }) => optional).map(({ run }) => run);
+  if (tried.length > 0) journal.record({ type: 'optional_gates_tried', tried, leftOut: [] });
+  return [];
+}
+
+async function tryWithFallbacks(context: GateNeeds): Promise<GateResult[]> {
+  const leftOut = () => runOf(context.journal.state).leftOut;
+  const before = leftOut().length;
+  const results = await tryGates(context);
+  const hasNewFallback = leftOut().some(({ fallback }, position) => position >= before && fallback !== null);
+  return hasNewFallback ? tryGates(context) : results;
+}
+
+async function tryCommit(context: GateNeeds, head: string): Promise<Refusal | null> {
+  const { settings, signal } = context;
+  const workspace = await context.openWorkspace();
+  // The lane that has just been set up, since that may install the hooks.
+  const lane = gatesDue(settings, 'round').length > 0 ? workspace.gateLane(RUN_LANE) : workspace.lane(RUN_LANE);
+  if (!(await lane.checksCommits(head))) return null;
+
+  signal.throwIfAborted();
+  context.journal.record({ type: 'trial_reached', what: 'commit' });
+  const start = { actor: 'gates' as const, feature: null, round: 1, lane: RUN_LANE, provider: null, model: null };
+  const refusal = await inStep(context, start, async (_step, transcript) => {
+    transcript.write({ type: 'gate', name: 'commit', run: 'git commit' });
+    transcript.flush();
+    const refused = await lane.tryCommit(head, trialMessage(settings.config), signal);
+    transcript.end({ ok: refused === null, summary: refused ? 'The commit was refused.' : '', tokens: 0 });
+    return refused;
+  });
+  signal.throwIfAborted();
+  return refusal;
+}
+
+function asRedGate(refusal: Refusal, tree: string): GateResult {
+  return { ...refusedCommit(refusal), passed: false, exitCode: 1, seconds: 0, flaky: false, tree };
+}

@@ -1,0 +1,137 @@
+// A run's trial for `doctor`: in a lane of its own, with no journal, and with each result given as it comes.
+
+import { agentEnvironment } from '../agents/environment.ts';
+import { findObstacle } from '../checks/obstacles.ts';
+import { runGate } from '../checks/run-gate.ts';
+import { checksOf } from '../config/checks.ts';
+import type { Config } from '../config/schema.ts';
+import { HarnessError } from '../errors.ts';
+import { describeLeftOut } from '../model/attention.ts';
+import type { Gate, GateResult } from '../model/gates.ts';
+import { describeRedGates, leaveOut } from '../model/gates.ts';
+import type { Obstacle } from '../model/trial.ts';
+import { isAcceptable } from '../model/trial.ts';
+import { obstacleToCommit } from '../pipeline/shared/obstacles.ts';
+import { SETUP_SECONDS } from '../pipeline/shared/run-gates.ts';
+import { trialMessage } from '../pipeline/trial/job.ts';
+import type { Supervisor } from '../processes/supervisor.ts';
+import { startSupervisor } from '../processes/supervisor.ts';
+import { acquireLock } from '../storage/lock.ts';
+import type { Project } from '../storage/project.ts';
+import { openWorkspace } from '../workspace/open-workspace.ts';
+import type { Lane, Workspace } from '../workspace/workspace.ts';
+import type { Diagnosis } from './diagnose.ts';
+
+const LANE = 'doctor';
+
+interface Request {
+  project: Project;
+  config: Config;
+  /** The board and the other files that are not code. */
+  sharedFiles: string[];
+  signal: AbortSignal;
+  show(diagnosis: Diagnosis): void;
+  /** Called before each command that may take long. */
+  announce(command: string): void;
+}
+
+interface Site extends Request {
+  lane: Lane;
+  head: string;
+  supervisor: Supervisor;
+}
+
+const say = (level: Diagnosis['level'], ...lines: string[]) => ({ level, subject: 'trial', text: lines.join('\n') });
+const blockedBy = ({ title, detail }: Obstacle) => say('fail', `${title}. ${detail}`);
+
+export async function diagnoseTrial(request: Request): Promise<void> {
+  const { project, config, show } = request;
+  const lock = acquireLock(project.home);
+  if (!lock) return show(say('warn', 'Not tried, since a runner is at work here. `harness stop` stops it.'));
+  const supervisor = await startSupervisor(project.home);
+  let workspace: Workspace | undefined;
+  try {
+    workspace = await openWorkspace(project, {
+      vcs: 'auto',
+      branch: null,
+      target: null,
+      sharedFiles: request.sharedFiles,
+      supervisor,
+      copy: config.copy,
+      lanesDir: config.lanes_dir,
+      env: agentEnvironment(config, null, process.env),
+    });
+    const site = { ...request, supervisor, lane: workspace.lane(LANE), head: await workspace.head() };
+    await site.lane.checkOut(site.head);
+    const isNew = await workspace.isNewProject(site.head);
+    if (isNew) show(say('ok', 'There is no code yet, so set-up and the gates wait for the first feature.'));
+    if (isNew || (await tryChecks(site))) await tryCommit(site);
+  } catch (error) {
+    if (!(error instanceof HarnessError)) throw error;
+    show(say(workspace ? 'fail' : 'warn', `Not tried. ${error.message}`));
+  } finally {
+    await supervisor.close();
+    await workspace?.removeLanes(LANE);
+    lock.release();
+  }
+}
+
+/** Says whether the lane could be set up. */
+async function tryChecks(site: Site): Promise<boolean> {
+  const { setup, gates } = checksOf(site.project, site.config);
+  if (setup !== null) {
+    const result = await run(site, { name: 'setup', run: setup, timeout_seconds: SETUP_SECONDS });
+    site.show(judge(result));
+    if (!result.passed) return false;
+    await site.lane.markSetUp(setup);
+  }
+  for (const gate of gates.filter(({ when }) => when === 'round')) {
+    const result = await run(site, gate);
+    const isLeftOut = gate.optional && !result.passed;
+    site.show(isLeftOut ? say('warn', describeLeftOut(leaveOut(gate, result)), explain(result)) : judge(result));
+    if (isLeftOut && gate.fallback) site.show(judge(await run(site, { ...gate, run: gate.fallback })));
+  }
+  return true;
+}
+
+async function run(site: Site, gate: Omit<Gate, 'when'>): Promise<GateResult> {
+  const { lane, head, config, signal, supervisor } = site;
+  site.announce(gate.run);
+  await lane.dropEdits(head);
+  const env = {
+    ...lane.environment(agentEnvironment(config, null, process.env)),
+    ...{ HARNESS_PERSONA: 'gates', HARNESS_FEATURE: '', HARNESS_ROUND: '1', HARNESS_BASE: head, HARNESS_LANE: '1' },
+  };
+  const result = await runGate(gate, { cwd: lane.directory, env, tree: '', signal, supervisor, onOutput() {} });
+  signal.throwIfAborted();
+  return result;
+}
+
+function judge(result: GateResult): Diagnosis {
+  if (result.passed) return say('ok', `${result.name} passed in ${result.seconds.toFixed(1)}s`);
+  const obstacle = findObstacle(result);
+  if (obstacle) return blockedBy(obstacle);
+  return say(result.name === 'setup' ? 'fail' : 'warn', describeRedGates([result]), fixOf(result));
+}
+
+function explain(result: GateResult): string {
+  return findObstacle(result)?.detail ?? result.output.trim();
+}
+
+function fixOf(result: GateResult): string {
+  if (isAcceptable(result))
+    return 'Fix these tests, or let only new failures count: `harness config set known_failures accept`.';
+  const key = result.name === 'setup' ? 'setup' : 'gates';
+  return `Fix it, or correct "${key}" in harness.yaml. A lane has only what is committed: list other files under "copy".`;
+}
+
+async function tryCommit({ lane, head, config, signal, show, announce }: Site): Promise<void> {
+  if (!(await lane.checksCommits(head))) return;
+  announce('git commit');
+  const refusal = await lane.tryCommit(head, trialMessage(config), signal);
+  signal.throwIfAborted();
+  if (!refusal) return show(say('ok', 'a commit passed your hooks and signing'));
+  const obstacle = obstacleToCommit(refusal);
+  const fix = 'Make `git commit --allow-empty` pass in a fresh clone, or a run will ask Lucy to.';
+  show(obstacle ? blockedBy(obstacle) : say('warn', 'A hook refused an empty commit:', refusal.output.trim(), fix));
+}
