@@ -69,7 +69,9 @@ export class Scheduler {
 
   #canStart(action: Action): boolean {
     if (action.type === 'wait' || action.type === 'stop') return false;
-    const held = [...this.#running].flatMap(({ job }) => claimsOf(job));
+    const running = [...this.#running].map(({ job }) => job);
+    if (running.some((job) => isSameJob(action, job))) return false;
+    const held = running.flatMap(claimsOf);
     return !claimsOf(action).some((claim) => held.includes(claim));
   }
 
