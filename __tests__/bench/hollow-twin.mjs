@@ -26,7 +26,8 @@ const LANGUAGES = [
     parser: python,
     isTest: ({ name }, text) =>
       /^(FunctionDefinition|DecoratedStatement)$/.test(name) && /^(@[\s\S]*?)?(async )?def test/.test(text),
-    hollow({ name }, text) {
+    hollow({ name, parent }, text) {
+      if (parent?.name === 'ImportStatement') return undefined;
       if (name === 'AssertStatement') return `(${text.slice('assert'.length)}\n)`;
       const isCheck = /^(self\.(assert\w*|fail)|assert_\w+|check_\w+|(pytest\.)?(raises|warns|fail))$/.test(text);
       return isCheck && /^(MemberExpression|VariableName)$/.test(name) ? PYTHON_NOTHING : undefined;

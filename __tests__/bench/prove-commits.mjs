@@ -91,6 +91,8 @@ function prove(cwd) {
   if (stdout === '') throw new Error(stderr);
   const { proof, gates, attention } = JSON.parse(stdout);
   if (!proof) return { grade: 'red', reason: gates.find(({ passed }) => !passed).output.slice(0, 400) };
+  // The commit is older than the project's present test runner.
+  if (proof.reason.startsWith('The gates ran no test')) return { grade: 'red', reason: proof.reason };
   const testSeconds = gates
     .filter(({ name, run }) => /test/.test(name + run))
     .reduce((sum, { seconds }) => sum + seconds, 0);
@@ -111,7 +113,9 @@ function sumUp(results) {
   const rows = names.map((name) => [name, row(counted.filter(({ repository }) => repository === name))]);
   console.table(Object.fromEntries([...rows, ['all', row(counted)]]));
   const leftOut = (grade) => results.filter(({ real }) => real.grade === grade).length;
-  console.log(`Left out: ${leftOut('red')} commits with a red gate, and ${leftOut('exempt')} that are exempt.`);
+  console.log(
+    `Left out: ${leftOut('red')} commits whose gate is red or runs no test, and ${leftOut('exempt')} that are exempt.`,
+  );
   for (const { repository, commit, subject, real, twin } of counted) {
     if (real.grade !== 'proven') console.log(`Unproven: ${repository} ${commit} ${subject}\n  ${real.reason}`);
     if (twin?.grade === 'proven') console.log(`Twin proven: ${repository} ${commit} ${subject}\n  ${twin.reason}`);

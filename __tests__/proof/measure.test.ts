@@ -88,6 +88,12 @@ test('a test that reproduces a crash in old code is proven, but not one that cal
   expect(stub.proof.grade).toBe('unproven');
 });
 
+test('a gate that finds no test says so', async () => {
+  const place = projectWith('node', { ...gates('node --test'), 'src/shop.js': PRICE });
+  const { proof } = await place.prove({ 'src/shop.js': PRICE + SHIPPING, 'shop.spec.js': testing(OLD) });
+  expect(proof).toMatchObject({ grade: 'unproven', reason: expect.stringContaining('The gates ran no test') });
+});
+
 test('a new row in a fixture is a new test', async () => {
   const table = `${testing()}for (const [n, is] of require('./cases.json')) test(\`price \${n}\`, () => assert.equal(shop.price(n), is));\n`;
   const place = shop({ 'test/shop.test.js': table, 'test/cases.json': '[[1, 10]]' });

@@ -6,7 +6,8 @@ const ENOUGH_TO_DOUBT = 3;
 
 /** How the new tests fare on the old source. */
 export type WithoutChange =
-  { outcome: 'assertion' | 'reproduced_crash'; test: string } | { outcome: 'other_failure' | 'cannot_run' | 'pass' };
+  | { outcome: 'assertion' | 'reproduced_crash'; test: string }
+  | { outcome: 'other_failure' | 'cannot_run' | 'pass' | 'none_ran' };
 
 export interface TriedBreak extends Break {
   /** `crash` covers a hang too. */
@@ -48,6 +49,7 @@ export function gradeOf(without: WithoutChange, { tried, noticed }: Counts, ranO
       return unproven(`${fails}, but the new tests noticed none of ${tried} breaks in it.`);
     return proven(tried > 0 ? `${fails}, and the new tests noticed ${share} in it.` : `${fails}.`);
   }
+  if (without.outcome === 'none_ran') return unproven('The gates ran no test. Check that they find the new ones.');
   if (without.outcome === 'pass') return unproven('The new and changed tests pass without the change too.');
 
   const weak =

@@ -143,8 +143,8 @@ function withoutFailures(run: TestRun, accepted: string[]): TestRun {
 /** The first and the third measurement. */
 async function measureNewTests(bench: Bench, wanted: Focus | null): Promise<Findings> {
   const { without, focus, runs } = await runWithoutChange(bench, wanted);
-  const failsWithoutChange = without.outcome === 'cannot_run' ? null : without.outcome !== 'pass';
-  const hasHope = without.outcome !== 'pass';
+  const hasHope = !isGreen(without);
+  const failsWithoutChange = without.outcome === 'cannot_run' ? null : hasHope;
   const { tried, ranOutOfTime } = hasHope
     ? await tryBreaks(bench, without, focus, runs)
     : { tried: [], ranOutOfTime: false };
@@ -179,7 +179,7 @@ async function runWithoutChange(bench: Bench, wanted: Focus | null) {
   // Tests that need a build may run from compiled copies.
   if (focus && run.failures.length === 0) focus = { ...focus, files: [] };
   const without = outcomeWithoutChange(change, run);
-  return { without: without.outcome === 'pass' && goWithSource.length > 0 ? absent : without, focus, runs: [run] };
+  return { without: isGreen(without) && goWithSource.length > 0 ? absent : without, focus, runs: [run] };
 }
 
 function outcomeWithoutChange(change: Change, run: TestRun): WithoutChange {
@@ -191,7 +191,12 @@ function outcomeWithoutChange(change: Change, run: TestRun): WithoutChange {
   const crashing = failed.find(({ crashesSource }) => crashesSource);
   if (crashing) return { outcome: 'reproduced_crash', test: crashing.name };
   const didNotRun = run.buildFailed || run.timedOut || run.failures.some(({ kind }) => kind === 'build');
-  return { outcome: failed.length > 0 || didNotRun || (!run.isGreen && run.passed === 0) ? 'other_failure' : 'pass' };
+  if (failed.length > 0 || didNotRun || (!run.isGreen && run.passed === 0)) return { outcome: 'other_failure' };
+  return { outcome: run.isReadable && run.passed === 0 ? 'none_ran' : 'pass' };
+}
+
+function isGreen({ outcome }: WithoutChange): boolean {
+  return outcome === 'pass' || outcome === 'none_ran';
 }
 
 /** Adds its runs to `runs`. */

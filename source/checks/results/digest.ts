@@ -16,8 +16,9 @@ export function digestOf(failures: Failure[], output: string): string | null {
   const tests = failures.filter(({ kind, message }) => kind !== 'build' || message !== '' || errors.length === 0);
   if (tests.length + errors.length === 0) return null;
   const parts = [...describeErrors(errors), ...describeTests(tests)];
-  // With no failing test, an error that looks like a compiler's may not be what made the gate red.
-  if (tests.length === 0) parts.push(`The output ends:\n${afterCut(output.slice(-ENDING)).trim()}`);
+  // Where no test says why, an error that looks like a compiler's may not be what made the gate red.
+  if (tests.every(({ message }) => message === ''))
+    parts.push(`The output ends:\n${afterCut(output.slice(-ENDING)).trim()}`);
   return parts.join('\n\n');
 }
 
