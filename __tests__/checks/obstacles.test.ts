@@ -13,6 +13,7 @@ test.each([
   ['lint', 'error: no such command: `clippy`', 'clippy was not found'],
   ['test', '/usr/bin/python3: No module named pytest', 'pytest was not found'],
   ['setup', 'npm error code ENOSPC', 'The disk is full'],
+  ['commit', "fatal: unable to access 'https://a.test/': Could not resolve host", 'Dependencies cannot be fetched'],
   ['setup', 'npm error code E503', 'Dependencies cannot be fetched'],
   ['setup', 'curl: (6) Could not resolve host: example.test', 'Dependencies cannot be fetched'],
   ['build', 'a.go:3:8: Get "https://proxy.test/a/@v/v1.zip": dial tcp: no such host', 'Dependencies cannot be fetched'],

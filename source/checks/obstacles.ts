@@ -31,6 +31,8 @@ const DEAD_REGISTRY = [
   /Retrying \(Retry\(total=0|error sending request for url|All attempts to connect to \S+ failed/,
   /spurious network error|failed to download from `/,
   /\.(mod|zip|info)": (dial tcp|proxyconnect)|\.(mod|zip|info): 5\d\d /,
+  // pre-commit fetches its hooks with git.
+  /fatal: unable to access '\S+': (Could not resolve host|Failed to connect)/,
   /Could not transfer artifact|error NU1301/,
 ];
 /** In a gate, these may come from the code under test. */
