@@ -123,7 +123,7 @@ test('a lane that is deleted during a turn does not land as an empty feature', a
   const place = project({ script: waits, files: { 'kept.js': '' } });
   const { exitCode } = await codeWhile(place, () => rmSync(place.turns('lucy')[0].cwd, { recursive: true }));
   expect(exitCode).toBe(0);
-  expect(place.git('diff', '--name-status', 'HEAD~2', 'HEAD~1')).toBe('A\ta.txt');
+  expect(place.git('diff', '--name-status', 'HEAD~2', 'HEAD~1')).toBe('A\ta.txt\nM\tfeatures.json');
 });
 
 test('a hook that fails goes to Lucy, and what a hook rewrites is gated and lands', async () => {
