@@ -100,6 +100,13 @@ function mayHideFailures({ run }: GateCommand, failures: Failure[], output: Outp
   return failures.length > MOST_FAILING_TESTS || isCargoCutShort || STOPPED_EARLY.test(text);
 }
 
+/** A log from elsewhere, such as a CI job's, cut to its failures as a red gate's output is. */
+export function describeLog(log: string, cwd: string): string {
+  const output = new Output();
+  output.add(log);
+  return describeRed(readResults(output.plain(), cwd, null)?.failures ?? [], output, false, undefined);
+}
+
 function describeRed(failures: Failure[], output: Output, wasStopped: boolean, log: string | undefined): string {
   if (failures.length === 0 && output.isShort) return output.ends();
   const digest = wasStopped && failures.length === 0 ? null : digestOf(failures, output.plain());

@@ -29,6 +29,11 @@ export const CATALOGUE = {
     listed('sprint', 'The quick plan: Robin alone adds or updates a sprint', () => import('./run.ts')),
     listed('code', 'Work through the board', () => import('./run.ts')),
     listed('test', 'Have Amy try the sprint, and fix what she finds', () => import('./run.ts')),
+    listed(
+      'follow',
+      'Watch our pull requests: fix red checks and conflicts, and answer review',
+      () => import('./follow.ts'),
+    ),
     listed('resume', 'Go on with the saved run', () => import('./run.ts')),
   ],
   'Steer:': [

@@ -18,6 +18,7 @@ const EXIT_CODES: Record<StopReason, number> = {
   tests_failed: EXIT.failed,
   crashed: EXIT.failed,
   exhausted_stop: EXIT.needsPerson,
+  awaiting_merge: EXIT.needsPerson,
   checkpoint: EXIT.needsPerson,
   budget: EXIT.needsPerson,
   saved: EXIT.needsPerson,

@@ -15,6 +15,10 @@ export interface RunFlags {
   budgetUsd?: number;
   until?: number;
   branch?: string;
+  pr?: boolean;
+  prEach?: boolean;
+  issue?: number[];
+  label?: string;
   checkpoint?: boolean;
   detach?: boolean;
   json?: boolean;
@@ -49,16 +53,33 @@ export const phaseList = expecting('some of plan, code and test, with commas bet
   return phases.length === new Set(names).size ? phases : null;
 });
 
+const issueNumber = expecting("an issue's number, such as 12", (text) =>
+  /^#?[1-9]\d{0,8}$/.test(text) ? Number(text.replace('#', '')) : null,
+);
+
+const caps = () => [
+  new Option('--budget <tokens>', 'cap the run, such as 500k or 2M').argParser(tokenAmount),
+  new Option('--budget-usd <n>', 'cap the run in dollars').argParser(dollarAmount),
+];
+
 const FLAGS = {
   agents: () => [
     new Option('--board <file>', 'the task file (default: found in the project)'),
     new Option('--config <file>', 'use this in place of harness.yaml'),
-    new Option('--budget <tokens>', 'cap the run, such as 500k or 2M').argParser(tokenAmount),
-    new Option('--budget-usd <n>', 'cap the run in dollars').argParser(dollarAmount),
+    ...caps(),
     new Option('--until <HH:MM>', 'stop at this time of day').argParser(clockTime),
     new Option('--branch <name>', 'land on this branch, and leave the checkout as it is'),
     new Option('--vcs <mode>', 'how work is kept apart and rolled back').choices(['auto', 'git', 'snapshot', 'off']),
     new Option('--no-checkpoint', 'run unattended'),
+  ],
+  caps,
+  pulls: () => [
+    new Option('--pr', 'land on a new branch, push it and open one pull request'),
+    new Option('--pr-each', 'open a pull request for each feature').conflicts(['pr', 'branch']),
+    new Option('--issue <n>', "build this issue of the forge's (repeatable)")
+      .argParser((text, earlier: number[] = []) => [...new Set([...earlier, issueNumber(text)])])
+      .conflicts(['board', 'plan']),
+    new Option('--label <name>', 'build the open issues that have this label').conflicts(['board', 'plan']),
   ],
   output: () => [new Option('--detach', 'run in the background'), new Option('--json', 'print one event a line')],
   rounds: () => [new Option('--max-rounds <n>', 'rounds for the plan, and for each feature').argParser(count)],
@@ -101,6 +122,9 @@ export function optionsFrom(project: Project, flags: RunFlags): Partial<RunOptio
     budgetUsd: flags.budgetUsd,
     until: flags.until,
     branch: flags.branch,
+    pullRequests: pullRequestsOf(flags),
+    issues: flags.issue,
+    label: flags.label,
     vcs: flags.vcs,
     unattended: flags.checkpoint === false || undefined,
     brainstorm: flags.brainstorm === false ? false : undefined,
@@ -115,6 +139,17 @@ export function optionsFrom(project: Project, flags: RunFlags): Partial<RunOptio
     ...(flags.plan && { planMode: 'split', idea: planText(existingFile(project, flags.plan, '--plan')) }),
   };
   return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+}
+
+export function namesIssues({ issue, label }: RunFlags): boolean {
+  return issue !== undefined || label !== undefined;
+}
+
+function pullRequestsOf(flags: RunFlags): 'one' | 'each' | undefined {
+  if (flags.pr) return 'one';
+  if (!flags.prEach && !namesIssues(flags)) return undefined;
+  if (flags.branch) throw new UsageError('Each issue gets a branch of its own. To put them all on --branch, add --pr.');
+  return 'each';
 }
 
 function existingFile({ root }: Project, path: string, flag: string): string {

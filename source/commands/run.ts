@@ -11,7 +11,7 @@ import { parseBoard, requireTasks } from '../tasks/read-board.ts';
 import { example, projectOf } from './command-line.ts';
 import { startDetached } from './detach.ts';
 import { readProjectStatus } from './overview.ts';
-import { addRunFlags, optionsFrom, phaseList, type RunFlags } from './run-flags.ts';
+import { addRunFlags, namesIssues, optionsFrom, phaseList, type RunFlags } from './run-flags.ts';
 import { refuseInsideTurn, steer } from './send.ts';
 import { ask, askSetupQuestion, hasTerminal, tell } from './terminal.ts';
 
@@ -28,14 +28,14 @@ function defineRun(command: Command): void {
   command
     .argument('[idea]', 'what to build (default: the open features)')
     .option('--phases <list>', 'some of plan,code,test', phaseList);
-  addRunFlags(command, 'plan', 'rounds', 'code', 'lanes', 'test', 'agents', 'output')
+  addRunFlags(command, 'plan', 'rounds', 'code', 'lanes', 'test', 'pulls', 'agents', 'output')
     .addHelpText(
       'after',
       example('harness run "A CLI that totals my receipts"', 'harness run --no-checkpoint --budget 2M --detach'),
     )
     .action(async (given: string | undefined, flags: RunFlags) => {
       const project = projectOf(command);
-      const phases = flags.phases ?? [...PHASES];
+      const phases = (flags.phases ?? PHASES).filter((phase) => phase !== 'plan' || !namesIssues(flags));
       if (given && (flags.plan || !phases.includes('plan')))
         tell('The idea is not used, since this run makes no plan from it.');
       if (flags.plan) return startRun(project, 'start', flags, { phases: [...new Set(['plan' as const, ...phases])] });
@@ -47,8 +47,11 @@ function defineRun(command: Command): void {
         // A new run takes the board that is found now, which may be a later spec than the last run's.
         const found = findBoard(project.root, flags.board);
         const { state, board } = await readProjectStatus(project, { board: found ?? undefined });
-        if (state.run?.finishedAt === null && !flags.phases && !flags.feature && !flags.once)
-          return startRun(project, 'go', flags);
+        const asked = optionsFrom(project, flags).pullRequests;
+        const isSameRun =
+          state.run?.finishedAt === null &&
+          (asked ?? state.run.options.pullRequests) === state.run.options.pullRequests;
+        if (isSameRun && !flags.phases && !flags.feature && !flags.once) return startRun(project, 'go', flags);
         if (board && later.length > 0 && unfinishedFeatures(board, state).length > 0)
           return startRun(project, 'start', flags, { phases: later });
         if (found) requireTasks(parseBoard(found, project.root));
@@ -83,7 +86,7 @@ function defineSprint(command: Command): void {
 }
 
 function defineCode(command: Command): void {
-  addRunFlags(command, 'code', 'rounds', 'lanes', 'agents', 'output')
+  addRunFlags(command, 'code', 'rounds', 'lanes', 'pulls', 'agents', 'output')
     .addHelpText('after', example('harness code --parallel 3 --budget 2M', 'harness code --feature s1-feat-004'))
     .action((flags: RunFlags) =>
       startRun(projectOf(command), 'start', flags, { phases: flags.plan ? ['plan', 'code'] : ['code'] }),
@@ -118,6 +121,11 @@ async function startRun(
 ): Promise<void> {
   refuseInsideTurn();
   const all = { ...optionsFrom(project, flags), ...options };
+  // No one tree holds the work of several pull requests, so there is nothing for Amy to try.
+  if (all.pullRequests === 'each' && all.phases?.includes('code'))
+    all.phases = all.phases.filter((phase) => phase !== 'test');
+  if (all.pullRequests && all.phases?.includes('code') === false)
+    throw new UsageError('Pull requests come from the code phase, which --phases leaves out.');
   const setsUp = kind === 'start' && all.phases?.includes('plan') && findBoard(project.root, all.board) === null;
   const answers =
     setsUp && hasTerminal() && !all.unattended

@@ -71,3 +71,13 @@ function agentBehind({ agent, command }: Route): BuiltInAgent | undefined {
 }
 
 export const CLOUD_SWITCHES = ['CLAUDE_CODE_USE_BEDROCK', 'CLAUDE_CODE_USE_VERTEX', 'CLAUDE_CODE_USE_FOUNDRY'];
+
+/** A forge's token, and the variables that are or could be it. */
+export interface HiddenToken {
+  value: string;
+  variables: string[];
+}
+
+export function withoutToken(env: Record<string, string>, token: HiddenToken | null): Record<string, string> {
+  return token ? Object.fromEntries(Object.entries(env).filter(([name]) => !token.variables.includes(name))) : env;
+}

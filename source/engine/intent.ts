@@ -37,6 +37,10 @@ export function wantsPlan({ kind, flags }: Intent): boolean {
   return kind === 'start' && Boolean(flags.phases?.includes('plan'));
 }
 
+function deliveryOf({ pullRequests = null, issues = [], label = null }: Partial<RunOptions>): string {
+  return JSON.stringify([pullRequests, issues, label]);
+}
+
 /** Whether the intent goes on with the saved run or starts another, and with what options. Null: nothing to resume. */
 export function setupOf(intent: Intent, state: State): RunSetup | null {
   const { kind, flags } = intent;
@@ -61,15 +65,21 @@ export function setupOf(intent: Intent, state: State): RunSetup | null {
 
   const isSameIdea = saved?.options.idea === (flags.idea ?? null) && saved.options.phases.includes('plan');
   if (wantsPlan(intent))
-    return saved && isSameIdea && flags.phases?.includes(saved.phase)
+    return saved && isSameIdea && deliveryOf(saved.options) === deliveryOf(flags) && flags.phases?.includes(saved.phase)
       ? setup(false, saved.options, flags)
       : setup(true, flags);
   if (saved?.phase === 'plan') {
     throw new UsageError('A plan is under way. `harness resume` goes on with it, and `harness reset --all` drops it.');
   }
   if (!saved || (flags.board ?? saved.options.board) !== saved.options.board) return setup(true, flags);
+  // Only a command that asks for pull requests gets them, so one that asks for others, or none, is another run.
+  const isSameDelivery = deliveryOf(saved.options) === deliveryOf(flags);
+  const isFromIssues = saved.options.issues.length > 0 || saved.options.label !== null;
+  if (!isSameDelivery && (isFromIssues || saved.options.pullRequests !== 'one' || flags.pullRequests))
+    return setup(true, flags);
   // The same work asked for again is the same run: its spend and its caps carry over.
-  if (flags.phases?.includes(saved.phase) && saved.stopReason !== 'exhausted_stop')
+  const isAtEnd = saved.stopReason === 'exhausted_stop' || (isFromIssues && saved.stopReason === 'awaiting_merge');
+  if (isSameDelivery && flags.phases?.includes(saved.phase) && !isAtEnd)
     return setup(false, saved.options, { feature: null, unattended: false, onExhausted: 'stop' }, flags);
   // What follows an unfinished run has to find its work where that landed.
   const { board, configFile, branch, vcs } = latestOptions(state);

@@ -72,7 +72,8 @@ async function isWorthTheLock(project: Project, intent: Intent, state: State): P
   const setup = setupOf(intent, state);
   if (!setup) return Boolean(state.run?.active) || state.undo !== null;
   const { options } = setup;
-  const makesBoard = wantsPlan(intent) && findBoard(project.root, options.board) === null;
+  const isFromIssues = setup.isNew && (options.issues.length > 0 || options.label !== null);
+  const makesBoard = isFromIssues || (wantsPlan(intent) && findBoard(project.root, options.board) === null);
   const config = loadConfig(project, { file: options.configFile });
   const board = makesBoard ? null : parseBoard(requireBoard(project, options.board), project.root);
   if (board && setup.isNew && !wantsPlan(intent)) requireTasks(board);
@@ -92,9 +93,13 @@ async function runUnderLock(
   if (!setup) return null;
   const { options, isNew } = setup;
   const saved = journal.state.run;
+  const pulls =
+    options.pullRequests &&
+    (await (await import('./pulls/prepare-run.ts')).preparePullRun(project, journal, intent, setup, host));
   if (isNew && wantsPlan(intent)) await setUpProject(project, intent, setup, host);
 
-  return withRunner(new Runner(project, journal, options, isNew ? null : (saved?.target ?? null)), async (runner) => {
+  const savedTarget = isNew ? null : (saved?.target ?? null);
+  return withRunner(new Runner(project, journal, options, savedTarget, pulls?.connection), async (runner) => {
     const { board } = runner.tasks;
     if (board.format === 'archive') throw new UsageError(`${board.file} is an archived sprint, which cannot be run.`);
     chooseWork(intent, setup, board, runner.state);
@@ -118,6 +123,7 @@ async function runUnderLock(
     terms.begin(isNew ? 'start' : 'resume');
     rmSync(setupMark(project), { force: true });
     journal.record({ type: 'runner_started', attended: host.attended, vcs, target });
+    pulls?.begin(runner);
     try {
       await keepSpares(runner, vcs === 'git');
       const reason = await runLoop(runner, host.interruption);
@@ -159,7 +165,7 @@ async function setUpProject(
 }
 
 /** Refuses a run that would fail later for a reason that is known now. */
-async function checkRoutes(project: Project, config: Config, options: RunOptions): Promise<void> {
+export async function checkRoutes(project: Project, config: Config, options: RunOptions): Promise<void> {
   const personas = personasIn(options);
   const problems = routeProblems(config, personas, process.env);
   if (problems.length > 0) throw new UsageError(problems.join('\n'));

@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { HarnessError, UsageError } from '../errors.ts';
 import type { Board, FeatureStatus, Identity } from '../model/board.ts';
 import { featureByKey } from '../model/board.ts';
+import type { RunOptions } from '../model/options.ts';
 import type { FeatureDraft } from '../model/replies.ts';
 import type { History } from '../model/state.ts';
 import type { BoardAccess } from '../pipeline/shared/job-context.ts';
@@ -47,6 +48,8 @@ export class LiveBoard implements BoardAccess {
     history: History,
     destination: Destination | null,
     openWorkspace: () => Promise<Workspace>,
+    /** Nothing in the checkout is committed in a run with pull requests, so it is edited as little as can be. */
+    readonly pullRequests: RunOptions['pullRequests'] = null,
   ) {
     this.file = file;
     this.reader = new BoardReader(file, project.root, destination);
@@ -87,7 +90,8 @@ export class LiveBoard implements BoardAccess {
     }
   }
 
-  async setStatus(key: string, status: FeatureStatus, reason?: string): Promise<void> {
+  async setStatus(key: string, given: FeatureStatus, reason?: string): Promise<void> {
+    const status = this.pullRequests === 'each' && given === 'in_progress' ? 'pending' : given;
     const feature = featureByKey(this.board, key);
     const twin = this.reader.onBranch && featureByKey(this.reader.onBranch, key);
     const isOnBranch = feature && twin?.title === feature.title;
@@ -144,6 +148,7 @@ export class LiveBoard implements BoardAccess {
   /** A project that came with another tool's board gets no progress.md that it did not ask for. */
   addProgress(note: ProgressNote): void {
     const { root } = this.#project;
+    if (this.pullRequests !== null) return;
     if (this.board.format === 'native' || existsSync(progressFile(root))) addProgress(root, note);
   }
 

@@ -5,6 +5,7 @@ import picomatch from 'picomatch';
 import type { Redactor } from '../agents/redact.ts';
 import { createRedactor, withoutLabels } from '../agents/redact.ts';
 import type { Checks } from '../config/checks.ts';
+import type { HiddenToken } from '../config/credentials.ts';
 import { layerFiles } from '../config/layers.ts';
 import { withCommandsAnchored } from '../config/load-config.ts';
 import { wrongNames } from '../config/reference-faults.ts';
@@ -29,6 +30,7 @@ export class LiveConfig implements RunSettings {
   /** About edits that were put back, until a receipt takes them. */
   readonly warnings: string[] = [];
   readonly terms: LiveTerms;
+  hiddenToken: HiddenToken | null = null;
   readonly #project: Project;
   readonly #options: Partial<RunOptions>;
   readonly #files: ConfigFiles;
@@ -88,11 +90,16 @@ export class LiveConfig implements RunSettings {
     this.terms.take('user', terms);
   }
 
+  hideToken(token: HiddenToken): void {
+    this.hiddenToken = token;
+    this.#redactors = null;
+  }
+
   /** `all` is for what agents and gates print, and `ownWords` for what the user wrote. */
   get redactors(): { all: Redactor; ownWords: Redactor } {
     const { config } = this;
     if (this.#redactors?.config !== config) {
-      const envs = [process.env, ...copiedVariables(this.#project, config)];
+      const envs = [process.env, { FORGE_TOKEN: this.hiddenToken?.value }, ...copiedVariables(this.#project, config)];
       const ownWords = createRedactor(config, ...envs.map((env) => withoutLabels(config, env)));
       this.#redactors = { config, all: createRedactor(config, ...envs), ownWords };
     }

@@ -85,7 +85,8 @@ function serveInbox({ project, services }: Runner): StopReason | null {
 
 /** With no job under way: why the runner should leave, or null if it has something to wait for. */
 function reasonToStop(state: State, listed: Action[]): StopReason | null {
-  const { finishedAt, stopReason, attended, paused } = runOf(state);
+  const { finishedAt, stopReason, attended, paused, following } = runOf(state);
+  if (following === 'alone') return listed.length > 0 ? null : 'converged';
   if (finishedAt !== null) return stopReason;
   const stop = listed.find((action) => action.type === 'stop');
   if (stop) return stop.reason;

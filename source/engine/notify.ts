@@ -52,7 +52,7 @@ function* noticesOf(config: Config, entry: JournalEntry, state: State, before: S
     const attempt = state.attempts[entry.key];
     yield { type: 'blocked', feature: attempt?.id, message: `${attempt?.id} is blocked: ${attempt?.blockedReason}` };
   }
-  if (entry.type === 'runner_stopped') {
+  if (entry.type === 'runner_stopped' && before.run?.following !== 'alone') {
     const reason = state.run?.stopReason ?? entry.reason;
     yield { type: state.run?.finishedAt === null ? 'stopped' : 'finished', reason, message: STOP_REASONS[reason] };
   }

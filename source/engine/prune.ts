@@ -1,5 +1,7 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { keysIn } from '../model/pulls.ts';
+import type { Receipts } from '../model/receipt.ts';
 import type { State } from '../model/state.ts';
 import {
   beyondKeep,
@@ -25,7 +27,7 @@ export async function prune(runner: Runner): Promise<void> {
   const isRunOver = state.run?.finishedAt !== null;
   const lanes = await workspace.idleLanes({ features: Object.keys(state.attempts), numbered: !isRunOver });
   const listed = listTranscripts(project);
-  const isNeeded = neededIn(state);
+  const isNeeded = neededIn(state, runner.journal.receipts);
   const transcripts = listed.flatMap((transcript) => {
     const { file } = transcript;
     const stored = measureTranscript(file);
@@ -41,8 +43,12 @@ export async function prune(runner: Runner): Promise<void> {
   if (listed.length > QUICK_TO_MEASURE) writeFileSync(stamp, JSON.stringify(keep));
 }
 
-function neededIn({ run, attempts }: State): (transcript: TranscriptFile, stored: Stored) => boolean {
-  const unlanded = new Set(Object.keys(attempts).map(subjectOf));
+function neededIn(
+  { run, attempts, pulls }: State,
+  receipts: Receipts,
+): (transcript: TranscriptFile, stored: Stored) => boolean {
+  const proposed = pulls.flatMap((pull) => (pull.isSettled ? [] : keysIn(pull, receipts)));
+  const unlanded = new Set([...Object.keys(attempts), ...proposed].map(subjectOf));
   // A reset gives the run a new id, so its earlier steps are known by their time.
   return ({ step, subject }, { changedAt }) =>
     unlanded.has(subject) || (run?.finishedAt === null && (step >= run.id || changedAt >= run.startedAt));

@@ -3,6 +3,7 @@ import { agentEnvironment } from '../agents/environment.ts';
 import { layerFiles } from '../config/layers.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { State } from '../model/state.ts';
+import type { PullAccess } from '../pipeline/shared/job-context.ts';
 import type { Supervisor } from '../processes/supervisor.ts';
 import { startSupervisor } from '../processes/supervisor.ts';
 import { summarise } from '../reports/summary.ts';
@@ -22,6 +23,7 @@ import { guardInPlace } from './guard-in-place.ts';
 import type { Journal } from './journal.ts';
 import { LiveBoard, requireBoard } from './live-board.ts';
 import { LiveConfig } from './live-config.ts';
+import type { Connection } from './pulls/connection.ts';
 import { redactEvent } from './redact-event.ts';
 import type { Services } from './scheduler.ts';
 import { inputsOf } from './scheduler.ts';
@@ -37,6 +39,7 @@ export function sharedFilesOf(project: Project, board: string, configFile?: stri
 
 /** Null where features do not land in the user's repository. */
 function destinationOf({ root }: Project, options: Partial<RunOptions>, target: string | null): Destination | null {
+  if (options.pullRequests === 'each') return null;
   const view = options.vcs === 'snapshot' || options.vcs === 'off' ? null : viewCheckout(root);
   const branch = options.branch ?? target ?? view?.currentBranch();
   return view && branch ? { view, branch, isNamed: branch === options.branch } : null;
@@ -49,6 +52,7 @@ export class Runner {
   readonly services: Services;
   #supervisor: Promise<Supervisor> | null = null;
   #workspace: Promise<Workspace> | null = null;
+  #pulls: PullAccess | null = null;
   #lanesFolder: string | null = null;
   #saveTimer: NodeJS.Timeout | null = null;
 
@@ -58,6 +62,7 @@ export class Runner {
     readonly options: Partial<RunOptions>,
     /** The branch that a saved run began on. */
     readonly target: string | null,
+    connection: Connection | null = null,
   ) {
     const openWorkspace = () => this.openWorkspace();
     const tasks = new LiveBoard(
@@ -66,8 +71,10 @@ export class Runner {
       journal,
       destinationOf(project, options, target),
       openWorkspace,
+      options.pullRequests ?? null,
     );
     const settings = new LiveConfig(project, options, journal);
+    if (connection) settings.hideToken(connection.token);
     const around = { project, history: journal, settings, openWorkspace, supervisor: () => this.#startSupervisor() };
     const { finalPlan } = dataPaths(project);
     this.tasks = tasks;
@@ -77,6 +84,10 @@ export class Runner {
       tasks,
       settings,
       openWorkspace,
+      openPulls: async () => {
+        this.#pulls ??= await (await import('./pulls/pull-access.ts')).openPulls(this, connection);
+        return this.#pulls;
+      },
       agents: realAgents(around),
       gates: realGates(around),
       prover: realProver(around),
@@ -114,6 +125,8 @@ export class Runner {
         vcs,
         branch,
         target,
+        startsFromForge: this.options.pullRequests === 'each',
+        hiddenToken: () => this.settings.hiddenToken,
         copy: config.copy,
         lanesDir: config.lanes_dir,
         sharedFiles: sharedFilesOf(project, tasks.file, configFile),

@@ -7,6 +7,7 @@ import { strictSchema } from '../agents/strict-schema.ts';
 import type { Watch } from '../agents/watched-turn.ts';
 import { watchTurn } from '../agents/watched-turn.ts';
 import { runGate } from '../checks/run-gate.ts';
+import { withoutToken } from '../config/credentials.ts';
 import { resolveRoute, withProgramFound } from '../config/resolve-route.ts';
 import type { Route } from '../config/route.ts';
 import { replySchemas } from '../model/replies.ts';
@@ -34,10 +35,16 @@ function featureIdOf({ history }: Surroundings, { feature }: Step): string | nul
   return feature === null ? null : attemptOf(history.state, feature).id;
 }
 
-/** For an agent on this route, or with null for a gate. */
-function environmentOf(around: Surroundings, { step, lane, base }: StepSite, route: Route | null): Environment {
+/** For an agent on this route, or with null for a gate. Only set-up gets a forge's token, for private registries. */
+function environmentOf(
+  around: Surroundings,
+  { step, lane, base }: StepSite,
+  route: Route | null,
+  isSetup = false,
+): Environment {
+  const { config, hiddenToken } = around.settings;
   return {
-    ...lane.environment(agentEnvironment(around.settings.config, route, process.env)),
+    ...lane.environment(withoutToken(agentEnvironment(config, route, process.env), isSetup ? null : hiddenToken)),
     HARNESS_PERSONA: step.actor,
     HARNESS_FEATURE: oneLine(featureIdOf(around, step) ?? ''),
     HARNESS_ROUND: String(step.round),
@@ -60,7 +67,7 @@ export function realAgents(around: Surroundings): Agents {
       );
       return {
         model: route.model,
-        async run(turn, site, on) {
+        async run({ replySchema, ...turn }, site, on) {
           const failed = new AbortController();
           // These are called from stream callbacks, where a throw would have nobody to catch it.
           const guarded =
@@ -79,7 +86,7 @@ export function realAgents(around: Surroundings): Agents {
             instructions,
             feature: featureIdOf(around, site.step),
             round: site.step.round,
-            schema: strictSchema(replySchemas[persona]),
+            schema: strictSchema(replySchema ?? replySchemas[persona]),
             sandbox: config.sandbox,
             overage: config.budget.overage,
             policy: config.policy,
@@ -119,7 +126,7 @@ export function realGates(around: Surroundings): GateRunner {
       };
       const result = await runGate(gate, {
         cwd: lane.directory,
-        env: environmentOf(around, site, null),
+        env: environmentOf(around, site, null, gate.name === 'setup' && gate.run === around.settings.checks.setup),
         tree,
         log: log.file,
         signal,

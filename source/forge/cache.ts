@@ -33,7 +33,9 @@ export class Cache {
 
   set(key: string, value: unknown): void {
     try {
-      writeFileAtomic.sync(this.#fileOf(key), JSON.stringify(value), { fsync: false, mode: 0o600 });
+      // Someone may have pasted the token into a comment.
+      const text = JSON.stringify(value).replaceAll(this.#token, '[redacted]');
+      writeFileAtomic.sync(this.#fileOf(key), text, { fsync: false, mode: 0o600 });
     } catch {
       // A full disk then costs quota, and not the reply.
     }

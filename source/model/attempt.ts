@@ -4,7 +4,8 @@ import type { SpecialCase } from './concerns.ts';
 import type { Feedback } from './events.ts';
 import type { ChangedFile, GateResult } from './gates.ts';
 import type { Proof } from './proof.ts';
-import type { Finding, Reply } from './replies.ts';
+import type { PullLink } from './pulls.ts';
+import type { Finding, LucyReply, Reply } from './replies.ts';
 import type { Spend } from './usage.ts';
 import { noSpend } from './usage.ts';
 
@@ -72,7 +73,7 @@ export interface Evidence extends Identity {
   round: number;
   /** Lucy's questions that nobody answered. */
   assumptions: string[];
-  lucy: Reply<'lucy'> | null;
+  lucy: LucyReply | null;
   gates: GateResult[];
   files: ChangedFile[];
   weakened: string[];
@@ -92,6 +93,7 @@ export interface Evidence extends Identity {
   landedTree: string | null;
   /** Hashes of its description and of the list around it, to tell it from a later entry with the same words. */
   context: { description: string; list: string } | null;
+  pullRequest: PullLink | null;
   spend: Spend;
   /** Such as `lucy: claude (opus)`. */
   agents: string[];
@@ -173,6 +175,7 @@ export function newAttempt(feature: Identity & { run?: number | null }, at: numb
     tick: null,
     published: null,
     tokenCap: null,
+    pullRequest: null,
     spend: noSpend(),
     agents: [],
     startedAt: at,
@@ -189,7 +192,8 @@ export function isWorkStage(stage: StageName): stage is WorkStage {
   return stage !== 'queued' && stage !== 'landed' && stage !== 'blocked';
 }
 
-export function statusOfAttempt({ stage }: Evidence): FeatureStatus {
-  if (isWorkStage(stage)) return 'in_progress';
+export function statusOfAttempt({ stage, pullRequest }: Evidence): FeatureStatus {
+  const awaitsMerge = stage === 'landed' && pullRequest?.state === 'open' && !pullRequest.hasTicks;
+  if (isWorkStage(stage) || awaitsMerge) return 'in_progress';
   return ({ queued: 'pending', landed: 'completed', blocked: 'blocked' } as const)[stage];
 }

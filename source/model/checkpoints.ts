@@ -1,10 +1,11 @@
 import type { z } from 'zod';
 import type { RunOptions } from './options.ts';
+import { findFollowUp, type Pull } from './pulls.ts';
 import type { checkpointDraftSchema, choiceSchema } from './schemas.ts';
 
 export type Choice = z.infer<typeof choiceSchema>;
 
-export type CheckpointKind = 'question' | 'plan' | 'feature' | 'phase' | 'exhausted' | 'budget' | 'problem';
+export type CheckpointKind = 'question' | 'plan' | 'feature' | 'phase' | 'push' | 'exhausted' | 'budget' | 'problem';
 type Labels = Partial<Record<Choice, string>>;
 
 const SET_ASIDE = 'Skip: set the feature aside on its branch';
@@ -35,6 +36,12 @@ export const CAUSES = {
     unattended: 'approve',
   },
   phase: { kind: 'phase', approve: 'Run the test phase', skip: 'Skip: finish without it', unattended: 'approve' },
+  push: {
+    kind: 'push',
+    approve: 'Approve: push, and open the pull request',
+    skip: 'Skip: keep the work on its local branch',
+    unattended: 'approve',
+  },
   rounds: {
     kind: 'exhausted',
     approve: 'Land it, with the open findings on record',
@@ -77,6 +84,7 @@ export const CAUSES = {
   },
   environment: { kind: 'problem', approve: 'Try again', skip: 'Skip: go on without those checks' },
   terms: { kind: 'problem', approve: 'Approve: take the change', skip: 'Skip: keep the old terms for this run' },
+  forge: { kind: 'problem', approve: 'Try again' },
   fault: { kind: 'problem', approve: 'Try again', skip: SET_ASIDE },
 } satisfies Record<string, Labels & { kind: CheckpointKind; unattended?: Choice }>;
 
@@ -115,10 +123,14 @@ function unattendedChoice(checkpoint: Checkpoint): Choice | null {
 interface Questions {
   run: { options: RunOptions } | null;
   checkpoints: Checkpoint[];
+  pulls: Pull[];
   terms: { checkpoint: Checkpoint | null } | null;
 }
 
-export function automaticChoice({ run }: Questions, checkpoint: Checkpoint): Choice | null {
+export function automaticChoice({ run, pulls }: Questions, checkpoint: Checkpoint): Choice | null {
+  // A follow-up that gets stuck says so on its pull request, where the reviewer is waiting.
+  if (checkpoint.cause !== 'feature' && findFollowUp({ pulls }, checkpoint.feature))
+    return unattendedChoice(checkpoint);
   const isJeffs = checkpoint.cause === 'question' && checkpoint.feature === null;
   return run?.options.unattended || (isJeffs && !run?.options.brainstorm) ? unattendedChoice(checkpoint) : null;
 }
@@ -131,5 +143,5 @@ export function openCheckpoints(state: Questions): Checkpoint[] {
 
 /** A checkpoint is open that holds the whole run, and not just one feature. */
 export function isRunHeld({ checkpoints }: Questions): boolean {
-  return checkpoints.some(({ feature }) => feature === null);
+  return checkpoints.some(({ feature, cause }) => feature === null && cause !== 'push' && cause !== 'forge');
 }

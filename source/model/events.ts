@@ -3,8 +3,9 @@ import { specialCaseSchema } from './concerns.ts';
 import { changedFileSchema, gateResultSchema, leftOutGateSchema } from './gates.ts';
 import { PHASES } from './options.ts';
 import { PROOF_MODES, proofSchema } from './proof.ts';
+import { pullEvents } from './pull-events.ts';
 import type { Persona } from './replies.ts';
-import { PERSONAS, replySchemas } from './replies.ts';
+import { lucyWithReplies, PERSONAS, replySchemas } from './replies.ts';
 import { checkpointDraftSchema, choiceSchema, runOptionsSchema, usageSchema } from './schemas.ts';
 import { termChangeSchema, termsSchema } from './terms.ts';
 
@@ -22,6 +23,7 @@ const stopReason = z.enum([
   'converged',
   'exhausted_advance',
   'exhausted_stop',
+  'awaiting_merge',
   'planned',
   'tests_failed',
   'checkpoint',
@@ -58,7 +60,7 @@ const turnResult = z.discriminatedUnion('persona', [
   z.object({ persona: z.literal('jeff'), reply: replySchemas.jeff }),
   z.object({ persona: z.literal('robin'), reply: replySchemas.robin, faults: texts, adoptsGates: z.boolean() }),
   z.object({ persona: z.literal('neo'), reply: replySchemas.neo }),
-  z.object({ persona: z.literal('lucy'), reply: replySchemas.lucy }),
+  z.object({ persona: z.literal('lucy'), reply: lucyWithReplies }),
   z.object({
     persona: z.literal('peter'),
     reply: replySchemas.peter,
@@ -218,7 +220,7 @@ const featureEvents = [
   event('status_published', { key, status: z.enum(['pending', 'in_progress', 'completed', 'blocked']) }),
 ] as const;
 
-export const eventSchema = z.discriminatedUnion('type', [...runEvents, ...turnEvents, ...featureEvents]);
+export const eventSchema = z.discriminatedUnion('type', [...runEvents, ...turnEvents, ...featureEvents, ...pullEvents]);
 
 export type JournalEvent = z.infer<typeof eventSchema>;
 export type EventOf<T extends JournalEvent['type']> = Extract<JournalEvent, { type: T }>;

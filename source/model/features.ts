@@ -2,6 +2,7 @@ import type { Attempt } from './attempt.ts';
 import { statusOfAttempt } from './attempt.ts';
 import type { Board, Feature, FeatureStatus } from './board.ts';
 import type { RunOptions } from './options.ts';
+import { pendingPullOf } from './pulls.ts';
 import type { Receipt, Receipts, WorkSummary } from './receipt.ts';
 import { summaryOf } from './receipt.ts';
 import type { History, State } from './state.ts';
@@ -9,7 +10,7 @@ import type { History, State } from './state.ts';
 /** The board's word, corrected by what the journal knows. */
 export function statusOf(feature: Feature, state: State): FeatureStatus {
   const attempt = state.attempts[feature.key];
-  if (!attempt) return feature.status;
+  if (!attempt) return feature.status !== 'completed' && pendingPullOf(state, feature) ? 'in_progress' : feature.status;
   const status = statusOfAttempt(attempt);
   if (attempt.published !== status || attempt.tick === 'doubted') return status;
   const boardDecides = attempt.stage === 'queued' || (attempt.stage === 'blocked' && feature.status === 'completed');
@@ -57,7 +58,7 @@ export function unfinishedFeatures(board: Board, state: State, { sprint, tag } =
 function runnableFeatures(board: Board, state: State, scope?: Scope): Feature[] {
   const rank = (feature: Feature) => Number(statusOf(feature, state) !== 'in_progress');
   return unfinishedFeatures(board, state, scope)
-    .filter((feature) => !feature.fault && statusOf(feature, state) !== 'blocked')
+    .filter((feature) => !feature.fault && statusOf(feature, state) !== 'blocked' && !pendingPullOf(state, feature))
     .sort((a, b) => rank(a) - rank(b) || a.priority - b.priority);
 }
 

@@ -98,6 +98,15 @@ export const replySchemas = {
   }),
 } satisfies Record<Persona, z.ZodType>;
 
+/** Lucy is asked for `replies` only when she has comments on a pull request to deal with. */
+export const lucyWithReplies = replySchemas.lucy.extend({
+  replies: z
+    .array(z.object({ comment: z.number(), text: z.string() }))
+    .optional()
+    .catch(undefined),
+});
+export type LucyReply = z.infer<typeof lucyWithReplies>;
+
 export type Reply<P extends Persona> = z.infer<(typeof replySchemas)[P]>;
 export type Finding = z.infer<typeof finding>;
 export type FeatureDraft = z.infer<typeof featureDraft>;

@@ -44,6 +44,10 @@ export const runOptionsSchema = z.object({
   tag: text,
   vcs: z.enum(['auto', 'git', 'snapshot', 'off']).default('auto'),
   branch: text,
+  /** `one`: `--pr`, which lands on `branch`. `each`: `--pr-each`, which lands nowhere. */
+  pullRequests: z.enum(['one', 'each']).nullable().default(null),
+  issues: z.array(z.number()).default([]),
+  label: text,
   board: text,
   configFile: text,
   unattended: z.boolean().default(false),

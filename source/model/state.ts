@@ -7,6 +7,7 @@ import type { Phase, RunOptions } from './options.ts';
 import type { PlanPhase } from './plan-phase.ts';
 import { newPlanPhase } from './plan-phase.ts';
 import type { ProposedChecks } from './proposed-checks.ts';
+import type { Pull } from './pulls.ts';
 import type { Receipts } from './receipt.ts';
 import type { Persona } from './replies.ts';
 import type { TermsState } from './terms.ts';
@@ -44,6 +45,12 @@ export interface Run {
   leftOut: LeftOutGate[];
   codeOutcome: 'converged' | 'exhausted_advance' | null;
   test: TestPhase;
+  /** With `--pr`: how the run will end, once its pull request is open. */
+  ending: StopReason | null;
+  /** The user's word on its first push. */
+  push: 'unasked' | 'approved' | 'skipped';
+  /** `follow` has set this runner to work on open pull requests, `alone` or beside the run's own work. */
+  following: 'alone' | 'also' | null;
   spend: Spend;
   /** The user agreed to go on under a dollar cap that cannot see every cost. */
   allowsUnpriced: boolean;
@@ -110,6 +117,7 @@ export interface State {
   landed: { features: number; tokens: number };
   /** Those whose fixes have not landed. */
   disproofs: Disproof[];
+  pulls: Pull[];
   /** Oldest first. */
   checkpoints: Checkpoint[];
   steps: Step[];
@@ -136,6 +144,7 @@ export const EMPTY_STATE: State = {
   attempts: {},
   landed: { features: 0, tokens: 0 },
   disproofs: [],
+  pulls: [],
   checkpoints: [],
   steps: [],
   conversations: {},
@@ -191,6 +200,9 @@ export function newRun(options: RunOptions, { seq, at, run }: State): Run {
     leftOut: [],
     codeOutcome: null,
     test: newTestPhase(),
+    ending: null,
+    push: 'unasked',
+    following: null,
     spend: noSpend(),
     allowsUnpriced: false,
     allowsUncounted: false,

@@ -9,7 +9,7 @@ import { record } from './shared/actions.ts';
 import { capReached } from './shared/budget.ts';
 import type { Inputs, Situation } from './shared/stage.ts';
 import { stepIn } from './shared/stage.ts';
-import { RUN_PHASES } from './stage-table.ts';
+import { addPullRequests, RUN_PHASES } from './stage-table.ts';
 import { mayAddFixes } from './test/decision.ts';
 import { undoIfAsked } from './undo/decision.ts';
 
@@ -24,12 +24,15 @@ export function next(inputs: Inputs): Action[] {
   const hasFailed = state.checkpoints.some(
     ({ cause, feature }) => (cause === 'fault' || cause === 'obstacle') && feature === null,
   );
-  const chores = [...syncWithBoard(inputs), ...undoIfAsked(state), ...saveApprovedPlan(state)];
-  if (!run?.active || run.finishedAt !== null) return hasFailed ? [] : chores;
+  const chores =
+    run?.following === 'alone' ? [] : [...syncWithBoard(inputs), ...undoIfAsked(state), ...saveApprovedPlan(state)];
+  if (!run?.active || (run.finishedAt !== null && run.following === null)) return hasFailed ? [] : chores;
 
   const situation = { ...inputs, run };
   chores.push(...state.checkpoints.flatMap((checkpoint) => settleAlone(situation, checkpoint)));
-  const work = run.surveyed ? RUN_PHASES[run.phase].decide(situation) : survey(situation);
+  const work = addPullRequests(situation, () =>
+    run.surveyed ? RUN_PHASES[run.phase].decide(situation) : survey(situation),
+  );
   if (chores.length === 0 && !hasFailed) return work;
 
   // Nothing is decided from a board that is about to change, but work that the change leaves alone goes on.

@@ -6,9 +6,11 @@ import { type Board, type Feature, findFeatures, identityOf } from '../model/boa
 import { type Checkpoint, choicesAt, openCheckpoints, takesText } from '../model/checkpoints.ts';
 import type { JournalEvent } from '../model/events.ts';
 import { landedWithDependents, statusOf, withDependents } from '../model/features.ts';
+import { pendingPullOf } from '../model/pulls.ts';
 import type { RequestOf, RunRequest, RunResponse } from '../model/requests.ts';
 import type { Run, State } from '../model/state.ts';
 import { parseTokens, parseUsd } from '../text/quantities.ts';
+import { eventsFor } from './pulls/news.ts';
 import { featureCap } from './shared/budget.ts';
 import type { Inputs } from './shared/stage.ts';
 
@@ -36,6 +38,14 @@ export function decideRequest(
       const feature = request.feature === null ? null : oneFeature(board, request.feature).key;
       const message = interrupt ? 'Interrupting the turn with your message.' : 'Your message goes to the next turn.';
       return { events: [{ type: 'message_sent', text, feature, interrupt }], message };
+    }
+    case 'follow': {
+      const { active, following, options } = state.run ?? {};
+      if (!active || options?.vcs !== 'git')
+        throw new UsageError('A runner that cannot work on pull requests is busy here, so they wait until it ends.');
+      const events = eventsFor(request.news, state, config);
+      const started: JournalEvent = { type: 'following_started', alone: following === 'alone' };
+      return { events: [started, ...events], message: 'The live runner has taken the work. `harness tui` shows it.' };
     }
     case 'pause': {
       if (!unfinishedRun(state).active) throw new UsageError('Nothing is running. `harness resume` goes on.');
@@ -140,6 +150,7 @@ function retry(feature: Feature, state: State): Decision {
   const status = statusOf(feature, state);
   const attempt = state.attempts[key];
   const isAtWork = attempt && isWorkStage(attempt.stage) && attempt.lane !== null && state.run?.active;
+  if (pendingPullOf(state, feature)) throw new UsageError(`${id} waits for its pull request. Close that first.`);
   if (status === 'completed') throw new UsageError(`${id} is completed. \`harness undo ${id}\` reopens it.`);
   if (isAtWork || attempt?.landingCommit) throw new UsageError(`${id} is under way, so there is nothing to retry.`);
   if (status === 'pending') return { events: [], message: `${id} is already waiting for its turn.` };
@@ -153,6 +164,10 @@ function undo(feature: Feature, { state, receipts, board }: Inputs): Decision {
   if (state.undo) throw new UsageError('Another undo is under way.');
   if (!receipts.get(feature.key))
     throw new UsageError(`${feature.id} has not been landed by harness, so there is no commit to revert.`);
+  if (receipts.get(feature.key)?.pullRequest || pendingPullOf(state, feature))
+    throw new UsageError(`${feature.id} went into a pull request. Close that, or revert it on the forge.`);
+  if (state.run?.options.pullRequests === 'each')
+    throw new UsageError('The latest run opened pull requests, so it has no branch to revert on. Use git revert.');
   if (state.run?.options.vcs === 'off') throw new UsageError('With --vcs off there is no history to roll back.');
   // A merge is never cut short, so that feature would stay without what it builds on.
   const merging = [...withDependents(board, feature.key)]

@@ -8,6 +8,8 @@ import { deliverStage } from './deliver/decision.ts';
 import { implementStage } from './implement/decision.ts';
 import { planPhase } from './plan/decision.ts';
 import { proveStage } from './prove/decision.ts';
+import { withPullRequests } from './pulls/decision.ts';
+import { pullHandlers } from './pulls/events.ts';
 import { reviewStage } from './review/decision.ts';
 import { runHandlers } from './shared/run-events.ts';
 import type { AnswerHandlers, EventHandlers, Handlers, ReplyHandlers, RunPhase, Stage } from './shared/stage.ts';
@@ -39,8 +41,11 @@ export const RUN_PHASES = {
   test: testPhase(workOnFeatures),
 } satisfies Record<Phase, RunPhase>;
 
+/** Adds the opening and following of pull requests to what a run does. */
+export const addPullRequests = withPullRequests(STAGES);
+
 const FOR_FEATURES = [...Object.values(STAGES), boardHandlers, undoHandlers];
-const FOR_RUNS = [...Object.values(RUN_PHASES), runHandlers, stepHandlers, termsHandlers, trialHandlers];
+const FOR_RUNS = [...Object.values(RUN_PHASES), runHandlers, stepHandlers, termsHandlers, trialHandlers, pullHandlers];
 
 // An event, a reply or a checkpoint that nothing handles is a type error here.
 export const EVENT_HANDLERS: EventHandlers = merge([...FOR_FEATURES, ...FOR_RUNS], 'events');

@@ -13,9 +13,12 @@ import { describeLoss } from '../pipeline/start/decision.ts';
 import { changesBetween, describeChanges } from '../pipeline/terms/changes.ts';
 import { clip, oneLine } from '../text/printable.ts';
 import { formatDuration } from '../text/quantities.ts';
+import { describePullEvent } from './pull-status.ts';
 
 /** What a foreground run prints for an event. */
 export function narrate(entry: JournalEntry, state: State, before: State, config: Config): string[] {
+  const aboutPull = describePullEvent(entry, state);
+  if (aboutPull) return [aboutPull];
   const step = 'step' in entry ? before.steps.find(({ id }) => id === entry.step) : undefined;
   const key = ('key' in entry && entry.key) || ('feature' in entry && entry.feature) || step?.feature;
   const subject = key
@@ -46,6 +49,8 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
   const attempt = 'key' in entry ? state.attempts[entry.key] : undefined;
   switch (entry.type) {
     case 'runner_started':
+      if (state.run?.options.pullRequests === 'each')
+        return 'Each feature gets a branch and a pull request of its own.';
       if (entry.vcs === 'off') return 'Editing in place (--vcs off): this cannot roll back.';
       return entry.target === null
         ? 'There is no git here, so work is tracked in a private snapshot.'

@@ -4,6 +4,7 @@ import { type Attention, worstFirst } from '../model/attention.ts';
 import { specialCaseAttention } from '../model/concerns.ts';
 import { describeJudgement } from '../model/findings.ts';
 import { proofJson } from '../model/proof.ts';
+import { pullLinkJson } from '../model/pulls.ts';
 import { landedCommit, verdictOf, whyUnverified } from '../model/receipt.ts';
 import { acceptedIn, nameTests } from '../model/trial.ts';
 import { attentionOf } from '../model/work-attention.ts';
@@ -37,7 +38,7 @@ export function receiptJson(feature: Evidence) {
     blocked_reason: feature.blockedReason,
     proof: feature.proof && proofJson(feature.proof),
     attention: attentionOf(feature),
-    pull_request: null,
+    pull_request: feature.pullRequest && pullLinkJson(feature.pullRequest),
     measured: {
       rounds: round,
       seconds: feature.endedAt === null ? null : Math.round((feature.endedAt - feature.startedAt) / 1000),
@@ -152,6 +153,8 @@ function measurements(feature: Evidence, billing: Billing): string[] {
   const size = `${plural(measured.files.length, 'file')}, +${added} −${removed}`;
   return [
     feature.stage === 'landed' && (commit ? `Commit: ${commit} (${size})` : 'Commit: none was needed'),
+    feature.pullRequest &&
+      `Pull request: #${feature.pullRequest.number}, ${feature.pullRequest.state}, at ${inline(feature.pullRequest.url)}`,
     branch && `Branch: ${branch} (${size})`,
     ...measured.gates.map(({ name, run, exit_code, seconds, tree, ran_on, flaky }) => {
       const ending = exit_code === null ? 'stopped' : `exit ${exit_code}`;

@@ -2,7 +2,8 @@ import type { Board } from '../model/board.ts';
 import { choicesAt, openCheckpoints, takesText } from '../model/checkpoints.ts';
 import type { StopReason } from '../model/events.ts';
 import { readyFeatures, statusOf, unfinishedFeatures } from '../model/features.ts';
-import type { Phase } from '../model/options.ts';
+import type { Phase, RunOptions } from '../model/options.ts';
+import { openPulls } from '../model/pulls.ts';
 import type { State, Wait } from '../model/state.ts';
 
 export function phaseOf({ run }: State): Phase | 'idle' | 'done' {
@@ -33,6 +34,7 @@ export const STOP_REASONS: Record<StopReason, string> = {
   converged: 'The run has finished',
   exhausted_advance: 'The run has finished, with some work left over',
   exhausted_stop: 'Features are blocked',
+  awaiting_merge: 'Features wait for pull requests to be merged',
   planned: 'The sprint is on the board',
   tests_failed: 'The test phase failed',
   checkpoint: 'Saved at a checkpoint',
@@ -54,14 +56,26 @@ export function nextCommand(state: State, board: Board | null, alive: boolean): 
 
   const hasWork = board !== null && readyFeatures(board, state).length > 0;
   const unfinished = state.run?.finishedAt === null;
+  const isFollowable = openPulls(state).length > 0;
+  if (state.run?.stopReason === 'awaiting_merge' && isFollowable && !hasWork) return 'harness follow';
   if (unfinished && (hasWork || state.run?.stopReason !== 'exhausted_stop')) return 'harness resume';
-  const { branch = null } = state.run?.options ?? {};
+  const { branch = null, pullRequests = null } = state.run?.options ?? {};
+  if (isFollowable && !hasWork && !unfinished) return 'harness follow';
+  if (hasWork && state.run && pullRequests) return `harness code ${pullFlags(state.run.options)}`;
   if (hasWork) return branch === null ? 'harness code' : `harness code --branch ${asWord(branch, 'NAME')}`;
   const left = board ? unfinishedFeatures(board, state) : [];
   const blocked = left.find((feature) => statusOf(feature, state) === 'blocked');
   if (blocked) return `harness retry ${asWord(blocked.id, 'ID')}`;
   if (left.some(({ fault }) => fault)) return 'harness validate';
   return state.run?.stopReason === 'tests_failed' ? 'harness logs test' : 'harness run "IDEA"';
+}
+
+function pullFlags({ pullRequests, issues, label }: RunOptions): string {
+  const named = [
+    ...issues.map((number) => `--issue ${number}`),
+    ...(label === null ? [] : [`--label ${asWord(label, 'NAME')}`]),
+  ];
+  return [...named, ...(pullRequests === 'one' ? ['--pr'] : [])].join(' ') || '--pr-each';
 }
 
 /** A command that we suggest must be safe to paste. */

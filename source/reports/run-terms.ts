@@ -72,7 +72,12 @@ export function describeOutlook(board: Board, state: State): string[] {
     rank < FEATURES_LISTED ? oneLine(id) : '…',
   );
   const branch = oneLine(board.suggestedBranch ?? '');
-  const isOffered = branch !== '' && run.options.branch === null && run.target !== null && run.target !== branch;
+  const isOffered =
+    branch !== '' &&
+    run.options.branch === null &&
+    run.options.pullRequests === null &&
+    run.target !== null &&
+    run.target !== branch;
   return [
     ids.length > 1 && `Order: ${ids.join(', ')}`,
     isOffered && `The board names the branch ${branch}. To land there, pass it as --branch.`,

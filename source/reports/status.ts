@@ -1,6 +1,7 @@
 import type { Board } from '../model/board.ts';
 import { openCheckpoints } from '../model/checkpoints.ts';
 import { countFeatures, readyFeatures } from '../model/features.ts';
+import { pullLinkJson } from '../model/pulls.ts';
 import { attentionInRun } from '../model/run-attention.ts';
 import type { State } from '../model/state.ts';
 import { oneLine } from '../text/printable.ts';
@@ -32,6 +33,9 @@ export function statusJson(state: State, board: Board | null, pid: number | null
     usage: usageJson(state.run?.spend),
     checkpoint: checkpoints[0] ?? null,
     checkpoints,
+    pull_requests: state.pulls.flatMap(({ opened, features }) =>
+      opened ? [{ ...pullLinkJson(opened), features: features.map(({ id }) => id) }] : [],
+    ),
     stop_reason: stopReasonOf(state, alive),
     next_action: nextCommand(state, board, alive),
   };

@@ -13,6 +13,7 @@ import { clip, oneLine } from '../text/printable.ts';
 import { formatDuration } from '../text/quantities.ts';
 import { ATTENTION_HEADING, attentionLines, NO_ATTENTION } from './attention-text.ts';
 import { isOnSubscription } from './personas-in-run.ts';
+import { describePull } from './pull-status.ts';
 import { activeWaits, STOP_REASONS } from './run-status.ts';
 import { describeSpend } from './spend.ts';
 import { statusJson } from './status.ts';
@@ -68,6 +69,7 @@ export function summarise(overview: Overview, { progress = true } = {}): string 
           .replaceAll('\n', '\n  '),
       ),
     ),
+    list('Pull requests', state.pulls.map(describePull)),
     list('Not landed', stuck),
     progress && prefixed('Recent progress:\n\n', recentProgress(project.root, board, 700).trim()),
     prefixed('Next: ', status.next_action),
@@ -112,7 +114,7 @@ function describeActivity(state: State): string[] {
 function describeStuck(board: Board, state: State): string[] {
   const completed = completedKeys(board, state);
   const ids = new Map(board.features.map(({ key, id, held }) => [key, held ? `${id} (on hold or in review)` : id]));
-  const hasEnded = state.run?.stopReason?.startsWith('exhausted');
+  const hasEnded = state.run?.stopReason?.startsWith('exhausted') || state.run?.stopReason === 'awaiting_merge';
   const why = (feature: Feature) => {
     if (feature.fault) return `cannot run: ${feature.fault}`;
     if (statusOf(feature, state) === 'blocked') return null;

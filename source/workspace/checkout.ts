@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, realpathSync } from 'node:fs';
 import { posix, relative, resolve } from 'node:path';
 import pLimit from 'p-limit';
+import { type HiddenToken, withoutToken } from '../config/credentials.ts';
 import { UsageError } from '../errors.ts';
 import type { Environment, Supervisor } from '../processes/supervisor.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
@@ -29,7 +30,8 @@ export interface Checkout {
   git: Git;
   history: GitHistory;
   /** For git in lanes, which ends with the runner. */
-  laneEnv: Environment;
+  readonly laneEnv: Environment;
+  hiddenToken(): HiddenToken | null;
   supervisor: Supervisor | undefined;
   /** The `copy` setting. */
   copy: string[];
@@ -51,13 +53,15 @@ export interface CheckoutOptions {
   sharedFiles: string[];
   /** For git and its hooks, which run Lucy's code as gates do. Unset, it is this process's. */
   env?: Environment;
+  /** The forge's token, once the run uses one. No lane gets it. */
+  hiddenToken?: () => HiddenToken | null;
   /** With one, git commands in lanes and their hooks end with the runner. */
   supervisor?: Supervisor;
 }
 
 export async function openCheckout(project: Project, options: CheckoutOptions): Promise<Checkout> {
   const { root } = project;
-  const { supervisor } = options;
+  const { supervisor, hiddenToken = () => null } = options;
   await requireGit(root);
   mkdirSync(project.home, { recursive: true });
   const home = realpathSync(project.home);
@@ -73,6 +77,8 @@ export async function openCheckout(project: Project, options: CheckoutOptions): 
     .flatMap((file) => (existsSync(file) ? [file, realpathSync(file)] : [file]))
     .map((file) => relative(top, file));
 
+  const laneEnv = supervisor?.mark(env) ?? env;
+
   return {
     ...location,
     vcs,
@@ -80,7 +86,10 @@ export async function openCheckout(project: Project, options: CheckoutOptions): 
     lanesFolder: chooseLanesFolder(project, top, options.lanesDir),
     git,
     history: openHistory(git, { home, signs }),
-    laneEnv: supervisor?.mark(env) ?? env,
+    get laneEnv() {
+      return withoutToken(laneEnv, hiddenToken());
+    },
+    hiddenToken,
     supervisor,
     copy: options.copy.map((entry) => copyPath(top, root, entry)),
     isShared: (path) => [...sharedPaths, prefix + DATA_FOLDER].some((shared) => isInside(path, shared)),

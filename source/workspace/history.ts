@@ -83,6 +83,9 @@ export function openHistory(git: Git, { home, signs }: { home: string; signs: bo
       return commitTree(tree, [parent.id], message, signs && use === 'final' ? ['-S'] : []);
     },
 
+    commitMerge: async (resolved: string, parents: string[], message: string) =>
+      commitTree(await treeOf(resolved), parents, message, signs ? ['-S'] : []),
+
     /** `tree`, with the changes from `base` that are unwanted taken back. */
     async without(base: string, tree: string, isUnwanted: (change: Change) => boolean): Promise<string> {
       const unwanted = (await treeChanges(await treeOf(base), tree)).filter(isUnwanted);

@@ -13,6 +13,8 @@ import { findIdleLanes } from './lanes/idle.ts';
 import { openInPlaceLane } from './lanes/in-place.ts';
 import { openLanes } from './lanes/lane.ts';
 import { takeOverWorktrees } from './lanes/take-over.ts';
+import { startMerge } from './merge.ts';
+import { BASE_REF } from './remote.ts';
 import { currentBranch, headCommit } from './repository.ts';
 import { SNAPSHOT_BRANCH, takeInFiles } from './snapshot.ts';
 import { findViolations } from './violations.ts';
@@ -27,6 +29,8 @@ interface Options extends CheckoutOptions {
   branch: string | null;
   /** The branch that a resumed run began on; null for the current one. */
   target: string | null;
+  /** Work starts from the forge's default branch, and nothing lands. */
+  startsFromForge?: boolean;
 }
 
 /** Call this while holding the project's lock. It first waits for any merge that a killed runner left running. */
@@ -36,7 +40,9 @@ export async function openWorkspace(project: Project, options: Options): Promise
   const branches = branchesOf(checkout);
   const target = vcs === 'git' ? await chooseTarget(checkout, options) : privateTarget(checkout, options);
   await takeOverWorktrees(checkout);
+  const targetRef = options.startsFromForge ? BASE_REF : `refs/heads/${target.branch}`;
   const inPlace = () => openInPlaceLane(checkout);
+  const lanes = vcs === 'off' ? { lane: inPlace, gateLane: inPlace } : openLanes(checkout);
 
   return {
     ...branches,
@@ -46,9 +52,9 @@ export async function openWorkspace(project: Project, options: Options): Promise
     target: vcs === 'git' ? target.branch : null,
     head: () => (vcs === 'git' ? target.tip() : inTurn(target.tip)),
     treeOf: history.treeOf,
-    ...(vcs === 'off' ? { lane: inPlace, gateLane: inPlace } : openLanes(checkout)),
-    isLanded: (commit) => history.contains(`refs/heads/${target.branch}`, commit),
-    findFeature: (feature) => findFeature(checkout, `refs/heads/${target.branch}`, feature),
+    ...lanes,
+    isLanded: (commit) => history.contains(targetRef, commit),
+    findFeature: (feature) => findFeature(checkout, targetRef, feature),
     async pathsChangedSince(earlier, head) {
       if (!(await history.contains(head, earlier))) return null;
       return new Set((await history.changes(earlier, head)).map(({ path }) => projectPath(checkout, path)));
@@ -63,6 +69,8 @@ export async function openWorkspace(project: Project, options: Options): Promise
     },
     land: (commit, edit) =>
       inTurn(() => (vcs === 'off' ? recordLanding(checkout, commit) : land(checkout, target, commit, edit))),
+    startMerge: (lane, request) => startMerge(checkout, lanes.lane(lane), request),
+    commitMerge: history.commitMerge,
     commitEdit: (edit, message) => inTurn(() => commitEdit(checkout, target, edit, message)),
     async holdSameCode(tree, otherTree) {
       // Git may have pruned the tree from before a rebase.
@@ -105,6 +113,12 @@ export async function openWorkspace(project: Project, options: Options): Promise
 
 async function chooseTarget(checkout: Checkout, options: Options): Promise<Target> {
   const { git, top } = checkout;
+  if (options.startsFromForge)
+    return {
+      branch: "the forge's default branch",
+      isNamed: true,
+      tip: () => git.run(['rev-parse', '--verify', BASE_REF]),
+    };
   const { branchTip } = branchesOf(checkout);
   const branch = options.branch ?? options.target ?? (await currentBranch(top));
   if (branch === null) {

@@ -35,6 +35,21 @@ export interface BoardEdit {
   change(text: string, file: string): string;
 }
 
+export interface MergeRequest {
+  ours: string;
+  theirs: string;
+  message: string;
+  /** Made to the merged board, which is theirs if the two conflict. */
+  boardEdit: BoardEdit | null;
+}
+
+/** A merge with conflicts, as work for Lucy: `commit` has the markers. */
+export interface Merge extends Placement {
+  conflicts: string[];
+  /** Conflicts in the files that lanes may not edit. Their side has been taken. */
+  sharedConflicts: string[];
+}
+
 /** A commit, and its parent. */
 export interface Placement {
   base: string;
@@ -121,6 +136,10 @@ export interface Workspace {
   withoutBoard(commit: string): Promise<string>;
   /** `edit` is how the commit changes the board. Where the user has edited that too, the file on disk is left alone. */
   land(commit: string, edit?: BoardEdit): Promise<Landing>;
+  /** Null if the two merge with no conflict. */
+  startMerge(lane: number, request: MergeRequest): Promise<Merge | null>;
+  /** A merge commit with the tree of `resolved`. */
+  commitMerge(resolved: string, parents: string[], message: string): Promise<string>;
   /** Lands a commit that holds the edit alone. Returns what stood in the way, if anything did. */
   commitEdit(edit: BoardEdit, message: string): Promise<string | null>;
   /** Paths are relative to the project. */

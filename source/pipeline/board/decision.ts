@@ -4,6 +4,7 @@ import type { Attempt } from '../../model/attempt.ts';
 import { isWorkStage, newAttempt, statusOfAttempt, workOf } from '../../model/attempt.ts';
 import type { Feature, Identity } from '../../model/board.ts';
 import { identityOf, isSameFeature } from '../../model/board.ts';
+import { findFollowUp } from '../../model/pulls.ts';
 import type { State } from '../../model/state.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
 import type { Action } from '../shared/actions.ts';
@@ -18,7 +19,9 @@ export function syncWithBoard(inputs: Inputs): Action[] {
   const doubted = [...strayTicks].flatMap((key) => (state.attempts[key]?.tick ? [] : (features.get(key) ?? [])));
   if (doubted.length > 0)
     return doubted.map((feature) => record({ type: 'tick_noticed', ...identityOf(feature) }, feature.key));
-  return Object.values(state.attempts).flatMap((attempt) => sync(inputs, attempt, features.get(attempt.key)) ?? []);
+  return Object.values(state.attempts)
+    .filter(({ key }) => !findFollowUp(state, key))
+    .flatMap((attempt) => sync(inputs, attempt, features.get(attempt.key)) ?? []);
 }
 
 function sync(

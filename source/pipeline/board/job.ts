@@ -55,11 +55,14 @@ export async function settleReceipt(context: TargetNeeds, feature: Feature): Pro
   const { journal, tasks } = context;
   const { key } = feature;
   const receipt = journal.receipts.get(key);
-  const isDone =
-    receipt &&
-    landedCommit(receipt) !== null &&
-    (await isSameWork(context, feature, receipt)) &&
-    (await placeOf(await context.openWorkspace(), receipt));
+  // Its commit had no tick, and the merge is what completed it.
+  const isMerged = receipt?.pullRequest?.state === 'merged' && !receipt.pullRequest.hasTicks;
+  const isDone = isMerged
+    ? receipt.fingerprint === feature.fingerprint
+    : receipt &&
+      landedCommit(receipt) !== null &&
+      (await isSameWork(context, feature, receipt)) &&
+      (await placeOf(await context.openWorkspace(), receipt));
   if (!isDone) journal.record({ type: 'feature_forgotten', key });
   else if (tasks.isWritable) await tasks.setStatus(key, 'completed');
 }

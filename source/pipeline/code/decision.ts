@@ -1,5 +1,6 @@
 import type { Feature } from '../../model/board.ts';
 import { landedInRun, unfinishedFeatures } from '../../model/features.ts';
+import { allWaitForMerges, pendingPullOf } from '../../model/pulls.ts';
 import { runOf } from '../../model/state.ts';
 import { plural } from '../../text/quantities.ts';
 import type { Action } from '../shared/actions.ts';
@@ -52,8 +53,16 @@ function endOfCoding(situation: Situation, inScope: (feature: Feature) => boolea
   const { state, run, board, config } = situation;
   if (state.checkpoints.some(({ cause }) => cause === 'phase')) return [];
   if (run.codeOutcome === null) {
-    const converged = !unfinishedFeatures(board, state).some(inScope);
-    if (!converged && run.options.onExhausted === 'stop') return [{ type: 'stop', reason: 'exhausted_stop' }];
+    const left = unfinishedFeatures(board, state).filter(
+      (feature) => inScope(feature) && !pendingPullOf(state, feature),
+    );
+    const converged = left.length === 0;
+    const awaitsMerges = !converged && allWaitForMerges(left, board, state);
+    // With `--pr`, what has landed is not kept waiting for another pull request.
+    const hasOwnPull = run.options.pullRequests === 'one' && landedInRun(situation).length > 0;
+    if (awaitsMerges && !hasOwnPull) return [{ type: 'stop', reason: 'awaiting_merge' }];
+    if (!converged && !awaitsMerges && run.options.onExhausted === 'stop')
+      return [{ type: 'stop', reason: 'exhausted_stop' }];
     return [
       job('end coding', { needsTarget: true }, async (context) => {
         if ((await checkTarget(context)) === null) return;

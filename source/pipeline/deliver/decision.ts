@@ -1,11 +1,11 @@
 import { workOf } from '../../model/attempt.ts';
 import { allPassed, describeRedGates } from '../../model/gates.ts';
 import { receiptOf } from '../../model/receipt.ts';
-import { attemptOf } from '../../model/state.ts';
+import { attemptOf, type State } from '../../model/state.ts';
 import { counted } from '../../model/usage.ts';
 import { ask, job } from '../shared/actions.ts';
 import { markFixed } from '../shared/disproofs.ts';
-import type { Exits, Stage } from '../shared/stage.ts';
+import type { Exits, ReceiptBook, Stage } from '../shared/stage.ts';
 import {
   block,
   blockIfSkipped,
@@ -58,18 +58,7 @@ export function deliverStage(to: Exits<'failed' | 'reworded'>) {
         Object.assign(attemptOf(state, key), { landingCommit: commit, landedTree: tree, context });
       },
 
-      feature_landed(state, { key }, receipts) {
-        const attempt = attemptOf(state, key);
-        const work = workOf(attempt);
-        work.commit = attempt.landingCommit ?? work.commit;
-        if (state.run?.checkedHead === work.base) state.run.checkedHead = work.commit;
-        putDown(state, attempt, 'landed');
-        noteGateChanges(attempt, state.run?.gateChanges ?? []);
-        attempt.answered = markFixed(state, receipts, key);
-        receipts.put(receiptOf(attempt, state.at));
-        const tokens = counted(attempt.spend);
-        if (tokens > 0) state.landed = { features: state.landed.features + 1, tokens: state.landed.tokens + tokens };
-      },
+      feature_landed: (state, { key }, receipts) => takeLanding(state, key, receipts),
     },
 
     answers: {
@@ -86,4 +75,17 @@ export function deliverStage(to: Exits<'failed' | 'reworded'>) {
       clash: blockIfSkipped,
     },
   } satisfies Stage;
+}
+
+export function takeLanding(state: State, key: string, receipts: ReceiptBook): void {
+  const attempt = attemptOf(state, key);
+  const work = workOf(attempt);
+  work.commit = attempt.landingCommit ?? work.commit;
+  if (state.run?.checkedHead === work.base) state.run.checkedHead = work.commit;
+  putDown(state, attempt, 'landed');
+  noteGateChanges(attempt, state.run?.gateChanges ?? []);
+  attempt.answered = markFixed(state, receipts, key);
+  receipts.put(receiptOf(attempt, state.at));
+  const tokens = counted(attempt.spend);
+  if (tokens > 0) state.landed = { features: state.landed.features + 1, tokens: state.landed.tokens + tokens };
 }

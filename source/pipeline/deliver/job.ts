@@ -2,7 +2,7 @@ import { workOf } from '../../model/attempt.ts';
 import type { Feature } from '../../model/board.ts';
 import type { GateResult } from '../../model/gates.ts';
 import { allPassed } from '../../model/gates.ts';
-import { attemptOf } from '../../model/state.ts';
+import { attemptOf, runOf } from '../../model/state.ts';
 import { checkpointOpened } from '../shared/actions.ts';
 import { checkTarget, contextOf, placeOf } from '../shared/check-target.ts';
 import type { Needs } from '../shared/job-context.ts';
@@ -14,7 +14,7 @@ type LandingNeeds = Needs<'journal' | 'openWorkspace'>;
 
 /** One try at landing. If the branch moves meanwhile, the job is still listed, and so runs again. */
 export async function landFeature(
-  context: GateNeeds & Needs<'tasks' | 'isWanted'>,
+  context: GateNeeds & Needs<'tasks' | 'isWanted' | 'openPulls'>,
   feature: Feature,
   lane: number,
 ): Promise<void> {
@@ -36,9 +36,16 @@ export async function landFeature(
   }
   if (!(await passesOnFinalTree(context, key, lane))) return;
 
+  const { branch, commit: code } = workOf(attemptOf(journal.state, key));
+  if (runOf(journal.state).options.pullRequests === 'each' && code !== base) {
+    const { board } = await context.openPulls();
+    const proposal = { keys: [key], board, hasTicks: false, branch, base, commit: code };
+    if (context.isWanted()) journal.record({ type: 'pull_request_proposed', ...proposal });
+    return;
+  }
+
   // The tick is made afresh on the target's board, so it never has to be rebased.
   const tick = tasks.tick([feature], true);
-  const { commit: code } = workOf(attemptOf(journal.state, key));
   const commit = code === base ? base : await workspace.amendBoard(code, tick);
   const tree = await workspace.treeOf(commit);
   if (!context.isWanted()) return;
@@ -72,7 +79,7 @@ async function markLanded({ journal, openWorkspace }: LandingNeeds, key: string)
 }
 
 /** Runs each gate that has not yet passed on this tree, or on one that differs from it in the board alone. */
-async function passesOnFinalTree(context: GateNeeds, key: string, lane: number): Promise<boolean> {
+export async function passesOnFinalTree(context: GateNeeds, key: string, lane: number): Promise<boolean> {
   const { journal, settings } = context;
   const workspace = await context.openWorkspace();
   const attempt = attemptOf(journal.state, key);

@@ -9,6 +9,7 @@ import { attemptOf, runOf } from '../../model/state.ts';
 import { nameTests } from '../../model/trial.ts';
 import { bullets, joinParts, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
+import { repliesToComments } from '../pulls/follow-up-brief.ts';
 import { checksSection, featureSections, specSection } from '../shared/brief-sections.ts';
 import type { Needs } from '../shared/job-context.ts';
 import { gatesDue } from '../shared/run-gates.ts';
@@ -63,6 +64,7 @@ export function lucyBrief(context: LucyNeeds, feature: Feature, continuing: bool
       feedback && FEEDBACK[feedback.from](feedback.text),
     ),
     accept: (reply) => ({ persona: 'lucy', reply: replySchemas.lucy.parse(reply) }),
+    ...repliesToComments(context.journal.state, attempt),
   };
 }
 

@@ -1,6 +1,7 @@
 import { workOf } from '../../model/attempt.ts';
 import type { EventOf } from '../../model/events.ts';
 import { allPassed } from '../../model/gates.ts';
+import { findFollowUp } from '../../model/pulls.ts';
 import { attemptOf } from '../../model/state.ts';
 import type { Needs } from '../shared/job-context.ts';
 import { summariseProof } from '../shared/proof-text.ts';
@@ -20,7 +21,9 @@ export async function proveWork(context: ProofNeeds, key: string, lane: number):
 async function findProof(context: ProofNeeds, key: string, lane: number): Promise<Findings> {
   const { journal, settings, prover } = context;
   const attempt = attemptOf(journal.state, key);
-  const { base, commit } = workOf(attempt);
+  const { commit } = workOf(attempt);
+  // A resolved conflict brings no test of its own, so it is the whole pull request that is proven again.
+  const base = findFollowUp(journal.state, key)?.followUp.merging ?? workOf(attempt).base;
   const candidate = { feature: key, round: Math.max(attempt.round, 1), lane, base, commit };
   const due = gatesDue(settings, 'round');
   // The user may have added a gate since the check.

@@ -32,7 +32,7 @@ export async function checkTarget(context: TargetNeeds): Promise<string | null> 
   const { journal } = context;
   const workspace = await context.openWorkspace();
   const head = await workspace.head();
-  const { checkedHead } = runOf(journal.state);
+  const { checkedHead, options } = runOf(journal.state);
   if (head === checkedHead || workspace.vcs !== 'git') return head;
 
   const changed = checkedHead === null ? null : await workspace.pathsChangedSince(checkedHead, head);
@@ -40,6 +40,8 @@ export async function checkTarget(context: TargetNeeds): Promise<string | null> 
   const moved: EventOf<'target_checked'>['moved'] = [];
   for (const receipt of await receiptsToCheck(context)) {
     if (changed && !receipt.files.some(({ path }) => changed.has(path))) continue;
+    // A squash may have left nothing to know it by, so the forge is believed.
+    if (options.pullRequests !== null && receipt.pullRequest?.state === 'merged') continue;
     const place = await placeOf(workspace, receipt);
     if (!place) missing.push(receipt.key);
     else if (place.commit !== receipt.work?.commit)

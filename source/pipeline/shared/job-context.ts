@@ -1,19 +1,26 @@
 // All that a job can be given. The engine supplies the real things, and the simulation supplies ones in memory.
 
+import type { z } from 'zod';
 import type { TurnRequest } from '../../agents/agent.ts';
 import type { Watch, WatchedOutcome } from '../../agents/watched-turn.ts';
 import type { Checks } from '../../config/checks.ts';
+import type { HiddenToken } from '../../config/credentials.ts';
 import type { Config } from '../../config/schema.ts';
+import type { Access, Forge } from '../../forge/forge.ts';
+import type { Evidence } from '../../model/attempt.ts';
 import type { Board, FeatureStatus, Identity } from '../../model/board.ts';
 import type { SpecialCase } from '../../model/concerns.ts';
 import type { JournalEntry, JournalEvent } from '../../model/events.ts';
 import type { Gate, GateResult } from '../../model/gates.ts';
 import type { Proof } from '../../model/proof.ts';
 import type { ProposedChecks } from '../../model/proposed-checks.ts';
+import type { CommentItem } from '../../model/pull-events.ts';
+import type { FollowUp, Pull } from '../../model/pulls.ts';
 import type { FeatureDraft, Persona, Reply, SprintDraft } from '../../model/replies.ts';
 import type { History, Step } from '../../model/state.ts';
 import type { TranscriptLine } from '../../storage/transcripts.ts';
 import type { ProgressNote } from '../../tasks/progress.ts';
+import type { Remote } from '../../workspace/remote.ts';
 import type { BoardEdit, Lane, Workspace } from '../../workspace/workspace.ts';
 
 export interface JobJournal extends History {
@@ -53,6 +60,8 @@ export interface BoardAccess {
 export interface RunSettings {
   readonly config: Config;
   readonly checks: Checks;
+  /** Null in a run that uses no forge. */
+  readonly hiddenToken: HiddenToken | null;
   /** Warnings about the user's files since the last call, for a receipt. */
   takeWarnings(): string[];
   /** Applies the keys that a command of the user's has just written to this file. A gate is given by its name. */
@@ -99,7 +108,11 @@ export interface Agents {
     provider: string,
   ): {
     model: string | null;
-    run(turn: Pick<TurnRequest, 'readOnly' | 'prompt' | 'session'>, site: StepSite, on: AgentListener): Promise<void>;
+    run(
+      turn: Pick<TurnRequest, 'readOnly' | 'prompt' | 'session'> & { replySchema?: z.ZodType | undefined },
+      site: StepSite,
+      on: AgentListener,
+    ): Promise<void>;
   };
 }
 
@@ -127,6 +140,22 @@ export interface Prover {
   measure(work: GreenWork, site: StepSite): Promise<Proof>;
 }
 
+/** The forge, by its API and by git, and what we write on it. */
+export interface PullAccess {
+  forge: Forge;
+  access: Access;
+  remote: Remote;
+  /** The run's board, from the project's folder. */
+  board: string;
+  describe(pull: Pull): Promise<{ title: string; body: string; draft: boolean }>;
+  replyTo(comment: CommentItem, followUp: FollowUp, work: Evidence | undefined): string;
+  withFollowUp(body: string, followUp: FollowUp, work: Evidence): string;
+  /** Marks a merged pull request's features done. */
+  tickBoard(pull: Pull): void;
+  /** The edit that makes their board into the merge of both; null if only a person can merge them. */
+  boardAfterMerge(pull: Pull, ours: string, theirs: string): BoardEdit | null;
+}
+
 export interface JobContext {
   journal: JobJournal;
   tasks: BoardAccess;
@@ -137,6 +166,8 @@ export interface JobContext {
   prover: Prover;
   /** Opened on first use, since a job that only edits the board needs no git. */
   openWorkspace(): Promise<Workspace>;
+  /** From the first call on, no agent or gate gets the forge's token. */
+  openPulls(): Promise<PullAccess>;
   openTranscript(step: Step): TranscriptSink;
   /** Why no work should be begun on this disk; null if there is room. */
   lackOfRoom(): string | null;

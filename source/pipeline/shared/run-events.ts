@@ -43,7 +43,7 @@ function reset(state: State, { to }: EventOf<'workflow_reset'>): void {
   // The plan may have been an earlier run's.
   if (to === 'plan' && !options.phases.includes(to)) Object.assign(options, request, { feature: null });
   options.phases = PHASES.filter((phase) => phase === to || options.phases.includes(phase));
-  Object.assign(state.run, { phase: to, finishedAt: null, stopReason: 'saved', test: newTestPhase() });
+  Object.assign(state.run, { phase: to, finishedAt: null, ending: null, stopReason: 'saved', test: newTestPhase() });
   if (to !== 'test')
     Object.assign(state.run, {
       id: state.seq,
@@ -61,6 +61,8 @@ export const runHandlers = {
     run_started(state, { options }) {
       leaveRun(state);
       state.run = newRun(options, state);
+      // A branch that was never pushed is proposed afresh, with whatever this run adds to it.
+      state.pulls = state.pulls.filter(({ isSettled, opened, hasTicks }) => !isSettled && (opened || !hasTicks));
     },
 
     options_changed(state, { options }) {
@@ -72,7 +74,7 @@ export const runHandlers = {
       Object.assign(run, { active: true, paused: false, stopReason: null, attended, target, resumedAt: state.at });
       run.options.vcs = vcs;
       // These say that the harness or the machine failed, which a new start tries again anyway.
-      closeCheckpoints(state, ({ cause }) => cause === 'fault' || cause === 'obstacle');
+      closeCheckpoints(state, ({ cause }) => cause === 'fault' || cause === 'obstacle' || cause === 'forge');
       // The machine may have been put right since, or the project changed under a plan that waited.
       const isUnread = run.trial.status === 'tried' && state.checkpoints.every(({ cause }) => cause !== 'red_baseline');
       if (run.trial.obstacle || isUnread) Object.assign(run.trial, { status: 'due', obstacle: null });
@@ -83,7 +85,7 @@ export const runHandlers = {
       if (state.terms && reason === 'crashed' && state.steps.length > 0) state.terms.unwatched = true;
       state.steps = [];
       if (!state.run?.active) return;
-      state.run.active = false;
+      Object.assign(state.run, { active: false, following: null });
       state.run.stopReason ??= reason;
     },
 

@@ -87,7 +87,10 @@ export function forgetConversations(state: State, feature: string | null): void 
 }
 
 export function finishRun(state: State, reason: StopReason): void {
-  Object.assign(runOf(state), { finishedAt: state.at, stopReason: reason });
+  const run = runOf(state);
+  // It finishes when this is called again, with its pull request open.
+  if (run.options.pullRequests === 'one' && run.ending === null && reason !== 'planned') run.ending = reason;
+  else Object.assign(run, { finishedAt: state.at, stopReason: reason });
   state.messages = [];
   closeCheckpoints(state, ({ feature }) => feature === null);
 }

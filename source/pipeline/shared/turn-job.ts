@@ -35,6 +35,8 @@ export type BriefNeeds = Needs<'journal' | 'tasks' | 'settings' | 'planFile' | '
 /** What a persona is told, and what the harness makes of its reply. */
 export interface Brief {
   text: string;
+  /** If it is not the persona's usual one. */
+  replySchema?: z.ZodType;
   /** Throws a ZodError to refuse the reply. */
   accept(reply: unknown): TurnResult;
 }
@@ -69,7 +71,7 @@ export async function playTurn(context: JobContext, turn: Turn): Promise<void> {
   await inStep(context, start, async (step, transcript) => {
     let ending: Ending = { type: 'step_ended', step: step.id };
     await agent.run(
-      { readOnly, prompt, session },
+      { readOnly, prompt, session, replySchema: brief.replySchema },
       { step, lane, base, transcript, signal },
       {
         spend: (spending) => journal.record({ type: 'usage_reported', step: step.id, ...spending }),

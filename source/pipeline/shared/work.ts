@@ -3,11 +3,14 @@ import { commitMessageOf } from '../../config/commit-message.ts';
 import type { Attempt, Work } from '../../model/attempt.ts';
 import { workOf } from '../../model/attempt.ts';
 import { attemptOf } from '../../model/state.ts';
+import { withoutClosings } from '../../text/closing.ts';
 import type { Lane } from '../../workspace/workspace.ts';
 import type { Needs, RunSettings } from './job-context.ts';
 
-export function commitMessage({ config }: RunSettings, attempt: Attempt): string {
-  return commitMessageOf(config.commit_message, attempt);
+export function commitMessage({ config, hiddenToken }: RunSettings, attempt: Attempt): string {
+  const message = commitMessageOf(config.commit_message, attempt);
+  // In a run that uses a forge, the message is on its way there.
+  return hiddenToken ? withoutClosings(message) : message;
 }
 
 /** Puts what is in the lane on the feature's branch. Says whether the lane was there. */

@@ -99,6 +99,13 @@ function standingOf(scene: Scene, feature: Feature): { mark: Span; notes: Line[]
   const shortening = (...parts: (Span | false | undefined)[]) =>
     parts.map((_, dropped) => joined(parts.slice(0, parts.length - dropped), ' '));
 
+  if (work?.stage === 'landed' && work.pullRequest) {
+    const { number, state: standing } = work.pullRequest;
+    const verdict = verdictOf(work);
+    const pull = span(`#${number} ${standing}`, standing === 'closed' ? 'warning' : 'accent');
+    const mark = status === 'completed' ? span('✓', 'good') : muted('●');
+    return { mark, notes: shortening(pull, verdict !== 'verified' && span(verdict, 'warning'), tokens) };
+  }
   if (status === 'completed') {
     const verdict = work?.stage === 'landed' ? verdictOf(work) : 'verified';
     const time = work?.endedAt ? muted(formatDuration(work.endedAt - work.startedAt)) : false;

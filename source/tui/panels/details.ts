@@ -35,6 +35,7 @@ export function detailLines(feature: Feature, history: History, byKey: Map<strin
         'strong',
       ),
       commit ? muted(`commit ${commit.slice(0, 7)}`) : evidence?.work && muted(`on ${evidence.work.branch}`),
+      evidence?.pullRequest && muted(`#${evidence.pullRequest.number} ${evidence.pullRequest.state}`),
       evidence && muted(plural(evidence.round, 'round')),
       evidence && muted(describeSpend(evidence.spend)),
     ]),

@@ -21,12 +21,22 @@ export interface UserConfig {
 }
 
 /** The settings in force in the checkout. Git resolves `includeIf` there, since a lane's path and branch would not match. */
-export async function readUserConfig({ git }: Checkout): Promise<UserConfig> {
+export async function readUserConfig({ git, hiddenToken }: Checkout): Promise<UserConfig> {
   const fields = await git.list(['config', '--list', '-z', '--show-scope']);
   const inScopes = (...scopes: string[]) =>
-    fields.filter((_, index) => index % 2 === 1 && scopes.includes(fields[index - 1] ?? '')).map(parseSetting);
+    fields
+      .filter((_, index) => index % 2 === 1 && scopes.includes(fields[index - 1] ?? ''))
+      .map(parseSetting)
+      .flatMap((setting) => withoutSecret(setting, hiddenToken()?.value));
   // Apple's git has a file of its own, whose scope is `unknown`.
   return { global: inScopes('unknown', 'system', 'global'), local: inScopes('local', 'worktree') };
+}
+
+/** People put a forge's token in a remote's URL, a header or a credential helper, and a lane's config is a copy of theirs. */
+function withoutSecret(setting: Setting, token: string | undefined): Setting[] {
+  if (token === undefined || !setting.join().includes(token)) return [setting];
+  const [key, value] = [setting[0], setting[1].replace(/(?<=:\/\/)[^/]*@/, '')];
+  return `${key}${value}`.includes(token) ? [] : [[key, value]];
 }
 
 export async function readConfigFile(git: Git, file: string): Promise<Setting[]> {

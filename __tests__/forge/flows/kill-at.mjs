@@ -1,0 +1,35 @@
+// Loaded before the CLI, this kills it at the moment that KILL_AT names: just after an event of that type is
+// journalled, `pushed`, or `sending` or `sent` for a request that changes something. A number counts all of these.
+import childProcess from 'node:child_process';
+import fs from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
+
+let count = 0;
+function reach(moment) {
+  count += 1;
+  if ([moment, String(count)].includes(process.env.KILL_AT)) process.kill(process.pid, 'SIGKILL');
+}
+
+const { writeFileSync } = fs;
+fs.writeFileSync = (descriptor, data, ...rest) => {
+  writeFileSync(descriptor, data, ...rest);
+  const type = /^\{"v":1,"seq":\d+,"at":\d+,"type":"(\w+)"/.exec(String(data))?.[1];
+  if (type) reach(type);
+};
+
+const { spawn } = childProcess;
+childProcess.spawn = (program, args, ...rest) => {
+  const child = spawn(program, args, ...rest);
+  const isPush = program === 'git' && args.includes('push') && !args.includes('--dry-run');
+  return isPush ? child.prependListener('exit', () => reach('pushed')) : child;
+};
+syncBuiltinESMExports();
+
+const { fetch } = globalThis;
+globalThis.fetch = async (url, options) => {
+  const changes = (options?.method ?? 'GET') !== 'GET' && !String(url).endsWith('/graphql');
+  if (changes) reach('sending');
+  const response = await fetch(url, options);
+  if (changes) reach('sent');
+  return response;
+};

@@ -1,0 +1,27 @@
+import type { Command } from 'commander';
+import { follow } from '../engine/pulls/follow.ts';
+import type { Runner } from '../engine/runner.ts';
+import { narrate } from '../reports/narration.ts';
+import { example, projectOf } from './command-line.ts';
+import { addRunFlags, optionsFrom, type RunFlags } from './run-flags.ts';
+import { refuseInsideTurn } from './send.ts';
+import { interruptibly, tell } from './terminal.ts';
+
+export const commands = { follow: defineFollow };
+
+function defineFollow(command: Command): void {
+  addRunFlags(command.option('--once', 'make one pass, and exit'), 'caps')
+    .addHelpText('after', example('harness follow', 'harness follow --once --budget 8M'))
+    .action(async (flags: RunFlags) => {
+      refuseInsideTurn();
+      const project = projectOf(command);
+      const request = { once: Boolean(flags.once), flags: optionsFrom(project, flags) };
+      const attach = ({ journal, settings }: Runner) =>
+        journal.listeners.add((entry, state, before) => {
+          for (const line of narrate(entry, state, before, settings.config)) tell(line);
+        });
+      process.exitCode = await interruptibly((interruption) =>
+        follow(project, request, { attended: false, interruption, attach, tell }),
+      );
+    });
+}

@@ -1,0 +1,36 @@
+import { join } from 'node:path';
+import type { HiddenToken } from '../../config/credentials.ts';
+import type { Config } from '../../config/schema.ts';
+import type { Access, Forge } from '../../forge/forge.ts';
+import { openForge } from '../../forge/open-forge.ts';
+import { patient } from '../../forge/patient.ts';
+import type { Project } from '../../storage/project.ts';
+import { openRemote, type Remote, remoteUrl } from '../../workspace/remote.ts';
+
+/** The forge by its API, and by git. */
+export interface Connection {
+  forge: Forge;
+  access: Access;
+  remote: Remote;
+  token: HiddenToken;
+}
+
+/** Fails unless there is a token that may open pull requests. */
+export async function connect(
+  { root, home }: Project,
+  { forge: settings }: Config,
+  signal?: AbortSignal,
+): Promise<Connection> {
+  const { forge: plain, secret } = await openForge({
+    settings,
+    remoteUrl: await remoteUrl(root, settings.remote),
+    env: process.env,
+    cacheFolder: join(home, 'forge-cache'),
+    ...(signal && { signal }),
+  });
+  const forge = patient(plain, signal);
+  const access = await forge.access();
+  const base = { source: access.fork?.upstreamUrl ?? settings.remote, branch: access.defaultBranch };
+  const remote = await openRemote(root, settings.remote, base);
+  return { forge, access, remote, token: { value: secret.token, variables: secret.variables } };
+}

@@ -1,0 +1,168 @@
+// `harness follow`: watches without the lock, and takes it only for work.
+
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createRedactor } from '../../agents/redact.ts';
+import { loadConfig } from '../../config/load-config.ts';
+import { EXIT, type HarnessError } from '../../errors.ts';
+import { ForgeError } from '../../forge/forge.ts';
+import { openCheckpoints } from '../../model/checkpoints.ts';
+import type { RunOptions } from '../../model/options.ts';
+import type { PullNews } from '../../model/pull-events.ts';
+import { describeItems, findFollowUp, openedOf, openPulls } from '../../model/pulls.ts';
+import type { State } from '../../model/state.ts';
+import { postRequest } from '../../storage/inbox.ts';
+import type { Project } from '../../storage/project.ts';
+import { oneLine } from '../../text/printable.ts';
+import { formatDuration } from '../../text/quantities.ts';
+import { RemoteError } from '../../workspace/remote.ts';
+import type { Host } from '../launch.ts';
+import { latestOptions, loadHistory } from '../load-history.ts';
+import { type Connection, connect } from './connection.ts';
+import { lookAt, type Watch } from './look.ts';
+import { workAlone } from './work-alone.ts';
+
+const SHORTEST_WAIT = 15_000;
+const LONGEST_WAIT = 300_000;
+
+export interface FollowRequest {
+  once: boolean;
+  flags: Partial<RunOptions>;
+}
+
+/** Returns the exit code. */
+export async function follow(project: Project, { once, flags }: FollowRequest, host: Host): Promise<number> {
+  const follower = new Follower(project, flags, host);
+  let wait = SHORTEST_WAIT;
+  while (!host.interruption.aborted) {
+    let notBefore = 0;
+    try {
+      const outcome = await follower.pass();
+      if (outcome === 'ended') return EXIT.finished;
+      if (outcome === 'stopped') break;
+      if (once) return follower.needsPerson ? EXIT.needsPerson : EXIT.finished;
+      wait = outcome === 'idle' ? Math.min(wait * 2, LONGEST_WAIT) : SHORTEST_WAIT;
+    } catch (error) {
+      if (host.interruption.aborted) break;
+      if (once || !willPass(error)) throw error;
+      wait = Math.min(wait * 2, LONGEST_WAIT);
+      if (error instanceof ForgeError && error.failure.kind === 'rate_limited')
+        notBefore = Date.parse(error.failure.until);
+      host.tell(`${error.message} Trying again in ${formatDuration(Math.max(wait, notBefore - Date.now()))}.`);
+    }
+    await sleep(Math.max(wait, notBefore - Date.now()), null, { signal: host.interruption }).catch(() => {});
+  }
+  return host.interruption.aborted ? EXIT.interrupted : EXIT.needsPerson;
+}
+
+function willPass(error: unknown): error is HarnessError {
+  return (
+    error instanceof RemoteError ||
+    (error instanceof ForgeError && ['down', 'rate_limited'].includes(error.failure.kind))
+  );
+}
+
+/** Work that is in the journal and not yet done. */
+function hasWork({ pulls }: State): boolean {
+  return pulls.some(
+    ({ opened, isSettled, followUps }) => followUps.length > 0 || (opened && opened.state !== 'open' && !isSettled),
+  );
+}
+
+/** The checkpoints that hold up follow-ups. */
+function obstacles(state: State) {
+  return openCheckpoints(state).filter(
+    ({ cause, feature }) => cause !== 'terms' && cause !== 'push' && (feature === null || findFollowUp(state, feature)),
+  );
+}
+
+class Follower {
+  needsPerson = false;
+  #connection: Connection | null = null;
+  #hasWorked = false;
+  readonly #told = new Set<string>();
+  readonly #mergeable: Watch['mergeable'] = new Map();
+
+  constructor(
+    readonly project: Project,
+    readonly flags: Partial<RunOptions>,
+    readonly host: Host,
+  ) {}
+
+  async pass(): Promise<'ended' | 'stopped' | 'active' | 'idle'> {
+    const { project, host } = this;
+    const before = (await loadHistory(project)).state;
+    if (this.#hasEnded(before)) return 'ended';
+    const told = this.#told.size;
+    const config = loadConfig(project, { file: this.flags.configFile ?? latestOptions(before).configFile });
+    this.#connection ??= await connect(project, config, host.interruption);
+    const watch = {
+      ...this.#connection,
+      root: project.root,
+      config,
+      signal: host.interruption,
+      mergeable: this.#mergeable,
+    };
+    const news = await this.#gather(watch, before);
+
+    // Only an answer clears a checkpoint, but the first pass may bring a higher cap.
+    const isHeld = this.#hasWorked && obstacles(before).some(({ cause }) => cause !== 'forge');
+    const isDue = news.length > 0 || (hasWork(before) && !isHeld);
+    if (isDue && (await this.#work(watch, news)) === 'stopped') return 'stopped';
+
+    const after = (await loadHistory(project)).state;
+    if (this.#hasEnded(after)) return 'ended';
+    this.#report(after);
+    return isDue || this.#told.size > told ? 'active' : 'idle';
+  }
+
+  #hasEnded(state: State): boolean {
+    if (openPulls(state).length > 0 || hasWork(state)) return false;
+    this.host.tell('There is no open pull request of ours to follow.');
+    return true;
+  }
+
+  async #gather(watch: Watch, state: State): Promise<PullNews[]> {
+    const redactor = createRedactor(watch.config, process.env, { FORGE_TOKEN: watch.token.value });
+    const news: PullNews[] = [];
+    for (const pull of openPulls(state)) {
+      const { remarks, ...found } = await lookAt(watch, pull);
+      for (const remark of remarks) this.#tellOnce(`#${openedOf(pull).number} ${redactor.text(remark)}`);
+      if (found.state !== 'open' || found.items.length > 0) news.push(redactor.value(found, ['id', 'commit']));
+    }
+    return news;
+  }
+
+  async #work(connection: Connection, news: PullNews[]): Promise<'stopped' | 'done'> {
+    const { project, flags, host } = this;
+    for (;;) {
+      const response = await postRequest(project, { type: 'follow', news });
+      if (response) {
+        this.#tellOnce(response.message);
+        return 'done';
+      }
+      const held = await workAlone(project, { connection, news, flags }, host);
+      if (!held) continue;
+      this.#hasWorked = true;
+      return held.result === 'saved' || held.result === 'interrupted' ? 'stopped' : 'done';
+    }
+  }
+
+  #report(state: State): void {
+    const waiting = hasWork(state) ? obstacles(state) : [];
+    const failure = waiting.find(({ cause }) => cause === 'forge');
+    if (failure) throw new ForgeError({ kind: 'down', message: failure.detail });
+    const lines = [
+      ...openPulls(state).flatMap(({ opened, leftOver }) =>
+        leftOver ? `#${opened?.number} needs you for ${describeItems(leftOver.items)}. ${leftOver.reason}` : [],
+      ),
+      ...waiting.map(({ id, title }) => `Work waits at checkpoint ${id}: ${title}. \`harness status\` shows it.`),
+    ];
+    for (const line of lines) this.#tellOnce(oneLine(line));
+    this.needsPerson = lines.length > 0;
+  }
+
+  #tellOnce(line: string): void {
+    if (!this.#told.has(line)) this.host.tell(line);
+    this.#told.add(line);
+  }
+}

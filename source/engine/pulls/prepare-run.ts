@@ -1,0 +1,160 @@
+// All that a run with pull requests does before its first turn, so that what cannot work costs nothing.
+
+import { join } from 'node:path';
+import { createRedactor } from '../../agents/redact.ts';
+import { loadConfig } from '../../config/load-config.ts';
+import { providerSettings } from '../../config/providers.ts';
+import type { Config } from '../../config/schema.ts';
+import { providersOf } from '../../config/schema.ts';
+import { UsageError } from '../../errors.ts';
+import { on } from '../../forge/failures.ts';
+import type { Forge, Issue } from '../../forge/forge.ts';
+import type { Board, FeatureStatus } from '../../model/board.ts';
+import { unfinishedFeatures } from '../../model/features.ts';
+import type { RunOptions } from '../../model/options.ts';
+import type { PullNews } from '../../model/pull-events.ts';
+import { ISSUES_SPRINT, openedOf, openPulls } from '../../model/pulls.ts';
+import { PERSONAS } from '../../model/replies.ts';
+import type { State } from '../../model/state.ts';
+import { eventsFor } from '../../pipeline/pulls/news.ts';
+import type { Project } from '../../storage/project.ts';
+import { today } from '../../tasks/dates.ts';
+import { issueBoard, issueId } from '../../tasks/issues.ts';
+import { oneLine } from '../../text/printable.ts';
+import { plural } from '../../text/quantities.ts';
+import { writeText } from '../../text/write-text.ts';
+import { gitState } from '../../workspace/repository.ts';
+import type { Intent, RunSetup } from '../intent.ts';
+import type { Journal } from '../journal.ts';
+import type { Host } from '../launch.ts';
+import type { Runner } from '../runner.ts';
+import { type Connection, connect } from './connection.ts';
+
+type Tell = (line: string) => void;
+
+const DISTRUST: Record<NonNullable<Issue['distrust']>, string> = {
+  labelled_by_stranger: 'someone without write access labelled it',
+  edited_by_stranger: 'someone without write access edited it afterwards',
+};
+
+export const issuesFile = ({ data }: Project): string => join(data, 'issues.json');
+
+/** Fills in the run's board and branch. Call `begin` once the runner's start is journalled. */
+export async function preparePullRun(
+  project: Project,
+  journal: Journal,
+  { flags }: Intent,
+  { options, isNew }: RunSetup,
+  { tell }: Host,
+): Promise<{ connection: Connection; begin(runner: Runner): void }> {
+  if (options.vcs === 'snapshot' || options.vcs === 'off' || (await gitState(project.root)) !== 'ready')
+    throw new UsageError(
+      'Pull requests need a git repository with a remote, and cannot go with --vcs snapshot or off.',
+    );
+  const config = loadConfig(project, { file: options.configFile });
+  const connection = await connect(project, config);
+  const { forge, remote, access } = connection;
+  refuseSharedToken(config, connection);
+  await remote.fetchBase();
+
+  const news: PullNews[] = [];
+  for (const pull of openPulls(journal.state)) {
+    const { state } = await forge.pullRequest(openedOf(pull).number);
+    if (state !== 'open') news.push({ pull: pull.id, state, items: [] });
+  }
+  const begin = ({ tasks, state }: Runner) => {
+    for (const event of eventsFor(news, state, config)) journal.record(event);
+    if (isNew && options.pullRequests === 'each') warnOfOrder(tasks.board, state, tell);
+  };
+  if (!isNew) return { connection, begin };
+
+  await remote.tryPush();
+  if (options.issues.length > 0 || options.label !== null) {
+    const redactor = createRedactor(config, process.env, { FORGE_TOKEN: connection.token.value });
+    const issues = redactor.value(await readIssues(forge, options, tell));
+    options.board = issuesFile(project);
+    writeText(options.board, `${JSON.stringify(issueBoard(issues, statusIn(journal.state)), null, 2)}\n`);
+    forgetReopened(journal, options.issues);
+  }
+  if (options.pullRequests === 'one')
+    options.branch = await chooseBranch(connection, options.branch, flags, journal.state);
+  const unpushed = (await remote.commitsAhead('HEAD')).length;
+  if (unpushed > 0)
+    tell(
+      `Work starts from ${access.defaultBranch} of ${access.repository}, which lacks ${plural(unpushed, 'commit')} of your checkout.`,
+    );
+  return { connection, begin };
+}
+
+function warnOfOrder(board: Board, state: State, tell: Tell): void {
+  const open = unfinishedFeatures(board, state).filter(({ key }) => (state.run?.options.feature ?? key) === key);
+  const keys = new Set(open.map(({ key }) => key));
+  const waiting = open.filter(({ dependencies }) => dependencies.some((key) => keys.has(key))).length;
+  if (waiting > 0)
+    tell(
+      `This board is ordered, so ${plural(waiting, 'feature')} must wait until another's pull request is merged. With --pr they all go in one.`,
+    );
+}
+
+function refuseSharedToken(config: Config, { token }: Connection): void {
+  for (const provider of PERSONAS.flatMap((persona) => providersOf(config, persona))) {
+    const variable = providerSettings(config, provider).token_env;
+    if (variable && token.variables.includes(variable))
+      throw new UsageError(
+        `The provider ${provider} takes ${variable}, which no agent gets in a run with pull requests. Give it a token of its own, under another name.`,
+      );
+  }
+}
+
+async function readIssues(forge: Forge, { issues: numbers, label }: RunOptions, tell: Tell) {
+  const found = new Map<number, Issue>();
+  for (const issue of label === null ? [] : await forge.labelledIssues(label)) found.set(issue.number, issue);
+  for (const number of numbers) {
+    const issue = await forge.issue(number).catch(on(['not_found'], () => null));
+    if (!issue) throw new UsageError(`The forge has no issue ${number}, or hides it from this token.`);
+    if (issue.state === 'closed') throw new UsageError(`Issue ${number} is closed. Open it again first: ${issue.url}`);
+    found.set(number, issue);
+  }
+
+  const issues = [];
+  for (const { number, title, body, url, distrust } of found.values()) {
+    if (distrust === null) issues.push({ number, title, body });
+    else tell(`Issue ${number} is left out, since ${DISTRUST[distrust]}. Read it, then pass --issue ${number}: ${url}`);
+  }
+  if (issues.length === 0) tell(`No open issue with the label "${oneLine(label ?? '')}" is ready to run.`);
+  return issues;
+}
+
+/** The board is written anew for each run, and must not undo what the journal knows. */
+function statusIn({ attempts }: State): (id: string) => FeatureStatus {
+  return (id) => (attempts[`${ISSUES_SPRINT}/${id}`]?.stage === 'blocked' ? 'blocked' : 'pending');
+}
+
+/** The user has named an issue that is open, though our pull request for it was merged. */
+function forgetReopened(journal: Journal, numbers: number[]): void {
+  for (const key of numbers.map((number) => `${ISSUES_SPRINT}/${issueId(number)}`)) {
+    if (journal.receipts.get(key)?.pullRequest?.state === 'merged') journal.record({ type: 'feature_forgotten', key });
+  }
+}
+
+async function chooseBranch(
+  { remote, access }: Connection,
+  branch: string | null,
+  flags: Intent['flags'],
+  { pulls }: State,
+): Promise<string> {
+  const proposed = pulls.find((pull) => pull.branch === branch)?.opened;
+  // An earlier run's branch is taken over only until it has had its pull request.
+  if (branch === null || (proposed && !flags.branch))
+    return remote.startBranch(
+      `harness/${today()}`,
+      pulls.map((pull) => pull.branch),
+    );
+  if (branch === access.defaultBranch)
+    throw new UsageError(
+      `${branch} is where the pull request goes, so it cannot also be its branch. Leave out --branch.`,
+    );
+  if (proposed?.state === 'open')
+    throw new UsageError(`${branch} has a pull request already: ${proposed.url}. Leave out --branch.`);
+  return (await remote.localTip(branch)) === null ? remote.startBranch(branch, []) : branch;
+}

@@ -1,0 +1,87 @@
+// What jobs are given to work on pull requests with.
+
+import { existsSync } from 'node:fs';
+import { relative, resolve } from 'node:path';
+import { UsageError } from '../../errors.ts';
+import { ForgeError } from '../../forge/forge.ts';
+import type { Board } from '../../model/board.ts';
+import { featureByKey } from '../../model/board.ts';
+import type { Pull } from '../../model/pulls.ts';
+import { attentionInRun } from '../../model/run-attention.ts';
+import type { PullAccess } from '../../pipeline/shared/job-context.ts';
+import { isOnSubscription } from '../../reports/personas-in-run.ts';
+import { pullRequestText, replyText, withFollowUp } from '../../reports/pull-request-text.ts';
+import { setStatus, withTicks } from '../../tasks/edit-board.ts';
+import { readBoard } from '../../tasks/read-board.ts';
+import { viewCheckout } from '../../workspace/checkout-view.ts';
+import type { BoardEdit } from '../../workspace/workspace.ts';
+import { boardAt } from '../branch-board.ts';
+import type { Runner } from '../runner.ts';
+import { type Connection, connect } from './connection.ts';
+
+const TEMPLATE_FOLDERS = ['.github', '.gitea', '.forgejo', '', 'docs'];
+const TEMPLATE_NAME = /^pull_request_template(\.(md|txt))?$/i;
+
+/** A runner that `follow` hands work to has no connection yet. */
+export async function openPulls(runner: Runner, known: Connection | null): Promise<PullAccess> {
+  const { project, journal, tasks, settings } = runner;
+  const connection = known ?? (await connect(project, settings.config).catch(asForgeError));
+  settings.hideToken(connection.token);
+  const { forge, remote } = connection;
+  const redacted = (text: string) => settings.redactors.all.text(text);
+  const billing = () => ({ subscription: isOnSubscription(project, settings.config) });
+  return {
+    ...connection,
+    board: relative(project.root, tasks.file),
+    async describe(pull) {
+      const { state, receipts } = journal;
+      const run = pull.branch === state.run?.options.branch ? state.run : null;
+      const ids = pull.features.map(({ id }) => id);
+      const text = pullRequestText({
+        receipts: pull.features.flatMap(({ key }) => receipts.get(key) ?? []),
+        board: tasks.board,
+        run,
+        ofRun: run ? attentionInRun(state, tasks.board).filter(({ feature }) => !ids.includes(feature ?? '')) : [],
+        template: await remote.findOnBase(TEMPLATE_FOLDERS, TEMPLATE_NAME),
+        limit: forge.bodyLimit,
+        billing: billing(),
+      });
+      return { ...text, title: redacted(text.title), body: redacted(text.body) };
+    },
+    replyTo: (...about) => redacted(replyText(...about)),
+    withFollowUp: (body, followUp, work) => withFollowUp(body, followUp, work, forge.bodyLimit, billing()),
+    tickBoard: (pull) => tickBoard(project.root, pull),
+    boardAfterMerge: (pull, ours, theirs) => boardAfterMerge(project.root, pull, ours, theirs),
+  };
+}
+
+/** That runner may have been started with no token, which must not stop its own work. */
+function asForgeError(error: unknown): never {
+  throw error instanceof UsageError ? new ForgeError({ kind: 'token_refused', message: error.message }) : error;
+}
+
+/** On disk alone, since the user's branch is never moved. If that fails, the next run finds the receipt and does it. */
+function tickBoard(root: string, { board, features }: Pull): void {
+  const file = resolve(root, board);
+  try {
+    for (const { key, title } of existsSync(file) ? features : []) {
+      if (featureByKey(readBoard(file, root), key)?.title === title) setStatus(file, root, key, 'completed');
+    }
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+  }
+}
+
+/** Our ticks, made afresh on their board. Null if that would lose an entry that only our side has. */
+function boardAfterMerge(root: string, pull: Pull, ours: string, theirs: string): BoardEdit | null {
+  const file = resolve(root, pull.board);
+  const view = pull.hasTicks ? viewCheckout(root) : null;
+  const [start, ourBoard, theirBoard] = [pull.baseCommit, ours, theirs].map(
+    (commit) => view && boardAt(view, commit, file, root),
+  );
+  if (!start || !ourBoard || !theirBoard) return null;
+  const wording = ({ features }: Board) => features.map(({ key, fingerprint }) => key + fingerprint);
+  const known = new Set([...wording(start), ...wording(theirBoard)]);
+  if (!wording(ourBoard).every((entry) => known.has(entry))) return null;
+  return { files: [file], change: (text) => withTicks(file, root, text, pull.features, true) };
+}

@@ -1,0 +1,72 @@
+import { z } from 'zod';
+
+const text = z.string();
+const pull = z.number();
+
+/** Something on a pull request that needs work. Only text that a model may read gets this far. */
+const followUpItem = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('conflict'), id: text }),
+  z.object({ kind: z.literal('check'), id: text, name: text, commit: text, log: text }),
+  z.object({
+    kind: z.literal('comment'),
+    id: text,
+    author: text,
+    isBot: z.boolean(),
+    body: text,
+    commit: text.nullable(),
+    place: z.object({ path: text, line: z.number().nullable(), diff: text }).nullable(),
+  }),
+]);
+export type FollowUpItem = z.infer<typeof followUpItem>;
+export type CommentItem = Extract<FollowUpItem, { kind: 'comment' }>;
+
+/** What a look at the forge found that the journal does not know. */
+export const pullNewsSchema = z.object({
+  pull,
+  state: z.enum(['open', 'merged', 'closed']),
+  items: z.array(followUpItem),
+});
+export type PullNews = z.infer<typeof pullNewsSchema>;
+
+export const pullEvents = [
+  /** The intent to open it, journalled before anything is pushed. Without ticks, this also lands its one feature. */
+  z.object({
+    type: z.literal('pull_request_proposed'),
+    keys: z.array(text),
+    board: text,
+    hasTicks: z.boolean(),
+    branch: text,
+    base: text,
+    commit: text,
+  }),
+  z.object({
+    type: z.literal('pull_request_opened'),
+    pull,
+    number: z.number(),
+    url: text,
+    branch: text,
+    base: text,
+    draft: z.boolean(),
+  }),
+  /** The user skipped its push. */
+  z.object({ type: z.literal('pull_request_declined'), pull }),
+  z.object({ type: z.literal('pull_request_ended'), pull, state: z.enum(['merged', 'closed']) }),
+  z.object({ type: z.literal('pull_request_settled'), pull }),
+  /** A run with `--pr` has ended with nothing to propose. */
+  z.object({ type: z.literal('pull_request_needless') }),
+  /** `alone`: `follow` holds the lock itself, and the saved run's own work stays as it is. */
+  z.object({ type: z.literal('following_started'), alone: z.boolean() }),
+  z.object({ type: z.literal('follow_up_added'), pull, items: z.array(followUpItem), isOverLimit: z.boolean() }),
+  /** `stale`: the ids of the items that git shows to be out of date. */
+  z.object({
+    type: z.literal('follow_up_started'),
+    key: text,
+    head: text,
+    merging: text.nullable(),
+    stale: z.array(text),
+  }),
+  z.object({ type: z.literal('follow_up_failed'), key: text, reason: text }),
+  /** `commit` is what was pushed, or null if nothing was changed. */
+  z.object({ type: z.literal('follow_up_finished'), key: text, commit: text.nullable() }),
+  z.object({ type: z.literal('follow_up_reported'), key: text }),
+] as const;

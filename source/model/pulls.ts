@@ -1,0 +1,120 @@
+// Our pull requests, as the journal knows them. `forge/` has them as the forge does.
+
+import type { Board, Feature, Identity } from './board.ts';
+import type { CommentItem, FollowUpItem } from './pull-events.ts';
+import type { Receipts } from './receipt.ts';
+import type { State } from './state.ts';
+
+/** The one sprint of the board that is made from a forge's issues. */
+export const ISSUES_SPRINT = 'issues';
+
+/** What a receipt keeps of its feature's pull request. */
+export interface PullLink {
+  number: number;
+  url: string;
+  state: 'open' | 'merged' | 'closed';
+  /** With `--pr-each` the commit has no tick, so only the merge completes the feature. */
+  hasTicks: boolean;
+}
+
+/** One round of work on an open pull request. It goes through the stages as a feature that is on no board. */
+export interface FollowUp {
+  key: string;
+  id: string;
+  items: FollowUpItem[];
+  /** The tip of the remote branch that the work is built on, once it has started. */
+  head: string | null;
+  /** The base's commit that it merges in, to resolve a conflict. */
+  merging: string | null;
+  /** Null until there is nothing left to do but reply. */
+  outcome: 'pushed' | 'unchanged' | 'failed' | 'over_limit' | null;
+}
+
+export interface Pull {
+  /** The number of the event that proposed it. */
+  id: number;
+  features: Identity[];
+  /** The board that lists them, from the project's folder. */
+  board: string;
+  hasTicks: boolean;
+  /** The branch in the user's repository, and our latest commit on it. */
+  branch: string;
+  commit: string;
+  /** The latest commit of the base that the branch holds. */
+  baseCommit: string;
+  /** Null until the forge has it. Its `branch` differs from ours if the remote had one of that name. */
+  opened: (Omit<PullLink, 'hasTicks'> & { branch: string; base: string; draft: boolean }) | null;
+  /** It has ended, and the board knows. It then stays only to be shown, until the next run. */
+  isSettled: boolean;
+  /** Its follow-ups so far, and those of them that cost no turn. */
+  rounds: number;
+  freeRounds: number;
+  /** The ids of the items that have had their follow-up. */
+  handled: string[];
+  /** Only the first is worked on. */
+  followUps: FollowUp[];
+  /** The latest follow-up that did not put things right. */
+  leftOver: { items: FollowUpItem[]; reason: string } | null;
+}
+
+export function pullById({ pulls }: State, id: number): Pull {
+  const pull = pulls.find((candidate) => candidate.id === id);
+  if (!pull) throw new Error(`Expected pull request ${id} in the journal, and it is not there`);
+  return pull;
+}
+
+export function openedOf({ id, opened }: Pull): NonNullable<Pull['opened']> {
+  if (!opened) throw new Error(`Expected pull request ${id} to have been opened, and it has not`);
+  return opened;
+}
+
+/** The sprint in which its follow-ups are listed. */
+export const sprintOf = (pull: Pull): string => `pr-${openedOf(pull).number}`;
+
+/** The keys of its features, and of the follow-ups that have been pushed to it. */
+export function keysIn(pull: Pull, receipts: Receipts): string[] {
+  const followUps = pull.opened ? receipts.list().filter(({ sprint }) => sprint === sprintOf(pull)) : [];
+  return [...pull.features, ...followUps].map(({ key }) => key);
+}
+
+export function openPulls({ pulls }: State): Pull[] {
+  return pulls.filter(({ opened }) => opened?.state === 'open');
+}
+
+/** The pull request that holds this feature and has not ended, opened or not. */
+export function pendingPullOf({ pulls }: State, { key, title, sprint }: Identity): Pull | undefined {
+  // An id that comes back under another title is another feature, but a renamed issue is the same issue.
+  const isSame = (held: Identity) => held.key === key && (held.title === title || sprint === ISSUES_SPRINT);
+  return pulls.find(({ isSettled, features }) => !isSettled && features.some(isSame));
+}
+
+export function findFollowUp({ pulls }: Pick<State, 'pulls'>, key: string | null) {
+  return pulls
+    .flatMap((pull) => pull.followUps.map((followUp) => ({ pull, followUp })))
+    .find((found) => found.followUp.key === key);
+}
+
+/** Whether every one of these features needs another that is in a pull request, itself or by way of the rest. */
+export function allWaitForMerges(features: Feature[], board: Board, state: State): boolean {
+  const waiting = new Set(board.features.filter((feature) => pendingPullOf(state, feature)).map(({ key }) => key));
+  for (const key of waiting) {
+    for (const feature of features) if (feature.dependencies.includes(key)) waiting.add(feature.key);
+  }
+  return features.every(({ key }) => waiting.has(key));
+}
+
+export function pullLinkJson({ number, url, state }: Omit<PullLink, 'hasTicks'>) {
+  return { number, url, state };
+}
+
+export function commentsIn({ items }: Pick<FollowUp, 'items'>): CommentItem[] {
+  return items.filter((item) => item.kind === 'comment');
+}
+
+export function describeItems(items: FollowUpItem[]): string {
+  const names = items.map((item) => {
+    if (item.kind === 'conflict') return 'a conflict with the base';
+    return item.kind === 'check' ? `the red check ${item.name}` : `a comment by ${item.author}`;
+  });
+  return [...new Set(names)].join(', ');
+}

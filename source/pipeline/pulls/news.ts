@@ -1,0 +1,33 @@
+import type { Config } from '../../config/schema.ts';
+import type { JournalEvent } from '../../model/events.ts';
+import type { PullNews } from '../../model/pull-events.ts';
+import { openPulls, type Pull } from '../../model/pulls.ts';
+import type { State } from '../../model/state.ts';
+
+const roundsLeft = ({ rounds, freeRounds }: Pull, { forge }: Config) => forge.rounds - rounds + freeRounds;
+
+/** What was left for lack of rounds is new again once the limit is raised. */
+export function isNewItem(pull: Pull, id: string, config: Config): boolean {
+  const isLeft = roundsLeft(pull, config) <= 0 && pull.leftOver?.items.some((item) => item.id === id);
+  return !isLeft && !pull.handled.includes(id);
+}
+
+/** What the journal should record of the news. That was gathered without the lock, so some of it may be known by now. */
+export function eventsFor(news: PullNews[], state: State, config: Config): JournalEvent[] {
+  return news.flatMap((found): JournalEvent[] => {
+    const pull = openPulls(state).find(({ id }) => id === found.pull);
+    if (!pull) return [];
+    if (found.state !== 'open') return [{ type: 'pull_request_ended', pull: pull.id, state: found.state }];
+    // What comes during a round waits for the next, and shares it.
+    const items = pull.followUps.length > 0 ? [] : found.items.filter(({ id }) => isNewItem(pull, id, config));
+    // A conflict goes first and alone, so that its merge holds nothing else.
+    return [items.filter(({ kind }) => kind === 'conflict'), items.filter(({ kind }) => kind !== 'conflict')]
+      .filter((batch) => batch.length > 0)
+      .map((batch, position) => ({
+        type: 'follow_up_added',
+        pull: pull.id,
+        items: batch,
+        isOverLimit: position >= roundsLeft(pull, config),
+      }));
+  });
+}

@@ -1,0 +1,112 @@
+// The jobs that open a pull request, and that take in its end.
+
+import { ForgeError } from '../../forge/forge.ts';
+import type { Pull } from '../../model/pulls.ts';
+import { openedOf } from '../../model/pulls.ts';
+import { landedCommit } from '../../model/receipt.ts';
+import { runOf } from '../../model/state.ts';
+import { joinParts } from '../../text/markdown.ts';
+import { RemoteError } from '../../workspace/remote.ts';
+import type { Job } from '../shared/actions.ts';
+import { checkpointOpened } from '../shared/actions.ts';
+import type { Needs, PullAccess } from '../shared/job-context.ts';
+
+type PullNeeds = Needs<'journal' | 'openPulls' | 'signal'>;
+
+/** A forge that is down holds up only what needs it. */
+export function orAskAboutForge(run: Job['run']): Job['run'] {
+  return async (context) => {
+    try {
+      await run(context);
+    } catch (error) {
+      if (context.signal.aborted || !(error instanceof ForgeError || error instanceof RemoteError)) throw error;
+      const title = 'A request to the forge failed';
+      context.journal.record(checkpointOpened({ cause: 'forge', title, detail: error.message }));
+    }
+  };
+}
+
+/** At the end of a run with `--pr`. Its branch may also hold features that an earlier run landed. */
+export async function proposeRun(context: PullNeeds & Needs<'tasks' | 'openWorkspace'>): Promise<void> {
+  const { journal, tasks } = context;
+  const { remote, board } = await context.openPulls();
+  const workspace = await context.openWorkspace();
+  await tasks.commit();
+  const commit = await workspace.head();
+  const ahead = new Set(await remote.commitsAhead(commit));
+  const keys = journal.receipts
+    .list()
+    .map(({ key }) => key)
+    .filter((key) => {
+      const receipt = journal.receipts.get(key);
+      return receipt && ahead.has(landedCommit(receipt) ?? '');
+    });
+  const { branch } = runOf(journal.state).options;
+  if (keys.length === 0 || branch === null) journal.record({ type: 'pull_request_needless' });
+  else {
+    const base = await remote.forkPoint(commit);
+    journal.record({ type: 'pull_request_proposed', keys, board, hasTicks: true, branch, base, commit });
+  }
+}
+
+export async function askBeforePush(context: PullNeeds, pull: Pull): Promise<void> {
+  const pulls = await context.openPulls();
+  const { repository, defaultBranch, fork } = pulls.access;
+  const { title, body, draft } = await pulls.describe(pull);
+  const branch = await remoteBranchFor(pulls, pull, context.signal);
+  const detail = joinParts(
+    `This pushes ${branch} to ${fork?.repository ?? repository} (${pulls.remote.address}), and opens a ` +
+      `${draft ? 'draft ' : ''}pull request into ${defaultBranch} of ${repository}.` +
+      (pull.hasTicks ? '' : " The run's other pull requests then follow without asking."),
+    `# ${title}`,
+    body,
+  );
+  context.journal.record(
+    checkpointOpened({ cause: 'push', title: `Push ${branch}, and open its pull request?`, detail }),
+  );
+}
+
+/** Each step looks before it acts, since a runner that was killed may have taken it already. */
+export async function openPullRequest(context: PullNeeds, pull: Pull): Promise<void> {
+  const { journal, signal } = context;
+  const pulls = await context.openPulls();
+  const { forge, remote, access } = pulls;
+  const branch = await remoteBranchFor(pulls, pull, signal);
+  const tip = await remote.fetchBranch(branch, signal);
+  const isPushed = tip !== null && (await remote.contains(tip, pull.commit));
+  const known = await forge.findPullRequest(branch);
+  // One that has ended is ours if it holds our commit, and else an earlier use of the name.
+  const isOurs = known && (known.state === 'open' ? isPushed : await remote.contains(known.headCommit, pull.commit));
+  if (!isPushed && !isOurs) await remote.push(pull.commit, branch, signal);
+  const { number, url, base, draft } = isOurs
+    ? known
+    : await forge.createPullRequest({ branch, base: access.defaultBranch, ...(await pulls.describe(pull)) });
+  journal.record({ type: 'pull_request_opened', pull: pull.id, number, url, branch, base, draft });
+}
+
+/** Our own name for it, unless the remote has other work under that. */
+async function remoteBranchFor({ remote }: PullAccess, pull: Pull, signal: AbortSignal): Promise<string> {
+  for (let attempt = 1; ; attempt++) {
+    const branch = attempt === 1 ? pull.branch : `${pull.branch}-${attempt}`;
+    const tip = await remote.fetchBranch(branch, signal);
+    if (tip === null || (await remote.contains(tip, pull.commit))) return branch;
+    // The user may have pushed the start of a branch that they then named with `--branch`.
+    if ((await remote.contains(pull.commit, tip)) && !(await remote.contains(pull.baseCommit, tip))) return branch;
+    await remote.forgetBranch(branch);
+  }
+}
+
+export async function settlePullRequest(context: PullNeeds & Needs<'openWorkspace'>, pull: Pull): Promise<void> {
+  const { remote, tickBoard } = await context.openPulls();
+  const workspace = await context.openWorkspace();
+  const { state, branch } = openedOf(pull);
+  if (state === 'merged') {
+    // What waited for it must start from a base that has it.
+    await remote.fetchBase(context.signal);
+    if (!pull.hasTicks) tickBoard(pull);
+    if (!pull.hasTicks && (await workspace.branchTip(pull.branch)) === pull.commit)
+      await workspace.deleteBranch(pull.branch);
+  }
+  await remote.forgetBranch(branch);
+  context.journal.record({ type: 'pull_request_settled', pull: pull.id });
+}

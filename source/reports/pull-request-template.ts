@@ -1,0 +1,71 @@
+import { marked } from 'marked';
+import { visibleText } from '../forge/text.ts';
+import { withoutClosings } from '../text/closing.ts';
+import { joinParts, section } from '../text/markdown.ts';
+
+/** The parts of a body in their order, each with its own heading and the headings of a template that it answers. */
+const PARTS = {
+  closes: { heading: null, fits: /issue|ticket|related|closes|fixes/i },
+  asked: {
+    heading: 'What was asked',
+    fits: /summary|description|overview|^what (?!kind|type)|^what$|^(proposed )?changes|purpose/i,
+  },
+  attention: { heading: 'What to look at first', fits: /reviewer|risk/i },
+  criteria: { heading: 'Criteria', fits: /criteria/i },
+  gates: { heading: 'Gates', fits: /\btest|verif/i },
+  proof: { heading: 'Proof that the tests test the change', fits: null },
+  cost: { heading: 'Cost', fits: null },
+};
+
+type Part = keyof typeof PARTS;
+
+const ROOM_FOR_HEADINGS = 1000;
+
+/** Each part goes under the template's heading for it, or else after the template. Its boxes stay as they are. */
+export function fillTemplate(template: string | null, given: Record<Part, string>, limit: number): string {
+  // An example in it, such as "Fixes #123", would close that issue.
+  const form = withoutClosings(visibleText(template ?? ''));
+  const pieces = [...Object.entries(given), ['form', form] as const];
+  const share = shareOf(
+    pieces.map(([, text]) => text.length),
+    limit - ROOM_FOR_HEADINGS,
+  );
+  const left = new Map(Object.keys(PARTS).map((name) => [name, shorten(given[name as Part], share)]));
+
+  const filled = marked.lexer(shorten(form, share)).map((token) => {
+    const fitting =
+      token.type === 'heading' &&
+      Object.entries(PARTS).find(([name, { fits }]) => left.get(name) && fits?.test(token.text));
+    if (!fitting) return token.raw;
+    const text = left.get(fitting[0]);
+    left.delete(fitting[0]);
+    return `${token.raw.trimEnd()}\n\n${text}\n\n`;
+  });
+  const rest = Object.entries(PARTS).map(([name, { heading }]) => heading && section(heading, left.get(name)));
+  return joinParts(
+    left.get('closes'),
+    filled
+      .join('')
+      .replace(/\n{3,}/g, '\n\n')
+      .trim(),
+    ...rest,
+  );
+}
+
+/** The most that any piece may take, so that the short ones stay whole and all fit. */
+function shareOf(lengths: number[], room: number): number {
+  const share = Math.floor(room / lengths.length);
+  const short = lengths.filter((length) => length <= share);
+  if (short.length === lengths.length) return Infinity;
+  if (short.length === 0) return share;
+  return shareOf(
+    lengths.filter((length) => length > share),
+    room - short.reduce((sum, length) => sum + length, 0),
+  );
+}
+
+function shorten(text: string, limit: number): string {
+  if (text.length <= limit) return text;
+  const note = '\n\n_The rest is left out for length. `harness report` has all of it._';
+  return text.slice(0, Math.max(0, text.lastIndexOf('\n', limit - note.length))).trimEnd() + note;
+}

@@ -1,0 +1,73 @@
+// A forge's issues as a board of our own, so that they run like any other features.
+
+import { marked, type Token } from 'marked';
+import type { FeatureStatus } from '../model/board.ts';
+import { ISSUES_SPRINT } from '../model/pulls.ts';
+import { oneLine } from '../text/printable.ts';
+
+const MOST_CRITERIA = 50;
+const NAMES_CRITERIA = /acceptance|criteria|expected|done when|definition of done|requirements/i;
+const DEPENDENCY = /\b(?:depends on|blocked by):? #(\d+)/gi;
+
+export interface IssueText {
+  number: number;
+  title: string;
+  body: string;
+}
+
+export const issueId = (number: number): string => `issue-${number}`;
+
+export function issueNumberOf({ sprint, id }: { sprint: string; id: string }): number | null {
+  const digits = sprint === ISSUES_SPRINT && /^issue-(\d+)$/.exec(id)?.[1];
+  return digits ? Number(digits) : null;
+}
+
+export function issueBoard(issues: IssueText[], statusOf: (id: string) => FeatureStatus) {
+  const features = issues.map(({ number, title, body }) => {
+    const named = [...body.matchAll(DEPENDENCY)].map(([, digits]) => Number(digits));
+    const needed = issues.filter((other) => other.number !== number && named.includes(other.number));
+    return {
+      id: issueId(number),
+      title: oneLine(title),
+      description: body,
+      acceptance_criteria: criteriaOf(title, body),
+      status: statusOf(issueId(number)),
+      dependencies: needed.map((other) => issueId(other.number)),
+    };
+  });
+  return { sprints: [{ id: ISSUES_SPRINT, name: 'Issues', goal: '', status: 'in_progress', features }] };
+}
+
+/** The open items of its checklist, else what it says under a heading such as "Expected", else the whole issue. */
+export function criteriaOf(title: string, body: string): string[] {
+  const tokens = marked.lexer(body);
+  const checklist: string[] = [];
+  marked.walkTokens(tokens, (token) => {
+    // A ticked item is done, or is a form's "I have searched for duplicates".
+    if (token.type === 'list_item' && token.task && !token.checked) checklist.push(ownText(token.text));
+  });
+  const found = (checklist.length > 0 ? checklist : statedCriteria(tokens)).filter(Boolean);
+  const whole = `All that the issue asks for is done: ${oneLine(title)}`;
+  if (found.length === 0) return [whole];
+  return found.length > MOST_CRITERIA ? [...found.slice(0, MOST_CRITERIA - 1), whole] : found;
+}
+
+function statedCriteria(tokens: Token[]): string[] {
+  const criteria: string[] = [];
+  let isInside = false;
+  for (const token of tokens) {
+    const label =
+      token.type === 'heading' || (token.type === 'paragraph' && /^(\*\*.+\*\*:?|.{1,40}:)$/.test(token.text));
+    if (label) isInside = NAMES_CRITERIA.test(token.raw) && !/unexpected/i.test(token.raw);
+    else if (isInside && token.type === 'list')
+      criteria.push(...token.items.map(({ text }: { text: string }) => oneLine(text)));
+    else if (isInside && token.type === 'paragraph' && token.text !== '_No response_')
+      criteria.push(oneLine(token.text));
+  }
+  return criteria;
+}
+
+/** An item's words, less its box and the items under it. */
+function ownText(item: string): string {
+  return oneLine(item.replace(/^\[ \] /, '').split(/\n\s*(?:[-*+]|\d+[.)]) \[[ xX]\]/)[0] ?? '');
+}

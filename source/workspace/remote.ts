@@ -1,0 +1,135 @@
+// The only git commands that reach another machine. They run in the user's checkout with the user's own set-up:
+// credentials, URL rewrites and the pre-push hook.
+
+import { randomUUID } from 'node:crypto';
+import { HarnessError, UsageError } from '../errors.ts';
+import { startProcess } from '../processes/start.ts';
+import { safeName } from '../text/names.ts';
+import { clip } from '../text/printable.ts';
+import { ALWAYS, gitIn, NO_HOOKS, withoutRedirects } from './git.ts';
+
+/** The forge's default branch, as it was last fetched. */
+export const BASE_REF = 'refs/harness/base';
+
+/** A connection that a sleeping laptop lost never ends by itself. A pre-push hook may run the tests. */
+const TIMEOUT_MILLISECONDS = 30 * 60_000;
+
+export class RemoteError extends HarnessError {}
+
+export type Remote = Awaited<ReturnType<typeof openRemote>>;
+
+/** As the config has it, before any `insteadOf`, and so as the forge would spell it. It may hold a password. */
+export async function remoteUrl(root: string, name: string): Promise<string> {
+  const { ok, stdout } = await gitIn(root).attempt(['config', '--get', `remote.${name}.url`]);
+  if (ok) return stdout;
+  throw new UsageError(`Git has no remote "${name}" here. Add it, or name another in forge.remote.`);
+}
+
+/** We push to the remote `name`. The base is at `source`: the same remote, or the URL of what it is a fork of. */
+export async function openRemote(root: string, name: string, base: { source: string; branch: string }) {
+  const git = gitIn(root, undefined, NO_HOOKS);
+  const pushUrl = await git.run(['remote', 'get-url', '--push', '--', name]);
+
+  async function reach(args: string[], signal?: AbortSignal): Promise<string> {
+    const result = await startProcess('git', [...ALWAYS, ...args], {
+      cwd: root,
+      env: { ...withoutRedirects(process.env), GIT_TERMINAL_PROMPT: '0' },
+      stdin: 'ignore',
+      timeout: TIMEOUT_MILLISECONDS,
+      ...(signal && { cancelSignal: signal }),
+    });
+    signal?.throwIfAborted();
+    if (!result.failed) return result.stdout;
+    throw new RemoteError(`git ${args[0]} failed: ${clip(result.stderr || (result.shortMessage ?? ''), 2000)}`);
+  }
+
+  async function tipOn(source: string, branch: string, signal?: AbortSignal): Promise<string | null> {
+    const ref = `refs/heads/${branch}`;
+    const lines = (await reach(['ls-remote', '--', source, ref], signal)).split('\n');
+    return lines.find((line) => line.endsWith(`\t${ref}`))?.split('\t')[0] ?? null;
+  }
+
+  async function fetchInto(ref: string, source: string, branch: string, signal?: AbortSignal): Promise<string> {
+    const flags = ['-q', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+    await reach(['fetch', ...flags, '--', source, `+refs/heads/${branch}:${ref}`], signal);
+    return git.run(['rev-parse', '--verify', ref]);
+  }
+
+  const localTip = async (branch: string) =>
+    (await git.attempt(['show-ref', '--verify', '--hash', `refs/heads/${branch}`])).stdout || null;
+  const copyOf = (branch: string) => `refs/harness/pulls/${safeName(branch)}`;
+
+  return {
+    /** Where a push goes, for showing. */
+    address: pushUrl.replace(/(?<=\/\/)[^/]*@/, ''),
+    fetchBase: (signal?: AbortSignal) => fetchInto(BASE_REF, base.source, base.branch, signal),
+
+    /** The tip of our branch on the remote; null if it has none of that name. */
+    async fetchBranch(branch: string, signal?: AbortSignal): Promise<string | null> {
+      return (await tipOn(name, branch, signal)) && fetchInto(copyOf(branch), name, branch, signal);
+    },
+
+    async forgetBranch(branch: string): Promise<void> {
+      await git.attempt(['update-ref', '-d', copyOf(branch)]);
+    },
+
+    /** Fails if git has no credentials for a push. It sends nothing. */
+    async tryPush(): Promise<void> {
+      await reach([
+        'push',
+        '-q',
+        '--dry-run',
+        '--no-verify',
+        '--',
+        name,
+        `${BASE_REF}:refs/heads/harness-${randomUUID()}`,
+      ]);
+    },
+
+    /** Never forced, so git refuses it if the branch holds a commit that `commit` lacks. */
+    async push(commit: string, branch: string, signal?: AbortSignal): Promise<void> {
+      if (branch === base.branch) throw new HarnessError(`harness never pushes to ${branch}.`);
+      const flags = ['-q', '--no-follow-tags', '--recurse-submodules=no'];
+      await reach(['push', ...flags, '--', name, `${commit}:refs/heads/${branch}`], signal);
+    },
+
+    /** Git leaves the branch alone if it is checked out, or has commits of the user's. */
+    async fastForward(branch: string, commit: string): Promise<void> {
+      await git.attempt(['fetch', '-q', '--no-write-fetch-head', '.', `${commit}:refs/heads/${branch}`]);
+    },
+
+    /** A local branch at the base, under the first name like this that has no work on it and is not `taken`. */
+    async startBranch(stem: string, taken: string[]): Promise<string> {
+      const tip = await git.run(['rev-parse', '--verify', BASE_REF]);
+      for (let attempt = 1; ; attempt++) {
+        const branch = attempt === 1 ? stem : `${stem}-${attempt}`;
+        const known = await localTip(branch);
+        if (taken.includes(branch) || (known !== null && known !== tip)) continue;
+        if (known === null) await git.run(['branch', '--no-track', '--', branch, tip]);
+        return branch;
+      }
+    },
+
+    localTip,
+    contains: async (tip: string, commit: string) =>
+      (await git.attempt(['merge-base', '--is-ancestor', commit, tip])).ok,
+    /** False also where git is too old to tell. */
+    mergesCleanly: async (one: string, other: string) =>
+      (await git.attempt(['merge-tree', '--write-tree', '--name-only', one, other])).ok,
+    forkPoint: (commit: string) => git.run(['merge-base', BASE_REF, commit]),
+    /** The commits that the base lacks. */
+    commitsAhead: async (tip: string) =>
+      (await git.attempt(['rev-list', `${BASE_REF}..${tip}`, '--'])).stdout.split('\n').filter(Boolean),
+
+    /** The text of the base's first file in these folders whose name matches. */
+    async findOnBase(folders: string[], pattern: RegExp): Promise<string | null> {
+      for (const folder of folders) {
+        const { stdout } = await git.attempt(['ls-tree', '--full-tree', '-z', `${BASE_REF}:${folder}`]);
+        const entries = stdout.split('\0').map((entry) => /^100\d+ blob (\w+)\t(.*)$/s.exec(entry));
+        const blob = entries.find((entry) => pattern.test(entry?.[2] ?? ''))?.[1];
+        if (blob) return git.run(['cat-file', 'blob', blob], { limit: 1_000_000 });
+      }
+      return null;
+    },
+  };
+}
