@@ -1,5 +1,6 @@
 import { execFileSync, spawn } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
 import { runGate } from '../../source/checks/run-gate.ts';
 import { startTimeOf } from '../../source/processes/identity.ts';
@@ -36,6 +37,8 @@ test("a job's processes end with it, and no others", async () => {
     await expect(failing).rejects.toThrow('failed');
     await expect.poll(() => areAlive(inner, outer)).toEqual([false, true]);
     await supervisor.close();
+    // The watchdog makes a sweep of its own once it is released.
+    await sleep(500);
     await expect.poll(() => areAlive(outer, quoting, stranger)).toEqual([false, true, true]);
   });
 });

@@ -9,7 +9,7 @@ groups=
 while read -r line; do groups=$line; done
 marked() {
   if [ -r /proc/self/environ ]; then
-    grep -lsF "$marker" /proc/[0-9]*/environ | while IFS=/ read -r _ _ pid _; do echo "$pid"; done
+    grep -lsz "^$marker" /proc/[0-9]*/environ | while IFS=/ read -r _ _ pid _; do echo "$pid"; done
   else
     ps -xEww -o pid=,command= | while read -r pid rest; do case "$rest" in *" $marker"*) echo "$pid" ;; esac; done
   fi
