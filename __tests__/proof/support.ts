@@ -19,9 +19,8 @@ function link(place, name, path = requires(name)) {
 const TOOLS = {
   node() {},
   npmRunners(place) {
-    const isInstalled = () => existsSync(join(RUNNERS, 'node_modules/.package-lock.json'));
-    if (!isInstalled()) spawnSync('npm', ['install', '--no-package-lock', '--ignore-scripts'], { cwd: RUNNERS });
-    requiresThat(isInstalled(), 'npm could not install Jest, Mocha and Vitest');
+    const isInstalled = existsSync(join(RUNNERS, 'node_modules/.package-lock.json'));
+    requiresThat(isInstalled, 'Jest, Mocha and Vitest are not installed: `npm run test:proof` does that');
     symlinkSync(join(RUNNERS, 'node_modules'), place.path('node_modules'));
   },
   python(place) {
