@@ -75,7 +75,7 @@ test('edits to the board and the gates are dropped', async () => {
 test('a deleted board does not land', async () => {
   const place = project({ script: { lucy: (_, { sh }) => void sh('git rm -q features.json harness.yaml') } });
   await place.expectExit(0, 'code');
-  expect(place.git('show', '--name-only', '--format=', ':/feat: Feature a')).toBe('a.txt');
+  expect(place.git('show', '--name-status', '--format=', ':/feat: Feature a')).toBe('A\ta.txt\nM\tfeatures.json');
   expect(existsSync(place.path('harness.yaml'))).toBe(true);
 });
 

@@ -28,8 +28,10 @@ export async function runTrial(context: GateNeeds): Promise<void> {
   const counted = obstacles.filter((found) => found && !(isExempt && found.program));
   const obstacle = counted.find((found) => found && !overruled.includes(found.title)) ?? null;
   const commit = refusal && !isExempt ? [asRedGate(refusal, await workspace.treeOf(head))] : [];
+  // In place, what is red may be the doing of a feature that has not landed.
+  const holdsWork = workspace.vcs === 'off' && Object.values(journal.state.attempts).some(({ round }) => round > 0);
   context.signal.throwIfAborted();
-  journal.record({ type: 'trial_ended', gates: [...gates, ...commit], obstacle });
+  journal.record({ type: 'trial_ended', gates: holdsWork ? [] : [...gates, ...commit], obstacle });
 }
 
 export function trialMessage({ commit_message }: Config): string {
