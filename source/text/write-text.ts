@@ -3,8 +3,11 @@ import { basename, dirname, join } from 'node:path';
 import { FileError, hasCode } from '../errors.ts';
 import { readText } from './read-text.ts';
 
-/** Replaces a file of the user's, all or nothing. It keeps its mode, and a symbolic link stays one. */
-export function writeText(file: string, text: string): void {
+/**
+ * Replaces a file of the user's, all or nothing. It keeps its mode, and a symbolic link stays one.
+ * `mayReplace` is asked at the last moment, since flushing is slow. Returns its answer.
+ */
+export function writeText(file: string, text: string, mayReplace = () => true): boolean {
   const before = statSync(file, { throwIfNoEntry: false });
   const target = before ? realpathSync(file) : file;
   // Not write-file-atomic's random name: a kill would leave it in the checkout, where the next write takes this one up.
@@ -14,7 +17,10 @@ export function writeText(file: string, text: string): void {
     rmSync(draft, { force: true });
     writeFileSync(draft, text, { flag: 'wx', flush: true, mode: before?.mode });
     if (before) chmodSync(draft, before.mode);
-    renameSync(draft, target);
+    const isReplaced = mayReplace();
+    if (isReplaced) renameSync(draft, target);
+    else rmSync(draft);
+    return isReplaced;
   } catch (error) {
     rmSync(draft, { force: true });
     const refuse = (message: string, fix: string) => new FileError([{ file, line: null, message, fix }]);
@@ -36,9 +42,6 @@ export function changeText<T extends { text: string }>(file: string, change: (te
   for (;;) {
     const before = readText(file);
     const after = change(before);
-    if (after.text === before) return after;
-    if (readText(file) !== before) continue;
-    writeText(file, after.text);
-    return after;
+    if (after.text === before || writeText(file, after.text, () => readText(file) === before)) return after;
   }
 }
