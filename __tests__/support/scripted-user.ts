@@ -1,5 +1,6 @@
 // A person who goes on working in the checkout during a run. Like a real one, they give up on what git refuses.
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { withFile } from '../../source/storage/read-lines.ts';
 import { commitOf } from './busy-project.ts';
 
 export class ScriptedUser {
@@ -41,7 +42,7 @@ export class ScriptedUser {
     return {
       files: ['mine.js', 'scratch.js', 'harness.yaml', '.git/config'].map(contents),
       staged: place.git('ls-files', '--stage', 'mine.js', 'scratch.js', 'harness.yaml'),
-      notes: contents(this.board)
+      notes: this.#read(this.board)
         .match(/Note \d+/g)
         ?.sort(),
       hooks: readdirSync(place.path('.git/hooks')),
@@ -59,8 +60,17 @@ export class ScriptedUser {
     }
   }
 
+  /** Git deletes a file before it writes the new one, so during a landing the board is gone for a moment. */
+  #read(file) {
+    for (const deadline = Date.now() + 5000; Date.now() < deadline; ) {
+      const text = withFile(this.place.path(file), (descriptor) => readFileSync(descriptor, 'utf8'));
+      if (text) return text;
+    }
+    throw new Error(`${file} is gone`);
+  }
+
   #rewrite(file, change) {
-    this.place.write({ [file]: change(this.place.read(file)) });
+    this.place.write({ [file]: change(this.#read(file)) });
   }
 
   #addFeature() {
