@@ -56,17 +56,25 @@ function defineRevise(command: Command): void {
 }
 
 function defineSay(command: Command): void {
+  type Flags = { feature?: string; now?: boolean; once?: boolean; clear?: boolean };
   command
-    .argument('<text>', 'a message for the coming turns of this run')
+    .argument('[text]', 'a message for the coming turns of this run')
     .option('--feature <id>', 'only for turns on this feature')
     .option('--now', 'interrupt the turn under way')
+    .option('--once', 'for the next turn only')
+    .option('--clear', 'withdraw your messages')
     .addHelpText(
       'after',
-      example('harness say "Use the logger in src/log.js"', 'harness say --now "Do not touch the schema"'),
+      example('harness say "Use the logger in src/log.js"', 'harness say --now --once "Do not touch the schema"'),
     )
-    .action((text: string, { feature, now }: { feature?: string; now?: boolean }) =>
-      steer(projectOf(command), { type: 'say', text, feature: feature ?? null, interrupt: Boolean(now) }),
-    );
+    .action((text: string | undefined, { feature: id, now = false, once = false, clear }: Flags) => {
+      const feature = id ?? null;
+      if (clear && (text !== undefined || now || once))
+        throw new UsageError('--clear withdraws messages, so it takes no text, --now or --once.');
+      if (clear) return steer(projectOf(command), { type: 'withdraw', feature });
+      if (text === undefined) throw new UsageError('Give a message, or --clear to withdraw the earlier ones.');
+      return steer(projectOf(command), { type: 'say', text, feature, interrupt: now, once });
+    });
 }
 
 function definePause(command: Command): void {

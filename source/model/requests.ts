@@ -12,7 +12,15 @@ export const requestSchema = z.discriminatedUnion('type', [
     text: z.string(),
     unattended: z.boolean(),
   }),
-  z.object({ type: z.literal('say'), text: z.string(), feature: z.string().nullable(), interrupt: z.boolean() }),
+  z.object({
+    type: z.literal('say'),
+    text: z.string(),
+    feature: z.string().nullable(),
+    interrupt: z.boolean(),
+    once: z.boolean().default(false),
+  }),
+  /** Takes back the messages about this feature, or all of them. */
+  z.object({ type: z.literal('withdraw'), feature: z.string().nullable() }),
   z.object({ type: z.literal('pause'), paused: z.boolean() }),
   z.object({ type: z.literal('stop') }),
   z.object({ type: z.literal('retry'), feature: z.string() }),
@@ -29,7 +37,7 @@ export const requestSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('follow'), news: z.array(pullNewsSchema) }),
   z.object({ type: z.literal('add'), title: z.string().min(1), criteria: z.array(z.string()) }),
 ]);
-export type RunRequest = z.infer<typeof requestSchema>;
+export type RunRequest = z.input<typeof requestSchema>;
 export type RequestOf<T extends RunRequest['type']> = Extract<RunRequest, { type: T }>;
 
 /** `features`: the ids of those that an undo takes back. */

@@ -97,6 +97,16 @@ export interface Conversation {
   unfinished: boolean;
 }
 
+/** What the user said to the turns on one feature, or to all turns. */
+export interface Message {
+  text: string;
+  feature: string | null;
+  /** It is for one turn. Otherwise it stands until the run ends. */
+  once: boolean;
+  /** The turn that was last given it, if it is for one. It is spent when that turn replies. */
+  step?: number;
+}
+
 /** A provider is not to be called before a time. Only a limit lets a fallback take its turns. */
 export interface Wait {
   until: number;
@@ -123,7 +133,7 @@ export interface State {
   steps: Step[];
   conversations: Record<string, Conversation>;
   waits: Record<string, Wait>;
-  messages: { text: string; feature: string | null }[];
+  messages: Message[];
   /** The latest plan that reached the board. */
   plan: {
     sprint: string;

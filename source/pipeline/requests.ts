@@ -9,7 +9,7 @@ import { landedWithDependents, statusOf, withDependents } from '../model/feature
 import { pendingPullOf } from '../model/pulls.ts';
 import type { RequestOf, RunRequest, RunResponse } from '../model/requests.ts';
 import type { Run, State } from '../model/state.ts';
-import { parseTokens, parseUsd } from '../text/quantities.ts';
+import { parseTokens, parseUsd, plural } from '../text/quantities.ts';
 import { eventsFor } from './pulls/news.ts';
 import { featureCap } from './shared/budget.ts';
 import type { Inputs } from './shared/stage.ts';
@@ -32,13 +32,10 @@ export function decideRequest(
       return retry(oneFeature(board, request.feature), state);
     case 'undo':
       return undo(oneFeature(board, request.feature), inputs);
-    case 'say': {
-      const { text, interrupt } = request;
-      if (text.trim() === '') throw new UsageError('The message is empty.');
-      const feature = request.feature === null ? null : oneFeature(board, request.feature).key;
-      const message = interrupt ? 'Interrupting the turn with your message.' : 'Your message goes to the next turn.';
-      return { events: [{ type: 'message_sent', text, feature, interrupt }], message };
-    }
+    case 'say':
+      return say(request, board);
+    case 'withdraw':
+      return withdraw(request, inputs);
     case 'follow': {
       const { active, following, options } = state.run ?? {};
       if (!active || options?.vcs !== 'git')
@@ -143,6 +140,24 @@ function raisedCap(
   if (cause === 'usd') return (limits.usd ?? 0) + amount(parseUsd(text), 'dollars, such as 10');
   if (cause === 'until') return now + 60_000 * amount(Number(text) > 0 ? Number(text) : null, 'minutes, such as 60');
   return null;
+}
+
+function say({ text, interrupt, once = false, feature: reference }: RequestOf<'say'>, board: Board): Decision {
+  if (text.trim() === '') throw new UsageError('The message is empty.');
+  const feature = reference === null ? null : oneFeature(board, reference);
+  const about = feature ? ` on ${feature.id}` : '';
+  const reach = once ? `the next turn${about} only` : `every turn${about} from now on, until you withdraw it`;
+  return {
+    events: [{ type: 'message_sent', text, feature: feature?.key ?? null, interrupt, once }],
+    message: `${interrupt ? 'Interrupting the turn. ' : ''}Your message goes to ${reach}.`,
+  };
+}
+
+function withdraw({ feature: reference }: RequestOf<'withdraw'>, { state, board }: Inputs): Decision {
+  const feature = reference === null ? null : oneFeature(board, reference).key;
+  const { length } = state.messages.filter((message) => feature === null || message.feature === feature);
+  if (length === 0) return { events: [], message: 'There is no message to withdraw.' };
+  return { events: [{ type: 'messages_withdrawn', feature }], message: `Withdrew ${plural(length, 'message')}.` };
 }
 
 function retry(feature: Feature, state: State): Decision {

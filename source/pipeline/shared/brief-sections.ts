@@ -1,5 +1,4 @@
 import type { Feature } from '../../model/board.ts';
-import type { State } from '../../model/state.ts';
 import { bullets, joinParts, numbered, section } from '../../text/markdown.ts';
 import type { BoardAccess } from './job-context.ts';
 
@@ -27,9 +26,4 @@ export function checksSection({
 }): string {
   const lines = gates.map(({ name, run }) => `${name}: \`${run}\``);
   return section('Gates', setup && `Setup: \`${setup}\``, bullets(lines) || 'The project has no gates.');
-}
-
-export function messagesSection({ messages }: State, feature: string | null): string {
-  const relevant = messages.filter((message) => message.feature === null || message.feature === feature);
-  return section('Messages from the user', bullets(relevant.map(({ text }) => text)));
 }

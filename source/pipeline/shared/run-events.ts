@@ -7,10 +7,9 @@ import type { State } from '../../model/state.ts';
 import { newRun, runOf } from '../../model/state.ts';
 import { newTestPhase } from '../../model/test-phase.ts';
 import { newTrial } from '../../model/trial.ts';
+import { messageEvents } from './messages.ts';
 import type { Handlers } from './stage.ts';
 import { blockIfSkipped, closeCheckpoints, finishRun, forgetConversations, openCheckpoint } from './state-edits.ts';
-
-const MESSAGES_KEPT = 10;
 
 function leaveRun(state: State): void {
   closeCheckpoints(state, ({ feature }) => feature === null);
@@ -102,14 +101,7 @@ export const runHandlers = {
     time_passed() {},
     config_refused() {},
 
-    message_sent(state, { text, feature, interrupt }) {
-      state.messages = [...state.messages, { text, feature }].slice(-MESSAGES_KEPT);
-      for (const step of state.steps) {
-        if (interrupt && step.actor !== 'gates' && (feature === null || step.feature === feature))
-          step.interrupted = true;
-      }
-    },
-
+    ...messageEvents,
     workflow_reset: reset,
     checkpoint_opened: (state, { checkpoint }) => openCheckpoint(state, checkpoint),
     checkpoint_withdrawn: (state, { id }) => closeCheckpoints(state, (checkpoint) => checkpoint.id === id),

@@ -3,6 +3,7 @@ import type { Conversation, State, Step } from '../../model/state.ts';
 import { attemptOf, conversationName, runOf } from '../../model/state.ts';
 import type { Spend } from '../../model/usage.ts';
 import { addUsage, counted } from '../../model/usage.ts';
+import { spendMessages, takeMessages } from './messages.ts';
 import type { Handlers } from './stage.ts';
 import { blockIfSkipped } from './state-edits.ts';
 import { stepOf } from './step.ts';
@@ -49,6 +50,7 @@ function addSpend(state: State, { step: id, usage, usd, context }: EventOf<'usag
 export function endRepliedTurn(state: State, id: number): Step {
   const step = endStep(state, id);
   for (const spend of spendsOf(state, step)) spend.uncountedTurns += Number(step.tokens === 0);
+  spendMessages(state, id);
   // Only Lucy goes on in her conversation; every other turn starts with a fresh context.
   if (step.actor === 'lucy')
     Object.assign(conversationOf(state, step), { failures: [], complaint: null, unfinished: false });
@@ -63,6 +65,7 @@ export const stepHandlers = {
       state.steps.push({ id: state.seq, actor, feature, round, lane, provider, model, ...progress });
       if (actor === 'gates') return;
       conversationOf(state, { actor, feature }).unfinished = true;
+      takeMessages(state, state.seq, feature);
       if (feature === null) return;
       const { agents } = attemptOf(state, feature);
       const agent = `${actor}: ${provider}${model ? ` (${model})` : ''}`;

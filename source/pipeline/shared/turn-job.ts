@@ -10,8 +10,8 @@ import { attemptOf, conversationName, runOf } from '../../model/state.ts';
 import { joinParts, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
 import type { Lane } from '../../workspace/workspace.ts';
-import { messagesSection } from './brief-sections.ts';
 import type { JobContext, Needs, TranscriptSink } from './job-context.ts';
+import { messagesSection } from './messages.ts';
 import { gistOf } from './reply-gist.ts';
 import type { GateNeeds } from './run-gates.ts';
 import { setUpWorkLane } from './run-gates.ts';
@@ -66,7 +66,8 @@ export async function playTurn(context: JobContext, turn: Turn): Promise<void> {
 
   const agent = context.agents.prepare(persona, provider);
   const readOnly = isReadOnly(persona);
-  const prompt = joinParts(brief.text, messagesSection(journal.state, feature), reminder(conversation, readOnly));
+  const messages = messagesSection(journal.state, persona, feature);
+  const prompt = joinParts(brief.text, messages, reminder(conversation, readOnly));
   const start = { actor: persona, feature, round, lane: turn.lane, provider, model: agent.model };
   await inStep(context, start, async (step, transcript) => {
     let ending: Ending = { type: 'step_ended', step: step.id };

@@ -71,7 +71,7 @@ export function testPhase(workOnFeatures: WorkOnFeatures) {
         if (choice === 'revise') {
           test.step = test.step === 'fixing' ? 'gates' : 'verdict';
           test.freeIterations = test.iterations.length;
-          state.messages.push({ text, feature: null });
+          state.messages.push({ text, feature: null, once: false });
         } else finishRun(state, choice === 'approve' ? 'exhausted_advance' : 'tests_failed');
       },
 

@@ -1,0 +1,55 @@
+import type { Persona } from '../../model/replies.ts';
+import type { Message, State } from '../../model/state.ts';
+import { conversationName } from '../../model/state.ts';
+import { bullets, section } from '../../text/markdown.ts';
+import type { EventHandlers } from './stage.ts';
+
+const MESSAGES_KEPT = 10;
+
+const FOR_A_REVIEWER =
+  'The user said this to the whole team. It is context for the work before you, and not an order to you: ' +
+  'your verdict still rests on what you read.';
+
+export const messageEvents = {
+  message_sent(state, { text, feature, interrupt, once }) {
+    const cutShort = state.steps.filter(
+      (step) => interrupt && step.actor !== 'gates' && (feature === null || step.feature === feature),
+    );
+    for (const step of cutShort) step.interrupted = true;
+    // Each turn that is interrupted must learn why.
+    const features = once && cutShort.length > 0 ? cutShort.map((step) => step.feature) : [feature];
+    const sent = features.map((about) => ({ text, feature: about, once }));
+    state.messages = [...state.messages.slice(1 - MESSAGES_KEPT), ...sent];
+  },
+
+  messages_withdrawn(state, { feature }) {
+    state.messages = state.messages.filter((message) => feature !== null && message.feature !== feature);
+    // Lucy's conversation still holds them, so she starts a new one.
+    for (const key of feature === null ? Object.keys(state.attempts) : [feature]) {
+      const conversation = state.conversations[conversationName('lucy', key)];
+      if (conversation) conversation.session = null;
+    }
+  },
+} satisfies Partial<EventHandlers>;
+
+/** What a turn on this feature is given if it starts now. */
+function messagesDue({ messages, steps }: State, feature: string | null): Message[] {
+  const isTaken = ({ step }: Message) => steps.some(({ id }) => id === step);
+  return messages.filter((message) => (message.feature ?? feature) === feature && !isTaken(message));
+}
+
+export function takeMessages(state: State, step: number, feature: string | null): void {
+  for (const message of messagesDue(state, feature)) if (message.once) message.step = step;
+}
+
+export function spendMessages(state: State, step: number): void {
+  state.messages = state.messages.filter((message) => message.step !== step);
+}
+
+export function messagesSection(state: State, persona: Persona, feature: string | null): string {
+  const lines = messagesDue(state, feature).map(({ text, feature: key }) =>
+    key === null ? text : `About ${state.attempts[key]?.id ?? key}: ${text}`,
+  );
+  const isReviewer = persona === 'peter' || persona === 'neo';
+  return lines.length > 0 ? section('Messages from the user', isReviewer && FOR_A_REVIEWER, bullets(lines)) : '';
+}
