@@ -43,9 +43,12 @@ export async function openTui(
   return runTui({ project, flags, controls: controlsFor(project), ...view });
 }
 
-function controlsFor(project: Project): Controls {
+export function controlsFor(project: Project): Controls {
+  const pullRequests = () => import('../engine/pulls/open-afterwards.ts');
   return {
     send: (request) => send(project, request),
+    previewPullRequest: async () => (await pullRequests()).previewPullRequest(project),
+    openPullRequest: async () => (await pullRequests()).openPullRequest(project),
     async start({ idea, flags, createGit, copy }) {
       const { startDetached } = await import('./detach.ts');
       await startDetached(project, {

@@ -24,7 +24,7 @@ import { asOwnEdit, holdsOnlyOwnEdits } from './own-edits.ts';
 
 export const NO_BOARD =
   'There is no board here. `harness run "IDEA"` plans one, and `harness init` makes an empty one.';
-const BOARD_COMMIT = 'chore: update the board';
+export const BOARD_COMMIT = 'chore: update the board';
 
 export function requireBoard({ root }: Project, named: string | null | undefined): string {
   const file = findBoard(root, named);

@@ -74,7 +74,7 @@ export async function serveAlone(
 }
 
 /** Works on the board, config and branch that the latest run used. */
-function withSavedRun<T>(project: Project, journal: Journal, work: (runner: Runner) => Promise<T>): Promise<T> {
+export function withSavedRun<T>(project: Project, journal: Journal, work: (runner: Runner) => Promise<T>): Promise<T> {
   const { run } = journal.state;
   const target = run?.finishedAt === null ? run.target : null;
   return withRunner(new Runner(project, journal, latestOptions(journal.state), target), work);

@@ -57,6 +57,14 @@ export interface Pull {
   leftOver: { items: FollowUpItem[]; reason: string } | null;
 }
 
+export function newPull(
+  id: number,
+  proposal: Pick<Pull, 'features' | 'board' | 'hasTicks' | 'branch' | 'commit' | 'baseCommit'>,
+): Pull {
+  const progress = { opened: null, isSettled: false, rounds: 0, freeRounds: 0, leftOver: null };
+  return { id, ...proposal, ...progress, handled: [], followUps: [] };
+}
+
 export function pullById({ pulls }: State, id: number): Pull {
   const pull = pulls.find((candidate) => candidate.id === id);
   if (!pull) throw new Error(`Expected pull request ${id} in the journal, and it is not there`);

@@ -16,6 +16,12 @@ export interface Controls {
   start(launch: StartRequest): Promise<void>;
   /** Works with or without a live runner. */
   send(request: RunRequest): Promise<RunResponse>;
+  /**
+   * For a run that has finished or stopped without `--pr`. `destination` says in sentences where the push goes, and what
+   * else it carries. It gives `url` if the run has its pull request already. Both reject with a message for the user.
+   */
+  previewPullRequest(): Promise<{ destination: string; title: string; body: string } | { url: string }>;
+  openPullRequest(): Promise<{ number: number; url: string }>;
 }
 
 export interface TuiOptions {

@@ -16,6 +16,13 @@ const TIMEOUT_MILLISECONDS = 30 * 60_000;
 
 export class RemoteError extends HarnessError {}
 
+export interface LoggedCommit {
+  commit: string;
+  /** The author's time, in milliseconds. */
+  writtenAt: number;
+  message: string;
+}
+
 export type Remote = Awaited<ReturnType<typeof openRemote>>;
 
 /** As the config has it, before any `insteadOf`, and so as the forge would spell it. It may hold a password. */
@@ -120,6 +127,23 @@ export async function openRemote(root: string, name: string, base: { source: str
     /** The commits that the base lacks. */
     commitsAhead: async (tip: string) =>
       (await git.attempt(['rev-list', `${BASE_REF}..${tip}`, '--'])).stdout.split('\n').filter(Boolean),
+
+    /** The same commits with their messages, newest first. */
+    async logAhead(tip: string): Promise<LoggedCommit[]> {
+      const log = await git.run([
+        'log',
+        '-z',
+        '--no-show-signature',
+        '--format=%H %at %B',
+        `${BASE_REF}..${tip}`,
+        '--',
+      ]);
+      return [...log.matchAll(/(\w+) (\d+) ([^\0]*)/g)].map(([, commit = '', seconds, message = '']) => ({
+        commit,
+        writtenAt: Number(seconds) * 1000,
+        message,
+      }));
+    },
 
     /** The text of the base's first file in these folders whose name matches. */
     async findOnBase(folders: string[], pattern: RegExp): Promise<string | null> {

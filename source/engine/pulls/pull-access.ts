@@ -35,7 +35,7 @@ export async function openPulls(runner: Runner, known: Connection | null): Promi
     board: relative(project.root, tasks.file),
     async describe(pull) {
       const { state, receipts } = journal;
-      const run = pull.branch === state.run?.options.branch ? state.run : null;
+      const run = pull.hasTicks ? state.run : null;
       const ids = pull.features.map(({ id }) => id);
       const text = pullRequestText({
         receipts: pull.features.flatMap(({ key }) => receipts.get(key) ?? []),

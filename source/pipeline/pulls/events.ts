@@ -2,7 +2,7 @@ import { newAttempt } from '../../model/attempt.ts';
 import { identityOf } from '../../model/board.ts';
 import type { FollowUpItem } from '../../model/pull-events.ts';
 import type { FollowUp, Pull } from '../../model/pulls.ts';
-import { findFollowUp, keysIn, openedOf, pullById, sprintOf } from '../../model/pulls.ts';
+import { findFollowUp, keysIn, newPull, openedOf, pullById, sprintOf } from '../../model/pulls.ts';
 import { receiptOf } from '../../model/receipt.ts';
 import type { State } from '../../model/state.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
@@ -59,10 +59,7 @@ export const pullHandlers = {
       const features = keys
         .flatMap((key) => (hasTicks ? receipts.get(key) : state.attempts[key]) ?? [])
         .map(identityOf);
-      state.pulls.push({
-        ...{ id: state.seq, features, board, hasTicks, branch, commit, baseCommit: base },
-        ...{ opened: null, isSettled: false, rounds: 0, freeRounds: 0, handled: [], followUps: [], leftOver: null },
-      });
+      state.pulls.push(newPull(state.seq, { features, board, hasTicks, branch, commit, baseCommit: base }));
       for (const key of hasTicks ? [] : keys) {
         // Our commit is not on the base, so what was checked of that still holds.
         const { checkedHead } = runOf(state);

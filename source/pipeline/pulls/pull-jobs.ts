@@ -49,15 +49,21 @@ export async function proposeRun(context: PullNeeds & Needs<'tasks' | 'openWorks
   }
 }
 
-export async function askBeforePush(context: PullNeeds, pull: Pull): Promise<void> {
-  const pulls = await context.openPulls();
+/** Where a push would go, and the pull request that it would open. */
+export async function describePush(pulls: PullAccess, pull: Pull, signal?: AbortSignal) {
   const { repository, defaultBranch, fork } = pulls.access;
   const { title, body, draft } = await pulls.describe(pull);
-  const branch = await remoteBranchFor(pulls, pull, context.signal);
-  const detail = joinParts(
+  const branch = await remoteBranchFor(pulls, pull, signal);
+  const destination =
     `This pushes ${branch} to ${fork?.repository ?? repository} (${pulls.remote.address}), and opens a ` +
-      `${draft ? 'draft ' : ''}pull request into ${defaultBranch} of ${repository}.` +
-      (pull.hasTicks ? '' : " The run's other pull requests then follow without asking."),
+    `${draft ? 'draft ' : ''}pull request into ${defaultBranch} of ${repository}.`;
+  return { branch, destination, title, body };
+}
+
+export async function askBeforePush(context: PullNeeds, pull: Pull): Promise<void> {
+  const { branch, destination, title, body } = await describePush(await context.openPulls(), pull, context.signal);
+  const detail = joinParts(
+    destination + (pull.hasTicks ? '' : " The run's other pull requests then follow without asking."),
     `# ${title}`,
     body,
   );
@@ -66,10 +72,13 @@ export async function askBeforePush(context: PullNeeds, pull: Pull): Promise<voi
   );
 }
 
-/** Each step looks before it acts, since a runner that was killed may have taken it already. */
 export async function openPullRequest(context: PullNeeds, pull: Pull): Promise<void> {
-  const { journal, signal } = context;
-  const pulls = await context.openPulls();
+  const opened = await pushAndOpen(await context.openPulls(), pull, context.signal);
+  context.journal.record({ type: 'pull_request_opened', pull: pull.id, ...opened });
+}
+
+/** Each step looks before it acts, since a process that was killed may have taken it already. */
+export async function pushAndOpen(pulls: PullAccess, pull: Pull, signal?: AbortSignal) {
   const { forge, remote, access } = pulls;
   const branch = await remoteBranchFor(pulls, pull, signal);
   const tip = await remote.fetchBranch(branch, signal);
@@ -81,11 +90,11 @@ export async function openPullRequest(context: PullNeeds, pull: Pull): Promise<v
   const { number, url, base, draft } = isOurs
     ? known
     : await forge.createPullRequest({ branch, base: access.defaultBranch, ...(await pulls.describe(pull)) });
-  journal.record({ type: 'pull_request_opened', pull: pull.id, number, url, branch, base, draft });
+  return { number, url, branch, base, draft };
 }
 
 /** Our own name for it, unless the remote has other work under that. */
-async function remoteBranchFor({ remote }: PullAccess, pull: Pull, signal: AbortSignal): Promise<string> {
+async function remoteBranchFor({ remote }: PullAccess, pull: Pull, signal?: AbortSignal): Promise<string> {
   for (let attempt = 1; ; attempt++) {
     const branch = attempt === 1 ? pull.branch : `${pull.branch}-${attempt}`;
     const tip = await remote.fetchBranch(branch, signal);
