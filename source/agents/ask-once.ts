@@ -8,12 +8,12 @@ import { personaName } from '../model/replies.ts';
 import { counted, type Usage } from '../model/usage.ts';
 import { type Supervisor, startSupervisor } from '../processes/supervisor.ts';
 import type { Project } from '../storage/project.ts';
-import { clip } from '../text/printable.ts';
+import { clip, oneLine } from '../text/printable.ts';
 import { formatTokens } from '../text/quantities.ts';
 import type { AgentEvent, TurnRequest } from './agent.ts';
 import { agentEnvironment } from './environment.ts';
 import { createRedactor } from './redact.ts';
-import { type Caps, type SpendCap, startSpendCap } from './spend-cap.ts';
+import { type Caps, type SpendCap, type SpendTotal, startSpendCap } from './spend-cap.ts';
 import { strictSchema } from './strict-schema.ts';
 import { type Watch, type WatchedOutcome, watchTurn } from './watched-turn.ts';
 
@@ -21,6 +21,8 @@ interface AskOptions<T> {
   project: Project;
   config: Config;
   persona: string;
+  /** The id of the one that it is about. */
+  feature?: string;
   route: Route;
   instructions: string;
   prompt: string;
@@ -30,6 +32,7 @@ interface AskOptions<T> {
   /** Unset, the caps are one feature's tokens and a run's dollars. */
   budget?: Caps;
   onEvent?(event: AgentEvent): void;
+  onSpend?(total: SpendTotal): void;
 }
 
 export interface AskResult<T> {
@@ -76,8 +79,13 @@ async function askUntilUsable<T>(options: AskOptions<T>, cap: SpendCap, supervis
 
 /** A second try goes on in the agent's own conversation where it has one. */
 function turnTaker<T>(options: AskOptions<T>, cap: SpendCap, supervisor: Supervisor) {
-  const { config, persona, route, instructions, cwd, onEvent = () => {} } = options;
-  const env = { ...agentEnvironment(config, route, process.env), HARNESS_PERSONA: persona, HARNESS_ROUND: '1' };
+  const { config, persona, route, instructions, cwd, feature = null, onEvent = () => {} } = options;
+  const env = {
+    ...agentEnvironment(config, route, process.env),
+    HARNESS_PERSONA: persona,
+    HARNESS_ROUND: '1',
+    ...(feature && { HARNESS_FEATURE: oneLine(feature) }),
+  };
   let session: string | null = null;
 
   return (fault: string | null): Promise<WatchedOutcome> => {
@@ -88,7 +96,7 @@ function turnTaker<T>(options: AskOptions<T>, cap: SpendCap, supervisor: Supervi
       instructions,
       cwd,
       session,
-      feature: null,
+      feature,
       round: 1,
       readOnly: true,
       sandbox: config.sandbox,
@@ -98,11 +106,15 @@ function turnTaker<T>(options: AskOptions<T>, cap: SpendCap, supervisor: Supervi
       schema: strictSchema(options.schema),
       signal: options.signal ? AbortSignal.any([cap.signal, options.signal]) : cap.signal,
     };
+    const track = cap.trackTurn();
     const watch: Watch = {
       budget: config.budget,
       redactor: createRedactor(config, process.env),
       show: onEvent,
-      spend: cap.trackTurn(),
+      spend(spending) {
+        track(spending);
+        options.onSpend?.(cap.total());
+      },
       openSession(id) {
         session = id;
       },

@@ -9,11 +9,16 @@ export interface Caps {
   usd?: number;
 }
 
+export interface SpendTotal {
+  usage: Usage;
+  usd: number | null;
+}
+
 /** What turns outside a run have spent, where no journal keeps count. */
 export interface SpendCap {
   /** Aborts at a cap, with that cap in words as its reason. */
   signal: AbortSignal;
-  total(): { usage: Usage; usd: number | null };
+  total(): SpendTotal;
   /** Gives the listener for one more turn's spending. */
   trackTurn(): (spending: Spending) => void;
 }

@@ -2,20 +2,16 @@ import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { agentEnvironment } from '../agents/environment.ts';
 import { checksOf } from '../config/checks.ts';
-import { sharedFilesOf } from '../engine/runner.ts';
 import { UsageError } from '../errors.ts';
 import { isWorkStage } from '../model/attempt.ts';
 import { oneFeature } from '../pipeline/requests.ts';
 import { SPARE_LANE } from '../pipeline/shared/actions.ts';
 import { startProcess } from '../processes/start.ts';
-import { restoreFromSpare } from '../storage/journal-file.ts';
-import { acquireLock } from '../storage/lock.ts';
-import { followMove } from '../storage/moved-project.ts';
 import { oneLine } from '../text/printable.ts';
-import { openWorkspace } from '../workspace/open-workspace.ts';
 import { example, projectOf } from './command-line.ts';
 import { readOverview } from './overview.ts';
 import { refuseInsideTurn, steer } from './send.ts';
+import { openSideWorkspace } from './side-workspace.ts';
 import { tell } from './terminal.ts';
 
 export const commands = { open: defineOpen };
@@ -30,28 +26,14 @@ function defineOpen(command: Command): void {
       if (!board) throw new UsageError('There is no board here, so there is nothing to open.');
       const { id, key } = oneFeature(board, reference);
       const attempt = state.attempts[key];
-      const { vcs = 'auto', branch = null, configFile = null } = state.run?.options ?? {};
       if (!attempt?.work || attempt.stage === 'landed')
         throw new UsageError(`${id} has no work that is waiting to land.`);
       if (pid !== null && attempt.lane !== null)
         throw new UsageError(`${id} is being worked on. Run \`harness stop\` first.`);
-      if (vcs === 'off') throw new UsageError(`With --vcs off the work is in ${project.root}. Edit it there.`);
+      if (state.run?.options.vcs === 'off')
+        throw new UsageError(`With --vcs off the work is in ${project.root}. Edit it there.`);
 
-      const sharedFiles = sharedFilesOf(project, board.file, configFile);
-      // Opening clears away git's stale locks, unless a live runner holds the project's lock and so may own them.
-      const lock = acquireLock(project.home);
-      if (lock) {
-        restoreFromSpare(project);
-        followMove(project);
-      }
-      const workspace = await openWorkspace(project, {
-        vcs,
-        branch,
-        target: state.run?.target ?? null,
-        copy: config.copy,
-        lanesDir: config.lanes_dir,
-        sharedFiles,
-      }).finally(() => lock?.release());
+      const workspace = await openSideWorkspace(project, state, board, config);
       const { work } = attempt;
       const lane = workspace.lane(key);
       const tip = (await workspace.branchTip(work.branch)) ?? work.commit;

@@ -1,4 +1,5 @@
 import { latestOptions, loadHistory } from '../engine/load-history.ts';
+import { steered } from '../model/steering.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import { findBoard } from '../tasks/find-board.ts';
@@ -13,7 +14,7 @@ export async function readProjectStatus(project: Project, flags: { board?: strin
   const branch = state.run?.options.branch;
   const board =
     local && branch ? (await import('../engine/branch-board.ts')).boardForBranch(local, project.root, branch) : local;
-  return { project, pid, state, receipts, board };
+  return { project, pid, state, receipts, board: board && steered(board, state.steering) };
 }
 
 export async function readOverview(project: Project, flags: { board?: string }) {

@@ -8,11 +8,12 @@ import { askAboutSetup } from '../setup/questions.ts';
 import type { Project } from '../storage/project.ts';
 import { findBoard, whyNoBoard } from '../tasks/find-board.ts';
 import { parseBoard, requireTasks } from '../tasks/read-board.ts';
+import { requireText } from '../text/own-words.ts';
 import { example, projectOf } from './command-line.ts';
 import { startDetached } from './detach.ts';
 import { readProjectStatus } from './overview.ts';
 import { addRunFlags, namesIssues, optionsFrom, phaseList, type RunFlags } from './run-flags.ts';
-import { refuseInsideTurn, steer } from './send.ts';
+import { offerChange, refuseInsideTurn, steer } from './send.ts';
 import { ask, askSetupQuestion, hasTerminal, tell } from './terminal.ts';
 
 export const commands = {
@@ -86,11 +87,34 @@ function defineSprint(command: Command): void {
 }
 
 function defineCode(command: Command): void {
+  command.argument('[text]', 'one small change to make, with no plan (default: the open features)');
   addRunFlags(command, 'code', 'rounds', 'lanes', 'pulls', 'agents', 'output')
-    .addHelpText('after', example('harness code --parallel 3 --budget 2M', 'harness code --feature s1-feat-004'))
-    .action((flags: RunFlags) =>
-      startRun(projectOf(command), 'start', flags, { phases: flags.plan ? ['plan', 'code'] : ['code'] }),
+    .addHelpText(
+      'after',
+      example(
+        'harness code --parallel 3 --budget 2M',
+        'harness code --feature s1-feat-004',
+        'harness code "Say Total, not Sum"',
+      ),
+    )
+    .action((text: string | undefined, flags: RunFlags) =>
+      text === undefined
+        ? startRun(projectOf(command), 'start', flags, { phases: flags.plan ? ['plan', 'code'] : ['code'] })
+        : startChange(projectOf(command), text, flags),
     );
+}
+
+async function startChange(project: Project, text: string, flags: RunFlags): Promise<void> {
+  refuseInsideTurn();
+  const change = requireText(text, 'change');
+  if (flags.feature || flags.once || flags.sprint || flags.plan || namesIssues(flags))
+    throw new UsageError(
+      'A change is its own feature, so it cannot go with --feature, --once, --sprint, --plan, --issue or --label.',
+    );
+  // A live run would land it under its own flags, which is not what these ask for.
+  const hasOwnTarget = flags.branch || flags.pr || flags.prEach || flags.board;
+  const taken = hasOwnTarget ? null : await offerChange(project, change);
+  return taken === null ? startRun(project, 'start', flags, { phases: ['code'], change }) : tell(taken);
 }
 
 function defineTest(command: Command): void {

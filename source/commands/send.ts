@@ -52,6 +52,14 @@ async function outcomeOf(project: Project, request: RunRequest, accepted: RunRes
   }
 }
 
+/** Hands a small change to the live runner. Returns what that said, or null if there is none. */
+export async function offerChange(project: Project, text: string): Promise<string | null> {
+  const isRunning = lockHolder(project.home) !== null && (await loadHistory(project)).state.run?.active;
+  const response = isRunning ? await postRequest(project, { type: 'change', text }) : null;
+  if (response?.ok === false) throw new UsageError(response.message);
+  return response?.message ?? null;
+}
+
 /** A request from the command line. */
 export async function steer(project: Project, request: RunRequest): Promise<void> {
   refuseInsideTurn();
@@ -60,7 +68,9 @@ export async function steer(project: Project, request: RunRequest): Promise<void
   const { ok, message } = await outcomeOf(project, request, response);
   if (!ok) throw new HarnessError(message);
   tell(message);
-  if (!['answer', 'retry'].includes(request.type) || lockHolder(project.home) !== null) return;
+  // A follow-up's message has said what builds it.
+  const leavesWork = ['answer', 'retry'].includes(request.type) || (request.type === 'comment' && !response.features);
+  if (!leavesWork || lockHolder(project.home) !== null) return;
   const { state, board } = await readProjectStatus(project, {});
   tell(`Nothing is running. Next: ${nextCommand(state, board, false)}`);
 }

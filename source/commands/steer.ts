@@ -1,9 +1,12 @@
-import type { Command } from 'commander';
+import { existsSync } from 'node:fs';
+import { relative, resolve } from 'node:path';
+import { type Command, Option } from 'commander';
 import { UsageError } from '../errors.ts';
 import { landedWithDependents } from '../model/features.ts';
+import type { CodeLine } from '../model/steering.ts';
 import { oneFeature } from '../pipeline/requests.ts';
 import { oneLine } from '../text/printable.ts';
-import { example, projectOf } from './command-line.ts';
+import { example, expecting, projectOf } from './command-line.ts';
 import { readProjectStatus } from './overview.ts';
 import { steer } from './send.ts';
 import { confirm, tell } from './terminal.ts';
@@ -15,6 +18,7 @@ export const commands = {
   say: defineSay,
   pause: definePause,
   stop: defineStop,
+  drop: defineDrop,
   retry: defineRetry,
   undo: defineUndo,
 };
@@ -49,10 +53,36 @@ function defineRevise(command: Command): void {
   command
     .argument('<text>', 'what to change')
     .option('--id <id>', 'which checkpoint (default: the oldest)')
-    .addHelpText('after', example('harness revise "Keep the old flag as an alias"'))
-    .action((text: string, { id }: { id?: string }) =>
-      steer(projectOf(command), { type: 'answer', id: id ?? null, choice: 'revise', text, unattended: false }),
-    );
+    .addOption(new Option('--feature <id>', 'comment on this feature, at any stage').conflicts('id'))
+    .option('--at <path:line>', 'the line that the comment is about', codeLine)
+    .addHelpText(
+      'after',
+      example(
+        'harness revise "Keep the old flag as an alias"',
+        'harness revise --feature s1-feat-004 --at src/report.js:41 "Count the last day too"',
+      ),
+    )
+    .action((text: string, { id, feature, at }: { id?: string; feature?: string; at?: CodeLine }) => {
+      const project = projectOf(command);
+      if (feature === undefined) {
+        if (at) throw new UsageError('--at needs --feature, which names the feature that the line belongs to.');
+        return steer(project, { type: 'answer', id: id ?? null, choice: 'revise', text, unattended: false });
+      }
+      return steer(project, { type: 'comment', feature, text, at: at ? inProject(project.root, at) : null });
+    });
+}
+
+const codeLine = expecting('a file and a line, such as src/report.js:41', (text): CodeLine | null => {
+  const [, path, line] = /^(\S.*):([1-9]\d{0,8})$/.exec(text) ?? [];
+  return path ? { path, line: Number(line) } : null;
+});
+
+/** Lucy works in a lane, where only a path from the project's folder means anything. */
+function inProject(root: string, { path, line }: CodeLine): CodeLine {
+  const fromRoot = relative(root, resolve(existsSync(path) ? '.' : root, path));
+  if (fromRoot === '' || fromRoot.split('/')[0] === '..')
+    throw new UsageError(`${path} is not a file in the project. Give --at a path such as src/report.js:41.`);
+  return { path: fromRoot, line };
 }
 
 function defineSay(command: Command): void {
@@ -85,6 +115,13 @@ function definePause(command: Command): void {
 
 function defineStop(command: Command): void {
   command.addHelpText('after', example('harness stop')).action(() => steer(projectOf(command), { type: 'stop' }));
+}
+
+function defineDrop(command: Command): void {
+  command
+    .argument('<id>', 'a feature that has not landed')
+    .addHelpText('after', example('harness drop s1-feat-004', 'harness retry s1-feat-004'))
+    .action((feature: string) => steer(projectOf(command), { type: 'drop', feature }));
 }
 
 function defineRetry(command: Command): void {

@@ -2,10 +2,11 @@ import type { Command } from 'commander';
 import { UsageError } from '../errors.ts';
 import { PHASES, type RunOptions } from '../model/options.ts';
 import type { Project } from '../storage/project.ts';
+import { requireText } from '../text/own-words.ts';
 import type { Controls } from '../tui/controls.ts';
 import { example, projectOf } from './command-line.ts';
 import { addRunFlags, optionsFrom, type RunFlags } from './run-flags.ts';
-import { refuseInsideTurn, send } from './send.ts';
+import { offerChange, refuseInsideTurn, send } from './send.ts';
 import { tell } from './terminal.ts';
 
 export const commands = { tui: defineTui };
@@ -49,11 +50,14 @@ export function controlsFor(project: Project): Controls {
     send: (request) => send(project, request),
     previewPullRequest: async () => (await pullRequests()).previewPullRequest(project),
     openPullRequest: async () => (await pullRequests()).openPullRequest(project),
-    async start({ idea, flags, createGit, copy }) {
+    ask: async (...question) => (await (await import('./ask.ts')).askLucy(project, ...question)).answer,
+    async start({ idea, change: text, flags, createGit, copy }) {
+      const change = text === undefined ? null : requireText(text, 'change');
+      if (change && (await offerChange(project, change))) return;
       const { startDetached } = await import('./detach.ts');
       await startDetached(project, {
-        kind: idea ? 'start' : 'go',
-        flags: { ...flags, ...(idea && { idea, phases: [...PHASES] }) },
+        kind: idea || change ? 'start' : 'go',
+        flags: { ...flags, ...(idea && { idea, phases: [...PHASES] }), ...(change && { change, phases: ['code'] }) },
         once: false,
         createGit: createGit ?? null,
         copy: copy ?? null,

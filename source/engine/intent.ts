@@ -50,7 +50,15 @@ export function setupOf(intent: Intent, state: State): RunSetup | null {
     options: runOptionsSchema.parse(Object.assign({}, ...layers)),
   });
   const saved = run?.finishedAt === null ? run : null;
+  const afterChange = run?.options.change ? { change: null, sprint: null } : {};
 
+  if (kind === 'start' && flags.change) {
+    if (saved?.options.change === flags.change && saved.stopReason !== 'exhausted_stop')
+      return setup(false, saved.options, flags);
+    // Beside a saved run it keeps to that run's board, whose features would otherwise seem to be gone.
+    const { board = null, configFile = null } = saved?.options.pullRequests === null ? latestOptions(state) : {};
+    return setup(true, { board, configFile }, flags);
+  }
   if (kind !== 'start' && saved) return setup(false, saved.options, flags);
   if (kind === 'go') return setup(true, { phases: ['code', 'test'] }, flags);
   if (kind === 'resume') {
@@ -60,7 +68,7 @@ export function setupOf(intent: Intent, state: State): RunSetup | null {
     );
     if (!run || !isReopened) return null;
     const phases: Phase[] = run.options.phases.includes('test') ? ['code', 'test'] : ['code'];
-    return setup(true, run.options, { phases, feature: null, survey: false, until: null }, flags);
+    return setup(true, run.options, { phases, feature: null, survey: false, until: null }, afterChange, flags);
   }
 
   const isSameIdea = saved?.options.idea === (flags.idea ?? null) && saved.options.phases.includes('plan');
@@ -80,7 +88,7 @@ export function setupOf(intent: Intent, state: State): RunSetup | null {
   // The same work asked for again is the same run: its spend and its caps carry over.
   const isAtEnd = saved.stopReason === 'exhausted_stop' || (isFromIssues && saved.stopReason === 'awaiting_merge');
   if (isSameDelivery && flags.phases?.includes(saved.phase) && !isAtEnd)
-    return setup(false, saved.options, { feature: null, unattended: false, onExhausted: 'stop' }, flags);
+    return setup(false, saved.options, afterChange, { feature: null, unattended: false, onExhausted: 'stop' }, flags);
   // What follows an unfinished run has to find its work where that landed.
   const { board, configFile, branch, vcs } = latestOptions(state);
   return setup(true, { board, configFile, branch, vcs }, flags);
@@ -89,7 +97,7 @@ export function setupOf(intent: Intent, state: State): RunSetup | null {
 /** Settles which features a run that starts, or is asked for again, will work on. */
 export function chooseWork(intent: Intent, { options, isNew }: RunSetup, board: Board, state: State): void {
   if (isNew && intent.kind !== 'resume') options.tag = board.currentSprint;
-  if (intent.kind !== 'start') return;
+  if (intent.kind !== 'start' || options.change !== null) return;
   const feature = onlyFeature(intent, options, board, state);
   options.feature = feature?.key ?? null;
   if (feature && !intent.once && options.tag !== null) options.tag = feature.sprint;

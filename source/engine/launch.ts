@@ -9,10 +9,12 @@ import { resolveRoute, routeProblems } from '../config/resolve-route.ts';
 import type { Config } from '../config/schema.ts';
 import { providersOf } from '../config/schema.ts';
 import { FileError, HarnessError, messageOf, UsageError } from '../errors.ts';
+import { identityOf } from '../model/board.ts';
 import type { StopReason } from '../model/events.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { State } from '../model/state.ts';
 
+import { canPark } from '../pipeline/shared/parked-run.ts';
 import { describeLeftOut } from '../reports/left-out.ts';
 import { personasIn } from '../reports/personas-in-run.ts';
 
@@ -20,6 +22,7 @@ import { initialise, setupNeeds } from '../setup/initialise.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import { archiveSprints } from '../tasks/archive-sprints.ts';
+import { createChangesBoard } from '../tasks/changes-board.ts';
 import { findBoard } from '../tasks/find-board.ts';
 import { progressProblems } from '../tasks/progress.ts';
 import { parseBoard, requireTasks } from '../tasks/read-board.ts';
@@ -34,6 +37,7 @@ import { startNotifying } from './notify.ts';
 import { prune } from './prune.ts';
 import { Runner } from './runner.ts';
 import { bringBackFiles, keepSpares } from './spare-files.ts';
+import { addChange } from './steer-features.ts';
 import { withLock, withRunner } from './with-lock.ts';
 
 /** A command that only handles a request holds the lock for less than this. */
@@ -73,10 +77,11 @@ async function isWorthTheLock(project: Project, intent: Intent, state: State): P
   if (!setup) return Boolean(state.run?.active) || state.undo !== null;
   const { options } = setup;
   const isFromIssues = setup.isNew && (options.issues.length > 0 || options.label !== null);
-  const makesBoard = isFromIssues || (wantsPlan(intent) && findBoard(project.root, options.board) === null);
+  const addsWork = wantsPlan(intent) || options.change !== null;
+  const makesBoard = isFromIssues || (addsWork && findBoard(project.root, options.board) === null);
   const config = loadConfig(project, { file: options.configFile });
   const board = makesBoard ? null : parseBoard(requireBoard(project, options.board), project.root);
-  if (board && setup.isNew && !wantsPlan(intent)) requireTasks(board);
+  if (board && setup.isNew && !addsWork) requireTasks(board);
   await checkRoutes(project, config, options);
   const problems = progressProblems(project.root);
   if (problems.length > 0) throw new FileError(problems);
@@ -97,13 +102,15 @@ async function runUnderLock(
     options.pullRequests &&
     (await (await import('./pulls/prepare-run.ts')).preparePullRun(project, journal, intent, setup, host));
   if (isNew && wantsPlan(intent)) await setUpProject(project, intent, setup, host);
+  if (options.change !== null) options.board = findBoard(project.root, options.board) ?? createChangesBoard(project);
 
   const savedTarget = isNew ? null : (saved?.target ?? null);
   return withRunner(new Runner(project, journal, options, savedTarget, pulls?.connection), async (runner) => {
     const { board } = runner.tasks;
     if (board.format === 'archive') throw new UsageError(`${board.file} is an archived sprint, which cannot be run.`);
     chooseWork(intent, setup, board, runner.state);
-    if (isNew) for (const line of describeLeftOut(parseBoard(board.file, project.root), options)) host.tell(line);
+    if (isNew && options.change === null)
+      for (const line of describeLeftOut(parseBoard(board.file, project.root), options)) host.tell(line);
     const { terms, lostTerms } = runner.settings;
     if (lostTerms.length > 0) {
       terms.begin('start');
@@ -115,11 +122,19 @@ async function runUnderLock(
     const { vcs, target } = await runner.openWorkspace();
     if (target !== null) await checkLanding(project, options, target, host);
     if (isNew && options.planMode === 'quick') archiveCompleted(runner.tasks, host);
-    if (isNew && saved?.finishedAt === null) host.tell('This replaces the saved run. Its features keep their work.');
+    const change = isNew && options.change !== null ? addChange(runner, options.change) : null;
+    if (change) Object.assign(options, { feature: change.key, sprint: change.sprint });
+    if (isNew && saved?.finishedAt === null)
+      host.tell(
+        canPark(journal.state, options)
+          ? 'The saved run stands aside for this change. Afterwards, `harness resume` goes on with it.'
+          : 'This replaces the saved run. Its features keep their work.',
+      );
 
     host.attach(runner);
     const notificationsSent = startNotifying(runner);
     journal.record({ type: isNew ? 'run_started' : 'options_changed', options: { ...options, board: board.file } });
+    if (change) journal.record({ type: 'feature_requested', ...identityOf(change), after: null });
     terms.begin(isNew ? 'start' : 'resume');
     rmSync(setupMark(project), { force: true });
     journal.record({ type: 'runner_started', attended: host.attended, vcs, target });

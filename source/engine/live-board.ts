@@ -6,9 +6,11 @@ import { featureByKey } from '../model/board.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { FeatureDraft } from '../model/replies.ts';
 import type { History } from '../model/state.ts';
+import { steered } from '../model/steering.ts';
 import type { BoardAccess } from '../pipeline/shared/job-context.ts';
 import type { Project } from '../storage/project.ts';
 import { isFolder, joinFiles, readBoardText, splitFiles } from '../tasks/board-text.ts';
+import { changesBoard } from '../tasks/changes-board.ts';
 import { addFeatures, saveSprint, setStatus, splitFeature, withStatuses, withTicks } from '../tasks/edit-board.ts';
 import { findBoard, whyNoBoard } from '../tasks/find-board.ts';
 import type { ProgressNote } from '../tasks/progress.ts';
@@ -26,10 +28,12 @@ export const NO_BOARD =
   'There is no board here. `harness run "IDEA"` plans one, and `harness init` makes an empty one.';
 export const BOARD_COMMIT = 'chore: update the board';
 
-export function requireBoard({ root }: Project, named: string | null | undefined): string {
-  const file = findBoard(root, named);
-  if (file === null) throw new UsageError(whyNoBoard(root) ?? NO_BOARD);
-  return file;
+export function requireBoard(project: Project, named: string | null | undefined): string {
+  const file = findBoard(project.root, named);
+  if (file !== null) return file;
+  const reason = whyNoBoard(project.root);
+  if (reason === null && existsSync(changesBoard(project))) return changesBoard(project);
+  throw new UsageError(reason ?? NO_BOARD);
 }
 
 /** The user's task file during a run: what jobs read of it, and every edit and commit that we make to it. */
@@ -60,7 +64,7 @@ export class LiveBoard implements BoardAccess {
 
   get board(): Board {
     this.look();
-    return this.reader.board;
+    return steered(this.reader.board, this.#history.state.steering);
   }
 
   get error(): UsageError | null {
@@ -70,6 +74,11 @@ export class LiveBoard implements BoardAccess {
 
   get isWritable(): boolean {
     return this.reader.obstacle === null;
+  }
+
+  /** False also while an agent works in the checkout, since an edit that takes work away is then put back. */
+  get takesOwnEdits(): boolean {
+    return this.isWritable && this.reader.guarded === null;
   }
 
   get strayTicks(): ReadonlySet<string> {
@@ -105,7 +114,8 @@ export class LiveBoard implements BoardAccess {
   }
 
   tick(features: Identity[], isDone: boolean): BoardEdit {
-    return this.#inText(features, (file, root, text) => withTicks(file, root, text, features, isDone));
+    const whole = isDone ? this.#withChangeDone(features) : null;
+    return this.#inText(features, (file, root, text) => whole ?? withTicks(file, root, text, features, isDone));
   }
 
   async isTickCommitted(features: Identity[]): Promise<(boolean | null)[]> {
@@ -148,7 +158,9 @@ export class LiveBoard implements BoardAccess {
   /** A project that came with another tool's board gets no progress.md that it did not ask for. */
   addProgress(note: ProgressNote): void {
     const { root } = this.#project;
-    if (this.pullRequests !== null) return;
+    // A small change is to be one commit, and its receipt says all that a note would.
+    const isSmall = this.#history.state.run?.options.change || this.file === changesBoard(this.#project);
+    if (this.pullRequests !== null || isSmall) return;
     if (this.board.format === 'native' || existsSync(progressFile(root))) addProgress(root, note);
   }
 
@@ -172,6 +184,16 @@ export class LiveBoard implements BoardAccess {
     if (!isOurs) await workspace.commitEdit(this.#withOurStatuses(), BOARD_COMMIT);
     const files = [...(isOurs ? [this.file] : []), progressFile(root), archiveFolder(root), ...otherFiles];
     await workspace.commitFiles(files.filter(existsSync), BOARD_COMMIT);
+  }
+
+  /** A small change brings its entry along in its own commit, unless that would sweep in edits of the user's. */
+  #withChangeDone([first]: Identity[]): string | null {
+    const { destination, onBranch, root } = this.reader;
+    const options = this.#history.state.run?.options;
+    const feature = options?.change && first?.key === options.feature && featureByKey(this.board, first.key);
+    if (!feature || !destination || onBranch || isFolder(this.file) || !this.isWritable) return null;
+    if (this.#strayTicks.size > 0 || !holdsOnlyOwnEdits(this.#project, destination.view, this.file)) return null;
+    return withStatuses(this.file, root, readBoardText(this.file), [{ ...feature, status: 'completed' }]);
   }
 
   /** The user has edits of their own in the file, which are theirs to commit. */

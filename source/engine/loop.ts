@@ -58,10 +58,12 @@ export async function runLoop(runner: Runner, interruption: AbortSignal): Promis
     if (!journal.fatal) {
       await runner.settings.terms.settle();
       await tidyUp(services, runOf(journal.state).finishedAt !== null || reason === 'exhausted_stop');
-      journal.record({ type: 'runner_stopped', reason: reason ?? 'saved' });
+      // Once the runner has stopped, a saved run may take this one's place.
+      reason = runOf(journal.state).stopReason ?? reason ?? 'saved';
+      journal.record({ type: 'runner_stopped', reason });
     }
   }
-  return runOf(journal.state).stopReason ?? reason;
+  return reason;
 }
 
 /** Takes in what has changed outside the journal: its own file, the config and the clock. */
@@ -73,10 +75,10 @@ function catchUp({ state, settings, journal }: Runner): void {
   if (alarms.some((time) => state.at < time && time <= Date.now())) journal.record({ type: 'time_passed' });
 }
 
-function serveInbox({ project, services }: Runner): StopReason | null {
+function serveInbox(runner: Runner): StopReason | null {
   let reason: StopReason | null = null;
-  serveRequests(project, (request) => {
-    if (request.type !== 'stop') return respond(services, request);
+  serveRequests(runner.project, (request) => {
+    if (request.type !== 'stop') return respond(runner, request);
     reason = 'saved';
     return { ok: true, message: 'Stopping.' };
   });

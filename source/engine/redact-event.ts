@@ -12,6 +12,9 @@ export function redactEvent(
   switch (event.type) {
     case 'feature_taken':
     case 'feature_retried':
+    case 'feature_cancelled':
+    case 'feature_requested':
+    case 'feature_reworded':
       return event;
     case 'terms_changed':
       // Its credentials are hidden already, in a way that lets the terms be compared.
@@ -19,6 +22,7 @@ export function redactEvent(
     case 'run_started':
     case 'options_changed':
     case 'message_sent':
+    case 'comment_added':
     case 'checkpoint_answered':
     case 'plan_edited':
       return ownWords.value(event, NAMES);

@@ -3,26 +3,55 @@ import { featureByKey } from '../model/board.ts';
 import { draftOf } from '../model/replies.ts';
 import type { RunRequest, RunResponse } from '../model/requests.ts';
 import { decideRequest } from '../pipeline/requests.ts';
-import type { Services } from './scheduler.ts';
+import { capReached } from '../pipeline/shared/budget.ts';
+import type { Runner } from './runner.ts';
 import { inputsOf } from './scheduler.ts';
+import { change, comment, drop, move, restore, reword } from './steer-features.ts';
 
-export function respond(services: Services, request: Exclude<RunRequest, { type: 'stop' }>): RunResponse {
-  const { journal, tasks } = services;
+type Request = Exclude<RunRequest, { type: 'stop' }>;
+
+export function respond(runner: Runner, request: Request): RunResponse {
   try {
-    if (request.type === 'add') {
-      const draft = draftOf(request.title, { acceptance_criteria: request.criteria, priority: 'medium' });
-      const [key = ''] = tasks.addFeatures(null, [draft]);
-      return { ok: true, message: `Added ${featureByKey(tasks.board, key)?.id ?? key}.` };
-    }
-    if (request.type === 'config') {
-      services.settings.takeUserEdit(request.file, request.paths);
-      return { ok: true, message: 'The run has taken it.' };
-    }
-    const { events, ...response } = decideRequest(request, inputsOf(services), Date.now());
-    for (const event of events) journal.record(event);
-    return { ok: true, ...response };
+    return { ok: true, ...carryOut(runner, request) };
   } catch (error) {
     if (error instanceof UsageError) return { ok: false, message: messageOf(error) };
     throw error;
+  }
+}
+
+function carryOut(runner: Runner, request: Request): Omit<RunResponse, 'ok'> {
+  const { journal, tasks, settings, services } = runner;
+  switch (request.type) {
+    case 'add': {
+      const draft = draftOf(request.title, { acceptance_criteria: request.criteria, priority: 'medium' });
+      const [key = ''] = tasks.addFeatures(null, [draft]);
+      return { message: `Added ${featureByKey(tasks.board, key)?.id ?? key}.` };
+    }
+    case 'config':
+      settings.takeUserEdit(request.file, request.paths);
+      return { message: 'The run has taken it.' };
+    case 'spend': {
+      journal.record({ type: 'question_spent', usage: request.usage, usd: request.usd });
+      const cap = journal.state.run?.finishedAt === null && capReached(journal.state, settings.config, null);
+      if (cap) throw new UsageError(cap.title);
+      return { message: 'Counted.' };
+    }
+    case 'change':
+      return change(runner, request);
+    case 'comment':
+      return comment(runner, request);
+    case 'drop':
+      return drop(runner, request);
+    case 'move':
+      return move(runner, request);
+    case 'reword':
+      return reword(runner, request);
+    default: {
+      const restored = request.type === 'retry' && restore(runner, request);
+      if (restored) return restored;
+      const { events, ...response } = decideRequest(request, inputsOf(services), Date.now());
+      for (const event of events) journal.record(event);
+      return response;
+    }
   }
 }

@@ -62,8 +62,9 @@ export async function serveAlone(
   request: Exclude<RunRequest, { type: 'stop' }>,
 ): Promise<RunResponse | null> {
   const held = await withLock(project, (journal) =>
-    withSavedRun(project, journal, async ({ services }) => {
-      const response = respond(services, request);
+    withSavedRun(project, journal, async (runner) => {
+      const { services } = runner;
+      const response = respond(runner, request);
       if (!response.ok) return response;
       await new Scheduler(services).drain();
       if (request.type === 'undo') await tidyUp(services, journal.state.run?.finishedAt !== null);

@@ -6,6 +6,7 @@ import type { ChangedFile, GateResult } from './gates.ts';
 import type { Proof } from './proof.ts';
 import type { PullLink } from './pulls.ts';
 import type { Finding, LucyReply, Reply } from './replies.ts';
+import type { TrackedComment } from './steering.ts';
 import type { Spend } from './usage.ts';
 import { noSpend } from './usage.ts';
 
@@ -87,6 +88,7 @@ export interface Evidence extends Identity {
   answered: Disproof[];
   review: Review | null;
   findings: TrackedFinding[];
+  comments: TrackedComment[];
   approval: 'approved' | 'overridden' | null;
   blockedReason: string | null;
   /** The tree that landed, which differs from those that the gates ran on in the board alone. */
@@ -165,6 +167,7 @@ export function newAttempt(feature: Identity & { run?: number | null }, at: numb
     answered: [],
     review: null,
     findings: [],
+    comments: [],
     approval: null,
     landingCommit: null,
     split: null,

@@ -6,7 +6,7 @@ import { PROOF_MODES, proofSchema } from './proof.ts';
 import { pullEvents } from './pull-events.ts';
 import type { Persona } from './replies.ts';
 import { lucyWithReplies, PERSONAS, replySchemas } from './replies.ts';
-import { checkpointDraftSchema, choiceSchema, runOptionsSchema, usageSchema } from './schemas.ts';
+import { checkpointDraftSchema, choiceSchema, codeLineSchema, runOptionsSchema, usageSchema } from './schemas.ts';
 import { termChangeSchema, termsSchema } from './terms.ts';
 
 const text = z.string();
@@ -77,7 +77,7 @@ export type TurnResult = z.infer<typeof turnResult>;
 export type ResultOf<P extends Persona> = Extract<TurnResult, { persona: P }>;
 
 const feedback = z.object({
-  from: z.enum(['policy', 'hooks', 'gates', 'proof', 'conflict', 'review', 'user', 'question']),
+  from: z.enum(['policy', 'hooks', 'gates', 'proof', 'conflict', 'review', 'user', 'question', 'comment']),
   text,
 });
 export type Feedback = z.infer<typeof feedback>;
@@ -221,7 +221,28 @@ const featureEvents = [
   event('status_published', { key, status: z.enum(['pending', 'in_progress', 'completed', 'blocked']) }),
 ] as const;
 
-export const eventSchema = z.discriminatedUnion('type', [...runEvents, ...turnEvents, ...featureEvents, ...pullEvents]);
+const steeringEvents = [
+  event('comment_added', { key, text, place: codeLineSchema.nullable() }),
+  /** The feature's waiting comments are Lucy's to deal with from now on. */
+  event('comments_delivered', { key }),
+  /** `drop`. Unless the board says so, the journal alone knows. */
+  event('feature_cancelled', { ...identity, isOnBoard: z.boolean() }),
+  event('feature_restored', { key }),
+  /** A small change, or the follow-up to a comment on the feature `after`. */
+  event('feature_requested', { ...identity, after: key.nullable() }),
+  /** `from` is the key that it had. */
+  event('feature_reworded', { ...identity, from: key }),
+  /** What `ask` has used since it last said so. */
+  event('question_spent', { usage: usageSchema, usd: number.nullable() }),
+] as const;
+
+export const eventSchema = z.discriminatedUnion('type', [
+  ...runEvents,
+  ...turnEvents,
+  ...featureEvents,
+  ...steeringEvents,
+  ...pullEvents,
+]);
 
 export type JournalEvent = z.infer<typeof eventSchema>;
 export type EventOf<T extends JournalEvent['type']> = Extract<JournalEvent, { type: T }>;

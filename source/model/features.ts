@@ -6,6 +6,7 @@ import { pendingPullOf } from './pulls.ts';
 import type { Receipt, Receipts, WorkSummary } from './receipt.ts';
 import { summaryOf } from './receipt.ts';
 import type { History, State } from './state.ts';
+import { isDroppedInJournal, steered } from './steering.ts';
 
 /** The board's word, corrected by what the journal knows. */
 export function statusOf(feature: Feature, state: State): FeatureStatus {
@@ -15,6 +16,11 @@ export function statusOf(feature: Feature, state: State): FeatureStatus {
   if (attempt.published !== status || attempt.tick === 'doubted') return status;
   const boardDecides = attempt.stage === 'queued' || (attempt.stage === 'blocked' && feature.status === 'completed');
   return boardDecides ? feature.status : status;
+}
+
+/** Cancelled, on the board or in the journal. */
+export function isDropped(feature: Feature, state: State): boolean {
+  return feature.cancelled || isDroppedInJournal(feature, state.steering);
 }
 
 export function countFeatures(
@@ -29,7 +35,8 @@ export function countFeatures(
     blocked: 0,
     cancelled: 0,
   };
-  for (const feature of board?.features ?? []) counts[feature.cancelled ? 'cancelled' : statusOf(feature, state)] += 1;
+  for (const feature of board?.features ?? [])
+    counts[isDropped(feature, state) ? 'cancelled' : statusOf(feature, state)] += 1;
   return counts;
 }
 
@@ -49,7 +56,7 @@ function scopeOf(board: Board, { run }: State): Scope {
 /** Features that are meant to run, and have not completed. A sprint that we planned runs beside the current one. */
 export function unfinishedFeatures(board: Board, state: State, { sprint, tag } = scopeOf(board, state)): Feature[] {
   const chosen = sprint ? [sprint] : tag && [tag, state.plan?.sprint];
-  return board.features.filter(
+  return steered(board, state.steering).features.filter(
     (feature) =>
       !feature.held && (!chosen || chosen.includes(feature.sprint)) && statusOf(feature, state) !== 'completed',
   );

@@ -39,6 +39,7 @@ export function receiptOf(attempt: Attempt, endedAt: number): Receipt {
     ...{ run, work, round, assumptions, lucy, gates, files, weakened, warnings, review, findings },
     ...{ approval, spend, agents, landedTree, context, startedAt, endedAt },
     ...{ proof, specialCases, gateChanges, answered },
+    comments: attempt.comments,
     pullRequest: null,
     stage: 'landed',
     blockedReason: null,

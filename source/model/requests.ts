@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { pullNewsSchema } from './pull-events.ts';
-import { choiceSchema } from './schemas.ts';
+import { choiceSchema, codeLineSchema, usageSchema } from './schemas.ts';
 
 /** What a TUI or a command asks of the lock's holder. A `feature` is a key or an id. */
 export const requestSchema = z.discriminatedUnion('type', [
@@ -36,11 +36,19 @@ export const requestSchema = z.discriminatedUnion('type', [
   /** From `follow`: take in this news, and work on our open pull requests too. */
   z.object({ type: z.literal('follow'), news: z.array(pullNewsSchema) }),
   z.object({ type: z.literal('add'), title: z.string().min(1), criteria: z.array(z.string()) }),
+  z.object({ type: z.literal('comment'), feature: z.string(), text: z.string(), at: codeLineSchema.nullable() }),
+  z.object({ type: z.literal('drop'), feature: z.string() }),
+  z.object({ type: z.literal('move'), feature: z.string(), direction: z.enum(['up', 'down']) }),
+  z.object({ type: z.literal('reword'), feature: z.string(), title: z.string(), criteria: z.array(z.string()) }),
+  /** `code "TEXT"`, while a runner is alive. */
+  z.object({ type: z.literal('change'), text: z.string() }),
+  /** From `ask`: count this toward the run. It is refused once the run has reached a cap. */
+  z.object({ type: z.literal('spend'), usage: usageSchema, usd: z.number().nullable() }),
 ]);
 export type RunRequest = z.input<typeof requestSchema>;
 export type RequestOf<T extends RunRequest['type']> = Extract<RunRequest, { type: T }>;
 
-/** `features`: the ids of those that an undo takes back. */
+/** `features`: the ids of those that an undo takes back, a drop sets free, or the request has added or reworded. */
 export const responseSchema = z.object({
   ok: z.boolean(),
   message: z.string(),

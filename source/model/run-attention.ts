@@ -3,7 +3,7 @@
 import type { Evidence } from './attempt.ts';
 import { type Attention, leftOutAttention, note, worstFirst } from './attention.ts';
 import type { Board } from './board.ts';
-import { statusOf } from './features.ts';
+import { isDropped, statusOf } from './features.ts';
 import type { Run, State } from './state.ts';
 import { nameTests } from './trial.ts';
 
@@ -11,7 +11,7 @@ import { nameTests } from './trial.ts';
 export function attentionInRun(state: State, board: Board | null): Attention[] {
   const { run } = state;
   const blocked = (board?.features ?? [])
-    .filter((feature) => !feature.held && statusOf(feature, state) === 'blocked')
+    .filter((feature) => !feature.held && !isDropped(feature, state) && statusOf(feature, state) === 'blocked')
     .map(({ key, id, blockedReason }) => {
       const attempt = state.attempts[key];
       return blockedAttention(id, attempt?.blockedReason ?? blockedReason, attempt);

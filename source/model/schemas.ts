@@ -25,6 +25,8 @@ export const usageSchema = z.object({
   output: z.number(),
 });
 
+export const codeLineSchema = z.object({ path: z.string().min(1), line: z.number().int().positive() });
+
 const text = z.string().nullable().default(null);
 const number = z.number().nullable().default(null);
 
@@ -32,6 +34,8 @@ const number = z.number().nullable().default(null);
 export const runOptionsSchema = z.object({
   phases: z.array(z.enum(PHASES)).min(1),
   idea: text,
+  /** The text of `code "TEXT"`. `feature` is then the feature that was made of it. */
+  change: text,
   references: z.array(z.string()).default([]),
   /** `quick`: Robin alone. `split`: Robin alone, on `idea` as a finished plan. */
   planMode: z.enum(['full', 'quick', 'split']).default('full'),

@@ -10,6 +10,7 @@ import type { ProposedChecks } from './proposed-checks.ts';
 import type { Pull } from './pulls.ts';
 import type { Receipts } from './receipt.ts';
 import type { Persona } from './replies.ts';
+import type { Steering } from './steering.ts';
 import type { TermsState } from './terms.ts';
 import type { TestPhase } from './test-phase.ts';
 import { newTestPhase } from './test-phase.ts';
@@ -121,6 +122,9 @@ export interface State {
   at: number;
   run: Run | null;
   terms: TermsState | null;
+  /** A saved run that stands aside while a small change has a run of its own. */
+  parked: Pick<State, 'run' | 'terms' | 'checkpoints' | 'messages'> | null;
+  steering: Steering;
   /** By feature key. An attempt leaves once it has landed and the board says so. */
   attempts: Record<string, Attempt>;
   /** Totals over the landed features whose tokens were counted, for the forecast. */
@@ -151,6 +155,8 @@ export const EMPTY_STATE: State = {
   at: 0,
   run: null,
   terms: null,
+  parked: null,
+  steering: { dropped: {}, requested: {}, comments: [] },
   attempts: {},
   landed: { features: 0, tokens: 0 },
   disproofs: [],

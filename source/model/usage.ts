@@ -14,6 +14,15 @@ export function addUsage(total: Usage, more: Usage): Usage {
   };
 }
 
+export function subtractUsage(total: Usage, earlier: Usage): Usage {
+  return {
+    input: total.input - earlier.input,
+    cache_write: total.cache_write - earlier.cache_write,
+    cache_read: total.cache_read - earlier.cache_read,
+    output: total.output - earlier.output,
+  };
+}
+
 /** The tokens that count toward a budget. */
 export function counted(usage: Usage): number {
   return usage.input + usage.cache_write + usage.output;

@@ -10,6 +10,7 @@ import { capReached } from './shared/budget.ts';
 import type { Inputs, Situation } from './shared/stage.ts';
 import { stepIn } from './shared/stage.ts';
 import { addPullRequests, RUN_PHASES } from './stage-table.ts';
+import { deliverComments } from './steer/decision.ts';
 import { mayAddFixes } from './test/decision.ts';
 import { undoIfAsked } from './undo/decision.ts';
 
@@ -25,7 +26,9 @@ export function next(inputs: Inputs): Action[] {
     ({ cause, feature }) => (cause === 'fault' || cause === 'obstacle') && feature === null,
   );
   const chores =
-    run?.following === 'alone' ? [] : [...syncWithBoard(inputs), ...undoIfAsked(state), ...saveApprovedPlan(state)];
+    run?.following === 'alone'
+      ? []
+      : [...syncWithBoard(inputs), ...deliverComments(state), ...undoIfAsked(state), ...saveApprovedPlan(state)];
   if (!run?.active || (run.finishedAt !== null && run.following === null)) return hasFailed ? [] : chores;
 
   const situation = { ...inputs, run };

@@ -20,7 +20,10 @@ interface Decision extends Omit<RunResponse, 'ok'> {
 
 /** What a request comes to. Throws a UsageError to refuse it. */
 export function decideRequest(
-  request: Exclude<RunRequest, { type: 'stop' | 'add' | 'config' }>,
+  request: Exclude<
+    RunRequest,
+    { type: 'stop' | 'add' | 'config' | 'comment' | 'drop' | 'move' | 'reword' | 'change' | 'spend' }
+  >,
   inputs: Inputs,
   now: number,
 ): Decision {

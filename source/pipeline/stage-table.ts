@@ -16,6 +16,7 @@ import type { AnswerHandlers, EventHandlers, Handlers, ReplyHandlers, RunPhase, 
 import { stepHandlers } from './shared/step-events.ts';
 import { splitStage } from './split/decision.ts';
 import { startStage } from './start/decision.ts';
+import { steerHandlers } from './steer/decision.ts';
 import { termsHandlers } from './terms/decision.ts';
 import { testPhase } from './test/decision.ts';
 import { trialHandlers, withTrialBeside } from './trial/decision.ts';
@@ -44,7 +45,7 @@ export const RUN_PHASES = {
 /** Adds the opening and following of pull requests to what a run does. */
 export const addPullRequests = withPullRequests(STAGES);
 
-const FOR_FEATURES = [...Object.values(STAGES), boardHandlers, undoHandlers];
+const FOR_FEATURES = [...Object.values(STAGES), boardHandlers, undoHandlers, steerHandlers({ commented: 'implement' })];
 const FOR_RUNS = [...Object.values(RUN_PHASES), runHandlers, stepHandlers, termsHandlers, trialHandlers, pullHandlers];
 
 // An event, a reply or a checkpoint that nothing handles is a type error here.

@@ -109,7 +109,9 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
         ? `Completed, ${describeVerdict(attempt)}: ${landedCommit(attempt)?.slice(0, 7) ?? 'no commit was needed'}`
         : null;
     case 'feature_dropped':
-      return `The board has withdrawn it, so work on it stops.${attempt?.work ? ` What was done is on ${attempt.work.branch}.` : ''}`;
+      return `${entry.key in state.steering.dropped ? 'It is dropped' : 'The board has withdrawn it'}, so work on it stops.${attempt?.work ? ` What was done is on ${attempt.work.branch}.` : ''}`;
+    case 'comments_delivered':
+      return 'Your comment goes to Lucy.';
     case 'target_checked': {
       const ids = entry.missing.map((key) => oneLine(state.attempts[key]?.id ?? key));
       return ids.length > 0

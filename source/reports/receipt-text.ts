@@ -6,6 +6,7 @@ import { describeJudgement } from '../model/findings.ts';
 import { proofJson } from '../model/proof.ts';
 import { pullLinkJson } from '../model/pulls.ts';
 import { landedCommit, verdictOf, whyUnverified } from '../model/receipt.ts';
+import { describeComment, type TrackedComment } from '../model/steering.ts';
 import { acceptedIn, nameTests } from '../model/trial.ts';
 import { attentionOf } from '../model/work-attention.ts';
 import { describeProof } from '../pipeline/shared/proof-text.ts';
@@ -71,6 +72,7 @@ export function receiptJson(feature: Evidence) {
       judgements: review?.judgements ?? [],
       untested_because: lucy?.untested_because ?? null,
       findings,
+      comments: feature.comments.map(({ text, at, closedInRound }) => ({ text, at, closed_in_round: closedInRound })),
       unanswered_questions: assumptions,
     },
   };
@@ -120,6 +122,7 @@ export function receiptMarkdown(feature: Evidence, billing: Billing = {}): strin
     ...model.criteria.map(describeCriterion),
     ...model.judgements.map((judgement) => inline(describeJudgement(judgement))),
     ...model.findings.map(describeClosing),
+    ...feature.comments.map(describeCommentFate),
   ].filter((line) => typeof line === 'string');
   return joinParts(
     `## ${inline(feature.id)}: ${inline(feature.title)}`,
@@ -179,6 +182,11 @@ function describeCriterion({ index, text, met, evidence, by, doubt, disproof }: 
       ? `not checked${doubt ? `, since ${inline(doubt)}` : ''}`
       : `${met ? 'met' : 'not met'}, says ${by === 'amy' ? 'Amy' : 'Peter'}`;
   return `Criterion ${index}, "${inline(text)}": ${verdict}${evidence ? `. ${inline(evidence)}` : ''}`;
+}
+
+function describeCommentFate(comment: TrackedComment): string {
+  const fate = comment.closedInRound === null ? 'still open' : `closed by Peter in round ${comment.closedInRound}`;
+  return `The user's comment (${fate}): ${inline(describeComment(comment))}`;
 }
 
 function describeClosing({ severity, title, detail, path, round, closed }: TrackedFinding): string {

@@ -8,6 +8,10 @@ export interface FilePlace {
   /** Absent unless the board is a folder. */
   file?: string;
   line(): number;
+  /** Its text, which can change places with any other of the same `group`. Absent where position is not order. */
+  span?(): { start: number; end: number; group: number } | null;
+  /** Gives each of the two the other's value for this key. */
+  swapKey?(key: string, other: this): Edit[];
 }
 
 /** A problem in the board's own file, unless it names another. */

@@ -6,6 +6,8 @@ import type { Project } from '../storage/project.ts';
 export interface StartRequest extends Partial<SetupAnswers> {
   /** Starts a new run from this idea. Without it, an unfinished run is resumed, or the open features are run. */
   idea?: string;
+  /** Builds this one small change, with no plan, as `harness code "TEXT"` does. */
+  change?: string;
   /** Those of the command line, and what the user has changed on screen. */
   flags: Partial<RunOptions>;
 }
@@ -22,6 +24,8 @@ export interface Controls {
    */
   previewPullRequest(): Promise<{ destination: string; title: string; body: string } | { url: string }>;
   openPullRequest(): Promise<{ number: number; url: string }>;
+  /** Lucy's answer, from one read-only turn. Rejects with a message for the user. */
+  ask(feature: string, question: string, signal?: AbortSignal): Promise<string>;
 }
 
 export interface TuiOptions {

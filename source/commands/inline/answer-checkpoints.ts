@@ -32,7 +32,7 @@ export function answerInline(runner: Runner, ended: AbortSignal): void {
       asking = null;
       leaving = request?.type === 'stop';
       if (request?.type === 'stop') void postRequest(runner.project, request);
-      else if (request) tell(respond(runner.services, request).message);
+      else if (request) tell(respond(runner, request).message);
       look();
     });
   };

@@ -94,7 +94,8 @@ export const boardHandlers = {
     feature_dropped(state, { key }) {
       const attempt = attemptOf(state, key);
       putDown(state, attempt, 'queued');
-      Object.assign(attempt, { published: 'pending' });
+      // A board that does not know of the drop may still say that it is in progress.
+      attempt.published = key in state.steering.dropped ? null : 'pending';
     },
 
     feature_forgotten(state, { key }, receipts) {

@@ -10,6 +10,7 @@ import { hasUntriedGates } from '../shared/optional-gates.ts';
 import type { RunPhase, Situation, WorkOnFeatures } from '../shared/stage.ts';
 import { mayUse } from '../shared/stage.ts';
 import { finishRun } from '../shared/state-edits.ts';
+import { isRequestedInRun } from '../steer/decision.ts';
 import { afterTrial } from '../trial/decision.ts';
 import { tryNewGates } from './job.ts';
 
@@ -17,8 +18,8 @@ import { tryNewGates } from './job.ts';
 export function codePhase(workOnFeatures: WorkOnFeatures) {
   return {
     decide(situation) {
-      const { run, config } = situation;
-      const inScope = ({ key }: Feature) => run.options.feature === null || key === run.options.feature;
+      const { state, run, config } = situation;
+      const inScope = ({ key }: Feature) => (run.options.feature ?? key) === key || isRequestedInRun(state, key);
       const work = workOnFeatures(situation, inScope);
       if (!work) return endOfCoding(situation, inScope);
       const allowed = afterTrial(situation, work);

@@ -83,6 +83,7 @@ export function takeLanding(state: State, key: string, receipts: ReceiptBook): v
   work.commit = attempt.landingCommit ?? work.commit;
   if (state.run?.checkedHead === work.base) state.run.checkedHead = work.commit;
   putDown(state, attempt, 'landed');
+  delete state.steering.requested[key];
   noteGateChanges(attempt, state.run?.gateChanges ?? []);
   attempt.answered = markFixed(state, receipts, key);
   receipts.put(receiptOf(attempt, state.at));

@@ -10,7 +10,7 @@ import { nameTests } from '../../model/trial.ts';
 import { bullets, joinParts, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
 import { repliesToComments } from '../pulls/follow-up-brief.ts';
-import { checksSection, featureSections, specSection } from '../shared/brief-sections.ts';
+import { checksSection, commentsSection, featureSections, specSection } from '../shared/brief-sections.ts';
 import type { Needs } from '../shared/job-context.ts';
 import { gatesDue } from '../shared/run-gates.ts';
 import type { Brief } from '../shared/turn-job.ts';
@@ -36,8 +36,9 @@ const FEEDBACK: Record<Feedback['from'], (text: string) => string> = {
       'Other work landed first. These files now hold conflict markers; keep what both sides meant.',
       text,
     ),
-  // Both of these have a section of their own, which outlasts the round.
+  // These have a section of their own, which outlasts the round.
   review: () => '',
+  comment: () => '',
   user: () => section('The user sent this back', 'Their note is the last of those above.'),
   question: (answer) =>
     answer === ''
@@ -61,6 +62,7 @@ export function lucyBrief(context: LucyNeeds, feature: Feature, continuing: bool
       !continuing && lucy && section('Your earlier work is in the folder', lucy.summary, lucy.notes),
       section('From the user', bullets(notes.slice(-NOTES_KEPT))),
       section("Open from Peter's review", describeObjections({ ...attempt, review })),
+      commentsSection(attempt, 'Deal with each, and say how in your summary. Peter checks that you have.'),
       feedback && FEEDBACK[feedback.from](feedback.text),
     ),
     accept: (reply) => ({ persona: 'lucy', reply: replySchemas.lucy.parse(reply) }),

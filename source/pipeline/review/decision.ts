@@ -5,6 +5,7 @@ import { describeObjections, openFindings } from '../../model/findings.ts';
 import type { Finding } from '../../model/replies.ts';
 import { isSerious } from '../../model/replies.ts';
 import { attemptOf } from '../../model/state.ts';
+import { openComments } from '../../model/steering.ts';
 import type { Exits, Stage } from '../shared/stage.ts';
 import { moveTo, sendBack } from '../shared/state-edits.ts';
 import { takeTurn } from '../shared/turn-decision.ts';
@@ -42,6 +43,7 @@ export function reviewStage(to: Exits<'passed' | 'failed'>) {
         if (objections !== '' || reply.findings.some(isSerious))
           return sendBack(attempt, to.failed, { from: 'review', text: objections });
         acceptUntested(attempt);
+        for (const comment of openComments(attempt)) comment.closedInRound = attempt.round;
         moveTo(attempt, to.passed);
       },
     },

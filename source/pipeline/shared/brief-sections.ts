@@ -1,4 +1,6 @@
+import type { Evidence } from '../../model/attempt.ts';
 import type { Feature } from '../../model/board.ts';
+import { describeComment, openComments } from '../../model/steering.ts';
 import { bullets, joinParts, numbered, section } from '../../text/markdown.ts';
 import type { BoardAccess } from './job-context.ts';
 
@@ -11,6 +13,11 @@ export function featureSections({ id, title, description, criteria, notes, files
     section('Acceptance criteria', numbered(criteria)),
     section('Notes', notes, files.length > 0 && `Files expected to change: ${files.join(', ')}`),
   );
+}
+
+export function commentsSection(work: Evidence, instruction: string): string {
+  const open = bullets(openComments(work).map(describeComment));
+  return open && section("The user's comments on this feature", open, instruction);
 }
 
 export function specSection(tasks: BoardAccess): string {

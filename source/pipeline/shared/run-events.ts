@@ -8,6 +8,7 @@ import { newRun, runOf } from '../../model/state.ts';
 import { newTestPhase } from '../../model/test-phase.ts';
 import { newTrial } from '../../model/trial.ts';
 import { messageEvents } from './messages.ts';
+import { parkOrDiscard, unparkIfEnded } from './parked-run.ts';
 import type { Handlers } from './stage.ts';
 import { blockIfSkipped, closeCheckpoints, finishRun, forgetConversations, openCheckpoint } from './state-edits.ts';
 
@@ -36,7 +37,7 @@ function reset(state: State, { to }: EventOf<'workflow_reset'>): void {
   }
   const request = state.plan?.request;
   if (to === 'all' || to === 'plan') state.plan = null;
-  if (to === 'all') state.run = null;
+  if (to === 'all') Object.assign(state, { run: null, parked: null });
   if (to === 'all' || !state.run) return;
   const { options } = state.run;
   // The plan may have been an earlier run's.
@@ -58,6 +59,7 @@ function reset(state: State, { to }: EventOf<'workflow_reset'>): void {
 export const runHandlers = {
   events: {
     run_started(state, { options }) {
+      parkOrDiscard(state, options);
       leaveRun(state);
       state.run = newRun(options, state);
       // A branch that was never pushed is proposed afresh, with whatever this run adds to it.
@@ -86,6 +88,7 @@ export const runHandlers = {
       if (!state.run?.active) return;
       Object.assign(state.run, { active: false, following: null });
       state.run.stopReason ??= reason;
+      unparkIfEnded(state, reason);
     },
 
     run_finished: (state, { reason }) => finishRun(state, reason),

@@ -26,6 +26,9 @@ export function openCheckpoint(state: State, draft: CheckpointDraft): void {
 
 export function closeCheckpoints(state: State, matches: (checkpoint: Checkpoint) => boolean): void {
   state.checkpoints = state.checkpoints.filter((checkpoint) => !matches(checkpoint));
+  // What happens to a feature also settles what a parked run had asked about it.
+  if (state.parked)
+    state.parked.checkpoints = state.parked.checkpoints.filter((open) => open.feature === null || !matches(open));
 }
 
 export function moveTo(attempt: Attempt, stage: StageName): void {

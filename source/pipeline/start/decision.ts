@@ -28,7 +28,7 @@ export function startStage(to: Exits<'ready' | 'editedByHand'>) {
         const { lane, lastLane, round, notes, published, tokenCap, spend, agents, startedAt } = lost;
         const kept = { lane, lastLane, round, notes, published, tokenCap, spend, agents, startedAt };
         const warnings = [...lost.warnings, describeLoss(branch)];
-        state.attempts[key] = { ...newAttempt(lost, state.at), ...kept, warnings };
+        state.attempts[key] = { ...newAttempt(lost, state.at), ...kept, warnings, comments: lost.comments };
         moveTo(attemptOf(state, key), 'start');
         forgetConversations(state, key);
       },

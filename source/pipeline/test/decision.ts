@@ -14,6 +14,7 @@ import type { RunPhase, Situation, WorkOnFeatures } from '../shared/stage.ts';
 import { mayUse } from '../shared/stage.ts';
 import { finishRun, openCheckpoint } from '../shared/state-edits.ts';
 import { takeTurn } from '../shared/turn-decision.ts';
+import { isRequestedInRun } from '../steer/decision.ts';
 import { amyBrief } from './brief.ts';
 import { takeVerdicts } from './criteria.ts';
 import { addFixes, gateSprint } from './job.ts';
@@ -32,7 +33,8 @@ export function testPhase(workOnFeatures: WorkOnFeatures) {
       if (step === 'amy')
         return takeTurn(situation, { persona: 'amy', round: iterations.length + 1, brief: amyBrief, ...inRunLane });
 
-      const fixing = step === 'fixing' ? workOnFeatures(situation, ({ key }) => fixes.includes(key)) : null;
+      const isDue = (key: string) => (step === 'fixing' && fixes.includes(key)) || isRequestedInRun(state, key);
+      const fixing = workOnFeatures(situation, ({ key }) => isDue(key));
       if (fixing) return fixing;
       if (isRunHeld(state)) return [];
       if (step === 'fixing') {

@@ -39,6 +39,13 @@ function criteriaOf(feature: NewFeature): string[] {
 const insert = (offset: number, content: string): Edit => ({ offset, length: 0, content });
 const endOf = ({ head, lines }: ChecklistTask) => (lines.at(-1) ?? head).end;
 
+/** A task's bullet stays where it is, so that a numbered list stays in order. */
+export function spanOf(task: ChecklistTask) {
+  const { head, section } = task;
+  const phase = isHeading(head) ? section.parent : section;
+  return { start: head.start + head.bullet.length, end: endOf(task), group: phase?.heading?.start ?? -1 };
+}
+
 export function checklistEdits(text: string, items: ChecklistItem[]): Edits {
   const eol = lineEnd(text);
   const last = items.at(-1);

@@ -2,7 +2,7 @@ import { joinParts } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
 import { type ItemState, impliedSprint, type Remark, type TaskFile } from '../task-file.ts';
 import { lineFinder } from '../text-offsets.ts';
-import { boxesOf, type ChecklistItem, checklistEdits } from './checklist-edits.ts';
+import { boxesOf, type ChecklistItem, checklistEdits, spanOf } from './checklist-edits.ts';
 import {
   type ChecklistTask,
   findTasks,
@@ -155,7 +155,7 @@ export function parseChecklist(
     const isBeside = previous !== undefined && phaseOf(previous) === phaseOf(task);
     return {
       ...readTask(task, contexts),
-      place: { ...task, line: () => lineAt(task.head.start) },
+      place: { ...task, line: () => lineAt(task.head.start), span: () => spanOf(task) },
       sprint,
       state: stateOf(task, dialect, warn),
       priority: 0,

@@ -136,6 +136,17 @@ export class Fields {
     return insertMembers(this.document.text, node, members, before?.node());
   }
 
+  span(): { start: number; end: number; group: number } | null {
+    const node = this.node();
+    return node ? { start: node.offset, end: node.offset + node.length, group: node.parent?.offset ?? 0 } : null;
+  }
+
+  swapKey(key: string, other: this): Edit[] {
+    const take = (to: Fields, from: Fields) =>
+      from.get(key) === undefined ? to.child(key).remove() : to.set({ [key]: from.get(key) });
+    return [...take(this, other), ...take(other, this)];
+  }
+
   remove(): Edit[] {
     const node = this.node();
     return node ? removeMember(this.document.text, node.parent?.type === 'property' ? node.parent : node) : [];

@@ -1,0 +1,139 @@
+import { randomUUID } from 'node:crypto';
+import type { Command } from 'commander';
+import { askOnce } from '../agents/ask-once.ts';
+import type { Caps, SpendTotal } from '../agents/spend-cap.ts';
+import { limitsOf } from '../config/limits.ts';
+import { resolveRoute, routeProblems, withProgramFound } from '../config/resolve-route.ts';
+import type { Config } from '../config/schema.ts';
+import { EXIT, HarnessError, UsageError } from '../errors.ts';
+import type { Work } from '../model/attempt.ts';
+import type { Board } from '../model/board.ts';
+import { workOn } from '../model/features.ts';
+import { replySchemas } from '../model/replies.ts';
+import type { State } from '../model/state.ts';
+import { counted, NO_USAGE, subtractUsage } from '../model/usage.ts';
+import { oneFeature } from '../pipeline/requests.ts';
+import { capReached } from '../pipeline/shared/budget.ts';
+import { chooseProvider } from '../pipeline/shared/turn-failures.ts';
+import { QUESTION_INSTRUCTIONS, questionBrief } from '../pipeline/steer/question.ts';
+import type { Project } from '../storage/project.ts';
+import { requireText } from '../text/own-words.ts';
+import { formatTokens } from '../text/quantities.ts';
+import { example, projectOf } from './command-line.ts';
+import { readOverview } from './overview.ts';
+import { refuseInsideTurn, send } from './send.ts';
+import { openSideWorkspace } from './side-workspace.ts';
+import { interruptibly, print, tell } from './terminal.ts';
+
+export const commands = { ask: defineAsk };
+
+const answerSchema = replySchemas.lucy.refine(({ summary }) => summary?.trim(), 'Put the answer in `summary`');
+
+class CapError extends HarnessError {
+  override readonly exitCode = EXIT.needsPerson;
+}
+
+function defineAsk(command: Command): void {
+  command
+    .argument('<id>', 'the feature')
+    .argument('<question>', 'what you want to know')
+    .addHelpText('after', example('harness ask s1-feat-004 "Why is the last day left out?"'))
+    .action(async (id: string, question: string) => {
+      refuseInsideTurn();
+      const { answer, tokens } = await interruptibly((signal) => askLucy(projectOf(command), id, question, signal));
+      print(answer);
+      if (tokens > 0) tell(`Lucy used ${formatTokens(tokens)} tokens.`);
+    });
+}
+
+/** The turn is this process's own, in a lane of its own, so it neither waits for a run nor holds one up. */
+export async function askLucy(project: Project, reference: string, given: string, signal?: AbortSignal) {
+  const question = requireText(given, 'question');
+  const history = await readOverview(project, {});
+  const { state, board, config } = history;
+  if (!board) throw new UsageError('There is no board here, so there is no feature to ask about.');
+  const feature = oneFeature(board, reference);
+  const [problem] = routeProblems(config, ['lucy'], process.env);
+  const choice = chooseProvider({ ...state, at: Date.now() }, config, 'lucy');
+  if (problem || !choice) throw new UsageError(problem ?? 'No agent is set up to play Lucy.');
+  const budget = capsLeft({ ...state, at: Date.now() }, config);
+
+  const known = workOn(history, feature.key);
+  const work = known?.title === feature.title ? known : undefined;
+  const code = await checkOut(project, state, board, config, work?.work ?? null);
+  const meter = meterFor(project, state);
+  try {
+    const { reply, usage } = await askOnce({
+      project,
+      config,
+      persona: 'lucy',
+      feature: feature.id,
+      route: withProgramFound(resolveRoute(config, 'lucy', choice.provider), process.env),
+      instructions: QUESTION_INSTRUCTIONS,
+      prompt: questionBrief(feature, work, code.diff, question),
+      schema: answerSchema,
+      cwd: code.directory,
+      signal: AbortSignal.any([meter.capped, ...(signal ? [signal] : [])]),
+      budget,
+      onSpend: meter.report,
+    });
+    return { answer: reply.summary?.trim() ?? '', tokens: counted(usage) };
+  } catch (error) {
+    await meter.settled();
+    throw meter.capped.aborted ? new CapError(`${meter.capped.reason}, so Lucy was stopped.`) : error;
+  } finally {
+    await Promise.all([meter.settled(), code.remove()]);
+  }
+}
+
+/** What an unfinished run has left. Otherwise a question has the caps of any turn outside a run. */
+function capsLeft(state: State, config: Config): Caps | undefined {
+  const { run } = state;
+  if (run?.finishedAt !== null) return undefined;
+  const cap = capReached(state, config, null);
+  if (cap) throw new CapError(`${cap.title}, and a question counts toward it. \`harness status\` says how to go on.`);
+  const { tokens, usd } = limitsOf(run.options, config);
+  return {
+    tokens: Math.min(tokens - counted(run.spend), config.budget.feature_tokens),
+    usd: usd === null ? undefined : usd - run.spend.usd,
+  };
+}
+
+/** Counts the turn toward the latest run as it goes, so that it and a live run stop at the same cap. */
+function meterFor(project: Project, { run }: State) {
+  const controller = new AbortController();
+  let sent: SpendTotal = { usage: NO_USAGE, usd: 0 };
+  let latest = sent;
+  let sending = Promise.resolve();
+  const sendLatest = async () => {
+    if (latest === sent) return;
+    const usage = subtractUsage(latest.usage, sent.usage);
+    const usd = latest.usd === null ? null : latest.usd - (sent.usd ?? 0);
+    sent = latest;
+    const { ok, message } = await send(project, { type: 'spend', usage, usd });
+    if (!ok) controller.abort(message);
+  };
+  return {
+    capped: controller.signal,
+    settled: () => sending,
+    report(total: SpendTotal) {
+      latest = total;
+      // A turn that cannot be counted must not go on.
+      if (run) sending = sending.then(sendLatest).catch(() => controller.abort('The tokens could not be counted'));
+    },
+  };
+}
+
+/** The feature's code, or the target's if it has none. */
+async function checkOut(project: Project, state: State, board: Board, config: Config, work: Work | null) {
+  const workspace = await openSideWorkspace(project, state, board, config);
+  const own = work && (await workspace.hasCommit(work.commit)) ? work : null;
+  const diff = own ? await workspace.diff(own.base, own.commit) : '';
+  // Without git, finding the target's tip takes a snapshot, which only the lock's holder may do.
+  if (workspace.vcs === 'off' || (!own && workspace.vcs === 'snapshot'))
+    return { directory: project.root, diff, remove: async () => {} };
+  const name = `question-${randomUUID().slice(0, 8)}`;
+  const lane = workspace.lane(name);
+  await lane.checkOut(own?.commit ?? (await workspace.head()));
+  return { directory: lane.directory, diff, remove: () => workspace.removeLanes(name) };
+}

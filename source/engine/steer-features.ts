@@ -1,0 +1,189 @@
+// The requests about one feature that edit the board as well as the journal. Each throws a UsageError to refuse.
+
+import { UsageError } from '../errors.ts';
+import { isWorkStage } from '../model/attempt.ts';
+import { type Feature, featureByKey, identityOf } from '../model/board.ts';
+import { statusOf } from '../model/features.ts';
+import { pendingPullOf } from '../model/pulls.ts';
+import { landedCommit } from '../model/receipt.ts';
+import { draftOf } from '../model/replies.ts';
+import type { RequestOf, RunResponse } from '../model/requests.ts';
+import type { State } from '../model/state.ts';
+import { describeComment, isDroppedInJournal } from '../model/steering.ts';
+import { oneFeature } from '../pipeline/requests.ts';
+import type { JobJournal } from '../pipeline/shared/job-context.ts';
+import { setCancelled } from '../tasks/edit-board.ts';
+import { rewordFeature, swapFeatures } from '../tasks/rearrange.ts';
+import { requireText, titleOf } from '../text/own-words.ts';
+import type { LiveBoard } from './live-board.ts';
+
+export interface Steerable {
+  journal: JobJournal;
+  tasks: LiveBoard;
+}
+
+type Outcome = Omit<RunResponse, 'ok'>;
+
+/** A follow-up or a small change. It goes in the sprint that the run at hand, or the next one, works on. */
+function addRequested(tasks: LiveBoard, { run }: State, draft: ReturnType<typeof draftOf>, beside?: Feature): Feature {
+  const scope = run?.finishedAt === null ? (run.options.sprint ?? run.options.tag) : null;
+  const { currentSprint, sprints } = tasks.board;
+  const own = sprints.find(({ id, status }) => id === beside?.sprint && status !== 'on_hold')?.id;
+  const [key = ''] = tasks.addFeatures(scope ?? currentSprint ?? own ?? null, [draft]);
+  // The board may have had it already, from before it was dropped.
+  const feature = featureByKey(tasks.board, key);
+  if (!feature) throw new UsageError(`${tasks.file} cannot hold that as a task. Put it in other words.`);
+  if (feature.held) throw new UsageError(`${feature.id} asks for that already. ${whyHeld(feature)}`);
+  return feature;
+}
+
+function whyHeld({ id, cancelled }: Feature): string {
+  return cancelled
+    ? `It is cancelled: \`harness retry ${id}\` brings it back.`
+    : 'It is on hold, deferred, optional or in review. Change that on the board first.';
+}
+
+function whoBuilds({ run }: State, id: string): string {
+  const willCode = run?.active && run.following !== 'alone' && run.options.phases.some((phase) => phase !== 'plan');
+  if (willCode) return 'The live run takes it up next.';
+  if (run?.finishedAt === null && run.phase !== 'plan') return '`harness resume` builds it.';
+  return `The next \`harness code\` or \`harness resume\` builds it, and \`harness code --feature ${id}\` builds only that.`;
+}
+
+/** Puts what `harness code "TEXT"` asks for on the board. */
+export function addChange({ journal, tasks }: Steerable, given: string): Feature {
+  const text = requireText(given, 'change');
+  const feature = addRequested(tasks, journal.state, draftOf(titleOf(text), { acceptance_criteria: [text] }));
+  if (statusOf(feature, journal.state) === 'blocked')
+    journal.record({ type: 'feature_retried', ...identityOf(feature) });
+  return feature;
+}
+
+export function change(context: Steerable, { text }: RequestOf<'change'>): Outcome {
+  const { journal } = context;
+  const feature = addChange(context, text);
+  journal.record({ type: 'feature_requested', ...identityOf(feature), after: null });
+  const message = `A run is at work here, so the change joins its board as ${feature.id}.`;
+  return { message: `${message} ${whoBuilds(journal.state, feature.id)}`, features: [feature.id] };
+}
+
+export function comment(context: Steerable, request: RequestOf<'comment'>): Outcome {
+  const { journal, tasks } = context;
+  const text = requireText(request.text, 'comment');
+  const feature = oneFeature(tasks.board, request.feature);
+  const { key, id } = feature;
+  const status = statusOf(feature, journal.state);
+  const attempt = journal.state.attempts[key];
+  if (pendingPullOf(journal.state, feature) && status !== 'completed')
+    throw new UsageError(`${id} is in a pull request. Comment there, and \`harness follow\` deals with it.`);
+  // A merge under way is seen through.
+  if (status === 'completed' || attempt?.landingCommit) return followUp(context, feature, { ...request, text });
+  if (feature.held) throw new UsageError(`${id} will not run. ${whyHeld(feature)}`);
+
+  if (status === 'blocked') journal.record({ type: 'feature_retried', ...identityOf(feature) });
+  journal.record({ type: 'comment_added', key, text, place: request.at });
+  const reopened = status === 'blocked' ? `${id} is open again. ` : '';
+  return {
+    message: `${reopened}Lucy gets your comment in her next turn on ${id}, and Peter checks that it is dealt with.`,
+  };
+}
+
+function followUp({ journal, tasks }: Steerable, original: Feature, { text, at }: RequestOf<'comment'>): Outcome {
+  const receipt = journal.receipts.get(original.key);
+  const commit = receipt && landedCommit(receipt);
+  const comment = describeComment({ text, at });
+  const draft = draftOf(titleOf(`Follow up ${original.id}: ${text}`), {
+    description: `The user commented on ${original.id}, "${original.title}"${commit ? `, which landed as ${commit.slice(0, 7)}` : ''}.`,
+    acceptance_criteria: [`This comment is dealt with: ${comment}`],
+    dependencies: [original.key],
+  });
+  const feature = addRequested(tasks, journal.state, draft, original);
+  const identity = identityOf(feature);
+  if (statusOf(feature, journal.state) === 'blocked') journal.record({ type: 'feature_retried', ...identity });
+  journal.record({ type: 'feature_requested', ...identity, after: original.key });
+  journal.record({ type: 'comment_added', key: feature.key, text, place: at });
+  const message = `${original.id} has landed, so your comment is the follow-up feature ${feature.id}.`;
+  return { message: `${message} ${whoBuilds(journal.state, feature.id)}`, features: [feature.id] };
+}
+
+export function drop({ journal, tasks }: Steerable, request: RequestOf<'drop'>): Outcome {
+  const { state } = journal;
+  const { board } = tasks;
+  const feature = oneFeature(board, request.feature);
+  const { key, id } = feature;
+  const attempt = state.attempts[key];
+  if (statusOf(feature, state) === 'completed')
+    throw new UsageError(`${id} is completed. \`harness undo ${id}\` reverts it.`);
+  if (pendingPullOf(state, feature)) throw new UsageError(`${id} waits for its pull request. Close that first.`);
+  if (attempt?.landingCommit) throw new UsageError(`${id} is landing. \`harness undo ${id}\` reverts it once it has.`);
+  if (feature.cancelled) return { message: `${id} is cancelled already.` };
+
+  const isOnBoard = tasks.takesOwnEdits && tasks.edit((file, root) => setCancelled(file, root, key, true));
+  journal.record({ type: 'feature_cancelled', ...identityOf(feature), isOnBoard });
+  const freed = board.features
+    .filter((other) => other.dependencies.includes(key) && !other.held && statusOf(other, state) !== 'completed')
+    .map((other) => other.id);
+  const where = state.run?.options.vcs === 'off' ? 'in your folder' : `on ${attempt?.work?.branch}`;
+  const sentences = [
+    `Dropped ${id}${isOnBoard ? ', and marked it cancelled on the board' : ''}.`,
+    attempt?.work && `${isWorkStage(attempt.stage) ? 'Work on it stops. ' : ''}What was done stays ${where}.`,
+    freed.length > 0 && `${freed.join(', ')} depended on it, and will go on without it.`,
+    `\`harness retry ${id}\` brings it back.`,
+  ];
+  return { message: sentences.filter(Boolean).join(' '), features: freed };
+}
+
+/** What `retry` does for a cancelled feature; null for any other. */
+export function restore({ journal, tasks }: Steerable, request: RequestOf<'retry'>): Outcome | null {
+  const feature = oneFeature(tasks.board, request.feature);
+  const { key, id } = feature;
+  if (!feature.cancelled) return null;
+  if (isDroppedInJournal(feature, journal.state.steering)) journal.record({ type: 'feature_restored', key });
+  if (!tasks.edit((file, root) => setCancelled(file, root, key, false)))
+    throw new UsageError(`${id} is cancelled in ${tasks.file}. Change that there.`);
+  // The run may not have stopped its work yet, in which case that simply goes on.
+  const stage = journal.state.attempts[key]?.stage ?? 'queued';
+  if (!isWorkStage(stage)) journal.record({ type: 'feature_retried', ...identityOf(feature) });
+  return { message: `${id} is open again.` };
+}
+
+function pendingFeature({ journal, tasks }: Steerable, reference: string, verb: string): Feature {
+  const feature = oneFeature(tasks.board, reference);
+  const status = feature.cancelled ? 'cancelled' : statusOf(feature, journal.state).replace('_', ' ');
+  if (status !== 'pending') throw new UsageError(`${feature.id} is ${status}. Only a pending feature can be ${verb}.`);
+  return feature;
+}
+
+export function move(context: Steerable, { feature: reference, direction }: RequestOf<'move'>): Outcome {
+  const { journal, tasks } = context;
+  const feature = pendingFeature(context, reference, 'moved');
+  const { key, id } = feature;
+  const open = tasks.board.features.filter(
+    (other) =>
+      other.key === key ||
+      (other.sprint === feature.sprint && !other.held && statusOf(other, journal.state) !== 'completed'),
+  );
+  const isUp = direction === 'up';
+  const neighbour = open[open.findIndex((other) => other.key === key) + (isUp ? -1 : 1)];
+  if (!neighbour) throw new UsageError(`${id} is the ${isUp ? 'first' : 'last'} open feature of its sprint.`);
+  const status = statusOf(neighbour, journal.state);
+  if (status !== 'pending')
+    throw new UsageError(`${id} cannot pass ${neighbour.id}, which is ${status.replace('_', ' ')}.`);
+  const [upper, lower] = isUp ? [neighbour, feature] : [feature, neighbour];
+  if (upper.key in journal.state.steering.requested)
+    throw new UsageError(`${upper.id} is a change that you asked for, and those always go first.`);
+  tasks.edit((file, root) => swapFeatures(file, root, upper.key, lower.key));
+  return { message: `${lower.id} now comes before ${upper.id}.` };
+}
+
+export function reword(context: Steerable, request: RequestOf<'reword'>): Outcome {
+  const { journal, tasks } = context;
+  const title = requireText(request.title, 'title');
+  const criteria = request.criteria.map((text) => text.trim()).filter(Boolean);
+  const { key } = pendingFeature(context, request.feature, 'reworded');
+  if (tasks.isWritable && !tasks.takesOwnEdits)
+    throw new UsageError('With --vcs off the board cannot be reworded during a turn. Pause the run first.');
+  const feature = tasks.edit((file, root) => rewordFeature(file, root, key, title, criteria));
+  journal.record({ type: 'feature_reworded', ...identityOf(feature), from: key });
+  return { message: `Reworded ${feature.id}.`, features: [feature.id] };
+}
