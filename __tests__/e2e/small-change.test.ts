@@ -26,7 +26,7 @@ test('with no board, a change is two turns and one commit, leaves no file, and c
   expect((await place.status()).features).toMatchObject({ total: 2, completed: 2 });
 });
 
-test('on a board with open features it builds only the change, whose entry is in its one commit', async () => {
+test('on a board with open features it builds only the change, in one commit, and resume only its follow-up', async () => {
   const place = project({ features: [{ id: 'a', priority: 'high' }] });
   await place.expectExit(0, 'code', TEXT);
   expect(personas(place)).toEqual(['lucy', 'peter']);
@@ -36,6 +36,11 @@ test('on a board with open features it builds only the change, whose entry is in
   ]);
   expect(commits(place)).toBe(1);
   expect(place.git('status', '--porcelain')).toBe('');
+
+  await place.expectExit(0, 'revise', '--feature', place.landed()[0], 'In the footer too');
+  await place.expectExit(0, 'resume');
+  expect(place.features().map(({ status }) => status)).toEqual(['pending', 'completed', 'completed']);
+  expect(commits(place)).toBe(2);
 });
 
 test("it does not wait for the tasks above it in a spec's list, or commit the user's edits to that", async () => {

@@ -1,5 +1,8 @@
 import { existsSync } from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { postRequest } from '../../source/storage/inbox.ts';
+import { projectAt } from '../../source/storage/project.ts';
+import { readBoard } from '../../source/tasks/read-board.ts';
 import { isAlive } from '../support/processes.ts';
 import { project, TURN_TOKENS } from '../support/project.ts';
 
@@ -155,7 +158,7 @@ test("ask works beside a turn under way, and stops at the run's cap", async () =
       await until('never');
     },
   });
-  expect((await place.expectExit(3, 'ask', 'a', 'And now?')).stderr).toContain('token cap');
+  expect((await place.expectExit(3, 'ask', 'a', 'And now?')).stderr).toContain('stopped at the cap');
   expect((await run).exitCode).toBe(3);
   await place.expectExit(3, 'ask', 'a', 'Please?');
   expect(place.turns()).toHaveLength(3);
@@ -180,4 +183,29 @@ test('bad input is refused, and so is all of it from inside a turn', async () =>
   ])
     expect(await refusal(...args)).toContain("inside an agent's turn");
   expect([place.journal(), place.turns()]).toEqual([[], []]);
+});
+
+test('during a run, pending features can be moved and reworded, and one at work cannot', async () => {
+  const files = { 'tasks.md': '- [ ] One\n- [ ] Two\n- [ ] Three\n' };
+  const lucy = async (_turn, { mark, until }) => {
+    mark('begun');
+    await until('go');
+  };
+  const place = project({ features: null, files, script: { lucy } });
+  for (const [name, value] of Object.entries(place.env)) vi.stubEnv(name, value);
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const send = (request) => postRequest(projectAt(place.root), request);
+  const [one, two, three] = readBoard(place.path('tasks.md'), place.root).features.map(({ id }) => id);
+  const run = place.start('code');
+  await place.reached('begun');
+
+  await place.expectExit(0, 'revise', '--feature', two, 'Use tabs');
+  expect(await send({ type: 'move', feature: three, direction: 'up' })).toMatchObject({ ok: true });
+  expect((await send({ type: 'move', feature: three, direction: 'up' })).message).toContain('which is in progress');
+  expect(await send({ type: 'reword', feature: one, title: 'Uno', criteria: [] })).toMatchObject({ ok: false });
+  expect(await send({ type: 'reword', feature: two, title: 'Dos', criteria: ['Spanish'] })).toMatchObject({ ok: true });
+  place.release('go');
+  expect((await run).exitCode).toBe(0);
+  expect(place.read('tasks.md')).toBe('- [x] One\n- [x] Three\n- [x] Dos\n  - Spanish\n');
+  expect(place.turns('lucy')[2].prompt).toMatch(/Dos.*Spanish.*Use tabs/s);
 });

@@ -13,7 +13,7 @@ import { formatTokens } from '../text/quantities.ts';
 import type { AgentEvent, TurnRequest } from './agent.ts';
 import { agentEnvironment } from './environment.ts';
 import { createRedactor } from './redact.ts';
-import { type Caps, type SpendCap, type SpendTotal, startSpendCap } from './spend-cap.ts';
+import { type Caps, type SpendCap, startSpendCap } from './spend-cap.ts';
 import { strictSchema } from './strict-schema.ts';
 import { type Watch, type WatchedOutcome, watchTurn } from './watched-turn.ts';
 
@@ -28,11 +28,13 @@ interface AskOptions<T> {
   prompt: string;
   schema: z.ZodType<T>;
   cwd: string;
+  /** Unset, it is this process's own. */
+  inherited?: NodeJS.ProcessEnv;
   signal?: AbortSignal;
   /** Unset, the caps are one feature's tokens and a run's dollars. */
   budget?: Caps;
   onEvent?(event: AgentEvent): void;
-  onSpend?(total: SpendTotal): void;
+  onSpend?(cap: Pick<SpendCap, 'total' | 'stop'>): void;
 }
 
 export interface AskResult<T> {
@@ -40,6 +42,8 @@ export interface AskResult<T> {
   usage: Usage;
   usd: number | null;
 }
+
+export class StoppedAtCap extends HarnessError {}
 
 /** One read-only turn outside any run. An unusable reply is asked for again once. */
 export async function askOnce<T>(options: AskOptions<T>): Promise<AskResult<T>> {
@@ -55,9 +59,9 @@ export async function askOnce<T>(options: AskOptions<T>): Promise<AskResult<T>> 
 }
 
 async function askUntilUsable<T>(options: AskOptions<T>, cap: SpendCap, supervisor: Supervisor): Promise<AskResult<T>> {
-  const fail = (what: string) => {
+  const fail = (what: string, Failure = HarnessError) => {
     const who = `${personaName(options.persona)}, on ${describeRoute(options.route)},`;
-    return new HarnessError(`${who} used ${formatTokens(counted(cap.total().usage))} tokens and ${what}`);
+    return new Failure(`${who} used ${formatTokens(counted(cap.total().usage))} tokens and ${what}`);
   };
   const takeTurn = turnTaker(options, cap, supervisor);
   let fault: string | null = null;
@@ -69,7 +73,8 @@ async function askUntilUsable<T>(options: AskOptions<T>, cap: SpendCap, supervis
     const reply = outcome.kind === 'replied' ? outcome.reply : undefined;
     const parsed = options.schema.safeParse(reply);
     if (outcome.kind === 'replied' && parsed.success) return { reply: parsed.data, ...cap.total() };
-    if (cap.signal.aborted) throw fail(`was stopped at the cap of ${cap.signal.reason}. Raise the budget to go on.`);
+    if (cap.signal.aborted)
+      throw fail(`was stopped at the cap of ${cap.signal.reason}. Raise the budget to go on.`, StoppedAtCap);
 
     const isSecondTry = fault !== null;
     fault = parsed.error && reply !== undefined ? clip(z.prettifyError(parsed.error), 2000) : 'There was no reply.';
@@ -81,7 +86,7 @@ async function askUntilUsable<T>(options: AskOptions<T>, cap: SpendCap, supervis
 function turnTaker<T>(options: AskOptions<T>, cap: SpendCap, supervisor: Supervisor) {
   const { config, persona, route, instructions, cwd, feature = null, onEvent = () => {} } = options;
   const env = {
-    ...agentEnvironment(config, route, process.env),
+    ...agentEnvironment(config, route, options.inherited ?? process.env),
     HARNESS_PERSONA: persona,
     HARNESS_ROUND: '1',
     ...(feature && { HARNESS_FEATURE: oneLine(feature) }),
@@ -113,7 +118,7 @@ function turnTaker<T>(options: AskOptions<T>, cap: SpendCap, supervisor: Supervi
       show: onEvent,
       spend(spending) {
         track(spending);
-        options.onSpend?.(cap.total());
+        options.onSpend?.(cap);
       },
       openSession(id) {
         session = id;

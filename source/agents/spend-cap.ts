@@ -19,6 +19,8 @@ export interface SpendCap {
   /** Aborts at a cap, with that cap in words as its reason. */
   signal: AbortSignal;
   total(): SpendTotal;
+  /** For a cap that is kept elsewhere. */
+  stop(cap: string): void;
   /** Gives the listener for one more turn's spending. */
   trackTurn(): (spending: Spending) => void;
 }
@@ -33,6 +35,7 @@ export async function startSpendCap(route: Route, caps: Caps): Promise<SpendCap>
     signal: controller.signal,
     // An agent that reported nothing was not free.
     total: () => ({ usage, usd: usage === NO_USAGE ? null : usd }),
+    stop: (cap) => controller.abort(cap),
     trackTurn() {
       const earlier = usd;
       return (spending) => {

@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
-import { askOnce } from '../agents/ask-once.ts';
-import type { Caps, SpendTotal } from '../agents/spend-cap.ts';
+import { askOnce, StoppedAtCap } from '../agents/ask-once.ts';
+import type { Caps, SpendCap, SpendTotal } from '../agents/spend-cap.ts';
 import { limitsOf } from '../config/limits.ts';
 import { resolveRoute, routeProblems, withProgramFound } from '../config/resolve-route.ts';
 import type { Config } from '../config/schema.ts';
 import { EXIT, HarnessError, UsageError } from '../errors.ts';
+import { namedTokenVariables } from '../forge/token.ts';
 import type { Work } from '../model/attempt.ts';
 import type { Board } from '../model/board.ts';
 import { workOn } from '../model/features.ts';
@@ -13,7 +14,7 @@ import { replySchemas } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
 import { counted, NO_USAGE, subtractUsage } from '../model/usage.ts';
 import { oneFeature } from '../pipeline/requests.ts';
-import { capReached } from '../pipeline/shared/budget.ts';
+import { capOnQuestions } from '../pipeline/shared/budget.ts';
 import { chooseProvider } from '../pipeline/shared/turn-failures.ts';
 import { QUESTION_INSTRUCTIONS, questionBrief } from '../pipeline/steer/question.ts';
 import type { Project } from '../storage/project.ts';
@@ -56,7 +57,7 @@ export async function askLucy(project: Project, reference: string, given: string
   const [problem] = routeProblems(config, ['lucy'], process.env);
   const choice = chooseProvider({ ...state, at: Date.now() }, config, 'lucy');
   if (problem || !choice) throw new UsageError(problem ?? 'No agent is set up to play Lucy.');
-  const budget = capsLeft({ ...state, at: Date.now() }, config);
+  const budget = capsLeft(state, config);
 
   const known = workOn(history, feature.key);
   const work = known?.title === feature.title ? known : undefined;
@@ -73,16 +74,17 @@ export async function askLucy(project: Project, reference: string, given: string
       prompt: questionBrief(feature, work, code.diff, question),
       schema: answerSchema,
       cwd: code.directory,
-      signal: AbortSignal.any([meter.capped, ...(signal ? [signal] : [])]),
+      inherited: inheritedEnvironment(state, config),
+      signal,
       budget,
       onSpend: meter.report,
     });
     return { answer: reply.summary?.trim() ?? '', tokens: counted(usage) };
   } catch (error) {
-    await meter.settled();
-    throw meter.capped.aborted ? new CapError(`${meter.capped.reason}, so Lucy was stopped.`) : error;
+    throw error instanceof StoppedAtCap ? new CapError(error.message) : error;
   } finally {
-    await Promise.all([meter.settled(), code.remove()]);
+    await code.remove();
+    await meter.settled();
   }
 }
 
@@ -90,7 +92,7 @@ export async function askLucy(project: Project, reference: string, given: string
 function capsLeft(state: State, config: Config): Caps | undefined {
   const { run } = state;
   if (run?.finishedAt !== null) return undefined;
-  const cap = capReached(state, config, null);
+  const cap = capOnQuestions(state, config);
   if (cap) throw new CapError(`${cap.title}, and a question counts toward it. \`harness status\` says how to go on.`);
   const { tokens, usd } = limitsOf(run.options, config);
   return {
@@ -101,27 +103,33 @@ function capsLeft(state: State, config: Config): Caps | undefined {
 
 /** Counts the turn toward the latest run as it goes, so that it and a live run stop at the same cap. */
 function meterFor(project: Project, { run }: State) {
-  const controller = new AbortController();
   let sent: SpendTotal = { usage: NO_USAGE, usd: 0 };
-  let latest = sent;
   let sending = Promise.resolve();
-  const sendLatest = async () => {
-    if (latest === sent) return;
-    const usage = subtractUsage(latest.usage, sent.usage);
-    const usd = latest.usd === null ? null : latest.usd - (sent.usd ?? 0);
-    sent = latest;
-    const { ok, message } = await send(project, { type: 'spend', usage, usd });
-    if (!ok) controller.abort(message);
+  const sendNews = async (cap: Pick<SpendCap, 'total' | 'stop'>) => {
+    const total = cap.total();
+    if (total.usage === sent.usage) return;
+    const usage = subtractUsage(total.usage, sent.usage);
+    const usd = total.usd === null ? null : total.usd - (sent.usd ?? 0);
+    sent = total;
+    if (!(await send(project, { type: 'spend', usage, usd })).ok) cap.stop('the run');
   };
   return {
-    capped: controller.signal,
+    /** Rejects if something could not be counted. */
     settled: () => sending,
-    report(total: SpendTotal) {
-      latest = total;
-      // A turn that cannot be counted must not go on.
-      if (run) sending = sending.then(sendLatest).catch(() => controller.abort('The tokens could not be counted'));
+    report(cap: Pick<SpendCap, 'total' | 'stop'>) {
+      if (!run) return;
+      sending = sending.then(() => sendNews(cap));
+      sending.catch(() => cap.stop('the run'));
     },
   };
+}
+
+/** No agent gets the forge's token in a project that we open pull requests for. */
+function inheritedEnvironment({ run, pulls }: State, { forge }: Config): NodeJS.ProcessEnv {
+  const { env } = process;
+  if (!run?.options.pullRequests && pulls.length === 0) return env;
+  const tokens = namedTokenVariables(forge).flatMap((name) => env[name]?.trim() || []);
+  return Object.fromEntries(Object.entries(env).filter(([, value]) => !tokens.some((token) => value?.includes(token))));
 }
 
 /** The feature's code, or the target's if it has none. */

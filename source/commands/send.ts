@@ -69,7 +69,8 @@ export async function steer(project: Project, request: RunRequest): Promise<void
   if (!ok) throw new HarnessError(message);
   tell(message);
   // A follow-up's message has said what builds it.
-  const leavesWork = ['answer', 'retry'].includes(request.type) || (request.type === 'comment' && !response.features);
+  const leavesWork =
+    ['answer', 'retry', 'drop'].includes(request.type) || (request.type === 'comment' && !response.features);
   if (!leavesWork || lockHolder(project.home) !== null) return;
   const { state, board } = await readProjectStatus(project, {});
   tell(`Nothing is running. Next: ${nextCommand(state, board, false)}`);

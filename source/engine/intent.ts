@@ -63,10 +63,15 @@ export function setupOf(intent: Intent, state: State): RunSetup | null {
   if (kind === 'go') return setup(true, { phases: ['code', 'test'] }, flags);
   if (kind === 'resume') {
     const finishedAt = run?.finishedAt ?? 0;
-    const isReopened = Object.values(state.attempts).some(
-      ({ stage, startedAt, endedAt }) => stage === 'queued' && (endedAt ?? startedAt) >= finishedAt,
+    const { dropped, requested } = state.steering;
+    const reopened = Object.values(state.attempts).filter(
+      ({ key, stage, startedAt, endedAt }) =>
+        stage === 'queued' && (endedAt ?? startedAt) >= finishedAt && !(key in dropped),
     );
-    if (!run || !isReopened) return null;
+    if (!run || reopened.length === 0) return null;
+    // Following up a small change must not set off the whole board.
+    if (run.options.change !== null && reopened.every(({ key }) => key in requested || key === run.options.feature))
+      return setup(true, run.options, { until: null }, flags);
     const phases: Phase[] = run.options.phases.includes('test') ? ['code', 'test'] : ['code'];
     return setup(true, run.options, { phases, feature: null, survey: false, until: null }, afterChange, flags);
   }
@@ -117,10 +122,9 @@ function onlyFeature({ flags, once }: Intent, scope: Scope, board: Board, state:
   );
   if (completed.has(key)) return feature;
   if (fault) throw new UsageError(`${id} cannot run: ${fault}.`);
+  if (feature.cancelled) throw new UsageError(`${id} is cancelled. \`harness retry ${id}\` brings it back.`);
   if (feature.held)
-    throw new UsageError(
-      `${id} is on hold, deferred, cancelled, optional or in review. Change that on the board first.`,
-    );
+    throw new UsageError(`${id} is on hold, deferred, optional or in review. Change that on the board first.`);
   if (statusOf(feature, state) === 'blocked')
     throw new UsageError(`${id} is blocked. \`harness retry ${id}\` opens it again.`);
   if (awaited.length > 0)

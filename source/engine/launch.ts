@@ -110,7 +110,8 @@ async function runUnderLock(
     if (board.format === 'archive') throw new UsageError(`${board.file} is an archived sprint, which cannot be run.`);
     chooseWork(intent, setup, board, runner.state);
     if (isNew && options.change === null)
-      for (const line of describeLeftOut(parseBoard(board.file, project.root), options)) host.tell(line);
+      for (const line of describeLeftOut(parseBoard(board.file, project.root), { ...options, state: runner.state }))
+        host.tell(line);
     const { terms, lostTerms } = runner.settings;
     if (lostTerms.length > 0) {
       terms.begin('start');
@@ -122,7 +123,8 @@ async function runUnderLock(
     const { vcs, target } = await runner.openWorkspace();
     if (target !== null) await checkLanding(project, options, target, host);
     if (isNew && options.planMode === 'quick') archiveCompleted(runner.tasks, host);
-    const change = isNew && options.change !== null ? addChange(runner, options.change) : null;
+    const change =
+      isNew && intent.kind === 'start' && options.change !== null ? addChange(runner, options.change) : null;
     if (change) Object.assign(options, { feature: change.key, sprint: change.sprint });
     if (isNew && saved?.finishedAt === null)
       host.tell(

@@ -115,7 +115,13 @@ export class LiveBoard implements BoardAccess {
 
   tick(features: Identity[], isDone: boolean): BoardEdit {
     const whole = isDone ? this.#withChangeDone(features) : null;
-    return this.#inText(features, (file, root, text) => whole ?? withTicks(file, root, text, features, isDone));
+    return this.#inText(features, (file, root, text) => {
+      // This throws on a copy that we cannot read, which must not be replaced either.
+      const ticked = withTicks(file, root, text, features, isDone);
+      if (whole === null || ticked !== text) return ticked;
+      // Git may keep other line ends than the checkout has.
+      return text.includes('\r\n') ? whole : whole.replaceAll('\r\n', '\n');
+    });
   }
 
   async isTickCommitted(features: Identity[]): Promise<(boolean | null)[]> {
@@ -189,8 +195,9 @@ export class LiveBoard implements BoardAccess {
   /** A small change brings its entry along in its own commit, unless that would sweep in edits of the user's. */
   #withChangeDone([first]: Identity[]): string | null {
     const { destination, onBranch, root } = this.reader;
-    const options = this.#history.state.run?.options;
-    const feature = options?.change && first?.key === options.feature && featureByKey(this.board, first.key);
+    const { run, steering } = this.#history.state;
+    const feature =
+      run?.options.change && first && first.key in steering.requested && featureByKey(this.board, first.key);
     if (!feature || !destination || onBranch || isFolder(this.file) || !this.isWritable) return null;
     if (this.#strayTicks.size > 0 || !holdsOnlyOwnEdits(this.#project, destination.view, this.file)) return null;
     return withStatuses(this.file, root, readBoardText(this.file), [{ ...feature, status: 'completed' }]);

@@ -3,7 +3,7 @@ import { featureByKey } from '../model/board.ts';
 import { draftOf } from '../model/replies.ts';
 import type { RunRequest, RunResponse } from '../model/requests.ts';
 import { decideRequest } from '../pipeline/requests.ts';
-import { capReached } from '../pipeline/shared/budget.ts';
+import { capOnQuestions } from '../pipeline/shared/budget.ts';
 import type { Runner } from './runner.ts';
 import { inputsOf } from './scheduler.ts';
 import { change, comment, drop, move, restore, reword } from './steer-features.ts';
@@ -32,7 +32,7 @@ function carryOut(runner: Runner, request: Request): Omit<RunResponse, 'ok'> {
       return { message: 'The run has taken it.' };
     case 'spend': {
       journal.record({ type: 'question_spent', usage: request.usage, usd: request.usd });
-      const cap = journal.state.run?.finishedAt === null && capReached(journal.state, settings.config, null);
+      const cap = capOnQuestions(journal.state, settings.config);
       if (cap) throw new UsageError(cap.title);
       return { message: 'Counted.' };
     }

@@ -6,7 +6,7 @@ import { type Feature, featureByKey, identityOf } from '../model/board.ts';
 import { statusOf } from '../model/features.ts';
 import { pendingPullOf } from '../model/pulls.ts';
 import { landedCommit } from '../model/receipt.ts';
-import { draftOf } from '../model/replies.ts';
+import { draftOf, type FeatureDraft } from '../model/replies.ts';
 import type { RequestOf, RunResponse } from '../model/requests.ts';
 import type { State } from '../model/state.ts';
 import { describeComment, isDroppedInJournal } from '../model/steering.ts';
@@ -17,7 +17,7 @@ import { rewordFeature, swapFeatures } from '../tasks/rearrange.ts';
 import { requireText, titleOf } from '../text/own-words.ts';
 import type { LiveBoard } from './live-board.ts';
 
-export interface Steerable {
+interface Steerable {
   journal: JobJournal;
   tasks: LiveBoard;
 }
@@ -25,15 +25,18 @@ export interface Steerable {
 type Outcome = Omit<RunResponse, 'ok'>;
 
 /** A follow-up or a small change. It goes in the sprint that the run at hand, or the next one, works on. */
-function addRequested(tasks: LiveBoard, { run }: State, draft: ReturnType<typeof draftOf>, beside?: Feature): Feature {
+function addRequested({ journal, tasks }: Steerable, draft: FeatureDraft, beside?: Feature): Feature {
+  const { run } = journal.state;
   const scope = run?.finishedAt === null ? (run.options.sprint ?? run.options.tag) : null;
   const { currentSprint, sprints } = tasks.board;
   const own = sprints.find(({ id, status }) => id === beside?.sprint && status !== 'on_hold')?.id;
   const [key = ''] = tasks.addFeatures(scope ?? currentSprint ?? own ?? null, [draft]);
-  // The board may have had it already, from before it was dropped.
   const feature = featureByKey(tasks.board, key);
   if (!feature) throw new UsageError(`${tasks.file} cannot hold that as a task. Put it in other words.`);
+  // An unfinished feature with the same title stands for it.
   if (feature.held) throw new UsageError(`${feature.id} asks for that already. ${whyHeld(feature)}`);
+  if (statusOf(feature, journal.state) === 'blocked')
+    journal.record({ type: 'feature_retried', ...identityOf(feature) });
   return feature;
 }
 
@@ -44,18 +47,21 @@ function whyHeld({ id, cancelled }: Feature): string {
 }
 
 function whoBuilds({ run }: State, id: string): string {
-  const willCode = run?.active && run.following !== 'alone' && run.options.phases.some((phase) => phase !== 'plan');
-  if (willCode) return 'The live run takes it up next.';
-  if (run?.finishedAt === null && run.phase !== 'plan') return '`harness resume` builds it.';
-  return `The next \`harness code\` or \`harness resume\` builds it, and \`harness code --feature ${id}\` builds only that.`;
+  const isUnfinished = run?.finishedAt === null;
+  if (isUnfinished && run.following !== 'alone' && run.options.phases.some((phase) => phase !== 'plan'))
+    return run.active ? 'The live run takes it up, ahead of its other features.' : '`harness resume` builds it.';
+  const commands = run && !isUnfinished ? '`harness code` or `harness resume`' : '`harness code`';
+  return `The next ${commands} builds it, and \`harness code --feature ${id}\` builds only that.`;
 }
 
 /** Puts what `harness code "TEXT"` asks for on the board. */
-export function addChange({ journal, tasks }: Steerable, given: string): Feature {
+export function addChange(context: Steerable, given: string): Feature {
   const text = requireText(given, 'change');
-  const feature = addRequested(tasks, journal.state, draftOf(titleOf(text), { acceptance_criteria: [text] }));
-  if (statusOf(feature, journal.state) === 'blocked')
-    journal.record({ type: 'feature_retried', ...identityOf(feature) });
+  const before = context.tasks.board;
+  const feature = addRequested(context, draftOf(titleOf(text), { acceptance_criteria: [text] }));
+  // Two changes may begin alike, and the rest of this one must not be lost.
+  const isUnsaid = featureByKey(before, feature.key) && ![feature.title, ...feature.criteria].includes(text);
+  if (isUnsaid) context.journal.record({ type: 'comment_added', key: feature.key, text, place: null });
   return feature;
 }
 
@@ -63,7 +69,7 @@ export function change(context: Steerable, { text }: RequestOf<'change'>): Outco
   const { journal } = context;
   const feature = addChange(context, text);
   journal.record({ type: 'feature_requested', ...identityOf(feature), after: null });
-  const message = `A run is at work here, so the change joins its board as ${feature.id}.`;
+  const message = `A run is at work here, so the change joins it as ${feature.id}, under that run's flags.`;
   return { message: `${message} ${whoBuilds(journal.state, feature.id)}`, features: [feature.id] };
 }
 
@@ -88,7 +94,8 @@ export function comment(context: Steerable, request: RequestOf<'comment'>): Outc
   };
 }
 
-function followUp({ journal, tasks }: Steerable, original: Feature, { text, at }: RequestOf<'comment'>): Outcome {
+function followUp(context: Steerable, original: Feature, { text, at }: RequestOf<'comment'>): Outcome {
+  const { journal } = context;
   const receipt = journal.receipts.get(original.key);
   const commit = receipt && landedCommit(receipt);
   const comment = describeComment({ text, at });
@@ -97,10 +104,8 @@ function followUp({ journal, tasks }: Steerable, original: Feature, { text, at }
     acceptance_criteria: [`This comment is dealt with: ${comment}`],
     dependencies: [original.key],
   });
-  const feature = addRequested(tasks, journal.state, draft, original);
-  const identity = identityOf(feature);
-  if (statusOf(feature, journal.state) === 'blocked') journal.record({ type: 'feature_retried', ...identity });
-  journal.record({ type: 'feature_requested', ...identity, after: original.key });
+  const feature = addRequested(context, draft, original);
+  journal.record({ type: 'feature_requested', ...identityOf(feature), after: original.key });
   journal.record({ type: 'comment_added', key: feature.key, text, place: at });
   const message = `${original.id} has landed, so your comment is the follow-up feature ${feature.id}.`;
   return { message: `${message} ${whoBuilds(journal.state, feature.id)}`, features: [feature.id] };

@@ -7,10 +7,14 @@ const GITHUB_VARIABLES = ['GH_TOKEN', 'GITHUB_TOKEN'];
 /** We do not read these, but `gh auth token` does. */
 const ENTERPRISE_VARIABLES = ['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'];
 
+export function namedTokenVariables({ token_env }: Config['forge']): string[] {
+  return [...(token_env ? [token_env] : []), ...GITHUB_VARIABLES, ...ENTERPRISE_VARIABLES];
+}
+
 /** The variables that agents and gates must not see in a run that uses a forge: any that is or could be its token. */
-export function tokenVariables({ token_env }: Config['forge'], token: string, env: NodeJS.ProcessEnv): string[] {
+export function tokenVariables(forge: Config['forge'], token: string, env: NodeJS.ProcessEnv): string[] {
   const copies = Object.keys(env).filter((name) => env[name]?.includes(token));
-  return [...new Set([...(token_env ? [token_env] : []), ...GITHUB_VARIABLES, ...ENTERPRISE_VARIABLES, ...copies])];
+  return [...new Set([...namedTokenVariables(forge), ...copies])];
 }
 
 export async function findToken({ token_env }: Config['forge'], location: Location, env: NodeJS.ProcessEnv) {

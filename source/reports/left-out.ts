@@ -1,5 +1,6 @@
 import { describeProblem } from '../errors.ts';
-import type { Scope } from '../model/features.ts';
+import { isDropped, type Scope } from '../model/features.ts';
+import type { State } from '../model/state.ts';
 import { boardWarnings, type ParsedBoard } from '../tasks/read-board.ts';
 import { oneLine } from '../text/printable.ts';
 
@@ -8,12 +9,17 @@ function firstOf(names: string[], limit: number): string[] {
 }
 
 /** All that a board holds and a run will not do, so that no task goes missing unsaid. */
-export function describeLeftOut(board: ParsedBoard, { sprint, tag }: Scope, limit = 5): string[] {
+export function describeLeftOut(
+  board: ParsedBoard,
+  { sprint, tag, state }: Scope & { state?: State },
+  limit = 5,
+): string[] {
   const open = board.entries.filter(({ feature }) => feature.status !== 'completed');
   const isChosen = (id: string) => id === (sprint ?? tag ?? id);
-  const held = open.flatMap(({ feature, item }) =>
-    item.state.held && isChosen(feature.sprint) ? `${feature.id} (${item.state.held})` : [],
-  );
+  const held = open.flatMap(({ feature, item }) => {
+    const why = item.state.held ?? (state && isDropped(feature, state) && 'dropped');
+    return why && isChosen(feature.sprint) ? `${feature.id} (${why})` : [];
+  });
   const others = new Set(
     open.flatMap(({ feature }) => (feature.held || isChosen(feature.sprint) ? [] : feature.sprint)),
   );

@@ -27,7 +27,10 @@ export function swapFeatures(file: string, root: string, upperKey: string, lower
 
     const board = parseBoard(file, root, applyEdits(text, priorities || []));
     const [one, other] = [upperKey, lowerKey].map((key) => entryOf(board, key).item.place.span?.());
-    if (!one || !other) throw new UsageError('This board keeps its order in its own tool. Change it there.');
+    if (!one || !other)
+      throw new UsageError(
+        `The tasks in ${file} have no order that can be changed from here. Use the board's own tool.`,
+      );
     if (one.group !== other.group)
       throw new UsageError(
         `${upper.feature.id} and ${lower.feature.id} are in different sections. Edit ${file} to move one.`,

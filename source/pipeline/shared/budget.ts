@@ -43,6 +43,12 @@ export function capReached(state: State, config: Config, feature: string | null)
   return { cause: 'feature_tokens', feature, title: `${attempt.id} has reached its token cap`, detail };
 }
 
+/** The cap that forbids a question. A run that has finished has none, and `--until` limits only the run's own work. */
+export function capOnQuestions(state: State, config: Config): CheckpointDraft | null {
+  const cap = state.run?.finishedAt === null ? capReached(state, config, null) : null;
+  return cap?.cause === 'until' ? null : cap;
+}
+
 /** Whether the user has set a token cap, by a flag or in the config. */
 function hasOwnTokenCap({ run, terms }: State): boolean {
   const { tokens, feature_tokens } = Object(terms?.inForce.budget);

@@ -60,6 +60,9 @@ export const runHandlers = {
   events: {
     run_started(state, { options }) {
       parkOrDiscard(state, options);
+      // The same change again is a `resume`, for the follow-ups that were asked for since it ended.
+      if (options.change !== null && options.feature === state.run?.options.feature)
+        for (const request of Object.values(state.steering.requested)) request.run ??= state.seq;
       leaveRun(state);
       state.run = newRun(options, state);
       // A branch that was never pushed is proposed afresh, with whatever this run adds to it.
