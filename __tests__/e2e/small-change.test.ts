@@ -92,6 +92,11 @@ test('a saved run stands aside, through a kill, and comes back with its checkpoi
   expect(place.turns('amy')).toHaveLength(1);
 });
 
+test('a change that is blocked exits 3 and says how to go on, though other features are open', async () => {
+  const place = project({ script: { lucy: () => ({ outcome: 'blocked', summary: 'No such word' }) } });
+  expect((await place.expectExit(3, 'code', TEXT)).stderr).toContain('Next: harness retry s1-feat-001');
+});
+
 test('bad input changes nothing', async () => {
   const place = project();
   expect((await place.expectExit(2, 'code', ' ')).stderr).toContain('The change is empty');

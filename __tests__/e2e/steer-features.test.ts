@@ -192,7 +192,8 @@ test('during a run, pending features can be moved and reworded, and one at work 
     await until('go');
   };
   const place = project({ features: null, files, script: { lucy } });
-  for (const [name, value] of Object.entries(place.env)) vi.stubEnv(name, value);
+  vi.stubEnv('HOME', place.home);
+  vi.stubEnv('XDG_STATE_HOME', `${place.home}/.local/state`);
   onTestFinished(() => void vi.unstubAllEnvs());
   const send = (request) => postRequest(projectAt(place.root), request);
   const [one, two, three] = readBoard(place.path('tasks.md'), place.root).features.map(({ id }) => id);

@@ -54,6 +54,10 @@ export function nextCommand(state: State, board: Board | null, alive: boolean): 
   }
   if (alive) return state.run?.paused ? 'harness resume' : null;
 
+  const change = state.run?.options.change && state.attempts[state.run.options.feature ?? ''];
+  if (change && change.stage === 'blocked' && !(change.key in state.steering.dropped))
+    return `harness retry ${asWord(change.id, 'ID')}`;
+
   const hasWork = board !== null && readyFeatures(board, state).length > 0;
   const unfinished = state.run?.finishedAt === null;
   const isFollowable = openPulls(state).length > 0;
