@@ -63,15 +63,17 @@ test('a whole run is answered inline, and x at each checkpoint loses and repeats
   expect(commits(broken)).toBe(commits(straight));
 });
 
-test('e opens the plan in $EDITOR', async () => {
-  const place = project({ features: [] });
+test('e opens the plan in $EDITOR, and the edited plan comes back', async () => {
+  const place = project({ features: [], script: { jeff: () => ({ proposal: 'So.', assumptions: ['In euros'] }) } });
   const terminal = openTerminal(place, ['plan', 'Export'], { env: { EDITOR: 'sed -i.old s/The/My/' } });
   await terminal.waitFor('Save and exit');
   terminal.press('e');
   await terminal.waitFor('If you changed the plan');
   terminal.press('a');
+  await terminal.waitFor(/In euros[\s\S]*Robin has redrawn the sprint[\s\S]*Save and exit/);
+  terminal.press('a');
   expect(await terminal.exited).toBe(0);
-  expect(place.read('.agent-harness/plan/final_plan.md')).toBe('My plan.\n');
+  expect(place.read('.agent-harness/plan/final_plan.md')).toMatch(/^My plan\.\n.*Gamma works/s);
 });
 
 test('a checkpoint that is answered from another shell lets the run go on', async () => {

@@ -86,6 +86,8 @@ test('a plan that the user edits is the one that Lucy gets', async () => {
   await place.expectExit(3, 'run', 'Export', '--phases', 'plan,code');
   place.write({ '.agent-harness/plan/final_plan.md': 'Use semicolons.\n' });
   await place.expectExit(0, 'approve');
+  await place.expectExit(3, 'resume');
+  await place.expectExit(0, 'approve');
   await place.expectExit(0, 'resume');
   expect(place.turns('robin')[1].prompt).toContain('Use semicolons.');
   expect(place.turns('lucy')[0].prompt).toContain('Use semicolons.');

@@ -55,7 +55,7 @@ export async function askLucy(project: Project, reference: string, given: string
   if (!board) throw new UsageError('There is no board here, so there is no feature to ask about.');
   const feature = oneFeature(board, reference);
   const [problem] = routeProblems(config, ['lucy'], process.env);
-  const choice = chooseProvider({ ...state, at: Date.now() }, config, 'lucy');
+  const choice = chooseProvider({ ...state, at: Date.now() }, config, { persona: 'lucy' });
   if (problem || !choice) throw new UsageError(problem ?? 'No agent is set up to play Lucy.');
   const budget = capsLeft(state, config);
 

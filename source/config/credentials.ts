@@ -1,9 +1,9 @@
 import { basename } from 'node:path';
 import { PERSONAS } from '../model/replies.ts';
 import { BUILT_IN_AGENTS, type BuiltInAgent, isBuiltIn, providerNames, providerSettings } from './providers.ts';
-import { resolveRoute } from './resolve-route.ts';
+import { routesOf } from './resolve-route.ts';
 import type { Route } from './route.ts';
-import { type Config, providersOf } from './schema.ts';
+import type { Config } from './schema.ts';
 
 /** The variables from which each agent takes its own credential. */
 const AGENT_CREDENTIALS: Record<BuiltInAgent, string[]> = {
@@ -48,9 +48,7 @@ export function credentialsFor(config: Config, route: Route): string[] {
   const own = ownCredentials(route);
   const picksItsOwnVendor = route.agent === 'opencode' && !route.model && !route.baseUrl && !route.tokenEnv;
   if (!picksItsOwnVendor) return own;
-  const claimed = PERSONAS.flatMap((persona) =>
-    providersOf(config, persona).flatMap((provider) => ownCredentials(resolveRoute(config, persona, provider))),
-  );
+  const claimed = PERSONAS.flatMap((persona) => routesOf(config, persona).flatMap(ownCredentials));
   return [...own, ...VENDOR_VARIABLES.filter((name) => !claimed.includes(name))];
 }
 

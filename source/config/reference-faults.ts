@@ -10,7 +10,12 @@ export function referenceFaults(config: Config): SettingFault[] {
 }
 
 export function wrongNames(config: Config): SettingFault[] {
-  return [...unknownProviders(config), ...repeatedGates(config), ...unknownPlaceholders(config)];
+  return [
+    ...unknownProviders(config),
+    ...misplacedStronger(config),
+    ...repeatedGates(config),
+    ...unknownPlaceholders(config),
+  ];
 }
 
 export function incompleteProviders(config: Config): SettingFault[] {
@@ -40,7 +45,18 @@ function unknownProviders(config: Config): SettingFault[] {
   return [
     ...checkRoute(['default'], config.default),
     ...Object.entries(config.personas).flatMap(([persona, route]) => checkRoute(['personas', persona], route)),
+    ...checkRoute(['personas', 'lucy', 'stronger'], config.personas.lucy?.stronger ?? {}),
   ];
+}
+
+function misplacedStronger({ personas }: Config): SettingFault[] {
+  return Object.entries(personas)
+    .filter(([persona, { stronger }]) => stronger && persona !== 'lucy')
+    .map(([persona]) => ({
+      path: ['personas', persona, 'stronger'],
+      message: 'only Lucy can have a "stronger" route',
+      fix: `Remove it, or set personas.${persona}.model`,
+    }));
 }
 
 function repeatedGates({ gates = [] }: Config): SettingFault[] {

@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../errors.ts';
 import { type Persona, personaName } from '../model/replies.ts';
 import { findProgram } from './find-program.ts';
@@ -41,6 +42,31 @@ export function resolveRoute(config: Config, persona: Persona, provider: string)
   };
 }
 
+/** The config with Lucy's `stronger` route in place of her own. On her own provider it keeps what it does not set. */
+export function withStronger(config: Config): Config {
+  const { stronger, ...own } = config.personas.lucy ?? {};
+  const [provider] = providersOf(config, 'lucy');
+  if ((stronger?.provider ?? provider) !== provider) for (const key of PROVIDER_SPECIFIC) delete own[key];
+  return { ...config, personas: { ...config.personas, lucy: { ...own, ...stronger } } };
+}
+
+/** Every route that may play the persona. `label` is empty for the one that is tried first. */
+export function labelledRoutes(config: Config, persona: Persona): { label: string; route: Route }[] {
+  const listed = (from: Config, first: string, others: string) =>
+    providersOf(from, persona).map((provider, rank) => ({
+      label: rank === 0 ? first : others,
+      route: resolveRoute(from, persona, provider),
+    }));
+  const own = listed(config, '', 'fallback');
+  if (!config.personas[persona]?.stronger) return own;
+  const isNew = ({ route }: { route: Route }) => own.every((other) => !isDeepStrictEqual(other.route, route));
+  return [...own, ...listed(withStronger(config), 'stronger', 'fallback').filter(isNew)];
+}
+
+export function routesOf(config: Config, persona: Persona): Route[] {
+  return labelledRoutes(config, persona).map(({ route }) => route);
+}
+
 /** A lane's PATH points into the lane, where an agent that is installed in the checkout is missing, or is Lucy's to edit. */
 export function withProgramFound(route: Route, env: NodeJS.ProcessEnv): Route {
   const [program, ...leading] = route.command;
@@ -51,9 +77,8 @@ export function withProgramFound(route: Route, env: NodeJS.ProcessEnv): Route {
 /** Why these personas cannot play as routed, fallbacks included: one message each, with its fix. */
 export function routeProblems(config: Config, personas: readonly Persona[], env: NodeJS.ProcessEnv): string[] {
   const problems = personas.flatMap((persona) => {
-    const routes = providersOf(config, persona).map((provider) => resolveRoute(config, persona, provider));
-    if (routes.length === 0) return [NO_AGENT];
-    return routes.flatMap((route) => problemsOfRoute(config, persona, route, env));
+    if (providersOf(config, persona).length === 0) return [NO_AGENT];
+    return routesOf(config, persona).flatMap((route) => problemsOfRoute(config, persona, route, env));
   });
   return [...new Set(problems)];
 }

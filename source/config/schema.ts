@@ -42,6 +42,9 @@ const route = z.strictObject({
   args: z.array(z.string()).optional(),
 });
 
+/** Only Lucy may have `stronger`, which `reference-faults.ts` checks. */
+const personaRoute = route.extend({ stronger: route.omit({ prompt: true }).optional() });
+
 const gate = z.strictObject({
   name,
   run: name,
@@ -70,7 +73,7 @@ export const configSchema = z.strictObject({
   version: z.literal(1).default(1),
   providers: z.record(name, provider).default({}),
   default: route.default({}),
-  personas: z.partialRecord(z.enum(PERSONAS), route).default({}),
+  personas: z.partialRecord(z.enum(PERSONAS), personaRoute).default({}),
   /** Unset means detected. */
   setup: z.string().optional(),
   copy: z.array(name).default([]),

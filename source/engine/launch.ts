@@ -5,9 +5,8 @@ import { instructionsFor } from '../agents/instructions.ts';
 import { createRedactor } from '../agents/redact.ts';
 import { limitsOf } from '../config/limits.ts';
 import { loadConfig } from '../config/load-config.ts';
-import { resolveRoute, routeProblems } from '../config/resolve-route.ts';
+import { routeProblems, routesOf } from '../config/resolve-route.ts';
 import type { Config } from '../config/schema.ts';
-import { providersOf } from '../config/schema.ts';
 import { FileError, HarnessError, messageOf, UsageError } from '../errors.ts';
 import { identityOf } from '../model/board.ts';
 import type { StopReason } from '../model/events.ts';
@@ -190,9 +189,7 @@ export async function checkRoutes(project: Project, config: Config, options: Run
   if (limitsOf(options, config).usd === null) return;
 
   const { priceProblem } = await import('../agents/prices.ts');
-  const routes = personas.flatMap((persona) =>
-    providersOf(config, persona).map((provider) => resolveRoute(config, persona, provider)),
-  );
+  const routes = personas.flatMap((persona) => routesOf(config, persona));
   const unpriced = routes.map(priceProblem).find(Boolean);
   if (unpriced) throw new UsageError(unpriced);
 }

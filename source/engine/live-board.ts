@@ -14,7 +14,7 @@ import { changesBoard } from '../tasks/changes-board.ts';
 import { addFeatures, saveSprint, setStatus, splitFeature, withStatuses, withTicks } from '../tasks/edit-board.ts';
 import { findBoard, whyNoBoard } from '../tasks/find-board.ts';
 import type { ProgressNote } from '../tasks/progress.ts';
-import { addProgress, progressFile, recentProgress } from '../tasks/progress.ts';
+import { addProgress, progressFile, recentProgress, substanceOf } from '../tasks/progress.ts';
 import { archiveFolder, completedArchivedIds } from '../tasks/read-archives.ts';
 import { readBoard } from '../tasks/read-board.ts';
 import { describeSpec } from '../tasks/spec-documents.ts';
@@ -171,7 +171,7 @@ export class LiveBoard implements BoardAccess {
   }
 
   recentProgress(limit: number): string {
-    return recentProgress(this.#project.root, this.board, limit);
+    return recentProgress(this.#project.root, this.board, limit, substanceOf);
   }
 
   describeSpec(): string {

@@ -8,7 +8,7 @@ import type { Watch } from '../agents/watched-turn.ts';
 import { watchTurn } from '../agents/watched-turn.ts';
 import { runGate } from '../checks/run-gate.ts';
 import { withoutToken } from '../config/credentials.ts';
-import { resolveRoute, withProgramFound } from '../config/resolve-route.ts';
+import { resolveRoute, withProgramFound, withStronger } from '../config/resolve-route.ts';
 import type { Route } from '../config/route.ts';
 import { replySchemas } from '../model/replies.ts';
 import type { History, Step } from '../model/state.ts';
@@ -56,9 +56,10 @@ function environmentOf(
 export function realAgents(around: Surroundings): Agents {
   const { project, settings } = around;
   return {
-    prepare(persona, provider) {
+    prepare(persona, provider, isStronger) {
       const { config } = settings;
-      const route = withProgramFound(resolveRoute(config, persona, provider), process.env);
+      const routing = isStronger ? withStronger(config) : config;
+      const route = withProgramFound(resolveRoute(routing, persona, provider), process.env);
       const instructions = instructionsFor(
         project,
         config,

@@ -1,6 +1,8 @@
+import type { RoundReport } from './account.ts';
 import type { FeatureStatus, Identity } from './board.ts';
 import { identityOf } from './board.ts';
 import type { SpecialCase } from './concerns.ts';
+import type { Contribution } from './contributions.ts';
 import type { Feedback } from './events.ts';
 import type { ChangedFile, GateResult } from './gates.ts';
 import type { Proof } from './proof.ts';
@@ -74,7 +76,9 @@ export interface Evidence extends Identity {
   round: number;
   /** Lucy's questions that nobody answered. */
   assumptions: string[];
+  /** Her latest reply, and what she said in every round. */
   lucy: LucyReply | null;
+  reports: RoundReport[];
   gates: GateResult[];
   files: ChangedFile[];
   weakened: string[];
@@ -97,8 +101,7 @@ export interface Evidence extends Identity {
   context: { description: string; list: string } | null;
   pullRequest: PullLink | null;
   spend: Spend;
-  /** Such as `lucy: claude (opus)`. */
-  agents: string[];
+  contributions: Contribution[];
   startedAt: number;
   endedAt: number | null;
 }
@@ -110,19 +113,25 @@ export interface Attempt extends Evidence {
   lastLane: number | null;
   /** The tree of the last round, to tell whether the next one changes anything. */
   tree: string | null;
+  /** The work that was saved last has that same tree. */
+  isIdle: boolean;
   /** The last few commits that its work was, to tell a branch that a crash left behind from an edit by hand. */
   earlierCommits: string[];
   /** A tick on the board that we did not make: waiting for the user's word, or taken as theirs. */
   tick: 'doubted' | 'accepted' | null;
   /** Rounds that do not count toward the limit. */
   freeRounds: number;
+  /** Rounds whose work the checks or the review refused. */
+  failedRounds: number;
   /** Rounds in a row that changed nothing. */
   idleRounds: number;
   /** Lucy has had the one round that an unproven change gets. */
   hadProofRetry: boolean;
   /** The green work from before that round, until later work has been measured. */
   beforeRetry:
-    | (Pick<Attempt, 'tree' | 'lucy' | 'gates' | 'files' | 'weakened' | 'proof' | 'specialCases'> & { commit: string })
+    | (Pick<Attempt, 'tree' | 'lucy' | 'reports' | 'gates' | 'files' | 'weakened' | 'proof' | 'specialCases'> & {
+        commit: string;
+      })
     | null;
   /** Why Lucy has it back. */
   feedback: Feedback | null;
@@ -147,8 +156,10 @@ export function newAttempt(feature: Identity & { run?: number | null }, at: numb
     lastLane: null,
     work: null,
     tree: null,
+    isIdle: false,
     round: 0,
     freeRounds: 0,
+    failedRounds: 0,
     idleRounds: 0,
     hadProofRetry: false,
     beforeRetry: null,
@@ -156,6 +167,7 @@ export function newAttempt(feature: Identity & { run?: number | null }, at: numb
     notes: [],
     assumptions: [],
     lucy: null,
+    reports: [],
     gates: [],
     green: false,
     files: [],
@@ -180,7 +192,7 @@ export function newAttempt(feature: Identity & { run?: number | null }, at: numb
     tokenCap: null,
     pullRequest: null,
     spend: noSpend(),
-    agents: [],
+    contributions: [],
     startedAt: at,
     endedAt: null,
   };

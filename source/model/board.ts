@@ -22,6 +22,8 @@ export interface Feature {
   /** Keys of features on this board. Cancelled ones, and those met by an archived sprint, are left out. */
   dependencies: string[];
   files: string[];
+  /** Its file estimates it as large. */
+  isLarge?: boolean;
   /** Cancelled, deferred, optional, in review or in a sprint on hold: shown, and never run. */
   held: boolean;
   /** Held for good, so nothing waits for it. */

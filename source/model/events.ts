@@ -117,7 +117,12 @@ const runEvents = [
     by: z.enum(['user', 'unattended']),
   }),
   event('plan_accepted', {}),
-  event('plan_edited', { plan: text }),
+  /** `changes` is a diff. Release 0.1.0 had none, and did not ask for approval again. */
+  event('plan_edited', {
+    plan: text,
+    changes: text.nullable().default(null),
+    touchesSprint: z.boolean().default(false),
+  }),
   event('sprint_saved', { sprint: text }),
   event('baseline_checked', { gates }),
   /** `what` is about to be tried: set-up, a gate by its name, or a commit. */
@@ -150,6 +155,8 @@ const turnEvents = [
     lane: number,
     provider: text.nullable(),
     model: text.nullable(),
+    /** Lucy's `stronger` route plays this turn. */
+    isStronger: z.boolean().optional(),
   }),
   event('session_opened', { step: number, session: text }),
   /** `usage` is since the last such event; `usd` is the whole turn's so far, or null if unknown. */
@@ -173,7 +180,7 @@ const featureEvents = [
   event('feature_started', { key, branch: text, base: text, commit: text, byHand: z.boolean(), conflicts: texts }),
   /** Git no longer has the work, or what it was built on. */
   event('work_lost', { key, branch: text }),
-  event('work_saved', { key, commit: text }),
+  event('work_saved', { key, commit: text, isIdle: z.boolean().optional() }),
   /** With `rejection`, the work did not get as far as the gates. */
   event('work_checked', {
     key,

@@ -5,8 +5,22 @@ export function openFindings(work: Evidence): TrackedFinding[] {
   return work.findings.filter(({ closed }) => !closed);
 }
 
-export function describeFinding({ severity, title, detail, path }: Finding): string {
-  return `- [${severity}] ${title}${path ? ` (${path})` : ''}${detail ? `: ${detail}` : ''}`;
+/** A reviewer may give the line by itself, or in the path, as in `server.js:21` or `server.js:21-30`. */
+export function placeOfFinding({ path, line }: Finding): { path: string | null; line: number | null } {
+  const [, file = path, cited] = /^(.+?)(?::L?|#L)(\d{1,9})(?:[-:–]L?\d+)?$/.exec(path ?? '') ?? [];
+  const isLine = (number: number) => Number.isInteger(number) && number > 0;
+  return { path: file, line: (file && [line ?? 0, Number(cited)].find(isLine)) || null };
+}
+
+export function citePlace(finding: Finding): string | null {
+  const { path, line } = placeOfFinding(finding);
+  return line === null ? path : `${path}:${line}`;
+}
+
+export function describeFinding(finding: Finding): string {
+  const { severity, title, detail } = finding;
+  const place = citePlace(finding);
+  return `- [${severity}] ${title}${place ? ` (${place})` : ''}${detail ? `: ${detail}` : ''}`;
 }
 
 export function describeJudgement({ concern, justified, reason }: Judgement): string {

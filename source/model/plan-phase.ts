@@ -1,25 +1,35 @@
 import type { RunOptions } from './options.ts';
 import type { Finding, Reply } from './replies.ts';
 
-export interface PlanPhase {
+/** What came of Jeff's interview. */
+export interface Interview {
+  /** A null answer leaves Jeff to assume. */
+  answers: { question: string; answer: string | null }[];
+  proposal: string | null;
+  /** What Jeff decided for the user. */
+  assumptions: string[];
+}
+
+export interface PlanPhase extends Interview {
   step: 'jeff' | 'robin' | 'neo' | 'approval' | 'saving';
   jeffRounds: number;
   /** Jeff's questions that are still to be put. */
   questions: Reply<'jeff'>['questions'];
-  /** A null answer leaves Jeff to assume. */
-  answers: { question: string; answer: string | null }[];
-  proposal: string | null;
   draft: Reply<'robin'> | null;
   faults: string[];
   /** The project has no gates, and gets the draft's on approval. */
   adoptsGates: boolean;
+  /** Neo's latest, and the draft that they are about. */
   findings: Finding[];
+  reviewed: Reply<'robin'> | null;
   /** Robin's finished turns. */
   round: number;
   freeRounds: number;
   notes: string[];
   /** The plan as the user rewrote it: Robin only fits the sprint to it. */
   edited: string | null;
+  /** What they changed in the plan's file, as a diff. */
+  changes: string | null;
   decision: 'approved' | 'shelved' | null;
 }
 
@@ -30,14 +40,22 @@ export function newPlanPhase({ planMode, idea }: RunOptions): PlanPhase {
     questions: [],
     answers: [],
     proposal: null,
+    assumptions: [],
     draft: null,
     faults: [],
     adoptsGates: false,
     findings: [],
+    reviewed: null,
     round: 0,
     freeRounds: 0,
     notes: [],
     edited: planMode === 'split' ? idea : null,
+    changes: null,
     decision: null,
   };
+}
+
+/** The user's words win over Robin's, and a revision that gives no plan keeps the last one. */
+export function draftAfter({ edited, draft }: PlanPhase, reply: Reply<'robin'>): Reply<'robin'> {
+  return { ...reply, plan: edited ?? reply.plan ?? draft?.plan ?? null };
 }

@@ -32,13 +32,13 @@ export interface ReceiptChange {
 
 export function receiptOf(attempt: Attempt, endedAt: number): Receipt {
   const { run, work, round, assumptions, lucy, gates, files, weakened, warnings, review, findings } = attempt;
-  const { approval, spend, agents, landedTree, context, startedAt } = attempt;
-  const { proof, specialCases, gateChanges, answered } = attempt;
+  const { approval, spend, contributions, landedTree, context, startedAt } = attempt;
+  const { proof, specialCases, gateChanges, answered, reports } = attempt;
   return {
     ...identityOf(attempt),
     ...{ run, work, round, assumptions, lucy, gates, files, weakened, warnings, review, findings },
-    ...{ approval, spend, agents, landedTree, context, startedAt, endedAt },
-    ...{ proof, specialCases, gateChanges, answered },
+    ...{ approval, spend, contributions, landedTree, context, startedAt, endedAt },
+    ...{ proof, specialCases, gateChanges, answered, reports },
     comments: attempt.comments,
     pullRequest: null,
     stage: 'landed',

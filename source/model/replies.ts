@@ -3,6 +3,8 @@ import { z } from 'zod';
 export const PERSONAS = ['scout', 'jeff', 'robin', 'neo', 'lucy', 'peter', 'amy'] as const;
 export type Persona = (typeof PERSONAS)[number];
 
+const COMMIT_TYPES = ['feat', 'fix', 'refactor', 'perf', 'docs', 'test', 'build', 'ci', 'style', 'chore'] as const;
+
 // Reading is lenient where sending is strict: a missing list is empty, and a missing string is null.
 const list = <T extends z.ZodType>(item: T) => z.preprocess((value) => value ?? [], z.array(item));
 const isLines = (value: unknown): value is string[] =>
@@ -29,7 +31,13 @@ const word = <const T extends [string, ...string[]]>(...words: T) =>
 const finding = named(
   'title',
   'detail',
-  z.object({ severity: word('blocker', 'major', 'minor'), title: z.string(), detail: text, path: text }),
+  z.object({
+    severity: word('blocker', 'major', 'minor'),
+    title: z.string(),
+    detail: text,
+    path: text,
+    line: added(z.number()),
+  }),
 );
 const failure = named(
   'title',
@@ -65,7 +73,11 @@ const sprintDraft = named(
 export const replySchemas = {
   scout: z.object({ guide: text, setup: text, gates: proposedGates }),
   jeff: z
-    .object({ questions: list(z.object({ question: z.string(), options: list(z.string()) })), proposal: text })
+    .object({
+      questions: list(z.object({ question: z.string(), options: list(z.string()) })),
+      proposal: text,
+      assumptions: addedList(z.string().trim().min(1)),
+    })
     .refine((reply) => reply.questions.length > 0 || reply.proposal, 'Give either questions or a proposal'),
   robin: z.object({
     plan: text,
@@ -83,6 +95,8 @@ export const replySchemas = {
     summary: text,
     notes: text,
     untested_because: added(z.string().trim().min(1)),
+    overview: added(z.string().trim().min(1)),
+    commit_type: added(z.enum(COMMIT_TYPES)),
   }),
   peter: z.object({
     summary: text,

@@ -4,7 +4,7 @@ import type { Checkpoint } from './checkpoints.ts';
 import type { StopReason, TurnFailure, TurnResult } from './events.ts';
 import type { LeftOutGate } from './gates.ts';
 import type { Phase, RunOptions } from './options.ts';
-import type { PlanPhase } from './plan-phase.ts';
+import type { Interview, PlanPhase } from './plan-phase.ts';
 import { newPlanPhase } from './plan-phase.ts';
 import type { ProposedChecks } from './proposed-checks.ts';
 import type { Pull } from './pulls.ts';
@@ -77,6 +77,7 @@ export interface Step {
   lane: number;
   provider: string | null;
   model: string | null;
+  isStronger: boolean;
   since: number;
   tokens: number;
   usd: number | null;
@@ -89,7 +90,7 @@ export interface Step {
 
 /** What one persona's next turn on one subject takes over from the last. */
 export interface Conversation {
-  session: { id: string; provider: string; lane: number } | null;
+  session: { id: string; provider: string; lane: number; isStronger: boolean } | null;
   /** Since the last reply. */
   failures: TurnFailure[];
   /** Why the last reply was refused. */
@@ -143,6 +144,7 @@ export interface State {
     sprint: string;
     text: string;
     request: Pick<RunOptions, 'idea' | 'references' | 'planMode' | 'brainstorm'>;
+    interview: Interview;
   } | null;
   undo: { keys: string[]; landingCommit: string | null } | null;
   undoFailure: string | null;

@@ -1,7 +1,7 @@
 import type { Evidence } from './attempt.ts';
 import { type Attention, attentionFromProof, note, worstFirst } from './attention.ts';
 import { concernsOf, judgementOf } from './concerns.ts';
-import { openFindings } from './findings.ts';
+import { openFindings, placeOfFinding } from './findings.ts';
 import { verdictOf, whyUnverified } from './receipt.ts';
 import { blockedAttention } from './run-attention.ts';
 
@@ -18,7 +18,7 @@ export function attentionOf(work: Evidence): Attention[] {
     ...gateChanges.map((text) => note('gates_changed', id, text)),
     ...concernsOf(work).filter((concern) => !judgementOf(work, concern)?.justified),
     ...measured.filter(({ kind }) => kind !== 'old_test_broken'),
-    ...openFindings(work).map(({ title, path }) => ({ ...note('finding', id, title), path })),
+    ...openFindings(work).map((finding) => ({ ...note('finding', id, finding.title), ...placeOfFinding(finding) })),
     ...work.assumptions.map((question) => note('observation', id, `Lucy asked, and was left to assume: ${question}`)),
     ...work.warnings.filter((text) => !gateChanges.includes(text)).map((text) => note('observation', id, text)),
   ]);

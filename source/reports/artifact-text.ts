@@ -4,18 +4,13 @@ import { describeResult } from '../model/gates.ts';
 import { personaName, type Reply } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
 import { compareIterations } from '../model/test-phase.ts';
+import { describeFeatures } from '../pipeline/shared/plan-file.ts';
 import { bullets, joinParts, section } from '../text/markdown.ts';
 
-export function describeSprint({ sprint, setup, gates }: Reply<'robin'>): string {
-  const features = sprint.features.map(({ key, title, acceptance_criteria, dependencies }) =>
-    joinParts(
-      `### ${key}: ${title}`,
-      dependencies.length > 0 && `After: ${dependencies.join(', ')}`,
-      bullets(acceptance_criteria),
-    ),
-  );
+export function describeSprint(draft: Reply<'robin'>): string {
+  const { setup, gates } = draft;
   return joinParts(
-    section(`Sprint: ${sprint.name}`, sprint.goal, ...features),
+    describeFeatures(draft),
     section(
       'Proposed checks',
       setup && `Setup: \`${setup}\``,
@@ -37,6 +32,7 @@ export function artifactText(result: TurnResult, round: number, feature: string 
       );
       return joinParts(
         result.reply.proposal ?? heading,
+        section('Assumptions', bullets(result.reply.assumptions)),
         section('The interview', bullets(answers)),
         section('Questions', bullets(result.reply.questions.map(({ question }) => question))),
       );
@@ -45,7 +41,7 @@ export function artifactText(result: TurnResult, round: number, feature: string 
       return joinParts(
         heading,
         section('Responses', bullets(result.reply.responses)),
-        result.reply.plan,
+        attempt ? null : state.run?.plan.draft?.plan,
         describeSprint(result.reply),
         section('Faults', bullets(result.faults)),
       );
@@ -54,6 +50,7 @@ export function artifactText(result: TurnResult, round: number, feature: string 
         heading,
         `Outcome: ${result.reply.outcome}`,
         result.reply.summary,
+        section('The whole feature', result.reply.overview),
         section('Notes', result.reply.notes),
         section('Untested because', result.reply.untested_because),
       );

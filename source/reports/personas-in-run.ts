@@ -1,7 +1,7 @@
 import { billingOf } from '../agents/billing.ts';
-import { resolveRoute } from '../config/resolve-route.ts';
+import { routesOf } from '../config/resolve-route.ts';
 import type { Route } from '../config/route.ts';
-import { type Config, providersOf } from '../config/schema.ts';
+import type { Config } from '../config/schema.ts';
 import { PHASES, type Phase, type RunOptions } from '../model/options.ts';
 import type { Persona } from '../model/replies.ts';
 import type { Project } from '../storage/project.ts';
@@ -21,9 +21,7 @@ export function personasIn({ phases = [...PHASES], planMode = 'full', survey }: 
 
 /** Whether a dollar figure is only what the API would have charged: no part of it can be real money. */
 export function isOnSubscription(project: Project, config: Config): boolean {
-  const routes = personasIn({}).flatMap((persona) =>
-    providersOf(config, persona).map((provider) => resolveRoute(config, persona, provider)),
-  );
+  const routes = personasIn({}).flatMap((persona) => routesOf(config, persona));
   const isCovered = (route: Route) => billingOf(project, config, route) === 'subscription';
   return !config.budget.overage && routes.length > 0 && routes.every(isCovered);
 }

@@ -1,9 +1,11 @@
 // What we write on a forge, for a reviewer who has not seen the run. Every word that is not ours goes through `plain`.
 
 import { inert } from '../forge/text.ts';
+import { accountOf } from '../model/account.ts';
 import type { Criterion, Evidence } from '../model/attempt.ts';
 import { type Attention, worstFirst } from '../model/attention.ts';
 import { type Board, featureByKey } from '../model/board.ts';
+import { nameAgents } from '../model/contributions.ts';
 import type { GateResult } from '../model/gates.ts';
 import type { CommentItem } from '../model/pull-events.ts';
 import { commentsIn, describeItems, type FollowUp } from '../model/pulls.ts';
@@ -79,13 +81,14 @@ function titleOf([first, ...others]: Receipt[], { sprints, format }: Board): str
 }
 
 function describeRequest(receipt: Receipt, board: Board, isAlone: boolean): string {
-  const { key, title, lucy } = receipt;
+  const { key, title } = receipt;
+  const { summary } = accountOf(receipt);
   const [asked = ''] = (featureByKey(board, key)?.description ?? '')
     .split(/\n\s*\n/)
     .filter((part) => !/^\s*(#|[-*] \[|```)/.test(part));
   return joinParts(
     asked.trim() && asked !== title ? `> ${plain(asked)}` : isAlone && `> ${plain(title)}`,
-    lucy?.summary && `What was done, in the words of the model that did it: ${plain(lucy.summary)}`,
+    summary && `What was done, in the words of the model that did it: ${plain(summary)}`,
   );
 }
 
@@ -120,7 +123,7 @@ function describeCost({ receipts, run, billing }: Proposal): string {
     (receipt) =>
       `${receipts.length > 1 ? `${receipt.title}: ` : ''}${plural(receipt.round, 'round')} · ${describeSpend(receipt.spend, billing)}`,
   );
-  const agents = [...new Set(receipts.flatMap((receipt) => receipt.agents))];
+  const agents = nameAgents(receipts.flatMap(({ contributions }) => contributions));
   return joinParts(
     bullets([...lines, ...(run ? [`The whole run: ${describeSpend(run.spend, billing)}`] : [])].map(plain)),
     `Models wrote and reviewed this change, driven by harness (${plain(agents.join(', '))}).`,
@@ -163,7 +166,7 @@ export function withFollowUp(
   const longer = joinParts(
     body.trimEnd(),
     heading,
-    plain(`For ${describeItems(items)}. ${work.lucy?.summary ?? ''}`),
+    plain(`For ${describeItems(items)}. ${accountOf(work).summary ?? ''}`),
     bullets(facts.map(plain)),
   );
   return body.includes(heading) || longer.length > limit ? body : longer;

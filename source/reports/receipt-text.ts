@@ -1,8 +1,10 @@
+import { accountOf } from '../model/account.ts';
 import type { Criterion, Evidence, TrackedFinding } from '../model/attempt.ts';
 import { statusOfAttempt } from '../model/attempt.ts';
 import { type Attention, worstFirst } from '../model/attention.ts';
 import { specialCaseAttention } from '../model/concerns.ts';
-import { describeJudgement } from '../model/findings.ts';
+import { type Contribution, nameAgent, nameAgents } from '../model/contributions.ts';
+import { citePlace, describeJudgement } from '../model/findings.ts';
 import { proofJson } from '../model/proof.ts';
 import { pullLinkJson } from '../model/pulls.ts';
 import { landedCommit, verdictOf, whyUnverified } from '../model/receipt.ts';
@@ -24,9 +26,25 @@ interface Billing {
 
 /** `measured` is what the harness saw for itself; `model` is what models said. */
 export function receiptJson(feature: Evidence) {
-  const { id, key, title, round, gates, files, weakened, warnings, agents, review, findings, lucy, assumptions } =
-    feature;
+  const {
+    id,
+    key,
+    title,
+    round,
+    gates,
+    files,
+    weakened,
+    warnings,
+    contributions,
+    review,
+    findings,
+    lucy,
+    assumptions,
+  } = feature;
   const landed = feature.stage === 'landed';
+  const account = accountOf(feature);
+  // Her question, or her reason for giving up, is the news on work that has not landed.
+  const stoppedAt = !landed && lucy?.outcome !== 'done' && lucy?.summary;
   return {
     id,
     key,
@@ -57,12 +75,21 @@ export function receiptJson(feature: Evidence) {
       accepted_failures: acceptedIn(gates),
       weakened_tests: weakened,
       warnings,
-      agents,
+      agents: nameAgents(contributions),
+      models: contributions.map(({ persona, provider, model, isStronger, rounds, spend }) => ({
+        persona,
+        provider,
+        model,
+        stronger: isStronger,
+        rounds,
+        usage: usageJson(spend),
+      })),
       usage: usageJson(feature.spend),
     },
     model: {
-      summary: lucy?.summary ?? null,
-      notes: lucy?.notes ?? null,
+      summary: stoppedAt || account.summary,
+      notes: account.notes.join('\n') || null,
+      rounds: feature.reports.map(({ round, outcome, summary, notes }) => ({ round, outcome, summary, notes })),
       review: review?.summary ?? null,
       criteria: (review?.criteria ?? []).map((criterion, position) => ({
         index: position + 1,
@@ -170,9 +197,16 @@ function measurements(feature: Evidence, billing: Billing): string[] {
     ...feature.specialCases.map((found) => `Special case: ${inline(specialCaseAttention(found, null).text)}`),
     ...measured.warnings.map((line) => `Warning: ${inline(line)}`),
     `Rounds: ${measured.rounds}${measured.seconds === null ? '' : `, in ${formatDuration(measured.seconds * 1000)}`}`,
-    measured.agents.length > 0 && `Agents: ${inline(measured.agents.join(', '))}`,
+    ...feature.contributions.map((contribution) => describeContribution(contribution, billing)),
     `Spend: ${describeSpend(feature.spend, billing)}`,
   ].filter((line) => typeof line === 'string');
+}
+
+function describeContribution(contribution: Contribution, billing: Billing): string {
+  const { isStronger, rounds, spend } = contribution;
+  const work = rounds.length === 0 ? 'no finished turn' : `round${rounds.length > 1 ? 's' : ''} ${rounds.join(', ')}`;
+  const name = `${inline(nameAgent(contribution))}${isStronger ? ', the stronger route' : ''}`;
+  return `Agent ${name} · ${work} · ${describeSpend(spend, billing)}`;
 }
 
 function describeCriterion({ index, text, met, evidence, by, doubt, disproof }: Criterion & { index: number }): string {
@@ -189,7 +223,9 @@ function describeCommentFate(comment: TrackedComment): string {
   return `The user's comment (${fate}): ${inline(describeComment(comment))}`;
 }
 
-function describeClosing({ severity, title, detail, path, round, closed }: TrackedFinding): string {
+function describeClosing(finding: TrackedFinding): string {
+  const { severity, title, detail, round, closed } = finding;
+  const path = citePlace(finding);
   const closer = closed?.by === 'user' ? 'overridden by the user' : 'closed by Peter';
   const fate = closed ? `${closer} in round ${closed.round}` : 'still open';
   return `Finding (${severity}, round ${round}, ${fate}): ${inline([title, path && `(${path})`, detail && `— ${detail}`].filter(Boolean).join(' '))}`;

@@ -2,8 +2,8 @@ import { billingOf } from '../agents/billing.ts';
 import { checksOf } from '../config/checks.ts';
 import { limitsOf } from '../config/limits.ts';
 import { TRAITS } from '../config/providers.ts';
-import { resolveRoute } from '../config/resolve-route.ts';
-import { type Config, providersOf } from '../config/schema.ts';
+import { labelledRoutes } from '../config/resolve-route.ts';
+import type { Config } from '../config/schema.ts';
 import type { Board } from '../model/board.ts';
 import { plannedOrder } from '../model/features.ts';
 import { NO_TEST_GATE, runsTests } from '../model/gates.ts';
@@ -34,10 +34,9 @@ export function describeTerms(project: Project, config: Config, options: Partial
 function describeAgents(project: Project, config: Config, personas: Persona[]): string[] {
   const players = new Map<string, string[]>();
   for (const persona of personas) {
-    for (const [rank, provider] of providersOf(config, persona).entries()) {
-      const route = resolveRoute(config, persona, provider);
+    for (const { label, route } of labelledRoutes(config, persona)) {
       const late = TRAITS[route.agent].liveUsage ? '' : '; caps apply between turns';
-      const terms = `${rank > 0 ? 'fallback ' : ''}${provider}${route.model ? ` (${route.model})` : ''}, ${BILLED[billingOf(project, config, route)]}${late}`;
+      const terms = `${label && `${label} `}${route.provider}${route.model ? ` (${route.model})` : ''}, ${BILLED[billingOf(project, config, route)]}${late}`;
       players.set(terms, [...(players.get(terms) ?? []), personaName(persona)]);
     }
   }

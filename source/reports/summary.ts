@@ -13,6 +13,7 @@ import { clip, oneLine } from '../text/printable.ts';
 import { formatDuration } from '../text/quantities.ts';
 import { ATTENTION_HEADING, attentionLines, NO_ATTENTION } from './attention-text.ts';
 import { isOnSubscription } from './personas-in-run.ts';
+import { describeOpenPoints } from './plan-text.ts';
 import { describePull } from './pull-status.ts';
 import { activeWaits, STOP_REASONS } from './run-status.ts';
 import { describeSpend } from './spend.ts';
@@ -61,6 +62,7 @@ export function summarise(overview: Overview, { progress = true } = {}): string 
         [
           `${id} (${kind}) ${oneLine(title)}`,
           clip(detail, 1200),
+          kind === 'plan' && state.run && clip(describeOpenPoints(state.run.plan), 1200),
           kind === 'plan' && describeDraft(state),
           ...options.map((option) => `· ${option}`),
         ]

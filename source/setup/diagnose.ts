@@ -9,7 +9,7 @@ import { checksOf } from '../config/checks.ts';
 import { findProgram } from '../config/find-program.ts';
 import { valueAt } from '../config/key-paths.ts';
 import { TRAITS } from '../config/providers.ts';
-import { NO_AGENT, problemsOfRoute, resolveRoute } from '../config/resolve-route.ts';
+import { labelledRoutes, NO_AGENT, problemsOfRoute } from '../config/resolve-route.ts';
 import { describeRoute, type Route } from '../config/route.ts';
 import { type Config, providersOf } from '../config/schema.ts';
 import { HarnessError } from '../errors.ts';
@@ -84,11 +84,10 @@ export function diagnoseRoutes(project: Project, config: Config, personas: reado
     diagnoses.push({ level: 'fail', subject: 'agent', text: `${NO_AGENT}\nneeded by ${uncast.join(', ')}` });
 
   for (const persona of personas) {
-    for (const [index, provider] of providersOf(config, persona).entries()) {
-      const route = resolveRoute(config, persona, provider);
+    for (const { label, route } of labelledRoutes(config, persona)) {
       const unpriced = config.budget.usd === undefined ? null : priceProblem(route);
       const problems = [...problemsOfRoute(config, persona, route, env), ...(unpriced ? [unpriced] : [])];
-      const text = [`${index > 0 ? 'fallback: ' : ''}${termsOf(project, config, route)}`, ...problems].join('\n');
+      const text = [`${label && `${label}: `}${termsOf(project, config, route)}`, ...problems].join('\n');
       diagnoses.push({ level: problems.length > 0 ? 'fail' : 'ok', subject: persona, text });
       const key = JSON.stringify(route);
       if (problems.length === 0 && !callable.has(key)) callable.set(key, { persona, route });

@@ -67,6 +67,7 @@ export function makeEntries({ items, sprints, format }: TaskFile): BoardEntry[] 
       cancelled: state.held === 'cancelled',
       fault: null,
     };
+    if (item.isLarge) feature.isLarge = true;
     if (item.place.file) feature.source = item.place.file;
     const entry = { feature, item };
     if (repeated && item.id !== null) setFault(entry, `duplicate id ${item.id}`, 'Give each feature its own id');

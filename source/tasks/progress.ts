@@ -98,10 +98,19 @@ function newestFirst(entries: ProgressEntry[]): ProgressEntry[] {
   return entries.toSorted((one, other) => day(other) - day(one) || other.session - one.session);
 }
 
-function newestEntries(text: string, limit: number): string {
+/** An entry without its headings, its labels and its blank lines. */
+export function substanceOf(entry: string): string {
+  const isFrame = (line: string) => /^(#{2,3} |\*\*(Agent|Sprint|Feature)\*\*:|\s*$)/.test(line);
+  return entry
+    .split('\n')
+    .filter((line) => !isFrame(line))
+    .join('\n');
+}
+
+function newestEntries(text: string, limit: number, shorten: (entry: string) => string): string {
   let recent = '';
   for (const entry of newestFirst(parseProgress(text).entries)) {
-    const next = (recent && `${recent}\n\n`) + entry.text.replaceAll('\r\n', '\n');
+    const next = (recent && `${recent}\n\n`) + shorten(entry.text.replaceAll('\r\n', '\n'));
     if (next.length > limit) return recent || `${next.slice(0, Math.max(0, limit - 1))}…`.slice(0, limit);
     recent = next;
   }
@@ -116,10 +125,17 @@ function tail(text: string, limit: number): string {
 }
 
 /** The latest notes, in at most `limit` characters. Notes that cannot be read stop nothing: the reason stands in. */
-export function recentProgress(root: string, board: Board | null, limit = 1500): string {
+export function recentProgress(
+  root: string,
+  board: Board | null,
+  limit = 1500,
+  shorten = (entry: string) => entry,
+): string {
   try {
     const ralphNotes = board?.format === 'ralph' ? readText(join(dirname(board.file), 'progress.txt')) : null;
-    return ralphNotes === null ? newestEntries(readText(progressFile(root)) ?? '', limit) : tail(ralphNotes, limit);
+    return ralphNotes === null
+      ? newestEntries(readText(progressFile(root)) ?? '', limit, shorten)
+      : tail(ralphNotes, limit);
   } catch (error) {
     if (error instanceof FileError) return error.message.slice(0, limit);
     throw error;

@@ -22,7 +22,7 @@ type Wording = Pick<Feature, 'title' | 'description' | 'criteria' | 'notes'>;
 /** A feature as its file states it, before it has a key. */
 export interface TaskItem<P extends FilePlace = FilePlace>
   extends Wording,
-    Pick<Feature, 'sprint' | 'priority' | 'files'> {
+    Pick<Feature, 'sprint' | 'priority' | 'files' | 'isLarge'> {
   place: P;
   id: string | null;
   /** Such as `2.1`: shown in place of an id, and no part of its key. */

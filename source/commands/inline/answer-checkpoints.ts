@@ -6,6 +6,7 @@ import type { RunRequest } from '../../model/requests.ts';
 import { runBlocking } from '../../processes/start.ts';
 import { describeSprint } from '../../reports/artifact-text.ts';
 import { answerKeys, answerRequest, CHECKPOINT_KEYS, findAnswerKey } from '../../reports/checkpoint-prompt.ts';
+import { describeOpenPoints } from '../../reports/plan-text.ts';
 import { receiptMarkdown } from '../../reports/receipt-text.ts';
 import { dataPaths } from '../../storage/data-folder.ts';
 import { postRequest } from '../../storage/inbox.ts';
@@ -69,18 +70,24 @@ function editPlan({ project }: Runner): void {
   releaseKeyboard();
   const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
   runBlocking('/bin/sh', ['-c', `${editor} "$1"`, 'sh', dataPaths(project).finalPlan], { stdio: 'inherit' });
-  tell('If you changed the plan, Robin fits the sprint to it when you approve.');
+  tell('If you changed the plan or its features, approving has Robin redraw the sprint, which you then see again.');
 }
 
 function describe({ state }: Runner, checkpoint: Checkpoint): string {
   const { kind, feature, title, detail } = checkpoint;
-  const draft = kind === 'plan' ? state.run?.plan.draft : null;
+  const plan = kind === 'plan' ? state.run?.plan : null;
+  const draft = plan?.draft;
   const attempt = kind === 'feature' && feature !== null ? state.attempts[feature] : undefined;
   const keys = [
     ...answerKeys(checkpoint).map(({ key, label }) => `${key}  ${label}`),
     ...(draft ? ['e  Edit the plan'] : []),
     'x  Save and exit',
   ];
-  const evidence = [draft?.plan, draft && describeSprint(draft), attempt && receiptMarkdown(attempt)];
+  const evidence = [
+    draft?.plan,
+    draft && describeSprint(draft),
+    plan && describeOpenPoints(plan),
+    attempt && receiptMarkdown(attempt),
+  ];
   return `\n${[...evidence, `── ${title}`, detail, keys.map((line) => `  ${line}`).join('\n')].filter(Boolean).join('\n\n')}\n`;
 }

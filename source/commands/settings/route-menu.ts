@@ -3,10 +3,10 @@ import { parseCommandString } from 'execa';
 import type { ConfigChange } from '../../config/edit-config.ts';
 import { loadConfig } from '../../config/load-config.ts';
 import { providerNames } from '../../config/providers.ts';
-import { resolveRoute, routeProblems } from '../../config/resolve-route.ts';
+import { labelledRoutes, routeProblems } from '../../config/resolve-route.ts';
 import { describeRoute } from '../../config/route.ts';
 import { changesUnder, routeChanges } from '../../config/route-changes.ts';
-import { AGENTS, type Config, providersOf } from '../../config/schema.ts';
+import { AGENTS, type Config } from '../../config/schema.ts';
 import { UsageError } from '../../errors.ts';
 import { PERSONAS } from '../../model/replies.ts';
 import { projectOf } from '../command-line.ts';
@@ -33,7 +33,9 @@ export async function configureByMenu(command: Command): Promise<void> {
 function showRoutes(config: Config): void {
   tell('');
   for (const persona of PERSONAS) {
-    const routes = providersOf(config, persona).map((name) => describeRoute(resolveRoute(config, persona, name)));
+    const routes = labelledRoutes(config, persona).map(
+      ({ label, route }) => `${describeRoute(route)}${label === 'stronger' ? ' (stronger)' : ''}`,
+    );
     tell(`${persona.padEnd(7)}${routes.join('; then ') || 'no provider'}`);
   }
   for (const problem of routeProblems(config, PERSONAS, process.env)) tell(`! ${problem}`);

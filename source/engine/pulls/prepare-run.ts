@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { createRedactor } from '../../agents/redact.ts';
 import { loadConfig } from '../../config/load-config.ts';
 import { providerSettings } from '../../config/providers.ts';
+import { routesOf } from '../../config/resolve-route.ts';
 import type { Config } from '../../config/schema.ts';
-import { providersOf } from '../../config/schema.ts';
 import { UsageError } from '../../errors.ts';
 import { on } from '../../forge/failures.ts';
 import type { Forge, Issue } from '../../forge/forge.ts';
@@ -97,7 +97,7 @@ function warnOfOrder(board: Board, state: State, tell: Tell): void {
 }
 
 function refuseSharedToken(config: Config, { token }: Connection): void {
-  for (const provider of PERSONAS.flatMap((persona) => providersOf(config, persona))) {
+  for (const { provider } of PERSONAS.flatMap((persona) => routesOf(config, persona))) {
     const variable = providerSettings(config, provider).token_env;
     if (variable && token.variables.includes(variable))
       throw new UsageError(

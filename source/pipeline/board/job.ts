@@ -1,3 +1,4 @@
+import { accountOf } from '../../model/account.ts';
 import type { Attempt } from '../../model/attempt.ts';
 import { statusOfAttempt } from '../../model/attempt.ts';
 import type { Feature } from '../../model/board.ts';
@@ -24,18 +25,23 @@ export async function publishStatus({ journal, tasks }: Needs<'journal' | 'tasks
 }
 
 function progressNote(attempt: Attempt): ProgressNote {
-  const { id, sprint, title, lucy, gates, blockedReason, assumptions, work } = attempt;
+  const { id, sprint, title, gates, proof, blockedReason, assumptions, work } = attempt;
+  const { summary, notes } = accountOf(attempt);
   const landed = attempt.stage === 'landed';
   const short = (text: string | null | undefined) => (text ? [clip(text, 1000)] : []);
   return {
     agent: 'Lucy',
     sprint,
     feature: id,
-    work: [`${title}: ${landed ? `completed, ${describeVerdict(attempt)}` : 'blocked'}`, ...short(lucy?.summary)],
-    tests: [...gates.map(describeResult), ...short(attempt.proof && describeGrade(attempt.proof))],
+    work: [`${title}: ${landed ? `completed, ${describeVerdict(attempt)}` : 'blocked'}`, ...short(summary)],
+    // The verdict above says that the rest went well.
+    tests: [
+      ...gates.filter(({ passed, flaky }) => !passed || flaky).map(describeResult),
+      ...short(proof?.grade === 'unproven' ? describeGrade(proof) : null),
+    ],
     issues: [...short(blockedReason), ...openFindings(attempt).map(({ severity, title }) => `${severity}: ${title}`)],
     decisions: [
-      ...short(lucy?.notes),
+      ...notes.flatMap(short),
       ...assumptions.flatMap((question) => short(`Assumed, with no answer to: ${question}`)),
     ],
     next: landed || !work ? [] : [`Its work is on ${work.branch}; \`harness retry ${id}\` takes it up again`],

@@ -1,3 +1,4 @@
+import { accountOf } from '../../model/account.ts';
 import type { Attempt } from '../../model/attempt.ts';
 import { workOf } from '../../model/attempt.ts';
 import type { Feedback } from '../../model/events.ts';
@@ -46,7 +47,11 @@ async function commitWork(
 
   // Hooks may need what `setup` installs. If it fails, the gates will say so.
   await setUpWorkLane(context, candidate);
-  const made = await lane.commit(saved, base, commitMessage(settings, attempt), signal);
+  const [full, bare] = [commitMessage(settings, attempt, accountOf(attempt)), commitMessage(settings, attempt)];
+  let made = await lane.commit(saved, base, full, signal);
+  // A hook may have rules on the body or the type, and those are not worth a round.
+  if (made.kind === 'rejected' && made.isAboutMessage && full !== bare && !signal.aborted)
+    made = await lane.commit(saved, base, bare, signal);
   signal.throwIfAborted();
   if (made.kind === 'rejected') {
     await stopIfCommitIsBlocked(context, candidate, made);

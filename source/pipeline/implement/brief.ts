@@ -7,17 +7,21 @@ import { describeRedGates } from '../../model/gates.ts';
 import { replySchemas } from '../../model/replies.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
 import { nameTests } from '../../model/trial.ts';
-import { bullets, joinParts, section } from '../../text/markdown.ts';
-import { clip } from '../../text/printable.ts';
+import { joinParts, section } from '../../text/markdown.ts';
 import { repliesToComments } from '../pulls/follow-up-brief.ts';
-import { checksSection, commentsSection, featureSections, specSection } from '../shared/brief-sections.ts';
+import {
+  checksSection,
+  commentsSection,
+  featureSections,
+  lucysWords,
+  sprintBackground,
+  userNotes,
+} from '../shared/brief-sections.ts';
 import type { Needs } from '../shared/job-context.ts';
 import { gatesDue } from '../shared/run-gates.ts';
 import type { Brief } from '../shared/turn-job.ts';
 
-const PLAN_LIMIT = 12_000;
 const PROGRESS_LIMIT = 1200;
-const NOTES_KEPT = 10;
 
 const FEEDBACK: Record<Feedback['from'], (text: string) => string> = {
   policy: (text) => section('The harness refused your change', text),
@@ -53,14 +57,14 @@ type LucyNeeds = Needs<'journal' | 'tasks' | 'settings'>;
 
 export function lucyBrief(context: LucyNeeds, feature: Feature, continuing: boolean): Brief {
   const attempt = attemptOf(context.journal.state, feature.key);
-  const { feedback, notes, lucy } = attempt;
+  const { feedback, notes } = attempt;
   const review = attempt.review?.fingerprint === feature.fingerprint ? attempt.review : null;
   return {
     text: joinParts(
+      !continuing && background(context, feature),
       featureSections(feature),
-      !continuing && background(context, feature, attempt),
-      !continuing && lucy && section('Your earlier work is in the folder', lucy.summary, lucy.notes),
-      section('From the user', bullets(notes.slice(-NOTES_KEPT))),
+      !continuing && workSoFar(context, attempt),
+      section('From the user', userNotes(notes)),
       section("Open from Peter's review", describeObjections({ ...attempt, review })),
       commentsSection(attempt, 'Deal with each, and say how in your summary. Peter checks that you have.'),
       feedback && FEEDBACK[feedback.from](feedback.text),
@@ -70,19 +74,22 @@ export function lucyBrief(context: LucyNeeds, feature: Feature, continuing: bool
   };
 }
 
-function background({ journal, tasks, settings }: LucyNeeds, feature: Feature, attempt: Attempt): string {
-  const { state } = journal;
-  const sprint = tasks.board.sprints.find(({ id }) => id === feature.sprint);
-  const { red, accepted } = runOf(state).trial;
+/** Nothing here may differ between the features of a sprint. */
+function background(context: LucyNeeds, feature: Feature): string {
+  const { journal, settings } = context;
+  const { accepted } = runOf(journal.state).trial;
+  return joinParts(
+    sprintBackground(context, feature),
+    checksSection({ ...settings.checks, gates: gatesDue(settings, 'round', 'land') }),
+    section('Tests that failed before you began: the user has accepted them, so leave them', nameTests(accepted)),
+  );
+}
+
+function workSoFar({ journal, tasks }: LucyNeeds, attempt: Attempt): string {
   const isFirst = attempt.round === 0 && landedInRun(journal).length === 0;
   return joinParts(
-    section('Sprint goal', sprint?.goal),
-    state.plan?.sprint === feature.sprint &&
-      section('The plan, of which this feature is one part', clip(state.plan.text, PLAN_LIMIT)),
-    specSection(tasks),
-    checksSection({ ...settings.checks, gates: gatesDue(settings, 'round', 'land') }),
-    isFirst && section('Red before you began: fix these too', describeRedGates(red)),
-    section('Tests that failed before you began: the user has accepted them, so leave them', nameTests(accepted)),
+    isFirst && section('Red before you began: fix these too', describeRedGates(runOf(journal.state).trial.red)),
     section('Recent progress notes', tasks.recentProgress(PROGRESS_LIMIT)),
+    section('Your earlier work is in the folder', lucysWords(attempt)),
   );
 }

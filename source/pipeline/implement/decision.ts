@@ -1,6 +1,8 @@
 import { limitsOf } from '../../config/limits.ts';
+import type { RoundReport } from '../../model/account.ts';
 import { type Attempt, workOf } from '../../model/attempt.ts';
 import { openFindings } from '../../model/findings.ts';
+import type { LucyReply } from '../../model/replies.ts';
 import { attemptOf } from '../../model/state.ts';
 import { joinParts } from '../../text/markdown.ts';
 import { plural } from '../../text/quantities.ts';
@@ -20,6 +22,7 @@ import { takeTurn } from '../shared/turn-decision.ts';
 import { lucyBrief } from './brief.ts';
 
 const MAX_IDLE_ROUNDS = 2;
+const FAILURES_BEFORE_STRONGER = 2;
 const ASKS_FOR_SPLIT = /^split(?:$|:| it\b| this\b)/i;
 
 /** Lucy builds the feature, in as many rounds as the limit allows. */
@@ -33,15 +36,17 @@ export function implementStage(to: Exits<'done' | 'overridden' | 'tooBig'>) {
         feature: feature.key,
         round: attempt.round + 1,
         lane,
+        isStronger:
+          hasStronger(situation) && (feature.isLarge === true || attempt.failedRounds >= FAILURES_BEFORE_STRONGER),
         brief: (context, continuing) => lucyBrief(context, feature, continuing),
       });
     },
 
     events: {
-      work_saved(state, { key, commit }) {
+      work_saved(state, { key, commit, isIdle = false }) {
         const attempt = attemptOf(state, key);
         moveWork(attempt, { commit });
-        attempt.green = false;
+        Object.assign(attempt, { green: false, isIdle });
       },
     },
 
@@ -50,6 +55,7 @@ export function implementStage(to: Exits<'done' | 'overridden' | 'tooBig'>) {
         const attempt = attemptOf(state, feature);
         attempt.round += 1;
         attempt.lucy = reply;
+        attempt.reports = [...attempt.reports, reportOf(attempt, reply)];
         const said = joinParts(reply.summary, reply.notes);
         // If she cannot write better tests, the feature goes on with those that it has.
         const givesUpRetry =
@@ -87,8 +93,26 @@ export function implementStage(to: Exits<'done' | 'overridden' | 'tooBig'>) {
   } satisfies Stage;
 }
 
-export function hasRoundsLeft({ run, config }: Situation, { round, freeRounds, idleRounds }: Attempt): boolean {
-  return idleRounds < MAX_IDLE_ROUNDS && round - freeRounds < limitsOf(run.options, config).codeRounds;
+function reportOf(
+  { round, isIdle }: Attempt,
+  { outcome, summary, notes, overview, commit_type }: LucyReply,
+): RoundReport {
+  return { round, isIdle, outcome, summary, notes, overview, commit_type };
+}
+
+function hasStronger({ config }: Situation): boolean {
+  return config.personas.lucy?.stronger !== undefined;
+}
+
+export function hasRoundsLeft(situation: Situation, attempt: Attempt): boolean {
+  const { round, freeRounds, idleRounds, failedRounds, contributions } = attempt;
+  // A model that is stuck hands over before the user is asked.
+  const handsOver =
+    hasStronger(situation) &&
+    failedRounds >= FAILURES_BEFORE_STRONGER &&
+    !contributions.some(({ isStronger, rounds }) => isStronger && rounds.length > 0);
+  const { codeRounds } = limitsOf(situation.run.options, situation.config);
+  return (idleRounds < MAX_IDLE_ROUNDS || handsOver) && round - freeRounds < codeRounds;
 }
 
 function dropRetry({ key, lane }: Attempt): Action {

@@ -2,20 +2,24 @@ import type { Checks } from '../../config/checks.ts';
 import type { Board, Sprint } from '../../model/board.ts';
 import type { TurnResult } from '../../model/events.ts';
 import { describeFinding } from '../../model/findings.ts';
+import type { PlanPhase } from '../../model/plan-phase.ts';
 import type { Reply } from '../../model/replies.ts';
 import { replySchemas } from '../../model/replies.ts';
 import type { Run } from '../../model/state.ts';
 import { runOf } from '../../model/state.ts';
 import { draftFaults } from '../../tasks/draft-faults.ts';
+import { diffLines } from '../../text/diff.ts';
 import { bullets, fenced, joinParts, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
 import { readText } from '../../text/read-text.ts';
-import { checksSection } from '../shared/brief-sections.ts';
+import { answersSection, checksSection, proposalSection, userNotes } from '../shared/brief-sections.ts';
 import type { Needs } from '../shared/job-context.ts';
+import { type PlanEdit, readEdit } from '../shared/plan-file.ts';
 import type { Brief } from '../shared/turn-job.ts';
 
 const REFERENCE_LIMIT = 200_000;
 const FEATURES_LISTED = 60;
+const TITLE_LIMIT = 200;
 
 /** The sprint that a quick plan updates. */
 export function openSprint({ sprints }: Board): Sprint | undefined {
@@ -47,32 +51,55 @@ export function jeffBrief({ journal, tasks }: Needs<'journal' | 'tasks'>): Brief
 export function robinBrief(context: Needs<'journal' | 'tasks' | 'settings' | 'planFile'>): Brief {
   const { journal, tasks, settings, planFile } = context;
   const run = runOf(journal.state);
-  const { proposal, draft, faults, findings, notes, edited } = run.plan;
-  const sprint = run.options.planMode === 'quick' ? openSprint(tasks.board) : undefined;
-  // The user may have edited the plan before sending it back.
-  const plan = draft && { ...draft, plan: planFile.read() ?? draft.plan };
+  const { proposal, draft, faults, edited } = run.plan;
+  const { planMode } = run.options;
+  const sprint = planMode === 'quick' ? openSprint(tasks.board) : undefined;
+  // The user may have edited the file before sending it back.
+  const edit = draft && readEdit(draft, planFile.read());
   const text = joinParts(
-    edited === null
-      ? joinParts(request(run), section("Jeff's proposal", proposal))
-      : joinParts(
-          "# Split the user's plan",
-          'The plan is settled. Make the sprint match it, and leave `plan` null.',
-          edited,
-        ),
-    proposal === null && references(run),
-    boardSection(tasks.board),
+    planMode === 'split' ? "# Split the user's plan" : request(run),
+    edited === null && proposalSection(run.plan),
+    proposal === null && (draft ? referenceNames(run) : references(run)),
+    // A draft already holds what it took from the board.
+    (!draft || faults.length > 0) && boardSection(tasks.board),
     sprint &&
       section(
         `Update ${sprint.id}: ${sprint.name}`,
         'Your features join this open sprint. To rewrite one of its own, use its id as the `key`.',
       ),
     checksSection(settings.checks),
-    plan && draftSections(edited === null ? plan : { ...plan, plan: null }, 'Your last'),
+    edited === null ? draft && revision(run.plan, draft, edit) : settledPlan(run.plan),
     section('Faults that keep the sprint off the board', bullets(faults)),
-    edited === null && section("Neo's findings", findings.map(describeFinding).join('\n')),
-    section("The user's notes on the plan", bullets(notes)),
+    section("The user's notes on the plan", userNotes(run.plan.notes)),
   );
-  return { text, accept: (reply) => acceptPlan(context, replySchemas.robin.parse(reply)) };
+  return {
+    text,
+    accept(given) {
+      const reply = replySchemas.robin.parse(given);
+      return acceptPlan(context, { ...reply, plan: reply.plan ?? edit?.plan ?? null });
+    },
+  };
+}
+
+function revision({ findings }: PlanPhase, draft: Reply<'robin'>, edit: PlanEdit | null): string {
+  return joinParts(
+    draftSections({ ...draft, plan: edit?.plan ?? draft.plan }, 'Your last'),
+    changesSection(edit?.changes),
+    section("Neo's findings", findings.map(describeFinding).join('\n')),
+  );
+}
+
+function settledPlan({ edited, changes, draft }: PlanPhase): string {
+  return joinParts(
+    section("The user's plan", 'The plan is settled. Make the sprint match it, and leave `plan` null.', edited),
+    draft && draftSections({ ...draft, plan: null }, 'Your last'),
+    changesSection(changes),
+  );
+}
+
+function changesSection(changes: string | null | undefined): string {
+  const advice = 'They edited the plan, or your features. Keep their words, and change only what follows from them.';
+  return changes ? section('What the user changed', advice, fenced(changes, 'diff')) : '';
 }
 
 function acceptPlan({ tasks, settings }: Needs<'tasks' | 'settings'>, proposed: Reply<'robin'>): TurnResult {
@@ -85,29 +112,45 @@ function acceptPlan({ tasks, settings }: Needs<'tasks' | 'settings'>, proposed: 
 
 export function neoBrief({ journal, tasks, settings }: Needs<'journal' | 'tasks' | 'settings'>): Brief {
   const run = runOf(journal.state);
-  const { proposal, draft, findings, notes } = run.plan;
+  const { draft, reviewed, findings, notes } = run.plan;
+  const revised = draft && reviewed && changesForNeo(reviewed, draft);
   const text = joinParts(
     request(run),
-    section("Jeff's proposal", proposal),
-    section("The user's notes on the plan", bullets(notes)),
-    boardSection(tasks.board),
-    checksSection(settings.checks),
-    draft && draftSections(draft, "Robin's"),
+    revised ||
+      joinParts(
+        proposalSection(run.plan),
+        boardSection(tasks.board),
+        checksSection(settings.checks),
+        draft && draftSections(draft, "Robin's"),
+      ),
+    section("The user's notes on the plan", userNotes(notes)),
     section('Your last findings', findings.map(describeFinding).join('\n')),
     section("Robin's responses", bullets(draft?.responses ?? [])),
   );
   return { text, accept: (reply) => ({ persona: 'neo', reply: replySchemas.neo.parse(reply) }) };
 }
 
-function request(run: Run): string {
-  const answers = run.plan.answers.map(
-    ({ question, answer }) => `${question}\n  ${answer ?? '(Not answered: assume, and record the assumption.)'}`,
+/** Null if Robin has rewritten so much that the whole draft is easier to read. */
+function changesForNeo(reviewed: Reply<'robin'>, draft: Reply<'robin'>): string | null {
+  const whole = draftSections(draft, "Robin's");
+  const changes = diffLines(draftSections(reviewed, "Robin's"), whole);
+  if (changes === null || changes.length > whole.length) return null;
+  return joinParts(
+    section('The features', bullets(draft.sprint.features.map(({ key, title }) => `${key}: ${title}`))),
+    section('What Robin changed since your last review', fenced(changes, 'diff') || 'Nothing.'),
   );
+}
+
+function request(run: Run): string {
   return joinParts(
     '# What the user wants',
     run.options.idea ?? 'They gave no words. Work from the references, the board and the project.',
-    section('Their answers', bullets(answers)),
+    answersSection(run.plan),
   );
+}
+
+function referenceNames(run: Run): string {
+  return section('The references that you planned from, should you need them again', bullets(run.options.references));
 }
 
 /** Read from the checkout, since a lane has only what is committed. */
@@ -123,7 +166,7 @@ function boardSection(board: Board): string {
   const done = board.features.filter(({ status }) => status === 'completed').slice(-FEATURES_LISTED / 3);
   return section(
     'Already on the board',
-    bullets([...done, ...open].map(({ id, status, title }) => `${id} (${status}): ${title}`)),
+    bullets([...done, ...open].map(({ id, status, title }) => `${id} (${status}): ${title.slice(0, TITLE_LIMIT)}`)),
   );
 }
 

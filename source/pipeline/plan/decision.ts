@@ -1,6 +1,7 @@
 import { limitsOf } from '../../config/limits.ts';
 import { isRunHeld } from '../../model/checkpoints.ts';
 import { describeFinding } from '../../model/findings.ts';
+import { draftAfter } from '../../model/plan-phase.ts';
 import { describeCorrections } from '../../model/proposed-checks.ts';
 import { isSerious, replySchemas } from '../../model/replies.ts';
 import type { State } from '../../model/state.ts';
@@ -48,10 +49,10 @@ export const planPhase = {
       });
     },
 
-    jeff(state, { reply: { questions, proposal } }) {
+    jeff(state, { reply: { questions, proposal, assumptions } }) {
       const { plan } = runOf(state);
       plan.jeffRounds += 1;
-      if (proposal || plan.jeffRounds >= MAX_JEFF_ROUNDS) Object.assign(plan, { proposal, step: 'robin' });
+      if (proposal || plan.jeffRounds >= MAX_JEFF_ROUNDS) Object.assign(plan, { proposal, assumptions, step: 'robin' });
       else {
         plan.questions = questions;
         putNextQuestion(state);
@@ -61,15 +62,17 @@ export const planPhase = {
     robin(state, { reply, faults, adoptsGates }) {
       const { plan, options } = runOf(state);
       plan.round += 1;
-      plan.draft = { ...reply, plan: plan.edited ?? reply.plan };
+      plan.draft = draftAfter(plan, reply);
       Object.assign(plan, { faults, adoptsGates });
       if (faults.length > 0) return;
-      if (plan.decision === 'approved') plan.step = 'saving';
-      else plan.step = options.planMode === 'full' ? 'neo' : 'approval';
+      if (plan.decision !== null) plan.step = 'saving';
+      // Neo does not reopen what the user wrote.
+      else plan.step = options.planMode === 'full' && plan.edited === null ? 'neo' : 'approval';
     },
 
     neo(state, { reply: { findings } }) {
-      Object.assign(runOf(state).plan, { findings, step: findings.some(isSerious) ? 'robin' : 'approval' });
+      const { plan } = runOf(state);
+      Object.assign(plan, { findings, reviewed: plan.draft, step: findings.some(isSerious) ? 'robin' : 'approval' });
     },
   },
 
@@ -91,7 +94,7 @@ export const planPhase = {
       const { plan } = runOf(state);
       if (choice === 'revise') {
         plan.notes.push(text);
-        Object.assign(plan, { step: 'robin', freeRounds: plan.round, edited: null, decision: null });
+        Object.assign(plan, { step: 'robin', freeRounds: plan.round, edited: null, changes: null, decision: null });
       } else Object.assign(plan, { step: 'saving', decision: choice === 'approve' ? 'approved' : 'shelved' });
     },
   },
@@ -105,17 +108,21 @@ export const planPhase = {
       Object.assign(runOf(state).plan, { step: 'saving', decision: 'approved' });
     },
 
-    plan_edited(state, { plan: edited }) {
+    plan_edited(state, { plan: edited, changes, touchesSprint }) {
       const { plan } = runOf(state);
-      Object.assign(plan, { edited, freeRounds: plan.round });
+      Object.assign(plan, { edited, changes, freeRounds: plan.round });
       if (plan.draft) plan.draft.plan = edited;
-      if (plan.decision !== 'shelved') plan.step = 'robin';
+      if (plan.decision !== 'shelved' || touchesSprint) plan.step = 'robin';
+      // The user has not seen the sprint that will come of it.
+      if (plan.decision === 'approved' && changes !== null) plan.decision = null;
     },
 
     sprint_saved(state, { sprint }) {
       const run = runOf(state);
       const { idea, references, planMode, brainstorm } = run.options;
-      state.plan = { sprint, text: run.plan.draft?.plan ?? '', request: { idea, references, planMode, brainstorm } };
+      const { draft, answers, proposal, assumptions } = run.plan;
+      const request = { idea, references, planMode, brainstorm };
+      state.plan = { sprint, text: draft?.plan ?? '', request, interview: { answers, proposal, assumptions } };
       const following = run.options.phases.find((phase) => phase !== 'plan');
       if (following && run.plan.decision === 'approved') run.phase = following;
       else finishRun(state, 'planned');
@@ -156,11 +163,12 @@ function putNextQuestion(state: State): void {
 }
 
 function askAboutPlan({ run, config }: Situation): Action {
-  const { draft, faults, findings } = run.plan;
+  const { draft, faults, findings, changes } = run.plan;
   const open = findings.filter(isSerious);
   if (config.checkpoints === 'none' && faults.length === 0) return record({ type: 'plan_accepted' });
   const size = plural(draft?.sprint.features.length ?? 0, 'feature');
   const detail = [
+    changes !== null && 'Robin has redrawn the sprint to match your edit.',
     faults.length > 0 && `The sprint cannot go on the board:\n${faults.map((fault) => `- ${fault}`).join('\n')}`,
     open.length > 0 && `The rounds ran out with these findings open:\n${open.map(describeFinding).join('\n')}`,
   ];

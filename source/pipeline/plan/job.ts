@@ -1,8 +1,8 @@
 import { runOf } from '../../model/state.ts';
+import { plural } from '../../text/quantities.ts';
 import type { Needs } from '../shared/job-context.ts';
+import { readEdit } from '../shared/plan-file.ts';
 import { openSprint } from './brief.ts';
-
-const sameWords = (one: string, other: string) => one.replace(/\s+/g, ' ').trim() === other.replace(/\s+/g, ' ').trim();
 
 /** Puts the drafted sprint on the board, unless the user has rewritten the plan that it was drawn from. */
 export async function saveDraft({
@@ -12,11 +12,11 @@ export async function saveDraft({
   planFile,
 }: Needs<'journal' | 'tasks' | 'settings' | 'planFile'>): Promise<void> {
   const { plan, options } = runOf(journal.state);
-  const { draft, decision, answers } = plan;
+  const { draft, decision, answers, assumptions } = plan;
   if (!draft) throw new Error('Expected a draft to save, and there is none');
-  const onDisk = planFile.read() ?? '';
-  if (onDisk.trim() !== '' && !sameWords(onDisk, draft.plan ?? '')) {
-    journal.record({ type: 'plan_edited', plan: onDisk.trim() });
+  const edit = readEdit(draft, planFile.read());
+  if (edit) {
+    journal.record({ type: 'plan_edited', ...edit });
     return;
   }
 
@@ -26,10 +26,13 @@ export async function saveDraft({
     agent: 'Robin',
     sprint,
     feature: null,
-    work: draft.sprint.features.map(({ title }) => `Planned: ${title}`),
+    work: [`Planned ${draft.sprint.name}, in ${plural(draft.sprint.features.length, 'feature')}`],
     tests: [],
     issues: [],
-    decisions: answers.map(({ question, answer }) => `${question} ${answer ?? '(not answered: assumed)'}`),
+    decisions: [
+      ...answers.map(({ question, answer }) => `${question} ${answer ?? '(not answered: assumed)'}`),
+      ...assumptions.map((assumption) => `Assumed: ${assumption}`),
+    ],
     next: [],
   });
   await tasks.commit(decision === 'approved' && plan.adoptsGates ? await settings.adoptChecks(draft) : []);

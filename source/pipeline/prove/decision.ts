@@ -73,8 +73,9 @@ function outcomeOf(
 
 /** The round is free, and the green work is kept to go back to, so that it never makes the feature run out of rounds. */
 function grantRetry(attempt: Attempt): void {
-  const { work, tree, lucy, gates, files, weakened, proof, specialCases } = attempt;
-  attempt.beforeRetry = work && { commit: work.commit, tree, lucy, gates, files, weakened, proof, specialCases };
+  const { work, tree, lucy, reports, gates, files, weakened, proof, specialCases } = attempt;
+  const evidence = { tree, lucy, reports, gates, files, weakened, proof, specialCases };
+  attempt.beforeRetry = work && { commit: work.commit, ...evidence };
   attempt.hadProofRetry = true;
   attempt.freeRounds += 1;
 }

@@ -6,7 +6,7 @@ import { replySchemas } from '../../model/replies.ts';
 import { attemptOf } from '../../model/state.ts';
 import { bullets, fenced, joinParts, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
-import { commentsSection, featureSections, specSection } from '../shared/brief-sections.ts';
+import { commentsSection, featureSections, lucysWords, sprintBackground, userNotes } from '../shared/brief-sections.ts';
 import type { Needs } from '../shared/job-context.ts';
 import { describeProof } from '../shared/proof-text.ts';
 import type { Brief } from '../shared/turn-job.ts';
@@ -45,14 +45,14 @@ export async function peterBrief(
   );
   return {
     text: joinParts(
+      sprintBackground({ journal, tasks }, feature),
       featureSections(feature),
-      specSection(tasks),
-      section('What the user told Lucy', bullets(attempt.notes)),
+      section('What the user told Lucy', userNotes(attempt.notes)),
       commentsSection(
         attempt,
         'Check each in the code. Raise a `major` finding for any that is not dealt with: passing the work closes them all.',
       ),
-      section('Lucy says', attempt.lucy?.summary, attempt.lucy?.notes),
+      section('Lucy says', lucysWords(attempt)),
       section('Gates', bullets(gates) || 'The project has no gates, so nothing has run this code.'),
       section(
         'The proof',

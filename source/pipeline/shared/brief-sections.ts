@@ -1,10 +1,18 @@
-import type { Evidence } from '../../model/attempt.ts';
+import { accountOf } from '../../model/account.ts';
+import type { Attempt, Evidence } from '../../model/attempt.ts';
 import type { Feature } from '../../model/board.ts';
+import type { Interview } from '../../model/plan-phase.ts';
+import type { State } from '../../model/state.ts';
 import { describeComment, openComments } from '../../model/steering.ts';
 import { bullets, joinParts, numbered, section } from '../../text/markdown.ts';
-import type { BoardAccess } from './job-context.ts';
+import { clip } from '../../text/printable.ts';
+import type { Needs } from './job-context.ts';
 
 // Each part of a brief that grows with a project's history is cut to a fixed size.
+const REQUEST_LIMIT = 4000;
+const PROPOSAL_LIMIT = 8000;
+const PLAN_LIMIT = 12_000;
+const NOTES_KEPT = 10;
 
 export function featureSections({ id, title, description, criteria, notes, files }: Feature): string {
   return joinParts(
@@ -20,8 +28,43 @@ export function commentsSection(work: Evidence, instruction: string): string {
   return open && section("The user's comments on this feature", open, instruction);
 }
 
-export function specSection(tasks: BoardAccess): string {
-  return section('The spec, of which this feature is one part', tasks.describeSpec());
+export function answersSection({ answers }: Interview): string {
+  const lines = answers.map(
+    ({ question, answer }) => `${question}\n  ${answer ?? '(Not answered: left to be assumed.)'}`,
+  );
+  return section('Their answers', bullets(lines));
+}
+
+export function proposalSection({ proposal, assumptions }: Interview): string {
+  return joinParts(section("Jeff's proposal", proposal), section("Jeff's assumptions", bullets(assumptions)));
+}
+
+/** What was asked for, and how it is to be built. */
+export function planSections({ request, interview, text }: NonNullable<State['plan']>): string {
+  return joinParts(
+    // With `code --plan`, the request is the plan.
+    request.planMode !== 'split' && section('What the user asked for', clip(request.idea ?? '', REQUEST_LIMIT)),
+    clip(answersSection(interview), REQUEST_LIMIT),
+    clip(proposalSection(interview), PROPOSAL_LIMIT),
+    section('The plan', clip(text, PLAN_LIMIT)),
+  );
+}
+
+/** Why a feature exists. It is the same for a whole sprint, so it goes first, where a provider can cache it. */
+export function sprintBackground({ journal, tasks }: Needs<'journal' | 'tasks'>, { sprint }: Feature): string {
+  const { plan } = journal.state;
+  const goal = tasks.board.sprints.find(({ id }) => id === sprint)?.goal ?? '';
+  const background = joinParts(
+    section('Sprint goal', clip(goal, REQUEST_LIMIT)),
+    plan?.sprint === sprint && planSections(plan),
+    section('The spec', tasks.describeSpec()),
+  );
+  return background && joinParts('# Background', 'The feature that follows is one part of this.', background);
+}
+
+/** The latest of what the user wrote at checkpoints. */
+export function userNotes(notes: string[]): string {
+  return bullets(notes.slice(-NOTES_KEPT));
 }
 
 export function checksSection({
@@ -33,4 +76,15 @@ export function checksSection({
 }): string {
   const lines = gates.map(({ name, run }) => `${name}: \`${run}\``);
   return section('Gates', setup && `Setup: \`${setup}\``, bullets(lines) || 'The project has no gates.');
+}
+
+/** Lucy's words on the whole feature, then on her last round if they add anything. */
+export function lucysWords(attempt: Attempt): string {
+  const { summary, notes } = accountOf(attempt);
+  const latest = attempt.lucy?.summary?.trim();
+  return joinParts(
+    summary && clip(summary, REQUEST_LIMIT),
+    latest && !summary?.includes(latest) && `In the last round: ${clip(latest, REQUEST_LIMIT)}`,
+    clip(bullets(notes), REQUEST_LIMIT),
+  );
 }

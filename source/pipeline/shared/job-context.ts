@@ -106,6 +106,7 @@ export interface Agents {
   prepare(
     persona: Persona,
     provider: string,
+    isStronger?: boolean,
   ): {
     model: string | null;
     run(

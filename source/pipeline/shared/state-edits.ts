@@ -14,6 +14,7 @@ import { markDisproved } from './disproofs.ts';
 import type { AnswerHandlers, ReceiptBook } from './stage.ts';
 
 const COMMITS_REMEMBERED = 4;
+const FAILURES: Feedback['from'][] = ['policy', 'hooks', 'gates', 'review'];
 
 export function openCheckpoint(state: State, draft: CheckpointDraft): void {
   const checkpoint = checkpointDraftSchema.parse(draft);
@@ -38,6 +39,8 @@ export function moveTo(attempt: Attempt, stage: StageName): void {
 }
 
 export function sendBack(attempt: Attempt, stage: StageName, feedback: Feedback): void {
+  // The proof also asks for better tests on work that is green.
+  if (FAILURES.includes(feedback.from) || (feedback.from === 'proof' && !attempt.green)) attempt.failedRounds += 1;
   moveTo(attempt, stage);
   Object.assign(attempt, { feedback, approval: null, landingCommit: null });
 }

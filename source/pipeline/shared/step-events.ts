@@ -1,8 +1,9 @@
+import { type Contribution, nameAgent } from '../../model/contributions.ts';
 import type { EventOf } from '../../model/events.ts';
 import type { Conversation, State, Step } from '../../model/state.ts';
 import { attemptOf, conversationName, runOf } from '../../model/state.ts';
 import type { Spend } from '../../model/usage.ts';
-import { addUsage, counted } from '../../model/usage.ts';
+import { addUsage, counted, noSpend } from '../../model/usage.ts';
 import { spendMessages, takeMessages } from './messages.ts';
 import type { Handlers } from './stage.ts';
 import { blockIfSkipped } from './state-edits.ts';
@@ -23,8 +24,22 @@ function conversationOf(state: State, { actor, feature }: Pick<Step, 'actor' | '
   return state.conversations[name];
 }
 
-function spendsOf(state: State, { feature }: Step): Spend[] {
-  return feature === null ? [runOf(state).spend] : [runOf(state).spend, attemptOf(state, feature).spend];
+function contributionOf(state: State, { actor, feature, provider, model, isStronger }: Step): Contribution | null {
+  if (feature === null || actor === 'gates') return null;
+  const { contributions } = attemptOf(state, feature);
+  const player = { persona: actor, provider, model, isStronger };
+  const known = contributions.find(
+    (other) => nameAgent(other) === nameAgent(player) && other.isStronger === isStronger,
+  );
+  if (known) return known;
+  const added = { ...player, rounds: [], spend: noSpend() };
+  contributions.push(added);
+  return added;
+}
+
+function spendsOf(state: State, step: Step): Spend[] {
+  const attempt = step.feature === null ? null : attemptOf(state, step.feature);
+  return [runOf(state), attempt, contributionOf(state, step)].flatMap((payer) => payer?.spend ?? []);
 }
 
 function addSpend(state: State, { step: id, usage, usd, context }: EventOf<'usage_reported'>): void {
@@ -51,6 +66,8 @@ export function endRepliedTurn(state: State, id: number): Step {
   const step = endStep(state, id);
   for (const spend of spendsOf(state, step)) spend.uncountedTurns += Number(step.tokens === 0);
   spendMessages(state, id);
+  const rounds = contributionOf(state, step)?.rounds;
+  if (!rounds?.includes(step.round)) rounds?.push(step.round);
   // Only Lucy goes on in her conversation; every other turn starts with a fresh context.
   if (step.actor === 'lucy')
     Object.assign(conversationOf(state, step), { failures: [], complaint: null, unfinished: false });
@@ -60,21 +77,19 @@ export function endRepliedTurn(state: State, id: number): Step {
 
 export const stepHandlers = {
   events: {
-    step_started(state, { actor, feature, round, lane, provider, model }) {
+    step_started(state, { actor, feature, round, lane, provider, model, isStronger = false }) {
       const progress = { since: state.at, tokens: 0, usd: 0, context: null, interrupted: false, result: null };
-      state.steps.push({ id: state.seq, actor, feature, round, lane, provider, model, ...progress });
+      state.steps.push({ id: state.seq, actor, feature, round, lane, provider, model, isStronger, ...progress });
       if (actor === 'gates') return;
       conversationOf(state, { actor, feature }).unfinished = true;
       takeMessages(state, state.seq, feature);
-      if (feature === null) return;
-      const { agents } = attemptOf(state, feature);
-      const agent = `${actor}: ${provider}${model ? ` (${model})` : ''}`;
-      if (!agents.includes(agent)) agents.push(agent);
+      contributionOf(state, stepOf(state, state.seq));
     },
 
     session_opened(state, { step: id, session }) {
       const step = stepOf(state, id);
-      conversationOf(state, step).session = { id: session, provider: step.provider ?? '', lane: step.lane };
+      const { provider, lane, isStronger } = step;
+      conversationOf(state, step).session = { id: session, provider: provider ?? '', lane, isStronger };
     },
 
     usage_reported: addSpend,

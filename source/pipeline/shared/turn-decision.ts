@@ -18,7 +18,7 @@ export function takeTurn(situation: Situation, turn: Turn): Action[] {
   if (step) return cap || step.interrupted ? [] : [playing];
   if (cap) return [ask(cap)];
 
-  const choice = chooseProvider(state, config, persona);
+  const choice = chooseProvider(state, config, turn);
   if (choice === null) return [ask({ cause: 'agent', title: `No agent is set up to play ${persona}` })];
   return [choice.freeAt > state.at ? { type: 'wait', until: choice.freeAt } : playing];
 }

@@ -1,3 +1,4 @@
+import { withStronger } from '../../config/resolve-route.ts';
 import type { Config } from '../../config/schema.ts';
 import { providersOf } from '../../config/schema.ts';
 import type { EventOf, TurnFailure } from '../../model/events.ts';
@@ -87,9 +88,10 @@ export function handleFailure(
 export function chooseProvider(
   { waits, at }: State,
   config: Config,
-  persona: Persona,
+  { persona, isStronger }: { persona: Persona; isStronger?: boolean },
 ): { provider: string; freeAt: number } | null {
-  const choices = providersOf(config, persona).map((provider) => ({ provider, freeAt: waits[provider]?.until ?? 0 }));
+  const providers = providersOf(isStronger ? withStronger(config) : config, persona);
+  const choices = providers.map((provider) => ({ provider, freeAt: waits[provider]?.until ?? 0 }));
   const unlimited = choices.find(({ provider, freeAt }) => freeAt <= at || !waits[provider]?.isLimit);
   return unlimited ?? choices.sort((one, other) => one.freeAt - other.freeAt)[0] ?? null;
 }

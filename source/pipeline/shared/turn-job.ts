@@ -4,14 +4,17 @@ import { HarnessError } from '../../errors.ts';
 import { workOf } from '../../model/attempt.ts';
 import type { EventOf, TurnResult } from '../../model/events.ts';
 import { workInRun } from '../../model/features.ts';
+import { draftAfter } from '../../model/plan-phase.ts';
 import type { Persona } from '../../model/replies.ts';
 import type { Conversation, Step } from '../../model/state.ts';
 import { attemptOf, conversationName, runOf } from '../../model/state.ts';
 import { joinParts, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
 import type { Lane } from '../../workspace/workspace.ts';
+import { guideLine } from './agent-guide.ts';
 import type { JobContext, Needs, TranscriptSink } from './job-context.ts';
 import { messagesSection } from './messages.ts';
+import { planFileText } from './plan-file.ts';
 import { gistOf } from './reply-gist.ts';
 import type { GateNeeds } from './run-gates.ts';
 import { setUpWorkLane } from './run-gates.ts';
@@ -24,6 +27,8 @@ export interface Turn {
   feature: string | null;
   round: number;
   lane: number;
+  /** Lucy's `stronger` route is to play it. */
+  isStronger?: boolean;
   /** A change of this stops the turn under way, and starts it again. */
   variant?: string;
   /** `continuing`: the agent is in its own conversation, which already holds the background. */
@@ -50,25 +55,27 @@ function isReadOnly(actor: Step['actor']): boolean {
 
 export async function playTurn(context: JobContext, turn: Turn): Promise<void> {
   const { journal, settings, signal } = context;
-  const { persona, feature, round } = turn;
+  const { persona, feature, round, isStronger = false } = turn;
   const lack = context.lackOfRoom();
   if (lack) throw new HarnessError(lack);
   const { lane, base } = await prepareLane(context, turn);
 
-  const provider = chooseProvider(journal.state, settings.config, persona)?.provider;
+  const provider = chooseProvider(journal.state, settings.config, turn)?.provider;
   const conversation = journal.state.conversations[conversationName(persona, feature)];
   const earlier = conversation?.session;
   // Agents keep their conversations by folder, so one cannot follow a feature to another lane.
-  const session = earlier && earlier.provider === provider && earlier.lane === turn.lane ? earlier.id : null;
+  const isSame = earlier?.provider === provider && earlier?.lane === turn.lane && earlier.isStronger === isStronger;
+  const session = isSame ? earlier.id : null;
   const brief = await turn.brief(context, session !== null);
   // Another lane may have spent the last of the budget while this one was being readied.
   if (provider === undefined || !context.isWanted()) return;
 
-  const agent = context.agents.prepare(persona, provider);
+  const agent = context.agents.prepare(persona, provider, isStronger);
   const readOnly = isReadOnly(persona);
   const messages = messagesSection(journal.state, persona, feature);
-  const prompt = joinParts(brief.text, messages, reminder(conversation, readOnly));
-  const start = { actor: persona, feature, round, lane: turn.lane, provider, model: agent.model };
+  const guide = session === null && persona !== 'scout' && guideLine(lane.directory);
+  const prompt = joinParts(guide, brief.text, messages, reminder(conversation, readOnly));
+  const start = { actor: persona, feature, round, lane: turn.lane, provider, model: agent.model, isStronger };
   await inStep(context, start, async (step, transcript) => {
     let ending: Ending = { type: 'step_ended', step: step.id };
     await agent.run(
@@ -169,7 +176,7 @@ async function endTurn(context: FinishNeeds, step: Step, given: Ending, transcri
 function saveReply({ journal, settings, planFile }: FinishNeeds, result: TurnResult, { feature }: Step): void {
   if (result.persona === 'scout') settings.saveSurvey(result.reply);
   if (result.persona === 'robin' && feature === null)
-    planFile.write(runOf(journal.state).plan.edited ?? result.reply.plan ?? '');
+    planFile.write(planFileText(draftAfter(runOf(journal.state).plan, result.reply)));
 }
 
 function describeEnding(ending: Ending): string {

@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { commitMessageOf } from '../../config/commit-message.ts';
+import type { Account } from '../../model/account.ts';
 import type { Attempt, Work } from '../../model/attempt.ts';
 import { workOf } from '../../model/attempt.ts';
 import { attemptOf } from '../../model/state.ts';
@@ -7,8 +8,8 @@ import { withoutClosings } from '../../text/closing.ts';
 import type { Lane } from '../../workspace/workspace.ts';
 import type { Needs, RunSettings } from './job-context.ts';
 
-export function commitMessage({ config, hiddenToken }: RunSettings, attempt: Attempt): string {
-  const message = commitMessageOf(config.commit_message, attempt);
+export function commitMessage({ config, hiddenToken }: RunSettings, attempt: Attempt, account?: Account): string {
+  const message = commitMessageOf(config.commit_message, attempt, account);
   // In a run that uses a forge, the message is on its way there.
   return hiddenToken ? withoutClosings(message) : message;
 }
@@ -26,7 +27,8 @@ export async function saveWork(
   if (!existsSync(lane.directory)) return false;
   try {
     const commit = await lane.save(base, commitMessage(settings, attempt));
-    journal.record({ type: 'work_saved', key, commit });
+    const isIdle = attempt.tree !== null && attempt.tree === (await workspace.treeOf(commit));
+    journal.record({ type: 'work_saved', key, commit, isIdle });
     await workspace.setBranch(branch, commit);
     return true;
   } catch (error) {

@@ -25,8 +25,8 @@ export function startStage(to: Exits<'ready' | 'editedByHand'>) {
       work_lost(state, { key, branch }) {
         const lost = attemptOf(state, key);
         // What was spent, and what the user said, still hold.
-        const { lane, lastLane, round, notes, published, tokenCap, spend, agents, startedAt } = lost;
-        const kept = { lane, lastLane, round, notes, published, tokenCap, spend, agents, startedAt };
+        const { lane, lastLane, round, notes, published, tokenCap, spend, contributions, startedAt } = lost;
+        const kept = { lane, lastLane, round, notes, published, tokenCap, spend, contributions, startedAt };
         const warnings = [...lost.warnings, describeLoss(branch)];
         state.attempts[key] = { ...newAttempt(lost, state.at), ...kept, warnings, comments: lost.comments };
         moveTo(attemptOf(state, key), 'start');

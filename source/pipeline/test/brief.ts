@@ -1,3 +1,6 @@
+import { openProject } from '../../checks/project-folder.ts';
+import { startCommands } from '../../checks/start-commands.ts';
+import { accountOf } from '../../model/account.ts';
 import type { Board, Feature } from '../../model/board.ts';
 import { statusOf, workInRun } from '../../model/features.ts';
 import { describeRedGates, describeResult } from '../../model/gates.ts';
@@ -6,10 +9,12 @@ import type { History } from '../../model/state.ts';
 import { runOf } from '../../model/state.ts';
 import { bullets, joinParts, numbered, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
+import { RUN_LANE } from '../shared/actions.ts';
+import { planSections } from '../shared/brief-sections.ts';
 import type { Needs } from '../shared/job-context.ts';
 import type { Brief } from '../shared/turn-job.ts';
 
-const PLAN_LIMIT = 20_000;
+const ADVICE_LIMIT = 4000;
 const FEATURES_LIMIT = 40_000;
 
 /** The sprints that this run worked on, else the one in which a feature last landed, else the last with any done. */
@@ -25,7 +30,9 @@ export function featuresUnderTest(history: History, board: Board): Feature[] {
   return board.features.filter(({ sprint }) => sprints.has(sprint));
 }
 
-export function amyBrief({ journal, tasks }: Needs<'journal' | 'tasks'>): Brief {
+export async function amyBrief(context: Needs<'journal' | 'tasks' | 'settings' | 'openWorkspace'>): Promise<Brief> {
+  const { journal, tasks, settings } = context;
+  const { directory } = (await context.openWorkspace()).lane(RUN_LANE);
   const { state, receipts } = journal;
   const run = runOf(state);
   const features = featuresUnderTest(journal, tasks.board);
@@ -37,17 +44,21 @@ export function amyBrief({ journal, tasks }: Needs<'journal' | 'tasks'>): Brief 
     ),
   );
   const described = landed.map(({ id, title, criteria }) => `### ${id}: ${title}\n${numbered(criteria)}`);
+  const notes = landed.flatMap(({ key, id }) =>
+    accountOf({ reports: receipts.get(key)?.reports ?? [] }).notes.map((note) => `${id}: ${note}`),
+  );
   const earlier = run.test.iterations.at(-1)?.failures ?? [];
   const text = joinParts(
     '# Test the sprint',
-    features.some(({ sprint }) => sprint === state.plan?.sprint) &&
-      section('The plan', clip(state.plan?.text ?? '', PLAN_LIMIT)),
+    state.plan && features.some(({ sprint }) => sprint === state.plan?.sprint) && planSections(state.plan),
+    startSection(directory, settings.checks.setup),
+    section('Notes from those who built it', clip(bullets(notes), ADVICE_LIMIT)),
     section('Features that landed', clip(described.join('\n\n'), FEATURES_LIMIT)),
     section(
       'Not built, so not to be tested',
       clip(bullets(missing.map(({ id, title }) => `${id}: ${title}`)), FEATURES_LIMIT),
     ),
-    section('Criteria that are left to you', bullets(leftToHer)),
+    section('Criteria that are left to you', clip(bullets(leftToHer), FEATURES_LIMIT)),
     section(
       'Gates',
       bullets(run.test.gates.map(describeResult)) || 'The project has none.',
@@ -66,4 +77,15 @@ export function amyBrief({ journal, tasks }: Needs<'journal' | 'tasks'>): Brief 
       return { persona: 'amy', reply: { ...reply, confirmed } };
     },
   };
+}
+
+function startSection(directory: string, setup: string | null): string {
+  const { folder } = openProject(directory);
+  const readme = folder.names.find((name) => /^readme\b/i.test(name));
+  return section(
+    'How to start it',
+    setup && `The project's set-up is \`${setup}\`.`,
+    clip(bullets(startCommands(folder)), ADVICE_LIMIT) || 'No start script was found, so look for its entry point.',
+    readme && `\`${readme}\` may say more.`,
+  );
 }

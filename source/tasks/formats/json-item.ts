@@ -43,6 +43,7 @@ export function readItem(
     priority: readPriority(place.text('priority'), own.defaultPriority),
     needs: place.texts(...NEEDS_KEYS),
     files: place.texts('files_affected', 'files'),
+    isLarge: plainWord(place.text('estimated_complexity', 'complexity')) === 'large',
   };
 }
 
