@@ -1,5 +1,5 @@
 import { accountOf } from '../../model/account.ts';
-import type { Attempt, Evidence } from '../../model/attempt.ts';
+import type { Evidence } from '../../model/attempt.ts';
 import type { Feature } from '../../model/board.ts';
 import type { Interview } from '../../model/plan-phase.ts';
 import type { State } from '../../model/state.ts';
@@ -79,7 +79,7 @@ export function checksSection({
 }
 
 /** Lucy's words on the whole feature, then on her last round if they add anything. */
-export function lucysWords(attempt: Attempt): string {
+export function lucysWords(attempt: Evidence): string {
   const { summary, notes } = accountOf(attempt);
   const latest = attempt.lucy?.summary?.trim();
   return joinParts(

@@ -7,7 +7,7 @@ import { describeResult } from '../../model/gates.ts';
 import { describeComment } from '../../model/steering.ts';
 import { bullets, fenced, joinParts, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
-import { featureSections } from '../shared/brief-sections.ts';
+import { featureSections, lucysWords } from '../shared/brief-sections.ts';
 import { describeProof } from '../shared/proof-text.ts';
 
 const DIFF_LIMIT = 40_000;
@@ -38,13 +38,14 @@ function describeStanding({ status }: Feature, work: Evidence | undefined): stri
   return status === 'completed' ? 'It was done outside the harness.' : 'No work on it has begun.';
 }
 
-function describeWork({ lucy, assumptions, gates, proof, review, findings, comments }: Evidence): string {
+function describeWork(work: Evidence): string {
+  const { assumptions, gates, proof, review, findings, comments } = work;
   const verdicts = (review?.criteria ?? []).map(
     ({ met, evidence }, index) => `Criterion ${index + 1}, met: ${met}. ${evidence ?? ''}`,
   );
   const fate = (isClosed: boolean) => (isClosed ? ' (closed)' : ' (open)');
   return joinParts(
-    section('What you said of it', lucy?.summary, lucy?.notes),
+    section('What you said of it', lucysWords(work)),
     section('Your questions that nobody answered', bullets(assumptions)),
     section('Gates', bullets(gates.map(describeResult))),
     section('The proof', proof && bullets(describeProof(proof))),
