@@ -1,5 +1,6 @@
 // What must hold at every moment of a simulated run. A breach is kept, since a job would take a throw for its own fault.
 import { limitsOf } from '../../source/config/limits.ts';
+import { openComments } from '../../source/model/steering.ts';
 import { counted } from '../../source/model/usage.ts';
 import { featureCap } from '../../source/pipeline/shared/budget.ts';
 import { editsIn } from './memory-workspace.ts';
@@ -40,6 +41,12 @@ export function watchPromises(world) {
       expect(facts.green.has(`test ${tree}`), `${key} lands with no green gates on its tree`);
       expect(!editsIn(tree).includes('break'), `${key} lands with a break in it`);
       expect(isReviewed, `${key} lands unreviewed`);
+      const { attempts, steering } = world.state;
+      expect(
+        !steering.comments.some((comment) => comment.key === key),
+        `${key} lands with a comment that Lucy never got`,
+      );
+      expect(openComments(attempts[key]).length === 0 || facts.overridden.has(key), `${key} lands with a comment open`);
       expect(feature.dependencies.every(isDone), `${key} lands before a dependency`);
     },
     feature_landed: ({ key }) => undone.delete(key),

@@ -85,6 +85,10 @@ const MEDDLING = {
   pause: (world) => world.request({ type: 'pause', paused: !world.state.run.paused }),
   budget: (world) => world.request({ type: 'budget', tokens: 1000 * world.chance.upTo(100), usd: null }),
   say: (world) => world.request({ type: 'say', text: 'Wait', feature: null, interrupt: true }),
+  comment(world, { key, status }) {
+    const hasLanded = status === 'completed' || world.receipts.get(key) || world.state.attempts[key]?.landingCommit;
+    if (!hasLanded) world.record({ type: 'comment_added', key, text: 'Not like that', place: null });
+  },
   retry: (world, { id }) => world.request({ type: 'retry', feature: id }),
   undo: (world, { id }) => world.request({ type: 'undo', feature: world.chance.pick(world.receipts.list())?.id ?? id }),
   editConfig: (world) => Object.assign(world, { config: randomConfig(world.chance) }),
@@ -164,6 +168,6 @@ test('a run keeps its promises, whatever agents, users and crashes do', { timeou
   );
   // A simulation that never got this far would prove nothing.
   const reached =
-    'finished blocked waiting feature_landed work_rebased feature_split undo_landing fixes_added review_voided work_proved proof_retry_dropped';
+    'finished blocked waiting feature_landed work_rebased feature_split undo_landing fixes_added review_voided work_proved proof_retry_dropped comments_delivered';
   expect([...seen]).toEqual(expect.arrayContaining(reached.split(' ')));
 });

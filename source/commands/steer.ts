@@ -82,6 +82,9 @@ function inProject(root: string, { path, line }: CodeLine): CodeLine {
   const fromRoot = relative(root, resolve(existsSync(path) ? '.' : root, path));
   if (fromRoot === '' || fromRoot.split('/')[0] === '..')
     throw new UsageError(`${path} is not a file in the project. Give --at a path such as src/report.js:41.`);
+  // Only a warning, since the file may be one that the feature adds.
+  if (!existsSync(resolve(root, fromRoot)))
+    tell(`Your checkout has no ${fromRoot}, so Lucy will look for it in the feature's work.`);
   return { path: fromRoot, line };
 }
 
