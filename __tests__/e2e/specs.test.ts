@@ -68,3 +68,60 @@ test("Task Master's current tag runs, and a saved run keeps it", async () => {
   await place.expectExit(0, 'code', '--sprint', 'app', '--no-checkpoint');
   expect(place.landed()).toEqual(['2', '3']);
 });
+
+test('editing a cited requirement voids the review', async () => {
+  const requirements = (word) => ({ '.kiro/specs/lids/requirements.md': `### Requirement 1\n1. Lids SHALL ${word}\n` });
+  const files = { '.kiro/specs/lids/tasks.md': '- [ ] 1. Lids\n  - _Requirements: 1.1_\n', ...requirements('close') };
+  const script = {
+    async peter(turn, { mark, until }) {
+      if (turn.prompt.includes('SHALL seal')) return;
+      mark('reviewing');
+      await until('never');
+    },
+  };
+  const place = project({ features: null, files, script });
+  const run = place.start('code');
+  await place.reached('reviewing');
+  place.write(requirements('seal'));
+  expect((await run).exitCode).toBe(0);
+  expect(place.calls()).toEqual(['lucy 1 1', 'peter 1 1', 'peter 1 1']);
+  expect((await place.harness('report', '1')).stdout).toContain('Lids SHALL seal');
+});
+
+const PARTLY_DONE = '- [ ] T1 Lids\n  - [x] Close\n  - [ ] Open\n';
+const subtasks = [
+  { id: 1, title: 'Close', status: 'done' },
+  { id: 2, title: 'Open', status: 'pending' },
+];
+test.each([
+  ['a checklist', 'tasks.md', PARTLY_DONE, 'T1', {}],
+  [
+    'a task that needed no commit',
+    'tasks.md',
+    PARTLY_DONE,
+    'T1',
+    { lucy: () => ({ outcome: 'done', summary: 'There' }) },
+  ],
+  ['Backlog.md', ONE, BACKLOG[ONE].replace('- [ ] #1', '- [x] #2 Done before\n- [ ] #1'), 'TASK-1', {}],
+  [
+    'Task Master',
+    '.taskmaster/tasks/tasks.json',
+    JSON.stringify({ tasks: [{ id: 1, title: 'Lids', status: 'pending', subtasks }] }),
+    '1',
+    {},
+  ],
+])('in %s, undo keeps the subtasks that were ticked before', async (_name, file, text, id, script) => {
+  const place = project({ features: null, files: { [file]: text }, script });
+  await place.expectExit(0, 'code');
+  expect(place.read(file)).not.toMatch(/\[ \]|pending/);
+  await place.expectExit(0, 'undo', '-y', id);
+  expect([place.read(file), place.git('status', '--porcelain')]).toEqual([text, '']);
+});
+
+test('an idea gets a board of its own beside a backlog, which is neither edited nor built', async () => {
+  const place = project({ features: null, files: BACKLOG });
+  const { stderr } = await place.expectExit(0, 'run', 'Labels', '--phases', 'plan,code', '--no-checkpoint');
+  expect(stderr).toMatch(/Created features.json for the plan.*--board/);
+  expect([place.git('ls-files', 'backlog').split('\n').length, place.read(ONE)]).toEqual([2, BACKLOG[ONE]]);
+  expect(place.landed()).toEqual(Object.keys(place.statuses()));
+});

@@ -6,7 +6,7 @@ import { PHASES, type RunOptions } from '../model/options.ts';
 import { setupNeeds } from '../setup/initialise.ts';
 import { askAboutSetup } from '../setup/questions.ts';
 import type { Project } from '../storage/project.ts';
-import { findBoard, whyNoBoard } from '../tasks/find-board.ts';
+import { findBoard, findBoardForPlan, whyNoBoard } from '../tasks/find-board.ts';
 import { parseBoard, requireTasks } from '../tasks/read-board.ts';
 import { requireText } from '../text/own-words.ts';
 import { example, projectOf } from './command-line.ts';
@@ -150,7 +150,7 @@ async function startRun(
     all.phases = all.phases.filter((phase) => phase !== 'test');
   if (all.pullRequests && all.phases?.includes('code') === false)
     throw new UsageError('Pull requests come from the code phase, which --phases leaves out.');
-  const setsUp = kind === 'start' && all.phases?.includes('plan') && findBoard(project.root, all.board) === null;
+  const setsUp = kind === 'start' && all.phases?.includes('plan') && findBoardForPlan(project.root, all.board) === null;
   const answers =
     setsUp && hasTerminal() && !all.unattended
       ? await askAboutSetup(await setupNeeds(project), askSetupQuestion)

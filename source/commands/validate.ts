@@ -11,7 +11,7 @@ import { describeLeftOut } from '../reports/left-out.ts';
 import type { Project } from '../storage/project.ts';
 import { findBoard, findSprint, whyNoBoard } from '../tasks/find-board.ts';
 import { progressProblems } from '../tasks/progress.ts';
-import { boardProblems, parseBoard } from '../tasks/read-board.ts';
+import { boardProblems, type ParsedBoard, parseBoard } from '../tasks/read-board.ts';
 import { oneLine } from '../text/printable.ts';
 import { plural } from '../text/quantities.ts';
 import { example, projectOf } from './command-line.ts';
@@ -37,7 +37,11 @@ function defineValidate(command: Command): void {
         ...(board ? boardProblems(board, root) : []),
         ...progressProblems(root),
       ];
-      if (problems.length > 0) throw new FileError(problems);
+      if (problems.length > 0) {
+        // A fault stops only the features concerned, so the others are still worth seeing.
+        if (board && flags.list) listIfReadable(board, root, sprint);
+        throw new FileError(problems);
+      }
       print('The config is valid.');
       if (board) return printBoard(board, root, sprint, Boolean(flags.list));
       const reason = whyNoBoard(root);
@@ -51,7 +55,19 @@ function printBoard(file: string, root: string, sprint: string | null, isListed:
   print(`${relative(root, file)} is valid: ${plural(board.entries.length, 'feature')}.`);
   for (const line of describeLeftOut(board, { sprint, tag: board.taskFile.currentSprint ?? null }, Infinity))
     print(line);
-  for (const { feature, item } of isListed ? board.entries : []) {
+  if (isListed) listFeatures(board, sprint);
+}
+
+function listIfReadable(file: string, root: string, sprint: string | null): void {
+  try {
+    listFeatures(parseBoard(file, root), sprint);
+  } catch (error) {
+    if (!(error instanceof FileError)) throw error;
+  }
+}
+
+function listFeatures({ entries }: ParsedBoard, sprint: string | null): void {
+  for (const { feature, item } of entries) {
     if (feature.sprint !== (sprint ?? feature.sprint)) continue;
     print(oneLine(`${feature.id} (${item.state.held ?? feature.status.replace('_', ' ')}) ${feature.title}`));
     for (const criterion of item.criteria) print(`  - ${oneLine(criterion)}`);

@@ -1,8 +1,10 @@
 import { statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { UsageError } from '../errors.ts';
 import type { Board, Feature } from '../model/board.ts';
 import { stampOf } from '../storage/follow-file.ts';
 import { boardPaths } from '../tasks/board-text.ts';
+import { REQUIREMENT_FILES } from '../tasks/formats/requirements.ts';
 import { dropsOpenWork, readBoard } from '../tasks/read-board.ts';
 import type { CheckoutView } from '../workspace/checkout-view.ts';
 import { boardAt, combineBoards } from './branch-board.ts';
@@ -71,7 +73,8 @@ export class BoardReader {
 
   #stampNow(): string {
     const elsewhere = this.#elsewhere;
-    return [stampOf(boardPaths(this.file)), elsewhere?.view.stampOfBranch(elsewhere.branch)].join();
+    const cited = REQUIREMENT_FILES.map((name) => join(dirname(this.file), name));
+    return [stampOf([...boardPaths(this.file), ...cited]), elsewhere?.view.stampOfBranch(elsewhere.branch)].join();
   }
 
   #read(): Board {

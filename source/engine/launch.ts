@@ -22,7 +22,7 @@ import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import { archiveSprints } from '../tasks/archive-sprints.ts';
 import { createChangesBoard } from '../tasks/changes-board.ts';
-import { findBoard } from '../tasks/find-board.ts';
+import { findBoard, findBoardForPlan } from '../tasks/find-board.ts';
 import { progressProblems } from '../tasks/progress.ts';
 import { parseBoard, requireTasks } from '../tasks/read-board.ts';
 import { machineProblem, mergeProblem, upstreamWarning } from '../workspace/preflight.ts';
@@ -77,7 +77,8 @@ async function isWorthTheLock(project: Project, intent: Intent, state: State): P
   const { options } = setup;
   const isFromIssues = setup.isNew && (options.issues.length > 0 || options.label !== null);
   const addsWork = wantsPlan(intent) || options.change !== null;
-  const makesBoard = isFromIssues || (addsWork && findBoard(project.root, options.board) === null);
+  const find = wantsPlan(intent) ? findBoardForPlan : findBoard;
+  const makesBoard = isFromIssues || (addsWork && find(project.root, options.board) === null);
   const config = loadConfig(project, { file: options.configFile });
   const board = makesBoard ? null : parseBoard(requireBoard(project, options.board), project.root);
   if (board && setup.isNew && !addsWork) requireTasks(board);
@@ -163,7 +164,7 @@ async function setUpProject(
   { options }: RunSetup,
   host: Host,
 ): Promise<void> {
-  if (findBoard(project.root, options.board) !== null && !existsSync(setupMark(project))) return;
+  if (findBoardForPlan(project.root, options.board) !== null && !existsSync(setupMark(project))) return;
   writeFileSync(setupMark(project), '');
   const needs = await setupNeeds(project);
   const wantsGit = needs.git && createGit !== false && ['auto', 'git'].includes(options.vcs);
@@ -175,7 +176,14 @@ async function setUpProject(
           .split('\n')[0]
           ?.slice(0, 300)
       : undefined;
-  const lines = await initialise(project, { description, createGit: wantsGit, copy, private: false, gitignore: true });
+  const lines = await initialise(project, {
+    description,
+    createGit: wantsGit,
+    copy,
+    private: false,
+    gitignore: true,
+    isForPlan: true,
+  });
   for (const line of lines) host.tell(line);
   options.survey = !needs.empty;
 }

@@ -110,19 +110,25 @@ export class LiveBoard implements BoardAccess {
       if (obstacle) throw new HarnessError(obstacle);
     }
     // For a feature on the branch's board, the checkout's is only ever cleared of what would hold it back.
-    if (!isOnBranch || status === 'pending') this.edit((file, root) => setStatus(file, root, key, status, reason));
+    if (!isOnBranch || status === 'pending')
+      this.edit((file, root) => setStatus(file, root, key, status, reason, this.#tickedBefore));
   }
 
   tick(features: Identity[], isDone: boolean): BoardEdit {
     const whole = isDone ? this.#withChangeDone(features) : null;
     return this.#inText(features, (file, root, text) => {
       // This throws on a copy that we cannot read, which must not be replaced either.
-      const ticked = withTicks(file, root, text, features, isDone);
+      const ticked = withTicks(file, root, text, features, isDone, this.#tickedBefore);
       if (whole === null || ticked !== text) return ticked;
       // Git may keep other line ends than the checkout has.
       return text.includes('\r\n') ? whole : whole.replaceAll('\r\n', '\n');
     });
   }
+
+  readonly #tickedBefore = (key: string) => {
+    const { state, receipts } = this.#history;
+    return (receipts.get(key) ?? state.attempts[key])?.context?.ticked;
+  };
 
   async isTickCommitted(features: Identity[]): Promise<(boolean | null)[]> {
     const { destination, root } = this.reader;

@@ -98,7 +98,12 @@ export interface Evidence extends Identity {
   /** The tree that landed, which differs from those that the gates ran on in the board alone. */
   landedTree: string | null;
   /** Hashes of its description and of the list around it, to tell it from a later entry with the same words. */
-  context: { description: string; list: string } | null;
+  context: {
+    description: string;
+    list: string;
+    /** The subtasks that were ticked before our work, which an undo leaves so. */
+    ticked?: string[] | undefined;
+  } | null;
   pullRequest: PullLink | null;
   spend: Spend;
   contributions: Contribution[];

@@ -13,7 +13,7 @@ export interface Feature {
   criteria: string[];
   /** Technical notes, test strategy and commands from the file, as text for Lucy. */
   notes: string;
-  /** Changes when the title or the criteria do. */
+  /** Changes when the title or the criteria do. The part after a `+` stands for the requirements that it cites. */
   fingerprint: string;
   status: FeatureStatus;
   blockedReason: string | null;
@@ -28,6 +28,8 @@ export interface Feature {
   held: boolean;
   /** Held for good, so nothing waits for it. */
   cancelled: boolean;
+  /** Hashes of the subtasks that are ticked while it is still open. */
+  ticked?: string[];
   /** Its own file, where the board is a folder. */
   source?: string;
   /** Why it cannot run as written: a repeated id, a cycle or an unknown dependency. */
@@ -79,10 +81,20 @@ export function identityOf({ key, id, title, sprint, fingerprint }: Identity): I
   return { key, id, title, sprint, fingerprint };
 }
 
+/** The fingerprint of its own words on the board, without those of the requirements that it cites. */
+export function ownWording({ fingerprint }: Pick<Feature, 'fingerprint'>): string {
+  return fingerprint.split('+')[0] ?? '';
+}
+
+/** Release 0.1.0 left cited requirements out of a fingerprint. */
+export function isReworded(before: Pick<Feature, 'fingerprint'>, now: Pick<Feature, 'fingerprint'>): boolean {
+  return before.fingerprint !== now.fingerprint && before.fingerprint !== ownWording(now);
+}
+
 /** An id that comes back under another title is another feature. */
 export function isSameFeature(one: Identity, other: Identity): boolean {
   // Release 0.1.0 redacted some titles and kept the number in others, with the same fingerprints as now.
-  return one.title === other.title || one.fingerprint === other.fingerprint;
+  return one.title === other.title || ownWording(one) === ownWording(other);
 }
 
 export function featureByKey(board: Board, key: string): Feature | undefined {

@@ -213,7 +213,10 @@ const featureEvents = [
     key,
     commit: text,
     tree: text.nullable().default(null),
-    context: z.object({ description: text, list: text }).nullable().default(null),
+    context: z
+      .object({ description: text, list: text, ticked: z.array(text).optional() })
+      .nullable()
+      .default(null),
   }),
   event('feature_landed', { key }),
   event('feature_split', { key }),

@@ -7,8 +7,9 @@ import { layerOf } from '../config/load-config.ts';
 import { ensureDataFolder } from '../storage/data-folder.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
 import { createBoard } from '../tasks/edit-board.ts';
-import { findBoard } from '../tasks/find-board.ts';
+import { findBoard, findBoardForPlan } from '../tasks/find-board.ts';
 import { createProgress } from '../tasks/progress.ts';
+import { oneLine } from '../text/printable.ts';
 
 import { createText } from '../text/write-text.ts';
 import { createRepository, excludePrivately, gitState, ignoredLocalFiles } from '../workspace/repository.ts';
@@ -27,6 +28,8 @@ export interface InitOptions extends SetupAnswers {
   description?: string;
   private: boolean;
   gitignore: boolean;
+  /** A plan is about to be made, which some lists cannot take. */
+  isForPlan?: boolean;
 }
 
 export async function setupNeeds(project: Project): Promise<SetupNeeds> {
@@ -67,11 +70,12 @@ function isEmpty(root: string): boolean {
   return readdirSync(root).every((name) => NOT_CONTENT.has(name));
 }
 
-function addBoard(root: string, { name, description }: InitOptions): string {
+function addBoard(root: string, { name, description, isForPlan }: InitOptions): string {
   const board = findBoard(root);
-  if (board) return `Kept ${relative(root, board)}.`;
+  if (board && (!isForPlan || findBoardForPlan(root))) return `Kept ${relative(root, board)}.`;
   createBoard(join(root, BOARD_FILE), { name: name || basename(root), description: description ?? '' });
-  return `Created ${BOARD_FILE}.`;
+  if (!board) return `Created ${BOARD_FILE}.`;
+  return `Created ${BOARD_FILE} for the plan, since ${oneLine(relative(root, board))} holds other work. From now on, name that with --board to run it or add to it.`;
 }
 
 function addProgress(root: string): string {

@@ -78,8 +78,14 @@ export function writeBoardText(file: string, text: string, before = ''): void {
     writeText(file, text);
     return;
   }
+  for (const changed of changedFiles(text, before)) writeText(join(file, changed.name), changed.text);
+}
+
+function changedFiles(text: string, before: string) {
   const known = new Map(splitFiles(before).map((old) => [old.name, old.text]));
-  for (const { name, text: own } of splitFiles(text)) if (known.get(name) !== own) writeText(join(file, name), own);
+  return splitFiles(text)
+    .map((file) => ({ ...file, old: known.get(file.name) ?? null }))
+    .filter((file) => file.text !== file.old);
 }
 
 /** Writes what `change` makes of the board as it is now, starting again if the user saves it meanwhile. */
@@ -88,8 +94,12 @@ export function changeBoardText<T extends { text: string }>(file: string, change
   for (;;) {
     const before = readFolder(file);
     const after = change(before);
-    if (after.text !== before && readFolder(file) !== before) continue;
-    writeBoardText(file, after.text, before);
-    return after;
+    // The first write also shows that nothing else in the folder has changed, such as the ids that are taken.
+    const isWritten = changedFiles(after.text, before).every(({ name, text, old }, index) =>
+      writeText(join(file, name), text, () =>
+        index === 0 ? readFolder(file) === before : readText(join(file, name)) === old,
+      ),
+    );
+    if (isWritten) return after;
   }
 }

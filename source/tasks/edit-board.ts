@@ -2,6 +2,7 @@ import { applyEdits, type Edit } from 'jsonc-parser';
 import { UsageError } from '../errors.ts';
 import { type Feature, type FeatureStatus, type Identity, isSameFeature, type Sprint } from '../model/board.ts';
 import type { FeatureDraft, SprintDraft } from '../model/replies.ts';
+import { shortHash } from '../text/names.ts';
 import { createText } from '../text/write-text.ts';
 import { changeBoardText } from './board-text.ts';
 import { inRunningOrder, isOpen } from './dependencies.ts';
@@ -21,14 +22,26 @@ interface Addition {
   edits: Edit[];
 }
 
+/** The hashes of a feature's subtasks that were ticked before our work. Opening it again leaves them so. */
+type TickedBefore = (key: string) => string[] | undefined;
+
 /** Does nothing if the file exists. */
 export function createBoard(file: string, project: { name: string; description: string }): void {
   createText(file, emptyNative(project));
 }
 
 /** Does nothing if the feature is gone. If the format has no word for the status, the feature is shown as open. */
-export function setStatus(file: string, root: string, key: string, status: FeatureStatus, reason?: string): void {
-  changeBoardText(file, (text) => ({ text: withStatus(parseBoard(file, root, text), key, status, reason) }));
+export function setStatus(
+  file: string,
+  root: string,
+  key: string,
+  status: FeatureStatus,
+  reason?: string,
+  tickedBefore?: TickedBefore,
+): void {
+  changeBoardText(file, (text) => ({
+    text: withStatus(parseBoard(file, root, text), key, status, reason, tickedBefore),
+  }));
 }
 
 /** Says whether the board now holds that, which it cannot if its format has no word for cancelled. */
@@ -42,14 +55,33 @@ export function setCancelled(file: string, root: string, key: string, isCancelle
   }).isStored;
 }
 
-function withStatus(board: ParsedBoard, key: string, status: FeatureStatus, reason?: string): string {
+function statusEdits(
+  { taskFile }: ParsedBoard,
+  { feature, item }: BoardEntry,
+  status: FeatureStatus,
+  reason?: string,
+  tickedBefore?: TickedBefore,
+): Edit[] {
+  const kept = (status !== 'completed' && tickedBefore?.(feature.key)) || [];
+  const edits = taskFile.setStatus(item, status, reason, (words) => kept.includes(shortHash(words)));
+  // If only earlier ticks are left, they must come off too, or the feature would stay done.
+  return edits.length > 0 || feature.status !== 'completed' ? edits : taskFile.setStatus(item, status, reason);
+}
+
+function withStatus(
+  board: ParsedBoard,
+  key: string,
+  status: FeatureStatus,
+  reason?: string,
+  tickedBefore?: TickedBefore,
+): string {
   const entry = board.entries.find(({ feature }) => feature.key === key);
   if (!entry) return board.text;
-  const edits = board.taskFile.setStatus(entry.item, status, reason);
+  const edits = statusEdits(board, entry, status, reason, tickedBefore);
   const isUnsayable = edits.length === 0 && entry.feature.status !== status;
   if (isUnsayable)
     return entry.feature.status === 'completed' && status !== 'pending'
-      ? withStatus(board, key, 'pending')
+      ? withStatus(board, key, 'pending', undefined, tickedBefore)
       : board.text;
   // With no edit of the feature, its sprint may still lag, since a tick that came in a commit leaves that alone.
   const { sprint } = entry.feature;
@@ -68,11 +100,18 @@ function entriesOf({ entries }: ParsedBoard, features: Identity[]): BoardEntry[]
 }
 
 /** A copy of the board's text with these features ticked or unticked, and nothing else changed. */
-export function withTicks(file: string, root: string, text: string, features: Identity[], isDone: boolean): string {
+export function withTicks(
+  file: string,
+  root: string,
+  text: string,
+  features: Identity[],
+  isDone: boolean,
+  tickedBefore?: TickedBefore,
+): string {
   const board = parseBoard(file, root, text);
   const edits = entriesOf(board, features)
     .filter(({ feature }) => (feature.status === 'completed') !== isDone)
-    .flatMap(({ item }) => board.taskFile.setStatus(item, isDone ? 'completed' : 'pending'));
+    .flatMap((entry) => statusEdits(board, entry, isDone ? 'completed' : 'pending', undefined, tickedBefore));
   return applyEdits(text, edits);
 }
 

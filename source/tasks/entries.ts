@@ -23,8 +23,18 @@ function tally(counts: Map<string, number>, name: string): number {
   return count;
 }
 
-function criteriaOf({ title, description, criteria }: Pick<TaskItem, 'title' | 'description' | 'criteria'>): string[] {
+export function criteriaOf({
+  title,
+  description,
+  criteria,
+}: Pick<TaskItem, 'title' | 'description' | 'criteria'>): string[] {
   return criteria.length > 0 ? criteria : [description ? `${title}: ${description}` : title];
+}
+
+function fingerprintOf(item: TaskItem): string {
+  const words = item.wording ?? item;
+  const own = shortHash(`${words.title}\0${criteriaOf(words).join('\0')}`);
+  return item.cited ? `${own}+${shortHash(item.cited.join('\0'))}` : own;
 }
 
 /** Gives each item its identity. Dependencies come later, since they name the keys made here. */
@@ -57,7 +67,7 @@ export function makeEntries({ items, sprints, format }: TaskFile): BoardEntry[] 
       description,
       criteria: criteriaOf(item),
       notes,
-      fingerprint: shortHash(`${words.title}\0${criteriaOf(words).join('\0')}`),
+      fingerprint: fingerprintOf(item),
       status: state.status,
       blockedReason: item.blockedReason || null,
       priority: item.priority,
@@ -69,6 +79,8 @@ export function makeEntries({ items, sprints, format }: TaskFile): BoardEntry[] 
     };
     if (item.isLarge) feature.isLarge = true;
     if (item.place.file) feature.source = item.place.file;
+    if (item.ticked?.length && state.status !== 'completed')
+      feature.ticked = item.ticked.map((text) => shortHash(text));
     const entry = { feature, item };
     if (repeated && item.id !== null) setFault(entry, `duplicate id ${item.id}`, 'Give each feature its own id');
     if (state.unknownWord) {

@@ -4,8 +4,10 @@ import { UsageError } from '../errors.ts';
 import { oneLine } from '../text/printable.ts';
 import { isFolder } from './board-text.ts';
 import { findBacklog } from './formats/backlog.ts';
+import { kiro } from './formats/kiro.ts';
+import { openSpec } from './formats/openspec.ts';
 import { BEADS, impliedSprintId, SPEC_TOOLS, splitOffer, USUAL_PLACES } from './formats/recognise.ts';
-import { listIn, type SpecTool } from './formats/spec-tool.ts';
+import { isListOf, listIn, type SpecTool } from './formats/spec-tool.ts';
 import { foldersIn } from './read-archives.ts';
 import { readBoard } from './read-board.ts';
 
@@ -28,6 +30,16 @@ export function findBoard(root: string, named?: string | null): string | null {
   const [spec, another] = activeSpecs(root).find((specs) => specs.map(listIn).some(existsSync)) ?? [];
   if (spec) return another ? null : listIn(spec);
   return findBacklog(root);
+}
+
+/**
+ * The board that a new plan joins; null if it needs one of its own. A spec or a backlog that was only found is about
+ * other work, which would all be built along with the plan.
+ */
+export function findBoardForPlan(root: string, named?: string | null): string | null {
+  const board = findBoard(root, named);
+  const isOtherWork = board && !named && (isFolder(board) || isListOf(kiro, board) || isListOf(openSpec, board));
+  return isOtherWork ? null : board;
 }
 
 /** Why there is no board, if the project does hold work that the user may have meant. */

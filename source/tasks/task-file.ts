@@ -30,6 +30,10 @@ export interface TaskItem<P extends FilePlace = FilePlace>
   /** What its key and its fingerprint are made from, if not the fields above. */
   wording?: Wording;
   state: ItemState;
+  /** The words of its subtasks that are ticked. */
+  ticked?: string[];
+  /** Its criteria that come from another file, and so are not in `wording`. */
+  cited?: string[];
   blockedReason?: string;
   /** The ids, or titles, of what it depends on. */
   needs: string[];
@@ -47,6 +51,8 @@ export interface ItemState {
   unknownKey?: string;
 }
 
+export type StaysTicked = (words: string) => boolean;
+
 /** A draft whose dependencies are in the file's own terms. Its id is null where the file uses none. */
 export type NewFeature = FeatureDraft & { id: string | null };
 
@@ -63,7 +69,8 @@ export interface TaskFile<P extends FilePlace = FilePlace> extends Pick<Board, '
   storesBlocked?: boolean;
   /** What an item waits for: the items before it, or what it names in its own sprint or anywhere on the board. */
   waits: 'order' | 'sprint' | 'board';
-  setStatus(item: TaskItem<P>, status: FeatureStatus, reason?: string): Edit[];
+  /** Opening a completed item opens its subtasks too, except those whose words `staysTicked` accepts. */
+  setStatus(item: TaskItem<P>, status: FeatureStatus, reason?: string, staysTicked?: StaysTicked): Edit[];
   /** Absent, or with no edits, where the file has no word for cancelled. */
   setCancelled?(item: TaskItem<P>, isCancelled: boolean): Edit[];
   /** The title that reading gives back once `title` is written. */

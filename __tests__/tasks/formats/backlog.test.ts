@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { changeBoardText } from '../../../source/tasks/board-text.ts';
 import { addFeatures, setCancelled, setStatus, splitFeature } from '../../../source/tasks/edit-board.ts';
 import { backlogTask, boardIn, draft } from '../support.ts';
 
@@ -64,4 +65,14 @@ test('a new feature is a new file, numbered past the completed ones', () => {
   expect(board.place.read('backlog/tasks/task-5 - lids.md')).toContain('- [ ] #1 a works\n');
   const parts = splitFeature(...board.at, 'backlog-tasks/TASK-1', [draft('b')]);
   expect(board.read().features).toMatchObject([{ dependencies: parts }, { criteria: ['a works'] }, { id: 'TASK-6' }]);
+});
+
+test('what the user saves in the middle of a change to the folder is kept', () => {
+  const board = backlog([backlogTask(1, 'To Do'), backlogTask(2, 'To Do')]);
+  changeBoardText(board.at[0], (text) => {
+    if (!text.includes('Mine')) board.place.write({ 'backlog/tasks/task-2 - a.md': backlogTask('2 Mine', 'To Do') });
+    return { text: text.replaceAll('To Do', 'Done') };
+  });
+  expect(board.column('title')).toEqual(['Task 1', 'Task 2 Mine']);
+  expect(board.column('status')).toEqual(['completed', 'completed']);
 });

@@ -2,8 +2,9 @@ import { symlinkSync } from 'node:fs';
 import { relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { addFeatures, setStatus } from '../../../source/tasks/edit-board.ts';
-import { findBoard, findSprint, whyNoBoard } from '../../../source/tasks/find-board.ts';
+import { findBoard, findBoardForPlan, findSprint, whyNoBoard } from '../../../source/tasks/find-board.ts';
 import { describeSpec } from '../../../source/tasks/spec-documents.ts';
+import { shortHash } from '../../../source/text/names.ts';
 import { scratch } from '../../support/scratch.ts';
 import { boardIn, draft } from '../support.ts';
 
@@ -174,3 +175,70 @@ test('the documents beside a list are shown within a limit, and a link out of th
   expect(text).not.toMatch(/Another change|A diary/);
   expect(text.length).toBeLessThan(81_000);
 });
+
+test('Kiro: a citation is known by its shape in any language, and boxes under a heading with no numbers are not tasks', () => {
+  const tasks = '## Tasks\n- [ ] 1. أغطية\n  - _المتطلبات: 1.1، 1.2_\n## Success criteria\n- [ ] Lids close\n';
+  const board = boardIn('.kiro/specs/lids/tasks.md', tasks, {
+    '.kiro/specs/lids/requirements.md': '### المتطلب 1\n1. Closes\n2. Opens\n',
+  });
+  expect(board.column('criteria')).toEqual([['Closes (requirement 1.1)', 'Opens (requirement 1.2)']]);
+  expect(board.warnings()).toEqual(['5: no box under this heading has a task id, so this one is not run']);
+});
+
+describe('tests that come ahead of their code', () => {
+  const withCode = (board) =>
+    board.read().features.flatMap(({ id, criteria }) => (/^The new tests pass/.test(criteria.at(-1)) ? id : []));
+
+  test("are built with it, one at a time, and are told of their story's other tasks", () => {
+    const tasks = `# Tasks
+Every feature follows TDD.
+## Phase 3: User Story 1
+### Tests for User Story 1
+- [ ] T001 [P] Contract test for lids in tests/lids.js
+- [ ] T002 [P] Contract test for jars in tests/jars.js
+### Implementation for User Story 1
+- [ ] T003 Close lids
+## Phase 4: Polish
+- [ ] T004 [P] More unit tests
+- [ ] T005 [P] Document lids
+`;
+    const board = boardIn('specs/001-lids/tasks.md', tasks);
+    expect(withCode(board)).toEqual(['T001', 'T002']);
+    expect(board.needs()).toEqual([[], ['T001'], ['T002'], ['T003'], ['T003']]);
+    const notes = board.column('notes');
+    expect(notes[0]).toMatch(/is part of this feature.*come next:\n- T003 Close lids\n\n/s);
+    expect(notes.map((text) => text.includes('Add only what is missing'))).toEqual([false, false, true, false, false]);
+  });
+
+  test.each([
+    ['## Phase 3.2: Tests First (TDD)\n- [ ] T1 Test lids\n## Phase 3.3: Core\n- [ ] T2 Lids', ['T1']],
+    ['- [ ] T1 Write failing tests first (they must fail)\n- [ ] T2 Lids', ['T1']],
+    ['- [ ] 1. Write an exploration test\n  - This test MUST FAIL on unfixed code\n- [ ] 2. Fix lids', ['1']],
+    ['- [ ] T1 Fix the failing tests\n- [ ] T2 Lids', []],
+    ['- [ ] T1 Write failing tests\n- [x] T2 Lids', []],
+  ])('are known in %j', (tasks, expected) => {
+    expect(withCode(boardIn('tasks.md', tasks))).toEqual(expected);
+  });
+});
+
+test.each([
+  ['release 0.1.0 ticked stays done', {}, 'completed'],
+  ['it never ran is open', { tag: null }, 'pending'],
+])('with an open subtask, a task that %s', (_name, options, status) => {
+  const events = [
+    { type: 'run_started', options },
+    { type: 'feature_taken', key: `tasks/${shortHash('1. Lids')}` },
+  ];
+  const board = boardIn('tasks.md', '- [x] 1. Lids\n  - [ ] 1.1 Close\n- [x] 2. Jars\n  - [ ] 2.1 Fill\n', {
+    '.agent-harness/journal.jsonl': events.map((event) => `${JSON.stringify(event)}\n`).join(''),
+  });
+  expect(board.column('status')).toEqual([status, 'pending']);
+});
+
+test.each(['.kiro/specs/lids/tasks.md', 'openspec/changes/lids/tasks.md'])(
+  'a plan joins %s only if it is named',
+  (file) => {
+    const { root, path } = scratch({ [file]: OPEN });
+    expect([findBoardForPlan(root), findBoardForPlan(root, file)]).toEqual([null, path(file)]);
+  },
+);

@@ -3,7 +3,7 @@
 import type { Attempt } from '../../model/attempt.ts';
 import { isWorkStage, newAttempt, statusOfAttempt, workOf } from '../../model/attempt.ts';
 import type { Feature, Identity } from '../../model/board.ts';
-import { identityOf, isSameFeature } from '../../model/board.ts';
+import { identityOf, isReworded, isSameFeature } from '../../model/board.ts';
 import { findFollowUp } from '../../model/pulls.ts';
 import type { State } from '../../model/state.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
@@ -51,10 +51,10 @@ function sync(
     return isBoardWritable ? job('publish', { feature: key }, (context) => publishStatus(context, key)) : null;
   if (feature.status === 'completed') return null;
 
-  const isReworded = attempt.fingerprint !== feature.fingerprint;
-  const isReopened = board.storesBlocked ? feature.status !== 'blocked' : isReworded;
+  const isEdited = isReworded(attempt, feature);
+  const isReopened = board.storesBlocked ? feature.status !== 'blocked' : isEdited;
   if (stage === 'blocked' && isReopened) return record({ type: 'feature_retried', ...identityOf(feature) }, key);
-  if (stage === 'deliver' && landingCommit === null && isReworded) return record({ type: 'review_voided', key }, key);
+  if (stage === 'deliver' && landingCommit === null && isEdited) return record({ type: 'review_voided', key }, key);
   return null;
 }
 

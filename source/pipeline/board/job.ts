@@ -2,6 +2,7 @@ import { accountOf } from '../../model/account.ts';
 import type { Attempt } from '../../model/attempt.ts';
 import { statusOfAttempt } from '../../model/attempt.ts';
 import type { Feature } from '../../model/board.ts';
+import { isReworded, ownWording } from '../../model/board.ts';
 import { openFindings } from '../../model/findings.ts';
 import { describeResult } from '../../model/gates.ts';
 import type { Receipt } from '../../model/receipt.ts';
@@ -64,7 +65,7 @@ export async function settleReceipt(context: TargetNeeds, feature: Feature): Pro
   // Its commit had no tick, and the merge is what completed it.
   const isMerged = receipt?.pullRequest?.state === 'merged' && !receipt.pullRequest.hasTicks;
   const isDone = isMerged
-    ? receipt.fingerprint === feature.fingerprint
+    ? ownWording(receipt) === ownWording(feature)
     : receipt &&
       landedCommit(receipt) !== null &&
       (await isSameWork(context, feature, receipt)) &&
@@ -77,7 +78,7 @@ async function isSameWork({ journal, tasks }: TargetNeeds, feature: Feature, rec
   const run = runOf(journal.state);
   const now = contextOf(tasks.board, feature);
   const { description, list } = receipt.context ?? now;
-  if (receipt.fingerprint !== feature.fingerprint || description !== now.description) return false;
+  if (isReworded(receipt, feature) || description !== now.description) return false;
   if (receipt.endedAt >= run.resumedAt) return true;
   if (list !== now.list) return false;
   // Release 0.1.0 left a named branch's board unticked.

@@ -1,5 +1,6 @@
 import type { Attempt, Criterion, Judgement } from '../../model/attempt.ts';
 import { workOf } from '../../model/attempt.ts';
+import { isReworded } from '../../model/board.ts';
 import type { ResultOf } from '../../model/events.ts';
 import { describeObjections, openFindings } from '../../model/findings.ts';
 import type { Finding } from '../../model/replies.ts';
@@ -34,8 +35,7 @@ export function reviewStage(to: Exits<'passed' | 'failed'>) {
         const { base, commit } = workOf(attempt);
         const [criteria, judgements] = [verdictsIn(result), judgementsIn(result)];
         // An agent can edit the board too, so whoever reads the receipt should know.
-        if (attempt.fingerprint !== fingerprint && !attempt.warnings.includes(REWORDED))
-          attempt.warnings.push(REWORDED);
+        if (isReworded(attempt, result) && !attempt.warnings.includes(REWORDED)) attempt.warnings.push(REWORDED);
         attempt.fingerprint = fingerprint;
         attempt.review = { summary: reply.summary, criteria, judgements, commit, base, fingerprint };
         trackFindings(attempt, reply.findings);

@@ -1,6 +1,7 @@
 import type { Evidence } from '../../model/attempt.ts';
 import { workOf } from '../../model/attempt.ts';
 import type { Board, Feature } from '../../model/board.ts';
+import { ownWording } from '../../model/board.ts';
 import type { EventOf } from '../../model/events.ts';
 import { landedInRun, statusOf, unfinishedFeatures } from '../../model/features.ts';
 import type { Receipt } from '../../model/receipt.ts';
@@ -71,6 +72,7 @@ async function receiptsToCheck({ journal, tasks }: TargetNeeds): Promise<Receipt
 /** Changes when the list is another one, or this entry is, though its id, title and criteria may be the same. */
 export function contextOf({ name, sprints, features }: Board, feature: Feature): NonNullable<Receipt['context']> {
   const sprint = sprints.find(({ id }) => id === feature.sprint);
-  const members = features.filter((other) => other.sprint === feature.sprint).map(({ fingerprint }) => fingerprint);
-  return { description: shortHash(feature.description), list: shortHash([name, sprint?.name, ...members].join()) };
+  const members = features.filter((other) => other.sprint === feature.sprint).map(ownWording);
+  const list = shortHash([name, sprint?.name, ...members].join());
+  return { description: shortHash(feature.description), list, ...(feature.ticked && { ticked: feature.ticked }) };
 }

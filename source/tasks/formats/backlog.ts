@@ -20,6 +20,7 @@ import {
   type TaskItem,
 } from '../task-file.ts';
 import { lineEnd, lineFinder } from '../text-offsets.ts';
+import { tickedIn } from './checklist-edits.ts';
 import { type ChecklistTask, findTasks, type Section } from './checklist-tasks.ts';
 import { readFrontMatter, readYamlFields, type YamlField } from './front-matter.ts';
 import { labelled } from './json-item.ts';
@@ -108,6 +109,7 @@ function readTask(source: TextFile, folder: string, sprint: string, statuses: St
       labelled('See', [...values('references'), ...values('documentation')].join('\n')),
     ),
     state: stateOf(fields.get('status')?.text ?? '', statuses),
+    ticked: criteria.flatMap(tickedIn),
     priority: readPriority(fields.get('priority')?.text ?? '', MEDIUM),
     needs: values('dependencies'),
     files: [],
@@ -211,11 +213,11 @@ export function parseBacklog(text: string, sprint: string, folder: string, root:
     warnings,
     storedTitle: oneLine,
     // Work in progress is left unmarked, so that a run which stops leaves no edit behind.
-    setStatus({ place, state }, status) {
+    setStatus({ place, state }, status, _reason, staysTicked) {
       const isDone = status === 'completed';
       if (status === state.status || !(isDone || (status === 'pending' && state.status !== 'in_progress'))) return [];
-      const boxes = isDone || state.status === 'completed' ? place.criteria.flatMap(({ head }) => head.box ?? []) : [];
-      const ticks = boxes
+      const ticks = (isDone || state.status === 'completed' ? place.criteria : [])
+        .flatMap(({ head }) => (!staysTicked?.(head.words) && head.box) || [])
         .filter((box) => (box.state.status === 'completed') !== isDone)
         .map(({ start, mark }) => ({
           offset: place.source.start + start,

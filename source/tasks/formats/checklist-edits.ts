@@ -14,6 +14,10 @@ export function boxesOf({ head, lines }: ChecklistTask): Box[] {
   return [head, ...due].flatMap(({ box }) => box ?? []);
 }
 
+export function tickedIn({ head, lines }: ChecklistTask): string[] {
+  return [head, ...lines].filter(({ box }) => box?.state.status === 'completed').map(({ words }) => words);
+}
+
 /** One line, which cannot close a comment that the user left open. */
 function listLine(text: string): string {
   return oneLine(text).replaceAll('-->', '--\\>');
@@ -69,12 +73,13 @@ export function checklistEdits(text: string, items: ChecklistItem[]): Edits {
   return {
     storedTitle,
     // Work in progress is left unmarked, so that a run which stops leaves no edit behind.
-    setStatus({ place, state }, status) {
+    setStatus({ place, state }, status, _reason, staysTicked) {
       const isDone = status === 'completed';
       if (status === state.status || !(isDone || (status === 'pending' && state.status !== 'in_progress'))) return [];
       const tick = items.some((item) => item.place.head.box?.mark === 'X') ? 'X' : 'x';
+      const kept = new Set([place.head, ...place.lines].map(({ box, words }) => staysTicked?.(words) && box));
       return boxesOf(place)
-        .filter((box) => (box.state.status === 'completed') !== isDone)
+        .filter((box) => !kept.has(box) && (box.state.status === 'completed') !== isDone)
         .map(({ start, mark }) => ({ offset: start, length: mark.length, content: isDone ? tick : ' ' }));
     },
     nextIds(_sprint, count) {

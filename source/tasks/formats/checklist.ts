@@ -2,7 +2,7 @@ import { joinParts } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
 import { type ItemState, impliedSprint, type Remark, type TaskFile } from '../task-file.ts';
 import { lineFinder } from '../text-offsets.ts';
-import { boxesOf, type ChecklistItem, checklistEdits, spanOf } from './checklist-edits.ts';
+import { boxesOf, type ChecklistItem, checklistEdits, spanOf, tickedIn } from './checklist-edits.ts';
 import {
   type ChecklistTask,
   findTasks,
@@ -13,6 +13,7 @@ import {
   type Section,
 } from './checklist-tasks.ts';
 import { groupUnderHeadings, isTaskHeading } from './task-headings.ts';
+import { joinTestsToCode } from './tests-first.ts';
 
 export type Warn = (offset: number, message: string, fix: string) => void;
 
@@ -30,7 +31,8 @@ export interface Dialect {
 const CONTEXT_LIMIT = 3000;
 const STEP = /^\W*Step\s+\d/i;
 
-function stateOf(task: ChecklistTask, { countsEveryBox }: Dialect, warn: Warn): ItemState {
+/** `isFinished`: its own tick decides, whatever is open under it. */
+function stateOf(task: ChecklistTask, { countsEveryBox }: Dialect, isFinished: boolean, warn: Warn): ItemState {
   const { head, lines } = task;
   const due = new Set(boxesOf(task));
   const open = lines.filter(({ box }) => box && due.has(box) && box.state.status !== 'completed');
@@ -39,7 +41,7 @@ function stateOf(task: ChecklistTask, { countsEveryBox }: Dialect, warn: Warn): 
   const isNumbered = (line: Line) => Boolean(readHead(line).id ?? readHead(line).number);
 
   if (own.status === 'completed') {
-    if (head.isOptional || !open.some((line) => countsEveryBox || isNumbered(line))) {
+    if (isFinished || head.isOptional || !open.some((line) => countsEveryBox || isNumbered(line))) {
       for (const { start } of open)
         warn(start, 'this box is open under a ticked task, so it is not run', 'Untick the task to have it done');
       return own;
@@ -134,12 +136,12 @@ function warnOfStrays(sections: Section[], items: ChecklistItem[], warn: Warn): 
   }
 }
 
-/** Any Markdown checklist. */
+/** Any Markdown checklist. `finished` holds the offsets of the tasks that release 0.1.0 ticked. */
 export function parseChecklist(
   text: string,
   sprint: string,
   dialect: Dialect = { format: 'checklist' },
-  { isGrouped = true } = {},
+  { isGrouped = true, finished = new Set<number>() } = {},
 ): TaskFile<ChecklistItem['place']> & { isRegrouped: boolean } {
   const lineAt = lineFinder(text);
   const warnings: Remark[] = [];
@@ -157,7 +159,8 @@ export function parseChecklist(
       ...readTask(task, contexts),
       place: { ...task, line: () => lineAt(task.head.start), span: () => spanOf(task) },
       sprint,
-      state: stateOf(task, dialect, warn),
+      state: stateOf(task, dialect, finished.has(task.head.start), warn),
+      ticked: tickedIn(task),
       priority: 0,
       needs: [],
       files: [],
@@ -165,6 +168,7 @@ export function parseChecklist(
     };
   });
   dialect.complete?.(items, warn);
+  joinTestsToCode(items);
   warnOfStrays(sections, items, warn);
 
   const name = sections.find(({ level }) => level === 1)?.heading?.words ?? null;

@@ -6,11 +6,17 @@ import type { Warn } from './checklist.ts';
 import { boxesOf, type ChecklistItem } from './checklist-edits.ts';
 import { type ChecklistTask, outlineOf, readHead } from './checklist-tasks.ts';
 import { Requirements, SHARED_REQUIREMENTS } from './requirements.ts';
-import { type SpecTool, textOrNothing, unfinishedSpecs } from './spec-tool.ts';
+import { type SpecTool, textOrNothing, unfinishedSpecs, withoutChecklists } from './spec-tool.ts';
 
 // `_Requirements: 2.1, 3.4_` or `**Validates: Requirements 2.1**`, in the language that the spec was written in.
 const CITES =
   /(?:^|\s(?=_))[_*]*(?:\p{L}+[:：][*\s]*)?(?:Requirements?|Requisitos?|Requerimientos?|Exigences?|Anforderung(?:en)?|Требовани[яе]|要件|要求|需求|요구\s?사항)[_*]*(?:\s?[:：]|\s(?=\d))(.*)/iu;
+
+// In any other language, the shape alone: a word or two in italics, and then nothing but numbers such as `2.1`.
+const CITES_BY_SHAPE = /^_[\p{L}\p{M} ]{1,30}[:：]\s*(\d+\.\d+(?:\s*[,،、，–-]\s*\d+\.\d+)*)_$/u;
+
+const citationIn = (words: string) => (CITES.exec(words) ?? CITES_BY_SHAPE.exec(words))?.[1];
+const hasNumber = ({ head }: ChecklistTask) => Boolean(readHead(head).number ?? readHead(head).id);
 
 /** Kiro often writes `2.1` level with `2.`, and means it as a subtask all the same. */
 function nestByNumber(tasks: ChecklistTask[]): ChecklistTask[] {
@@ -27,14 +33,15 @@ function nestByNumber(tasks: ChecklistTask[]): ChecklistTask[] {
 function citeRequirements(item: ChecklistItem, requirements: Requirements, warn: Warn): void {
   const due = item.place.lines.filter(({ isOptional }) => !isOptional);
   const cited = [item.place.head, ...due].flatMap(({ start, words }) => {
-    const { criteria, missing } = requirements.citedIn(CITES.exec(words)?.[1]?.replace(/\([^)]*\)/g, '') ?? '');
+    const { criteria, missing } = requirements.citedIn(citationIn(words)?.replace(/\([^)]*\)/g, '') ?? '');
     if (missing.length > 0 && item.state.status !== 'completed' && !item.state.held)
       warn(start, `requirement ${missing.join(', ')} was not found, so it is no criterion`, 'Correct the number');
     return criteria;
   });
-  if (cited.length === 0) item.criteria = item.criteria.filter((criterion) => !CITES.test(criterion));
+  if (cited.length === 0) item.criteria = item.criteria.filter((criterion) => citationIn(criterion) === undefined);
   else {
-    item.criteria = [...new Set(cited)];
+    item.cited = [...new Set(cited)];
+    item.criteria = item.cited;
     item.description = outlineOf(due);
     item.notes = joinParts(SHARED_REQUIREMENTS, item.notes);
   }
@@ -76,7 +83,7 @@ export const kiro: SpecTool = {
   dialect: (text, folder) => ({
     format: 'kiro',
     countsEveryBox: true,
-    arrange: nestByNumber,
+    arrange: (tasks, warn) => withoutChecklists(nestByNumber(tasks), hasNumber, '9.1', warn),
     complete(items, warn) {
       const stated = textOrNothing(join(folder, 'requirements.md')) || textOrNothing(join(folder, 'bugfix.md'));
       const requirements = new Requirements(stated);

@@ -1,9 +1,7 @@
 import { dirname, extname, relative } from 'node:path';
 import { FileError } from '../../errors.ts';
-import { releasedKeys } from '../../storage/released-keys.ts';
 import { safeName } from '../../text/names.ts';
 import { isFolder } from '../board-text.ts';
-import { makeEntries } from '../entries.ts';
 import { type Fields, parseFields } from '../json/fields.ts';
 import type { TaskFile } from '../task-file.ts';
 import { findBacklog, parseBacklog } from './backlog.ts';
@@ -14,6 +12,7 @@ import { kiro } from './kiro.ts';
 import { parseNative } from './native.ts';
 import { openSpec } from './openspec.ts';
 import { parseRalph } from './ralph.ts';
+import { keepReleasedMeaning } from './released-lists.ts';
 import { specKit } from './spec-kit.ts';
 import { isListOf, type SpecTool } from './spec-tool.ts';
 import { findTags, parseTaskMaster } from './task-master.ts';
@@ -90,13 +89,7 @@ export function impliedSprintId(file: string, root: string): string {
 
 function parseMarkdown(file: string, root: string, text: string, sprint: string): TaskFile {
   const dialect = specToolOf(file, text)?.dialect(text, dirname(file));
-  const list = parseChecklist(text, sprint, dialect);
-  const begun = list.isRegrouped ? releasedKeys(root) : new Set();
-  if (begun.size === 0) return list;
-  // Release 0.1.0 made a feature of each outermost box. A list that it began that way keeps those features.
-  const byBox = parseChecklist(text, sprint, dialect, { isGrouped: false });
-  const keys = new Set(makeEntries(list).map(({ feature }) => feature.key));
-  return makeEntries(byBox).some(({ feature: { key } }) => begun.has(key) && !keys.has(key)) ? byBox : list;
+  return keepReleasedMeaning(root, (options) => parseChecklist(text, sprint, dialect, options));
 }
 
 export function recognise(file: string, root: string, text: string): TaskFile {

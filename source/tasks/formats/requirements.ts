@@ -9,6 +9,9 @@ const ITEM = new RegExp(
 );
 const CITATION = new RegExp(String.raw`(?<![A-Za-z\d.])(${LABEL})(?:\s?(?:[-–—~]|\.\.|to|through)\s?(${LABEL}))?`, 'g');
 
+/** The files beside a list that may state its requirements. */
+export const REQUIREMENT_FILES = ['spec.md', 'requirements.md', 'bugfix.md'];
+
 export const SHARED_REQUIREMENTS =
   'A requirement may be cited by several tasks. Only the part of it that this task describes is due now.';
 

@@ -2,12 +2,11 @@ import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { findRepository } from '../../storage/spare.ts';
 import { joinParts } from '../../text/markdown.ts';
-import type { Warn } from './checklist.ts';
 import type { ChecklistItem } from './checklist-edits.ts';
 import { type ChecklistTask, readHead } from './checklist-tasks.ts';
 import { settingIn } from './json-item.ts';
 import { Requirements, SHARED_REQUIREMENTS } from './requirements.ts';
-import { listIn, type SpecTool, textOrNothing } from './spec-tool.ts';
+import { listIn, type SpecTool, textOrNothing, withoutChecklists } from './spec-tool.ts';
 
 const REQUIREMENT = /\b(?:N?FR|SC)-\d+[a-z]?(?:\s?(?:[-–—~]|\.\.|to|through)\s?(?:N?FR|SC)-\d+)?/g;
 const PATH = /(?<![\w./:@-])[\w.@-]+(?:\/[\w.@[\]-]+)+\.[a-z]\w*/gi;
@@ -31,20 +30,13 @@ function activeSpecs(specs: string[], root: string): string[] {
   return active ? [active] : [];
 }
 
-/** Every task has an id. A list may end with boxes that have none, which check the list itself. */
-function withoutChecklists(tasks: ChecklistTask[], warn: Warn): ChecklistTask[] {
-  const hasId = ({ head }: ChecklistTask) => /^T/.test(readHead(head).id ?? readHead(head).number ?? '');
-  const phases = new Set(tasks.filter(hasId).map(({ section }) => section));
-  const isTask = ({ section }: ChecklistTask) => phases.size === 0 || phases.has(section);
-  for (const { head } of tasks.filter((task) => !isTask(task) && task.head.box?.state.status !== 'completed'))
-    warn(head.start, 'no box under this heading has a task id, so this one is not run', 'Give it an id such as T099');
-  return tasks.filter(isTask);
-}
+const hasId = ({ head }: ChecklistTask) => /^T/.test(readHead(head).id ?? readHead(head).number ?? '');
 
 function citeRequirements(item: ChecklistItem, requirements: Requirements): void {
   const { title, description, criteria: own } = item;
   const { criteria } = requirements.citedIn([title, description, ...own].join('\n').match(REQUIREMENT)?.join() ?? '');
   if (criteria.length === 0) return;
+  item.cited = criteria;
   item.criteria = [...(own.length > 0 ? own : [title]), ...criteria];
   item.notes = joinParts(SHARED_REQUIREMENTS, item.notes);
 }
@@ -68,7 +60,7 @@ export const specKit: SpecTool = {
   guides: ['.specify/memory/constitution.md'],
   dialect: (_text, folder) => ({
     format: 'spec-kit',
-    arrange: withoutChecklists,
+    arrange: (tasks, warn) => withoutChecklists(tasks, hasId, 'T099', warn),
     complete(items) {
       const requirements = new Requirements(textOrNothing(join(folder, 'spec.md')));
       for (const item of items) citeRequirements(item, requirements);

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { FileError } from '../../errors.ts';
 import { readText } from '../../text/read-text.ts';
-import type { Dialect } from './checklist.ts';
+import type { Dialect, Warn } from './checklist.ts';
+import type { ChecklistTask } from './checklist-tasks.ts';
 
 /** A tool that keeps a folder for each spec, with a `tasks.md` in it. */
 export interface SpecTool {
@@ -38,4 +39,22 @@ export function unfinishedSpecs(specs: string[]): string[] {
   const listed = specs.filter((spec) => existsSync(listIn(spec)));
   const open = listed.filter((spec) => /^[ \t]*[-*+] ?\[[ ~-]\](?!\\?\* )/m.test(textOrNothing(listIn(spec))));
   return open.length > 0 ? open : (listed.length > 0 ? listed : specs).slice(-1);
+}
+
+/** For tools that give every task an id. A list may end with boxes that have none, which check the list or the result. */
+export function withoutChecklists(
+  tasks: ChecklistTask[],
+  hasId: (task: ChecklistTask) => boolean,
+  example: string,
+  warn: Warn,
+): ChecklistTask[] {
+  const phases = new Set(tasks.filter(hasId).map(({ section }) => section));
+  const isTask = ({ section }: ChecklistTask) => phases.size === 0 || phases.has(section);
+  for (const { head } of tasks.filter((task) => !isTask(task) && task.head.box?.state.status !== 'completed'))
+    warn(
+      head.start,
+      'no box under this heading has a task id, so this one is not run',
+      `Give it an id such as ${example}`,
+    );
+  return tasks.filter(isTask);
 }

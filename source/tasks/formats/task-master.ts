@@ -4,7 +4,14 @@ import type { FeatureStatus } from '../../model/board.ts';
 import { idsLike, slug, typedLike } from '../ids.ts';
 import { type Fields, isRecord } from '../json/fields.ts';
 import { MEDIUM, plainWord, priorityWord, readItemState } from '../status-words.ts';
-import { type ItemState, impliedSprint, type NewFeature, type TaskFile, type TaskItem } from '../task-file.ts';
+import {
+  type ItemState,
+  impliedSprint,
+  type NewFeature,
+  type StaysTicked,
+  type TaskFile,
+  type TaskItem,
+} from '../task-file.ts';
 import {
   doneKeysOf,
   labelled,
@@ -46,13 +53,21 @@ function stateOf(task: Fields): ItemState {
 }
 
 /** Subtasks are done when their task is, and open again with it. */
-function setStatus(items: TaskItem<Fields>[], item: TaskItem<Fields>, status: FeatureStatus): Edit[] {
+function setStatus(
+  items: TaskItem<Fields>[],
+  item: TaskItem<Fields>,
+  status: FeatureStatus,
+  staysTicked?: StaysTicked,
+): Edit[] {
   const { place, state } = item;
   if (doneKeysOf(place).length > 0) return setPasses(items, item, status);
   if (status === state.status) return [];
   const isDone = status === 'completed';
   const subtasks = (isDone || state.status === 'completed' ? wantedSubtasks(place) : []).filter(
-    (subtask) => subtask.keyOf('status') && (stateOf(subtask).status === 'completed') !== isDone,
+    (subtask) =>
+      subtask.keyOf('status') &&
+      (stateOf(subtask).status === 'completed') !== isDone &&
+      !staysTicked?.(criterionOf(subtask)),
   );
   return [
     ...place.set({ status: WORDS[status] }),
@@ -85,6 +100,7 @@ function readTag(name: string, tag: Fields): TaskItem<Fields>[] {
       ],
       defaultPriority: MEDIUM,
     });
+    item.ticked = subtasks.filter((subtask) => stateOf(subtask).status === 'completed').map(criterionOf);
     // `3.2` is a subtask, which is done when task 3 is.
     const parentOf = (need: string) => (ids.has(need) ? need : need.replace(/\.\d+$/, ''));
     item.needs = item.needs.filter((need) => need === item.id || parentOf(need) !== item.id).map(parentOf);
@@ -141,7 +157,7 @@ export function parseTaskMaster(top: Fields, file: string): TaskFile<Fields> {
     items,
     waits: 'sprint',
     currentSprint: currentTag(file, tags),
-    setStatus: (item, status) => setStatus(items, item, status),
+    setStatus: (item, status, _reason, staysTicked) => setStatus(items, item, status, staysTicked),
     setCancelled: (item, isCancelled) => setCancelledWord(items, item, isCancelled),
     nextIds: (tag, count) => idsLike('1', itemsOf.get(tag)?.map(({ id }) => id) ?? [], count),
     add: (tag, features, before) =>
