@@ -65,6 +65,55 @@ test('what looks like a task and is not run is named with its line', () => {
   expect(board.warnings().map((warning) => Number.parseInt(warning, 10))).toEqual([2, 3, 5, 6, 7]);
 });
 
+test.each([
+  ['* **Task 1.2: Wash**', [2]],
+  ['**Task 1.2:** Wash', [2]],
+  ['- 1.2 Wash', [2]],
+  ['- Task 1.1: see the notes', []],
+  ['## Coverage\n- 4.2 is left for later', []],
+  ['1.5 litres is the largest jar', []],
+])('a task that lost its box is named: %j', (text, lines) => {
+  const board = checklist('* [x] **Task 1.1: Store**', text);
+  expect(board.warnings().map((warning) => Number.parseInt(warning, 10))).toEqual(lines);
+});
+
+test('a row of a summary table is named only if the list lacks its task', () => {
+  const board = checklist('- [x] 1. Jars', '  - [x] 1.1 Store', '', '| 1.1 | Store | [ ] |', '| 1.2 | Wash | [ ] |');
+  expect(board.warnings()).toEqual(['5: this looks like a task, but is not read as one']);
+});
+
+test('the number of a step or a row hides no task', () => {
+  const board = checklist('## Task 1: Jars', '- [ ] 2. Store', '## Task 2: Lids', '## Later', '| 1 | Wash | [ ] |');
+  expect(board.warnings().map((warning) => Number.parseInt(warning, 10))).toEqual([3, 5]);
+});
+
+test.each(['\n', '\r\n'])('wrapped text is one criterion, and its task keeps its title and fingerprint', (eol) => {
+  const lines = [
+    ...['- [ ] T1 Print a label for', '      each jar on', '      the shelf'],
+    ...[
+      '- [ ] T2 Sort',
+      '  - Oldest first, unless',
+      '    it is open',
+      '    _Why: waste_',
+      '  - By name',
+      '',
+      '    Aside',
+    ],
+  ];
+  expect(boardIn('tasks.md', lines.join(eol)).read().features).toMatchObject([
+    {
+      title: 'Print a label for',
+      criteria: ['Print a label for each jar on the shelf'],
+      fingerprint: shortHash('Print a label for\0Print a label for: each jar on\nthe shelf'),
+    },
+    {
+      criteria: ['Oldest first, unless it is open', 'By name'],
+      description: '_Why: waste_\nAside',
+      fingerprint: shortHash('Sort\0Oldest first, unless\0By name'),
+    },
+  ]);
+});
+
 test('a numbered task keeps the key and the fingerprint that release 0.1.0 gave it', () => {
   const [task] = checklist('- [ ] 2. List jars', '  - [ ] 2.1 Oldest first', '  - [ ]* 2.2 Fast').read().features;
   expect(task).toMatchObject({

@@ -77,6 +77,11 @@ describe('Kiro', () => {
     expect(board.warnings()).toEqual(['1: all its subtasks are ticked, so this counts as done']);
   });
 
+  test('neighbours marked (P) run together, though not across a heading', () => {
+    const board = kiro('## A\n- [ ] 1.1 (P) a\n- [ ] 1.2 (P) b\n## B\n- [ ] 2.1 (P) c\n- [ ] 2.2 d\n');
+    expect(board.needs()).toEqual([[], [], ['1.1', '1.2'], ['2.1']]);
+  });
+
   test('a bug fix cites the clauses of bugfix.md', () => {
     const board = kiro('- [ ] 1. Fix\n  - _Requirements: 2.1_\n', {
       'bugfix.md': '### Expected\n\n2.1 It SHALL shut\n',
@@ -214,6 +219,9 @@ Every feature follows TDD.
     ['## Phase 3.2: Tests First (TDD)\n- [ ] T1 Test lids\n## Phase 3.3: Core\n- [ ] T2 Lids', ['T1']],
     ['- [ ] T1 Write failing tests first (they must fail)\n- [ ] T2 Lids', ['T1']],
     ['- [ ] 1. Write an exploration test\n  - This test MUST FAIL on unfixed code\n- [ ] 2. Fix lids', ['1']],
+    ['- [ ] 1.1 Failing Cypress first: a lid closes\n- [ ] 1.2 Lids', ['1.1']],
+    ['- [ ] 1.1 Failing uploads are retried\n- [ ] 1.2 Lids', []],
+    ['## Lids\n- [ ] T1 Lids\n\n**Tests** (if TDD is used):\n- [ ] T2 Test lids\n## Jars\n- [ ] T3 Jars', []],
     ['- [ ] T1 Fix the failing tests\n- [ ] T2 Lids', []],
     ['- [ ] T1 Write failing tests\n- [x] T2 Lids', []],
   ])('are known in %j', (tasks, expected) => {

@@ -3,7 +3,7 @@ import { oneLine } from '../../text/printable.ts';
 import { continueIds, idsLike } from '../ids.ts';
 import type { FilePlace, NewFeature, TaskFile, TaskItem } from '../task-file.ts';
 import { lineEnd } from '../text-offsets.ts';
-import { type Box, type ChecklistTask, isHeading, type Line, readHead } from './checklist-tasks.ts';
+import { type Box, type ChecklistTask, isHeading, type Line, readHead, unwrap } from './checklist-tasks.ts';
 
 export type ChecklistItem = TaskItem<FilePlace & ChecklistTask>;
 type Edits = Pick<TaskFile<ChecklistItem['place']>, 'storedTitle' | 'setStatus' | 'nextIds' | 'add' | 'update'>;
@@ -96,7 +96,8 @@ export function checklistEdits(text: string, items: ChecklistItem[]): Edits {
       return [insert(text.length, (/[\r\n]$/.test(text) ? eol : eol + eol) + added + eol)];
     },
     update({ place, title, description, criteria }, feature) {
-      const { head, lines } = place;
+      const { head } = place;
+      const lines = unwrap(place.lines);
       const newDetails = detailsOf(feature).filter((detail) => !oneLine(description).includes(detail));
       const wanted = criteriaOf(feature);
       const present = [...criteria, ...lines.map(({ words }) => words)].map(oneLine);

@@ -25,6 +25,8 @@ export interface Line {
   words: string;
   /** It is starred, or lies under a line that is. */
   isOptional: boolean;
+  /** It goes on with the text of the line just above it. */
+  isWrapped: boolean;
 }
 
 export interface Section {
@@ -48,6 +50,8 @@ const HEADING = /^ {0,3}(#{1,6})[ \t]+(?:[-*][ \t]+(?=\[))?(?=\S)/;
 const BOX = /^\[([^[\]]{0,12})\]([ \t]?\\?\*(?=[ \t]))?(?![(:])[ \t]*(?=\S)/u;
 const STAR_AFTER_NUMBER = /^\d[\d.]*\\?\*\s/;
 const NUMBERED = /^\**(?:T\d|\d+\.)/;
+// A quote, a table, a fence, or a label such as `_Requirements:`.
+const OWN_BLOCK = /^(?:[>|]|```|~~~|[_*]+[^:：]{1,40}[:：])/;
 
 /** Null for brackets that are no box, such as the `[P]` of a legend. */
 function stateOf(mark: string, words: string): ItemState | null {
@@ -83,6 +87,7 @@ function readLine(text: string, masked: string, index: number): Line {
       .trim()
       .replace(/\r\n?/g, '\n'),
     isOptional: box !== null && (box.isStarred || STAR_AFTER_NUMBER.test(text.slice(box.wordsStart, end))),
+    isWrapped: false,
   };
 }
 
@@ -104,6 +109,10 @@ export function findTasks(text: string): { sections: Section[]; tasks: Checklist
     else starred = line.isOptional ? line : null;
 
     if (task && line.indent >= task.head.indent + 2) {
+      const above = task.lines.at(-1) ?? task.head;
+      const isNext = /^(?:\r\n?|\n)$/.test(text.slice(above.end, line.start));
+      const isInside = above.isWrapped || (above.bullet !== '' && line.indent > above.indent);
+      line.isWrapped = isNext && isInside && line.bullet === '' && !OWN_BLOCK.test(line.words);
       task.lines.push(line);
       continue;
     }
@@ -120,6 +129,17 @@ export function findTasks(text: string): { sections: Section[]; tasks: Checklist
     } else section.prose.push(line);
   }
   return { sections, tasks };
+}
+
+/** Each bullet as one line, however it was wrapped. */
+export function unwrap(lines: Line[]): Line[] {
+  const joined: Line[] = [];
+  for (const line of lines) {
+    const last = joined.at(-1);
+    if (last?.bullet && line.isWrapped) Object.assign(last, { end: line.end, words: `${last.words} ${line.words}` });
+    else joined.push({ ...line });
+  }
+  return joined;
 }
 
 /** The lines as text, without their boxes, so that a tick does not change it. */

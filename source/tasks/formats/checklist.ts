@@ -11,8 +11,10 @@ import {
   outlineOf,
   readHead,
   type Section,
+  unwrap,
 } from './checklist-tasks.ts';
-import { groupUnderHeadings, isTaskHeading } from './task-headings.ts';
+import { warnOfStrays } from './stray-tasks.ts';
+import { groupUnderHeadings } from './task-headings.ts';
 import { joinTestsToCode } from './tests-first.ts';
 
 export type Warn = (offset: number, message: string, fix: string) => void;
@@ -102,7 +104,10 @@ function readTask(task: ChecklistTask, contexts: Map<Section, string>) {
   const due = task.lines.filter(({ isOptional }) => !isOptional);
   const common = { id, number, title, wording };
   if (!isHeading(head)) {
-    const { description, criteria } = wordingOf({ ...task, lines: due });
+    const { description, criteria } = wordingOf({ ...task, lines: unwrap(due) });
+    // The title stays the first line, since journals know a feature by it.
+    if (due.length > 0 && due.every(({ isWrapped }) => isWrapped))
+      criteria.push([title, ...due.map(({ words }) => words)].join(' '));
     return { ...common, description, criteria, notes: joinParts(contextOf(section, contexts), progressOf(task)) };
   }
   // "Step 2: Watch it fail" is a way of working, which a reviewer cannot check.
@@ -113,27 +118,6 @@ function readTask(task: ChecklistTask, contexts: Map<Section, string>) {
     criteria: checks.length > 0 ? checks : [`${title}, as the task describes it`],
     notes: joinParts(contextOf(section.parent, contexts), progressOf(task)),
   };
-}
-
-/** Names the lines that look like tasks, and that are neither one nor part of one. */
-function warnOfStrays(sections: Section[], items: ChecklistItem[], warn: Warn): void {
-  const read = new Set(items.flatMap(({ place }) => [place.head, ...place.lines]));
-  const names = new Set(items.map(({ id, number }) => id ?? number));
-  const parents = new Set<Section | null>();
-  for (const { place } of items) for (let at: Section | null = place.section; at; at = at.parent) parents.add(at);
-  for (const section of sections) {
-    const { heading, prose } = section;
-    const isKnown = (line: Line) => names.has(readHead(line).id ?? readHead(line).number ?? '');
-    if (isTaskHeading(heading) && !parents.has(section) && !isKnown(heading))
-      warn(heading.start, 'this task has no box, so it is not run', 'Put a `- [ ]` line under it');
-    for (const { start, bullet, words } of prose.filter((line) => !read.has(line))) {
-      if (/^(?:```|~~~)/.test(words)) continue;
-      const id = bullet || words.startsWith('|') ? /^(?:\W|\[\w+\])*(T\d{3,}[a-z]?)\b/.exec(words)?.[1] : undefined;
-      const hasBox = /\[[ xX]\](?!\()/.test(words.replace(/`[^`]*`/g, '')) || (bullet && /^\[[^P\d]\]\s/.test(words));
-      if (hasBox || (id && !names.has(id)))
-        warn(start, 'this looks like a task, but is not read as one', 'Start its line with `- [ ]` and its title');
-    }
-  }
 }
 
 /** Any Markdown checklist. `finished` holds the offsets of the tasks that release 0.1.0 ticked. */

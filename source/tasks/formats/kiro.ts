@@ -75,6 +75,15 @@ function joinWaves(items: ChecklistItem[], text: string): void {
     item.together ||= inWave[index] !== undefined && inWave[index] === inWave[index - 1];
 }
 
+/** Some lists mark parallel work with `(P)`, where Spec Kit has `[P]`. */
+function joinMarked(items: ChecklistItem[]): void {
+  const isMarked = ({ title }: ChecklistItem) => title.startsWith('(P) ');
+  for (const [index, item] of items.entries()) {
+    const previous = items[index - 1];
+    item.together ||= previous?.place.section === item.place.section && isMarked(previous) && isMarked(item);
+  }
+}
+
 export const kiro: SpecTool = {
   folders: ['.kiro/specs'],
   wrote: (text) => /^[ \t]+- _Requirements: \d/m.test(text),
@@ -92,6 +101,7 @@ export const kiro: SpecTool = {
         citeRequirements(item, requirements, warn);
       }
       joinWaves(items, text);
+      joinMarked(items);
     },
   }),
 };

@@ -8,7 +8,9 @@ import type { Section } from './checklist-tasks.ts';
 
 const TESTS = /\btests?(?![a-z])|[._]spec\.|测试|測試|テスト|테스트/i;
 const FIRST =
-  /\b(?:must|should|will|they|it|expected to|written and) fail\b|\btests? (?:fails|first)\b|\b(?:write|add|create)\b.{0,20}\bfailing\b|\bTDD\b|red phase/i;
+  /\b(?:must|should|will|they|it|expected to|written and) fail\b|\btests? (?:fails|first)\b|\b(?:write|add|create)\b.{0,20}\bfailing\b|(?<!\bif (?:using )?)\bTDD\b|red phase/i;
+// "Failing pgTAP first" names the kind of test in place of the word.
+const FAILING_FIRST = /^(?:\[\w+\]\s)*\W*failing(?: \S+){1,3} first\b/i;
 const LISTED = 20;
 
 const CRITERION = 'The new tests pass, with the least code that they need';
@@ -21,7 +23,7 @@ const AFTER_TESTS =
   'Add only what is missing.';
 
 const isOpen = ({ state }: ChecklistItem) => state.status !== 'completed' && !state.held;
-const writesTests = ({ title }: ChecklistItem) => TESTS.test(title);
+const writesTests = ({ title }: ChecklistItem) => TESTS.test(title) || FAILING_FIRST.test(title);
 
 /** Its section and those around that, short of the whole list, whose preamble speaks for every kind of task. */
 function sectionsOf({ place }: ChecklistItem): Section[] {
@@ -57,7 +59,10 @@ export function joinTestsToCode(items: ChecklistItem[]): void {
     const { head, lines } = item.place;
     const story = storyOf(item);
     const inStory = code.filter((other) => story && sectionsOf(other).includes(story));
-    const isFirst = [head, ...lines].some(({ words }) => FIRST.test(words)) || sectionsOf(item).some(isUnderOrder);
+    const isFirst =
+      FAILING_FIRST.test(item.title) ||
+      [head, ...lines].some(({ words }) => FIRST.test(words)) ||
+      sectionsOf(item).some(isUnderOrder);
     const later = inStory.length > 0 || !isFirst ? inStory : code;
     for (const other of later) tested.add(other);
     if (later.length > 0 && isOpen(item)) addCode(item, later);
