@@ -3,19 +3,9 @@ import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:f
 import { basename, join, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { bundledLicences } from './licences.mjs';
+import { shortCuts } from './short-cuts.mjs';
 
 const outdir = process.env.HARNESS_DIST ?? 'dist';
-
-/** Ink's hottest helpers get quicker stand-ins, which alone import the real ones. See docs/performance.md. */
-const quickHelpers = {
-  name: 'quick-helpers',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^(string-width|@alcalzone\/ansi-tokenize)$/ }, ({ path, importer }) => {
-      const standIn = resolve('source/tui/quick', `${basename(path)}.ts`);
-      return importer === standIn ? null : { path: standIn };
-    });
-  },
-};
 
 // esbuild makes a chunk for each set of entry points that share a module, and Node takes a millisecond to load each.
 // With every lazy module importing all that `status` needs, that is one chunk in place of some twenty.
@@ -38,10 +28,6 @@ const quickStart = {
     // Over half of zod is messages in other languages.
     bundler.onLoad({ filter: /zod\/v4\/locales\/index\.js$/ }, () => ({
       contents: "export { default as en } from './en.js';",
-    }));
-    // Given `fetch`, Ink's layout engine loads Node's whole HTTP client to read a data: URL.
-    bundler.onLoad({ filter: /yoga-wasm-base64-esm\.js$/ }, ({ path }) => ({
-      contents: `let fetch; ${readFileSync(path)}`,
     }));
   },
 };
@@ -82,7 +68,7 @@ const { metafile } = await build({
     'process.env.HARNESS_STATE_SHAPE': JSON.stringify(stateShape.digest('hex')),
     __filename: 'import.meta.url',
   },
-  plugins: [quickHelpers, quickStart, sharedCore],
+  plugins: [shortCuts, quickStart, sharedCore],
   // V8 checks a pattern literal as it loads the file, and one with Unicode properties takes milliseconds.
   supported: { 'regexp-set-notation': false, 'regexp-unicode-property-escapes': false },
   external: ['react-devtools-core'],

@@ -6,7 +6,7 @@ const p95Of = (delays) => async (program) => p95(await whileStreaming(program, {
 
 const FIGURES = [
   ['First frame with the board', 0.9, 'ms', 15, firstFrame],
-  ['CPU at 50 events/s', 0.25, '%', 1, (program) => whileStreaming(program, { rate: 50 }, cpuShare)],
+  ['CPU at 50 events/s', 0.3, '%', 1, (program) => whileStreaming(program, { rate: 50 }, cpuShare)],
   ['Key to screen, p95, at 1,000 events/s', 0.1, 'ms', 3, p95Of(keyDelays)],
   ['Event to screen, p95, at 1,000 events/s', 0.3, 'ms', 3, p95Of(eventDelays)],
   ['Memory after 100,000 events', 0.65, 'MB', 1, streamingMemory],

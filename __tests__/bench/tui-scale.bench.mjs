@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { median, milliseconds } from './support.mjs';
+import { diffScrollTime } from './tui/diff.mjs';
 import { afterEvents, cpuShare, keyDelays, memory, whileStreaming } from './tui/measures.mjs';
 import { ours } from './tui/programs.mjs';
 import { onStage } from './tui/stage.mjs';
@@ -48,6 +49,7 @@ export default async function measure() {
   ]);
   const early = await whileStreaming(ours, { count: 0 }, (_, stage) => attachTime(stage));
   const [few, many] = [await keyTime(20), await keyTime(2000)];
+  const [shortDiff, longDiff] = [await diffScrollTime(100), await diffScrollTime(10_000)];
   const compare = (figure, target, one, other, format = milliseconds) => ({
     figure,
     ratio: one / other,
@@ -59,5 +61,6 @@ export default async function measure() {
     compare('Memory after 1,000,000 events / 100,000', 1.15, long, short, (size) => `${size.toFixed(0)} MB`),
     compare('Attaching after 1,000,000 events / none', 1.5, late, early),
     compare('Key to screen on 2,000 features / 20', 1.5, many, few),
+    compare('Scrolling a diff of 10,000 lines / 100', 1.2, longDiff, shortDiff),
   ];
 }

@@ -26,6 +26,7 @@ test('Lucy, Peter and Amy learn why, in words that every feature shares and that
     expect(first).toMatch(why);
     expect(second).toBe(first);
   }
+  expect(place.turns('lucy')[0].prompt.match(/Amounts are in euros/g)).toHaveLength(1);
   expect(place.turns('lucy')[1].prompt).toContain('- It needs DATA_DIR');
   expect(place.turns('lucy')[1].prompt).not.toMatch(/\*\*Agent\*\*|### Work Completed/);
   expect(place.turns('jeff')[0].prompt).toContain('`CLAUDE.md`');

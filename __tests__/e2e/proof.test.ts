@@ -17,7 +17,9 @@ test('a tested change is proven, and a clean run says so in one line', async () 
     attention: [],
     pull_request: null,
   });
-  expect(place.turns('peter')[0].prompt).toMatch(/is proven[\s\S]*without the change: yes[\s\S]*noticed 4 of 4/);
+  expect(place.turns('peter')[0].prompt).toMatch(
+    /is proven\. The test .* fails by an assertion without the change, .* noticed 4 of 4/,
+  );
   expect(stderr).toMatch(/Completed, verified, proven.*\n\nNothing needs your attention\.\n/);
   expect(place.read('progress.md')).toContain('completed, verified, proven');
   expect((await place.harness('status')).stdout).toMatch(/^Nothing needs your attention\.\n/);

@@ -8,7 +8,7 @@ test('the board says what Enter will do, runs nothing before it, and then lands 
   const place = project({ features: [{ id: 'a', dependencies: ['b'] }, 'b'] });
   const tui = await openTui(place);
   await tui.waitFor('Enter starts on 2 features, landing on main');
-  expect(tui.screen()).toMatch(/Lucy, Peter, Amy: scripted, billing unknown[\s\S]*Cap: 5M tokens[\s\S]*Order: b → a/);
+  expect(tui.screen()).toMatch(/Lucy, Peter, Amy: scripted +│[\s\S]*Cap: 5M tokens[\s\S]*Order: b → a/);
   expect(tui.screen()).toMatch(/○ a Feature a +after b/);
   expect(place.git('status', '--short', '--ignored')).toBe('');
 

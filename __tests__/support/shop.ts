@@ -18,6 +18,11 @@ export const GOOD_TEST = {
   'test/bulk.test.js': testFile("test('bulk', () => assert.deepEqual([19, 20].map(price), [190, 180]));"),
 };
 export const HOLLOW_TEST = { 'test/bulk.test.js': testFile("test('bulk', () => void price(20));") };
+/** A new function, at line 4, whose test calls it and asserts nothing. */
+export const UNTESTED = {
+  'src/price.js': `${priceFile('return count * 10;')}exports.isBulk = (count) => count >= 20;\n`,
+  'test/bulk.test.js': testFile("test('bulk', () => void require('../src/price.js').isBulk(20));"),
+};
 
 /**
  * A project with real node:test tests, and a Peter who approves anything. In each of `rounds`, Lucy writes those files,

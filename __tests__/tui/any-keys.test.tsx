@@ -1,40 +1,53 @@
-import { setImmediate as settle } from 'node:timers/promises';
 import fc from 'fast-check';
-import { renderToString } from 'ink';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
-import { printable } from '../../source/text/printable.ts';
-import { inputRouter } from '../../source/tui/input/router.ts';
 import { KEYS } from '../../source/tui/keys.ts';
-import { Screen } from '../../source/tui/screen.tsx';
 import { project } from '../support/project.ts';
-import { openApp } from './support.tsx';
+import { KEY } from '../support/terminal.ts';
+import { mount } from './support.tsx';
 
-const keys = Object.values(KEYS).flatMap((group) => Object.values(group).flatMap((binding) => binding.keys));
+/** These leave the screen, or lend it to another program. */
+const LEAVING = ['x', 'q', 'e', '!'];
+const letters = Object.values(KEYS)
+  .flatMap((group) => Object.values(group).flatMap((binding) => binding.keys))
+  .filter((key) => /^[!-~]$/.test(key) && !LEAVING.includes(key));
+const { enter, escape: esc, tab, up, down, pageDown } = KEY;
 const steps = fc.record({
-  key: fc.constantFrom(...keys, 'Esc', 'Esc', 'Enter', '表'),
-  size: fc.record({ width: fc.integer({ min: 40, max: 170 }), height: fc.integer({ min: 10, max: 40 }) }),
+  keys: fc.array(fc.constantFrom(...letters, ...Array(8).fill(esc), enter, enter, tab, tab, up, down, pageDown, '表'), {
+    minLength: 3,
+    maxLength: 3,
+  }),
+  width: fc.oneof(
+    { arbitrary: fc.integer({ min: 24, max: 170 }), weight: 4 },
+    { arbitrary: fc.integer({ min: 1, max: 23 }), weight: 1 },
+  ),
+  height: fc.integer({ min: 1, max: 40 }),
   alive: fc.boolean(),
 });
 
-test.for(['code', 'plan'])('after any keys at a %s checkpoint, the frame fills any screen exactly', async (phase) => {
-  const features = ['a', { id: '长'.repeat(30), title: '表🎉 '.repeat(90), dependencies: ['a'] }, 'c'];
-  const place = project({ features, config: { checkpoints: 'feature' } });
-  await place.expectExit(3, ...(phase === 'code' ? ['code'] : ['plan', 'An idea']));
-  const { app } = await openApp(place);
-  const route = inputRouter(app);
+const STARTS = {
+  'a feature checkpoint': [3, 'code'],
+  'a plan checkpoint': [3, 'plan', 'An idea'],
+  'the desk': [0, 'run', '--no-checkpoint'],
+};
 
-  for (const { key, size, alive } of fc.sample(steps, { seed: 1, numRuns: 300 })) {
-    app.terminal.size = size;
-    app.data.setState({ alive });
-    route({ type: 'key', key });
-    await settle();
-    const rows = printable(renderToString(<Screen scene={app.scene} />, { columns: size.width })).split('\n');
-    const boxed = rows.filter((row) => /^[╭│╰]/.test(row));
-    expect(rows, key).toHaveLength(size.height);
-    expect(new Set([size.width, ...boxed.map((row) => stringWidth(row))]), rows.join('\n')).toEqual(
-      new Set([size.width]),
-    );
-    expect(app.scene.notice?.text ?? '').not.toMatch(/undefined|not a function|Invalid/);
+test.for(Object.keys(STARTS))('after any keys at %s, the frame fits any screen exactly', async (start) => {
+  const features = ['a', { id: '长'.repeat(30), title: '表🎉 '.repeat(90), dependencies: ['a'] }];
+  const amy = () => ({ summary: 'It works.', observations: ['表🎉 '.repeat(90)] });
+  const place = project({ features, config: { checkpoints: 'feature' }, script: { amy } });
+  await place.expectExit(...STARTS[start]);
+  const controls = { ask: async () => 'An answer.', previewPullRequest: async () => ({ url: 'a link' }) };
+  const { app, press, resize, screen } = await mount(place, controls);
+
+  for (const { keys, width, height, alive } of fc.sample(steps, { seed: 1, numRuns: 60 })) {
+    app.set({ alive });
+    await press(...keys);
+    await resize(width, height);
+    const crooked = () =>
+      screen()
+        .split('\n')
+        .filter((row) => (width >= 24 && /^[╭│╰]/.test(row) ? stringWidth(row) !== width : stringWidth(row) > width));
+    await expect.poll(crooked, { interval: 1, timeout: 5000, message: `${keys} ${width}x${height}` }).toEqual([]);
+    expect(app.state.notice?.text ?? '').not.toMatch(/undefined|not a function|Invalid/);
   }
 });

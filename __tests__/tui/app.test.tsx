@@ -86,16 +86,85 @@ test('at a question, a word that begins with a key is an answer', async () => {
   const place = project({ script: { lucy: () => ({ outcome: 'question', summary: 'Which store?' }) } });
   await place.expectExit(3, 'code');
   const { hit, press, asked } = await mount(place);
-  for (const letter of 'sqlite') press(letter);
-  await hit(KEY.enter, 'Answered.');
+  await press(...'sqlite');
+  await hit(KEY.enter, 'Taken.');
   expect(asked[0]).toMatchObject({ choice: 'approve', text: 'sqlite' });
 });
 
 test('a field edits by grapheme and by word', async () => {
   const { hit, press, asked } = await mount(project());
   await hit('m', 'Message');
-  for (const keys of ['use 表👨‍👩‍👧 wrong', '\x17', KEY.backspace, KEY.backspace, KEY.left, '图', '\x01', '> '])
-    press(keys);
+  await press('use 表👨‍👩‍👧 wrong', '\x17', KEY.backspace, KEY.backspace, KEY.left, '图', '\x01', '> ');
   await hit(KEY.enter, 'Taken.');
-  expect(asked).toEqual([{ type: 'say', text: '> use 图表', feature: null, interrupt: false }]);
+  expect(asked).toEqual([{ type: 'say', text: '> use 图表', feature: null, interrupt: false, once: true }]);
+});
+
+test('a one-line field takes typing, a paste and a cursor in the middle', async () => {
+  const { hit, press, app } = await mount(project());
+  await hit('b', 'Change the budget');
+  await press(...'5k', KEY.left, KEY.left, '2', '\x1b[200~.\x1b[201~', KEY.right, '9', KEY.backspace);
+  await hit(KEY.enter, 'The cap is now 2.5k tokens.');
+  expect(app.state.flags).toEqual({ budgetTokens: 2500 });
+});
+
+test('a reason that would cut the title gives way to one word', async () => {
+  const title = 'Generated codes use letters';
+  const features = [{ id: 'a', title, status: 'blocked', blocked_reason: 'Skipped before landing, at the checkpoint' }];
+  const { shows } = await mount(project({ features }));
+  await shows(new RegExp(`✗ a ${title} +blocked`));
+});
+
+test('a review that sends the work back has a cross, and a criterion that is left to Amy has none', async () => {
+  const peter = ({ round }) => ({
+    summary: round === 1 ? 'Not yet.' : 'Now it is.',
+    criteria: [
+      { index: 1, met: round > 1, evidence: 'Seen' },
+      { index: 2, met: null, evidence: 'It must be run' },
+    ],
+  });
+  const features = [{ id: 'a', acceptance_criteria: ['One', 'Two'] }];
+  const place = project({ features, script: { peter }, config: { checkpoints: 'feature' } });
+  await place.expectExit(3, 'code');
+  const { shows, resize } = await mount(place);
+  await resize(120, 50);
+  await shows(/✗ Not yet\.[\s\S]*✓ Now it is\.[\s\S]*criteria 1\/1 ✓ · 1 criterion left to Amy/);
+});
+
+test("a plan's approval shows what Jeff assumed and what Neo left open", async () => {
+  const jeff = () => ({ proposal: 'The proposal.', assumptions: ['One currency'] });
+  const neo = () => ({ summary: 'Sound.', findings: [{ severity: 'minor', title: 'No word on dates' }] });
+  const place = project({ features: [], script: { jeff, neo } });
+  await place.expectExit(3, 'plan', 'An idea');
+  const { shows } = await mount(place);
+  await shows(/Jeff assumed[\s\S]*One currency[\s\S]*No word on dates[\s\S]*Approve the plan/);
+});
+
+test('at a question, A is not offered, and asks before it leaves the run unattended', async () => {
+  const place = project({ script: { lucy: () => ({ outcome: 'question', summary: 'Which store?' }) } });
+  await place.expectExit(3, 'code');
+  const { app, hit, screen, asked } = await mount(place);
+  expect(screen()).not.toContain('ask again');
+  app.shown.at = Number.NEGATIVE_INFINITY;
+  await hit('A', 'Leave the rest of the run unattended?');
+  expect(asked).toEqual([]);
+  await hit('y', 'Taken.');
+  expect(asked[0]).toMatchObject({ type: 'answer', unattended: true });
+});
+
+test('a checkpoint that stays open after A can still be answered', async () => {
+  const place = project({ config: { checkpoints: 'feature' } });
+  await place.expectExit(3, 'code');
+  const { app, hit, asked } = await mount(place);
+  app.shown.at = Number.NEGATIVE_INFINITY;
+  await hit('A', 'Taken.');
+  await hit('s', 'Taken.');
+  expect(asked.filter(({ type }) => type === 'answer').map(({ choice }) => choice)).toEqual(['approve', 'skip']);
+});
+
+test('once the blocked feature is dropped, none is said to be blocked', async () => {
+  const place = project({ script: { lucy: () => ({ outcome: 'blocked', summary: 'No key' }) } });
+  await place.expectExit(3, 'code', '--no-checkpoint');
+  expect((await place.harness('status')).stdout).toContain('Features are blocked');
+  await place.expectExit(0, 'drop', 'a');
+  expect((await place.harness('status')).stdout + (await mount(place)).screen()).not.toContain('Features are blocked');
 });

@@ -1,12 +1,14 @@
+import { setImmediate as settle } from 'node:timers/promises';
 import { render } from 'ink-testing-library';
 import { expect, onTestFinished, vi } from 'vitest';
 import { loadHistory } from '../../source/engine/load-history.ts';
 import { projectAt } from '../../source/storage/project.ts';
 import { printable } from '../../source/text/printable.ts';
-import { AppScreen, createApp } from '../../source/tui/run-tui.tsx';
+import { createApp } from '../../source/tui/run-tui.tsx';
+import { AppScreen } from '../../source/tui/screen.tsx';
 
 /** The TUI in this process, on a project's real files. What it asks of the runner is kept in `asked`. */
-export async function openApp(place) {
+export async function mount(place, ownControls = {}) {
   onTestFinished(() => void vi.unstubAllEnvs());
   for (const name of Object.keys(process.env).filter((key) => /^(HARNESS_|XDG_|LC_)/.test(key)))
     vi.stubEnv(name, undefined);
@@ -16,23 +18,37 @@ export async function openApp(place) {
   const controls = {
     start: async (launch) => void asked.push(launch),
     send: async (request) => ({ ok: asked.push(request) > 0, message: 'Taken.' }),
+    ...ownControls,
   };
   const project = projectAt(place.root);
   const options = { project, controls, flags: {}, theme: null, start: false, label: null };
-  return { asked, app: createApp(options, await loadHistory(project)) };
-}
-
-export async function mount(place) {
-  const { asked, app } = await openApp(place);
+  const app = createApp(options, await loadHistory(project));
   const ink = render(<AppScreen app={app} />);
   onTestFinished(() => ink.unmount());
   const screen = () => printable(ink.lastFrame());
+
+  /** Each argument arrives by itself, as keys do from a keyboard. */
+  async function press(...keys) {
+    for (const key of keys) {
+      ink.stdin.write(key);
+      await settle();
+    }
+  }
+
+  async function resize(columns, rows) {
+    for (const [name, value] of Object.entries({ columns, rows }))
+      Object.defineProperty(ink.stdout, name, { value, configurable: true });
+    ink.stdout.emit('resize');
+    await expect.poll(() => screen().split('\n'), { interval: 1 }).toHaveLength(rows);
+    await settle();
+  }
+
+  await resize(100, 24);
   return {
-    asked,
-    screen,
-    press: (keys) => ink.stdin.write(keys),
+    ...{ app, asked, screen, press, resize },
+    shows: (shown) => expect.poll(screen).toMatch(shown),
     async hit(keys, shown) {
-      ink.stdin.write(keys);
+      await press(keys);
       await expect.poll(screen).toMatch(shown);
     },
   };

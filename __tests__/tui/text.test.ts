@@ -1,7 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { diffLines } from '../../source/tui/text/diff-lines.ts';
-import { span, spread, textOf, widthOf, wrap } from '../../source/tui/text/line.ts';
+import { span, textOf, truncate, widthOf, wrap } from '../../source/tui/text/line.ts';
 import { markdownLines } from '../../source/tui/text/markdown.ts';
 
 const piece = fc.oneof(
@@ -14,9 +13,9 @@ const line = fc.array(
 );
 const width = fc.integer({ min: 10, max: 60 });
 
-test('a spread row is never wider than its room, whatever it holds', () => {
-  const isWithin = (left, right, room) => widthOf(spread(left, right, room)) <= room;
-  fc.assert(fc.property(line, line, width, isWithin), { seed: 1 });
+test('a cut row is never wider than its room, whatever it holds', () => {
+  const isWithin = (text, room) => widthOf(truncate(text, room)) <= room;
+  fc.assert(fc.property(line, width, isWithin), { seed: 1 });
 });
 
 test('wrapping loses nothing but spaces', () => {
@@ -47,11 +46,4 @@ test('Markdown becomes roles, and code stays as written', () => {
   expect(lines.flat()).toEqual(
     expect.arrayContaining([span('Plan', 'heading'), span('Bold', 'strong'), span('code', 'code')]),
   );
-});
-
-test('a diff is listed by file, and a removed line that looks like a header stays a removed line', () => {
-  const patch = (name) => `diff --git a/${name} b/${name}\n--- a/${name}\n+++ b/${name}\n@@ -1 +1 @@\n--- old\n+new\n`;
-  const lines = diffLines(patch('a.sql') + patch('b.sql'));
-  expect(lines.slice(0, 3).map(textOf)).toEqual(['2 files', '  a.sql  +1 −1', '  b.sql  +1 −1']);
-  expect(lines).toContainEqual([span('--- old', 'removed')]);
 });

@@ -7,10 +7,10 @@ import { scratch } from '../support/scratch.ts';
 const stored = (lines) => lines.map((line) => `${JSON.stringify(line)}\n`).join('');
 const text = (words) => ({ type: 'text', text: words });
 
-function transcriptOf(lines, look = {}) {
+function transcriptOf(lines, look = {}, actor = 'lucy') {
   const file = scratch({ 'turn.jsonl': stored(lines) }).path('turn.jsonl');
-  const files = [{ file, step: 1, actor: 'lucy', round: 1, subject: '' }];
-  return { file, files, width: 60, expanded: false, idOf: () => undefined, ...look };
+  const files = [{ file, step: 1, actor, round: 1, subject: '' }];
+  return { file, files, width: 60, expanded: false, isRunning: () => true, idOf: () => undefined, ...look };
 }
 const shown = (transcript, top = null, height = 10) =>
   visibleRows(transcript, top, height).map(({ line }) => textOf(line).trim());
@@ -47,7 +47,7 @@ test('a tool call is one line until it is expanded', () => {
   expect(shown(transcriptOf(lines, { expanded: true }))).toEqual(['Bash  npm test  ✗', '1 failed']);
 });
 
-test("a red gate's output stays, and ends with its result", () => {
+test("while its step runs, a red gate's output stays, and ends with its result", () => {
   const result = { type: 'gate_result', name: 'test', passed: false, seconds: 2, flaky: false };
   const lines = [{ type: 'gate', name: 'test', run: 'make' }, { type: 'output', text: '10%\r99%\n' }, result];
   expect(shown(transcriptOf(lines))).toEqual(['test  make  ✗ 2.0s', '99%', 'test    ✗ 2.0s']);
@@ -56,4 +56,16 @@ test("a red gate's output stays, and ends with its result", () => {
 test('a line that never ends is wrapped whole', () => {
   const transcript = transcriptOf(Array.from({ length: 20 }, () => text('word '.repeat(1500))));
   expect(shown(transcript, null, 9999).join(' ').match(/word/g)).toHaveLength(30_000);
+});
+
+test('once the step has ended, even a long output is folded away, and its summary stays', () => {
+  const lines = [
+    { type: 'gate', name: 'test', run: 'make' },
+    ...Array.from({ length: 9000 }, (_, index) => ({ type: 'output', text: `ok ${index}\n` })),
+    { type: 'gate_result', name: 'test', passed: false, seconds: 2, flaky: false },
+    { type: 'end', at: 0, ok: false, summary: 'Failed: "adds up"', tokens: 0 },
+  ];
+  const ended = transcriptOf(lines, { isRunning: () => false }, 'gates');
+  expect(shown(ended)).toEqual(['test  make', 'test    ✗ 2.0s', '✗ Failed: "adds up"']);
+  expect(shown({ ...ended, expanded: true })).toContain('ok 8999');
 });

@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
+import type { Intent } from '../engine/intent.ts';
+import { latestOptions, loadHistory } from '../engine/load-history.ts';
 import { UsageError } from '../errors.ts';
 import { PHASES, type RunOptions } from '../model/options.ts';
 import type { Project } from '../storage/project.ts';
 import { requireText } from '../text/own-words.ts';
-import type { Controls } from '../tui/controls.ts';
+import type { Controls, StartRequest } from '../tui/controls.ts';
 import { example, projectOf } from './command-line.ts';
 import { addRunFlags, optionsFrom, type RunFlags } from './run-flags.ts';
 import { offerChange, refuseInsideTurn, send } from './send.ts';
@@ -51,17 +53,28 @@ export function controlsFor(project: Project): Controls {
     previewPullRequest: async () => (await pullRequests()).previewPullRequest(project),
     openPullRequest: async () => (await pullRequests()).openPullRequest(project),
     ask: async (...question) => (await (await import('./ask.ts')).askLucy(project, ...question)).answer,
-    async start({ idea, change: text, flags, createGit, copy }) {
-      const change = text === undefined ? null : requireText(text, 'change');
+    async start(request) {
+      const change = request.change === undefined ? undefined : requireText(request.change, 'change');
       if (change && (await offerChange(project, change))) return;
       const { startDetached } = await import('./detach.ts');
+      const { createGit = null, copy = null } = request;
       await startDetached(project, {
-        kind: idea || change ? 'start' : 'go',
-        flags: { ...flags, ...(idea && { idea, phases: [...PHASES] }), ...(change && { change, phases: ['code'] }) },
+        ...(await workOf(project, { ...request, change })),
         once: false,
-        createGit: createGit ?? null,
-        copy: copy ?? null,
+        createGit,
+        copy,
       });
     },
   };
+}
+
+async function workOf(project: Project, request: StartRequest): Promise<Pick<Intent, 'kind' | 'flags'>> {
+  const { idea, change, sequel, flags } = request;
+  if (idea) return { kind: 'start', flags: { ...flags, idea, phases: [...PHASES] } };
+  if (change) return { kind: 'start', flags: { ...flags, change, phases: ['code'] } };
+  if (sequel === 'follow_up') return { kind: 'resume', flags: { ...flags, phases: ['code'] } };
+  if (sequel !== 'test')
+    return { kind: 'go', flags: { ...flags, ...(flags.pullRequests === 'each' && { phases: ['code'] }) } };
+  const { board, configFile, branch, vcs } = latestOptions((await loadHistory(project)).state);
+  return { kind: 'start', flags: { board, configFile, branch, vcs, ...flags, pullRequests: null, phases: ['test'] } };
 }

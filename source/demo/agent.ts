@@ -9,6 +9,7 @@ const turnSchema = z.object({
   persona: z.enum(PERSONAS),
   feature: z.string().nullable(),
   round: z.number(),
+  read_only: z.boolean(),
   prompt: z.string(),
 });
 

@@ -4,6 +4,7 @@ import { draft } from './sprint-draft.ts';
 
 interface ScriptedTurn {
   round: number;
+  read_only: boolean;
   prompt: string;
 }
 
@@ -51,6 +52,11 @@ const FEATURE_SCRIPTS: Record<string, FeatureScript> = {
     rounds: [['fix-1', 'The parser took a comment for an entry. It now passes over them.']],
     evidence: ['src/parse.js:7, tested at test/comments.test.js:5'],
   },
+  Follow: {
+    file: 'src/cli.js',
+    rounds: [['follow-1', 'Being a script, I answer every comment alike: with a test of the error message.']],
+    evidence: ['src/cli.js:10, tested at test/message.test.js:7'],
+  },
 };
 
 function scriptOf({ prompt }: ScriptedTurn): FeatureScript {
@@ -69,6 +75,7 @@ export const PERSONA_SCRIPTS: Record<Persona, (turn: ScriptedTurn) => Promise<ob
       return {
         proposal:
           '# Proposal\n\nA command reads a ledger file and prints the balance of each account, in alphabetical order.',
+        assumptions: ['A ledger has one currency.'],
       };
     }
     await say('The README gives the format of a ledger. One thing is left open.');
@@ -103,6 +110,7 @@ export const PERSONA_SCRIPTS: Record<Persona, (turn: ScriptedTurn) => Promise<ob
   },
 
   async lucy(turn) {
+    if (turn.read_only) return { outcome: 'done', summary: 'I am only a script. A real agent would answer here.' };
     const { rounds } = scriptOf(turn);
     const [edit = '', words = ''] = rounds[Math.min(turn.round, rounds.length) - 1] ?? [];
     await read('README.md');
@@ -115,7 +123,7 @@ export const PERSONA_SCRIPTS: Record<Persona, (turn: ScriptedTurn) => Promise<ob
     const { file, evidence } = scriptOf(turn);
     const criteria = evidence.map((text, position) => ({ index: position + 1, met: true, evidence: text }));
     await read(file);
-    if (file !== 'src/cli.js' || turn.round > 1) {
+    if (scriptOf(turn) !== FEATURE_SCRIPTS.Print || turn.round > 1) {
       await say('Each criterion has code and a test behind it.');
       return { summary: 'Ready to land.', criteria };
     }
@@ -137,7 +145,8 @@ export const PERSONA_SCRIPTS: Record<Persona, (turn: ScriptedTurn) => Promise<ob
     await say('I will try it as the README says, on the sample ledger.');
     const output = await runLedger('sample.ledger');
     await say(`\`\`\`\n${output}\n\`\`\``);
-    if (output.includes('food')) return { summary: 'The sample ledger gives the right balances.' };
+    const observations = ['The amounts do not line up in a column.'];
+    if (output.includes('food')) return { summary: 'The sample ledger gives the right balances.', observations };
     const failure = {
       kind: 'code',
       title: 'A comment in the ledger is an error',

@@ -5,7 +5,7 @@ import type { JournalEntry } from '../model/events.ts';
 import type { State } from '../model/state.ts';
 import { shareSpent, WARNING_SHARE } from '../pipeline/shared/budget.ts';
 import { startProcess } from '../processes/start.ts';
-import { STOP_REASONS } from '../reports/run-status.ts';
+import { describeStop } from '../reports/run-status.ts';
 import type { Runner } from './runner.ts';
 
 const TIMEOUT_MILLISECONDS = 10_000;
@@ -54,6 +54,10 @@ function* noticesOf(config: Config, entry: JournalEntry, state: State, before: S
   }
   if (entry.type === 'runner_stopped' && before.run?.following !== 'alone') {
     const reason = state.run?.stopReason ?? entry.reason;
-    yield { type: state.run?.finishedAt === null ? 'stopped' : 'finished', reason, message: STOP_REASONS[reason] };
+    const message = describeStop(
+      reason,
+      Object.values(state.attempts).filter(({ stage }) => stage === 'blocked').length,
+    );
+    yield { type: state.run?.finishedAt === null ? 'stopped' : 'finished', reason, message };
   }
 }

@@ -35,7 +35,7 @@ export function note(kind: Attention['kind'], feature: string | null, text: stri
 }
 
 /** Entries of one kind keep their order. */
-export function worstFirst(entries: Attention[]): Attention[] {
+export function worstFirst<T extends Attention>(entries: T[]): T[] {
   return entries.toSorted((one, other) => KINDS.indexOf(one.kind) - KINDS.indexOf(other.kind));
 }
 

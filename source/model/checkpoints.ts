@@ -114,6 +114,20 @@ export function takesText({ cause }: Checkpoint, choice: Choice): boolean {
   return choice === 'approve' && ['question', 'tokens', 'usd', 'until', 'feature_tokens'].includes(cause);
 }
 
+/** The titles of these are questions, which read badly after "Approved". */
+const SUBJECTS: Partial<Record<CheckpointKind, string>> = {
+  plan: 'the plan',
+  phase: 'the test phase',
+  push: 'the push',
+};
+
+/** Such as "Approved: the plan". */
+export function describeAnswer({ kind, title }: Checkpoint, choice: Choice, where = ''): string {
+  const done = { approve: kind === 'question' ? 'Answered' : 'Approved', skip: 'Skipped', revise: 'Sent back' }[choice];
+  if (kind === 'question') return `${done}${where}.`;
+  return `${done}${where}: ${SUBJECTS[kind] ?? title.replace(/\?$/, '')}`;
+}
+
 function unattendedChoice(checkpoint: Checkpoint): Choice | null {
   const cause = CAUSES[checkpoint.cause];
   return 'unattended' in cause && !checkpoint.without.includes(cause.unattended) ? cause.unattended : null;

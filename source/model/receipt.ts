@@ -1,5 +1,6 @@
 import type { Attempt, Evidence } from './attempt.ts';
 import { identityOf } from './board.ts';
+import type { Proof } from './proof.ts';
 import { counted } from './usage.ts';
 
 /** What landed. */
@@ -14,6 +15,7 @@ export type Verdict = 'verified' | 'unverified' | 'overridden';
 export interface WorkSummary
   extends Pick<Evidence, 'key' | 'id' | 'title' | 'sprint' | 'stage' | 'run' | 'startedAt' | 'endedAt'> {
   verdict: Verdict;
+  grade: Proof['grade'] | null;
   tokens: number;
 }
 
@@ -48,7 +50,8 @@ export function receiptOf(attempt: Attempt, endedAt: number): Receipt {
 
 export function summaryOf(work: Evidence): WorkSummary {
   const { key, id, title, sprint, stage, run, startedAt, endedAt, spend } = work;
-  return { key, id, title, sprint, stage, run, startedAt, endedAt, verdict: verdictOf(work), tokens: counted(spend) };
+  const outcome = { verdict: verdictOf(work), grade: work.proof?.grade ?? null, tokens: counted(spend) };
+  return { key, id, title, sprint, stage, run, startedAt, endedAt, ...outcome };
 }
 
 export function verdictOf(work: Evidence): Verdict {

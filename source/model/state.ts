@@ -1,6 +1,6 @@
 import type { Attempt, Disproof } from './attempt.ts';
 import type { Attention } from './attention.ts';
-import type { Checkpoint } from './checkpoints.ts';
+import type { Checkpoint, Choice } from './checkpoints.ts';
 import type { StopReason, TurnFailure, TurnResult } from './events.ts';
 import type { LeftOutGate } from './gates.ts';
 import type { Phase, RunOptions } from './options.ts';
@@ -149,7 +149,7 @@ export interface State {
   undo: { keys: string[]; landingCommit: string | null } | null;
   undoFailure: string | null;
   /** The latest answer, so that a second TUI can show what the first one chose. */
-  lastAnswer: { id: string; title: string; choice: string; at: number } | null;
+  lastAnswer: { id: string; choice: Choice } | null;
 }
 
 export const EMPTY_STATE: State = {

@@ -67,7 +67,7 @@ export function acceptedIn(gates: GateResult[]): KnownFailure[] {
   return gates.filter(({ passed }) => passed).flatMap(failuresOf);
 }
 
-export function nameTests(tests: KnownFailure[]): string {
+export function nameTests(tests: { name: string }[]): string {
   const names = tests.slice(0, TESTS_LISTED).map(({ name }) => `"${name}"`);
   return [...names, ...(tests.length > TESTS_LISTED ? [`and ${tests.length - TESTS_LISTED} more`] : [])].join(', ');
 }

@@ -3,7 +3,7 @@ import type { Config } from '../config/schema.ts';
 import { UsageError } from '../errors.ts';
 import { isWorkStage } from '../model/attempt.ts';
 import { type Board, type Feature, findFeatures, identityOf } from '../model/board.ts';
-import { type Checkpoint, choicesAt, openCheckpoints, takesText } from '../model/checkpoints.ts';
+import { type Checkpoint, choicesAt, describeAnswer, openCheckpoints, takesText } from '../model/checkpoints.ts';
 import type { JournalEvent } from '../model/events.ts';
 import { landedWithDependents, statusOf, withDependents } from '../model/features.ts';
 import { pendingPullOf } from '../model/pulls.ts';
@@ -116,12 +116,7 @@ function answer(
 
   const cap = choice === 'approve' ? raisedCap(checkpoint, text, state, config, now) : null;
   events.unshift({ type: 'checkpoint_answered', id: checkpoint.id, choice, text, cap, by: 'user' });
-  const done = {
-    approve: checkpoint.kind === 'question' ? 'Answered' : 'Approved',
-    skip: 'Skipped',
-    revise: 'Sent back',
-  }[choice];
-  return { events, message: `${done}: ${checkpoint.title}` };
+  return { events, message: describeAnswer(checkpoint, choice) };
 }
 
 function raisedCap(

@@ -47,6 +47,6 @@ function choiceKeys(checkpoint: Checkpoint): AnswerKey[] {
 function unattendedKeys({ kind, options }: Checkpoint): AnswerKey[] {
   // Going unattended never raises a budget, and cannot fix a problem.
   if (kind === 'budget' || kind === 'problem') return [];
-  const label = "Approve, and don't ask again";
+  const label = kind === 'question' ? 'Leave the whole run unattended' : "Approve, and don't ask again";
   return [{ key: CHECKPOINT_KEYS.unattended, label, choice: 'approve', text: options[0] ?? '', unattended: true }];
 }

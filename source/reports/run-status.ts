@@ -30,10 +30,10 @@ export function stopReasonOf({ run }: State, alive: boolean): StopReason | null 
   return run.stopReason ?? (run.active && !alive ? 'crashed' : null);
 }
 
-export const STOP_REASONS: Record<StopReason, string> = {
+const STOP_REASONS: Record<StopReason, string> = {
   converged: 'The run has finished',
   exhausted_advance: 'The run has finished, with some work left over',
-  exhausted_stop: 'Features are blocked',
+  exhausted_stop: 'The run stopped with work left',
   awaiting_merge: 'Features wait for pull requests to be merged',
   planned: 'The sprint is on the board',
   tests_failed: 'The test phase failed',
@@ -43,6 +43,10 @@ export const STOP_REASONS: Record<StopReason, string> = {
   interrupted: 'Interrupted',
   crashed: 'The runner died',
 };
+
+export function describeStop(reason: StopReason, blocked: number): string {
+  return reason === 'exhausted_stop' && blocked > 0 ? 'Features are blocked' : STOP_REASONS[reason];
+}
 
 /** The command that moves things on; null while a runner is getting on by itself. */
 export function nextCommand(state: State, board: Board | null, alive: boolean): string | null {

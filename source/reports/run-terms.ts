@@ -12,14 +12,14 @@ import { type Persona, personaName } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
 import type { Project } from '../storage/project.ts';
 import { oneLine } from '../text/printable.ts';
-import { formatTokens, formatUsd } from '../text/quantities.ts';
+import { formatClock, formatTokens, formatUsd } from '../text/quantities.ts';
 import { personasIn } from './personas-in-run.ts';
 
 const BILLED = {
-  'api key': 'billed to an API key',
-  subscription: 'billed to your subscription',
-  'not logged in': 'not logged in',
-  unknown: 'billing unknown',
+  'api key': ', billed to an API key',
+  subscription: ', billed to your subscription',
+  'not logged in': ', not logged in',
+  unknown: '',
 };
 
 /** What the user agrees to by starting: who plays, billed how, under what caps, judged by which gates. */
@@ -36,7 +36,7 @@ function describeAgents(project: Project, config: Config, personas: Persona[]): 
   for (const persona of personas) {
     for (const { label, route } of labelledRoutes(config, persona)) {
       const late = TRAITS[route.agent].liveUsage ? '' : '; caps apply between turns';
-      const terms = `${label && `${label} `}${route.provider}${route.model ? ` (${route.model})` : ''}, ${BILLED[billingOf(project, config, route)]}${late}`;
+      const terms = `${label && `${label} `}${route.provider}${route.model ? ` (${route.model})` : ''}${BILLED[billingOf(project, config, route)]}${late}`;
       players.set(terms, [...(players.get(terms) ?? []), personaName(persona)]);
     }
   }
@@ -49,7 +49,7 @@ function describeCaps(config: Config, options: Partial<RunOptions>): string {
     `${formatTokens(tokens)} tokens`,
     `${formatTokens(config.budget.feature_tokens)} a feature`,
     usd !== null && formatUsd(usd),
-    until !== null && `until ${new Date(until).toTimeString().slice(0, 5)}`,
+    until !== null && `until ${formatClock(until)}`,
   ];
   return `Cap: ${caps.filter(Boolean).join(', ')}`;
 }

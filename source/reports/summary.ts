@@ -15,7 +15,7 @@ import { ATTENTION_HEADING, attentionLines, NO_ATTENTION } from './attention-tex
 import { isOnSubscription } from './personas-in-run.ts';
 import { describeOpenPoints } from './plan-text.ts';
 import { describePull } from './pull-status.ts';
-import { activeWaits, STOP_REASONS } from './run-status.ts';
+import { activeWaits, describeStop } from './run-status.ts';
 import { describeSpend } from './spend.ts';
 import { statusJson } from './status.ts';
 
@@ -34,12 +34,14 @@ export function summarise(overview: Overview, { progress = true } = {}): string 
   const status = statusJson(state, board, pid);
   const { total, completed, in_progress, pending, blocked, cancelled } = status.features;
   const sprint = board && sprintAtHand(board, state);
+  // Some lists have no mark for work under way.
+  const sprintStatus =
+    sprint?.status === 'planning' && in_progress > 0 ? 'in progress' : sprint?.status.replace('_', ' ');
   const subscription = Boolean(state.run?.spend.usd) && isOnSubscription(project, config);
   const spend = { cap: limitsOf(state.run?.options, config).tokens, subscription };
   const facts = [
     board?.format === 'archive' && 'This file is an archived sprint, and is not run',
-    sprint &&
-      `Sprint: ${oneLine(`${sprint.id} ${sprint.name === sprint.id ? '' : sprint.name}`)} (${sprint.status.replace('_', ' ')})`,
+    sprint && `Sprint: ${oneLine(`${sprint.id} ${sprint.name === sprint.id ? '' : sprint.name}`)} (${sprintStatus})`,
     board
       ? `Features: ${completed}/${total} completed, ${in_progress} in progress, ${pending} pending, ${blocked} blocked${cancelled > 0 ? `, ${cancelled} cancelled` : ''}`
       : (whyNoBoard(project.root) ?? 'There is no board yet'),
@@ -47,7 +49,7 @@ export function summarise(overview: Overview, { progress = true } = {}): string 
     `Phase: ${status.phase}; the runner is ${status.runner}${pid === null ? '' : ` (pid ${pid})`}`,
     ...(pid === null ? [] : describeActivity(state)),
     state.run && `Spend: ${describeSpend(state.run.spend, spend)}`,
-    status.stop_reason && `${STOP_REASONS[status.stop_reason]} (${status.stop_reason})`,
+    status.stop_reason && `${describeStop(status.stop_reason, blocked)} (${status.stop_reason})`,
   ].filter((line) => typeof line === 'string');
   const stuck = board ? describeStuck(board, state) : [];
   const isClean =

@@ -36,3 +36,8 @@ export function formatDuration(milliseconds: number): string {
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
   return `${count} ${count === 1 ? noun : nouns}`;
 }
+
+/** Hours and minutes, in local time. */
+export function formatClock(time: number): string {
+  return new Date(time).toTimeString().slice(0, 5);
+}

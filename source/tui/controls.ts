@@ -8,6 +8,8 @@ export interface StartRequest extends Partial<SetupAnswers> {
   idea?: string;
   /** Builds this one small change, with no plan, as `harness code "TEXT"` does. */
   change?: string;
+  /** Goes on from the latest run, on its branch: with the features that comments added, or with the test phase. */
+  sequel?: 'follow_up' | 'test';
   /** Those of the command line, and what the user has changed on screen. */
   flags: Partial<RunOptions>;
 }

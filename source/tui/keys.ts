@@ -1,5 +1,4 @@
 import { CHECKPOINT_KEYS } from '../reports/checkpoint-prompt.ts';
-import { joined, type Line, span, widthOf } from './text/line.ts';
 
 interface Binding {
   keys: string[];
@@ -24,19 +23,33 @@ export const KEYS = {
   'The run': {
     enter: bind('Enter', 'open', 'Start, resume, or open the selection'),
     message: bind('m', 'message', 'Message the persona, or interrupt'),
+    withdraw: bind('M', 'withdraw', 'Withdraw your messages'),
     pause: bind('p', 'pause', 'Pause after this turn, or go on'),
     budget: bind('b', 'budget', 'Change the budget'),
     branch: bind('B', 'branch', "Land on the board's own branch"),
+    pullRequest: bind('P', 'pull request', 'Pull request; or where work lands'),
+    test: bind('T', 'test', 'Run the test phase'),
     stop: bind('x Ctrl-C', 'save and exit', 'Stop the agents, save and exit'),
     detach: bind('q', 'detach', 'Detach; the run goes on'),
   },
-  'The board': {
-    add: bind('+', 'new', 'Add an idea or a feature'),
-    edit: bind('e', 'edit', 'Edit the plan or board in $EDITOR'),
-    details: bind('i', 'details', 'Show criteria, evidence, findings'),
+  Reviewing: {
+    desk: bind('w', 'needs your eyes', 'Go to what needs your eyes'),
+    seen: bind('.', 'seen', 'Mark it as seen, or as unseen'),
     diff: bind('d', 'diff', "Show the feature's diff"),
-    retry: bind('R', 'retry', 'Retry a blocked feature'),
+    details: bind('i', 'details', 'Show criteria, evidence, findings'),
+    comment: bind('c', 'comment', 'Comment on the line or the feature'),
+    ask: bind('Q', 'ask', 'Ask Lucy about it'),
+    shell: bind('!', 'try it', 'Try its code in a shell'),
     undo: bind('u', 'undo', 'Undo a landed feature'),
+  },
+  'The board': {
+    add: bind('+', 'new', 'Add an idea, a change or a feature'),
+    reword: bind('E', 'reword', 'Reword the feature and its criteria'),
+    moveDown: bind('J', 'move down', 'Move the feature down'),
+    moveUp: bind('K', 'move up', 'Move the feature up'),
+    drop: bind('D', 'drop', 'Drop the feature'),
+    retry: bind('R', 'retry', 'Retry a blocked or dropped feature'),
+    edit: bind('e', 'edit', 'Edit the plan or board in $EDITOR'),
   },
   Moving: {
     down: bind('j ↓', 'down', 'Move down'),
@@ -66,6 +79,11 @@ export const KEYS = {
 type NamesOf<T> = T extends unknown ? keyof T : never;
 export type KeyAction = NamesOf<(typeof KEYS)[keyof typeof KEYS]>;
 
+export const MOVES: KeyAction[] = [
+  ...(['down', 'up', 'pageDown', 'pageUp', 'top', 'bottom'] as const),
+  ...(['nextSection', 'previousSection', 'nextMatch', 'previousMatch'] as const),
+];
+
 const BINDINGS: Record<KeyAction, Binding> = Object.assign({}, ...Object.values(KEYS));
 
 export function actionOf(key: string): KeyAction | undefined {
@@ -76,17 +94,6 @@ export function keyOf(action: KeyAction): string {
   return BINDINGS[action].keys[0] ?? '';
 }
 
-export function keyHint(key: string, does: string): Line {
-  return [span(key, 'key'), span(` ${does}`, 'muted')];
-}
-
-export function hint(action: KeyAction, does = BINDINGS[action].hint): Line {
-  return keyHint(keyOf(action), does);
-}
-
-/** As many of `hints` as fit before those that are always shown. */
-export function keyBar(hints: (Line | false)[], always: Line[], width: number): Line {
-  const bar = joined([...hints, ...always], '  ');
-  if (widthOf(bar) <= width || hints.length === 0) return bar;
-  return keyBar(hints.slice(0, -1), always, width);
+export function hintOf(action: KeyAction): string {
+  return BINDINGS[action].hint;
 }

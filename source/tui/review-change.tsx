@@ -1,15 +1,18 @@
-import { Box } from 'ink';
+import { Box, useWindowSize } from 'ink';
 import { useLayoutEffect, useRef, useState } from 'react';
 import type { Config } from '../config/schema.ts';
 import type { Project } from '../storage/project.ts';
-import { type Page, pageContent, scrollPage } from './dialogs/pager.ts';
+import { DiffView } from './components/diff-view.tsx';
+import { Frame } from './components/frame.tsx';
+import { Hint, Hints } from './components/hints.tsx';
+import { ThemeContext } from './components/text.tsx';
+import { type DiffFile, parseDiff } from './diff/parse.ts';
+import type { Note } from './diff/rows.ts';
 import { isTooSoon } from './input/guard.ts';
-import { nameOf } from './input/keypress.ts';
-import { actionOf, hint, type KeyAction, keyBar } from './keys.ts';
-import { inside, Panel, Row, ThemeContext } from './panels/panel.tsx';
-import { showFullScreen, useTerminal } from './terminal/full-screen.tsx';
-import { diffLines } from './text/diff-lines.ts';
-import { linesOf, type Size, span } from './text/line.ts';
+import { type Input, nameOf } from './input/keypress.ts';
+import { afterRender, handlerOf, type PanelKeys, PanelKeysContext } from './input/panel-keys.ts';
+import { actionOf, type KeyAction } from './keys.ts';
+import { showFullScreen, TerminalKeys, useTerminal } from './terminal/full-screen.tsx';
 import { loadTheme } from './theme.ts';
 
 type ReviewChoice = 'apply' | 'discard' | 'save';
@@ -24,54 +27,70 @@ interface ProposedChange {
 
 const DECISIONS: Partial<Record<KeyAction, ReviewChoice>> = { approve: 'apply', skip: 'discard', stop: 'save' };
 
-const panelSize = ({ width, height }: Size): Size => ({ width, height: height - 1 });
-
 /** Shows a change plan's diff until the user decides. Any other way out discards it. */
 export async function reviewChange({ project, config, title, summary, diff }: ProposedChange): Promise<ReviewChoice> {
   let decision: ReviewChoice = 'discard';
-  const lines = [...linesOf(summary), [], ...diffLines(diff)];
+  const notes: Note[] = [{ path: null, line: null, text: summary, role: 'text' }];
   await showFullScreen(
     <ThemeContext value={loadTheme(config.theme, project.root)}>
-      <Review
-        first={{ title, lines, top: 0 }}
-        decide={(chosen) => {
-          decision = chosen;
-        }}
-      />
+      <Review title={title} files={parseDiff(diff)} notes={notes} onDecide={(chosen) => (decision = chosen)} />
     </ThemeContext>,
   );
   return decision;
 }
 
-function Review({ first, decide }: { first: Page; decide(decision: ReviewChoice): void }) {
-  const [page, setPage] = useState(first);
+interface ReviewProps {
+  title: string;
+  files: DiffFile[];
+  notes: Note[];
+  onDecide(decision: ReviewChoice): unknown;
+}
+
+function Review({ onDecide, ...diff }: ReviewProps) {
+  const { columns, rows } = useWindowSize();
+  const { exit } = useTerminal();
+  const [panelKeys] = useState<PanelKeys>({});
   const shownAt = useRef(Number.POSITIVE_INFINITY);
   useLayoutEffect(() => {
     shownAt.current = performance.now();
   }, []);
 
-  const { size } = useTerminal((input, terminal) => {
-    if (input.type === 'paste') return;
-    const room = inside(panelSize(terminal.size));
-    const keys = input.type === 'key' ? [input.key] : [...input.text].map(nameOf);
-    for (const action of keys.flatMap((key) => actionOf(key) ?? [])) {
-      setPage((current) => ({ ...current, top: scrollPage(current, action, '', room) }));
-    }
-    if (input.type !== 'key') return;
-    if (input.key === 'Ctrl-C' || input.key === 'q') return terminal.exit();
+  async function take(input: Input): Promise<void> {
+    if (input.type !== 'key') return input.type === 'burst' ? scroll([...input.text].map(nameOf)) : undefined;
+    if (input.key === 'Ctrl-C' || input.key === 'q') return exit();
     const action = actionOf(input.key);
     const decision = action && DECISIONS[action];
-    if (!decision || isTooSoon(shownAt.current)) return;
-    decide(decision);
-    terminal.exit();
-  });
+    if (!decision || isTooSoon(shownAt.current)) return scroll([input.key]);
+    onDecide(decision);
+    exit();
+  }
 
-  const choices = [hint('approve', 'apply'), hint('skip', 'discard'), hint('stop', 'save the plan')];
-  const bar = keyBar([hint('down', 'scroll'), hint('nextSection')], choices, size.width - 1);
+  async function scroll(keys: string[]): Promise<void> {
+    for (const action of keys.flatMap((key) => actionOf(key) ?? [])) {
+      handlerOf(panelKeys, action)?.();
+      await afterRender();
+    }
+  }
+
   return (
-    <Box flexDirection="column" {...size}>
-      <Panel {...pageContent(page, '', inside(panelSize(size)))} size={panelSize(size)} edge="focus" />
-      <Row line={[span(' '), ...bar]} width={size.width} />
-    </Box>
+    <PanelKeysContext value={panelKeys}>
+      <TerminalKeys onInput={take} />
+      <Frame size={{ width: columns, height: rows }}>
+        {({ width, height }) => (
+          <>
+            <DiffView {...diff} start={null} size={{ width, height: height - 1 }} query="" isFocused />
+            <Box paddingX={1} flexShrink={0}>
+              <Hints>
+                <Hint action="approve">apply</Hint>
+                <Hint action="skip">discard</Hint>
+                <Hint action="stop">save the plan</Hint>
+                <Hint action="down">scroll</Hint>
+                <Hint action="nextSection" />
+              </Hints>
+            </Box>
+          </>
+        )}
+      </Frame>
+    </PanelKeysContext>
   );
 }

@@ -1,53 +1,91 @@
-import { Box } from 'ink';
-import { pageContent } from './dialogs/pager.ts';
-import { laneGrid, layoutOf } from './layout.ts';
-import { boardContent } from './panels/board.ts';
-import { budgetContent } from './panels/budget.ts';
-import { keyBarLine } from './panels/key-bar.ts';
-import { pageOf } from './panels/pages.ts';
-import { inside, Panel, Row, Rows, ThemeContext } from './panels/panel.tsx';
-import { statusLine } from './panels/status-line.ts';
-import { shownKeys, transcriptContent } from './panels/transcript.ts';
-import type { Scene } from './scene.ts';
-import type { View } from './stores/view.ts';
-import type { Size } from './text/line.ts';
-import type { Role } from './theme.ts';
+import { Box, useWindowSize } from 'ink';
+import { useLayoutEffect, useMemo } from 'react';
+import type { App } from './app.ts';
+import { Frame } from './components/frame.tsx';
+import { useHeight } from './components/panel.tsx';
+import { ThemeContext } from './components/text.tsx';
+import { Dock } from './dialogs/dock.tsx';
+import { PanelKeysContext } from './input/panel-keys.ts';
+import { inputRouter } from './input/router.ts';
+import { Banners } from './panels/banners.tsx';
+import { BoardColumn } from './panels/board.tsx';
+import { BudgetPanel } from './panels/budget.tsx';
+import { DeskPanel } from './panels/desk.tsx';
+import { KeyBar } from './panels/key-bar.tsx';
+import { MainPanel } from './panels/main.tsx';
+import { StatusLine } from './panels/status-line.tsx';
+import { AppContext, useApp, useSelector } from './store/hooks.ts';
+import { checkpointOf, focusOf } from './store/selectors.ts';
+import { TerminalKeys, useTerminal } from './terminal/full-screen.tsx';
+import { clamp, type Size } from './text/line.ts';
 
-export function Screen({ scene }: { scene: Scene }) {
-  const { width } = scene.size;
-  const { isCovered, banners, dock, body, panels } = layoutOf(scene);
-  const { board, budget, main } = panels;
-  const edgeOf = (panel: View['focus']): Role =>
-    !scene.dialog && (isCovered || scene.focus === panel) ? 'focus' : 'border';
+/** With less room than this, one panel shows at a time. */
+const SIDE_BY_SIDE: Size = { width: 72, height: 11 };
+
+export function AppScreen({ app }: { app: App }) {
+  const { columns, rows } = useWindowSize();
+  app.terminal = useTerminal();
   return (
-    <ThemeContext value={scene.theme}>
-      <Box flexDirection="column" {...scene.size}>
-        <Row line={statusLine(scene)} width={width} />
-        <Box flexShrink={0} {...body}>
-          <Box flexDirection="column" flexShrink={0}>
-            {board && <Panel {...boardContent(scene, inside(board))} size={board} edge={edgeOf('board')} />}
-            {budget && <Panel {...budgetContent(scene, inside(budget))} size={budget} edge={edgeOf('budget')} />}
-          </Box>
-          {main && <Main scene={scene} size={main} edge={edgeOf('main')} />}
-        </Box>
-        {dock && <Panel {...dock} size={{ width, height: dock.lines.length + 2 }} />}
-        <Rows lines={[...banners, keyBarLine(scene, isCovered)]} width={width} />
-      </Box>
+    <AppContext value={app}>
+      <TerminalKeys onInput={useMemo(() => inputRouter(app), [app])} />
+      <Screen size={{ width: columns, height: rows }} />
+    </AppContext>
+  );
+}
+
+function Screen({ size }: { size: Size }) {
+  const app = useApp();
+  const checkpoint = useSelector((state) => checkpointOf(state)?.id ?? '');
+  useLayoutEffect(() => {
+    app.shown = { id: checkpoint, at: performance.now() };
+  }, [app, checkpoint]);
+  return (
+    <ThemeContext value={useSelector(({ theme }) => theme)}>
+      <PanelKeysContext value={app.panelKeys}>
+        <Frame size={size}>
+          {({ width, height }) => (
+            <>
+              <StatusLine width={size.width} />
+              <Panels width={width} screenHeight={height} />
+              <Dock width={width} screenHeight={height} />
+              <Banners maxHeight={Math.max(1, Math.floor(height / 4))} />
+              <KeyBar width={width} height={height} />
+            </>
+          )}
+        </Frame>
+      </PanelKeysContext>
     </ThemeContext>
   );
 }
 
-function Main({ scene, size, edge }: { scene: Scene; size: Size; edge: Role }) {
-  const page = pageOf(scene);
-  if (page) return <Panel {...pageContent(page, scene.query, inside(size))} size={size} edge={edge} />;
-  const keys = shownKeys(scene);
-  const grid = laneGrid(keys.length, size);
-  return grid.map((sizes, column) => (
-    <Box key={keys[column] ?? 'run'} flexDirection="column" flexShrink={0}>
-      {sizes.map((lane, row) => {
-        const key = keys[row * grid.length + column] ?? null;
-        return <Panel key={key} {...transcriptContent(scene, key, inside(lane))} size={lane} edge={edge} />;
-      })}
+/** They share what the other parts of the screen leave. */
+function Panels({ width, screenHeight }: { width: number; screenHeight: number }) {
+  const [ref, height] = useHeight(screenHeight - 2);
+  return (
+    <Box ref={ref} flexGrow={1} flexBasis={0} overflowY="hidden">
+      {height > 2 && <Columns width={width} height={height} />}
     </Box>
-  ));
+  );
+}
+
+function Columns({ width, height }: Size) {
+  const only = useSelector((app) => {
+    if (app.overlay || (!app.board && !app.state.run)) return 'main';
+    return app.zoomed || width < SIDE_BY_SIDE.width || height < SIDE_BY_SIDE.height ? focusOf(app) : null;
+  });
+  const sideWidth = only ? width : clamp(Math.round(width * 0.46), 36, 64);
+  const side = { width: sideWidth, height };
+  const shows = (panel: typeof only) => only === null || only === panel;
+  return (
+    <>
+      {only !== 'main' && (
+        <Box flexDirection="column" flexShrink={0} width={sideWidth}>
+          {shows('desk') && <DeskPanel {...side} isAlone={only !== null} />}
+          {shows('board') && <BoardColumn {...side} />}
+          {shows('budget') && <BudgetPanel {...side} isAlone={only !== null} />}
+        </Box>
+      )}
+      {shows('main') && <MainPanel width={only ? width : width - sideWidth} height={height} />}
+    </>
+  );
 }

@@ -11,9 +11,14 @@ import { readText } from '../text/read-text.ts';
 const ROLES = [
   ...(['text', 'muted', 'strong', 'emphasis', 'heading', 'code', 'link', 'accent', 'key', 'border', 'focus'] as const),
   ...(['selected', 'cursor', 'match', 'good', 'warning', 'bad', 'added', 'removed', 'gates'] as const),
+  ...(['keyword', 'string', 'number', 'comment', 'name'] as const),
   ...PERSONAS,
 ];
 export type Role = (typeof ROLES)[number];
+
+export function roleOf(actor: string): Role {
+  return PERSONAS.find((persona) => persona === actor) ?? 'gates';
+}
 
 export interface Theme {
   name: string;

@@ -1,13 +1,10 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import { UsageError } from '../errors.ts';
-import { DATA_FOLDER, type Project } from '../storage/project.ts';
+import { DATA_FOLDER } from '../storage/project.ts';
 import { isInstalled } from './generated-files.ts';
 import { gitIn, literal, NO_HOOKS } from './git.ts';
-import { patchOf } from './history.ts';
-import { privateGitDirectory } from './snapshot.ts';
 import { readOnly, readStatus } from './status.ts';
-import type { Vcs } from './workspace.ts';
 
 const WALK_LIMIT = 50_000;
 
@@ -152,11 +149,6 @@ function readableEntries(folder: string) {
     // A folder that is closed to us, such as a container's volume, hides only itself.
     return [];
   }
-}
-
-export function readDiff(project: Project, vcs: Vcs, from: string, to: string): Promise<string> {
-  const flags = vcs === 'git' ? [] : ['--git-dir', privateGitDirectory(project)];
-  return patchOf(gitIn(project.root, undefined, flags), from, to);
 }
 
 /** A throwaway repository of all that is in the folder, which needs nothing from the user's git config. */

@@ -23,7 +23,7 @@ const storyAt = (_, index) => ({
 });
 
 /** Gives `work` the way to open the program. The stand-in agent sends `count` events, `rate` a second. */
-export async function onStage(program, { features = 20, rate = 0, count = 0 }, work) {
+export async function onStage(program, { features = 20, rate = 0, count = 0, prepare }, work) {
   const base = realpathSync(mkdtempSync(join(tmpdir(), 'harness-bench-')));
   const [root, bin] = [join(base, 'project'), join(base, 'bin')];
   const env = { HOME: base, PATH: bin, LANG: 'C.UTF-8', TERM: 'xterm-256color', GIT_CONFIG_NOSYSTEM: '1' };
@@ -38,9 +38,10 @@ export async function onStage(program, { features = 20, rate = 0, count = 0 }, w
     mkdirSync(dirname(join(root, file)), { recursive: true });
     writeFileSync(join(root, file), text, { mode: 0o755 });
   }
-  for (const tool of ['git', 'sh', 'which']) symlinkSync(which.sync(tool), join(bin, tool));
+  for (const tool of ['git', 'sh', 'which', 'cat', 'sleep']) symlinkSync(which.sync(tool), join(bin, tool));
   for (const args of ['init -q', 'add -A', 'commit -qm Start'])
     execFileSync('git', args.split(' '), { cwd: root, env });
+  prepare?.({ root, env });
 
   const terminals = [];
   try {
@@ -90,6 +91,14 @@ function openTerminal({ command, startKey, selected }, cwd, env) {
     }
   }
 
+  /** The milliseconds from a key to the screen that holds this text. */
+  async function press(key, text) {
+    const pressedAt = performance.now();
+    child.write(key);
+    await until(() => screen().includes(text));
+    return performance.now() - pressedAt;
+  }
+
   const latestEvent = () => Math.max(0, ...[...screen().matchAll(/event (\d+):/g)].map((match) => Number(match[1])));
   const board = until(() => screen().includes('Feature 20')).then(() => performance.now() - openedAt);
   return {
@@ -100,13 +109,8 @@ function openTerminal({ command, startKey, selected }, cwd, env) {
     /** Resolves with the milliseconds from the start to the first frame with the board. */
     board,
     start: () => child.write(startKey),
-    /** The milliseconds from a key to the screen on which that feature is open. */
-    async select(key, number) {
-      const pressedAt = performance.now();
-      child.write(key);
-      await until(() => screen().includes(selected(number)));
-      return performance.now() - pressedAt;
-    },
+    select: (key, number) => press(key, selected(number)),
+    press,
     async close() {
       if (isRunning) end(familyOf(child.pid).map(({ pid }) => pid));
       await exited;

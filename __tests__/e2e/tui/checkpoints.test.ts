@@ -10,7 +10,7 @@ test('feature: the evidence and the diff are at hand, and r, a and s each do as 
   const place = project({ features: ['a', { id: 'b', dependencies: ['a'] }], config: eachFeature });
   const tui = await openTui(place, ['--start']);
   await tui.waitFor(/Land a Feature a\?[\s\S]*1 file \+1 −0 · gates 1\/1 ✓ · criteria 1\/1 ✓/);
-  await tui.hit('d', /a\.txt[\s\S]*\+round 1/);
+  await tui.hit('d', /a\.txt[\s\S]*1 \+ round 1/);
   await tui.hit('v', /✓ a works[\s\S]*Seen[\s\S]*test ! -e red/);
   await tui.hit(KEY.escape, '❯ a  Approve and land');
 

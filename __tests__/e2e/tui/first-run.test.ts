@@ -79,7 +79,11 @@ test('the demo says that it is scripted, and plays to its end', async () => {
   const tui = withKeys(openTerminal(scratch(), ['demo']));
   await tui.waitFor('scripted demo');
   await tui.answer('Who reads the balances?', 'A');
+  await tui.answer('Leave the rest of the run unattended?', 'y');
   await expect.poll(tui.screen, { timeout: 180_000 }).toContain('4 features landed on main');
+  await tui.waitFor(/▸! 003 Untested: cli\.js:10/);
+  await tui.type('c', 'Test the message');
+  await tui.waitFor('1 feature landed on main');
   await tui.leave('q');
   expect(tui.screen()).toContain('The demo project is deleted');
 }, 240_000);

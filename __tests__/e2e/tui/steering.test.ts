@@ -7,12 +7,24 @@ test('m reaches the next turn, and with Tab interrupts this one', async () => {
   const place = project({ script: { lucy: slowLucy } });
   const tui = await openTui(place, ['--start']);
   await tui.waitFor('lucy is at work');
-  await tui.hit(`m请用 tabs${KEY.enter}`, '1 message for the next turn');
+  await tui.hit(`m请用 tabs${KEY.enter}`, '1 message for the next turn on a');
   expect(place.turns()).toHaveLength(1);
 
   await tui.hit('m', 'Tab interrupt this turn');
   tui.press(`${KEY.tab}Stop, wrong file${KEY.enter}`);
   await expect.poll(() => place.turns('lucy')[1]?.prompt).toMatch(/请用 tabs[\s\S]*Stop, wrong file/);
+});
+
+test('a standing message goes to every turn, until M withdraws it', async () => {
+  const place = project({ script: { lucy: slowLucy } });
+  const tui = await openTui(place, ['--start']);
+  await tui.waitFor('lucy is at work');
+  await tui.hit('m', 'Message about a');
+  await tui.hit(`${KEY.tab}${KEY.tab}Use tabs${KEY.enter}`, '1 message for every turn: Use tabs');
+  await tui.hit('M', 'Withdrew 1 message');
+  place.release('go');
+  await tui.waitFor('Test the sprint?');
+  expect(place.turns('peter')[0].prompt).not.toContain('Use tabs');
 });
 
 test('p pauses after this turn, and goes on', async () => {
@@ -67,7 +79,7 @@ test('an editor that fails is reported, and the screen comes back', async () => 
 test('R opens a blocked feature again', async () => {
   const place = project({ script: { lucy: () => ({ outcome: 'blocked', summary: 'No key' }) } });
   const tui = await openTui(place, ['--start', '--no-checkpoint']);
-  await tui.waitFor(/✗ a Feature a +No key[\s\S]*Features are blocked[\s\S]*a: No key/);
+  await tui.waitFor(/✗ a Blocked: No key[\s\S]*✗ a Feature a +No key[\s\S]*Features are blocked/);
   place.setScript({});
   await tui.hit('R', /Ready[\s\S]*a is open again/);
   tui.press(KEY.enter);
@@ -79,7 +91,7 @@ test('d shows what landed; u lists what depends on it, asks, and reverts both', 
   const place = project({ features: ['a', { id: 'b', dependencies: ['a'] }] });
   await place.expectExit(0, 'code');
   const tui = await openTui(place);
-  await tui.hit('d', /Diff of a[\s\S]*\+round 1/);
+  await tui.hit('d', /Diff of a[\s\S]*1 \+ round 1/);
   await tui.hit('d', 'Board');
   await tui.hit('u', /Undo a Feature a\?[\s\S]*b Feature b/);
   tui.press('n');

@@ -54,6 +54,9 @@ test('from 40×10 to 300×80, resized live, borders stay straight around CJK and
   }
   terminal.resize(8, 2);
   await terminal.waitForGone('Board');
+  terminal.resize(1, 1);
+  terminal.press('j');
+  await terminal.waitForGone('shop');
   terminal.resize(80, 24);
   await expect.poll(() => crookedRows(terminal)).toEqual([]);
 });
@@ -113,7 +116,7 @@ test('escape sequences from agents, titles and file names stay harmless', async 
   });
   const tui = await openTui(place, ['--start'], { rows: 50 });
   await tui.waitFor(/before.*after[\s\S]*Land a Title/);
-  await tui.hit('d', '+text');
+  await tui.hit('d', '+ text');
   await tui.hit('v', 'Files');
   for (const sequence of ['\x1b]0', '\x1b[2J', '\x1b]52', '\x9b', '\x1bc'])
     expect(tui.output()).not.toContain(sequence);

@@ -39,7 +39,7 @@ test.for([
 ])('%s draws nothing but ASCII', async ([, args, env]) => {
   const tui = await openTui(project({ config: { checkpoints: 'feature' } }), args, { env });
   await tui.hit(KEY.enter, 'Land a');
-  await tui.hit('d', '+round 1');
+  await tui.hit('d', '+ round 1');
   await tui.hit('?', 'Help');
   expect(tui.output().match(/\P{ASCII}/gu)).toBeNull();
 });

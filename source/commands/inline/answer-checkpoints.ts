@@ -1,9 +1,10 @@
 import { respond } from '../../engine/respond.ts';
 import type { Runner } from '../../engine/runner.ts';
+import { messageOf } from '../../errors.ts';
 import type { Checkpoint } from '../../model/checkpoints.ts';
 import { openCheckpoints } from '../../model/checkpoints.ts';
 import type { RunRequest } from '../../model/requests.ts';
-import { runBlocking } from '../../processes/start.ts';
+import { editFile } from '../../processes/editor.ts';
 import { describeSprint } from '../../reports/artifact-text.ts';
 import { answerKeys, answerRequest, CHECKPOINT_KEYS, findAnswerKey } from '../../reports/checkpoint-prompt.ts';
 import { describeOpenPoints } from '../../reports/plan-text.ts';
@@ -68,9 +69,12 @@ async function prompt(runner: Runner, checkpoint: Checkpoint, signal: AbortSigna
 
 function editPlan({ project }: Runner): void {
   releaseKeyboard();
-  const editor = process.env.VISUAL || process.env.EDITOR || 'vi';
-  runBlocking('/bin/sh', ['-c', `${editor} "$1"`, 'sh', dataPaths(project).finalPlan], { stdio: 'inherit' });
-  tell('If you changed the plan or its features, approving has Robin redraw the sprint, which you then see again.');
+  try {
+    editFile(dataPaths(project).finalPlan);
+    tell('If you changed the plan or its features, approving has Robin redraw the sprint, which you then see again.');
+  } catch (error) {
+    tell(messageOf(error));
+  }
 }
 
 function describe({ state }: Runner, checkpoint: Checkpoint): string {

@@ -87,9 +87,15 @@ function background(context: LucyNeeds, feature: Feature): string {
 
 function workSoFar({ journal, tasks }: LucyNeeds, attempt: Attempt): string {
   const isFirst = attempt.round === 0 && landedInRun(journal).length === 0;
+  // Jeff's assumptions are in the background already.
+  const known = new Set(journal.state.plan?.interview.assumptions.map((text) => `- Assumed: ${text}`));
+  const progress = tasks
+    .recentProgress(PROGRESS_LIMIT)
+    .split('\n')
+    .filter((line) => !known.has(line));
   return joinParts(
     isFirst && section('Red before you began: fix these too', describeRedGates(runOf(journal.state).trial.red)),
-    section('Recent progress notes', tasks.recentProgress(PROGRESS_LIMIT)),
+    section('Recent progress notes', progress.join('\n')),
     section('Your earlier work is in the folder', lucysWords(attempt)),
   );
 }

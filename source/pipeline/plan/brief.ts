@@ -42,8 +42,7 @@ export function jeffBrief({ journal, tasks }: Needs<'journal' | 'tasks'>): Brief
     request(run),
     references(run),
     boardSection(tasks.board),
-    !mayAsk &&
-      section('No questions', 'The user will not answer any. Write the proposal now, and list your assumptions.'),
+    !mayAsk && section('No questions', 'The user will not answer any. Write the proposal now.'),
   );
   return { text, accept: (reply) => ({ persona: 'jeff', reply: replySchemas.jeff.parse(reply) }) };
 }
@@ -120,7 +119,7 @@ export function neoBrief({ journal, tasks, settings }: Needs<'journal' | 'tasks'
       joinParts(
         proposalSection(run.plan),
         boardSection(tasks.board),
-        checksSection(settings.checks),
+        (settings.checks.gates.length > 0 || !draft?.gates.length) && checksSection(settings.checks),
         draft && draftSections(draft, "Robin's"),
       ),
     section("The user's notes on the plan", userNotes(notes)),

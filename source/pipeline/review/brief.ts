@@ -8,7 +8,7 @@ import { bullets, fenced, joinParts, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
 import { commentsSection, featureSections, lucysWords, sprintBackground, userNotes } from '../shared/brief-sections.ts';
 import type { Needs } from '../shared/job-context.ts';
-import { describeProof } from '../shared/proof-text.ts';
+import { summariseProof } from '../shared/proof-text.ts';
 import type { Brief } from '../shared/turn-job.ts';
 import { type CountLines, faultIn } from './citations.ts';
 
@@ -56,7 +56,7 @@ export async function peterBrief(
       section('Gates', bullets(gates) || 'The project has no gates, so nothing has run this code.'),
       section(
         'The proof',
-        attempt.proof && bullets(describeProof(attempt.proof)),
+        attempt.proof && summariseProof(attempt.proof),
         untested && `Lucy says that no test could show this change: ${untested}`,
       ),
       section(

@@ -20,7 +20,7 @@ export function describeProof(proof: Proof): string[] {
   ].filter((line) => typeof line === 'string');
 }
 
-/** For someone who is watching. The grade's reason gives the gist of the measurements. */
+/** For a reviewer, or someone who is watching. The grade's reason gives the gist of the measurements. */
 export function summariseProof(proof: Proof): string {
   return [describeGrade(proof), ...findingsOf(proof)].join('\n');
 }

@@ -1,5 +1,5 @@
 import type { TurnResult } from '../../model/events.ts';
-import { personaName } from '../../model/replies.ts';
+import { isSerious, personaName } from '../../model/replies.ts';
 import { bullets, joinParts } from '../../text/markdown.ts';
 import { plural } from '../../text/quantities.ts';
 
@@ -26,5 +26,26 @@ export function gistOf(result: TurnResult): string {
       return [result.reply.summary, ...result.reply.findings.map(({ severity, title }) => `- [${severity}] ${title}`)]
         .filter(Boolean)
         .join('\n');
+  }
+}
+
+/** Whether the reply lets the work go on, as a review that sends it back does not. */
+export function isGoodNews(result: TurnResult): boolean {
+  switch (result.persona) {
+    case 'robin':
+      return result.faults.length === 0;
+    case 'neo':
+      return !result.reply.findings.some(isSerious);
+    case 'lucy':
+      return result.reply.outcome === 'done';
+    case 'peter': {
+      const { findings, criteria, judgements } = result.reply;
+      const objects = criteria.some(({ met }) => met === false) || judgements.some(({ justified }) => !justified);
+      return !objects && !findings.some(isSerious);
+    }
+    case 'amy':
+      return result.reply.failures.length === 0;
+    default:
+      return true;
   }
 }

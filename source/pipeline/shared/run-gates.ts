@@ -1,6 +1,6 @@
 import type { Gate, GateResult } from '../../model/gates.ts';
 import { allPassed } from '../../model/gates.ts';
-import { excuse } from '../../model/trial.ts';
+import { excuse, nameTests } from '../../model/trial.ts';
 import { joinParts } from '../../text/markdown.ts';
 import type { Lane } from '../../workspace/workspace.ts';
 import type { Needs, RunSettings, StepSite } from './job-context.ts';
@@ -96,13 +96,19 @@ async function runInLane(context: GateNeeds, candidate: Candidate, lane: Lane, g
     for (const gate of results.length === 0 ? gates : []) results.push(await run(gate, lane.dropEdits));
     transcript.end({
       ok: allPassed(results),
-      summary: joinParts(...results.map(({ output }) => output.trim())),
+      summary: joinParts(...results.map(({ output }) => output.trim()), nameFailures(results)),
       tokens: 0,
     });
     return results;
   });
   if (feature !== null) await stopIfGatesAreBlocked(context, candidate, ended);
   return ended;
+}
+
+/** It goes last, where a screen that follows the transcript shows it. */
+function nameFailures(results: GateResult[]): string {
+  const failing = results.flatMap(({ passed, failingTests = [] }) => (passed ? [] : failingTests));
+  return failing.length > 0 ? `Failed: ${nameTests(failing)}` : '';
 }
 
 /** Runs one command after another on the same tree. A red one gets a second try after `reset`, in case it is flaky. */

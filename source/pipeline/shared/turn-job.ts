@@ -15,7 +15,7 @@ import { guideLine } from './agent-guide.ts';
 import type { JobContext, Needs, TranscriptSink } from './job-context.ts';
 import { messagesSection } from './messages.ts';
 import { planFileText } from './plan-file.ts';
-import { gistOf } from './reply-gist.ts';
+import { gistOf, isGoodNews } from './reply-gist.ts';
 import type { GateNeeds } from './run-gates.ts';
 import { setUpWorkLane } from './run-gates.ts';
 import { inStep, stepOf } from './step.ts';
@@ -168,7 +168,11 @@ async function endTurn(context: FinishNeeds, step: Step, given: Ending, transcri
   const ending = wrote ? unusable(step.id, 'Files changed during a turn that may only read. Change nothing.') : given;
   if (ending.type === 'turn_replied') saveReply(context, ending.result, step);
   const { tokens } = stepOf(journal.state, step.id);
-  transcript.end({ ok: ending.type === 'turn_replied', summary: describeEnding(ending), tokens });
+  transcript.end({
+    ok: ending.type === 'turn_replied' && isGoodNews(ending.result),
+    summary: describeEnding(ending),
+    tokens,
+  });
   journal.record(ending);
 }
 

@@ -1,67 +1,62 @@
 import type { App } from '../app.ts';
-import { nextMove } from '../dialogs/start.ts';
+import { handlerOf } from '../input/panel-keys.ts';
 import type { KeyAction } from '../keys.ts';
-import { loadTheme, themeNames } from '../theme.ts';
-import { addWork } from './add.ts';
-import { edit, retry, showDetails, showDiff, showEvidence, toggle, undo } from './feature.ts';
-import { back, findMatch, move, nextPanel, search } from './move.ts';
-import { changeBudget, detach, launch, saveAndExit, toggleBranch, togglePause, writeMessage } from './run.ts';
-
-export const MOVES: KeyAction[] = [
-  'down',
-  'up',
-  'pageDown',
-  'pageUp',
-  'top',
-  'bottom',
-  'nextSection',
-  'previousSection',
-];
+import { focusOf, nextMove } from '../store/selectors.ts';
+import { addWork } from './add.tsx';
+import { drop, edit, move, retry, reword, undo } from './board.tsx';
+import { pullRequest, toggleBranch } from './deliver.tsx';
+import { askAbout, commentOn, goToDesk, openDeskItem, toggleSeen, tryInShell } from './review.tsx';
+import { changeBudget, detach, launch, runTestPhase, saveAndExit, togglePause, writeMessage } from './run.tsx';
+import { search } from './search.ts';
+import { back, nextPanel, nextTheme, showDetails, showDiff, showEvidence, toggle } from './view.ts';
 
 const ACTIONS: Partial<Record<KeyAction, (app: App) => unknown>> = {
   enter,
   evidence: showEvidence,
   message: writeMessage,
+  withdraw: (app) => app.send({ type: 'withdraw', feature: null }),
   pause: togglePause,
   budget: changeBudget,
   branch: toggleBranch,
+  pullRequest,
+  test: runTestPhase,
   stop: saveAndExit,
   detach,
-  add: addWork,
-  edit,
-  details: showDetails,
+  desk: goToDesk,
+  seen: toggleSeen,
   diff: showDiff,
-  retry,
+  details: showDetails,
+  comment: commentOn,
+  ask: askAbout,
+  shell: tryInShell,
   undo,
+  add: addWork,
+  reword,
+  moveDown: (app) => move(app, 'down'),
+  moveUp: (app) => move(app, 'up'),
+  drop,
+  retry,
+  edit,
   search,
-  nextMatch: (app) => findMatch(app, 'nextMatch'),
-  previousMatch: (app) => findMatch(app, 'previousMatch'),
   back,
   nextPanel,
-  zoom: (app) => app.set({ zoomed: !app.scene.zoomed }),
-  expand: (app) => app.set({ expanded: !app.scene.expanded }),
+  zoom: (app) => app.set({ zoomed: !app.state.zoomed }),
+  expand: (app) => app.set({ expanded: !app.state.expanded }),
   theme: nextTheme,
   help: (app) => toggle(app, { type: 'help' }),
 };
 
+/** A panel on screen may have a use of its own for the action, as a diff has for moving and for comments. */
 export function perform(app: App, action: KeyAction): unknown {
-  return MOVES.includes(action) ? move(app, action) : ACTIONS[action]?.(app);
+  const own = handlerOf(app.panelKeys, action);
+  return own ? own() : ACTIONS[action]?.(app);
 }
 
 function enter(app: App): unknown {
-  const { scene } = app;
-  if (scene.overlay) return app.set({ overlay: null, pageTop: 0 });
-  if (scene.alive) return showDetails(app);
-  if (scene.busy) return;
-  return nextMove(scene) === 'idea' ? addWork(app) : launch(app);
-}
-
-function nextTheme(app: App): void {
-  const { theme, project } = app.scene;
-  const names = themeNames();
-  const name = names[(names.indexOf(theme.name) + 1) % names.length] ?? theme.name;
-  // The name moves on even if the file is broken, so that the next press gets past it.
-  app.set({ theme: { ...theme, name } });
-  app.set({ theme: loadTheme(name, project.root) });
-  app.tell(`Theme: ${name}. To keep it: harness config set theme ${name}`);
+  const { state } = app;
+  if (state.overlay) return app.set({ overlay: null });
+  if (focusOf(state) === 'desk') return openDeskItem(app);
+  if (state.alive) return showDetails(app);
+  if (state.busy) return;
+  return nextMove(state) === 'idea' ? addWork(app) : launch(app);
 }

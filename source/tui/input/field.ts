@@ -1,5 +1,5 @@
 import { printable } from '../../text/printable.ts';
-import { around, type Line, type Size, span, wrapAll } from '../text/line.ts';
+import { type Line, type Size, span, windowAround, wrapAll } from '../text/line.ts';
 import { typedBy } from './keypress.ts';
 
 /** Text being typed, on either side of the cursor. */
@@ -8,7 +8,7 @@ export interface Field {
   after: string;
 }
 
-export const EMPTY_FIELD: Field = { before: '', after: '' };
+export const textOfField = ({ before, after }: Field): string => before + after;
 
 const graphemes = new Intl.Segmenter();
 const first = (text: string) => graphemes.segment(text).containing(0)?.segment ?? '';
@@ -63,5 +63,6 @@ export function fieldLines({ before, after }: Field, placeholder: string, { widt
     width - 2,
   );
   const cursor = rows.findIndex((row) => row.some(({ role }) => role === 'cursor'));
-  return around(rows, cursor, height).map((row, index) => [span(index === 0 ? '❯ ' : '  ', 'key'), ...row]);
+  const top = windowAround(cursor, rows.length, height);
+  return rows.slice(top, top + height).map((row, index) => [span(index === 0 ? '❯ ' : '  ', 'key'), ...row]);
 }

@@ -1,4 +1,4 @@
-import type { Key } from 'ink';
+import { type Key, useInput, usePaste } from 'ink';
 
 /** One key, by its name in keys.ts; text that arrived all at once; or a bracketed paste. */
 export type Input = { type: 'key'; key: string } | { type: 'burst' | 'paste'; text: string };
@@ -23,7 +23,14 @@ export function nameOf(character: string): string {
   return CHARACTERS[character] ?? character;
 }
 
-export function inputOf(text: string, key: Key): Input {
+/** Reads keys and pastes while it is rendered. Of several, the one rendered first hears first. */
+export function Keypress({ onInput }: { onInput(input: Input): unknown }): null {
+  useInput((text, key) => onInput(inputOf(text, key)));
+  usePaste((text) => onInput({ type: 'paste', text }));
+  return null;
+}
+
+function inputOf(text: string, key: Key): Input {
   if (key.return) return { type: 'key', key: key.meta ? 'Ctrl-J' : 'Enter' };
   const named = NAMED.find(([flag]) => key[flag])?.[1];
   if (named) return { type: 'key', key: named };

@@ -1,15 +1,13 @@
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { render, useApp, useInput, usePaste, useStdout, useWindowSize } from 'ink';
+import { render, useApp, useStdout } from 'ink';
 import type { ReactNode } from 'react';
-import { type Input, inputOf } from '../input/keypress.ts';
+import { type Input, Keypress } from '../input/keypress.ts';
 import { actionOf } from '../keys.ts';
-import { holdHeapDown } from '../quick/heap.ts';
-import { speedUpSegmenter } from '../quick/segmenter.ts';
-import type { Size } from '../text/line.ts';
+import { holdHeapDown } from '../short-cuts/heap.ts';
+import { openKeyboard } from './keyboard.ts';
 
 export interface Terminal {
-  size: Size;
   exit(): void;
   /** Gives the terminal to another program, and takes it back. */
   lend(use: () => void | Promise<void>): Promise<void>;
@@ -17,14 +15,19 @@ export interface Terminal {
 
 const HOME_AND_ERASE = '\u001b[H\u001b[J';
 const SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
+/** A signal reaches its listener a moment after the program that it was meant for has ended. */
+const SIGNAL_MILLISECONDS = 50;
+
+let isLent = false;
 
 /** Draws on the alternate screen until `exit`, a signal or a crash. Ink restores the terminal after each. */
 export async function showFullScreen(screen: ReactNode): Promise<void> {
-  speedUpSegmenter();
   holdHeapDown();
   // Ink does this only after its first frame, and a key that is echoed until then would scroll that frame.
   process.stdin.setRawMode(true);
+  const keyboard = openKeyboard(process.stdin);
   const app = render(screen, {
+    stdin: keyboard,
     alternateScreen: true,
     interactive: true,
     incrementalRendering: true,
@@ -32,6 +35,7 @@ export async function showFullScreen(screen: ReactNode): Promise<void> {
     maxFps: 500,
   });
   const leave = (signal: (typeof SIGNALS)[number]) => {
+    if (isLent && (signal === 'SIGINT' || signal === 'SIGQUIT')) return;
     process.exitCode = 128 + constants.signals[signal];
     app.unmount();
   };
@@ -45,34 +49,47 @@ export async function showFullScreen(screen: ReactNode): Promise<void> {
   try {
     await app.waitUntilExit();
   } finally {
+    keyboard.close();
     for (const signal of SIGNALS) process.off(signal, leave);
     process.off('uncaughtException', fail);
   }
   if (crash) throw crash;
 }
 
-/** Hands keys and pastes to `handle`, all but those that are the terminal's own business. */
-export function useTerminal(handle: (input: Input, terminal: Terminal) => void): Terminal {
+export function useTerminal(): Terminal {
   const { exit, suspendTerminal } = useApp();
-  const { columns, rows } = useWindowSize();
+  return {
+    exit: () => exit(),
+    async lend(use) {
+      isLent = true;
+      try {
+        await suspendTerminal(use);
+      } finally {
+        // We are not told when the terminal changes size while another job has it.
+        process.kill(process.pid, 'SIGWINCH');
+        await sleep(SIGNAL_MILLISECONDS);
+        isLent = false;
+      }
+    },
+  };
+}
+
+/** Hands keys and pastes to `onInput`, all but those that are the terminal's own business. Render it first. */
+export function TerminalKeys({ onInput }: { onInput(input: Input): void }) {
+  const { lend } = useTerminal();
   // Ink draws its whole frame again after whatever is written through it.
   const { write } = useStdout();
-  const terminal: Terminal = { size: { width: columns, height: rows }, exit: () => exit(), lend: suspendTerminal };
-  useInput((text, key) => {
-    const input = inputOf(text, key);
+  function take(input: Input): void {
     const action = input.type === 'key' && actionOf(input.key);
-    if (action === 'suspend') void terminal.lend(suspend);
+    if (action === 'suspend') void lend(suspend);
     else if (action === 'redraw') write(HOME_AND_ERASE);
-    else handle(input, terminal);
-  });
-  usePaste((text) => handle({ type: 'paste', text }, terminal));
-  return terminal;
+    else onInput(input);
+  }
+  return <Keypress onInput={take} />;
 }
 
 async function suspend(): Promise<void> {
   // The whole job, as the terminal would have done: a wrapper such as npx must stop too.
   process.kill(0, 'SIGTSTP');
-  await sleep(50);
-  // A stopped job is not told when its terminal changes size.
-  process.kill(process.pid, 'SIGWINCH');
+  await sleep(SIGNAL_MILLISECONDS);
 }

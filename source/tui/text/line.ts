@@ -9,7 +9,7 @@ export interface Span {
   role: Role;
 }
 
-/** One row of the screen, before a theme has coloured it. */
+/** One row of a document, before a theme has coloured it. */
 export type Line = Span[];
 
 export interface Size {
@@ -25,11 +25,14 @@ const LONG_LINE = 2000;
 const PIECE = new RegExp(`[^]{1,${LONG_LINE - 100}}\\S{0,99}`, 'gu');
 const graphemes = new Intl.Segmenter();
 
-/** All text reaches the screen through here, so none of it can act on the terminal. */
+/** Text for one row, which cannot act on the terminal. */
+export function harmless(text: string): string {
+  if (isPlain(text)) return text;
+  return printable(text).replaceAll('\t', '  ').replaceAll('\n', ' ').replace(EMOJI_PARTS, '').normalize();
+}
+
 export function span(text: string, role: Role = 'text'): Span {
-  if (isPlain(text)) return { text, role };
-  const safe = printable(text).replaceAll('\t', '  ').replaceAll('\n', ' ');
-  return { text: safe.replace(EMOJI_PARTS, '').normalize(), role };
+  return { text: harmless(text), role };
 }
 
 export const muted = (text: string) => span(text, 'muted');
@@ -47,9 +50,8 @@ export function widthOf(line: Line): number {
   return line.reduce((width, { text }) => width + stringWidth(text), 0);
 }
 
-/** The first that fits, else the last. */
-export function firstFitting(choices: Line[], width: number): Line {
-  return choices.find((line) => widthOf(line) <= width) ?? choices.at(-1) ?? [];
+export function changeCounts({ added, removed }: { added: number; removed: number }): Line {
+  return [span(`+${added}`, 'added'), span(' '), span(`−${removed}`, 'removed')];
 }
 
 /** The parts that are present, with a separator between them. */
@@ -61,7 +63,7 @@ export function joined(parts: (Span | Line | false | null | undefined)[], separa
 }
 
 /** By position in `textOf(line)`. */
-function slice(line: Line, start: number, end = Number.POSITIVE_INFINITY): Line {
+export function slice(line: Line, start: number, end = Number.POSITIVE_INFINITY): Line {
   let offset = 0;
   return line.flatMap(({ text, role }) => {
     const part = text.slice(Math.max(0, start - offset), Math.max(0, end - offset));
@@ -80,12 +82,21 @@ export function truncate(line: Line, width: number): Line {
   return line;
 }
 
-/** `right` against the right edge, and as much of `left` as then fits. */
-export function spread(left: Line, right: Line, width: number, filler = span(' ')): Line {
-  const end = truncate(right, width);
-  const room = width - widthOf(end);
-  const start = truncate(left, end.length > 0 ? room - 1 : room);
-  return [...start, { ...filler, text: filler.text.repeat(room - widthOf(start)) }, ...end];
+/** Where each row starts if the text is broken at the last column, as code is. */
+export function breakPoints(text: string, width: number): number[] {
+  const starts = [0];
+  if (text.length <= width && isPlain(text)) return starts;
+  let [index, used] = [0, 0];
+  for (const character of text) {
+    const columns = character <= '~' ? 1 : stringWidth(character);
+    if (used > 0 && used + columns > width) {
+      starts.push(index);
+      used = 0;
+    }
+    index += character.length;
+    used += columns;
+  }
+  return starts;
 }
 
 /** Later rows hang under the text of the first, past its indent and bullet. */
@@ -128,8 +139,7 @@ export function clamp(value: number, lowest: number, highest: number): number {
   return Math.max(lowest, Math.min(highest, value));
 }
 
-/** The `height` items around one that must stay in sight. */
-export function around<T>(items: T[], index: number, height: number): T[] {
-  const top = clamp(index - Math.floor(height / 2), 0, items.length - height);
-  return items.slice(top, top + height);
+/** The first of the `height` items to show, around one that must stay in sight. */
+export function windowAround(index: number, count: number, height: number): number {
+  return clamp(index - Math.floor(height / 2), 0, count - height);
 }

@@ -1,21 +1,19 @@
-import { PERSONAS, personaName } from '../../model/replies.ts';
+import { personaName } from '../../model/replies.ts';
 import type { TranscriptFile } from '../../storage/transcripts.ts';
 import { formatTokens } from '../../text/quantities.ts';
 import { joined, type Line, linesOf, span, truncate, widthOf, wrap, wrapAll } from '../text/line.ts';
 import { FENCE, markdownLine } from '../text/markdown.ts';
-import type { Role } from '../theme.ts';
+import { roleOf } from '../theme.ts';
 import type { Block } from './blocks.ts';
 
 export interface Look {
   width: number;
   /** Show what tools and green gates printed. */
   expanded: boolean;
+  /** What its gates print is shown until the step has ended. */
+  isRunning(step: number): boolean;
   /** The id of a transcript's feature, where several features are shown together. */
   idOf(subject: string): string | undefined;
-}
-
-export function roleOf(actor: string): Role {
-  return PERSONAS.find((persona) => persona === actor) ?? 'gates';
 }
 
 export function tick(ok: boolean) {
@@ -32,7 +30,7 @@ function call(name: string, detail: string, outcome: Line, width: number): Line 
   return [...truncate([span(`  ${name}  `, 'accent'), span(detail, 'muted')], room), span('  '), ...outcome];
 }
 
-export function blockLines(block: Block, file: TranscriptFile, { width, expanded, idOf }: Look): Line[] {
+export function blockLines(block: Block, file: TranscriptFile, { width, expanded, isRunning, idOf }: Look): Line[] {
   switch (block.type) {
     case 'start': {
       const round = file.round > 0 && `round ${file.round}`;
@@ -47,7 +45,8 @@ export function blockLines(block: Block, file: TranscriptFile, { width, expanded
     case 'output': {
       // A progress bar redraws itself after each carriage return.
       const latest = block.text.trimEnd().split('\r').at(-1) ?? '';
-      return block.isFolded && !expanded ? [] : wrap([span(`    ${latest}`, 'muted')], width);
+      const isFolded = block.isFolded || !isRunning(file.step);
+      return isFolded && !expanded ? [] : wrap([span(`    ${latest}`, 'muted')], width);
     }
     case 'tool': {
       const { name, detail, result } = block;

@@ -6,6 +6,7 @@ import { type Block, blocksOf } from './blocks.ts';
 // A transcript is read in pages of a fixed size, so that no run is too long to open or to scroll.
 const PAGE_BYTES = 16 * 1024;
 const PAGES_KEPT = 48;
+const OUTPUT_PAGES_KNOWN = 10_000;
 const NEWLINE = 0x0a;
 
 interface CachedPage {
@@ -18,9 +19,20 @@ interface CachedPage {
 }
 
 const cache = new Map<string, CachedPage>();
+const outputPages = new Set<string>();
 
 export function pageCount(file: string): number {
   return Math.ceil((statSync(file, { throwIfNoEntry: false })?.size ?? 0) / PAGE_BYTES);
+}
+
+/** Folded output is passed over in every frame, and may be more than the cache holds. */
+export function isAllOutput(file: string, index: number): boolean {
+  const name = `${file}:${index}`;
+  if (outputPages.has(name)) return true;
+  if (!blocksAt(file, index).every(({ type }) => type === 'output')) return false;
+  if (outputPages.size >= OUTPUT_PAGES_KNOWN) outputPages.clear();
+  outputPages.add(name);
+  return true;
 }
 
 export function blocksAt(file: string, index: number): Block[] {

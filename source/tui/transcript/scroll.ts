@@ -2,7 +2,7 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import type { TranscriptFile } from '../../storage/transcripts.ts';
 import { type Line, matches } from '../text/line.ts';
 import { blockLines, type Look } from './block-lines.ts';
-import { blocksAt, pageCount } from './page-cache.ts';
+import { blocksAt, isAllOutput, pageCount } from './page-cache.ts';
 
 /** A row of a transcript. It stays the same row while the files grow. */
 export interface ScrollPosition {
@@ -37,7 +37,10 @@ function* walk(transcript: Transcript, from: ScrollPosition | null, direction: D
   for (const file of direction === 1 ? files : files.toReversed()) {
     if (from && (file.step - from.step) * direction < 0) continue;
     const inFile = file.step === from?.step ? from : undefined;
-    for (const page of indexes(pageCount(file.file), direction, inFile?.page)) {
+    const isFolded = file.actor === 'gates' && !transcript.expanded && !transcript.isRunning(file.step);
+    const pages = pageCount(file.file);
+    for (const page of indexes(pages, direction, inFile?.page)) {
+      if (isFolded && page < pages - 1 && isAllOutput(file.file, page)) continue;
       const inPage = page === inFile?.page ? inFile : undefined;
       const blocks = blocksAt(file.file, page);
       for (const block of indexes(blocks.length, direction, inPage?.block)) {

@@ -1,0 +1,72 @@
+import { expect, test } from 'vitest';
+import { project } from '../support/project.ts';
+import { shop, UNTESTED } from '../support/shop.ts';
+import { KEY } from '../support/terminal.ts';
+import { mount } from './support.tsx';
+
+const script = {
+  peter: (_, { allMet }) => ({
+    summary: 'Fine.',
+    criteria: allMet,
+    findings: [{ severity: 'minor', title: 'Name the constant', path: 'test/price.test.js:4' }],
+  }),
+  amy: () => ({ summary: 'It works.', observations: ['A count of -1 has a price.'] }),
+};
+
+test('the desk lists the worst first, shows each in place, takes a comment and a question, and remembers', async () => {
+  const place = shop([UNTESTED], { script, config: { proof: { mode: 'record' } } });
+  await place.expectExit(0, 'run', '--no-checkpoint');
+  const { hit, press, shows, asked, app } = await mount(place, { ask: async (key, text) => `On ${key}, ${text}` });
+  await shows(/Needs your eyes[\s\S]*▸! a Unproven[\s\S]*! a Untested: price\.js:4[\s\S]*✓ a Feature a +unproven/);
+
+  await press('j');
+  await hit(KEY.enter, /▸ 4 \+ exports\.isBulk[^\n]*\n│ +│ No test's assertion noticed/);
+  await hit('Q', 'Ask about src/price.js:4');
+  await hit(`Why?${KEY.enter}`, /You: Why\?.*\n.*Lucy: On \S*a, src\/price\.js:4: Why\?/);
+  await press('j', 'k');
+  await hit('c', /Comment on src\/price\.js:4[\s\S]*a has landed/);
+  await press('Test it', KEY.enter);
+  await expect
+    .poll(() => asked)
+    .toMatchObject([
+      { type: 'comment', text: 'Test it', at: { path: 'src/price.js', line: 4 } },
+      { sequel: 'follow_up' },
+    ]);
+
+  // Peter's finding is about a line that the change did not touch.
+  await press('G', 'k');
+  await hit(KEY.enter, /▸ 4 +test\('ten cost 100'[^\n]*\n│ +│ Peter, minor: Name the constant/);
+  await hit('.', /▸\? A count of -1[\s\S]*✓ a Finding: Name the constant/);
+  await hit('c', '❯ Fix this: A count of -1 has a price.');
+  expect(app.state.deskMemory.seen).toHaveLength(1);
+
+  const next = await mount(place);
+  await next.hit('G', '▸✓ a Finding');
+  await next.hit('.', '▸? a Finding');
+});
+
+test('once all is seen the desk folds away, and Enter goes back to its usual meaning', async () => {
+  const place = project({ script: { amy: script.amy } });
+  await place.expectExit(0, 'run', '--no-checkpoint');
+  const { hit } = await mount(place);
+  await hit('.', /Needs your eyes ─+ all seen ─╮.*\n╰/);
+  await hit(KEY.enter, 'What do you want to build?');
+  await hit(KEY.escape, 'The run has finished ─');
+  await hit('w', '▸✓ A count of -1');
+});
+
+test('P shows the pull request and where it goes, and pushes only after a yes', async () => {
+  const place = project();
+  await place.expectExit(0, 'code');
+  const opened = [];
+  const { hit, shows } = await mount(place, {
+    previewPullRequest: async () => ({ destination: 'It goes to me/shop.', title: 'Feature a', body: 'The body.' }),
+    openPullRequest: async () => ({ number: opened.push(1), url: 'https://example.com/1' }),
+  });
+  await shows('T run the test phase  P open a pull request');
+  await hit('P', /The body\.[\s\S]*It goes to me\/shop\./);
+  await hit('n', 'Board');
+  expect(opened).toEqual([]);
+  await hit('P', 'Open this pull request?');
+  await hit('y', 'Opened pull request #1: https://example.com/1');
+});

@@ -1,0 +1,139 @@
+// What the user does with finished work: look at it, comment on it, ask about it and try it.
+
+import { checksOf } from '../../config/checks.ts';
+import { messageOf } from '../../errors.ts';
+import type { Feature } from '../../model/board.ts';
+import { statusOf, workOn } from '../../model/features.ts';
+import { describeComment } from '../../model/steering.ts';
+import type { App } from '../app.ts';
+import { Paragraph } from '../components/text.tsx';
+import type { Place } from '../diff/rows.ts';
+import { keyOf } from '../keys.ts';
+import { type DeskItem, deskOf } from '../store/desk.ts';
+import { mainContentOf, viewOfItem } from '../store/main-content.ts';
+import { changeDeskMemory } from '../store/seen.ts';
+import { deskItemOf, featureAtHand, hasChanges, isSnapshot, nextMove, unfinishedRun } from '../store/selectors.ts';
+import type { Mode, Remark } from '../store/state.ts';
+import { addWork } from './add.tsx';
+import { requireFeature } from './board.tsx';
+import { startRunner } from './run.tsx';
+
+export function goToDesk(app: App): void {
+  if (deskOf(app.state).length === 0) app.tell('Nothing needs your eyes.');
+  else app.set({ focus: 'desk', overlay: null, query: '' });
+}
+
+export function openDeskItem(app: App): void {
+  const item = deskItemOf(app.state);
+  if (item) app.set({ overlay: viewOfItem(app.state, item) });
+}
+
+/** A seen item sinks below the unseen ones, so the cursor is then on the next. */
+export function toggleSeen(app: App): void {
+  const item = deskItemOf(app.state);
+  if (item) markSeen(app, item);
+  else goToDesk(app);
+}
+
+function markSeen(app: App, item: DeskItem): void {
+  const deskMemory = changeDeskMemory(app.state.project, ({ seen }) => ({
+    seen: [...seen.filter((id) => id !== item.id), ...(item.isSeen ? [] : [item.id])],
+  }));
+  app.set({ deskMemory, overlay: null });
+  const items = deskOf(app.state);
+  const lastUnseen = items.findLastIndex(({ isSeen }) => !isSeen);
+  if (item.isSeen) app.set({ deskCursor: items.findIndex(({ id }) => id === item.id) });
+  else if (lastUnseen !== -1) app.set({ deskCursor: Math.min(app.state.deskCursor, lastUnseen) });
+  else {
+    app.set({ focus: 'board', deskCursor: 0 });
+    app.tell(`You have seen it all. ${keyOf('desk')} goes back to the list.`);
+  }
+}
+
+const subjectOf = ({ id }: Feature, at: Place | null) => (at ? `${at.path}:${at.line}` : id);
+
+export function commentOn(app: App, at: Place | null = null): void {
+  const item = deskItemOf(app.state);
+  // What is said of a whole run has no feature to take a comment.
+  if (item && !featureAtHand(app.state)) addWork(app, `Fix this: ${item.text}`);
+  else writeComment(app, requireFeature(app), at);
+}
+
+function writeComment(app: App, feature: Feature, at: Place | null): void {
+  const { state } = app;
+  const isLanded = statusOf(feature, state.state) === 'completed';
+  const body = (
+    <Paragraph as="muted">
+      {isLanded
+        ? `${feature.id} has landed, so this becomes a follow-up feature. Lucy writes it, and Peter checks it.`
+        : 'Lucy must deal with it, and Peter checks that she has.'}
+    </Paragraph>
+  );
+  const mode = (label: string, starts: boolean): Mode => ({
+    label,
+    body,
+    placeholder: 'What should change?',
+    submit: (text) => sendComment(app, feature, { text, at }, starts),
+  });
+  // A runner would take up all that is open, so one is started only if nothing else is.
+  const canStart = !state.alive && nextMove(state) === 'idea' && state.state.run !== null;
+  const modes = canStart ? [mode('have it fixed now', true), mode('save it for later', false)] : [mode('send', false)];
+  app.prompt({ title: `Comment on ${subjectOf(feature, at)}`, modes });
+}
+
+async function sendComment(app: App, { key }: Feature, comment: Pick<Remark, 'text' | 'at'>, starts: boolean) {
+  const { message, features: [followUp] = [] } = await app.send({ type: 'comment', feature: key, ...comment });
+  const reply = followUp ? `This is now the feature ${followUp}.` : message;
+  app.set({ remarks: [...app.state.remarks, { key, ...comment, reply }] });
+  if (followUp) app.tell(`Your comment is now the feature ${followUp}.`);
+  if (!starts) return;
+  // The comment is stored by now, so a failure here must not bring its field back.
+  await app.attempt(async () => {
+    await startRunner(app, unfinishedRun(app.state) ? {} : { sequel: 'follow_up' });
+    app.set({ overlay: null });
+    app.tell(`Lucy is starting on your comment${followUp ? `, as ${followUp}` : ''}.`);
+  });
+}
+
+export function askAbout(app: App, at: Place | null = null): void {
+  const feature = requireFeature(app);
+  const mode: Mode = {
+    label: 'ask',
+    body: (
+      <Paragraph as="muted">Lucy reads the code and answers here. It costs one turn, and changes nothing.</Paragraph>
+    ),
+    placeholder: 'Your question',
+    submit: (text) => ask(app, { key: feature.key, at, text, reply: 'Lucy is reading…' }),
+  };
+  app.prompt({ title: `Ask about ${subjectOf(feature, at)}`, modes: [mode] });
+}
+
+async function ask(app: App, question: Remark): Promise<void> {
+  const { key, at } = question;
+  const shown = mainContentOf(app.state);
+  const isInView = 'key' in shown && shown.key === key && (at !== null || shown.type === 'details');
+  app.set({ remarks: [...app.state.remarks, question], ...(!isInView && { overlay: { type: 'details', key } }) });
+  const reply = await app.controls.ask(key, describeComment(question), app.closing.signal).then(
+    (answer) => `Lucy: ${answer}`,
+    (error) => `No answer: ${messageOf(error)}`,
+  );
+  app.set({ remarks: app.state.remarks.map((remark) => (remark === question ? { ...remark, reply } : remark)) });
+  app.refresh();
+}
+
+export async function tryInShell(app: App): Promise<void> {
+  const { state } = app;
+  const { project, config } = state;
+  const { key, id } = requireFeature(app);
+  const commit = hasChanges(state, key) && workOn(state, key)?.work?.commit;
+  if (!commit) return app.tell(`${id} has no changes to try yet.`);
+  const { openWork } = await import('../../workspace/read-work.ts');
+  const { openShell } = await import('../../processes/shell.ts');
+  const copy = await app.whileBusy(`Copying the code of ${id}…`, async () =>
+    (await openWork(project, isSnapshot(state))).scratchCopy(commit, id, config.copy),
+  );
+  const greeting = `This is a scratch copy of the project as of ${id}. Type exit to go back.`;
+  await app.terminal.lend(() => openShell(copy.folder, greeting, checksOf(project, config).setup));
+  app.refresh();
+  if (!(await copy.remove())) app.tell(`You changed files in the copy, so it is kept: ${copy.folder}`, 'warning');
+}

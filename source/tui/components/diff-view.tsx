@@ -1,0 +1,72 @@
+import { memo, useEffect, useEffectEvent, useMemo, useState } from 'react';
+import type { DiffFile } from '../diff/parse.ts';
+import { type DiffRow, diffRows, findAgain, findStart, type Note, type Place, type Spot } from '../diff/rows.ts';
+import { usePanelKeys } from '../input/panel-keys.ts';
+import { findMatch, scrollKeys } from '../input/scroll-keys.ts';
+import { highlight, span, windowAround } from '../text/line.ts';
+import type { ReaderProps } from './pager.tsx';
+import { edgeOf, inside, Panel, Rows } from './panel.tsx';
+import { Span, StyledRow } from './text.tsx';
+
+interface DiffViewProps extends ReaderProps {
+  title: string;
+  files: DiffFile[];
+  notes: Note[];
+  /** Where the cursor starts; the top if null. */
+  start: Spot | null;
+  onComment?(place: Place | null): void;
+  onAsk?(place: Place | null): void;
+}
+
+/** A diff with line numbers, a cursor, and each note under the line that it is about. */
+export function DiffView({ title, files, notes, start, size, query, isFocused, onComment, onAsk }: DiffViewProps) {
+  const { width, height } = inside(size);
+  const rows = useMemo(() => diffRows(files, notes, width - 1), [files, notes, width]);
+  const [cursor, setCursor] = useCursor(rows, start);
+  const { path, place = null } = rows[cursor] ?? {};
+
+  usePanelKeys('reader', {
+    ...scrollKeys({ rows, at: cursor, last: rows.length - 1, height, query, go: setCursor }),
+    comment: () => onComment?.(place),
+    ask: () => onAsk?.(place),
+  });
+  const showMatch = useEffectEvent((wanted: string) => setCursor(findMatch(rows, wanted, cursor)));
+  useEffect(() => showMatch(query), [query]);
+
+  const top = windowAround(cursor, rows.length, height);
+  return (
+    <Panel
+      title={
+        <Span as="strong">
+          {title}
+          {path && <Span as="muted"> · {path}</Span>}
+        </Span>
+      }
+      note={rows.length > height && `${cursor + 1} of ${rows.length}`}
+      edge={edgeOf(isFocused)}
+      flexGrow={1}
+      flexShrink={1}
+    >
+      <Rows>
+        {rows.slice(top, top + height).map((row, index) => (
+          <DiffLine key={top + index} row={row} hasCursor={top + index === cursor} query={query} />
+        ))}
+      </Rows>
+    </Panel>
+  );
+}
+
+/** The cursor stays on its line when a note or a new width changes the rows around it. */
+function useCursor(rows: DiffRow[], start: Spot | null): [number, (index: number) => void] {
+  const [cursor, setCursor] = useState(() => ({ rows, index: findStart(rows, start) }));
+  const index = useMemo(
+    () => (cursor.rows === rows ? cursor.index : findAgain(rows, cursor.rows[cursor.index])),
+    [cursor, rows],
+  );
+  return [index, (next) => setCursor({ rows, index: next })];
+}
+
+const DiffLine = memo(({ row, hasCursor, query }: { row: DiffRow; hasCursor: boolean; query: string }) => {
+  const gutter = hasCursor ? span(`▸${row.gutter}`, 'selected') : span(` ${row.gutter}`, 'muted');
+  return <StyledRow line={[gutter, ...highlight(row.draw(), query)]} />;
+});

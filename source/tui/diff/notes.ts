@@ -1,0 +1,41 @@
+import type { Evidence } from '../../model/attempt.ts';
+import { attentionFromProof } from '../../model/attention.ts';
+import { concernsOf, judgementOf } from '../../model/concerns.ts';
+import { openFindings, placeOfFinding } from '../../model/findings.ts';
+import { attentionOf } from '../../model/work-attention.ts';
+import { KIND_NAMES } from '../store/desk.ts';
+import type { Remark } from '../store/state.ts';
+import type { Note } from './rows.ts';
+
+/** What the proof and Peter found in a feature's work, landed or not. */
+export function notesOn(work: Evidence): Note[] {
+  const { id, proof } = work;
+  const measured = proof && proof.grade !== 'exempt' ? attentionFromProof(proof, id) : [];
+  const entries = [
+    ...attentionOf(work).filter(({ kind }) => kind !== 'finding'),
+    ...concernsOf(work).filter((concern) => !judgementOf(work, concern)?.justified),
+    ...measured.filter(({ kind }) => kind !== 'old_test_broken'),
+  ];
+  const distinct = new Map(entries.map((entry) => [JSON.stringify(entry), entry]));
+  return [
+    ...[...distinct.values()].map(({ kind, text, path, line }): Note => {
+      const label = kind === 'unnoticed_break' ? '' : `${KIND_NAMES[kind]}: `;
+      return { path, line, text: label + text, role: 'warning' };
+    }),
+    ...openFindings(work).map((finding): Note => {
+      const { severity, title, detail } = finding;
+      const text = [`Peter, ${severity}: ${title}`, detail].filter(Boolean).join('\n');
+      return { ...placeOfFinding(finding), text, role: 'peter' };
+    }),
+  ];
+}
+
+export function notesOfRemarks(remarks: Remark[]): Note[] {
+  return remarks.flatMap(({ at, text, reply }): Note[] => {
+    const spot = at ?? { path: null, line: null };
+    return [
+      { ...spot, text: `You: ${text}`, role: 'accent' },
+      { ...spot, text: reply, role: 'text' },
+    ];
+  });
+}

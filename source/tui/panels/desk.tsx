@@ -1,0 +1,76 @@
+import { posix } from 'node:path';
+import { memo } from 'react';
+import { BORDER_ROWS, edgeOf, inside, Panel, Rows } from '../components/panel.tsx';
+import { Row, Span } from '../components/text.tsx';
+import { usePanelKeys } from '../input/panel-keys.ts';
+import { moveKeys } from '../input/scroll-keys.ts';
+import { type DeskItem, deskOf, KIND_NAMES } from '../store/desk.ts';
+import { useApp, useSelector } from '../store/hooks.ts';
+import { listingOf } from '../store/listing.ts';
+import { focusOf } from '../store/selectors.ts';
+import { type Size, windowAround } from '../text/line.ts';
+import type { Role } from '../theme.ts';
+
+/** The share of the column that it may take beside the board. */
+const SHARE = 0.4;
+const LONGEST_ROW = 300;
+
+/** What a person should look at, worst first. The main panel shows the item under the cursor. */
+export const DeskPanel = memo(({ isAlone, ...size }: Size & { isAlone: boolean }) => {
+  const app = useApp();
+  const { items, cursor, isFocused } = useSelector((state) => ({
+    items: deskOf(state),
+    cursor: Math.min(state.deskCursor, deskOf(state).length - 1),
+    isFocused: focusOf(state) === 'desk',
+  }));
+  const room = isAlone ? inside(size).height : Math.max(1, Math.floor(size.height * SHARE) - BORDER_ROWS);
+  const go = (deskCursor: number) => app.set({ deskCursor });
+  usePanelKeys('list', isFocused && moveKeys({ at: cursor, last: items.length - 1, height: room, go }));
+  if (items.length === 0) return null;
+
+  const unseen = items.filter(({ isSeen }) => !isSeen).length;
+  // Once all is seen, it keeps out of the way until it is asked for.
+  const shown = unseen === 0 && !isFocused ? 0 : room;
+  const top = isFocused ? windowAround(cursor, items.length, room) : 0;
+  return (
+    <Panel
+      title="Needs your eyes"
+      note={unseen > 0 ? <Span as="warning">{unseen}</Span> : 'all seen'}
+      edge={edgeOf(isFocused)}
+      flexGrow={Number(isAlone)}
+    >
+      <Rows>
+        {items.slice(top, top + shown).map((item, index) => (
+          <DeskRow key={item.id} item={item} hasCursor={isFocused && top + index === cursor} />
+        ))}
+      </Rows>
+    </Panel>
+  );
+});
+
+const DeskRow = memo(({ item, hasCursor }: { item: DeskItem; hasCursor: boolean }) => {
+  const id = useSelector((app) => listingOf(app).shortIds.get(item.key ?? '') ?? item.feature);
+  const { mark, role } = markOf(item);
+  const textRole = item.isSeen ? 'muted' : 'text';
+  return (
+    <Row as={hasCursor ? 'selected' : textRole}>
+      <Span as="key">{hasCursor ? '▸' : ' '}</Span>
+      <Span as={role}>{mark}</Span>
+      <Span> </Span>
+      {id && `${id} `}
+      {headlineOf(item)}
+    </Row>
+  );
+});
+
+function markOf({ kind, isSeen }: DeskItem): { mark: string; role: Role } {
+  if (isSeen) return { mark: '✓', role: 'muted' };
+  if (kind === 'blocked') return { mark: '✗', role: 'bad' };
+  return kind === 'finding' || kind === 'observation' ? { mark: '?', role: 'accent' } : { mark: '!', role: 'warning' };
+}
+
+function headlineOf({ kind, text, path, line }: DeskItem): string {
+  const words = text.slice(0, LONGEST_ROW);
+  if (kind === 'unnoticed_break' && path) return `Untested: ${posix.basename(path)}:${line}`;
+  return kind === 'observation' ? words : `${KIND_NAMES[kind]}: ${words}`;
+}

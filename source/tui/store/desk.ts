@@ -1,0 +1,88 @@
+import { type Attention, note, worstFirst } from '../../model/attention.ts';
+import type { Board } from '../../model/board.ts';
+import { statusOf, workOn } from '../../model/features.ts';
+import type { Receipts } from '../../model/receipt.ts';
+import { attentionInRun } from '../../model/run-attention.ts';
+import type { State } from '../../model/state.ts';
+import { attentionOf } from '../../model/work-attention.ts';
+import { shortHash } from '../../text/names.ts';
+import { memoLast } from './memo-last.ts';
+import type { ProjectData } from './project-data.ts';
+import type { DeskMemory } from './seen.ts';
+
+/** How far back the desk looks for what earlier runs landed, in features. */
+const EARLIER_FEATURES = 100;
+
+export const KIND_NAMES: Record<Attention['kind'], string> = {
+  blocked: 'Blocked',
+  unverified: 'Unverified',
+  overridden: 'Overridden',
+  gates_changed: 'Gates changed',
+  old_test_broken: 'Old test broken',
+  weakened_check: 'Weakened check',
+  special_case: 'Special case',
+  unproven: 'Unproven',
+  gate_left_out: 'Gate left out',
+  unnoticed_break: 'Unnoticed break',
+  finding: 'Finding',
+  observation: 'Noticed',
+};
+
+interface Entry extends Attention {
+  /** Of its feature. */
+  key: string | null;
+}
+
+export interface DeskItem extends Entry {
+  id: string;
+  isSeen: boolean;
+}
+
+/** What needs the user's eyes, worst first, and after that what they have seen of the latest run. */
+export function deskOf({ state, receipts, board, deskMemory }: ProjectData): DeskItem[] {
+  return listItems(state, receipts, board, deskMemory);
+}
+
+/** What was said of whole runs, and has not been seen. */
+export function unseenOfRun(data: ProjectData): DeskMemory['carried'] {
+  return deskOf(data).flatMap(({ key, kind, text, isSeen }) =>
+    key === null && !isSeen && (kind === 'finding' || kind === 'observation') ? { kind, text } : [],
+  );
+}
+
+const listItems = memoLast((state: State, receipts: Receipts, board: Board | null, memory: DeskMemory) => {
+  const seen = new Set(memory.seen);
+  const itemOf = (entry: Entry): DeskItem => {
+    // Work that is done again is new to the user, even if the same is said of it.
+    const endedAt = entry.key && workOn({ state, receipts }, entry.key)?.endedAt;
+    const id = shortHash(JSON.stringify([entry.kind, entry.key, entry.text, entry.path, entry.line, endedAt]));
+    return { ...entry, id, isSeen: seen.has(id) };
+  };
+  const carried = memory.carried.map(({ kind, text }) => ({ ...note(kind, null, text), key: null }));
+  const earlier = [...earlierEntries(state, receipts, board), ...carried].map(itemOf).filter(({ isSeen }) => !isSeen);
+  const all = [...latestEntries(state, board).map(itemOf), ...earlier];
+  const distinct = [...new Map(all.map((item) => [item.id, item])).values()];
+  return worstFirst(distinct).sort((one, other) => Number(one.isSeen) - Number(other.isSeen));
+});
+
+/** An entry names its feature by id, which two sprints may share. */
+function latestEntries(state: State, board: Board | null): Entry[] {
+  const filed = Object.entries(state.run?.attention ?? {});
+  const keys = new Map(filed.flatMap(([key, entries]) => entries.map((entry) => [entry, key] as const)));
+  const blockedKey = (id: string | null) =>
+    id === null ? null : board?.features.find((one) => one.id === id && statusOf(one, state) === 'blocked')?.key;
+  return attentionInRun(state, board).map((entry) => ({
+    ...entry,
+    key: keys.get(entry) ?? blockedKey(entry.feature) ?? null,
+  }));
+}
+
+function earlierEntries({ run }: State, receipts: Receipts, board: Board | null): Entry[] {
+  const onBoard = new Set(board?.features.map(({ key }) => key));
+  return receipts
+    .list()
+    .filter((summary) => summary.run !== run?.id && onBoard.has(summary.key))
+    .slice(-EARLIER_FEATURES)
+    .flatMap(({ key }) => receipts.get(key) ?? [])
+    .flatMap((receipt) => attentionOf(receipt).map((entry) => ({ ...entry, key: receipt.key })));
+}

@@ -1,0 +1,30 @@
+import { subjectOf } from '../../storage/transcripts.ts';
+import { type DeskItem, KIND_NAMES } from './desk.ts';
+import { memoLast } from './memo-last.ts';
+import { checkpointOf, deskItemOf, hasChanges, markedFeature } from './selectors.ts';
+import type { AppState, Overlay } from './state.ts';
+
+export type MainContent = Overlay | { type: 'transcript' } | { type: 'welcome' };
+
+/** What the main panel shows: an overlay, the desk's item, a plan to approve, or the work on the selection. */
+export function mainContentOf(app: AppState): MainContent {
+  const { overlay, selected, transcripts, alive } = app;
+  const item = deskItemOf(app);
+  if (overlay) return overlay;
+  if (item) return viewOfItem(app, item);
+  if (!selected && checkpointOf(app)?.kind === 'plan') return { type: 'evidence' };
+  const feature = markedFeature(app);
+  const subject = feature && subjectOf(feature.key);
+  const hasTranscript = selected
+    ? transcripts.some((file) => file.subject === subject)
+    : alive || transcripts.length > 0;
+  if (hasTranscript) return { type: 'transcript' };
+  return feature ? { type: 'details', key: feature.key } : { type: 'welcome' };
+}
+
+export function viewOfItem(app: AppState, { key, kind, text, path, line }: DeskItem): Overlay {
+  if (key === null) return { type: 'text', title: KIND_NAMES[kind], markdown: text };
+  return hasChanges(app, key) ? { type: 'diff', key, start: spotOf(path, line) } : { type: 'details', key };
+}
+
+const spotOf = memoLast((path: string | null, line: number | null) => ({ path, line }));

@@ -1,0 +1,44 @@
+// How the run is getting on, as the status line and the terminal's title both tell it.
+
+import { basename } from 'node:path';
+import type { Receipts } from '../../model/receipt.ts';
+import { activeWaits, phaseOf, stopReasonOf } from '../../reports/run-status.ts';
+import { muted, type Span, span } from '../text/line.ts';
+import { listingOf } from './listing.ts';
+import { memoLast } from './memo-last.ts';
+import { checkpointOf, runningSteps } from './selectors.ts';
+import type { AppState } from './state.ts';
+
+export function projectName({ board, project }: AppState): string {
+  return board?.name || basename(project.root);
+}
+
+export function progressOf(app: AppState): string {
+  const { completed, total } = listingOf(app);
+  return total > 0 ? `${completed.size}/${total}` : '';
+}
+
+/** Such as "5 of 7 proven", of the features on the board that the proof has graded. */
+export function provenOf(app: AppState): string {
+  return countProven(app.receipts, listingOf(app).completed);
+}
+
+const countProven = memoLast((receipts: Receipts, completed: Set<string>) => {
+  const graded = receipts.list().filter(({ key, grade }) => grade !== null && completed.has(key));
+  return graded.some(({ grade }) => grade !== 'exempt')
+    ? `${graded.filter(({ grade }) => grade === 'proven').length} of ${graded.length} proven`
+    : '';
+});
+
+/** Is it working, and does it need me? */
+export function activityOf(app: AppState): Span {
+  const { state, alive } = app;
+  const isWorking = runningSteps(app).length > 0;
+  if (stopReasonOf(state, alive) === 'crashed') return span('runner died', 'bad');
+  if (checkpointOf(app)) return span('needs you', 'warning');
+  if (alive && state.run?.paused) return span(isWorking ? 'pausing' : 'paused', 'warning');
+  if (alive && !isWorking && activeWaits(state, app.now).length > 0) return span('waiting', 'warning');
+  if (alive) return span('running', 'good');
+  if (!state.run) return muted('ready');
+  return phaseOf(state) === 'done' ? span('done', 'good') : span('stopped', 'warning');
+}

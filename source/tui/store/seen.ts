@@ -1,0 +1,50 @@
+// What the user has looked at. Every TUI of a project shares it, and it is private to this user.
+
+import { mkdirSync, statSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { z } from 'zod';
+import type { Project } from '../../storage/project.ts';
+import { readText } from '../../text/read-text.ts';
+import { writeText } from '../../text/write-text.ts';
+
+const MOST_REMEMBERED = 5000;
+
+const deskMemorySchema = z.object({
+  /** The ids of the items that are marked as seen, oldest first. */
+  seen: z.array(z.string()).default([]),
+  /** What was said of a whole run, and was still unseen when the next one began. */
+  carried: z.array(z.object({ kind: z.enum(['finding', 'observation']), text: z.string() })).default([]),
+});
+export type DeskMemory = z.infer<typeof deskMemorySchema>;
+
+export const deskFile = ({ home }: Project) => join(home, 'desk.json');
+const lastKeyFile = ({ home }: Project) => join(home, 'last-seen');
+
+/** A damaged file only brings back what was seen. */
+export function readDeskMemory(project: Project): DeskMemory {
+  try {
+    return deskMemorySchema.parse(JSON.parse(readText(deskFile(project)) ?? '{}'));
+  } catch {
+    return { seen: [], carried: [] };
+  }
+}
+
+export function changeDeskMemory(project: Project, change: (memory: DeskMemory) => Partial<DeskMemory>): DeskMemory {
+  const before = readDeskMemory(project);
+  const { seen, carried } = { ...before, ...change(before) };
+  const memory = { seen: seen.slice(-MOST_REMEMBERED), carried };
+  mkdirSync(project.home, { recursive: true, mode: 0o700 });
+  writeText(deskFile(project), `${JSON.stringify(memory)}\n`);
+  return memory;
+}
+
+/** When the user last pressed a key; 0 if never. */
+export function lastKeyAt(project: Project): number {
+  return statSync(lastKeyFile(project), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+}
+
+/** If this fails, as it does before the first run, the next summary only reaches further back. */
+export function recordKey(project: Project): void {
+  writeFile(lastKeyFile(project), '\n').catch(() => {});
+}

@@ -1,0 +1,113 @@
+import type { ReactNode } from 'react';
+import type { RunOptions } from '../../model/options.ts';
+import type { Project } from '../../storage/project.ts';
+import type { Choice } from '../components/choices.tsx';
+import type { Place, Spot } from '../diff/rows.ts';
+import type { Field } from '../input/field.ts';
+import type { Role, Theme } from '../theme.ts';
+import type { ScrollPosition } from '../transcript/scroll.ts';
+import type { ProjectData } from './project-data.ts';
+
+/** All that a frame is drawn from. */
+export interface AppState extends ProjectData, View {
+  project: Project;
+  /** Shown in the status line. */
+  label: string | null;
+}
+
+export const PANELS = ['board', 'main', 'budget', 'desk'] as const;
+export type PanelName = (typeof PANELS)[number];
+
+/** A question that is answered with one key. */
+export interface Menu {
+  type: 'menu';
+  title: string;
+  body: ReactNode;
+  choices: Choice[];
+  /** Null if the user backed out. */
+  close(key: string | null): void;
+}
+
+/** A question that is answered with text. */
+export interface Prompt {
+  type: 'prompt';
+  title: string;
+  /** What Enter can do. Tab goes round them, and the first is in force. */
+  modes: Mode[];
+  field: Field;
+  isOneLine?: boolean;
+  onEdit?(text: string): void;
+  onCancel?(): void;
+}
+
+export interface Mode {
+  label: string;
+  body?: ReactNode;
+  placeholder?: string;
+  submit(text: string): unknown;
+}
+
+/** What covers the panels until Esc. */
+export type Overlay =
+  | { type: 'diff'; key: string; start: Spot | null }
+  | { type: 'details'; key: string }
+  | { type: 'text'; title: string; markdown: string }
+  | { type: 'evidence' }
+  | { type: 'help' };
+
+/** A comment or a question of the user's on the feature `key`, and what came of it. */
+export interface Remark {
+  key: string;
+  at: Place | null;
+  text: string;
+  reply: string;
+}
+
+/** What the user has done to this screen. None of it outlives the TUI. */
+export interface View {
+  theme: Theme;
+  /** The command line's, with the budget and the branch as chosen here. */
+  flags: Partial<RunOptions>;
+  focus: PanelName;
+  zoomed: boolean;
+  /** Null follows whatever is running. */
+  selected: { key: string; at: number } | null;
+  deskCursor: number;
+  filter: string;
+  query: string;
+  /** Null follows the transcript's end. */
+  transcriptTop: ScrollPosition | null;
+  expanded: boolean;
+  overlay: Overlay | null;
+  dialog: Menu | Prompt | null;
+  remarks: Remark[];
+  notice: { text: string; role: Role } | null;
+  /** What is being waited for, such as the runner's start. */
+  busy: string | null;
+  /** The checked-out branch, once git has said. */
+  branch: string | null;
+  /** When the user last pressed a key, and whether that was in this TUI. */
+  lastKey: { at: number; isHere: boolean };
+}
+
+export function firstView(theme: Theme, flags: Partial<RunOptions>, lastKeyAt: number): View {
+  return {
+    theme,
+    flags,
+    focus: 'board',
+    zoomed: false,
+    selected: null,
+    deskCursor: 0,
+    filter: '',
+    query: '',
+    transcriptTop: null,
+    expanded: false,
+    overlay: null,
+    dialog: null,
+    remarks: [],
+    notice: null,
+    busy: null,
+    branch: null,
+    lastKey: { at: lastKeyAt, isHere: false },
+  };
+}
