@@ -5,7 +5,7 @@ import { backlogTask } from '../tasks/support.ts';
 test('a Kiro spec is picked, its uncommitted documents reach Lucy and Peter, and only ticks change', async () => {
   const tasks = '- [-] 1. Lids\n  - [ ] 1.1 Close\n    - _Requirements: 1.1_\n  - [ ]* 1.2 Polish\n';
   const files = { '.kiro/specs/lids/tasks.md': tasks, '.kiro/specs/other/tasks.md': '- [ ] 1. Other\n' };
-  const place = project({ features: null, files });
+  const place = project({ features: null, files, config: { gates: [] } });
   place.write({
     '.kiro/specs/lids/requirements.md': '### Requirement 1\n1. A lid SHALL close\n',
     '.kiro/specs/lids/design.md': 'Lids are metric.',
@@ -13,9 +13,16 @@ test('a Kiro spec is picked, its uncommitted documents reach Lucy and Peter, and
   expect((await place.expectExit(2, 'code')).stderr).toContain('lids, other. Pick one with --sprint');
   await place.expectExit(0, 'code', '--sprint', 'lids');
   expect(place.calls()).toEqual(['lucy 1 1', 'peter 1 1']);
-  for (const { prompt } of place.turns()) expect(prompt).toMatch(/1\. A lid SHALL close \(req.*Lids are metric/s);
+  for (const { prompt } of place.turns()) expect(prompt).toMatch(/Lids are metric.*1\. A lid SHALL close \(req/s);
   expect(place.read('.kiro/specs/lids/tasks.md')).toBe(tasks.replace(/\[[ -]\] /g, '[x] '));
   expect(place.git('status', '--porcelain', '--untracked-files=no')).toBe('');
+
+  // The other spec is the active one by now.
+  const { attention } = await place.status();
+  await place.expectExit(0, 'test');
+  expect(place.turns().at(-1).prompt).toMatch(/Lids are metric.*### 1: Lids/s);
+  expect(attention).toMatchObject([{ kind: 'unverified', feature: '1' }]);
+  expect((await place.status()).attention).toEqual(attention);
 });
 
 const [ONE, TWO] = ['backlog/tasks/task-1 - Störe.md', 'backlog/tasks/task-2 - List.md'];

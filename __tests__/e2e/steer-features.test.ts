@@ -101,6 +101,16 @@ test('drop stops the work, frees what depended on it, and retry brings it back w
   expect(place.landed()).toEqual(['b', 'a']);
 });
 
+test('once the last blocked feature is dropped, status says how to reach the test phase', async () => {
+  const lucy = ({ feature }) => (feature === 'b' ? { outcome: 'blocked' } : undefined);
+  const place = project({ features: ['a', 'b'], script: { lucy } });
+  await place.expectExit(3, 'run', '--no-checkpoint');
+  await place.expectExit(0, 'drop', 'b');
+  expect((await place.status()).next_action).toBe('harness resume');
+  await place.expectExit(0, 'resume');
+  expect(place.calls().at(-1)).toBe('amy 1');
+});
+
 test("drop uses the board's own word where it has one, and keeps a list's order where it has none", async () => {
   const tasks = [1, 2].map((id) => ({ id, title: `Task ${id}`, status: 'pending', dependencies: id === 2 ? [1] : [] }));
   const file = '.taskmaster/tasks/tasks.json';

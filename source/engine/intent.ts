@@ -59,7 +59,11 @@ export function setupOf(intent: Intent, state: State): RunSetup | null {
     const { board = null, configFile = null } = saved?.options.pullRequests === null ? latestOptions(state) : {};
     return setup(true, { board, configFile }, flags);
   }
-  if (kind !== 'start' && saved) return setup(false, saved.options, flags);
+  if (kind !== 'start' && saved) {
+    // A run that had nothing left to do has outlived its time limit, and was not stopped by it.
+    const isLapsed = saved.stopReason === 'exhausted_stop' && (saved.options.until ?? Infinity) <= Date.now();
+    return setup(false, saved.options, isLapsed ? { until: null } : {}, flags);
+  }
   if (kind === 'go') return setup(true, { phases: ['code', 'test'] }, flags);
   if (kind === 'resume') {
     const finishedAt = run?.finishedAt ?? 0;
@@ -84,6 +88,9 @@ export function setupOf(intent: Intent, state: State): RunSetup | null {
   if (saved?.phase === 'plan') {
     throw new UsageError('A plan is under way. `harness resume` goes on with it, and `harness reset --all` drops it.');
   }
+  // A spec that has just been built is no longer the active one, but it is the one to test.
+  if (!saved && flags.phases?.[0] === 'test' && run?.phase === 'code' && run.options.pullRequests === null)
+    return setup(true, { board: latestOptions(state).board ?? null }, flags);
   if (!saved || (flags.board ?? saved.options.board) !== saved.options.board) return setup(true, flags);
   // Only a command that asks for pull requests gets them, so one that asks for others, or none, is another run.
   const isSameDelivery = deliveryOf(saved.options) === deliveryOf(flags);

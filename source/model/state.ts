@@ -196,6 +196,7 @@ export function attemptOf(state: State, key: string | null): Attempt {
 }
 
 export function newRun(options: RunOptions, { seq, at, run }: State): Run {
+  const testsLastRun = options.phases[0] === 'test' && options.board === run?.options.board;
   return {
     id: seq,
     options,
@@ -225,7 +226,7 @@ export function newRun(options: RunOptions, { seq, at, run }: State): Run {
     allowsUnpriced: false,
     allowsUncounted: false,
     allowsUnmeasured: false,
-    attention: {},
+    attention: testsLastRun ? { ...run.attention } : {},
     gateChanges: [],
     tokensByPersona: {},
     burn: [],

@@ -40,10 +40,10 @@ export function applyInPlace({ state, receipts }: History, entry: JournalEntry):
   return changes;
 }
 
-/** An earlier run's receipt counts only once Amy has disproved it in this one. */
+/** An earlier run's receipt counts only if this run tests that one, or once Amy has disproved it. */
 function noteAttention({ run, disproofs }: State, { key, receipt }: ReceiptChange): void {
   if (!run) return;
-  const isOfRun = receipt?.run === run.id || disproofs.some((open) => open.key === key);
+  const isOfRun = receipt?.run === run.id || key in run.attention || disproofs.some((open) => open.key === key);
   const entries = receipt && isOfRun ? attentionOf(receipt) : [];
   if (entries.length > 0) run.attention[key] = entries;
   else delete run.attention[key];

@@ -75,6 +75,7 @@ export function nextCommand(state: State, board: Board | null, alive: boolean): 
   const blocked = left.find((feature) => statusOf(feature, state) === 'blocked');
   if (blocked) return `harness retry ${asWord(blocked.id, 'ID')}`;
   if (left.some(({ fault }) => fault)) return 'harness validate';
+  if (unfinished && left.length === 0 && state.run?.options.phases.includes('test')) return 'harness resume';
   return state.run?.stopReason === 'tests_failed' ? 'harness logs test' : 'harness run "IDEA"';
 }
 

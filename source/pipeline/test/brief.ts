@@ -51,6 +51,7 @@ export async function amyBrief(context: Needs<'journal' | 'tasks' | 'settings' |
   const text = joinParts(
     '# Test the sprint',
     state.plan && features.some(({ sprint }) => sprint === state.plan?.sprint) && planSections(state.plan),
+    section('The spec', tasks.describeSpec()),
     startSection(directory, settings.checks.setup),
     section('Notes from those who built it', clip(bullets(notes), ADVICE_LIMIT)),
     section('Features that landed', clip(described.join('\n\n'), FEATURES_LIMIT)),
@@ -58,16 +59,23 @@ export async function amyBrief(context: Needs<'journal' | 'tasks' | 'settings' |
       'Not built, so not to be tested',
       clip(bullets(missing.map(({ id, title }) => `${id}: ${title}`)), FEATURES_LIMIT),
     ),
-    section('Criteria that are left to you', clip(bullets(leftToHer), FEATURES_LIMIT)),
+    leftToHer.length > 0 &&
+      section(
+        'Criteria that are left to you',
+        clip(bullets(leftToHer), FEATURES_LIMIT),
+        'Add each to `confirmed` with what you ran and saw, or report a failure.',
+      ),
     section(
       'Gates',
       bullets(run.test.gates.map(describeResult)) || 'The project has none.',
       describeRedGates(run.test.gates),
     ),
-    section(
-      'Failures in the last iteration',
-      bullets(earlier.map(({ kind, title, detail }) => `[${kind}] ${title}: ${clip(detail ?? '', 1500)}`)),
-    ),
+    earlier.length > 0 &&
+      section(
+        'Failures in the last iteration',
+        bullets(earlier.map(({ kind, title, detail }) => `[${kind}] ${title}: ${clip(detail ?? '', 1500)}`)),
+        'Try each again, and keep its title if it still happens.',
+      ),
   );
   return {
     text,
