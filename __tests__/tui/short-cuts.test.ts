@@ -2,12 +2,15 @@
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import * as real from '@alcalzone/ansi-tokenize';
+import headless from '@xterm/headless';
 import { build } from 'esbuild';
 import fc from 'fast-check';
 import realWidth from 'string-width';
 import { expect, test } from 'vitest';
+import realUpdate from '../../node_modules/ink/build/line-update.js';
 import { shortCuts } from '../../scripts/short-cuts.mjs';
 import * as quick from '../../source/tui/short-cuts/ansi-tokenize.ts';
+import quickUpdate from '../../source/tui/short-cuts/line-update.ts';
 import { isSimple } from '../../source/tui/short-cuts/plain-text.ts';
 import quickWidth from '../../source/tui/short-cuts/string-width.ts';
 import { scratch } from '../support/scratch.ts';
@@ -38,6 +41,25 @@ test('no character that is taken for simple joins its neighbour', () => {
   const segmenter = new Intl.Segmenter();
   const joins = (character) => [...segmenter.segment(`a${character}${character}가`)].length !== 4;
   expect(simple.filter(joins)).toEqual([]);
+});
+
+test('a row that is written over another leaves the same cells in a terminal', async () => {
+  const columns = 130;
+  const terminal = new headless.Terminal({ cols: columns, rows: 1, allowProposedApi: true });
+  async function cellsAfter(update, previous, next) {
+    await new Promise((done) => terminal.write(`\x1bc${previous}${update(previous, next, columns)}`, done));
+    const line = terminal.buffer.active.getLine(0);
+    const looks = (cell) => [cell.getChars(), cell.getFgColor(), cell.isBold(), cell.isDim()].join();
+    return Array.from({ length: columns }, (_, column) => looks(line.getCell(column)));
+  }
+  // Ink closes each row's styles.
+  const asInkWrites = (text) => real.styledCharsToString(real.styledCharsFromTokens(real.tokenize(text)));
+  const part = rowOf(...usual);
+  const property = fc.asyncProperty(part, part, part, async (start, ...ends) => {
+    const rows = ends.slice(0, 2).map((end) => asInkWrites(start + end));
+    expect(await cellsAfter(quickUpdate, ...rows)).toEqual(await cellsAfter(realUpdate, ...rows));
+  });
+  await fc.assert(property, { seed: 1, numRuns: 200 });
 });
 
 const DRAW = `

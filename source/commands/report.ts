@@ -6,8 +6,8 @@ import { worstFirst } from '../model/attention.ts';
 import { listWork, workOn } from '../model/features.ts';
 import { attentionOfRun } from '../model/run-attention.ts';
 import { attentionOf } from '../model/work-attention.ts';
-import { isOnSubscription } from '../reports/personas-in-run.ts';
 import { featureMarkdown, receiptJson, sprintMarkdown } from '../reports/receipt-text.ts';
+import { isOnSubscription } from '../reports/subscription.ts';
 import { example, projectOf } from './command-line.ts';
 import { print, printJson } from './terminal.ts';
 

@@ -11,11 +11,10 @@ import { FileError, HarnessError, messageOf, UsageError } from '../errors.ts';
 import { identityOf } from '../model/board.ts';
 import type { StopReason } from '../model/events.ts';
 import type { RunOptions } from '../model/options.ts';
+import { personasIn } from '../model/options.ts';
 import type { State } from '../model/state.ts';
-
 import { canPark } from '../pipeline/shared/parked-run.ts';
 import { describeLeftOut } from '../reports/left-out.ts';
-import { personasIn } from '../reports/personas-in-run.ts';
 
 import { initialise, setupNeeds } from '../setup/initialise.ts';
 import { lockHolder } from '../storage/lock.ts';

@@ -8,12 +8,12 @@ import type { Board } from '../model/board.ts';
 import { plannedOrder } from '../model/features.ts';
 import { NO_TEST_GATE, runsTests } from '../model/gates.ts';
 import type { RunOptions } from '../model/options.ts';
+import { personasIn } from '../model/options.ts';
 import { type Persona, personaName } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
 import type { Project } from '../storage/project.ts';
 import { oneLine } from '../text/printable.ts';
 import { formatClock, formatTokens, formatUsd } from '../text/quantities.ts';
-import { personasIn } from './personas-in-run.ts';
 
 const BILLED = {
   'api key': ', billed to an API key',

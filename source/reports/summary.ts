@@ -12,12 +12,12 @@ import { joinParts } from '../text/markdown.ts';
 import { clip, oneLine } from '../text/printable.ts';
 import { formatDuration } from '../text/quantities.ts';
 import { ATTENTION_HEADING, attentionLines, NO_ATTENTION } from './attention-text.ts';
-import { isOnSubscription } from './personas-in-run.ts';
 import { describeOpenPoints } from './plan-text.ts';
 import { describePull } from './pull-status.ts';
 import { activeWaits, describeStop } from './run-status.ts';
 import { describeSpend } from './spend.ts';
 import { statusJson } from './status.ts';
+import { isOnSubscription } from './subscription.ts';
 
 const LINES_LISTED = 15;
 

@@ -7,7 +7,7 @@ import { launch } from './actions/run.tsx';
 import { announce } from './announce.ts';
 import { App } from './app.ts';
 import type { TuiOptions } from './controls.ts';
-import { termsOf } from './dialogs/terms.tsx';
+import { agentProblemsOf } from './dialogs/terms.tsx';
 import { followFocus } from './focus.ts';
 import { AppScreen } from './screen.tsx';
 import { readProjectData } from './store/project-data.ts';
@@ -44,7 +44,7 @@ export function createApp({ project, flags, label, theme, controls }: TuiOptions
   followFocus(app);
   // A project with nothing in it opens on the question of what to build.
   const isBlank = !data.state.run && !data.board?.features.length;
-  if (isBlank && termsOf(app.state, flags, ['plan', 'code', 'test']).canRun) addWork(app);
+  if (isBlank && !agentProblemsOf(app.state, flags)) addWork(app);
   return app;
 }
 

@@ -1,8 +1,7 @@
-import { PHASES } from '../../model/options.ts';
 import { askAboutSetup, type SetupQuestion } from '../../setup/questions.ts';
 import type { App } from '../app.ts';
 import { Paragraph } from '../components/text.tsx';
-import { Terms, termsOf } from '../dialogs/terms.tsx';
+import { Terms } from '../dialogs/terms.tsx';
 import { nextMove, unfinishedRun } from '../store/selectors.ts';
 import type { Mode } from '../store/state.ts';
 import { FEATURE_FORM, parseFeature } from './board.tsx';
@@ -16,7 +15,7 @@ export function addWork(app: App, text = ''): void {
     label: 'plan it',
     body: (
       <>
-        <Terms lines={termsOf(state, flags, [...PHASES]).lines} />
+        <Terms options={flags} />
         {unfinishedRun(state) && (
           <Paragraph as="warning">This replaces the saved run. Its features keep their work.</Paragraph>
         )}

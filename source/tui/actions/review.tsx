@@ -1,6 +1,5 @@
 // What the user does with finished work: look at it, comment on it, ask about it and try it.
 
-import { checksOf } from '../../config/checks.ts';
 import { messageOf } from '../../errors.ts';
 import type { Feature } from '../../model/board.ts';
 import { statusOf, workOn } from '../../model/features.ts';
@@ -128,6 +127,7 @@ export async function tryInShell(app: App): Promise<void> {
   const commit = hasChanges(state, key) && workOn(state, key)?.work?.commit;
   if (!commit) return app.tell(`${id} has no changes to try yet.`);
   const { openWork } = await import('../../workspace/read-work.ts');
+  const { checksOf } = await import('../../config/checks.ts');
   const { openShell } = await import('../../processes/shell.ts');
   const copy = await app.whileBusy(`Copying the code of ${id}…`, async () =>
     (await openWork(project, isSnapshot(state))).scratchCopy(commit, id, config.copy),

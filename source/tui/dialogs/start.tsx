@@ -1,33 +1,38 @@
 import { limitsOf } from '../../config/limits.ts';
 import { landedInRun } from '../../model/features.ts';
+import type { Phase, RunOptions } from '../../model/options.ts';
 import { counted } from '../../model/usage.ts';
 import { NO_ATTENTION } from '../../reports/attention-text.ts';
 import { describeStop, stopReasonOf } from '../../reports/run-status.ts';
 import { formatDuration, formatTokens, plural } from '../../text/quantities.ts';
 import { Hint, Hints } from '../components/hints.tsx';
 import { Panel, Rows } from '../components/panel.tsx';
-import { Facts, Paragraph, Row, Span } from '../components/text.tsx';
+import { Facts, Paragraph, Row, Span, StyledParagraph } from '../components/text.tsx';
 import { keyOf } from '../keys.ts';
 import { deskOf } from '../store/desk.ts';
 import { useSelector } from '../store/hooks.ts';
 import { listingOf } from '../store/listing.ts';
 import { awaitsTesting, canOpenPull, focusOf, nextMove, optionsOf, unfinishedRun } from '../store/selectors.ts';
 import type { AppState } from '../store/state.ts';
-import { Terms, termsOf } from './terms.tsx';
+import { muted, span } from '../text/line.ts';
+import { agentProblemsOf, Terms } from './terms.tsx';
+
+const OPEN_FEATURE_PHASES: Phase[] = ['code', 'test'];
 
 /** While no runner is at work: what Enter would start, or how the last run ended. */
 export function StartDialog({ maxHeight }: { maxHeight: number }) {
-  const { canRun, lines } = useSelector((app) => termsOf(app, optionsOf(app), ['code', 'test']));
+  const options = useSelector((app) => ({ phases: OPEN_FEATURE_PHASES, ...optionsOf(app) }));
+  const problems = useSelector((app) => agentProblemsOf(app, options));
   const { move, reason, ending, isBlocked } = useSelector((app) => {
     const stop = stopReasonOf(app.state, false);
     const { length } = listingOf(app).blocked;
     return { move: nextMove(app), reason: stop, ending: stop && describeStop(stop, length), isBlocked: length > 0 };
   });
-  if (!canRun) {
+  if (problems) {
     return (
       <Panel title="No agent is ready" edge="warning" maxHeight={maxHeight}>
         <Rows>
-          <Paragraph>{lines.join('\n')}</Paragraph>
+          <Paragraph>{problems}</Paragraph>
         </Rows>
       </Panel>
     );
@@ -43,12 +48,12 @@ export function StartDialog({ maxHeight }: { maxHeight: number }) {
   const title = move === 'resume' && ending && reason !== 'exhausted_stop' ? ending : 'Ready';
   return (
     <Panel title={title} edge={reason === 'crashed' ? 'bad' : 'focus'} maxHeight={maxHeight}>
-      <Outlook terms={lines} />
+      <Outlook options={options} />
     </Panel>
   );
 }
 
-function Outlook({ terms }: { terms: string[] }) {
+function Outlook({ options }: { options: Partial<RunOptions> }) {
   const { sentence, order, isNew, branchOffer, isAtDesk } = useSelector((app) => ({
     sentence: describeStart(app),
     order: describeOrder(app),
@@ -61,7 +66,8 @@ function Outlook({ terms }: { terms: string[] }) {
       <Row>
         <Span as="key">{isAtDesk ? `${keyOf('back')}, then ${keyOf('enter')}` : keyOf('enter')}</Span> {sentence}
       </Row>
-      <Terms lines={order ? [...terms, order] : terms} />
+      <Terms options={options} />
+      {order && <StyledParagraph line={[muted('Order: '), span(order)]} />}
       {isNew && (
         <Hints>
           {branchOffer && <Hint action="branch">{branchOffer}</Hint>}
@@ -92,7 +98,7 @@ function describeStart(app: AppState): string {
 function describeOrder(app: AppState): string {
   const { planned, shortIds, unfinished, blocked } = listingOf(app);
   const more = unfinished.length - blocked.length > planned.length ? ' …' : '';
-  return planned.length > 1 ? `Order: ${planned.map(({ key }) => shortIds.get(key)).join(' → ')}${more}` : '';
+  return planned.length > 1 ? `${planned.map(({ key }) => shortIds.get(key)).join(' → ')}${more}` : '';
 }
 
 function describeBranchOffer({ board, branch, flags }: AppState): string {

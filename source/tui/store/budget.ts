@@ -5,12 +5,12 @@ import { type Config, providersOf } from '../../config/schema.ts';
 import { withCapsInForce } from '../../config/terms.ts';
 import type { Board } from '../../model/board.ts';
 import { workInRun } from '../../model/features.ts';
+import { personasIn } from '../../model/options.ts';
 import type { Receipts } from '../../model/receipt.ts';
 import { personaName } from '../../model/replies.ts';
 import type { State } from '../../model/state.ts';
 import { costOf, counted, noSpend } from '../../model/usage.ts';
 import { forecast, shareSpent } from '../../pipeline/shared/budget.ts';
-import { isOnSubscription, personasIn } from '../../reports/personas-in-run.ts';
 import { formatTokens, formatUsd, plural } from '../../text/quantities.ts';
 import { memoLast } from './memo-last.ts';
 import { optionsOf, runningSteps, unfinishedRun } from './selectors.ts';
@@ -20,7 +20,6 @@ const MINUTES_SHOWN = 10;
 const MINUTES_AVERAGED = 5;
 
 const capsOf = memoLast(withCapsInForce);
-const onSubscription = memoLast(isOnSubscription);
 
 const isCappedLate = memoLast((config: Config) =>
   personasIn({}).some((persona) =>
@@ -29,20 +28,19 @@ const isCappedLate = memoLast((config: Config) =>
 );
 
 export function budgetOf(app: AppState) {
-  const { state, project } = app;
+  const { state, isCostNotional } = app;
   const { run } = state;
   const config = capsOf(app.config, state.terms);
   const { tokens, usd, until } = limitsOf(run?.finishedAt ? run.options : optionsOf(app), config);
   const spend = run?.spend ?? noSpend();
   const cost = costOf(spend);
   const cap = usd === null ? '' : ` / ${formatUsd(usd)}`;
-  const isEquivalent = Boolean(cost) && onSubscription(project, config);
   // Until a turn reports, nobody knows whether it has a price.
   const hasSpent = counted(spend) + spend.uncountedTurns > 0;
   return {
     share: shareSpent(state, config),
     tokens: `${formatTokens(counted(spend))} / ${formatTokens(tokens)}`,
-    cost: hasSpent ? `${formatUsd(cost)}${cap}${isEquivalent ? ' API-equivalent' : ''}` : '',
+    cost: hasSpent ? `${formatUsd(cost)}${cap}${cost && isCostNotional ? ' API-equivalent' : ''}` : '',
     uncounted: spend.uncountedTurns > 0 ? `${plural(spend.uncountedTurns, 'turn')} uncounted` : '',
     cached: spend.cache_read > 0 ? `cache reads ${formatTokens(spend.cache_read)}` : '',
     until: unfinishedRun(app) ? until : null,

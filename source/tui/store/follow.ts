@@ -7,6 +7,7 @@ import { boardForBranch } from '../../engine/branch-board.ts';
 import { replay } from '../../engine/replay.ts';
 import { messageOf } from '../../errors.ts';
 import { activeWaits } from '../../reports/run-status.ts';
+import { isOnSubscription } from '../../reports/subscription.ts';
 import { dataPaths } from '../../storage/data-folder.ts';
 import { FileFollower, stampOf } from '../../storage/follow-file.ts';
 import type { CachedState } from '../../storage/state-cache.ts';
@@ -15,6 +16,7 @@ import { listTranscripts, transcriptPath } from '../../storage/transcripts.ts';
 import { boardPaths } from '../../tasks/board-text.ts';
 import { readBoardOrSpare } from '../../tasks/spared-board.ts';
 import type { TuiOptions } from '../controls.ts';
+import { memoLast } from './memo-last.ts';
 import type { ProjectData } from './project-data.ts';
 import { boardFileOf, configFileOf, configFilesOf, isAlive } from './project-data.ts';
 import { deskFile, readDeskMemory } from './seen.ts';
@@ -24,6 +26,8 @@ const BATCH_MILLISECONDS = 100;
 const SCREENFUL_BYTES_A_SECOND = 40_000;
 /** A runner that dies changes no file, so it has to be looked for. */
 const BEAT_MILLISECONDS = 1000;
+
+const onSubscription = memoLast(isOnSubscription);
 
 export interface ProjectFollower {
   refresh(): void;
@@ -109,6 +113,7 @@ export function follow(
     reread(data, 'config', configFilesOf(project, flags, state), () => ({
       config: loadConfig(project, { file: configFileOf(flags, state) }),
     }));
+    data.isCostNotional = Boolean(state.run?.spend.usd) && onSubscription(project, data.config);
     if (hasChanged('desk', [deskFile(project)])) data.deskMemory = readDeskMemory(project);
     if (hasChanged('transcripts', [paths.transcripts])) data.transcripts = listTranscripts(project);
     const streams = state.steps.map((step) => transcriptPath(project, step));

@@ -19,6 +19,8 @@ export interface ProjectData extends History {
   config: Config;
   /** Why a file cannot be read at present. What it last held stays on screen. */
   faults: Partial<Record<'board' | 'config' | 'journal', string>>;
+  /** A subscription covers the run, so its cost is only what the API would have charged. */
+  isCostNotional: boolean;
   deskMemory: DeskMemory;
   transcripts: TranscriptFile[];
   /** Changes whenever a running step's transcript, or the plan, does. */
@@ -40,6 +42,7 @@ export function readProjectData(
     board: file === null ? null : readBoardOrSpare(project, file),
     config: loadConfig(project, { file: configFileOf(flags, state) }),
     faults: {},
+    isCostNotional: false,
     deskMemory: readDeskMemory(project),
     transcripts: listTranscripts(project),
     streamStamp: '',
