@@ -69,8 +69,8 @@ const { metafile } = await build({
     __filename: 'import.meta.url',
   },
   plugins: [shortCuts, quickStart, sharedCore],
-  // V8 checks a pattern literal as it loads the file, and one with Unicode properties takes milliseconds.
-  supported: { 'regexp-set-notation': false, 'regexp-unicode-property-escapes': false },
+  // V8 checks a pattern literal as it loads the file, and string-width's emoji pattern takes milliseconds.
+  supported: { 'regexp-set-notation': false },
   external: ['react-devtools-core'],
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",

@@ -30,7 +30,12 @@ function same(one, other, input = row, numRuns = 2000) {
   );
 }
 
-test('widths', () => same(quickWidth, realWidth));
+test.each([undefined, { countAnsiEscapeCodes: true }, { ambiguousIsNarrow: false }])('widths with %j', (options) => {
+  same(
+    (text) => quickWidth(text, options),
+    (text) => realWidth(text, options),
+  );
+});
 
 test('a row that is taken apart', () => {
   const through = (library) => (text) => library.styledCharsFromTokens(library.tokenize(text));

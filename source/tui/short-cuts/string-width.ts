@@ -4,12 +4,18 @@ import type realStringWidth from 'string-width';
 import { isPlain } from '../text/glyphs.ts';
 import { COLOUR_CODE, isSimple, remembering } from './plain-text.ts';
 
-const measure: typeof realStringWidth = (text, options) => require('string-width').default(text, options);
+let real: typeof realStringWidth | undefined;
+function measure(...args: Parameters<typeof realStringWidth>): number {
+  real ??= require('string-width').default as typeof realStringWidth;
+  return real(...args);
+}
 const columnsOf = remembering(measure);
 
 export default function stringWidth(...[styled, options]: Parameters<typeof realStringWidth>): number {
-  if (options) return measure(styled, options);
-  const text = styled.replace(COLOUR_CODE, '');
+  if (options?.ambiguousIsNarrow === false) return measure(styled, options);
+  const text = options?.countAnsiEscapeCodes ? styled : styled.replace(COLOUR_CODE, '');
   if (isPlain(text)) return text.length;
-  return isSimple(text) ? text.split('').reduce((sum, character) => sum + columnsOf(character), 0) : measure(styled);
+  return isSimple(text)
+    ? text.split('').reduce((sum, character) => sum + columnsOf(character), 0)
+    : measure(styled, options);
 }
