@@ -52,7 +52,10 @@ export function describeLeftOut({ name, run, fallback, lacksTool }: LeftOutGate)
 export function attentionFromProof(proof: Proof, feature: string | null): Attention[] {
   const entries = proof.oldTestsBroken.map((test) => brokenTestAttention(test, feature));
   if (proof.grade === 'unproven') entries.push(note('unproven', feature, proof.reason));
-  for (const made of proof.unnoticedBreaks) {
+  const inOrder = proof.unnoticedBreaks.toSorted(
+    (one, other) => one.path.localeCompare(other.path) || one.line - other.line,
+  );
+  for (const made of inOrder) {
     const text = `No test's assertion noticed when ${describeBreak(made)}.`;
     entries.push({ kind: 'unnoticed_break', feature, text, path: made.path, line: made.line });
   }

@@ -4,6 +4,7 @@ import { concernsOf } from '../../model/concerns.ts';
 import { describeFinding, openFindings } from '../../model/findings.ts';
 import { replySchemas } from '../../model/replies.ts';
 import { attemptOf } from '../../model/state.ts';
+import { numberLines } from '../../text/diff.ts';
 import { bullets, fenced, joinParts, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
 import { commentsSection, featureSections, lucysWords, sprintBackground, userNotes } from '../shared/brief-sections.ts';
@@ -69,7 +70,7 @@ export async function peterBrief(
       section('Files that the feature changes', bullets(files) || 'None.'),
       section(
         reviewed === null ? 'The diff' : 'The diff since your last review',
-        fenced(clip(diff, DIFF_LIMIT), 'diff') || 'Empty.',
+        fenced(clip(numberLines(diff), DIFF_LIMIT), 'diff') || 'Empty.',
       ),
     ),
     accept(given) {

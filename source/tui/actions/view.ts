@@ -2,7 +2,7 @@
 
 import type { App } from '../app.ts';
 import { deskOf } from '../store/desk.ts';
-import { checkpointOf, featureAtHand, focusOf, hasChanges } from '../store/selectors.ts';
+import { checkpointOf, deskItemOf, featureAtHand, focusOf, hasChanges } from '../store/selectors.ts';
 import { type Overlay, PANELS } from '../store/state.ts';
 import { loadTheme, themeNames } from '../theme.ts';
 
@@ -29,6 +29,8 @@ export function showEvidence(app: App): void {
 
 export function nextPanel(app: App): void {
   const panels = PANELS.filter((panel) => panel !== 'desk' || deskOf(app.state).length > 0);
+  const key = deskItemOf(app.state)?.key;
+  if (key) app.set({ selected: { key, at: Date.now() } });
   app.set({ focus: panels[(panels.indexOf(focusOf(app.state)) + 1) % panels.length], overlay: null });
 }
 

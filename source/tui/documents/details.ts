@@ -9,7 +9,7 @@ import type { GateResult } from '../../model/gates.ts';
 import { describeVerdict, landedCommit, type Receipts } from '../../model/receipt.ts';
 import type { History, State } from '../../model/state.ts';
 import { describeComment, type TrackedComment } from '../../model/steering.ts';
-import { describeProof } from '../../pipeline/shared/proof-text.ts';
+import { summariseProof } from '../../pipeline/shared/proof-text.ts';
 import { describeSpend } from '../../reports/spend.ts';
 import { plural } from '../../text/quantities.ts';
 import { listingOf } from '../store/listing.ts';
@@ -86,7 +86,7 @@ function evidenceLines(evidence: Evidence): Line[] {
     ...section('Your comments', comments.map(commentLine)),
     ...section('Findings', findings.flatMap(findingLines)),
     ...section('Gates', gates.flatMap(gateLines)),
-    ...section('Proof', linesOf(proof ? describeProof(proof).join('\n') : '')),
+    ...section('Proof', linesOf(proof ? summariseProof(proof) : '')),
     ...section(
       'Concerns',
       concernsOf(evidence).flatMap((concern) => concernLines(concern, judgementOf(evidence, concern))),

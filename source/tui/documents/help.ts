@@ -8,7 +8,8 @@ function groupsOf(isBrief: boolean): Line[][] {
   return Object.entries(KEYS).map(([heading, bindings]) => [
     [span(heading, 'heading')],
     ...Object.values(bindings).map(({ keys, hint, does }) => [
-      span(keys.join(' ').padEnd(11), 'key'),
+      span(keys.join(' '), 'key'),
+      span(' '.repeat(11 - keys.join(' ').length)),
       span(isBrief ? hint : does),
     ]),
     [],

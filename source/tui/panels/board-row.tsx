@@ -35,7 +35,7 @@ export const FeatureRow = memo(
     return (
       <Box height={1} justifyContent="space-between">
         <Row as={isMarked ? 'selected' : 'text'}>
-          <Span as="key">{isMarked ? '▸' : ' '}</Span>
+          {isMarked ? <Span as="key">▸</Span> : ' '}
           <Span as={markRole}>{mark}</Span>
           <Span> </Span>
           <Span as={isMarked ? 'selected' : 'muted'}>{id} </Span>

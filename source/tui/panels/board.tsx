@@ -51,7 +51,7 @@ function Board({ fills, ...size }: Size & { fills: boolean }) {
   usePanelKeys('list', isFocused && rows.length > 0 && { ...steps, ...(isLong && { pageUp, pageDown }) });
 
   const top = windowAround(rowPositions.get(marked) ?? 0, rows.length, height);
-  const note = isLong ? `${at + 1} of ${shown.length}` : proven;
+  const note = isLong && (isFocused || !proven) ? `${at + 1} of ${shown.length}` : proven;
   return (
     <Panel
       title="Board"

@@ -54,7 +54,7 @@ const DeskRow = memo(({ item, hasCursor }: { item: DeskItem; hasCursor: boolean 
   const textRole = item.isSeen ? 'muted' : 'text';
   return (
     <Row as={hasCursor ? 'selected' : textRole}>
-      <Span as="key">{hasCursor ? '▸' : ' '}</Span>
+      {hasCursor ? <Span as="key">▸</Span> : ' '}
       <Span as={role}>{mark}</Span>
       <Span> </Span>
       {id && `${id} `}
