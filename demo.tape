@@ -1,4 +1,4 @@
-# Records docs/demo.gif. A GIF straight from vhs is rescaled and dithered, which blurs it and triples its size.
+# Records docs/demo.gif and docs/desk.png. A GIF straight from vhs is rescaled and dithered, which blurs it and triples its size.
 #   npm run build && rm -rf dist-frames && vhs demo.tape    # as root, with VHS_NO_SANDBOX=true
 #   ffmpeg -y -r 6 -i dist-frames/frame-text-%05d.png -vf 'pad=iw+24:ih+24:12:12:0x1e1e2e,split[a][b];[a]palettegen=128[p];[b][p]paletteuse=dither=none' docs/demo.gif
 #   gifsicle --batch -O3 docs/demo.gif
@@ -8,7 +8,7 @@ Set Shell bash
 Set FontFamily "DejaVu Sans Mono"
 Set FontSize 14
 Set LetterSpacing 0
-Set Width 928
+Set Width 1000
 Set Height 560
 Set Padding 0
 Set Theme "Catppuccin Mocha"
@@ -32,18 +32,25 @@ Wait+Screen /Approve the plan/
 Sleep 4s
 Type "a"
 
+# The proof sends the first feature back, since its test asserts nothing.
 Wait+Screen /Test the sprint/
-Sleep 1.5s
-Type "d"
-Sleep 3s
-Type "i"
-Sleep 3s
-Escape
-Sleep 1s
+Sleep 2s
 Type "a"
 
 Wait+Screen /The run has finished/
-Sleep 6s
+Sleep 3s
+Screenshot docs/desk.png
+Sleep 1s
+Enter
+Sleep 3s
+Type "c"
+Sleep 1s
+Type@80ms "Test this message too"
+Sleep 1s
+Enter
+
+Wait+Screen /1 feature landed/
+Sleep 5s
 
 Hide
 Type "q"

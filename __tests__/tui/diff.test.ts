@@ -45,3 +45,12 @@ test('a long line is broken whole, and each piece takes a comment for that line'
   expect(rows.map((row) => textOf(row.draw()).slice(2)).join('')).toBe(code);
   expect(new Set(rows.map(({ place }) => place.line))).toEqual(new Set([1]));
 });
+
+test('a long line is broken between words where one ends near the edge', () => {
+  const code = 'const entries = parseLedger(readFileSync(process.argv[2]));';
+  const rows = diffRows(parseDiff(patch('a.js', '@@ -0,0 +1 @@', `+${code}`)), [], 36).slice(1);
+  expect(rows.map((row) => textOf(row.draw()).slice(2))).toEqual([
+    'const entries = parseLedger(',
+    'readFileSync(process.argv[2]));',
+  ]);
+});

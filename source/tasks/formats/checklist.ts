@@ -30,6 +30,7 @@ export interface Dialect {
   complete?(items: ChecklistItem[], warn: Warn): void;
 }
 
+const GENERIC_TITLE = /^(implementation plan|tasks|todo)$/i;
 const CONTEXT_LIMIT = 3000;
 const STEP = /^\W*Step\s+\d/i;
 
@@ -78,7 +79,7 @@ function contextOf(section: Section | null, known: Map<Section, string>): string
     known.get(section) ??
     joinParts(
       contextOf(parent, known),
-      heading && `Listed under: ${heading.words}`,
+      heading && !GENERIC_TITLE.test(heading.words) && `Listed under: ${heading.words}`,
       clip(outlineOf(prose.filter(({ words }) => !/^[-*_]{3,}$/.test(words))), CONTEXT_LIMIT),
     );
   known.set(section, context);

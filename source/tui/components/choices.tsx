@@ -50,7 +50,7 @@ export function Choices({ choices, isFocused, sharesKeys = false, limit, onChoos
 function Cursor({ isSelected = false }) {
   return (
     <Box width={2} flexShrink={0}>
-      <Row as="key">{isSelected ? '❯' : ' '}</Row>
+      {isSelected && <Row as="key">❯</Row>}
     </Box>
   );
 }

@@ -82,19 +82,23 @@ export function truncate(line: Line, width: number): Line {
   return line;
 }
 
-/** Where each row starts if the text is broken at the last column, as code is. */
+/** Where each row of a line of code starts: after a space or a bracket near the last column, or else at it. */
 export function breakPoints(text: string, width: number): number[] {
   const starts = [0];
   if (text.length <= width && isPlain(text)) return starts;
   let [index, used] = [0, 0];
+  let gap = { index, used };
   for (const character of text) {
     const columns = character <= '~' ? 1 : stringWidth(character);
     if (used > 0 && used + columns > width) {
-      starts.push(index);
-      used = 0;
+      const isNear = gap.used > Math.max(1, width / 2);
+      starts.push(isNear ? gap.index : index);
+      used = isNear ? used - gap.used : 0;
+      gap = { index, used: 0 };
     }
     index += character.length;
     used += columns;
+    if (' ([{'.includes(character)) gap = { index, used };
   }
   return starts;
 }
