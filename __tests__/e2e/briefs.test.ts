@@ -120,3 +120,13 @@ test('with nobody to ask, an edited plan is redrawn once and built', async () =>
   expect(place.turns('robin')).toHaveLength(2);
   expect(place.turns('lucy')[0].prompt).toContain('Use tabs.');
 });
+
+test("Amy's second try is told what failed, and what she has passed on already", async () => {
+  const amy = ({ round }) =>
+    round === 1 ? { failures: [{ kind: 'code', title: 'It hangs' }], observations: ['It is slow.'] } : undefined;
+  const place = project({ script: { amy } });
+  await place.expectExit(0, 'run', '--no-checkpoint');
+  const [first, second] = place.turns('amy').map(({ prompt }) => prompt);
+  expect(first).not.toMatch(/Try each again|do not repeat them\n/);
+  expect(second).toMatch(/It hangs.*Try each again.*do not repeat them\n\n- It is slow\./s);
+});

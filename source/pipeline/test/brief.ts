@@ -76,6 +76,10 @@ export async function amyBrief(context: Needs<'journal' | 'tasks' | 'settings' |
         bullets(earlier.map(({ kind, title, detail }) => `[${kind}] ${title}: ${clip(detail ?? '', 1500)}`)),
         'Try each again, and keep its title if it still happens.',
       ),
+    section(
+      'Observations that the user has already: do not repeat them',
+      clip(bullets(run.test.observations), ADVICE_LIMIT),
+    ),
   );
   return {
     text,
