@@ -1,4 +1,5 @@
-import { readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { beyondKeep, DAY_MILLISECONDS, measureTranscript } from '../../source/storage/prunable.ts';
 import { TranscriptWriter } from '../../source/storage/transcript-writer.ts';
@@ -39,6 +40,20 @@ test('a transcript keeps 20 MB, and its last line', () => {
   expect(size).toBeLessThan(20.01 * MEGABYTE);
   expect(outline).toMatch(/^<start>first….*left out here\.…last<end>$/);
   expect(measureTranscript(file).bytes).toBe(size);
+});
+
+test('past that, the latest words still reach the file while the turn goes on', async () => {
+  const file = scratch().path('transcript.jsonl');
+  const writer = new TranscriptWriter(file);
+  for (const word of ['one', 'two', 'three', 'four']) {
+    writer.write({ type: 'text', text: `${flood(15)}\n` });
+    writer.write({ type: 'notice', text: word });
+    await expect.poll(() => existsSync(file) && readFileSync(file, 'utf8').slice(-20)).toContain(word);
+    expect(statSync(file).size).toBeLessThan(40.01 * MEGABYTE);
+  }
+  writer.flush();
+  expect(readFileSync(file, 'utf8').match(/\d+ MB are left out/g)).toEqual(['41 MB are left out']);
+  expect(readdirSync(dirname(file)).filter((name) => name.startsWith('transcript'))).toEqual(['transcript.jsonl']);
 });
 
 test.each([

@@ -12,7 +12,13 @@ import { FileFollower } from '../storage/follow-file.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import { prunedCount } from '../storage/prunable.ts';
-import { listTranscripts, parseTranscriptLine, subjectOf, type TranscriptFile } from '../storage/transcripts.ts';
+import {
+  listTranscripts,
+  parseTranscriptLine,
+  subjectOf,
+  TRANSCRIPT_ENDS,
+  type TranscriptFile,
+} from '../storage/transcripts.ts';
 import { safeName } from '../text/names.ts';
 import { printable } from '../text/printable.ts';
 import { plural } from '../text/quantities.ts';
@@ -85,6 +91,9 @@ function printTranscripts(
   for (const transcript of transcripts) {
     const follower = followers.get(transcript.file) ?? new FileFollower(transcript.file);
     followers.set(transcript.file, follower);
+    // Its middle was cut out, and its head is as it was.
+    const { offset } = follower;
+    if (follower.rewindIfReplaced()) follower.offset = Math.min(offset, TRANSCRIPT_ENDS.head);
     follower.readNewLines((text) => {
       const line = parseTranscriptLine(text);
       if (line) process.stdout.write(printable(transcriptText(line, transcript, ids.get(transcript.subject))));

@@ -1,6 +1,6 @@
 import { MEGABYTE } from '../text/quantities.ts';
 
-interface Ends {
+export interface Ends {
   head: number;
   tail: number;
 }
@@ -41,12 +41,14 @@ export class BothEnds {
 
   /** Passes on what is held, and starts afresh. */
   release(): void {
-    if (this.#droppedBytes > 0) this.notice(`${megabytes(this.#droppedBytes)} are left out here.`);
+    if (this.#droppedBytes > 0) this.notice(describeLeftOut(this.#droppedBytes));
     for (const line of this.#tail.splice(0)) this.pass(line);
     this.#room = this.ends.head;
     this.#tailBytes = 0;
     this.#droppedBytes = 0;
   }
 }
+
+export const describeLeftOut = (bytes: number) => `${megabytes(bytes)} are left out here.`;
 
 const megabytes = (bytes: number) => `${Math.ceil(bytes / MEGABYTE)} MB`;

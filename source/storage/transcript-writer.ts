@@ -2,9 +2,10 @@ import { appendFileSync } from 'node:fs';
 import { hasCode } from '../errors.ts';
 import { clip } from '../text/printable.ts';
 import { MEGABYTE } from '../text/quantities.ts';
-import { BothEnds } from './both-ends.ts';
+import { BothEnds, describeLeftOut } from './both-ends.ts';
+import { cutMiddle } from './cut-middle.ts';
 import { PRUNABLE_START } from './prunable.ts';
-import type { TranscriptLine } from './transcripts.ts';
+import { TRANSCRIPT_ENDS, type TranscriptLine } from './transcripts.ts';
 
 /** Lines are written in batches, so that a fast stream costs a bounded number of writes. */
 const BATCH_MILLISECONDS = 20;
@@ -12,20 +13,20 @@ const BATCH_MILLISECONDS = 20;
 const LONGEST_PIECE = 8000;
 const LONGEST_SUMMARY = 4000;
 const OF_A_GATE = { head: MEGABYTE, tail: MEGABYTE };
-const OF_A_TRANSCRIPT = { head: 18 * MEGABYTE, tail: 2 * MEGABYTE };
+const KEPT_BYTES = TRANSCRIPT_ENDS.head + TRANSCRIPT_ENDS.tail;
 
 function lineOf(line: TranscriptLine): string {
   return `${JSON.stringify(line.type === 'start' ? { ...PRUNABLE_START, ...line } : line)}\n`;
 }
 
-function keepEnds(ends: typeof OF_A_GATE, pass: (line: string) => void): BothEnds {
-  return new BothEnds(ends, pass, (text) => pass(lineOf({ type: 'notice', text })));
-}
-
 /** For a file that is only ever read by people and agents. The journal meets the same trouble, and stops the run if it must. */
 export function appendIfRoom(file: string, text: string): void {
+  ifRoom(() => appendFileSync(file, text));
+}
+
+function ifRoom(write: () => void): void {
   try {
-    appendFileSync(file, text);
+    write();
   } catch (error) {
     if (!hasCode(error, 'ENOENT', 'ENOSPC', 'EDQUOT', 'EFBIG')) throw error;
   }
@@ -35,8 +36,13 @@ export class TranscriptWriter {
   readonly #pending: TranscriptLine[] = [];
   #timer: NodeJS.Timeout | null = null;
   readonly #batch: string[] = [];
-  readonly #whole = keepEnds(OF_A_TRANSCRIPT, (line) => this.#batch.push(line));
-  readonly #gate = keepEnds(OF_A_GATE, (line) => this.#whole.push(line));
+  readonly #gate = new BothEnds(
+    OF_A_GATE,
+    (line) => this.#batch.push(line),
+    (text) => this.#batch.push(lineOf({ type: 'notice', text })),
+  );
+  #bytes = 0;
+  #leftOutBytes = 0;
 
   constructor(readonly file: string) {}
 
@@ -55,14 +61,17 @@ export class TranscriptWriter {
   flush(): void {
     this.#applyLimits();
     this.#gate.release();
-    this.#whole.release();
     this.#writeBatch();
+    if (this.#bytes > KEPT_BYTES) this.#cutMiddle();
   }
 
   #applyLimits(): void {
     for (const line of this.#pending.splice(0)) {
-      if (line.type !== 'output') this.#gate.release();
-      (line.type === 'output' ? this.#gate : this.#whole).push(lineOf(line));
+      if (line.type === 'output') this.#gate.push(lineOf(line));
+      else {
+        this.#gate.release();
+        this.#batch.push(lineOf(line));
+      }
     }
   }
 
@@ -70,7 +79,21 @@ export class TranscriptWriter {
     if (this.#timer) clearTimeout(this.#timer);
     this.#timer = null;
     this.#applyLimits();
-    appendIfRoom(this.file, this.#batch.splice(0).join(''));
+    const text = this.#batch.splice(0).join('');
+    appendIfRoom(this.file, text);
+    this.#bytes += Buffer.byteLength(text);
+    // Screens follow the file, so all is written, and the middle is cut out only now and then.
+    if (this.#bytes > 2 * KEPT_BYTES) this.#cutMiddle();
+  }
+
+  #cutMiddle(): void {
+    this.#bytes = KEPT_BYTES;
+    ifRoom(() =>
+      cutMiddle(this.file, TRANSCRIPT_ENDS, (bytes) => {
+        this.#leftOutBytes += bytes;
+        return lineOf({ type: 'notice', text: describeLeftOut(this.#leftOutBytes) });
+      }),
+    );
   }
 
   #stream(type: 'text' | 'output', text: string): void {

@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { z } from 'zod';
 import type { Step } from '../model/state.ts';
 import { safeName } from '../text/names.ts';
+import { MEGABYTE } from '../text/quantities.ts';
 import { dataPaths } from './data-folder.ts';
 import type { Project } from './project.ts';
 
@@ -56,6 +57,9 @@ export function transcriptPath(project: Project, { id, actor, round, feature }: 
 }
 
 /** Oldest first. The names alone say what each file is, so none is opened. */
+/** What is kept of a long transcript. */
+export const TRANSCRIPT_ENDS = { head: 18 * MEGABYTE, tail: 2 * MEGABYTE };
+
 export function listTranscripts(project: Project): TranscriptFile[] {
   const folder = dataPaths(project).transcripts;
   return (existsSync(folder) ? readdirSync(folder) : [])
