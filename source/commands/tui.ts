@@ -69,12 +69,15 @@ export function controlsFor(project: Project): Controls {
 }
 
 async function workOf(project: Project, request: StartRequest): Promise<Pick<Intent, 'kind' | 'flags'>> {
-  const { idea, change, sequel, flags } = request;
+  const { idea, change, sequel } = request;
+  const { board, configFile, branch, vcs, pullRequests } = latestOptions((await loadHistory(project)).state);
+  // The screen shows the last run's config and board, so what it starts must use them.
+  const flags = { ...(configFile && { configFile }), ...request.flags };
   if (idea) return { kind: 'start', flags: { ...flags, idea, phases: [...PHASES] } };
   if (change) return { kind: 'start', flags: { ...flags, change, phases: ['code'] } };
   if (sequel === 'follow_up') return { kind: 'resume', flags: { ...flags, phases: ['code'] } };
-  if (sequel !== 'test')
-    return { kind: 'go', flags: { ...flags, ...(flags.pullRequests === 'each' && { phases: ['code'] }) } };
-  const { board, configFile, branch, vcs } = latestOptions((await loadHistory(project)).state);
-  return { kind: 'start', flags: { board, configFile, branch, vcs, ...flags, pullRequests: null, phases: ['test'] } };
+  if (sequel === 'test')
+    return { kind: 'start', flags: { board, branch, vcs, ...flags, pullRequests: null, phases: ['test'] } };
+  const shown = board && !pullRequests && { board };
+  return { kind: 'go', flags: { ...shown, ...flags, ...(flags.pullRequests === 'each' && { phases: ['code'] }) } };
 }

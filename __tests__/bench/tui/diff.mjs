@@ -33,6 +33,7 @@ export function diffScrollTime(lines) {
   return onStage(ours, { prepare }, async ({ open }) => {
     const terminal = open();
     await terminal.board;
+    await terminal.select('g', 1);
     await terminal.press('d', 'value0 ');
     await terminal.press('G', `▸${lines} +`);
     const delays = [];

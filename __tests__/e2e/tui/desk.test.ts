@@ -89,3 +89,18 @@ test('P chooses the branch on the start screen', async () => {
   await tui.finished();
   expect([place.landed('night'), place.landed('main')]).toEqual([['a'], []]);
 });
+
+test('Enter starts on the board and under the config that the screen shows', async () => {
+  const files = {
+    'other.md': '- [ ] T1 One\n- [ ] T2 Two\n',
+    'other.yaml': 'gates: [{ name: test, run: echo other }]\n',
+  };
+  const place = project({ files });
+  await place.expectExit(0, 'code', '--once', '--board', 'other.md', '--config', 'other.yaml');
+  const tui = await openTui(place, ['--no-checkpoint']);
+  await tui.waitFor(/Enter starts on 1 feature[\s\S]*Gates: echo other/);
+  tui.press(KEY.enter);
+  await tui.waitFor(/code ✓ 2\/2 +test ✓/);
+  expect(place.landed()).toEqual(['T1', 'T2']);
+  expect(place.turns('lucy').at(-1).prompt).toContain('echo other');
+});

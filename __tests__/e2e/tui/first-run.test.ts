@@ -26,7 +26,7 @@ const CHECKPOINTS = [
 async function play({ leaving }) {
   const place = project({ features: null, config: null, git: false, script });
   let tui = await openTui(place);
-  expect(tui.screen()).toMatch(/What do you want to build\?[\s\S]*scripted[\s\S]*Cap: 5M/);
+  await tui.waitFor(/What do you want to build\?[\s\S]*scripted[\s\S]*Cap: 5M/);
   await tui.hit(`Export the ledger${KEY.enter}`, 'Start a git history here?');
   tui.press('y');
   for (const [shown, answer] of CHECKPOINTS) {
