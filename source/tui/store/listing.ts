@@ -7,7 +7,7 @@ import { memoLast } from './memo-last.ts';
 const SHORT_ID = 8;
 const PLANNED_SHOWN = 12;
 
-export type BoardRow = { feature: Feature } | { sprint: Sprint; done: number; total: number };
+type BoardRow = { feature: Feature } | { sprint: Sprint; done: number; total: number };
 
 /** The board in the form that frames need. It is worked out once for each change, so a key costs the same on any board. */
 export function listingOf({ board, state, filter }: { board: Board | null; state: State; filter: string }) {
