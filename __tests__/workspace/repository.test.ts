@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { openWork } from '../../source/workspace/read-work.ts';
 import {
   createRepository,
   currentBranch,
@@ -9,7 +10,6 @@ import {
   hasIdentity,
   ignoredLocalFiles,
   listFiles,
-  readDiff,
 } from '../../source/workspace/repository.ts';
 import { repository, scratch } from '../support/scratch.ts';
 import { enter, projectIn } from './fixture.ts';
@@ -80,7 +80,7 @@ test("a diff is plain and bounded, whatever the user's settings", async () => {
   place.git('config', 'diff.external', 'missing');
   place.write({ 'app/文.txt': 'line\n'.repeat(1_000_000) });
   place.commit();
-  const diff = await readDiff(projectIn(place, 'app'), 'git', 'HEAD^', 'HEAD');
+  const diff = await (await openWork(projectIn(place, 'app'), false)).diff('HEAD^', 'HEAD');
   expect(diff).toMatch(/^diff --git a\/app\/文.txt/);
   expect(diff.length).toBeLessThan(2_000_100);
   expect(diff.slice(-100)).toContain('cut off');

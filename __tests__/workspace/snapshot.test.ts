@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { readDiff } from '../../source/workspace/repository.ts';
+import { openWork } from '../../source/workspace/read-work.ts';
 import { repository, scratch } from '../support/scratch.ts';
 import { open } from './fixture.ts';
 
@@ -31,7 +31,7 @@ test('a folder without git gets lanes and landings, and no .git', async () => {
   expect(await workspace.land(commit)).toEqual({ kind: 'landed' });
   expect([place.read('a.txt'), place.read('features.json')]).toEqual(['a\r\nmore\n', '[]']);
   expect([await workspace.isLanded(commit), await workspace.head()]).toEqual([true, commit]);
-  expect(await readDiff(project, 'snapshot', base, commit)).toContain('+more');
+  expect(await (await openWork(project, true)).diff(base, commit)).toContain('+more');
   expect(readdirSync(place.root)).not.toContain('.git');
 });
 
