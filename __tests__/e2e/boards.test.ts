@@ -174,7 +174,7 @@ test('a progress.md that is not UTF-8 is named before any turn is paid for, and 
 test("a plan file's BOM and line ends do not reach Robin", async () => {
   const place = project({ features: [], files: { 'plan.md': '\uFEFF# Jars\r\nStore them.\rList them.\r\n' } });
   await place.expectExit(0, 'code', '--plan', 'plan.md', '--no-checkpoint');
-  expect(place.turns('robin')[0].prompt).toContain('\n# Jars\nStore them.\nList them.\n');
+  expect(place.turns('robin')[0].prompt).toMatch(/\n# Jars\nStore them\.\nList them\.$/);
 });
 
 test.each([
