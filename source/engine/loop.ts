@@ -28,6 +28,7 @@ export async function runLoop(runner: Runner, interruption: AbortSignal): Promis
   interruption.addEventListener('abort', wake);
 
   let reason: StopReason | null = null;
+  let ofRun: StopReason | null = null;
   let boardSeenAt = Date.now();
   try {
     while (reason === null) {
@@ -59,11 +60,11 @@ export async function runLoop(runner: Runner, interruption: AbortSignal): Promis
       await runner.settings.terms.settle();
       await tidyUp(services, runOf(journal.state).finishedAt !== null || reason === 'exhausted_stop');
       // Once the runner has stopped, a saved run may take this one's place.
-      reason = runOf(journal.state).stopReason ?? reason ?? 'saved';
-      journal.record({ type: 'runner_stopped', reason });
+      ofRun = runOf(journal.state).stopReason;
+      journal.record({ type: 'runner_stopped', reason: reason ?? 'saved' });
     }
   }
-  return reason;
+  return ofRun ?? reason;
 }
 
 /** Takes in what has changed outside the journal: its own file, the config and the clock. */

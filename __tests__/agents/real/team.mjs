@@ -31,7 +31,14 @@ const REPLIES = {
   Jeff: { questions: [], proposal: 'Retry calls that meet a rate limit.' },
   Robin: { plan: 'One file for each feature.', responses: [], setup: null, gates: [], sprint },
   Neo: { summary: 'The plan is sound.', findings: [] },
-  Lucy: { outcome: 'done', summary: 'Handle HTTP 429 Too Many Requests', notes: null, untested_because: null },
+  Lucy: {
+    outcome: 'done',
+    summary: 'Handle HTTP 429 Too Many Requests',
+    notes: null,
+    untested_because: null,
+    overview: null,
+    commit_type: null,
+  },
   Peter: {
     summary: 'It does what is asked.',
     findings: [],
