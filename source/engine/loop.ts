@@ -28,7 +28,7 @@ export async function runLoop(runner: Runner, interruption: AbortSignal): Promis
   interruption.addEventListener('abort', wake);
 
   let reason: StopReason | null = null;
-  let ofRun: StopReason | null = null;
+  let runReason: StopReason | null = null;
   let boardSeenAt = Date.now();
   try {
     while (reason === null) {
@@ -60,11 +60,11 @@ export async function runLoop(runner: Runner, interruption: AbortSignal): Promis
       await runner.settings.terms.settle();
       await tidyUp(services, runOf(journal.state).finishedAt !== null || reason === 'exhausted_stop');
       // Once the runner has stopped, a saved run may take this one's place.
-      ofRun = runOf(journal.state).stopReason;
+      runReason = runOf(journal.state).stopReason;
       journal.record({ type: 'runner_stopped', reason: reason ?? 'saved' });
     }
   }
-  return ofRun ?? reason;
+  return runReason ?? reason;
 }
 
 /** Takes in what has changed outside the journal: its own file, the config and the clock. */

@@ -41,7 +41,7 @@ export class BothEnds {
 
   /** Passes on what is held, and starts afresh. */
   release(): void {
-    if (this.#droppedBytes > 0) this.notice(describeLeftOut(this.#droppedBytes));
+    if (this.#droppedBytes > 0) this.notice(describeCut(this.#droppedBytes));
     for (const line of this.#tail.splice(0)) this.pass(line);
     this.#room = this.ends.head;
     this.#tailBytes = 0;
@@ -49,6 +49,6 @@ export class BothEnds {
   }
 }
 
-export const describeLeftOut = (bytes: number) => `${megabytes(bytes)} are left out here.`;
+export const describeCut = (bytes: number) => `${megabytes(bytes)} are left out here.`;
 
 const megabytes = (bytes: number) => `${Math.ceil(bytes / MEGABYTE)} MB`;

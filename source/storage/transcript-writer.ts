@@ -2,7 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { hasCode } from '../errors.ts';
 import { clip } from '../text/printable.ts';
 import { MEGABYTE } from '../text/quantities.ts';
-import { BothEnds, describeLeftOut } from './both-ends.ts';
+import { BothEnds, describeCut } from './both-ends.ts';
 import { cutMiddle } from './cut-middle.ts';
 import { PRUNABLE_START } from './prunable.ts';
 import { TRANSCRIPT_ENDS, type TranscriptLine } from './transcripts.ts';
@@ -91,7 +91,7 @@ export class TranscriptWriter {
     ifRoom(() =>
       cutMiddle(this.file, TRANSCRIPT_ENDS, (bytes) => {
         this.#leftOutBytes += bytes;
-        return lineOf({ type: 'notice', text: describeLeftOut(this.#leftOutBytes) });
+        return lineOf({ type: 'notice', text: describeCut(this.#leftOutBytes) });
       }),
     );
   }

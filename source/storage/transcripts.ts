@@ -56,10 +56,10 @@ export function transcriptPath(project: Project, { id, actor, round, feature }: 
   return join(dataPaths(project).transcripts, `${parts.filter(Boolean).join('-')}.jsonl`);
 }
 
-/** Oldest first. The names alone say what each file is, so none is opened. */
 /** What is kept of a long transcript. */
 export const TRANSCRIPT_ENDS = { head: 18 * MEGABYTE, tail: 2 * MEGABYTE };
 
+/** Oldest first. The names alone say what each file is, so none is opened. */
 export function listTranscripts(project: Project): TranscriptFile[] {
   const folder = dataPaths(project).transcripts;
   return (existsSync(folder) ? readdirSync(folder) : [])
