@@ -9,10 +9,9 @@ import { Output } from './output.ts';
 import { digestOf } from './results/digest.ts';
 import { readResults } from './results/read-results.ts';
 import { type Measuring, requestReports } from './results/request.ts';
+import { MOST_FAILING_TESTS, mayHideFailures } from './results/stopped-early.ts';
 import type { Failure, TestResults } from './results/test-results.ts';
 
-const MOST_FAILING_TESTS = 500;
-const STOPPED_EARLY = /\s--bail\b|\s--?fail-?fast\b|^Bail out!|! (stopping after|Interrupted:) \d+ |^panic: /m;
 const GRACE_MS = 500;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -53,7 +52,8 @@ export async function runGate(gate: GateCommand, options: GateOptions): Promise<
     tree: options.tree,
     output: exitCode === 0 ? '' : describeRed(failures, output, exitCode === null, options.log),
     ...(results && { failingTests: failures.slice(0, MOST_FAILING_TESTS).map(({ name, file }) => ({ name, file })) }),
-    ...(failures.length > 0 && mayHideFailures(gate, failures, output) && { stoppedEarly: true }),
+    ...(failures.length > 0 &&
+      mayHideFailures({ ...options, run: gate.run }, failures, output) && { stoppedEarly: true }),
   };
 }
 
@@ -92,12 +92,6 @@ export async function runAndRead(
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
-}
-
-function mayHideFailures({ run }: GateCommand, failures: Failure[], output: Output): boolean {
-  const text = `${run}\n${output.plain()}`;
-  const isCargoCutShort = text.includes('to rerun pass `') && !/^error: \d+ targets? failed/m.test(text);
-  return failures.length > MOST_FAILING_TESTS || isCargoCutShort || STOPPED_EARLY.test(text);
 }
 
 /** A log from elsewhere, such as a CI job's, cut to its failures as a red gate's output is. */
