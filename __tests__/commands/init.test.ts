@@ -134,6 +134,15 @@ describe('ignored local files', () => {
     expect((await place.harness('init', '--no-agent')).stderr).toContain('Git ignores .env');
     expect(parse(place.read('harness.yaml')).copy).toBeUndefined();
   });
+
+  test('come with a warning if one names a database, and its address is not shown', async () => {
+    const place = repository(files);
+    place.write({ '.env': 'PORT=3000\nexport DATABASE_URL="postgres://ann:hunter2@db.invalid/shop"\n' });
+    const { stdout, stderr } = await place.harness('init', '--no-agent');
+    expect(stderr).toContain('DATABASE_URL in .env names a database');
+    expect(stderr).toMatch(/"What a lane has of its own" in \S+docs\/lanes\.md/);
+    expect(stdout + stderr).not.toMatch(/hunter2|db\.invalid/);
+  });
 });
 
 describe('Scout', () => {

@@ -1,6 +1,8 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, relative } from 'node:path';
+import { parseEnv } from 'node:util';
 import { detectChecks } from '../checks/detect-gates.ts';
+import { serviceNamedIn } from '../checks/services.ts';
 import { setConfigValues } from '../config/edit-config.ts';
 import { CONFIG_FILE, readLayers } from '../config/layers.ts';
 import { layerOf } from '../config/load-config.ts';
@@ -37,11 +39,23 @@ export async function setupNeeds(project: Project): Promise<SetupNeeds> {
   const state = await gitState(root);
   const empty = isEmpty(root);
   const isCopyDecided = layerOf(readLayers(project), ['copy']) !== undefined;
+  const localFiles = isCopyDecided ? [] : await ignoredLocalFiles(root);
   return {
     git: state === 'unborn' || (state === 'none' && empty),
-    localFiles: isCopyDecided ? [] : await ignoredLocalFiles(root),
+    localFiles,
+    service: firstService(root, localFiles),
     empty,
   };
+}
+
+function firstService(root: string, files: string[]): SetupNeeds['service'] {
+  for (const file of files) {
+    // A password manager may serve the file through a pipe, on which a read would wait.
+    if (!statSync(join(root, file), { throwIfNoEntry: false })?.isFile()) continue;
+    const variable = serviceNamedIn({ ...parseEnv(readFileSync(join(root, file), 'utf8')) });
+    if (variable !== null) return { file, variable };
+  }
+  return null;
 }
 
 /** Creates whatever is missing, and says what it did, a line each. */

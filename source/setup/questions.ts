@@ -1,8 +1,12 @@
+import { packageFile } from '../package-files.ts';
+
 export interface SetupNeeds {
   /** `git init` and a first commit are on offer. */
   git: boolean;
   /** Ignored files that lanes may need, while the user has yet to say whether they get a copy. */
   localFiles: string[];
+  /** The first of those files that names a database or a like service, and the variable that does. */
+  service: { file: string; variable: string } | null;
   /** There is nothing for Scout to survey. */
   empty: boolean;
 }
@@ -33,8 +37,12 @@ const GIT_QUESTION: SetupQuestion = {
   defaultsToYes: true,
 };
 
-function copyQuestion(files: string[]): SetupQuestion {
-  const detail = `Git ignores ${files.join(', ')}, so lanes have no copy.`;
+function copyQuestion({ localFiles, service }: SetupNeeds): SetupQuestion {
+  const warning = service
+    ? ` ${service.variable} in ${service.file} names a database or another service, which agents and tests would share with you.` +
+      ` To give each lane its own, see "What a lane has of its own" in ${packageFile('docs/lanes.md')}.`
+    : '';
+  const detail = `Git ignores ${localFiles.join(', ')}, so lanes have no copy.${warning}`;
   return {
     title: 'Copy ignored files to lanes?',
     detail,
@@ -48,11 +56,12 @@ function copyQuestion(files: string[]): SetupQuestion {
 
 /** `ask` gives null if there is nobody to ask. */
 export async function askAboutSetup(
-  { git, localFiles }: SetupNeeds,
+  needs: SetupNeeds,
   ask: (question: SetupQuestion) => Promise<boolean | null>,
 ): Promise<SetupAnswers> {
+  const { git, localFiles } = needs;
   const createGit = git && ((await ask(GIT_QUESTION)) ?? GIT_QUESTION.defaultsToYes);
-  const copies = localFiles.length > 0 ? await ask(copyQuestion(localFiles)) : null;
+  const copies = localFiles.length > 0 ? await ask(copyQuestion(needs)) : null;
   if (copies === null) return { createGit, copy: null };
   return { createGit, copy: copies ? localFiles : [] };
 }
