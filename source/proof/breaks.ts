@@ -1,9 +1,9 @@
 import { posix } from 'node:path';
+import { isBesideTheProduct } from '../checks/file-roles.ts';
 import type { Break } from '../model/proof.ts';
 import { literal } from '../workspace/git.ts';
 import type { ChangedFile } from './change.ts';
 import { type Code, isInInlineTests, replaced, walk } from './code.ts';
-import { isBesideTheProduct } from './file-roles.ts';
 import { BREAK_KINDS, type Edit } from './languages/language.ts';
 import type { WorkTree } from './work-tree.ts';
 

@@ -3,13 +3,21 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import pLimit from 'p-limit';
+import { type Role, roleOf, type TestCommands } from '../checks/file-roles.ts';
 import { parseManifest, scriptsReachedFrom } from '../checks/toolchains/node.ts';
 import { type Gate, runsTests } from '../model/gates.ts';
 import { isInstalled } from '../workspace/generated-files.ts';
 import { ABSENT, type Change as GitChange, LINK, openHistory, SUBMODULE } from '../workspace/history.ts';
 import { pathsNamedIn } from '../workspace/weakened-checks.ts';
-import { type Code, canParse, fingerprintOf, parseCode, type TestDefinition, withInlineTestsOf } from './code.ts';
-import { type Role, roleOf, type TestCommands } from './file-roles.ts';
+import {
+  type Code,
+  canParse,
+  contentsOf,
+  fingerprintOf,
+  parseCode,
+  type TestDefinition,
+  withInlineTestsOf,
+} from './code.ts';
 import { withOldTestSettings } from './manifests.ts';
 import { AT_BASE, type Versions, type WorkTree } from './work-tree.ts';
 
@@ -56,7 +64,7 @@ export async function readChange(tree: WorkTree, gates: Gate[]): Promise<Change>
     const [old = null, now = null] = [oldText, text].map((one) =>
       one === undefined ? null : parseCode(path, `${one}\n`),
     );
-    const role = roleOf(path, now ?? old, commands);
+    const role = roleOf(path, contentsOf(now ?? old), commands);
     const hasSettings = role === 'manifest' && oldText !== undefined && text !== undefined;
     const withOldSettings = hasSettings ? withOldTestSettings(path, oldText, text, commands.text) : null;
     return { path, role, isAdded: before.mode === ABSENT, isDeleted: after.mode === ABSENT, old, now, withOldSettings };

@@ -1,4 +1,5 @@
 import type { SyntaxNode } from '@lezer/common';
+import type { Contents } from '../checks/file-roles.ts';
 import { go } from './languages/go.ts';
 import { javascript } from './languages/javascript.ts';
 import { ancestorOf, type Language, type Range, type TestNode, type TextOf } from './languages/language.ts';
@@ -63,6 +64,16 @@ export function parseCode(path: string, saved: string): Code | null {
   for (const test of language.docTests?.(path, comments, textOf) ?? [])
     code.tests.push({ ...test, isDocTest: true, fingerprint: textOf(test.range).replace(/\s+/g, ' ') });
   return code;
+}
+
+export function contentsOf(code: Code | null): Contents | null {
+  if (!code) return null;
+  const { tests, inlineTests, imports, textOf } = code;
+  return {
+    hasTests: tests.length > 0,
+    hasInlineTests: inlineTests.length > 0,
+    imports: imports.map(textOf).join('\n'),
+  };
 }
 
 /** Visits the nodes in order, and those inside a node only if `visit` returns true for it. */

@@ -1,13 +1,13 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isTestFile } from '../checks/file-roles.ts';
 import { compilerErrors } from '../checks/results/compilers.ts';
 import type { Focus } from '../checks/results/request.ts';
 import { combine, type Failure, type Place, type TestResults } from '../checks/results/test-results.ts';
 import { runAndRead } from '../checks/run-gate.ts';
 import { type Gate, runsTests } from '../model/gates.ts';
 import type { Environment, Supervisor } from '../processes/supervisor.ts';
-import { canParse, holdsLine, parseCode } from './code.ts';
-import { isTestFile } from './file-roles.ts';
+import { canParse, contentsOf, holdsLine, parseCode } from './code.ts';
 
 /** Gates that make nothing which a later one could need. */
 const ONLY_CHECKS =
@@ -94,5 +94,8 @@ function lookAt({ path, line }: Place, directory: string): { isTestCode: boolean
   const code = isTestFile(path, null) ? null : parseCode(path, text);
   const isInline = code?.inlineTests.some((range) => holdsLine(code, range, line)) ?? false;
   const isHelper = /(^|\/)conftest\.py$|test_?(util|help|support)|(^|\/)(testing|assert\w*)[/.]/i.test(path);
-  return { isTestCode: isInline || isHelper || isTestFile(path, code), line: text.split('\n')[line - 1] ?? '' };
+  return {
+    isTestCode: isInline || isHelper || isTestFile(path, contentsOf(code)),
+    line: text.split('\n')[line - 1] ?? '',
+  };
 }

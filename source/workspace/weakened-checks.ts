@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'shell-quote';
+import { configuresChecks, definesTasksOf, isTestFile } from '../checks/file-roles.ts';
 import { tomlTable } from '../checks/toml.ts';
 import { parseManifest, scriptsReachedFrom } from '../checks/toolchains/node.ts';
 import { plural } from '../text/quantities.ts';
@@ -8,8 +9,6 @@ import { type Commits, projectPath } from './checkout.ts';
 import { ABSENT, type Change } from './history.ts';
 import { filesGaining } from './violations.ts';
 
-const TEST_FILE =
-  /(^|\/)(tests?|__tests__|specs?|e2e)\/|[._-](test|spec)s?\.\w+$|(^|\/)(test_[^/]*|tests?\.\w+)$|[a-z]Tests?\.(java|kt|cs|fs|swift|php)$/;
 const SKIP = [
   '(it|test|describe|suite|context)(\\.[a-z]+)?\\.(skip|skipIf|only|todo|fixme|fails|failing)[(.]',
   '(^|[^A-Za-z._])(xit|xtest|xdescribe|fit|fdescribe)\\([\'"`]',
@@ -20,18 +19,9 @@ const SKIP = [
 ].join('|');
 const TEST_CASE =
   /^\s*((it|test)(\.\w+)?\(|x(it|test)\(|(async )?def test|func Test|#\[(\w+::)?test|@Test|\[(Fact|Theory|Test|TestMethod)\b)/gm;
+const IMPORT = /^\s*(import|from)\b.*|\b(require\(|from )['"].*/gm;
 const MOST_FILES_READ = 50;
-/** What test runners, linters and hooks read without being told to. */
-const TOOL_SETTINGS =
-  /(^|\/)((vitest|vite|jest|playwright|cypress|eslint|karma|ava)\.(config|conf|workspace)\.\w+|\.(eslintrc|eslintignore|mocharc|nycrc|c8rc|coveragerc|flake8|golangci|pre-commit-config)[^/]*|biome\.jsonc?|tsconfig[^/]*\.json|conftest\.py|(pytest|tox|mypy)\.ini|\.?ruff\.toml|\.npmrc|\.cargo\/config\.toml|\.husky\/.+|\.githooks\/.+)$/;
 const CHECK_TOOL = /^(tool:)?(pytest|coverage|ruff|mypy|flake8|pyright)/;
-const BUILD_FILES: [command: RegExp, file: RegExp][] = [
-  [/\bmake\b/, /(^|\/)(GNUmakefile|[Mm]akefile)$|\.mk$/],
-  [/\bjust\b/, /(^|\/)\.?[Jj]ustfile$/],
-  [/\bmvnw?\b/, /(^|\/)pom\.xml$/],
-  [/\bgradlew?\b/, /\.gradle(\.kts)?$/],
-  [/\bdotnet\b/, /\.(slnx?|runsettings)$|Tests?\.\w+proj$/],
-];
 
 export async function findWeakenedChecks(
   checkout: Commits,
@@ -40,29 +30,48 @@ export async function findWeakenedChecks(
   gateCommands: string[],
 ): Promise<string[]> {
   const changes = await checkout.history.changes(base, commit);
-  const tests = changes.filter(({ path }) => TEST_FILE.test(projectPath(checkout, path)) || path.endsWith('.rs'));
-  const skipping = await filesGaining(
-    checkout,
-    { base, commit },
-    changes.filter((change) => tests.includes(change) || change.added === 0),
-    SKIP,
-  );
+  const tests = changes.filter(({ path }) => isTestFile(projectPath(checkout, path), null) || path.endsWith('.rs'));
   return [
     ...(await deletedTests(checkout, tests, changes)),
-    ...skipping.map((path) => `${path} newly skips tests, or runs only some.`),
+    ...(await skippedTests(checkout, { base, commit }, changes)),
     ...(await editedGates(checkout, base, changes, gateCommands)),
   ];
 }
 
+/** Patterns stand in for a parser, since these checks cover every language. */
+function holdsTests(path: string, text: string): boolean {
+  const hasTests = text.search(TEST_CASE) >= 0 || new RegExp(SKIP, 'm').test(text);
+  return isTestFile(path, { hasTests, hasInlineTests: false, imports: text.match(IMPORT)?.join('\n') ?? '' });
+}
+
+async function skippedTests(
+  checkout: Commits,
+  range: Record<'base' | 'commit', string>,
+  changes: Change[],
+): Promise<string[]> {
+  const skipping = await filesGaining(checkout, range, changes, SKIP);
+  const sentences: string[] = [];
+  for (const { path, after } of changes) {
+    const shown = projectPath(checkout, path);
+    if (skipping.includes(shown) && (path.endsWith('.rs') || holdsTests(shown, await checkout.history.textOf(after))))
+      sentences.push(`${shown} newly skips tests, or runs only some.`);
+  }
+  return sentences;
+}
+
 async function deletedTests(checkout: Commits, tests: Change[], changes: Change[]): Promise<string[]> {
-  const countIn = async (side: Change['before']) => (await checkout.history.textOf(side)).match(TEST_CASE)?.length ?? 0;
+  const { history } = checkout;
+  const countIn = async (side: Change['before']) => (await history.textOf(side)).match(TEST_CASE)?.length ?? 0;
   const sentences: string[] = [];
   let filesRead = 0;
   for (const { path, before, after, removed } of tests) {
     const shown = projectPath(checkout, path);
-    if (after.mode === ABSENT && TEST_FILE.test(shown)) {
+    if (after.mode === ABSENT && isTestFile(shown, null)) {
       const moved = changes.find((other) => other.after.id === before.id);
-      if (!moved || !tests.includes(moved)) sentences.push(`The test file ${shown} was deleted.`);
+      if (moved && tests.includes(moved)) continue;
+      // Most test files are known by their path alone, and need not be read.
+      if (holdsTests(shown, '') || holdsTests(shown, await history.textOf(before)))
+        sentences.push(`The test file ${shown} was deleted.`);
     } else if (removed > 0 && filesRead++ < MOST_FILES_READ) {
       const [had, has] = await Promise.all([countIn(before), countIn(after)]);
       if (has < had) sentences.push(`${shown} had ${plural(had, 'test')} and now has ${has}.`);
@@ -89,16 +98,15 @@ async function editedGates(
   const sentences: string[] = [];
   for (const { path, before, after } of changes) {
     const shown = projectPath(checkout, path);
-    const isBuildFile = BUILD_FILES.some(([command, file]) => command.test(everything) && file.test(path));
     const bothTexts = () => Promise.all([history.textOf(before), history.textOf(after)]);
     if (posix.basename(path) === 'package.json' && usesScripts) {
       if (before.mode !== ABSENT) sentences.push(...editedScripts(shown, everything, ...(await bothTexts())));
     } else if (/(^|\/)(pyproject\.toml|setup\.cfg)$/.test(path)) {
       const [old, now] = (await bothTexts()).map(path.endsWith('.toml') ? settingsInToml : settingsInIni);
       if (!isDeepStrictEqual(old, now)) sentences.push(`The test or lint settings in ${shown} were changed.`);
-    } else if (TOOL_SETTINGS.test(path)) {
+    } else if (configuresChecks(path)) {
       sentences.push(`${shown}, which configures the checks, was ${before.mode === ABSENT ? 'added' : 'changed'}.`);
-    } else if (before.mode !== ABSENT && (named.includes(shown) || isBuildFile)) {
+    } else if (before.mode !== ABSENT && (named.includes(shown) || definesTasksOf(everything, path))) {
       sentences.push(`${shown}, which a gate runs, was changed.`);
     }
   }

@@ -1,6 +1,7 @@
 // A fault that no agent can fix stops the whole run at one checkpoint, and costs no feature a round.
 
 import { basename } from 'node:path';
+import { isManifest } from '../../checks/file-roles.ts';
 import type { FailedCommand } from '../../checks/obstacles.ts';
 import { findObstacle } from '../../checks/obstacles.ts';
 import { HarnessError } from '../../errors.ts';
@@ -9,7 +10,6 @@ import type { GateResult } from '../../model/gates.ts';
 import { runOf } from '../../model/state.ts';
 import type { Obstacle } from '../../model/trial.ts';
 import { joinParts } from '../../text/markdown.ts';
-import { isManifest } from '../../workspace/lanes/setup.ts';
 import type { Placement, Refusal, Workspace } from '../../workspace/workspace.ts';
 import type { Needs } from './job-context.ts';
 

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { isManifest } from '../../checks/file-roles.ts';
 import { literal } from '../git.ts';
 import { isLarge, replaceIfRefused } from '../large-files.ts';
 import { isInside } from '../policy.ts';
@@ -8,7 +9,6 @@ import { isGateLane, type LaneFolder } from './folder.ts';
 import { headOf, repairRepository, setHead, shareIndex } from './git-directory.ts';
 import { apartFrom, removeLeftovers } from './leftovers.ts';
 import { findLocalFiles, placeLocalFiles, removeLocalFiles } from './local-files.ts';
-import { isManifest } from './setup.ts';
 import { isToolOutput, type LaneState, noteIgnored, readState, stampOf, updateState } from './state.ts';
 import { fillSubmodules, hasSubmodules } from './submodules.ts';
 

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, mkdirSync, realpathSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, dirname, isAbsolute, join, posix, relative, resolve } from 'node:path';
+import { MANIFESTS_WITH_PATHS } from '../../checks/file-roles.ts';
 import { UsageError } from '../../errors.ts';
 import type { Project } from '../../storage/project.ts';
 import type { Checkout } from '../checkout.ts';
@@ -9,9 +10,7 @@ import { isInside } from '../policy.ts';
 
 export const LANE_NAME = /^((lane|gate)-\d+|for-[\w-]+)$/;
 export const NUMBERED_LANE = /^(lane|gate)-\d+$/;
-const MANIFESTS = ['package.json', 'composer.json', 'Cargo.toml', 'go.mod', 'go.work', 'pyproject.toml']
-  .concat('*requirements*.txt', 'pnpm-workspace.yaml', 'Gemfile', 'mix.exs', 'pubspec.yaml')
-  .map((name) => `:(glob)**/${name}`);
+const MANIFESTS = MANIFESTS_WITH_PATHS.map((name) => `:(glob)**/${name}`);
 const GREP = '-c grep.fallbackToNoIndex=true grep -z -I -F --no-line-number --no-column --no-color'.split(' ');
 /** A path that climbs: in quotes, where it may hold spaces, or bare. */
 const CLIMBING_PATH = /["'](?:file:|link:|portal:)?(\.\.\/[^"']+)["']|(?<![\w./])(\.\.\/[^\s"',;)[]+)/g;

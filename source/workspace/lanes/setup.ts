@@ -1,6 +1,6 @@
 import { cpSync, existsSync, rmSync } from 'node:fs';
-import { basename, join, relative } from 'node:path';
-import picomatch from 'picomatch';
+import { join, relative } from 'node:path';
+import { isManifest } from '../../checks/file-roles.ts';
 import { projectPath } from '../checkout.ts';
 import { literal } from '../git.ts';
 import { isInside } from '../policy.ts';
@@ -10,22 +10,6 @@ import { readConfigFile, type Setting } from './git-config.ts';
 import { SETUP_FILES, stampGitFiles } from './git-directory.ts';
 import { hooksFolderOf } from './hooks.ts';
 import { readState, updateState } from './state.ts';
-
-const isManifestName = picomatch(
-  [
-    '{package,package-lock,npm-shrinkwrap,composer,packages.lock}.json',
-    'pnpm-{lock,workspace}.yaml',
-    '*.{lock,lockb,csproj,fsproj,vbproj,gradle,gradle.kts,gemspec,prisma}',
-    '{.npmrc,.yarnrc,.yarnrc.yml,.python-version,.gitmodules}',
-    '{pyproject.toml,setup.py,setup.cfg,Pipfile,environment.yml,*requirements*.txt,constraints*.txt}',
-    '{Cargo.toml,go.mod,go.sum,go.work,pom.xml,libs.versions.toml,Directory.Packages.props,Gemfile,mix.exs}',
-  ],
-  { dot: true },
-);
-
-export function isManifest(path: string): boolean {
-  return isManifestName(basename(path)) || /(^|\/)requirements\/[^/]+\.txt$/.test(path);
-}
 
 export async function needsSetup({ checkout, notes }: LaneFolder, command: string): Promise<boolean> {
   const { setup, commit } = readState(notes);
