@@ -50,16 +50,46 @@ export function isAmong(failure: KnownFailure, others: KnownFailure[]): boolean 
   return others.some(({ gate, name, file }) => gate === failure.gate && name === failure.name && file === failure.file);
 }
 
+/** Tests may share a name, so each accepted failure excuses only one. */
+function sortFailures(result: GateResult, accepted: KnownFailure[]): Record<'known' | 'fresh', KnownFailure[]> {
+  const unused = [...accepted];
+  const known: KnownFailure[] = [];
+  const fresh: KnownFailure[] = [];
+  for (const failure of failuresOf(result)) {
+    const position = unused.findIndex((other) => isAmong(failure, [other]));
+    if (position < 0) fresh.push(failure);
+    else known.push(...unused.splice(position, 1));
+  }
+  return { known, fresh };
+}
+
+/** The failures that accepting these gates would add to those already accepted. */
+export function toAccept({ red, accepted }: Trial): KnownFailure[] {
+  return red.filter(isAcceptable).flatMap((gate) => sortFailures(gate, accepted).fresh);
+}
+
 /** A gate whose failures are all accepted has passed. It keeps its exit code and their names. */
 export function excuse(result: GateResult, accepted: KnownFailure[]): GateResult {
-  const failures = failuresOf(result);
-  const known = failures.filter((failure) => isAmong(failure, accepted));
+  const { known, fresh } = sortFailures(result, accepted);
   if (known.length === 0) return result;
-  if (isAcceptable(result) && known.length === failures.length) return { ...result, passed: true, output: '' };
-  return {
-    ...result,
-    output: `${result.output}\n\nThese failed before any work, and do not count: ${nameTests(known)}`,
-  };
+  if (isAcceptable(result) && fresh.length === 0) return { ...result, passed: true, output: '' };
+  const repeats = fresh.filter((failure) => isAmong(failure, known));
+  const notes = [
+    result.stoppedEarly
+      ? whyNotAcceptable(result)
+      : `These failed before any work, and do not count: ${nameTests(known)}`,
+    ...(repeats.length > 0
+      ? [`More tests or subtests of these names fail now, and do count: ${nameTests(repeats)}`]
+      : []),
+  ];
+  return { ...result, output: [result.output, ...notes].join('\n\n') };
+}
+
+export function whyNotAcceptable({ name }: GateResult): string {
+  return (
+    `The failures of gate ${name} cannot be accepted, because other tests or commands in it may not have run. ` +
+    'That needs a runner that goes on after a failure, and a gate of its own for each command.'
+  );
 }
 
 /** The tests that failed in gates that passed. */
@@ -68,6 +98,7 @@ export function acceptedIn(gates: GateResult[]): KnownFailure[] {
 }
 
 export function nameTests(tests: { name: string }[]): string {
-  const names = tests.slice(0, TESTS_LISTED).map(({ name }) => `"${name}"`);
-  return [...names, ...(tests.length > TESTS_LISTED ? [`and ${tests.length - TESTS_LISTED} more`] : [])].join(', ');
+  const distinct = [...new Set(tests.map(({ name }) => `"${name}"`))];
+  const rest = distinct.length - TESTS_LISTED;
+  return [...distinct.slice(0, TESTS_LISTED), ...(rest > 0 ? [`and ${rest} more`] : [])].join(', ');
 }

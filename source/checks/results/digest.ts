@@ -12,8 +12,10 @@ const ENDING = 800;
 /** The failing tests and the compiler's first errors. Null if there are neither. */
 export function digestOf(failures: Failure[], output: string): string | null {
   const errors = compilerErrors(output);
+  // A test in several Vitest projects fails alike in each.
+  const distinct = [...new Map(failures.map((failure) => [heading(failure) + failure.message, failure])).values()];
   // Go says only that a package did not build, and the compiler says why.
-  const tests = failures.filter(({ kind, message }) => kind !== 'build' || message !== '' || errors.length === 0);
+  const tests = distinct.filter(({ kind, message }) => kind !== 'build' || message !== '' || errors.length === 0);
   if (tests.length + errors.length === 0) return null;
   const parts = [...describeErrors(errors), ...describeTests(tests)];
   // Where no test says why, an error that looks like a compiler's may not be what made the gate red.

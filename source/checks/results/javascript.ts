@@ -33,6 +33,7 @@ const reportSchema = z.object({
       name: z.string(),
       status: z.string().optional(),
       message: z.string().nullish(),
+      bails: z.boolean().optional(),
       assertionResults: z.array(
         z.object({
           ancestorTitles: z.array(z.string()),
@@ -49,13 +50,14 @@ const reportSchema = z.object({
 export const readJsonReport: Reader = (text) => {
   const files = reportSchema.safeParse(parseJson(text)).data?.testResults;
   if (!files) return null;
-  const failures = files.flatMap(({ name: file, status, message, assertionResults }) => {
+  const failures = files.flatMap(({ name: file, status, message, bails, assertionResults }) => {
     const failed = assertionResults.filter((test) => test.status === 'failed');
     if (failed.length === 0 && status === 'failed')
       return loadFailure(file, (message ?? '').replace('● Test suite failed to run', ''));
-    return failed.map(({ ancestorTitles, title, failureMessages }) =>
-      failureFrom([...ancestorTitles.filter(Boolean), title].join(' > '), file, failureMessages?.[0] ?? ''),
-    );
+    return failed.map(({ ancestorTitles, title, failureMessages }) => ({
+      ...failureFrom([...ancestorTitles.filter(Boolean), title].join(' > '), file, failureMessages?.[0] ?? ''),
+      ...(bails && { endsRun: true }),
+    }));
   });
   const passed = files.flatMap((file) => file.assertionResults).filter(({ status }) => status === 'passed');
   return { passed: passed.length, failures };
@@ -75,9 +77,10 @@ function parseJson(text: string): unknown {
 export const readJestOutput: Reader = (text) => {
   if (!/^Test Suites: .*\d+ total$/m.test(text)) return null;
   const files = sections(
-    text,
+    // In a large project, Jest prints each failure a second time at the end.
+    text.replace(/^Summary of all failing tests$[\s\S]*?(?=^Test Suites: )/gm, ''),
     /^ ?FAIL +(?:\S+ +)??(\S+\.\w+)(?: \(.*\))?$/gm,
-    /^( ?PASS |Test Suites: |Summary of all)/m,
+    /^( ?PASS |Test Suites: )/m,
   );
   const failures = files.flatMap(({ heading: [file = ''], body }) =>
     sections(body, /^ {2}● (.+)$/gm, /^ ?[^\s]/m)

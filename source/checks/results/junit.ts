@@ -10,11 +10,13 @@ export const readJunit: Reader = (text) => {
   if (!root) return null;
   const cases = casesIn(root).filter(({ test }) => !childOf(test, 'skipped'));
   const failures = cases.flatMap(({ test, suite }) => {
-    const fault = childOf(test, 'failure') ?? childOf(test, 'error');
+    const faults = faultsOf(test);
+    const [fault] = faults;
     if (!fault) return [];
-    return suite === 'pytest' ? fromPytest(test, fault) : fromAnyRunner(test, fault);
+    // pytest gives each red subtest a failure of its own.
+    return suite === 'pytest' ? faults.map((one) => fromPytest(test, one)) : fromAnyRunner(test, fault);
   });
-  return { passed: cases.length - failures.length, failures };
+  return { passed: cases.filter(({ test }) => faultsOf(test).length === 0).length, failures };
 };
 
 function rootOf(xml: string): XmlElement | null {
@@ -28,6 +30,7 @@ function rootOf(xml: string): XmlElement | null {
 
 const elementsOf = ({ children }: XmlElement) => children.filter((child) => child instanceof XmlElement);
 const childOf = (element: XmlElement, name: string) => elementsOf(element).find((child) => child.name === name);
+const faultsOf = (test: XmlElement) => elementsOf(test).filter(({ name }) => name === 'failure' || name === 'error');
 
 function casesIn(element: XmlElement): { test: XmlElement; suite: string | undefined }[] {
   return elementsOf(element).flatMap((child) =>

@@ -56,7 +56,9 @@ function listenToMocha() {
       const titles = test.titlePath();
       const failureMessages = error ? [String(error.stack || error.message)] : [];
       const result = { title: titles.pop(), ancestorTitles: titles, status: `${event}ed`, failureMessages };
-      testResults.push({ name: test.file || '', assertionResults: [result] });
+      // A suite can set this in its own code, where no config shows it. With --parallel, a suite has no such method.
+      const bails = Boolean(test.parent?.bail?.());
+      testResults.push({ name: test.file || '', bails, assertionResults: [result] });
     }
     if (event === 'end') fs.writeFileSync(report, JSON.stringify({ testResults }));
     return emit.call(this, event, test, error, ...rest);

@@ -32,15 +32,19 @@ export const readPytestOutput: Reader = (text) => {
 export const readUnittest: Reader = (text) => {
   const ran = /^Ran (\d+) tests? in [\d.]+s$/gm;
   if (text.search(ran) < 0) return null;
-  const found = sections(text, /^={70}\n(FAIL|ERROR): (\S+) \((\S+)\).*\n(?:.+\n)??-{70}$/gm, /^-{70}\nRan /m);
-  const failures = found.map(({ heading: [outcome, method = '', path = ''], body }): Failure => {
+  const found = sections(text, /^={70}\n(FAIL|ERROR): (\S+) \((\S+)\) ?(.*)\n(?:.+\n)??-{70}$/gm, /^-{70}\nRan /m);
+  const failures = found.map(({ heading: [outcome, method = '', path = '', subtest = ''], body }): Failure => {
     const frames = pythonFrames(body);
     const message = /^(?!Traceback)\S[\s\S]*/m.exec(body)?.[0].trim() ?? '';
     if (path.includes('_FailedTest')) return { name: method, file: null, kind: 'build', message, frames };
     const owner = path.split('.').findLast((part) => part !== method);
     const kind = outcome === 'FAIL' ? 'assertion' : 'crash';
-    return { name: `${owner}::${method}`, file: null, kind, message, frames };
+    // A subtest is named as pytest names a test's parameters, without the addresses that differ from run to run.
+    const parameters = subtest && `[${subtest.replace(/ at 0x[\da-f]+/gi, '')}]`;
+    return { name: `${owner}::${method}${parameters}`, file: null, kind, message, frames };
   });
-  const notPassed = failures.length + countIn(text, /^(?:OK|FAILED) \(.*skipped=(\d+)/gm);
+  const notPassed =
+    new Set(found.map(({ heading: [, method, path] }) => `${method} ${path}`)).size +
+    countIn(text, /^(?:OK|FAILED) \(.*skipped=(\d+)/gm);
   return { passed: Math.max(0, countIn(text, ran) - notPassed), failures };
 };

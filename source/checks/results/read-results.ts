@@ -43,18 +43,15 @@ export function readResults(output: string, cwd: string, reportFolder: string | 
   const printed = [...byPackage(output)].flatMap(([folder, text]) =>
     readers.map((read) => located(read(text), root, resolve(root, folder))),
   );
-  const results =
+  return (
     combine([...asked.map(({ file, folder }) => located(readReport(file), root, folder ?? root)), ...printed]) ??
     located(readJunit(output), root, root) ??
     combine(
       reportFolder === null
         ? []
         : reportsWritten(root, reportFolder).map((file) => located(readReport(file), root, root)),
-    );
-  if (!results) return null;
-  // Jest prints each failure twice in a large project, and a test in several Vitest projects fails in each.
-  const distinct = new Map(results.failures.map((failure) => [JSON.stringify([failure.name, failure.file]), failure]));
-  return { ...results, failures: [...distinct.values()] };
+    )
+  );
 }
 
 /** pytest's report lies under the path of the folder in which it ran. */

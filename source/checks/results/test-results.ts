@@ -11,6 +11,8 @@ export interface Failure {
   message: string;
   /** The stack, innermost first. */
   frames: Place[];
+  /** The runner was set to skip the tests that follow a failure. */
+  endsRun?: boolean;
 }
 
 /** What one runner reported. Skipped tests count for nothing. */

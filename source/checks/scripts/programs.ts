@@ -21,6 +21,9 @@ export interface Program {
   needsPython: boolean;
   /** It runs the project's usual tests by way of another program. */
   isOtherRunner: boolean;
+  isInLoop: boolean;
+  /** The call that gives each package its turn even after one has failed, and the package whose turn this is. */
+  batch: { call: string; folder: string } | null;
 }
 
 /** Each runs the command that follows it. */
@@ -35,6 +38,7 @@ const CHECKS_NOTHING =
 const NAMED_TASK =
   /^(?:(?:tox|nox)\b(?:.* (?:-e|-s|--sessions?)[ =]?(\S+))?|(?:hatch run|poe|mage|invoke|cargo (?:xtask|make|run (?:-p|--package|--bin) \S+ --)) ([\w:.-]+))/;
 const INTERPRETER = /^((ba|z)?sh|node|tsx|python[\d.]*|deno run|go run)$/;
+const GOES_ON_AFTER_FAILURE = /^npm .*(?<= )(-ws?|--workspaces?)\b|^(pnpm|lerna) .*--no-bail\b/;
 const MOST_SCRIPTS = 500;
 
 export function programsOf(command: string, folder: ProjectFolder): Program[] {
@@ -42,19 +46,30 @@ export function programsOf(command: string, folder: ProjectFolder): Program[] {
 
   function ofScript(script: string, start: ProjectFolder, kind: Kind | null, isManaged: boolean): Program[] {
     let here = start;
+    let loops = 0;
     return splitCommands(script).flatMap(({ words, separator }) => {
       const [first = '', path = '.'] = words;
       const from = here;
       if (/^\(?cd$/.test(first)) here = here.at(path);
       // Make gives each line a shell of its own, and other scripts seldom rely on a `cd` beyond its line.
       else if (separator === '\n' || words.at(-1)?.endsWith(')')) here = start;
-      return /^\(?cd$/.test(first) ? [] : ofCommand(words, from, kind, isManaged);
+      if (/^\(?(for|while)$/.test(first)) loops++;
+      else if (/^done\)?$/.test(first)) loops--;
+      const programs = /^\(?cd$/.test(first) ? [] : ofCommand(words, from, kind, isManaged);
+      return loops > 0 || first === 'xargs' ? programs.map((program) => ({ ...program, isInLoop: true })) : programs;
     });
   }
 
   function ofCommand(given: string[], here: ProjectFolder, kind: Kind | null, isManaged: boolean): Program[] {
     const { words, tasks, hasManager } = readCall(given, here);
-    if (tasks) return tasks.flatMap((task) => ofTask(task, kind, isManaged || hasManager));
+    if (tasks) {
+      const call = words.join(' ');
+      return tasks.flatMap((task) => {
+        const programs = ofTask(task, kind, isManaged || hasManager);
+        const batch = { call, folder: task.folder.path };
+        return GOES_ON_AFTER_FAILURE.test(call) ? programs.map((program) => ({ ...program, batch })) : programs;
+      });
+    }
     const [first] = words;
     if (first === undefined || CHECKS_NOTHING.test(first) || INSTALLS.test(words.join(' '))) return [];
     if (first === 'concurrently') {
@@ -73,6 +88,8 @@ export function programsOf(command: string, folder: ProjectFolder): Program[] {
         kind: kindOfTool ?? kind,
         needsPython: !isManaged && !hasManager && (call?.isPython ?? first.startsWith('python')),
         isOtherRunner: call?.isOtherRunner ?? false,
+        isInLoop: false,
+        batch: null,
       },
     ];
   }
@@ -96,6 +113,8 @@ export function programsOf(command: string, folder: ProjectFolder): Program[] {
         kind,
         needsPython: isPython && !isManaged,
         isOtherRunner,
+        isInLoop: false,
+        batch: null,
       },
     ];
   }

@@ -9,7 +9,7 @@ import { describeRedGates } from '../../model/gates.ts';
 import type { State } from '../../model/state.ts';
 import { runOf } from '../../model/state.ts';
 import type { Trial } from '../../model/trial.ts';
-import { failuresOf, isAcceptable, isAmong, RED_BEFORE_WORK } from '../../model/trial.ts';
+import { failuresOf, isAcceptable, isAmong, RED_BEFORE_WORK, toAccept, whyNotAcceptable } from '../../model/trial.ts';
 import { hasRoundsLeft } from '../implement/decision.ts';
 import type { Action } from '../shared/actions.ts';
 import { ask, job, RUN_LANE, record } from '../shared/actions.ts';
@@ -81,7 +81,9 @@ function isStillRed({ gates }: Attempt, { red }: Trial): boolean {
 }
 
 function askAboutRed(cause: 'red_baseline' | 'still_red', title: string, red: GateResult[]): CheckpointDraft {
-  return { cause, title, detail: describeRedGates(red), without: red.some(isAcceptable) ? [] : ['skip'] };
+  const reasons = red.filter(({ stoppedEarly }) => stoppedEarly).map(whyNotAcceptable);
+  const detail = [describeRedGates(red), ...reasons].join('\n\n');
+  return { cause, title, detail, without: red.some(isAcceptable) ? [] : ['skip'] };
 }
 
 export const trialHandlers = {
@@ -146,7 +148,7 @@ function settle(state: State): void {
 
 function accept(state: State): void {
   const { trial } = runOf(state);
-  trial.accepted.push(...trial.red.filter(isAcceptable).flatMap(failuresOf));
+  trial.accepted.push(...toAccept(trial));
   trial.red = trial.red.filter((gate) => !isAcceptable(gate));
   trial.since = state.at;
   // Work that failed for these alone needs no further turn.
