@@ -14,8 +14,21 @@ export interface Gate {
   fallback?: string | undefined;
 }
 
+/** It takes in pytest, ctest, nosetests and gotestsum, but not bytestring. */
+const TEST_WORD = /^test|test(s|ing|suite|sum)?$/;
+const ONLY_LOOKS_LIKE_ONE =
+  /^(la|grea|fas|shor|stric|ligh|brigh|tigh|smar|nea|sof|hot|fit|quie|cu|con|at|pro|de)tests?$|^test(net|pypi|ament|imon)/;
+/** The runners that have no "test" in their names, where they are called and not only named, as in jest.config.js. */
+const OTHER_RUNNER =
+  /(^|[\s;&|(]|bin\/)((jest|mocha|ava|jasmine|karma|uvu|rspec|phpunit|pest|bats|behave|cucumber(-js)?|ginkgo|cypress run)(@\S+)?($|[\s;&|)])|(tox|nox)$)/;
+
 export function runsTests({ name, run, tests }: Pick<Gate, 'name' | 'run' | 'tests'>): boolean {
-  return tests ?? /test/i.test(`${name} ${run}`);
+  const words = `${name} ${run}`
+    .replace(/([a-z])([A-Z])/g, '$1 $2')
+    .toLowerCase()
+    .split(/[^a-z]+/);
+  const namesTests = words.some((word) => TEST_WORD.test(word) && !ONLY_LOOKS_LIKE_ONE.test(word));
+  return tests ?? (namesTests || OTHER_RUNNER.test(name) || OTHER_RUNNER.test(run));
 }
 
 export const NO_TEST_GATE =

@@ -66,7 +66,8 @@ export function whyUnverified({ gates, review }: Evidence): string[] {
     if (doubt !== null) return [`For criterion ${position + 1}, ${doubt}.`];
     return met ? [] : [`Nobody could check criterion ${position + 1}.`];
   });
-  const isGated = gates.some(({ name }) => name !== 'setup');
+  // Set-up has a result only if it failed, so one that passed is a gate of that name.
+  const isGated = gates.some(({ name, passed }) => passed || name !== 'setup');
   return [...(review ? unchecked : ['Nobody reviewed it.']), ...(isGated ? [] : ['No gate ran on it.'])];
 }
 
