@@ -270,3 +270,38 @@ private: { script: [npx knip d, login $API_TOKEN] }
   };
   expect(runsIn(files)).toEqual(['typos src', 'npm run size', 'shellcheck a', ...USUAL]);
 });
+
+describe('a client with no tests, beside a backend', () => {
+  const FILES = {
+    'backend/package.json': { scripts: { test: 'jest' } },
+    'client/package.json': { scripts: { lint: 'eslint .', build: 'vite build' }, devDependencies: { vite: '1' } },
+    'icons/package.json': { scripts: { start: 'serve' }, devDependencies: { serve: '1' } },
+  };
+  const RUNS = ['cd client && npm run lint', 'cd client && npm run build', 'cd backend && npm test'];
+
+  test('gets its lint, its build and its set-up', () => {
+    const { setup, gates } = detectIn(FILES);
+    expect(setup).toBe('cd client && npm install --no-package-lock');
+    expect(gates.map(({ gate }) => gate.run)).toEqual(RUNS);
+    expect(gates.map(({ gate }) => gate.optional)).toEqual([true, undefined, undefined]);
+  });
+
+  test('gets them as optional gates if CI tests only the backend', () => {
+    const ci = workflow({ test: job([{ run: 'npm test', 'working-directory': 'backend' }]) });
+    const { gates } = detectIn({ ...FILES, [WORKFLOW]: ci });
+    expect(gates.map(({ gate }) => gate.run)).toEqual(RUNS);
+    expect(gates.map(({ gate }) => gate.optional)).toEqual([true, true, undefined]);
+  });
+});
+
+test.each([
+  ['deno test', 'deno test', undefined],
+  ['deno test --allow-read=data -N', 'deno test --allow-read=data -N', undefined],
+  ['deno test -A', 'deno test -A', undefined],
+  ['deno test --parallel', 'deno test --parallel', 'deno test'],
+  ['deno task ci', 'deno test -R', undefined],
+  ['deno test --allow-env | tee log', 'deno test --allow-env', undefined],
+])('where CI runs %s, Deno gets no more permissions than there', (step, run, fallback) => {
+  const files = { 'deno.json': { tasks: { ci: 'deno test -R' } }, [WORKFLOW]: workflow({ test: job([step]) }) };
+  expect(detectIn(files).gates.map(({ gate }) => [gate.run, gate.fallback])).toEqual([[run, fallback]]);
+});

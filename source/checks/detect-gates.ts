@@ -39,7 +39,7 @@ export function detectChecks(root: string): { setup: string | null; gates: Gate[
 /** Only the plain gates of the top folder's manifests, for commands that run them in the user's checkout. */
 export function detectCheckoutGates(root: string): Gate[] {
   const { folder } = openProject(root);
-  const found = DETECTORS.flatMap((detector) => detector(folder, { ci: '', uvLock: '' }) ?? []);
+  const found = DETECTORS.flatMap((detector) => detector(folder, { ci: '', testsOfCi: [], uvLock: '' }) ?? []);
   const gated = found.filter(({ gates }) => Object.keys(gates).length > 0);
   return (gated.length > 0 ? gated : [detectMake(folder)]).flatMap((toolchain) =>
     Object.entries(toolchain.gates).map(([name, run]) => ({
@@ -58,11 +58,11 @@ function detectIn(folder: ProjectFolder): Detection {
   const steps = jobs.map((job) => takeSteps(job, folder));
   const fromCi = steps.flatMap(({ candidates }) => candidates);
   const scripts = jobs.filter(({ objection }) => !objection).flatMap((job) => job.steps.map(({ script }) => script));
-  const around = { ci: scripts.join('\n').replace(/\\\n/g, ' '), uvLock: '' };
+  const testsOfCi = fromCi.filter(isTest).flatMap(({ programs }) => programs);
+  const around = { ci: scripts.join('\n').replace(/\\\n/g, ' '), testsOfCi, uvLock: '' };
 
   const top = readProject(folder, around);
   const hasOwnTests = top.candidates.some(isTest);
-  const testsOfCi = fromCi.filter(isTest).flatMap(({ programs }) => programs);
   const inner = (hasOwnTests && testsOfCi.length > 0 ? [] : innerProjects(top, around)).map((project) => {
     // Where other tests are sure to run, those of an inner project need not hold up every feature.
     const isMain =
@@ -74,7 +74,14 @@ function detectIn(folder: ProjectFolder): Detection {
   });
   const projects = [top, ...inner, ...projectsOnlyInCi(fromCi, [top, ...inner], around)];
 
-  const implied = projects.flatMap(({ candidates }) => candidates).filter((one) => isWanted(one, fromCi));
+  // An inner project that has no tests, and that CI does not check, would otherwise have no gate at all.
+  const unchecked = inner.filter(
+    ({ folder: { path }, candidates }) =>
+      !candidates.some(isTest) && !fromCi.some(({ programs }) => programs.some((one) => one.folder === path)),
+  );
+  const implied = projects.flatMap((project) =>
+    project.candidates.filter((one) => unchecked.includes(project) || isWanted(one, fromCi)),
+  );
   const candidates = [...fromCi, ...preCommit(folder), ...implied].map((one) => inEnvironment(one, projects));
   const gates = chooseGates(candidates);
   const untaken = new Map(

@@ -136,7 +136,7 @@ export function innerProjects(top: Project, around: Surroundings): Project[] {
         // Only Node and Go stop at the edge of a project inside their own.
         const isReached = project.toolchains.some(({ name }) => !/^(node|go)$/.test(name) && testsAtTop(name));
         const isPartOfBuild = inner.has('CMakeLists.txt') && folder.has('CMakeLists.txt');
-        return isReached || isPartOfBuild || !project.candidates.some(({ kind }) => kind === 'test') ? [] : [project];
+        return isReached || isPartOfBuild || project.candidates.length === 0 ? [] : [project];
       });
   }
   return [...members, ...search(folder, 1)];

@@ -40,11 +40,19 @@ export function detectCmake({ has, read, folders }: ProjectFolder, { ci }: Surro
   return { name: 'cmake', manifest, setup: null, gates: hasTests ? { test } : { build } };
 }
 
-export function detectDeno({ names, read }: ProjectFolder): Toolchain | null {
+const DENO_PERMISSION = /^(--(allow-|deny-|permission-set)[\w-]*|-[ARWNESIP]+)(=[\w@%+:,./-]+)?$/;
+
+export function detectDeno({ names, path, read }: ProjectFolder, { ci, testsOfCi }: Surroundings): Toolchain | null {
   const manifest = names.find((name) => /^deno\.jsonc?$/.test(name));
   if (manifest === undefined) return null;
   const hasTask = /"test"\s*:\s*("|\{[^}]*"(command|dependencies)")/.test(read(manifest));
-  const test = hasTask ? {} : { test: 'deno test --allow-all' };
+  // With more permissions than CI gives, a test could pass here and fail there.
+  const inCi =
+    testsOfCi.find(({ tool, folder }) => tool === 'deno test' && folder === path)?.text ??
+    /\bdeno test\b[^\n&|;#]*/.exec(ci)?.[0];
+  const permissions =
+    inCi === undefined ? ['--allow-all'] : inCi.split(/\s+/).filter((word) => DENO_PERMISSION.test(word));
+  const test = hasTask ? {} : { test: ['deno test', ...permissions].join(' ') };
   return { name: 'deno', manifest, setup: null, gates: test };
 }
 

@@ -1,4 +1,5 @@
 import type { Kind } from '../scripts/names.ts';
+import type { Program } from '../scripts/programs.ts';
 
 type Commands = Partial<Record<Kind, string>>;
 
@@ -19,6 +20,8 @@ export interface Toolchain {
 export interface Surroundings {
   /** The text of CI's scripts. */
   ci: string;
+  /** The programs that CI's test steps run, through any scripts. */
+  testsOfCi: Program[];
   /** The lock of the uv workspace that the folder is in, if it is in one. */
   uvLock: string;
 }
