@@ -120,6 +120,94 @@ line'; rm -r src; node -e 'fs.symlinkSync("a.txt", "src")'`);
   });
 });
 
+describe("setup's edit to a copied file", () => {
+  const SETUP = 'echo lane >> .env';
+  async function setUp(kind, script = SETUP) {
+    const place = repository(FILES);
+    place.write({ '.env': 'mine\n', 'cache/data': 'old' });
+    const { workspace, reopen, base, shell } = await open(place, { copy: ['.env*', 'cache'] });
+    const lane = workspace[kind](1);
+    const inLane = (command) => shell(command, lane.directory);
+    const runSetup = async () => {
+      expect(await lane.needsSetup(SETUP)).toBe(true);
+      inLane(script);
+      await lane.markSetUp(SETUP);
+    };
+    await lane.checkOut(base);
+    await runSetup();
+    return { place, lane, reopen, base, inLane, runSetup, settings: () => inLane('cat .env') };
+  }
+
+  test.each(['lane', 'gateLane'])('stays in a %s, and is what other edits are put back to', async (kind) => {
+    const { place, lane, reopen, base, inLane, settings } = await setUp(kind);
+    expect(await lane.isTouched()).toBe(false);
+    for (const edit of [':', 'echo other > .env', 'rm .env']) {
+      for (const reset of [lane.dropEdits, lane.checkOut, (await reopen())[kind](1).checkOut]) {
+        inLane(edit);
+        await reset(base);
+        expect(settings()).toBe('mine\nlane');
+      }
+    }
+    expect(await lane.needsSetup(SETUP)).toBe(false);
+    expect(place.read('.env')).toBe('mine\n');
+  });
+
+  test('outlasts a rebase, and stays out of the commit', async () => {
+    const { place, lane, base, inLane, settings } = await setUp('lane');
+    inLane('touch new.txt');
+    const saved = await lane.save(base, 'draft');
+    place.commit('Move on');
+    const { commit } = await lane.rebase(saved, base, place.git('rev-parse', 'HEAD'));
+    expect(place.git('show', '--name-only', '--format=', commit)).toBe('new.txt');
+    expect(settings()).toBe('mine\nlane');
+  });
+
+  test("gives way to the user's new version only for setup, and comes back if that fails", async () => {
+    const { place, lane, base, runSetup, settings } = await setUp('gateLane');
+    place.write({ '.env': 'changed\n' });
+    await lane.checkOut(base);
+    expect(settings()).toBe('mine\nlane');
+    expect(await lane.needsSetup(SETUP)).toBe(true);
+    expect(settings()).toBe('changed');
+    await lane.checkOut(base);
+    expect(settings()).toBe('mine\nlane');
+    await runSetup();
+    await lane.checkOut(base);
+    expect(settings()).toBe('changed\nlane');
+    expect(await lane.needsSetup(SETUP)).toBe(false);
+  });
+
+  test("is made afresh from the user's version when a manifest changes", async () => {
+    const { place, lane, runSetup, settings } = await setUp('lane');
+    place.write({ 'package.json': '{}' });
+    place.commit();
+    await lane.checkOut(place.git('rev-parse', 'HEAD'));
+    await runSetup();
+    expect(settings()).toBe('mine\nlane');
+  });
+
+  test('may be to delete it', async () => {
+    const { lane, base, inLane } = await setUp('gateLane', 'rm .env');
+    await lane.checkOut(base);
+    expect(inLane('ls -A')).not.toContain('.env');
+    expect(await lane.needsSetup(SETUP)).toBe(false);
+  });
+
+  test.each([
+    ['.env', true],
+    ['.env.local', true],
+    ['cache/data', false],
+  ])('is not needed for %s to wait until the next check-out. Setup then runs again: %s', async (file, runs) => {
+    const { place, lane, base, inLane } = await setUp('gateLane', ':');
+    place.write({ [file]: 'news' });
+    await lane.dropEdits(base);
+    expect(inLane('cat .env* cache/data')).not.toContain('news');
+    await lane.checkOut(base);
+    expect(inLane(`cat ${file}`)).toBe('news');
+    expect(await lane.needsSetup(SETUP)).toBe(runs);
+  });
+});
+
 describe('checkOut', () => {
   test.each([
     'echo x > a.txt',

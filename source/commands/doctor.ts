@@ -18,6 +18,7 @@ import { diagnoseTrial } from '../setup/diagnose-trial.ts';
 import type { Project } from '../storage/project.ts';
 import { findBoard } from '../tasks/find-board.ts';
 import { plural } from '../text/quantities.ts';
+import { unmatchedCopiesWarning } from '../workspace/unmatched-copies.ts';
 import { example, projectOf } from './command-line.ts';
 import { interruptibly, print, tell } from './terminal.ts';
 
@@ -53,6 +54,8 @@ async function doctor(project: Project, flags: DoctorFlags): Promise<void> {
   show(await diagnoseGit(project, process.env));
   show(await diagnoseLanes(project, config));
   const hasLanes = failures === 0;
+  const unmatched = hasLanes && (await unmatchedCopiesWarning(project.root, config.copy));
+  if (unmatched) show({ level: 'warn', subject: 'copy', text: unmatched });
   show(diagnoseGates(project, config));
   if (hasLanes && !flags.quick) {
     const sharedFiles = sharedFilesOf(project, findBoard(project.root) ?? project.root, flags.config);

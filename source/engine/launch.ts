@@ -25,6 +25,7 @@ import { progressProblems } from '../tasks/progress.ts';
 import { parseBoard, requireTasks } from '../tasks/read-board.ts';
 import { machineProblem, mergeProblem, upstreamWarning } from '../workspace/preflight.ts';
 import { currentBranch } from '../workspace/repository.ts';
+import { unmatchedCopiesWarning } from '../workspace/unmatched-copies.ts';
 import { chooseWork, type Intent, type RunSetup, setupOf, wantsPlan } from './intent.ts';
 import type { Journal } from './journal.ts';
 import { type LiveBoard, requireBoard } from './live-board.ts';
@@ -120,6 +121,8 @@ async function runUnderLock(
     }
     const { vcs, target } = await runner.openWorkspace();
     if (target !== null) await checkLanding(project, options, target, host);
+    const unmatched = await unmatchedCopiesWarning(project.root, runner.settings.config.copy);
+    if (unmatched) host.tell(unmatched);
     if (isNew && options.planMode === 'quick') archiveCompleted(runner.tasks, host);
     const change =
       isNew && intent.kind === 'start' && options.change !== null ? addChange(runner, options.change) : null;

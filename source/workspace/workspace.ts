@@ -89,7 +89,10 @@ export interface Lane {
   rebase(commit: string, base: string, onto: string): Promise<Rebase>;
   /** One commit on `onto` that reverts `commits`, newest first. */
   revert(commits: string[], onto: string, message: string): Promise<Revert>;
-  /** Changes when `setup` must run again: the lane is new, or its dependency manifests changed. */
+  /**
+   * Whether `setup` must run: the lane is new, or its manifests or the user's settings changed. If so, the lane has the
+   * user's versions of the `copy` files until its next reset, so call this last before `setup`.
+   */
   needsSetup(command: string): Promise<boolean>;
   markSetUp(command: string): Promise<void>;
   /**

@@ -107,7 +107,8 @@ async function prepareLane(context: GateNeeds, turn: Turn): Promise<{ lane: Lane
   if (isReadOnly(persona) || setup === null || !(await lane.needsSetup(setup))) return { lane, base };
   // A set-up that the plan brought in cannot work until its first feature exists.
   const isPlanned = runOf(journal.state).plan.adoptsGates && round === 1 && workInRun(journal).length <= 1;
-  if (!isPlanned && !(await workspace.isNewProject(commit))) {
+  // Even with no code yet, set-up may have a copied .env to point at the lane's own database.
+  if (!isPlanned && (settings.config.copy.length > 0 || !(await workspace.isNewProject(commit)))) {
     await setUpWorkLane(context, { feature, round, lane: turn.lane, base, commit });
     await lane.checkOut(commit);
   }

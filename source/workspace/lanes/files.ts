@@ -9,6 +9,7 @@ import { isGateLane, type LaneFolder } from './folder.ts';
 import { headOf, repairRepository, setHead, shareIndex } from './git-directory.ts';
 import { apartFrom, removeLeftovers } from './leftovers.ts';
 import { findLocalFiles, placeLocalFiles, removeLocalFiles } from './local-files.ts';
+import { keepSetupCopies } from './setup-copies.ts';
 import { isToolOutput, type LaneState, noteIgnored, readState, stampOf, updateState } from './state.ts';
 import { fillSubmodules, hasSubmodules } from './submodules.ts';
 
@@ -57,7 +58,7 @@ export async function resetFiles(lane: LaneFolder, revision: string, options: Re
   );
   updateState(notes, {
     tree,
-    placed: placeLocalFiles(lane, local, state.placed),
+    placed: placeLocalFiles(lane, local, state, keepsNew),
     generated: stampsOf(top, generated),
     // A gate lane remembers only what setup made.
     ignored: noteIgnored(top, state, isGateLane(lane) ? [] : status.ignored, 'tool'),
@@ -194,7 +195,9 @@ export function dropForbidden({ checkout, notes }: LaneFolder, base: string, tre
 }
 
 /** Notes what setup left, such as a lock file, so that it does not pass for Lucy's work. */
-export async function noteSetupOutput({ git, top, notes }: LaneFolder): Promise<void> {
+export async function noteSetupOutput(lane: LaneFolder): Promise<void> {
+  const { git, top, notes } = lane;
+  keepSetupCopies(lane);
   const state = readState(notes);
   const { entries, ignored } = await readStatus(git, WHOLE);
   const made = entries.filter(

@@ -1,4 +1,4 @@
-import { copyFileSync, existsSync, mkdirSync, realpathSync, rmSync, statSync } from 'node:fs';
+import { copyFileSync, cpSync, existsSync, mkdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Checkout } from '../checkout.ts';
 import { literal } from '../git.ts';
@@ -16,30 +16,56 @@ const GUIDES = [
 /** The `copy` files and agent guides of the checkout that no commit would bring to a lane as they are. */
 export async function findLocalFiles({ git, top, prefix, copy }: Checkout): Promise<string[]> {
   const guides = GUIDES.flatMap((name) => [name, prefix + name]).filter((path) => existsSync(join(top, path)));
-  const wanted = [...literal([...guides, ...copy]), ...copy.map((pattern) => `:(glob)${pattern}`)];
+  const wanted = [...literal(guides), ...pathspecsOf(copy)];
   if (wanted.length === 0) return [];
   const { entries, ignored } = await readStatus(readOnly(git), ['--ignored=traditional', '--', ...wanted]);
   const paths = [...entries.map(({ path }) => path), ...ignored];
   return paths.filter((path) => statSync(join(top, path), { throwIfNoEntry: false })?.isFile());
 }
 
-/** Copies those that have changed on either side. */
+/** An entry of `copy` is a path or a pattern. */
+export function pathspecsOf(copy: string[]): string[] {
+  return [...literal(copy), ...copy.map((pattern) => `:(glob)${pattern}`)];
+}
+
+export function originalStamp({ checkout }: LaneFolder, path: string): string {
+  const file = join(checkout.top, path);
+  return existsSync(file) ? stampOf(realpathSync(file)) : 'absent';
+}
+
+/** Where a copied file is kept as setup left it. Nothing is there if setup deleted it. */
+export function setupVersionOf({ notes }: LaneFolder, path: string): string {
+  return join(notes, 'setup-copies', path);
+}
+
+/**
+ * Copies those that have changed on either side, from setup's version if it made one.
+ * With `onlyRepairs`, the user's new and changed files wait, since setup has not seen them.
+ */
 export function placeLocalFiles(
-  { checkout, top }: LaneFolder,
+  lane: LaneFolder,
   paths: string[],
-  before: LaneState['placed'],
+  { placed: before, setupCopies }: Pick<LaneState, 'placed' | 'setupCopies'>,
+  onlyRepairs = false,
 ): LaneState['placed'] {
+  const { checkout, top } = lane;
   const placed: LaneState['placed'] = {};
   for (const path of paths) {
-    const [source, destination] = [join(checkout.top, path), join(top, path)];
-    if (!existsSync(source) || !staysInside(top, dirname(destination))) continue;
-    const original = stampOf(realpathSync(source));
-    if (before[path]?.original !== original || before[path].copy !== stampOf(destination)) {
-      rmSync(destination, { recursive: true, force: true });
-      mkdirSync(dirname(destination), { recursive: true });
-      copyFileSync(source, destination);
+    const [known, ofSetup, destination] = [before[path], setupCopies[path], join(top, path)];
+    const isFromSetup = ofSetup?.isEdited ?? false;
+    const original = ofSetup?.isEdited ? ofSetup.original : originalStamp(lane, path);
+    if (original === 'absent' || (onlyRepairs && !known) || !staysInside(top, dirname(destination))) continue;
+    const isIntact = known?.copy === stampOf(destination) && known.isFromSetup === isFromSetup;
+    if (isIntact && (onlyRepairs || known.original === original)) {
+      placed[path] = known;
+      continue;
     }
-    placed[path] = { original, copy: stampOf(destination) };
+    rmSync(destination, { recursive: true, force: true });
+    mkdirSync(dirname(destination), { recursive: true });
+    const version = setupVersionOf(lane, path);
+    if (!isFromSetup) copyFileSync(join(checkout.top, path), destination);
+    else if (stampOf(version) !== 'absent') cpSync(version, destination, { recursive: true, verbatimSymlinks: true });
+    placed[path] = { original, copy: stampOf(destination), isFromSetup };
   }
   return placed;
 }

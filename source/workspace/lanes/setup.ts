@@ -9,11 +9,13 @@ import type { LaneFolder } from './folder.ts';
 import { readConfigFile, type Setting } from './git-config.ts';
 import { SETUP_FILES, stampGitFiles } from './git-directory.ts';
 import { hooksFolderOf } from './hooks.ts';
+import { haveOriginalsChanged, placeOriginals } from './setup-copies.ts';
 import { readState, updateState } from './state.ts';
 
-export async function needsSetup({ checkout, notes }: LaneFolder, command: string): Promise<boolean> {
+export async function needsSetup(lane: LaneFolder, command: string): Promise<boolean> {
+  const { checkout, notes } = lane;
   const { setup, commit } = readState(notes);
-  if (setup?.command === command && commit !== null) {
+  if (setup?.command === command && commit !== null && !haveOriginalsChanged(lane)) {
     const named = pathsNamedIn(command);
     // Git may have pruned the commit that was set up, which belonged to a branch since deleted.
     const changes = await checkout.history.changes(setup.commit, commit).catch(() => null);
@@ -24,6 +26,7 @@ export async function needsSetup({ checkout, notes }: LaneFolder, command: strin
   }
   // A setup that fails halfway leaves the lane fit for no commit.
   updateState(notes, { setup: null });
+  placeOriginals(lane);
   return true;
 }
 

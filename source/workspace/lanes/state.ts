@@ -25,7 +25,11 @@ const stateSchema = z.object({
   /** The saved work that the lane's stash goes with. A turn that was cut short finds it again, and nobody else does. */
   stashFor: z.string().nullable().default(null),
   /** Files copied from the checkout, with the stamps of the original and of the copy. */
-  placed: z.record(z.string(), z.object({ original: z.string(), copy: z.string() })).default({}),
+  placed: z
+    .record(z.string(), z.object({ original: z.string(), copy: z.string(), isFromSetup: z.boolean().default(false) }))
+    .default({}),
+  /** The copied files that setup last worked from, with the stamps that their originals had. */
+  setupCopies: z.record(z.string(), z.object({ original: z.string(), isEdited: z.boolean() })).default({}),
   /** The stamps of files that differ from the commit through no turn's doing, such as a lock file that setup made. */
   generated: z.record(z.string(), z.string()).default({}),
   /** Ignored files and folders, by whether they first appeared during a turn. */
