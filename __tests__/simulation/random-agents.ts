@@ -1,4 +1,5 @@
 // Agents and gates with every outcome that real ones can have. They note what really happened in `world.facts`.
+import { GateQueue } from '../../source/pipeline/shared/gate-queue.ts';
 import { editsIn } from './memory-workspace.ts';
 
 const FAILURES = 'login credit missing limit overload context session crash idle timeout'.split(' ');
@@ -90,6 +91,7 @@ export function randomAgents(world) {
 
 export function randomGates(world) {
   return {
+    queue: new GateQueue(),
     passes: new Map(),
     built: new Map(),
     async run({ name, run }, tree, { step, lane }) {

@@ -13,6 +13,7 @@ import type { Route } from '../config/route.ts';
 import { replySchemas } from '../model/replies.ts';
 import type { History, Step } from '../model/state.ts';
 import { attemptOf } from '../model/state.ts';
+import { GateQueue } from '../pipeline/shared/gate-queue.ts';
 import type { Agents, GateRunner, Prover, StepSite } from '../pipeline/shared/job-context.ts';
 import type { Environment, Supervisor } from '../processes/supervisor.ts';
 import { GateLog } from '../storage/gate-log.ts';
@@ -112,6 +113,7 @@ export function realAgents(around: Surroundings): Agents {
 
 export function realGates(around: Surroundings): GateRunner {
   return {
+    queue: new GateQueue(),
     passes: new Map(),
     built: new Map(),
     async run(gate, tree, site) {

@@ -4,6 +4,7 @@ import { workOf } from '../../model/attempt.ts';
 import type { Feedback } from '../../model/events.ts';
 import { attemptOf } from '../../model/state.ts';
 import { bullets } from '../../text/markdown.ts';
+import type { Commit } from '../../workspace/workspace.ts';
 import { stopIfCommitIsBlocked } from '../shared/obstacles.ts';
 import type { Candidate, GateNeeds } from '../shared/run-gates.ts';
 import { gatesDue, runGates, setUpWorkLane } from '../shared/run-gates.ts';
@@ -40,7 +41,6 @@ async function commitWork(
   const { settings, signal } = context;
   const { base, commit: saved } = candidate;
   const workspace = await context.openWorkspace();
-  const lane = workspace.lane(candidate.lane);
   const refuse = (from: Feedback['from'], text: string) => ({ commit: saved, rejection: { from, text }, warnings: [] });
   const violations = await workspace.violations(base, saved, settings.config.policy);
   if (violations.length > 0) return refuse('policy', bullets(violations));
@@ -48,10 +48,10 @@ async function commitWork(
   // Hooks may need what `setup` installs. If it fails, the gates will say so.
   await setUpWorkLane(context, candidate);
   const [full, bare] = [commitMessage(settings, attempt, accountOf(attempt)), commitMessage(settings, attempt)];
-  let made = await lane.commit(saved, base, full, signal);
+  let made = await commitInQueue(context, candidate, full);
   // A hook may have rules on the body or the type, and those are not worth a round.
   if (made.kind === 'rejected' && made.isAboutMessage && full !== bare && !signal.aborted)
-    made = await lane.commit(saved, base, bare, signal);
+    made = await commitInQueue(context, candidate, bare);
   signal.throwIfAborted();
   if (made.kind === 'rejected') {
     await stopIfCommitIsBlocked(context, candidate, made);
@@ -62,4 +62,13 @@ async function commitWork(
   const added = isRewritten ? await workspace.violations(base, made.commit, settings.config.policy) : [];
   if (added.length > 0) return refuse('policy', bullets(added));
   return { commit: made.commit, rejection: null, warnings: made.warnings };
+}
+
+/** A hook may run the tests, so one that fails beside another lane is tried again alone, as a gate is. */
+async function commitInQueue(context: GateNeeds, { lane, base, commit }: Candidate, message: string): Promise<Commit> {
+  const { gates, signal } = context;
+  const workspace = await context.openWorkspace();
+  const make = () => workspace.lane(lane).commit(commit, base, message, signal);
+  const { result, hadCompany } = await gates.queue.beside(signal, make);
+  return result.kind === 'rejected' && !result.isAboutMessage && hadCompany ? gates.queue.alone(signal, make) : result;
 }

@@ -54,7 +54,8 @@ async function measure(context: ProofNeeds, candidate: Candidate): Promise<Omit<
   const proof = await inStep(context, start, async (step, transcript) => {
     transcript.write({ type: 'text', text: '**The proof:** do the tests test the change?\n' });
     const site = { step, lane, base, transcript, signal };
-    const measured = await prover.measure({ lane: candidate.lane, base, commit, gates, results }, site);
+    const work = { lane: candidate.lane, base, commit, gates, results };
+    const { result: measured } = await context.gates.queue.beside(signal, () => prover.measure(work, site));
     transcript.end({ ok: measured.grade !== 'unproven', summary: summariseProof(measured), tokens: 0 });
     return measured;
   });

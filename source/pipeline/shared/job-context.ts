@@ -22,6 +22,7 @@ import type { TranscriptLine } from '../../storage/transcripts.ts';
 import type { ProgressNote } from '../../tasks/progress.ts';
 import type { Remote } from '../../workspace/remote.ts';
 import type { BoardEdit, Lane, Workspace } from '../../workspace/workspace.ts';
+import type { GateQueue } from './gate-queue.ts';
 
 export interface JobJournal extends History {
   record(event: JournalEvent): JournalEntry;
@@ -119,6 +120,8 @@ export interface Agents {
 
 export interface GateRunner {
   run(gate: Omit<Gate, 'when'>, tree: string, site: StepSite): Promise<GateResult>;
+  /** Whatever runs the project's tests takes a place in it: a gate, a proof or a commit's hooks. */
+  queue: GateQueue;
   /** This runner's passes, by command, tree and base. */
   passes: Map<string, GateResult>;
   /** By number, the gate lanes that are still as these green gates left them. */

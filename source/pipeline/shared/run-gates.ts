@@ -8,6 +8,8 @@ import { stopIfGatesAreBlocked } from './obstacles.ts';
 import { inStep } from './step.ts';
 
 export const SETUP_SECONDS = 1800;
+const TAKING_TURNS =
+  'Two lanes wanted one port, so gates and proofs now take turns. To run them side by side, have the tests use $HARNESS_PORT.';
 
 export type GateNeeds = Needs<
   'journal' | 'settings' | 'gates' | 'openWorkspace' | 'openTranscript' | 'lackOfRoom' | 'signal'
@@ -89,7 +91,11 @@ async function runInLane(context: GateNeeds, candidate: Candidate, lane: Lane, g
     const run = commandRunner(context, { step, lane, base, transcript, signal: context.signal }, commit, tree);
     const results: GateResult[] = [];
     if (needsSetup) {
-      const result = await run({ name: 'setup', run: setup, timeout_seconds: SETUP_SECONDS }, lane.checkOut);
+      const startAgain = async () => {
+        await lane.checkOut(commit);
+        await lane.needsSetup(setup);
+      };
+      const result = await run({ name: 'setup', run: setup, timeout_seconds: SETUP_SECONDS }, startAgain);
       if (result.passed) await lane.markSetUp(setup);
       else results.push(result);
     }
@@ -111,10 +117,14 @@ function nameFailures(results: GateResult[]): string {
   return failing.length > 0 ? `Failed: ${nameTests(failing)}` : '';
 }
 
-/** Runs one command after another on the same tree. A red one gets a second try after `reset`, in case it is flaky. */
+/**
+ * Runs one command after another on the same tree. A red one gets a second try after `reset`, in case it is flaky.
+ * That try is alone, in case another lane was in its way.
+ */
 function commandRunner({ gates, journal }: GateNeeds, site: StepSite, commit: string, tree: string) {
   const { lane, transcript, signal } = site;
   let hasRun = false;
+  const say = (text: string) => transcript.write({ type: 'notice', text });
 
   async function runOnce(gate: Omit<Gate, 'when'>, isRerun: boolean): Promise<GateResult> {
     const result = excuse(await gates.run(gate, tree, site), journal.state.run?.trial.accepted ?? []);
@@ -129,9 +139,15 @@ function commandRunner({ gates, journal }: GateNeeds, site: StepSite, commit: st
     // A command that rewrites files would otherwise have a later one pass on a tree that is not the one to land.
     if (hasRun) await lane.dropEdits(commit);
     hasRun = true;
-    const first = await runOnce(gate, false);
+    const { result: first, hadCompany } = await gates.queue.beside(signal, () => runOnce(gate, false));
     if (first.passed) return first;
-    await reset(commit);
-    return runOnce(gate, true);
+    if (hadCompany) say('It ran beside another lane, so it is tried again alone.');
+    // The reset is inside the turn, or another lane's proof could start meanwhile.
+    return gates.queue.alone(signal, async () => {
+      await reset(commit);
+      const second = await runOnce(gate, true);
+      if (second.passed && hadCompany && gates.queue.noteCollision(first)) say(TAKING_TURNS);
+      return second;
+    });
   };
 }
