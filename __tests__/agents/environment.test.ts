@@ -38,9 +38,20 @@ test.each([
   expect(seenBy(provider, CREDENTIALS)).toEqual(names);
 });
 
-test('OpenCode sees the key of its model’s vendor, or with no model those that no other route uses', () => {
+test('OpenCode sees the key of its model’s vendor, and with no model its adapter is left to choose a key', () => {
   expect(seenBy('opencode', CREDENTIALS, 'neo')).toEqual(['OPENAI_API_KEY']);
-  expect(seenBy('opencode', CREDENTIALS)).toEqual(['GEMINI_API_KEY', 'OPENROUTER_API_KEY']);
+  expect(seenBy('opencode', CREDENTIALS)).toEqual([
+    'ANTHROPIC_API_KEY',
+    'OPENAI_API_KEY',
+    'GEMINI_API_KEY',
+    'OPENROUTER_API_KEY',
+  ]);
+});
+
+test('OpenCode never gets the key that another route sends to a gateway', () => {
+  const gateway = { agent: 'claude', base_url: 'http://localhost:1', token_env: 'ANTHROPIC_API_KEY' };
+  const own = configSchema.parse({ providers: { gateway }, default: { provider: 'gateway' } });
+  expect(agentEnvironment(own, resolveRoute(own, 'peter', 'opencode'), setting('ANTHROPIC_API_KEY'))).toEqual({});
 });
 
 test('the markers of an enclosing agent go, and the user’s settings stay', () => {

@@ -18,6 +18,8 @@ export interface TurnRequest {
   /** The conversation to go on in, from an earlier `session` event. */
   session: string | null;
   cwd: string;
+  /** The project's own folder, of which `cwd` is usually a copy. */
+  checkout: string;
   /** The whole environment: adapters add to it, and never read `process.env`. */
   env: Record<string, string>;
   /** Which project paths the `api` agent's tools may show. */

@@ -100,6 +100,7 @@ function turnTaker<T>(options: AskOptions<T>, cap: SpendCap, supervisor: Supervi
       persona,
       instructions,
       cwd,
+      checkout: options.project.root,
       session,
       feature,
       round: 1,

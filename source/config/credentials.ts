@@ -22,7 +22,8 @@ const AGENT_CREDENTIALS: Record<BuiltInAgent, string[]> = {
 };
 
 /** OpenCode serves many vendors, and names a model `vendor/model`. */
-const VENDOR_CREDENTIALS = new Map([
+export const VENDOR_CREDENTIALS = new Map([
+  ['opencode', ['OPENCODE_API_KEY']],
   ['anthropic', ['ANTHROPIC_API_KEY']],
   ['openai', ['OPENAI_API_KEY']],
   ['google', ['GOOGLE_GENERATIVE_AI_API_KEY', 'GEMINI_API_KEY']],
@@ -46,10 +47,13 @@ export function credentialVariables(config: Config): Set<string> {
 /** The credential variables that this route's process may see. */
 export function credentialsFor(config: Config, route: Route): string[] {
   const own = ownCredentials(route);
-  const picksItsOwnVendor = route.agent === 'opencode' && !route.model && !route.baseUrl && !route.tokenEnv;
+  const picksItsOwnVendor = agentBehind(route) === 'opencode' && !route.model && !route.baseUrl && !route.tokenEnv;
   if (!picksItsOwnVendor) return own;
-  const claimed = PERSONAS.flatMap((persona) => routesOf(config, persona).flatMap(ownCredentials));
-  return [...own, ...VENDOR_VARIABLES.filter((name) => !claimed.includes(name))];
+  // Its adapter finds the vendor that the user chose, and drops the other keys. A gateway's key is no vendor's.
+  const ofGateways = PERSONAS.flatMap((persona) => routesOf(config, persona))
+    .filter(({ provider }) => config.providers[provider]?.base_url)
+    .map(({ tokenEnv }) => tokenEnv);
+  return [...own, ...VENDOR_VARIABLES.filter((name) => !ofGateways.includes(name))];
 }
 
 function ownCredentials(route: Route): string[] {
@@ -62,7 +66,7 @@ function ownCredentials(route: Route): string[] {
 }
 
 /** An ACP provider is often a known agent in another mode, such as `gemini --acp`. */
-function agentBehind({ agent, command }: Route): BuiltInAgent | undefined {
+export function agentBehind({ agent, command }: Route): BuiltInAgent | undefined {
   if (agent !== 'acp') return isBuiltIn(agent) ? agent : undefined;
   const [program = '', script = ''] = command.filter((word) => !word.startsWith('-')).map((word) => basename(word));
   return BUILT_IN_AGENTS.find((name) => program.startsWith(name) || script.startsWith(name));

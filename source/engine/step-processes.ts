@@ -93,6 +93,7 @@ export function realAgents(around: Surroundings): Agents {
             overage: config.budget.overage,
             policy: config.policy,
             cwd: site.lane.directory,
+            checkout: project.root,
             signal: AbortSignal.any([site.signal, failed.signal]),
           };
           const watch: Watch = {

@@ -20,6 +20,7 @@ export function turnRequest({ route, ...rest }) {
     prompt: 'Add the file.',
     schema: strictSchema(replySchemas.lucy.pick({ outcome: true, summary: true, notes: true })),
     session: null,
+    checkout: rest.cwd,
     policy: { allowed_roots: ['.'], protected: [] },
     signal: new AbortController().signal,
     ...rest,

@@ -1,6 +1,8 @@
+import { agentBehind } from '../../config/credentials.ts';
 import { AgentProcess } from '../cli/agent-process.ts';
 import { cliAdapter } from '../cli/cli-adapter.ts';
 import { failed } from '../cli/outcomes.ts';
+import { policyFlags } from '../gemini/policy.ts';
 import { BAD_CONFIG, opencodeEnvironment } from '../opencode/config.ts';
 import { AcpClient } from './client.ts';
 
@@ -13,7 +15,8 @@ export const acpAdapter = cliAdapter(async (request, emit, save) => {
   // OpenCode edits without asking unless its config forbids it. It may sit behind any script, so every agent gets this.
   const env = opencodeEnvironment({ ...request, route: { ...route, tokenEnv: null } }, []);
   if (!env) return failed('missing', BAD_CONFIG);
-  const agent = new AgentProcess(request, { args: route.args, env }, emit);
+  const args = [...route.args, ...(agentBehind(route) === 'gemini' ? policyFlags(request, save) : [])];
+  const agent = new AgentProcess(request, { args, env }, emit);
   const client = new AcpClient(request, emit, agent, save);
   return agent.follow(client, () => client.interrupt());
 });

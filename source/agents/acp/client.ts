@@ -11,6 +11,7 @@ import {
   RequestError,
   type SessionConfigOption,
 } from '@agentclientprotocol/sdk/unstable';
+import { agentBehind } from '../../config/credentials.ts';
 import type { AgentFailureKind, Emit, TurnOutcome, TurnRequest } from '../agent.ts';
 import type { OutputReader, ProcessControl } from '../cli/agent-process.ts';
 import type { SaveFile } from '../cli/cli-adapter.ts';
@@ -18,6 +19,8 @@ import { parseObject } from '../cli/json.ts';
 import { wholePrompt } from '../cli/launch-options.ts';
 import { failed, failureOfProviderError, failureOfStatus, replied } from '../cli/outcomes.ts';
 import { extractJson } from '../extract-json.ts';
+import { vendorsToKeepTo } from '../opencode/config.ts';
+import { NO_VENDOR } from '../opencode/vendors.ts';
 import { AcpSpend } from './spend.ts';
 import { Updates } from './updates.ts';
 
@@ -88,6 +91,10 @@ export class AcpClient implements OutputReader {
       protocolVersion: PROTOCOL_VERSION,
       clientInfo: { name: 'harness', version: '1' },
     });
+    const isOpencode = agentInfo?.name === 'OpenCode';
+    if (isOpencode && vendorsToKeepTo(request)?.length === 0) return failed('missing', NO_VENDOR);
+    this.updates.asksOnlyByRule =
+      isOpencode || (agentInfo?.name === 'gemini-cli' && agentBehind(request.route) === 'gemini');
     const sessionId = await openSession(agent, request, agentCapabilities);
     if (sessionId === null) return failed('session', `${request.route.provider} could not load its conversation.`);
     if (agentCapabilities?.loadSession) this.emit({ type: 'session', id: sessionId });

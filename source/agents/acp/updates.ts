@@ -13,6 +13,8 @@ const READING_KINDS = ['read', 'search', 'think'];
 /** Shows what an ACP agent does in a turn, and answers what it asks leave to do. */
 export class Updates {
   readonly prose: Prose;
+  /** The agent was told what the turn may do, so it asks only where a rule wants a person. ACP itself gives no reason. */
+  asksOnlyByRule = false;
   private readonly announced = new Set<string>();
 
   constructor(
@@ -35,7 +37,7 @@ export class Updates {
 
   permit({ toolCall, options }: RequestPermissionRequest): RequestPermissionResponse {
     const { readOnly, signal } = this.request;
-    const isAllowed = !readOnly || READING_KINDS.includes(toolCall.kind ?? '');
+    const isAllowed = !this.asksOnlyByRule && (!readOnly || READING_KINDS.includes(toolCall.kind ?? ''));
     if (!isAllowed) this.emit(noticeEvent(`Permission denied: ${toolCall.title ?? toolCall.kind}`));
     const answer = isAllowed ? 'allow' : 'reject';
     // An answer for always would be saved in the user's own settings.

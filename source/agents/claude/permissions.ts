@@ -4,7 +4,9 @@ import { existsSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { isInside } from '../../workspace/policy.ts';
 import type { TurnRequest } from '../agent.ts';
+import { copiesOf } from '../cli/copies.ts';
 import { isRegistry } from '../toolchain-access.ts';
+import { uncopiedRule } from './copied-rules.ts';
 import type { Question, Rule } from './protocol.ts';
 
 const READERS = ['Read', 'Grep', 'Glob', 'Skill'];
@@ -22,7 +24,7 @@ export function refusalOf(question: Question, request: TurnRequest, rules: Rule[
   if (['rule', 'hook'].includes(reason) || question.matched_ask_rule)
     return 'The Claude settings ask for a person to approve it, and nobody is here.';
   if (question.requires_user_interaction || question.classifier_approvable === false) return NOBODY;
-  if (READERS.includes(tool)) return null;
+  if (READERS.includes(tool)) return refusalOfRead(question, request, rules);
   if (tool === 'Bash' && mayHideAskRule(rules)) return `${NOBODY} Use Write or Edit for a configuration file.`;
   if (WRITERS.includes(tool)) return refusalOfWrite(question, request);
   if (tool !== 'SandboxNetworkAccess') return NOBODY;
@@ -34,6 +36,15 @@ export function refusalOf(question: Question, request: TurnRequest, rules: Rule[
 /** Of a command that writes a sensitive file, Claude tells only that, though an ask rule may cover the command too. */
 function mayHideAskRule(rules: Rule[] | undefined): boolean {
   return rules?.some(({ behavior, rule }) => behavior === 'ask' && /^(Bash|Edit|Write|Read|\*)/.test(rule)) ?? true;
+}
+
+function refusalOfRead({ input }: Question, request: TurnRequest, rules: Rule[] = []): string | null {
+  const path = realPath(resolve(request.cwd, String(input.file_path ?? input.path ?? '.')));
+  const rule = copiesOf(request)
+    .filter((copy) => isInside(path, realPath(copy)) || isInside(realPath(copy), path))
+    .map((copy) => uncopiedRule(copy, rules, request))
+    .find(Boolean);
+  return rule ? `The rule ${rule} may cover this copy of the project. Read the one in ${request.cwd}.` : null;
 }
 
 function refusalOfWrite({ input, blocked_path, decision_reason = '' }: Question, { cwd, policy }: TurnRequest) {

@@ -12,12 +12,11 @@ import { GeminiReader } from './reader.ts';
 const OWN_LOGIN = /^(GEMINI_API_KEY|GEMINI_CLI_CUSTOM_HEADERS|GOOGLE_API_KEY|GOOGLE_GENAI_USE_.*)$/;
 
 function geminiLaunch(request: TurnRequest, save: SaveFile): Launch {
-  const { route, readOnly, sandbox, session } = request;
+  const { route, sandbox, session } = request;
   const env = providerEnvironment(request);
   return {
     args: [
-      ...['-o', 'stream-json', '--skip-trust', ...policyFlags(request, save)],
-      ...['--approval-mode', readOnly ? 'default' : 'auto_edit'],
+      ...['-o', 'stream-json', ...policyFlags(request, save)],
       ...(sandbox ? ['--sandbox'] : []),
       ...flag('--model', route.model),
       ...flag('--resume', session),

@@ -1,10 +1,9 @@
-import { readdirSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
 import type { Emit } from '../agent.ts';
 import { maybe, parseLine, tokenCount } from '../cli/json.ts';
 import { contextUsed, type Meter, separateCache } from '../cli/meter.ts';
+import { entriesOf, homeOf } from '../cli/settings-files.ts';
 import { Tail } from '../cli/tail.ts';
 
 const response = z.object({
@@ -15,7 +14,7 @@ const response = z.object({
 });
 
 export function geminiHome(env: Record<string, string>): string {
-  return env.GEMINI_CLI_HOME || env.HOME || homedir();
+  return env.GEMINI_CLI_HOME || homeOf(env);
 }
 
 /** Gemini prints its tokens only when a turn ends by itself, but logs each response as it comes. */
@@ -56,13 +55,5 @@ export class ChatLog {
     this.meter.model = logged.model ?? this.meter.model;
     this.meter.add(usage);
     this.emit({ type: 'context', used: contextUsed(usage), size: null });
-  }
-}
-
-function entriesOf(folder: string): string[] {
-  try {
-    return readdirSync(folder).map((name) => join(folder, name));
-  } catch {
-    return [];
   }
 }

@@ -32,7 +32,11 @@ export function policyFlags(request: TurnRequest, save: SaveFile): string[] {
   const paths = request.readOnly
     ? [save('policy.toml', stringify({ rule: [...READING, ...readingRules(own)] }))]
     : [...own, save('policy.toml', stringify({ rule: EDITING }))];
-  return paths.flatMap((path) => ['--policy', path]);
+  const { command, args } = request.route;
+  // Gemini refuses to start with two modes.
+  const hasMode = [...command, ...args].some((word) => /^(-y$|--yolo|--approval-mode)/.test(word));
+  const mode = hasMode ? [] : ['--approval-mode', request.readOnly ? 'default' : 'auto_edit'];
+  return ['--skip-trust', ...paths.flatMap((path) => ['--policy', path]), ...mode];
 }
 
 function ownPolicies({ env, cwd }: TurnRequest): string[] {

@@ -7,15 +7,13 @@ import { BAD_CONFIG, HARNESS_NAME, modelName, opencodeEnvironment } from './conf
 import { OpencodeReader } from './reader.ts';
 
 export const opencodeAdapter = cliAdapter(async (request, emit, save) => {
-  const { route, persona, readOnly, instructions, session } = request;
+  const { route, persona, instructions, session } = request;
   const env = opencodeEnvironment(request, [save('persona.md', instructions)]);
   if (!env) return failed('missing', BAD_CONFIG);
   const args = [
     ...['run', '--pure', '--format', 'json', '--title', `harness ${persona}`, '--agent', HARNESS_NAME],
     // Only its log tells of retries.
     ...['--print-logs', '--log-level', 'ERROR'],
-    // A permission that it has to ask for would end the turn.
-    ...(readOnly ? [] : ['--auto']),
     ...flag('--model', modelName(request)),
     ...flag('--variant', route.effort),
     ...flag('--session', session),

@@ -1,18 +1,25 @@
 import { type ParseError, parse } from 'jsonc-parser';
 import { z } from 'zod';
+import { agentBehind } from '../../config/credentials.ts';
 import type { TurnRequest } from '../agent.ts';
 import { credentialOf } from '../cli/launch-options.ts';
-import { readingRules } from './reading-rules.ts';
+import { permissionsOf } from './permissions.ts';
+import { chosenVendors, withKeysOf } from './vendors.ts';
 
 /** The name of our agent in OpenCode's config, and of our provider. */
 export const HARNESS_NAME = 'harness';
 export const BAD_CONFIG = 'OPENCODE_CONFIG_CONTENT is not a valid OpenCode config. Fix it, or unset it.';
 const KEY_VARIABLE = 'HARNESS_PROVIDER_KEY';
 
-const EDITING = { task: 'deny', options: 'deny' };
-
 const section = z.record(z.string(), z.looseObject({ options: z.looseObject({}).nullish() })).nullish();
-const userConfig = z.looseObject({ agent: section, provider: section, instructions: z.array(z.string()).nullish() });
+const flags = z.looseObject({}).nullish();
+const userConfig = z.looseObject({
+  agent: section,
+  provider: section,
+  tools: flags,
+  experimental: flags,
+  instructions: z.array(z.string()).nullish(),
+});
 type UserConfig = z.infer<typeof userConfig>;
 
 /** The turn's environment, with our settings laid over the user's inline config; undefined if that cannot be read. */
@@ -25,24 +32,35 @@ export function opencodeEnvironment(
   const user = userConfig.safeParse(given).data;
   if (!user || errors.length > 0) return undefined;
   const credential = credentialOf(request);
+  const vendors = vendorsToKeepTo(request);
+  const { tools, permission } = permissionsOf(request);
   const config = {
     ...user,
     provider: user.provider ?? {},
+    ...(vendors && { enabled_providers: vendors }),
     ...(credential !== null && routing(request, user)),
     instructions: [...(user.instructions ?? []), ...instructionFiles],
+    tools: { ...tools, ...user.tools },
+    // Without this, a question that is answered with no ends the turn.
+    experimental: { ...user.experimental, continue_loop_on_deny: true },
     default_agent: HARNESS_NAME,
     agent: {
       ...user.agent,
-      [HARNESS_NAME]: { mode: 'primary', permission: request.readOnly ? readingRules(request) : EDITING },
+      [HARNESS_NAME]: { mode: 'primary', permission },
       // Naming a conversation takes a request whose tokens are never reported.
       title: { disable: true },
     },
   };
   return {
-    ...request.env,
+    ...(vendors && agentBehind(request.route) === 'opencode' ? withKeysOf(vendors, request) : request.env),
     ...(credential !== null && { [KEY_VARIABLE]: credential }),
     OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
   };
+}
+
+/** Null if the route itself says where the turn goes. */
+export function vendorsToKeepTo(request: TurnRequest): string[] | null {
+  return modelName(request) === null ? chosenVendors(request) : null;
 }
 
 /** As OpenCode names it: `vendor/model`. */

@@ -7,6 +7,7 @@ import { Retries } from '../cli/retries.ts';
 import { StreamReader } from '../cli/stream-reader.ts';
 import { toolEvent, toolResultEvent } from '../cli/transcript-events.ts';
 import { type OpencodeError, opencodeLine } from './protocol.ts';
+import { NO_VENDOR } from './vendors.ts';
 
 /** Its log gives a failed request no status, so it is left to use up its own five retries, and then to say why. */
 const RETRIES = 6;
@@ -57,6 +58,7 @@ export class OpencodeReader extends StreamReader {
   }
 
   finish({ ok, stderr }: ProcessExit): TurnOutcome | undefined {
+    if (stderr.includes('ProviderNoProvidersError')) return failed('missing', NO_VENDOR);
     if (this.error) return failureOf(this.error);
     if (ok && this.reason === 'stop') return replied(this.replyInProse());
     return this.hasLostSession()

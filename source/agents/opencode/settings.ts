@@ -1,0 +1,53 @@
+import { join } from 'node:path';
+import { parse } from 'jsonc-parser';
+import { z } from 'zod';
+import type { Cli } from '../cli/ask-cli.ts';
+import { foldersDownTo } from '../cli/copies.ts';
+import { maybe } from '../cli/json.ts';
+import { homeOf, textOf } from '../cli/settings-files.ts';
+
+const MANAGED_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/opencode' : '/etc/opencode';
+
+const patterns = z.union([z.string().transform((action) => ({ '*': action })), z.record(z.string(), z.string())]);
+const permission = z.union([
+  z.string().transform((action) => ({ '*': { '*': action } })),
+  z.record(z.string(), patterns),
+]);
+const settings = z.object({
+  model: maybe(z.string()),
+  provider: maybe(z.record(z.string(), z.unknown())),
+  enabled_providers: maybe(z.array(z.string())),
+  disabled_providers: maybe(z.array(z.string())),
+  permission: maybe<z.ZodType<Record<string, Record<string, string>>>>(permission),
+});
+
+export function opencodeFolders(env: Cli['env']) {
+  const under = (variable: string, usual: string) => join(env[variable] || join(homeOf(env), usual), 'opencode');
+  return {
+    config: under('XDG_CONFIG_HOME', '.config'),
+    data: under('XDG_DATA_HOME', '.local/share'),
+    state: under('XDG_STATE_HOME', '.local/state'),
+    cache: under('XDG_CACHE_HOME', '.cache'),
+  };
+}
+
+/** Each layer of OpenCode's config, weakest first, apart from those that it fetches from an organisation. */
+export function opencodeSettings({ env, cwd }: Cli) {
+  const filesIn = (folder: string) => ['opencode.json', 'opencode.jsonc'].map((name) => join(folder, name));
+  const { config } = opencodeFolders(env);
+  const project = foldersDownTo(cwd);
+  const own = [
+    ...[join(config, 'config.json'), ...filesIn(config), env.OPENCODE_CONFIG ?? ''],
+    ...project.flatMap(filesIn),
+    ...[...project, homeOf(env)].flatMap((folder) => filesIn(join(folder, '.opencode'))),
+    ...(env.OPENCODE_CONFIG_DIR ? filesIn(env.OPENCODE_CONFIG_DIR) : []),
+  ];
+  const texts = [
+    ...[...own.map(textOf), env.OPENCODE_CONFIG_CONTENT ?? '', ...filesIn(MANAGED_FOLDER).map(textOf)],
+    `{ "permission": ${env.OPENCODE_PERMISSION || '{}'} }`,
+  ];
+  return texts.flatMap((text) => {
+    const layer = settings.safeParse(parse(text)).data;
+    return layer ? [{ ...layer, text }] : [];
+  });
+}
