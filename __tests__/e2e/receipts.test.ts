@@ -1,6 +1,7 @@
 import { marked } from 'marked';
 import { expect, test } from 'vitest';
 import { boardOf, project, TURN_TOKENS } from '../support/project.ts';
+import { mount } from '../tui/support.tsx';
 
 test('a receipt keeps what the harness measured apart from what models said', async () => {
   const place = project({
@@ -108,4 +109,35 @@ test("a model's words cannot forge a section, hide one or load an image", async 
   expect(html).not.toMatch(/<img|<!--/);
   expect(html).toContain('<code>test `echo 1` = 1</code>');
   expect(stdout).not.toContain('\x1b');
+});
+
+test('a flaky gate and a feature that changes nothing need attention', async () => {
+  const gate = (name, when, condition) => ({
+    name,
+    when,
+    run: `${condition} || test -e ~/${name} || ! touch ~/${name}`,
+  });
+  const place = project({
+    files: { 'app.js': '' },
+    features: ['a', 'b'],
+    config: {
+      gates: [gate('early', 'round', 'false'), gate('unit', 'round', 'test ! -e a.txt'), gate('late', 'land', 'false')],
+    },
+    script: {
+      lucy: ({ feature }) => (feature === 'b' ? { outcome: 'done', summary: 'It is there already.' } : undefined),
+    },
+  });
+  await place.expectExit(0, 'code');
+  const flaky = (feature, name) => ({ kind: 'flaky', feature, text: expect.stringContaining(`Gate ${name} `) });
+  const attention = [
+    flaky('a', 'unit'),
+    flaky('a', 'late'),
+    flaky(null, 'early'),
+    { kind: 'observation', feature: 'b', text: 'It was completed with no change to any file.' },
+  ];
+  expect((await place.status()).attention).toMatchObject(attention);
+  expect((await place.receipt('a')).attention).toMatchObject(attention.slice(0, 2));
+  expect((await place.harness('report')).stdout).toMatch(/Gate unit .*second try.*Gate early .*no change to any file/s);
+  const { shows } = await mount(place);
+  await shows(/Needs your eyes[\s\S]*! a Flaky gate: Gate unit[\s\S]*\? b It was completed with no/);
 });

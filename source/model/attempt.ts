@@ -1,4 +1,5 @@
 import type { RoundReport } from './account.ts';
+import type { FlakyGate } from './attention.ts';
 import type { FeatureStatus, Identity } from './board.ts';
 import { identityOf } from './board.ts';
 import type { SpecialCase } from './concerns.ts';
@@ -80,6 +81,8 @@ export interface Evidence extends Identity {
   lucy: LucyReply | null;
   reports: RoundReport[];
   gates: GateResult[];
+  /** From every round, and from the landing. */
+  flakyGates: FlakyGate[];
   files: ChangedFile[];
   weakened: string[];
   /** Null if it was not measured. */
@@ -174,6 +177,7 @@ export function newAttempt(feature: Identity & { run?: number | null }, at: numb
     lucy: null,
     reports: [],
     gates: [],
+    flakyGates: [],
     green: false,
     files: [],
     weakened: [],

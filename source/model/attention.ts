@@ -1,6 +1,6 @@
 // `status` loads this, so it imports only types.
 
-import type { LeftOutGate } from './gates.ts';
+import type { GateResult, LeftOutGate } from './gates.ts';
 import type { Break, BrokenTest, Proof } from './proof.ts';
 
 /** Worst first. */
@@ -13,6 +13,7 @@ const KINDS = [
   'weakened_check',
   'special_case',
   'unproven',
+  'flaky',
   'gate_left_out',
   'unnoticed_break',
   'finding',
@@ -41,6 +42,20 @@ export function worstFirst<T extends Attention>(entries: T[]): T[] {
 
 export function leftOutAttention(gates: LeftOutGate[]): Attention[] {
   return gates.map((gate) => note('gate_left_out', null, describeLeftOut(gate)));
+}
+
+export type FlakyGate = Pick<GateResult, 'name' | 'run'>;
+
+/** The known flaky gates, and those among the results. A later pass at the first try does not clear one. */
+export function withFlaky(known: FlakyGate[], results: GateResult[]): FlakyGate[] {
+  const isNew = ({ name, flaky }: GateResult) => flaky && !known.some((gate) => gate.name === name);
+  return [...known, ...results.filter(isNew).map(({ name, run }) => ({ name, run }))];
+}
+
+export function flakyAttention(gates: FlakyGate[], feature: string | null): Attention[] {
+  return gates.map(({ name, run }) =>
+    note('flaky', feature, `Gate ${name} (\`${run}\`) passed only on its second try.`),
+  );
 }
 
 export function describeLeftOut({ name, run, fallback, lacksTool }: LeftOutGate): string {

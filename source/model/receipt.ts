@@ -42,6 +42,7 @@ export function receiptOf(attempt: Attempt, endedAt: number): Receipt {
     ...{ approval, spend, contributions, landedTree, context, startedAt, endedAt },
     ...{ proof, specialCases, gateChanges, answered, reports },
     comments: attempt.comments,
+    flakyGates: attempt.flakyGates,
     pullRequest: null,
     stage: 'landed',
     blockedReason: null,

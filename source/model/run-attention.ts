@@ -1,7 +1,7 @@
 // `status` calls this, so it reads no receipt and loads no schema.
 
 import type { Evidence } from './attempt.ts';
-import { type Attention, leftOutAttention, note, worstFirst } from './attention.ts';
+import { type Attention, flakyAttention, leftOutAttention, note, worstFirst } from './attention.ts';
 import type { Board } from './board.ts';
 import { isDropped, statusOf } from './features.ts';
 import type { Run, State } from './state.ts';
@@ -25,15 +25,17 @@ export function blockedAttention(id: string, reason: string | null, attempt: Evi
 }
 
 /** What belongs to no one feature. */
-export function attentionOfRun({ gateChanges, leftOut, attention, test, trial }: Run): Attention[] {
+export function attentionOfRun({ gateChanges, leftOut, flakyGates, attention, test, trial }: Run): Attention[] {
   const onReceipts = Object.values(attention).flat();
   const isRetrying = test.step === 'gates' || test.step === 'amy';
   const failures = isRetrying ? [] : (test.iterations.at(-1)?.failures ?? []);
   const accepted = trial.accepted.length > 0 ? [`Red before any work, and accepted: ${nameTests(trial.accepted)}`] : [];
+  const aboutGates = [
+    ...gateChanges.map((text) => note('gates_changed', null, text)),
+    ...flakyAttention(flakyGates, null),
+  ];
   return [
-    ...gateChanges
-      .filter((text) => !onReceipts.some((entry) => entry.text === text))
-      .map((text) => note('gates_changed', null, text)),
+    ...aboutGates.filter(({ text }) => !onReceipts.some((entry) => entry.text === text)),
     ...leftOutAttention(leftOut),
     ...failures.map(({ kind, title }) => note('finding', null, `The test phase found a ${kind} failure: ${title}`)),
     ...accepted.map((text) => note('observation', null, text)),

@@ -1,5 +1,5 @@
 import type { Attempt, Disproof } from './attempt.ts';
-import type { Attention } from './attention.ts';
+import type { Attention, FlakyGate } from './attention.ts';
 import type { Checkpoint, Choice } from './checkpoints.ts';
 import type { StopReason, TurnFailure, TurnResult } from './events.ts';
 import type { LeftOutGate } from './gates.ts';
@@ -44,6 +44,8 @@ export interface Run {
   /** The commands of the optional gates that have been tried on the target. */
   triedGates: string[];
   leftOut: LeftOutGate[];
+  /** Those of the trial and the test phase. A feature keeps its own. */
+  flakyGates: FlakyGate[];
   codeOutcome: 'converged' | 'exhausted_advance' | null;
   test: TestPhase;
   /** With `--pr`: how the run will end, once its pull request is open. */
@@ -217,6 +219,7 @@ export function newRun(options: RunOptions, { seq, at, run }: State): Run {
     trial: newTrial(options.phases.includes('code') ? [] : run?.trial.accepted),
     triedGates: [],
     leftOut: [],
+    flakyGates: [],
     codeOutcome: null,
     test: newTestPhase(),
     ending: null,

@@ -1,8 +1,8 @@
 import type { Evidence } from './attempt.ts';
-import { type Attention, attentionFromProof, note, worstFirst } from './attention.ts';
+import { type Attention, attentionFromProof, flakyAttention, note, worstFirst } from './attention.ts';
 import { concernsOf, judgementOf } from './concerns.ts';
 import { openFindings, placeOfFinding } from './findings.ts';
-import { verdictOf, whyUnverified } from './receipt.ts';
+import { landedCommit, verdictOf, whyUnverified } from './receipt.ts';
 import { blockedAttention } from './run-attention.ts';
 
 /** What a person should look at in one feature. Work that is still under way has nothing yet. */
@@ -18,6 +18,8 @@ export function attentionOf(work: Evidence): Attention[] {
     ...gateChanges.map((text) => note('gates_changed', id, text)),
     ...concernsOf(work).filter((concern) => !judgementOf(work, concern)?.justified),
     ...measured.filter(({ kind }) => kind !== 'old_test_broken'),
+    ...flakyAttention(work.flakyGates, id),
+    ...(landedCommit(work) === null ? [note('observation', id, 'It was completed with no change to any file.')] : []),
     ...openFindings(work).map((finding) => ({ ...note('finding', id, finding.title), ...placeOfFinding(finding) })),
     ...work.assumptions.map((question) => note('observation', id, `Lucy asked, and was left to assume: ${question}`)),
     ...work.warnings.filter((text) => !gateChanges.includes(text)).map((text) => note('observation', id, text)),

@@ -1,3 +1,4 @@
+import { withFlaky } from '../../model/attention.ts';
 import { allPassed, describeRedGates } from '../../model/gates.ts';
 import { attemptOf } from '../../model/state.ts';
 import { job } from '../shared/actions.ts';
@@ -20,6 +21,7 @@ export function checkStage(to: Exits<'passed' | 'passedWithoutProof' | 'failed'>
         attempt.idleRounds = tree === (attempt.tree ?? baseTree) && !isProofRetry ? attempt.idleRounds + 1 : 0;
         if (tree !== attempt.tree || !needsProof) Object.assign(attempt, { proof: null, specialCases: [] });
         Object.assign(attempt, { tree, gates, files, weakened, green: !rejection && allPassed(gates) });
+        attempt.flakyGates = withFlaky(attempt.flakyGates, gates);
         attempt.warnings = [...new Set([...attempt.warnings, ...warnings])];
         if (attempt.green) moveTo(attempt, needsProof ? to.passed : to.passedWithoutProof);
         else sendBack(attempt, to.failed, rejection ?? { from: 'gates', text: describeRedGates(gates) });

@@ -1,4 +1,5 @@
 import { workOf } from '../../model/attempt.ts';
+import { withFlaky } from '../../model/attention.ts';
 import { allPassed, describeRedGates } from '../../model/gates.ts';
 import { receiptOf } from '../../model/receipt.ts';
 import { attemptOf, type State } from '../../model/state.ts';
@@ -48,6 +49,7 @@ export function deliverStage(to: Exits<'failed' | 'reworded'>) {
       landing_gated(state, { key, gates }) {
         const attempt = attemptOf(state, key);
         attempt.gates = gates;
+        attempt.flakyGates = withFlaky(attempt.flakyGates, gates);
         if (allPassed(gates)) return;
         attempt.green = false;
         const text = `Your work passed review, then failed on the tree that would land.\n\n${describeRedGates(gates)}`;

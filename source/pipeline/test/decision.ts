@@ -1,4 +1,5 @@
 import { limitsOf } from '../../config/limits.ts';
+import { withFlaky } from '../../model/attention.ts';
 import { isRunHeld } from '../../model/checkpoints.ts';
 import { completedKeys } from '../../model/features.ts';
 import { allPassed, describeRedGates } from '../../model/gates.ts';
@@ -49,7 +50,9 @@ export function testPhase(workOnFeatures: WorkOnFeatures) {
 
     events: {
       sprint_gated(state, { gates }) {
-        Object.assign(runOf(state).test, { step: 'amy', gates });
+        const run = runOf(state);
+        run.flakyGates = withFlaky(run.flakyGates, gates);
+        Object.assign(run.test, { step: 'amy', gates });
       },
       fixes_added(state, { keys, failures }) {
         for (const open of state.disproofs) open.fix = keys[failures.indexOf(open.failure)] ?? open.fix;

@@ -1,6 +1,7 @@
 // Before any work, set-up, the gates and a commit are tried on the project as it is. See docs/trial.md.
 
 import type { Attempt } from '../../model/attempt.ts';
+import { withFlaky } from '../../model/attention.ts';
 import type { CheckpointDraft } from '../../model/checkpoints.ts';
 import { isRunHeld } from '../../model/checkpoints.ts';
 import { landedInRun } from '../../model/features.ts';
@@ -93,6 +94,7 @@ export const trialHandlers = {
     trial_ended(state, { gates, obstacle }) {
       const run = runOf(state);
       const { trial } = run;
+      run.flakyGates = withFlaky(run.flakyGates, gates);
       // The same fault may be why an optional gate was red.
       if (obstacle) Object.assign(run, { leftOut: [], triedGates: [] });
       Object.assign(trial, { obstacle, red: gates.filter(({ passed }) => !passed) });

@@ -22,6 +22,7 @@ export const KIND_NAMES: Record<Attention['kind'], string> = {
   weakened_check: 'Weakened check',
   special_case: 'Special case',
   unproven: 'Unproven',
+  flaky: 'Flaky gate',
   gate_left_out: 'Gate left out',
   unnoticed_break: 'Unnoticed break',
   finding: 'Finding',
