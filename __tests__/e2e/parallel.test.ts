@@ -160,3 +160,38 @@ test('the gates of a feature get the lane of its turns', async () => {
   await place.expectExit(0, 'code', '--parallel', '2');
   expect(new Set(place.read('../home/ports').split('\n'))).toEqual(new Set([' 1', 'a 1', 'b 2', '']));
 });
+
+test('the second of two migrations with one number goes back to Lucy, and costs her no round', async () => {
+  const script = {
+    async lucy({ feature, round }, { mark, until, write, sh }) {
+      mark(`at-${feature}`);
+      await until(`go-${feature}`);
+      if (round === 2) sh('rm migrations/0002_b.sql');
+      write(`migrations/000${round + 1}_${feature}.sql`, `-- ${feature}\n`);
+      return { outcome: 'done', summary: 'Migrated.' };
+    },
+  };
+  const place = project({ features: ['a', 'b'], script });
+  const run = place.start('code', '--parallel', '2', '--max-rounds', '1');
+  await Promise.all([place.reached('at-a'), place.reached('at-b')]);
+  place.release('go-a');
+  await expect.poll(() => place.landed()).toEqual(['a']);
+  place.release('go-b');
+  expect((await run).exitCode).toBe(0);
+  expect(place.turns('lucy').at(-1).prompt).toContain(
+    'migrations/0002_b.sql has the same number as migrations/0002_a.sql.',
+  );
+  expect(place.git('ls-files', 'migrations')).toBe('migrations/0002_a.sql\nmigrations/0003_b.sql');
+});
+
+test('the user can land a migration whose number is taken', async () => {
+  const lucy = (_, { write }) => {
+    write('migrations/0002_b.sql', '');
+    return { outcome: 'done', summary: 'The number is meant.' };
+  };
+  const place = project({ features: ['b'], files: { 'migrations/0002_a.sql': '-- a\n' }, script: { lucy } });
+  await place.expectExit(3, 'code', '--max-rounds', '1');
+  await place.expectExit(0, 'approve');
+  await place.expectExit(0, 'resume');
+  expect([place.landed(), (await place.receipt('b')).verdict]).toEqual([['b'], 'overridden']);
+});

@@ -112,6 +112,7 @@ export function memoryWorkspace(world) {
     amendBoard: async (commit) => commit,
     withoutBoard: async (commit) => commit,
     weakenedChecks: async () => (chance.percent(15) ? ['A test was deleted.'] : []),
+    migrationClashes: async () => (chance.percent(3) ? ['0002_b.sql has the same number as 0002_a.sql.'] : []),
     countLines: () => 10,
     hasCommit: async (commit) => git.commits.has(commit),
     isNewProject: async () => false,

@@ -207,6 +207,7 @@ const featureEvents = [
   event('proof_retry_dropped', { key }),
   event('review_voided', { key }),
   event('work_rebased', { key, base: text, commit: text, conflicts: texts }),
+  event('migrations_clashed', { key, clashes: texts, wasRebased: z.boolean() }),
   event('landing_gated', { key, gates }),
   /** `commit` is the work with its tick in it. */
   event('landing_started', {

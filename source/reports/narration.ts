@@ -102,6 +102,8 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
     case 'sprint_gated':
     case 'landing_gated':
       return [describeGates(entry.gates), describeRedGates(entry.gates)].filter(Boolean).join('\n');
+    case 'migrations_clashed':
+      return `It goes back to Lucy: ${entry.clashes.join(' ')}`;
     case 'work_rebased':
       return entry.conflicts.length > 0 ? `Conflicts go back to Lucy: ${entry.conflicts.join(', ')}` : null;
     case 'feature_landed':

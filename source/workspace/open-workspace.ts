@@ -14,6 +14,7 @@ import { openInPlaceLane } from './lanes/in-place.ts';
 import { openLanes } from './lanes/lane.ts';
 import { takeOverWorktrees } from './lanes/take-over.ts';
 import { startMerge } from './merge.ts';
+import { findMigrationClashes } from './migrations.ts';
 import { BASE_REF } from './remote.ts';
 import { currentBranch, headCommit } from './repository.ts';
 import { SNAPSHOT_BRANCH, takeInFiles } from './snapshot.ts';
@@ -90,6 +91,7 @@ export async function openWorkspace(project: Project, options: Options): Promise
     },
     countLines: (commit, cited) => countLines(checkout, commit, cited),
     violations: (base, commit, policy) => findViolations(checkout, base, commit, policy),
+    migrationClashes: (base, commit) => findMigrationClashes(checkout, base, commit),
     weakenedChecks: (base, commit, gateCommands) => findWeakenedChecks(checkout, base, commit, gateCommands),
     async isNewProject(commit) {
       const paths = await git.list([

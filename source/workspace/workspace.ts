@@ -156,6 +156,8 @@ export interface Workspace {
   violations(base: string, commit: string, policy: RunPolicy): Promise<string[]>;
   /** Deleted tests, newly skipped tests and edits to what these gate commands run: one sentence each. */
   weakenedChecks(base: string, commit: string, gateCommands: string[]): Promise<string[]>;
+  /** The added migrations whose numbers are taken: one sentence each. */
+  migrationClashes(base: string, commit: string): Promise<string[]>;
   /** Whether the commit holds nothing but documents and our own files. */
   isNewProject(commit: string): Promise<boolean>;
   /** A branch name for this feature that is not taken. */

@@ -4,6 +4,7 @@ import { allPassed, describeRedGates } from '../../model/gates.ts';
 import { receiptOf } from '../../model/receipt.ts';
 import { attemptOf, type State } from '../../model/state.ts';
 import { counted } from '../../model/usage.ts';
+import { bullets, joinParts } from '../../text/markdown.ts';
 import { ask, job } from '../shared/actions.ts';
 import { markFixed } from '../shared/disproofs.ts';
 import type { Exits, ReceiptBook, Stage } from '../shared/stage.ts';
@@ -44,6 +45,17 @@ export function deliverStage(to: Exits<'failed' | 'reworded'>) {
         moveWork(attempt, { base, commit });
         attempt.landingCommit = null;
         if (conflicts.length > 0) sendBackConflicts(attempt, to.failed, conflicts);
+      },
+
+      migrations_clashed(state, { key, clashes, wasRebased }) {
+        const attempt = attemptOf(state, key);
+        // Another feature took the number, so the new one costs this feature no round.
+        if (wasRebased) attempt.freeRounds += 1;
+        const text = joinParts(
+          bullets(clashes),
+          'The other migration has landed, so leave it alone. Give yours the next free number, and make it follow the latest one.',
+        );
+        sendBack(attempt, to.failed, { from: 'policy', text });
       },
 
       landing_gated(state, { key, gates }) {

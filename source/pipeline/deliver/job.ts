@@ -34,6 +34,7 @@ export async function landFeature(
     await workspace.setBranch(work.branch, commit);
     if (conflicts.length > 0) return;
   }
+  if (!(await hasFreeMigrationNumbers(context, key, base !== work.base))) return;
   if (!(await passesOnFinalTree(context, key, lane))) return;
 
   const { branch, commit: code } = workOf(attemptOf(journal.state, key));
@@ -57,6 +58,17 @@ export async function landFeature(
     const title = `${attempt.id} cannot land yet`;
     journal.record(checkpointOpened({ cause: 'clash', feature: key, title, detail: landing.reason }));
   } else if (landing?.kind !== 'moved') await markLanded(context, key);
+}
+
+async function hasFreeMigrationNumbers(context: LandingNeeds, key: string, wasRebased: boolean): Promise<boolean> {
+  const attempt = attemptOf(context.journal.state, key);
+  const { base, commit } = workOf(attempt);
+  const clashes = await (await context.openWorkspace()).migrationClashes(base, commit);
+  // The user may have read this very objection, and said to land it anyway.
+  const isOverruled = attempt.approval === 'overridden' && clashes.every((one) => attempt.feedback?.text.includes(one));
+  if (clashes.length === 0 || isOverruled) return true;
+  context.journal.record({ type: 'migrations_clashed', key, clashes, wasRebased });
+  return false;
 }
 
 /** After a crash: whether the commit that the journal names did reach the branch. */
