@@ -5,7 +5,7 @@ import { posix } from 'node:path';
 import { runsTests } from '../../model/gates.ts';
 import type { Output } from '../output.ts';
 import { openProject } from '../project-folder.ts';
-import { type Program, programsOf } from '../scripts/programs.ts';
+import { type Program, programsAndShellChecksOf, SHELL_CHECKS } from '../scripts/programs.ts';
 import { recogniseTool } from '../scripts/tools.ts';
 import { isSetToBail } from './bail-settings.ts';
 import type { Failure } from './test-results.ts';
@@ -40,7 +40,7 @@ export function mayHideFailures({ run, cwd, env }: Command, failures: Failure[],
   if (failures.length > MOST_FAILING_TESTS || failures.some(({ endsRun }) => endsRun) || saysItGaveUp(text))
     return true;
   const { folder } = openProject(cwd);
-  const programs = programsOf(run, folder);
+  const programs = programsAndShellChecksOf(run, folder);
   return (
     programs.some((program) => isSetToBail(program, folder.at(program.folder))) ||
     hasMoreAfterTests(programs) ||
@@ -63,9 +63,9 @@ function hasMoreAfterTests(programs: Program[]): boolean {
   );
 }
 
-function mayRunTests({ text }: Program): boolean {
-  const tool = recogniseTool(text.split(' '));
-  return tool ? tool.kind === 'test' : runsTests({ name: '', run: text });
+function mayRunTests({ text, tool }: Program): boolean {
+  const known = recogniseTool(text.split(' '));
+  return known ? known.kind === 'test' : !SHELL_CHECKS.test(tool) && runsTests({ name: '', run: text });
 }
 
 function areApart(one: Program, other: Program): boolean {

@@ -33,7 +33,9 @@ const MANAGES_PYTHON = /^(uvx?|poetry|pdm|pipenv|pipx|rye)\b/;
 const WRAPPER_FLAG_WITH_VALUE =
   /^(-[pWXer]|--(python|package|with.*|from|group|only-group|extra|project|directory|source|rcfile|data-file|include|exclude|omit|reporter|lines|branches|functions|statements))$/;
 const CHECKS_NOTHING =
-  /^(echo|printf|true|false|exit|set|export|unset|source|\.|test|\[\[?|fi|done|esac|for|while|case|ifn?(eq|def)|endif|else|then|do|[{}()]|rm|rimraf|del(-cli)?|shx|mkdir|cp|mv|touch|cat|tee|ls|pwd|chmod|sleep|which|grep|sed|awk|head|tail|sort|wc|find)$/;
+  /^(echo|printf|true|false|exit|set|export|unset|source|\.|fi|done|esac|for|while|case|ifn?(eq|def)|endif|else|then|do|[{}()]|rm|rimraf|del(-cli)?|shx|mkdir|cp|mv|touch|cat|tee|ls|pwd|chmod|sleep|which|sed|awk|head|tail|sort|wc|find)$/;
+/** These make no gate by themselves, but a gate can fail by them. */
+export const SHELL_CHECKS = /^(test|\[\[?|grep)$/;
 /** Their tasks are defined in code, so only the names say anything. */
 const NAMED_TASK =
   /^(?:(?:tox|nox)\b(?:.* (?:-e|-s|--sessions?)[ =]?(\S+))?|(?:hatch run|poe|mage|invoke|cargo (?:xtask|make|run (?:-p|--package|--bin) \S+ --)) ([\w:.-]+))/;
@@ -42,6 +44,10 @@ const GOES_ON_AFTER_FAILURE = /^npm .*(?<= )(-ws?|--workspaces?)\b|^(pnpm|lerna)
 const MOST_SCRIPTS = 500;
 
 export function programsOf(command: string, folder: ProjectFolder): Program[] {
+  return programsAndShellChecksOf(command, folder).filter(({ tool }) => !SHELL_CHECKS.test(tool));
+}
+
+export function programsAndShellChecksOf(command: string, folder: ProjectFolder): Program[] {
   const followed = new Set<string>();
 
   function ofScript(script: string, start: ProjectFolder, kind: Kind | null, isManaged: boolean): Program[] {
