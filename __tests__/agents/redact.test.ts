@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { createRedactor } from '../../source/agents/redact.ts';
+import { createRedactor, guardedSecrets } from '../../source/agents/redact.ts';
 import { configSchema } from '../../source/config/schema.ts';
 
 const config = configSchema.parse({ providers: { kimi: { token_env: 'WORK_LOGIN' } } });
@@ -75,4 +75,22 @@ test('however the text is split, a stream gives what the whole text does', () =>
     },
   );
   fc.assert(property, { seed: 1, numRuns: 2000 });
+});
+
+test.each([
+  ['STRIPE_KEY', 'live_9f8e7d6c5b4a', true],
+  ['DB_PASSWORD', 'correct-horse-battery', true],
+  ['API_TOKEN', 'dummy-9f8e7d6c5b4a', true],
+  ['SONAR_PROJECT_KEY', 'shop-api', false],
+  ['TOKEN_HEADER', 'Authorization', false],
+  ['TOKEN_EXPIRY', '86400000', false],
+  ['API_KEY', 'your-stripe-key-here', false],
+  ['SECRET_KEY', 'change-me-in-production', false],
+  ['JWT_SECRET', 'test-secret', false],
+  ['DB_PASSWORD', 'password123', false],
+  ['API_KEY', '<paste it>', false],
+])('whether a change is refused for the value of %s=%s: %s', (name, value, isRefused) => {
+  expect(guardedSecrets(config, new Map([['.env', { [name]: value }]]))).toEqual(
+    isRefused ? [{ value, origin: `it is from ${name} in .env` }] : [],
+  );
 });

@@ -128,6 +128,8 @@ export function memoryWorkspace(world) {
       violations: () => (chance.percent(8) ? ['A secret'] : []),
       branchTip: (branch) => git.branches.get(branch) ?? null,
       setBranch: (branch, commit) => git.branches.set(branch, commit),
+      keepWork: ({ branch, commit }) => git.branches.set(branch, commit),
+      workOn: ({ branch, commit }) => git.branches.get(branch) ?? commit,
       deleteBranch: (branch) => git.branches.delete(branch),
       removeLanes() {},
     }),

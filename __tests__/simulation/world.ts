@@ -84,6 +84,7 @@ export class World {
         get checks() {
           return { setup: world.config.setup ?? null, gates: world.config.gates };
         },
+        secrets: [],
         takeWarnings: () => [],
         saveSurvey() {},
       },

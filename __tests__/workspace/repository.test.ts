@@ -20,7 +20,7 @@ test('a folder without git', async () => {
   const answers = await Promise.all(
     [gitState, currentBranch, dirtyPaths, ignoredLocalFiles, listFiles].map((ask) => ask(root)),
   );
-  expect(answers).toEqual(['none', null, null, [], ['.env', 'a/b.js']]);
+  expect(answers).toEqual(['none', null, null, ['.env'], ['.env', 'a/b.js']]);
 });
 
 test('a folder that the repository around it ignores has no git', async () => {

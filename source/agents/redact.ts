@@ -1,5 +1,7 @@
 import { credentialVariables } from '../config/credentials.ts';
 import type { Config } from '../config/schema.ts';
+import { isPlaceholder } from '../text/placeholders.ts';
+import type { KnownSecret } from '../workspace/policy.ts';
 
 const HIDDEN = '[redacted]';
 /** Hiding anything shorter would riddle ordinary text. */
@@ -10,6 +12,9 @@ const SECRET_NAME =
 const HARMLESS_VALUE = /^([a-z]{1,11}|(\/[\w.-]+)+\/[\w-]*\.\w+)$/;
 const SECRET_KEY_NAME = /API|SECRET|ACCESS|PRIVATE|AUTH|TOKEN|PASS|SIGN|CRYPT|MASTER|LICEN/i;
 const LABEL_VALUE = /^[a-z]+([-_.:/][a-z]+)*$/i;
+/** TOKEN_TYPE and SECRET_BACKEND are settings about a secret. */
+const SETTING_NAME =
+  /_(TYPE|HEADER|PREFIX|ENDPOINT|URI|HOST|EXPIR\w*|TIMEOUT|LIFETIME|BACKEND|PROVIDER|STORE|ALGORITHM|ISSUER|AUDIENCE|SCOPES?|REGION|MODE|ENABLED|LENGTH|SECONDS|MS)$/i;
 /** A secret inside a longer value: a URL's password, a key in JSON, a header's token. */
 const EMBEDDED = /:\/\/[^\s/:@]*:([^\s/@]+)@|"apiKey"\s*:\s*"([^"]+)"|\bBearer ([\w.~+/=-]+)/g;
 
@@ -22,10 +27,15 @@ export interface Redactor {
 }
 
 export function createRedactor(config: Config, ...envs: NodeJS.ProcessEnv[]): Redactor {
-  const secrets = secretsIn(
-    config,
-    envs.flatMap((env) => Object.entries(env)),
+  const addresses = Object.values(config.providers).map(({ base_url }) => ({ base_url }));
+  return redactorOf(
+    [...envs, ...addresses].flatMap((env) => secretsIn(config, env).flatMap(({ value }) => spellingsOf(value))),
   );
+}
+
+export function redactorOf(values: string[]): Redactor {
+  // The longest comes first, so that a secret that contains another is hidden whole.
+  const secrets = [...new Set(values)].sort((one, other) => other.length - one.length);
   const pattern = new RegExp(secrets.map(literal).join('|') || '(?!)', 'g');
   const text = (given: string) => given.replace(pattern, HIDDEN);
 
@@ -65,22 +75,35 @@ export function createRedactor(config: Config, ...envs: NodeJS.ProcessEnv[]): Re
   return { text, value, stream };
 }
 
-/** Longest first, so that a secret that contains another is hidden whole. */
-function secretsIn(config: Config, variables: [string, string | undefined][]): string[] {
+function secretsIn(config: Config, env: NodeJS.ProcessEnv): { name: string; value: string }[] {
   const credentials = credentialVariables(config);
-  const named = variables.flatMap(([name, value = '']) =>
-    credentials.has(name) || (SECRET_NAME.test(name) && !HARMLESS_VALUE.test(value)) ? [value.trim()] : [],
+  return Object.entries(env).flatMap(([name, whole = '']) => {
+    const isSecret = credentials.has(name) || (SECRET_NAME.test(name) && !HARMLESS_VALUE.test(whole));
+    const embedded = [...whole.matchAll(EMBEDDED)]
+      .map((match) => match.slice(1).join(''))
+      .filter((secret) => !HARMLESS_VALUE.test(secret));
+    return [...(isSecret ? [whole.trim()] : []), ...embedded]
+      .filter((value) => value.length >= SHORTEST)
+      .map((value) => ({ name, value }));
+  });
+}
+
+/**
+ * The secrets that no change may add, from variables by where they are kept. A needless redaction costs little, but a
+ * needless refusal costs a round, so labels, settings and placeholders are left out.
+ */
+export function guardedSecrets(config: Config, sources: Map<string, NodeJS.ProcessEnv>): KnownSecret[] {
+  return [...sources].flatMap(([place, env]) =>
+    secretsIn(config, withoutLabels(config, env))
+      .filter(({ name, value }) => !isPlaceholder(value) && !(SETTING_NAME.test(name) && value === env[name]?.trim()))
+      .flatMap(({ name, value }) =>
+        spellingsOf(value).map((spelling) => ({ value: spelling, origin: `it is from ${name} in ${place}` })),
+      ),
   );
-  const embedded = [
-    ...variables.map(([, value]) => value),
-    ...Object.values(config.providers).map((provider) => provider.base_url),
-  ]
-    .flatMap((value = '') => [...value.matchAll(EMBEDDED)].map((match) => match.slice(1).join('')))
-    .filter((secret) => !HARMLESS_VALUE.test(secret));
-  const spellings = [...named, ...embedded]
-    .filter((secret) => secret.length >= SHORTEST)
-    .flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1), ...linesOf(secret)]);
-  return [...new Set(spellings)].sort((one, other) => other.length - one.length);
+}
+
+function spellingsOf(secret: string): string[] {
+  return [...new Set([secret, JSON.stringify(secret).slice(1, -1), ...linesOf(secret)])];
 }
 
 /** Output is often redacted a line at a time, and a private key spans many. */
@@ -98,6 +121,17 @@ function unfinishedFrom(text: string, secret: string): number {
 
 function literal(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+}
+
+/** A copy of a JSON value, without the secrets that the scanner recognises in its strings. */
+export async function withoutRecognised<T>(json: T): Promise<T> {
+  const { recogniseSecrets } = await import('../text/secret-scanner.ts');
+  const strings: string[] = [];
+  JSON.stringify(json, (_key, inner: unknown) => {
+    if (typeof inner === 'string') strings.push(inner);
+    return inner;
+  });
+  return redactorOf((await recogniseSecrets(strings.join('\n'))).map(({ value }) => value)).value(json);
 }
 
 /** A variable such as SONAR_PROJECT_KEY=shop-api names a thing. In what the user wrote, its value is only a word. */

@@ -2,7 +2,7 @@ import type { Config } from '../config/schema.ts';
 import { clip } from '../text/printable.ts';
 import type { AgentEvent, TurnOutcome, TurnRequest } from './agent.ts';
 import { loadAdapter } from './load-adapter.ts';
-import type { Redactor } from './redact.ts';
+import { type Redactor, withoutRecognised } from './redact.ts';
 import { type Spending, trackCost } from './turn-cost.ts';
 
 const TICK_MILLISECONDS = 200;
@@ -43,7 +43,9 @@ export async function watchTurn(request: TurnRequest, watch: Watch): Promise<Wat
     const outcome = await adapter.run({ ...request, signal: AbortSignal.any([request.signal, clock.signal]) }, onEvent);
     say(prose.flush());
     cost.finish();
-    return (outcome.kind === 'stopped' && clock.expiry()) || redactor.value(outcome);
+    const told = (outcome.kind === 'stopped' && clock.expiry()) || redactor.value(outcome);
+    // The words of an agent that edits go into commit messages, the board and the reviewer's prompt.
+    return request.readOnly || told.kind !== 'replied' ? told : await withoutRecognised(told);
   } finally {
     clock.stop();
   }

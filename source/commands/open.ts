@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { agentEnvironment } from '../agents/environment.ts';
 import { checksOf } from '../config/checks.ts';
+import { policyOutsideRun } from '../engine/project-secrets.ts';
 import { UsageError } from '../errors.ts';
 import { isWorkStage } from '../model/attempt.ts';
 import { oneFeature } from '../pipeline/requests.ts';
@@ -36,7 +37,7 @@ function defineOpen(command: Command): void {
       const workspace = await openSideWorkspace(project, state, board, config);
       const { work } = attempt;
       const lane = workspace.lane(key);
-      const tip = (await workspace.branchTip(work.branch)) ?? work.commit;
+      const tip = await workspace.workOn(work);
       if (!existsSync(lane.directory) && !(await workspace.hasCommit(tip)))
         throw new UsageError(
           `Git has pruned the work that was on ${work.branch}. \`harness retry ${id}\` starts it again.`,
@@ -65,7 +66,7 @@ function defineOpen(command: Command): void {
 
       const saved = await lane.save(work.base, `Work by hand on ${work.branch}`);
       const isEdited = (await workspace.treeOf(saved)) !== (await workspace.treeOf(tip));
-      if (isEdited) await workspace.setBranch(work.branch, saved);
+      if (isEdited) await workspace.keepWork({ ...work, commit: saved }, policyOutsideRun(project.root, config));
       await workspace.removeLanes(key);
       if (!isEdited) return tell('Nothing was changed.');
       // Left at its checkpoint, it could land without these edits.

@@ -1,9 +1,6 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, relative, resolve } from 'node:path';
-import { parseEnv } from 'node:util';
-import picomatch from 'picomatch';
+import { relative } from 'node:path';
 import type { Redactor } from '../agents/redact.ts';
-import { createRedactor, withoutLabels } from '../agents/redact.ts';
+import { createRedactor, guardedSecrets, withoutLabels } from '../agents/redact.ts';
 import type { Checks } from '../config/checks.ts';
 import type { HiddenToken } from '../config/credentials.ts';
 import { layerFiles } from '../config/layers.ts';
@@ -20,10 +17,22 @@ import type { Reply } from '../model/replies.ts';
 import type { Terms } from '../model/terms.ts';
 import type { JobJournal, RunSettings } from '../pipeline/shared/job-context.ts';
 import { adoptChecks, saveCorrections, saveSurvey } from '../setup/save-survey.ts';
+import { stampOf } from '../storage/follow-file.ts';
 import type { Project } from '../storage/project.ts';
+import type { KnownSecret } from '../workspace/policy.ts';
 import { dirtyPaths } from '../workspace/repository.ts';
 import { ConfigFiles } from './config-files.ts';
 import { LiveTerms } from './live-terms.ts';
+import { readProjectSecrets } from './project-secrets.ts';
+
+interface Secrets {
+  config: Config;
+  files: string[];
+  stamp: string;
+  all: Redactor;
+  ownWords: Redactor;
+  guarded: KnownSecret[];
+}
 
 /** The config in force for a runner: the run's terms, and the rest as the files have it. */
 export class LiveConfig implements RunSettings {
@@ -36,7 +45,7 @@ export class LiveConfig implements RunSettings {
   readonly #files: ConfigFiles;
   readonly #journal: JobJournal;
   #merged: { terms: Terms; onDisk: Config; config: Config } | null = null;
-  #redactors: { config: Config; all: Redactor; ownWords: Redactor } | null = null;
+  #secrets: Secrets | null = null;
 
   constructor(project: Project, options: Partial<RunOptions>, journal: JobJournal) {
     this.#project = project;
@@ -92,18 +101,36 @@ export class LiveConfig implements RunSettings {
 
   hideToken(token: HiddenToken): void {
     this.hiddenToken = token;
-    this.#redactors = null;
+    this.#secrets = null;
   }
 
   /** `all` is for what agents and gates print, and `ownWords` for what the user wrote. */
   get redactors(): { all: Redactor; ownWords: Redactor } {
+    return this.#knownSecrets();
+  }
+
+  get secrets(): KnownSecret[] {
+    return this.#knownSecrets().guarded;
+  }
+
+  /** They are read again when the user edits a `.env` file, or adds one to the project's folder. */
+  #knownSecrets(): Secrets {
     const { config } = this;
-    if (this.#redactors?.config !== config) {
-      const envs = [process.env, { FORGE_TOKEN: this.hiddenToken?.value }, ...copiedVariables(this.#project, config)];
-      const ownWords = createRedactor(config, ...envs.map((env) => withoutLabels(config, env)));
-      this.#redactors = { config, all: createRedactor(config, ...envs), ownWords };
-    }
-    return this.#redactors;
+    const { root } = this.#project;
+    const known = this.#secrets;
+    if (known?.config === config && known.stamp === stampOf([root, ...known.files])) return known;
+    const { files, sources } = readProjectSecrets(root, config);
+    sources.set("the forge's login", { TOKEN: this.hiddenToken?.value });
+    const envs = [...sources.values()];
+    this.#secrets = {
+      config,
+      files,
+      stamp: stampOf([root, ...files]),
+      all: createRedactor(config, ...envs),
+      ownWords: createRedactor(config, ...envs.map((env) => withoutLabels(config, env))),
+      guarded: guardedSecrets(config, sources),
+    };
+    return this.#secrets;
   }
 
   takeWarnings(): string[] {
@@ -136,12 +163,4 @@ export class LiveConfig implements RunSettings {
     const isAdopted = this.checks.setup === null && this.#files.config.setup === proposed?.trim();
     this.terms.take('harness', this.terms.withNamed(isAdopted ? [['setup']] : []));
   }
-}
-
-/** The variables in the `.env` files that `copy` names, or matches in the project's top folder. */
-function copiedVariables({ root }: Project, { copy }: Config): NodeJS.ProcessEnv[] {
-  return [...copy, ...readdirSync(root).filter((name) => picomatch.isMatch(name, copy, { dot: true }))]
-    .map((path) => resolve(root, path))
-    .filter((file) => basename(file).startsWith('.env') && statSync(file, { throwIfNoEntry: false })?.isFile())
-    .map((file) => parseEnv(readFileSync(file, 'utf8')));
 }

@@ -128,6 +128,7 @@ export class Runner {
         startsFromForge: this.options.pullRequests === 'each',
         hiddenToken: () => this.settings.hiddenToken,
         copy: config.copy,
+        allowed: () => this.settings.config.policy.allow,
         lanesDir: config.lanes_dir,
         sharedFiles: sharedFilesOf(project, tasks.file, configFile),
         env: agentEnvironment(config, null, process.env),

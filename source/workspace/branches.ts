@@ -2,14 +2,22 @@ import { safeName } from '../text/names.ts';
 import type { Checkout } from './checkout.ts';
 import { settings } from './git.ts';
 import { isInside } from './policy.ts';
+import { findSecrets } from './secrets.ts';
+import { forgetWithheld, wholeWork, withhold } from './withheld.ts';
 import type { Workspace } from './workspace.ts';
 
 const PATIENT = settings('core.filesRefLockTimeout=3000', 'core.packedRefsTimeout=3000');
 
-type Branches = Pick<Workspace, 'freeBranch' | 'hasCommit' | 'branchTip' | 'setBranch' | 'deleteBranch'>;
+type Branches = Pick<
+  Workspace,
+  'freeBranch' | 'hasCommit' | 'branchTip' | 'setBranch' | 'keepWork' | 'workOn' | 'deleteBranch'
+>;
 
-export function branchesOf({ git }: Checkout): Branches {
-  return {
+export function branchesOf(checkout: Checkout): Branches {
+  const { git } = checkout;
+  const move = (branch: string, commit: string) =>
+    git.run([...PATIENT, 'update-ref', '-m', 'harness: save', `refs/heads/${branch}`, commit]);
+  const branches: Branches = {
     async freeBranch(featureId) {
       const refs = await git.run([
         'for-each-ref',
@@ -32,11 +40,24 @@ export function branchesOf({ git }: Checkout): Branches {
       return ok ? stdout : null;
     },
     async setBranch(branch, commit) {
-      await git.run([...PATIENT, 'update-ref', '-m', 'harness: save', `refs/heads/${branch}`, commit]);
+      await move(branch, commit);
+      forgetWithheld(checkout, branch);
+    },
+    async keepWork({ branch, base, commit }, policy) {
+      const paths = (await findSecrets(checkout, base, commit, policy)).map(({ path }) => path);
+      if (paths.length === 0) await branches.setBranch(branch, commit);
+      else await move(branch, await withhold(checkout, branch, { base, commit }, paths));
+    },
+    async workOn({ branch, base, commit }) {
+      const tip = await branches.branchTip(branch);
+      // A commit outlives its branch until git prunes it.
+      return tip === null ? commit : wholeWork(checkout, branch, { base, commit: tip });
     },
     async deleteBranch(branch) {
       // This refuses a branch that the user has checked out to look at. A branch left over does no harm.
       await git.attempt([...PATIENT, 'branch', '-q', '-D', '--', branch]);
+      forgetWithheld(checkout, branch);
     },
   };
+  return branches;
 }

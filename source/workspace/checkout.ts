@@ -6,6 +6,7 @@ import { UsageError } from '../errors.ts';
 import type { Environment, Supervisor } from '../processes/supervisor.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
 import { type Git, gitIn, NO_HOOKS, withoutRedirects } from './git.ts';
+import { readLogins } from './git-logins.ts';
 import { type GitHistory, openHistory } from './history.ts';
 import { chooseLanesFolder } from './lanes/location.ts';
 import { isInside } from './policy.ts';
@@ -35,6 +36,10 @@ export interface Checkout {
   supervisor: Supervisor | undefined;
   /** The `copy` setting. */
   copy: string[];
+  /** The `policy.allow` setting. */
+  allowed(): string[];
+  /** For our own git in a lane, whose config holds no password. */
+  logins: Environment;
   /** The board and the other files whose edits in a lane are dropped. */
   isShared(path: string): boolean;
   /** Runs one change to the checkout at a time. */
@@ -47,6 +52,7 @@ export type Commits = Pick<Checkout, 'git' | 'history' | 'prefix'>;
 export interface CheckoutOptions {
   vcs: 'auto' | Vcs;
   copy: string[];
+  allowed?: () => string[];
   /** The `lanes_dir` setting. */
   lanesDir?: string | undefined;
   /** Absolute paths of the board, progress.md and harness.yaml. */
@@ -92,6 +98,8 @@ export async function openCheckout(project: Project, options: CheckoutOptions): 
     hiddenToken,
     supervisor,
     copy: options.copy.map((entry) => copyPath(top, root, entry)),
+    allowed: options.allowed ?? (() => []),
+    logins: await readLogins(git),
     isShared: (path) => [...sharedPaths, prefix + DATA_FOLDER].some((shared) => isInside(path, shared)),
     inTurn: pLimit(1),
   };

@@ -8,8 +8,16 @@ export interface Policy {
 }
 
 export interface RunPolicy extends Policy {
-  /** Files that look secret, and that a feature may change. Written as `protected` is. */
+  /** Files that a feature may change though they look secret or hold a secret. Written as `protected` is. */
   allow: string[];
+  /** Values that no change may add. */
+  secrets?: KnownSecret[];
+}
+
+export interface KnownSecret {
+  value: string;
+  /** A clause that says why it is one, such as "it is from API_KEY in .env". */
+  origin: string;
 }
 
 const SECRET_NAMES = [
@@ -19,6 +27,8 @@ const SECRET_NAMES = [
   /^appsettings\.(production|development|local)\.json$/,
   /\.(pem|key|pfx|p12|snk)$/,
 ];
+
+const TEST_FOLDER = /(^|\/)_*(tests?|specs?|fixtures?|testdata)_*\//i;
 
 /** Every file of a project is put to the same few globs, and compiling one costs far more than running it. */
 const matchers = new Map<string, (path: string) => boolean>();
@@ -55,6 +65,16 @@ export function isInside(path: string, folder: string): boolean {
 export function isSecret(path: string): boolean {
   const name = foldPath(posix.basename(path));
   return SECRET_NAMES.some((pattern) => pattern.test(name));
+}
+
+/** Without git, nothing says which files are private, so their names decide. Keys among the tests are test data. */
+export function staysOutOfSnapshot(path: string): boolean {
+  const isTestData = TEST_FOLDER.test(path) && !foldPath(posix.basename(path)).startsWith('.env');
+  return isSecret(path) && !isTestData;
+}
+
+export function isAllowed(path: string, allow: string[]): boolean {
+  return allow.some((rule) => isCoveredBy(path, plainPath(rule)));
 }
 
 export function isCoveredBy(path: string, pattern: string): boolean {

@@ -4,6 +4,7 @@ import { UsageError } from '../errors.ts';
 import { DATA_FOLDER } from '../storage/project.ts';
 import { isInstalled } from './generated-files.ts';
 import { gitIn, literal, NO_HOOKS } from './git.ts';
+import { staysOutOfSnapshot } from './policy.ts';
 import { readOnly, readStatus } from './status.ts';
 
 const WALK_LIMIT = 50_000;
@@ -76,8 +77,9 @@ export async function createRepository(root: string, files: string[]): Promise<v
   await git.run(['commit', '-q', '--only', '--allow-empty', '-m', 'chore: start the project', '--', ...paths]);
 }
 
+/** The files that a lane may need, and gets only through `copy`. */
 export async function ignoredLocalFiles(root: string): Promise<string[]> {
-  if (!(await locateRepository(root))) return [];
+  if (!(await locateRepository(root))) return walk(root).filter(staysOutOfSnapshot);
   // With --directory an ignored folder is one entry, so the files of node_modules are not offered.
   const ignored = await gitIn(root).list([
     'ls-files',
@@ -142,7 +144,7 @@ function walk(root: string): string[] {
   return files.slice(0, WALK_LIMIT).sort();
 }
 
-function readableEntries(folder: string) {
+export function readableEntries(folder: string) {
   try {
     return readdirSync(folder, { withFileTypes: true });
   } catch {

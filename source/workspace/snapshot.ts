@@ -5,8 +5,8 @@ import { lockHolder } from '../storage/lock.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
 import type { Checkout } from './checkout.ts';
 import { INSTALLED_FOLDERS } from './generated-files.ts';
-import { gitIn } from './git.ts';
-import { isInside } from './policy.ts';
+import { gitIn, nulTerminated } from './git.ts';
+import { isAllowed, isInside, staysOutOfSnapshot } from './policy.ts';
 import { type FileStatus, stageFiles } from './status.ts';
 
 export const SNAPSHOT_BRANCH = 'snapshot';
@@ -62,13 +62,19 @@ export async function preparePrivateRepository(project: Project): Promise<string
 
 /** The user's files as they are now, as a tree. Call it in turn. */
 export async function snapshotTree(checkout: Checkout): Promise<string> {
-  const { git, top, home, copy, isShared } = checkout;
+  const { vcs, git, top, home, copy, allowed, isShared } = checkout;
   const isCopied = picomatch(copy, { dot: true });
   const keptOut = [DATA_FOLDER, relative(top, home), ...copy];
   // The board changes with every step. If the snapshot followed it, every feature would need a rebase.
   const isWanted = ({ path, file }: FileStatus) =>
     file === 'untracked' ? !isCopied(path) && !keptOut.some((folder) => isInside(path, folder)) : !isShared(path);
-  await stageFiles(git, isWanted);
+  // With no lanes there is no copy to keep a secret from, and the policy has to see an agent's edits to one.
+  const isPrivate = (path: string) => vcs === 'snapshot' && staysOutOfSnapshot(path) && !isAllowed(path, allowed());
+  // An older snapshot may hold such files. This takes them out of the index, and leaves them on disk.
+  const taken = (await git.list(['ls-files', '-z'])).filter(isPrivate);
+  if (taken.length > 0)
+    await git.run(['update-index', '--force-remove', '-z', '--stdin'], { input: nulTerminated(taken) });
+  await stageFiles(git, (entry) => isWanted(entry) && !isPrivate(entry.path));
   return git.run(['write-tree']);
 }
 

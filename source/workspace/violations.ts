@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
 import { type Checkout, type Commits, projectPath } from './checkout.ts';
 import { literal } from './git.ts';
-import { ABSENT, type Change, LINK, SUBMODULE } from './history.ts';
+import { type Change, LINK, SUBMODULE } from './history.ts';
 import { sizeViolations } from './large-files.ts';
-import { isCoveredBy, isInside, isSecret, type Policy, pathViolation, plainPath, type RunPolicy } from './policy.ts';
+import { isInside, type Policy, pathViolation, plainPath, type RunPolicy } from './policy.ts';
+import { findSecrets } from './secrets.ts';
 
 const CONFLICT_MARKER = '^(<<<<<<<|>>>>>>>) ';
 const ROOT_LOCK =
@@ -19,25 +20,20 @@ export async function findViolations(
   const changes = await checkout.history.changes(base, commit);
   const sentences: string[] = [];
   for (const change of changes) {
-    const sentence =
-      secretViolation(checkout, change, policy) ??
-      placeViolation(checkout, change.path, policy) ??
-      (await kindViolation(checkout, change));
+    const sentence = placeViolation(checkout, change.path, policy) ?? (await kindViolation(checkout, change));
     if (sentence) sentences.push(sentence);
   }
-  const [large, marked] = await Promise.all([
+  const [secrets, large, marked] = await Promise.all([
+    findSecrets(checkout, base, commit, policy),
     sizeViolations(checkout, changes),
     filesGaining(checkout, { base, commit }, changes, CONFLICT_MARKER),
   ]);
-  return [...sentences, ...large, ...marked.map((path) => `${path} still holds conflict markers.`)];
-}
-
-function secretViolation(checkout: Checkout, { path, before }: Change, { allow }: RunPolicy): string | null {
-  const shown = projectPath(checkout, path);
-  // The user has committed it, so it is no secret. A snapshot takes in files without asking.
-  const isCommitted = checkout.vcs === 'git' && before.mode !== ABSENT;
-  if (!isSecret(path) || isCommitted || allow.some((rule) => isCoveredBy(shown, plainPath(rule)))) return null;
-  return `${shown} is a secret file, which lands only if the user lists it under policy.allow.`;
+  return [
+    ...sentences,
+    ...secrets.map(({ sentence }) => sentence),
+    ...large,
+    ...marked.map((path) => `${path} still holds conflict markers.`),
+  ];
 }
 
 function placeViolation(checkout: Checkout, path: string, policy: Policy): string | null {

@@ -1,3 +1,4 @@
+import type { Work } from '../model/attempt.ts';
 import type { ChangedFile } from '../model/gates.ts';
 import type { Git } from './git.ts';
 import type { RunPolicy } from './policy.ts';
@@ -165,7 +166,12 @@ export interface Workspace {
   /** False once git has pruned it. */
   hasCommit(commit: string): Promise<boolean>;
   branchTip(branch: string): Promise<string | null>;
+  /** For a commit that has passed the policy. Other work goes through `keepWork`. */
   setBranch(branch: string, commit: string): Promise<void>;
+  /** Puts the work on its branch, less any files that hold a secret. Those are kept where no ref reaches them. */
+  keepWork(work: Work, policy: RunPolicy): Promise<void>;
+  /** What is on the work's branch now, with the files that `keepWork` left off it. */
+  workOn(work: Work): Promise<string>;
   deleteBranch(branch: string): Promise<void>;
   /** Commits these files of the checkout on their own, where that is safe; else does nothing. */
   commitFiles(files: string[], message: string): Promise<void>;

@@ -8,7 +8,7 @@ import type { Commit } from '../../workspace/workspace.ts';
 import { stopIfCommitIsBlocked } from '../shared/obstacles.ts';
 import type { Candidate, GateNeeds } from '../shared/run-gates.ts';
 import { gatesDue, runGates, setUpWorkLane } from '../shared/run-gates.ts';
-import { commitMessage } from '../shared/work.ts';
+import { commitMessage, policyOf } from '../shared/work.ts';
 
 export async function checkWork(context: GateNeeds, key: string, lane: number): Promise<void> {
   const { journal, settings } = context;
@@ -29,7 +29,8 @@ export async function checkWork(context: GateNeeds, key: string, lane: number): 
   const warnings = [...aboutHooks, ...settings.takeWarnings()];
   const found = { rejection, gates, files, weakened, warnings, needsProof: settings.config.proof.mode !== 'off' };
   journal.record({ type: 'work_checked', key, commit, tree, baseTree, ...found });
-  await workspace.setBranch(branch, commit);
+  if (rejection) await workspace.keepWork({ branch, base, commit }, policyOf(settings));
+  else await workspace.setBranch(branch, commit);
 }
 
 /** Makes the saved work a commit that could land, if the policy and the hooks allow it. */
@@ -42,7 +43,7 @@ async function commitWork(
   const { base, commit: saved } = candidate;
   const workspace = await context.openWorkspace();
   const refuse = (from: Feedback['from'], text: string) => ({ commit: saved, rejection: { from, text }, warnings: [] });
-  const violations = await workspace.violations(base, saved, settings.config.policy);
+  const violations = await workspace.violations(base, saved, policyOf(settings));
   if (violations.length > 0) return refuse('policy', bullets(violations));
 
   // Hooks may need what `setup` installs. If it fails, the gates will say so.
@@ -59,7 +60,7 @@ async function commitWork(
   }
 
   const isRewritten = made.tree !== (await workspace.treeOf(saved));
-  const added = isRewritten ? await workspace.violations(base, made.commit, settings.config.policy) : [];
+  const added = isRewritten ? await workspace.violations(base, made.commit, policyOf(settings)) : [];
   if (added.length > 0) return refuse('policy', bullets(added));
   return { commit: made.commit, rejection: null, warnings: made.warnings };
 }

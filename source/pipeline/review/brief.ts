@@ -11,6 +11,7 @@ import { commentsSection, featureSections, lucysWords, sprintBackground, userNot
 import type { Needs } from '../shared/job-context.ts';
 import { summariseProof } from '../shared/proof-text.ts';
 import type { Brief } from '../shared/turn-job.ts';
+import { withoutSecrets } from '../shared/work.ts';
 import { type CountLines, faultIn } from './citations.ts';
 
 const DIFF_LIMIT = 80_000;
@@ -18,7 +19,7 @@ const FILES_LISTED = 200;
 const CONCERNS_LISTED = 50;
 
 export async function peterBrief(
-  { journal, tasks, openWorkspace }: Needs<'journal' | 'tasks' | 'openWorkspace'>,
+  { journal, tasks, settings, openWorkspace }: Needs<'journal' | 'tasks' | 'settings' | 'openWorkspace'>,
   feature: Feature,
 ): Promise<Brief> {
   const attempt = attemptOf(journal.state, feature.key);
@@ -29,7 +30,8 @@ export async function peterBrief(
   const workspace = await openWorkspace();
   // No branch holds the commit that he saw last, so git may have pruned it.
   const reviewed = earlier?.base === base && (await workspace.hasCommit(earlier.commit)) ? earlier.commit : null;
-  const diff = await workspace.diff(reviewed ?? base, commit);
+  // A secret may be in the lines around the change, or in a file under `policy.allow`.
+  const diff = withoutSecrets(settings, await workspace.diff(reviewed ?? base, commit));
 
   const gates = attempt.gates.map(
     ({ name, run, flaky }) => `${name} (\`${run}\`) passed${flaky ? ' on a second try' : ''}`,

@@ -20,6 +20,7 @@ import type { FeatureDraft, Persona, Reply, SprintDraft } from '../../model/repl
 import type { History, Step } from '../../model/state.ts';
 import type { TranscriptLine } from '../../storage/transcripts.ts';
 import type { ProgressNote } from '../../tasks/progress.ts';
+import type { KnownSecret } from '../../workspace/policy.ts';
 import type { Remote } from '../../workspace/remote.ts';
 import type { BoardEdit, Lane, Workspace } from '../../workspace/workspace.ts';
 import type { GateQueue } from './gate-queue.ts';
@@ -63,6 +64,8 @@ export interface RunSettings {
   readonly checks: Checks;
   /** Null in a run that uses no forge. */
   readonly hiddenToken: HiddenToken | null;
+  /** The values that no change, commit message or reviewer's prompt may hold. */
+  readonly secrets: KnownSecret[];
   /** Warnings about the user's files since the last call, for a receipt. */
   takeWarnings(): string[];
   /** Applies the keys that a command of the user's has just written to this file. A gate is given by its name. */

@@ -1,15 +1,26 @@
 import { existsSync } from 'node:fs';
+import { redactorOf } from '../../agents/redact.ts';
 import { commitMessageOf } from '../../config/commit-message.ts';
 import type { Account } from '../../model/account.ts';
 import type { Attempt, Work } from '../../model/attempt.ts';
 import { workOf } from '../../model/attempt.ts';
 import { attemptOf } from '../../model/state.ts';
 import { withoutClosings } from '../../text/closing.ts';
+import type { RunPolicy } from '../../workspace/policy.ts';
 import type { Lane } from '../../workspace/workspace.ts';
 import type { Needs, RunSettings } from './job-context.ts';
 
-export function commitMessage({ config, hiddenToken }: RunSettings, attempt: Attempt, account?: Account): string {
-  const message = commitMessageOf(config.commit_message, attempt, account);
+export function policyOf({ config, secrets }: RunSettings): RunPolicy {
+  return { ...config.policy, secrets };
+}
+
+export function withoutSecrets({ secrets }: RunSettings, text: string): string {
+  return redactorOf(secrets.map(({ value }) => value)).text(text);
+}
+
+export function commitMessage(settings: RunSettings, attempt: Attempt, account?: Account): string {
+  const { config, hiddenToken } = settings;
+  const message = withoutSecrets(settings, commitMessageOf(config.commit_message, attempt, account));
   // In a run that uses a forge, the message is on its way there.
   return hiddenToken ? withoutClosings(message) : message;
 }
@@ -29,7 +40,7 @@ export async function saveWork(
     const commit = await lane.save(base, commitMessage(settings, attempt));
     const isIdle = attempt.tree !== null && attempt.tree === (await workspace.treeOf(commit));
     journal.record({ type: 'work_saved', key, commit, isIdle });
-    await workspace.setBranch(branch, commit);
+    await workspace.keepWork({ branch, base, commit }, policyOf(settings));
     return true;
   } catch (error) {
     // The lane holds the only copy, so it must not pass to another feature. Resuming saves it.

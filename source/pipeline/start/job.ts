@@ -4,7 +4,7 @@ import { attemptOf } from '../../model/state.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
 import { checkTarget } from '../shared/check-target.ts';
 import type { Needs } from '../shared/job-context.ts';
-import { commitMessage, rebaseWork } from '../shared/work.ts';
+import { commitMessage, policyOf, rebaseWork } from '../shared/work.ts';
 
 /** Gives a feature its branch. One that was set aside brings its work, with any edits made by hand, up to date. */
 export async function startFeature(
@@ -31,15 +31,14 @@ export async function startFeature(
   const saved = await lane.save(work.base, commitMessage(settings, attempt));
   const moved = await rebaseWork(lane, { base: work.base, commit: saved }, base);
   journal.record({ type: 'feature_started', key, branch: work.branch, base, byHand: tip !== work.commit, ...moved });
-  await workspace.setBranch(work.branch, moved.commit);
+  await workspace.keepWork({ branch: work.branch, base, commit: moved.commit }, policyOf(settings));
 }
 
 async function latestWork(workspace: Workspace, { key, earlierCommits }: Attempt, work: Work): Promise<string> {
   // The shell of `harness open` may still be open, with edits that are not on the branch yet.
   const byHand = workspace.lane(key);
   if (existsSync(byHand.directory)) return byHand.save(work.base, `Work by hand on ${work.branch}`);
-  // A commit outlives its branch until git prunes it.
-  const tip = (await workspace.branchTip(work.branch)) ?? work.commit;
+  const tip = await workspace.workOn(work);
   // A branch that a crash left behind may sit on an older base, and would take back all that has landed since.
   return earlierCommits.includes(tip) ? work.commit : tip;
 }

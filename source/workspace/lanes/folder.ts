@@ -50,7 +50,12 @@ export function findLane(checkout: Checkout, folder: string): LaneFolder {
   const known = readState(notes).top;
   const top = known !== null && basename(known) === folder ? known : join(checkout.lanesFolder, folder);
   const env = { ...checkout.laneEnv, GIT_WORK_TREE: top };
-  const ours = { ...env, GIT_DIR: notes, GIT_OBJECT_DIRECTORY: join(checkout.commonDirectory, 'objects') };
+  const ours = {
+    ...env,
+    ...checkout.logins,
+    GIT_DIR: notes,
+    GIT_OBJECT_DIRECTORY: join(checkout.commonDirectory, 'objects'),
+  };
   return {
     checkout,
     top,

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import type { Checkout } from '../checkout.ts';
 import type { Git } from '../git.ts';
+import { LISTS, parseSetting, passwordsIn, REMOTE_URL, withoutUser } from '../git-logins.ts';
 
 export type Setting = [key: string, value: string];
 
@@ -11,42 +12,48 @@ export const INCLUDED_CONFIG = 'included-config';
 
 const LEFT_OUT =
   /^(include\.|includeif\.|extensions\.|core\.(repositoryformatversion|bare|worktree)$|remote\..+\.pushurl$|url\..+\.pushinsteadof$)/;
-/** Git reads the global values of these lists itself. An empty value starts a list again, so that none counts twice. */
-const LISTS = /^(credential\.(.+\.)?helper|http\.(.+\.)?extraheader)$/;
-const REMOTE_URL = /^remote\.(.+)\.url$/;
+const PUSH_URL = /^remote\..+\.pushurl$/;
 
 export interface UserConfig {
   global: Setting[];
   local: Setting[];
 }
 
-/** The settings in force in the checkout. Git resolves `includeIf` there, since a lane's path and branch would not match. */
+/**
+ * The settings in force in the checkout, less their passwords. Git resolves `includeIf` there, since a lane's path and
+ * branch would not match.
+ */
 export async function readUserConfig({ git, hiddenToken }: Checkout): Promise<UserConfig> {
   const fields = await git.list(['config', '--list', '-z', '--show-scope']);
   const inScopes = (...scopes: string[]) =>
-    fields
-      .filter((_, index) => index % 2 === 1 && scopes.includes(fields[index - 1] ?? ''))
-      .map(parseSetting)
-      .flatMap((setting) => withoutSecret(setting, hiddenToken()?.value));
+    fields.filter((_, index) => index % 2 === 1 && scopes.includes(fields[index - 1] ?? '')).map(parseSetting);
+  const token = hiddenToken()?.value;
   // Apple's git has a file of its own, whose scope is `unknown`.
-  return { global: inScopes('unknown', 'system', 'global'), local: inScopes('local', 'worktree') };
+  const global = inScopes('unknown', 'system', 'global').flatMap((setting): Setting[] => {
+    const [password] = secretsOf(setting, token);
+    if (password === undefined) return [setting];
+    // Pushes to this address are turned off by its start, which need not reach far into the password.
+    const [key, value] = setting;
+    return PUSH_URL.test(key) ? [[key, value.slice(0, value.indexOf(password) + 1)]] : [];
+  });
+  return { global, local: withoutSecrets(inScopes('local', 'worktree'), token) };
 }
 
-/** People put a forge's token in a remote's URL, a header or a credential helper, and a lane's config is a copy of theirs. */
-function withoutSecret(setting: Setting, token: string | undefined): Setting[] {
-  if (token === undefined || !setting.join().includes(token)) return [setting];
-  const [key, value] = [setting[0], setting[1].replace(/(?<=:\/\/)[^/]*@/, '')];
-  return `${key}${value}`.includes(token) ? [] : [[key, value]];
+function secretsOf(setting: Setting, token?: string): string[] {
+  return [...passwordsIn(setting), ...(token && setting.join().includes(token) ? [token] : [])];
+}
+
+/** An address stays, without its user and password. Any other setting that holds a secret is left out. */
+function withoutSecrets(settings: Setting[], token?: string): Setting[] {
+  return settings.flatMap((setting) => {
+    const forms: Setting[] = [setting, [setting[0], withoutUser(setting[1])]];
+    return forms.filter((form) => secretsOf(form, token).length === 0).slice(0, 1);
+  });
 }
 
 export async function readConfigFile(git: Git, file: string): Promise<Setting[]> {
   const { stdout } = await git.attempt(['config', '--list', '-z', '--file', file]);
   return stdout.split('\0').slice(0, -1).map(parseSetting);
-}
-
-function parseSetting(field: string): Setting {
-  const end = field.indexOf('\n');
-  return end < 0 ? [field, 'true'] : [field.slice(0, end), field.slice(end + 1)];
 }
 
 const isKept = ([key]: Setting) => !LEFT_OUT.test(key);
@@ -82,17 +89,16 @@ export function laneConfig({ top }: Checkout, { global, local }: UserConfig, mor
     ['core.fsmonitor', 'false'],
     ['gc.auto', '0'],
     ['maintenance.auto', 'false'],
-    ...more,
+    ...withoutSecrets(more),
     [`url.${NO_PUSH}.pushinsteadof`, ''],
     ...[...new Set(remotes)].map((name): Setting => [`remote.${name}.pushurl`, NO_PUSH]),
     // Git adds a global `pushurl` to ours, so that address itself has to be rewritten.
-    ...global
-      .filter(([key]) => /^remote\..+\.pushurl$/.test(key))
-      .map(([, url]): Setting => [`url.${NO_PUSH}.insteadof`, url]),
+    ...global.filter(([key]) => PUSH_URL.test(key)).map(([, url]): Setting => [`url.${NO_PUSH}.insteadof`, url]),
   ];
   // `git config KEY VALUE` fails if the file has the key twice, so earlier values go to the included file.
   const last = new Map(own.map(([key], index) => [key, index]));
   const isLast = ([key]: Setting, index: number) => last.get(key) === index;
+  // Git reads the global values of these lists itself.
   const lists = new Set(global.map(([key]) => key).filter((key) => LISTS.test(key)));
   return {
     main: formatConfig([

@@ -1,0 +1,53 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
+import { parseEnv } from 'node:util';
+import { DATA_FOLDER } from '../storage/project.ts';
+import { isInstalled } from './generated-files.ts';
+import { isSecret } from './policy.ts';
+import { readableEntries } from './repository.ts';
+
+/** These files lie near the top, and the runner waits while it looks. */
+const MOST_FOLDERS = 1000;
+const SKIPPED = ['.git', DATA_FOLDER, 'target', 'vendor'];
+
+function isEnvFile(path: string): boolean {
+  const name = basename(path);
+  return name.startsWith('.env')
+    ? name === '.envrc' || isSecret(name)
+    : /(?<!example|sample|template)\.env$/.test(name);
+}
+
+/** The `.env` files in the project, in the folders above it in its repository, and those that `copy` names. */
+export function findEnvFiles(root: string, copy: string[]): string[] {
+  const files = copy.map((path) => resolve(root, path));
+  for (const folder of foldersAbove(root)) files.push(...readableEntries(folder).map(({ name }) => join(folder, name)));
+  const folders = ['.'];
+  for (const folder of folders) {
+    for (const entry of readableEntries(join(root, folder))) {
+      const path = join(folder, entry.name);
+      if (!entry.isDirectory()) files.push(join(root, path));
+      else if (folders.length < MOST_FOLDERS && !SKIPPED.includes(entry.name) && !isInstalled(`${path}/`))
+        folders.push(path);
+    }
+  }
+  return [...new Set(files.filter(isEnvFile))].filter(existsSync);
+}
+
+function foldersAbove(root: string): string[] {
+  const above: string[] = [];
+  for (let folder = root; !existsSync(join(folder, '.git')); folder = dirname(folder)) {
+    if (dirname(folder) === folder) return [];
+    above.push(dirname(folder));
+  }
+  return above;
+}
+
+export function readEnvFile(file: string): NodeJS.ProcessEnv {
+  try {
+    // A password manager may serve the file through a pipe, on which a read would wait.
+    return statSync(file).isFile() ? { ...parseEnv(readFileSync(file, 'utf8')) } : {};
+  } catch {
+    // An agent has our rights at most, so it cannot read the file either.
+    return {};
+  }
+}
