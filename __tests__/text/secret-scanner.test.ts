@@ -21,6 +21,7 @@ test.each([
   'account_id = "210987654321"',
   'postgres://shop:shop_dev1@localhost:5432/shop',
   'mysql://shop:shop_dev1@db/shop',
+  'https://me:word@git.shop.io/shop',
   'postgres://app:changeme@db.shop.io/shop',
   'postgres://app:<password>@db.shop.io/shop',
   '-----BEGIN PRIVATE KEY-----\n...\n-----END PRIVATE KEY-----',

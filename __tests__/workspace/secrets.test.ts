@@ -154,9 +154,13 @@ test.each(['address', 'header'])('a lane of a partial clone is filled with a pas
       ? [`http://me:${KNOWN}@${host}/.git`]
       : ['-c', `http.extraheader=Authorization: Basic ${basic(`me:${KNOWN}`)}`, `http://${host}/.git`];
   await execa('git', ['clone', '-q', '--filter=blob:none', ...login, place.root], { env: place.env, extendEnv: false });
-  const { lane, read } = await open(place);
-  await lane.checkOut(place.git('rev-parse', 'HEAD~'));
+  const { workspace, lane, read, build } = await open(place);
+  const base = place.git('rev-parse', 'HEAD~');
+  await lane.checkOut(base);
   expect(read('a.txt')).toBe('old');
+  const work = { branch: 'harness/a', base, commit: await build(`echo ${KNOWN} > b.txt`, { on: base }) };
+  await workspace.keepWork(work, POLICY);
+  expect([place.git('diff', base, 'harness/a'), await workspace.workOn(work)]).toEqual(['', work.commit]);
 });
 
 const PRIVATE = { '.env': `KEY=${KNOWN}`, 'api/.env.local': 'A=1', 'deploy.pem': 'key' };

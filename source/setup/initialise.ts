@@ -42,6 +42,7 @@ export async function setupNeeds(project: Project): Promise<SetupNeeds> {
   const localFiles = isCopyDecided ? [] : await ignoredLocalFiles(root);
   return {
     git: state === 'unborn' || (state === 'none' && empty),
+    isSnapshot: state === 'none',
     localFiles,
     service: firstService(root, localFiles),
     empty,

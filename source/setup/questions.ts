@@ -3,6 +3,8 @@ import { packageFile } from '../package-files.ts';
 export interface SetupNeeds {
   /** `git init` and a first commit are on offer. */
   git: boolean;
+  /** There is no repository, so runs keep a snapshot of the folder. */
+  isSnapshot: boolean;
   /** Ignored files that lanes may need, while the user has yet to say whether they get a copy. */
   localFiles: string[];
   /** The first of those files that names a database or a like service, and the variable that does. */
@@ -37,12 +39,12 @@ const GIT_QUESTION: SetupQuestion = {
   defaultsToYes: true,
 };
 
-function copyQuestion({ localFiles, service }: SetupNeeds): SetupQuestion {
+function copyQuestion({ localFiles, service, isSnapshot }: SetupNeeds): SetupQuestion {
   const warning = service
     ? ` ${service.variable} in ${service.file} names a database or another service, which agents and tests would share with you.` +
       ` To give each lane its own, see "What a lane has of its own" in ${packageFile('docs/lanes.md')}.`
     : '';
-  const detail = `Git ignores ${localFiles.join(', ')}, so lanes have no copy.${warning}`;
+  const detail = `${isSnapshot ? 'The snapshot leaves out' : 'Git ignores'} ${localFiles.join(', ')}, so lanes have no copy.${warning}`;
   return {
     title: 'Copy ignored files to lanes?',
     detail,

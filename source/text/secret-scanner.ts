@@ -17,6 +17,7 @@ const RULES = rules
 const LOGIN = /:\/\/[^\s/:@]*:([^\s/@]+)@([\w.-]*)/;
 /** This machine, or a container's name. */
 const LOCAL_HOST = /^([\w-]*|127\.[\d.]+|0\.0\.0\.0|host\.docker\.internal)$/;
+const SHORT_WORD = /^[a-z]{1,7}$/i;
 /** AWS gives these to roles, users and policies. */
 const AWS_NAME = /^(AGPA|AIDA|AROA|AIPA|ANPA|ANVA)[A-Z0-9]{16}$/;
 
@@ -39,7 +40,8 @@ export async function recogniseSecrets(content: string, filePath = 'text'): Prom
       .filter((text) => content.includes(text))
       .sort((one, other) => other.length - one.length);
     const [, value = found, host] = LOGIN.exec(found) ?? [];
-    const isHarmless = isPlaceholder(value) || AWS_NAME.test(value) || (host !== undefined && LOCAL_HOST.test(host));
+    const isSampleLogin = host !== undefined && (LOCAL_HOST.test(host) || SHORT_WORD.test(value));
+    const isHarmless = isSampleLogin || isPlaceholder(value) || AWS_NAME.test(value);
     return isHarmless ? [] : [{ value, rule: ruleId.replace(RULE_PREFIX, '') }];
   });
 }

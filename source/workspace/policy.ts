@@ -77,7 +77,7 @@ export function isAllowed(path: string, allow: string[]): boolean {
   return allow.some((rule) => isCoveredBy(path, plainPath(rule)));
 }
 
-export function isCoveredBy(path: string, pattern: string): boolean {
+function isCoveredBy(path: string, pattern: string): boolean {
   const [folded, rule] = [foldPath(path), foldPath(pattern)];
   if (isInside(folded, rule)) return true;
   const glob = picomatch.scan(rule).isGlob && !rule.includes('/') ? `**/${rule}` : rule;
