@@ -100,7 +100,7 @@ test('silence past idle_minutes is stopped and tried once more', async () => {
   expect((await place.status()).checkpoint.title).toContain('went silent');
 });
 
-test('an agent that reports no tokens is shown as unknown, not as free', async () => {
+test('an agent that reports no tokens is shown with an estimate and an unknown cost, not as free', async () => {
   const place = project({
     files: { 'mute.sh': `cat >/dev/null; echo '{"type":"reply","reply":{"outcome":"blocked"}}'` },
   });
@@ -110,8 +110,30 @@ test('an agent that reports no tokens is shown as unknown, not as free', async (
       default: { provider: 'mute' },
     },
   });
-  expect((await place.expectExit(3, 'code')).stderr).toMatch(/Spend: .*unknown/);
-  expect((await place.status()).usage.usd).toBeNull();
+  expect((await place.expectExit(3, 'code')).stderr).toMatch(/Spend: ~\S+ of 5M tokens · \S+ estimated · cost unknown/);
+  const { usage } = await place.status();
+  expect(usage).toMatchObject({ estimated: usage.counted, usd: null });
+  expect(usage.counted).toBeGreaterThan(0);
+  expect((await place.receipt('a')).measured.usage).toEqual(usage);
+});
+
+test('the default caps stop such an agent in the middle of its turn, and raising the cap goes on', async () => {
+  const script = `import { existsSync, writeFileSync } from 'node:fs';
+const isFirst = !existsSync('a.txt');
+writeFileSync('a.txt', '');
+if (isFirst) setInterval(() => console.log('word '.repeat(20_000)), 10);
+else console.log(JSON.stringify({ type: 'reply', reply: { outcome: 'done', criteria: [{ index: 1, met: true }] } }));`;
+  const place = project({
+    files: { 'mute.mjs': script },
+    config: { providers: { mute: { agent: 'command', command: ['node', 'mute.mjs'] } }, default: { provider: 'mute' } },
+  });
+  await place.expectExit(3, 'code');
+  const { checkpoint } = await place.status();
+  expect(checkpoint).toMatchObject({ kind: 'budget', title: 'a has reached its token cap' });
+  expect(checkpoint.detail).toContain('is an estimate');
+  await place.expectExit(0, 'approve', '--answer', '3M');
+  await place.expectExit(0, 'resume');
+  expect((await place.harness('report', 'a')).stdout).toMatch(/Spend: ~\S+ tokens · \S+ estimated/);
 });
 
 test('raising one cap, with another reached too, asks about the other alone', async () => {

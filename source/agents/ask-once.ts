@@ -5,11 +5,11 @@ import { describeRoute, type Route } from '../config/route.ts';
 import type { Config } from '../config/schema.ts';
 import { HarnessError } from '../errors.ts';
 import { personaName } from '../model/replies.ts';
-import { counted, type Usage } from '../model/usage.ts';
+import type { Usage } from '../model/usage.ts';
 import { type Supervisor, startSupervisor } from '../processes/supervisor.ts';
 import type { Project } from '../storage/project.ts';
 import { clip, oneLine } from '../text/printable.ts';
-import { formatTokens } from '../text/quantities.ts';
+import { formatCounted } from '../text/quantities.ts';
 import type { AgentEvent, TurnRequest } from './agent.ts';
 import { agentEnvironment } from './environment.ts';
 import { createRedactor } from './redact.ts';
@@ -61,7 +61,7 @@ export async function askOnce<T>(options: AskOptions<T>): Promise<AskResult<T>> 
 async function askUntilUsable<T>(options: AskOptions<T>, cap: SpendCap, supervisor: Supervisor): Promise<AskResult<T>> {
   const fail = (what: string, Failure = HarnessError) => {
     const who = `${personaName(options.persona)}, on ${describeRoute(options.route)},`;
-    return new Failure(`${who} used ${formatTokens(counted(cap.total().usage))} tokens and ${what}`);
+    return new Failure(`${who} used ${formatCounted(cap.total().usage)} tokens and ${what}`);
   };
   const takeTurn = turnTaker(options, cap, supervisor);
   let fault: string | null = null;

@@ -1,6 +1,6 @@
 import type { Route } from '../config/route.ts';
 import { UsageError } from '../errors.ts';
-import { addUsage, counted, NO_USAGE, type Usage } from '../model/usage.ts';
+import { addUsage, counted, estimated, NO_USAGE, type Usage } from '../model/usage.ts';
 import { formatTokens, formatUsd } from '../text/quantities.ts';
 import type { Spending } from './turn-cost.ts';
 
@@ -34,7 +34,7 @@ export async function startSpendCap(route: Route, caps: Caps): Promise<SpendCap>
   return {
     signal: controller.signal,
     // An agent that reported nothing was not free.
-    total: () => ({ usage, usd: usage === NO_USAGE ? null : usd }),
+    total: () => ({ usage, usd: usage === NO_USAGE || estimated(usage) > 0 ? null : usd }),
     stop: (cap) => controller.abort(cap),
     trackTurn() {
       const earlier = usd;

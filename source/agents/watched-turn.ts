@@ -3,6 +3,7 @@ import { clip } from '../text/printable.ts';
 import type { AgentEvent, TurnOutcome, TurnRequest } from './agent.ts';
 import { loadAdapter } from './load-adapter.ts';
 import { type Redactor, withoutRecognised } from './redact.ts';
+import { estimateTokens } from './token-estimate.ts';
 import { type Spending, trackCost } from './turn-cost.ts';
 
 const TICK_MILLISECONDS = 200;
@@ -24,7 +25,10 @@ export type WatchedOutcome =
 /** One run of an agent, held to the turn and idle limits, with its tokens priced and its words redacted. */
 export async function watchTurn(request: TurnRequest, watch: Watch): Promise<WatchedOutcome> {
   const { redactor, budget } = watch;
-  const [adapter, cost] = await Promise.all([loadAdapter(request.route.agent), trackCost(request.route, watch.spend)]);
+  const [adapter, cost] = await Promise.all([
+    loadAdapter(request.route.agent),
+    trackCost(request.route, estimateTokens(request), watch.spend),
+  ]);
   const prose = redactor.stream();
   const say = (text: string) => text && watch.show({ type: 'text', text });
   const clock = startClock(budget);
@@ -36,13 +40,14 @@ export async function watchTurn(request: TurnRequest, watch: Watch): Promise<Wat
     else if (event.type === 'tool' || event.type === 'tool_result' || event.type === 'notice') {
       say(prose.flush());
       watch.show(clipEvent(redactor.value(event)));
-    } else cost.onEvent(event);
+    }
+    cost.onEvent(event);
   };
 
   try {
     const outcome = await adapter.run({ ...request, signal: AbortSignal.any([request.signal, clock.signal]) }, onEvent);
     say(prose.flush());
-    cost.finish();
+    cost.finish(outcome);
     const told = (outcome.kind === 'stopped' && clock.expiry()) || redactor.value(outcome);
     // The words of an agent that edits go into commit messages, the board and the reviewer's prompt.
     return request.readOnly || told.kind !== 'replied' ? told : await withoutRecognised(told);

@@ -5,9 +5,8 @@ import { askOnce } from '../agents/ask-once.ts';
 import { NO_AGENT, problemsOfRoute, resolveRoute } from '../config/resolve-route.ts';
 import { providersOf } from '../config/schema.ts';
 import { UsageError } from '../errors.ts';
-import { counted } from '../model/usage.ts';
 import { clip, oneLine } from '../text/printable.ts';
-import { formatTokens, formatUsd } from '../text/quantities.ts';
+import { formatCounted, formatUsd } from '../text/quantities.ts';
 import { plainPath } from '../workspace/policy.ts';
 import { listFiles } from '../workspace/repository.ts';
 import type { ChangeContext } from './change-context.ts';
@@ -54,7 +53,7 @@ export function agentPlanner(budget: { tokens: number; usd: number | undefined }
         signal,
         onEvent,
       });
-      tell(`Planned with ${formatTokens(counted(usage))} tokens (${formatUsd(usd)}).`);
+      tell(`Planned with ${formatCounted(usage)} tokens (${formatUsd(usd)}).`);
       if (hashes === null) return reply;
       const changed = differences(hashes, await hashFiles(project.root, inspection.rules));
       // An agent that wrote may have changed what a gate runs, so verification would prove nothing.

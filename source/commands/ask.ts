@@ -14,12 +14,12 @@ import { replySchemas } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
 import { counted, NO_USAGE, subtractUsage } from '../model/usage.ts';
 import { oneFeature } from '../pipeline/requests.ts';
-import { capOnQuestions } from '../pipeline/shared/budget.ts';
+import { capOnQuestions, runTokenCap } from '../pipeline/shared/budget.ts';
 import { chooseProvider } from '../pipeline/shared/turn-failures.ts';
 import { QUESTION_INSTRUCTIONS, questionBrief } from '../pipeline/steer/question.ts';
 import type { Project } from '../storage/project.ts';
 import { requireText } from '../text/own-words.ts';
-import { formatTokens } from '../text/quantities.ts';
+import { formatCounted } from '../text/quantities.ts';
 import { example, projectOf } from './command-line.ts';
 import { readOverview } from './overview.ts';
 import { refuseInsideTurn, send } from './send.ts';
@@ -41,9 +41,9 @@ function defineAsk(command: Command): void {
     .addHelpText('after', example('harness ask s1-feat-004 "Why is the last day left out?"'))
     .action(async (id: string, question: string) => {
       refuseInsideTurn();
-      const { answer, tokens } = await interruptibly((signal) => askLucy(projectOf(command), id, question, signal));
+      const { answer, usage } = await interruptibly((signal) => askLucy(projectOf(command), id, question, signal));
       print(answer);
-      if (tokens > 0) tell(`Lucy used ${formatTokens(tokens)} tokens.`);
+      tell(`Lucy used ${formatCounted(usage)} tokens.`);
     });
 }
 
@@ -79,7 +79,7 @@ export async function askLucy(project: Project, reference: string, given: string
       budget,
       onSpend: meter.report,
     });
-    return { answer: reply.summary?.trim() ?? '', tokens: counted(usage) };
+    return { answer: reply.summary?.trim() ?? '', usage };
   } catch (error) {
     throw error instanceof StoppedAtCap ? new CapError(error.message) : error;
   } finally {
@@ -96,7 +96,7 @@ function capsLeft(state: State, config: Config): Caps | undefined {
   if (cap) throw new CapError(`${cap.title}, and a question counts toward it. \`harness status\` says how to go on.`);
   const { tokens, usd } = limitsOf(run.options, config);
   return {
-    tokens: Math.min(tokens - counted(run.spend), config.budget.feature_tokens),
+    tokens: Math.min(runTokenCap(run.spend, tokens) - counted(run.spend), config.budget.feature_tokens),
     usd: usd === null ? undefined : usd - run.spend.usd,
   };
 }

@@ -10,14 +10,13 @@ import { describeRoute } from '../config/route.ts';
 import { type Config, providersOf } from '../config/schema.ts';
 import { NO_TEST_GATE, runsTests } from '../model/gates.ts';
 import { describeCorrections, type ProposedChecks } from '../model/proposed-checks.ts';
-import { counted } from '../model/usage.ts';
 import { askScout } from '../setup/ask-scout.ts';
 import { initialise, keepPrivate, setupNeeds } from '../setup/initialise.ts';
 import { askAboutSetup } from '../setup/questions.ts';
 import { CLAUDE_FILE, GUIDE_FILE, importGuide, saveCorrections, saveSurvey } from '../setup/save-survey.ts';
 import type { Project } from '../storage/project.ts';
 import { oneLine } from '../text/printable.ts';
-import { formatTokens, formatUsd } from '../text/quantities.ts';
+import { formatCounted, formatTokens, formatUsd } from '../text/quantities.ts';
 import { example, projectOf } from './command-line.ts';
 import { askForKey, askSetupQuestion, hasTerminal, interruptibly, tell } from './terminal.ts';
 
@@ -90,7 +89,7 @@ async function survey(project: Project, config: Config, refresh: boolean): Promi
   const terms = `billing: ${billingOf(project, config, route)}; cap: ${formatTokens(config.budget.feature_tokens)} tokens`;
   tell(`Scout is surveying the project on ${describeRoute(route)} (${terms}).`);
   const { reply, usage, usd } = await interruptibly((signal) => askScout(project, config, route, { signal, onEvent }));
-  tell(`Scout used ${formatTokens(counted(usage))} tokens (${formatUsd(usd)}).`);
+  tell(`Scout used ${formatCounted(usage)} tokens (${formatUsd(usd)}).`);
   const saved = saveSurvey(project, reply, { refresh });
   return [...saved, ...(await offerCorrections(project, reply))];
 }

@@ -58,7 +58,10 @@ export const CAUSES = {
   tokens: { kind: 'budget', approve: 'Raise the cap by some tokens, such as 500k' },
   usd: { kind: 'budget', approve: 'Raise the cap by some dollars, such as 10' },
   unpriced: { kind: 'budget', approve: 'Go on: the dollar cap then counts only the costs that are known' },
-  uncounted: { kind: 'budget', approve: 'Go on: the token caps then count only the tokens that are reported' },
+  uncounted: {
+    kind: 'budget',
+    approve: 'Go on: its estimates then stop it only at the default caps, or at yours if they are higher',
+  },
   until: { kind: 'budget', approve: 'Go on for some minutes, such as 60' },
   feature_tokens: { kind: 'budget', approve: 'Raise its cap by some tokens, such as 500k', skip: 'Skip: block it' },
   turn_minutes: { kind: 'budget', approve: 'Let the turn go on for as long again', skip: 'Skip: block it' },

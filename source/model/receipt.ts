@@ -1,7 +1,7 @@
 import type { Attempt, Evidence } from './attempt.ts';
 import { identityOf } from './board.ts';
 import type { Proof } from './proof.ts';
-import { counted } from './usage.ts';
+import { counted, estimated } from './usage.ts';
 
 /** What landed. */
 export interface Receipt extends Evidence {
@@ -17,6 +17,8 @@ export interface WorkSummary
   verdict: Verdict;
   grade: Proof['grade'] | null;
   tokens: number;
+  /** Some of those tokens are an estimate. */
+  isEstimate: boolean;
 }
 
 /** The latest receipt of each feature that has landed. */
@@ -52,7 +54,7 @@ export function receiptOf(attempt: Attempt, endedAt: number): Receipt {
 export function summaryOf(work: Evidence): WorkSummary {
   const { key, id, title, sprint, stage, run, startedAt, endedAt, spend } = work;
   const outcome = { verdict: verdictOf(work), grade: work.proof?.grade ?? null, tokens: counted(spend) };
-  return { key, id, title, sprint, stage, run, startedAt, endedAt, ...outcome };
+  return { key, id, title, sprint, stage, run, startedAt, endedAt, ...outcome, isEstimate: estimated(spend) > 0 };
 }
 
 export function verdictOf(work: Evidence): Verdict {

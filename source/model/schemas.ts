@@ -23,6 +23,8 @@ export const usageSchema = z.object({
   cache_write: z.number(),
   cache_read: z.number(),
   output: z.number(),
+  /** How many of the counted tokens are our estimate, for an agent that reported none. */
+  estimated: z.number().optional(),
 });
 
 export const codeLineSchema = z.object({ path: z.string().min(1), line: z.number().int().positive() });

@@ -11,6 +11,7 @@ export function addUsage(total: Usage, more: Usage): Usage {
     cache_write: total.cache_write + more.cache_write,
     cache_read: total.cache_read + more.cache_read,
     output: total.output + more.output,
+    estimated: estimated(total) + estimated(more) || undefined,
   };
 }
 
@@ -20,12 +21,17 @@ export function subtractUsage(total: Usage, earlier: Usage): Usage {
     cache_write: total.cache_write - earlier.cache_write,
     cache_read: total.cache_read - earlier.cache_read,
     output: total.output - earlier.output,
+    estimated: estimated(total) - estimated(earlier) || undefined,
   };
 }
 
 /** The tokens that count toward a budget. */
 export function counted(usage: Usage): number {
   return usage.input + usage.cache_write + usage.output;
+}
+
+export function estimated(usage: Usage): number {
+  return usage.estimated ?? 0;
 }
 
 export interface Spend extends Usage {
@@ -43,5 +49,5 @@ export function noSpend(): Spend {
 
 /** Null when some of the cost is unknown. */
 export function costOf(spend: Spend): number | null {
-  return spend.unpricedTurns + spend.uncountedTurns > 0 ? null : spend.usd;
+  return spend.unpricedTurns + spend.uncountedTurns + estimated(spend) > 0 ? null : spend.usd;
 }

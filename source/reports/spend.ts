@@ -1,6 +1,6 @@
 import type { Spend } from '../model/usage.ts';
-import { costOf, counted, NO_USAGE } from '../model/usage.ts';
-import { formatTokens, formatUsd, plural } from '../text/quantities.ts';
+import { costOf, counted, estimated, NO_USAGE } from '../model/usage.ts';
+import { formatCounted, formatTokens, formatUsd, plural } from '../text/quantities.ts';
 
 export function usageJson(spend: Spend | undefined) {
   const { input, cache_write, cache_read, output } = spend ?? NO_USAGE;
@@ -10,6 +10,7 @@ export function usageJson(spend: Spend | undefined) {
     cache_read,
     output,
     counted: counted(spend ?? NO_USAGE),
+    estimated: estimated(spend ?? NO_USAGE),
     usd: spend ? costOf(spend) : 0,
   };
 }
@@ -20,10 +21,16 @@ export function describeSpend(
 ): string {
   const usd = costOf(spend);
   const parts = [
-    `${formatTokens(counted(spend))}${cap ? ` of ${formatTokens(cap)}` : ''} tokens`,
-    spend.uncountedTurns > 0 && `unknown for ${plural(spend.uncountedTurns, 'turn')}`,
+    `${formatCounted(spend)}${cap ? ` of ${formatTokens(cap)}` : ''} tokens`,
+    describeUnreported(spend),
     spend.cache_read > 0 && `cache reads ${formatTokens(spend.cache_read)}`,
     `${formatUsd(usd)}${subscription && usd !== null ? ' API-equivalent' : ''}`,
   ];
   return parts.filter(Boolean).join(' · ');
+}
+
+/** Empty if every turn reported its tokens. A journal from before estimates only knows how many turns did not. */
+export function describeUnreported(spend: Spend): string {
+  if (estimated(spend) > 0) return `${formatTokens(estimated(spend))} estimated`;
+  return spend.uncountedTurns > 0 ? `unknown for ${plural(spend.uncountedTurns, 'turn')}` : '';
 }

@@ -5,7 +5,7 @@ import { pullLinkJson } from '../model/pulls.ts';
 import { attentionInRun } from '../model/run-attention.ts';
 import type { State } from '../model/state.ts';
 import { oneLine } from '../text/printable.ts';
-import { formatTokens } from '../text/quantities.ts';
+import { formatCounted } from '../text/quantities.ts';
 import { nextCommand, phaseOf, runnerStatus, stopReasonOf } from './run-status.ts';
 import { usageJson } from './spend.ts';
 
@@ -50,7 +50,7 @@ export function tmuxSegment({ phase, runner, features, usage, checkpoint, stop_r
     'harness',
     phase,
     `${features.completed}/${features.total}`,
-    formatTokens(usage.counted),
+    formatCounted(usage),
     phase !== 'done' && standing,
   ];
   return oneLine(parts.filter(Boolean).join(' '));

@@ -15,9 +15,8 @@ import { type Config, providersOf } from '../config/schema.ts';
 import { HarnessError } from '../errors.ts';
 import { NO_TEST_GATE, runsTests } from '../model/gates.ts';
 import type { Persona } from '../model/replies.ts';
-import { counted } from '../model/usage.ts';
 import type { Project } from '../storage/project.ts';
-import { formatTokens, formatUsd } from '../text/quantities.ts';
+import { formatCounted, formatTokens, formatUsd } from '../text/quantities.ts';
 import { machineProblem, mergeProblem, upstreamWarning } from '../workspace/preflight.ts';
 import { currentBranch, gitState, hasIdentity } from '../workspace/repository.ts';
 import { describeOtherSteps, describeWithOrigins } from './describe-gates.ts';
@@ -124,7 +123,7 @@ export async function diagnoseCall(
       cwd,
       signal,
     });
-    const spend = `${formatTokens(counted(usage))} tokens, ${formatUsd(usd)}`;
+    const spend = `${formatCounted(usage)} tokens, ${formatUsd(usd)}`;
     return reply.ok
       ? say('ok', `answered (${spend})`)
       : say('warn', `answered, but not with the reply asked for (${spend})`);

@@ -1,3 +1,5 @@
+import { counted, estimated, type Usage } from '../model/usage.ts';
+
 export const MEGABYTE = 1024 * 1024;
 
 const MULTIPLIERS: Record<string, number> = { '': 1, k: 1e3, m: 1e6, b: 1e9 };
@@ -19,6 +21,11 @@ export function formatTokens(tokens: number): string {
   if (tokens < 9950) return `${Number((tokens / 1e3).toFixed(1))}k`;
   if (tokens < 999_500) return `${Math.round(tokens / 1e3)}k`;
   return `${Number((tokens / 1e6).toFixed(1))}M`;
+}
+
+/** The tokens that count toward a budget, with a tilde if some are an estimate. */
+export function formatCounted(usage: Usage): string {
+  return `${estimated(usage) > 0 ? '~' : ''}${formatTokens(counted(usage))}`;
 }
 
 export function formatUsd(usd: number | null): string {

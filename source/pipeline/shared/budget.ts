@@ -1,17 +1,34 @@
 import { limitsOf } from '../../config/limits.ts';
-import type { Config } from '../../config/schema.ts';
+import { type Config, configSchema } from '../../config/schema.ts';
 import type { Attempt } from '../../model/attempt.ts';
 import type { Board } from '../../model/board.ts';
 import type { CheckpointDraft } from '../../model/checkpoints.ts';
 import { unfinishedFeatures } from '../../model/features.ts';
 import type { State } from '../../model/state.ts';
-import { costOf, counted } from '../../model/usage.ts';
-import { formatTokens, formatUsd } from '../../text/quantities.ts';
+import { counted, estimated, type Spend } from '../../model/usage.ts';
+import { formatCounted, formatTokens, formatUsd } from '../../text/quantities.ts';
 
 export const WARNING_SHARE = 0.8;
+const DEFAULT_CAPS = configSchema.shape.budget.parse({});
 
 export function featureCap(attempt: Attempt, config: Config): number {
   return attempt.tokenCap ?? config.budget.feature_tokens;
+}
+
+/** A user who sets a low cap is asked about an agent that reports nothing, so estimates do not count below the default. */
+function allowingFor(spend: Spend, cap: number, usual: number): number {
+  return Math.min(cap + estimated(spend), Math.max(cap, usual));
+}
+
+/** The spend at which a run with this token cap stops. */
+export function runTokenCap(spend: Spend, cap: number): number {
+  return allowingFor(spend, cap, DEFAULT_CAPS.tokens);
+}
+
+function describeSpent(spend: Spend, cap: number): string {
+  const spent = `${formatCounted(spend)} spent of ${formatTokens(cap)}`;
+  if (estimated(spend) === 0) return spent;
+  return `${spent}. Of that, ${formatTokens(estimated(spend))} is an estimate, for an agent that reported no tokens.`;
 }
 
 /** The checkpoint for a cap that forbids a turn on this feature, if one has been reached. */
@@ -19,27 +36,27 @@ export function capReached(state: State, config: Config, feature: string | null)
   if (!state.run) return null;
   const { spend, options, allowsUnpriced, allowsUncounted } = state.run;
   const { tokens, usd, until } = limitsOf(options, config);
-  if (counted(spend) >= tokens) {
-    const detail = `${formatTokens(counted(spend))} spent of ${formatTokens(tokens)}`;
-    return { cause: 'tokens', title: 'The run has reached its token cap', detail };
-  }
+  if (counted(spend) >= runTokenCap(spend, tokens))
+    return { cause: 'tokens', title: 'The run has reached its token cap', detail: describeSpent(spend, tokens) };
   if (usd !== null && spend.usd >= usd) {
     const detail = `${formatUsd(spend.usd)} spent of ${formatUsd(usd)}`;
     return { cause: 'usd', title: 'The run has reached its dollar cap', detail };
   }
-  if (usd !== null && costOf(spend) === null && !allowsUnpriced) {
+  if (usd !== null && spend.unpricedTurns + spend.uncountedTurns > 0 && !allowsUnpriced) {
     const detail = 'An agent used a model with no known price, or reported no tokens. The token caps still hold.';
     return { cause: 'unpriced', title: 'The dollar cap cannot be kept', detail };
   }
   if (spend.uncountedTurns > 0 && hasOwnTokenCap(state) && !allowsUncounted) {
-    const detail = 'An agent replied and reported no tokens, so its turns do not count toward the cap.';
+    const detail = 'An agent replied and reported no tokens, so there is only an estimate of what it spent.';
     return { cause: 'uncounted', title: 'The token cap cannot be kept', detail };
   }
   if (until !== null && state.at >= until) return { cause: 'until', title: 'The run has reached its --until time' };
 
   const attempt = feature === null ? undefined : state.attempts[feature];
-  if (!attempt || counted(attempt.spend) < featureCap(attempt, config)) return null;
-  const detail = `${formatTokens(counted(attempt.spend))} spent of ${formatTokens(featureCap(attempt, config))}`;
+  if (!attempt) return null;
+  const cap = featureCap(attempt, config);
+  if (counted(attempt.spend) < allowingFor(attempt.spend, cap, DEFAULT_CAPS.feature_tokens)) return null;
+  const detail = describeSpent(attempt.spend, cap);
   return { cause: 'feature_tokens', feature, title: `${attempt.id} has reached its token cap`, detail };
 }
 
@@ -59,7 +76,8 @@ function hasOwnTokenCap({ run, terms }: State): boolean {
 export function shareSpent(state: State, config: Config): number {
   if (!state.run) return 0;
   const { tokens, usd } = limitsOf(state.run.options, config);
-  return Math.max(counted(state.run.spend) / tokens, usd === null ? 0 : state.run.spend.usd / usd);
+  const { spend } = state.run;
+  return Math.max(counted(spend) / runTokenCap(spend, tokens), usd === null ? 0 : spend.usd / usd);
 }
 
 /** Tokens to finish the board, at the mean of this project's landed features; null until one has landed. */

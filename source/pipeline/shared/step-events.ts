@@ -3,7 +3,7 @@ import type { EventOf } from '../../model/events.ts';
 import type { Conversation, State, Step } from '../../model/state.ts';
 import { attemptOf, conversationName, runOf } from '../../model/state.ts';
 import type { Spend } from '../../model/usage.ts';
-import { addUsage, counted, noSpend } from '../../model/usage.ts';
+import { addUsage, counted, estimated, noSpend } from '../../model/usage.ts';
 import { spendMessages, takeMessages } from './messages.ts';
 import type { Handlers } from './stage.ts';
 import { blockIfSkipped } from './state-edits.ts';
@@ -52,13 +52,16 @@ function addSpend(state: State, { step: id, usage, usd, context }: EventOf<'usag
     spend.usd += (usd ?? 0) - (step.usd ?? 0);
     spend.unpricedTurns += Number(usd === null) - Number(wasUnpriced);
   }
-  Object.assign(step, { tokens: step.tokens + tokens, usd, context: context ?? step.context });
+  // A step's own figure is only what its agent reported.
+  Object.assign(step, { tokens: step.tokens + tokens - estimated(usage), usd, context: context ?? step.context });
   if (step.actor !== 'gates') run.tokensByPersona[step.actor] = (run.tokensByPersona[step.actor] ?? 0) + tokens;
 
   const minute = Math.floor(state.at / 60_000);
   const latest = run.burn.at(-1);
-  if (latest?.minute === minute) latest.tokens += tokens;
-  else run.burn = [...run.burn, { minute, tokens }].slice(-BURN_MINUTES);
+  // A report that replaces a larger estimate lowers the spend.
+  const burnt = Math.max(tokens, 0);
+  if (latest?.minute === minute) latest.tokens += burnt;
+  else run.burn = [...run.burn, { minute, tokens: burnt }].slice(-BURN_MINUTES);
 }
 
 /** Ends a turn that gave a reply, which the caller hands to its stage. */
@@ -110,7 +113,10 @@ export const stepHandlers = {
 
   answers: {
     tokens(state, { cap }) {
-      runOf(state).options.budgetTokens = cap;
+      const run = runOf(state);
+      run.options.budgetTokens = cap;
+      // The checkpoint said that the spend is an estimate, so the new cap need not ask about that.
+      run.allowsUncounted ||= estimated(run.spend) > 0;
     },
     usd(state, { cap }) {
       runOf(state).options.budgetUsd = cap;

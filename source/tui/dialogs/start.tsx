@@ -1,10 +1,9 @@
 import { limitsOf } from '../../config/limits.ts';
 import { landedInRun } from '../../model/features.ts';
 import type { Phase, RunOptions } from '../../model/options.ts';
-import { counted } from '../../model/usage.ts';
 import { NO_ATTENTION } from '../../reports/attention-text.ts';
 import { describeStop, stopReasonOf } from '../../reports/run-status.ts';
-import { formatDuration, formatTokens, plural } from '../../text/quantities.ts';
+import { formatCounted, formatDuration, plural } from '../../text/quantities.ts';
 import { Hint, Hints } from '../components/hints.tsx';
 import { Panel, Rows } from '../components/panel.tsx';
 import { Facts, Paragraph, Row, Span, StyledParagraph } from '../components/text.tsx';
@@ -115,8 +114,7 @@ function Outcome() {
     return {
       result: describeResult(app),
       blocked: listingOf(app).blocked.length,
-      figures:
-        run && `${formatDuration((run.finishedAt ?? at) - run.startedAt)} · ${formatTokens(counted(run.spend))} tokens`,
+      figures: run && `${formatDuration((run.finishedAt ?? at) - run.startedAt)} · ${formatCounted(run.spend)} tokens`,
       isClean: run !== null && deskOf(app).length === 0,
       offersTest: awaitsTesting(app),
       offersPull: canOpenPull(app),

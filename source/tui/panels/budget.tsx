@@ -117,11 +117,13 @@ function ContextFill() {
 }
 
 function Costliest({ count }: { count: number }) {
-  return useSelector((app) => outlookOf(app).costliest.slice(0, count)).map(({ key, id, title, tokens }) => (
-    <Spread key={key} end={formatTokens(tokens)}>
-      <Row as="muted">
-        {id} {title}
-      </Row>
-    </Spread>
-  ));
+  return useSelector((app) => outlookOf(app).costliest.slice(0, count)).map(
+    ({ key, id, title, tokens, isEstimate }) => (
+      <Spread key={key} end={`${isEstimate ? '~' : ''}${formatTokens(tokens)}`}>
+        <Row as="muted">
+          {id} {title}
+        </Row>
+      </Spread>
+    ),
+  );
 }

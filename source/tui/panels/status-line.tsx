@@ -1,9 +1,8 @@
 import { Box } from 'ink';
 import { memo } from 'react';
 import { PHASES, type Phase } from '../../model/options.ts';
-import { counted } from '../../model/usage.ts';
 import { phaseOf } from '../../reports/run-status.ts';
-import { formatDuration, formatTokens, plural } from '../../text/quantities.ts';
+import { formatCounted, formatDuration, plural } from '../../text/quantities.ts';
 import { Facts, Row, Span } from '../components/text.tsx';
 import { useSelector } from '../store/hooks.ts';
 import { listingOf } from '../store/listing.ts';
@@ -71,7 +70,7 @@ function Activity({ isBrief }: { isBrief: boolean }) {
     const { alive, now, state } = app;
     const { run } = state;
     if (!run) return [];
-    if (isBrief) return [formatTokens(counted(run.spend))];
+    if (isBrief) return [formatCounted(run.spend)];
     const lanes = laneKeys(app).length;
     return [
       alive && run.options.unattended && 'unattended',

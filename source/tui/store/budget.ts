@@ -11,7 +11,8 @@ import { personaName } from '../../model/replies.ts';
 import type { State } from '../../model/state.ts';
 import { costOf, counted, noSpend } from '../../model/usage.ts';
 import { forecast, shareSpent } from '../../pipeline/shared/budget.ts';
-import { formatTokens, formatUsd, plural } from '../../text/quantities.ts';
+import { describeUnreported } from '../../reports/spend.ts';
+import { formatCounted, formatTokens, formatUsd } from '../../text/quantities.ts';
 import { memoLast } from './memo-last.ts';
 import { optionsOf, runningSteps, unfinishedRun } from './selectors.ts';
 import type { AppState } from './state.ts';
@@ -39,9 +40,9 @@ export function budgetOf(app: AppState) {
   const hasSpent = counted(spend) + spend.uncountedTurns > 0;
   return {
     share: shareSpent(state, config),
-    tokens: `${formatTokens(counted(spend))} / ${formatTokens(tokens)}`,
+    tokens: `${formatCounted(spend)} / ${formatTokens(tokens)}`,
     cost: hasSpent ? `${formatUsd(cost)}${cap}${cost && isCostNotional ? ' API-equivalent' : ''}` : '',
-    uncounted: spend.uncountedTurns > 0 ? `${plural(spend.uncountedTurns, 'turn')} uncounted` : '',
+    uncounted: describeUnreported(spend),
     cached: spend.cache_read > 0 ? `cache reads ${formatTokens(spend.cache_read)}` : '',
     until: unfinishedRun(app) ? until : null,
     isCappedLate: isCappedLate(config),

@@ -5,7 +5,7 @@ import { statusOf, workOn } from '../../model/features.ts';
 import { verdictOf } from '../../model/receipt.ts';
 import { personaName } from '../../model/replies.ts';
 import { counted } from '../../model/usage.ts';
-import { formatDuration, formatTokens } from '../../text/quantities.ts';
+import { formatCounted, formatDuration } from '../../text/quantities.ts';
 import { type Role, roleOf } from '../theme.ts';
 import { listingOf } from './listing.ts';
 import { runningSteps } from './selectors.ts';
@@ -38,7 +38,7 @@ const AWAITED_NAMED = 2;
 
 export function rowStatusOf(app: AppState, feature: Feature): RowStatus {
   const work = workOn(app, feature.key);
-  const tokens = work && counted(work.spend) > 0 ? formatTokens(counted(work.spend)) : '';
+  const tokens = work && counted(work.spend) > 0 ? formatCounted(work.spend) : '';
   const plain = { mark: '○', markRole: 'muted', words: '', role: 'muted', reason: '', pull: '', measure: '' } as const;
   return { ...plain, tokens, ...particulars(app, feature, work) };
 }
