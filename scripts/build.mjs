@@ -66,6 +66,7 @@ const { metafile } = await build({
     'process.env.NODE_ENV': '"production"',
     'process.env.DEV': '"false"',
     'process.env.HARNESS_STATE_SHAPE': JSON.stringify(stateShape.digest('hex')),
+    'process.env.HARNESS_DIST': JSON.stringify(basename(outdir)),
     __filename: 'import.meta.url',
   },
   plugins: [shortCuts, quickStart, sharedCore],
@@ -75,6 +76,16 @@ const { metafile } = await build({
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
+  logLevel: 'warning',
+});
+// The launcher starts before every confined command, and Node loads one CommonJS file soonest.
+await build({
+  entryPoints: ['source/sandbox/linux/launcher.ts'],
+  outfile: join(outdir, 'launcher.cjs'),
+  bundle: true,
+  format: 'cjs',
+  platform: 'node',
+  external: ['@koromix/*'],
   logLevel: 'warning',
 });
 writeFileSync(join(outdir, 'THIRD-PARTY-LICENSES.txt'), `${bundledLicences(metafile)}\n`);

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { agentEnvironment } from '../../source/agents/environment.ts';
 import { resolveRoute } from '../../source/config/resolve-route.ts';
 import { configSchema } from '../../source/config/schema.ts';
+import { agentEnvironment } from '../../source/sandbox/environment.ts';
 
 const config = configSchema.parse({
   providers: {

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { expect, test } from 'vitest';
-import { isRegistry, prepareCaches } from '../../source/agents/toolchain-access.ts';
+import { isRegistry, prepareCaches } from '../../source/sandbox/toolchains.ts';
 import { installProgram } from '../support/configured.ts';
 import { scratch } from '../support/scratch.ts';
 

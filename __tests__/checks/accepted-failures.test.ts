@@ -2,8 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { Output } from '../../source/checks/output.ts';
 import { readResults } from '../../source/checks/results/read-results.ts';
 import { mayHideFailures } from '../../source/checks/results/stopped-early.ts';
-import { runGate } from '../../source/checks/run-gate.ts';
 import { excuse, failuresOf, isAcceptable, newTrial, toAccept } from '../../source/model/trial.ts';
+import { runGateAt } from '../support/exec.ts';
 import { scratch } from '../support/scratch.ts';
 
 const manifest = (scripts, more = {}) => JSON.stringify({ scripts, ...more });
@@ -100,8 +100,7 @@ describe('an accepted failure excuses one test', () => {
     const place = scratch();
     const run = (text) => {
       place.write({ 'a.test.js': text });
-      const options = { cwd: place.root, env: place.env, tree: '', signal: new AbortController().signal };
-      return runGate({ name: 'test', run: 'node --test', timeout_seconds: 600 }, { ...options, onOutput() {} });
+      return runGateAt(place, { name: 'test', run: 'node --test', timeout_seconds: 600 });
     };
     const before = await run(failing);
     expect(isAcceptable(before)).toBe(true);

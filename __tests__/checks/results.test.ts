@@ -1,21 +1,18 @@
 // The fixtures are what the real runners printed for one small project. Of its tests, one passes, one fails by an
 // assertion, one crashes in the source and one is skipped. Another file does not build or load.
+
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { runAndRead, runGate } from '../../source/checks/run-gate.ts';
+import { runAndRead } from '../../source/checks/run-gate.ts';
+import { execAt, runGateAt } from '../support/exec.ts';
 import { scratch } from '../support/scratch.ts';
 
 const recorded = (name, place) =>
   readFileSync(join(import.meta.dirname, 'fixtures', name), 'utf8').replaceAll('/project', place.root);
 const gate = (run) => ({ name: 'test', run, timeout_seconds: 600 });
-const optionsIn = (place) => ({
-  cwd: place.root,
-  env: place.env,
-  tree: '',
-  signal: new AbortController().signal,
-  onOutput() {},
-});
+const runAndReadAt = (place, run) =>
+  execAt(place)({ kind: 'check' }, (launcher) => runAndRead(gate(run), { launcher }));
 const summary = ({ kind, name, frames: [top] }) =>
   `${kind}: ${name}${kind === 'build' ? '' : ` at ${top.path}:${top.line}`}`;
 
@@ -23,9 +20,9 @@ const summary = ({ kind, name, frames: [top] }) =>
 async function read(name, { to = '/dev/stdout', saved = (text) => text } = {}) {
   const place = scratch();
   place.write({ '../recorded': saved(recorded(name, place)) });
-  const { results } = await runAndRead(
-    gate(`mkdir -p target/reports; cat ../recorded ${to === '/dev/stdout' ? '' : `> ${to}`}; exit 1`),
-    optionsIn(place),
+  const { results } = await runAndReadAt(
+    place,
+    `mkdir -p target/reports; cat ../recorded ${to === '/dev/stdout' ? '' : `> ${to}`}; exit 1`,
   );
   return results;
 }
@@ -101,10 +98,7 @@ test('a TAP file is found whatever the case of its name, and trailing spaces are
 test('a report that was already there, or half of one, is not read', async () => {
   const place = scratch();
   place.write({ 'old.xml': recorded('pytest.xml', place) });
-  const { results } = await runAndRead(
-    gate(`sleep 0.05; sed 's/<.testsuite>.*//' old.xml > half.xml`),
-    optionsIn(place),
-  );
+  const { results } = await runAndReadAt(place, `sleep 0.05; sed 's/<.testsuite>.*//' old.xml > half.xml`);
   expect(results).toBeNull();
 });
 
@@ -112,7 +106,7 @@ test('a digest holds the failures and not the passing tests around them, and nam
   const place = scratch();
   const noise = 'a passing test with much to say\n'.repeat(1000);
   place.write({ log: noise + recorded('jest.txt', place) + noise });
-  const { output, failingTests } = await runGate(gate('cat log; exit 1'), { ...optionsIn(place), log: '/logs/7' });
+  const { output, failingTests } = await runGateAt(place, gate('cat log; exit 1'), { log: '/logs/7' });
   expect(output).toBe(`3 tests failed:
 
 ✗ cart > adds up (test/cart.test.js:5)
@@ -138,10 +132,10 @@ test("a digest holds the compiler's first errors, and is bounded", async () => {
     (_, number) => `not ok ${number} - case ${number}\n# ${'long '.repeat(300)}\n`,
   );
   place.write({ rustc: noise + recorded('rustc.txt', place) + noise, tap: `1..3000\n${many.join('')}` });
-  expect((await runGate(gate('cat rustc; exit 1'), optionsIn(place))).output).toMatch(
+  expect((await runGateAt(place, gate('cat rustc; exit 1'))).output).toMatch(
     /^error\[E0425\]: cannot find function `tax`.*\n +--> src\/lib.rs:16/,
   );
-  const { output } = await runGate(gate('cat tap; exit 1'), optionsIn(place));
+  const { output } = await runGateAt(place, gate('cat tap; exit 1'));
   expect(output).toMatch(/^3000 tests failed:\n\n✗ case 0\n[\s\S]*And 2980 more\.$/);
   expect(output.length).toBeLessThan(6000);
 });
@@ -149,6 +143,6 @@ test("a digest holds the compiler's first errors, and is bounded", async () => {
 test('a gate that cannot load our probe is run again without it, and stays green', async () => {
   const place = scratch({ 'a.js': '' });
   const permission = process.versions.node.startsWith('20.') ? '--experimental-permission' : '--permission';
-  const result = await runGate(gate(`node ${permission} --allow-fs-read="$PWD/*" a.js`), optionsIn(place));
+  const result = await runGateAt(place, gate(`node ${permission} --allow-fs-read="$PWD/*" a.js`));
   expect(result).toMatchObject({ passed: true });
 });

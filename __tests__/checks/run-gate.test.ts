@@ -1,15 +1,11 @@
 import { existsSync } from 'node:fs';
-import { expect, onTestFinished, test } from 'vitest';
-import { runGate } from '../../source/checks/run-gate.ts';
+import { expect, test } from 'vitest';
 import { startTimeOf } from '../../source/processes/identity.ts';
-import { startSupervisor } from '../../source/processes/supervisor.ts';
+import { runGateAt } from '../support/exec.ts';
 import { scratch } from '../support/scratch.ts';
 
-async function run(command, { place = scratch(), timeout = 600, ...options } = {}) {
-  const supervisor = await startSupervisor(place.base);
-  onTestFinished(supervisor.close);
-  const defaults = { cwd: place.root, env: place.env, tree: 't', signal: new AbortController().signal, onOutput() {} };
-  return runGate({ name: 'test', run: command, timeout_seconds: timeout }, { ...defaults, supervisor, ...options });
+function run(command, { place = scratch(), timeout = 600, ...options } = {}) {
+  return runGateAt(place, { name: 'test', run: command, timeout_seconds: timeout }, { tree: 't', ...options });
 }
 
 // One child ignores SIGTERM and has shed its marker; the other has left the group and holds the pipe.
@@ -61,7 +57,9 @@ test('a timeout is red even if the gate then exits 0', async () => {
 
 test('a gate that cannot start is red, and says why', async () => {
   expect((await run('if')).output).toMatch(/syntax error/i);
-  expect((await run('true', { cwd: '/no/such/lane' })).output).toContain('Could not start in /no/such/lane');
+  expect((await run('true', { place: { ...scratch(), root: '/no/such/lane' } })).output).toContain(
+    'Could not start in /no/such/lane',
+  );
 });
 
 test('no half of a word, which might be a credential, is left at a cut', async () => {

@@ -68,9 +68,12 @@ describe('routeProblems', () => {
     ['default: { provider: kimi }', ['claude'], /MOONSHOT_API_KEY, which is not set/],
     [`${LOCAL}\npersonas: { lucy: { provider: local, model: m } }`, ['claude'], /Lucy must run commands/],
     [`${LOCAL}\npersonas: { amy: { provider: local, model: m } }`, ['claude'], /Amy must run commands/],
-    ['sandbox: true', ['opencode'], /"opencode".* has none/],
   ])('%j is one problem', (text, programs, message) => {
     expect(problems(text, { programs })).toEqual([expect.stringMatching(message)]);
+  });
+
+  test('an agent with no sandbox of its own is no problem, since it gets ours', () => {
+    expect(problems('sandbox: true', { programs: ['opencode'] })).toEqual([]);
   });
 
   test('Claude’s sandbox needs its programs', () => {

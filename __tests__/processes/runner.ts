@@ -1,8 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { join, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import { buildSync } from 'esbuild';
 import { expect, onTestFinished } from 'vitest';
+import { CLI } from '../support/scratch.ts';
 
 /** Starts a script, which imports from source/, as a process with its own group. It lives until it is killed. */
 export function startRunner(place, script) {
@@ -15,6 +16,8 @@ export function startRunner(place, script) {
     banner: {
       js: "import { createRequire } from 'node:module'; const require = createRequire(import.meta.url), __filename = '';",
     },
+    // The bundle looks for the sandbox's launcher from the folder above its own.
+    define: { 'process.env.HARNESS_DIST': JSON.stringify(relative(dirname(place.base), dirname(CLI))) },
     bundle: true,
     platform: 'node',
     mainFields: ['module', 'main'],

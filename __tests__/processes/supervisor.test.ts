@@ -2,10 +2,10 @@ import { execFileSync, spawn } from 'node:child_process';
 import { chmodSync, existsSync, readdirSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { runGate } from '../../source/checks/run-gate.ts';
 import { startTimeOf } from '../../source/processes/identity.ts';
 import { markedInListing, signalGroup } from '../../source/processes/marked.ts';
 import { startSupervisor } from '../../source/processes/supervisor.ts';
+import { runGateAt } from '../support/exec.ts';
 import { scratch } from '../support/scratch.ts';
 import { pidIn, startRunner } from './runner.ts';
 
@@ -90,11 +90,11 @@ async function runnerWithHiddenGate() {
   const place = scratch({ 'gate.sh': 'trap "" TERM; sleep 600 & echo $! > child; echo $$ > leader; wait' });
   const runner = startRunner(
     place,
-    `import { runGate } from './checks/run-gate.ts';
+    `import { runGateAt } from '../__tests__/support/exec.ts';
     import { startSupervisor } from './processes/supervisor.ts';
     const supervisor = await startSupervisor(process.env.HOME);
     const gate = { name: 'hidden', run: 'exec env -i PATH="$PATH" sh gate.sh', timeout_seconds: 600 };
-    runGate(gate, { cwd: '.', env: process.env, signal: new AbortController().signal, onOutput() {}, supervisor });`,
+    runGateAt({ root: process.cwd(), env: process.env }, gate, { supervisor });`,
   );
   const pids = [await pidIn(place, 'leader'), await pidIn(place, 'child')];
   onTestFinished(() => void (areAlive(...pids).includes(true) && signalGroup(pids[0], 'SIGKILL')));
@@ -127,7 +127,7 @@ test("a ps that hides the environment still shows a gate's marker, and an ended 
   const supervisor = await supervisorAt(place.home);
   const stop = new AbortController();
   const gate = { name: 'test', run: 'env > env; echo $$ > shell; sleep 600; exit', timeout_seconds: 600 };
-  const result = runGate(gate, { cwd: place.root, env: place.env, signal: stop.signal, onOutput() {}, supervisor });
+  const result = runGateAt(place, gate, { signal: stop.signal, supervisor });
   const shell = await pidIn(place, 'shell');
   const [marker] = place.read('env').match(/HARNESS_MARK_\w+/);
   expect(markedInListing(ps('pid=,command='), marker)).toContain(shell);

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratch } from '../support/scratch.ts';
@@ -32,6 +32,8 @@ test('commits, staged edits and untracked files are all measured, and nothing is
     'test/tax ü.test.mjs': `\uFEFF${TESTED['test/shop.test.mjs'].replaceAll('\n', '\r\n')}`,
     '../home/.gitconfig': '',
   });
+  // The sandbox can open only a cache that exists, so it makes these.
+  for (const cache of ['.npm', '.cache/harness/proof']) mkdirSync(join(place.home, cache), { recursive: true });
   const before = everyFile(place.base);
   const { exitCode, stdout, stderr } = await place.harness('prove');
   expect(stdout).toMatch(/^✓ test passed in [\d.]+s\n\nProven\. .* noticed 3 of 3 breaks in it\.$/);
@@ -135,12 +137,15 @@ test('bad usage exits 2, and says what to do', async () => {
 });
 
 test('Ctrl-C during a break ends the tests and removes the copy', async () => {
-  const waits = 'if grep -q "n - 2" src/shop.mjs; then echo $$ > "$HOME/pid"; exec sleep 600; fi; node --test';
+  const waits = 'if grep -q "n - 2" src/shop.mjs; then echo $$ > "$TMPDIR/pid"; exec sleep 600; fi; node --test';
   const place = onBranch(TESTED, 'Work', { ...START, ...gates(waits) });
   const proving = place.harness('prove');
-  await expect.poll(() => place.read('../home/pid')).toMatch(/\d\n/);
+  const ownTemporary = () => readdirSync(place.env.TMPDIR).find((name) => name.startsWith('harness-proof-'));
+  const readPid = () => place.read(join(place.env.TMPDIR, ownTemporary(), 'pid'));
+  await expect.poll(readPid).toMatch(/\d\n/);
+  const pid = Number(readPid());
   proving.kill('SIGINT');
   expect(await proving).toMatchObject({ exitCode: 130, stdout: '' });
-  expect(() => process.kill(Number(place.read('../home/pid')), 0)).toThrow('ESRCH');
+  expect(() => process.kill(pid, 0)).toThrow('ESRCH');
   expect(readdirSync(place.env.TMPDIR)).toEqual([]);
 });

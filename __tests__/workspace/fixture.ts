@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
+import { configSchema } from '../../source/config/schema.ts';
 import { openWorkspace } from '../../source/workspace/open-workspace.ts';
 
 export const ANYWHERE = { allowed_roots: ['.'], protected: [], allow: [] };
@@ -19,9 +20,16 @@ export function projectIn(place, folder = '') {
   return { root, data: join(root, '.agent-harness'), home: join(place.base, 'state') };
 }
 
-export function optionsFor({ root }, options = {}) {
+export function optionsFor({ root }, { copy = [], lanesDir = undefined, allowed = () => [], ...options } = {}) {
   const sharedFiles = ['features.json', 'progress.md', 'harness.yaml'].map((name) => join(root, name));
-  return { vcs: 'auto', branch: null, target: null, copy: [], sharedFiles, ...options };
+  const config = () => configSchema.parse({ copy, lanes_dir: lanesDir, policy: { allow: allowed() } });
+  return { vcs: 'auto', branch: null, target: null, config, sharedFiles, ...options };
+}
+
+/** What a gate in the lane gets, once the user's environment has these variables too. */
+export function environmentOf(lane, variables = {}) {
+  for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
+  return lane.exec({ kind: 'check' }, async ({ env }) => env);
 }
 
 /** A workspace with its first lane at the head. */

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { describe, expect, test, vi } from 'vitest';
 import { repository } from '../support/scratch.ts';
 import { requires } from '../support/tools.ts';
-import { ANYWHERE, hook, open } from './fixture.ts';
+import { ANYWHERE, environmentOf, hook, open } from './fixture.ts';
 
 const FILES = { 'a.txt': 'a\n', 'src/b.txt': 'b\n', 'features.json': '{}\n', '.gitignore': 'cache/\n.env\nlib/\n' };
 
@@ -279,7 +279,7 @@ describe('checkOut', () => {
     const { lane, base, shell, read, has } = await open(repository(FILES));
     shell('echo 1 > a.txt');
     const saved = await lane.save(base, 'draft');
-    lane.environment({});
+    await environmentOf(lane);
     shell('echo gate > a.txt; touch stray');
     await lane.checkOut(saved);
     expect([read('a.txt'), has('stray'), await lane.isTouched()]).toEqual(['1\n', false, false]);
@@ -303,7 +303,7 @@ describe('checkOut', () => {
     await workspace.lane(2).checkOut(base);
     expect(await workspace.head()).toBe(base);
     expect(other.git('status', '--porcelain')).toBe('');
-    expect(workspace.lane(2).environment(process.env)).not.toHaveProperty('GIT_DIR');
+    expect(await environmentOf(workspace.lane(2))).not.toHaveProperty('GIT_DIR');
   });
 
   test('fills submodules from the checkout, and refuses to move them', async () => {
@@ -386,8 +386,8 @@ test("a Python lane imports its own code, not the checkout's editable install", 
   shell(`${install}; echo 'WHERE = "lane"' > src/shop.py`);
 
   expect(where(activated)).toBe('checkout');
-  expect(where(lane.environment(activated))).toBe('lane');
-  const env = lane.environment({ ...activated, PYTHONPATH: place.path('src') });
+  expect(where(await environmentOf(lane, activated))).toBe('lane');
+  const env = await environmentOf(lane, { PYTHONPATH: place.path('src') });
   expect(where(env)).toBe('lane');
   expect(JSON.stringify(env)).not.toContain(place.root);
 });

@@ -1,5 +1,6 @@
 import type { Route } from '../config/route.ts';
 import type { Usage } from '../model/usage.ts';
+import type { Launcher } from '../processes/launcher.ts';
 
 export interface TurnRequest {
   route: Route;
@@ -7,7 +8,8 @@ export interface TurnRequest {
   feature: string | null;
   round: number;
   readOnly: boolean;
-  sandbox: boolean;
+  /** Which sandbox the agent runs in. Sandboxes do not nest, so inside ours it must not start its own. */
+  sandbox: 'ours' | 'own' | 'none';
   /** Whether a subscription may go on into paid usage. */
   overage: boolean;
   /** The persona's system prompt. */
@@ -22,6 +24,8 @@ export interface TurnRequest {
   checkout: string;
   /** The whole environment: adapters add to it, and never read `process.env`. */
   env: Record<string, string>;
+  /** The only way to start the agent's programs. */
+  start: Launcher['start'];
   /** Which project paths the `api` agent's tools may show. */
   policy: { allowed_roots: string[]; protected: string[] };
   signal: AbortSignal;

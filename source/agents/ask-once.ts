@@ -1,21 +1,20 @@
-import { randomUUID } from 'node:crypto';
-import { join } from 'node:path';
 import { z } from 'zod';
 import { describeRoute, type Route } from '../config/route.ts';
 import type { Config } from '../config/schema.ts';
 import { HarnessError } from '../errors.ts';
 import { personaName } from '../model/replies.ts';
 import type { Usage } from '../model/usage.ts';
-import { type Supervisor, startSupervisor } from '../processes/supervisor.ts';
+import type { Exec } from '../sandbox/exec.ts';
 import type { Project } from '../storage/project.ts';
-import { clip, oneLine } from '../text/printable.ts';
+import { clip } from '../text/printable.ts';
 import { formatCounted } from '../text/quantities.ts';
-import type { AgentEvent, TurnRequest } from './agent.ts';
-import { agentEnvironment } from './environment.ts';
+import { execInFolder } from '../workspace/own-folder.ts';
+import type { AgentEvent } from './agent.ts';
+import { confinedTurn, type Turn } from './confined-turn.ts';
 import { createRedactor } from './redact.ts';
 import { type Caps, type SpendCap, startSpendCap } from './spend-cap.ts';
 import { strictSchema } from './strict-schema.ts';
-import { type Watch, type WatchedOutcome, watchTurn } from './watched-turn.ts';
+import type { Watch, WatchedOutcome } from './watched-turn.ts';
 
 interface AskOptions<T> {
   project: Project;
@@ -28,8 +27,8 @@ interface AskOptions<T> {
   prompt: string;
   schema: z.ZodType<T>;
   cwd: string;
-  /** Unset, it is this process's own. */
-  inherited?: NodeJS.ProcessEnv;
+  /** Unset, the turn runs in `cwd` as a folder of the user's own. */
+  exec?: Exec;
   signal?: AbortSignal;
   /** Unset, the caps are one feature's tokens and a run's dollars. */
   budget?: Caps;
@@ -49,21 +48,11 @@ export class StoppedAtCap extends HarnessError {}
 export async function askOnce<T>(options: AskOptions<T>): Promise<AskResult<T>> {
   const { tokens, feature_tokens, usd } = options.config.budget;
   const cap = await startSpendCap(options.route, options.budget ?? { tokens: Math.min(tokens, feature_tokens), usd });
-  // A supervisor ends whatever carries its name, so the project's own would take a live runner's agents with it.
-  const supervisor = await startSupervisor(join(options.project.home, randomUUID()));
-  try {
-    return await askUntilUsable(options, cap, supervisor);
-  } finally {
-    await supervisor.close();
-  }
-}
-
-async function askUntilUsable<T>(options: AskOptions<T>, cap: SpendCap, supervisor: Supervisor): Promise<AskResult<T>> {
   const fail = (what: string, Failure = HarnessError) => {
     const who = `${personaName(options.persona)}, on ${describeRoute(options.route)},`;
     return new Failure(`${who} used ${formatCounted(cap.total().usage)} tokens and ${what}`);
   };
-  const takeTurn = turnTaker(options, cap, supervisor);
+  const takeTurn = turnTaker(options, cap);
   let fault: string | null = null;
 
   for (;;) {
@@ -83,19 +72,15 @@ async function askUntilUsable<T>(options: AskOptions<T>, cap: SpendCap, supervis
 }
 
 /** A second try goes on in the agent's own conversation where it has one. */
-function turnTaker<T>(options: AskOptions<T>, cap: SpendCap, supervisor: Supervisor) {
+function turnTaker<T>(options: AskOptions<T>, cap: SpendCap) {
   const { config, persona, route, instructions, cwd, feature = null, onEvent = () => {} } = options;
-  const env = {
-    ...agentEnvironment(config, route, options.inherited ?? process.env),
-    HARNESS_PERSONA: persona,
-    HARNESS_ROUND: '1',
-    ...(feature && { HARNESS_FEATURE: oneLine(feature) }),
-  };
+  const { exec = execInFolder(cwd, config) } = options;
+  const about = { persona, round: 1, ...(feature && { feature }) };
   let session: string | null = null;
 
   return (fault: string | null): Promise<WatchedOutcome> => {
     const retry = `Your last reply could not be used:\n${fault}\nSend it again, in the form of the schema.`;
-    const request: Omit<TurnRequest, 'env'> = {
+    const request: Turn = {
       route,
       persona,
       instructions,
@@ -105,9 +90,6 @@ function turnTaker<T>(options: AskOptions<T>, cap: SpendCap, supervisor: Supervi
       feature,
       round: 1,
       readOnly: true,
-      sandbox: config.sandbox,
-      overage: config.budget.overage,
-      policy: config.policy,
       prompt: [!session && options.prompt, fault && retry].filter(Boolean).join('\n\n'),
       schema: strictSchema(options.schema),
       signal: options.signal ? AbortSignal.any([cap.signal, options.signal]) : cap.signal,
@@ -125,6 +107,6 @@ function turnTaker<T>(options: AskOptions<T>, cap: SpendCap, supervisor: Supervi
         session = id;
       },
     };
-    return supervisor.supervise(env, (marked) => watchTurn({ ...request, env: marked }, watch));
+    return confinedTurn(request, { exec, config, about }, watch);
   };
 }

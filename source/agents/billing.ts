@@ -1,11 +1,11 @@
 import { credentialsFor } from '../config/credentials.ts';
 import type { Route } from '../config/route.ts';
 import type { Config } from '../config/schema.ts';
+import { agentEnvironment } from '../sandbox/environment.ts';
 import type { Project } from '../storage/project.ts';
 import type { Billing } from './agent.ts';
 import { claudeBilling } from './claude/login.ts';
 import { codexBilling } from './codex/login.ts';
-import { agentEnvironment } from './environment.ts';
 
 const answers = new Map<string, Billing>();
 

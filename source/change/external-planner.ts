@@ -4,7 +4,8 @@ import { createInterface } from 'node:readline';
 import { createRedactor } from '../agents/redact.ts';
 import { HarnessError } from '../errors.ts';
 import { startProcess } from '../processes/start.ts';
-import { type ChangeContext, supervised } from './change-context.ts';
+import { withOwnSupervisor } from '../processes/supervisor.ts';
+import type { ChangeContext } from './change-context.ts';
 import { type Planner, planningRequest, responseContract } from './planner.ts';
 import { PLAN_MEGABYTES, parsePlan } from './protocol-files.ts';
 
@@ -14,7 +15,7 @@ export function externalPlanner(command: string, args: string[], context: Change
     name: `command:${command}`,
     async plan(goal, inspection) {
       const input = JSON.stringify({ ...planningRequest(goal, inspection), responseContract: responseContract() });
-      const output = await supervised(context.project, (supervisor) =>
+      const output = await withOwnSupervisor((supervisor) =>
         runPlanner(command, args, { input, env: supervisor.mark({}) }, context),
       );
       return parsePlan(`the output of ${command}`, output);

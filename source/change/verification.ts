@@ -1,19 +1,21 @@
 import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
 import { quote } from 'shell-quote';
-import { agentEnvironment } from '../agents/environment.ts';
 import { createRedactor } from '../agents/redact.ts';
 import { detectCheckoutGates } from '../checks/detect-gates.ts';
+import { explainDenial } from '../checks/obstacles.ts';
 import { runGate } from '../checks/run-gate.ts';
 import { findProgram } from '../config/find-program.ts';
 import type { Config } from '../config/schema.ts';
 import { UsageError } from '../errors.ts';
 import type { Gate } from '../model/gates.ts';
+import { roleOfGate } from '../sandbox/role.ts';
 import type { Project } from '../storage/project.ts';
 import { printable } from '../text/printable.ts';
 import { formatDuration } from '../text/quantities.ts';
+import { execInFolder } from '../workspace/own-folder.ts';
 import { headCommit } from '../workspace/repository.ts';
-import { type ChangeContext, supervised } from './change-context.ts';
+import type { ChangeContext } from './change-context.ts';
 import type { VerificationResult } from './change-report.ts';
 import { obstacleAt } from './disk.ts';
 import { DEFAULT_STEP_SECONDS, type DotnetStep, type Manifest } from './manifest.ts';
@@ -112,27 +114,27 @@ export async function runVerifications(
 ): Promise<VerificationResult[]> {
   if (steps.length === 0) return [];
   const base = (await headCommit(project.root)) ?? '';
-  const env = { ...agentEnvironment(config, null, process.env), HARNESS_BASE: base, HARNESS_LANE: '0' };
+  const exec = execInFolder(project.root, config);
   const redactor = createRedactor(config, process.env);
 
-  return supervised(project, async (supervisor) => {
-    const results: VerificationResult[] = [];
-    for (const { gate, ...names } of steps) {
-      tell(redactor.text(`Running ${gate.run}`));
-      let tail = '';
-      const onOutput = (text: string) => {
-        tail = (tail + text).slice(-GREEN_TAIL);
-      };
-      const result = await runGate(gate, { cwd: project.root, env, tree: '', signal, onOutput, supervisor });
-      const isIdle = result.passed && names.kind === 'test' && tail.trim() === '';
-      const output = isIdle ? NO_TESTS_RAN : redactor.text(result.passed ? printable(tail) : result.output);
-      results.push({ ...names, exitCode: result.exitCode ?? -1, durationSeconds: result.seconds, output });
-      if (isIdle || (!result.passed && output.trim() !== '')) tell(output.trimEnd());
-      tell(`${gate.name} ${result.passed ? 'passed' : 'failed'} in ${formatDuration(result.seconds * 1000)}.`);
-      if (!result.passed) break;
-    }
-    return results;
-  });
+  const results: VerificationResult[] = [];
+  for (const { gate, ...names } of steps) {
+    tell(redactor.text(`Running ${gate.run}`));
+    let tail = '';
+    const onOutput = (text: string) => {
+      tail = (tail + text).slice(-GREEN_TAIL);
+    };
+    const role = roleOfGate(gate, null, { base, lane: 0 });
+    const result = await exec(role, (launcher) => runGate(gate, { launcher, signal, onOutput }));
+    const isIdle = result.passed && names.kind === 'test' && tail.trim() === '';
+    const output = isIdle ? NO_TESTS_RAN : redactor.text(result.passed ? printable(tail) : result.output);
+    results.push({ ...names, exitCode: result.exitCode ?? -1, durationSeconds: result.seconds, output });
+    if (isIdle || (!result.passed && output.trim() !== '')) tell(output.trimEnd());
+    if (!result.passed && result.denial) tell(explainDenial(gate.name, result.denial));
+    tell(`${gate.name} ${result.passed ? 'passed' : 'failed'} in ${formatDuration(result.seconds * 1000)}.`);
+    if (!result.passed) break;
+  }
+  return results;
 }
 
 export function allPassed(results: VerificationResult[]): boolean {

@@ -1,6 +1,6 @@
 // Tells a fault of the machine from a fault of the code, by what the failed command printed.
 
-import type { GateResult } from '../model/gates.ts';
+import type { Denial, GateResult } from '../model/gates.ts';
 import type { Obstacle } from '../model/trial.ts';
 import { joinParts } from '../text/markdown.ts';
 
@@ -51,17 +51,21 @@ const INSTALLS: Record<string, string> = {
   fmt: 'rustup component add rustfmt',
 };
 
-export type FailedCommand = Pick<GateResult, 'name' | 'run' | 'output' | 'failingTests'>;
+export type FailedCommand = Pick<GateResult, 'name' | 'run' | 'output' | 'failingTests' | 'denial'>;
 
 /** `program` is set if the obstacle is a missing one. */
 export function findObstacle(failed: FailedCommand): (Obstacle & { program?: string }) | null {
-  const { name, run, output, failingTests = [] } = failed;
-  // Tests that ran may print anything.
-  if (failingTests.length > 0) return null;
+  const { name, run, output, failingTests = [], denial } = failed;
   const ending = output.trimEnd().split('\n').slice(-LAST_LINES).join('\n');
   const evidence = `${name} (\`${run}\`) ended with:\n${ending}`;
   const found = (title: string, fix: string) => ({ title, detail: joinParts(fix, evidence), isDoubtful: true });
 
+  if (denial) {
+    const { title, fix } = describeDenial(name, denial, isGateName(name));
+    return found(title, fix);
+  }
+  // Tests that ran may print anything.
+  if (failingTests.length > 0) return null;
   if (FULL_DISK.test(output)) return found('The disk is full', 'Free some space, or set lanes_dir to another disk.');
   if (name === 'commit' && UNSIGNED.test(ending)) return cannotSign(ending);
   if (name === 'commit' && output.startsWith('merge.verifySignatures')) {
@@ -82,6 +86,25 @@ export function findObstacle(failed: FailedCommand): (Obstacle & { program?: str
       "Check the network, and the registry's address and your login to it.",
     );
   return null;
+}
+
+/** Names what the sandbox kept from `who`, and the line of config that allows it. */
+export function explainDenial(who: string, denial: Denial, isGate = isGateName(who)): string {
+  const { title, fix } = describeDenial(who, denial, isGate);
+  return `${title}. ${fix}`;
+}
+
+const isGateName = (name: string) => name !== 'setup' && name !== 'commit';
+
+function describeDenial(who: string, { kind, subject, grant }: Denial, isGate: boolean) {
+  const doing = { write: 'writing to', read: 'reading', env: 'reading', program: 'using' }[kind];
+  const title = `The sandbox keeps ${who} from ${doing} ${subject}`;
+  if (grant === null) {
+    const where = isGate ? `give the gate ${who} "sandbox: false"` : 'set "sandbox: false"';
+    return { title, fix: `If it may run with all your rights, ${where} in harness.yaml.` };
+  }
+  const entry = /^[\w~/.-]+$/.test(grant) && grant !== '~' ? grant : JSON.stringify(grant);
+  return { title, fix: `If it should, add this to harness.yaml: access: { ${kind}: [${entry}] }` };
 }
 
 /** For an error of our own calls to git and the file system. */

@@ -1,10 +1,10 @@
 import { existsSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../errors.ts';
-import { type Gate, type GateResult, runsTests } from '../model/gates.ts';
+import { type Denial, type Gate, type GateResult, runsTests } from '../model/gates.ts';
+import type { Launcher } from '../processes/launcher.ts';
 import { markScript, signalGroup } from '../processes/marked.ts';
-import { startProcess } from '../processes/start.ts';
-import type { Environment, Supervisor } from '../processes/supervisor.ts';
+import type { Environment } from '../processes/supervisor.ts';
 import { Output } from './output.ts';
 import { digestOf } from './results/digest.ts';
 import { readResults } from './results/read-results.ts';
@@ -18,13 +18,11 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 type GateCommand = Omit<Gate, 'when'>;
 
 interface GateOptions {
-  cwd: string;
-  env: Environment;
-  tree: string;
-  signal: AbortSignal;
-  onOutput(text: string): void;
-  /** Without one, a child that leaves the gate's process group is not ended. */
-  supervisor?: Supervisor | undefined;
+  launcher: Launcher;
+  /** The tree that the result is about. */
+  tree?: string;
+  signal?: AbortSignal;
+  onOutput?(text: string): void;
   /** The file in which the caller keeps all that `onOutput` gets. A red result that leaves any of it out names this. */
   log?: string | undefined;
 }
@@ -36,11 +34,13 @@ export interface GateRun {
   output: Output;
   /** Null if they cannot be read. */
   results: TestResults | null;
+  /** A green gate may have one too, which it did without. */
+  denial: Denial | null;
 }
 
 /** Runs the gate once. A timeout or an abort gives a red result with no exit code. */
 export async function runGate(gate: GateCommand, options: GateOptions): Promise<GateResult> {
-  const { exitCode, seconds, output, results } = await runAndRead(gate, options);
+  const { exitCode, seconds, output, results, denial } = await runAndRead(gate, options);
   const failures = exitCode === 0 ? [] : (results?.failures ?? []);
   return {
     name: gate.name,
@@ -49,46 +49,38 @@ export async function runGate(gate: GateCommand, options: GateOptions): Promise<
     exitCode,
     seconds,
     flaky: false,
-    tree: options.tree,
+    tree: options.tree ?? '',
+    ...(denial && { denial }),
     output: exitCode === 0 ? '' : describeRed(failures, output, exitCode === null, options.log),
     ...(results && { failingTests: failures.slice(0, MOST_FAILING_TESTS).map(({ name, file }) => ({ name, file })) }),
     ...(failures.length > 0 &&
-      mayHideFailures({ ...options, run: gate.run }, failures, output) && { stoppedEarly: true }),
+      mayHideFailures({ ...options.launcher, run: gate.run }, failures, output) && { stoppedEarly: true }),
   };
 }
 
 /** Runs a gate and reads its results test by test. */
-export async function runAndRead(
-  gate: GateCommand,
-  options: Omit<GateOptions, 'tree'>,
-  measuring?: Measuring,
-): Promise<GateRun> {
+export async function runAndRead(gate: GateCommand, options: GateOptions, measuring?: Measuring): Promise<GateRun> {
+  const { launcher } = options;
   const started = performance.now();
   async function attempt(run: string, env: Environment, reportFolder: string | null): Promise<GateRun> {
     const output = new Output();
-    const start = (marked: Environment) =>
-      runShell({ ...gate, run }, { ...options, env: marked }, (text) => {
-        output.add(text);
-        options.onOutput(text);
-      });
-    const exitCode = await (options.supervisor?.supervise(env, start) ?? start(env));
+    const exitCode = await runShell({ ...gate, run }, { ...options, launcher: { ...launcher, env } }, (text) => {
+      output.add(text);
+      options.onOutput?.(text);
+    });
     const seconds = Math.round(performance.now() - started) / 1000;
-    const isRead = (exitCode !== 0 || runsTests(gate)) && existsSync(options.cwd);
-    return {
-      exitCode,
-      seconds,
-      output,
-      results: isRead ? readResults(output.plain(), options.cwd, reportFolder) : null,
-    };
+    const isRead = (exitCode !== 0 || runsTests(gate)) && existsSync(launcher.cwd);
+    const results = isRead ? readResults(output.plain(), launcher.cwd, reportFolder) : null;
+    return { exitCode, seconds, output, results, denial: launcher.denialIn(output.plain()) };
   }
 
-  if (!runsTests(gate)) return attempt(gate.run, options.env, null);
-  const { folder, run, env } = requestReports(gate.run, options.cwd, options.env, measuring);
+  if (!runsTests(gate)) return attempt(gate.run, launcher.env, null);
+  const { folder, run, env } = requestReports(gate.run, launcher, measuring);
   try {
     const asked = await attempt(run, env, folder);
     // A sandbox may not let Node read the probe, and pytest may lack its JUnit plugin. Both then name the folder.
     const isOurFault = asked.exitCode && !asked.results?.passed && asked.output.plain().includes(folder);
-    return isOurFault && !asked.results?.failures.length ? await attempt(gate.run, options.env, null) : asked;
+    return isOurFault && !asked.results?.failures.length ? await attempt(gate.run, launcher.env, null) : asked;
   } finally {
     rmSync(folder, { recursive: true, force: true });
   }
@@ -111,14 +103,14 @@ function describeRed(failures: Failure[], output: Output, wasStopped: boolean, l
 
 async function runShell(
   gate: GateCommand,
-  options: Omit<GateOptions, 'tree'>,
+  options: GateOptions,
   print: (text: string) => void,
 ): Promise<number | null> {
-  const { cwd, env, signal } = options;
-  if (signal.aborted) return null;
+  const { launcher, signal } = options;
+  const { cwd, env } = launcher;
+  if (signal?.aborted) return null;
   // One pipe keeps errors in order with the rest. Only the shell's own syntax errors come on stderr.
-  const shell = startProcess('/bin/sh', ['-c', markScript(`exec 2>&1; ${gate.run}`, env)], {
-    cwd,
+  const shell = launcher.start('/bin/sh', ['-c', markScript(`exec 2>&1; ${gate.run}`, env)], {
     env,
     buffer: false,
     stdio: ['ignore', 'pipe', 'pipe'],
@@ -135,11 +127,11 @@ async function runShell(
   const abort = () => ending.resolve('Stopped');
   const limit = Math.min(gate.timeout_seconds * 1000, LONGEST_TIMER_MS);
   const timer = setTimeout(ending.resolve, limit, `Timed out after ${gate.timeout_seconds} seconds`);
-  signal.addEventListener('abort', abort);
+  signal?.addEventListener('abort', abort);
   shell.on('exit', (code, killer) => ending.resolve(code ?? `Ended by ${killer}`));
   const outcome = await ending.promise;
   clearTimeout(timer);
-  signal.removeEventListener('abort', abort);
+  signal?.removeEventListener('abort', abort);
 
   // A background child may hold the pipe for ever, so the wait for the last output is bounded.
   for (const killer of ['SIGTERM', 'SIGKILL'] as const) {

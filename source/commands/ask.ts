@@ -6,7 +6,6 @@ import { limitsOf } from '../config/limits.ts';
 import { resolveRoute, routeProblems, withProgramFound } from '../config/resolve-route.ts';
 import type { Config } from '../config/schema.ts';
 import { EXIT, HarnessError, UsageError } from '../errors.ts';
-import { namedTokenVariables } from '../forge/token.ts';
 import type { Work } from '../model/attempt.ts';
 import type { Board } from '../model/board.ts';
 import { workOn } from '../model/features.ts';
@@ -20,6 +19,7 @@ import { QUESTION_INSTRUCTIONS, questionBrief } from '../pipeline/steer/question
 import type { Project } from '../storage/project.ts';
 import { requireText } from '../text/own-words.ts';
 import { formatCounted } from '../text/quantities.ts';
+import { execInFolder } from '../workspace/own-folder.ts';
 import { example, projectOf } from './command-line.ts';
 import { readOverview } from './overview.ts';
 import { refuseInsideTurn, send } from './send.ts';
@@ -74,7 +74,7 @@ export async function askLucy(project: Project, reference: string, given: string
       prompt: questionBrief(feature, work, code.diff, question),
       schema: answerSchema,
       cwd: code.directory,
-      inherited: inheritedEnvironment(state, config),
+      exec: code.exec,
       signal,
       budget,
       onSpend: meter.report,
@@ -124,14 +124,6 @@ function meterFor(project: Project, { run }: State) {
   };
 }
 
-/** No agent gets the forge's token in a project that we open pull requests for. */
-function inheritedEnvironment({ run, pulls }: State, { forge }: Config): NodeJS.ProcessEnv {
-  const { env } = process;
-  if (!run?.options.pullRequests && pulls.length === 0) return env;
-  const tokens = namedTokenVariables(forge).flatMap((name) => env[name]?.trim() || []);
-  return Object.fromEntries(Object.entries(env).filter(([, value]) => !tokens.some((token) => value?.includes(token))));
-}
-
 /** The feature's code, or the target's if it has none. */
 async function checkOut(project: Project, state: State, board: Board, config: Config, work: Work | null) {
   const workspace = await openSideWorkspace(project, state, board, config);
@@ -139,9 +131,9 @@ async function checkOut(project: Project, state: State, board: Board, config: Co
   const diff = own ? await workspace.diff(own.base, own.commit) : '';
   // Without git, finding the target's tip takes a snapshot, which only the lock's holder may do.
   if (workspace.vcs === 'off' || (!own && workspace.vcs === 'snapshot'))
-    return { directory: project.root, diff, remove: async () => {} };
+    return { directory: project.root, exec: execInFolder(project.root, config), diff, remove: async () => {} };
   const name = `question-${randomUUID().slice(0, 8)}`;
   const lane = workspace.lane(name);
   await lane.checkOut(own?.commit ?? (await workspace.head()));
-  return { directory: lane.directory, diff, remove: () => workspace.removeLanes(name) };
+  return { directory: lane.directory, exec: lane.exec, diff, remove: () => workspace.removeLanes(name) };
 }

@@ -1,14 +1,12 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
-import { agentEnvironment } from '../agents/environment.ts';
 import { checksOf } from '../config/checks.ts';
 import { policyOutsideRun } from '../engine/project-secrets.ts';
 import { UsageError } from '../errors.ts';
 import { isWorkStage } from '../model/attempt.ts';
 import { oneFeature } from '../pipeline/requests.ts';
 import { SPARE_LANE } from '../pipeline/shared/actions.ts';
-import { startProcess } from '../processes/start.ts';
-import { oneLine } from '../text/printable.ts';
+import { openShell } from '../workspace/shell.ts';
 import { example, projectOf } from './command-line.ts';
 import { readOverview } from './overview.ts';
 import { refuseInsideTurn, steer } from './send.ts';
@@ -49,20 +47,7 @@ function defineOpen(command: Command): void {
       tell(
         `This is the work on ${id}, in ${lane.directory}.${setup ? ` Run \`${setup}\` if you need it.` : ''} Exit the shell when you are done.`,
       );
-      // What a gate sees, so that a test run by hand behaves alike.
-      const env = {
-        ...lane.environment(agentEnvironment(config, null, process.env)),
-        HARNESS_FEATURE: oneLine(id),
-        HARNESS_ROUND: String(Math.max(attempt.round, 1)),
-        HARNESS_BASE: work.base,
-        HARNESS_LANE: String(SPARE_LANE),
-      };
-      await startProcess(process.env.SHELL || '/bin/sh', [], {
-        cwd: lane.directory,
-        env,
-        detached: false,
-        stdio: 'inherit',
-      });
+      await openShell(lane, { feature: id, round: Math.max(attempt.round, 1), base: work.base, lane: SPARE_LANE });
 
       const saved = await lane.save(work.base, `Work by hand on ${work.branch}`);
       const isEdited = (await workspace.treeOf(saved)) !== (await workspace.treeOf(tip));

@@ -1,5 +1,4 @@
 import type { Command } from 'commander';
-import { agentEnvironment } from '../agents/environment.ts';
 import { createRedactor, type Redactor } from '../agents/redact.ts';
 import { configSchema } from '../config/schema.ts';
 import { EXIT } from '../errors.ts';
@@ -78,7 +77,7 @@ async function prove(
       signal,
       prepare(config) {
         redactor = createRedactor(config, process.env);
-        return { environment: agentEnvironment(config, null, process.env), redact: redactor.stream };
+        return redactor.stream;
       },
       onProgress: (sentence) => tell(`… ${oneLine(redactor.text(sentence))}`),
     });

@@ -8,6 +8,7 @@ import { followMove } from '../storage/moved-project.ts';
 import type { Project } from '../storage/project.ts';
 import { openWorkspace } from '../workspace/open-workspace.ts';
 import type { Workspace } from '../workspace/workspace.ts';
+import { tell } from './terminal.ts';
 
 /** The latest run's workspace, for a command that needs a lane of its own whether or not a runner is alive. */
 export function openSideWorkspace(project: Project, { run }: State, board: Board, config: Config): Promise<Workspace> {
@@ -22,8 +23,8 @@ export function openSideWorkspace(project: Project, { run }: State, board: Board
     vcs,
     branch,
     target: run?.target ?? null,
-    copy: config.copy,
-    lanesDir: config.lanes_dir,
+    config: () => config,
+    warn: tell,
     sharedFiles: sharedFilesOf(project, board.file, configFile),
   }).finally(() => lock?.release());
 }

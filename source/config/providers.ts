@@ -48,7 +48,7 @@ interface Traits {
   liveUsage: boolean;
   reportsCost: boolean;
   canEdit: boolean;
-  /** Whether it can run under `sandbox: true`. */
+  /** Whether it has a sandbox of its own, which `sandbox: true` uses in place of ours. */
   sandbox: boolean;
 }
 

@@ -95,7 +95,7 @@ export function problemsOfRoute(config: Config, persona: Persona, route: Route, 
     runsCommands &&
       !TRAITS[agent].canEdit &&
       `${personaName(persona)} must run commands, and the provider "${provider}" (agent: ${agent}) can only read. Give personas.${persona} another provider.`,
-    config.sandbox && sandboxProblem(route, env),
+    config.sandbox === true && sandboxProblem(route, env),
   ].filter((problem) => typeof problem === 'string');
 }
 
@@ -112,14 +112,11 @@ function programProblem({ provider, agent, command: [program] }: Route, env: Nod
   return `The provider "${provider}" starts ${program}, which ${fault}. ${install} providers.${provider}.command.`;
 }
 
-function sandboxProblem({ provider, agent }: Route, env: NodeJS.ProcessEnv): string | null {
-  if (!TRAITS[agent].sandbox) {
-    return `"sandbox" is on, and the provider "${provider}" (agent: ${agent}) has none. Use another provider, or turn it off.`;
-  }
+function sandboxProblem({ agent }: Route, env: NodeJS.ProcessEnv): string | null {
   const needs = process.platform === 'linux' ? (SANDBOX_NEEDS[agent] ?? []) : [];
   const missing = needs
     .filter((choices) => !choices.some((program) => findProgram(program, env)))
     .map((choices) => choices.join(' or '));
   if (missing.length === 0) return null;
-  return `The sandbox of ${agent} needs ${missing.join(' and ')} on PATH. Install what is missing, or turn "sandbox" off.`;
+  return `The sandbox of ${agent} needs ${missing.join(' and ')} on PATH. Install what is missing, or set "sandbox" to auto.`;
 }

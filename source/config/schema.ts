@@ -53,6 +53,7 @@ const gate = z.strictObject({
   tests: z.boolean().optional(),
   optional: z.boolean().optional(),
   fallback: name.optional(),
+  sandbox: z.boolean().optional(),
 });
 
 /** What is unset is found from the remote. */
@@ -76,6 +77,7 @@ export const configSchema = z.strictObject({
   personas: z.partialRecord(z.enum(PERSONAS), personaRoute).default({}),
   /** Unset means detected. */
   setup: z.string().optional(),
+  teardown: z.string().optional(),
   copy: z.array(name).default([]),
   /** Unset means under XDG_STATE_HOME, or else HOME. */
   lanes_dir: name.optional(),
@@ -86,7 +88,11 @@ export const configSchema = z.strictObject({
   /** Unset means detected; an empty list means none. */
   gates: z.array(gate).optional(),
   proof: z
-    .strictObject({ mode: z.enum(PROOF_MODES).default('retry'), seconds: amount.max(2_000_000).default(120) })
+    .strictObject({
+      mode: z.enum(PROOF_MODES).default('retry'),
+      seconds: amount.max(2_000_000).default(120),
+      services: z.boolean().default(false),
+    })
     .prefault({}),
   known_failures: z.enum(['ask', 'accept', 'fix']).default('ask'),
   commit_message: name.default('feat: {title}'),
@@ -103,7 +109,15 @@ export const configSchema = z.strictObject({
   rounds: z.strictObject({ plan: count.default(5), code: count.default(5), test: count.default(5) }).prefault({}),
   parallel: count.default(1),
   checkpoints: z.enum(['none', 'phase', 'feature']).default('phase'),
-  sandbox: z.boolean().default(false),
+  sandbox: z.literal(['auto', true, false]).default('auto'),
+  /** More than the sandbox gives. */
+  access: z
+    .strictObject({
+      write: z.array(name).default([]),
+      read: z.array(name).default([]),
+      env: z.array(variable).default([]),
+    })
+    .prefault({}),
   policy: z
     .strictObject({
       allowed_roots: z.array(name).default(['.']),

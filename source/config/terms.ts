@@ -10,6 +10,7 @@ import { type Config, configSchema } from './schema.ts';
 export const TERM_KEYS = [
   'gates',
   'setup',
+  'teardown',
   'proof',
   'known_failures',
   'policy',
@@ -19,6 +20,7 @@ export const TERM_KEYS = [
   'personas',
   'providers',
   'sandbox',
+  'access',
   'copy',
   'checkpoints',
   'forge',

@@ -14,6 +14,7 @@ import { personasIn, type RunOptions } from '../model/options.ts';
 import type { State } from '../model/state.ts';
 import { canPark } from '../pipeline/shared/parked-run.ts';
 import { describeLeftOut } from '../reports/left-out.ts';
+import { requireSandbox } from '../sandbox/machine.ts';
 
 import { initialise, setupNeeds } from '../setup/initialise.ts';
 import { lockHolder } from '../storage/lock.ts';
@@ -194,6 +195,7 @@ export async function checkRoutes(project: Project, config: Config, options: Run
   const personas = personasIn(options);
   const problems = routeProblems(config, personas, process.env);
   if (problems.length > 0) throw new UsageError(problems.join('\n'));
+  await requireSandbox(config);
   for (const persona of personas) instructionsFor(project, config, persona);
   if (limitsOf(options, config).usd === null) return;
 

@@ -1,4 +1,3 @@
-import { agentEnvironment } from '../agents/environment.ts';
 import type { Config } from '../config/schema.ts';
 import { openCheckpoints } from '../model/checkpoints.ts';
 import type { JournalEntry } from '../model/events.ts';
@@ -6,6 +5,7 @@ import type { State } from '../model/state.ts';
 import { shareSpent, WARNING_SHARE } from '../pipeline/shared/budget.ts';
 import { startProcess } from '../processes/start.ts';
 import { describeStop } from '../reports/run-status.ts';
+import { agentEnvironment } from '../sandbox/environment.ts';
 import type { Runner } from './runner.ts';
 
 const TIMEOUT_MILLISECONDS = 10_000;

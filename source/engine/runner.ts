@@ -1,5 +1,4 @@
 import { writeFileSync } from 'node:fs';
-import { agentEnvironment } from '../agents/environment.ts';
 import { layerFiles } from '../config/layers.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { State } from '../model/state.ts';
@@ -75,7 +74,7 @@ export class Runner {
     );
     const settings = new LiveConfig(project, options, journal);
     if (connection) settings.hideToken(connection.token);
-    const around = { project, history: journal, settings, openWorkspace, supervisor: () => this.#startSupervisor() };
+    const around = { project, history: journal, settings, openWorkspace };
     const { finalPlan } = dataPaths(project);
     this.tasks = tasks;
     this.settings = settings;
@@ -120,18 +119,16 @@ export class Runner {
     this.#workspace ??= this.#startSupervisor().then(async (supervisor) => {
       const { project, target, tasks } = this;
       const { vcs = 'auto', branch = null, configFile } = this.options;
-      const { config } = this.settings;
       const workspace = await openWorkspace(project, {
         vcs,
         branch,
         target,
         startsFromForge: this.options.pullRequests === 'each',
         hiddenToken: () => this.settings.hiddenToken,
-        copy: config.copy,
-        allowed: () => this.settings.config.policy.allow,
-        lanesDir: config.lanes_dir,
+        config: () => this.settings.config,
+        warn: (text) =>
+          this.state.run && this.journal.record({ type: 'lane_warned', text: this.settings.redactors.all.text(text) }),
         sharedFiles: sharedFilesOf(project, tasks.file, configFile),
-        env: agentEnvironment(config, null, process.env),
         supervisor,
       });
       this.#lanesFolder = workspace.lanesFolder;

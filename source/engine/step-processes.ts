@@ -1,26 +1,22 @@
-// Starts the agents, gates and proofs that jobs ask for, under the supervisor and with their output redacted.
+// Starts the agents, gates and proofs that jobs ask for, in their lanes and with their output redacted.
 
-import type { TurnRequest } from '../agents/agent.ts';
-import { agentEnvironment } from '../agents/environment.ts';
+import { dirname, join, resolve } from 'node:path';
+import { confinedTurn, type Turn } from '../agents/confined-turn.ts';
 import { instructionsFor } from '../agents/instructions.ts';
 import { strictSchema } from '../agents/strict-schema.ts';
 import type { Watch } from '../agents/watched-turn.ts';
-import { watchTurn } from '../agents/watched-turn.ts';
 import { runGate } from '../checks/run-gate.ts';
-import { withoutToken } from '../config/credentials.ts';
 import { resolveRoute, withProgramFound, withStronger } from '../config/resolve-route.ts';
-import type { Route } from '../config/route.ts';
 import { replySchemas } from '../model/replies.ts';
 import type { History, Step } from '../model/state.ts';
 import { attemptOf } from '../model/state.ts';
 import { GateQueue } from '../pipeline/shared/gate-queue.ts';
 import type { Agents, GateRunner, Prover, StepSite } from '../pipeline/shared/job-context.ts';
-import type { Environment, Supervisor } from '../processes/supervisor.ts';
+import { type About, roleOfGate } from '../sandbox/role.ts';
 import { GateLog } from '../storage/gate-log.ts';
 import type { Project } from '../storage/project.ts';
 import { gateLogOf } from '../storage/prunable.ts';
 import { transcriptPath } from '../storage/transcripts.ts';
-import { oneLine } from '../text/printable.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { LiveConfig } from './live-config.ts';
 
@@ -29,29 +25,25 @@ interface Surroundings {
   history: History;
   settings: LiveConfig;
   openWorkspace(): Promise<Workspace>;
-  supervisor(): Promise<Supervisor>;
 }
 
 function featureIdOf({ history }: Surroundings, { feature }: Step): string | null {
   return feature === null ? null : attemptOf(history.state, feature).id;
 }
 
-/** For an agent on this route, or with null for a gate. Only set-up gets a forge's token, for private registries. */
-function environmentOf(
-  around: Surroundings,
-  { step, lane, base }: StepSite,
-  route: Route | null,
-  isSetup = false,
-): Environment {
-  const { config, hiddenToken } = around.settings;
-  return {
-    ...lane.environment(withoutToken(agentEnvironment(config, route, process.env), isSetup ? null : hiddenToken)),
-    HARNESS_PERSONA: step.actor,
-    HARNESS_FEATURE: oneLine(featureIdOf(around, step) ?? ''),
-    HARNESS_ROUND: String(step.round),
-    HARNESS_BASE: base,
-    HARNESS_LANE: String(step.lane),
-  };
+function aboutStep(around: Surroundings, { step, base }: StepSite): About {
+  return { persona: step.actor, feature: featureIdOf(around, step) ?? '', round: step.round, base, lane: step.lane };
+}
+
+/** The logs of red gates that the prompt names, and the user's references. The rest of their kind stays private. */
+function filesNamedIn(prompt: string, { project, history }: Surroundings, step: Step): string[] {
+  const folder = dirname(transcriptPath(project, step));
+  const logs = prompt
+    .split(`${folder}/`)
+    .slice(1)
+    .flatMap((rest) => /^[^\s/]+\.log\b/.exec(rest)?.[0] ?? []);
+  const references = history.state.run?.options.references ?? [];
+  return [...logs.map((name) => join(folder, name)), ...references.map((file) => resolve(project.root, file))];
 }
 
 export function realAgents(around: Surroundings): Agents {
@@ -81,7 +73,7 @@ export function realAgents(around: Surroundings): Agents {
                 failed.abort();
               }
             };
-          const request: Omit<TurnRequest, 'env'> = {
+          const request: Turn = {
             ...turn,
             route,
             persona,
@@ -89,9 +81,6 @@ export function realAgents(around: Surroundings): Agents {
             feature: featureIdOf(around, site.step),
             round: site.step.round,
             schema: strictSchema(replySchema ?? replySchemas[persona]),
-            sandbox: config.sandbox,
-            overage: config.budget.overage,
-            policy: config.policy,
             cwd: site.lane.directory,
             checkout: project.root,
             signal: AbortSignal.any([site.signal, failed.signal]),
@@ -103,8 +92,11 @@ export function realAgents(around: Surroundings): Agents {
             spend: guarded(on.spend),
             openSession: guarded(on.openSession),
           };
-          await (await around.supervisor()).supervise(environmentOf(around, site, route), async (env) =>
-            on.end(await watchTurn({ ...request, env }, watch)),
+          const mayRead = filesNamedIn(turn.prompt, around, site.step);
+          await confinedTurn(
+            request,
+            { exec: site.lane.exec, config, about: aboutStep(around, site), mayRead, onEnd: on.end },
+            watch,
           );
         },
       };
@@ -113,6 +105,8 @@ export function realAgents(around: Surroundings): Agents {
 }
 
 export function realGates(around: Surroundings): GateRunner {
+  /** What the sandbox has kept from a gate that passed all the same. */
+  const harmless = new Set<string>();
   return {
     queue: new GateQueue(),
     passes: new Map(),
@@ -128,18 +122,17 @@ export function realGates(around: Surroundings): GateRunner {
         transcript.write({ type: 'output', text });
         log.add(text);
       };
-      const result = await runGate(gate, {
-        cwd: lane.directory,
-        env: environmentOf(around, site, null, gate.name === 'setup' && gate.run === around.settings.checks.setup),
-        tree,
-        log: log.file,
-        signal,
-        supervisor: await around.supervisor(),
-        onOutput: (text) => print(output.push(text)),
-      });
+      const onOutput = (text: string) => print(output.push(text));
+      const role = roleOfGate(gate, around.settings.checks.setup, aboutStep(around, site));
+      const { denial, ...result } = await lane.exec(role, (launcher) =>
+        runGate(gate, { launcher, tree, log: log.file, signal, onOutput }),
+      );
       print(output.flush());
       if (!result.passed) log.save();
-      return { ...result, output: redactor.text(result.output) };
+      if (denial && result.passed) harmless.add(denial.subject);
+      // Once work has begun, a failure that names a token is more likely about the code that uses it.
+      const counts = denial && !harmless.has(denial.subject) && (denial.kind !== 'env' || site.step.feature === null);
+      return { ...result, ...(counts && { denial }), output: redactor.text(result.output) };
     },
   };
 }
@@ -158,16 +151,15 @@ export function realProver(around: Surroundings): Prover {
       const { measureProof } = await import('../proof/measure.ts');
       const { lane, transcript, signal } = site;
       const redactor = around.settings.redactors.all;
-      const proof = await measureProof({
-        directory: lane.directory,
-        base,
-        candidate: commit,
+      const { prefix } = (await around.openWorkspace()).repository;
+      const tree = { directory: lane.directory, git: lane.git, prefix, base, candidate: commit };
+      const proof = await measureProof(tree, {
+        lane,
+        about: aboutStep(around, site),
+        config: around.settings.config,
         gates,
         results,
-        environment: environmentOf(around, site, null),
-        seconds: around.settings.config.proof.seconds,
         signal,
-        supervisor: await around.supervisor(),
         onProgress: (sentence) => transcript.write({ type: 'text', text: `${redactor.text(sentence)}\n` }),
       });
       return redactor.value(proof, ['grade', 'noAnswer']);

@@ -96,6 +96,7 @@ const runEvents = [
   event('pause_set', { paused: z.boolean() }),
   event('time_passed', {}),
   /** An edit left the config unreadable, so the last good one stays in force. */
+  event('lane_warned', { text }),
   event('config_refused', { problem: text }),
   /** All the terms in force from now on, and where the files differ from them. */
   event('terms_changed', {

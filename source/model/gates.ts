@@ -12,6 +12,8 @@ export interface Gate {
   optional?: boolean | undefined;
   /** What runs in place of an optional gate that is left out. */
   fallback?: string | undefined;
+  /** False runs it with all the user's rights. */
+  sandbox?: boolean | undefined;
 }
 
 /** It takes in pytest, ctest, nosetests and gotestsum, but not bytestring. */
@@ -65,6 +67,16 @@ export function gatesInForce(gates: Gate[], leftOut: LeftOutGate[]): Gate[] {
   });
 }
 
+const denialSchema = z.object({
+  kind: z.enum(['write', 'read', 'env', 'program']),
+  /** The path, the variable or the program. */
+  subject: z.string(),
+  /** The entry under `access` that would allow it. Null for a program, which can only run outside. */
+  grant: z.string().nullable(),
+});
+/** What the sandbox kept from a program. */
+export type Denial = z.infer<typeof denialSchema>;
+
 export const gateResultSchema = z.object({
   name: z.string(),
   run: z.string(),
@@ -81,6 +93,7 @@ export const gateResultSchema = z.object({
   failingTests: z.array(z.object({ name: z.string(), file: z.string().nullable() })).optional(),
   /** The runner gave up at a failure, or there are more than are listed, so others may hide behind these. */
   stoppedEarly: z.boolean().optional(),
+  denial: denialSchema.optional(),
 });
 export type GateResult = z.infer<typeof gateResultSchema>;
 

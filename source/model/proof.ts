@@ -16,7 +16,7 @@ export const proofSchema = z.object({
   /** Whole sentences. */
   reason: z.string(),
   /** Set when the grade is `unproven` for a cause that better tests would not remove. */
-  noAnswer: z.enum(['no_test_gate', 'unreadable_results', 'out_of_time', 'in_place']).nullable(),
+  noAnswer: z.enum(['no_test_gate', 'unreadable_results', 'out_of_time', 'in_place', 'sandbox']).nullable(),
   /** Whether a new or changed test fails, in any way, on the old source. Null if that was not measured. */
   failsWithoutChange: z.boolean().nullable(),
   oldTestsBroken: z.array(brokenTestSchema),

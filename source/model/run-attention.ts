@@ -25,7 +25,15 @@ export function blockedAttention(id: string, reason: string | null, attempt: Evi
 }
 
 /** What belongs to no one feature. */
-export function attentionOfRun({ gateChanges, leftOut, flakyGates, attention, test, trial }: Run): Attention[] {
+export function attentionOfRun({
+  gateChanges,
+  laneWarnings,
+  leftOut,
+  flakyGates,
+  attention,
+  test,
+  trial,
+}: Run): Attention[] {
   const onReceipts = Object.values(attention).flat();
   const isRetrying = test.step === 'gates' || test.step === 'amy';
   const failures = isRetrying ? [] : (test.iterations.at(-1)?.failures ?? []);
@@ -38,7 +46,7 @@ export function attentionOfRun({ gateChanges, leftOut, flakyGates, attention, te
     ...aboutGates.filter(({ text }) => !onReceipts.some((entry) => entry.text === text)),
     ...leftOutAttention(leftOut),
     ...failures.map(({ kind, title }) => note('finding', null, `The test phase found a ${kind} failure: ${title}`)),
-    ...accepted.map((text) => note('observation', null, text)),
+    ...[...accepted, ...laneWarnings].map((text) => note('observation', null, text)),
     ...test.observations.map((text) => note('observation', null, text)),
   ];
 }

@@ -65,6 +65,8 @@ export interface Run {
   attention: Record<string, Attention[]>;
   /** A sentence for each change to its gates, for the receipts. */
   gateChanges: string[];
+  /** What went wrong with a lane and stopped nothing, such as a teardown. */
+  laneWarnings: string[];
   tokensByPersona: Partial<Record<Persona, number>>;
   /** Counted tokens in each of the latest minutes that had any; `minute` is since the epoch. */
   burn: { minute: number; tokens: number }[];
@@ -231,6 +233,7 @@ export function newRun(options: RunOptions, { seq, at, run }: State): Run {
     allowsUnmeasured: false,
     attention: testsLastRun ? { ...run.attention } : {},
     gateChanges: [],
+    laneWarnings: [],
     tokensByPersona: {},
     burn: [],
   };

@@ -9,14 +9,19 @@ export function startTimeOf(pid: number): string | null {
 }
 
 function startTimeInProc(pid: number): string | null {
+  const fields = statOf(pid);
+  if (!fields || fields[0] === 'Z' || fields[0] === 'X') return null;
+  return `${fields[19]}@${readFileSync('/proc/sys/kernel/random/boot_id', 'latin1').trim()}`;
+}
+
+/** The fields of Linux's /proc/PID/stat from the third on, which is the state. Null if the process has gone. */
+export function statOf(pid: number): string[] | null {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-    // The name before the bracket may hold spaces. The state is field 3, and the start time field 22.
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    if (fields[0] === 'Z' || fields[0] === 'X') return null;
-    return `${fields[19]}@${readFileSync('/proc/sys/kernel/random/boot_id', 'latin1').trim()}`;
+    // The name before the bracket may hold spaces.
+    return stat.slice(stat.lastIndexOf(')') + 2).split(' ');
   } catch (error) {
-    if (hasCode(error, 'ENOENT', 'ESRCH')) return null;
+    if (hasCode(error, 'ENOENT', 'ESRCH', 'EPERM')) return null;
     throw error;
   }
 }

@@ -46,7 +46,7 @@ export function signalGroup(leader: number, signal: NodeJS.Signals): boolean {
   return send(-leader, signal);
 }
 
-function signalTree(pid: number, signal: NodeJS.Signals): void {
+export function signalTree(pid: number, signal: NodeJS.Signals): void {
   if (!signalGroup(pid, signal)) send(pid, signal);
 }
 

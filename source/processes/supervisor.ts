@@ -1,4 +1,6 @@
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomUUID } from 'node:crypto';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { shortHash } from '../text/names.ts';
 import { recordGroup, takeRecordedGroups } from './groups.ts';
 import { endGroups, endMarked, MARKER_PREFIX } from './marked.ts';
@@ -53,4 +55,14 @@ export async function startSupervisor(home: string): Promise<Supervisor> {
       watchdog.release();
     },
   };
+}
+
+/** For work outside a run. The supervisor has a name of its own, so it leaves a live runner's processes alone. */
+export async function withOwnSupervisor<T>(work: (supervisor: Supervisor) => Promise<T>): Promise<T> {
+  const supervisor = await startSupervisor(join(tmpdir(), randomUUID()));
+  try {
+    return await work(supervisor);
+  } finally {
+    await supervisor.close();
+  }
 }

@@ -1,4 +1,7 @@
+import { explainDenial } from '../checks/obstacles.ts';
+import type { Denial } from '../model/gates.ts';
 import type { Break, Proof } from '../model/proof.ts';
+import { TURN_OFF } from '../sandbox/machine.ts';
 import { plural } from '../text/quantities.ts';
 
 /** With fewer, that none was noticed may be chance. */
@@ -25,6 +28,35 @@ export const UNREADABLE = unproven(
   'The test results cannot be read one by one. Have the runner print TAP or write JUnit XML.',
   'unreadable_results',
 );
+
+export const NOT_REPEATABLE = unproven(
+  'The tests fail when they are run again with nothing broken, so their failing on a break would say nothing.',
+);
+export const COPY_DESTROYED = unproven(
+  "Without the change, or with a break in it, the tests deleted their own copy's dependencies, so no more could be measured. Your files were out of their reach.",
+  'sandbox',
+);
+const ALLOW_SERVICES = 'If broken code may reach it, and so could empty the wrong one, set `proof.services: true`.';
+
+/** For tests that pass as a gate, and not in the proof's tighter sandbox. */
+export function refusedBySandbox(denial: Denial | null, hasNetwork: boolean): Grade {
+  if (denial) return unproven(explainDenial('the proof', denial, false), 'sandbox');
+  const reason = hasNetwork
+    ? "The tests pass as a gate but not in the proof's sandbox, where they can write only to their own copy and $TMPDIR. List what else they need under `access.write`."
+    : `The tests pass as a gate but not in the proof's sandbox, so they seem to need a service, such as a database. ${ALLOW_SERVICES}`;
+  return unproven(reason, 'sandbox');
+}
+
+/** `sign` is the file or the variable that names the service. */
+export function mayReachService(sign: string): Grade {
+  const reason = `${sign} names a service, such as a database, and this kernel cannot keep broken code from it.`;
+  return unproven(`${reason} ${ALLOW_SERVICES}`, 'sandbox');
+}
+
+export function noSandbox(lack: string): Grade {
+  const reason = `This machine has no sandbox (${lack}), so no code was broken. To break it with all your rights: ${TURN_OFF}`;
+  return unproven(reason, 'sandbox');
+}
 
 function unproven(reason: string, noAnswer: Proof['noAnswer'] = null): Grade {
   return { grade: 'unproven', reason, noAnswer };

@@ -4,6 +4,7 @@ import type { Focus } from '../checks/results/request.ts';
 import { describeBreak } from '../model/attention.ts';
 import { type Gate, type GateResult, runsTests } from '../model/gates.ts';
 import type { Proof } from '../model/proof.ts';
+import { Bench, type BenchRequest, CannotMeasure } from './bench.ts';
 import { planBreaks } from './breaks.ts';
 import { type Change, editsOldTests, oldSourceVersions, oldTestVersions, readChange } from './change.ts';
 import {
@@ -19,45 +20,22 @@ import {
 } from './grade.ts';
 import { focusOn, isNewTest } from './new-tests.ts';
 import { brokenTests } from './old-tests.ts';
-import { gatesToRun, type Runner, runTests, type TestRun } from './run-tests.ts';
-import { openWorkTree, swapperFor, type Versions, type WorkTree } from './work-tree.ts';
+import type { TestRun } from './run-tests.ts';
+import { whyNotToBreak } from './safety.ts';
+import type { WorkTree } from './work-tree.ts';
 
 const WANTED_BREAKS = 4;
 /** Counting those that say nothing, such as one that does not compile. */
 const MOST_BREAKS = 8;
 
-interface ProofRequest extends Runner {
-  /** The project's folder in a git work tree of ours: `candidate` checked out, set up, and green. */
-  directory: string;
-  base: string;
-  candidate: string;
-  /** Of the gates' green run. They tell how long the tests take, and whether their results can be read. */
-  results?: GateResult[];
-  /** Caps the breaks. */
-  seconds: number;
-  /** Told of each run of the tests. */
-  onProgress?(sentence: string): void;
-}
-
 type Findings = Grade & Partial<Proof>;
-
-/** What the measurements share. */
-interface Bench {
-  request: ProofRequest;
-  tree: WorkTree;
-  change: Change;
-  /** The longest that the tests have taken to end by themselves. */
-  usualSeconds: number;
-  run(saying: string, versions: Versions, focus: Focus | null, limit: number): Promise<TestRun>;
-}
 
 /**
  * Measures whether the tests test the change. The tracked files are as they were afterwards, also on an abort, which
- * rejects. Ignored files, such as a build, may be left as a break made them.
+ * rejects. Ignored files, such as a build, may be left as a break made them. The lane must hold the candidate, green.
  */
-export async function measureProof(request: ProofRequest): Promise<Proof> {
+export async function measureProof(tree: WorkTree, request: BenchRequest): Promise<Proof> {
   const started = performance.now();
-  const tree = await openWorkTree(request.directory, request.base, request.candidate, request.environment);
   const findings = await measure(request, tree, await readChange(tree, request.gates));
   const seconds = Math.round((performance.now() - started) / 100) / 10;
   return proofOf(findings, seconds);
@@ -92,72 +70,48 @@ function areReadable(gates: Gate[], results: GateResult[]): boolean {
   return green.length === 0 || green.some(({ failingTests }) => failingTests);
 }
 
-async function measure(request: ProofRequest, tree: WorkTree, change: Change): Promise<Findings> {
-  const { gates, results = [] } = request;
+async function measure(request: BenchRequest, tree: WorkTree, change: Change): Promise<Findings> {
+  const { gates, results, config } = request;
   const settled = proofWithoutRuns(change, gates, results);
   if (settled) return settled;
-  const testGates = gates.filter(runsTests);
-  const bench = openBench(request, tree, change);
-  const old = change.files.some(editsOldTests)
-    ? await bench.run('Running the old tests on the new source', oldTestVersions(change), null, Infinity)
-    : null;
-  const oldTestsBroken = old ? brokenTests(change, old, testGates.map(({ name }) => name).join(', ')) : [];
-  // If only the old way of running them can be read, that is the change's doing.
-  const isReadable = areReadable(gates, results) || Boolean(old?.isReadable);
-  const findings =
-    withoutNewTests(change, isReadable) ?? (await measureNewTests(bench, focusOn(change.newTests, tree.directory)));
-  const isUnanswered = findings.grade === 'unproven' && !isReadable;
-  return { ...findings, ...(isUnanswered && UNREADABLE), oldTestsBroken };
+  // With no source changed there is nothing to prove, though the old tests could not be tried.
+  const unmeasured = (grade: Grade) => (change.sources.length === 0 ? EXEMPT : grade);
+  const unsafe = await whyNotToBreak(tree.directory, config);
+  if (unsafe) return unmeasured(unsafe);
+
+  const bench = new Bench(request, tree, change);
+  let oldTestsBroken: Proof['oldTestsBroken'] = [];
+  try {
+    const old = change.files.some(editsOldTests)
+      ? await bench.run('Running the old tests on the new source', oldTestVersions(change), null, Infinity)
+      : null;
+    const testGates = gates.filter(runsTests).map(({ name }) => name);
+    if (old) oldTestsBroken = brokenTests(change, old, testGates.join(', '));
+    // If only the old way of running them can be read, that is the change's doing.
+    const isReadable = areReadable(gates, results) || Boolean(old?.isReadable);
+    const findings = withoutNewTests(change, isReadable) ?? (await measureNewTests(bench, config.proof.seconds));
+    const isUnanswered = findings.grade === 'unproven' && !isReadable;
+    return { ...findings, ...(isUnanswered && UNREADABLE), oldTestsBroken };
+  } catch (error) {
+    if (error instanceof CannotMeasure) return { ...unmeasured(error.grade), oldTestsBroken };
+    throw error;
+  }
 }
 
-function openBench(request: ProofRequest, tree: WorkTree, change: Change): Bench {
-  const rerun = gatesToRun(request.gates).map(({ name }) => name);
-  const green = request.results?.filter(({ name }) => rerun.includes(name)) ?? [];
-  const knownFailures = green.flatMap(({ failingTests = [] }) => failingTests.map(({ name }) => name));
-  let swapper: ReturnType<typeof swapperFor> | undefined;
-  const bench: Bench = {
-    request,
-    tree,
-    change,
-    usualSeconds: green.reduce((total, { seconds }) => total + seconds, 0),
-    async run(saying, versions, focus, limit) {
-      request.signal.throwIfAborted();
-      request.onProgress?.(saying);
-      swapper ??= swapperFor(tree);
-      const run = await (await swapper)(versions, () => runTests(request, focus, limit));
-      if (!run.timedOut) bench.usualSeconds = Math.max(bench.usualSeconds, run.seconds);
-      return withoutFailures(run, knownFailures);
-    },
-  };
-  return bench;
-}
-
-/** Tests that the user has accepted as red say nothing of the change, and count as if they had passed. */
-function withoutFailures(run: TestRun, accepted: string[]): TestRun {
-  const failures = run.failures.filter(({ name }) => !accepted.includes(name));
-  const excused = run.failures.length - failures.length;
-  const isExcused = excused > 0 && failures.length === 0 && !run.timedOut && !run.buildFailed;
-  return { ...run, failures, isGreen: run.isGreen || isExcused, passed: run.passed + (isExcused ? excused : 0) };
-}
-
-/** The first and the third measurement. */
-async function measureNewTests(bench: Bench, wanted: Focus | null): Promise<Findings> {
-  const { without, focus, runs } = await runWithoutChange(bench, wanted);
+/** The first and the third measurement. `seconds` caps the breaks. */
+async function measureNewTests(bench: Bench, seconds: number): Promise<Findings> {
+  const { without, focus } = await runWithoutChange(bench, focusOn(bench.change.newTests, bench.tree.directory));
   const hasHope = !isGreen(without);
   const failsWithoutChange = without.outcome === 'cannot_run' ? null : hasHope;
   const { tried, ranOutOfTime } = hasHope
-    ? await tryBreaks(bench, without, focus, runs)
+    ? await tryBreaks(bench, without, focus, seconds)
     : { tried: [], ranOutOfTime: false };
-  if (focus && restsOnConstantFailures(runs)) {
-    const alone = await bench.run('Checking that the new tests pass by themselves', [], focus, patience(bench));
-    if (alone.failures.length > 0) return measureNewTests(bench, null);
-  }
   const breaks = countBreaks(without, tried);
   const unnoticedBreaks = tried.flatMap(({ outcome, ...made }) => (outcome === 'unnoticed' ? made : []));
   return { ...gradeOf(without, breaks, ranOutOfTime), failsWithoutChange, breaks, unnoticedBreaks };
 }
 
-/** Returns the focus that proved able to find the new tests, and the runs that were made with it. */
+/** Returns the focus that proved able to find the new tests. */
 async function runWithoutChange(bench: Bench, wanted: Focus | null) {
   const { change } = bench;
   const goWithSource = change.newTests.filter(
@@ -168,10 +122,10 @@ async function runWithoutChange(bench: Bench, wanted: Focus | null) {
     outcome: goWithSource.every(({ isDocTest }) => isDocTest) ? 'cannot_run' : 'other_failure',
   };
   if (goWithSource.length > 0 && goWithSource.length === change.newTests.length)
-    return { without: absent, focus: wanted, runs: [] };
+    return { without: absent, focus: wanted };
 
   const runWith = (focus: Focus | null) =>
-    bench.run('Running the new tests without the change', oldSourceVersions(change), focus, patience(bench));
+    bench.run('Running the new tests without the change', oldSourceVersions(change), focus, bench.patience);
   let [focus, run] = [wanted, await runWith(wanted)];
   // The runner may know the tests by other names, or the new case may be in a table or a fixture.
   if (focus && run.failures.length === 0 && !run.buildFailed && !run.timedOut)
@@ -179,7 +133,7 @@ async function runWithoutChange(bench: Bench, wanted: Focus | null) {
   // Tests that need a build may run from compiled copies.
   if (focus && run.failures.length === 0) focus = { ...focus, files: [] };
   const without = outcomeWithoutChange(change, run);
-  return { without: isGreen(without) && goWithSource.length > 0 ? absent : without, focus, runs: [run] };
+  return { without: isGreen(without) && goWithSource.length > 0 ? absent : without, focus };
 }
 
 function outcomeWithoutChange(change: Change, run: TestRun): WithoutChange {
@@ -199,11 +153,12 @@ function isGreen({ outcome }: WithoutChange): boolean {
   return outcome === 'pass' || outcome === 'none_ran';
 }
 
-/** Adds its runs to `runs`. */
-async function tryBreaks(bench: Bench, without: WithoutChange, focus: Focus | null, runs: TestRun[]) {
-  const { request, tree, change } = bench;
+async function tryBreaks(bench: Bench, without: WithoutChange, wanted: Focus | null, seconds: number) {
+  const { tree, change } = bench;
   const planned = (await planBreaks(tree, change.sources)).slice(0, MOST_BREAKS);
-  const deadline = performance.now() + request.seconds * 1000;
+  // The control is not a break, so it comes before their clock starts.
+  const focus = planned.length > 0 ? await bench.controlled(wanted) : wanted;
+  const deadline = performance.now() + seconds * 1000;
   const hangsAfter = 5 + 3 * bench.usualSeconds;
   const tried: TriedBreak[] = [];
   for (const { text, ...made } of planned) {
@@ -213,7 +168,6 @@ async function tryBreaks(bench: Bench, without: WithoutChange, focus: Focus | nu
     const saying = `Breaking ${made.path}:${made.line}: ${describeBreak(made)}`;
     const run = await bench.run(saying, [[made.path, text()]], focus, Math.min(left, hangsAfter));
     if (run.timedOut && left < hangsAfter) return { tried, ranOutOfTime: true };
-    runs.push(run);
     const outcome = outcomeOfBreak(change, run);
     if (outcome) tried.push({ ...made, outcome });
   }
@@ -229,21 +183,4 @@ function outcomeOfBreak(change: Change, run: TestRun): TriedBreak['outcome'] | n
   if (failed.length > 0 || run.timedOut) return 'crash';
   const haveRun = run.passed > 0 || (run.isGreen && !run.isReadable);
   return haveRun && run.failures.length === 0 && !run.buildFailed ? 'unnoticed' : null;
-}
-
-/**
- * A test that fails in the same words whatever the source may be failing only because it was run without the others.
- * That matters if nothing else failed in some run.
- */
-function restsOnConstantFailures(runs: TestRun[]): boolean {
-  const failed = runs
-    .filter(({ passed, failures }) => passed > 0 || failures.some(({ kind }) => kind !== 'build'))
-    .map(({ failures }) => failures.filter(({ kind }) => kind !== 'build').map(({ name, message }) => name + message));
-  const isConstant = (failure: string) => failed.every((others) => others.includes(failure));
-  return failed.some((failures) => failures.length > 0 && failures.every(isConstant));
-}
-
-/** For a run that may need a build from cold, but may also hang, as the test of an endless loop does. */
-function patience({ usualSeconds }: Bench): number {
-  return 60 + 5 * usualSeconds;
 }

@@ -5,8 +5,10 @@ import { compilerErrors } from '../checks/results/compilers.ts';
 import type { Focus } from '../checks/results/request.ts';
 import { combine, type Failure, type Place, type TestResults } from '../checks/results/test-results.ts';
 import { runAndRead } from '../checks/run-gate.ts';
-import { type Gate, runsTests } from '../model/gates.ts';
-import type { Environment, Supervisor } from '../processes/supervisor.ts';
+import type { Config } from '../config/schema.ts';
+import { type Denial, type Gate, runsTests } from '../model/gates.ts';
+import { type About, type Role, roleOfGate } from '../sandbox/role.ts';
+import type { Lane } from '../workspace/workspace.ts';
 import { canParse, contentsOf, holdsLine, parseCode } from './code.ts';
 
 /** Gates that make nothing which a later one could need. */
@@ -19,11 +21,18 @@ const IS_STUB =
   /not (yet )?implemented|NotImplemented|unimplemented|\btodo\b|unexpected keyword argument|positional argument/i;
 
 export interface Runner {
-  directory: string;
+  lane: Pick<Lane, 'directory' | 'exec' | 'dropEdits'>;
+  about: About;
+  config: Config;
   gates: Gate[];
-  environment: Environment;
   signal: AbortSignal;
-  supervisor?: Supervisor | undefined;
+}
+
+export interface Limits {
+  seconds: number;
+  bytes: number;
+  /** The tests get a gate's rights and not the proof's, which is only for code with nothing broken. */
+  isAsGate?: boolean;
 }
 
 interface TestFailure extends Failure {
@@ -33,6 +42,7 @@ interface TestFailure extends Failure {
 
 export interface TestRun {
   isGreen: boolean;
+  /** It ran out of time or of memory, as an endless loop does. */
   timedOut: boolean;
   /** A gate that builds was red, or a compiler gave errors. */
   buildFailed: boolean;
@@ -40,6 +50,9 @@ export interface TestRun {
   passed: number;
   failures: TestFailure[];
   seconds: number;
+  peakBytes: number;
+  /** What the sandbox kept from a red run. */
+  denial: Denial | null;
 }
 
 /** The gates that run tests, and those before them that may build what the tests run on. */
@@ -49,30 +62,36 @@ export function gatesToRun(gates: Gate[]): Gate[] {
   return upToTests.filter((gate) => runsTests(gate) || builds(gate));
 }
 
-/** Runs the tests on the files as they are, for `limit` seconds at most. */
-export async function runTests(runner: Runner, focus: Focus | null, limit: number): Promise<TestRun> {
-  const { directory, environment, signal, supervisor } = runner;
-  const run = { isGreen: true, timedOut: false, buildFailed: false, seconds: 0 };
+/** Runs the tests on the files as they are. */
+export async function runTests(runner: Runner, focus: Focus | null, limits: Limits): Promise<TestRun> {
+  const { lane, about, signal } = runner;
+  const run = { isGreen: true, timedOut: false, buildFailed: false, seconds: 0, peakBytes: 0 };
+  let denial: Denial | null = null;
   const read: (TestResults | null)[] = [];
   for (const gate of gatesToRun(runner.gates)) {
-    const timeout = Math.min(gate.timeout_seconds, limit - run.seconds);
-    const options = { cwd: directory, env: environment, signal, supervisor, onOutput() {} };
-    const { exitCode, seconds, output, results } = await runAndRead({ ...gate, timeout_seconds: timeout }, options, {
-      focus,
-    });
+    const timeout = Math.min(gate.timeout_seconds, limits.seconds - run.seconds);
+    const role: Role = limits.isAsGate
+      ? roleOfGate(gate, null, about)
+      : { kind: 'proof', about, memoryLimit: limits.bytes };
+    const { exitCode, seconds, output, results, memory, ...ended } = await lane.exec(role, async (launcher) => ({
+      ...(await runAndRead({ ...gate, timeout_seconds: timeout }, { launcher, signal }, { focus })),
+      memory: launcher.memory,
+    }));
     signal.throwIfAborted();
     run.seconds += seconds;
+    run.peakBytes = Math.max(run.peakBytes, memory.peak);
     if (runsTests(gate)) read.push(results);
     if (exitCode === 0) continue;
     run.isGreen = false;
-    run.timedOut = exitCode === null && seconds >= timeout - 0.05;
+    denial ??= ended.denial;
+    run.timedOut = memory.isExceeded || (exitCode === null && seconds >= timeout - 0.05);
     run.buildFailed ||= !run.timedOut && (!runsTests(gate) || compilerErrors(output.plain()).length > 0);
     // After a failed build, the tests would run on what an earlier one left.
     if (run.timedOut || !runsTests(gate)) break;
   }
   const results = combine(read);
-  const failures = (results?.failures ?? []).map((failure) => judge(failure, directory));
-  return { ...run, isReadable: results !== null, passed: results?.passed ?? 0, failures };
+  const failures = (results?.failures ?? []).map((failure) => judge(failure, lane.directory));
+  return { ...run, denial, isReadable: results !== null, passed: results?.passed ?? 0, failures };
 }
 
 /** A runner tells what was thrown. Where it was thrown tells whether a test meant it. */

@@ -1,18 +1,7 @@
-import {
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  realpathSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
-import { basename, dirname, extname, join, posix, relative } from 'node:path';
-import type { Environment } from '../processes/supervisor.ts';
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { basename, dirname, extname, join, posix } from 'node:path';
 import { isInstalled } from '../workspace/generated-files.ts';
-import { type Git, gitIn, literal, NO_HOOKS, nulTerminated, withoutRedirects } from '../workspace/git.ts';
+import { type Git, literal, nulTerminated } from '../workspace/git.ts';
 import { staysInside } from '../workspace/lanes/local-files.ts';
 import { readOnly, readStatus } from '../workspace/status.ts';
 
@@ -32,25 +21,6 @@ export interface WorkTree {
   candidate: string;
 }
 
-export async function openWorkTree(
-  folder: string,
-  base: string,
-  candidate: string,
-  env: Environment,
-): Promise<WorkTree> {
-  const directory = realpathSync(folder);
-  const top = await gitIn(directory, withoutRedirects(env)).run(['rev-parse', '--show-toplevel']);
-  const prefix = relative(top, directory);
-  return {
-    directory,
-    prefix: prefix && `${prefix}/`,
-    git: gitIn(top, withoutRedirects(env), NO_HOOKS),
-    base,
-    candidate,
-  };
-}
-
-/** Returns a function that puts other versions of files in place for one task, and then the candidate's again. */
 export async function swapperFor(tree: WorkTree) {
   const { git, prefix, base, candidate } = tree;
   const top = git.cwd;
@@ -91,7 +61,8 @@ export async function swapperFor(tree: WorkTree) {
     await takeFrom(candidate, [...new Set([...wereThere, ...tracked])]);
   }
 
-  return async function withVersions<T>(versions: Versions, task: () => Promise<T>): Promise<T> {
+  /** Puts other versions of files in place for one task, and then the candidate's again. */
+  async function withVersions<T>(versions: Versions, task: () => Promise<T>): Promise<T> {
     const fromTop = versions.map(([path, version]) => ({ path: posix.normalize(prefix + path), version }));
     const pathsOf = (wanted: Versions[number][1]) =>
       fromTop.filter(({ version }) => version === wanted).map(({ path }) => path);
@@ -115,7 +86,10 @@ export async function swapperFor(tree: WorkTree) {
       await restore(paths, wereThere);
       for (const { path, bytes } of stale) write(path, bytes);
     }
-  };
+  }
+
+  const installed = start.ignored.filter((path) => /(^|\/)(node_modules|\.venv|vendor)\/$/.test(path));
+  return { withVersions, hasLostDependencies: () => installed.some((path) => !existsSync(join(top, path))) };
 }
 
 /** Most builds leave the output of a source file that is gone, and tests would find the change there. */

@@ -1,8 +1,8 @@
 import { billingOf } from '../agents/billing.ts';
 import { claudeRestrictions } from '../agents/claude/restrictions.ts';
 import { codexRestrictions } from '../agents/codex/restrictions.ts';
-import { agentEnvironment } from '../agents/environment.ts';
 import type { Config } from '../config/schema.ts';
+import { agentEnvironment } from '../sandbox/environment.ts';
 import type { Project } from '../storage/project.ts';
 import { oneLine } from '../text/printable.ts';
 import type { Diagnosis, PersonaRoute } from './diagnose.ts';

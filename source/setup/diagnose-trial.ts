@@ -1,6 +1,5 @@
 // A run's trial for `doctor`: in a lane of its own, with no journal, and with each result given as it comes.
 
-import { agentEnvironment } from '../agents/environment.ts';
 import { findObstacle } from '../checks/obstacles.ts';
 import { runGate } from '../checks/run-gate.ts';
 import { checksOf } from '../config/checks.ts';
@@ -14,8 +13,8 @@ import { isAcceptable } from '../model/trial.ts';
 import { obstacleToCommit } from '../pipeline/shared/obstacles.ts';
 import { SETUP_SECONDS } from '../pipeline/shared/run-gates.ts';
 import { trialMessage } from '../pipeline/trial/job.ts';
-import type { Supervisor } from '../processes/supervisor.ts';
 import { startSupervisor } from '../processes/supervisor.ts';
+import { roleOfGate } from '../sandbox/role.ts';
 import { acquireLock } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import { openWorkspace } from '../workspace/open-workspace.ts';
@@ -38,7 +37,6 @@ interface Request {
 interface Site extends Request {
   lane: Lane;
   head: string;
-  supervisor: Supervisor;
 }
 
 const say = (level: Diagnosis['level'], ...lines: string[]) => ({ level, subject: 'trial', text: lines.join('\n') });
@@ -57,11 +55,10 @@ export async function diagnoseTrial(request: Request): Promise<void> {
       target: null,
       sharedFiles: request.sharedFiles,
       supervisor,
-      copy: config.copy,
-      lanesDir: config.lanes_dir,
-      env: agentEnvironment(config, null, process.env),
+      config: () => config,
+      warn: (text) => show(say('warn', text)),
     });
-    const site = { ...request, supervisor, lane: workspace.lane(LANE), head: await workspace.head() };
+    const site = { ...request, lane: workspace.lane(LANE), head: await workspace.head() };
     await site.lane.checkOut(site.head);
     const isNew = await workspace.isNewProject(site.head);
     if (isNew) show(say('ok', 'There is no code yet, so set-up and the gates wait for the first feature.'));
@@ -70,8 +67,8 @@ export async function diagnoseTrial(request: Request): Promise<void> {
     if (!(error instanceof HarnessError)) throw error;
     show(say(workspace ? 'fail' : 'warn', `Not tried. ${error.message}`));
   } finally {
-    await supervisor.close();
     await workspace?.removeLanes(LANE);
+    await supervisor.close();
     lock.release();
   }
 }
@@ -95,14 +92,12 @@ async function tryChecks(site: Site): Promise<boolean> {
 }
 
 async function run(site: Site, gate: Omit<Gate, 'when'>): Promise<GateResult> {
-  const { lane, head, config, signal, supervisor } = site;
+  const { lane, head, project, config, signal } = site;
   site.announce(gate.run);
   await lane.dropEdits(head);
-  const env = {
-    ...lane.environment(agentEnvironment(config, null, process.env)),
-    ...{ HARNESS_PERSONA: 'gates', HARNESS_FEATURE: '', HARNESS_ROUND: '1', HARNESS_BASE: head, HARNESS_LANE: '1' },
-  };
-  const result = await runGate(gate, { cwd: lane.directory, env, tree: '', signal, supervisor, onOutput() {} });
+  const about = { persona: 'gates', feature: '', round: 1, base: head, lane: 1 };
+  const role = roleOfGate(gate, checksOf(project, config).setup, about);
+  const result = await lane.exec(role, (launcher) => runGate(gate, { launcher, signal }));
   signal.throwIfAborted();
   return result;
 }

@@ -62,14 +62,15 @@ export async function preparePrivateRepository(project: Project): Promise<string
 
 /** The user's files as they are now, as a tree. Call it in turn. */
 export async function snapshotTree(checkout: Checkout): Promise<string> {
-  const { vcs, git, top, home, copy, allowed, isShared } = checkout;
+  const { vcs, git, top, home, copy, config, isShared } = checkout;
   const isCopied = picomatch(copy, { dot: true });
   const keptOut = [DATA_FOLDER, relative(top, home), ...copy];
   // The board changes with every step. If the snapshot followed it, every feature would need a rebase.
   const isWanted = ({ path, file }: FileStatus) =>
     file === 'untracked' ? !isCopied(path) && !keptOut.some((folder) => isInside(path, folder)) : !isShared(path);
   // With no lanes there is no copy to keep a secret from, and the policy has to see an agent's edits to one.
-  const isPrivate = (path: string) => vcs === 'snapshot' && staysOutOfSnapshot(path) && !isAllowed(path, allowed());
+  const isPrivate = (path: string) =>
+    vcs === 'snapshot' && staysOutOfSnapshot(path) && !isAllowed(path, config().policy.allow);
   // An older snapshot may hold such files. This takes them out of the index, and leaves them on disk.
   const taken = (await git.list(['ls-files', '-z'])).filter(isPrivate);
   if (taken.length > 0)

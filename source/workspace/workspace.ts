@@ -1,5 +1,6 @@
 import type { Work } from '../model/attempt.ts';
-import type { ChangedFile } from '../model/gates.ts';
+import type { ChangedFile, Denial } from '../model/gates.ts';
+import type { Exec } from '../sandbox/exec.ts';
 import type { Git } from './git.ts';
 import type { RunPolicy } from './policy.ts';
 
@@ -14,6 +15,7 @@ export interface Refusal {
   output: string;
   /** The hooks took the files, and then refused every form of the message. */
   isAboutMessage?: boolean;
+  denial?: Denial | undefined;
 }
 
 export type Rebase =
@@ -70,6 +72,8 @@ export interface LandedFeature extends Placement {
 export interface Lane {
   /** The project's folder in this lane. It can change at `checkOut`, if `lanes_dir` has. */
   readonly directory: string;
+  /** Git at the top of the lane, which nothing that runs there can damage. */
+  readonly git: Git;
   /**
    * Makes the lane hold exactly this commit, plus ignored files, `copy` files and agent guides, with the user's git
    * config, hooks and refs. Recreates a lost lane.
@@ -96,11 +100,8 @@ export interface Lane {
    */
   needsSetup(command: string): Promise<boolean>;
   markSetUp(command: string): Promise<void>;
-  /**
-   * `inherited`, changed so that tools find the lane's code and not the checkout's. Call it before each turn or run of
-   * the gates: until then, the lane takes its files to be as `save` or `isTouched` has just seen them.
-   */
-  environment(inherited: Record<string, string>): Record<string, string>;
+  /** The one way to run a program here: with the lane's environment, and confined as its role demands. */
+  exec: Exec;
 }
 
 export interface LanesInUse {

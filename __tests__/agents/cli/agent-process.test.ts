@@ -51,14 +51,13 @@ test('a line of over 16 MB is dropped with a notice, and the turn goes on', asyn
   expect([outcome, text, notices]).toEqual([REPLIED, 'after\n', ['Dropped a line of over 16 MB']]);
 });
 
-test('nothing starts when the turn is stopped already, a sandbox is lacking, or the credential is not set', async () => {
+test('nothing starts when the turn is stopped already, or the credential is not set', async () => {
   const attempt = async (settings) => {
     const { outcome, events } = await standIn('command', 'console.log("started")', settings);
     expect(events).toEqual([]);
     return outcome;
   };
   expect(await attempt({ signal: AbortSignal.abort() })).toEqual({ kind: 'stopped' });
-  expect(await attempt({ sandbox: true })).toMatchObject(failure('missing', 'has no sandbox'));
   expect(await attempt({ route: { tokenEnv: 'MY_TOKEN' } })).toMatchObject(failure('login', 'MY_TOKEN is not set'));
 });
 

@@ -226,7 +226,7 @@ test.for(['claude', 'codex'])('in its sandbox, %s installs a package, fills a ca
     '../home/.claude/settings.json': { sandbox: { filesystem: { allowWrite: ['~/own'] } } },
   });
   const env = { HTTP_PROXY: proxy.url, NO_PROXY: '127.0.0.1,localhost', npm_config_offline: 'false' };
-  const { outcome, results, notices } = await turn({ sandbox: true, env });
+  const { outcome, results, notices } = await turn({ sandbox: 'own', env });
   expect(outcome).toEqual(REPLIED);
   const made = [
     'node_modules/tiny',

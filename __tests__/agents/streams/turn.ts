@@ -2,6 +2,7 @@ import { loadAdapter } from '../../../source/agents/load-adapter.ts';
 import { strictSchema } from '../../../source/agents/strict-schema.ts';
 import { replySchemas } from '../../../source/model/replies.ts';
 import { addUsage, NO_USAGE } from '../../../source/model/usage.ts';
+import { startProcess } from '../../../source/processes/start.ts';
 
 export const DONE = { outcome: 'done', summary: 'Add the file', notes: null };
 
@@ -14,7 +15,8 @@ export function turnRequest({ route, ...rest }) {
     feature: 'f1',
     round: 1,
     readOnly: false,
-    sandbox: false,
+    sandbox: 'none',
+    start: (program, args, options) => startProcess(program, args, { ...options, cwd: rest.cwd }),
     overage: false,
     instructions: 'You are the implementer.',
     prompt: 'Add the file.',

@@ -1,8 +1,8 @@
+import { prepareCaches } from '../../sandbox/toolchains.ts';
 import type { TurnRequest } from '../agent.ts';
 import { AgentProcess, type Launch } from '../cli/agent-process.ts';
 import { cliAdapter, type SaveFile } from '../cli/cli-adapter.ts';
 import { credentialOf, flag, plainPrompt, without } from '../cli/launch-options.ts';
-import { prepareCaches } from '../toolchain-access.ts';
 import { copiedRules } from './copied-rules.ts';
 import { LIST_RULES } from './protocol.ts';
 import { ClaudeReader } from './reader.ts';
@@ -45,17 +45,24 @@ function claudeLaunch(request: TurnRequest, save: SaveFile, mcpFlags: string[]):
 
 function readingFlags(request: TurnRequest): string[] {
   const { sandbox } = request;
-  const settings = { disableAllHooks: true, permissions: copiedRules(request), ...(sandbox && { sandbox: SANDBOX }) };
+  const settings = {
+    disableAllHooks: true,
+    permissions: copiedRules(request),
+    ...(sandbox === 'own' && { sandbox: SANDBOX }),
+  };
   return ['--permission-mode', 'dontAsk', '--tools', READING_TOOLS, '--settings', JSON.stringify(settings)];
 }
 
 function editingFlags(request: TurnRequest): string[] {
   const { sandbox, env } = request;
   // Only macOS needs leave to open a port: on Linux each command has a loopback of its own.
-  const openings = sandbox && { network: { allowLocalBinding: true }, filesystem: { allowWrite: prepareCaches(env) } };
+  const openings = sandbox === 'own' && {
+    network: { allowLocalBinding: true },
+    filesystem: { allowWrite: prepareCaches(env) },
+  };
   return [
     ...['--permission-mode', 'acceptEdits', '--permission-prompt-tool', 'stdio', '--tools', EDITING_TOOLS],
-    ...['--allowedTools', sandbox ? 'Bash' : 'Bash,WebFetch,WebSearch'],
+    ...['--allowedTools', sandbox === 'own' ? 'Bash' : 'Bash,WebFetch,WebSearch'],
     ...[
       '--settings',
       JSON.stringify({ permissions: copiedRules(request), ...(openings && { sandbox: { ...SANDBOX, ...openings } }) }),

@@ -2,10 +2,10 @@
 
 import { existsSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
+import { isRegistry } from '../../sandbox/toolchains.ts';
 import { isInside } from '../../workspace/policy.ts';
 import type { TurnRequest } from '../agent.ts';
 import { copiesOf } from '../cli/copies.ts';
-import { isRegistry } from '../toolchain-access.ts';
 import { uncopiedRule } from './copied-rules.ts';
 import type { Question, Rule } from './protocol.ts';
 

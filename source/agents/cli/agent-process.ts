@@ -1,7 +1,7 @@
 import type { ResultPromise } from 'execa';
 import { hasCode, messageOf } from '../../errors.ts';
 import { signalGroup } from '../../processes/marked.ts';
-import { startProcess } from '../../processes/start.ts';
+import { CANNOT_START } from '../../sandbox/rules.ts';
 import { printable } from '../../text/printable.ts';
 import type { Emit, TurnOutcome, TurnRequest } from '../agent.ts';
 import { failed } from './outcomes.ts';
@@ -54,7 +54,7 @@ export class AgentProcess {
     const [program = '', ...leading] = request.route.command;
     // OpenCode trusts an inherited PWD over its real folder, and would work in the user's checkout.
     const env = { ...launch.env, PWD: request.cwd };
-    this.child = startProcess(program, [...leading, ...launch.args], { cwd: request.cwd, env, buffer: false });
+    this.child = request.start(program, [...leading, ...launch.args], { env, buffer: false });
     // An agent may exit without reading its input; its exit says what went wrong.
     this.child.stdin.on('error', () => {});
   }
@@ -105,6 +105,8 @@ export class AgentProcess {
 
     const { exitCode: code, signalCode } = this.child;
     const stderr = printable(this.stderr.join('\n'));
+    if (code === 127 && stderr.startsWith(CANNOT_START))
+      return cannotStart(this.request, stderr.slice(CANNOT_START.length));
     const told = await reader.finish({ ok: code === 0 || wasSignalled, code, stderr });
     const outcome = this.verdict ?? told;
     // A reply that is already paid for stands, even if its last tokens crossed a cap.
@@ -146,7 +148,7 @@ export class AgentProcess {
 }
 
 function cannotStart({ route }: TurnRequest, error: unknown): TurnOutcome {
-  const cause = hasCode(error, 'ENOENT') ? 'it was not found' : messageOf(error);
+  const cause = error === 'ENOENT' || hasCode(error, 'ENOENT') ? 'it was not found' : messageOf(error);
   const fix = `Install it, or set providers.${route.provider}.command in harness.yaml`;
   return failed('missing', `Cannot start ${route.command[0]}: ${cause}. ${fix}.`);
 }

@@ -1,7 +1,6 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { TRAITS } from '../../config/providers.ts';
 import type { Adapter, Emit, TurnOutcome, TurnRequest } from '../agent.ts';
 import { failed } from './outcomes.ts';
 
@@ -45,12 +44,8 @@ async function runWithFiles(runTurn: RunTurn, request: TurnRequest, emit: Emit):
   }
 }
 
-function refuse({ route, env, readOnly, sandbox, signal }: TurnRequest): TurnOutcome | undefined {
+function refuse({ route, env, signal }: TurnRequest): TurnOutcome | undefined {
   if (signal.aborted) return { kind: 'stopped' };
-  if (sandbox && !readOnly && !TRAITS[route.agent].sandbox) {
-    const fix = 'Choose a provider that has one, or set sandbox: false';
-    return failed('missing', `sandbox is true, but ${route.provider} has no sandbox. ${fix}.`);
-  }
   if (route.tokenEnv !== null && !env[route.tokenEnv]) {
     return failed('login', `${route.tokenEnv} is not set. Export the credential for ${route.provider} in it.`);
   }

@@ -1,7 +1,7 @@
+import { prepareCaches } from '../../sandbox/toolchains.ts';
 import type { TurnRequest } from '../agent.ts';
 import type { Launch } from '../cli/agent-process.ts';
 import { credentialOf, without } from '../cli/launch-options.ts';
-import { prepareCaches } from '../toolchain-access.ts';
 import type { SandboxPolicy } from './protocol.ts';
 
 const OWN_LOGIN = /^(OPENAI_API_KEY|CODEX_API_KEY|CODEX_ACCESS_TOKEN)$/;
@@ -56,7 +56,8 @@ export function openThread({ route, cwd, readOnly, instructions, session }: Turn
 export const INITIALIZE = { method: 'initialize', params: { clientInfo: { name: 'harness', version: '1' } } };
 
 /** `sandbox` is the thread's, with the user's own writable roots, which a setting of ours would have replaced. */
-export function startTurn({ route, prompt, schema, env }: TurnRequest, threadId: string, sandbox?: SandboxPolicy) {
+export function startTurn(request: TurnRequest, threadId: string, sandbox?: SandboxPolicy) {
+  const { route, prompt, schema, env } = request;
   const params = {
     threadId,
     input: [{ type: 'text', text: prompt }],
@@ -65,6 +66,7 @@ export function startTurn({ route, prompt, schema, env }: TurnRequest, threadId:
     ...(sandbox?.type === 'workspaceWrite' && {
       sandboxPolicy: { ...sandbox, writableRoots: [...new Set([...sandbox.writableRoots, ...prepareCaches(env)])] },
     }),
+    ...(request.sandbox === 'ours' && { sandboxPolicy: { type: 'externalSandbox', networkAccess: 'enabled' } }),
   };
   return { method: 'turn/start', params };
 }

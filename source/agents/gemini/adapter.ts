@@ -17,12 +17,12 @@ function geminiLaunch(request: TurnRequest, save: SaveFile): Launch {
   return {
     args: [
       ...['-o', 'stream-json', ...policyFlags(request, save)],
-      ...(sandbox ? ['--sandbox'] : []),
+      ...(sandbox === 'own' ? ['--sandbox'] : []),
       ...flag('--model', route.model),
       ...flag('--resume', session),
       ...route.args,
     ],
-    env: sandbox ? withSandboxOn(env) : env,
+    env: sandbox === 'own' ? withSandboxOn(env) : env,
     // After SIGTERM it works on for seconds.
     stopSignal: 'SIGINT',
   };

@@ -1,7 +1,7 @@
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { addUsage, NO_USAGE } from '../../model/usage.ts';
-import { openFile, startProcess } from '../../processes/start.ts';
+import { openFile } from '../../processes/start.ts';
 import type { TurnRequest } from '../agent.ts';
 import type { SaveFile } from '../cli/cli-adapter.ts';
 import { listOf, parseLine } from '../cli/json.ts';
@@ -13,15 +13,19 @@ const message = z.object({ time: z.object({ created: z.number() }), tokens: toke
 const conversation = z.object({ messages: listOf(z.object({ info: message })) });
 
 /** What `opencode export` says that a conversation has spent since a time. The route's command is `… acp`. */
-export async function exportedSpend({ route, cwd, env }: TurnRequest, session: string, since: number, save: SaveFile) {
+export async function exportedSpend(
+  { route, cwd, env, start }: TurnRequest,
+  session: string,
+  since: number,
+  save: SaveFile,
+) {
   const words = [...route.command, ...route.args];
   const [program, ...leading] = words.slice(0, Math.max(0, words.indexOf('acp')));
   // To a file, because OpenCode can exit before a pipe has taken a long export.
   const file = save('export.json', '');
   if (program !== undefined) {
     const output = openSync(file, 'w');
-    const child = startProcess(program, [...leading, 'export', '--pure', session], {
-      cwd,
+    const child = start(program, [...leading, 'export', '--pure', session], {
       env: { ...env, PWD: cwd },
       detached: false,
       stdio: ['ignore', openFile(output), 'ignore'],

@@ -1,10 +1,10 @@
 // Asks the test runners that a gate may start for their reports, through the environment.
 
 import { copyFileSync, existsSync, mkdtempSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { quote } from 'shell-quote';
 import { packageFile } from '../../package-files.ts';
+import type { Launcher } from '../../processes/launcher.ts';
 import type { Environment } from '../../processes/supervisor.ts';
 
 const PYTEST_SETTINGS = ['pytest.ini', '.pytest.ini', 'pytest.toml', 'pyproject.toml', 'setup.cfg', 'tox.ini'];
@@ -29,8 +29,12 @@ interface Request {
   env: Environment;
 }
 
-export function requestReports(run: string, cwd: string, inherited: Environment, measuring?: Measuring): Request {
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'harness-reports-')));
+export function requestReports(
+  run: string,
+  { cwd, env: inherited, temporary }: Launcher,
+  measuring?: Measuring,
+): Request {
+  const folder = realpathSync(mkdtempSync(join(temporary, 'harness-reports-')));
   const probe = join(folder, 'probe.cjs');
   copyFileSync(packageFile('source/checks/results/probe.cjs'), probe);
   const { files = [], names = [] } = measuring?.focus ?? {};

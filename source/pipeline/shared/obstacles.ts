@@ -26,8 +26,8 @@ export function obstacleCheckpoint({ title, detail, isDoubtful }: Obstacle): Che
   return { cause: 'obstacle', title, detail, without: isDoubtful ? [] : ['skip'] };
 }
 
-export function refusedCommit({ output }: Refusal): FailedCommand {
-  return { name: 'commit', run: 'git commit', output };
+export function refusedCommit({ output, denial }: Refusal): FailedCommand {
+  return { name: 'commit', run: 'git commit', output, denial };
 }
 
 /** Lucy does not write the message, so a rule that no form of it meets is not hers to fix. */

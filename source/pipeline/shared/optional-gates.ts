@@ -1,9 +1,11 @@
 // An optional gate counts only if it passes before any work, so that a tool which this machine lacks holds nothing up.
 
+import { findObstacle } from '../../checks/obstacles.ts';
 import type { Config } from '../../config/schema.ts';
 import type { GateResult } from '../../model/gates.ts';
 import { gatesInForce, leaveOut } from '../../model/gates.ts';
 import type { Run } from '../../model/state.ts';
+import { runOf } from '../../model/state.ts';
 import { RUN_LANE } from './actions.ts';
 import type { GateNeeds } from './run-gates.ts';
 import { runGates } from './run-gates.ts';
@@ -26,5 +28,8 @@ export async function tryGates(context: GateNeeds): Promise<GateResult[]> {
     return red ? leaveOut(gate, red) : [];
   });
   context.journal.record({ type: 'optional_gates_tried', tried: optional.map(({ run }) => run), leftOut });
-  return results.filter(({ name }) => !leftOut.some((gate) => gate.name === name));
+  // A gate that only the sandbox holds back is the user's to decide on.
+  const { overruled } = runOf(context.journal.state).trial;
+  const isDenied = (result: GateResult) => result.denial && !overruled.includes(findObstacle(result)?.title ?? '');
+  return results.filter((result) => isDenied(result) || !leftOut.some(({ name }) => name === result.name));
 }

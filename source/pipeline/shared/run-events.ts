@@ -107,6 +107,10 @@ export const runHandlers = {
     time_passed() {},
     config_refused() {},
 
+    lane_warned(state, { text }) {
+      runOf(state).laneWarnings.push(text);
+    },
+
     ...messageEvents,
     workflow_reset: reset,
     checkpoint_opened: (state, { checkpoint }) => openCheckpoint(state, checkpoint),

@@ -11,6 +11,7 @@ import { changesBetween, gatesIn, startsWith, withChanges } from './changes.ts';
 
 const DEFAULTS = configSchema.parse({});
 const CHECKPOINTS_BY_STRICTNESS: unknown[] = ['none', 'phase', 'feature'];
+const SANDBOXES_BY_STRICTNESS: unknown[] = [false, 'auto', true];
 const MODES_BY_STRICTNESS: unknown[] = ['off', 'record', 'retry', 'require'];
 const TIMES_BY_STRICTNESS: Gate['when'][] = ['sprint', 'land', 'round'];
 
@@ -26,7 +27,7 @@ export function takeTightening(inForce: Terms, onDisk: Terms): Terms {
 function tighterValue({ path, from, to }: TermChange): unknown {
   // A lower price would stretch a dollar cap.
   if (path[0] === 'providers') return from;
-  if (path[0] === 'proof') {
+  if (path[0] === 'proof' && path[1] !== 'services') {
     // More time for the breaks asks more of the tests, not less.
     const strictness = (value: unknown) => (path[1] === 'mode' ? MODES_BY_STRICTNESS.indexOf(value) : Number(value));
     const byDefault = valueAt(DEFAULTS, path);
@@ -35,7 +36,7 @@ function tighterValue({ path, from, to }: TermChange): unknown {
   if (typeof to === 'number') return to <= Number(from ?? valueAt(DEFAULTS, path) ?? Infinity) ? to : from;
   switch (dotted(path)) {
     case 'gates':
-      return mergeGates(gatesIn(from), gatesIn(to), isAsStrict);
+      return mergeGates(gatesIn(from), gatesIn(to).filter(isConfinedOrKnown(gatesIn(from))), isAsStrict);
     case 'policy.protected':
       return textsIn(from).every((rule) => textsIn(to).includes(rule))
         ? to
@@ -43,11 +44,15 @@ function tighterValue({ path, from, to }: TermChange): unknown {
     case 'policy.allowed_roots':
       return narrowerRoots(textsIn(from), textsIn(to));
     case 'budget.overage':
+    case 'proof.services':
       return to === true ? from : to;
     case 'policy.allow':
+    case 'access.write':
+    case 'access.read':
+    case 'access.env':
       return textsIn(from).filter((rule) => textsIn(to).includes(rule));
     case 'sandbox':
-      return from || to;
+      return SANDBOXES_BY_STRICTNESS.indexOf(to) > SANDBOXES_BY_STRICTNESS.indexOf(from) ? to : from;
     case 'checkpoints':
       return CHECKPOINTS_BY_STRICTNESS.indexOf(to) > CHECKPOINTS_BY_STRICTNESS.indexOf(from) ? to : from;
     default:
@@ -72,6 +77,11 @@ function narrowerRoots(from: string[], to: string[]): string[] {
 function isUnder(root: string, other: string): boolean {
   const climbs = (path: string) => path.split('/').filter((name) => name === '..').length;
   return climbs(root) === climbs(other) && isInside(root, other);
+}
+
+/** A gate that newly leaves the sandbox is no tightening, even if it is an added one. */
+function isConfinedOrKnown(known: Gate[]): (gate: Gate) => boolean {
+  return ({ sandbox, run }) => sandbox !== false || known.some((old) => old.sandbox === false && old.run === run);
 }
 
 function isAsStrict(gate: Gate, old: Gate): boolean {

@@ -1,4 +1,4 @@
-// Gives a scratch copy the dependencies that the checkout has installed, with nothing in them that leads back there.
+// Gives a scratch lane the dependencies that the checkout has installed, with nothing in them that leads back there.
 
 import {
   constants,
@@ -12,10 +12,10 @@ import {
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
-import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from 'node:path';
+import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
 import { setImmediate as yieldToSignals } from 'node:timers/promises';
 import type { Environment } from '../../processes/supervisor.ts';
-import { type Git, literal } from '../../workspace/git.ts';
+import type { Git } from '../../workspace/git.ts';
 import { isInside } from '../../workspace/policy.ts';
 import type { Installed } from './setup-steps.ts';
 
@@ -31,9 +31,6 @@ const NAMES_THE_CHECKOUT =
 const CACHE = /^(\.cache|\.vite|\.vite-temp|\.vitest|__pycache__)$/;
 const LOCK_FILE =
   /^(Cargo\.lock|package-lock\.json|yarn\.lock|pnpm-lock\.yaml|uv\.lock|poetry\.lock|Gemfile\.lock|composer\.lock)$/;
-/** Each would have a tool work on the checkout. */
-const NAMES_A_PLACE =
-  /^(CARGO_TARGET_DIR|UV_PROJECT_ENVIRONMENT|INIT_CWD|OLDPWD|npm_config_local_prefix|npm_package_\w+)$/;
 
 /** `git` is the checkout's. */
 export async function copyDependencies(git: Git, tops: Tops, signal: AbortSignal): Promise<Installed[]> {
@@ -52,17 +49,6 @@ export async function copyDependencies(git: Git, tops: Tops, signal: AbortSignal
       symlinkSync(basename(path), usual);
   }
   return installed;
-}
-
-/** The untracked files that the `copy` setting names. `git` is in the project's folder. */
-export async function copyNamedFiles(git: Git, to: string, patterns: string[]): Promise<void> {
-  if (patterns.length === 0) return;
-  const wanted = [...literal(patterns), ...patterns.map((pattern) => `:(glob)${pattern}`)];
-  for (const path of await git.list(['ls-files', '-z', '--others', '--', ...wanted])) {
-    if (path.endsWith('/') || !existsSync(join(git.cwd, path))) continue;
-    mkdirSync(dirname(join(to, path)), { recursive: true });
-    if (!existsSync(join(to, path))) copyFileSync(join(git.cwd, path), join(to, path));
-  }
 }
 
 function kindOf(folder: string): Installed['kind'] | null {
@@ -96,15 +82,15 @@ function movedIn(text: string, { from, to }: Tops): string {
   return first + rest.map((after) => (/^[\w.-]/.test(after) ? from : to) + after).join('');
 }
 
-/** `files` are the copy's tracked files. */
-export function environmentOfCopy(inherited: Environment, tops: Tops, files: string[]): Environment {
-  const env = Object.fromEntries(Object.entries(inherited).filter(([name]) => !NAMES_A_PLACE.test(name)));
-  const moved = (folder: string) => {
-    const copy = join(tops.to, relative(tops.from, folder));
-    return isAbsolute(folder) && isInside(folder, tops.from) && existsSync(copy) ? copy : folder;
-  };
-  for (const name of ['PATH', 'PYTHONPATH', 'NODE_PATH', 'VIRTUAL_ENV'])
-    if (env[name] !== undefined) env[name] = env[name].split(delimiter).map(moved).join(delimiter);
+/** A lane's environment, with the Python environment that the user has active. `files` are the lane's tracked files. */
+export function withUsersPython(inLane: Environment, tops: Tops, files: string[]): Environment {
+  const env = { ...inLane };
+  const { VIRTUAL_ENV } = process.env;
+  if (VIRTUAL_ENV) {
+    const copy = join(tops.to, relative(tops.from, VIRTUAL_ENV));
+    env.VIRTUAL_ENV = isInside(VIRTUAL_ENV, tops.from) && existsSync(copy) ? copy : VIRTUAL_ENV;
+    env.PATH = [join(env.VIRTUAL_ENV, 'bin'), ...(env.PATH ? [env.PATH] : [])].join(delimiter);
+  }
 
   // An environment elsewhere may hold an editable install of the checkout. PYTHONPATH is searched before it.
   const packages = files.filter(

@@ -1,27 +1,26 @@
 // `harness prove`: the gates and the proof for work that harness did not write.
 
-import { mkdirSync, mkdtempSync, realpathSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import { type Checks, checksOf } from '../../config/checks.ts';
 import { readLayers } from '../../config/layers.ts';
 import { combineLayers } from '../../config/load-config.ts';
-import type { Config } from '../../config/schema.ts';
+import { type Config, configSchema } from '../../config/schema.ts';
 import { FileError, UsageError } from '../../errors.ts';
 import { type Attention, attentionFromProof, leftOutAttention } from '../../model/attention.ts';
 import { allPassed, type GateResult, gatesInForce } from '../../model/gates.ts';
 import type { Proof } from '../../model/proof.ts';
-import { type Environment, type Supervisor, startSupervisor } from '../../processes/supervisor.ts';
+import { withOwnSupervisor } from '../../processes/supervisor.ts';
+import type { Exec } from '../../sandbox/exec.ts';
 import { type Project, projectAt } from '../../storage/project.ts';
-import { gitIn, withoutRedirects } from '../../workspace/git.ts';
-import { type Location, locateRepository, requireGit } from '../../workspace/repository.ts';
+import { gitIn } from '../../workspace/git.ts';
+import { openScratchLane, type ScratchLane } from '../../workspace/lanes/scratch.ts';
+import { locateRepository, requireGit } from '../../workspace/repository.ts';
+import type { Lane } from '../../workspace/workspace.ts';
 import { measureProof } from '../measure.ts';
-import { openWorkTree } from '../work-tree.ts';
-import { copyDependencies, copyNamedFiles, environmentOfCopy } from './dependencies.ts';
+import { copyDependencies, withUsersPython } from './dependencies.ts';
 import { acceptedInTrailers, DEEPEN, findBase, isShallow } from './find-base.ts';
 import { type Checker, runChecks } from './run-checks.ts';
-import { makeScratchCopy, type ScratchCopy } from './scratch-copy.ts';
 import { suspectsIn } from './suspects.ts';
+import { commitOfCheckout } from './uncommitted.ts';
 
 const UNCHANGED: Proof = {
   grade: 'exempt',
@@ -41,7 +40,7 @@ interface BranchRequest {
   isFresh: boolean;
   signal: AbortSignal;
   /** Called once the base's config is known, which says what is secret. */
-  prepare(config: Config): { environment: Environment; redact: Checker['redact'] };
+  prepare(config: Config): Checker['redact'];
   onProgress(sentence: string): void;
 }
 
@@ -64,85 +63,70 @@ export async function proveBranch(request: BranchRequest): Promise<BranchProof> 
   const base = await findBase(git, request.base);
   const accepted = await acceptedInTrailers(git, base);
 
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'harness-prove-')));
-  const supervisor = await startSupervisor(join(folder, '.processes'));
-  try {
-    const copy = await makeScratchCopy(user, folder, withoutRedirects(process.env));
-    if (!(await copy.git.attempt(['diff-tree', '--quiet', '-r', base, copy.candidate])).ok)
-      return { base, accepted, ...(await proveCopy(request, { user, copy, base, supervisor })) };
-    // A clone of one commit takes its own branch for the default, and would pass whatever that holds.
-    if (request.base === undefined && (await isShallow(git)))
-      throw new UsageError(`The base of this work is not here. ${DEEPEN}`);
-    return { base, accepted, gates: [], proof: UNCHANGED, attention: [] };
-  } finally {
-    await supervisor.close();
-    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
-  }
+  const settings = { config: configSchema.parse({}) };
+  return withOwnSupervisor(async (supervisor) => {
+    const options = { purpose: 'prove', config: () => settings.config, warn: request.onProgress, supervisor } as const;
+    const scratch = await openScratchLane(request.project, { ...user, vcs: 'git' }, options);
+    try {
+      const candidate = await commitOfCheckout(scratch.checkout);
+      if ((await scratch.checkout.history.changes(base, candidate)).length > 0)
+        return { base, accepted, ...(await proveInLane(request, { ...scratch, base, candidate, settings })) };
+      // A clone of one commit takes its own branch for the default, and would pass whatever that holds.
+      if (request.base === undefined && (await isShallow(git)))
+        throw new UsageError(`The base of this work is not here. ${DEEPEN}`);
+      return { base, accepted, gates: [], proof: UNCHANGED, attention: [] };
+    } finally {
+      await scratch.remove();
+    }
+  });
 }
 
-interface Site {
-  user: Location;
-  copy: ScratchCopy;
+interface Site extends ScratchLane {
   base: string;
-  supervisor: Supervisor;
+  candidate: string;
+  /** What the lane goes by. The base's config is known only once the lane has held the base. */
+  settings: { config: Config };
 }
 
-async function proveCopy(request: BranchRequest, site: Site): Promise<Omit<BranchProof, 'base' | 'accepted'>> {
+async function proveInLane(request: BranchRequest, site: Site): Promise<Omit<BranchProof, 'base' | 'accepted'>> {
   const { signal, onProgress } = request;
-  const { user, copy, base, supervisor } = site;
-  const { candidate } = copy;
-  const directory = join(copy.git.cwd, user.prefix);
+  const { checkout, base, candidate } = site;
   onProgress(`Copying the work since ${base.slice(0, 12)}`);
-  const { config, checks } = await checksAt(copy, base, directory);
-  const proposed = await checksAt(copy, candidate, directory).catch(ignoreBadConfig);
+  const { config, checks } = await checksAt(site.lane, base);
+  site.settings.config = config;
+  const proposed = await checksAt(site.lane, candidate).catch(ignoreBadConfig);
   const gates = checks.gates.filter(({ when }) => when !== 'sprint');
 
-  const tops = { from: user.top, to: copy.git.cwd };
-  const installed = request.isFresh ? [] : await copyDependencies(gitIn(user.top), tops, signal);
-  await copyNamedFiles(gitIn(request.project.root), directory, config.copy);
-  const { environment: inherited, redact } = request.prepare(config);
-  const files = await copy.git.list(['ls-files', '-z']);
-  const environment = {
-    ...environmentOfCopy(withoutRedirects(inherited), tops, files),
-    PWD: directory,
-    HARNESS_BASE: base,
-    HARNESS_LANE: '0',
-  };
+  const { directory, git } = site.lane;
+  const tops = { from: checkout.top, to: git.cwd };
+  const installed = request.isFresh ? [] : await copyDependencies(gitIn(checkout.top), tops, signal);
+  const files = await git.list(['ls-files', '-z']);
+  const exec: Exec = (role, command) =>
+    site.lane.exec(role, (launcher) => command({ ...launcher, env: withUsersPython(launcher.env, tops, files) }));
 
-  const runner = { directory, gates, environment, signal, supervisor, onProgress };
+  const runner = { lane: { ...site.lane, exec }, about: { base, lane: 0 }, config, gates, signal, onProgress };
   // What is detected follows the work's own manifests, which may bring the first dependency.
   const setup = config.setup === undefined ? (proposed?.checks.setup ?? checks.setup) : checks.setup;
-  const { results, leftOut } = await runChecks({ ...runner, copy, base, redact }, setup, installed);
-  const tree = await openWorkTree(directory, base, candidate, environment);
+  const redact = request.prepare(config);
+  const { results, leftOut } = await runChecks({ ...runner, base, candidate, redact }, setup, installed);
+  const tree = { directory, git, prefix: checkout.prefix, base, candidate };
   const attention = await suspectsIn(tree, checks.gates, proposed?.checks.gates ?? []);
   attention.push(...leftOutAttention(leftOut));
   if (!allPassed(results)) return { gates: results, proof: null, attention };
-  const proof = await measureProof({
-    ...runner,
-    gates: gatesInForce(gates, leftOut),
-    base,
-    candidate,
-    results,
-    seconds: config.proof.seconds,
-  });
+  const proof = await measureProof(tree, { ...runner, gates: gatesInForce(gates, leftOut), results });
   return { gates: results, proof, attention: [...attention, ...attentionFromProof(proof, null)] };
 }
 
-/** Leaves the copy at that commit. Routes are not checked, since no agent is started. */
-async function checksAt(
-  copy: ScratchCopy,
-  commit: string,
-  directory: string,
-): Promise<{ config: Config; checks: Checks }> {
-  await copy.checkOut(commit);
-  mkdirSync(directory, { recursive: true });
-  const project = projectAt(directory);
+/** Leaves the lane at that commit. Routes are not checked, since no agent is started. */
+async function checksAt(lane: Lane, commit: string): Promise<{ config: Config; checks: Checks }> {
+  await lane.checkOut(commit);
+  const project = projectAt(lane.directory);
   try {
     const config = combineLayers(readLayers(project), () => []);
     return { config, checks: checksOf(project, config) };
   } catch (error) {
     if (!(error instanceof FileError)) throw error;
-    const inCommit = (file: string) => file.replace(`${copy.git.cwd}/`, `${commit.slice(0, 12)}:`);
+    const inCommit = (file: string) => file.replace(`${lane.git.cwd}/`, `${commit.slice(0, 12)}:`);
     throw new FileError(error.problems.map((problem) => ({ ...problem, file: inCommit(problem.file) })));
   }
 }

@@ -1,18 +1,23 @@
 import { appendFileSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
+import { explainDenial } from '../../checks/obstacles.ts';
 import { runGate } from '../../checks/run-gate.ts';
 import { findProgram } from '../../config/find-program.ts';
 import { type Gate, type GateResult, gatesInForce, type LeftOutGate, leaveOut } from '../../model/gates.ts';
+import { findSandbox } from '../../sandbox/machine.ts';
+import { roleOfGate } from '../../sandbox/role.ts';
+import { joinParts } from '../../text/markdown.ts';
+import type { Lane } from '../../workspace/workspace.ts';
 import type { Runner } from '../run-tests.ts';
-import type { ScratchCopy } from './scratch-copy.ts';
 import { type Installed, lendPython, withoutInstalls } from './setup-steps.ts';
 
 const SETUP_SECONDS = 1800;
 
 export interface Checker extends Runner {
-  copy: ScratchCopy;
+  lane: Runner['lane'] & Pick<Lane, 'markSetUp'>;
   base: string;
+  candidate: string;
   /** Makes a filter that takes the secrets out of one gate's output. */
   redact(): { push(text: string): string; flush(): string };
   onProgress(sentence: string): void;
@@ -24,8 +29,8 @@ export async function runChecks(checker: Checker, setup: string | null, installe
   const leftOut: LeftOutGate[] = [];
   async function judge(gate: Gate): Promise<void> {
     const result = await run(checker, gate);
-    if (!result.passed && gate.optional) {
-      await checker.copy.checkOut(checker.base);
+    if (!result.passed && gate.optional && !result.denial) {
+      await checker.lane.dropEdits(checker.base);
       const onBase = await run(checker, gate);
       if (!onBase.passed) {
         leftOut.push(leaveOut(gate, onBase));
@@ -44,17 +49,18 @@ export async function runChecks(checker: Checker, setup: string | null, installe
 
 /** Returns the result if it failed. */
 async function setUp(checker: Checker, setup: string, installed: Installed[]): Promise<GateResult | null> {
-  const { directory, environment, onProgress } = checker;
+  const { lane, onProgress } = checker;
+  const { directory } = lane;
   async function runRest(more: Installed[]): Promise<GateResult | null> {
     const rest = withoutInstalls(setup, directory, [...installed, ...more]);
     const result =
-      rest === null ? null : await run(checker, { name: 'setup', run: rest, timeout_seconds: SETUP_SECONDS });
+      rest === null ? null : await run(checker, { name: 'setup', run: rest, timeout_seconds: SETUP_SECONDS }, rest);
     return result?.passed === false ? result : null;
   }
-  const python = findProgram('python3', environment);
+  const python = findProgram('python3', process.env);
   const lend = () => (python ? lendPython(python, setup, directory, installed) : []);
   // An install into the user's active environment would leave it pointing at a copy that is about to go.
-  if (environment.VIRTUAL_ENV) return runRest([...lend(), { kind: 'venv', folder: directory }]);
+  if (process.env.VIRTUAL_ENV) return runRest([...lend(), { kind: 'venv', folder: directory }]);
 
   const failed = await runRest([]);
   const lent = failed && /pip|venv/.test(failed.output) ? lend() : [];
@@ -63,18 +69,22 @@ async function setUp(checker: Checker, setup: string, installed: Installed[]): P
   return runRest(lent);
 }
 
-async function run(checker: Checker, gate: Omit<Gate, 'when'>): Promise<GateResult> {
-  const { copy, directory, environment, signal, supervisor } = checker;
+async function run(checker: Checker, gate: Omit<Gate, 'when'>, setup: string | null = null): Promise<GateResult> {
+  const { lane, about, signal } = checker;
   checker.onProgress(`Running ${gate.name}: ${gate.run}`);
   // It outlives the copy if the gate is red.
   const log = join(mkdtempSync(join(tmpdir(), 'harness-log-')), 'gate.log');
   const output = checker.redact();
   const onOutput = (text: string) => appendFileSync(log, output.push(text));
-  const result = await runGate(gate, { cwd: directory, env: environment, tree: '', signal, supervisor, log, onOutput });
+  // Where the machine has no sandbox, the gates run as the user would run them, and the proof says what it left out.
+  const role = { ...roleOfGate(gate, setup, about), ...((await findSandbox()).sandbox === null && { isExempt: true }) };
+  const result = await lane.exec(role, (launcher) => runGate(gate, { launcher, signal, log, onOutput }));
   appendFileSync(log, output.flush());
   if (signal.aborted || !result.output.includes(log)) rmSync(dirname(log), { recursive: true });
   signal.throwIfAborted();
+  if (setup !== null && result.passed) await lane.markSetUp(setup);
   // A later gate must not pass thanks to a formatter's edits.
-  await copy.checkOut(copy.candidate);
-  return result;
+  await lane.dropEdits(checker.candidate);
+  const { passed, denial } = result;
+  return !passed && denial ? { ...result, output: joinParts(result.output, explainDenial(gate.name, denial)) } : result;
 }

@@ -4,6 +4,7 @@ import { messageOf } from '../../errors.ts';
 import type { Feature } from '../../model/board.ts';
 import { statusOf, workOn } from '../../model/features.ts';
 import { describeComment } from '../../model/steering.ts';
+import { oneLine } from '../../text/printable.ts';
 import type { App } from '../app.ts';
 import { Paragraph } from '../components/text.tsx';
 import type { Place } from '../diff/rows.ts';
@@ -128,12 +129,22 @@ export async function tryInShell(app: App): Promise<void> {
   if (!commit) return app.tell(`${id} has no changes to try yet.`);
   const { openWork } = await import('../../workspace/read-work.ts');
   const { checksOf } = await import('../../config/checks.ts');
-  const { openShell } = await import('../../processes/shell.ts');
-  const copy = await app.whileBusy(`Copying the code of ${id}…`, async () =>
-    (await openWork(project, isSnapshot(state))).scratchCopy(commit, id, config.copy),
-  );
-  const greeting = `This is a scratch copy of the project as of ${id}. Type exit to go back.`;
-  await app.terminal.lend(() => openShell(copy.folder, greeting, checksOf(project, config).setup));
+  const { openScratchLane } = await import('../../workspace/lanes/scratch.ts');
+  const { openShell, setUpOnTerminal } = await import('../../workspace/shell.ts');
+  const { lane, remove } = await app.whileBusy(`Copying the code of ${id}…`, async () => {
+    const { repository } = await openWork(project, isSnapshot(state));
+    const warn = (text: string) => app.tell(text, 'warning');
+    const scratch = await openScratchLane(project, repository, { purpose: 'shell', config: () => config, warn });
+    await scratch.lane.checkOut(commit);
+    return scratch;
+  });
+  const { setup } = checksOf(project, config);
+  const about = { feature: id, lane: 0 };
+  await app.terminal.lend(async () => {
+    if (setup !== null) await setUpOnTerminal(lane, setup, about);
+    process.stdout.write(`This is a scratch copy of the project as of ${oneLine(id)}. Type exit to go back.\n`);
+    await openShell(lane, about);
+  });
   app.refresh();
-  if (!(await copy.remove())) app.tell(`You changed files in the copy, so it is kept: ${copy.folder}`, 'warning');
+  if (!(await remove())) app.tell(`You changed files in the copy, so it is kept: ${lane.directory}`, 'warning');
 }

@@ -9,17 +9,18 @@ import { ABSENT, type Change } from '../history.ts';
 import { type Status, stageFiles } from '../status.ts';
 import type { Commit, Refusal } from '../workspace.ts';
 import { type Form, formsFor } from './commit-forms.ts';
-import { laneEnvironment } from './environment.ts';
+import { execInLane } from './exec.ts';
 import { dropForbidden, resetFiles } from './files.ts';
 import type { LaneFolder } from './folder.ts';
-import { isOn, lfsFolderOf, type Setting, settingOf } from './git-config.ts';
+import { isOn, lfsFolderOf, readUserConfig, type Setting, settingOf } from './git-config.ts';
 import { resetRepository, shareIndex } from './git-directory.ts';
-import { hooksFolderOf } from './hooks.ts';
+import { hooksFolderOf, sharedHooksFolder } from './hooks.ts';
 import { isToolOutput, readState, updateState } from './state.ts';
 
 const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit'];
+// The hooks are confined and cannot reach a key, so the commit is signed afterwards.
 // Without --cleanup, a user's `commit.cleanup` could strip a title that starts with #.
-const COMMIT = `git ${ALWAYS.join(' ')} commit -q --allow-empty --cleanup=whitespace -F "$HARNESS_MESSAGE_FILE"`;
+const COMMIT = `git ${ALWAYS.join(' ')} commit -q --no-gpg-sign --allow-empty --cleanup=whitespace -F "$HARNESS_MESSAGE_FILE"`;
 
 interface Request {
   saved: string;
@@ -44,7 +45,7 @@ export async function commitWithHooks(lane: LaneFolder, request: Request): Promi
   if (wanted === (await history.treeOf(base))) return settle(lane, base, []);
 
   const warnings = missingHooks(lane, config);
-  if (!(await runsPrograms(lane, config))) {
+  if (!(await hasHooks(lane, config))) {
     const [message = request.message] = wordingsOf(lane, request).keys();
     return settle(lane, await history.commitOn(base, wanted, message, 'final'), warnings, known);
   }
@@ -69,27 +70,39 @@ export async function commitWithHooks(lane: LaneFolder, request: Request): Promi
     Object.hasOwn(state.generated, path) || (before.mode === ABSENT && isToolOutput(state, path));
   const tree = await dropForbidden(lane, base, await history.without(saved, made.tree, isSweptIn));
   const isSound = tree === made.tree && made.parents.join() === base && tree !== (await history.treeOf(base));
-  return settle(lane, isSound ? made.id : await history.commitOn(base, tree, result.message, 'final'), warnings);
+  if (isSound && !lane.checkout.signs) return settle(lane, made.id, warnings);
+  // A hook may have added to the message.
+  const message = isSound ? await history.messageOf(made.id) : result.message;
+  return settle(lane, await history.commitOn(base, tree, message, 'final'), warnings);
 }
 
 export async function checksCommits(lane: LaneFolder, head: string): Promise<boolean> {
-  return runsPrograms(lane, await resetRepository(lane, head));
+  return (await hasHooks(lane, await resetRepository(lane, head))) || lane.checkout.signs;
 }
 
 export async function tryCommit(lane: LaneFolder, request: Request): Promise<Refusal | null> {
   const config = await resetRepository(lane, request.base);
   await resetFiles(lane, request.base);
   const result = await commitInAnyForm(lane, request);
-  const mustVerify = result.passed && isOn(config, 'merge.verifysignatures') && isOn(config, 'commit.gpgsign');
-  const signature = mustVerify ? await lane.agentGit.attempt(['show', '-s', '--format=%G?', 'HEAD']) : null;
   await resetFiles(lane, request.base);
   if (!result.passed) return refusalOf(result);
+  return lane.checkout.signs ? trySigning(lane.checkout, request, isOn(config, 'merge.verifysignatures')) : null;
+}
+
+async function trySigning(
+  { git, history }: Checkout,
+  { base, message }: Request,
+  mustVerify: boolean,
+): Promise<Refusal | null> {
+  const signed = await git.attempt(['commit-tree', '-S', '-p', base, await history.treeOf(base)], { input: message });
+  if (!signed.ok) return { kind: 'rejected', output: `${signed.stderr}\nfailed to write commit object` };
+  const signature = mustVerify ? await git.attempt(['show', '-s', '--format=%G?', signed.stdout]) : null;
   if (!signature || signature.stdout.endsWith('G')) return null;
   return { kind: 'rejected', output: `merge.verifySignatures would refuse this signature.\n${signature.stderr}` };
 }
 
-function refusalOf({ output, isAboutMessage }: Outcome): Refusal {
-  return { kind: 'rejected', output, ...(isAboutMessage && { isAboutMessage }) };
+function refusalOf({ output, isAboutMessage, denial }: Outcome): Refusal {
+  return { kind: 'rejected', output, ...(denial && { denial }), ...(isAboutMessage && { isAboutMessage }) };
 }
 
 /** Each distinct wording of the message, with the form that gives it. */
@@ -129,9 +142,9 @@ async function settle(
   return { kind: 'committed', commit, tree: await lane.checkout.history.treeOf(commit), warnings };
 }
 
-/** Whether a hook or a signing program has a part in the commit. If none has, `git commit` would only scan the files again. */
-async function runsPrograms(lane: LaneFolder, config: Setting[]): Promise<boolean> {
-  if (isOn(config, 'commit.gpgsign') || config.some(([key]) => key.startsWith('hook.'))) return true;
+/** With no hook, `git commit` would only scan the files again. */
+async function hasHooks(lane: LaneFolder, config: Setting[]): Promise<boolean> {
+  if (config.some(([key]) => key.startsWith('hook.'))) return true;
   const folder = await hooksFolderOf(lane);
   return COMMIT_HOOKS.some((hook) => existsSync(join(folder, hook)));
 }
@@ -159,13 +172,17 @@ async function bringBack(
 }
 
 /** Hooks can hang, flood and leave daemons, just as gates can. */
-function runCommit(lane: LaneFolder, { message, signal }: Request) {
-  const { checkout, top, notes } = lane;
+async function runCommit(lane: LaneFolder, { message, signal }: Request) {
+  const { checkout, notes } = lane;
   const messageFile = join(notes, 'message');
   writeFileSync(messageFile, message.replaceAll('\0', ''));
-  const env = { ...laneEnvironment(lane, checkout.laneEnv), HARNESS_MESSAGE_FILE: messageFile };
-  const options = { cwd: top, env, tree: '', signal, onOutput() {}, supervisor: checkout.supervisor };
-  return runGate({ name: 'commit', run: COMMIT, timeout_seconds: 1800 }, options);
+  // A folder of hooks that runs where it is may be one of the checkout's ignored ones.
+  const { global, local } = await readUserConfig(checkout);
+  const access = { read: [messageFile, (await sharedHooksFolder(checkout, [...global, ...local])) ?? []].flat() };
+  return execInLane(lane, { kind: 'check', access }, (launcher) => {
+    const env = { ...launcher.env, HARNESS_MESSAGE_FILE: messageFile };
+    return runGate({ name: 'commit', run: COMMIT, timeout_seconds: 1800 }, { launcher: { ...launcher, env }, signal });
+  });
 }
 
 async function stageFixes({ checkout, git, notes }: LaneFolder, { base, saved }: Request): Promise<boolean> {

@@ -1,14 +1,16 @@
-import { existsSync, realpathSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import type { Environment } from '../../processes/supervisor.ts';
+import { inHome } from '../../sandbox/logins.ts';
 import { withoutRedirects } from '../git.ts';
 import { isInside } from '../policy.ts';
 import type { LaneFolder } from './folder.ts';
 
 /** Each names an environment or a build folder that lanes would share with the checkout. */
 const SHARED =
-  /^(VIRTUAL_ENV(_PROMPT)?|UV_PROJECT_ENVIRONMENT|(POETRY|PIPENV)_ACTIVE|CARGO_TARGET_DIR|INIT_CWD|OLDPWD|npm_config_local_prefix|npm_package_\w+)$/;
+  /^(VIRTUAL_ENV(_PROMPT)?|UV_PROJECT_ENVIRONMENT|(POETRY|PIPENV)_ACTIVE|CARGO_(TARGET|BUILD_TARGET|BUILD_BUILD)_DIR|INIT_CWD|OLDPWD|npm_config_local_prefix|npm_package_\w+)$/;
+const CARGO_FOLDER = /^[^#\n]*\b(?:target|build)-dir"?\s*=\s*["']([^"']+)/gm;
 const PYTHON_SIGNS = ['.venv', 'pyproject.toml', 'setup.py', 'requirements.txt'];
 
 export function laneEnvironment({ checkout, top }: LaneFolder, inherited: Environment): Environment {
@@ -36,7 +38,30 @@ export function laneEnvironment({ checkout, top }: LaneFolder, inherited: Enviro
     env.POETRY_VIRTUALENVS_IN_PROJECT = 'true';
   }
   // A lane that loses its .git must not be taken for part of a repository above it.
-  return { ...env, PWD: directory, GIT_CEILING_DIRECTORIES: dirname(top) };
+  const own = { PWD: directory, GIT_CEILING_DIRECTORIES: dirname(top) };
+  return { ...env, ...own, ...ownCargoFolders(env, directory, top), ...(checkout.signs && withoutSigning(env)) };
+}
+
+/** Cargo's settings may name one build folder for all projects. The lane's then goes in `.git`, where git ignores it. */
+function ownCargoFolders(env: Environment, directory: string, top: string): Environment {
+  const above = (folder: string): string[] => (folder === '/' ? [folder] : [folder, ...above(dirname(folder))]);
+  const settings = [
+    ...above(directory).map((folder) => join(folder, '.cargo')),
+    env.CARGO_HOME ?? inHome(env, '.cargo'),
+  ];
+  const leavesLane = (folder: string, name: string) =>
+    existsSync(join(folder, name)) &&
+    [...readFileSync(join(folder, name), 'utf8').matchAll(CARGO_FOLDER)].some(
+      ([, path = '']) => path.startsWith('{cargo') || !isInside(resolve(dirname(folder), path), top),
+    );
+  if (!settings.some((folder) => leavesLane(folder, 'config.toml') || leavesLane(folder, 'config'))) return {};
+  const folder = join(top, '.git/cargo-target');
+  return { CARGO_TARGET_DIR: folder, CARGO_BUILD_BUILD_DIR: folder };
+}
+
+/** The user's keys are out of reach in a lane, so an agent's own commits and those that tests make go unsigned. */
+function withoutSigning({ GIT_CONFIG_PARAMETERS = '' }: Environment): Environment {
+  return { GIT_CONFIG_PARAMETERS: `${GIT_CONFIG_PARAMETERS} 'commit.gpgsign=false' 'tag.gpgsign=false'`.trim() };
 }
 
 function realFolder(folder: string): string {

@@ -1,10 +1,7 @@
-import { type Dirent, existsSync, readdirSync, rmSync } from 'node:fs';
-import { rm } from 'node:fs/promises';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import { safeName } from '../../text/names.ts';
 import type { Checkout } from '../checkout.ts';
 import { type Git, gitIn, NO_HOOKS, settings } from '../git.ts';
-import { NUMBERED_LANE } from './location.ts';
 import { readState } from './state.ts';
 
 const OUR_SETTINGS = settings(
@@ -50,12 +47,7 @@ export function findLane(checkout: Checkout, folder: string): LaneFolder {
   const known = readState(notes).top;
   const top = known !== null && basename(known) === folder ? known : join(checkout.lanesFolder, folder);
   const env = { ...checkout.laneEnv, GIT_WORK_TREE: top };
-  const ours = {
-    ...env,
-    ...checkout.logins,
-    GIT_DIR: notes,
-    GIT_OBJECT_DIRECTORY: join(checkout.commonDirectory, 'objects'),
-  };
+  const ours = { ...env, ...checkout.logins, GIT_DIR: notes, GIT_OBJECT_DIRECTORY: checkout.objects };
   return {
     checkout,
     top,
@@ -63,27 +55,4 @@ export function findLane(checkout: Checkout, folder: string): LaneFolder {
     git: gitIn(top, ours, [...NO_HOOKS, ...OUR_SETTINGS]),
     agentGit: gitIn(top, { ...env, GIT_DIR: join(top, '.git') }),
   };
-}
-
-/** Gives up a lane that lies outside `lanes_dir`, with all that it holds. Moving it would break what setup installed. */
-export async function relocateLane(lane: LaneFolder): Promise<LaneFolder> {
-  if (dirname(lane.top) === lane.checkout.lanesFolder) return lane;
-  await removeLane(lane);
-  return findLane(lane.checkout, basename(lane.top));
-}
-
-export async function removeLanes(checkout: Checkout, name?: string): Promise<void> {
-  const all = [notesOf(checkout), checkout.lanesFolder].filter(existsSync).flatMap((folder) => readdirSync(folder));
-  const folders = name === undefined ? all.filter((folder) => NUMBERED_LANE.test(folder)) : [folderName(name)];
-  for (const folder of folders) await removeLane(findLane(checkout, folder));
-}
-
-export async function removeLane({ top, notes }: LaneFolder): Promise<void> {
-  // `.git` goes first, or what a crash leaves of the lane would pass for an agent's deletions.
-  for (const folder of [join(top, '.git'), top, notes])
-    await rm(folder, { recursive: true, force: true, maxRetries: 3 });
-  const parent = dirname(top);
-  if (!existsSync(parent)) return;
-  const isOurs = (entry: Dirent) => entry.name === '.gitignore' || entry.isSymbolicLink();
-  if (readdirSync(parent, { withFileTypes: true }).every(isOurs)) rmSync(parent, { recursive: true });
 }

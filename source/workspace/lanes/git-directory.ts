@@ -77,7 +77,7 @@ export async function writeRepository(lane: LaneFolder, commit: string): Promise
 
   clearGitDirectory(directory);
   if (stash !== '') restoreStash(directory, stash);
-  write(join(directory, 'objects/info/alternates'), `${join(checkout.commonDirectory, 'objects')}\n`);
+  write(join(directory, 'objects/info/alternates'), `${checkout.objects}\n`);
   // A worktree of the user's has git-crypt keys and sparse patterns of its own.
   for (const path of COPIED)
     for (const from of new Set([checkout.commonDirectory, checkout.gitDirectory])) copy(from, directory, path);

@@ -3,8 +3,9 @@ import { dirname, join } from 'node:path';
 import type { Checkout } from '../checkout.ts';
 import type { IdleLane, LanesInUse } from '../workspace.ts';
 import { untouchedStatus } from './files.ts';
-import { findLane, folderName, notesOf, removeLane } from './folder.ts';
+import { findLane, folderName, notesOf } from './folder.ts';
 import { LANE_NAME, NUMBERED_LANE } from './location.ts';
+import { removeLane } from './remove.ts';
 
 export async function findIdleLanes(checkout: Checkout, inUse: LanesInUse): Promise<IdleLane[]> {
   const taken = new Set(inUse.features.map(folderName));

@@ -1,8 +1,11 @@
 import { UsageError } from '../../errors.ts';
-import type { Checkout } from '../checkout.ts';
-import { withoutRedirects } from '../git.ts';
+import type { Environment } from '../../processes/supervisor.ts';
+import { execIn } from '../../sandbox/exec.ts';
+import { type Checkout, conditionsOf } from '../checkout.ts';
+import { placeInCheckout } from '../own-folder.ts';
 import { snapshotTree } from '../snapshot.ts';
 import type { Lane } from '../workspace.ts';
+import { firstPortOf } from './exec.ts';
 import { findLane, folderName } from './folder.ts';
 import { markSetUp, needsSetup } from './setup.ts';
 import { readState, updateState } from './state.ts';
@@ -19,6 +22,7 @@ export function openInPlaceLane(checkout: Checkout): Lane {
 
   return {
     directory: checkout.top,
+    git: checkout.git,
     checkOut: noteFiles,
     dropEdits: noteFiles,
     async isTouched() {
@@ -45,6 +49,14 @@ export function openInPlaceLane(checkout: Checkout): Lane {
       updateState(place.notes, { tree: await treeNow() });
       markSetUp(place, command);
     },
-    environment: withoutRedirects,
+    // The folder keeps the user's own Compose stack, and has no teardown since it is never removed.
+    exec(role, command) {
+      const own = placeInCheckout(checkout.git, checkout, checkout.top);
+      const environment = (inherited: Environment) => ({
+        ...own.environment(inherited),
+        HARNESS_PORT: String(firstPortOf(place)),
+      });
+      return execIn({ ...own, environment }, conditionsOf(checkout), role, command);
+    },
   };
 }

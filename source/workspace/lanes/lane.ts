@@ -5,10 +5,11 @@ import { nulTerminated } from '../git.ts';
 import type { Status } from '../status.ts';
 import type { Lane, Rebase, Workspace } from '../workspace.ts';
 import { checksCommits, commitWithHooks, tryCommit } from './commit.ts';
-import { laneEnvironment } from './environment.ts';
+import { execInLane } from './exec.ts';
 import { noteSetupOutput, resetFiles, saveTree, untouchedStatus } from './files.ts';
-import { findLane, folderName, gateFolderName, type LaneFolder, relocateLane } from './folder.ts';
+import { findLane, folderName, gateFolderName, type LaneFolder } from './folder.ts';
 import { hasStash, resetRepository } from './git-directory.ts';
+import { relocateLane } from './remove.ts';
 import { forgetSetupChanges, keepSetupChanges, markSetUp, needsSetup } from './setup.ts';
 import { readState, updateState } from './state.ts';
 import { stopSubmodulePushes } from './submodules.ts';
@@ -39,6 +40,9 @@ function openLane(checkout: Checkout, folder: string): Lane {
   return {
     get directory() {
       return resolve(findLane(checkout, folder).top, prefix);
+    },
+    get git() {
+      return findLane(checkout, folder).git;
     },
     async checkOut(revision) {
       const known = lastStatus();
@@ -96,7 +100,7 @@ function openLane(checkout: Checkout, folder: string): Lane {
       await noteSetupOutput(lane);
       markSetUp(lane, command);
     },
-    environment: (inherited) => laneEnvironment(find(), inherited),
+    exec: (role, command) => execInLane(find(), role, command),
   };
 }
 

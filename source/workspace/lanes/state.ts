@@ -16,6 +16,10 @@ const stateSchema = z.object({
   /** The tree in our index of the lane; null while its files are being changed. */
   tree: z.string().nullable().default(null),
   setup: z.object({ command: z.string(), commit: z.string() }).nullable().default(null),
+  /** The command to run before the lane is removed, and the lane's number for it. */
+  teardown: z.object({ command: z.string(), lane: z.number() }).nullable().default(null),
+  /** The first of its ten ports. */
+  port: z.number().nullable().default(null),
   /** What setup added to the lane's git config. */
   setupConfig: z.array(z.tuple([z.string(), z.string()])).default([]),
   /** The untracked folder in which setup installed hooks, as husky does. */

@@ -1,10 +1,10 @@
-// What an install or a build needs from outside the lane, and so what an agent's sandbox has to let through.
+// What an install or a build needs from outside the lane, and so what a sandbox has to let through.
 
-import { mkdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { delimiter, isAbsolute, join } from 'node:path';
+import envPaths from 'env-paths';
 import { findProgram } from '../config/find-program.ts';
-
-type Environment = Record<string, string>;
+import type { Environment } from '../processes/supervisor.ts';
 
 const PUBLIC_REGISTRIES = [
   ...['registry.npmjs.org', 'registry.yarnpkg.com', 'repo.yarnpkg.com', 'nodejs.org', 'jsr.io', 'npm.jsr.io'],
@@ -29,12 +29,25 @@ export function isRegistry(host: string, env: Environment): boolean {
   return [...PUBLIC_REGISTRIES, ...mirrors].some((name) => name?.toLowerCase() === host.toLowerCase());
 }
 
-/** The cache folders of the toolchains on PATH. They are made here, as a sandbox can open only a folder that exists. */
+/** The toolchains' caches. Those of a program on PATH are made here, as a sandbox can open only a folder that exists. */
 export function prepareCaches(env: Environment): string[] {
-  const folders = Object.entries(cachesOf(env))
-    .filter(([program]) => findProgram(program, env))
-    .flatMap(([, paths]) => paths.filter((path) => path !== undefined));
-  return [...new Set(folders)].filter((folder) => isAbsolute(folder) && canMake(folder));
+  const folders = Object.entries(cachesOf(env)).flatMap(([program, paths]) =>
+    paths
+      .filter((path) => path !== undefined)
+      .filter((path) => isAbsolute(path) && (existsSync(path) || (findProgram(program, env) && canMake(path)))),
+  );
+  return [...new Set(folders)];
+}
+
+/** The proof builds into this, so that nothing made from broken code enters a cache of the user's. */
+export function proofCachesFolder(): string {
+  return join(envPaths('harness', { suffix: '' }).cache, 'proof');
+}
+
+/** Only caches that a tool fills by itself are moved. Those that hold downloads stay where they are, to be read. */
+export function proofCacheVariables(): Environment {
+  const names = ['GOCACHE', 'UV_CACHE_DIR', 'CCACHE_DIR', 'ZIG_GLOBAL_CACHE_DIR', 'npm_config_logs_dir'];
+  return Object.fromEntries(names.map((name) => [name, join(proofCachesFolder(), name.toLowerCase())]));
 }
 
 /** By the program that uses them. No folder here holds a tool's settings, or is one that installers put on PATH. */

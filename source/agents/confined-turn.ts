@@ -1,0 +1,39 @@
+import { explainDenial } from '../checks/obstacles.ts';
+import type { Config } from '../config/schema.ts';
+import type { Exec } from '../sandbox/exec.ts';
+import type { About } from '../sandbox/role.ts';
+import { joinParts } from '../text/markdown.ts';
+import type { TurnRequest } from './agent.ts';
+import { roleOfTurn } from './role.ts';
+import { type Watch, type WatchedOutcome, watchTurn } from './watched-turn.ts';
+
+export type Turn = Omit<TurnRequest, 'env' | 'start' | 'sandbox' | 'overage' | 'policy'>;
+
+interface Site {
+  exec: Exec;
+  config: Config;
+  about: About;
+  /** Private files that the prompt sends the agent to. */
+  mayRead?: string[];
+  /** Called as soon as the agent is done, before its processes are cleared away. */
+  onEnd?(outcome: WatchedOutcome): void;
+}
+
+/** One watched turn, inside the sandbox that the config asks for. */
+export async function confinedTurn(turn: Turn, site: Site, watch: Watch): Promise<WatchedOutcome> {
+  const { config, about, mayRead = [] } = site;
+  const { role, sandbox } = await roleOfTurn(config, turn);
+  const access = { ...role.access, read: [...(role.access?.read ?? []), ...mayRead] };
+  return site.exec({ ...role, access, about }, async ({ env, start, denialIn }) => {
+    const settings = { sandbox, overage: config.budget.overage, policy: config.policy };
+    let outcome = await watchTurn({ ...turn, ...settings, env, start }, watch);
+    const denial = outcome.kind === 'failed' && outcome.failure === 'crash' && denialIn(outcome.message);
+    // Another try would fail in the same way.
+    if (denial && outcome.kind === 'failed') {
+      const why = explainDenial(turn.route.provider, denial, false);
+      outcome = { ...outcome, failure: 'missing', message: joinParts(why, outcome.message) };
+    }
+    site.onEnd?.(outcome);
+    return outcome;
+  });
+}
