@@ -49,7 +49,10 @@ describe('the token', () => {
   async function secretFor(forge, remoteUrl, variables, { hasGh = true } = {}) {
     const place = scratch();
     if (hasGh) {
-      writeFileSync(join(place.bin, 'gh'), '#!/bin/sh\necho "gh-$1-$2-$4"\n');
+      writeFileSync(
+        join(place.bin, 'gh'),
+        '#!/bin/sh\n[ -z "$GH_TOKEN" ] || exec echo "$GH_TOKEN"\necho "gh-$1-$2-$4"\n',
+      );
       chmodSync(join(place.bin, 'gh'), 0o755);
     }
     const env = { ...place.env, ...variables };
@@ -64,6 +67,25 @@ describe('the token', () => {
     [{}, 'gh-auth-token-github.com'],
   ])('comes from the first place that has one: %j', async (variables, token) => {
     expect((await secretFor({ token_env: 'MINE' }, GITHUB, variables)).token).toBe(token);
+  });
+
+  const enterprise = { GH_ENTERPRISE_TOKEN: 'from-enterprise', GITHUB_ENTERPRISE_TOKEN: 'from-second-enterprise' };
+
+  test.each([
+    ['example.com', { ...all, ...enterprise }, 'from-enterprise'],
+    ['example.com', { ...all, ...enterprise, GH_ENTERPRISE_TOKEN: '' }, 'from-second-enterprise'],
+    ['example.com', all, 'gh-auth-token-example.com'],
+    ['us.ghe.com.example.com', { ...all, ...enterprise }, 'from-enterprise'],
+    ['us.ghe.com', { ...all, ...enterprise }, 'from-gh-token'],
+    ['github.com', enterprise, 'gh-auth-token-github.com'],
+  ])('for GitHub on %s is the one that gh would take from %j', async (host, variables, token) => {
+    expect((await secretFor({ kind: 'github' }, `https://${host}/me/shop`, variables)).token).toBe(token);
+  });
+
+  test("of github.com goes to a company's own server only if the config names it", async () => {
+    const open = (forge) => secretFor({ kind: 'github', ...forge }, 'git@example.com:me/shop', all, { hasGh: false });
+    await expect(open({})).rejects.toThrow('Set GH_ENTERPRISE_TOKEN or GITHUB_ENTERPRISE_TOKEN, or run');
+    expect((await open({ token_env: 'GH_TOKEN' })).token).toBe('from-gh-token');
   });
 
   test.each([

@@ -46,6 +46,12 @@ export function locateForge(settings: Settings, remoteUrl: string): Location {
   };
 }
 
+/** Whether the site is github.com or under ghe.com, and not a company's own server. */
+export function isRunByGitHub(site: string): boolean {
+  const { hostname } = new URL(site);
+  return hostname === 'github.com' || hostname.endsWith('.ghe.com');
+}
+
 function parseRemote(remoteUrl: string) {
   const start = WITH_SCHEME.exec(remoteUrl) ?? LIKE_SCP.exec(remoteUrl);
   const end = REPOSITORY.exec(remoteUrl);

@@ -1,11 +1,15 @@
 import type { Config } from '../config/schema.ts';
 import { UsageError } from '../errors.ts';
 import { startProcess } from '../processes/start.ts';
-import type { Location } from './location.ts';
+import { isRunByGitHub, type Location } from './location.ts';
 
 const GITHUB_VARIABLES = ['GH_TOKEN', 'GITHUB_TOKEN'];
-/** We do not read these, but `gh auth token` does. */
 const ENTERPRISE_VARIABLES = ['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'];
+
+/** As `gh` has it: one pair is for the hosts that GitHub runs, and the other for GitHub Enterprise Server. */
+function variablesFor(url: string): string[] {
+  return isRunByGitHub(url) ? GITHUB_VARIABLES : ENTERPRISE_VARIABLES;
+}
 
 export function namedTokenVariables({ token_env }: Config['forge']): string[] {
   return [...(token_env ? [token_env] : []), ...GITHUB_VARIABLES, ...ENTERPRISE_VARIABLES];
@@ -29,7 +33,7 @@ export async function findToken({ token_env }: Config['forge'], location: Locati
     );
   }
 
-  const variables = [...new Set([...(token_env ? [token_env] : []), ...(isRemotesGitHub ? GITHUB_VARIABLES : [])])];
+  const variables = [...new Set([...(token_env ? [token_env] : []), ...(isRemotesGitHub ? variablesFor(url) : [])])];
   for (const variable of variables) {
     const token = env[variable]?.trim();
     if (token) return checked(token, variable);
@@ -42,7 +46,9 @@ export async function findToken({ token_env }: Config['forge'], location: Locati
 }
 
 async function tokenOfGh(host: string, env: NodeJS.ProcessEnv): Promise<string | null> {
-  const options = { env, stdin: 'ignore', timeout: 30_000 } as const;
+  // Some versions of gh would answer for any host with github.com's token from these.
+  const rest = Object.fromEntries(Object.entries(env).filter(([name]) => !GITHUB_VARIABLES.includes(name)));
+  const options = { env: rest, stdin: 'ignore', timeout: 30_000 } as const;
   const { failed, stdout } = await startProcess('gh', ['auth', 'token', '--hostname', host], options);
   return failed ? null : stdout.trim();
 }

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { HOUR } from '../cache.ts';
 import { Client, type Connection } from '../client.ts';
 import { on } from '../failures.ts';
+import { isRunByGitHub } from '../location.ts';
 import { type Repositories, repositoriesOf } from '../repository.ts';
 import { People } from '../trust.ts';
 
@@ -62,6 +63,5 @@ const inRepository = (route: string) => route.replace(' ', ' /repos/{owner}/{rep
 
 /** Enterprise Server has its API under the site, and GitHub's own clouds have it on a host beside the site. */
 export function apiUrlOf(site: string): string {
-  const { hostname } = new URL(site);
-  return hostname === 'github.com' || hostname.endsWith('.ghe.com') ? `https://api.${hostname}` : `${site}/api/v3`;
+  return isRunByGitHub(site) ? `https://api.${new URL(site).hostname}` : `${site}/api/v3`;
 }
