@@ -6,7 +6,13 @@ import type { Environment } from '../processes/supervisor.ts';
 const REDIRECTS =
   /^GIT_(DIR|WORK_TREE|IMPLICIT_WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|PREFIX|NAMESPACE|GRAFT_FILE|SHALLOW_FILE|QUARANTINE_PATH|CONFIG|EXTERNAL_DIFF|DIFF_OPTS|\w+_PATHSPECS)$/;
 
-export const NO_HOOKS = settings('core.hooksPath=/dev/null');
+const NO_HOOKS_FOLDER = 'core.hooksPath=/dev/null';
+/** The events that our commands can cause. A hook that the config defines runs whatever the hooks' folder is. */
+const HOOK_EVENTS = [
+  ...['pre-commit', 'pre-merge-commit', 'prepare-commit-msg', 'commit-msg', 'post-commit', 'post-rewrite'],
+  ...['post-checkout', 'post-merge', 'post-index-change', 'reference-transaction'],
+];
+export const NO_HOOKS = settings(NO_HOOKS_FOLDER, ...HOOK_EVENTS.map((event) => `hook.${event}.enabled=false`));
 /** So many paths fit on any command line. */
 export const MOST_PATHSPECS = 200;
 export const ALWAYS = settings(
@@ -60,9 +66,39 @@ export function withoutRedirects(env: NodeJS.ProcessEnv): Environment {
   return kept;
 }
 
+/** By PATH, since it is needed before most commands. */
+const versions = new Map<string | undefined, string>();
+
+/** As `git --version` gives it; null if there is no git. */
+export async function gitVersion(cwd: string, env?: Environment): Promise<string | null> {
+  const git = gitIn(cwd, env);
+  const version = versions.get(git.env.PATH) ?? (await git.attempt(['--version'])).stdout;
+  if (version !== '') versions.set(git.env.PATH, version);
+  return version || null;
+}
+
+/** The keys that turn off, when false, each hook that the config defines. */
+export async function hookSwitches({ cwd, env }: Pick<Git, 'cwd' | 'env'>): Promise<string[]> {
+  const { stdout } = await gitIn(cwd, env).attempt([
+    'config',
+    '-z',
+    '--name-only',
+    '--get-regexp',
+    '^hook\\..+\\.event$',
+  ]);
+  return [...new Set(stdout.split('\0').slice(0, -1))].map((key) => key.replace(/event$/, 'enabled'));
+}
+
+/** Completes `NO_HOOKS` for git 2.54, which has hooks in the config and can turn them off only by name. */
+export async function withNamedHooksOff(git: Pick<Git, 'cwd' | 'env'>, args: string[]): Promise<string[]> {
+  if (!args.includes(NO_HOOKS_FOLDER) || !(await gitVersion(git.cwd, git.env))?.includes(' 2.54.')) return args;
+  return [...settings(...(await hookSwitches(git)).map((key) => `${key}=false`)), ...args];
+}
+
 export function gitIn(cwd: string, env = withoutRedirects(process.env), flags: string[] = []): Git {
   async function attempt(args: string[], { input, env: more, limit, isExact = false }: Options = {}): Promise<Outcome> {
-    const result = await startProcess('git', [...ALWAYS, ...flags, ...args], {
+    const ours = await withNamedHooksOff({ cwd, env }, flags);
+    const result = await startProcess('git', [...ALWAYS, ...ours, ...args], {
       cwd,
       env: { ...env, LANGUAGE: 'en', GIT_TERMINAL_PROMPT: '0', ...more },
       stripFinalNewline: !isExact,

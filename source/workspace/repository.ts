@@ -3,7 +3,7 @@ import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import { UsageError } from '../errors.ts';
 import { DATA_FOLDER } from '../storage/project.ts';
 import { isInstalled } from './generated-files.ts';
-import { gitIn, literal, NO_HOOKS } from './git.ts';
+import { gitIn, gitVersion, hookSwitches, literal, NO_HOOKS } from './git.ts';
 import { staysOutOfSnapshot } from './policy.ts';
 import { readOnly, readStatus } from './status.ts';
 
@@ -61,7 +61,7 @@ export async function requireIdentity(root: string): Promise<void> {
 }
 
 export async function requireGit(root: string): Promise<void> {
-  if ((await gitIn(root).attempt(['--version'])).ok) return;
+  if (await gitVersion(root)) return;
   throw new UsageError('There is no git on PATH, and every --vcs mode uses it to compare files. Install git.');
 }
 
@@ -163,6 +163,7 @@ export async function createScratchRepository(root: string): Promise<void> {
     'user.email': 'harness@example.com',
     'commit.gpgSign': 'false',
     'core.hooksPath': '/dev/null',
+    ...Object.fromEntries((await hookSwitches(git)).map((key) => [key, 'false'])),
   };
   for (const setting of Object.entries(local)) await git.run(['config', ...setting]);
   await createRepository(root, ['.']);

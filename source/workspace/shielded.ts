@@ -8,7 +8,7 @@ import { openFile, startProcess } from '../processes/start.ts';
 import { shortHash } from '../text/names.ts';
 import { clip, printable } from '../text/printable.ts';
 import type { Checkout } from './checkout.ts';
-import { ALWAYS, NO_HOOKS } from './git.ts';
+import { ALWAYS, type Git, NO_HOOKS, withNamedHooksOff } from './git.ts';
 
 const PATIENCE_MS = 10 * 60_000;
 
@@ -24,10 +24,11 @@ function onlyOn(branch?: string): string {
   return branch ? `[ "$(git symbolic-ref -q HEAD)" = ${quote([`refs/heads/${branch}`])} ] || exit; ` : '';
 }
 
-function scriptOf(bracket?: Bracket): string {
+async function scriptOf(git: Git, bracket?: Bracket): Promise<string> {
   if (!bracket) return 'git "$@"; exit $?';
+  const noHooks = await withNamedHooksOff(git, NO_HOOKS);
   const [first, onSuccess, onFailure] = [bracket.first, bracket.onSuccess, bracket.onFailure].map((args) =>
-    quote(['git', ...ALWAYS, ...NO_HOOKS, ...args]),
+    quote(['git', ...ALWAYS, ...noHooks, ...args]),
   );
   return `${first} || exit; if git "$@"; then ${onSuccess}; else ${onFailure}; exit 1; fi`;
 }
@@ -43,12 +44,13 @@ export async function runShielded(
   args: string[],
   { branch, bracket }: { branch?: string; bracket?: Bracket } = {},
 ): Promise<{ ok: boolean; output: string }> {
+  const [script, command] = await Promise.all([scriptOf(git, bracket), withNamedHooksOff(git, args)]);
   const marker = markerOf(home);
   const logFile = join(home, 'checkout.log');
   const log = openSync(logFile, 'w');
   const shell = startProcess(
     '/bin/sh',
-    ['-c', `unset ${marker}; ${onlyOn(branch)}${scriptOf(bracket)}`, 'harness-git', ...ALWAYS, ...args],
+    ['-c', `unset ${marker}; ${onlyOn(branch)}${script}`, 'harness-git', ...ALWAYS, ...command],
     {
       cwd: git.cwd,
       env: { ...git.env, LANGUAGE: 'en', [marker]: '1' },

@@ -5,7 +5,7 @@ import { lockHolder } from '../storage/lock.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
 import type { Checkout } from './checkout.ts';
 import { INSTALLED_FOLDERS } from './generated-files.ts';
-import { gitIn, nulTerminated } from './git.ts';
+import { gitIn, hookSwitches, NO_HOOKS, nulTerminated } from './git.ts';
 import { isAllowed, isInside, staysOutOfSnapshot } from './policy.ts';
 import { type FileStatus, stageFiles } from './status.ts';
 
@@ -36,7 +36,7 @@ export async function preparePrivateRepository(project: Project): Promise<string
   if (!existsSync(directory)) {
     const draft = `${directory}.new`;
     rmSync(draft, { recursive: true, force: true });
-    await gitIn(project.home).run([
+    await gitIn(project.home, undefined, NO_HOOKS).run([
       'init',
       '-q',
       '--bare',
@@ -57,6 +57,9 @@ export async function preparePrivateRepository(project: Project): Promise<string
   for (const folder of [directory, join(directory, 'refs/heads')]) {
     for (const name of readdirSync(folder)) if (name.endsWith('.lock')) rmSync(join(folder, name), { force: true });
   }
+  // A folder without git runs none of the user's hooks, and their global config may define some.
+  const git = gitIn(directory);
+  for (const key of await hookSwitches(git)) await git.run(['config', '--file', 'config', key, 'false']);
   return directory;
 }
 

@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative, resolve } from 'node:path';
-import { gitIn, withoutRedirects } from './git.ts';
+import { gitIn, NO_HOOKS, withoutRedirects } from './git.ts';
 import { pathspecsOf } from './lanes/local-files.ts';
 import { locateRepository } from './repository.ts';
 
@@ -12,7 +12,7 @@ export async function unmatchedCopiesWarning(root: string, copy: string[]): Prom
   // Git must do the matching, as it does for lanes. An empty repository lets it in a folder that has none.
   const empty = mkdtempSync(join(tmpdir(), 'harness-copy-'));
   try {
-    await gitIn(empty).run(['init', '-q', '--bare', '--template=']);
+    await gitIn(empty, undefined, NO_HOOKS).run(['init', '-q', '--bare', '--template=']);
     const git = gitIn(top, { ...withoutRedirects(process.env), GIT_DIR: empty, GIT_WORK_TREE: top });
     const unmatched: string[] = [];
     for (const entry of copy) {
