@@ -1,3 +1,4 @@
+import { chmodSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { githubToken, letters } from '../support/made-up-secrets.ts';
 import { project } from '../support/project.ts';
@@ -81,8 +82,39 @@ test('work with a secret outlasts a kill, a block and a prune, on no branch', as
   expect(everyRef(place)).not.toMatch(ANY_SECRET);
 
   place.git('gc', '-q', '--prune=now');
+  // A shell of the user's has the whole work, and what it saves stays off the branch too.
+  place.write({ '../shell': '#!/bin/sh\ntest -e config.js && touch by-hand.txt\n' });
+  chmodSync(place.path('../shell'), 0o755);
+  place.env.SHELL = place.path('../shell');
+  await place.expectExit(0, 'open', 'a');
+  expect(place.git('diff', '--name-only', 'HEAD...harness/a')).toBe('by-hand.txt');
   await place.expectExit(0, 'retry', 'a');
   await place.expectExit(0, 'code');
   expect([place.read('config.js'), place.landed()]).toEqual(['kept', ['a']]);
   expect(everyRef(place)).not.toMatch(ANY_SECRET);
+});
+
+test("only set-up gets a password from git's global config or its variables", async () => {
+  const dump = (name) => `git config --list > "$HOME/../${name}.config"`;
+  const place = projectWithSecrets({
+    config: { setup: dump('setup'), gates: [{ name: 'test', run: dump('gate') }] },
+    script: {
+      lucy: (_turn, { sh, write, folder }) => void write(`${folder}/lucy.config`, sh('git config --list; env')),
+    },
+  });
+  const [inGlobal, inVariable] = ['global', 'variable'].map((seed) => letters(seed, 20));
+  place.git('config', '--global', `url.https://me:${inGlobal}@git.test/.insteadOf`, 'https://git.test/');
+  Object.assign(place.env, {
+    GIT_CONFIG_COUNT: '1',
+    GIT_CONFIG_KEY_0: 'http.extraHeader',
+    GIT_CONFIG_VALUE_0: `Authorization: Bearer ${inVariable}`,
+  });
+  await place.expectExit(0, 'code');
+  const held = (name) =>
+    [inGlobal, inVariable, IN_GIT, 'user.name'].filter((text) => place.read(`../${name}.config`).includes(text));
+  expect(['setup', 'gate', 'lucy'].map(held)).toEqual([
+    [inGlobal, inVariable, 'user.name'],
+    ['user.name'],
+    ['user.name'],
+  ]);
 });

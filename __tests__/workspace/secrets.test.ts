@@ -3,12 +3,15 @@ import { createServer } from 'node:http';
 import { join, relative } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
+import { configSchema } from '../../source/config/schema.ts';
+import { openCheckout } from '../../source/workspace/checkout.ts';
 import { findEnvFiles } from '../../source/workspace/env-files.ts';
 import { readPasswords } from '../../source/workspace/git-logins.ts';
+import { privateFilesOf } from '../../source/workspace/private-files.ts';
 import { ignoredLocalFiles } from '../../source/workspace/repository.ts';
 import { githubToken, letters, privateKey } from '../support/made-up-secrets.ts';
 import { repository, scratch } from '../support/scratch.ts';
-import { ANYWHERE, open } from './fixture.ts';
+import { ANYWHERE, open, optionsFor } from './fixture.ts';
 
 const KNOWN = letters('known', 20);
 const POLICY = { ...ANYWHERE, secrets: [{ value: KNOWN, origin: 'it is from KEY in .env' }] };
@@ -172,6 +175,10 @@ test('without git, secret files are in no lane or snapshot, and are offered for 
   expect(shell('git ls-files').split('\n')).toEqual(Object.keys(PUBLIC));
   expect(Object.keys(PRIVATE).filter(has)).toEqual([]);
   expect(shell('git cat-file --batch --batch-all-objects', join(project.home, 'snapshot.git'))).not.toContain(KNOWN);
+  const checkout = await openCheckout(project, optionsFor(project));
+  expect((await privateFilesOf(checkout.git, checkout)).hidden).toEqual(
+    expect.arrayContaining(Object.keys(PRIVATE).map((file) => place.path(file))),
+  );
   expect(await ignoredLocalFiles(place.root)).toEqual(Object.keys(PRIVATE));
   expect(findEnvFiles(place.root, []).map((file) => relative(place.root, file))).toEqual(['.env', 'api/.env.local']);
 });
@@ -179,7 +186,10 @@ test('without git, secret files are in no lane or snapshot, and are offered for 
 test('a snapshot that already holds .env lets it go, lands older work, and leaves the file', async () => {
   const place = scratch({ ...PRIVATE, ...PUBLIC });
   let allow = Object.keys(PRIVATE);
-  const { workspace, lane, base, build, has } = await open(place, { allowed: () => allow });
+  const { workspace, lane, base, build, has } = await open(place, {
+    config: () => configSchema.parse({ policy: { allow } }),
+  });
+  expect(has('.env')).toBe(true);
   const [commit, leak] = [await build('echo lucy > a.txt'), await build('cat .env > a.txt')];
   allow = [];
   expect(placesIn(await workspace.violations(base, leak, POLICY))).toEqual(['a.txt:1']);

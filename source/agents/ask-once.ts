@@ -11,7 +11,7 @@ import { formatCounted } from '../text/quantities.ts';
 import { execInFolder } from '../workspace/own-folder.ts';
 import type { AgentEvent } from './agent.ts';
 import { confinedTurn, type Turn } from './confined-turn.ts';
-import { createRedactor } from './redact.ts';
+import { createRedactor, type Redactor } from './redact.ts';
 import { type Caps, type SpendCap, startSpendCap } from './spend-cap.ts';
 import { strictSchema } from './strict-schema.ts';
 import type { Watch, WatchedOutcome } from './watched-turn.ts';
@@ -29,6 +29,8 @@ interface AskOptions<T> {
   cwd: string;
   /** Unset, the turn runs in `cwd` as a folder of the user's own. */
   exec?: Exec;
+  /** Unset, it knows only the secrets in the environment. */
+  redactor?: Redactor;
   signal?: AbortSignal;
   /** Unset, the caps are one feature's tokens and a run's dollars. */
   budget?: Caps;
@@ -97,7 +99,7 @@ function turnTaker<T>(options: AskOptions<T>, cap: SpendCap) {
     const track = cap.trackTurn();
     const watch: Watch = {
       budget: config.budget,
-      redactor: createRedactor(config, process.env),
+      redactor: options.redactor ?? createRedactor(config, process.env),
       show: onEvent,
       spend(spending) {
         track(spending);

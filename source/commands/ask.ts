@@ -5,6 +5,7 @@ import type { Caps, SpendCap, SpendTotal } from '../agents/spend-cap.ts';
 import { limitsOf } from '../config/limits.ts';
 import { resolveRoute, routeProblems, withProgramFound } from '../config/resolve-route.ts';
 import type { Config } from '../config/schema.ts';
+import { redactorOutsideRun } from '../engine/project-secrets.ts';
 import { EXIT, HarnessError, UsageError } from '../errors.ts';
 import type { Work } from '../model/attempt.ts';
 import type { Board } from '../model/board.ts';
@@ -63,6 +64,7 @@ export async function askLucy(project: Project, reference: string, given: string
   const work = known?.title === feature.title ? known : undefined;
   const code = await checkOut(project, state, board, config, work?.work ?? null);
   const meter = meterFor(project, state);
+  const redactor = redactorOutsideRun(project.root, config);
   try {
     const { reply, usage } = await askOnce({
       project,
@@ -71,10 +73,11 @@ export async function askLucy(project: Project, reference: string, given: string
       feature: feature.id,
       route: withProgramFound(resolveRoute(config, 'lucy', choice.provider), process.env),
       instructions: QUESTION_INSTRUCTIONS,
-      prompt: questionBrief(feature, work, code.diff, question),
+      prompt: questionBrief(feature, work, redactor.text(code.diff), question),
       schema: answerSchema,
       cwd: code.directory,
       exec: code.exec,
+      redactor,
       signal,
       budget,
       onSpend: meter.report,

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { createRedactor } from '../agents/redact.ts';
 import { loadConfig } from '../config/load-config.ts';
+import { redactorOutsideRun } from '../engine/project-secrets.ts';
 import { sharedFilesOf } from '../engine/runner.ts';
 import { HarnessError } from '../errors.ts';
 import { PERSONAS, type Persona } from '../model/replies.ts';
@@ -43,7 +43,7 @@ function defineDoctor(command: Command): void {
 
 async function doctor(project: Project, flags: DoctorFlags): Promise<void> {
   const config = loadConfig(project, { file: flags.config });
-  const redactor = createRedactor(config, process.env);
+  const redactor = redactorOutsideRun(project.root, config);
   let failures = 0;
   const show = ({ level, subject, text }: Diagnosis) => {
     if (level === 'fail') failures++;

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { createRedactor, type Redactor } from '../agents/redact.ts';
 import { configSchema } from '../config/schema.ts';
+import { redactorOutsideRun } from '../engine/project-secrets.ts';
 import { EXIT } from '../errors.ts';
 import { type Attention, worstFirst } from '../model/attention.ts';
 import { describeRedGates, type GateResult } from '../model/gates.ts';
@@ -76,7 +77,7 @@ async function prove(
       isFresh: Boolean(flags.fresh),
       signal,
       prepare(config) {
-        redactor = createRedactor(config, process.env);
+        redactor = redactorOutsideRun(projectOf(command).root, config);
         return redactor.stream;
       },
       onProgress: (sentence) => tell(`… ${oneLine(redactor.text(sentence))}`),

@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { guardedSecrets } from '../agents/redact.ts';
+import { createRedactor, guardedSecrets, type Redactor } from '../agents/redact.ts';
 import type { Config } from '../config/schema.ts';
 import { findEnvFiles, readEnvFile } from '../workspace/env-files.ts';
 import { readPasswords } from '../workspace/git-logins.ts';
@@ -19,6 +19,10 @@ export function readProjectSecrets(root: string, { copy }: Config): ProjectSecre
   const sources = new Map(files.map((file) => [relative(root, file), readEnvFile(file)]));
   sources.set("git's config", Object.fromEntries(passwords)).set('the environment', process.env);
   return { files, sources };
+}
+
+export function redactorOutsideRun(root: string, config: Config): Redactor {
+  return createRedactor(config, ...readProjectSecrets(root, config).sources.values());
 }
 
 export function policyOutsideRun(root: string, config: Config): RunPolicy {

@@ -6,7 +6,9 @@ import type { Place } from '../sandbox/place.ts';
 import { DATA_FOLDER } from '../storage/project.ts';
 import { isInstalled } from './generated-files.ts';
 import type { Git } from './git.ts';
+import { staysOutOfSnapshot } from './policy.ts';
 import type { Location } from './repository.ts';
+import type { Vcs } from './workspace.ts';
 
 /** Past this many, whole top-level folders are hidden, since each path costs a rule and an argument. */
 const MOST_HIDDEN = 2000;
@@ -14,7 +16,7 @@ const MOST_HIDDEN = 2000;
 /** The ignored files but for dependencies, our own data, and git's config, which may hold a password. */
 export async function privateFilesOf(
   git: Git,
-  { top, prefix, commonDirectory }: Location,
+  { top, prefix, commonDirectory, vcs }: Location & { vcs?: Vcs },
 ): ReturnType<Place['privateFiles']> {
   const { stdout } = await git.attempt([
     'ls-files',
@@ -24,7 +26,8 @@ export async function privateFilesOf(
     '--exclude-standard',
     '--directory',
   ]);
-  const ignored = stdout.split('\0').slice(0, -1);
+  const untracked = vcs === 'snapshot' ? await git.list(['ls-files', '-z', '--others', '--exclude-standard']) : [];
+  const ignored = [...stdout.split('\0').slice(0, -1), ...untracked.filter(staysOutOfSnapshot)];
   const isDependency = (path: string) =>
     isInstalled(`${path}/`) || basename(path) === 'vendor' || existsSync(join(top, path, 'pyvenv.cfg'));
   const others = ignored.filter((path) => !isDependency(path));

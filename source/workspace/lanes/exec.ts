@@ -5,18 +5,22 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Command, execIn } from '../../sandbox/exec.ts';
 import type { Place } from '../../sandbox/place.ts';
 import { claimPorts, portsFrom } from '../../sandbox/ports.ts';
-import type { Role } from '../../sandbox/role.ts';
+import { KINDS, type Role } from '../../sandbox/role.ts';
 import { shortHash } from '../../text/names.ts';
 import { conditionsOf } from '../checkout.ts';
 import { privateFilesOf } from '../private-files.ts';
 import { laneEnvironment } from './environment.ts';
 import type { LaneFolder } from './folder.ts';
+import { withoutGitPasswords } from './git-config.ts';
 import { readState, updateState } from './state.ts';
 
 export function execInLane<T>(lane: LaneFolder, role: Role, command: Command<T>): Promise<T> {
   // A turn that only reads leaves nothing to tear down.
   if (role.kind !== 'reader') noteTeardown(lane, role);
-  return execIn(placeOf(lane), conditionsOf(lane.checkout), role, command);
+  const place = placeOf(lane);
+  const environment: Place['environment'] = (given) =>
+    place.environment(KINDS[role.kind].keepsTokens ? given : withoutGitPasswords(lane.notes, given));
+  return execIn({ ...place, environment }, conditionsOf(lane.checkout), role, command);
 }
 
 /** It is noted before anything runs, so that whoever removes the lane after a crash runs the agreed command. */

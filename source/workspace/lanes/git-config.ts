@@ -1,4 +1,6 @@
-import { resolve } from 'node:path';
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { Environment } from '../../processes/supervisor.ts';
 import type { Checkout } from '../checkout.ts';
 import type { Git } from '../git.ts';
 import { LISTS, parseSetting, passwordsIn, REMOTE_URL, withoutUser } from '../git-logins.ts';
@@ -9,6 +11,8 @@ export type Setting = [key: string, value: string];
 export const NO_PUSH = 'pushing-is-off-in-a-lane://';
 /** The file, beside a lane's config, that holds the settings which the user has from elsewhere than the repository. */
 export const INCLUDED_CONFIG = 'included-config';
+/** The file, in a lane's notes, that takes the place of a global config with a password. */
+const GLOBAL_CONFIG = 'global-config';
 
 const LEFT_OUT =
   /^(include\.|includeif\.|extensions\.|core\.(repositoryformatversion|bare|worktree)$|remote\..+\.pushurl$|url\..+\.pushinsteadof$)/;
@@ -17,6 +21,8 @@ const PUSH_URL = /^remote\..+\.pushurl$/;
 export interface UserConfig {
   global: Setting[];
   local: Setting[];
+  /** The global config itself holds a password, which `global` lacks. */
+  isGlobalSecret: boolean;
 }
 
 /**
@@ -29,14 +35,16 @@ export async function readUserConfig({ git, hiddenToken }: Checkout): Promise<Us
     fields.filter((_, index) => index % 2 === 1 && scopes.includes(fields[index - 1] ?? '')).map(parseSetting);
   const token = hiddenToken()?.value;
   // Apple's git has a file of its own, whose scope is `unknown`.
-  const global = inScopes('unknown', 'system', 'global').flatMap((setting): Setting[] => {
+  const outer = inScopes('unknown', 'system', 'global');
+  const isGlobalSecret = outer.some((setting) => secretsOf(setting, token).length > 0);
+  const global = outer.flatMap((setting): Setting[] => {
     const [password] = secretsOf(setting, token);
     if (password === undefined) return [setting];
     // Pushes to this address are turned off by its start, which need not reach far into the password.
     const [key, value] = setting;
     return PUSH_URL.test(key) ? [[key, value.slice(0, value.indexOf(password) + 1)]] : [];
   });
-  return { global, local: withoutSecrets(inScopes('local', 'worktree'), token) };
+  return { global, local: withoutSecrets(inScopes('local', 'worktree'), token), isGlobalSecret };
 }
 
 function secretsOf(setting: Setting, token?: string): string[] {
@@ -115,6 +123,25 @@ export function laneConfig({ top }: Checkout, { global, local }: UserConfig, mor
       ...own.filter((setting, index) => !isLast(setting, index)),
     ]),
   };
+}
+
+export function writeGlobalConfig(notes: string, { global, isGlobalSecret }: UserConfig): void {
+  const file = join(notes, GLOBAL_CONFIG);
+  if (isGlobalSecret) writeFileSync(file, formatConfig(global.filter(isKept)), { mode: 0o600 });
+  else rmSync(file, { force: true });
+}
+
+/** `env`, changed so that git finds no password in the global config or in the settings that variables give. */
+export function withoutGitPasswords(notes: string, env: Environment): Environment {
+  const file = join(notes, GLOBAL_CONFIG);
+  const cleaned = { ...env, ...(existsSync(file) && { GIT_CONFIG_GLOBAL: file, GIT_CONFIG_NOSYSTEM: '1' }) };
+  for (let index = 0; index < Number(env.GIT_CONFIG_COUNT); index++) {
+    const [key, value] = [`GIT_CONFIG_KEY_${index}`, `GIT_CONFIG_VALUE_${index}`];
+    // Git refuses a gap in the numbers, so an idle setting fills it.
+    if (passwordsIn([env[key]?.toLowerCase() ?? '', env[value] ?? '']).length > 0)
+      Object.assign(cleaned, { [key]: 'harness.withheld', [value]: 'true' });
+  }
+  return cleaned;
 }
 
 function fromTop(top: string, url: string): string {

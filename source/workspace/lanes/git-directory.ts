@@ -10,6 +10,7 @@ import {
   lfsFolderOf,
   readUserConfig,
   type Setting,
+  writeGlobalConfig,
 } from './git-config.ts';
 import { copyHooks, sharedHooksFolder } from './hooks.ts';
 import { staysInside } from './local-files.ts';
@@ -101,6 +102,7 @@ export async function writeRepository(lane: LaneFolder, commit: string): Promise
   writeFileSync(join(notes, 'config'), main + formatConfig(ours), PRIVATE);
   writeFileSync(join(directory, 'config'), main, PRIVATE);
   for (const folder of [notes, directory]) writeFileSync(join(folder, INCLUDED_CONFIG), included, PRIVATE);
+  writeGlobalConfig(notes, config);
 
   const hasNewPatterns = patterns !== textOf(join(notes, SPARSE_PATTERNS));
   updateState(notes, {
