@@ -3,7 +3,6 @@ import { createServer } from 'node:http';
 import { join, relative } from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
-import { configSchema } from '../../source/config/schema.ts';
 import { openCheckout } from '../../source/workspace/checkout.ts';
 import { findEnvFiles } from '../../source/workspace/env-files.ts';
 import { readPasswords } from '../../source/workspace/git-logins.ts';
@@ -186,9 +185,7 @@ test('without git, secret files are in no lane or snapshot, and are offered for 
 test('a snapshot that already holds .env lets it go, lands older work, and leaves the file', async () => {
   const place = scratch({ ...PRIVATE, ...PUBLIC });
   let allow = Object.keys(PRIVATE);
-  const { workspace, lane, base, build, has } = await open(place, {
-    config: () => configSchema.parse({ policy: { allow } }),
-  });
+  const { workspace, lane, base, build, has } = await open(place, { allowed: () => allow });
   expect(has('.env')).toBe(true);
   const [commit, leak] = [await build('echo lucy > a.txt'), await build('cat .env > a.txt')];
   allow = [];
