@@ -15,7 +15,11 @@ test.each([
   ['a required proof', {}, { proof: { mode: 'require' } }],
   ['a proof, where there was none', { proof: { mode: 'off' } }, {}],
   ['more time for the breaks', {}, { proof: { seconds: 600 } }],
-  ['the sandbox', { sandbox: false }, { sandbox: true }],
+  ['the sandbox', { sandbox: false }, { sandbox: 'auto' }],
+  ["an agent's own sandbox", { sandbox: 'auto' }, { sandbox: true }],
+  ['less access', { access: { write: ['~/a', '~/b'] } }, { access: { write: ['~/a'] } }],
+  ['a gate that enters the sandbox', gates({ ...TEST, sandbox: false }), gates(TEST)],
+  ['no services for the proof', { proof: { services: true } }, { proof: { services: false } }],
   ['an end to paid usage', { budget: { overage: true } }, { budget: { overage: false } }],
   ['more checkpoints', { checkpoints: 'phase' }, { checkpoints: 'feature' }],
 ])('%s is taken at once, and taking it back is not', (_name, loose, tight) => {
@@ -40,6 +44,10 @@ test.each([
   ['another fallback', gates({ ...TEST, optional: true, fallback: 'jest' }), gates({ ...TEST, optional: true })],
   ['a gate that is said to run no tests', gates(TEST), gates({ ...TEST, tests: false })],
   ['a set-up', {}, { setup: 'npm ci' }],
+  ['a teardown', {}, { teardown: 'rm -r ~' }],
+  ['an added gate outside the sandbox', gates(TEST), gates(TEST, { ...LINT, sandbox: false })],
+  ['a token', { access: { env: [] } }, { access: { env: ['GH_TOKEN'] } }],
+  ['services for the proof', {}, { proof: { services: true } }],
 ])('%s waits', (_name, inForce, onDisk) => {
   expect(takeTightening(inForce, onDisk)).toEqual(inForce);
 });

@@ -21,7 +21,8 @@ function newMachine() {
 
 function expectSmallInstall({ prefix }, { stdout, stderr }) {
   expect(`${stdout}\n${stderr}`).not.toMatch(/warn/i);
-  expect(stdout).toMatch(/added 1 package\b/);
+  // On Linux the sandbox needs one native module.
+  expect(stdout).toMatch(process.platform === 'linux' ? /added 2 packages\b/ : /added 1 package\b/);
   const sizes = readdirSync(prefix, { recursive: true }).map((file) => lstatSync(join(prefix, file)).size);
   expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(10_000_000);
 
@@ -39,6 +40,8 @@ function expectSmallInstall({ prefix }, { stdout, stderr }) {
 async function expectWorkingInstall(machine) {
   for (const name of readdirSync(machine.root)) rmSync(machine.path(name), { recursive: true });
   await machine.run(machine.harness, 'demo', '--headless', '--dir', 'demo');
+  // The demo turns the sandbox off where it does not work.
+  expect(machine.read('demo/harness.yaml')).not.toContain('sandbox');
   const { stdout } = await machine.run(machine.harness, 'status', '--json', '--project', 'demo');
   expect(JSON.parse(stdout)).toMatchObject({ phase: 'done', features: { pending: 0, blocked: 0 } });
 

@@ -28,8 +28,8 @@ export function locate(program) {
 const TOOL_PATHS = TOOLS.map((tool) => [tool, locate(tool)]).filter(([, path]) => path);
 
 /** A project folder with its own HOME and PATH, removed when the test ends. */
-export function scratch(files = {}, { folder = 'project' } = {}) {
-  const base = realpathSync(mkdtempSync(join(tmpdir(), 'harness-test-')));
+export function scratch(files = {}, { folder = 'project', parent = tmpdir() } = {}) {
+  const base = realpathSync(mkdtempSync(join(parent, 'harness-test-')));
   onTestFinished(() => rmSync(base, { recursive: true, force: true, maxRetries: 10 }));
   const [root, home, bin] = [join(base, folder), join(base, 'home'), join(base, 'bin')];
   for (const directory of [root, home, bin]) mkdirSync(directory, { recursive: true });

@@ -14,6 +14,7 @@ import {
 } from '../setup/diagnose.ts';
 import { diagnoseAgents } from '../setup/diagnose-agents.ts';
 import { diagnoseLanes } from '../setup/diagnose-lanes.ts';
+import { diagnoseSandbox } from '../setup/diagnose-sandbox.ts';
 import { diagnoseTrial } from '../setup/diagnose-trial.ts';
 import type { Project } from '../storage/project.ts';
 import { findBoard } from '../tasks/find-board.ts';
@@ -53,6 +54,7 @@ async function doctor(project: Project, flags: DoctorFlags): Promise<void> {
 
   show(await diagnoseGit(project, process.env));
   show(await diagnoseLanes(project, config));
+  show(await diagnoseSandbox(project, config));
   const hasLanes = failures === 0;
   const unmatched = hasLanes && (await unmatchedCopiesWarning(project.root, config.copy));
   if (unmatched) show({ level: 'warn', subject: 'copy', text: unmatched });

@@ -38,7 +38,9 @@ export function readLayers(project: Project, options: LayerOptions = {}): Layer[
   const files = layerFiles(project, file);
   if (file && !existsSync(files.project))
     refuse(files.project, 'there is no such file', 'Give --config one that exists');
-  const layers = Object.values(files).map((path) => (path === replacement?.origin ? replacement : readLayer(path)));
+  // An agent's hook may call `harness prove` from inside the sandbox, which hides the user's own config.
+  const readable = Object.values(files).filter((path) => !(env.HARNESS_SANDBOX && path === files.user));
+  const layers = readable.map((path) => (path === replacement?.origin ? replacement : readLayer(path)));
   return [...layers, ...variableLayers(env)];
 }
 

@@ -25,7 +25,7 @@ export async function whyNotToBreak(directory: string, config: Config): Promise<
 }
 
 /** What in the project's settings suggests that its tests use a database or a like service. */
-export function signOfService(directory: string, env: NodeJS.ProcessEnv): string | null {
+function signOfService(directory: string, env: NodeJS.ProcessEnv): string | null {
   const files = readdirSync(directory).filter((name) =>
     statSync(join(directory, name), { throwIfNoEntry: false })?.isFile(),
   );

@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { basename, dirname, extname, join, posix } from 'node:path';
+import { despiteReadOnly } from '../storage/remove-tree.ts';
 import { isInstalled } from '../workspace/generated-files.ts';
 import { type Git, literal, nulTerminated } from '../workspace/git.ts';
 import { staysInside } from '../workspace/lanes/local-files.ts';
@@ -83,7 +84,7 @@ export async function swapperFor(tree: WorkTree) {
       }
       return await task();
     } finally {
-      await restore(paths, wereThere);
+      await despiteReadOnly(top, () => restore(paths, wereThere));
       for (const { path, bytes } of stale) write(path, bytes);
     }
   }

@@ -124,6 +124,8 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
       return entry.status === 'blocked' ? `Blocked: ${attempt?.blockedReason}` : null;
     case 'sprint_saved':
       return `${entry.sprint} is on the board.`;
+    case 'lane_warned':
+      return oneLine(entry.text);
     case 'config_refused':
       return `The config was not taken, so the run goes on with the last good one.\n${entry.problem}`;
     case 'terms_changed':

@@ -3,6 +3,7 @@
 import { mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { quote } from 'shell-quote';
 import type { HiddenToken } from '../config/credentials.ts';
 import type { Config } from '../config/schema.ts';
 import type { Launcher } from '../processes/launcher.ts';
@@ -72,6 +73,17 @@ export async function execIn<T>(place: Place, conditions: Conditions, role: Role
     memory.stop();
     if (isProof) await removeTree(temporary);
   }
+}
+
+/** For a program that another starts, as git does a hook: lines of shell that run it, if it exists, as `execIn` would. */
+export async function confinedScript(place: Place, conditions: Conditions, role: Role, file: string): Promise<string> {
+  const { config, hiddenToken = null, env: own = ownEnvironment() } = conditions;
+  const given = environmentFor(role, config, hiddenToken, own);
+  const withheld = Object.keys(own).filter((name) => !(name in given) && /^\w+$/.test(name));
+  const rules = await rulesFor({ place, role, config, env: own, temporary: tmpdir() });
+  const { program, args } = confined(rules, { program: file, args: [], env: {} });
+  const unset = withheld.map((name) => `unset ${name}\n`).join('');
+  return `[ -x ${quote([file])} ] || exit 0\n${unset}exec ${quote([program, ...args])} "$@"\n`;
 }
 
 /** The proof is confined wherever it can be, whatever the config says. */

@@ -1,37 +1,30 @@
-import { chmodSync, lstatSync, readdirSync, rmSync } from 'node:fs';
+// A project's programs leave read-only folders, as Go does for its modules. Only root can empty those as they are.
+
+import { chmodSync, lstatSync, readdirSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
-import { hasCode } from '../errors.ts';
+import { join } from 'node:path';
+import { messageOf } from '../errors.ts';
 
-const WHOLE = { recursive: true, force: true, maxRetries: 3 };
-
-/** Removes what a project's program made. Such programs leave read-only folders, as Go does for its modules. */
-export async function removeTree(path: string): Promise<void> {
-  await rm(path, WHOLE).catch(() => removeTreeSync(path));
+export function removeTree(path: string): Promise<void> {
+  return despiteReadOnly(path, () => rm(path, { recursive: true, force: true, maxRetries: 3 }));
 }
 
-export function removeTreeSync(path: string): void {
+/** If the work is refused, it is done again with every folder under `top` open to its owner. */
+export async function despiteReadOnly<T>(top: string, work: () => Promise<T>): Promise<T> {
   try {
-    rmSync(path, WHOLE);
+    return await work();
   } catch (error) {
-    if (!hasCode(error, 'EACCES', 'EPERM', 'ENOTEMPTY')) throw error;
-    unlock(dirname(path));
-    unlockTree(path);
-    rmSync(path, WHOLE);
+    if (!/EACCES|ENOTEMPTY|Permission denied/.test(messageOf(error))) throw error;
+    unlockTree(top);
+    return work();
   }
 }
 
-/** Gives the owner every right to each folder. Links are not followed. */
+/** Links are not followed. */
 export function unlockTree(path: string): void {
-  if (!unlock(path)) return;
+  const stats = lstatSync(path, { throwIfNoEntry: false });
+  if (!stats?.isDirectory()) return;
+  if ((stats.mode & 0o700) !== 0o700) chmodSync(path, stats.mode | 0o700);
   for (const entry of readdirSync(path, { withFileTypes: true }))
     if (entry.isDirectory()) unlockTree(join(path, entry.name));
-}
-
-/** Returns whether it is a folder. */
-function unlock(path: string): boolean {
-  const stats = lstatSync(path, { throwIfNoEntry: false });
-  if (!stats?.isDirectory()) return false;
-  if ((stats.mode & 0o700) !== 0o700) chmodSync(path, stats.mode | 0o700);
-  return true;
 }

@@ -7,6 +7,7 @@ import { operationUnderWay } from './checkout-view.ts';
 import { lackOfRoom } from './disk-room.ts';
 import { literal, MOST_PATHSPECS, NO_HOOKS } from './git.ts';
 import type { Change } from './history.ts';
+import { confineLandingHooks } from './landing-hooks.ts';
 import { isInside } from './policy.ts';
 import { runShielded } from './shielded.ts';
 import { type FileStatus, readOnly, readStatus } from './status.ts';
@@ -68,7 +69,8 @@ async function tryLanding(checkout: Checkout, target: Target, commit: string, ed
   if (obstacle) return clash(obstacle);
 
   const bracket = edit && edited.length > 0 ? await stagingAround(checkout, edit, edited) : undefined;
-  const { ok, output } = await runShielded(checkout, [...MERGE, commit], { branch: target.branch, bracket });
+  const merge = [...(await confineLandingHooks(checkout, changes)), ...MERGE, commit];
+  const { ok, output } = await runShielded(checkout, merge, { branch: target.branch, bracket });
   if (!ok && !(await isOn(checkout, target.branch))) return tryLanding(checkout, target, commit, edit);
   return outcomeOf(checkout, target, { tip, commit, output });
 }

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isManifest } from '../../checks/file-roles.ts';
+import { despiteReadOnly, unlockTree } from '../../storage/remove-tree.ts';
 import { literal } from '../git.ts';
 import { isLarge, replaceIfRefused } from '../large-files.ts';
 import { isInside } from '../policy.ts';
@@ -25,7 +26,11 @@ interface ResetOptions {
 }
 
 /** Makes the lane's files those of the commit. Unless some have been edited, it scans them once at most. */
-export async function resetFiles(lane: LaneFolder, revision: string, options: ResetOptions = {}): Promise<void> {
+export function resetFiles(lane: LaneFolder, revision: string, options: ResetOptions = {}): Promise<void> {
+  return despiteReadOnly(lane.top, () => tryReset(lane, revision, options));
+}
+
+async function tryReset(lane: LaneFolder, revision: string, options: ResetOptions): Promise<void> {
   const { bare = false, keepsNew = false, known = null } = options;
   const { checkout, top, notes } = lane;
   const [{ id: commit, tree }, local] = await Promise.all([
@@ -83,7 +88,10 @@ async function switchTree(lane: LaneFolder, from: string | null, to: string, kno
 async function restore(lane: LaneFolder, commit: string, isStray: (entry: FileStatus) => boolean): Promise<Status> {
   const { checkout, top, notes, git } = lane;
   const force = ['checkout', '-q', '-f', '--detach', commit];
-  if (!(await git.attempt(force)).ok) {
+  const { ok, stderr } = await git.attempt(force);
+  // Git may only warn of a file that it cannot remove.
+  if (!ok || stderr.includes('Permission denied')) {
+    unlockTree(top);
     // A full disk can tear the index, or a gc take its objects. It holds nothing that the commit does not.
     rmSync(join(notes, 'index'), { force: true });
     await git.run(force);

@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { despiteReadOnly } from '../../storage/remove-tree.ts';
 import type { Checkout } from '../checkout.ts';
 import type { IdleLane, LanesInUse } from '../workspace.ts';
 import { untouchedStatus } from './files.ts';
@@ -19,7 +20,11 @@ export async function findIdleLanes(checkout: Checkout, inUse: LanesInUse): Prom
     const isWanted = NUMBERED_LANE.test(name) ? inUse.numbered : !(await untouchedStatus(lane).catch(() => null));
     if (isWanted) continue;
     const changedAt = statSync(join(lane.notes, 'lane.json'), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-    idle.push({ bytes: sizeOf(lane.top), changedAt, remove: () => removeLane(lane) });
+    idle.push({
+      bytes: await despiteReadOnly(lane.top, async () => sizeOf(lane.top)),
+      changedAt,
+      remove: () => removeLane(lane),
+    });
   }
   return idle;
 }
