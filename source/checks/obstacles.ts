@@ -96,7 +96,7 @@ export function explainDenial(who: string, denial: Denial, isGate = isGateName(w
 
 const isGateName = (name: string) => name !== 'setup' && name !== 'commit';
 
-function describeDenial(who: string, { kind, subject, grant }: Denial, isGate: boolean) {
+function describeDenial(who: string, { kind, subject, grant, isNewFile }: Denial, isGate: boolean) {
   const doing = { write: 'writing to', read: 'reading', env: 'reading', program: 'using' }[kind];
   const title = `The sandbox keeps ${who} from ${doing} ${subject}`;
   if (grant === null) {
@@ -104,7 +104,8 @@ function describeDenial(who: string, { kind, subject, grant }: Denial, isGate: b
     return { title, fix: `If it may run with all your rights, ${where} in harness.yaml.` };
   }
   const entry = /^[\w~/.-]+$/.test(grant) && grant !== '~' ? grant : JSON.stringify(grant);
-  return { title, fix: `If it should, add this to harness.yaml: access: { ${kind}: [${entry}] }` };
+  const first = isNewFile ? 'create that file and ' : '';
+  return { title, fix: `If it should, ${first}add this to harness.yaml: access: { ${kind}: [${entry}] }` };
 }
 
 /** For an error of our own calls to git and the file system. */

@@ -73,6 +73,8 @@ const denialSchema = z.object({
   subject: z.string(),
   /** The entry under `access` that would allow it. Null for a program, which can only run outside. */
   grant: z.string().nullable(),
+  /** The grant is a file that has to be made first, since a missing path would be made as a folder. */
+  isNewFile: z.boolean().optional(),
 });
 /** What the sandbox kept from a program. */
 export type Denial = z.infer<typeof denialSchema>;

@@ -1,15 +1,17 @@
 // Finds in a failed program's output what the sandbox kept from it.
 
 import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:fs';
-import { dirname, normalize } from 'node:path';
+import { basename, delimiter, dirname, normalize } from 'node:path';
 import type { Denial } from '../model/gates.ts';
 import type { Environment } from '../processes/supervisor.ts';
 import { isToken } from './environment.ts';
 import { inHome } from './logins.ts';
 import type { Rules } from './rules.ts';
 
-const DENIED = /\bEACCES\b|\bEPERM\b|permission denied|operation not permitted|access (to the path .* )?is denied/i;
-const WARNING = /^\W*(npm )?warn/i;
+const DENIED =
+  /\bEACCES\b|\bEPERM\b|permission denied|operation not permitted|access (to the path .* )?is denied|AccessDeniedException|error while trying to (write to|create)/i;
+/** A program goes on after these, so they are not why it failed. Go says the last two of a cache that it only reads. */
+const HARMLESS = /^\W*(\S+\s+\W?){0,2}\w*warn(ing)?[\s:\]]|dconf-CRITICAL|go: (writing stat|failed to trim) cache/i;
 /** An absolute path: in quotes, where it may hold spaces, or bare. */
 const PATH = /['"`‘](\/[^'"`’]+)['"`’]|(?<![\w./~-])(\/[^\s'"`’:,;()[\]]*[^\s'"`’:,;()[\].])/g;
 /** What each program says when it cannot gain rights or make a sandbox of its own. */
@@ -22,8 +24,14 @@ const PROGRAMS: Record<string, RegExp> = {
   'sandbox-exec': /sandbox_apply: Operation not permitted/,
   'a move between folders, which this old kernel cannot allow': /Invalid cross-device link|\bEXDEV\b/,
 };
-/** A program's own folder lies in one of these, and no grant should cover them whole. */
-const SHARED_FOLDERS = ['', '.config', '.local', '.local/share', '.local/state', 'Library/Application Support'];
+/** Under HOME. A program's own folder lies in one of these, and no grant should cover them whole. */
+const SHARED_FOLDERS = ['.config', '.cache', '.local', '.local/share', '.local/state'].concat(
+  ['', '/Application Support', '/Caches', '/Logs', '/Preferences'].map((name) => `Library${name}`),
+);
+const MAKES_FOLDER = /mkdir|makedirs|mkdtemp|director(y|ies)|\bdir\b/i;
+/** Each of these changes the folder that holds the path, so a grant of the path itself would not do. */
+const CHANGES_PARENT = /\b(rename|unlink|remove|rmdir|move|lock|mkdtemp|mkstemp|template|symlink|link)\b/i;
+const PASSING_NAME = /XXX|\d{4}|\.lock$|(^|\.)te?mp([\d_.-]|\w{6}|$)/;
 
 interface Context {
   /** Null if the program was not confined. */
@@ -34,7 +42,7 @@ interface Context {
 }
 
 export function findDenial(output: string, { rules, own, given }: Context): Denial | null {
-  const lines = output.split('\n').filter((line) => !WARNING.test(line));
+  const lines = output.split('\n').filter((line) => !HARMLESS.test(line));
   const program = rules && Object.keys(PROGRAMS).find((name) => lines.some((line) => PROGRAMS[name]?.test(line)));
   if (program) return { kind: 'program', subject: program, grant: null };
   const onPath = rules && deniedPath(lines, rules, own);
@@ -47,17 +55,26 @@ export function findDenial(output: string, { rules, own, given }: Context): Deni
 function deniedPath(lines: string[], rules: Rules, env: Environment): Denial | null {
   const fromHome = (path: string) => (isUnder(path, [inHome(env)]) ? `~${path.slice(inHome(env).length)}` : path);
   for (const [index, line] of lines.entries()) {
-    // A refused connection names a socket, which no grant of a path would open.
-    if (!DENIED.test(line) || /connect/i.test(line)) continue;
+    if (!DENIED.test(line)) continue;
     // Cargo gives the path first, and its cause three lines further down.
     const text = /^\s+Permission denied \(os error/.test(line)
       ? lines.slice(Math.max(index - 3, 0), index).join()
       : line;
+    const words = text.replace(PATH, '');
+    // A refused connection names a socket, which no grant of a path would open.
+    if (/connect/i.test(words)) continue;
     for (const path of pathsIn(text)) {
-      const kind = rightLacking(path, rules, text);
+      const kind = rightLacking(path, rules, words);
       if (!kind) continue;
-      const grant = kind === 'read' ? path : folderToGrant(path, env, text);
-      return { kind, subject: fromHome(path), grant: fromHome(grant) };
+      const subject = fromHome(path);
+      if (kind === 'read') return { kind, subject, grant: subject };
+      // Python names the call only in its traceback.
+      const isFolder = MAKES_FOLDER.test(
+        /^PermissionError/.test(line) ? lines.slice(0, index).slice(-2).join() : words,
+      );
+      const grant = writeGrant(path, isFolder, CHANGES_PARENT.test(words), rules, env);
+      const isNewFile = grant === path && !isFolder && !existsSync(path);
+      return { kind, subject, grant: grant && fromHome(grant), ...(isNewFile && { isNewFile }) };
     }
   }
   return null;
@@ -66,22 +83,44 @@ function deniedPath(lines: string[], rules: Rules, env: Environment): Denial | n
 /** A shell's complaint begins with its own name, and a copy's ends with the path that it writes to. */
 function pathsIn(text: string): string[] {
   const afterNames = text.replace(/^\S+: (?=(line )?\d+: |.*\/)/, '');
-  return [...afterNames.matchAll(PATH)].map(([, quoted, bare]) => normalize(quoted ?? bare ?? '')).reverse();
+  const paths = [...afterNames.matchAll(PATH)].map(([, quoted, bare]) => normalize(quoted ?? bare ?? ''));
+  return paths.map((path) => path.replace(/(?<=.)\/$/, '')).reverse();
 }
 
 /** Null if the rules allow it, or if the user could not do it either. */
-function rightLacking(path: string, { write, read, hide }: Rules, text: string): 'read' | 'write' | null {
+function rightLacking(path: string, { write, read, hide }: Rules, words: string): 'read' | 'write' | null {
   const nearest = nearestExisting(path);
   const real = realpathSync(nearest);
   if (isUnder(real, write)) return null;
   if (nearest === path && isUnder(real, hide) && !isUnder(real, read)) return 'read';
-  return !/\b(spawn|exec)\b/i.test(text) && canWrite(real) ? 'write' : null;
+  return !/\b(spawn|exec)\b/i.test(words) && canWrite(real) ? 'write' : null;
 }
 
-function folderToGrant(path: string, env: Environment, text: string): string {
-  const isFolder = statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? /mkdir|directory/i.test(text);
-  const isShared = dirname(path) === '/' || SHARED_FOLDERS.some((folder) => inHome(env, folder) === dirname(path));
-  return isFolder || isShared ? path : dirname(path);
+/** Null if only a folder that is too wide to offer would do. */
+function writeGrant(path: string, isFolder: boolean, changesParent: boolean, { hide }: Rules, env: Environment) {
+  const shared = [...SHARED_FOLDERS.map((folder) => inHome(env, folder)), env.XDG_RUNTIME_DIR ?? []].flat();
+  const kept = [...hide, ...(env.PATH?.split(delimiter) ?? [])];
+  const isTooWide = (folder: string) =>
+    folder === '/' ||
+    shared.some((other) => isUnder(other, [folder])) ||
+    kept.some((other) => other.startsWith(`${folder}/`));
+  const parent = dirname(path);
+
+  // A tool that keeps state will write more than this one path, so it gets all of its own folder.
+  const isState = path.startsWith(inHome(env, '.')) || isUnder(path, shared);
+  const own = isState && foldersAbove(path).find((folder) => !isTooWide(folder));
+  if (own) return own;
+  // Only the proof is kept from /tmp, where tests make and remove what they like.
+  if (parent === '/tmp') return parent;
+  const needsParent = changesParent || PASSING_NAME.test(basename(path));
+  const standsAlone = statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? isFolder;
+  if (!isTooWide(parent)) return standsAlone && !needsParent ? path : parent;
+  return needsParent ? null : path;
+}
+
+/** The outermost comes first. */
+function foldersAbove(path: string): string[] {
+  return path === '/' ? [] : [...foldersAbove(dirname(path)), dirname(path)];
 }
 
 function nearestExisting(path: string): string {

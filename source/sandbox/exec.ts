@@ -17,7 +17,7 @@ import { rulesFor } from './grants.ts';
 import { confined, findSandbox, requireSandbox } from './machine.ts';
 import type { Place } from './place.ts';
 import { KINDS, type Role } from './role.ts';
-import { proofCacheVariables } from './toolchains.ts';
+import { confinedVariables, proofCacheVariables } from './toolchains.ts';
 
 /** Starts programs with the launcher, and resolves when it is done with them. */
 export type Command<T> = (launcher: Launcher) => Promise<T>;
@@ -43,8 +43,10 @@ export async function execIn<T>(place: Place, conditions: Conditions, role: Role
     const rules = (await isConfined(role, config))
       ? await rulesFor({ place, role, config, env: own, temporary })
       : null;
+    const inherited = place.environment(environmentFor(role, config, hiddenToken, own));
     const env = {
-      ...place.environment(environmentFor(role, config, hiddenToken, own)),
+      ...inherited,
+      ...(rules && confinedVariables(inherited, place.directory, temporary)),
       ...(isProof && { TMPDIR: temporary, ...proofCacheVariables() }),
     };
 

@@ -5,6 +5,8 @@ import { delimiter, isAbsolute, join } from 'node:path';
 import envPaths from 'env-paths';
 import { findProgram } from '../config/find-program.ts';
 import type { Environment } from '../processes/supervisor.ts';
+import { shortHash } from '../text/names.ts';
+import { inHome } from './logins.ts';
 
 const PUBLIC_REGISTRIES = [
   ...['registry.npmjs.org', 'registry.yarnpkg.com', 'repo.yarnpkg.com', 'nodejs.org', 'jsr.io', 'npm.jsr.io'],
@@ -17,6 +19,11 @@ const REGISTRY_VARIABLE = /^((npm|yarn|bun|corepack|pip|uv|cargo)_\w*(registry|i
 const REGISTRY_FILES = [
   ...['.npmrc', '.yarnrc', '.yarnrc.yml', '.bunfig.toml', '.cargo/config.toml', '.config/go/env'],
   ...['.config/pip/pip.conf', '.pip/pip.conf', '.config/uv/uv.toml'],
+];
+/** Each names a cache that would otherwise lie in the user's cache folder. */
+const MOVED_CACHES = [
+  ...['CCACHE_DIR', 'SCCACHE_DIR', 'POETRY_CACHE_DIR', 'PRE_COMMIT_HOME', 'COMPOSER_CACHE_DIR', 'GOLANGCI_LINT_CACHE'],
+  ...['PLAYWRIGHT_BROWSERS_PATH', 'PUPPETEER_CACHE_DIR', 'CYPRESS_CACHE_FOLDER'],
 ];
 
 /** Whether the host is a public package registry, or one that the user's package managers are pointed at. */
@@ -36,7 +43,7 @@ export function prepareCaches(env: Environment): string[] {
       .filter((path) => path !== undefined)
       .filter((path) => isAbsolute(path) && (existsSync(path) || (findProgram(program, env) && canMake(path)))),
   );
-  return [...new Set(folders)];
+  return [...new Set([...folders, ...cachesIfPresent(env).filter((path) => existsSync(path))])];
 }
 
 /** The proof builds into this, so that nothing made from broken code enters a cache of the user's. */
@@ -46,8 +53,35 @@ export function proofCachesFolder(): string {
 
 /** Only caches that a tool fills by itself are moved. Those that hold downloads stay where they are, to be read. */
 export function proofCacheVariables(): Environment {
-  const names = ['GOCACHE', 'UV_CACHE_DIR', 'CCACHE_DIR', 'ZIG_GLOBAL_CACHE_DIR', 'npm_config_logs_dir'];
+  const names = [
+    ...['GOCACHE', 'UV_CACHE_DIR', 'CCACHE_DIR', 'SCCACHE_DIR', 'ZIG_GLOBAL_CACHE_DIR', 'npm_config_logs_dir'],
+    ...['CHROME_CONFIG_HOME', 'VIRTUALENV_OVERRIDE_APP_DATA', 'WRANGLER_LOG_PATH'],
+  ];
   return Object.fromEntries(names.map((name) => [name, join(proofCachesFolder(), name.toLowerCase())]));
+}
+
+/** Turns confined tools away from what stays closed to them. A variable that the user has set is left as it is. */
+export function confinedVariables(env: Environment, directory: string, temporary: string): Environment {
+  const own = (name: string) => join(env.XDG_CACHE_HOME ?? inHome(env, '.cache'), 'harness/tools', name);
+  const variables = {
+    // These would write beside their settings or logins.
+    CHROME_CONFIG_HOME: own('chrome'),
+    WRANGLER_LOG_PATH: own('wrangler'),
+    ASTRO_TELEMETRY_DISABLED: '1',
+    NO_UPDATE_NOTIFIER: '1',
+    // These would write to XDG_RUNTIME_DIR, which holds the sockets of the user's desktop.
+    JUST_TEMPDIR: temporary,
+    CCACHE_TEMPDIR: join(temporary, `ccache-${process.getuid?.()}`),
+    GSETTINGS_BACKEND: 'memory',
+    // A build server has the rights of whoever started it, so one that lanes shared could write to only one of them.
+    SCCACHE_SERVER_UDS: join(temporary, `sccache-${shortHash(directory)}`),
+    MSBUILDDISABLENODEREUSE: '1',
+    UseSharedCompilation: 'false',
+  };
+  return {
+    ...Object.fromEntries(Object.entries(variables).filter(([name]) => !(name in env))),
+    GRADLE_OPTS: `-Dorg.gradle.daemon=false ${env.GRADLE_OPTS ?? ''}`.trim(),
+  };
 }
 
 /** By the program that uses them. No folder here holds a tool's settings, or is one that installers put on PATH. */
@@ -57,6 +91,8 @@ function cachesOf(env: Environment): Record<string, (string | undefined)[]> {
   const data = env.XDG_DATA_HOME ?? home('.local/share');
   const goPath = env.GOPATH?.split(delimiter)[0] ?? home('go');
   const cargo = env.CARGO_HOME ?? home('.cargo');
+  const rustup = env.RUSTUP_HOME ?? home('.rustup');
+  const pnpm = env.PNPM_HOME ?? (isMac ? home('Library/pnpm') : join(data, 'pnpm'));
   const gradle = env.GRADLE_USER_HOME ?? home('.gradle');
   const npmrc = (key: string) =>
     new RegExp(`^\\s*${key}\\s*=\\s*(.*\\S)`, 'm').exec(settingsIn(env, '.npmrc'))?.[1]?.replace(/^~/, home(''));
@@ -64,19 +100,42 @@ function cachesOf(env: Environment): Record<string, (string | undefined)[]> {
     // Go's builds, pip, uv, Poetry, Deno, pre-commit and many more keep theirs here.
     sh: [env.XDG_CACHE_HOME ?? home('.cache'), isMac ? home('Library/Caches') : undefined, env.PIP_CACHE_DIR],
     npm: [env.npm_config_cache ?? env.NPM_CONFIG_CACHE ?? npmrc('cache') ?? home('.npm')],
-    pnpm: [npmrc('store-dir') ?? join(env.PNPM_HOME ?? (isMac ? home('Library/pnpm') : join(data, 'pnpm')), 'store')],
+    // In .tools, pnpm keeps the versions of itself that projects ask for.
+    pnpm: [npmrc('store-dir') ?? join(pnpm, 'store'), join(pnpm, '.tools')],
+    corepack: [env.COREPACK_HOME],
     yarn: [home('.yarn/berry'), env.YARN_CACHE_FOLDER],
     bun: [env.BUN_INSTALL_CACHE_DIR ?? join(env.BUN_INSTALL ?? home('.bun'), 'install/cache')],
     deno: [env.DENO_DIR],
     uv: [env.UV_CACHE_DIR, env.UV_PYTHON_INSTALL_DIR ?? join(data, 'uv/python')],
     go: [join(goPath, 'pkg'), env.GOMODCACHE, env.GOCACHE],
     cargo: [join(cargo, 'registry'), join(cargo, 'git')],
+    rustup: within(rustup, 'downloads', 'tmp', 'update-hashes'),
     java: [
-      home('.m2/repository'),
-      ...['caches', 'daemon', 'native', 'wrapper', '.tmp'].map((name) => join(gradle, name)),
+      ...within(home('.m2'), 'repository', 'wrapper'),
+      ...within(gradle, 'caches', 'daemon', 'native', 'notifications', 'workers', 'wrapper', '.tmp'),
     ],
-    dotnet: [env.NUGET_PACKAGES ?? home('.nuget/packages')],
+    dotnet: [env.NUGET_PACKAGES ?? home('.nuget/packages'), join(data, 'NuGet')],
+    pipenv: [env.WORKON_HOME ?? join(data, 'virtualenvs')],
+    hatch: [join(data, 'hatch/env')],
+    pdm: [join(env.XDG_STATE_HOME ?? home('.local/state'), 'pdm')],
   };
+}
+
+/** These are never made: some are files, and some tools choose between their folders by which of them exists. */
+function cachesIfPresent(env: Environment): string[] {
+  const data = env.XDG_DATA_HOME ?? inHome(env, '.local/share');
+  return [
+    ...within(env.CARGO_HOME ?? inHome(env, '.cargo'), '.package-cache', '.package-cache-mutate'),
+    ...within(data, 'virtualenv', 'gem/specs', 'kotlin/daemon'),
+    ...within(inHome(env), '.node-gyp', '.electron-gyp', '.bundle/cache', '.gem/specs', '.composer/cache'),
+    ...within(inHome(env), '.ivy2/cache', '.sbt/boot', '.hex/packages', '.dotnet/toolResolverCache'),
+    ...within(env.PUB_CACHE ?? inHome(env, '.pub-cache'), 'hosted', 'hosted-hashes', 'git', '_temp'),
+    ...MOVED_CACHES.flatMap((name) => env[name] ?? []),
+  ].filter((path) => isAbsolute(path));
+}
+
+function within(folder: string, ...names: string[]): string[] {
+  return names.map((name) => join(folder, name));
 }
 
 function settingsIn({ HOME }: Environment, file: string): string {

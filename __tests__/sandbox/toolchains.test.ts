@@ -1,0 +1,37 @@
+import { existsSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { expect, test } from 'vitest';
+import { loginsOf } from '../../source/sandbox/logins.ts';
+import { confinedVariables, prepareCaches } from '../../source/sandbox/toolchains.ts';
+import { installProgram } from '../support/configured.ts';
+import { scratch } from '../support/scratch.ts';
+
+const PROGRAMS = 'pnpm corepack yarn bun deno uv go cargo rustup java dotnet pipenv hatch pdm'.split(' ');
+
+test("no cache holds a tool's settings, a login or a folder that goes on PATH", () => {
+  const place = scratch({ '../home/.cargo/.package-cache': '', '../home/.composer/cache/file': '' });
+  for (const program of PROGRAMS) installProgram(place, program);
+  const caches = prepareCaches(place.env);
+  const closed = [
+    ...['.cargo/bin', '.cargo/config.toml', '.rustup/settings.toml', '.rustup/toolchains', '.bun/bin', 'go/bin'],
+    ...['.local/share/pnpm/pnpm', '.m2/settings.xml', '.gradle/gradle.properties', '.composer/auth.json'],
+    ...['.dotnet/tools', '.nuget/NuGet', '.local/bin'],
+  ].map((path) => join(place.home, path));
+  const isOpen = (path: string) => caches.some((cache) => `${path}/`.startsWith(`${cache}/`));
+  expect([...closed, ...loginsOf(place.env)].filter(isOpen)).toEqual([]);
+  expect(caches.map((path) => relative(place.home, path))).toEqual(
+    expect.arrayContaining(['.rustup/update-hashes', '.cargo/.package-cache', '.composer/cache']),
+  );
+  expect(existsSync(join(place.home, '.gem'))).toBe(false);
+});
+
+test("lanes share no build server, and the user's own variables hold", () => {
+  const env = { HOME: '/home/me', JUST_TEMPDIR: '/mine', GRADLE_OPTS: '-Xmx1g' };
+  const [first, second] = ['/lanes/1', '/lanes/2'].map((lane) => ({ ...env, ...confinedVariables(env, lane, '/tmp') }));
+  expect(first).toMatchObject({
+    JUST_TEMPDIR: '/mine',
+    GRADLE_OPTS: '-Dorg.gradle.daemon=false -Xmx1g',
+    CHROME_CONFIG_HOME: '/home/me/.cache/harness/tools/chrome',
+  });
+  expect(first).not.toEqual(second);
+});
