@@ -54,7 +54,14 @@ export type TurnOutcome =
   | { kind: 'replied'; reply: unknown }
   | { kind: 'stopped' }
   /** `resetsAt` is in epoch milliseconds. `session`: the conversation is gone. `missing`: it cannot be started. */
-  | { kind: 'failed'; failure: AgentFailureKind; message: string; resetsAt: number | null };
+  | {
+      kind: 'failed';
+      failure: AgentFailureKind;
+      message: string;
+      resetsAt: number | null;
+      /** Why the agent refused to work without a sandbox of its own. */
+      ownSandboxRequiredBy?: string;
+    };
 
 export type Emit = (event: AgentEvent) => void;
 

@@ -1,5 +1,6 @@
 import { explainDenial } from '../checks/obstacles.ts';
 import type { Config } from '../config/schema.ts';
+import { ownEnvironment } from '../sandbox/environment.ts';
 import type { Exec } from '../sandbox/exec.ts';
 import type { About } from '../sandbox/role.ts';
 import { joinParts } from '../text/markdown.ts';
@@ -19,12 +20,18 @@ interface Site {
   onEnd?(outcome: WatchedOutcome): void;
 }
 
-/** One watched turn, inside the sandbox that the config asks for. */
-export async function confinedTurn(turn: Turn, site: Site, watch: Watch): Promise<WatchedOutcome> {
+/** One watched turn, inside the sandbox that the config asks for, or else in the agent's own if it refuses ours. */
+export async function confinedTurn(
+  turn: Turn,
+  site: Site,
+  watch: Watch,
+  requirement?: string,
+): Promise<WatchedOutcome> {
   const { config, about, mayRead = [] } = site;
-  const { role, sandbox } = await roleOfTurn(config, turn);
+  const { role, sandbox, notice } = roleOfTurn(config, turn, ownEnvironment(), requirement);
+  if (notice) watch.show({ type: 'notice', text: notice });
   const access = { ...role.access, read: [...(role.access?.read ?? []), ...mayRead] };
-  return site.exec({ ...role, access, about }, async ({ env, start, denialIn }) => {
+  const ended = await site.exec({ ...role, access, about }, async ({ env, start, denialIn }) => {
     const settings = { sandbox, overage: config.budget.overage, policy: config.policy };
     let outcome = await watchTurn({ ...turn, ...settings, env, start }, watch);
     const denial = outcome.kind === 'failed' && outcome.failure === 'crash' && denialIn(outcome.message);
@@ -33,7 +40,12 @@ export async function confinedTurn(turn: Turn, site: Site, watch: Watch): Promis
       const why = explainDenial(turn.route.provider, denial, false);
       outcome = { ...outcome, failure: 'missing', message: joinParts(why, outcome.message) };
     }
-    site.onEnd?.(outcome);
+    if (!requirementIn(outcome)) site.onEnd?.(outcome);
     return outcome;
   });
+  return requirementIn(ended) ? confinedTurn(turn, site, watch, requirementIn(ended)) : ended;
+}
+
+function requirementIn(outcome: WatchedOutcome): string | undefined {
+  return 'ownSandboxRequiredBy' in outcome ? outcome.ownSandboxRequiredBy : undefined;
 }

@@ -1,36 +1,86 @@
 // What an agent's process may reach in our sandbox, and whether it uses one of its own instead.
 
-import { existsSync, writeFileSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
+import { existsSync } from 'node:fs';
+import { basename, isAbsolute, join } from 'node:path';
 import { agentBehind } from '../config/credentials.ts';
-import { TRAITS } from '../config/providers.ts';
+import { type BuiltInAgent, TRAITS } from '../config/providers.ts';
 import type { Route } from '../config/route.ts';
 import type { Config } from '../config/schema.ts';
-import { ownEnvironment } from '../sandbox/environment.ts';
-import { agentFilesOf } from '../sandbox/logins.ts';
+import type { Environment } from '../processes/supervisor.ts';
+import { agentFilesOf } from '../sandbox/agent-files.ts';
+import { inHome, loginsOf } from '../sandbox/logins.ts';
 import type { Role } from '../sandbox/role.ts';
+import { isInside } from '../workspace/policy.ts';
 import type { TurnRequest } from './agent.ts';
+import { claudeNeeds } from './claude/needs.ts';
+import type { Cli } from './cli/ask-cli.ts';
+import { accessFor, type Needs } from './cli/needs.ts';
+import { codexNeeds } from './codex/settings.ts';
+import { geminiNeeds } from './gemini/settings.ts';
+import { opencodeNeeds } from './opencode/needs.ts';
 
-interface Turn {
-  route: Route;
-  readOnly: boolean;
-  /** Where it will run. */
-  cwd: string;
+const NEEDS: Record<BuiltInAgent, (cli: Cli) => Needs> = {
+  claude: claudeNeeds,
+  codex: codexNeeds,
+  gemini: geminiNeeds,
+  opencode: opencodeNeeds,
+};
+const RUNNERS = /^(node|npx|bunx?|pnpm|dlx|deno|run|uvx?|pipx|python3?)$/;
+
+interface Standing {
+  role: Role;
+  sandbox: TurnRequest['sandbox'];
+  /** Tells the user that the agent will not be in the sandbox that their config asks for. */
+  notice: string | null;
 }
 
-export async function roleOfTurn(config: Config, turn: Turn): Promise<{ role: Role; sandbox: TurnRequest['sandbox'] }> {
-  const { route, readOnly } = turn;
-  const sandbox = sandboxOf(config, route);
+/** `requirement` is one for its own sandbox that the agent has reported, and that no settings file shows. */
+export function roleOfTurn(
+  config: Config,
+  { route, readOnly, checkout }: Pick<TurnRequest, 'route' | 'readOnly' | 'checkout'>,
+  env: Environment,
+  requirement?: string,
+): Standing {
   const agent = agentBehind(route);
-  const state = agent && sandbox === 'ours' ? agentFilesOf(ownEnvironment())[agent].state : [];
-  // What does not exist would be made as a folder.
-  for (const file of state) if (file.endsWith('.json') && !existsSync(file)) writeFileSync(file, '{}', { mode: 0o600 });
+  // The project's settings are read in the checkout, because Lucy can write what she likes in a lane's.
+  const needs: Needs = agent ? NEEDS[agent]({ route, env, cwd: checkout }) : { services: [] };
+  const files = agent ? agentFilesOf(env)[agent] : { state: stateOfOther(route, env), settings: [] };
+  // A route with an address of its own goes through none of the user's providers.
+  const provider = accessFor(route.baseUrl === null ? needs : { ...needs, services: [], variables: [] }, env);
   // The agent's own script may be one of the checkout's ignored files.
-  const access = { write: state, read: route.command.filter((word) => isAbsolute(word)) };
-  return { sandbox, role: { kind: readOnly ? 'reader' : 'editor', route, access, isExempt: sandbox === 'own' } };
+  const scripts = route.command.filter((word) => isAbsolute(word));
+  const access = {
+    write: [...files.state, ...provider.write].filter(isAbsolute),
+    read: [...files.settings, ...provider.read, ...scripts],
+    env: provider.env,
+  };
+
+  // Over ACP only Gemini's own sandbox can be insisted on, so any other agent could end up with none.
+  const required = route.agent === 'acp' && agent !== 'gemini' ? undefined : (requirement ?? needs.ownSandbox);
+  const isChosen = config.sandbox === true && TRAITS[route.agent].sandbox;
+  const whose = isChosen || required ? 'own' : 'ours';
+  const sandbox = config.sandbox === false ? 'none' : whose;
+  const notice = `${route.provider} runs in its own sandbox and not in harness's, because of ${required}.`;
+  return {
+    role: { kind: readOnly ? 'reader' : 'editor', route, access, isExempt: sandbox === 'own' },
+    sandbox,
+    notice: sandbox === 'own' && !isChosen ? notice : null,
+  };
 }
 
-function sandboxOf(config: Config, route: Route): TurnRequest['sandbox'] {
-  if (config.sandbox === false) return 'none';
-  return config.sandbox === true && TRAITS[route.agent].sandbox ? 'own' : 'ours';
+/** An ACP agent that we do not know keeps its state under its own name, such as `~/.qwen` or `~/.config/goose`. */
+function stateOfOther({ agent, command }: Route, env: Environment): string[] {
+  const program = command.map((word) => basename(word)).find((word) => !word.startsWith('-') && !RUNNERS.test(word));
+  const whole = /^[a-z][\w-]*/i.exec(program ?? '')?.[0];
+  if (agent !== 'acp' || whole === undefined || whole.startsWith('harness')) return [];
+  const names = new Set([whole, whole.replace(/-(acp|agent|cli|code)\b.*/, '')]);
+  const shared = [
+    env.XDG_CONFIG_HOME || inHome(env, '.config'),
+    env.XDG_DATA_HOME || inHome(env, '.local/share'),
+    env.XDG_STATE_HOME || inHome(env, '.local/state'),
+  ];
+  const logins = loginsOf(env);
+  return [...names]
+    .flatMap((name) => [inHome(env, `.${name}`), ...shared.map((folder) => join(folder, name))])
+    .filter((folder) => existsSync(`${folder}/`) && !logins.some((login) => isInside(login, folder)));
 }

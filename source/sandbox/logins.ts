@@ -2,8 +2,8 @@
 
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { BuiltInAgent } from '../config/providers.ts';
 import type { Environment } from '../processes/supervisor.ts';
+import { agentLoginsOf } from './agent-files.ts';
 
 const KEYS = ['.ssh', '.gnupg', '.password-store', '.local/share/keyrings', '.local/share/kwalletd'];
 const FORGES = ['.git-credentials', '.netrc'];
@@ -39,7 +39,7 @@ export function loginsOf(env: Environment): string[] {
     ...[...KEYS, ...FORGES, ...CLOUDS, ...BROWSERS].map((path) => inHome(env, path)),
     ...IN_CONFIG.flatMap((path) => [join(config, path), inHome(env, '.config', path)]),
     ...MOVED_BY.flatMap((name) => env[name]?.split(':') ?? []),
-    ...Object.values(agentFilesOf(env)).flatMap(({ logins }) => logins),
+    ...agentLoginsOf(env),
   ];
 }
 
@@ -48,21 +48,4 @@ export function neededBySetup(env: Environment): string[] {
   return ['.netrc', '.ssh/config', '.ssh/config.d', '.ssh/known_hosts', '.ssh/known_hosts2'].map((path) =>
     inHome(env, path),
   );
-}
-
-/** `state` is what an agent's CLI writes, and `logins` what no other program may read. */
-export function agentFilesOf(env: Environment): Record<BuiltInAgent, { state: string[]; logins: string[] }> {
-  const claude = env.CLAUDE_CONFIG_DIR ?? inHome(env, '.claude');
-  const claudeAccount = join(env.CLAUDE_CONFIG_DIR ?? inHome(env), '.claude.json');
-  const codex = env.CODEX_HOME ?? inHome(env, '.codex');
-  const gemini = join(env.GEMINI_CLI_HOME ?? inHome(env), '.gemini');
-  const opencode = join(env.XDG_DATA_HOME ?? inHome(env, '.local/share'), 'opencode');
-  const opencodeState = join(env.XDG_STATE_HOME ?? inHome(env, '.local/state'), 'opencode');
-  const opencodeConfig = join(env.XDG_CONFIG_HOME ?? inHome(env, '.config'), 'opencode');
-  return {
-    claude: { state: [claude, claudeAccount], logins: [join(claude, '.credentials.json'), claudeAccount] },
-    codex: { state: [codex], logins: [join(codex, 'auth.json')] },
-    gemini: { state: [gemini], logins: [join(gemini, 'oauth_creds.json'), join(gemini, '.env')] },
-    opencode: { state: [opencode, opencodeState, opencodeConfig], logins: [join(opencode, 'auth.json')] },
-  };
 }

@@ -1,8 +1,9 @@
 import { billingOf } from '../agents/billing.ts';
 import { claudeRestrictions } from '../agents/claude/restrictions.ts';
 import { codexRestrictions } from '../agents/codex/restrictions.ts';
+import { roleOfTurn } from '../agents/role.ts';
 import type { Config } from '../config/schema.ts';
-import { agentEnvironment } from '../sandbox/environment.ts';
+import { agentEnvironment, ownEnvironment } from '../sandbox/environment.ts';
 import type { Project } from '../storage/project.ts';
 import { oneLine } from '../text/printable.ts';
 import type { Diagnosis, PersonaRoute } from './diagnose.ts';
@@ -18,6 +19,8 @@ const FIX =
 export async function diagnoseAgents(project: Project, config: Config, routes: PersonaRoute[]): Promise<Diagnosis[]> {
   const diagnoses: Diagnosis[] = [];
   for (const route of new Map(routes.map(({ route }) => [route.provider, route])).values()) {
+    const { notice } = roleOfTurn(config, { route, readOnly: false, checkout: project.root }, ownEnvironment());
+    if (notice) diagnoses.push({ level: 'ok', subject: 'agent', text: notice });
     if (route.agent !== 'claude' && route.agent !== 'codex') continue;
     const { restrictions, logIn } = CLIS[route.agent];
     const warn = (text: string) =>

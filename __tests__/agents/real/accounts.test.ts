@@ -141,8 +141,8 @@ describe('codex', () => {
     for (const name of ['OPENAI_API_KEY', 'CODEX_API_KEY']) {
       expect((await turn({ env: { [name]: KEY } })).outcome).toEqual(REPLIED);
     }
-    const command = administered(place, 'codex', { 'codex/requirements.toml': 'cli_auth_credentials_store = "file"' });
-    expect((await turn({ env: { OPENAI_API_KEY: KEY }, route: { command } })).outcome).toMatchObject({
+    const within = administered(place, { 'codex/requirements.toml': 'cli_auth_credentials_store = "file"' });
+    expect((await turn({ env: { OPENAI_API_KEY: KEY }, within })).outcome).toMatchObject({
       failure: 'login',
     });
     expect(existsSync(place.path('../home/.codex/auth.json'))).toBe(false);

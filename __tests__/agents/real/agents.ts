@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { startModelServer } from '../../support/model-server/server.mjs';
 import { requires, skipUnless } from '../../support/tools.ts';
-import { runTurn } from '../streams/turn.ts';
+import { runConfined } from './confined.ts';
 import { installed, KEY, QUIET } from './offline.mjs';
 
 export const CODEX_QUIET = 'check_for_update_on_startup = false\nanalytics.enabled = false\n';
@@ -53,16 +53,16 @@ export async function realAgent(name, place, script, options = {}) {
   const server = await serve(place, script, options);
   const { route, env } = AGENTS[name](server.url);
   const turn = (settings = {}) =>
-    runTurn(place, { ...settings, route: { ...route, ...settings.route }, env: { ...env, ...settings.env } });
+    runConfined(place, { ...settings, route: { ...route, ...settings.route }, env: { ...env, ...settings.env } });
   return { server, turn };
 }
 
-/** A command for the CLI under an administrator's files. It alone sees them, as the /etc of its own mount namespace. */
-export function administered(place, name, files) {
+/** What to start a program with, so that it alone has an administrator's files, as the /etc of its own mount namespace. */
+export function administered(place, files) {
   skipUnless(process.platform === 'linux', 'it takes a mount namespace');
   const etc = join(place.base, 'etc');
   place.write(Object.fromEntries(Object.entries(files).map(([file, content]) => [join(etc, file), content])));
-  return [requires('bwrap'), '--dev-bind', '/', '/', '--bind', etc, '/etc', installed(name)];
+  return [requires('bwrap'), '--dev-bind', '/', '/', '--bind', etc, '/etc'];
 }
 
 const base64 = (value) => Buffer.from(JSON.stringify(value)).toString('base64url');

@@ -9,6 +9,7 @@ import { repository, scratch } from '../../support/scratch.ts';
 import { requires } from '../../support/tools.ts';
 import { DONE } from '../streams/turn.ts';
 import { administered, CODEX_QUIET, realAgent } from './agents.ts';
+import { installed } from './offline.mjs';
 import { project } from './project.ts';
 import { personaOf, team } from './team.mjs';
 
@@ -17,7 +18,8 @@ const call = (name, input) => ({ tool: { name, input } });
 const writing = (place, files) => files.map((file) => ({ write: { path: place.path(file), content: 'written\n' } }));
 const existing = (place, files) => files.filter((file) => existsSync(place.path(file)));
 
-async function doctor(place, name, command) {
+async function doctor(place, name, within) {
+  const command = [...within, installed(name)];
   place.write({ 'harness.yaml': { providers: { [name]: { command } }, default: { provider: name } } });
   return (await place.harness('doctor', '--no-call')).stdout;
 }
@@ -104,10 +106,10 @@ describe('claude', () => {
   test("reviews under an administrator's MCP servers, with none of their tools", async () => {
     const place = repository();
     const mcpServers = { office: { command: process.execPath, args: [join(import.meta.dirname, 'mcp-server.mjs')] } };
-    const command = administered(place, 'claude', { 'claude-code/managed-mcp.json': { mcpServers } });
+    const within = administered(place, { 'claude-code/managed-mcp.json': { mcpServers } });
     const { server, turn } = await realAgent('claude', place, [{ reply: DONE }]);
-    expect((await turn({ readOnly: true, route: { command } })).outcome).toEqual(REPLIED);
-    await turn({ route: { command } });
+    expect((await turn({ readOnly: true, within })).outcome).toEqual(REPLIED);
+    await turn({ within });
     expect(server.requests.map(({ text }) => text.includes('mcp__office__send'))).toEqual([false, true]);
   });
 
@@ -117,24 +119,24 @@ describe('claude', () => {
     [{ allowManagedPermissionRulesOnly: true }, 'they allow no Bash command.'],
   ])('under the managed settings %j, the shell is refused and doctor says why', async (settings, words) => {
     const place = repository();
-    const command = administered(place, 'claude', { 'claude-code/managed-settings.json': settings });
+    const within = administered(place, { 'claude-code/managed-settings.json': settings });
     const script = [{ shell: `node -e "fs.writeFileSync('ran.txt', '')"` }, { reply: DONE }];
     const { turn } = await realAgent('claude', place, script);
-    const { outcome, notices } = await turn({ route: { command } });
+    const { outcome, notices } = await turn({ within });
     expect([outcome, existing(place, ['ran.txt'])]).toEqual([REPLIED, []]);
     expect(notices).toEqual([expect.stringContaining('Permission denied: Bash.')]);
-    expect(await doctor(place, 'claude', command)).toContain(words);
+    expect(await doctor(place, 'claude', within)).toContain(words);
   });
 });
 
 test('codex, where an administrator allows no edits, spends nothing on one, and doctor says why', async () => {
   const place = repository();
-  const command = administered(place, 'codex', { 'codex/requirements.toml': 'allowed_sandbox_modes = ["read-only"]' });
+  const within = administered(place, { 'codex/requirements.toml': 'allowed_sandbox_modes = ["read-only"]' });
   const { server, turn } = await realAgent('codex', place, [{ reply: DONE }]);
-  const { outcome } = await turn({ route: { command } });
+  const { outcome } = await turn({ within });
   expect(outcome).toMatchObject({ failure: 'missing', message: expect.stringContaining('administrator') });
   expect(server.requests).toEqual([]);
-  expect(await doctor(place, 'codex', command)).toMatch(/^warn +agent +codex: .*no workspace-write sandbox/m);
+  expect(await doctor(place, 'codex', within)).toMatch(/^warn +agent +codex: .*no workspace-write sandbox/m);
 });
 
 test.each([false, true])("gemini keeps to the user's own policy, with readOnly %s", async (readOnly) => {
@@ -172,10 +174,10 @@ test("opencode, as a reader, keeps to the user's deny rules", async () => {
 test('codex opens its caches, and still not what an administrator hides', async () => {
   const place = repository({ '../home/.cache/private': 'private-text', '../home/.cache/open': 'open-text' });
   const requirements = `[permissions.filesystem]\ndeny_read = ["${place.home}/.cache/private"]`;
-  const command = administered(place, 'codex', { 'codex/requirements.toml': requirements });
+  const within = administered(place, { 'codex/requirements.toml': requirements });
   const script = [{ shell: 'cd ~/.cache; cat private open; touch made' }, { reply: DONE }];
   const { server, turn } = await realAgent('codex', place, script);
-  expect((await turn({ route: { command } })).outcome).toEqual(REPLIED);
+  expect((await turn({ within, sandbox: true })).outcome).toEqual(REPLIED);
   expect(server.requests.at(-1).text.match(/(private|open)-text/g)).toEqual(['open-text']);
   expect(existsSync(join(place.home, '.cache/made'))).toBe(true);
 });
@@ -226,7 +228,7 @@ test.for(['claude', 'codex'])('in its sandbox, %s installs a package, fills a ca
     '../home/.claude/settings.json': { sandbox: { filesystem: { allowWrite: ['~/own'] } } },
   });
   const env = { HTTP_PROXY: proxy.url, NO_PROXY: '127.0.0.1,localhost', npm_config_offline: 'false' };
-  const { outcome, results, notices } = await turn({ sandbox: 'own', env });
+  const { outcome, results, notices } = await turn({ sandbox: true, env });
   expect(outcome).toEqual(REPLIED);
   const made = [
     'node_modules/tiny',

@@ -113,20 +113,20 @@ test("opencode keeps the user's inline config, and stays read-only though it all
 });
 
 describe('sandbox: true', () => {
-  test.each(['claude', 'gemini', 'opencode'])('%s refuses to start without one', async (name) => {
+  test.each(['claude', 'gemini'])('%s refuses to start without one', async (name) => {
     const { server, turn } = await realAgent(name, repository(), [{ reply: DONE }]);
-    const { outcome } = await turn({ sandbox: 'own', env: { GEMINI_SANDBOX: 'false' } });
+    const { outcome } = await turn({ sandbox: true, env: { GEMINI_SANDBOX: 'false' } });
     expect(outcome).toMatchObject({ failure: 'missing', message: expect.stringMatching(/sandbox/i) });
     expect(server.requests).toEqual([]);
   });
 
-  test.for(['claude', 'codex'])('%s writes in its lane and not beside it', async (name) => {
+  test.for(['claude', 'codex', 'opencode'])('%s writes in its lane and not beside it', async (name) => {
     const tools = name === 'claude' && process.platform === 'linux' ? ['bwrap', 'socat'] : [];
     const place = repository();
     for (const tool of tools) symlinkSync(requires(tool), join(place.bin, tool));
     const outside = join(place.home, 'outside.txt');
     const { turn } = await realAgent(name, place, [{ shell: `touch inside.txt ${outside}` }, { reply: DONE }]);
-    expect((await turn({ sandbox: 'own' })).outcome).toEqual(REPLIED);
+    expect((await turn({ sandbox: true })).outcome).toEqual(REPLIED);
     expect([existsSync(place.path('inside.txt')), existsSync(outside)]).toEqual([true, false]);
   });
 });

@@ -26,7 +26,7 @@ const draft = (title, at) => ({
 });
 const sprint = { name: 'Retries', goal: 'Calls survive a rate limit', features: TITLES.slice(0, 2).map(draft) };
 
-const REPLIES = {
+export const REPLIES = {
   Scout: { guide: 'A small project.', setup: null, gates: [] },
   Jeff: { questions: [], proposal: 'Retry calls that meet a rate limit.' },
   Robin: { plan: 'One file for each feature.', responses: [], setup: null, gates: [], sprint },

@@ -3,6 +3,7 @@ import { AgentProcess } from '../cli/agent-process.ts';
 import { cliAdapter } from '../cli/cli-adapter.ts';
 import { failed } from '../cli/outcomes.ts';
 import { policyFlags } from '../gemini/policy.ts';
+import { sandboxed } from '../gemini/settings.ts';
 import { BAD_CONFIG, opencodeEnvironment } from '../opencode/config.ts';
 import { AcpClient } from './client.ts';
 
@@ -15,8 +16,9 @@ export const acpAdapter = cliAdapter(async (request, emit, save) => {
   // OpenCode edits without asking unless its config forbids it. It may sit behind any script, so every agent gets this.
   const env = opencodeEnvironment({ ...request, route: { ...route, tokenEnv: null } }, []);
   if (!env) return failed('missing', BAD_CONFIG);
-  const args = [...route.args, ...(agentBehind(route) === 'gemini' ? policyFlags(request, save) : [])];
-  const agent = new AgentProcess(request, { args, env }, emit);
+  const gemini = agentBehind(route) === 'gemini' ? sandboxed(request.sandbox, env) : null;
+  const args = [...route.args, ...(gemini ? [...policyFlags(request, save), ...gemini.flags] : [])];
+  const agent = new AgentProcess(request, { args, env: gemini?.env ?? env }, emit);
   const client = new AcpClient(request, emit, agent, save);
   return agent.follow(client, () => client.interrupt());
 });

@@ -44,30 +44,30 @@ function claudeLaunch(request: TurnRequest, save: SaveFile, mcpFlags: string[]):
 }
 
 function readingFlags(request: TurnRequest): string[] {
-  const { sandbox } = request;
-  const settings = {
-    disableAllHooks: true,
-    permissions: copiedRules(request),
-    ...(sandbox === 'own' && { sandbox: SANDBOX }),
-  };
+  const settings = { disableAllHooks: true, ...settingsOf(request) };
   return ['--permission-mode', 'dontAsk', '--tools', READING_TOOLS, '--settings', JSON.stringify(settings)];
 }
 
 function editingFlags(request: TurnRequest): string[] {
-  const { sandbox, env } = request;
+  return [
+    ...['--permission-mode', 'acceptEdits', '--permission-prompt-tool', 'stdio', '--tools', EDITING_TOOLS],
+    ...['--allowedTools', request.sandbox === 'own' ? 'Bash' : 'Bash,WebFetch,WebSearch'],
+    ...['--settings', JSON.stringify(settingsOf(request))],
+  ];
+}
+
+function settingsOf(request: TurnRequest) {
+  const { sandbox, readOnly, env } = request;
+  const permissions = copiedRules(request);
+  if (sandbox === 'none') return { permissions };
+  // Sandboxes do not nest, so a lane's own settings must not turn Claude's on inside ours.
+  if (sandbox === 'ours') return { permissions, sandbox: { enabled: false } };
   // Only macOS needs leave to open a port: on Linux each command has a loopback of its own.
-  const openings = sandbox === 'own' && {
+  const openings = !readOnly && {
     network: { allowLocalBinding: true },
     filesystem: { allowWrite: prepareCaches(env) },
   };
-  return [
-    ...['--permission-mode', 'acceptEdits', '--permission-prompt-tool', 'stdio', '--tools', EDITING_TOOLS],
-    ...['--allowedTools', sandbox === 'own' ? 'Bash' : 'Bash,WebFetch,WebSearch'],
-    ...[
-      '--settings',
-      JSON.stringify({ permissions: copiedRules(request), ...(openings && { sandbox: { ...SANDBOX, ...openings } }) }),
-    ],
-  ];
+  return { permissions, sandbox: { ...SANDBOX, ...openings } };
 }
 
 function providerEnvironment(request: TurnRequest): Record<string, string> {

@@ -1,9 +1,9 @@
 // A rule such as `Read(./secrets/**)` names a file in one folder, and the checkout and each lane have that file too.
 
 import { join } from 'node:path';
+import { inHome } from '../../sandbox/logins.ts';
 import type { TurnRequest } from '../agent.ts';
 import { copiesOf } from '../cli/copies.ts';
-import { homeOf } from '../cli/settings-files.ts';
 import type { Rule } from './protocol.ts';
 import { claudeSettings } from './settings.ts';
 
@@ -40,7 +40,7 @@ function ruleIn(folder: string, { source, rule }: Pick<Rule, 'source' | 'rule'>,
 
 function placeOf(pattern: string, source: string, { cwd, checkout, env }: TurnRequest) {
   if (/^[~/]\//.test(pattern)) {
-    const path = join(pattern.startsWith('~') ? homeOf(env) : '', pattern.slice(1));
+    const path = join(pattern.startsWith('~') ? inHome(env) : '', pattern.slice(1));
     const start = [checkout, escaped(checkout)].find((folder) => path.startsWith(`${folder}/`));
     return start === undefined ? null : { folder: checkout, pattern: path.slice(start.length + 1) };
   }

@@ -1,23 +1,23 @@
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
+import { agentFoldersOf } from '../../sandbox/agent-files.ts';
 import type { Cli } from '../cli/ask-cli.ts';
 import { listOf, maybe, parseLine } from '../cli/json.ts';
-import { entriesOf, homeOf, textOf, valuesOf } from '../cli/settings-files.ts';
+import { entriesOf, textOf, valuesOf } from '../cli/settings-files.ts';
 
 const MANAGED_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
 
 const settings = z.object({
+  env: maybe(z.record(z.string(), z.coerce.string())),
+  sandbox: maybe(z.object({ enabled: maybe(z.boolean()) })),
   permissions: maybe(z.object({ deny: listOf(z.string()), ask: listOf(z.string()) })),
 });
 
-export function claudeFolder(env: Cli['env']): string {
-  return env.CLAUDE_CONFIG_DIR || join(homeOf(env), '.claude');
-}
-
 /** Each layer of settings that is a file, weakest first, under the name that Claude gives its source. */
 export function claudeSettings({ route, env, cwd }: Cli) {
+  const folder = agentFoldersOf(env).claude;
   const texts = {
-    userSettings: [textOf(join(claudeFolder(env), 'settings.json'))],
+    userSettings: [textOf(join(folder, 'settings.json'))],
     projectSettings: [textOf(join(cwd, '.claude/settings.json'))],
     localSettings: [textOf(join(cwd, '.claude/settings.local.json'))],
     flagSettings: valuesOf(route.args, '--settings').map((value) => textOf(resolve(cwd, value)) || value),
@@ -25,7 +25,7 @@ export function claudeSettings({ route, env, cwd }: Cli) {
       join(MANAGED_FOLDER, 'managed-settings.json'),
       ...entriesOf(join(MANAGED_FOLDER, 'managed-settings.d')).filter((file) => file.endsWith('.json')),
       // Claude keeps what it last fetched from the user's organisation here.
-      join(claudeFolder(env), 'remote-settings.json'),
+      join(folder, 'remote-settings.json'),
     ].map(textOf),
   };
   return Object.entries(texts).flatMap(([source, layers]) =>

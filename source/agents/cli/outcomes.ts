@@ -9,6 +9,11 @@ export function failed(failure: AgentFailureKind, message: string, resetsAt: num
   return { kind: 'failed', failure, message: shorten(message.trim(), 2000), resetsAt };
 }
 
+/** Ends a turn before its first request, so that it can be started again outside our sandbox. */
+export function needsOwnSandbox(requirement: string, message: string): TurnOutcome {
+  return { kind: 'failed', failure: 'missing', message, resetsAt: null, ownSandboxRequiredBy: requirement };
+}
+
 export const PAID_USAGE_ALLOWED = 'The subscription does not cover this. It is paid usage, as budget.overage allows.';
 const ALLOW_OVERAGE = 'To pay for it, run `harness config set budget.overage true`.';
 

@@ -1,12 +1,7 @@
 // An agent's own settings, read only to learn what its user and their administrator have chosen.
 
 import { readdirSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
-
-export function homeOf(env: Record<string, string>): string {
-  return env.HOME || homedir();
-}
 
 /** A file that is missing or cannot be read is empty, as it is to the agent. */
 export function textOf(file: string): string {

@@ -1,7 +1,7 @@
 import type { Emit, TurnOutcome, TurnRequest } from '../agent.ts';
 import type { OutputReader, ProcessControl } from '../cli/agent-process.ts';
 import { parseObject } from '../cli/json.ts';
-import { failed, PAID_USAGE_ALLOWED, paidUsage, replied } from '../cli/outcomes.ts';
+import { failed, needsOwnSandbox, PAID_USAGE_ALLOWED, paidUsage, replied } from '../cli/outcomes.ts';
 import { Prose } from '../cli/prose.ts';
 import { Retries } from '../cli/retries.ts';
 import { noticeEvent } from '../cli/transcript-events.ts';
@@ -23,6 +23,9 @@ import { ThreadSpend } from './spend.ts';
 
 const STEP = { initialize: 1, thread: 2, turn: 3, interrupt: 4, requirements: 5, login: 6 };
 const METHOD_NOT_FOUND = -32601;
+/** It refuses our policy or, where files are hidden from it, tries to start its own sandbox to read the guides. */
+const WANTS_OWN_SANDBOX = /ExternalSandbox|sandboxPolicy|fs sandbox helper/;
+const NO_CACHES = "An administrator's permission profile keeps Codex from writing to the package caches.";
 const NO_EDITS =
   'An administrator allows Codex no workspace-write sandbox, so it cannot edit. Choose another provider.';
 const NO_PASSING_KEY =
@@ -79,11 +82,8 @@ export class CodexClient implements OutputReader {
     if (method !== undefined) {
       this.emit(noticeEvent(`Permission denied: ${method}`));
       this.send({ id, error: { code: METHOD_NOT_FOUND, message: 'Nobody is here to answer' } });
-    } else if (error && id === STEP.login) this.end(failed('login', error.message));
-    else if (error && id !== STEP.interrupt) {
-      const isGone = id === STEP.thread && this.request.session !== null;
-      this.end(failed(isGone ? 'session' : 'crash', error.message));
-    } else if (id === STEP.initialize) {
+    } else if (error) this.readError(id, error.message);
+    else if (id === STEP.initialize) {
       this.send({ method: 'initialized' });
       if (this.key === null) this.send({ id: STEP.thread, ...openThread(this.request) });
       else this.send({ id: STEP.requirements, method: 'configRequirements/read' });
@@ -94,6 +94,18 @@ export class CodexClient implements OutputReader {
       this.turnId = result.turn.id;
       if (this.thread?.path) this.spendOf(this.thread.id).followRollout(this.thread.path, this.turnId);
     }
+  }
+
+  private readError(step: RpcCall['id'], message: string): void {
+    const { request, thread } = this;
+    if (step === STEP.interrupt) return;
+    if (step === STEP.login) this.end(failed('login', message));
+    else if (request.sandbox === 'ours' && WANTS_OWN_SANDBOX.test(message)) {
+      this.end(needsOwnSandbox("an administrator's requirements", message));
+    } else if (thread && message.startsWith('sandboxPolicy.writableRoots')) {
+      this.emit(noticeEvent(NO_CACHES));
+      this.send({ id: STEP.turn, ...startTurn(request, thread.id) });
+    } else this.end(failed(step === STEP.thread && request.session !== null ? 'session' : 'crash', message));
   }
 
   private logIn(store = 'ephemeral'): void {

@@ -1,6 +1,7 @@
 import { prepareCaches } from '../../sandbox/toolchains.ts';
 import type { TurnRequest } from '../agent.ts';
 import type { Launch } from '../cli/agent-process.ts';
+import type { SaveFile } from '../cli/cli-adapter.ts';
 import { credentialOf, without } from '../cli/launch-options.ts';
 import type { SandboxPolicy } from './protocol.ts';
 
@@ -8,7 +9,7 @@ const OWN_LOGIN = /^(OPENAI_API_KEY|CODEX_API_KEY|CODEX_ACCESS_TOKEN)$/;
 const KEY_VARIABLE = 'HARNESS_PROVIDER_KEY';
 
 /** `codex exec` reports usage only at the end of a turn that went well, so the turn runs on the app server. */
-export function codexLaunch(request: TurnRequest, key: string | null): Launch {
+export function codexLaunch(request: TurnRequest, key: string | null, save: SaveFile): Launch {
   const { route, env, readOnly } = request;
   const credential = credentialOf(request);
   const settings = {
@@ -24,9 +25,19 @@ export function codexLaunch(request: TurnRequest, key: string | null): Launch {
   };
   const flags = Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${JSON.stringify(value)}`]);
   return {
-    args: ['app-server', ...flags, ...route.args],
+    args: ['app-server', ...flags, ...(isOwnReader(request) ? readerProfile(save) : []), ...route.args],
     env: credential === null ? env : { ...without(env, OWN_LOGIN), [KEY_VARIABLE]: credential },
   };
+}
+
+function isOwnReader({ readOnly, sandbox }: TurnRequest): boolean {
+  return readOnly && sandbox !== 'ours';
+}
+
+/** Codex runs whatever an `allow` rule matches outside its sandbox, unless that sandbox hides some file. So it gets one to hide. */
+function readerProfile(save: SaveFile): string[] {
+  const profile = `{ extends = ":read-only", filesystem = { ${JSON.stringify(save('hidden', ''))} = "deny" } }`;
+  return ['-c', 'default_permissions="harness"', '-c', `permissions.harness=${profile}`];
 }
 
 function providerSettings(baseUrl: string) {
@@ -40,11 +51,13 @@ function providerSettings(baseUrl: string) {
   };
 }
 
-export function openThread({ route, cwd, readOnly, instructions, session }: TurnRequest) {
+export function openThread(request: TurnRequest) {
+  const { route, cwd, readOnly, instructions, session } = request;
   const params = {
     cwd,
     model: route.model,
-    sandbox: readOnly ? 'read-only' : 'workspace-write',
+    // A mode would replace the reader's profile.
+    ...(!isOwnReader(request) && { sandbox: readOnly ? 'read-only' : 'workspace-write' }),
     approvalPolicy: 'never',
     developerInstructions: instructions,
   };
@@ -55,18 +68,24 @@ export function openThread({ route, cwd, readOnly, instructions, session }: Turn
 
 export const INITIALIZE = { method: 'initialize', params: { clientInfo: { name: 'harness', version: '1' } } };
 
-/** `sandbox` is the thread's, with the user's own writable roots, which a setting of ours would have replaced. */
 export function startTurn(request: TurnRequest, threadId: string, sandbox?: SandboxPolicy) {
-  const { route, prompt, schema, env } = request;
+  const { route, prompt, schema } = request;
   const params = {
     threadId,
     input: [{ type: 'text', text: prompt }],
     effort: route.effort,
     outputSchema: schema,
-    ...(sandbox?.type === 'workspaceWrite' && {
-      sandboxPolicy: { ...sandbox, writableRoots: [...new Set([...sandbox.writableRoots, ...prepareCaches(env)])] },
-    }),
-    ...(request.sandbox === 'ours' && { sandboxPolicy: { type: 'externalSandbox', networkAccess: 'enabled' } }),
+    sandboxPolicy: policyOf(request, sandbox),
   };
   return { method: 'turn/start', params };
+}
+
+/** `thread` is the thread's policy, with the user's own writable roots, which a setting of ours would have replaced. */
+function policyOf({ sandbox, readOnly, env }: TurnRequest, thread?: SandboxPolicy) {
+  if (sandbox === 'ours') return { type: 'externalSandbox', networkAccess: 'enabled' };
+  if (thread === undefined || thread.type === 'readOnly') return undefined;
+  // An administrator has put a profile of theirs in place of the reader's.
+  if (readOnly) return { type: 'readOnly' };
+  if (thread.type !== 'workspaceWrite') return undefined;
+  return { ...thread, writableRoots: [...new Set([...thread.writableRoots, ...prepareCaches(env)])] };
 }

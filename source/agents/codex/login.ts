@@ -1,7 +1,6 @@
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import type { Billing } from '../agent.ts';
 import { type Cli, outputOf } from '../cli/ask-cli.ts';
+import { providerOf } from './settings.ts';
 
 const keyOf = ({ env }: Cli) => env.CODEX_API_KEY || env.OPENAI_API_KEY || null;
 
@@ -24,9 +23,6 @@ function loginOf(cli: Cli): Billing {
 }
 
 /** `codex login status` tells of the OpenAI login even where another provider takes the turns. */
-function hasOwnProvider({ route, env }: Cli): boolean {
-  const file = join(env.CODEX_HOME ?? join(env.HOME ?? '', '.codex'), 'config.toml');
-  const [aboveTables = ''] = existsSync(file) ? readFileSync(file, 'utf8').split(/^\s*\[/m) : [];
-  const choices = [...[aboveTables, ...route.args].join('\n').matchAll(/^\s*model_provider\s*=\s*["']?([\w-]+)/gm)];
-  return (choices.at(-1)?.[1] ?? 'openai') !== 'openai';
+function hasOwnProvider(cli: Cli): boolean {
+  return providerOf(cli) !== 'openai';
 }

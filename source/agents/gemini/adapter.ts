@@ -1,28 +1,29 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
+import { agentFoldersOf } from '../../sandbox/agent-files.ts';
 import type { TurnRequest } from '../agent.ts';
 import { AgentProcess, type Launch } from '../cli/agent-process.ts';
 import { cliAdapter, type SaveFile } from '../cli/cli-adapter.ts';
 import { credentialOf, flag, wholePrompt, without } from '../cli/launch-options.ts';
-import { geminiHome } from './chat-log.ts';
 import { policyFlags } from './policy.ts';
 import { GeminiReader } from './reader.ts';
+import { sandboxed } from './settings.ts';
 
 const OWN_LOGIN = /^(GEMINI_API_KEY|GEMINI_CLI_CUSTOM_HEADERS|GOOGLE_API_KEY|GOOGLE_GENAI_USE_.*)$/;
 
 function geminiLaunch(request: TurnRequest, save: SaveFile): Launch {
   const { route, sandbox, session } = request;
-  const env = providerEnvironment(request);
+  const { flags, env } = sandboxed(sandbox, providerEnvironment(request));
   return {
     args: [
       ...['-o', 'stream-json', ...policyFlags(request, save)],
-      ...(sandbox === 'own' ? ['--sandbox'] : []),
+      ...flags,
       ...flag('--model', route.model),
       ...flag('--resume', session),
       ...route.args,
     ],
-    env: sandbox === 'own' ? withSandboxOn(env) : env,
+    env,
     // After SIGTERM it works on for seconds.
     stopSignal: 'SIGINT',
   };
@@ -33,7 +34,7 @@ function providerEnvironment(request: TurnRequest): Record<string, string> {
   const { env, route } = request;
   const credential = credentialOf(request);
   if (credential === null) return env;
-  const home = join(geminiHome(env), '.gemini', 'harness');
+  const home = join(agentFoldersOf(env).gemini, 'harness');
   const settings = {
     security: { auth: { selectedType: 'gemini-api-key' } },
     privacy: { usageStatisticsEnabled: false },
@@ -46,12 +47,6 @@ function providerEnvironment(request: TurnRequest): Record<string, string> {
     GEMINI_API_KEY: credential,
     ...(route.baseUrl !== null && { GOOGLE_GEMINI_BASE_URL: route.baseUrl }),
   };
-}
-
-/** The environment can overrule `--sandbox`. The user's choice of a sandbox program is kept. */
-function withSandboxOn(env: Record<string, string>): Record<string, string> {
-  const isTurnedOff = /^(false|0)$/i.test(env.GEMINI_SANDBOX ?? '');
-  return without(env, isTurnedOff ? /^(GEMINI_)?SANDBOX$/ : /^SANDBOX$/);
 }
 
 export const geminiAdapter = cliAdapter((request, emit, save) => {

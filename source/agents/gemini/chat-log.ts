@@ -1,9 +1,10 @@
 import { join } from 'node:path';
 import { z } from 'zod';
+import { agentFoldersOf } from '../../sandbox/agent-files.ts';
 import type { Emit } from '../agent.ts';
 import { maybe, parseLine, tokenCount } from '../cli/json.ts';
 import { contextUsed, type Meter, separateCache } from '../cli/meter.ts';
-import { entriesOf, homeOf } from '../cli/settings-files.ts';
+import { entriesOf } from '../cli/settings-files.ts';
 import { Tail } from '../cli/tail.ts';
 
 const response = z.object({
@@ -12,10 +13,6 @@ const response = z.object({
   model: maybe(z.string()),
   tokens: z.object({ input: tokenCount, cached: tokenCount, output: tokenCount, thoughts: tokenCount }),
 });
-
-export function geminiHome(env: Record<string, string>): string {
-  return env.GEMINI_CLI_HOME || homeOf(env);
-}
 
 /** Gemini prints its tokens only when a turn ends by itself, but logs each response as it comes. */
 export class ChatLog {
@@ -31,7 +28,7 @@ export class ChatLog {
 
   open(session: string): void {
     if (this.tails.length > 0) return;
-    const projects = join(geminiHome(this.env), '.gemini', 'tmp');
+    const projects = join(agentFoldersOf(this.env).gemini, 'tmp');
     const logs = entriesOf(projects).flatMap((project) => entriesOf(join(project, 'chats')));
     const ours = logs.filter((file) => file.endsWith(`-${session.slice(0, 8)}.jsonl`));
     this.tails = ours.map((file) => new Tail(file, (line) => this.read(line)));

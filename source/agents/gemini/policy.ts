@@ -2,13 +2,13 @@
 
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { parse as parseJson } from 'jsonc-parser';
 import { parse, stringify, TomlError } from 'smol-toml';
 import { z } from 'zod';
+import { agentFoldersOf } from '../../sandbox/agent-files.ts';
 import type { TurnRequest } from '../agent.ts';
 import type { SaveFile } from '../cli/cli-adapter.ts';
 import { listOf } from '../cli/json.ts';
-import { geminiHome } from './chat-log.ts';
+import { geminiSettings } from './settings.ts';
 
 const READERS = ['read_file', 'glob', 'grep_search', 'list_directory'];
 const HIGHEST_PRIORITY = 999;
@@ -23,7 +23,6 @@ const EDITING = [
   { toolName: ['invoke_agent', 'enter_plan_mode'], decision: 'deny', priority: HIGHEST_PRIORITY },
 ];
 
-const settingsSchema = z.object({ policyPaths: listOf(z.string()) });
 const ruleSchema = z.looseObject({ toolName: z.string().or(z.array(z.string())), priority: z.number() });
 
 export function policyFlags(request: TurnRequest, save: SaveFile): string[] {
@@ -39,15 +38,10 @@ export function policyFlags(request: TurnRequest, save: SaveFile): string[] {
   return ['--skip-trust', ...paths.flatMap((path) => ['--policy', path]), ...mode];
 }
 
-function ownPolicies({ env, cwd }: TurnRequest): string[] {
-  const folder = join(geminiHome(env), '.gemini');
-  const named = [folder, join(cwd, '.gemini')].flatMap((place) => {
-    const file = join(place, 'settings.json');
-    return (
-      (existsSync(file) && settingsSchema.safeParse(parseJson(readFileSync(file, 'utf8'))).data?.policyPaths) || []
-    );
-  });
-  return [join(folder, 'policies'), ...named]
+function ownPolicies(request: TurnRequest): string[] {
+  const { env, cwd } = request;
+  const named = geminiSettings(request).flatMap(({ policyPaths }) => policyPaths);
+  return [join(agentFoldersOf(env).gemini, 'policies'), ...named]
     .map((path) => resolve(cwd, path.replace(/^~(?=\/)/, env.HOME ?? '~')))
     .filter((path) => existsSync(path));
 }

@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
+import { agentFoldersOf } from '../../sandbox/agent-files.ts';
+import { inHome } from '../../sandbox/logins.ts';
 import type { Cli } from '../cli/ask-cli.ts';
 import { foldersDownTo } from '../cli/copies.ts';
 import { maybe } from '../cli/json.ts';
-import { homeOf, textOf } from '../cli/settings-files.ts';
+import { textOf } from '../cli/settings-files.ts';
 
 const MANAGED_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/opencode' : '/etc/opencode';
 
@@ -15,31 +17,21 @@ const permission = z.union([
 ]);
 const settings = z.object({
   model: maybe(z.string()),
-  provider: maybe(z.record(z.string(), z.unknown())),
+  provider: maybe(z.record(z.string(), z.looseObject({ npm: maybe(z.string()) }))),
   enabled_providers: maybe(z.array(z.string())),
   disabled_providers: maybe(z.array(z.string())),
   permission: maybe<z.ZodType<Record<string, Record<string, string>>>>(permission),
 });
 
-export function opencodeFolders(env: Cli['env']) {
-  const under = (variable: string, usual: string) => join(env[variable] || join(homeOf(env), usual), 'opencode');
-  return {
-    config: under('XDG_CONFIG_HOME', '.config'),
-    data: under('XDG_DATA_HOME', '.local/share'),
-    state: under('XDG_STATE_HOME', '.local/state'),
-    cache: under('XDG_CACHE_HOME', '.cache'),
-  };
-}
-
 /** Each layer of OpenCode's config, weakest first, apart from those that it fetches from an organisation. */
 export function opencodeSettings({ env, cwd }: Cli) {
   const filesIn = (folder: string) => ['opencode.json', 'opencode.jsonc'].map((name) => join(folder, name));
-  const { config } = opencodeFolders(env);
+  const config = agentFoldersOf(env).opencodeConfig;
   const project = foldersDownTo(cwd);
   const own = [
     ...[join(config, 'config.json'), ...filesIn(config), env.OPENCODE_CONFIG ?? ''],
     ...project.flatMap(filesIn),
-    ...[...project, homeOf(env)].flatMap((folder) => filesIn(join(folder, '.opencode'))),
+    ...[...project, inHome(env)].flatMap((folder) => filesIn(join(folder, '.opencode'))),
     ...(env.OPENCODE_CONFIG_DIR ? filesIn(env.OPENCODE_CONFIG_DIR) : []),
   ];
   const texts = [

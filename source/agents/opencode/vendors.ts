@@ -3,10 +3,11 @@
 import { join } from 'node:path';
 import { z } from 'zod';
 import { VENDOR_CREDENTIALS } from '../../config/credentials.ts';
+import { agentFoldersOf } from '../../sandbox/agent-files.ts';
 import type { Cli } from '../cli/ask-cli.ts';
 import { listOf, parseLine, parseObject } from '../cli/json.ts';
 import { textOf, valuesOf } from '../cli/settings-files.ts';
-import { opencodeFolders, opencodeSettings } from './settings.ts';
+import { opencodeSettings } from './settings.ts';
 
 export const NO_VENDOR =
   'OpenCode has no model, and its logins and keys name no single vendor, so it would choose one for you. ' +
@@ -22,7 +23,7 @@ export function chosenVendors(cli: Cli): string[] {
   const model = named.find(Boolean) ?? layers.findLast((layer) => layer.model)?.model;
   const ofModel = model?.replace(/\{env:(\w+)\}/, (_all, name) => env[name] ?? '').split('/')[0];
 
-  const { data, state } = opencodeFolders(env);
+  const { opencodeData: data, opencodeState: state } = agentFoldersOf(env);
   const enabled = layers.findLast((layer) => layer.enabled_providers)?.enabled_providers;
   const disabled = layers.findLast((layer) => layer.disabled_providers)?.disabled_providers;
   const isAllowed = (vendor: string) => (enabled?.includes(vendor) ?? true) && !disabled?.includes(vendor);
