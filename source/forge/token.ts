@@ -11,7 +11,7 @@ function variablesFor(url: string): string[] {
   return isRunByGitHub(url) ? GITHUB_VARIABLES : ENTERPRISE_VARIABLES;
 }
 
-export function namedTokenVariables({ token_env }: Config['forge']): string[] {
+function namedTokenVariables({ token_env }: Config['forge']): string[] {
   return [...(token_env ? [token_env] : []), ...GITHUB_VARIABLES, ...ENTERPRISE_VARIABLES];
 }
 
