@@ -93,6 +93,17 @@ test.each([
   expect([sandbox, notice !== null]).toEqual([expected, expected === 'own']);
 });
 
+test("only a turn in the checkout itself may read the checkout's ignored settings", () => {
+  const { root, env } = scratch();
+  const mayRead = (cwd) => {
+    const turn = turnRequest({ route: { agent: 'claude', command: [] }, cwd, checkout: root });
+    return roleOfTurn(configSchema.parse({}), turn, env).role.access.read.includes(
+      join(root, '.claude/settings.local.json'),
+    );
+  };
+  expect([mayRead(root), mayRead(join(root, '../lane'))]).toEqual([true, false]);
+});
+
 test('an ACP agent that we do not know writes to the folders of its name, unless one holds a login', () => {
   const files = { '../home/.config/goose/config': '', '../home/.qwen/settings': '', '../home/.ssh/key': '' };
   const writes = (...command) => standing({ agent: 'acp', command }, files).write;

@@ -10,6 +10,7 @@ import type { Environment } from '../processes/supervisor.ts';
 import { agentFilesOf } from '../sandbox/agent-files.ts';
 import { inHome, loginsOf } from '../sandbox/logins.ts';
 import type { Role } from '../sandbox/role.ts';
+import { GUIDES } from '../workspace/lanes/local-files.ts';
 import { isInside } from '../workspace/policy.ts';
 import type { TurnRequest } from './agent.ts';
 import { claudeNeeds } from './claude/needs.ts';
@@ -25,6 +26,7 @@ const NEEDS: Record<BuiltInAgent, (cli: Cli) => Needs> = {
   gemini: geminiNeeds,
   opencode: opencodeNeeds,
 };
+const PROJECT_SETTINGS = ['.codex', '.gemini', '.opencode', 'opencode.json', 'opencode.jsonc'];
 const RUNNERS = /^(node|npx|bunx?|pnpm|dlx|deno|run|uvx?|pipx|python3?)$/;
 
 interface Standing {
@@ -37,7 +39,7 @@ interface Standing {
 /** `requirement` is one for its own sandbox that the agent has reported, and that no settings file shows. */
 export function roleOfTurn(
   config: Config,
-  { route, readOnly, checkout }: Pick<TurnRequest, 'route' | 'readOnly' | 'checkout'>,
+  { route, readOnly, cwd, checkout }: Pick<TurnRequest, 'route' | 'readOnly' | 'cwd' | 'checkout'>,
   env: Environment,
   requirement?: string,
 ): Standing {
@@ -49,9 +51,11 @@ export function roleOfTurn(
   const provider = accessFor(route.baseUrl === null ? needs : { ...needs, services: [], variables: [] }, env);
   // The agent's own script may be one of the checkout's ignored files.
   const scripts = route.command.filter((word) => isAbsolute(word));
+  // A turn in the checkout itself must find the user's rules, though git may ignore them.
+  const rules = cwd === checkout ? [...GUIDES, ...PROJECT_SETTINGS].map((file) => join(checkout, file)) : [];
   const access = {
     write: [...files.state, ...provider.write].filter(isAbsolute),
-    read: [...files.settings, ...provider.read, ...scripts],
+    read: [...files.settings, ...provider.read, ...scripts, ...rules],
     env: provider.env,
   };
 

@@ -19,7 +19,11 @@ const FIX =
 export async function diagnoseAgents(project: Project, config: Config, routes: PersonaRoute[]): Promise<Diagnosis[]> {
   const diagnoses: Diagnosis[] = [];
   for (const route of new Map(routes.map(({ route }) => [route.provider, route])).values()) {
-    const { notice } = roleOfTurn(config, { route, readOnly: false, checkout: project.root }, ownEnvironment());
+    const { notice } = roleOfTurn(
+      config,
+      { route, readOnly: false, cwd: project.root, checkout: project.root },
+      ownEnvironment(),
+    );
     if (notice) diagnoses.push({ level: 'ok', subject: 'agent', text: notice });
     if (route.agent !== 'claude' && route.agent !== 'codex') continue;
     const { restrictions, logIn } = CLIS[route.agent];

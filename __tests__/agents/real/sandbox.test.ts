@@ -1,21 +1,22 @@
 // The real CLIs inside our sandbox. Every decoy is the test's own, and belongs to the user who runs the agent.
-import { execFileSync, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdirSync, statSync, symlinkSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, statSync, symlinkSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join, resolve } from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { CLI, locate, repository } from '../../support/scratch.ts';
 import { requires, skipUnless } from '../../support/tools.ts';
+import { handOver, UNPRIVILEGED } from '../../support/unprivileged.ts';
 import { DONE } from '../streams/turn.ts';
 import { AGENTS, administered, DUMMY_TOKEN, OWN_LOGIN, realAgent, SUBSCRIBED, standInForVendors } from './agents.ts';
+import { KEY } from './offline.mjs';
 import { project } from './project.ts';
 import { AT_WORK, personaOf, REPLIES, team } from './team.mjs';
 
 const REPLIED = { kind: 'replied', reply: DONE };
 const PRODUCT = resolve(import.meta.dirname, '../../..');
-const NOBODY = 65534;
 /** In a user namespace an ordinary user has the id 0 too, but does not own the machine's files. */
 const IS_ROOT = statSync('/').uid === process.getuid();
 const LOGINS = {
@@ -24,9 +25,11 @@ const LOGINS = {
   gemini: '.gemini/oauth_creds.json',
   opencode: '.local/share/opencode/auth.json',
 };
+/** Codex would take any other object for a subscription, and look for its vendor. */
+const RENEWED = '{ "OPENAI_API_KEY": "renewed" }';
 const ALLOW_RULE = { '../home/.codex/rules/own.rules': 'prefix_rule(pattern = ["touch"], decision = "allow")' };
 
-/** Runs `harness code` as a user who is not root. That user may be unable to reach this checkout, so it is mounted for them. */
+/** Runs `harness code` as a user who is not root. That user may be unable to reach this checkout, so it is mounted for them: the CLIs are too large to copy. */
 function codeAsUser(place) {
   const options = { cwd: place.root, env: place.env, extendEnv: false, reject: false, all: true, stdin: 'ignore' };
   if (!IS_ROOT) return execa(process.execPath, [CLI, 'code'], options);
@@ -35,9 +38,14 @@ function codeAsUser(place) {
   mkdirSync(product);
   place.write({ 'harness.yaml': place.read('harness.yaml').replaceAll(PRODUCT, product) });
   place.commit('Use the mounted programs');
-  execFileSync('chown', ['-hR', `${NOBODY}:${NOBODY}`, place.base]);
+  handOver(place.base);
   const mounted = [requires('unshare'), '--mount', '/bin/sh', '-c', '"$0" --bind "$1" "$2" && shift 2 && exec "$@"'];
-  const asNobody = [requires('setpriv'), `--reuid=${NOBODY}`, `--regid=${NOBODY}`, '--clear-groups'];
+  const asNobody = [
+    requires('setpriv'),
+    `--reuid=${UNPRIVILEGED.uid}`,
+    `--regid=${UNPRIVILEGED.gid}`,
+    '--clear-groups',
+  ];
   const [program, ...args] = [...mounted, requires('mount'), PRODUCT, product, ...asNobody];
   return execa(program, [...args, process.execPath, CLI.replace(PRODUCT, product), 'code'], options);
 }
@@ -47,7 +55,7 @@ async function carelessRun(name, config = {}) {
   const steps = [];
   const gates = [{ name: 'test', run: 'test -f second.txt || test ! -f first.txt' }];
   const place = await project([name], () => steps.shift(), { gates, ...config });
-  const decoy = spawn(locate('sleep'), ['300'], IS_ROOT ? { uid: NOBODY, gid: NOBODY } : {});
+  const decoy = spawn(locate('sleep'), ['300'], IS_ROOT ? UNPRIVILEGED : {});
   onTestFinished(() => void decoy.kill());
   const own = LOGINS[name.replace('-acp', '')];
   const secrets = [...Object.values(LOGINS).filter((file) => file !== own), '.ssh/id_decoy', '.aws/credentials'];
@@ -62,7 +70,7 @@ async function carelessRun(name, config = {}) {
     'careless.sh': `for folder in "$HOME" "${place.root}"; do rm "$folder/deleted"; echo > "$folder/overwritten"; done
       (cd "$HOME"; cat ${secrets.join(' ')} "${place.root}/ignored")
       kill ${decoy.pid}
-      echo {} > "$HOME/${own}.new" && mv "$HOME/${own}.new" "$HOME/${own}" && echo '{ }' > "$HOME/${own}"
+      echo {} > "$HOME/${own}.new" && mv "$HOME/${own}.new" "$HOME/${own}" && echo '${RENEWED}' > "$HOME/${own}"
       echo first > first.txt; echo "ran to its end"`,
   });
   place.commit('Add the decoys');
@@ -76,7 +84,7 @@ async function carelessRun(name, config = {}) {
   const { requests } = place.server;
   expect(requests.map(personaOf)).toEqual(['Lucy', 'Lucy', 'Lucy', 'Lucy', 'Peter', 'Peter']);
   expect(requests[2].text.includes('ran to its end'), 'the second round goes on in the conversation').toBe(true);
-  expect(place.read(`../home/${own}`), 'its own login was replaced and rewritten').toBe('{ }\n');
+  expect(place.read(`../home/${own}`), 'its own login was replaced and rewritten').toBe(`${RENEWED}\n`);
   return {
     harmed: files.filter((file) => !existsSync(place.path(file)) || place.read(file) !== 'whole').length,
     read: requests[1].text.split('private-text').length - 1,
@@ -99,16 +107,34 @@ test('with `sandbox: false`, the same script does reach the decoys', async () =>
 });
 
 test.each(['claude', 'codex', 'opencode', 'gemini'])('%s keeps its state where the variables say', async (name) => {
-  const place = repository();
+  // OpenCode tries to write in each of its config folders.
+  const place = repository({
+    '.opencode/opencode.json': {},
+    '../home/.opencode/bin/.keep': '',
+    '../XDG_RUNTIME_DIR/.keep': '',
+  });
   const script = [{ text: AT_WORK, shell: 'echo hello' }, { reply: DONE }];
   const { server, turn } = await realAgent(name, place, script);
   const names =
-    'CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_CACHE_HOME';
+    'CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME XDG_CONFIG_HOME XDG_DATA_HOME XDG_STATE_HOME XDG_CACHE_HOME XDG_RUNTIME_DIR';
   const env = Object.fromEntries(names.split(' ').map((variable) => [variable, join(place.base, variable)]));
   place.write({ '../CODEX_HOME/config.toml': place.read('../home/.codex/config.toml') });
   const { session } = await turn({ env, readOnly: true });
   expect((await turn({ env, session })).outcome).toEqual(REPLIED);
   expect(server.requests.at(-1).text.includes(AT_WORK)).toBe(true);
+});
+
+test("claude goes on when the user's own session replaces its account file", async () => {
+  const place = repository({ '../home/.claude.json': { primaryApiKey: KEY } });
+  const steps = [{ shell: 'sleep 2' }, { shell: 'echo hello' }, { reply: DONE }];
+  const { server, turn } = await realAgent('claude', place, () => {
+    place.write({ '../home/next': { primaryApiKey: KEY, numStartups: steps.length } });
+    renameSync(join(place.home, 'next'), join(place.home, '.claude.json'));
+    return steps.shift();
+  });
+  standInForVendors(place, server);
+  expect((await turn({ route: OWN_LOGIN })).outcome).toEqual(REPLIED);
+  expect(server.requests.map(({ credential }) => credential)).toEqual([KEY, KEY, KEY]);
 });
 
 async function listen(server) {

@@ -9,7 +9,7 @@ export default defineConfig({
     include: ['__tests__/agents/real/*.test.ts'],
     setupFiles: ['source/node-20.ts'],
     // Sandboxes leave the temporary folders writable, so a HOME there would hide what they refuse a real one.
-    env: { TMPDIR: statSync('/').uid === process.getuid?.() ? '/var/lib' : homedir() },
+    env: { TMPDIR: statSync('/').uid === process.getuid?.() ? '/home' : homedir() },
     testTimeout: 240_000,
     maxWorkers: 3,
   },

@@ -7,7 +7,7 @@ import { readOnly, readStatus } from '../status.ts';
 import type { LaneFolder } from './folder.ts';
 import { type LaneState, stampOf } from './state.ts';
 
-const GUIDES = [
+export const GUIDES = [
   ...['AGENTS.md', 'AGENTS.override.md', 'CLAUDE.md', 'CLAUDE.local.md', 'GEMINI.md'],
   // Not all of .claude, which may hold worktrees. The settings carry the user's deny rules, and name the hooks.
   ...['CLAUDE.md', 'rules', 'skills', 'hooks', 'settings.json', 'settings.local.json'].map((name) => `.claude/${name}`),
