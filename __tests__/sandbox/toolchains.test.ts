@@ -1,10 +1,13 @@
+import { once } from 'node:events';
 import { existsSync } from 'node:fs';
+import { createServer } from 'node:net';
 import { join, relative } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { loginsOf } from '../../source/sandbox/logins.ts';
-import { confinedVariables, prepareCaches } from '../../source/sandbox/toolchains.ts';
+import { confinedVariables, freeTestRunnerPorts, prepareCaches } from '../../source/sandbox/toolchains.ts';
 import { installProgram } from '../support/configured.ts';
 import { scratch } from '../support/scratch.ts';
+import { skipUnless } from '../support/tools.ts';
 
 const PROGRAMS = 'pnpm corepack yarn bun deno uv go cargo rustup java dotnet pipenv hatch pdm'.split(' ');
 
@@ -34,4 +37,14 @@ test("lanes share no build server, and the user's own variables hold", () => {
     CHROME_CONFIG_HOME: '/home/me/.cache/harness/tools/chrome',
   });
   expect(first).not.toEqual(second);
+});
+
+test("a test runner's port is offered to the proof only while nothing listens on it", async () => {
+  skipUnless(process.platform === 'linux', 'only Linux tells what is listening');
+  const [port, ...others] = freeTestRunnerPorts();
+  const server = createServer().listen(port, '127.0.0.1');
+  onTestFinished(() => void server.close());
+  await once(server, 'listening');
+  expect(others).toContain(9885);
+  expect(freeTestRunnerPorts()).not.toContain(port);
 });

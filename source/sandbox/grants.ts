@@ -10,7 +10,7 @@ import { inHome, loginsOf, neededBySetup } from './logins.ts';
 import type { Place } from './place.ts';
 import { KINDS, type Role } from './role.ts';
 import type { Rules } from './rules.ts';
-import { prepareCaches, proofCachesFolder } from './toolchains.ts';
+import { freeTestRunnerPorts, prepareCaches, proofCachesFolder } from './toolchains.ts';
 
 interface Request {
   place: Place;
@@ -42,7 +42,7 @@ export async function rulesFor({ place, role, config, env, temporary }: Request)
     ]),
     read: real([...shown, ...granted('read'), ...(role.kind === 'setup' ? neededBySetup(env) : [])]),
     hide: real([...loginsOf(env), join(userFolders().config, 'config.yaml'), ...hidden]),
-    ports: isProof && !config.proof.services ? place.ports : null,
+    ports: isProof && !config.proof.services ? [...place.ports, ...freeTestRunnerPorts()] : null,
   };
 }
 

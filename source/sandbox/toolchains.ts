@@ -6,7 +6,9 @@ import envPaths from 'env-paths';
 import { findProgram } from '../config/find-program.ts';
 import type { Environment } from '../processes/supervisor.ts';
 import { shortHash } from '../text/names.ts';
+import { listeningPorts } from './listening.ts';
 import { inHome } from './logins.ts';
+import { portsFrom } from './ports.ts';
 
 const PUBLIC_REGISTRIES = [
   ...['registry.npmjs.org', 'registry.yarnpkg.com', 'repo.yarnpkg.com', 'nodejs.org', 'jsr.io', 'npm.jsr.io'],
@@ -58,6 +60,12 @@ export function proofCacheVariables(): Environment {
     ...['CHROME_CONFIG_HOME', 'VIRTUALENV_OVERRIDE_APP_DATA', 'WRANGLER_LOG_PATH'],
   ];
   return Object.fromEntries(names.map((name) => [name, join(proofCachesFolder(), name.toLowerCase())]));
+}
+
+/** Karma, Vitest and Testem serve a browser's tests on these ports, or on the next one that is free. */
+export function freeTestRunnerPorts(): number[] {
+  const taken = listeningPorts();
+  return [9876, 63_315, 7357].flatMap(portsFrom).filter((port) => !taken.has(port));
 }
 
 /** Turns confined tools away from what stays closed to them. A variable that the user has set is left as it is. */
