@@ -13,7 +13,7 @@ import { type Invocation, type Rules, SANDBOX_VARIABLE } from './rules.ts';
 import { throughSeatbelt } from './seatbelt.ts';
 
 const LAUNCHER = packageFile(`${process.env.HARNESS_DIST ?? 'dist'}/launcher.cjs`);
-export const TURN_OFF = 'harness config set sandbox false';
+export const TURN_OFF = 'harness config set sandbox false --user';
 
 export interface Sandbox {
   name: string;

@@ -30,7 +30,10 @@ async function listen(where) {
 test.each([['auto'], [false]])(
   'with sandbox: %s, a break that falls back on the real folder cannot delete it',
   async (sandbox) => {
-    const place = tested({ config: { sandbox }, files: { '../home/.albums/one.jpg': 'Mine' } });
+    const place = tested({
+      config: { sandbox },
+      files: { '../home/.albums/one.jpg': 'Mine', 'app.mjs': 'export const empty = () => {};' },
+    });
     const { proof } = await place.prove({
       'app.mjs': module(`export function empty(given) {
       const folder = given === undefined ? os.homedir() + '/.albums' : given;
@@ -40,7 +43,8 @@ test.each([['auto'], [false]])(
         `const folder = fs.mkdtempSync(os.tmpdir() + '/a');\nempty(folder);\nassert.ok(!fs.existsSync(folder));`,
       ),
     });
-    expect(proof.grade).toBe('proven');
+    expect(proof).toMatchObject({ grade: 'proven', breaks: { noticed: proof.breaks.tried } });
+    expect(proof.breaks.tried).toBeGreaterThan(0);
     expect(place.read('../home/.albums/one.jpg')).toBe('Mine');
   },
 );
@@ -67,7 +71,7 @@ test("in a run, a new guard's test on the old source deletes nothing at home, an
 });
 
 test('broken code reaches its own server, but no port or socket that was already listening', async () => {
-  const place = tested();
+  const place = tested({ files: { 'app.mjs': 'export const pick = () => [];' } });
   const socket = join(place.base, 'real.sock');
   const [tcp, unix] = [await listen({ port: 0, host: '127.0.0.1' }), await listen(socket)];
   chmodSync(socket, 0o777);
@@ -82,6 +86,7 @@ test('broken code reaches its own server, but no port or socket that was already
     ),
   });
   expect(proof).toMatchObject({ grade: 'proven', breaks: { noticed: proof.breaks.tried } });
+  expect(proof.breaks.tried).toBeGreaterThan(0);
   expect([tcp.visits.length, unix.visits.length]).toEqual([0, 0]);
 });
 
@@ -118,7 +123,7 @@ test('tests that the tighter sandbox fails are never taken for tests that notice
 test('with no sandbox a run stops before any turn and nothing is broken, until the user turns it off', async () => {
   const place = tested();
   withLandlock(place, 0);
-  const turnOff = 'harness config set sandbox false';
+  const turnOff = 'harness config set sandbox false --user';
   expect(await place.harness('code')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(turnOff) });
   expect((await place.harness('doctor', '--quick')).stdout).toMatch(/^fail +sandbox .*ENOSYS/m);
   expect(place.notes('turn')).toEqual([]);

@@ -14,7 +14,12 @@ const MET = '"criteria":[{"index":1,"met":true,"evidence":"Seen"}]';
  */
 export function guarded({ features = ['a'], config = {}, files = {}, lucy = ':', peter = ':' } = {}) {
   skipUnless(process.platform === 'linux', 'these aim at Landlock');
-  const place = unprivileged({ 'features.json': boardOf(features), '.gitignore': '.env\nnode_modules\n', ...files });
+  const place = unprivileged({
+    'features.json': boardOf(features),
+    'app.mjs': '',
+    '.gitignore': '.env\nnode_modules\n',
+    ...files,
+  });
   const [agent, log] = [join(place.base, 'agent.sh'), join(place.base, 'log')];
   symlinkSync(locate('chmod'), join(place.bin, 'chmod'));
   const program = (file, script) => {
