@@ -46,7 +46,7 @@ test("between candidates, only set-up's output, copied files and compilers' cach
   await place.expectExit(0, 'code');
   const kept = 'local/key target/cache vendor/lib';
   expect(logged(place, 'seen')).toEqual(['local/key vendor/lib', kept, kept]);
-  expect(logged(place, 'setups')).toEqual(['gate-1 ', 'lane-1 a', 'lane-1 b', 'gate-1 b']);
+  expect(logged(place, 'setups')).toEqual(['gate-1 ', 'lane-1 a', 'gate-1 a', 'lane-1 b', 'gate-1 b']);
   expect(readdirSync(`${place.home}/harness-lanes`)).toEqual([]);
 });
 

@@ -58,8 +58,11 @@ function memoryLane(world, name) {
     name,
     // Numbered lanes are always there, and nobody has opened one by hand.
     directory: typeof name === 'number' ? tmpdir() : `${tmpdir()}/no such lane`,
+    droppedEdits: () => [],
+    ignoredSource: async () => [],
     ...slowed(world, {
       checkOut: hold,
+      undoExec: hold,
       dropEdits: hold,
       isTouched: () => editsIn(git.lanes.get(name)).includes('scribble'),
       save: (base) => git.commitOn(base, editsIn(git.lanes.get(name))),

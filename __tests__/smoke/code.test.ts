@@ -170,7 +170,7 @@ test('a gate that passes on its second try costs no round, and is on record as f
   expect(place.calls()).toEqual(['lucy a 1', 'peter a 1']);
 });
 
-test('setup runs once in the work lane and once in its gate lane, and copied files reach the lane but never a commit', async () => {
+test('setup runs once in the work lane and for each candidate in its gate lane, and copied files reach the lane but never a commit', async () => {
   const place = project({
     features: ['a', 'b'],
     files: { '.gitignore': '.env\n', '.env': 'PORT=1\n', 'main.js': '' },
@@ -182,7 +182,7 @@ test('setup runs once in the work lane and once in its gate lane, and copied fil
     script: { lucy: (_, { write }) => void write('.gitignore', '') },
   });
   await place.expectExit(0, 'code');
-  expect(place.read('../home/setups')).toBe('gate-1\nlane-1\n');
+  expect(place.read('../home/setups')).toBe('gate-1\nlane-1\ngate-1\ngate-1\n');
   expect(place.git('ls-files')).not.toContain('.env');
 });
 

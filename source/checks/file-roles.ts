@@ -95,7 +95,7 @@ export function isTestFile(path: string, contents: Contents | null): boolean {
 
 /** Whether the file decides what set-up installs. */
 export function isManifest(path: string): boolean {
-  return isManifestName(posix.basename(path)) || /(^|\/)requirements\/[^/]+\.txt$/.test(path);
+  return isManifestName(posix.basename(path)) || /(^|\/)(requirements\/[^/]+\.txt|patches\/[^/]+\.patch)$/.test(path);
 }
 
 export function configuresChecks(path: string): boolean {

@@ -6,6 +6,7 @@ import type { Launcher } from '../processes/launcher.ts';
 import { markScript, signalGroup } from '../processes/marked.ts';
 import type { Environment } from '../processes/supervisor.ts';
 import { Output } from './output.ts';
+import { withoutResultCaches } from './result-caches.ts';
 import { digestOf } from './results/digest.ts';
 import { readResults } from './results/read-results.ts';
 import { type Measuring, requestReports } from './results/request.ts';
@@ -59,8 +60,12 @@ export async function runGate(gate: GateCommand, options: GateOptions): Promise<
 }
 
 /** Runs a gate and reads its results test by test. */
-export async function runAndRead(gate: GateCommand, options: GateOptions, measuring?: Measuring): Promise<GateRun> {
-  const { launcher } = options;
+export async function runAndRead(given: GateCommand, options: GateOptions, measuring?: Measuring): Promise<GateRun> {
+  const uncached = withoutResultCaches(given.run, options.launcher.env);
+  const [gate, launcher] = [
+    { ...given, run: uncached.run },
+    { ...options.launcher, env: uncached.env },
+  ];
   const started = performance.now();
   async function attempt(run: string, env: Environment, reportFolder: string | null): Promise<GateRun> {
     const output = new Output();

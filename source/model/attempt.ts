@@ -6,6 +6,7 @@ import type { SpecialCase } from './concerns.ts';
 import type { Contribution } from './contributions.ts';
 import type { Feedback } from './events.ts';
 import type { ChangedFile, GateResult } from './gates.ts';
+import type { LeftOutEdit } from './left-out.ts';
 import type { Proof } from './proof.ts';
 import type { PullLink } from './pulls.ts';
 import type { Finding, LucyReply, Reply } from './replies.ts';
@@ -83,6 +84,8 @@ export interface Evidence extends Identity {
   gates: GateResult[];
   /** From every round, and from the landing. */
   flakyGates: FlakyGate[];
+  /** What Lucy changed and the work's commit does not hold. */
+  leftOut: LeftOutEdit[];
   files: ChangedFile[];
   weakened: string[];
   /** Null if it was not measured. */
@@ -178,6 +181,7 @@ export function newAttempt(feature: Identity & { run?: number | null }, at: numb
     reports: [],
     gates: [],
     flakyGates: [],
+    leftOut: [],
     green: false,
     files: [],
     weakened: [],

@@ -1,6 +1,7 @@
 // `status` loads this, so it imports only types.
 
 import type { GateResult, LeftOutGate } from './gates.ts';
+import type { LeftOutEdit } from './left-out.ts';
 import type { Break, BrokenTest, Proof } from './proof.ts';
 
 /** Worst first. */
@@ -12,6 +13,7 @@ const KINDS = [
   'old_test_broken',
   'weakened_check',
   'special_case',
+  'left_out',
   'unproven',
   'flaky',
   'gate_left_out',
@@ -84,4 +86,16 @@ export function describeBreak({ from, to }: Break): string {
 function brokenTestAttention({ name, file }: BrokenTest, feature: string | null): Attention {
   const text = `The test "${name}", as it was before the change, fails on the new code.`;
   return { kind: 'old_test_broken', feature, text, path: file, line: null };
+}
+
+const WHY_LEFT_OUT: Record<LeftOutEdit['why'], string> = {
+  uncommitted: "the user's own copy of it has changes that are not committed",
+  copied: 'it is only a copy of a file that git does not track',
+  config: "only the user may change the run's settings",
+  submodule: 'it is a submodule, with a repository of its own',
+  ignored: 'git ignores it, so a fresh clone would not have it',
+};
+
+export function describeLeftOutEdit({ path, why }: LeftOutEdit): string {
+  return `The change to ${path} cannot be committed: ${WHY_LEFT_OUT[why]}.`;
 }

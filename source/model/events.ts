@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { specialCaseSchema } from './concerns.ts';
 import { changedFileSchema, gateResultSchema, leftOutGateSchema } from './gates.ts';
+import { leftOutEditSchema } from './left-out.ts';
 import { PHASES } from './options.ts';
 import { PROOF_MODES, proofSchema } from './proof.ts';
 import { pullEvents } from './pull-events.ts';
@@ -181,14 +182,20 @@ const featureEvents = [
   event('feature_started', { key, branch: text, base: text, commit: text, byHand: z.boolean(), conflicts: texts }),
   /** Git no longer has the work, or what it was built on. */
   event('work_lost', { key, branch: text }),
-  event('work_saved', { key, commit: text, isIdle: z.boolean().optional() }),
-  /** With `rejection`, the work did not get as far as the gates. */
+  event('work_saved', {
+    key,
+    commit: text,
+    isIdle: z.boolean().optional(),
+    dropped: z.array(leftOutEditSchema).optional(),
+  }),
+  /** With `rejection`, the work cannot land whatever the gates say, and they have seldom run. */
   event('work_checked', {
     key,
     commit: text,
     tree: text,
     baseTree: text,
     rejection: feedback.nullable(),
+    ignored: z.array(leftOutEditSchema).optional(),
     gates,
     files: z.array(changedFileSchema),
     weakened: texts,

@@ -45,6 +45,7 @@ export function receiptOf(attempt: Attempt, endedAt: number): Receipt {
     ...{ proof, specialCases, gateChanges, answered, reports },
     comments: attempt.comments,
     flakyGates: attempt.flakyGates,
+    leftOut: attempt.leftOut,
     pullRequest: null,
     stage: 'landed',
     blockedReason: null,

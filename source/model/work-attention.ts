@@ -1,5 +1,12 @@
 import type { Evidence } from './attempt.ts';
-import { type Attention, attentionFromProof, flakyAttention, note, worstFirst } from './attention.ts';
+import {
+  type Attention,
+  attentionFromProof,
+  describeLeftOutEdit,
+  flakyAttention,
+  note,
+  worstFirst,
+} from './attention.ts';
 import { concernsOf, judgementOf } from './concerns.ts';
 import { openFindings, placeOfFinding } from './findings.ts';
 import { landedCommit, verdictOf, whyUnverified } from './receipt.ts';
@@ -18,6 +25,7 @@ export function attentionOf(work: Evidence): Attention[] {
     ...gateChanges.map((text) => note('gates_changed', id, text)),
     ...concernsOf(work).filter((concern) => !judgementOf(work, concern)?.justified),
     ...measured.filter(({ kind }) => kind !== 'old_test_broken'),
+    ...work.leftOut.map((edit) => note('left_out', id, describeLeftOutEdit(edit))),
     ...flakyAttention(work.flakyGates, id),
     ...(landedCommit(work) === null ? [note('observation', id, 'It was completed with no change to any file.')] : []),
     ...openFindings(work).map((finding) => ({ ...note('finding', id, finding.title), ...placeOfFinding(finding) })),

@@ -1,5 +1,6 @@
 import type { Work } from '../model/attempt.ts';
 import type { ChangedFile, Denial } from '../model/gates.ts';
+import type { LeftOutEdit } from '../model/left-out.ts';
 import type { Exec } from '../sandbox/exec.ts';
 import type { Git } from './git.ts';
 import type { RunPolicy } from './policy.ts';
@@ -81,6 +82,12 @@ export interface Lane {
   checkOut(commit: string): Promise<void>;
   /** Takes back edits to the commit's own files, and leaves new ones, such as a build's output. */
   dropEdits(commit: string): Promise<void>;
+  /** As `dropEdits`, and also removes the files that the last `exec` made. */
+  undoExec(commit: string): Promise<void>;
+  /** The edits that the last `save` had to leave out. */
+  droppedEdits(): LeftOutEdit[];
+  /** The source files that were written here for this work, and that git ignores. */
+  ignoredSource(work: Judged): Promise<LeftOutEdit[]>;
   /** Whether files or HEAD differ from what `checkOut` left. */
   isTouched(): Promise<boolean>;
   /** The lane's files as one commit on `base`, with no hooks and less the files that lanes may not edit. */
@@ -95,13 +102,23 @@ export interface Lane {
   /** One commit on `onto` that reverts `commits`, newest first. */
   revert(commits: string[], onto: string, message: string): Promise<Revert>;
   /**
-   * Whether `setup` must run: the lane is new, or its manifests or the user's settings changed. If so, the lane has the
-   * user's versions of the `copy` files until its next reset, so call this last before `setup`.
+   * Whether `setup` must run: the lane is new, its manifests or the user's settings changed, or what it built may be
+   * stale. If so, the lane has the user's versions of the `copy` files until its next reset, so call this last before `setup`.
    */
   needsSetup(command: string): Promise<boolean>;
   markSetUp(command: string): Promise<void>;
   /** The one way to run a program here: with the lane's environment, and confined as its role demands. */
   exec: Exec;
+}
+
+/** Work that has been checked. */
+export interface Judged {
+  /** When it began, in epoch milliseconds. */
+  since: number;
+  /** Its diff, which is read only if there is a file to look for. */
+  diff(): Promise<string>;
+  /** The project's folder in the lane where set-up and the gates have just run on it. Null with no gates. */
+  gated: string | null;
 }
 
 export interface LanesInUse {

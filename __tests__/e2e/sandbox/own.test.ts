@@ -13,16 +13,18 @@ const notes = (place, what) =>
     .filter((line) => line.startsWith(what))
     .map((line) => line.split(' ').slice(1))
     .sort();
+/** Set-up may run more than once in a lane. */
+const lanesOf = (place) => [...new Map(notes(place, 'up'))];
 
 test('no two lanes of any project share a port or a Compose name, and each is torn down once', async () => {
   const places = [0, 1].map(() => project({ features: ['a', 'b'], config: CONFIG }));
   await Promise.all(places.map((place) => place.expectExit(0, 'code')));
-  const lanes = places.flatMap((place) => notes(place, 'up'));
+  const lanes = places.flatMap(lanesOf);
   expect(lanes).toHaveLength(8);
   expect(new Set(lanes.map(([port]) => Math.floor(port / 10))).size).toBe(8);
   expect(new Set(lanes.map(([, name]) => name)).size).toBe(8);
   for (const [, name] of lanes) expect(name).toMatch(/^[a-z0-9][a-z0-9_-]*$/);
-  for (const place of places) expect(notes(place, 'down')).toEqual(notes(place, 'up'));
+  for (const place of places) expect(notes(place, 'down')).toEqual(lanesOf(place));
 });
 
 test('lanes are torn down after a crash too, and a teardown that fails is on the list', async () => {
@@ -41,7 +43,7 @@ test('lanes are torn down after a crash too, and a teardown that fails is on the
   await run;
   place.release('go');
   await place.expectExit(0, 'resume');
-  expect(notes(place, 'down')).toEqual(notes(place, 'up'));
+  expect(notes(place, 'down')).toEqual(lanesOf(place));
   expect(JSON.stringify((await place.status()).attention)).toMatch(/teardown failed in lane-1.*no such stack/);
 });
 
@@ -56,7 +58,7 @@ test('the lane of a killed prove is torn down by the next', async () => {
   place.release('go');
   await place.expectExit(0, 'prove');
   expect(notes(place, 'down')).toHaveLength(2);
-  expect(notes(place, 'down')).toEqual(notes(place, 'up'));
+  expect(notes(place, 'down')).toEqual(lanesOf(place));
 });
 
 test("a build folder in Cargo's settings is replaced with one of the lane's own", async () => {

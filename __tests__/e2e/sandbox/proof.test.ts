@@ -34,7 +34,7 @@ test.each([['auto'], [false]])(
       config: { sandbox },
       files: { '../home/.albums/one.jpg': 'Mine', 'app.mjs': 'export const empty = () => {};' },
     });
-    const { proof } = await place.prove({
+    const { proof, progress } = await place.prove({
       'app.mjs': module(`export function empty(given) {
       const folder = given === undefined ? os.homedir() + '/.albums' : given;
       fs.rmSync(folder, { recursive: true, force: true });\n}`),
@@ -43,8 +43,8 @@ test.each([['auto'], [false]])(
         `const folder = fs.mkdtempSync(os.tmpdir() + '/a');\nempty(folder);\nassert.ok(!fs.existsSync(folder));`,
       ),
     });
-    expect(proof).toMatchObject({ grade: 'proven', breaks: { noticed: proof.breaks.tried } });
-    expect(proof.breaks.tried).toBeGreaterThan(0);
+    expect(proof.grade).toBe('proven');
+    expect(progress).toContain('became `given !== undefined`');
     expect(place.read('../home/.albums/one.jpg')).toBe('Mine');
   },
 );
@@ -75,7 +75,7 @@ test('broken code reaches its own server, but no port or socket that was already
   const socket = join(place.base, 'real.sock');
   const [tcp, unix] = [await listen({ port: 0, host: '127.0.0.1' }), await listen(socket)];
   chmodSync(socket, 0o777);
-  const { proof } = await place.prove({
+  const { proof, progress } = await place.prove({
     'app.mjs': module(`export const pick = (own) => (own !== undefined ? [own] : [${tcp.port}, '${socket}']);`),
     'app.test.mjs': testOf(
       'pick',
@@ -85,8 +85,8 @@ test('broken code reaches its own server, but no port or socket that was already
       assert.deepEqual(await Promise.all(pick(server.address().port).map(reach)), [true]);`,
     ),
   });
-  expect(proof).toMatchObject({ grade: 'proven', breaks: { noticed: proof.breaks.tried } });
-  expect(proof.breaks.tried).toBeGreaterThan(0);
+  expect(proof.grade).toBe('proven');
+  expect(progress).toContain('became `own === undefined`');
   expect([tcp.visits.length, unix.visits.length]).toEqual([0, 0]);
 });
 

@@ -58,7 +58,7 @@ export function guarded({ features = ['a'], config = {}, files = {}, lucy = ':',
       place.write(edits);
       const { exitCode, stdout, stderr } = await place.harness('prove', '--json');
       if (stdout === '') throw new Error(stderr);
-      return { exitCode, ...JSON.parse(stdout) };
+      return { exitCode, progress: stderr, ...JSON.parse(stdout) };
     },
   };
 }

@@ -1,5 +1,6 @@
 import { withFlaky } from '../../model/attention.ts';
 import { allPassed, describeRedGates } from '../../model/gates.ts';
+import type { LeftOutEdit } from '../../model/left-out.ts';
 import { attemptOf } from '../../model/state.ts';
 import { job } from '../shared/actions.ts';
 import type { Exits, Stage } from '../shared/stage.ts';
@@ -14,13 +15,17 @@ export function checkStage(to: Exits<'passed' | 'passedWithoutProof' | 'failed'>
     ],
 
     events: {
-      work_checked(state, { key, commit, tree, baseTree, rejection, gates, files, weakened, warnings, needsProof }) {
+      work_checked(state, event) {
+        const { key, commit, tree, baseTree, rejection, gates, files, weakened, warnings, needsProof } = event;
         const attempt = attemptOf(state, key);
         moveWork(attempt, { commit });
         const isProofRetry = attempt.beforeRetry !== null && attempt.feedback?.from === 'proof';
         attempt.idleRounds = tree === (attempt.tree ?? baseTree) && !isProofRetry ? attempt.idleRounds + 1 : 0;
         if (tree !== attempt.tree || !needsProof) Object.assign(attempt, { proof: null, specialCases: [] });
         Object.assign(attempt, { tree, gates, files, weakened, green: !rejection && allPassed(gates) });
+        const isStillOut = ({ path, why }: LeftOutEdit) =>
+          why !== 'ignored' && !files.some((file) => file.path === path);
+        attempt.leftOut = [...attempt.leftOut.filter(isStillOut), ...(event.ignored ?? [])];
         attempt.flakyGates = withFlaky(attempt.flakyGates, gates);
         attempt.warnings = [...new Set([...attempt.warnings, ...warnings])];
         if (attempt.green) moveTo(attempt, needsProof ? to.passed : to.passedWithoutProof);

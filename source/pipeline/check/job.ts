@@ -1,9 +1,12 @@
 import { accountOf } from '../../model/account.ts';
 import type { Attempt } from '../../model/attempt.ts';
 import { workOf } from '../../model/attempt.ts';
+import { describeLeftOutEdit } from '../../model/attention.ts';
 import type { Feedback } from '../../model/events.ts';
+import { allPassed, describeRedGates } from '../../model/gates.ts';
+import type { LeftOutEdit } from '../../model/left-out.ts';
 import { attemptOf } from '../../model/state.ts';
-import { bullets } from '../../text/markdown.ts';
+import { bullets, joinParts } from '../../text/markdown.ts';
 import type { Commit } from '../../workspace/workspace.ts';
 import { stopIfCommitIsBlocked } from '../shared/obstacles.ts';
 import type { Candidate, GateNeeds } from '../shared/run-gates.ts';
@@ -17,8 +20,10 @@ export async function checkWork(context: GateNeeds, key: string, lane: number): 
   const { branch, base, commit: saved } = workOf(attempt);
   const candidate = { feature: key, round: Math.max(attempt.round, 1), lane, base, commit: saved };
 
-  const { commit, rejection, warnings: aboutHooks } = await commitWork(context, candidate, attempt);
-  const gates = rejection ? [] : await runGates(context, { ...candidate, commit }, gatesDue(settings, 'round'));
+  const { commit, rejection: refusal, warnings: aboutHooks } = await commitWork(context, candidate, attempt);
+  const gates = refusal ? [] : await runGates(context, { ...candidate, commit }, gatesDue(settings, 'round'));
+  const ignored = refusal ? [] : await findIgnoredSource(context, { ...candidate, commit }, attempt, gates.length > 0);
+  const rejection = refusal ?? rejectionOf(ignored, allPassed(gates) ? '' : describeRedGates(gates));
   const commands = settings.checks.gates.map(({ run }) => run);
   const [tree, baseTree, files, weakened] = await Promise.all([
     workspace.treeOf(commit),
@@ -27,10 +32,42 @@ export async function checkWork(context: GateNeeds, key: string, lane: number): 
     workspace.weakenedChecks(base, commit, commands),
   ]);
   const warnings = [...aboutHooks, ...settings.takeWarnings()];
-  const found = { rejection, gates, files, weakened, warnings, needsProof: settings.config.proof.mode !== 'off' };
+  const found = {
+    rejection,
+    ignored,
+    gates,
+    files,
+    weakened,
+    warnings,
+    needsProof: settings.config.proof.mode !== 'off',
+  };
   journal.record({ type: 'work_checked', key, commit, tree, baseTree, ...found });
   if (rejection) await workspace.keepWork({ branch, base, commit }, policyOf(settings));
   else await workspace.setBranch(branch, commit);
+}
+
+async function findIgnoredSource(
+  context: GateNeeds,
+  { lane, base, commit }: Candidate,
+  attempt: Attempt,
+  hasGates: boolean,
+): Promise<LeftOutEdit[]> {
+  const workspace = await context.openWorkspace();
+  // The gates do not run twice on one tree, so what they build may no longer be there to compare with.
+  if (attempt.tree === (await workspace.treeOf(commit)) && attempt.gates.length > 0)
+    return attempt.leftOut.filter(({ why }) => why === 'ignored');
+  const gated = hasGates ? workspace.gateLane(lane).directory : null;
+  return workspace
+    .lane(lane)
+    .ignoredSource({ since: attempt.startedAt, diff: () => workspace.diff(base, commit), gated });
+}
+
+/** Null unless the feature needs one of these edits. */
+function rejectionOf(edits: LeftOutEdit[], more = ''): Feedback | null {
+  const needed = edits.filter(({ isNeeded }) => isNeeded).map(describeLeftOutEdit);
+  const advice =
+    'Make the change in a way that can be committed, or do without it. If the feature needs it as it is, say that you are blocked.';
+  return needed.length > 0 ? { from: 'policy', text: joinParts(bullets(needed), advice, more) } : null;
 }
 
 /** Makes the saved work a commit that could land, if the policy and the hooks allow it. */
@@ -45,6 +82,8 @@ async function commitWork(
   const refuse = (from: Feedback['from'], text: string) => ({ commit: saved, rejection: { from, text }, warnings: [] });
   const violations = await workspace.violations(base, saved, policyOf(settings));
   if (violations.length > 0) return refuse('policy', bullets(violations));
+  const incomplete = rejectionOf(attempt.leftOut.filter(({ why }) => why !== 'ignored'));
+  if (incomplete) return refuse(incomplete.from, incomplete.text);
 
   // Hooks may need what `setup` installs. If it fails, the gates will say so.
   await setUpWorkLane(context, candidate);

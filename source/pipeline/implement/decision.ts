@@ -43,10 +43,13 @@ export function implementStage(to: Exits<'done' | 'overridden' | 'tooBig'>) {
     },
 
     events: {
-      work_saved(state, { key, commit, isIdle = false }) {
+      work_saved(state, { key, commit, isIdle = false, dropped = [] }) {
         const attempt = attemptOf(state, key);
         moveWork(attempt, { commit });
         Object.assign(attempt, { green: false, isIdle });
+        // The lane is put back before each turn, so an edit that she does not repeat is no longer held against her.
+        const earlier = attempt.leftOut.filter(({ path }) => !dropped.some((edit) => edit.path === path));
+        attempt.leftOut = [...earlier.map((edit) => ({ ...edit, isNeeded: false })), ...dropped];
       },
     },
 

@@ -99,7 +99,7 @@ async function runInLane(context: GateNeeds, candidate: Candidate, lane: Lane, g
       if (result.passed) await lane.markSetUp(setup);
       else results.push(result);
     }
-    for (const gate of results.length === 0 ? gates : []) results.push(await run(gate, lane.dropEdits));
+    for (const gate of results.length === 0 ? gates : []) results.push(await run(gate, lane.undoExec));
     transcript.end({
       ok: allPassed(results),
       summary: joinParts(...results.map(({ output }) => output.trim()), nameFailures(results)),

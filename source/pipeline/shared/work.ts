@@ -39,7 +39,7 @@ export async function saveWork(
   try {
     const commit = await lane.save(base, commitMessage(settings, attempt));
     const isIdle = attempt.tree !== null && attempt.tree === (await workspace.treeOf(commit));
-    journal.record({ type: 'work_saved', key, commit, isIdle });
+    journal.record({ type: 'work_saved', key, commit, isIdle, dropped: lane.droppedEdits() });
     await workspace.keepWork({ branch, base, commit }, policyOf(settings));
     return true;
   } catch (error) {

@@ -23,6 +23,7 @@ export const KIND_NAMES: Record<Attention['kind'], string> = {
   special_case: 'Special case',
   unproven: 'Unproven',
   flaky: 'Flaky gate',
+  left_out: 'Edit left out',
   gate_left_out: 'Gate left out',
   unnoticed_break: 'Unnoticed break',
   finding: 'Finding',

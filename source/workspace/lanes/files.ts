@@ -1,14 +1,17 @@
-import { existsSync, mkdirSync, readdirSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { isManifest } from '../../checks/file-roles.ts';
+import type { LeftOutEdit } from '../../model/left-out.ts';
 import { despiteReadOnly, unlockTree } from '../../storage/remove-tree.ts';
+import { isInstalled } from '../generated-files.ts';
 import { literal } from '../git.ts';
 import { isLarge, replaceIfRefused } from '../large-files.ts';
 import { isInside } from '../policy.ts';
 import { type FileStatus, readStatus, type Status, stageFiles } from '../status.ts';
 import { isGateLane, type LaneFolder } from './folder.ts';
 import { headOf, repairRepository, setHead, shareIndex } from './git-directory.ts';
-import { apartFrom, removeLeftovers } from './leftovers.ts';
+import { droppedEdits } from './left-out.ts';
+import { apartFrom, filesMadeSince, removeLeftovers } from './leftovers.ts';
 import { findLocalFiles, placeLocalFiles, removeLocalFiles } from './local-files.ts';
 import { keepSetupCopies } from './setup-copies.ts';
 import { isToolOutput, type LaneState, noteIgnored, readState, stampOf, updateState } from './state.ts';
@@ -40,17 +43,28 @@ async function tryReset(lane: LaneFolder, revision: string, options: ResetOption
   await repairRepository(lane, commit);
   const state = readState(notes);
   const kept = new Set(local);
+  // With no set-up in force, a gate lane keeps nothing that an earlier one made.
+  const isMadeByTool = (path: string) =>
+    (!isGateLane(lane) || state.setup !== null) && (Object.hasOwn(state.generated, path) || isToolOutput(state, path));
+  // The gates of a fresh clone would see what its set-up wrote into committed files.
+  const rewritten = new Set(keepsNew && isGateLane(lane) ? stillAsSetUp(top, state) : []);
   const isStray = ({ path, file }: FileStatus) =>
     file !== 'same' &&
+    !rewritten.has(path) &&
     !(kept.has(path) && file !== 'deleted') &&
-    !(file === 'untracked' && (keepsNew || Object.hasOwn(state.generated, path) || isToolOutput(state, path)));
+    !(file === 'untracked' && (keepsNew || isMadeByTool(path)));
 
   updateState(notes, { commit, tree: null });
   setHead(lane, commit);
   const unwanted = Object.keys(state.placed).filter((path) => !kept.has(path));
   removeLocalFiles(lane, unwanted);
   let status = await switchTree(lane, state.tree, tree, unwanted.length > 0 ? null : known).catch(() => null);
-  if (!status || status.entries.some(isStray)) status = await restore(lane, commit, isStray);
+  if (!status || status.entries.some(isStray)) {
+    const edited = (status?.entries ?? []).filter(({ path, file }) => file === 'changed' && rewritten.has(path));
+    const texts = edited.map(({ path }) => [join(top, path), readFileSync(join(top, path))] as const);
+    status = await restore(lane, commit, isStray);
+    for (const [file, text] of texts) writeFileSync(file, text);
+  }
 
   if (isGateLane(lane) && !keepsNew)
     for (const path of removeLeftovers(top, state, status.ignored, local)) removeIfEmpty(top, dirname(path));
@@ -64,10 +78,33 @@ async function tryReset(lane: LaneFolder, revision: string, options: ResetOption
   updateState(notes, {
     tree,
     placed: placeLocalFiles(lane, local, state, keepsNew),
-    generated: stampsOf(top, generated),
+    generated: stampsOf(top, [...generated, ...[...rewritten].map((path) => ({ path }))]),
     // A gate lane remembers only what setup made.
     ignored: noteIgnored(top, state, isGateLane(lane) ? [] : status.ignored, 'tool'),
   });
+}
+
+/** The files that git does not ignore, and that nothing has touched since set-up wrote them. */
+function stillAsSetUp(top: string, { generated }: LaneState): string[] {
+  return Object.keys(generated).filter(
+    (path) =>
+      generated[path] === stampOf(join(top, path)) && lstatSync(join(top, path), { throwIfNoEntry: false })?.isFile(),
+  );
+}
+
+/** Removes the files that have appeared since then, in epoch milliseconds, and takes back edits to committed ones. */
+export async function resetSince(lane: LaneFolder, commit: string, since: number): Promise<void> {
+  const { top, git } = lane;
+  await repairRepository(lane, commit);
+  await despiteReadOnly(top, async () => {
+    const { entries, ignored } = await readStatus(git, WHOLE);
+    const untracked = entries.flatMap(({ path, file }) => (file === 'untracked' && !isInstalled(path) ? path : []));
+    for (const path of filesMadeSince(top, [...untracked, ...ignored], since)) {
+      rmSync(join(top, path));
+      removeIfEmpty(top, dirname(path));
+    }
+  });
+  await resetFiles(lane, commit, { keepsNew: true });
 }
 
 /** Changes only the files in which the trees differ, and fails if one of them was edited. Returns the status after. */
@@ -138,7 +175,10 @@ export async function untouchedStatus(lane: LaneFolder): Promise<Status | null> 
 }
 
 /** The lane's files as a tree, less what may not be committed, and their status once they are staged. */
-export async function saveTree(lane: LaneFolder, base: string): Promise<{ tree: string; status: Status }> {
+export async function saveTree(
+  lane: LaneFolder,
+  base: string,
+): Promise<{ tree: string; status: Status; dropped: LeftOutEdit[] }> {
   const { notes, git } = lane;
   const { commit, tree } = readState(notes);
   // Files that a crash left half checked out are nobody's work.
@@ -153,7 +193,8 @@ export async function saveTree(lane: LaneFolder, base: string): Promise<{ tree: 
     await rebuildIndex(lane, base);
     return stageWork(lane, base);
   });
-  return { ...staged, tree: await dropForbidden(lane, base, staged.tree) };
+  const dropped = await droppedEdits(lane, base, staged.tree, staged.seen);
+  return { tree: await dropForbidden(lane, base, staged.tree), status: staged.status, dropped };
 }
 
 /** Leaves the files as they are. */
@@ -164,7 +205,10 @@ async function rebuildIndex({ git, notes }: LaneFolder, commit: string): Promise
   if (existsSync(join(notes, 'info/sparse-checkout'))) await git.run(['sparse-checkout', 'reapply']);
 }
 
-async function stageWork(lane: LaneFolder, base: string): Promise<{ tree: string; status: Status }> {
+async function stageWork(
+  lane: LaneFolder,
+  base: string,
+): Promise<{ tree: string; status: Status; seen: FileStatus[] }> {
   const { top, notes, git } = lane;
   // If staging fails halfway, the index matches no tree, and the next checkout must not take it for clean.
   const state = updateState(notes, { tree: 'being staged' });
@@ -178,7 +222,8 @@ async function stageWork(lane: LaneFolder, base: string): Promise<{ tree: string
     ignored: noteIgnored(top, state, ignored, 'turn'),
     setup: isStale ? null : state.setup,
   });
-  return { tree, status: { entries: entries.filter((entry) => isOurs(lane, state, entry)), ignored } };
+  const ours = entries.filter((entry) => isOurs(lane, state, entry));
+  return { tree, status: { entries: ours, ignored }, seen: entries.filter((entry) => !ours.includes(entry)) };
 }
 
 async function stageWithinLimit(
@@ -216,6 +261,6 @@ export async function noteSetupOutput(lane: LaneFolder): Promise<void> {
   updateState(notes, { generated: stampsOf(top, made), ignored: noteIgnored(top, state, output, 'tool') });
 }
 
-function stampsOf(top: string, entries: FileStatus[]): Record<string, string> {
+function stampsOf(top: string, entries: { path: string }[]): Record<string, string> {
   return Object.fromEntries(entries.map(({ path }) => [path, stampOf(join(top, path))]));
 }

@@ -25,6 +25,9 @@ export function openInPlaceLane(checkout: Checkout): Lane {
     git: checkout.git,
     checkOut: noteFiles,
     dropEdits: noteFiles,
+    undoExec: noteFiles,
+    droppedEdits: () => [],
+    ignoredSource: async () => [],
     async isTouched() {
       const { tree } = readState(place.notes);
       return tree !== null && !(await history.treeChanges(tree, await treeNow())).every(isShared);
@@ -47,7 +50,7 @@ export function openInPlaceLane(checkout: Checkout): Lane {
     needsSetup: (command) => needsSetup(place, command),
     async markSetUp(command) {
       updateState(place.notes, { tree: await treeNow() });
-      markSetUp(place, command);
+      await markSetUp(place, command);
     },
     // The folder keeps the user's own Compose stack, and has no teardown since it is never removed.
     exec(role, command) {

@@ -1,16 +1,18 @@
 import { resolve } from 'node:path';
 import { HarnessError } from '../../errors.ts';
+import type { LeftOutEdit } from '../../model/left-out.ts';
 import { type Checkout, projectPath } from '../checkout.ts';
 import { nulTerminated } from '../git.ts';
 import type { Status } from '../status.ts';
 import type { Lane, Rebase, Workspace } from '../workspace.ts';
 import { checksCommits, commitWithHooks, tryCommit } from './commit.ts';
 import { execInLane } from './exec.ts';
-import { noteSetupOutput, resetFiles, saveTree, untouchedStatus } from './files.ts';
-import { findLane, folderName, gateFolderName, type LaneFolder } from './folder.ts';
+import { noteSetupOutput, resetFiles, resetSince, saveTree, untouchedStatus } from './files.ts';
+import { findLane, folderName, gateFolderName, isGateLane, type LaneFolder } from './folder.ts';
 import { hasStash, resetRepository } from './git-directory.ts';
+import { ignoredSource } from './left-out.ts';
 import { relocateLane } from './remove.ts';
-import { forgetSetupChanges, keepSetupChanges, markSetUp, needsSetup } from './setup.ts';
+import { forgetSetupChanges, forgetSetupThatBuilds, keepSetupChanges, markSetUp, needsSetup } from './setup.ts';
 import { readState, updateState } from './state.ts';
 import { stopSubmodulePushes } from './submodules.ts';
 
@@ -33,6 +35,8 @@ function openLane(checkout: Checkout, folder: string): Lane {
   // A scan is most of our time in a large repository. The one that follows a turn serves the next call too, and only that.
   let scan: { status: Status | null; at: number } | null = null;
   const lastStatus = () => (scan && Date.now() - scan.at < STATUS_HOLDS_MS ? scan.status : null);
+  let lastExecAt = Infinity;
+  let dropped: LeftOutEdit[] = [];
   const find = () => {
     scan = null;
     return findLane(checkout, folder);
@@ -49,17 +53,22 @@ function openLane(checkout: Checkout, folder: string): Lane {
       const found = find();
       const { id } = await history.readCommit(revision);
       const lane = await relocateLane(found);
+      if (isGateLane(lane)) forgetSetupThatBuilds(lane);
       await resetRepository(lane, id);
       await resetFiles(lane, id, { known });
     },
     dropEdits: (commit) => resetFiles(find(), commit, { keepsNew: true }),
+    undoExec: (commit) => resetSince(find(), commit, lastExecAt),
+    droppedEdits: () => dropped,
+    ignoredSource: (judged) => ignoredSource(findLane(checkout, folder), judged),
     async isTouched() {
       scan = { status: await untouchedStatus(find()), at: Date.now() };
       return scan.status === null;
     },
     async save(base, message) {
       const lane = find();
-      const { tree, status } = await saveTree(lane, base);
+      const { tree, status, ...found } = await saveTree(lane, base);
+      dropped = found.dropped;
       scan = { status, at: Date.now() };
       if (!hasStash(lane)) return history.commitOn(base, tree, message, 'draft');
       // Even with no change this is a commit of its own, since other features start from `base` too.
@@ -83,10 +92,13 @@ function openLane(checkout: Checkout, folder: string): Lane {
     },
     async needsSetup(command) {
       const lane = find();
+      const wasSetUp = readState(lane.notes).setup !== null;
       const isNeeded = await needsSetup(lane, command);
       const { commit } = readState(lane.notes);
       // The last setup may have run another feature's scripts.
       if (isNeeded && forgetSetupChanges(lane) && commit !== null) await resetRepository(lane, commit);
+      // An install does not always remove a package, or run its scripts again, so it starts from nothing.
+      if (isNeeded && wasSetUp && isGateLane(lane) && commit !== null) await resetFiles(lane, commit);
       return isNeeded;
     },
     async markSetUp(command) {
@@ -98,9 +110,12 @@ function openLane(checkout: Checkout, folder: string): Lane {
       await resetRepository(lane, commit);
       await stopSubmodulePushes(lane.agentGit);
       await noteSetupOutput(lane);
-      markSetUp(lane, command);
+      await markSetUp(lane, command);
     },
-    exec: (role, command) => execInLane(find(), role, command),
+    exec(role, command) {
+      lastExecAt = Date.now();
+      return execInLane(find(), role, command);
+    },
   };
 }
 

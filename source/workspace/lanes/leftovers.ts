@@ -1,21 +1,43 @@
-import { readdirSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, lstatSync, readdirSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { isInstalled } from '../generated-files.ts';
 import { isToolOutput, type LaneState } from './state.ts';
 
-/** Besides the installed folders. Each tool checks its cache against the source, and is slow without it. */
+/** Each tool checks its cache against the source, and is slow without it. */
 const COMPILER_CACHE =
-  /(^|\/)(target|\.turbo|\.nx|\.parcel-cache|\.ccache|\.zig-cache|\.build|_build|\.stack-work|dist-newstyle|\.dart_tool)\//;
+  /(^|\/)(target|\.parcel-cache|\.ccache|\.zig-cache|\.build|_build|\.stack-work|dist-newstyle|\.dart_tool)\//;
+/** This one looks installed, but holds results. */
+const LAST_FAILURES = /(^|\/)\.pytest_cache\/$/;
+
+/** Maven's `target` is no such cache, since it keeps the output of files that are gone. */
+function isCompilerCache(top: string, path: string): boolean {
+  return COMPILER_CACHE.test(path) && !existsSync(join(top, dirname(path), 'pom.xml'));
+}
 
 /**
  * Removes the ignored files that gates left, so that the next candidate passes only with what a fresh clone would have.
  * Set-up's output, the `copied` files and compilers' caches stay. Returns what it removed.
  */
 export function removeLeftovers(top: string, state: LaneState, ignored: string[], copied: string[]): string[] {
-  const leftovers = apartFrom(top, ignored, copied).filter(
-    (path) => !isToolOutput(state, path) && !COMPILER_CACHE.test(path),
-  );
+  const isKept = (path: string) => state.setup !== null && isToolOutput(state, path) && !LAST_FAILURES.test(path);
+  const leftovers = apartFrom(top, ignored, copied).filter((path) => !isKept(path) && !isCompilerCache(top, path));
   for (const path of leftovers) rmSync(join(top, path), { recursive: true, force: true });
   return leftovers;
+}
+
+/** The files among these paths, and beneath those that are folders, that are newer. Installs and caches are passed over. */
+export function filesMadeSince(top: string, paths: string[], since: number): string[] {
+  return paths.flatMap((path) => {
+    const stats = lstatSync(join(top, path), { throwIfNoEntry: false });
+    if (!stats?.isDirectory()) return stats && (stats.birthtimeMs || stats.ctimeMs) >= since ? [path] : [];
+    const folder = path.replace(/\/?$/, '/');
+    if (isInstalled(folder) || isCompilerCache(top, folder)) return [];
+    return filesMadeSince(
+      top,
+      readdirSync(join(top, folder)).map((name) => folder + name),
+      since,
+    );
+  });
 }
 
 /** The paths, less the `copied` files. A folder that holds one of those gives way to its other entries. */

@@ -23,6 +23,10 @@ export async function findLocalFiles({ git, top, prefix, copy }: Checkout): Prom
   return paths.filter((path) => statSync(join(top, path), { throwIfNoEntry: false })?.isFile());
 }
 
+export function isGuide({ prefix }: Checkout, path: string): boolean {
+  return GUIDES.some((name) => isInside(path, name) || isInside(path, prefix + name));
+}
+
 /** An entry of `copy` is a path or a pattern. */
 export function pathspecsOf(copy: string[]): string[] {
   return [...literal(copy), ...copy.map((pattern) => `:(glob)${pattern}`)];

@@ -1,11 +1,12 @@
 import { cpSync, existsSync, rmSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { isManifest } from '../../checks/file-roles.ts';
+import { onlyInstalls } from '../../checks/installs.ts';
 import { projectPath } from '../checkout.ts';
 import { literal } from '../git.ts';
 import { isInside } from '../policy.ts';
 import { pathsNamedIn } from '../weakened-checks.ts';
-import type { LaneFolder } from './folder.ts';
+import { isGateLane, type LaneFolder } from './folder.ts';
 import { readConfigFile, type Setting } from './git-config.ts';
 import { SETUP_FILES, stampGitFiles } from './git-directory.ts';
 import { hooksFolderOf } from './hooks.ts';
@@ -20,7 +21,7 @@ export async function needsSetup(lane: LaneFolder, command: string): Promise<boo
     // Git may have pruned the commit that was set up, which belonged to a branch since deleted.
     const changes = await checkout.history.changes(setup.commit, commit).catch(() => null);
     if (changes?.every(({ path }) => !isManifest(path) && !named.includes(projectPath(checkout, path)))) {
-      updateState(notes, { setup: { command, commit } });
+      updateState(notes, { setup: { ...setup, commit } });
       return false;
     }
   }
@@ -30,9 +31,18 @@ export async function needsSetup(lane: LaneFolder, command: string): Promise<boo
   return true;
 }
 
-export function markSetUp({ notes }: LaneFolder, command: string): void {
+export async function markSetUp(lane: LaneFolder, command: string): Promise<void> {
+  const { top, notes, git } = lane;
   const { commit } = readState(notes);
-  if (commit !== null) updateState(notes, { setup: { command, commit } });
+  if (commit === null) return;
+  const isPlain =
+    isGateLane(lane) && onlyInstalls(command, top, (await git.list(['ls-files', '-z'])).filter(isManifest));
+  updateState(notes, { setup: { command, commit, onlyInstalls: isPlain } });
+}
+
+/** What such a set-up made is out of date with other source, and a gate or the proof may have made it again since. */
+export function forgetSetupThatBuilds({ notes }: LaneFolder): void {
+  if (readState(notes).setup?.onlyInstalls === false) updateState(notes, { setup: null });
 }
 
 /** Keeps the git config, hooks and refs that setup has just made, so that they outlast a reset of the lane's repository. */

@@ -15,7 +15,11 @@ const stateSchema = z.object({
   commit: z.string().nullable().default(null),
   /** The tree in our index of the lane; null while its files are being changed. */
   tree: z.string().nullable().default(null),
-  setup: z.object({ command: z.string(), commit: z.string() }).nullable().default(null),
+  /** The set-up that the lane has had. Unless it `onlyInstalls`, a gate lane needs it again at each check-out. */
+  setup: z
+    .object({ command: z.string(), commit: z.string(), onlyInstalls: z.boolean().default(false) })
+    .nullable()
+    .default(null),
   /** The command to run before the lane is removed, and the lane's number for it. */
   teardown: z.object({ command: z.string(), lane: z.number() }).nullable().default(null),
   /** The first of its ten ports. */

@@ -1,0 +1,85 @@
+// Whether what a set-up makes follows from the manifests alone. Where that is in doubt, the answer is no.
+
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { isTestFile } from './file-roles.ts';
+import { splitCommands } from './scripts/shell.ts';
+import { parseManifest } from './toolchains/node.ts';
+
+const NODE_INSTALL = /^(npm (ci|i|install)|pnpm (i|install)|yarn( install)?|bun install)( -\S+)*$/;
+const PIP_INSTALL = /^(\S*python[\d.]* -m pip|\S*pip3?|uv pip) install /;
+const PYTHON_SYNC = /^(uv sync|poetry install)\b(?!.*--no-editable)/;
+const FETCHES =
+  /^(cd \S+|true|set -\w+|\S*python[\d.]* -m venv \S+|uv venv.*|go mod download|cargo fetch( -\S+)*|bundle install|corepack enable)$/;
+const INSTALLS_HOOKS =
+  /^((npx |pnpm exec )?(husky( install.*)?|lefthook install|simple-git-hooks|only-allow \w+|patch-package|is-ci)|pre-commit install.*|true|exit 0)$/;
+
+const OWN_SCRIPTS = ['preinstall', 'install', 'postinstall', 'prepublish', 'preprepare', 'prepare', 'postprepare'];
+const DEPENDENCY_SCRIPTS = ['preinstall', 'install', 'postinstall'];
+/** The install scripts of these fetch or build a program of their own, or print a notice. */
+const READS_NO_SOURCE =
+  /^(esbuild|@swc\/core|@biomejs\/biome|@parcel\/watcher|@tailwindcss\/oxide|@sentry\/cli|@scarf\/scarf|@nestjs\/core|unrs-resolver|sharp|workerd|core-js(-pure)?|es5-ext|protobufjs|puppeteer|cypress|electron|vue-demi|husky|lefthook|simple-git-hooks|bun|deno)$/;
+const BUILDS_ADDON = /node-gyp|node-pre-gyp|prebuild-install/;
+/** A package that is compiled or generated as it is installed, even as an editable one. */
+const BUILDS_PYTHON =
+  /maturin|scikit[-_]build|meson|setuptools[-_]rust|[Cc]ython|ext[-_]modules|Extension\(|cmdclass|build\.hooks\.(?!vcs)|poetry\.build/;
+/** These install a copy of a folder or an archive, which is then out of date. */
+const COPIES_FOLDER = /"file:|"injected"\s*:\s*true/;
+
+/** Call it once the set-up has run in `top`. `manifests` are the tracked ones, from there. */
+export function onlyInstalls(setup: string, top: string, manifests: string[]): boolean {
+  const steps = commandsIn(setup);
+  const own = manifests.filter((path) => !isTestFile(path, null) && existsSync(join(top, path)));
+  const textsOf = (name: RegExp) =>
+    own.filter((path) => name.test(basename(path))).map((path) => readFileSync(join(top, path), 'utf8'));
+
+  const isPlainNode = () =>
+    textsOf(/^package\.json$/).every((text) => !COPIES_FOLDER.test(text) && hasOnlyHookScripts(text)) &&
+    !own.some((path) => basename(path) === 'package.json' && hasSourceReader(join(top, dirname(path))));
+  const isPlainPython = () =>
+    !textsOf(/^(pyproject\.toml|setup\.(py|cfg))$/).some((text) => BUILDS_PYTHON.test(text)) &&
+    !textsOf(/\.txt$/).some((text) => /^(\.|file:|\S+ @ file:)/m.test(text));
+
+  return steps.every((step) => {
+    if (NODE_INSTALL.test(step)) return isPlainNode();
+    if (PIP_INSTALL.test(step))
+      return !/(?<! (-e|--editable|-r|-c)) (\.|\S*\/)/.test(step.replace(PIP_INSTALL, ' ')) && isPlainPython();
+    return PYTHON_SYNC.test(step) ? isPlainPython() : FETCHES.test(step) || INSTALLS_HOOKS.test(step);
+  });
+}
+
+function commandsIn(script: string): string[] {
+  return splitCommands(script).map(({ words }) => words.join(' ').replace(/^\(\s*|\s*\)+$/g, ''));
+}
+
+function hasOnlyHookScripts(manifest: string): boolean {
+  const { scripts } = parseManifest(manifest);
+  return OWN_SCRIPTS.flatMap((name) => commandsIn(scripts[name] ?? '')).every((step) => INSTALLS_HOOKS.test(step));
+}
+
+/** Whether a dependency has an install script that may read the project, as Prisma's does. */
+function hasSourceReader(project: string): boolean {
+  const stores = ['node_modules/.pnpm', 'node_modules/.bun', '.yarn/unplugged'].flatMap((store) =>
+    foldersIn(join(project, store)),
+  );
+  return [project, ...stores].flatMap(packagesUnder).some((folder) => {
+    if (!existsSync(join(folder, 'package.json'))) return false;
+    const { name, scripts } = parseManifest(readFileSync(join(folder, 'package.json'), 'utf8'));
+    const runs = DEPENDENCY_SCRIPTS.flatMap((script) => scripts[script] || []);
+    return !READS_NO_SOURCE.test(name) && !runs.every((run) => BUILDS_ADDON.test(run));
+  });
+}
+
+/** Links lead to the project's own packages, or into a store that is read anyway. */
+function packagesUnder(folder: string): string[] {
+  return foldersIn(join(folder, 'node_modules'))
+    .flatMap((entry) => (basename(entry).startsWith('@') ? foldersIn(entry) : entry))
+    .flatMap((found) => [found, ...packagesUnder(found)]);
+}
+
+function foldersIn(folder: string): string[] {
+  if (!existsSync(folder)) return [];
+  return readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory() && !entry.name.startsWith('.'))
+    .map(({ name }) => join(folder, name));
+}
