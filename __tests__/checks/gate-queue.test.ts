@@ -1,6 +1,6 @@
 import { setImmediate as tick } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { GateQueue } from '../../source/pipeline/shared/gate-queue.ts';
+import { GateQueue } from '../../source/checks/gate-queue.ts';
 
 function openQueue() {
   const queue = new GateQueue();

@@ -149,3 +149,15 @@ test('Ctrl-C during a break ends the tests and removes the copy', async () => {
   expect(() => process.kill(pid, 0)).toThrow('ESRCH');
   expect(readdirSync(place.env.TMPDIR)).toEqual([]);
 });
+
+test('what an install builds is built from the work, and a gate that passes only on its second try is listed', async () => {
+  const flaky = 'test -e "$TMPDIR/tried" || { touch "$TMPDIR/tried"; false; }';
+  const place = onBranch({ 'README.md': 'new' }, 'Work', {
+    'README.md': 'old',
+    'package.json': { scripts: { prepare: 'mkdir dist && cat README.md > dist/made' } },
+    'harness.yaml': { setup: 'npm ci', gates: [{ name: 'made', run: `grep -q new dist/made && { ${flaky}; }` }] },
+  });
+  place.write({ 'node_modules/.package-lock.json': {} });
+  const { exitCode, gates, attention } = await place.prove();
+  expect([exitCode, gates[0].passed, attention.map(({ kind }) => kind)]).toEqual([0, true, ['flaky']]);
+});

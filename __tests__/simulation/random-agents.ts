@@ -1,5 +1,5 @@
 // Agents and gates with every outcome that real ones can have. They note what really happened in `world.facts`.
-import { GateQueue } from '../../source/pipeline/shared/gate-queue.ts';
+import { GateQueue } from '../../source/checks/gate-queue.ts';
 import { editsIn } from './memory-workspace.ts';
 
 const FAILURES = 'login credit missing limit overload context session crash idle timeout'.split(' ');

@@ -124,7 +124,7 @@ export async function runVerifications(
     const onOutput = (text: string) => {
       tail = (tail + text).slice(-GREEN_TAIL);
     };
-    const role = roleOfGate(gate, null, { base, lane: 0 });
+    const role = roleOfGate(gate, { base, lane: 0 });
     const result = await exec(role, (launcher) => runGate(gate, { launcher, signal, onOutput }));
     const isIdle = result.passed && names.kind === 'test' && tail.trim() === '';
     const output = isIdle ? NO_TESTS_RAN : redactor.text(result.passed ? printable(tail) : result.output);

@@ -6,7 +6,7 @@ import { isTestFile } from './file-roles.ts';
 import { splitCommands } from './scripts/shell.ts';
 import { parseManifest } from './toolchains/node.ts';
 
-const NODE_INSTALL = /^(npm (ci|i|install)|pnpm (i|install)|yarn( install)?|bun install)( -\S+)*$/;
+export const NODE_INSTALL = /^(npm (ci|i|install)|pnpm (i|install)|yarn( install)?|bun install)( +-\S+)*$/;
 const PIP_INSTALL = /^(\S*python[\d.]* -m pip|\S*pip3?|uv pip) install /;
 const PYTHON_SYNC = /^(uv sync|poetry install)\b(?!.*--no-editable)/;
 const FETCHES =
@@ -34,7 +34,7 @@ export function onlyInstalls(setup: string, top: string, manifests: string[]): b
     own.filter((path) => name.test(basename(path))).map((path) => readFileSync(join(top, path), 'utf8'));
 
   const isPlainNode = () =>
-    textsOf(/^package\.json$/).every((text) => !COPIES_FOLDER.test(text) && hasOnlyHookScripts(text)) &&
+    textsOf(/^package\.json$/).every((text) => !COPIES_FOLDER.test(text) && buildScriptsIn(text).length === 0) &&
     !own.some((path) => basename(path) === 'package.json' && hasSourceReader(join(top, dirname(path))));
   const isPlainPython = () =>
     !textsOf(/^(pyproject\.toml|setup\.(py|cfg))$/).some((text) => BUILDS_PYTHON.test(text)) &&
@@ -52,9 +52,10 @@ function commandsIn(script: string): string[] {
   return splitCommands(script).map(({ words }) => words.join(' ').replace(/^\(\s*|\s*\)+$/g, ''));
 }
 
-function hasOnlyHookScripts(manifest: string): boolean {
+/** The scripts of a package.json that an install runs, in order, less those that only install hooks. */
+export function buildScriptsIn(manifest: string): string[] {
   const { scripts } = parseManifest(manifest);
-  return OWN_SCRIPTS.flatMap((name) => commandsIn(scripts[name] ?? '')).every((step) => INSTALLS_HOOKS.test(step));
+  return OWN_SCRIPTS.filter((name) => !commandsIn(scripts[name] ?? '').every((step) => INSTALLS_HOOKS.test(step)));
 }
 
 /** Whether a dependency has an install script that may read the project, as Prisma's does. */

@@ -5,12 +5,12 @@ import { confinedTurn, type Turn } from '../agents/confined-turn.ts';
 import { instructionsFor } from '../agents/instructions.ts';
 import { strictSchema } from '../agents/strict-schema.ts';
 import type { Watch } from '../agents/watched-turn.ts';
+import { GateQueue } from '../checks/gate-queue.ts';
 import { runGate } from '../checks/run-gate.ts';
 import { resolveRoute, withProgramFound, withStronger } from '../config/resolve-route.ts';
 import { replySchemas } from '../model/replies.ts';
 import type { History, Step } from '../model/state.ts';
 import { attemptOf } from '../model/state.ts';
-import { GateQueue } from '../pipeline/shared/gate-queue.ts';
 import type { Agents, GateRunner, Prover, StepSite } from '../pipeline/shared/job-context.ts';
 import { type About, roleOfGate } from '../sandbox/role.ts';
 import { GateLog } from '../storage/gate-log.ts';
@@ -111,7 +111,7 @@ export function realGates(around: Surroundings): GateRunner {
     queue: new GateQueue(),
     passes: new Map(),
     built: new Map(),
-    async run(gate, tree, site) {
+    async run(gate, tree, site, isSetup) {
       const { lane, transcript, signal } = site;
       const redactor = around.settings.redactors.all;
       const output = redactor.stream();
@@ -123,7 +123,7 @@ export function realGates(around: Surroundings): GateRunner {
         log.add(text);
       };
       const onOutput = (text: string) => print(output.push(text));
-      const role = roleOfGate(gate, around.settings.checks.setup, aboutStep(around, site));
+      const role = roleOfGate(gate, aboutStep(around, site), isSetup);
       const { denial, ...result } = await lane.exec(role, (launcher) =>
         runGate(gate, { launcher, tree, log: log.file, signal, onOutput }),
       );

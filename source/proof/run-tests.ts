@@ -70,9 +70,7 @@ export async function runTests(runner: Runner, focus: Focus | null, limits: Limi
   const read: (TestResults | null)[] = [];
   for (const gate of gatesToRun(runner.gates)) {
     const timeout = Math.min(gate.timeout_seconds, limits.seconds - run.seconds);
-    const role: Role = limits.isAsGate
-      ? roleOfGate(gate, null, about)
-      : { kind: 'proof', about, memoryLimit: limits.bytes };
+    const role: Role = limits.isAsGate ? roleOfGate(gate, about) : { kind: 'proof', about, memoryLimit: limits.bytes };
     const { exitCode, seconds, output, results, memory, ...ended } = await lane.exec(role, async (launcher) => ({
       ...(await runAndRead({ ...gate, timeout_seconds: timeout }, { launcher, signal }, { focus })),
       memory: launcher.memory,

@@ -38,8 +38,6 @@ export const KINDS = {
   shell: { isConfined: false, writesLane: true, keepsTokens: true },
 };
 
-/** The role of a gate, or of the set-up if that is what it is. */
-export function roleOfGate(gate: Pick<Gate, 'name' | 'run' | 'sandbox'>, setup: string | null, about: About): Role {
-  const isSetup = gate.name === 'setup' && gate.run === setup;
-  return { kind: isSetup ? 'setup' : 'check', about, isExempt: gate.sandbox === false };
+export function roleOfGate({ sandbox }: Pick<Gate, 'sandbox'>, about: About, isSetup = false): Role {
+  return { kind: isSetup ? 'setup' : 'check', about, isExempt: sandbox === false };
 }

@@ -6,18 +6,18 @@ import { checksOf } from '../config/checks.ts';
 import type { Config } from '../config/schema.ts';
 import { HarnessError } from '../errors.ts';
 import { describeLeftOut } from '../model/attention.ts';
-import type { Gate, GateResult } from '../model/gates.ts';
+import type { GateResult } from '../model/gates.ts';
 import { describeRedGates, leaveOut } from '../model/gates.ts';
 import type { Obstacle } from '../model/trial.ts';
 import { isAcceptable } from '../model/trial.ts';
 import { obstacleToCommit } from '../pipeline/shared/obstacles.ts';
-import { SETUP_SECONDS } from '../pipeline/shared/run-gates.ts';
 import { trialMessage } from '../pipeline/trial/job.ts';
 import { startSupervisor } from '../processes/supervisor.ts';
 import { roleOfGate } from '../sandbox/role.ts';
 import { acquireLock } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import { openWorkspace } from '../workspace/open-workspace.ts';
+import { checksRunner } from '../workspace/run-checks.ts';
 import type { Lane, Workspace } from '../workspace/workspace.ts';
 import type { Diagnosis } from './diagnose.ts';
 
@@ -75,48 +75,46 @@ export async function diagnoseTrial(request: Request): Promise<void> {
 
 /** Says whether the lane could be set up. */
 async function tryChecks(site: Site): Promise<boolean> {
+  const { lane, head, signal, show } = site;
   const { setup, gates } = checksOf(site.project, site.config);
-  if (setup !== null) {
-    const result = await run(site, { name: 'setup', run: setup, timeout_seconds: SETUP_SECONDS });
-    site.show(judge(result));
-    if (!result.passed) return false;
-    await site.lane.markSetUp(setup);
-  }
+  const about = { persona: 'gates', feature: '', round: 1, base: head, lane: 1 };
+  const runner = checksRunner({
+    lane,
+    commit: head,
+    signal,
+    runOnce(gate, isSetup) {
+      site.announce(gate.run);
+      return lane.exec(roleOfGate(gate, about, isSetup), (launcher) => runGate(gate, { launcher, signal }));
+    },
+  });
+
+  const setUp = setup === null ? null : await runner.setUp(setup);
+  if (setUp) show(judge(setUp, true));
+  if (setUp?.passed === false) return false;
   for (const gate of gates.filter(({ when }) => when === 'round')) {
-    const result = await run(site, gate);
-    const isLeftOut = gate.optional && !result.passed;
-    site.show(isLeftOut ? say('warn', describeLeftOut(leaveOut(gate, result)), explain(result)) : judge(result));
-    if (isLeftOut && gate.fallback) site.show(judge(await run(site, { ...gate, run: gate.fallback })));
+    const result = await runner.gate(gate);
+    const isLeftOut = gate.optional && !result.passed && !result.denial;
+    show(isLeftOut ? say('warn', describeLeftOut(leaveOut(gate, result)), explain(result)) : judge(result));
+    if (isLeftOut && gate.fallback) show(judge(await runner.gate({ ...gate, run: gate.fallback })));
   }
   return true;
 }
 
-async function run(site: Site, gate: Omit<Gate, 'when'>): Promise<GateResult> {
-  const { lane, head, project, config, signal } = site;
-  site.announce(gate.run);
-  await lane.dropEdits(head);
-  const about = { persona: 'gates', feature: '', round: 1, base: head, lane: 1 };
-  const role = roleOfGate(gate, checksOf(project, config).setup, about);
-  const result = await lane.exec(role, (launcher) => runGate(gate, { launcher, signal }));
-  signal.throwIfAborted();
-  return result;
-}
-
-function judge(result: GateResult): Diagnosis {
+function judge(result: GateResult, isSetup = false): Diagnosis {
+  if (result.flaky) return say('warn', `${result.name} passed only on its second try`);
   if (result.passed) return say('ok', `${result.name} passed in ${result.seconds.toFixed(1)}s`);
   const obstacle = findObstacle(result);
   if (obstacle) return blockedBy(obstacle);
-  return say(result.name === 'setup' ? 'fail' : 'warn', describeRedGates([result]), fixOf(result));
+  return say(isSetup ? 'fail' : 'warn', describeRedGates([result]), fixOf(result, isSetup ? 'setup' : 'gates'));
 }
 
 function explain(result: GateResult): string {
   return findObstacle(result)?.detail ?? result.output.trim();
 }
 
-function fixOf(result: GateResult): string {
+function fixOf(result: GateResult, key: 'setup' | 'gates'): string {
   if (isAcceptable(result))
     return 'Fix these tests, or let only new failures count: `harness config set known_failures accept`.';
-  const key = result.name === 'setup' ? 'setup' : 'gates';
   return `Fix it, or correct "${key}" in harness.yaml. A lane has only what is committed: list other files under "copy".`;
 }
 

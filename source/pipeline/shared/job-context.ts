@@ -3,6 +3,7 @@
 import type { z } from 'zod';
 import type { TurnRequest } from '../../agents/agent.ts';
 import type { Watch, WatchedOutcome } from '../../agents/watched-turn.ts';
+import type { GateQueue } from '../../checks/gate-queue.ts';
 import type { Checks } from '../../config/checks.ts';
 import type { HiddenToken } from '../../config/credentials.ts';
 import type { Config } from '../../config/schema.ts';
@@ -23,7 +24,6 @@ import type { ProgressNote } from '../../tasks/progress.ts';
 import type { KnownSecret } from '../../workspace/policy.ts';
 import type { Remote } from '../../workspace/remote.ts';
 import type { BoardEdit, Lane, Workspace } from '../../workspace/workspace.ts';
-import type { GateQueue } from './gate-queue.ts';
 
 export interface JobJournal extends History {
   record(event: JournalEvent): JournalEntry;
@@ -122,7 +122,7 @@ export interface Agents {
 }
 
 export interface GateRunner {
-  run(gate: Omit<Gate, 'when'>, tree: string, site: StepSite): Promise<GateResult>;
+  run(gate: Omit<Gate, 'when'>, tree: string, site: StepSite, isSetup: boolean): Promise<GateResult>;
   /** Whatever runs the project's tests takes a place in it: a gate, a proof or a commit's hooks. */
   queue: GateQueue;
   /** This runner's passes, by command, tree and base. */

@@ -2,14 +2,11 @@ import type { Gate, GateResult } from '../../model/gates.ts';
 import { allPassed } from '../../model/gates.ts';
 import { excuse, nameTests } from '../../model/trial.ts';
 import { joinParts } from '../../text/markdown.ts';
+import { checksRunner } from '../../workspace/run-checks.ts';
 import type { Lane } from '../../workspace/workspace.ts';
 import type { Needs, RunSettings, StepSite } from './job-context.ts';
 import { stopIfGatesAreBlocked } from './obstacles.ts';
 import { inStep } from './step.ts';
-
-export const SETUP_SECONDS = 1800;
-const TAKING_TURNS =
-  'Two lanes wanted one port, so gates and proofs now take turns. To run them side by side, have the tests use $HARNESS_PORT.';
 
 export type GateNeeds = Needs<
   'journal' | 'settings' | 'gates' | 'openWorkspace' | 'openTranscript' | 'lackOfRoom' | 'signal'
@@ -88,18 +85,10 @@ async function runInLane(context: GateNeeds, candidate: Candidate, lane: Lane, g
   context.signal.throwIfAborted();
   const start = { actor: 'gates' as const, feature, round, lane: candidate.lane, provider: null, model: null };
   const ended = await inStep(context, start, async (step, transcript) => {
-    const run = commandRunner(context, { step, lane, base, transcript, signal: context.signal }, commit, tree);
-    const results: GateResult[] = [];
-    if (needsSetup) {
-      const startAgain = async () => {
-        await lane.checkOut(commit);
-        await lane.needsSetup(setup);
-      };
-      const result = await run({ name: 'setup', run: setup, timeout_seconds: SETUP_SECONDS }, startAgain);
-      if (result.passed) await lane.markSetUp(setup);
-      else results.push(result);
-    }
-    for (const gate of results.length === 0 ? gates : []) results.push(await run(gate, lane.undoExec));
+    const runner = runnerFor(context, { step, lane, base, transcript, signal: context.signal }, commit, tree);
+    const setUp = needsSetup ? await runner.setUp(setup) : null;
+    const results = setUp?.passed === false ? [setUp] : [];
+    for (const gate of results.length === 0 ? gates : []) results.push(await runner.gate(gate));
     transcript.end({
       ok: allPassed(results),
       summary: joinParts(...results.map(({ output }) => output.trim()), nameFailures(results)),
@@ -117,37 +106,17 @@ function nameFailures(results: GateResult[]): string {
   return failing.length > 0 ? `Failed: ${nameTests(failing)}` : '';
 }
 
-/**
- * Runs one command after another on the same tree. A red one gets a second try after `reset`, in case it is flaky.
- * That try is alone, in case another lane was in its way.
- */
-function commandRunner({ gates, journal }: GateNeeds, site: StepSite, commit: string, tree: string) {
+function runnerFor({ gates, journal }: GateNeeds, site: StepSite, commit: string, tree: string) {
   const { lane, transcript, signal } = site;
-  let hasRun = false;
-  const say = (text: string) => transcript.write({ type: 'notice', text });
-
-  async function runOnce(gate: Omit<Gate, 'when'>, isRerun: boolean): Promise<GateResult> {
-    const result = excuse(await gates.run(gate, tree, site), journal.state.run?.trial.accepted ?? []);
-    signal.throwIfAborted();
-    const { name, passed, seconds } = result;
-    const flaky = isRerun && passed;
-    transcript.write({ type: 'gate_result', name, passed, seconds, flaky });
-    return { ...result, flaky };
-  }
-
-  return async (gate: Omit<Gate, 'when'>, reset: Lane['checkOut']): Promise<GateResult> => {
-    // A command that rewrites files would otherwise have a later one pass on a tree that is not the one to land.
-    if (hasRun) await lane.dropEdits(commit);
-    hasRun = true;
-    const { result: first, hadCompany } = await gates.queue.beside(signal, () => runOnce(gate, false));
-    if (first.passed) return first;
-    if (hadCompany) say('It ran beside another lane, so it is tried again alone.');
-    // The reset is inside the turn, or another lane's proof could start meanwhile.
-    return gates.queue.alone(signal, async () => {
-      await reset(commit);
-      const second = await runOnce(gate, true);
-      if (second.passed && hadCompany && gates.queue.noteCollision(first)) say(TAKING_TURNS);
-      return second;
-    });
-  };
+  return checksRunner({
+    lane,
+    commit,
+    signal,
+    queue: gates.queue,
+    runOnce: async (gate, isSetup) =>
+      excuse(await gates.run(gate, tree, site, isSetup), journal.state.run?.trial.accepted ?? []),
+    onResult: ({ name, passed, seconds, flaky }) =>
+      transcript.write({ type: 'gate_result', name, passed, seconds, flaky }),
+    say: (text) => transcript.write({ type: 'notice', text }),
+  });
 }

@@ -19,7 +19,7 @@ export async function runTrial(context: GateNeeds): Promise<void> {
   // Gates that this run's plan brought in cannot pass until its first feature exists.
   const isExempt = runOf(journal.state).plan.adoptsGates || (await workspace.isNewProject(head));
   const gates = isExempt ? passOverGates(context) : await tryWithFallbacks(withProgress(context));
-  const isSetUp = allPassed(gates.filter(({ name }) => name === 'setup'));
+  const isSetUp = allPassed(gates.filter(({ name, run }) => name === 'setup' && run === context.settings.checks.setup));
   const refusal = isSetUp ? await tryCommit(context, head) : null;
 
   const { overruled } = runOf(journal.state).trial;
@@ -41,9 +41,9 @@ export function trialMessage({ commit_message }: Config): string {
 /** Journals each command as it starts, so that a long trial shows where it is. */
 function withProgress(context: GateNeeds): GateNeeds {
   const { journal, gates } = context;
-  const run: typeof gates.run = (gate, tree, site) => {
+  const run: typeof gates.run = (gate, ...rest) => {
     journal.record({ type: 'trial_reached', what: gate.name });
-    return gates.run(gate, tree, site);
+    return gates.run(gate, ...rest);
   };
   return { ...context, gates: { ...gates, run } };
 }

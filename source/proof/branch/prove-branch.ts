@@ -5,7 +5,13 @@ import { readLayers } from '../../config/layers.ts';
 import { combineLayers } from '../../config/load-config.ts';
 import { type Config, configSchema } from '../../config/schema.ts';
 import { FileError, UsageError } from '../../errors.ts';
-import { type Attention, attentionFromProof, leftOutAttention } from '../../model/attention.ts';
+import {
+  type Attention,
+  attentionFromProof,
+  flakyAttention,
+  leftOutAttention,
+  withFlaky,
+} from '../../model/attention.ts';
 import { allPassed, type GateResult, gatesInForce } from '../../model/gates.ts';
 import type { Proof } from '../../model/proof.ts';
 import { withOwnSupervisor } from '../../processes/supervisor.ts';
@@ -111,7 +117,7 @@ async function proveInLane(request: BranchRequest, site: Site): Promise<Omit<Bra
   const { results, leftOut } = await runChecks({ ...runner, base, candidate, redact }, setup, installed);
   const tree = { directory, git, prefix: checkout.prefix, base, candidate };
   const attention = await suspectsIn(tree, checks.gates, proposed?.checks.gates ?? []);
-  attention.push(...leftOutAttention(leftOut));
+  attention.push(...leftOutAttention(leftOut), ...flakyAttention(withFlaky([], results), null));
   if (!allPassed(results)) return { gates: results, proof: null, attention };
   const proof = await measureProof(tree, { ...runner, gates: gatesInForce(gates, leftOut), results });
   return { gates: results, proof, attention: [...attention, ...attentionFromProof(proof, null)] };

@@ -8,14 +8,13 @@ import { type Gate, type GateResult, gatesInForce, type LeftOutGate, leaveOut } 
 import { findSandbox } from '../../sandbox/machine.ts';
 import { roleOfGate } from '../../sandbox/role.ts';
 import { joinParts } from '../../text/markdown.ts';
+import { checksRunner, type GateCommand } from '../../workspace/run-checks.ts';
 import type { Lane } from '../../workspace/workspace.ts';
 import type { Runner } from '../run-tests.ts';
 import { type Installed, lendPython, withoutInstalls } from './setup-steps.ts';
 
-const SETUP_SECONDS = 1800;
-
 export interface Checker extends Runner {
-  lane: Runner['lane'] & Pick<Lane, 'markSetUp'>;
+  lane: Lane;
   base: string;
   candidate: string;
   /** Makes a filter that takes the secrets out of one gate's output. */
@@ -27,11 +26,13 @@ export interface Checker extends Runner {
 export async function runChecks(checker: Checker, setup: string | null, installed: Installed[]) {
   const results: GateResult[] = [];
   const leftOut: LeftOutGate[] = [];
+  const { lane, base, candidate } = checker;
+  const runner = runnerOn(checker, candidate);
   async function judge(gate: Gate): Promise<void> {
-    const result = await run(checker, gate);
+    const result = await runner.gate(gate);
     if (!result.passed && gate.optional && !result.denial) {
-      await checker.lane.dropEdits(checker.base);
-      const onBase = await run(checker, gate);
+      await lane.dropEdits(base);
+      const onBase = await runnerOn(checker, base).gate(gate);
       if (!onBase.passed) {
         leftOut.push(leaveOut(gate, onBase));
         for (const fallback of gatesInForce([gate], leftOut)) await judge(fallback);
@@ -42,9 +43,16 @@ export async function runChecks(checker: Checker, setup: string | null, installe
   }
 
   const failed = setup !== null && checker.gates.length > 0 && (await setUp(checker, setup, installed));
+  await lane.dropEdits(candidate);
   if (failed) results.push(failed);
   else for (const gate of checker.gates) await judge(gate);
+  await lane.dropEdits(candidate);
   return { results, leftOut };
+}
+
+function runnerOn(checker: Checker, commit: string) {
+  const { lane, signal } = checker;
+  return checksRunner({ lane, commit, signal, runOnce: (gate, isSetup) => runOnce(checker, gate, isSetup) });
 }
 
 /** Returns the result if it failed. */
@@ -53,8 +61,7 @@ async function setUp(checker: Checker, setup: string, installed: Installed[]): P
   const { directory } = lane;
   async function runRest(more: Installed[]): Promise<GateResult | null> {
     const rest = withoutInstalls(setup, directory, [...installed, ...more]);
-    const result =
-      rest === null ? null : await run(checker, { name: 'setup', run: rest, timeout_seconds: SETUP_SECONDS }, rest);
+    const result = rest === null ? null : await runnerOn(checker, checker.candidate).setUp(rest, { triesAgain: false });
     return result?.passed === false ? result : null;
   }
   const python = findProgram('python3', process.env);
@@ -69,7 +76,7 @@ async function setUp(checker: Checker, setup: string, installed: Installed[]): P
   return runRest(lent);
 }
 
-async function run(checker: Checker, gate: Omit<Gate, 'when'>, setup: string | null = null): Promise<GateResult> {
+async function runOnce(checker: Checker, gate: GateCommand, isSetup: boolean): Promise<GateResult> {
   const { lane, about, signal } = checker;
   checker.onProgress(`Running ${gate.name}: ${gate.run}`);
   // It outlives the copy if the gate is red.
@@ -77,14 +84,13 @@ async function run(checker: Checker, gate: Omit<Gate, 'when'>, setup: string | n
   const output = checker.redact();
   const onOutput = (text: string) => appendFileSync(log, output.push(text));
   // Where the machine has no sandbox, the gates run as the user would run them, and the proof says what it left out.
-  const role = { ...roleOfGate(gate, setup, about), ...((await findSandbox()).sandbox === null && { isExempt: true }) };
+  const role = {
+    ...roleOfGate(gate, about, isSetup),
+    ...((await findSandbox()).sandbox === null && { isExempt: true }),
+  };
   const result = await lane.exec(role, (launcher) => runGate(gate, { launcher, signal, log, onOutput }));
   appendFileSync(log, output.flush());
   if (signal.aborted || !result.output.includes(log)) rmSync(dirname(log), { recursive: true });
-  signal.throwIfAborted();
-  if (setup !== null && result.passed) await lane.markSetUp(setup);
-  // A later gate must not pass thanks to a formatter's edits.
-  await lane.dropEdits(checker.candidate);
   const { passed, denial } = result;
   return !passed && denial ? { ...result, output: joinParts(result.output, explainDenial(gate.name, denial)) } : result;
 }

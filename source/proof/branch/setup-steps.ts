@@ -1,11 +1,12 @@
-import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { parse, quote } from 'shell-quote';
+import { buildScriptsIn, NODE_INSTALL } from '../../checks/installs.ts';
 import { isInside } from '../../workspace/policy.ts';
 
 /** For each kind of installed folder, the steps of a set-up that only make it. */
 const INSTALL_STEPS = {
-  node_modules: /^(npm (ci|i|install)|pnpm (i|install)|yarn( install)?|bun install)( +-\S+)*$/,
+  node_modules: NODE_INSTALL,
   venv: /^(\S*python[\d.]* -m (venv|pip install)|\S*pip3? install|uv (sync|venv|pip)|poetry install)\b/,
   vendor: /^(composer|bundle) install\b/,
 };
@@ -41,8 +42,18 @@ export function withoutInstalls(setup: string, directory: string, installed: Ins
   const isDone = ({ command, folder }: Step) =>
     installed.some((one) => isInside(folder, one.folder) && INSTALL_STEPS[one.kind].test(command));
   const steps = stepsOf(setup, directory);
-  if (steps.every((step) => isDone(step) || step.command.startsWith('cd '))) return null;
-  return steps.map((step) => (isDone(step) ? step.text.replace(step.command, 'true') : step.text)).join('&&');
+  const left = steps.map((step) => (isDone(step) ? buildsOf(step) : step.command));
+  if (left.every((command) => command === 'true' || command.startsWith('cd '))) return null;
+  return steps.map(({ text, command }, index) => text.replace(command, () => left[index] ?? command)).join('&&');
+}
+
+/** An install also runs the project's own scripts, and what those build from the source is not among the copies. */
+function buildsOf({ command, folder }: Step): string {
+  const manifest = join(folder, 'package.json');
+  const runsScripts = NODE_INSTALL.test(command) && !command.includes('--ignore-scripts') && existsSync(manifest);
+  const scripts = runsScripts ? buildScriptsIn(readFileSync(manifest, 'utf8')) : [];
+  // The flag leaves out only each script's `pre` and `post`, which are in the list themselves.
+  return scripts.map((name) => `npm run --ignore-scripts ${name}`).join(' && ') || 'true';
 }
 
 /** Has each `.venv` that the set-up would make stand for this Python instead. */

@@ -13,6 +13,7 @@ import { hasStash, resetRepository } from './git-directory.ts';
 import { ignoredSource } from './left-out.ts';
 import { relocateLane } from './remove.ts';
 import { forgetSetupChanges, forgetSetupThatBuilds, keepSetupChanges, markSetUp, needsSetup } from './setup.ts';
+import { placeOriginals } from './setup-copies.ts';
 import { readState, updateState } from './state.ts';
 import { stopSubmodulePushes } from './submodules.ts';
 
@@ -99,6 +100,7 @@ function openLane(checkout: Checkout, folder: string): Lane {
       if (isNeeded && forgetSetupChanges(lane) && commit !== null) await resetRepository(lane, commit);
       // An install does not always remove a package, or run its scripts again, so it starts from nothing.
       if (isNeeded && wasSetUp && isGateLane(lane) && commit !== null) await resetFiles(lane, commit);
+      if (isNeeded) placeOriginals(lane);
       return isNeeded;
     },
     async markSetUp(command) {

@@ -12,7 +12,7 @@ import { removeTree } from '../../storage/remove-tree.ts';
 import { shortHash } from '../../text/names.ts';
 import { type Checkout, checkoutAt, type Repository } from '../checkout.ts';
 import type { Lane } from '../workspace.ts';
-import { findLane, folderName } from './folder.ts';
+import { findLane, folderName, gateFolderName } from './folder.ts';
 import { hasStash } from './git-directory.ts';
 import { openLanes } from './lane.ts';
 import { removeLane } from './remove.ts';
@@ -57,12 +57,14 @@ async function openAt(
   const { purpose } = options;
   const folders = { home: folder, lanesFolder: join(folder, 'lanes'), objects: join(folder, 'objects') };
   const checkout = await checkoutAt(project, repository, folders, { ...options, sharedFiles: [] });
-  const lane = openLanes(checkout).lane(purpose);
+  const lanes = openLanes(checkout);
+  const [lane, name] =
+    purpose === 'prove' ? [lanes.gateLane(0), gateFolderName(0)] : [lanes.lane(purpose), folderName(purpose)];
   return {
     lane,
     checkout,
     async remove() {
-      const found = findLane(checkout, folderName(purpose));
+      const found = findLane(checkout, name);
       if (purpose === 'shell' && (hasStash(found) || (await lane.isTouched()))) return false;
       await removeLane(found);
       await removeTree(folder);

@@ -10,7 +10,7 @@ import { isGateLane, type LaneFolder } from './folder.ts';
 import { readConfigFile, type Setting } from './git-config.ts';
 import { SETUP_FILES, stampGitFiles } from './git-directory.ts';
 import { hooksFolderOf } from './hooks.ts';
-import { haveOriginalsChanged, placeOriginals } from './setup-copies.ts';
+import { haveOriginalsChanged } from './setup-copies.ts';
 import { readState, updateState } from './state.ts';
 
 export async function needsSetup(lane: LaneFolder, command: string): Promise<boolean> {
@@ -27,7 +27,6 @@ export async function needsSetup(lane: LaneFolder, command: string): Promise<boo
   }
   // A setup that fails halfway leaves the lane fit for no commit.
   updateState(notes, { setup: null });
-  placeOriginals(lane);
   return true;
 }
 

@@ -1,6 +1,6 @@
 // Lanes share the machine's ports, so a command that fails beside another lane's is tried again with none beside it.
 
-import type { GateResult } from '../../model/gates.ts';
+import type { GateResult } from '../model/gates.ts';
 
 const PORT_IS_TAKEN =
   /\bEADDRINUSE\b|\bAddrInUse\b|address (already )?in use|port\b.{0,20}\balready (in use|used|allocated)/i;
