@@ -74,8 +74,10 @@ async function measure(request: BenchRequest, tree: WorkTree, change: Change): P
   const { gates, results, config } = request;
   const settled = proofWithoutRuns(change, gates, results);
   if (settled) return settled;
-  // With no source changed there is nothing to prove, though the old tests could not be tried.
-  const unmeasured = (grade: Grade) => (change.sources.length === 0 ? EXEMPT : grade);
+  const unmeasured = (grade: Grade) =>
+    change.sources.length > 0
+      ? grade
+      : { ...EXEMPT, reason: `${EXEMPT.reason} The old tests were not run. ${grade.reason}` };
   const unsafe = await whyNotToBreak(tree.directory, config);
   if (unsafe) return unmeasured(unsafe);
 
