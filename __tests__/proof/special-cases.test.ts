@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { readChange } from '../../source/proof/change.ts';
 import { findSpecialCases } from '../../source/proof/special-cases.ts';
-import { openWorkTree } from '../../source/proof/work-tree.ts';
+import { gitIn } from '../../source/workspace/git.ts';
 import { repository } from '../support/scratch.ts';
 
 const js = (body, checks) => ({
@@ -21,11 +21,8 @@ async function found(files, before = {}) {
   const place = repository(before);
   place.write(files);
   place.commit();
-  const tree = await openWorkTree(
-    place.root,
-    ...['HEAD~', 'HEAD'].map((name) => place.git('rev-parse', name)),
-    place.env,
-  );
+  const [base, candidate] = ['HEAD~', 'HEAD'].map((name) => place.git('rev-parse', name));
+  const tree = { directory: place.root, prefix: '', git: gitIn(place.root, place.env), base, candidate };
   return findSpecialCases(await readChange(tree, [])).map(({ line, literal }) => `${line} ${literal}`);
 }
 

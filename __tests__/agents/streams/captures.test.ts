@@ -64,6 +64,7 @@ test('every capture gives its true outcome, and its true tokens as far as it hol
     const difference = DIFFERENCES.find(([files]) => files.test(file))?.[1] ?? [0, 0, 0, 0];
     const counts = [tokens.freshInput, tokens.cacheWrite, tokens.cacheRead, tokens.output];
     const expected = counts.map((count, at) => (difference === 'none' ? 0 : count + difference[at]));
-    expect.soft(Object.values(usage).join(), file).toBe(expected.join());
+    const [input, cache_write, cache_read, output] = expected;
+    expect.soft(usage, file).toEqual({ input, cache_write, cache_read, output });
   }
 });
