@@ -121,8 +121,9 @@ line'; rm -r src; node -e 'fs.symlinkSync("a.txt", "src")'`);
 });
 
 describe("setup's edit to a copied file", () => {
-  const SETUP = 'echo lane >> .env';
-  async function setUp(kind, script = SETUP) {
+  // A gate lane keeps only what a plain install made. `script` stands for what that install does.
+  const SETUP = 'npm ci';
+  async function setUp(kind, script = 'echo lane >> .env') {
     const place = repository(FILES);
     place.write({ '.env': 'mine\n', 'cache/data': 'old' });
     const { workspace, reopen, base, shell } = await open(place, { copy: ['.env*', 'cache'] });

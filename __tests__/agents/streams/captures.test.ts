@@ -46,6 +46,8 @@ const DIFFERENCES = [
 test('every capture gives its true outcome, and its true tokens as far as it holds them', async () => {
   skipUnless(samples, 'HARNESS_SAMPLES is not set');
   const place = scratch();
+  // OpenCode is refused a turn when nothing says which vendor the user chose.
+  place.env.ANTHROPIC_API_KEY = 'dummy';
   const captures = Object.entries(JSON.parse(read('expected.json')).captures).filter(
     ([file]) => !OTHER_MODES.test(file),
   );
