@@ -80,7 +80,7 @@ describe.each(Object.keys(AGENTS))('%s', (name) => {
   test('reports a refused login after one retry at most, and counts the tokens spent before it', async () => {
     const { server, turn } = await realAgent(name, repository(), [{ shell: 'echo hello' }, { fault: 401 }]);
     const { outcome, usage } = await turn();
-    expect(outcome).toMatchObject({ kind: 'failed', failure: 'login' });
+    expect(outcome, outcome.message).toMatchObject({ kind: 'failed', failure: 'login' });
     expect(server.requests.length).toBeLessThanOrEqual(3);
     expect(usage).toEqual(server.usage());
   });
