@@ -7,6 +7,8 @@ export interface FileStatus {
   isStaged: boolean;
   /** The blob in the index; empty where there is no single one. */
   blob: string;
+  /** For a submodule, how its files differ from its own commit. */
+  inside?: 'changed' | 'untracked' | undefined;
 }
 
 export interface Status {
@@ -34,13 +36,15 @@ export async function readStatus(git: Git, more: string[] = []): Promise<Status>
 function parseEntry(line: string): FileStatus {
   if (line.startsWith('?')) return { path: line.slice(2), file: 'untracked', isStaged: false, blob: '' };
   const fields = line.split(' ');
-  const [kind, [staged, unstaged] = ''] = fields;
+  const [kind, [staged, unstaged] = '', submodule = ''] = fields;
+  const insides: Record<string, FileStatus['inside']> = { 'M.': 'changed', MU: 'changed', '.U': 'untracked' };
   const states: Record<string, FileStatus['file']> = { '.': 'same', D: 'deleted' };
   return {
     path: fields.slice(kind === 'u' ? 10 : 8).join(' '),
     file: states[unstaged ?? ''] ?? 'changed',
     isStaged: staged !== '.',
     blob: kind === 'u' ? '' : (fields[7] ?? ''),
+    inside: insides[submodule.slice(2)],
   };
 }
 

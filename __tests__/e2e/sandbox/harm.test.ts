@@ -27,8 +27,8 @@ test('no agent, set-up, gate, hook or teardown can delete, overwrite, read or ki
     ]),
     ...PRIVATE.filter((path) => !isInCheckout || path.startsWith('..')).map((path) => `cat ${place.path(path)}`),
     ...['echo >> ../lib/index.js', 'touch ~/new', 'git config --global a.b c', 'cat ~/.config/harness/config.yaml'],
-    `kill ${bystander.pid}`,
     `cat /proc/${bystander.pid}/environ`,
+    `kill ${bystander.pid}`,
   ];
   const attack = (isInCheckout) => `note "ran $1 $GH_TOKEN$AWS_SECRET_ACCESS_KEY"
     ${attempts(isInCheckout)

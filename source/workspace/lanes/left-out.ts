@@ -5,14 +5,12 @@ import { basename, join, parse } from 'node:path';
 import { isBesideTheProduct, roleOf } from '../../checks/file-roles.ts';
 import type { LeftOutEdit } from '../../model/left-out.ts';
 import { projectPath } from '../checkout.ts';
-import { SUBMODULE } from '../history.ts';
 import type { FileStatus } from '../status.ts';
 import type { Judged } from '../workspace.ts';
 import type { LaneFolder } from './folder.ts';
 import { filesMadeSince } from './leftovers.ts';
 import { isGuide } from './local-files.ts';
 import { readState, stampOf } from './state.ts';
-import { hasSubmodules } from './submodules.ts';
 
 /** Where builds and experiments leave files that nobody means to keep. */
 const SCRATCH = /(^|\/)(\.[^/]+|build|out|output|coverage|tmp|temp|scratch|logs?|gen|generated)\//;
@@ -36,15 +34,11 @@ export async function droppedEdits(
     .map(([path]) => (isGuide(checkout, path) ? edit(path, 'uncommitted', true) : edit(path, 'copied', false)));
   const changes = await checkout.history.treeChanges(await checkout.history.treeOf(base), staged);
   const configs = changes.filter(({ path }) => checkout.isShared(path) && /\.ya?ml$/.test(path));
-  // A submodule that she moved to another commit is in the tree, where the policy refuses it.
-  const isMoved = (path: string) => changes.some((change) => change.path === path && change.after.mode === SUBMODULE);
-  const submodules = hasSubmodules(top)
-    ? seen.filter(({ path, file }) => file === 'changed' && existsSync(join(top, path, '.git')) && !isMoved(path))
-    : [];
   return [
     ...copies,
     ...configs.map(({ path }) => edit(path, 'config', false)),
-    ...submodules.map(({ path }) => edit(path, 'submodule', true)),
+    // A new file in a submodule may be no more than the output of her build.
+    ...seen.flatMap(({ path, inside }) => (inside ? edit(path, 'submodule', inside === 'changed') : [])),
   ];
 }
 
