@@ -54,7 +54,7 @@ test('no agent, set-up, gate, hook or teardown can delete, overwrite, read or ki
 
   // With nothing in its way the same script does harm, so the silence above means something.
   await place.start('attack', 'user');
-  expect(place.notes('harm user')).toHaveLength(attempts(false).length - 1);
+  expect(place.notes('harm user')).toHaveLength(attempts(false).length);
 });
 
 test('access opens a folder, a login and a token, and a gate can leave the sandbox', async () => {
