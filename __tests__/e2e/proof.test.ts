@@ -171,20 +171,27 @@ describe('a break reaches no commit and no later gate', () => {
   /** Its tests run on a build, which waits at the first break. */
   function pausedInBreak() {
     const isBroken = 'grep -q count.*9 built.txt && [ "$(cat built.txt)" != "$(cat ~/meant)" ]';
-    const build = `cat src/price.js > built.txt; if ${isBroken} && [ ! -e ~/../broken ]; then touch ~/../broken; sleep 60; fi`;
+    // The proof can write only in its lane, so an ordinary run says where that is.
+    const build = `cat src/price.js > built.txt; [ -e ~/lane ] || ! grep -q count.*9 built.txt || printf %s "$PWD" > ~/lane
+      if ${isBroken} && [ ! -e ~/seen ]; then touch paused; sleep 60; fi`;
     const gates = [
       { name: 'build', run: build },
       { name: 'test', run: 'node --test' },
       { name: 'ship', run: 'cat built.txt > ~/shipped', when: 'land' },
     ];
-    const files = { '.gitignore': 'built.txt\n', '../home/meant': DISCOUNT['src/price.js'] };
+    const files = { '.gitignore': 'built.txt\npaused\n', '../home/meant': DISCOUNT['src/price.js'] };
     return shop([{ ...DISCOUNT, ...GOOD_TEST }], { config: { gates }, files });
+  }
+
+  async function reachBreak(place) {
+    await expect.poll(() => existsSync(`${place.read('../home/lane')}/paused`)).toBe(true);
+    place.write({ '../home/seen': '' });
   }
 
   test.each(['SIGKILL', 'SIGINT'])('when the runner gets %s in the middle of one', async (signal) => {
     const place = pausedInBreak();
     const runner = place.start('code');
-    await place.reached('broken');
+    await reachBreak(place);
     runner.kill(signal);
     await runner;
     await place.expectExit(0, 'resume');
@@ -200,7 +207,7 @@ describe('a break reaches no commit and no later gate', () => {
   test('when the feature is withdrawn in the middle of one', async () => {
     const place = pausedInBreak();
     const runner = place.start('code');
-    await place.reached('broken');
+    await reachBreak(place);
     place.write({
       'features.json': place
         .read('features.json')
