@@ -62,9 +62,12 @@ export function useTerminal(): Terminal {
     exit: () => exit(),
     async lend(use) {
       isLent = true;
+      // A read would take the other program's keys, or fail once a shell has put us in the background.
+      process.stdin.pause();
       try {
         await suspendTerminal(use);
       } finally {
+        process.stdin.resume();
         // We are not told when the terminal changes size while another job has it.
         process.kill(process.pid, 'SIGWINCH');
         await sleep(SIGNAL_MILLISECONDS);
