@@ -76,7 +76,7 @@ test('a conflict in the board alone costs no turn, and keeps the ticks of both s
   expect(place.turns()).toHaveLength(2);
 });
 
-test('a live runner is handed the work, and hides the token from then on', async () => {
+test('a live runner is handed the work, and no turn gets the token', async () => {
   const { place, forge } = await hosted('github', { features: ['a', 'b'] });
   const pull = await place.propose('--pr-each', '--feature', 'a');
   place.setScript({
@@ -96,7 +96,7 @@ test('a live runner is handed the work, and hides the token from then on', async
   expect((await running).exitCode).toBe(0);
   expect(place.landed()).toEqual(['b']);
   expect(existsSync(place.path('pr-1-1.txt'))).toBe(false);
-  expect(place.turns().map(({ env }) => TOKEN_VARIABLE in env)).toEqual([false, false, true, false, false, false]);
+  expect(place.turns().map(({ env }) => TOKEN_VARIABLE in env)).toEqual(Array(6).fill(false));
 });
 
 test('a forge that is down loses no work, and following outlasts it', async () => {

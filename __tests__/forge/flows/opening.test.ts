@@ -103,7 +103,7 @@ test('a skipped push leaves the remote alone, as does a run that asks for no pul
 
   await place.expectExit(0, 'code', '--feature', 'b', '--no-checkpoint');
   expect([place.landed(), place.git('ls-remote', 'origin'), await forge.pullRequests()]).toEqual([['b'], before, []]);
-  expect(place.turns().at(-1).env[TOKEN_VARIABLE]).toBe(forge.maintainer.token);
+  expect(place.turns().at(-1).env).not.toHaveProperty(TOKEN_VARIABLE);
 });
 
 test('what cannot work is said before any turn', async () => {
