@@ -7,7 +7,7 @@ import { DATA_FOLDER } from '../storage/project.ts';
 import { isInstalled } from './generated-files.ts';
 import type { Git } from './git.ts';
 import { staysOutOfSnapshot } from './policy.ts';
-import type { Location } from './repository.ts';
+import { LIST_IGNORED, type Location } from './repository.ts';
 import type { Vcs } from './workspace.ts';
 
 /** Past this many, whole top-level folders are hidden, since each path costs a rule and an argument. */
@@ -18,14 +18,7 @@ export async function privateFilesOf(
   git: Git,
   { top, prefix, commonDirectory, vcs }: Location & { vcs?: Vcs },
 ): ReturnType<Place['privateFiles']> {
-  const { stdout } = await git.attempt([
-    'ls-files',
-    '-z',
-    '--others',
-    '--ignored',
-    '--exclude-standard',
-    '--directory',
-  ]);
+  const { stdout } = await git.attempt(LIST_IGNORED);
   const untracked = vcs === 'snapshot' ? await git.list(['ls-files', '-z', '--others', '--exclude-standard']) : [];
   const ignored = [...stdout.split('\0').slice(0, -1), ...untracked.filter(staysOutOfSnapshot)];
   const isDependency = (path: string) =>

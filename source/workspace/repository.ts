@@ -77,18 +77,13 @@ export async function createRepository(root: string, files: string[]): Promise<v
   await git.run(['commit', '-q', '--only', '--allow-empty', '-m', 'chore: start the project', '--', ...paths]);
 }
 
+/** An ignored folder, such as node_modules, comes as one entry. */
+export const LIST_IGNORED = ['ls-files', '-z', '--others', '--ignored', '--exclude-standard', '--directory'];
+
 /** The files that a lane may need, and gets only through `copy`. */
 export async function ignoredLocalFiles(root: string): Promise<string[]> {
   if (!(await locateRepository(root))) return walk(root).filter(staysOutOfSnapshot);
-  // With --directory an ignored folder is one entry, so the files of node_modules are not offered.
-  const ignored = await gitIn(root).list([
-    'ls-files',
-    '-z',
-    '--others',
-    '--ignored',
-    '--exclude-standard',
-    '--directory',
-  ]);
+  const ignored = await gitIn(root).list(LIST_IGNORED);
   return ignored.filter((path) => !path.endsWith('/') && /^(\.env.*|\.npmrc)$/.test(basename(path)));
 }
 
