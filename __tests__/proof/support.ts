@@ -16,12 +16,18 @@ function link(place, name, path = requires(name)) {
 }
 
 /** Each makes its programs available in a scratch project. */
-const TOOLS = {
+export const TOOLS = {
   node() {},
   npmRunners(place) {
     const isInstalled = existsSync(join(RUNNERS, 'node_modules/.package-lock.json'));
     requiresThat(isInstalled, 'Jest, Mocha and Vitest are not installed: `npm run test:proof` does that');
     symlinkSync(join(RUNNERS, 'node_modules'), place.path('node_modules'));
+  },
+  turbo(place) {
+    const program = join(RUNNERS, 'node_modules/.bin/turbo');
+    requiresThat(existsSync(program), 'Turborepo is not installed: `npm run test:proof` does that');
+    link(place, 'turbo', program);
+    Object.assign(place.env, { TURBO_TELEMETRY_DISABLED: '1', TURBO_NO_UPDATE_NOTIFIER: '1' });
   },
   python(place) {
     // A version manager's shim would not work with a scratch HOME.
