@@ -3,6 +3,7 @@ import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { configSchema } from '../../source/config/schema.ts';
+import { MARKER_PREFIX } from '../../source/processes/marked.ts';
 import { openWorkspace } from '../../source/workspace/open-workspace.ts';
 
 export const ANYWHERE = { allowed_roots: ['.'], protected: [], allow: [] };
@@ -29,7 +30,9 @@ export function optionsFor({ root }, { copy = [], lanesDir = undefined, allowed 
 /** What a gate in the lane gets, once the user's environment has these variables too. */
 export function environmentOf(lane, variables = {}) {
   for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
-  return lane.exec({ kind: 'check' }, async ({ env }) => env);
+  // A program that still carried the command's marker would be ended as one of its leftovers.
+  const isUnmarked = ([name]) => !name.startsWith(MARKER_PREFIX);
+  return lane.exec({ kind: 'check' }, async ({ env }) => Object.fromEntries(Object.entries(env).filter(isUnmarked)));
 }
 
 /** A workspace with its first lane at the head. */
