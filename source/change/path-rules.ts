@@ -1,5 +1,6 @@
 import { DATA_FOLDER } from '../storage/project.ts';
-import { foldPath, isInside, type Policy, pathViolation, plainPath } from '../workspace/policy.ts';
+import { isInside } from '../text/names.ts';
+import { foldPath, type Policy, pathViolation, plainPath } from '../workspace/policy.ts';
 import type { Manifest } from './manifest.ts';
 
 /** What a plan may touch. */

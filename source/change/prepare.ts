@@ -1,7 +1,8 @@
 import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { messageOf } from '../errors.ts';
-import { foldPath, isInside, plainPath } from '../workspace/policy.ts';
+import { isInside } from '../text/names.ts';
+import { foldPath, plainPath } from '../workspace/policy.ts';
 import { foldersOf, obstacleAt, sha256 } from './disk.ts';
 import type { EditPlan, Operation } from './edit-plan.ts';
 import { type PathRules, pathRefusal } from './path-rules.ts';

@@ -5,7 +5,7 @@ import { stringify } from 'yaml';
 import { UsageError } from '../errors.ts';
 import { PERSONAS } from '../model/replies.ts';
 import { packageFile } from '../package-files.ts';
-import { findSandbox } from '../sandbox/machine.ts';
+import { hasSandbox } from '../sandbox/machine.ts';
 import { type Project, projectAt } from '../storage/project.ts';
 import { createBoard } from '../tasks/edit-board.ts';
 import { createProgress } from '../tasks/progress.ts';
@@ -38,7 +38,7 @@ export async function createDemo(
     budget: { tokens: '500k' },
     parallel: 2,
     // The demo runs only our own code, so it may do without.
-    ...((await findSandbox()).sandbox === null && { sandbox: false }),
+    ...(!(await hasSandbox()) && { sandbox: false }),
     // The lanes of a throwaway demo go when it does.
     ...(folder === undefined && { lanes_dir: '../lanes' }),
   };

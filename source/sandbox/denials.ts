@@ -4,6 +4,7 @@ import { accessSync, constants, existsSync, realpathSync, statSync } from 'node:
 import { basename, delimiter, dirname, normalize } from 'node:path';
 import type { Denial } from '../model/gates.ts';
 import type { Environment } from '../processes/supervisor.ts';
+import { isInside } from '../text/names.ts';
 import { isToken } from './environment.ts';
 import { inHome } from './logins.ts';
 import type { Rules } from './rules.ts';
@@ -128,7 +129,7 @@ function nearestExisting(path: string): string {
 }
 
 function isUnder(path: string, folders: string[]): boolean {
-  return folders.some((folder) => path === folder || path.startsWith(`${folder}/`));
+  return folders.some((folder) => isInside(path, folder));
 }
 
 function canWrite(path: string): boolean {

@@ -14,7 +14,7 @@ import { removeTree } from '../storage/remove-tree.ts';
 import { findDenial } from './denials.ts';
 import { environmentFor, ownEnvironment } from './environment.ts';
 import { rulesFor } from './grants.ts';
-import { confined, findSandbox, requireSandbox } from './machine.ts';
+import { confined, hasSandbox, requireSandbox } from './machine.ts';
 import type { Place } from './place.ts';
 import { KINDS, type Role } from './role.ts';
 import { confinedVariables, proofCacheVariables } from './toolchains.ts';
@@ -92,5 +92,5 @@ export async function confinedScript(place: Place, conditions: Conditions, role:
 async function isConfined(role: Role, config: Config): Promise<boolean> {
   if (!KINDS[role.kind].isConfined || role.isExempt) return false;
   await requireSandbox(config);
-  return config.sandbox !== false || (role.kind === 'proof' && (await findSandbox()).sandbox !== null);
+  return config.sandbox !== false || (role.kind === 'proof' && (await hasSandbox()));
 }

@@ -37,6 +37,10 @@ export function findSandbox(): Promise<Found> {
   return found;
 }
 
+export async function hasSandbox(): Promise<boolean> {
+  return (await findSandbox()).sandbox !== null;
+}
+
 /** Throws if the config asks for a sandbox that this machine lacks. */
 export async function requireSandbox(config: Config): Promise<void> {
   const result = config.sandbox === false ? null : await findSandbox();

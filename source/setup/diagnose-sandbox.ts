@@ -3,7 +3,7 @@ import type { Config } from '../config/schema.ts';
 import { temporaryFolders } from '../sandbox/grants.ts';
 import { describeLack, findSandbox, type Sandbox } from '../sandbox/machine.ts';
 import type { Project } from '../storage/project.ts';
-import { isInside } from '../workspace/policy.ts';
+import { isInside } from '../text/names.ts';
 import type { Diagnosis } from './diagnose.ts';
 
 /** What each kind of rule refuses, and the version of Linux that brought it. */

@@ -12,3 +12,7 @@ export function safeName(text: string): string {
     .replace(/^-|-$/g, '');
   return plain === text && plain !== '' ? plain : `${plain || 'id'}-${shortHash(text)}`;
 }
+
+export function isInside(path: string, folder: string): boolean {
+  return folder === '.' || path === folder || path.startsWith(`${folder}/`);
+}

@@ -1,7 +1,6 @@
-import { safeName } from '../text/names.ts';
+import { isInside, safeName } from '../text/names.ts';
 import type { Checkout } from './checkout.ts';
 import { settings } from './git.ts';
-import { isInside } from './policy.ts';
 import { findSecrets } from './secrets.ts';
 import { forgetWithheld, wholeWork, withhold } from './withheld.ts';
 import type { Workspace } from './workspace.ts';

@@ -1,6 +1,7 @@
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { isInside } from '../text/names.ts';
 import { commitBoardEdit, editedFiles, stagingAround } from './board-edits.ts';
 import { type Checkout, projectPath } from './checkout.ts';
 import { operationUnderWay } from './checkout-view.ts';
@@ -8,7 +9,6 @@ import { lackOfRoom } from './disk-room.ts';
 import { literal, MOST_PATHSPECS, NO_HOOKS } from './git.ts';
 import type { Change } from './history.ts';
 import { confineLandingHooks } from './landing-hooks.ts';
-import { isInside } from './policy.ts';
 import { runShielded } from './shielded.ts';
 import { type FileStatus, readOnly, readStatus } from './status.ts';
 import type { BoardEdit, Landing } from './workspace.ts';

@@ -1,5 +1,6 @@
 import { posix, win32 } from 'node:path';
 import picomatch from 'picomatch';
+import { isInside } from '../text/names.ts';
 
 export interface Policy {
   allowed_roots: string[];
@@ -56,10 +57,6 @@ export function plainPath(path: string): string {
 /** Equal for two spellings that macOS or Windows takes for one path. */
 export function foldPath(path: string): string {
   return path.normalize('NFC').toLowerCase();
-}
-
-export function isInside(path: string, folder: string): boolean {
-  return folder === '.' || path === folder || path.startsWith(`${folder}/`);
 }
 
 export function isSecret(path: string): boolean {

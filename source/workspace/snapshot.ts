@@ -3,10 +3,11 @@ import { join, relative } from 'node:path';
 import picomatch from 'picomatch';
 import { lockHolder } from '../storage/lock.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
+import { isInside } from '../text/names.ts';
 import type { Checkout } from './checkout.ts';
 import { INSTALLED_FOLDERS } from './generated-files.ts';
 import { gitIn, hookSwitches, NO_HOOKS, nulTerminated } from './git.ts';
-import { isAllowed, isInside, staysOutOfSnapshot } from './policy.ts';
+import { isAllowed, staysOutOfSnapshot } from './policy.ts';
 import { type FileStatus, stageFiles } from './status.ts';
 
 export const SNAPSHOT_BRANCH = 'snapshot';

@@ -1,9 +1,10 @@
 import { posix } from 'node:path';
+import { isInside } from '../text/names.ts';
 import { type Checkout, type Commits, projectPath } from './checkout.ts';
 import { literal } from './git.ts';
 import { type Change, LINK, SUBMODULE } from './history.ts';
 import { sizeViolations } from './large-files.ts';
-import { isInside, type Policy, pathViolation, plainPath, type RunPolicy } from './policy.ts';
+import { type Policy, pathViolation, plainPath, type RunPolicy } from './policy.ts';
 import { findSecrets } from './secrets.ts';
 
 const CONFLICT_MARKER = '^(<<<<<<<|>>>>>>>) ';

@@ -1,7 +1,8 @@
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { join } from 'node:path';
 import { DATA_FOLDER } from '../../storage/project.ts';
-import { isInside, type Policy, pathViolation, plainPath } from '../../workspace/policy.ts';
+import { isInside } from '../../text/names.ts';
+import { type Policy, pathViolation, plainPath } from '../../workspace/policy.ts';
 import { listFiles } from '../../workspace/repository.ts';
 
 const MAX_FILE_BYTES = 4 * 1024 * 1024;

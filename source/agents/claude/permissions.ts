@@ -3,7 +3,7 @@
 import { existsSync, readlinkSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative, resolve } from 'node:path';
 import { isRegistry } from '../../sandbox/toolchains.ts';
-import { isInside } from '../../workspace/policy.ts';
+import { isInside } from '../../text/names.ts';
 import type { TurnRequest } from '../agent.ts';
 import { copiesOf } from '../cli/copies.ts';
 import { uncopiedRule } from './copied-rules.ts';

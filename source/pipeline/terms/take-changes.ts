@@ -6,7 +6,8 @@ import { configSchema } from '../../config/schema.ts';
 import { REVIEW_PROMPT } from '../../config/terms.ts';
 import { type Gate, runsTests } from '../../model/gates.ts';
 import type { TermChange, Terms, TermsState } from '../../model/terms.ts';
-import { isInside, plainPath } from '../../workspace/policy.ts';
+import { isInside } from '../../text/names.ts';
+import { plainPath } from '../../workspace/policy.ts';
 import { changesBetween, gatesIn, startsWith, withChanges } from './changes.ts';
 
 const DEFAULTS = configSchema.parse({});

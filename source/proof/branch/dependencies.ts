@@ -15,8 +15,8 @@ import {
 import { basename, delimiter, dirname, join, relative, resolve } from 'node:path';
 import { setImmediate as yieldToSignals } from 'node:timers/promises';
 import type { Environment } from '../../processes/supervisor.ts';
+import { isInside } from '../../text/names.ts';
 import type { Git } from '../../workspace/git.ts';
-import { isInside } from '../../workspace/policy.ts';
 import type { Installed } from './setup-steps.ts';
 
 /** The tops of the checkout and of its copy. */

@@ -5,7 +5,7 @@ import { explainDenial } from '../../checks/obstacles.ts';
 import { runGate } from '../../checks/run-gate.ts';
 import { findProgram } from '../../config/find-program.ts';
 import { type Gate, type GateResult, gatesInForce, type LeftOutGate, leaveOut } from '../../model/gates.ts';
-import { findSandbox } from '../../sandbox/machine.ts';
+import { hasSandbox } from '../../sandbox/machine.ts';
 import { roleOfGate } from '../../sandbox/role.ts';
 import { joinParts } from '../../text/markdown.ts';
 import { checksRunner, type GateCommand } from '../../workspace/run-checks.ts';
@@ -86,7 +86,7 @@ async function runOnce(checker: Checker, gate: GateCommand, isSetup: boolean): P
   // Where the machine has no sandbox, the gates run as the user would run them, and the proof says what it left out.
   const role = {
     ...roleOfGate(gate, about, isSetup),
-    ...((await findSandbox()).sandbox === null && { isExempt: true }),
+    ...(!(await hasSandbox()) && { isExempt: true }),
   };
   const result = await lane.exec(role, (launcher) => runGate(gate, { launcher, signal, log, onOutput }));
   appendFileSync(log, output.flush());

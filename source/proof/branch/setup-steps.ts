@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node
 import { join, resolve } from 'node:path';
 import { parse, quote } from 'shell-quote';
 import { buildScriptsIn, NODE_INSTALL } from '../../checks/installs.ts';
-import { isInside } from '../../workspace/policy.ts';
+import { isInside } from '../../text/names.ts';
 
 /** For each kind of installed folder, the steps of a set-up that only make it. */
 const INSTALL_STEPS = {

@@ -3,8 +3,8 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import type { Environment } from '../../processes/supervisor.ts';
 import { inHome } from '../../sandbox/logins.ts';
+import { isInside } from '../../text/names.ts';
 import { withoutRedirects } from '../git.ts';
-import { isInside } from '../policy.ts';
 import type { LaneFolder } from './folder.ts';
 
 /** Each names an environment or a build folder that lanes would share with the checkout. */

@@ -1,8 +1,8 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join, normalize, resolve } from 'node:path';
+import { isInside } from '../../text/names.ts';
 import type { Checkout } from '../checkout.ts';
 import { gitIn } from '../git.ts';
-import { isInside } from '../policy.ts';
 import type { LaneFolder } from './folder.ts';
 import { type Setting, settingOf } from './git-config.ts';
 

@@ -1,8 +1,8 @@
 import { copyFileSync, cpSync, existsSync, mkdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { isInside } from '../../text/names.ts';
 import type { Checkout } from '../checkout.ts';
 import { literal } from '../git.ts';
-import { isInside } from '../policy.ts';
 import { readOnly, readStatus } from '../status.ts';
 import type { LaneFolder } from './folder.ts';
 import { type LaneState, stampOf } from './state.ts';

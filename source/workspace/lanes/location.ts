@@ -4,9 +4,9 @@ import { basename, dirname, isAbsolute, join, posix, relative, resolve } from 'n
 import { MANIFESTS_WITH_PATHS } from '../../checks/file-roles.ts';
 import { UsageError } from '../../errors.ts';
 import type { Project } from '../../storage/project.ts';
+import { isInside } from '../../text/names.ts';
 import type { Checkout } from '../checkout.ts';
 import type { Git } from '../git.ts';
-import { isInside } from '../policy.ts';
 
 export const LANE_NAME = /^((lane|gate)-\d+|for-[\w-]+)$/;
 export const NUMBERED_LANE = /^(lane|gate)-\d+$/;

@@ -2,7 +2,7 @@ import { type Dirent, existsSync, mkdirSync, readdirSync, rmSync } from 'node:fs
 import { basename, dirname, join } from 'node:path';
 import { runGate } from '../../checks/run-gate.ts';
 import { execIn } from '../../sandbox/exec.ts';
-import { findSandbox } from '../../sandbox/machine.ts';
+import { hasSandbox } from '../../sandbox/machine.ts';
 import { releasePorts } from '../../sandbox/ports.ts';
 import { removeTree } from '../../storage/remove-tree.ts';
 import { type Checkout, conditionsOf } from '../checkout.ts';
@@ -49,7 +49,7 @@ async function tearDown(lane: LaneFolder): Promise<void> {
   mkdirSync(place.directory, { recursive: true });
   const gate = { name: 'teardown', run: teardown.command, timeout_seconds: TEARDOWN_SECONDS };
   // With no sandbox here, whatever the lane started ran without one too.
-  const isExempt = (await findSandbox()).sandbox === null;
+  const isExempt = !(await hasSandbox());
   const role = { kind: 'setup', about: { lane: teardown.lane }, isExempt } as const;
   const { passed, output } = await execIn(place, conditionsOf(checkout), role, (launcher) =>
     runGate(gate, { launcher }),
