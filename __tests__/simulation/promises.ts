@@ -2,7 +2,7 @@
 import { limitsOf } from '../../source/config/limits.ts';
 import { openComments } from '../../source/model/steering.ts';
 import { counted } from '../../source/model/usage.ts';
-import { featureCap } from '../../source/pipeline/shared/budget.ts';
+import { featureCap } from '../../source/pipeline/turns/budget.ts';
 import { editsIn } from './memory-workspace.ts';
 import { reviewOf } from './random-agents.ts';
 

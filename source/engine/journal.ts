@@ -3,7 +3,7 @@ import type { JournalEntry, JournalEvent } from '../model/events.ts';
 import { eventSchema } from '../model/events.ts';
 import type { State } from '../model/state.ts';
 import { apply } from '../pipeline/apply.ts';
-import type { JobJournal } from '../pipeline/shared/job-context.ts';
+import type { JobJournal } from '../pipeline/job-context.ts';
 import { JournalFile } from '../storage/journal-file.ts';
 import type { Project } from '../storage/project.ts';
 import type { ReceiptStore } from '../storage/receipt-store.ts';

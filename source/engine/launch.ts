@@ -12,7 +12,7 @@ import { identityOf } from '../model/board.ts';
 import type { StopReason } from '../model/events.ts';
 import { personasIn, type RunOptions } from '../model/options.ts';
 import type { State } from '../model/state.ts';
-import { canPark } from '../pipeline/shared/parked-run.ts';
+import { canPark } from '../pipeline/run/parked-run.ts';
 import { describeLeftOut } from '../reports/left-out.ts';
 import { requireSandbox } from '../sandbox/machine.ts';
 

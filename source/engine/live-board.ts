@@ -7,7 +7,7 @@ import type { RunOptions } from '../model/options.ts';
 import type { FeatureDraft } from '../model/replies.ts';
 import type { History } from '../model/state.ts';
 import { steered } from '../model/steering.ts';
-import type { BoardAccess } from '../pipeline/shared/job-context.ts';
+import type { BoardAccess } from '../pipeline/job-context.ts';
 import type { Project } from '../storage/project.ts';
 import { isFolder, joinFiles, readBoardText, splitFiles } from '../tasks/board-text.ts';
 import { changesBoard } from '../tasks/changes-board.ts';

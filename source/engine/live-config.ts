@@ -15,7 +15,7 @@ import type { RunOptions } from '../model/options.ts';
 import type { ProposedChecks } from '../model/proposed-checks.ts';
 import type { Reply } from '../model/replies.ts';
 import type { Terms } from '../model/terms.ts';
-import type { JobJournal, RunSettings } from '../pipeline/shared/job-context.ts';
+import type { JobJournal, RunSettings } from '../pipeline/job-context.ts';
 import { adoptChecks, saveCorrections, saveSurvey } from '../setup/save-survey.ts';
 import { stampOf } from '../storage/follow-file.ts';
 import type { Project } from '../storage/project.ts';

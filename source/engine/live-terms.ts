@@ -6,7 +6,7 @@ import { UsageError } from '../errors.ts';
 import type { EventOf } from '../model/events.ts';
 import type { State } from '../model/state.ts';
 import type { TermChange, Terms } from '../model/terms.ts';
-import type { JobJournal } from '../pipeline/shared/job-context.ts';
+import type { JobJournal } from '../pipeline/job-context.ts';
 import { changesBetween, isSameChange, startsWith, withChanges } from '../pipeline/terms/changes.ts';
 import { takeAtStart, takeLanded, takeNamed, takeTightening } from '../pipeline/terms/take-changes.ts';
 import type { ConfigFiles } from './config-files.ts';

@@ -2,7 +2,7 @@ import { watch } from 'chokidar';
 import type { StopReason } from '../model/events.ts';
 import type { State } from '../model/state.ts';
 import { runOf } from '../model/state.ts';
-import type { Action } from '../pipeline/shared/actions.ts';
+import type { Action } from '../pipeline/actions.ts';
 import { keepAwake } from '../processes/keep-awake.ts';
 import { dataPaths } from '../storage/data-folder.ts';
 import { serveRequests } from '../storage/inbox.ts';

@@ -2,7 +2,7 @@ import type { Config } from '../config/schema.ts';
 import { openCheckpoints } from '../model/checkpoints.ts';
 import type { JournalEntry } from '../model/events.ts';
 import type { State } from '../model/state.ts';
-import { shareSpent, WARNING_SHARE } from '../pipeline/shared/budget.ts';
+import { shareSpent, WARNING_SHARE } from '../pipeline/turns/budget.ts';
 import { startProcess } from '../processes/start.ts';
 import { describeStop } from '../reports/run-status.ts';
 import { agentEnvironment } from '../sandbox/environment.ts';

@@ -3,7 +3,7 @@ import { featureByKey } from '../model/board.ts';
 import { draftOf } from '../model/replies.ts';
 import type { RunRequest, RunResponse } from '../model/requests.ts';
 import { decideRequest } from '../pipeline/requests.ts';
-import { capOnQuestions } from '../pipeline/shared/budget.ts';
+import { capOnQuestions } from '../pipeline/turns/budget.ts';
 import type { Runner } from './runner.ts';
 import { inputsOf } from './scheduler.ts';
 import { change, comment, drop, move, restore, reword } from './steer-features.ts';

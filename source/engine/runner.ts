@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { layerFiles } from '../config/layers.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { State } from '../model/state.ts';
-import type { PullAccess } from '../pipeline/shared/job-context.ts';
+import type { PullAccess } from '../pipeline/job-context.ts';
 import type { Supervisor } from '../processes/supervisor.ts';
 import { startSupervisor } from '../processes/supervisor.ts';
 import { summarise } from '../reports/summary.ts';

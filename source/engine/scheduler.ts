@@ -1,11 +1,11 @@
 import { obstacleInError } from '../checks/obstacles.ts';
 import { messageOf } from '../errors.ts';
+import type { Action, Job } from '../pipeline/actions.ts';
+import { checkpointOpened } from '../pipeline/actions.ts';
+import { ObstacleError, obstacleCheckpoint } from '../pipeline/gates/obstacles.ts';
+import type { JobContext } from '../pipeline/job-context.ts';
 import { next } from '../pipeline/next.ts';
-import type { Action, Job } from '../pipeline/shared/actions.ts';
-import { checkpointOpened } from '../pipeline/shared/actions.ts';
-import type { JobContext } from '../pipeline/shared/job-context.ts';
-import { ObstacleError, obstacleCheckpoint } from '../pipeline/shared/obstacles.ts';
-import type { Inputs } from '../pipeline/shared/stage.ts';
+import type { Inputs } from '../pipeline/stage.ts';
 
 /** All that jobs are given, less what the scheduler adds for each. */
 export type Services = Omit<JobContext, 'signal' | 'isWanted'>;

@@ -11,7 +11,7 @@ import { resolveRoute, withProgramFound, withStronger } from '../config/resolve-
 import { replySchemas } from '../model/replies.ts';
 import type { History, Step } from '../model/state.ts';
 import { attemptOf } from '../model/state.ts';
-import type { Agents, GateRunner, Prover, StepSite } from '../pipeline/shared/job-context.ts';
+import type { Agents, GateRunner, Prover, StepSite } from '../pipeline/job-context.ts';
 import { type About, roleOfGate } from '../sandbox/role.ts';
 import { GateLog } from '../storage/gate-log.ts';
 import type { Project } from '../storage/project.ts';

@@ -1,5 +1,5 @@
-import { recoverTurn } from '../pipeline/shared/turn-job.ts';
 import { startAgainIfLost } from '../pipeline/start/lost-work.ts';
+import { recoverTurn } from '../pipeline/turns/job.ts';
 import type { Services } from './scheduler.ts';
 import { Scheduler } from './scheduler.ts';
 

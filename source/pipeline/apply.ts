@@ -4,10 +4,10 @@ import type { ReceiptChange } from '../model/receipt.ts';
 import type { Persona } from '../model/replies.ts';
 import type { History, State } from '../model/state.ts';
 import { attentionOf } from '../model/work-attention.ts';
-import type { EventHandlers, ReceiptBook, ReplyHandlers } from './shared/stage.ts';
-import { closeCheckpoints } from './shared/state-edits.ts';
-import { endRepliedTurn } from './shared/step-events.ts';
+import type { EventHandlers, ReceiptBook, ReplyHandlers } from './stage.ts';
 import { ANSWER_HANDLERS, EVENT_HANDLERS, REPLY_HANDLERS } from './stage-table.ts';
+import { closeCheckpoints } from './state-edits.ts';
+import { endRepliedTurn } from './turns/events.ts';
 
 /** The state after an event, and what the event does to the receipts. Neither argument is changed. */
 export function apply({ state, receipts }: History, entry: JournalEntry): { state: State; changes: ReceiptChange[] } {

@@ -1,17 +1,17 @@
 import type { Checkpoint } from '../model/checkpoints.ts';
 import { automaticChoice } from '../model/checkpoints.ts';
 import { attemptOf } from '../model/state.ts';
+import type { Action } from './actions.ts';
+import { record } from './actions.ts';
 import { syncWithBoard } from './board/decision.ts';
 import { hasRoundsLeft } from './implement/decision.ts';
 import { saveApprovedPlan, survey } from './plan/decision.ts';
-import type { Action } from './shared/actions.ts';
-import { record } from './shared/actions.ts';
-import { capReached } from './shared/budget.ts';
-import type { Inputs, Situation } from './shared/stage.ts';
-import { stepIn } from './shared/stage.ts';
+import type { Inputs, Situation } from './stage.ts';
+import { stepIn } from './stage.ts';
 import { addPullRequests, RUN_PHASES } from './stage-table.ts';
 import { deliverComments } from './steer/decision.ts';
 import { mayAddFixes } from './test/decision.ts';
+import { capReached } from './turns/budget.ts';
 import { undoIfAsked } from './undo/decision.ts';
 
 /**

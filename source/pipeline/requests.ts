@@ -11,8 +11,8 @@ import type { RequestOf, RunRequest, RunResponse } from '../model/requests.ts';
 import type { Run, State } from '../model/state.ts';
 import { parseTokens, parseUsd, plural } from '../text/quantities.ts';
 import { eventsFor } from './pulls/news.ts';
-import { featureCap } from './shared/budget.ts';
-import type { Inputs } from './shared/stage.ts';
+import type { Inputs } from './stage.ts';
+import { featureCap } from './turns/budget.ts';
 
 interface Decision extends Omit<RunResponse, 'ok'> {
   events: JournalEvent[];

@@ -11,15 +11,15 @@ import { proveStage } from './prove/decision.ts';
 import { withPullRequests } from './pulls/decision.ts';
 import { pullHandlers } from './pulls/events.ts';
 import { reviewStage } from './review/decision.ts';
-import { runHandlers } from './shared/run-events.ts';
-import type { AnswerHandlers, EventHandlers, Handlers, ReplyHandlers, RunPhase, Stage } from './shared/stage.ts';
-import { stepHandlers } from './shared/step-events.ts';
+import { runHandlers } from './run/events.ts';
 import { splitStage } from './split/decision.ts';
+import type { AnswerHandlers, EventHandlers, Handlers, ReplyHandlers, RunPhase, Stage } from './stage.ts';
 import { startStage } from './start/decision.ts';
 import { steerHandlers } from './steer/decision.ts';
 import { termsHandlers } from './terms/decision.ts';
 import { testPhase } from './test/decision.ts';
 import { trialHandlers, withTrialBeside } from './trial/decision.ts';
+import { stepHandlers } from './turns/events.ts';
 import { undoHandlers } from './undo/decision.ts';
 
 /** Every stage that a feature can be in, and where each of its outcomes leads. */

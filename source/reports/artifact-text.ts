@@ -4,7 +4,7 @@ import { describeResult } from '../model/gates.ts';
 import { personaName, type Reply } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
 import { compareIterations } from '../model/test-phase.ts';
-import { describeFeatures } from '../pipeline/shared/plan-file.ts';
+import { describeFeatures } from '../pipeline/briefs/plan-file.ts';
 import { bullets, joinParts, section } from '../text/markdown.ts';
 
 export function describeSprint(draft: Reply<'robin'>): string {

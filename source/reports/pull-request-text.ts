@@ -12,7 +12,7 @@ import { commentsIn, describeItems, type FollowUp } from '../model/pulls.ts';
 import { type Receipt, verdictOf } from '../model/receipt.ts';
 import type { Run } from '../model/state.ts';
 import { attentionOf } from '../model/work-attention.ts';
-import { describeProof } from '../pipeline/shared/proof-text.ts';
+import { describeProof } from '../pipeline/briefs/proof-text.ts';
 import { issueNumberOf } from '../tasks/issues.ts';
 import { bullets, joinParts } from '../text/markdown.ts';
 import { clip, oneLine } from '../text/printable.ts';

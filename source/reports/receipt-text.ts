@@ -11,7 +11,7 @@ import { landedCommit, verdictOf, whyUnverified } from '../model/receipt.ts';
 import { describeComment, type TrackedComment } from '../model/steering.ts';
 import { acceptedIn, nameTests } from '../model/trial.ts';
 import { attentionOf } from '../model/work-attention.ts';
-import { describeProof } from '../pipeline/shared/proof-text.ts';
+import { describeProof } from '../pipeline/briefs/proof-text.ts';
 import { bullets, joinParts, section } from '../text/markdown.ts';
 import { oneLine } from '../text/printable.ts';
 import { formatDuration, plural } from '../text/quantities.ts';

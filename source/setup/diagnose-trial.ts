@@ -10,7 +10,7 @@ import type { GateResult } from '../model/gates.ts';
 import { describeRedGates, leaveOut } from '../model/gates.ts';
 import type { Obstacle } from '../model/trial.ts';
 import { isAcceptable } from '../model/trial.ts';
-import { obstacleToCommit } from '../pipeline/shared/obstacles.ts';
+import { obstacleToCommit } from '../pipeline/gates/obstacles.ts';
 import { trialMessage } from '../pipeline/trial/job.ts';
 import { startSupervisor } from '../processes/supervisor.ts';
 import { roleOfGate } from '../sandbox/role.ts';

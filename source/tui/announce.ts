@@ -1,5 +1,5 @@
 import { describeAnswer, openCheckpoints } from '../model/checkpoints.ts';
-import { shareSpent, WARNING_SHARE } from '../pipeline/shared/budget.ts';
+import { shareSpent, WARNING_SHARE } from '../pipeline/turns/budget.ts';
 import { describeStop, stopReasonOf } from '../reports/run-status.ts';
 import type { App } from './app.ts';
 import { listingOf } from './store/listing.ts';

@@ -8,7 +8,7 @@ import type { Board } from '../../model/board.ts';
 import { featureByKey } from '../../model/board.ts';
 import type { Pull } from '../../model/pulls.ts';
 import { attentionInRun } from '../../model/run-attention.ts';
-import type { PullAccess } from '../../pipeline/shared/job-context.ts';
+import type { PullAccess } from '../../pipeline/job-context.ts';
 import { pullRequestText, replyText, withFollowUp } from '../../reports/pull-request-text.ts';
 import { isOnSubscription } from '../../reports/subscription.ts';
 import { setStatus, withTicks } from '../../tasks/edit-board.ts';

@@ -7,10 +7,10 @@ import { identityOf, isReworded, isSameFeature } from '../../model/board.ts';
 import { findFollowUp } from '../../model/pulls.ts';
 import type { State } from '../../model/state.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
-import type { Action } from '../shared/actions.ts';
-import { job, record, SPARE_LANE } from '../shared/actions.ts';
-import type { Handlers, Inputs, ReceiptBook } from '../shared/stage.ts';
-import { closeCheckpoints, openCheckpoint, putDown, reopen } from '../shared/state-edits.ts';
+import type { Action } from '../actions.ts';
+import { job, record, SPARE_LANE } from '../actions.ts';
+import type { Handlers, Inputs, ReceiptBook } from '../stage.ts';
+import { closeCheckpoints, openCheckpoint, putDown, reopen } from '../state-edits.ts';
 import { publishStatus, settleLanding } from './job.ts';
 
 export function syncWithBoard(inputs: Inputs): Action[] {

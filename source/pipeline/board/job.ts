@@ -10,11 +10,11 @@ import { describeVerdict, landedCommit } from '../../model/receipt.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
 import type { ProgressNote } from '../../tasks/progress.ts';
 import { clip, oneLine } from '../../text/printable.ts';
+import { describeGrade } from '../briefs/proof-text.ts';
+import type { TargetNeeds } from '../commits/check-target.ts';
+import { contextOf, placeOf } from '../commits/check-target.ts';
 import { finishLanding } from '../deliver/job.ts';
-import type { TargetNeeds } from '../shared/check-target.ts';
-import { contextOf, placeOf } from '../shared/check-target.ts';
-import type { Needs } from '../shared/job-context.ts';
-import { describeGrade } from '../shared/proof-text.ts';
+import type { Needs } from '../job-context.ts';
 
 export async function publishStatus({ journal, tasks }: Needs<'journal' | 'tasks'>, key: string): Promise<void> {
   const attempt = attemptOf(journal.state, key);

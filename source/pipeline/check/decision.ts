@@ -2,9 +2,9 @@ import { withFlaky } from '../../model/attention.ts';
 import { allPassed, describeRedGates } from '../../model/gates.ts';
 import type { LeftOutEdit } from '../../model/left-out.ts';
 import { attemptOf } from '../../model/state.ts';
-import { job } from '../shared/actions.ts';
-import type { Exits, Stage } from '../shared/stage.ts';
-import { moveTo, moveWork, sendBack } from '../shared/state-edits.ts';
+import { job } from '../actions.ts';
+import type { Exits, Stage } from '../stage.ts';
+import { moveTo, moveWork, sendBack } from '../state-edits.ts';
 import { checkWork } from './job.ts';
 
 /** The harness judges Lucy's work by itself: the policy, the project's commit hooks, and the gates. */

@@ -8,10 +8,10 @@ import type { LeftOutEdit } from '../../model/left-out.ts';
 import { attemptOf } from '../../model/state.ts';
 import { bullets, joinParts } from '../../text/markdown.ts';
 import type { Commit } from '../../workspace/workspace.ts';
-import { stopIfCommitIsBlocked } from '../shared/obstacles.ts';
-import type { Candidate, GateNeeds } from '../shared/run-gates.ts';
-import { gatesDue, runGates, setUpWorkLane } from '../shared/run-gates.ts';
-import { commitMessage, policyOf } from '../shared/work.ts';
+import { commitMessage, policyOf } from '../commits/work.ts';
+import { stopIfCommitIsBlocked } from '../gates/obstacles.ts';
+import type { Candidate, GateNeeds } from '../gates/run-gates.ts';
+import { gatesDue, runGates, setUpWorkLane } from '../gates/run-gates.ts';
 
 export async function checkWork(context: GateNeeds, key: string, lane: number): Promise<void> {
   const { journal, settings } = context;

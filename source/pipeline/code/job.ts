@@ -1,5 +1,5 @@
-import { tryGates } from '../shared/optional-gates.ts';
-import type { GateNeeds } from '../shared/run-gates.ts';
+import { tryGates } from '../gates/optional-gates.ts';
+import type { GateNeeds } from '../gates/run-gates.ts';
 
 export async function tryNewGates(context: GateNeeds): Promise<void> {
   await tryGates(context);

@@ -5,10 +5,10 @@ import type { Feature } from '../../model/board.ts';
 import { identityOf } from '../../model/board.ts';
 import { isRunHeld } from '../../model/checkpoints.ts';
 import { completedKeys, readyFeatures } from '../../model/features.ts';
+import type { Action } from '../actions.ts';
+import { job, record, SPARE_LANE } from '../actions.ts';
 import { settleReceipt } from '../board/job.ts';
-import type { Action } from '../shared/actions.ts';
-import { job, record, SPARE_LANE } from '../shared/actions.ts';
-import type { Situation, Stage, Subject, WorkOnFeatures } from '../shared/stage.ts';
+import type { Situation, Stage, Subject, WorkOnFeatures } from '../stage.ts';
 import { orStartAgain } from '../start/lost-work.ts';
 
 /** An agent that has failed on this many features will fail on the next one too. */

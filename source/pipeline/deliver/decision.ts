@@ -5,9 +5,9 @@ import { receiptOf } from '../../model/receipt.ts';
 import { attemptOf, type State } from '../../model/state.ts';
 import { counted } from '../../model/usage.ts';
 import { bullets, joinParts } from '../../text/markdown.ts';
-import { ask, job } from '../shared/actions.ts';
-import { markFixed } from '../shared/disproofs.ts';
-import type { Exits, ReceiptBook, Stage } from '../shared/stage.ts';
+import { ask, job } from '../actions.ts';
+import { markFixed } from '../disproofs.ts';
+import type { Exits, ReceiptBook, Stage } from '../stage.ts';
 import {
   block,
   blockIfSkipped,
@@ -19,7 +19,7 @@ import {
   putDown,
   sendBack,
   sendBackConflicts,
-} from '../shared/state-edits.ts';
+} from '../state-edits.ts';
 import { landFeature } from './job.ts';
 
 /** The reviewed commit is brought up to date, gated again if need be, and merged into the target branch. */

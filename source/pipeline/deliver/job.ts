@@ -3,12 +3,12 @@ import type { Feature } from '../../model/board.ts';
 import type { GateResult } from '../../model/gates.ts';
 import { allPassed } from '../../model/gates.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
-import { checkpointOpened } from '../shared/actions.ts';
-import { checkTarget, contextOf, placeOf } from '../shared/check-target.ts';
-import type { Needs } from '../shared/job-context.ts';
-import type { GateNeeds } from '../shared/run-gates.ts';
-import { gatesDue, passOf, runGates } from '../shared/run-gates.ts';
-import { rebaseWork } from '../shared/work.ts';
+import { checkpointOpened } from '../actions.ts';
+import { checkTarget, contextOf, placeOf } from '../commits/check-target.ts';
+import { rebaseWork } from '../commits/work.ts';
+import type { GateNeeds } from '../gates/run-gates.ts';
+import { gatesDue, passOf, runGates } from '../gates/run-gates.ts';
+import type { Needs } from '../job-context.ts';
 
 type LandingNeeds = Needs<'journal' | 'openWorkspace'>;
 

@@ -8,7 +8,6 @@ import { replySchemas } from '../../model/replies.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
 import { nameTests } from '../../model/trial.ts';
 import { joinParts, section } from '../../text/markdown.ts';
-import { repliesToComments } from '../pulls/follow-up-brief.ts';
 import {
   checksSection,
   commentsSection,
@@ -16,10 +15,11 @@ import {
   lucysWords,
   sprintBackground,
   userNotes,
-} from '../shared/brief-sections.ts';
-import type { Needs } from '../shared/job-context.ts';
-import { gatesDue } from '../shared/run-gates.ts';
-import type { Brief } from '../shared/turn-job.ts';
+} from '../briefs/sections.ts';
+import { gatesDue } from '../gates/run-gates.ts';
+import type { Needs } from '../job-context.ts';
+import { repliesToComments } from '../pulls/follow-up-brief.ts';
+import type { Brief } from '../turns/job.ts';
 
 const PROGRESS_LIMIT = 1200;
 

@@ -6,19 +6,11 @@ import type { LucyReply } from '../../model/replies.ts';
 import { attemptOf } from '../../model/state.ts';
 import { joinParts } from '../../text/markdown.ts';
 import { plural } from '../../text/quantities.ts';
-import type { Action } from '../shared/actions.ts';
-import { ask, job } from '../shared/actions.ts';
-import type { Exits, Situation, Stage } from '../shared/stage.ts';
-import {
-  block,
-  blockIfSkipped,
-  grantRounds,
-  moveTo,
-  moveWork,
-  openCheckpoint,
-  sendBack,
-} from '../shared/state-edits.ts';
-import { takeTurn } from '../shared/turn-decision.ts';
+import type { Action } from '../actions.ts';
+import { ask, job } from '../actions.ts';
+import type { Exits, Situation, Stage } from '../stage.ts';
+import { block, blockIfSkipped, grantRounds, moveTo, moveWork, openCheckpoint, sendBack } from '../state-edits.ts';
+import { takeTurn } from '../turns/decision.ts';
 import { lucyBrief } from './brief.ts';
 
 const MAX_IDLE_ROUNDS = 2;

@@ -12,10 +12,10 @@ import { diffLines } from '../../text/diff.ts';
 import { bullets, fenced, joinParts, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
 import { readText } from '../../text/read-text.ts';
-import { answersSection, checksSection, proposalSection, userNotes } from '../shared/brief-sections.ts';
-import type { Needs } from '../shared/job-context.ts';
-import { type PlanEdit, readEdit } from '../shared/plan-file.ts';
-import type { Brief } from '../shared/turn-job.ts';
+import { type PlanEdit, readEdit } from '../briefs/plan-file.ts';
+import { answersSection, checksSection, proposalSection, userNotes } from '../briefs/sections.ts';
+import type { Needs } from '../job-context.ts';
+import type { Brief } from '../turns/job.ts';
 
 const REFERENCE_LIMIT = 200_000;
 const FEATURES_LISTED = 60;

@@ -1,7 +1,7 @@
 import { runOf } from '../../model/state.ts';
 import { plural } from '../../text/quantities.ts';
-import type { Needs } from '../shared/job-context.ts';
-import { readEdit } from '../shared/plan-file.ts';
+import { readEdit } from '../briefs/plan-file.ts';
+import type { Needs } from '../job-context.ts';
 import { openSprint } from './brief.ts';
 
 /** Puts the drafted sprint on the board, unless the user has rewritten the plan that it was drawn from. */

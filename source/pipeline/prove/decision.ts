@@ -4,10 +4,10 @@ import { allPassed, describeRedGates } from '../../model/gates.ts';
 import type { Run } from '../../model/state.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
 import { clip } from '../../text/printable.ts';
-import { job } from '../shared/actions.ts';
-import { describeProof } from '../shared/proof-text.ts';
-import type { Exits, Stage } from '../shared/stage.ts';
-import { moveTo, moveWork, openCheckpoint, sendBack } from '../shared/state-edits.ts';
+import { job } from '../actions.ts';
+import { describeProof } from '../briefs/proof-text.ts';
+import type { Exits, Stage } from '../stage.ts';
+import { moveTo, moveWork, openCheckpoint, sendBack } from '../state-edits.ts';
 import { proveWork } from './job.ts';
 
 /** The harness measures whether the tests test the change. No model has a part in it. */

@@ -3,11 +3,11 @@ import type { EventOf } from '../../model/events.ts';
 import { allPassed } from '../../model/gates.ts';
 import { findFollowUp } from '../../model/pulls.ts';
 import { attemptOf } from '../../model/state.ts';
-import type { Needs } from '../shared/job-context.ts';
-import { summariseProof } from '../shared/proof-text.ts';
-import type { Candidate, GateNeeds } from '../shared/run-gates.ts';
-import { gatesDue, passOf, runGates, runInGateLane } from '../shared/run-gates.ts';
-import { inStep } from '../shared/step.ts';
+import { summariseProof } from '../briefs/proof-text.ts';
+import type { Candidate, GateNeeds } from '../gates/run-gates.ts';
+import { gatesDue, passOf, runGates, runInGateLane } from '../gates/run-gates.ts';
+import type { Needs } from '../job-context.ts';
+import { inStep } from '../turns/step.ts';
 
 type ProofNeeds = GateNeeds & Needs<'prover'>;
 type Findings = Pick<EventOf<'work_proved'>, 'gates' | 'proof' | 'specialCases'>;

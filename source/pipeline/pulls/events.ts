@@ -7,8 +7,8 @@ import { receiptOf } from '../../model/receipt.ts';
 import type { State } from '../../model/state.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
 import { takeLanding } from '../deliver/decision.ts';
-import type { Handlers, ReceiptBook } from '../shared/stage.ts';
-import { block, closeCheckpoints, finishRun, putDown } from '../shared/state-edits.ts';
+import type { Handlers, ReceiptBook } from '../stage.ts';
+import { block, closeCheckpoints, finishRun, putDown } from '../state-edits.ts';
 
 export function followUpOf(state: State, key: string): { pull: Pull; followUp: FollowUp } {
   const found = findFollowUp(state, key);

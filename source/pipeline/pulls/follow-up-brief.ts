@@ -10,7 +10,7 @@ import { lucyWithReplies, replySchemas } from '../../model/replies.ts';
 import type { History, State } from '../../model/state.ts';
 import { bullets, fenced, joinParts, section } from '../../text/markdown.ts';
 import { clip, oneLine } from '../../text/printable.ts';
-import type { Brief } from '../shared/turn-job.ts';
+import type { Brief } from '../turns/job.ts';
 
 const BACKGROUND_LIMIT = 6000;
 

@@ -5,10 +5,10 @@ import type { FollowUpItem } from '../../model/pull-events.ts';
 import { openedOf, type Pull } from '../../model/pulls.ts';
 import { attemptOf } from '../../model/state.ts';
 import { RemoteError } from '../../workspace/remote.ts';
+import { rebaseWork } from '../commits/work.ts';
 import { passesOnFinalTree } from '../deliver/job.ts';
-import type { Needs } from '../shared/job-context.ts';
-import type { GateNeeds } from '../shared/run-gates.ts';
-import { rebaseWork } from '../shared/work.ts';
+import type { GateNeeds } from '../gates/run-gates.ts';
+import type { Needs } from '../job-context.ts';
 import { followUpOf } from './events.ts';
 
 type FollowNeeds = Needs<'journal' | 'openWorkspace' | 'openPulls' | 'signal'>;

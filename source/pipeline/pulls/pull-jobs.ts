@@ -7,9 +7,9 @@ import { landedCommit } from '../../model/receipt.ts';
 import { runOf } from '../../model/state.ts';
 import { joinParts } from '../../text/markdown.ts';
 import { RemoteError } from '../../workspace/remote.ts';
-import type { Job } from '../shared/actions.ts';
-import { checkpointOpened } from '../shared/actions.ts';
-import type { Needs, PullAccess } from '../shared/job-context.ts';
+import type { Job } from '../actions.ts';
+import { checkpointOpened } from '../actions.ts';
+import type { Needs, PullAccess } from '../job-context.ts';
 
 type PullNeeds = Needs<'journal' | 'openPulls' | 'signal'>;
 

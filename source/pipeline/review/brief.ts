@@ -7,11 +7,11 @@ import { attemptOf } from '../../model/state.ts';
 import { numberLines } from '../../text/diff.ts';
 import { bullets, fenced, joinParts, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
-import { commentsSection, featureSections, lucysWords, sprintBackground, userNotes } from '../shared/brief-sections.ts';
-import type { Needs } from '../shared/job-context.ts';
-import { summariseProof } from '../shared/proof-text.ts';
-import type { Brief } from '../shared/turn-job.ts';
-import { withoutSecrets } from '../shared/work.ts';
+import { summariseProof } from '../briefs/proof-text.ts';
+import { commentsSection, featureSections, lucysWords, sprintBackground, userNotes } from '../briefs/sections.ts';
+import { withoutSecrets } from '../commits/work.ts';
+import type { Needs } from '../job-context.ts';
+import type { Brief } from '../turns/job.ts';
 import { type CountLines, faultIn } from './citations.ts';
 
 const DIFF_LIMIT = 80_000;

@@ -7,9 +7,9 @@ import type { Finding } from '../../model/replies.ts';
 import { isSerious } from '../../model/replies.ts';
 import { attemptOf } from '../../model/state.ts';
 import { openComments } from '../../model/steering.ts';
-import type { Exits, Stage } from '../shared/stage.ts';
-import { moveTo, sendBack } from '../shared/state-edits.ts';
-import { takeTurn } from '../shared/turn-decision.ts';
+import type { Exits, Stage } from '../stage.ts';
+import { moveTo, sendBack } from '../state-edits.ts';
+import { takeTurn } from '../turns/decision.ts';
 import { peterBrief } from './brief.ts';
 
 const REWORDED = 'Its criteria were edited on the board while it was being built.';

@@ -3,9 +3,9 @@ import { replySchemas } from '../../model/replies.ts';
 import { attemptOf } from '../../model/state.ts';
 import { draftFaults } from '../../tasks/draft-faults.ts';
 import { bullets, joinParts, section } from '../../text/markdown.ts';
-import { featureSections } from '../shared/brief-sections.ts';
-import type { Needs } from '../shared/job-context.ts';
-import type { Brief } from '../shared/turn-job.ts';
+import { featureSections } from '../briefs/sections.ts';
+import type { Needs } from '../job-context.ts';
+import type { Brief } from '../turns/job.ts';
 
 export function splitBrief({ journal, tasks }: Needs<'journal' | 'tasks'>, feature: Feature): Brief {
   const { feedback, notes } = attemptOf(journal.state, feature.key);

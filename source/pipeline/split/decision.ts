@@ -1,10 +1,10 @@
 import { newAttempt } from '../../model/attempt.ts';
 import { attemptOf } from '../../model/state.ts';
-import { job } from '../shared/actions.ts';
-import type { Stage } from '../shared/stage.ts';
-import { putDown } from '../shared/state-edits.ts';
-import { takeTurn } from '../shared/turn-decision.ts';
-import type { BriefNeeds } from '../shared/turn-job.ts';
+import { job } from '../actions.ts';
+import type { Stage } from '../stage.ts';
+import { putDown } from '../state-edits.ts';
+import { takeTurn } from '../turns/decision.ts';
+import type { BriefNeeds } from '../turns/job.ts';
 import { splitBrief } from './brief.ts';
 
 /** Robin splits a feature that ran out of rounds. It then waits on the board for its parts. */

@@ -1,8 +1,8 @@
 import { newAttempt } from '../../model/attempt.ts';
 import { attemptOf } from '../../model/state.ts';
-import { job } from '../shared/actions.ts';
-import type { Exits, Stage } from '../shared/stage.ts';
-import { forgetConversations, grantRounds, moveTo, moveWork, sendBackConflicts } from '../shared/state-edits.ts';
+import { job } from '../actions.ts';
+import type { Exits, Stage } from '../stage.ts';
+import { forgetConversations, grantRounds, moveTo, moveWork, sendBackConflicts } from '../state-edits.ts';
 import { startFeature } from './job.ts';
 
 /** A feature that has just been given a lane gets its branch. */

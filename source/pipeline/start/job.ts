@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import type { Attempt, Work } from '../../model/attempt.ts';
 import { attemptOf } from '../../model/state.ts';
 import type { Workspace } from '../../workspace/workspace.ts';
-import { checkTarget } from '../shared/check-target.ts';
-import type { Needs } from '../shared/job-context.ts';
-import { commitMessage, policyOf, rebaseWork } from '../shared/work.ts';
+import { checkTarget } from '../commits/check-target.ts';
+import { commitMessage, policyOf, rebaseWork } from '../commits/work.ts';
+import type { Needs } from '../job-context.ts';
 
 /** Gives a feature its branch. One that was set aside brings its work, with any edits made by hand, up to date. */
 export async function startFeature(

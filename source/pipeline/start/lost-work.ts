@@ -1,6 +1,6 @@
 import { identityOf } from '../../model/board.ts';
-import type { Action } from '../shared/actions.ts';
-import type { Needs } from '../shared/job-context.ts';
+import type { Action } from '../actions.ts';
+import type { Needs } from '../job-context.ts';
 
 /** Git prunes the work of a branch that the user deleted. That is looked for only once a job has failed. */
 export function orStartAgain(action: Action): Action {

@@ -7,10 +7,10 @@ import type { State } from '../../model/state.ts';
 import { attemptOf } from '../../model/state.ts';
 import { describeComment } from '../../model/steering.ts';
 import { addUsage, counted } from '../../model/usage.ts';
-import type { Action } from '../shared/actions.ts';
-import { record } from '../shared/actions.ts';
-import type { Exits, Handlers } from '../shared/stage.ts';
-import { closeCheckpoints, grantRounds, putDown, sendBack } from '../shared/state-edits.ts';
+import type { Action } from '../actions.ts';
+import { record } from '../actions.ts';
+import type { Exits, Handlers } from '../stage.ts';
+import { closeCheckpoints, grantRounds, putDown, sendBack } from '../state-edits.ts';
 
 /** Lucy's turn is left to end. Whatever would judge or land work that is about to change is stopped. */
 export function deliverComments(state: State): Action[] {

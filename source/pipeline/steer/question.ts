@@ -7,8 +7,8 @@ import { describeResult } from '../../model/gates.ts';
 import { describeComment } from '../../model/steering.ts';
 import { bullets, fenced, joinParts, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
-import { featureSections, lucysWords } from '../shared/brief-sections.ts';
-import { describeProof } from '../shared/proof-text.ts';
+import { describeProof } from '../briefs/proof-text.ts';
+import { featureSections, lucysWords } from '../briefs/sections.ts';
 
 const DIFF_LIMIT = 40_000;
 

@@ -2,8 +2,8 @@ import { valueAt } from '../../config/key-paths.ts';
 import { checkpointDraftSchema } from '../../model/schemas.ts';
 import type { State } from '../../model/state.ts';
 import type { TermChange, Terms, TermsState } from '../../model/terms.ts';
-import type { Handlers } from '../shared/stage.ts';
-import { noteGateChanges } from '../shared/state-edits.ts';
+import type { Handlers } from '../stage.ts';
+import { noteGateChanges } from '../state-edits.ts';
 import { changesBetween, describeChanges, gatesIn, isSameChange, withChanges } from './changes.ts';
 
 /** The terms that a run is held to, and the changes to them that wait for the user. */

@@ -9,10 +9,10 @@ import type { History } from '../../model/state.ts';
 import { runOf } from '../../model/state.ts';
 import { bullets, joinParts, numbered, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
-import { RUN_LANE } from '../shared/actions.ts';
-import { planSections } from '../shared/brief-sections.ts';
-import type { Needs } from '../shared/job-context.ts';
-import type { Brief } from '../shared/turn-job.ts';
+import { RUN_LANE } from '../actions.ts';
+import { planSections } from '../briefs/sections.ts';
+import type { Needs } from '../job-context.ts';
+import type { Brief } from '../turns/job.ts';
 
 const ADVICE_LIMIT = 4000;
 const FEATURES_LIMIT = 40_000;

@@ -4,8 +4,8 @@ import type { Reply } from '../../model/replies.ts';
 import type { State } from '../../model/state.ts';
 import { isToBeFixed } from '../../model/test-phase.ts';
 import { oneLine } from '../../text/printable.ts';
-import { markCriterion, markDisproved } from '../shared/disproofs.ts';
-import type { ReceiptBook } from '../shared/stage.ts';
+import { markCriterion, markDisproved } from '../disproofs.ts';
+import type { ReceiptBook } from '../stage.ts';
 
 export function takeVerdicts(state: State, receipts: ReceiptBook, { confirmed, failures }: Reply<'amy'>): void {
   const keyOf = (name: string) => receipts.list().findLast(({ id, key }) => id === name || key === name)?.key ?? '';

@@ -4,12 +4,12 @@ import { draftOf } from '../../model/replies.ts';
 import { runOf } from '../../model/state.ts';
 import { failuresToFix } from '../../model/test-phase.ts';
 import { oneLine } from '../../text/printable.ts';
-import { RUN_LANE } from '../shared/actions.ts';
-import type { Needs } from '../shared/job-context.ts';
-import { stopIfGatesAreBlocked } from '../shared/obstacles.ts';
-import { hasUntriedGates, tryGates } from '../shared/optional-gates.ts';
-import type { GateNeeds } from '../shared/run-gates.ts';
-import { runGates } from '../shared/run-gates.ts';
+import { RUN_LANE } from '../actions.ts';
+import { stopIfGatesAreBlocked } from '../gates/obstacles.ts';
+import { hasUntriedGates, tryGates } from '../gates/optional-gates.ts';
+import type { GateNeeds } from '../gates/run-gates.ts';
+import { runGates } from '../gates/run-gates.ts';
+import type { Needs } from '../job-context.ts';
 import { featuresUnderTest } from './brief.ts';
 
 /** Every gate, afresh, in a new lane: nothing that a feature left behind may help the sprint to pass. */

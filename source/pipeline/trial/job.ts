@@ -5,12 +5,12 @@ import type { GateResult } from '../../model/gates.ts';
 import { allPassed } from '../../model/gates.ts';
 import { runOf } from '../../model/state.ts';
 import type { Refusal } from '../../workspace/workspace.ts';
-import { RUN_LANE } from '../shared/actions.ts';
-import { obstacleToCommit, refusedCommit } from '../shared/obstacles.ts';
-import { tryGates } from '../shared/optional-gates.ts';
-import type { GateNeeds } from '../shared/run-gates.ts';
-import { gatesDue } from '../shared/run-gates.ts';
-import { inStep } from '../shared/step.ts';
+import { RUN_LANE } from '../actions.ts';
+import { obstacleToCommit, refusedCommit } from '../gates/obstacles.ts';
+import { tryGates } from '../gates/optional-gates.ts';
+import type { GateNeeds } from '../gates/run-gates.ts';
+import { gatesDue } from '../gates/run-gates.ts';
+import { inStep } from '../turns/step.ts';
 
 export async function runTrial(context: GateNeeds): Promise<void> {
   const { journal } = context;

@@ -1,8 +1,8 @@
 import type { State } from '../../model/state.ts';
-import type { Action } from '../shared/actions.ts';
-import { job, SPARE_LANE } from '../shared/actions.ts';
-import type { Handlers } from '../shared/stage.ts';
-import { reopen } from '../shared/state-edits.ts';
+import type { Action } from '../actions.ts';
+import { job, SPARE_LANE } from '../actions.ts';
+import type { Handlers } from '../stage.ts';
+import { reopen } from '../state-edits.ts';
 import { undoFeatures } from './job.ts';
 
 export function undoIfAsked({ undo }: State): Action[] {

@@ -3,11 +3,11 @@ import { allPassed, describeRedGates } from '../../model/gates.ts';
 import type { Receipt } from '../../model/receipt.ts';
 import { joinParts } from '../../text/markdown.ts';
 import { oneLine } from '../../text/printable.ts';
-import { SPARE_LANE } from '../shared/actions.ts';
-import { placeOf } from '../shared/check-target.ts';
-import type { Needs } from '../shared/job-context.ts';
-import type { GateNeeds } from '../shared/run-gates.ts';
-import { gatesDue, runGates } from '../shared/run-gates.ts';
+import { SPARE_LANE } from '../actions.ts';
+import { placeOf } from '../commits/check-target.ts';
+import type { GateNeeds } from '../gates/run-gates.ts';
+import { gatesDue, runGates } from '../gates/run-gates.ts';
+import type { Needs } from '../job-context.ts';
 
 const IDS_IN_SUBJECT = 4;
 

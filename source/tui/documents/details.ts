@@ -9,7 +9,7 @@ import type { GateResult } from '../../model/gates.ts';
 import { describeVerdict, landedCommit, type Receipts } from '../../model/receipt.ts';
 import type { History, State } from '../../model/state.ts';
 import { describeComment, type TrackedComment } from '../../model/steering.ts';
-import { summariseProof } from '../../pipeline/shared/proof-text.ts';
+import { summariseProof } from '../../pipeline/briefs/proof-text.ts';
 import { describeSpend } from '../../reports/spend.ts';
 import { plural } from '../../text/quantities.ts';
 import { listingOf } from '../store/listing.ts';

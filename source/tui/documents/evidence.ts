@@ -1,7 +1,7 @@
 import { messageOf } from '../../errors.ts';
 import type { Checkpoint } from '../../model/checkpoints.ts';
 import type { State } from '../../model/state.ts';
-import { readEdit } from '../../pipeline/shared/plan-file.ts';
+import { readEdit } from '../../pipeline/briefs/plan-file.ts';
 import { describeSprint } from '../../reports/artifact-text.ts';
 import { describeOpenPoints } from '../../reports/plan-text.ts';
 import { dataPaths } from '../../storage/data-folder.ts';

@@ -1,7 +1,7 @@
 import { memo } from 'react';
 import { personaName } from '../../model/replies.ts';
 import { counted } from '../../model/usage.ts';
-import { WARNING_SHARE } from '../../pipeline/shared/budget.ts';
+import { WARNING_SHARE } from '../../pipeline/turns/budget.ts';
 import { formatClock, formatTokens } from '../../text/quantities.ts';
 import { BORDER_ROWS, edgeOf, inside, Panel, Rows, Spread } from '../components/panel.tsx';
 import { Row, Span } from '../components/text.tsx';

@@ -10,7 +10,7 @@ import type { Receipts } from '../../model/receipt.ts';
 import { personaName } from '../../model/replies.ts';
 import type { State } from '../../model/state.ts';
 import { costOf, counted, noSpend } from '../../model/usage.ts';
-import { forecast, shareSpent } from '../../pipeline/shared/budget.ts';
+import { forecast, shareSpent } from '../../pipeline/turns/budget.ts';
 import { describeUnreported } from '../../reports/spend.ts';
 import { formatCounted, formatTokens, formatUsd } from '../../text/quantities.ts';
 import { memoLast } from './memo-last.ts';

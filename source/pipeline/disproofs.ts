@@ -1,7 +1,7 @@
 // A criterion that Amy has shown to be false counts as unmet from then until the fix is on the target.
 
-import type { Criterion, Disproof } from '../../model/attempt.ts';
-import type { State } from '../../model/state.ts';
+import type { Criterion, Disproof } from '../model/attempt.ts';
+import type { State } from '../model/state.ts';
 import type { ReceiptBook } from './stage.ts';
 
 /** Says whether the receipt has that criterion, and `change` had something to change. */

@@ -7,10 +7,10 @@ import type { State } from '../../model/state.ts';
 import { newRun, runOf } from '../../model/state.ts';
 import { newTestPhase } from '../../model/test-phase.ts';
 import { newTrial } from '../../model/trial.ts';
-import { messageEvents } from './messages.ts';
+import type { Handlers } from '../stage.ts';
+import { blockIfSkipped, closeCheckpoints, finishRun, forgetConversations, openCheckpoint } from '../state-edits.ts';
+import { messageEvents } from '../turns/messages.ts';
 import { parkOrDiscard, unparkIfEnded } from './parked-run.ts';
-import type { Handlers } from './stage.ts';
-import { blockIfSkipped, closeCheckpoints, finishRun, forgetConversations, openCheckpoint } from './state-edits.ts';
 
 function leaveRun(state: State): void {
   closeCheckpoints(state, ({ feature }) => feature === null);

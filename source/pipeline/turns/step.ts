@@ -1,6 +1,6 @@
 import type { EventOf } from '../../model/events.ts';
 import type { State, Step } from '../../model/state.ts';
-import type { Needs, TranscriptSink } from './job-context.ts';
+import type { Needs, TranscriptSink } from '../job-context.ts';
 
 /** Journals the start of a step and gives it a transcript. However `work` ends, the step ends with it. */
 export async function inStep<T>(

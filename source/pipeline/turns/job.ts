@@ -11,16 +11,16 @@ import { attemptOf, conversationName, runOf } from '../../model/state.ts';
 import { joinParts, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
 import type { Lane } from '../../workspace/workspace.ts';
-import { guideLine } from './agent-guide.ts';
-import type { JobContext, Needs, TranscriptSink } from './job-context.ts';
+import { guideLine } from '../briefs/agent-guide.ts';
+import { planFileText } from '../briefs/plan-file.ts';
+import { saveWork } from '../commits/work.ts';
+import type { GateNeeds } from '../gates/run-gates.ts';
+import { setUpWorkLane } from '../gates/run-gates.ts';
+import type { JobContext, Needs, TranscriptSink } from '../job-context.ts';
+import { chooseProvider } from './failures.ts';
 import { messagesSection } from './messages.ts';
-import { planFileText } from './plan-file.ts';
 import { gistOf, isGoodNews } from './reply-gist.ts';
-import type { GateNeeds } from './run-gates.ts';
-import { setUpWorkLane } from './run-gates.ts';
 import { inStep, stepOf } from './step.ts';
-import { chooseProvider } from './turn-failures.ts';
-import { saveWork } from './work.ts';
 
 export interface Turn {
   persona: Persona;

@@ -4,9 +4,9 @@ import { excuse, nameTests } from '../../model/trial.ts';
 import { joinParts } from '../../text/markdown.ts';
 import { checksRunner } from '../../workspace/run-checks.ts';
 import type { Lane } from '../../workspace/workspace.ts';
-import type { Needs, RunSettings, StepSite } from './job-context.ts';
+import type { Needs, RunSettings, StepSite } from '../job-context.ts';
+import { inStep } from '../turns/step.ts';
 import { stopIfGatesAreBlocked } from './obstacles.ts';
-import { inStep } from './step.ts';
 
 export type GateNeeds = Needs<
   'journal' | 'settings' | 'gates' | 'openWorkspace' | 'openTranscript' | 'lackOfRoom' | 'signal'

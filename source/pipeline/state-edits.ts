@@ -1,14 +1,14 @@
 // The edits to a draft of the state that several stages share.
 
-import type { Attempt, StageName, Work, WorkStage } from '../../model/attempt.ts';
-import { newAttempt } from '../../model/attempt.ts';
-import type { Cause, Checkpoint, CheckpointDraft } from '../../model/checkpoints.ts';
-import { kindOf } from '../../model/checkpoints.ts';
-import type { Feedback, StopReason } from '../../model/events.ts';
-import { PERSONAS } from '../../model/replies.ts';
-import { checkpointDraftSchema } from '../../model/schemas.ts';
-import type { State } from '../../model/state.ts';
-import { attemptOf, conversationName, runOf } from '../../model/state.ts';
+import type { Attempt, StageName, Work, WorkStage } from '../model/attempt.ts';
+import { newAttempt } from '../model/attempt.ts';
+import type { Cause, Checkpoint, CheckpointDraft } from '../model/checkpoints.ts';
+import { kindOf } from '../model/checkpoints.ts';
+import type { Feedback, StopReason } from '../model/events.ts';
+import { PERSONAS } from '../model/replies.ts';
+import { checkpointDraftSchema } from '../model/schemas.ts';
+import type { State } from '../model/state.ts';
+import { attemptOf, conversationName, runOf } from '../model/state.ts';
 import { SPARE_LANE } from './actions.ts';
 import { markDisproved } from './disproofs.ts';
 import type { AnswerHandlers, ReceiptBook } from './stage.ts';

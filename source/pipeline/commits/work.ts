@@ -8,7 +8,7 @@ import { attemptOf } from '../../model/state.ts';
 import { withoutClosings } from '../../text/closing.ts';
 import type { RunPolicy } from '../../workspace/policy.ts';
 import type { Lane } from '../../workspace/workspace.ts';
-import type { Needs, RunSettings } from './job-context.ts';
+import type { Needs, RunSettings } from '../job-context.ts';
 
 export function policyOf({ config, secrets }: RunSettings): RunPolicy {
   return { ...config.policy, secrets };

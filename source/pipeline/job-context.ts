@@ -1,29 +1,29 @@
 // All that a job can be given. The engine supplies the real things, and the simulation supplies ones in memory.
 
 import type { z } from 'zod';
-import type { TurnRequest } from '../../agents/agent.ts';
-import type { Watch, WatchedOutcome } from '../../agents/watched-turn.ts';
-import type { GateQueue } from '../../checks/gate-queue.ts';
-import type { Checks } from '../../config/checks.ts';
-import type { HiddenToken } from '../../config/credentials.ts';
-import type { Config } from '../../config/schema.ts';
-import type { Access, Forge } from '../../forge/forge.ts';
-import type { Evidence } from '../../model/attempt.ts';
-import type { Board, FeatureStatus, Identity } from '../../model/board.ts';
-import type { SpecialCase } from '../../model/concerns.ts';
-import type { JournalEntry, JournalEvent } from '../../model/events.ts';
-import type { Gate, GateResult } from '../../model/gates.ts';
-import type { Proof } from '../../model/proof.ts';
-import type { ProposedChecks } from '../../model/proposed-checks.ts';
-import type { CommentItem } from '../../model/pull-events.ts';
-import type { FollowUp, Pull } from '../../model/pulls.ts';
-import type { FeatureDraft, Persona, Reply, SprintDraft } from '../../model/replies.ts';
-import type { History, Step } from '../../model/state.ts';
-import type { TranscriptLine } from '../../storage/transcripts.ts';
-import type { ProgressNote } from '../../tasks/progress.ts';
-import type { KnownSecret } from '../../workspace/policy.ts';
-import type { Remote } from '../../workspace/remote.ts';
-import type { BoardEdit, Lane, Workspace } from '../../workspace/workspace.ts';
+import type { TurnRequest } from '../agents/agent.ts';
+import type { Watch, WatchedOutcome } from '../agents/watched-turn.ts';
+import type { GateQueue } from '../checks/gate-queue.ts';
+import type { Checks } from '../config/checks.ts';
+import type { HiddenToken } from '../config/credentials.ts';
+import type { Config } from '../config/schema.ts';
+import type { Access, Forge } from '../forge/forge.ts';
+import type { Evidence } from '../model/attempt.ts';
+import type { Board, FeatureStatus, Identity } from '../model/board.ts';
+import type { SpecialCase } from '../model/concerns.ts';
+import type { JournalEntry, JournalEvent } from '../model/events.ts';
+import type { Gate, GateResult } from '../model/gates.ts';
+import type { Proof } from '../model/proof.ts';
+import type { ProposedChecks } from '../model/proposed-checks.ts';
+import type { CommentItem } from '../model/pull-events.ts';
+import type { FollowUp, Pull } from '../model/pulls.ts';
+import type { FeatureDraft, Persona, Reply, SprintDraft } from '../model/replies.ts';
+import type { History, Step } from '../model/state.ts';
+import type { TranscriptLine } from '../storage/transcripts.ts';
+import type { ProgressNote } from '../tasks/progress.ts';
+import type { KnownSecret } from '../workspace/policy.ts';
+import type { Remote } from '../workspace/remote.ts';
+import type { BoardEdit, Lane, Workspace } from '../workspace/workspace.ts';
 
 export interface JobJournal extends History {
   record(event: JournalEvent): JournalEntry;

@@ -4,11 +4,11 @@ import type { Conversation, State, Step } from '../../model/state.ts';
 import { attemptOf, conversationName, runOf } from '../../model/state.ts';
 import type { Spend } from '../../model/usage.ts';
 import { addUsage, counted, estimated, noSpend } from '../../model/usage.ts';
+import type { Handlers } from '../stage.ts';
+import { blockIfSkipped } from '../state-edits.ts';
+import { handleFailure } from './failures.ts';
 import { spendMessages, takeMessages } from './messages.ts';
-import type { Handlers } from './stage.ts';
-import { blockIfSkipped } from './state-edits.ts';
 import { stepOf } from './step.ts';
-import { handleFailure } from './turn-failures.ts';
 
 const BURN_MINUTES = 30;
 

@@ -9,7 +9,7 @@ import { runOf } from '../../model/state.ts';
 import { shortHash } from '../../text/names.ts';
 import { oneLine } from '../../text/printable.ts';
 import type { Placement, Workspace } from '../../workspace/workspace.ts';
-import type { Needs } from './job-context.ts';
+import type { Needs } from '../job-context.ts';
 
 export type TargetNeeds = Needs<'journal' | 'tasks' | 'openWorkspace'>;
 

@@ -1,6 +1,6 @@
-import type { CheckpointDraft } from '../../model/checkpoints.ts';
-import type { JournalEvent, StopReason } from '../../model/events.ts';
-import { checkpointDraftSchema } from '../../model/schemas.ts';
+import type { CheckpointDraft } from '../model/checkpoints.ts';
+import type { JournalEvent, StopReason } from '../model/events.ts';
+import { checkpointDraftSchema } from '../model/schemas.ts';
 import type { JobContext } from './job-context.ts';
 
 /** The trial and testing use this lane, since no feature is at work then. */

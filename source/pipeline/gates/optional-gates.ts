@@ -6,7 +6,7 @@ import type { GateResult } from '../../model/gates.ts';
 import { gatesInForce, leaveOut } from '../../model/gates.ts';
 import type { Run } from '../../model/state.ts';
 import { runOf } from '../../model/state.ts';
-import { RUN_LANE } from './actions.ts';
+import { RUN_LANE } from '../actions.ts';
 import type { GateNeeds } from './run-gates.ts';
 import { runGates } from './run-gates.ts';
 

@@ -2,7 +2,7 @@ import type { Persona } from '../../model/replies.ts';
 import type { Message, State } from '../../model/state.ts';
 import { conversationName } from '../../model/state.ts';
 import { bullets, section } from '../../text/markdown.ts';
-import type { EventHandlers } from './stage.ts';
+import type { EventHandlers } from '../stage.ts';
 
 const MESSAGES_KEPT = 10;
 

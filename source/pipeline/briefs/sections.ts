@@ -6,7 +6,7 @@ import type { State } from '../../model/state.ts';
 import { describeComment, openComments } from '../../model/steering.ts';
 import { bullets, joinParts, numbered, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
-import type { Needs } from './job-context.ts';
+import type { Needs } from '../job-context.ts';
 
 // Each part of a brief that grows with a project's history is cut to a fixed size.
 const REQUEST_LIMIT = 4000;

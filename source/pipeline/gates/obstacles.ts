@@ -11,7 +11,7 @@ import { runOf } from '../../model/state.ts';
 import type { Obstacle } from '../../model/trial.ts';
 import { joinParts } from '../../text/markdown.ts';
 import type { Placement, Refusal, Workspace } from '../../workspace/workspace.ts';
-import type { Needs } from './job-context.ts';
+import type { Needs } from '../job-context.ts';
 
 type ObstacleNeeds = Needs<'journal' | 'openWorkspace' | 'lackOfRoom'>;
 

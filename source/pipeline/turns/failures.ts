@@ -6,7 +6,7 @@ import type { Persona } from '../../model/replies.ts';
 import { personaName } from '../../model/replies.ts';
 import type { Conversation, State, Step } from '../../model/state.ts';
 import { runOf } from '../../model/state.ts';
-import { openCheckpoint } from './state-edits.ts';
+import { openCheckpoint } from '../state-edits.ts';
 
 interface RetryRule {
   says: string;

@@ -1,11 +1,11 @@
-import type { Action } from './actions.ts';
-import { ask, job } from './actions.ts';
+import type { Action } from '../actions.ts';
+import { ask, job } from '../actions.ts';
+import type { Situation } from '../stage.ts';
+import { mayUse, stepIn } from '../stage.ts';
 import { capReached } from './budget.ts';
-import type { Situation } from './stage.ts';
-import { mayUse, stepIn } from './stage.ts';
-import { chooseProvider } from './turn-failures.ts';
-import type { Turn } from './turn-job.ts';
-import { playTurn } from './turn-job.ts';
+import { chooseProvider } from './failures.ts';
+import type { Turn } from './job.ts';
+import { playTurn } from './job.ts';
 
 /** The turn, if it should start or go on; else what stands in its way. A turn that is left out is stopped. */
 export function takeTurn(situation: Situation, turn: Turn): Action[] {

@@ -1,12 +1,12 @@
-import type { Config } from '../../config/schema.ts';
-import type { Attempt, StageName } from '../../model/attempt.ts';
-import type { Board, Feature } from '../../model/board.ts';
-import type { Cause, Checkpoint } from '../../model/checkpoints.ts';
-import { isRunHeld } from '../../model/checkpoints.ts';
-import type { EventOf, JournalEvent, ResultOf } from '../../model/events.ts';
-import type { Receipt, Receipts } from '../../model/receipt.ts';
-import type { Persona } from '../../model/replies.ts';
-import type { History, Run, State, Step } from '../../model/state.ts';
+import type { Config } from '../config/schema.ts';
+import type { Attempt, StageName } from '../model/attempt.ts';
+import type { Board, Feature } from '../model/board.ts';
+import type { Cause, Checkpoint } from '../model/checkpoints.ts';
+import { isRunHeld } from '../model/checkpoints.ts';
+import type { EventOf, JournalEvent, ResultOf } from '../model/events.ts';
+import type { Receipt, Receipts } from '../model/receipt.ts';
+import type { Persona } from '../model/replies.ts';
+import type { History, Run, State, Step } from '../model/state.ts';
 import type { Action } from './actions.ts';
 
 /** What decisions are made from. */
