@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from 'diff';
-import type { Edit } from './prepare.ts';
+import type { FileEdit } from './prepare.ts';
 
 /** Finding the shortest diff takes time that grows with the square of this. */
 const MAX_CHANGED_LINES = 2000;
@@ -8,7 +8,7 @@ const MAX_CHANGED_LINES = 2000;
 const HIDDEN = /[^\P{Cc}\n\t]|[\u202a-\u202e\u2066-\u2069]/gu;
 
 /** A unified diff for a person to judge, so characters that could hide text on a terminal are spelled out. */
-export function diffOf(edits: Edit[]): string {
+export function diffOf(edits: FileEdit[]): string {
   return edits
     .map(patchOf)
     .join('')
@@ -16,7 +16,7 @@ export function diffOf(edits: Edit[]): string {
     .replace(HIDDEN, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-function patchOf({ path, before, after }: Edit): string {
+function patchOf({ path, before, after }: FileEdit): string {
   const [from, to] = [before ? `a/${path}` : '/dev/null', after ? `b/${path}` : '/dev/null'];
   const title = `diff --git a/${path} b/${path}\n`;
   if (before && !isUtf8(before)) return `${title}Binary files ${from} and ${to} differ\n`;

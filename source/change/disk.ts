@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { chmodSync, chownSync, lstatSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-export interface Access {
+export interface Ownership {
   mode: number;
   uid: number;
   gid: number;
@@ -37,13 +37,13 @@ export function holds(root: string, path: string, hash: string | null): boolean 
   return lstatSync(file, { throwIfNoEntry: false }) ? sha256(readFileSync(file)) === hash : hash === null;
 }
 
-export function accessOf(file: string): Access {
+export function accessOf(file: string): Ownership {
   const { mode, uid, gid } = lstatSync(file);
   return { mode: mode & 0o7777, uid, gid };
 }
 
 /** Never writes over a file or through a link. */
-export function createFile(file: string, bytes: Uint8Array, access: Access | null): void {
+export function createFile(file: string, bytes: Uint8Array, access: Ownership | null): void {
   writeFileSync(file, bytes, { flag: 'wx', flush: true, mode: access?.mode });
   if (access === null) return;
   // Only root can give a file away, as when a container edits a mounted project.

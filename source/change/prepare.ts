@@ -10,7 +10,7 @@ import { Refusal } from './refusal.ts';
 import { replaceText } from './replace-text.ts';
 
 /** One file's bytes before and after; null where there is no file. */
-export interface Edit {
+export interface FileEdit {
   path: string;
   before: Buffer | null;
   after: Buffer | null;
@@ -25,7 +25,7 @@ export interface Guards {
 }
 
 /** Works out every edit in memory, or refuses with all that is wrong. Writes nothing. */
-export function prepareEdits({ operations }: EditPlan, guards: Guards): Edit[] {
+export function prepareEdits({ operations }: EditPlan, guards: Guards): FileEdit[] {
   const { maxOperations } = guards.rules.manifest;
   if (operations.length > maxOperations) {
     throw new Refusal(
@@ -62,7 +62,7 @@ function clashesAmong(paths: string[]): string[] {
   return clashes;
 }
 
-function prepareEdit(operation: Operation, { root, rules, dirty, allowDelete }: Guards): Edit {
+function prepareEdit(operation: Operation, { root, rules, dirty, allowDelete }: Guards): FileEdit {
   const refusal = pathRefusal(operation.path, rules);
   if (refusal !== null) throw new Refusal(refusal);
   const path = plainPath(operation.path);
@@ -80,13 +80,13 @@ function prepareEdit(operation: Operation, { root, rules, dirty, allowDelete }: 
   return edit;
 }
 
-interface Target {
+interface FileToEdit {
   root: string;
   path: string;
   limit: number;
 }
 
-const EDITORS: Record<Operation['kind'], (operation: Operation, target: Target) => Edit> = {
+const EDITORS: Record<Operation['kind'], (operation: Operation, target: FileToEdit) => FileEdit> = {
   write({ content, expectedSha256, replacements }, target) {
     const { root, path } = target;
     const taken = existingSpelling(root, path);
@@ -123,7 +123,7 @@ function existingSpelling(root: string, path: string): string | null {
   return path.split('/').reduce((found, name) => found.flatMap((folder) => alike(folder, name)), ['.'])[0] ?? null;
 }
 
-function readExpected(expected: string | null, target: Target): Buffer {
+function readExpected(expected: string | null, target: FileToEdit): Buffer {
   const { root, path } = target;
   const stats = lstatSync(join(root, path), { throwIfNoEntry: false });
   if (!stats) throw new Refusal(`${path} does not exist.`);
@@ -136,13 +136,13 @@ function readExpected(expected: string | null, target: Target): Buffer {
   );
 }
 
-function encode(text: string, target: Target): Buffer {
+function encode(text: string, target: FileToEdit): Buffer {
   if (/\p{Surrogate}/u.test(text)) throw new Refusal(`${target.path} would hold half a character, which is not UTF-8.`);
   checkSize(Buffer.byteLength(text), target);
   return Buffer.from(text);
 }
 
-function checkSize(size: number, { path, limit }: Target): void {
+function checkSize(size: number, { path, limit }: FileToEdit): void {
   if (size > limit) {
     throw new Refusal(`${path} is ${size} bytes, past the limit of ${limit} (maxFileBytes in --manifest).`);
   }

@@ -5,13 +5,13 @@ import { acquireLock } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import type { ChangeReport } from './change-report.ts';
 import { accessOf, createFile, foldersOf, holds, sha256 } from './disk.ts';
-import type { Edit } from './prepare.ts';
+import type { FileEdit } from './prepare.ts';
 import { rollBack, rollBackLeftovers } from './roll-back.ts';
 import { addUndoEntry, changeFolder, closeUndoLog, stagingPath, type UndoEntry } from './undo-log.ts';
 
 export interface Transaction {
   runId: string;
-  edits: Edit[];
+  edits: FileEdit[];
   /** Whether the written files pass. If it rejects, they are rolled back, whatever `keepFailed` says. */
   verify(): Promise<boolean>;
   keepFailed: boolean;
@@ -55,7 +55,7 @@ async function writeAndVerify(
 }
 
 /** Stops at the first edit that fails. The undo log then covers whatever was done. */
-export function writeEdits(project: Project, runId: string, edits: Edit[]): void {
+export function writeEdits(project: Project, runId: string, edits: FileEdit[]): void {
   for (const [index, edit] of edits.entries()) {
     try {
       writeEdit(project, runId, index, edit);
@@ -65,7 +65,7 @@ export function writeEdits(project: Project, runId: string, edits: Edit[]): void
   }
 }
 
-function writeEdit(project: Project, runId: string, index: number, { path, before, after }: Edit): void {
+function writeEdit(project: Project, runId: string, index: number, { path, before, after }: FileEdit): void {
   const { root } = project;
   const file = join(root, path);
   const checkUnchanged = () => {

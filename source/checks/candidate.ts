@@ -4,7 +4,7 @@ import { type Program, programsOf } from './scripts/programs.ts';
 import { fixesFiles, watches } from './scripts/tools.ts';
 
 /** A command that may become a gate. */
-export interface Candidate {
+export interface GateCandidate {
   name: string;
   /** To be run in `folder`. */
   command: string;
@@ -22,8 +22,8 @@ export interface Candidate {
 
 /** `kind` counts only if the programs that the command runs say nothing. */
 export function candidate(
-  given: Pick<Candidate, 'name' | 'command' | 'folder' | 'kind' | 'origin'> & Partial<Candidate>,
-): Candidate {
+  given: Pick<GateCandidate, 'name' | 'command' | 'folder' | 'kind' | 'origin'> & Partial<GateCandidate>,
+): GateCandidate {
   const programs =
     given.programs ??
     programsOf(given.command, given.folder).map((program) => ({ ...program, kind: program.kind ?? given.kind }));
@@ -33,17 +33,17 @@ export function candidate(
   return { isFromCi: false, isRequired: false, followsBuild: false, ...given, programs, kind };
 }
 
-export function isFixer({ programs }: Candidate): boolean {
+export function isFixer({ programs }: GateCandidate): boolean {
   return programs.some(({ text }) => fixesFiles(text));
 }
 
 /** A gate's edits are dropped, so a command that fixes files must be made to fail when it does. */
-export function failingOnEdits(fixer: Candidate): Candidate {
+export function failingOnEdits(fixer: GateCandidate): GateCandidate {
   return { ...fixer, command: `before=$(git diff) && ${fixer.command} && git diff && test "$before" = "$(git diff)"` };
 }
 
 /** The same command, made to end by itself. Null if it cannot be. */
-export function withoutWatching(given: Candidate): Candidate | null {
+export function withoutWatching(given: GateCandidate): GateCandidate | null {
   const { command, programs } = given;
   const watcher = programs.find(({ text }) => watches(text));
   if (!watcher) {

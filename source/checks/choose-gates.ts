@@ -1,7 +1,7 @@
 // From everything that could be a gate to a list in which nothing runs twice, in an order that works.
 
 import type { Gate } from '../model/gates.ts';
-import type { Candidate } from './candidate.ts';
+import type { GateCandidate } from './candidate.ts';
 import { KINDS } from './scripts/names.ts';
 import type { Program } from './scripts/programs.ts';
 import { inFolder } from './scripts/shell.ts';
@@ -22,7 +22,7 @@ export interface DetectedGate {
   origin: string;
 }
 
-interface Choice extends Candidate {
+interface ChosenGate extends GateCandidate {
   /** The required commands whose place it took. */
   fallbacks: string[];
   /** It is one of CI's, or took the place of one. */
@@ -32,7 +32,7 @@ interface Choice extends Candidate {
 }
 
 /** CI's candidates come first, in its order. */
-export function chooseGates(candidates: Candidate[]): DetectedGate[] {
+export function chooseGates(candidates: GateCandidate[]): DetectedGate[] {
   const chosen = withoutRepeats(
     candidates.map((one, position) => ({ ...one, position, fallbacks: [], standsForCi: one.isFromCi })),
   );
@@ -41,7 +41,7 @@ export function chooseGates(candidates: Candidate[]): DetectedGate[] {
   if (tests[0] && !tests.some(({ isRequired, fallbacks }) => isRequired || fallbacks.length > 0))
     tests[0].isRequired = true;
 
-  const rank = ({ kind, followsBuild }: Choice) =>
+  const rank = ({ kind, followsBuild }: ChosenGate) =>
     Math.max(KINDS.indexOf(kind), followsBuild && kind !== 'build' ? KINDS.indexOf('typecheck') : 0);
   const names = new Set<string>();
   return chosen
@@ -61,7 +61,7 @@ export function chooseGates(candidates: Candidate[]): DetectedGate[] {
     });
 }
 
-function runOf({ folder, command }: Candidate): string {
+function runOf({ folder, command }: GateCandidate): string {
   return inFolder(folder.path, command);
 }
 
@@ -73,9 +73,9 @@ export function inTurn(commands: string[]): string {
 }
 
 /** Drops each candidate whose programs the others run. The largest go first, since small gates say more exactly what is wrong. */
-function withoutRepeats(all: Choice[]): Choice[] {
+function withoutRepeats(all: ChosenGate[]): ChosenGate[] {
   let kept = all;
-  const drop = (choice: Choice, heirs: Choice[]) => {
+  const drop = (choice: ChosenGate, heirs: ChosenGate[]) => {
     kept = kept.filter((other) => other !== choice);
     handOver(choice, heirs);
   };
@@ -88,8 +88,8 @@ function withoutRepeats(all: Choice[]): Choice[] {
     if (twin) drop(choice, [twin]);
   }
   // Of two that do the same, CI's stays before a manifest's, and a required one before an optional one.
-  const claim = ({ isRequired, standsForCi }: Choice) => 2 * Number(standsForCi) + Number(isRequired);
-  const byTurn = (one: Choice, other: Choice) =>
+  const claim = ({ isRequired, standsForCi }: ChosenGate) => 2 * Number(standsForCi) + Number(isRequired);
+  const byTurn = (one: ChosenGate, other: ChosenGate) =>
     other.programs.length - one.programs.length || claim(one) - claim(other);
   for (const choice of kept.toReversed().toSorted(byTurn)) {
     // A build that only a later gate repeats must still come before the type check.
@@ -97,7 +97,7 @@ function withoutRepeats(all: Choice[]): Choice[] {
       choice.kind === 'build' &&
       kept.some(({ kind, followsBuild }) => kind === 'typecheck' || (followsBuild && kind !== 'test'));
     // A job that runs one command with several settings means each of them.
-    const isVariant = (other: Choice) =>
+    const isVariant = (other: ChosenGate) =>
       other.isFromCi &&
       choice.isFromCi &&
       other.origin === choice.origin &&
@@ -117,12 +117,12 @@ function withoutRepeats(all: Choice[]): Choice[] {
 }
 
 /** Whether the two do the same, as `npm test` and `npm run test` do, or `tox` and the project's plain tests. */
-function isTwin(choice: Choice, other: Choice): boolean {
+function isTwin(choice: ChosenGate, other: ChosenGate): boolean {
   if (runOf(choice) === runOf(other)) return true;
   if (choice.programs.length === 0) return false;
   if (choice.programs.every(({ isOtherRunner }) => isOtherRunner) && !other.isFromCi)
     return other.kind === 'test' && other.folder.path === choice.folder.path;
-  const summary = ({ programs, command }: Choice) =>
+  const summary = ({ programs, command }: ChosenGate) =>
     JSON.stringify([programs.map(({ folder, text }) => [folder, text]), settingsOf(command)]);
   return summary(choice) === summary(other);
 }
@@ -133,7 +133,7 @@ function settingsOf(command: string): string {
 }
 
 /** The project's own `test` target stands for the plain tests, whatever loops and variables it calls their runner with. */
-function isOwnTestTarget(other: Choice, implied: Choice): boolean {
+function isOwnTestTarget(other: ChosenGate, implied: ChosenGate): boolean {
   const isSameRunner = (one: Program) => one.kind === 'test' && implied.programs.every(({ tool }) => tool === one.tool);
   const isCalledByCi = other.isFromCi && /(^|\/)tests?$/.test(other.name) && other.folder.path === implied.folder.path;
   return isCalledByCi && !implied.standsForCi && implied.programs.length > 0 && other.programs.some(isSameRunner);
@@ -155,7 +155,7 @@ function covers(one: Program, other: Program, isExact: boolean): boolean {
   return one.args.every(addsNoLimit) && other.args.every(isMet);
 }
 
-function handOver(dropped: Choice, heirs: Choice[]): void {
+function handOver(dropped: ChosenGate, heirs: ChosenGate[]): void {
   const { origin, followsBuild, position } = dropped;
   for (const heir of heirs.filter(({ standsForCi }) => dropped.standsForCi && !standsForCi)) {
     Object.assign(heir, { origin, followsBuild, position, standsForCi: true });
@@ -166,7 +166,7 @@ function handOver(dropped: Choice, heirs: Choice[]): void {
   if (dropped.isRequired && heir.isFromCi && heirs.length === 1 && heir.kind === dropped.kind) heir.name = dropped.name;
 }
 
-function distinctName({ name, folder }: Choice, taken: Set<string>): string {
+function distinctName({ name, folder }: ChosenGate, taken: Set<string>): string {
   const words = [folder.path === '.' ? '' : folder.path.split('/').at(-1), name.split('/').at(-1)].join(' ');
   const plain = words.match(/[\p{L}\p{N}]+/gu)?.join('-') ?? 'check';
   let distinct = plain;

@@ -1,11 +1,11 @@
 import type { Gate } from '../model/gates.ts';
-import { type Candidate, candidate } from './candidate.ts';
+import { candidate, type GateCandidate } from './candidate.ts';
 import { chooseGates, type DetectedGate, GATE_SECONDS, inTurn } from './choose-gates.ts';
 import { readGitHubJobs } from './ci/github.ts';
 import { readGitLabJobs } from './ci/gitlab.ts';
 import { takeSteps, type UntakenStep } from './ci/take-steps.ts';
 import { openProject, type ProjectFolder } from './project-folder.ts';
-import { DETECTORS, innerProjects, type Project, readProject } from './projects.ts';
+import { DETECTORS, innerProjects, readProject, type Subproject } from './projects.ts';
 import { workspacePackages } from './scripts/package-scripts.ts';
 import { inFolder } from './scripts/shell.ts';
 import { detectMake } from './toolchains/others.ts';
@@ -93,12 +93,12 @@ function detectIn(folder: ProjectFolder): Detection {
   return { setup: setupOf(projects, candidates), gates, untaken: [...untaken.values()] };
 }
 
-function isTest({ kind }: Candidate): boolean {
+function isTest({ kind }: GateCandidate): boolean {
   return kind === 'test';
 }
 
 /** A check that CI leaves out is no gate, but for the `lint` script, which CI may call in a way that cannot be read. */
-function isWanted(implied: Candidate, fromCi: Candidate[]): boolean {
+function isWanted(implied: GateCandidate, fromCi: GateCandidate[]): boolean {
   if (fromCi.length === 0 || implied.isRequired || isTest(implied)) return true;
   const { programs, kind, origin } = implied;
   const ofCi = fromCi.flatMap((one) => one.programs);
@@ -116,10 +116,10 @@ function isWanted(implied: Candidate, fromCi: Candidate[]): boolean {
 
 /** They give no gates of their own, but CI's need them set up. */
 function projectsOnlyInCi(
-  fromCi: Candidate[],
-  [top, ...inner]: [Project, ...Project[]],
+  fromCi: GateCandidate[],
+  [top, ...inner]: [Subproject, ...Subproject[]],
   around: Surroundings,
-): Project[] {
+): Subproject[] {
   const known = [top.folder, ...inner.map(({ folder }) => folder), ...workspacePackages(top.folder)];
   const paths = new Set(fromCi.flatMap(({ programs }) => programs.map(({ folder }) => folder)));
   const uvLock = top.folder.read('uv.lock');
@@ -130,7 +130,7 @@ function projectsOnlyInCi(
     .map((folder) => ({ ...readProject(folder, { ...around, uvLock }), candidates: [] }));
 }
 
-function preCommit(folder: ProjectFolder): Candidate[] {
+function preCommit(folder: ProjectFolder): GateCandidate[] {
   if (!folder.has(PRE_COMMIT)) return [];
   return [
     candidate({ name: 'pre-commit', command: 'pre-commit run --all-files', folder, kind: 'lint', origin: PRE_COMMIT }),
@@ -138,7 +138,7 @@ function preCommit(folder: ProjectFolder): Candidate[] {
 }
 
 /** CI installs Python's tools for its whole machine, and here they are in the project's environment. */
-function inEnvironment(given: Candidate, projects: Project[]): Candidate {
+function inEnvironment(given: GateCandidate, projects: Subproject[]): GateCandidate {
   if (!given.programs.some(({ needsPython }) => needsPython) || /\.venv\/|^python3 -m unittest/.test(given.command))
     return given;
   const home = projects.find(({ folder }) => folder.path === given.folder.path);
@@ -150,7 +150,7 @@ function inEnvironment(given: Candidate, projects: Project[]): Candidate {
 }
 
 /** A project whose gates may all be left out must not stop the run by failing to install. */
-function setupOf(projects: Project[], candidates: Candidate[]): string | null {
+function setupOf(projects: Subproject[], candidates: GateCandidate[]): string | null {
   const commands = projects.flatMap(({ folder, toolchains, candidates: own }) => {
     const isUsed = ({ name, gates }: (typeof toolchains)[number]) =>
       Object.keys(gates).length > 0 ||

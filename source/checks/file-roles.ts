@@ -7,7 +7,7 @@ import picomatch from 'picomatch';
  * `test` covers fixtures, snapshots and helpers too. `settings` say how the tests are run. A `manifest` says that
  * among other things. Docs, data, styles, templates and other config are `other`.
  */
-export type Role = 'source' | 'test' | 'settings' | 'manifest' | 'other';
+export type FileRole = 'source' | 'test' | 'settings' | 'manifest' | 'other';
 
 const PROGRAM =
   /\.([cm]?[jt]s|[jt]sx|vue|svelte|astro|coffee|py|pyx|go|rs|java|kts?|scala|groovy|clj[sc]?|cs|fs|vb|swift|mm?|c|h|cc|[ch]pp|cxx|hh|cu|zig|nim|d|rb|php|p[lm]|lua|exs?|erl|hs|ml|elm|dart|r|jl|cr|sol|tcl|lisp|scm|rkt|el|f90|sh|bash|zsh|ps1)$/i;
@@ -67,7 +67,7 @@ export interface Contents {
 }
 
 /** `contents` are those of either version of the file. */
-export function roleOf(path: string, contents: Contents | null, commands: TestCommands): Role {
+export function roleOf(path: string, contents: Contents | null, commands: TestCommands): FileRole {
   if (RUNNER_SETTINGS.test(path) || RUNNER_SUPPORT.test(path)) return 'settings';
   if (isTestFile(path, contents)) return 'test';
   if (isManifest(path) || GIT_SETTINGS.test(path)) return 'manifest';

@@ -1,7 +1,7 @@
 // The projects in a repository, and the gates that their manifests and task runners imply.
 
 import picomatch from 'picomatch';
-import { type Candidate, candidate, failingOnEdits, isFixer, withoutWatching } from './candidate.ts';
+import { candidate, failingOnEdits, type GateCandidate, isFixer, withoutWatching } from './candidate.ts';
 import type { ProjectFolder } from './project-folder.ts';
 import { KINDS, type Kind, usualNames } from './scripts/names.ts';
 import { scriptsOf, workspacePackages } from './scripts/package-scripts.ts';
@@ -27,13 +27,13 @@ const NO_PROJECT_INSIDE =
   /^([._].*|node_modules|vendor|third[-_]?party|extern(al)?|deps|venv|env|target|build|dist|out|te?mp|docs?|website|examples?|samples?|demos?|templates?|playgrounds?|tests?|testdata|e2e|fixtures?|bench(es|marks?)?|fuzz(ing)?|scripts|tools)$/i;
 const DEEPEST_PROJECT = 2;
 
-export interface Project {
+export interface Subproject {
   folder: ProjectFolder;
   toolchains: Toolchain[];
-  candidates: Candidate[];
+  candidates: GateCandidate[];
 }
 
-export function readProject(folder: ProjectFolder, around: Surroundings): Project {
+export function readProject(folder: ProjectFolder, around: Surroundings): Subproject {
   const found = DETECTORS.flatMap((detect) => detect(folder, around) ?? []);
   const hasTests = found.some(({ gates }) => gates.test);
   // Beside another toolchain, CMake and deno mostly build an extension or publish a copy.
@@ -67,7 +67,7 @@ function pathTo({ path }: ProjectFolder, file: string): string {
 }
 
 /** The script or target that goes by one of the kind's usual names. */
-function usualTask(folder: ProjectFolder, kind: Kind): Candidate[] {
+function usualTask(folder: ProjectFolder, kind: Kind): GateCandidate[] {
   const scripts = [...scriptsOf(folder)]
     .filter(([, text]) => text.trim() && !text.includes('no test specified'))
     .map(([name]) => name);
@@ -102,12 +102,12 @@ function usualTask(folder: ProjectFolder, kind: Kind): Candidate[] {
   return kind === 'lint' ? usable.slice(0, 1).map(failingOnEdits) : [];
 }
 
-function onlyChecksFormat({ command, programs }: Candidate): boolean {
+function onlyChecksFormat({ command, programs }: GateCandidate): boolean {
   return /check/.test(command) || programs.some(({ text }) => / (--check|--list-different)\b/.test(text));
 }
 
 /** The projects below the top that its own gates do not reach. */
-export function innerProjects(top: Project, around: Surroundings): Project[] {
+export function innerProjects(top: Subproject, around: Surroundings): Subproject[] {
   const { folder } = top;
   const packages = workspacePackages(folder);
   const testsAtTop = (name: string) =>
@@ -124,7 +124,7 @@ export function innerProjects(top: Project, around: Surroundings): Project[] {
 
   const isIgnored = ignoredBy(folder);
   const uvLock = isUvWorkspace(folder) ? folder.read('uv.lock') : '';
-  function search(parent: ProjectFolder, depth: number): Project[] {
+  function search(parent: ProjectFolder, depth: number): Subproject[] {
     if (depth > DEEPEST_PROJECT) return [];
     return parent.folders
       .filter((name) => !NO_PROJECT_INSIDE.test(name) && !isIgnored(pathTo(parent, name)))

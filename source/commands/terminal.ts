@@ -58,20 +58,20 @@ export async function askSetupQuestion(question: SetupQuestion): Promise<boolean
   return defaultsToYes ? !/^n/i.test(await ask(`${prompt} [Y/n]`)) : confirm(prompt, false);
 }
 
-type Work<T> = (signal: AbortSignal) => Promise<T>;
+type Interruptible<T> = (signal: AbortSignal) => Promise<T>;
 
 /** Runs `work` with a signal that Ctrl-C or a hang-up aborts, so that agents are stopped before the command exits. */
-export function interruptibly<T>(work: Work<T>): Promise<T> {
+export function interruptibly<T>(work: Interruptible<T>): Promise<T> {
   return abortingOn(['SIGINT', 'SIGTERM', 'SIGHUP'], work);
 }
 
 /** The same for a run, which outlives its terminal: a hang-up does not stop it. */
-export function interruptiblyExceptHangUp<T>(work: Work<T>): Promise<T> {
+export function interruptiblyExceptHangUp<T>(work: Interruptible<T>): Promise<T> {
   surviveHangUp();
   return abortingOn(['SIGINT', 'SIGTERM'], work);
 }
 
-async function abortingOn<T>(signals: NodeJS.Signals[], work: Work<T>): Promise<T> {
+async function abortingOn<T>(signals: NodeJS.Signals[], work: Interruptible<T>): Promise<T> {
   const controller = new AbortController();
   const abort = () => controller.abort();
   for (const name of signals) process.on(name, abort);

@@ -5,7 +5,7 @@ import { z } from 'zod';
 import type { Cache } from './cache.ts';
 import { failureOf } from './failures.ts';
 import { ForgeError } from './forge.ts';
-import type { Location } from './location.ts';
+import type { ForgeAddress } from './location.ts';
 
 const Api = Octokit.plugin(paginateRest, throttling);
 const TIMEOUT = 60_000;
@@ -15,8 +15,8 @@ const storedReply = z.object({ etag: z.string(), link: z.string(), body: z.strin
 const storedLimit = z.object({ kind: z.literal('rate_limited'), message: z.string(), until: z.string() });
 
 /** What an adapter is given. */
-export interface Connection {
-  location: Location;
+export interface ForgeLogin {
+  location: ForgeAddress;
   token: string;
   bots: string[];
   cache: Cache;
@@ -27,11 +27,11 @@ type Parameters = Record<string, unknown>;
 
 /** Requests whose replies are validated, and whose failures are `ForgeError`s. Gitea's API is GitHub's in form. */
 export class Client {
-  readonly #connection: Connection;
+  readonly #connection: ForgeLogin;
   readonly #origin: string;
   readonly #octokit: InstanceType<typeof Api>;
 
-  constructor(connection: Connection, baseUrl: string) {
+  constructor(connection: ForgeLogin, baseUrl: string) {
     this.#connection = connection;
     this.#origin = new URL(baseUrl).origin;
     const quiet = () => {};

@@ -2,19 +2,19 @@
 
 import { z } from 'zod';
 import { clip } from '../text/printable.ts';
-import { type Comment, ForgeError } from './forge.ts';
+import { type ForgeComment, ForgeError } from './forge.ts';
 import { login, text } from './repository.ts';
 import { visibleText } from './text.ts';
 import type { People } from './trust.ts';
 
 /** A comment as the forge has it. `author` is null for an account that is gone. */
-export type Posted = Omit<Comment, 'author' | 'trusted' | 'answered'> & { author: string | null };
+export type Posted = Omit<ForgeComment, 'author' | 'trusted' | 'answered'> & { author: string | null };
 
 /** What every kind of comment has, on both forges. */
 export const written = z.object({ id: z.number(), user: login, body: text, html_url: text });
 
 export function postedAs(
-  kind: Comment['kind'],
+  kind: ForgeComment['kind'],
   { id, user, body, html_url }: z.infer<typeof written>,
   createdAt: string,
 ): Posted {
@@ -36,9 +36,9 @@ const LONGEST_REPLY = 60_000;
 
 export const hasReplyMark = (body: string): boolean => MARK.test(body);
 
-export async function commentsAmong(posted: Posted[], people: People): Promise<Comment[]> {
+export async function commentsAmong(posted: Posted[], people: People): Promise<ForgeComment[]> {
   const { others, answered } = await withoutReplies(posted, people);
-  const comments: Comment[] = [];
+  const comments: ForgeComment[] = [];
   for (const comment of others.toSorted((one, other) => Date.parse(one.createdAt) - Date.parse(other.createdAt))) {
     const { id, author } = comment;
     const body = visibleText(comment.body);

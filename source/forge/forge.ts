@@ -25,9 +25,9 @@ export interface Forge {
   log(check: Check): Promise<string | null>;
 
   /** Comments of all three kinds, oldest first, without our own replies. */
-  comments(number: number): Promise<Comment[]>;
+  comments(number: number): Promise<ForgeComment[]>;
   /** Looks first, and does nothing if the comment has our reply. Pass a model's words through `inert`. */
-  reply(number: number, to: Pick<Comment, 'id'>, text: string): Promise<void>;
+  reply(number: number, to: Pick<ForgeComment, 'id'>, text: string): Promise<void>;
 
   /** The most characters in a body. */
   bodyLimit: number;
@@ -99,7 +99,7 @@ export function verdictOf(checks: Check[]): 'none' | 'pending' | 'red' | 'green'
   return has('passed') ? 'green' : 'none';
 }
 
-export interface Comment {
+export interface ForgeComment {
   /** Unique across the kinds, such as `line-12`. */
   id: string;
   kind: 'line' | 'review' | 'conversation';

@@ -1,11 +1,11 @@
 import type { Config } from '../config/schema.ts';
 import { UsageError } from '../errors.ts';
 
-type Settings = Config['forge'];
+type ForgeConfig = Config['forge'];
 
 /** Where the forge is, from the config and the git remote. */
-export interface Location {
-  kind: NonNullable<Settings['kind']>;
+export interface ForgeAddress {
+  kind: NonNullable<ForgeConfig['kind']>;
   /** Of the site, with no slash at the end. */
   url: string;
   /** Null if the remote is a folder. */
@@ -22,7 +22,7 @@ const WITH_SCHEME = /^(?<scheme>https?|ssh|git|git\+ssh):\/\/(?:[^/]*@)?(?<host>
 const LIKE_SCP = /^(?:[^/@]+@)?(?<host>[^/:]+):(?!\/\/)/;
 const REPOSITORY = /(?<=[/:])(?<name>[\w.-]+\/[\w.-]+?)(?:\.git)?\/*$/;
 
-export function locateForge(settings: Settings, remoteUrl: string): Location {
+export function locateForge(settings: ForgeConfig, remoteUrl: string): ForgeAddress {
   const remote = parseRemote(remoteUrl);
   const url = settings.url ? withoutLogin(settings.url) : remote?.site;
   const kind = settings.kind ?? (url === 'https://github.com' ? 'github' : undefined);

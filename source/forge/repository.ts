@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import { printable } from '../text/printable.ts';
 import { HOUR } from './cache.ts';
-import type { Client, Connection } from './client.ts';
+import type { Client, ForgeLogin } from './client.ts';
 import { on } from './failures.ts';
 import { type Access, ForgeError, type PullRequest } from './forge.ts';
 
@@ -28,7 +28,7 @@ const repository = z.object({
   permissions: z.object({ admin: z.boolean(), push: z.boolean() }).default({ admin: false, push: false }),
   parent: z.object({ full_name: z.string() }).nullish(),
 });
-type Repository = z.infer<typeof repository>;
+type ForgeRepository = z.infer<typeof repository>;
 
 export const pullSchema = z.object({
   number: z.number(),
@@ -68,15 +68,15 @@ export interface Repositories {
   /** The token's user. */
   self: string | null;
   /** Has the issues and the pull requests. */
-  target: Repository;
+  target: ForgeRepository;
   /** Has our branches. */
-  pushedTo: Repository;
+  pushedTo: ForgeRepository;
   /** The target, as the parameters of a route. */
   at: { owner: string; repo: string };
 }
 
 /** Asks once, unless that fails. */
-export function repositoriesOf(client: Client, connection: Connection): () => Promise<Repositories> {
+export function repositoriesOf(client: Client, connection: ForgeLogin): () => Promise<Repositories> {
   let known: Promise<Repositories> | undefined;
   return () => {
     known ??= findRepositories(client, connection).catch((error) => {
@@ -87,7 +87,7 @@ export function repositoriesOf(client: Client, connection: Connection): () => Pr
   };
 }
 
-async function findRepositories(client: Client, { location, cache }: Connection): Promise<Repositories> {
+async function findRepositories(client: Client, { location, cache }: ForgeLogin): Promise<Repositories> {
   const self = await cache.remember(`user ${location.url}`, z.string().nullable(), 24 * HOUR, () =>
     client.request(login, 'GET /user').catch(
       on(['not_permitted'], (failure) => {
@@ -117,7 +117,7 @@ export function split(repository: string): Repositories['at'] {
 /** `writes` are routes that change item 0. There is none, so the answer only tells whether the token may write. */
 export async function checkAccess(
   client: Client,
-  { location, cache }: Connection,
+  { location, cache }: ForgeLogin,
   { self, target, pushedTo, at }: Repositories,
   writes: string[],
 ): Promise<Access> {

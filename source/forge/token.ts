@@ -1,7 +1,7 @@
 import type { Config } from '../config/schema.ts';
 import { UsageError } from '../errors.ts';
 import { startProcess } from '../processes/start.ts';
-import { isRunByGitHub, type Location } from './location.ts';
+import { type ForgeAddress, isRunByGitHub } from './location.ts';
 
 const GITHUB_VARIABLES = ['GH_TOKEN', 'GITHUB_TOKEN'];
 const ENTERPRISE_VARIABLES = ['GH_ENTERPRISE_TOKEN', 'GITHUB_ENTERPRISE_TOKEN'];
@@ -21,7 +21,7 @@ export function tokenVariables(forge: Config['forge'], token: string, env: NodeJ
   return [...new Set([...namedTokenVariables(forge), ...copies])];
 }
 
-export async function findToken({ token_env }: Config['forge'], location: Location, env: NodeJS.ProcessEnv) {
+export async function findToken({ token_env }: Config['forge'], location: ForgeAddress, env: NodeJS.ProcessEnv) {
   const { kind, url, remoteHost } = location;
   const isRemotesGitHub = kind === 'github' && new URL(url).hostname === remoteHost;
   // A remote that is a folder has no host to compare, so there the user's naming of the variable decides.

@@ -6,14 +6,14 @@ import type { Focus } from '../checks/results/request.ts';
 import type { GateResult } from '../model/gates.ts';
 import type { Change } from './change.ts';
 import { COPY_DESTROYED, type Grade, NOT_REPEATABLE, refusedBySandbox } from './grade.ts';
-import { gatesToRun, type Limits, type Runner, runTests, type TestRun } from './run-tests.ts';
+import { gatesToRun, type Limits, runTests, type TestRun, type TestSite } from './run-tests.ts';
 import { swapperFor, type Versions, type WorkTree } from './work-tree.ts';
 
 const SPARE_BYTES = 512 * 2 ** 20;
 /** A control may have to fill the proof's own build caches. */
 const COLD_SECONDS = 180;
 
-export interface BenchRequest extends Runner {
+export interface BenchRequest extends TestSite {
   /** Of the gates' green run. They tell how long the tests take, and whether their results can be read. */
   results: GateResult[];
   /** Told of each run of the tests. */

@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { isBesideTheProduct } from '../checks/file-roles.ts';
 import type { Break } from '../model/proof.ts';
 import { literal } from '../workspace/git.ts';
-import type { ChangedFile } from './change.ts';
+import type { TouchedFile } from './change.ts';
 import { type Code, isInInlineTests, replaced, walk } from './code.ts';
 import { BREAK_KINDS, type Edit } from './languages/language.ts';
 import type { WorkTree } from './work-tree.ts';
@@ -16,7 +16,7 @@ export interface PlannedBreak extends Break {
 }
 
 /** Every break of the changed lines, in the order to try them. The same change always gives the same order. */
-export async function planBreaks(tree: WorkTree, sources: ChangedFile[]): Promise<PlannedBreak[]> {
+export async function planBreaks(tree: WorkTree, sources: TouchedFile[]): Promise<PlannedBreak[]> {
   const parsed = sources.flatMap(({ path, now }) => (now && !isGenerated(now) ? { path, code: now } : []));
   const product = parsed.filter(({ path }) => !isBesideTheProduct(path));
   const byFile = [];

@@ -3,11 +3,11 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import pLimit from 'p-limit';
-import { type Role, roleOf, type TestCommands } from '../checks/file-roles.ts';
+import { type FileRole, roleOf, type TestCommands } from '../checks/file-roles.ts';
 import { parseManifest, scriptsReachedFrom } from '../checks/toolchains/node.ts';
 import { type Gate, runsTests } from '../model/gates.ts';
 import { isInstalled } from '../workspace/generated-files.ts';
-import { ABSENT, type Change as GitChange, LINK, openHistory, SUBMODULE } from '../workspace/history.ts';
+import { ABSENT, type FileChange, LINK, openHistory, SUBMODULE } from '../workspace/history.ts';
 import { pathsNamedIn } from '../workspace/weakened-checks.ts';
 import {
   type Code,
@@ -21,10 +21,10 @@ import {
 import { withOldTestSettings } from './manifests.ts';
 import { AT_BASE, type Versions, type WorkTree } from './work-tree.ts';
 
-export interface ChangedFile {
+export interface TouchedFile {
   /** From the project's folder. */
   path: string;
-  role: Role;
+  role: FileRole;
   isAdded: boolean;
   isDeleted: boolean;
   /** Null where that version is absent or cannot be parsed. */
@@ -35,13 +35,13 @@ export interface ChangedFile {
 }
 
 export interface FileTest extends TestDefinition {
-  file: ChangedFile;
+  file: TouchedFile;
 }
 
 export interface Change {
-  files: ChangedFile[];
+  files: TouchedFile[];
   /** The files in which source code changed, beyond comments and layout. */
-  sources: ChangedFile[];
+  sources: TouchedFile[];
   /** New or changed. A test that was only moved is neither. */
   newTests: FileTest[];
   /** The old versions of those that were changed or removed. */
@@ -55,7 +55,7 @@ export async function readChange(tree: WorkTree, gates: Gate[]): Promise<Change>
   const changes = await history.changes(tree.base, tree.candidate);
   const commands = await testCommandsOf(tree, gates);
 
-  async function read({ path: fromTop, before, after }: GitChange): Promise<ChangedFile> {
+  async function read({ path: fromTop, before, after }: FileChange): Promise<TouchedFile> {
     const path = posix.relative(`/${tree.prefix}`, `/${fromTop}`);
     const isRead = canParse(path) || roleOf(path, null, commands) === 'manifest';
     const [oldText, text] = await Promise.all(
@@ -101,14 +101,14 @@ async function testCommandsOf({ git, base, prefix, directory }: WorkTree, gates:
   return { text, paths: pathsNamedIn(text) };
 }
 
-export function testsIn(files: ChangedFile[], version: 'old' | 'now'): FileTest[] {
+export function testsIn(files: TouchedFile[], version: 'old' | 'now'): FileTest[] {
   return files.flatMap((file) =>
     definitionsIn(file, version).flatMap((test) => (test.isSuite ? [] : { ...test, file })),
   );
 }
 
 /** In source, a function that is called `test_connection` is no test. */
-function definitionsIn(file: ChangedFile, version: 'old' | 'now'): TestDefinition[] {
+function definitionsIn(file: TouchedFile, version: 'old' | 'now'): TestDefinition[] {
   const { tests = [], inlineTests = [] } = file[version] ?? {};
   if (file.role !== 'source') return file.role === 'test' ? tests : [];
   return tests.filter(
@@ -121,7 +121,7 @@ function lacking(tests: FileTest[], others: FileTest[]): FileTest[] {
   return tests.filter(({ fingerprint }) => !known.has(fingerprint));
 }
 
-function changesSource({ role, old, now, isAdded, isDeleted }: ChangedFile): boolean {
+function changesSource({ role, old, now, isAdded, isDeleted }: TouchedFile): boolean {
   if (role !== 'source') return false;
   if ((!old && !isAdded) || (!now && !isDeleted)) return true;
   const [before, after] = [old, now].map((code) => (code ? fingerprintOf(code, code.inlineTests) : ''));
@@ -129,7 +129,7 @@ function changesSource({ role, old, now, isAdded, isDeleted }: ChangedFile): boo
 }
 
 /** The tokens of a version's test code, less its imports and the given tests. */
-function testCodeOf(file: ChangedFile, version: 'old' | 'now', without: TestDefinition[]): string {
+function testCodeOf(file: TouchedFile, version: 'old' | 'now', without: TestDefinition[]): string {
   const code = file[version];
   if (!code) return '';
   const left = [...code.imports, ...without.map(({ range }) => range)];
@@ -140,7 +140,7 @@ function testCodeOf(file: ChangedFile, version: 'old' | 'now', without: TestDefi
     .join(' ');
 }
 
-function changesTestData(file: ChangedFile): boolean {
+function changesTestData(file: TouchedFile): boolean {
   if (file.isDeleted || (file.role !== 'test' && file.role !== 'source')) return false;
   if (!file.now) return file.role === 'test';
   const [before, after] = (['old', 'now'] as const).map((version) => {
@@ -151,7 +151,7 @@ function changesTestData(file: ChangedFile): boolean {
 }
 
 /** Whether the change does more to this file than add tests to it. */
-export function editsOldTests(file: ChangedFile): boolean {
+export function editsOldTests(file: TouchedFile): boolean {
   const { role, old, now, isAdded, isDeleted } = file;
   if (role === 'settings' || file.withOldSettings !== null) return true;
   if (role !== 'test' && role !== 'source') return false;

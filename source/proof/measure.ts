@@ -28,7 +28,7 @@ const WANTED_BREAKS = 4;
 /** Counting those that say nothing, such as one that does not compile. */
 const MOST_BREAKS = 8;
 
-type Findings = Grade & Partial<Proof>;
+type Measurement = Grade & Partial<Proof>;
 
 /**
  * Measures whether the tests test the change. The tracked files are as they were afterwards, also on an abort, which
@@ -48,7 +48,7 @@ export function proofWithoutRuns(change: Change, gates: Gate[], results: GateRes
   return findings && proofOf(findings);
 }
 
-export function proofOf(findings: Findings, seconds = 0): Proof {
+export function proofOf(findings: Measurement, seconds = 0): Proof {
   const nothing = {
     failsWithoutChange: null,
     oldTestsBroken: [],
@@ -59,7 +59,7 @@ export function proofOf(findings: Findings, seconds = 0): Proof {
 }
 
 /** Null if there are new tests to measure. */
-function withoutNewTests(change: Change, isReadable: boolean): Findings | null {
+function withoutNewTests(change: Change, isReadable: boolean): Measurement | null {
   if (change.sources.length === 0) return EXEMPT;
   if (change.newTests.length > 0 || change.changesTestData) return null;
   return { ...(isReadable ? NO_NEW_TEST : UNREADABLE), failsWithoutChange: false };
@@ -70,7 +70,7 @@ function areReadable(gates: Gate[], results: GateResult[]): boolean {
   return green.length === 0 || green.some(({ failingTests }) => failingTests);
 }
 
-async function measure(request: BenchRequest, tree: WorkTree, change: Change): Promise<Findings> {
+async function measure(request: BenchRequest, tree: WorkTree, change: Change): Promise<Measurement> {
   const { gates, results, config } = request;
   const settled = proofWithoutRuns(change, gates, results);
   if (settled) return settled;
@@ -101,7 +101,7 @@ async function measure(request: BenchRequest, tree: WorkTree, change: Change): P
 }
 
 /** The first and the third measurement. `seconds` caps the breaks. */
-async function measureNewTests(bench: Bench, seconds: number): Promise<Findings> {
+async function measureNewTests(bench: Bench, seconds: number): Promise<Measurement> {
   const { without, focus } = await runWithoutChange(bench, focusOn(bench.change.newTests, bench.tree.directory));
   const hasHope = !isGreen(without);
   const failsWithoutChange = without.outcome === 'cannot_run' ? null : hasHope;

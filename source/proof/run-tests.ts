@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { isTestFile } from '../checks/file-roles.ts';
 import { compilerErrors } from '../checks/results/compilers.ts';
 import type { Focus } from '../checks/results/request.ts';
-import { combine, type Failure, type Place, type TestResults } from '../checks/results/test-results.ts';
+import { combine, type Failure, type SourceLine, type TestResults } from '../checks/results/test-results.ts';
 import { runAndRead } from '../checks/run-gate.ts';
 import type { Config } from '../config/schema.ts';
 import { type Denial, type Gate, runsTests } from '../model/gates.ts';
@@ -20,7 +20,7 @@ const IS_MISSING = /^(TypeError|ReferenceError|NameError|AttributeError|ImportEr
 const IS_STUB =
   /not (yet )?implemented|NotImplemented|unimplemented|\btodo\b|unexpected keyword argument|positional argument/i;
 
-export interface Runner {
+export interface TestSite {
   lane: Pick<Lane, 'directory' | 'exec' | 'dropEdits'>;
   about: About;
   config: Config;
@@ -35,7 +35,7 @@ export interface Limits {
   isAsGate?: boolean;
 }
 
-interface TestFailure extends Failure {
+interface FailedTest extends Failure {
   /** It crashed inside the source code, and not for want of something to call. */
   crashesSource: boolean;
 }
@@ -48,7 +48,7 @@ export interface TestRun {
   buildFailed: boolean;
   isReadable: boolean;
   passed: number;
-  failures: TestFailure[];
+  failures: FailedTest[];
   seconds: number;
   peakBytes: number;
   /** What the sandbox kept from a red run. */
@@ -63,7 +63,7 @@ export function gatesToRun(gates: Gate[]): Gate[] {
 }
 
 /** Runs the tests on the files as they are. */
-export async function runTests(runner: Runner, focus: Focus | null, limits: Limits): Promise<TestRun> {
+export async function runTests(runner: TestSite, focus: Focus | null, limits: Limits): Promise<TestRun> {
   const { lane, about, signal } = runner;
   const run = { isGreen: true, timedOut: false, buildFailed: false, seconds: 0, peakBytes: 0 };
   let denial: Denial | null = null;
@@ -93,7 +93,7 @@ export async function runTests(runner: Runner, focus: Focus | null, limits: Limi
 }
 
 /** A runner tells what was thrown. Where it was thrown tells whether a test meant it. */
-function judge(failure: Failure, directory: string): TestFailure {
+function judge(failure: Failure, directory: string): FailedTest {
   const [innermost] = failure.frames;
   const place =
     failure.kind !== 'build' && innermost && !/\(line \d+\)/.test(failure.name) ? lookAt(innermost, directory) : null;
@@ -104,7 +104,7 @@ function judge(failure: Failure, directory: string): TestFailure {
   return { ...failure, kind: isMeant ? 'assertion' : failure.kind, crashesSource: false };
 }
 
-function lookAt({ path, line }: Place, directory: string): { isTestCode: boolean; line: string } | null {
+function lookAt({ path, line }: SourceLine, directory: string): { isTestCode: boolean; line: string } | null {
   const file = join(directory, path);
   if (!canParse(path) || !existsSync(file)) return null;
   const text = readFileSync(file, 'utf8');

@@ -2,7 +2,7 @@
 
 import type { SyntaxNode } from '@lezer/common';
 import type { SpecialCase } from '../model/concerns.ts';
-import type { Change, ChangedFile } from './change.ts';
+import type { Change, TouchedFile } from './change.ts';
 import { type Code, isInInlineTests, lineAt, walk } from './code.ts';
 import { ancestorOf, type Range } from './languages/language.ts';
 
@@ -105,7 +105,7 @@ function key(literal: SyntaxNode): Guard | null {
 }
 
 /** A table of cases or a constant may lie outside the tests that use it. */
-function valuesBesideTests({ path, role, old, now }: ChangedFile): TestValues[] {
+function valuesBesideTests({ path, role, old, now }: TouchedFile): TestValues[] {
   if (role !== 'test' || !now) return [];
   const { inputs, all } = valuesIn(
     path,

@@ -41,10 +41,10 @@ export function statusJson(state: State, board: Board | null, pid: number | null
   };
 }
 
-export type Status = ReturnType<typeof statusJson>;
+export type StatusJson = ReturnType<typeof statusJson>;
 
 /** One status-line segment. It holds no text of a user's or an agent's, so nothing in it can be a tmux format. */
-export function tmuxSegment({ phase, runner, features, usage, checkpoint, stop_reason }: Status): string {
+export function tmuxSegment({ phase, runner, features, usage, checkpoint, stop_reason }: StatusJson): string {
   const standing = checkpoint ? `needs you: ${checkpoint.kind}` : (stop_reason === 'crashed' && 'died') || runner;
   const parts = [
     'harness',

@@ -16,7 +16,7 @@ export interface CachedState extends History {
   offset: number;
 }
 
-interface Stored {
+interface CacheFile {
   offset: number;
   receiptBytes: number;
   root: string;
@@ -49,12 +49,12 @@ export function readStateCache(project: Project): CachedState {
   if (body === undefined || seal !== sealOf(project, Number(offset), Number(receiptBytes), body))
     return { state: EMPTY_STATE, receipts: new ReceiptStore(paths.receipts, 0), offset: 0 };
 
-  const stored: Stored = JSON.parse(`{${body}`);
+  const stored: CacheFile = JSON.parse(`{${body}`);
   const state = movedTo(project.root, stored);
   return { state, receipts: new ReceiptStore(paths.receipts, stored.receiptBytes), offset: stored.offset };
 }
 
-function movedTo(root: string, { state, root: before }: Stored): State {
+function movedTo(root: string, { state, root: before }: CacheFile): State {
   const move = (path: string) => (path.startsWith(`${before}/`) ? root + path.slice(before.length) : path);
   if (state.run) state.run.options = mapPaths(state.run.options, move);
   if (state.plan) state.plan.request.references = state.plan.request.references.map(move);
@@ -63,7 +63,7 @@ function movedTo(root: string, { state, root: before }: Stored): State {
 
 export function writeStateCache(project: Project, { state, receipts, offset }: CachedState): void {
   const file = historyPaths(project).state;
-  const stored: Stored = { offset, receiptBytes: receipts.save(), root: project.root, state };
+  const stored: CacheFile = { offset, receiptBytes: receipts.save(), root: project.root, state };
   const body = JSON.stringify(stored).slice(1);
   // The seal catches a torn file, so this needs no flush.
   const draft = `${file}.new`;

@@ -15,7 +15,7 @@ export interface FilePlace {
 }
 
 /** A problem in the board's own file, unless it names another. */
-export type Remark = Omit<Problem, 'file'> & { file?: string };
+export type BoardProblem = Omit<Problem, 'file'> & { file?: string };
 
 type Wording = Pick<Feature, 'title' | 'description' | 'criteria' | 'notes'>;
 
@@ -62,7 +62,7 @@ export interface TaskFile<P extends FilePlace = FilePlace> extends Pick<Board, '
   suggestedBranch?: string;
   currentSprint?: string;
   /** What looks like a task and is not run, and what else was not understood. */
-  warnings?: Remark[];
+  warnings?: BoardProblem[];
   /** It has text, and no task. */
   isBarePlan?: boolean;
   /** Whether the format has a word for blocked. */

@@ -5,7 +5,7 @@ import type { Controls } from './controls.ts';
 import type { PanelKeys } from './input/panel-keys.ts';
 import type { AppState, Menu, Prompt } from './store/state.ts';
 import type { Terminal } from './terminal/full-screen.tsx';
-import type { Role } from './theme.ts';
+import type { ThemeRole } from './theme.ts';
 
 const NOTICE_MILLISECONDS = 5000;
 
@@ -40,7 +40,7 @@ export class App {
   }
 
   /** Bad news stays until the next key. */
-  tell(text: string, role: Role = 'accent'): void {
+  tell(text: string, role: ThemeRole = 'accent'): void {
     const notice = { text, role };
     this.set({ notice });
     if (role === 'bad') return;

@@ -14,9 +14,9 @@ const ROLES = [
   ...(['keyword', 'string', 'number', 'comment', 'name'] as const),
   ...PERSONAS,
 ];
-export type Role = (typeof ROLES)[number];
+export type ThemeRole = (typeof ROLES)[number];
 
-export function roleOf(actor: string): Role {
+export function roleOf(actor: string): ThemeRole {
   return PERSONAS.find((persona) => persona === actor) ?? 'gates';
 }
 

@@ -5,7 +5,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { Checkout } from './checkout.ts';
 import { nulTerminated } from './git.ts';
-import type { Change } from './history.ts';
+import type { FileChange } from './history.ts';
 import type { Bracket } from './shielded.ts';
 import type { FileStatus } from './status.ts';
 import type { BoardEdit } from './workspace.ts';
@@ -66,14 +66,14 @@ export async function commitBoardEdit(checkout: Checkout, base: string, edit: Bo
 /** A file of the board that a merge changes, and that has uncommitted edits. */
 interface EditedFile {
   file: string;
-  change: Change;
+  change: FileChange;
   staged: string;
 }
 
 export function editedFiles(
   checkout: Checkout,
   edit: BoardEdit,
-  changes: Change[],
+  changes: FileChange[],
   entries: FileStatus[],
 ): EditedFile[] {
   return edit.files.flatMap((file) => {

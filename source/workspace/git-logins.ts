@@ -4,7 +4,7 @@ import { unescape as decode } from 'node:querystring';
 import { runBlocking } from '../processes/start.ts';
 import type { Environment } from '../processes/supervisor.ts';
 import { type Git, withoutRedirects } from './git.ts';
-import type { Setting } from './lanes/git-config.ts';
+import type { GitSetting } from './lanes/git-config.ts';
 
 /** Git adds up the values of these keys. An empty value starts a list again, so that none counts twice. */
 export const LISTS = /^(credential\.(.+\.)?helper|http\.(.+\.)?extraheader)$/;
@@ -18,13 +18,13 @@ const SECRET_KEY = /\.[\w-]*(password|passwd|(?<!ask|by)pass|token|secret|api-?k
 const GIVEN_PASSWORD = /(?:password|token|secret)(?:=|(?<=--\w+) +)\\?["']?([^\s"'`$%;\\][^\s"';\\]*)/gi;
 const TOKEN = /^(?=.*\d)(?=.*[a-z])[\w+=-]{20,}$/i;
 
-export function parseSetting(field: string): Setting {
+export function parseSetting(field: string): GitSetting {
   const end = field.indexOf('\n');
   return end < 0 ? [field, 'true'] : [field.slice(0, end), field.slice(end + 1)];
 }
 
 /** The passwords and tokens that a setting holds, each as it is written and as it is meant. */
-export function passwordsIn([key, value]: Setting): string[] {
+export function passwordsIn([key, value]: GitSetting): string[] {
   // A proxy's address needs no scheme.
   const text = key.endsWith('proxy') && !value.includes('://') ? `://${value}` : `${key} ${value}`;
   const found = [...text.matchAll(USER_PART)].flatMap(([, login = '']) => inLogin(login));
@@ -76,10 +76,10 @@ export async function readLogins(git: Git): Promise<Environment> {
       .filter(([key]) => !lists.has(key) && !/\.push(url|insteadof)$/.test(key))
       // A second address for a remote would not replace the first.
       .map(
-        ([key, value]): Setting =>
+        ([key, value]): GitSetting =>
           REMOTE_URL.test(key) ? [`url.${value}.insteadof`, withoutUser(value)] : [key, value],
       ),
-    ...[...lists].map((key): Setting => [key, '']),
+    ...[...lists].map((key): GitSetting => [key, '']),
     ...settings.filter(([key]) => lists.has(key)),
   ];
   if (given.length === 0) return {};

@@ -16,7 +16,7 @@ interface Side {
   id: string;
 }
 
-export interface Change {
+export interface FileChange {
   /** From the top of the repository. */
   path: string;
   before: Side;
@@ -36,7 +36,7 @@ export type GitHistory = ReturnType<typeof openHistory>;
 /** Reads and writes commits without touching any working folder. Objects never change, so each is asked about once. */
 export function openHistory(git: Git, { home, signs }: { home: string; signs: boolean }) {
   const knownCommits = new Map<string, CommitInfo>();
-  const knownChanges = new Map<string, Change[]>();
+  const knownChanges = new Map<string, FileChange[]>();
 
   async function readCommit(commit: string): Promise<CommitInfo> {
     const known = knownCommits.get(commit);
@@ -50,7 +50,7 @@ export function openHistory(git: Git, { home, signs }: { home: string; signs: bo
 
   const treeOf = async (commit: string) => (await readCommit(commit)).tree;
 
-  async function treeChanges(from: string, to: string): Promise<Change[]> {
+  async function treeChanges(from: string, to: string): Promise<FileChange[]> {
     if (from === to) return [];
     const known = knownChanges.get(from + to);
     if (known) return known;
@@ -87,7 +87,7 @@ export function openHistory(git: Git, { home, signs }: { home: string; signs: bo
       commitTree(await treeOf(resolved), parents, message, signs ? ['-S'] : []),
 
     /** `tree`, with the changes from `base` that are unwanted taken back. */
-    async without(base: string, tree: string, isUnwanted: (change: Change) => boolean): Promise<string> {
+    async without(base: string, tree: string, isUnwanted: (change: FileChange) => boolean): Promise<string> {
       const unwanted = (await treeChanges(await treeOf(base), tree)).filter(isUnwanted);
       if (unwanted.length === 0) return tree;
       const env = { GIT_INDEX_FILE: join(home, `index-${randomUUID()}`) };
@@ -119,7 +119,7 @@ function remember<Value>(memory: Map<string, Value>, key: string, value: Value):
 }
 
 /** Two raw fields for each file come first, then one field of counts for each. */
-function parseChanges(fields: string[]): Change[] {
+function parseChanges(fields: string[]): FileChange[] {
   const count = fields.length / 3;
   return Array.from({ length: count }, (_, index) => {
     const [oldMode = '', mode = '', oldId = '', id = ''] = fields[2 * index]?.slice(1).split(' ') ?? [];

@@ -6,13 +6,13 @@ import { join, resolve } from 'node:path';
 import { confinedScript } from '../sandbox/exec.ts';
 import { type Checkout, conditionsOf } from './checkout.ts';
 import { gitIn, settings } from './git.ts';
-import type { Change } from './history.ts';
+import type { FileChange } from './history.ts';
 import { placeInCheckout } from './own-folder.ts';
 
 const HOOKS = ['post-merge', 'reference-transaction', 'post-index-change'];
 
 /** Git's flags for a merge that makes these changes. They may bring a hook with them. */
-export async function confineLandingHooks(checkout: Checkout, changes: Change[]): Promise<string[]> {
+export async function confineLandingHooks(checkout: Checkout, changes: FileChange[]): Promise<string[]> {
   const { git, top, home, gitDirectory, commonDirectory } = checkout;
   if (checkout.config().sandbox === false) return [];
   const theirs = resolve(top, await gitIn(top, git.env).run(['rev-parse', '--git-path', 'hooks']));

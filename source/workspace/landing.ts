@@ -7,7 +7,7 @@ import { type Checkout, projectPath } from './checkout.ts';
 import { operationUnderWay } from './checkout-view.ts';
 import { lackOfRoom } from './disk-room.ts';
 import { literal, MOST_PATHSPECS, NO_HOOKS } from './git.ts';
-import type { Change } from './history.ts';
+import type { FileChange } from './history.ts';
 import { confineLandingHooks } from './landing-hooks.ts';
 import { runShielded } from './shielded.ts';
 import { type FileStatus, readOnly, readStatus } from './status.ts';
@@ -120,7 +120,7 @@ function lockInTheWay({ gitDirectory, commonDirectory }: Checkout, { branch }: T
 }
 
 /** A look at these paths alone spares a scan of the whole checkout. A file may stand where a new folder is to go. */
-function pathsToCheck({ top }: Checkout, changes: Change[]): string[] {
+function pathsToCheck({ top }: Checkout, changes: FileChange[]): string[] {
   if (changes.length > MOST_PATHSPECS) return [];
   const isFolder = (path: string) =>
     path === '.' || (existsSync(join(top, path)) && lstatSync(join(top, path)).isDirectory());
@@ -128,7 +128,7 @@ function pathsToCheck({ top }: Checkout, changes: Change[]): string[] {
   return literal(changes.map(({ path }) => outermost(path)));
 }
 
-function workInTheWay(checkout: Checkout, entries: FileStatus[], changes: Change[]): string | undefined {
+function workInTheWay(checkout: Checkout, entries: FileStatus[], changes: FileChange[]): string | undefined {
   // A merge that changed the files but could not move the branch leaves them staged, exactly as they are to land.
   const isInTheWay = ({ path, file, blob }: FileStatus) =>
     changes.some((change) =>

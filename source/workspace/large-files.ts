@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { MEGABYTE } from '../text/quantities.ts';
 import { type Checkout, projectPath } from './checkout.ts';
 import { type Git, literal } from './git.ts';
-import { ABSENT, type Change, SUBMODULE } from './history.ts';
+import { ABSENT, type FileChange, SUBMODULE } from './history.ts';
 
 /** GitHub warns at this size, and refuses twice as much. */
 const LIMIT_MEGABYTES = 50;
@@ -33,7 +33,7 @@ export async function replaceIfRefused(git: Git, base: string, path: string): Pr
 }
 
 /** One sentence for each added file that is too large, or stands in for one. */
-export async function sizeViolations(checkout: Checkout, changes: Change[]): Promise<string[]> {
+export async function sizeViolations(checkout: Checkout, changes: FileChange[]): Promise<string[]> {
   const { git, history } = checkout;
   const known = new Set(changes.map(({ before }) => before.id));
   const added = changes.filter(

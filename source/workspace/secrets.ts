@@ -1,6 +1,6 @@
 import { type Added, addedLines } from './added-lines.ts';
 import { type Checkout, projectPath } from './checkout.ts';
-import { ABSENT, type Change } from './history.ts';
+import { ABSENT, type FileChange } from './history.ts';
 import { isAllowed, isSecret, type KnownSecret, type RunPolicy } from './policy.ts';
 
 const PLACES_NAMED = 5;
@@ -45,7 +45,7 @@ export async function findSecrets(
   return found;
 }
 
-function isSecretFile({ vcs }: Checkout, { path, before }: Change): boolean {
+function isSecretFile({ vcs }: Checkout, { path, before }: FileChange): boolean {
   // The user has committed it, so it is no secret. A snapshot takes in files without asking.
   return isSecret(path) && !(vcs === 'git' && before.mode !== ABSENT);
 }

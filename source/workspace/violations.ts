@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { isInside } from '../text/names.ts';
 import { type Checkout, type Commits, projectPath } from './checkout.ts';
 import { literal } from './git.ts';
-import { type Change, LINK, SUBMODULE } from './history.ts';
+import { type FileChange, LINK, SUBMODULE } from './history.ts';
 import { sizeViolations } from './large-files.ts';
 import { type Policy, pathViolation, plainPath, type RunPolicy } from './policy.ts';
 import { findSecrets } from './secrets.ts';
@@ -53,7 +53,7 @@ function placeViolation(checkout: Checkout, path: string, policy: Policy): strin
   return `${shown} is outside the project and its allowed roots (${policy.allowed_roots.join(', ')}).`;
 }
 
-async function kindViolation(checkout: Checkout, { path, after }: Change): Promise<string | null> {
+async function kindViolation(checkout: Checkout, { path, after }: FileChange): Promise<string | null> {
   const shown = projectPath(checkout, path);
   if (after.mode === SUBMODULE) {
     return `${shown} is a submodule, and a commit made in it here would exist nowhere else. Put it back as it was.`;
@@ -75,7 +75,7 @@ async function kindViolation(checkout: Checkout, { path, after }: Change): Promi
 export async function filesGaining(
   checkout: Commits,
   { base, commit }: Record<'base' | 'commit', string>,
-  changes: Change[],
+  changes: FileChange[],
   pattern: string,
 ): Promise<string[]> {
   const { git, history } = checkout;

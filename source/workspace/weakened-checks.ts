@@ -6,7 +6,7 @@ import { tomlTable } from '../checks/toml.ts';
 import { parseManifest, scriptsReachedFrom } from '../checks/toolchains/node.ts';
 import { plural } from '../text/quantities.ts';
 import { type Commits, projectPath } from './checkout.ts';
-import { ABSENT, type Change } from './history.ts';
+import { ABSENT, type FileChange } from './history.ts';
 import { filesGaining } from './violations.ts';
 
 const SKIP = [
@@ -47,7 +47,7 @@ function holdsTests(path: string, text: string): boolean {
 async function skippedTests(
   checkout: Commits,
   range: Record<'base' | 'commit', string>,
-  changes: Change[],
+  changes: FileChange[],
 ): Promise<string[]> {
   const skipping = await filesGaining(checkout, range, changes, SKIP);
   const sentences: string[] = [];
@@ -59,9 +59,9 @@ async function skippedTests(
   return sentences;
 }
 
-async function deletedTests(checkout: Commits, tests: Change[], changes: Change[]): Promise<string[]> {
+async function deletedTests(checkout: Commits, tests: FileChange[], changes: FileChange[]): Promise<string[]> {
   const { history } = checkout;
-  const countIn = async (side: Change['before']) => (await history.textOf(side)).match(TEST_CASE)?.length ?? 0;
+  const countIn = async (side: FileChange['before']) => (await history.textOf(side)).match(TEST_CASE)?.length ?? 0;
   const sentences: string[] = [];
   let filesRead = 0;
   for (const { path, before, after, removed } of tests) {
@@ -83,7 +83,7 @@ async function deletedTests(checkout: Commits, tests: Change[], changes: Change[
 async function editedGates(
   checkout: Commits,
   base: string,
-  changes: Change[],
+  changes: FileChange[],
   gateCommands: string[],
 ): Promise<string[]> {
   if (gateCommands.length === 0 || changes.length === 0) return [];

@@ -9,9 +9,9 @@ export type Vcs = 'git' | 'snapshot' | 'off';
 
 export type Commit =
   /** `commit` is `base` itself when nothing changed. `warnings` names the hooks that the lane lacks. */
-  { kind: 'committed'; commit: string; tree: string; warnings: string[] } | Refusal;
+  { kind: 'committed'; commit: string; tree: string; warnings: string[] } | HookRefusal;
 
-export interface Refusal {
+export interface HookRefusal {
   kind: 'rejected';
   output: string;
   /** The hooks took the files, and then refused every form of the message. */
@@ -97,7 +97,7 @@ export interface Lane {
   /** Whether a hook or a signing program has a part in a commit on this one. */
   checksCommits(head: string): Promise<boolean>;
   /** Makes an empty commit on `head` as `commit` would, and throws it away. */
-  tryCommit(head: string, message: string, signal: AbortSignal): Promise<Refusal | null>;
+  tryCommit(head: string, message: string, signal: AbortSignal): Promise<HookRefusal | null>;
   rebase(commit: string, base: string, onto: string): Promise<Rebase>;
   /** One commit on `onto` that reverts `commits`, newest first. */
   revert(commits: string[], onto: string, message: string): Promise<Revert>;

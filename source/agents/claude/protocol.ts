@@ -119,7 +119,7 @@ export const claudeLine = z.discriminatedUnion('type', [
   result,
 ]);
 
-export type Message = z.infer<typeof message>;
+export type ClaudeMessage = z.infer<typeof message>;
 export type StreamEvent = z.infer<typeof streamEvent>;
 export type SystemLine = z.infer<typeof system>;
 export type Limit = z.infer<typeof limit>;

@@ -7,10 +7,10 @@ import { noticeEvent, toolEvent, toolResultEvent } from '../cli/transcript-event
 import { extractJson } from '../extract-json.ts';
 import { refusalOf } from './permissions.ts';
 import {
+  type ClaudeMessage,
   classify,
   claudeLine,
   type Limit,
-  type Message,
   type Question,
   type ResultLine,
   type Rule,
@@ -104,7 +104,7 @@ export class ClaudeReader extends StreamReader {
     else this.prose.end();
   }
 
-  private readMessage(message: Message): void {
+  private readMessage(message: ClaudeMessage): void {
     for (const block of message.content) {
       if (block.type === 'text') this.prose.end(this.hasStreamedText ? '' : block.text);
       else if (block.name === REPLY_TOOL) this.replyCall = { id: block.id ?? '', input: block.input };

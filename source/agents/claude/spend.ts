@@ -1,7 +1,7 @@
 import { addUsage, NO_USAGE, type Usage } from '../../model/usage.ts';
 import type { Emit } from '../agent.ts';
 import { contextUsed, type Meter, usageBeyond } from '../cli/meter.ts';
-import type { Message, ResultLine } from './protocol.ts';
+import type { ClaudeMessage, ResultLine } from './protocol.ts';
 
 /** Counts each response as it streams, then adds whatever only the `result` line knows of. */
 export class ClaudeSpend {
@@ -15,7 +15,7 @@ export class ClaudeSpend {
   ) {}
 
   /** One response is announced many times: when it starts, and again with each of its blocks. */
-  see({ id, model, usage }: Message): void {
+  see({ id, model, usage }: ClaudeMessage): void {
     if (id === undefined || id !== this.response.id) this.response = { id, usage: NO_USAGE };
     this.meter.model = model ?? this.meter.model;
     this.update(usage);

@@ -4,12 +4,12 @@ import { namesARelease } from '../scripts/names.ts';
 import { quoteWord } from '../scripts/shell.ts';
 import { looseTable, looseText, looseTexts, parseYamlLoosely } from '../yaml.ts';
 import {
+  type CiJob,
+  type CiStep,
   isNeededSecret,
-  type Job,
   NEEDS_A_SECRET,
   objectionToName,
   PUBLISHES_OR_DEPLOYS,
-  type Step,
   unreadableJob,
 } from './job.ts';
 
@@ -93,7 +93,7 @@ const NOT_LINUX = /windows|macos|darwin|^win|msvc/i;
 const PLATFORM_KEY =
   /^(os|platform|runner|arch|target|toolchain|channel|compiler|shard.*|(node|python|py|go|rust|deno|bun|java)?[-_]?(version)?)$/i;
 
-export function readGitHubJobs(project: ProjectFolder): Job[] {
+export function readGitHubJobs(project: ProjectFolder): CiJob[] {
   const files = project.at(WORKFLOWS).names.filter((name) => /\.ya?ml$/.test(name));
   return files.flatMap((name) => {
     const file = `${WORKFLOWS}/${name}`;
@@ -116,7 +116,7 @@ function checksChanges({ on }: Workflow, name: string): boolean {
   return 'push' in on && !isForTags && !namesARelease(name);
 }
 
-function jobsOf(project: ProjectFolder, file: string, workflow: Workflow, inputs: Context, callers: string[]): Job[] {
+function jobsOf(project: ProjectFolder, file: string, workflow: Workflow, inputs: Context, callers: string[]): CiJob[] {
   return Object.entries(workflow.jobs).flatMap(([id, given]) => {
     const job = jobSchema.safeParse(given).data;
     if (!job || job.steps.some(checksOutAnotherProject)) return [];
@@ -129,7 +129,7 @@ function jobsOf(project: ProjectFolder, file: string, workflow: Workflow, inputs
     const needsSecret = secrets.some(([, name = '']) => isNeededSecret(name));
     const objection = (publishes && PUBLISHES_OR_DEPLOYS) || (needsSecret && NEEDS_A_SECRET) || objectionToName(id);
 
-    return variantsOf(job.strategy.matrix).flatMap((matrix): Job[] => {
+    return variantsOf(job.strategy.matrix).flatMap((matrix): CiJob[] => {
       const env = { ...forTools(workflow.env), ...job.env };
       const context = { ...inputs, ...matrix, ...prefixed('env', { ...workflow.env, ...env }) };
       if (NOT_LINUX.test(fill(job['runs-on'].join(' '), context)) || !mayHold(job.if, context)) return [];
@@ -142,7 +142,7 @@ function jobsOf(project: ProjectFolder, file: string, workflow: Workflow, inputs
           objection: publishes ? objection : inner.objection,
         }));
       }
-      const toStep = (step: GitHubStep): Step => ({
+      const toStep = (step: GitHubStep): CiStep => ({
         script: fill(step.run || (ACTIONS[step.uses.split('@')[0] ?? '']?.(step.with) ?? ''), {
           ...context,
           ...prefixed('env', step.env),

@@ -3,8 +3,8 @@ import type { ProjectFolder } from '../project-folder.ts';
 import { namesARelease } from '../scripts/names.ts';
 import { looseTable, looseText, looseTexts, parseYamlLoosely } from '../yaml.ts';
 import {
+  type CiJob,
   isNeededSecret,
-  type Job,
   NEEDS_A_SECRET,
   objectionToName,
   PUBLISHES_OR_DEPLOYS,
@@ -36,7 +36,7 @@ const jobSchema = z.object({
 
 type Table = Record<string, unknown>;
 
-export function readGitLabJobs(project: ProjectFolder): Job[] {
+export function readGitLabJobs(project: ProjectFolder): CiJob[] {
   const read = (file: string) => table.parse(project.parsed(file, parseYamlLoosely));
   if (project.parsed(FILE, parseYamlLoosely) === undefined) return [unreadableJob(FILE)];
   const main = read(FILE);
@@ -44,7 +44,7 @@ export function readGitLabJobs(project: ProjectFolder): Job[] {
   const { before_script, services } = all;
   const defaults = { before_script, services, ...table.parse(all.default) };
 
-  return Object.keys(all).flatMap((name): Job[] => {
+  return Object.keys(all).flatMap((name): CiJob[] => {
     if (name.startsWith('.')) return [];
     const given: Table = { ...defaults, ...extended(all, name, 0) };
     const job = jobSchema.parse({

@@ -1,15 +1,15 @@
 /** A job of any CI system, as it would run on Linux for a pull request. */
-export interface Job {
+export interface CiJob {
   /** Its file and name. */
   origin: string;
-  steps: Step[];
+  steps: CiStep[];
   /** Why nothing may be taken from it. */
   objection: string | null;
   /** CI starts a database or the like for it. */
   hasServices: boolean;
 }
 
-export interface Step {
+export interface CiStep {
   script: string;
   /** From the project's top. */
   folder: string;
@@ -31,7 +31,7 @@ export function objectionToName(job: string): string | null {
 }
 
 /** Stands for a file's jobs, so that the user hears why none of them gave a gate. */
-export function unreadableJob(file: string): Job {
+export function unreadableJob(file: string): CiJob {
   const step = { script: 'all of its steps', folder: '.', env: {}, mayFail: false };
   return { origin: file, steps: [step], objection: 'the file is not valid YAML, or is too large', hasServices: false };
 }

@@ -1,14 +1,14 @@
 // A step's script as the commands that could each run alone on this machine.
 
 import { ASSIGNMENT, quoteWord, splitCommands } from '../scripts/shell.ts';
-import type { Step } from './job.ts';
+import type { CiStep } from './job.ts';
 
 /** One command of a step, or a whole block whose commands cannot run apart. */
-export interface Line {
+export interface CiCommand {
   text: string;
   folder: string;
   env: Record<string, string>;
-  step: Step;
+  step: CiStep;
 }
 
 /** Variables that change only how CI looks, or that belong to its machine. */
@@ -16,8 +16,8 @@ const NOT_FOR_GATES =
   /COLOR|VERSION|TOKEN|CACHE|PATH$|HOME|_DIR$|^(CI|OS|CARGO|TERM|PYTHON|GO111MODULE|CARGO_INCREMENTAL|RUST_BACKTRACE|(LD|UV|PIP|TURBO|COVERAGE)_.*)$/i;
 const OPENS_BLOCK = /^((then|do|else) )?(if|for|while|until|case) |^(\{|\(|\w+\(\))( |$)/;
 
-export function linesOf(step: Step): Line[] {
-  const lines: Line[] = [];
+export function linesOf(step: CiStep): CiCommand[] {
+  const lines: CiCommand[] = [];
   const env = { ...step.env };
   const start = step.folder.replace(/^\.\/(?=.)|(?<=.)\/$/g, '');
   let [folder, pending, depth] = [start, '', 0];
@@ -47,7 +47,7 @@ export function linesOf(step: Step): Line[] {
 }
 
 /** Fills in the step's variables, and drops what picks one of CI's versions, shards or logs. */
-export function localCommand({ text, env }: Line): string {
+export function localCommand({ text, env }: CiCommand): string {
   const known = new Map(Object.entries({ GITHUB_WORKSPACE: '.', CI_PROJECT_DIR: '.', ...env }));
   return text
     .replace(/^(\w+=\S* )+/, (all) =>
@@ -66,7 +66,7 @@ export function localCommand({ text, env }: Line): string {
 }
 
 /** The line's variables that its tools may depend on, as a prefix for a command. */
-export function variablesOf({ env }: Line, usesCargo: boolean): string {
+export function variablesOf({ env }: CiCommand, usesCargo: boolean): string {
   const isForTools = (name: string) =>
     name === 'PYTHONPATH' || (!NOT_FOR_GATES.test(name) && (usesCargo || !/^(RUST|CARGO)/.test(name)));
   return Object.entries(env)

@@ -1,13 +1,13 @@
 // Which of a job's commands become gates, and why the others do not.
 
-import { type Candidate, candidate, failingOnEdits, isFixer, withoutWatching } from '../candidate.ts';
+import { candidate, failingOnEdits, type GateCandidate, isFixer, withoutWatching } from '../candidate.ts';
 import type { ProjectFolder } from '../project-folder.ts';
 import { kindOfName, namesAChore, namesARelease } from '../scripts/names.ts';
 import { programsOf, readCall } from '../scripts/programs.ts';
 import { inFolder, splitCommands } from '../scripts/shell.ts';
 import { INSTALLS, objectionTo, PUBLISHES, recogniseTool } from '../scripts/tools.ts';
-import { type Job, PUBLISHES_OR_DEPLOYS, type Step } from './job.ts';
-import { type Line, linesOf, localCommand, variablesOf } from './lines.ts';
+import { type CiJob, type CiStep, PUBLISHES_OR_DEPLOYS } from './job.ts';
+import { type CiCommand, linesOf, localCommand, variablesOf } from './lines.ts';
 
 /** What is left of a step of CI. It runs only if the user makes it a gate. */
 export interface UntakenStep {
@@ -26,14 +26,14 @@ const STARTS_SERVICES =
   /\bdocker(-| )compose\b.* up\b|\bdocker run\b.* (-d|--detach)\b|\b(systemctl|service)\b.* start\b| &$/;
 const GENERATES = /\b(gen|generate|codegen|render)\b/;
 
-export function takeSteps(job: Job, project: ProjectFolder): { candidates: Candidate[]; untaken: UntakenStep[] } {
+export function takeSteps(job: CiJob, project: ProjectFolder): { candidates: GateCandidate[]; untaken: UntakenStep[] } {
   const lines = job.steps.flatMap(linesOf).flatMap((line) => withToxChecks(line, project));
   const objection = job.objection ?? (lines.some((line) => publishes(line, project)) ? PUBLISHES_OR_DEPLOYS : null);
   const hasServices = job.hasServices || lines.some(({ text }) => STARTS_SERVICES.test(text));
   const usesCmake = lines.some(({ text }) => /^cmake (?!-E)/.test(text));
 
-  const candidates: Candidate[] = [];
-  const untaken = new Map<Step, UntakenStep>();
+  const candidates: GateCandidate[] = [];
+  const untaken = new Map<CiStep, UntakenStep>();
   for (const [index, line] of lines.entries()) {
     const { text, step } = line;
     if ((NOT_WORTH_LISTING.test(text) || INSTALLS.test(text)) && !GO_FORMATTER.test(text)) continue;
@@ -57,7 +57,7 @@ export function takeSteps(job: Job, project: ProjectFolder): { candidates: Candi
 }
 
 /** A bare `tox` also runs the environments of its list that lint or check types, and each of those is a gate of its own. */
-function withToxChecks(line: Line, project: ProjectFolder): Line[] {
+function withToxChecks(line: CiCommand, project: ProjectFolder): CiCommand[] {
   if (!/(^| )tox( run| -[pv]\w*)*$/.test(line.text) || INSTALLS.test(line.text)) return [line];
   const list = /^env_?list *=(.*(?:\n[ \t].*)*)/m.exec(project.at(line.folder).read('tox.ini'))?.[1] ?? '';
   const checks = list
@@ -66,7 +66,7 @@ function withToxChecks(line: Line, project: ProjectFolder): Line[] {
   return [...checks.map((name) => ({ ...line, text: `${line.text} -e ${name}` })), line];
 }
 
-function publishes({ text, folder }: Line, project: ProjectFolder): boolean {
+function publishes({ text, folder }: CiCommand, project: ProjectFolder): boolean {
   return splitCommands(text).some(({ words }) => {
     const here = project.at(folder);
     const isNamedSo = readCall(words, here).tasks?.some(({ name }) => namesARelease(name) && !/cov/.test(name));
@@ -77,7 +77,12 @@ function publishes({ text, folder }: Line, project: ProjectFolder): boolean {
 }
 
 /** The gate that a line gives, or why it gives none. */
-function judge(line: Line, project: ProjectFolder, origin: string, areEditsShown: boolean): Candidate | string {
+function judge(
+  line: CiCommand,
+  project: ProjectFolder,
+  origin: string,
+  areEditsShown: boolean,
+): GateCandidate | string {
   if (line.step.mayFail) return 'CI lets it fail';
   const folder = project.at(line.folder);
   if (line.folder.startsWith('/') || folder.path.startsWith('..') || folder.names.length === 0)
@@ -112,7 +117,7 @@ function judge(line: Line, project: ProjectFolder, origin: string, areEditsShown
   return found.kind === 'lint' && !/fix/.test(name) ? failingOnEdits(found) : 'it fixes files in place of failing';
 }
 
-function goFormatGate([, tool = '', ...flags]: string[], folder: ProjectFolder, origin: string): Candidate {
+function goFormatGate([, tool = '', ...flags]: string[], folder: ProjectFolder, origin: string): GateCandidate {
   const list = `${tool}${flags.join('').includes('-s') ? ' -s' : ''} -l .`;
   const command = `files=$(${list}) && echo "$files" && test -z "$files"`;
   return candidate({

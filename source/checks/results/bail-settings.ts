@@ -4,7 +4,7 @@ import { parse } from 'jsonc-parser';
 import type { ProjectFolder } from '../project-folder.ts';
 import type { Program } from '../scripts/programs.ts';
 
-interface Runner {
+interface TestProgram {
   /** It matches the start of the command line. */
   command: RegExp;
   flags?: RegExp;
@@ -20,7 +20,7 @@ const turnedOn = (names: string) => new RegExp(`\\b(${names})["']?\\s*[:=](?!\\s
 const BAIL = turnedOn('bail');
 const endings = (name: string) => 'js cjs mjs ts cts mts json jsonc yml yaml'.split(' ').map((end) => `${name}.${end}`);
 
-const RUNNERS: Runner[] = [
+const RUNNERS: TestProgram[] = [
   {
     command: /^_?mocha\b/,
     flags: / -b\b/,
@@ -78,7 +78,7 @@ const COMMENT = /^\s*\/\*[\s\S]*?\*\/|(^|\s)(\/\/|#).*/gm;
 
 /** `folder` is the one in which the program runs. */
 export function isSetToBail({ text }: Program, folder: ProjectFolder): boolean {
-  const setsIt = ({ flags, files = [], key, setting }: Runner) => {
+  const setsIt = ({ flags, files = [], key, setting }: TestProgram) => {
     const inManifest = key ? JSON.stringify(Object(parse(folder.read('package.json')))[key] ?? '') : '';
     const inFiles = [...files, ...(text.match(NAMED_CONFIG) ?? [])].map((file) =>
       folder.read(file).replace(COMMENT, ''),

@@ -1,14 +1,14 @@
 // Jest, Vitest and Mocha, and what every JavaScript runner shares: the shape of an error.
 
 import { z } from 'zod';
-import { countIn, dedent, type Failure, type Place, placesIn, type Reader, sections } from './test-results.ts';
+import { countIn, dedent, type Failure, placesIn, type Reader, type SourceLine, sections } from './test-results.ts';
 
 const ASSERTION =
   /^\w*Assertion\w*|^(Error: )?(expect[(.]|assert[(.]|Snapshot `|expected |promise (resolved|rejected) )|\bERR_ASSERTION\b/;
 const FRAME_LINE = /^\s*(at|❯) \S/;
 
 /** Reads the frames of V8, `at f (path:1:2)`, and of Vitest, `❯ f path:1:2`. */
-export function framesOf(stack: string): Place[] {
+export function framesOf(stack: string): SourceLine[] {
   const frames = stack.split('\n').filter((line) => FRAME_LINE.test(line));
   const bare = frames.map((line) => line.replace(/^\s*(at (async )?|❯ (\S+ )?)([^(/]* \()?/, ''));
   return placesIn(bare.join('\n'), /^(.+?)(?:\?.*)?:(\d+):\d+\)?(?: \{)?$/gm);

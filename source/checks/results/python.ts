@@ -1,7 +1,7 @@
-import { countIn, type Failure, type Place, placesIn, type Reader, sections } from './test-results.ts';
+import { countIn, type Failure, placesIn, type Reader, type SourceLine, sections } from './test-results.ts';
 
 /** Reads pytest's frames and Python's own, both of which come outermost first. */
-export function pythonFrames(traceback: string): Place[] {
+export function pythonFrames(traceback: string): SourceLine[] {
   const plain = traceback.replace(/^ *File "(.+)", line (\d+).*$/gm, '$1:$2: ');
   return placesIn(plain, /^(?![E>] )(\S.*?\.py):(\d+):(?: |$)/gm).reverse();
 }

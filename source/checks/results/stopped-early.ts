@@ -29,13 +29,13 @@ const GAVE_UP = [
 ];
 const RED_PACKAGE = /^npm (?:error|ERR!) +(?:at )?location:? (.+)$|^(\/.+):\n\s*ERROR\s/gm;
 
-interface Command {
+interface TestCommand {
   run: string;
   cwd: string;
   env: Record<string, string | undefined>;
 }
 
-export function mayHideFailures({ run, cwd, env }: Command, failures: Failure[], output: Output): boolean {
+export function mayHideFailures({ run, cwd, env }: TestCommand, failures: Failure[], output: Output): boolean {
   const text = `${run} ${env.GOFLAGS ?? ''}\n${output.plain()}`;
   if (failures.length > MOST_FAILING_TESTS || failures.some(({ endsRun }) => endsRun) || saysItGaveUp(text))
     return true;

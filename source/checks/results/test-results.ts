@@ -1,4 +1,4 @@
-export interface Place {
+export interface SourceLine {
   path: string;
   line: number;
 }
@@ -10,7 +10,7 @@ export interface Failure {
   kind: 'assertion' | 'crash' | 'build';
   message: string;
   /** The stack, innermost first. */
-  frames: Place[];
+  frames: SourceLine[];
   /** The runner was set to skip the tests that follow a failure. */
   endsRun?: boolean;
 }
@@ -57,6 +57,6 @@ export function dedent(text: string): string {
 }
 
 /** The groups of each match are a path and a line. */
-export function placesIn(text: string, pattern: RegExp): Place[] {
+export function placesIn(text: string, pattern: RegExp): SourceLine[] {
   return [...text.matchAll(pattern)].map(([, path = '', line]) => ({ path, line: Number(line) }));
 }

@@ -2,7 +2,7 @@
 
 import { describeLog } from '../../checks/run-gate.ts';
 import type { Config } from '../../config/schema.ts';
-import type { Check, Comment, PullRequest } from '../../forge/forge.ts';
+import type { Check, ForgeComment, PullRequest } from '../../forge/forge.ts';
 import { verdictOf } from '../../forge/forge.ts';
 import type { FollowUpItem, PullNews } from '../../model/pull-events.ts';
 import { openedOf, type Pull } from '../../model/pulls.ts';
@@ -101,7 +101,7 @@ async function conflicts(
   return [];
 }
 
-function commentItem({ id, author, body, commit, place }: Comment, { forge }: Config): FollowUpItem {
+function commentItem({ id, author, body, commit, place }: ForgeComment, { forge }: Config): FollowUpItem {
   return {
     kind: 'comment',
     id,
@@ -113,6 +113,6 @@ function commentItem({ id, author, body, commit, place }: Comment, { forge }: Co
   };
 }
 
-function describeStranger({ author, body, url }: Comment): string {
+function describeStranger({ author, body, url }: ForgeComment): string {
   return `has a comment that no agent will see, since ${oneLine(author)} has no write access: "${oneLine(clip(body, 300))}" ${url}`;
 }

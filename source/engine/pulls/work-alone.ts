@@ -18,14 +18,14 @@ import { withLock, withRunner } from '../with-lock.ts';
 import type { Connection } from './connection.ts';
 import { issuesFile } from './prepare-run.ts';
 
-interface Work {
+interface Errand {
   connection: Connection;
   news: PullNews[];
   flags: Partial<RunOptions>;
 }
 
 /** Does the follow-ups under the latest run's terms and budget, and none of its own work. Null if the lock is held. */
-export function workAlone(project: Project, { connection, news, flags }: Work, host: Host) {
+export function workAlone(project: Project, { connection, news, flags }: Errand, host: Host) {
   return withLock(project, (journal): Promise<StopReason> => {
     const board = latestOptions(journal.state).board ?? findBoard(project.root) ?? emptyBoard(project);
     // Like a run with `--pr-each`, this has no branch to land on, whatever the latest run had.

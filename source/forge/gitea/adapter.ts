@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Connection } from '../client.ts';
+import type { ForgeLogin } from '../client.ts';
 import { on } from '../failures.ts';
 import type { Check, Forge, PullRequest } from '../forge.ts';
 import { checkAccess, jobLog, orTheOpenOne, pullRequestOf, pullSchema, split, text } from '../repository.ts';
@@ -46,7 +46,7 @@ const runs = z.object({ workflow_runs: linked }).transform((reply) => reply.work
 const jobs = z.object({ jobs: linked }).transform((reply) => reply.jobs);
 
 /** Gitea, and Forgejo, which has the same API. */
-export function connect(connection: Connection): Forge {
+export function connect(connection: ForgeLogin): Forge {
   const api = new GiteaApi(connection);
   const writes = ['PATCH /repos/{owner}/{repo}/pulls/{number}', 'PATCH /repos/{owner}/{repo}/issues/{number}'];
   return {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Client, type Connection } from '../client.ts';
+import { Client, type ForgeLogin } from '../client.ts';
 import { on } from '../failures.ts';
 import { type Repositories, repositoriesOf } from '../repository.ts';
 import { People } from '../trust.ts';
@@ -18,7 +18,7 @@ export class GiteaApi {
   readonly client: Client;
   readonly repositories: () => Promise<Repositories>;
 
-  constructor(readonly connection: Connection) {
+  constructor(readonly connection: ForgeLogin) {
     this.client = new Client(connection, `${connection.location.url}/api/v1`);
     this.repositories = repositoriesOf(this.client, connection);
   }

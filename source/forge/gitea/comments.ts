@@ -9,7 +9,7 @@ import {
   unanswered,
   written,
 } from '../comments.ts';
-import type { Comment } from '../forge.ts';
+import type { ForgeComment } from '../forge.ts';
 import { text } from '../repository.ts';
 import type { GiteaApi } from './api.ts';
 
@@ -27,12 +27,15 @@ const review = written.extend({
   dismissed: z.boolean(),
   comments_count: z.number(),
 });
-const VERDICTS: Record<string, Comment['verdict']> = { APPROVED: 'approved', REQUEST_CHANGES: 'changes_requested' };
+const VERDICTS: Record<string, ForgeComment['verdict']> = {
+  APPROVED: 'approved',
+  REQUEST_CHANGES: 'changes_requested',
+};
 
 /** `anchor` is what puts another comment in the same thread. */
 type Anchored = Posted & { anchor?: { path: string; new_position: number; old_position: number } };
 
-export async function comments(api: GiteaApi, number: number): Promise<Comment[]> {
+export async function comments(api: GiteaApi, number: number): Promise<ForgeComment[]> {
   const { posted } = await read(api, number);
   return commentsAmong(
     posted.map(({ anchor: _, ...comment }) => comment),

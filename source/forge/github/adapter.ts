@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Connection } from '../client.ts';
+import type { ForgeLogin } from '../client.ts';
 import type { Forge, PullRequest } from '../forge.ts';
 import { checkAccess, orTheOpenOne, pullRequestOf, pullSchema, split } from '../repository.ts';
 import { GitHubApi } from './api.ts';
@@ -10,7 +10,7 @@ import { labelledIssues, namedIssue } from './issues.ts';
 const pull = pullSchema.transform(pullRequestOf);
 
 /** github.com and GitHub Enterprise. */
-export function connect(connection: Connection): Forge {
+export function connect(connection: ForgeLogin): Forge {
   const api = new GitHubApi(connection);
   const writes = ['PATCH /repos/{owner}/{repo}/pulls/{number}'];
   return {

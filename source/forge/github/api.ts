@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { HOUR } from '../cache.ts';
-import { Client, type Connection } from '../client.ts';
+import { Client, type ForgeLogin } from '../client.ts';
 import { on } from '../failures.ts';
 import { isRunByGitHub } from '../location.ts';
 import { type Repositories, repositoriesOf } from '../repository.ts';
@@ -13,7 +13,7 @@ export class GitHubApi {
   readonly client: Client;
   readonly repositories: () => Promise<Repositories>;
 
-  constructor(readonly connection: Connection) {
+  constructor(readonly connection: ForgeLogin) {
     this.client = new Client(connection, apiUrlOf(connection.location.url));
     this.repositories = repositoriesOf(this.client, connection);
   }

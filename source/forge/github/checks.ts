@@ -47,12 +47,12 @@ const run = z.object({
   app: z.object({ slug: text }).nullable(),
   output: z.object({ title: text, summary: text, text }),
 });
-type Run = z.infer<typeof run>;
+type WorkflowRun = z.infer<typeof run>;
 
 export async function checks(api: GitHubApi, ref: string): Promise<Check[]> {
   const runs = await api.list(z.array(run), 'GET /commits/{ref}/check-runs', { ref });
   // A workflow that is started again cancels its earlier runs, which stay in the list.
-  const isReplaced = (run: Run) =>
+  const isReplaced = (run: WorkflowRun) =>
     ['cancelled', 'stale'].includes(run.conclusion) && runs.some(({ name, id }) => name === run.name && id > run.id);
   return [
     ...(await api.list(statuses, 'GET /commits/{ref}/status', { ref })),
@@ -60,7 +60,7 @@ export async function checks(api: GitHubApi, ref: string): Promise<Check[]> {
   ];
 }
 
-function checkOf({ id, name, head_sha, conclusion, html_url, app, output }: Run): Check {
+function checkOf({ id, name, head_sha, conclusion, html_url, app, output }: WorkflowRun): Check {
   return {
     // The run of an Actions job has the job's id.
     id: `${app?.slug === 'github-actions' ? 'job' : 'run'}-${id}`,

@@ -10,7 +10,7 @@ import {
   written,
 } from '../comments.ts';
 import { on } from '../failures.ts';
-import type { Comment } from '../forge.ts';
+import type { ForgeComment } from '../forge.ts';
 import { login } from '../repository.ts';
 import type { GitHubApi } from './api.ts';
 
@@ -31,7 +31,10 @@ const review = written.extend({
   commit_id: z.string().nullable(),
   submitted_at: z.string().nullish(),
 });
-const VERDICTS: Record<string, Comment['verdict']> = { APPROVED: 'approved', CHANGES_REQUESTED: 'changes_requested' };
+const VERDICTS: Record<string, ForgeComment['verdict']> = {
+  APPROVED: 'approved',
+  CHANGES_REQUESTED: 'changes_requested',
+};
 
 const REVIEWERS = `
   query ($owner: String!, $repo: String!, $number: Int!) {
@@ -45,7 +48,7 @@ const reviewers = z.object({ pullRequest: z.object({ reviews: z.object({ nodes: 
 /** `thread` is the first comment of its thread, the only one that takes a reply. */
 type Threaded = Posted & { thread?: number };
 
-export async function comments(api: GitHubApi, number: number): Promise<Comment[]> {
+export async function comments(api: GitHubApi, number: number): Promise<ForgeComment[]> {
   const { posted, people } = await read(api, number);
   return commentsAmong(
     posted.map(({ thread: _, ...comment }) => comment),

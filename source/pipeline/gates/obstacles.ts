@@ -10,7 +10,7 @@ import type { GateResult } from '../../model/gates.ts';
 import { runOf } from '../../model/state.ts';
 import type { Obstacle } from '../../model/trial.ts';
 import { joinParts } from '../../text/markdown.ts';
-import type { Placement, Refusal, Workspace } from '../../workspace/workspace.ts';
+import type { HookRefusal, Placement, Workspace } from '../../workspace/workspace.ts';
 import type { Needs } from '../job-context.ts';
 
 type ObstacleNeeds = Needs<'journal' | 'openWorkspace' | 'lackOfRoom'>;
@@ -26,12 +26,12 @@ export function obstacleCheckpoint({ title, detail, isDoubtful }: Obstacle): Che
   return { cause: 'obstacle', title, detail, without: isDoubtful ? [] : ['skip'] };
 }
 
-export function refusedCommit({ output, denial }: Refusal): FailedCommand {
+export function refusedCommit({ output, denial }: HookRefusal): FailedCommand {
   return { name: 'commit', run: 'git commit', output, denial };
 }
 
 /** Lucy does not write the message, so a rule that no form of it meets is not hers to fix. */
-export function obstacleToCommit(refusal: Refusal): ReturnType<typeof findObstacle> {
+export function obstacleToCommit(refusal: HookRefusal): ReturnType<typeof findObstacle> {
   const found = findObstacle(refusedCommit(refusal));
   if (found || !refusal.isAboutMessage) return found;
   const fix = 'Set commit_message to a form that it takes, such as: harness config set commit_message "ABC-1 {title}"';
@@ -42,7 +42,7 @@ export async function stopIfGatesAreBlocked(context: ObstacleNeeds, work: Placem
   for (const gate of gates) if (!gate.passed) await stopAt(context, work, gate, findObstacle(gate));
 }
 
-export function stopIfCommitIsBlocked(context: ObstacleNeeds, work: Placement, refusal: Refusal): Promise<void> {
+export function stopIfCommitIsBlocked(context: ObstacleNeeds, work: Placement, refusal: HookRefusal): Promise<void> {
   return stopAt(context, work, refusedCommit(refusal), obstacleToCommit(refusal));
 }
 

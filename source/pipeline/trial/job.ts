@@ -4,7 +4,7 @@ import type { Config } from '../../config/schema.ts';
 import type { GateResult } from '../../model/gates.ts';
 import { allPassed } from '../../model/gates.ts';
 import { runOf } from '../../model/state.ts';
-import type { Refusal } from '../../workspace/workspace.ts';
+import type { HookRefusal } from '../../workspace/workspace.ts';
 import { RUN_LANE } from '../actions.ts';
 import { obstacleToCommit, refusedCommit } from '../gates/obstacles.ts';
 import { tryGates } from '../gates/optional-gates.ts';
@@ -62,7 +62,7 @@ async function tryWithFallbacks(context: GateNeeds): Promise<GateResult[]> {
   return hasNewFallback ? tryGates(context) : results;
 }
 
-async function tryCommit(context: GateNeeds, head: string): Promise<Refusal | null> {
+async function tryCommit(context: GateNeeds, head: string): Promise<HookRefusal | null> {
   const { settings, signal } = context;
   const workspace = await context.openWorkspace();
   // The lane that has just been set up, since that may install the hooks.
@@ -83,6 +83,6 @@ async function tryCommit(context: GateNeeds, head: string): Promise<Refusal | nu
   return refusal;
 }
 
-function asRedGate(refusal: Refusal, tree: string): GateResult {
+function asRedGate(refusal: HookRefusal, tree: string): GateResult {
   return { ...refusedCommit(refusal), passed: false, exitCode: 1, seconds: 0, flaky: false, tree };
 }

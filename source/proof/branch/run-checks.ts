@@ -10,10 +10,10 @@ import { roleOfGate } from '../../sandbox/role.ts';
 import { joinParts } from '../../text/markdown.ts';
 import { checksRunner, type GateCommand } from '../../workspace/run-checks.ts';
 import type { Lane } from '../../workspace/workspace.ts';
-import type { Runner } from '../run-tests.ts';
+import type { TestSite } from '../run-tests.ts';
 import { type Installed, lendPython, withoutInstalls } from './setup-steps.ts';
 
-export interface Checker extends Runner {
+export interface Checker extends TestSite {
   lane: Lane;
   base: string;
   candidate: string;

@@ -18,7 +18,7 @@ export interface Installed {
   folder: string;
 }
 
-interface Step {
+interface SetupCommand {
   /** With the brackets and spaces around it. */
   text: string;
   command: string;
@@ -26,7 +26,7 @@ interface Step {
 }
 
 /** Follows the `cd` in `a && (cd b && c)`, which is how detection writes the set-up of several projects. */
-function stepsOf(setup: string, directory: string): Step[] {
+function stepsOf(setup: string, directory: string): SetupCommand[] {
   let folder = directory;
   return setup.split('&&').map((text) => {
     const command = text.replace(/^[\s(]+|[\s)]+$/g, '');
@@ -39,7 +39,7 @@ function stepsOf(setup: string, directory: string): Step[] {
 
 /** What is left of a set-up once these are installed. Null for nothing. */
 export function withoutInstalls(setup: string, directory: string, installed: Installed[]): string | null {
-  const isDone = ({ command, folder }: Step) =>
+  const isDone = ({ command, folder }: SetupCommand) =>
     installed.some((one) => isInside(folder, one.folder) && INSTALL_STEPS[one.kind].test(command));
   const steps = stepsOf(setup, directory);
   const left = steps.map((step) => (isDone(step) ? buildsOf(step) : step.command));
@@ -48,7 +48,7 @@ export function withoutInstalls(setup: string, directory: string, installed: Ins
 }
 
 /** An install also runs the project's own scripts, and what those build from the source is not among the copies. */
-function buildsOf({ command, folder }: Step): string {
+function buildsOf({ command, folder }: SetupCommand): string {
   const manifest = join(folder, 'package.json');
   const runsScripts = NODE_INSTALL.test(command) && !command.includes('--ignore-scripts') && existsSync(manifest);
   const scripts = runsScripts ? buildScriptsIn(readFileSync(manifest, 'utf8')) : [];

@@ -11,11 +11,11 @@ import { inertLine } from '../mask-markdown.ts';
 import { foldersIn } from '../read-archives.ts';
 import { MEDIUM, plainWord, priorityWord, readItemState, readPriority } from '../status-words.ts';
 import {
+  type BoardProblem,
   type FilePlace,
   type ItemState,
   impliedSprint,
   type NewFeature,
-  type Remark,
   type TaskFile,
   type TaskItem,
 } from '../task-file.ts';
@@ -181,7 +181,7 @@ export function parseBacklog(text: string, sprint: string, folder: string, root:
   const statuses = readStatuses(config);
   const idsIn = (name: string) => filesIn(join(home, name)).flatMap((file) => ID_IN_NAME.exec(file) ?? []);
 
-  const warnings: Remark[] = [];
+  const warnings: BoardProblem[] = [];
   const items = splitFiles(text).flatMap((source) => {
     const item = readTask(source, folder, sprint, statuses);
     const message = 'this has no front matter with an id, so it is not read as a task';

@@ -3,7 +3,7 @@ import { oneLine } from '../../text/printable.ts';
 import { continueIds, idsLike } from '../ids.ts';
 import type { FilePlace, NewFeature, TaskFile, TaskItem } from '../task-file.ts';
 import { lineEnd } from '../text-offsets.ts';
-import { type Box, type ChecklistTask, isHeading, type Line, readHead, unwrap } from './checklist-tasks.ts';
+import { type Box, type ChecklistLine, type ChecklistTask, isHeading, readHead, unwrap } from './checklist-tasks.ts';
 
 export type ChecklistItem = TaskItem<FilePlace & ChecklistTask>;
 type Edits = Pick<TaskFile<ChecklistItem['place']>, 'storedTitle' | 'setStatus' | 'nextIds' | 'add' | 'update'>;
@@ -54,12 +54,12 @@ export function checklistEdits(text: string, items: ChecklistItem[]): Edits {
   const eol = lineEnd(text);
   const last = items.at(-1);
 
-  function writeDetails(head: Pick<Line, 'bullet'>, lines: string[], mark: '>' | '-'): string {
+  function writeDetails(head: Pick<ChecklistLine, 'bullet'>, lines: string[], mark: '>' | '-'): string {
     const lead = isHeading(head) ? { '>': '>', '-': '- [ ]' }[mark] : head.bullet.replace(/\S/g, ' ') + mark;
     return lines.map((line) => `${eol}${lead} ${line}`).join('');
   }
 
-  function writeTask(feature: NewFeature, head: Pick<Line, 'bullet' | 'box'>): string {
+  function writeTask(feature: NewFeature, head: Pick<ChecklistLine, 'bullet' | 'box'>): string {
     const [id, title, criteria] = [feature.id ?? '', storedTitle(feature.title), criteriaOf(feature)];
     const first =
       isHeading(head) && !head.box && id

@@ -14,7 +14,7 @@ export interface Box {
   wordsStart: number;
 }
 
-export interface Line {
+export interface ChecklistLine {
   start: number;
   end: number;
   indent: number;
@@ -31,17 +31,17 @@ export interface Line {
 
 export interface Section {
   /** Its `bullet` is the hashes. */
-  heading: Line | null;
+  heading: ChecklistLine | null;
   level: number;
   parent: Section | null;
   /** The lines directly under the heading that belong to no task. */
-  prose: Line[];
+  prose: ChecklistLine[];
 }
 
 /** An outermost box, or a heading, with the lines under it. */
 export interface ChecklistTask {
-  head: Line;
-  lines: Line[];
+  head: ChecklistLine;
+  lines: ChecklistLine[];
   section: Section;
 }
 
@@ -71,7 +71,7 @@ function readBox(masked: string, offset: number): Box | null {
   return state ? { start: offset + 1, mark, state, isStarred: Boolean(star), wordsStart: offset + whole.length } : null;
 }
 
-function readLine(text: string, masked: string, index: number): Line {
+function readLine(text: string, masked: string, index: number): ChecklistLine {
   const bom = text[index] === '\uFEFF' ? 1 : 0;
   const lead = (BULLET.exec(masked) ?? HEADING.exec(masked))?.[0] ?? '';
   const box = lead ? readBox(masked.slice(lead.length), index + lead.length) : null;
@@ -91,7 +91,7 @@ function readLine(text: string, masked: string, index: number): Line {
   };
 }
 
-export function isHeading({ bullet }: Pick<Line, 'bullet'>): boolean {
+export function isHeading({ bullet }: Pick<ChecklistLine, 'bullet'>): boolean {
   return bullet.includes('#');
 }
 
@@ -100,7 +100,7 @@ export function findTasks(text: string): { sections: Section[]; tasks: Checklist
   const sections = [section];
   const tasks: ChecklistTask[] = [];
   let task: ChecklistTask | null = null;
-  let starred: Line | null = null;
+  let starred: ChecklistLine | null = null;
 
   for (const { 0: masked, index } of maskMarkdown(text).matchAll(/[^\r\n]+/g)) {
     if (masked.trim() === '') continue;
@@ -132,8 +132,8 @@ export function findTasks(text: string): { sections: Section[]; tasks: Checklist
 }
 
 /** Each bullet as one line, however it was wrapped. */
-export function unwrap(lines: Line[]): Line[] {
-  const joined: Line[] = [];
+export function unwrap(lines: ChecklistLine[]): ChecklistLine[] {
+  const joined: ChecklistLine[] = [];
   for (const line of lines) {
     const last = joined.at(-1);
     if (last?.bullet && line.isWrapped) Object.assign(last, { end: line.end, words: `${last.words} ${line.words}` });
@@ -143,9 +143,9 @@ export function unwrap(lines: Line[]): Line[] {
 }
 
 /** The lines as text, without their boxes, so that a tick does not change it. */
-export function outlineOf(lines: Line[]): string {
+export function outlineOf(lines: ChecklistLine[]): string {
   const least = lines.reduce((indent, line) => Math.min(indent, line.indent), Infinity);
-  const show = ({ indent, bullet, words }: Line) =>
+  const show = ({ indent, bullet, words }: ChecklistLine) =>
     ' '.repeat(indent - least) + (bullet && `${bullet.trim()} `) + words;
   return lines.map(show).join('\n');
 }
@@ -159,7 +159,7 @@ const NUMBER =
 const PARALLEL = /^(?:\[P\]\s+(?=\S)|(?=(?:\[\w+\]\s){1,3}\[P\]))/i;
 
 /** A task's first line. An id is its key. A number is only shown and typed, since lists are renumbered. */
-export function readHead({ words }: Pick<Line, 'words'>) {
+export function readHead({ words }: Pick<ChecklistLine, 'words'>) {
   const [idMark = '', id = null] = ID.exec(words) ?? [];
   const [numberMark = '', opener = '', number = null, closer] = (id === null && NUMBER.exec(words)) || [];
   const rest = words.slice(idMark.length + numberMark.length);

@@ -1,13 +1,13 @@
 import { joinParts } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
-import { type ItemState, impliedSprint, type Remark, type TaskFile } from '../task-file.ts';
+import { type BoardProblem, type ItemState, impliedSprint, type TaskFile } from '../task-file.ts';
 import { lineFinder } from '../text-offsets.ts';
 import { boxesOf, type ChecklistItem, checklistEdits, spanOf, tickedIn } from './checklist-edits.ts';
 import {
+  type ChecklistLine,
   type ChecklistTask,
   findTasks,
   isHeading,
-  type Line,
   outlineOf,
   readHead,
   type Section,
@@ -41,7 +41,7 @@ function stateOf(task: ChecklistTask, { countsEveryBox }: Dialect, isFinished: b
   const open = lines.filter(({ box }) => box && due.has(box) && box.state.status !== 'completed');
   const isBegun = open.some(({ box }) => box?.state.status === 'in_progress');
   const own: ItemState = head.box?.state ?? { status: open.length > 0 ? 'pending' : 'completed' };
-  const isNumbered = (line: Line) => Boolean(readHead(line).id ?? readHead(line).number);
+  const isNumbered = (line: ChecklistLine) => Boolean(readHead(line).id ?? readHead(line).number);
 
   if (own.status === 'completed') {
     if (isFinished || head.isOptional || !open.some((line) => countsEveryBox || isNumbered(line))) {
@@ -60,7 +60,7 @@ function stateOf(task: ChecklistTask, { countsEveryBox }: Dialect, isFinished: b
 /** What a task's key and fingerprint are made from. Journals hold those, so this must stay as it is. */
 function wordingOf({ head, lines, section }: ChecklistTask) {
   const { id, number, title } = readHead(head);
-  const isItem = (line: Line) => line.bullet !== '' && !isHeading(line);
+  const isItem = (line: ChecklistLine) => line.bullet !== '' && !isHeading(line);
   const criteria = lines.filter(isItem).map(({ box, words }) => (box?.isStarred ? `[ ]* ${words}` : words));
   const details = lines.filter((line) => !isItem(line)).map(({ words }) => words.replace(/^> ?/, ''));
   return {
@@ -87,11 +87,11 @@ function contextOf(section: Section | null, known: Map<Section, string>): string
 }
 
 function progressOf({ lines }: ChecklistTask): string {
-  const listed = (label: string, wanted: (line: Line) => boolean) => {
+  const listed = (label: string, wanted: (line: ChecklistLine) => boolean) => {
     const found = lines.filter((line) => line.box && wanted(line)).map(({ words }) => words);
     return found.length > 0 && `${label}: ${found.join('; ')}`;
   };
-  const isDone = ({ box }: Line) => box?.state.status === 'completed';
+  const isDone = ({ box }: ChecklistLine) => box?.state.status === 'completed';
   return joinParts(
     listed('Done already', isDone),
     listed('Optional, and not part of this feature', (line) => line.isOptional && !isDone(line)),
@@ -129,7 +129,7 @@ export function parseChecklist(
   { isGrouped = true, finished = new Set<number>() } = {},
 ): TaskFile<ChecklistItem['place']> & { isRegrouped: boolean } {
   const lineAt = lineFinder(text);
-  const warnings: Remark[] = [];
+  const warnings: BoardProblem[] = [];
   const warn: Warn = (offset, message, fix) => void warnings.push({ line: lineAt(offset), message, fix });
   const { sections, tasks: boxes } = findTasks(text);
   const grouped = isGrouped ? groupUnderHeadings(sections, boxes) : boxes;

@@ -2,10 +2,10 @@
 
 import type { Warn } from './checklist.ts';
 import type { ChecklistItem } from './checklist-edits.ts';
-import { type Line, readHead, type Section } from './checklist-tasks.ts';
+import { type ChecklistLine, readHead, type Section } from './checklist-tasks.ts';
 import { isTaskHeading } from './task-headings.ts';
 
-function nameOf(line: Pick<Line, 'words'>): string {
+function nameOf(line: Pick<ChecklistLine, 'words'>): string {
   const { id, number } = readHead(line);
   return id ?? number ?? '';
 }
@@ -16,12 +16,12 @@ const shapeOf = (name: string) => name.replace(/\d+[a-z]?/g, '0');
 /** A bare `2` may number a step or a row, and have nothing to do with task 2. */
 const isDistinct = (name: string) => /\D/.test(name);
 
-function hasBox({ bullet, words }: Line): boolean {
+function hasBox({ bullet, words }: ChecklistLine): boolean {
   return /\[[ xX]\](?!\()/.test(words.replace(/`[^`]*`/g, '')) || (bullet !== '' && /^\[[^P\d]\]\s/.test(words));
 }
 
 /** The task that a line with no box seems to state. `shapes` are those of the tasks under its heading. */
-function statedName(line: Line, shapes: Set<string>): string | undefined {
+function statedName(line: ChecklistLine, shapes: Set<string>): string | undefined {
   const { bullet, words } = line;
   const id = bullet || words.startsWith('|') ? /^(?:\W|\[\w+\])*(T\d{3,}[a-z]?)\b/.exec(words)?.[1] : undefined;
   const name = nameOf(line);
@@ -40,7 +40,7 @@ export function warnOfStrays(sections: Section[], items: ChecklistItem[], warn: 
     shapes.get(place.section)?.add(shapeOf(id ?? number ?? ''));
     for (let at: Section | null = place.section; at; at = at.parent) parents.add(at);
   }
-  const isSummaryRow = ({ words }: Line) => {
+  const isSummaryRow = ({ words }: ChecklistLine) => {
     const first = /^\|[\s*]*([\w.-]+)[\s*]*\|/.exec(words)?.[1] ?? '';
     return isDistinct(first) && names.has(first);
   };

@@ -1,8 +1,8 @@
 // Plans in which a heading such as `### Task 2: Print the weight` is the task, and the boxes under it are its steps.
 
-import { type ChecklistTask, type Line, readHead, type Section } from './checklist-tasks.ts';
+import { type ChecklistLine, type ChecklistTask, readHead, type Section } from './checklist-tasks.ts';
 
-export function isTaskHeading(heading: Line | null): heading is Line {
+export function isTaskHeading(heading: ChecklistLine | null): heading is ChecklistLine {
   if (!heading) return false;
   return heading.box !== null || /^\W*(?:Task\s+[\w.-]*\d|T-?\d+[a-z]?\b(?![-–]T?\d))/.test(heading.words);
 }

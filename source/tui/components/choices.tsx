@@ -4,13 +4,13 @@ import { useRef, useState } from 'react';
 import { Keypress } from '../input/keypress.ts';
 import { Paragraph, Row } from './text.tsx';
 
-export interface Choice {
+export interface MenuItem {
   key: string;
   label: string;
 }
 
 interface ChoicesProps {
-  choices: Choice[];
+  choices: MenuItem[];
   isFocused: boolean;
   /** The panels keep j and k, so only the arrows move the cursor. */
   sharesKeys?: boolean;

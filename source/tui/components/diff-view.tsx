@@ -1,6 +1,6 @@
 import { memo, useEffect, useEffectEvent, useMemo, useState } from 'react';
 import type { DiffFile } from '../diff/parse.ts';
-import { type DiffRow, diffRows, findAgain, findStart, type Note, type Place, type Spot } from '../diff/rows.ts';
+import { type DiffPlace, type DiffRow, diffRows, findAgain, findStart, type Note, type Spot } from '../diff/rows.ts';
 import { usePanelKeys } from '../input/panel-keys.ts';
 import { findMatch, scrollKeys } from '../input/scroll-keys.ts';
 import { highlight, span, windowAround } from '../text/line.ts';
@@ -14,8 +14,8 @@ interface DiffViewProps extends ReaderProps {
   notes: Note[];
   /** Where the cursor starts; the top if null. */
   start: Spot | null;
-  onComment?(place: Place | null): void;
-  onAsk?(place: Place | null): void;
+  onComment?(place: DiffPlace | null): void;
+  onAsk?(place: DiffPlace | null): void;
 }
 
 /** A diff with line numbers, a cursor, and each note under the line that it is about. */

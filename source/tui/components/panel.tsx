@@ -1,14 +1,14 @@
 import { Box, type BoxProps, type DOMElement, useBoxMetrics } from 'ink';
 import { type ReactNode, type RefObject, use, useRef } from 'react';
 import type { Size } from '../text/line.ts';
-import type { Role } from '../theme.ts';
+import type { ThemeRole } from '../theme.ts';
 import { Row, ThemeContext } from './text.tsx';
 
 interface PanelProps extends Pick<BoxProps, 'flexGrow' | 'flexShrink' | 'height' | 'maxHeight'> {
   title: ReactNode;
   /** At the right of the top border. */
   note?: ReactNode;
-  edge?: Role;
+  edge?: ThemeRole;
   ref?: RefObject<DOMElement | null>;
   children: ReactNode;
 }
@@ -86,4 +86,4 @@ export function useHeight(guess: number): [RefObject<DOMElement | null>, number]
   return [ref, hasMeasured ? height : guess];
 }
 
-export const edgeOf = (isFocused: boolean): Role => (isFocused ? 'focus' : 'border');
+export const edgeOf = (isFocused: boolean): ThemeRole => (isFocused ? 'focus' : 'border');

@@ -3,17 +3,17 @@ import { Box, Text } from 'ink';
 import { Children, createContext, memo, type ReactNode, use } from 'react';
 import { toAscii } from '../text/glyphs.ts';
 import { harmless, type Line } from '../text/line.ts';
-import type { Role, Theme } from '../theme.ts';
+import type { Theme, ThemeRole } from '../theme.ts';
 
 export const ThemeContext = createContext<Theme>({ name: 'none', ascii: false, styles: {} });
 
 interface TextProps {
   /** The style of the strings among the children. A `Span` among them keeps its own. */
-  as?: Role | undefined;
+  as?: ThemeRole | undefined;
   children: ReactNode;
 }
 
-function paint({ styles, ascii }: Theme, text: string, role: Role): string {
+function paint({ styles, ascii }: Theme, text: string, role: ThemeRole): string {
   const shown = ascii ? toAscii(text) : text;
   return styles[role]?.paint(shown) ?? shown;
 }
@@ -36,7 +36,7 @@ export function Row({ as, children }: TextProps) {
 }
 
 /** Text that wraps, and keeps its own line breaks. */
-export function Paragraph({ as = 'text', children }: { as?: Role; children: string }) {
+export function Paragraph({ as = 'text', children }: { as?: ThemeRole; children: string }) {
   const theme = use(ThemeContext);
   const text = children.trimEnd().split('\n').map(harmless).join('\n');
   return <Text>{paint(theme, text, as)}</Text>;

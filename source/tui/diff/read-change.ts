@@ -5,7 +5,7 @@ import { type Spot, showsLine } from './rows.ts';
 
 const CONTEXT_LINES = 3;
 
-export interface Change {
+export interface DiffSource {
   project: Project;
   isSnapshot: boolean;
   base: string;
@@ -16,7 +16,14 @@ export interface Change {
   spots: Spot[];
 }
 
-export async function readChange({ project, isSnapshot, base, commit, boardFile, spots }: Change): Promise<DiffFile[]> {
+export async function readChange({
+  project,
+  isSnapshot,
+  base,
+  commit,
+  boardFile,
+  spots,
+}: DiffSource): Promise<DiffFile[]> {
   const reader = await openWork(project, isSnapshot);
   const files = parseDiff(await reader.diff(base, commit))
     .map((file) => ({ ...file, path: reader.projectPath(file.path) }))

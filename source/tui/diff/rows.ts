@@ -11,10 +11,10 @@ import {
   wrap,
   wrapAll,
 } from '../text/line.ts';
-import type { Role } from '../theme.ts';
+import type { ThemeRole } from '../theme.ts';
 import type { DiffFile, DiffLine } from './parse.ts';
 
-export interface Place {
+export interface DiffPlace {
   path: string;
   line: number;
 }
@@ -28,7 +28,7 @@ export interface Spot {
 /** Something said about the change. */
 export interface Note extends Spot {
   text: string;
-  role: Role;
+  role: ThemeRole;
 }
 
 export interface DiffRow {
@@ -38,13 +38,13 @@ export interface DiffRow {
   isHeading: boolean;
   path: string | null;
   /** What a comment on this row is about. */
-  place: Place | null;
+  place: DiffPlace | null;
   /** What it was made from, which outlasts the row. */
   source: DiffFile | DiffLine | null;
   draw(): Line;
 }
 
-const SIGNS: Partial<Record<string, Role>> = { '+': 'added', '-': 'removed' };
+const SIGNS: Partial<Record<string, ThemeRole>> = { '+': 'added', '-': 'removed' };
 
 /** The notes on the whole change, a list of its files, and then each file under a heading. */
 export function diffRows(files: DiffFile[], notes: Note[], width: number): DiffRow[] {

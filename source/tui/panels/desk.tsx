@@ -9,7 +9,7 @@ import { useApp, useSelector } from '../store/hooks.ts';
 import { listingOf } from '../store/listing.ts';
 import { focusOf } from '../store/selectors.ts';
 import { type Size, windowAround } from '../text/line.ts';
-import type { Role } from '../theme.ts';
+import type { ThemeRole } from '../theme.ts';
 
 /** The share of the column that it may take beside the board. */
 const SHARE = 0.4;
@@ -63,7 +63,7 @@ const DeskRow = memo(({ item, hasCursor }: { item: DeskItem; hasCursor: boolean 
   );
 });
 
-function markOf({ kind, isSeen }: DeskItem): { mark: string; role: Role } {
+function markOf({ kind, isSeen }: DeskItem): { mark: string; role: ThemeRole } {
   if (isSeen) return { mark: '✓', role: 'muted' };
   if (kind === 'blocked') return { mark: '✗', role: 'bad' };
   return kind === 'finding' || kind === 'observation' ? { mark: '?', role: 'accent' } : { mark: '!', role: 'warning' };

@@ -6,7 +6,7 @@ import { verdictOf } from '../../model/receipt.ts';
 import { personaName } from '../../model/replies.ts';
 import { counted } from '../../model/usage.ts';
 import { formatCounted, formatDuration } from '../../text/quantities.ts';
-import { type Role, roleOf } from '../theme.ts';
+import { roleOf, type ThemeRole } from '../theme.ts';
 import { listingOf } from './listing.ts';
 import { runningSteps } from './selectors.ts';
 import type { AppState } from './state.ts';
@@ -14,9 +14,9 @@ import type { AppState } from './state.ts';
 /** What the board says of a feature. A mark and words both tell its state, so that no colour has to. */
 interface RowStatus {
   mark: string;
-  markRole: Role;
+  markRole: ThemeRole;
   words: string;
-  role: Role;
+  role: ThemeRole;
   /** Why it is blocked. */
   reason: string;
   pull: string;

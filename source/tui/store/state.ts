@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import type { RunOptions } from '../../model/options.ts';
 import type { Project } from '../../storage/project.ts';
-import type { Choice } from '../components/choices.tsx';
-import type { Place, Spot } from '../diff/rows.ts';
+import type { MenuItem } from '../components/choices.tsx';
+import type { DiffPlace, Spot } from '../diff/rows.ts';
 import type { Field } from '../input/field.ts';
-import type { Role, Theme } from '../theme.ts';
+import type { Theme, ThemeRole } from '../theme.ts';
 import type { ScrollPosition } from '../transcript/scroll.ts';
 import type { ProjectData } from './project-data.ts';
 
@@ -23,7 +23,7 @@ export interface Menu {
   type: 'menu';
   title: string;
   body: ReactNode;
-  choices: Choice[];
+  choices: MenuItem[];
   /** Null if the user backed out. */
   close(key: string | null): void;
 }
@@ -58,7 +58,7 @@ export type Overlay =
 /** A comment or a question of the user's on the feature `key`, and what came of it. */
 export interface Remark {
   key: string;
-  at: Place | null;
+  at: DiffPlace | null;
   text: string;
   reply: string;
 }
@@ -81,7 +81,7 @@ export interface View {
   overlay: Overlay | null;
   dialog: Menu | Prompt | null;
   remarks: Remark[];
-  notice: { text: string; role: Role } | null;
+  notice: { text: string; role: ThemeRole } | null;
   /** What is being waited for, such as the runner's start. */
   busy: string | null;
   /** The checked-out branch, once git has said. */

@@ -1,12 +1,12 @@
 import stringWidth from 'string-width';
 import wrapAnsi from 'wrap-ansi';
 import { printable } from '../../text/printable.ts';
-import type { Role } from '../theme.ts';
+import type { ThemeRole } from '../theme.ts';
 import { isPlain } from './glyphs.ts';
 
 export interface Span {
   text: string;
-  role: Role;
+  role: ThemeRole;
 }
 
 /** One row of a document, before a theme has coloured it. */
@@ -31,13 +31,13 @@ export function harmless(text: string): string {
   return printable(text).replaceAll('\t', '  ').replaceAll('\n', ' ').replace(EMOJI_PARTS, '').normalize();
 }
 
-export function span(text: string, role: Role = 'text'): Span {
+export function span(text: string, role: ThemeRole = 'text'): Span {
   return { text: harmless(text), role };
 }
 
 export const muted = (text: string) => span(text, 'muted');
 
-export function linesOf(text: string, role: Role = 'text', indent = ''): Line[] {
+export function linesOf(text: string, role: ThemeRole = 'text', indent = ''): Line[] {
   const trimmed = text.trimEnd();
   return trimmed === '' ? [] : trimmed.split('\n').map((line) => [span(indent + line, role)]);
 }

@@ -5,14 +5,14 @@ import { runGate } from '../../checks/run-gate.ts';
 import type { GateResult } from '../../model/gates.ts';
 import type { Checkout } from '../checkout.ts';
 import { ALWAYS } from '../git.ts';
-import { ABSENT, type Change } from '../history.ts';
+import { ABSENT, type FileChange } from '../history.ts';
 import { type Status, stageFiles } from '../status.ts';
-import type { Commit, Refusal } from '../workspace.ts';
+import type { Commit, HookRefusal } from '../workspace.ts';
 import { type Form, formsFor } from './commit-forms.ts';
 import { execInLane } from './exec.ts';
 import { dropForbidden, resetFiles } from './files.ts';
 import type { LaneFolder } from './folder.ts';
-import { isOn, lfsFolderOf, readUserConfig, type Setting, settingOf } from './git-config.ts';
+import { type GitSetting, isOn, lfsFolderOf, readUserConfig, settingOf } from './git-config.ts';
 import { resetRepository, shareIndex } from './git-directory.ts';
 import { hooksFolderOf, sharedHooksFolder } from './hooks.ts';
 import { isToolOutput, readState, updateState } from './state.ts';
@@ -66,7 +66,7 @@ export async function commitWithHooks(lane: LaneFolder, request: Request): Promi
   const made = await history.readCommit(await bringBack(lane, request, config));
   // A hook's `git add -A` takes what `save` left out.
   const state = readState(lane.notes);
-  const isSweptIn = ({ path, before }: Change) =>
+  const isSweptIn = ({ path, before }: FileChange) =>
     Object.hasOwn(state.generated, path) || (before.mode === ABSENT && isToolOutput(state, path));
   const tree = await dropForbidden(lane, base, await history.without(saved, made.tree, isSweptIn));
   const isSound = tree === made.tree && made.parents.join() === base && tree !== (await history.treeOf(base));
@@ -80,7 +80,7 @@ export async function checksCommits(lane: LaneFolder, head: string): Promise<boo
   return (await hasHooks(lane, await resetRepository(lane, head))) || lane.checkout.signs;
 }
 
-export async function tryCommit(lane: LaneFolder, request: Request): Promise<Refusal | null> {
+export async function tryCommit(lane: LaneFolder, request: Request): Promise<HookRefusal | null> {
   const config = await resetRepository(lane, request.base);
   await resetFiles(lane, request.base);
   const result = await commitInAnyForm(lane, request);
@@ -93,7 +93,7 @@ async function trySigning(
   { git, history }: Checkout,
   { base, message }: Request,
   mustVerify: boolean,
-): Promise<Refusal | null> {
+): Promise<HookRefusal | null> {
   const signed = await git.attempt(['commit-tree', '-S', '-p', base, await history.treeOf(base)], { input: message });
   if (!signed.ok) return { kind: 'rejected', output: `${signed.stderr}\nfailed to write commit object` };
   const signature = mustVerify ? await git.attempt(['show', '-s', '--format=%G?', signed.stdout]) : null;
@@ -101,7 +101,7 @@ async function trySigning(
   return { kind: 'rejected', output: `merge.verifySignatures would refuse this signature.\n${signature.stderr}` };
 }
 
-function refusalOf({ output, isAboutMessage, denial }: Outcome): Refusal {
+function refusalOf({ output, isAboutMessage, denial }: Outcome): HookRefusal {
   return { kind: 'rejected', output, ...(denial && { denial }), ...(isAboutMessage && { isAboutMessage }) };
 }
 
@@ -143,7 +143,7 @@ async function settle(
 }
 
 /** With no hook, `git commit` would only scan the files again. */
-async function hasHooks(lane: LaneFolder, config: Setting[]): Promise<boolean> {
+async function hasHooks(lane: LaneFolder, config: GitSetting[]): Promise<boolean> {
   if (config.some(([key]) => key.startsWith('hook.'))) return true;
   const folder = await hooksFolderOf(lane);
   return COMMIT_HOOKS.some((hook) => existsSync(join(folder, hook)));
@@ -153,7 +153,7 @@ async function hasHooks(lane: LaneFolder, config: Setting[]): Promise<boolean> {
 async function bringBack(
   { checkout, top, git, agentGit }: LaneFolder,
   { saved, base }: Request,
-  config: Setting[],
+  config: GitSetting[],
 ): Promise<string> {
   const head = await agentGit.run(['rev-parse', 'HEAD']);
   const folder = mkdtempSync(join(top, '.git/outgoing-'));
@@ -193,7 +193,7 @@ async function stageFixes({ checkout, git, notes }: LaneFolder, { base, saved }:
 }
 
 /** Husky and its kind keep hooks in an ignored folder of the checkout, and git skips missing hooks in silence. */
-function missingHooks({ checkout, top }: LaneFolder, config: Setting[]): string[] {
+function missingHooks({ checkout, top }: LaneFolder, config: GitSetting[]): string[] {
   const folder = settingOf(config, 'core.hookspath');
   if (!folder || isAbsolute(folder) || !existsSync(join(checkout.top, folder))) return [];
   return readdirSync(join(checkout.top, folder))

@@ -5,7 +5,7 @@ import type { Checkout } from '../checkout.ts';
 import type { Git } from '../git.ts';
 import { LISTS, parseSetting, passwordsIn, REMOTE_URL, withoutUser } from '../git-logins.ts';
 
-export type Setting = [key: string, value: string];
+export type GitSetting = [key: string, value: string];
 
 /** Git fails on this address with "protocol 'pushing-is-off-in-a-lane' is not supported". */
 export const NO_PUSH = 'pushing-is-off-in-a-lane://';
@@ -18,9 +18,9 @@ const LEFT_OUT =
   /^(include\.|includeif\.|extensions\.|core\.(repositoryformatversion|bare|worktree)$|remote\..+\.pushurl$|url\..+\.pushinsteadof$)/;
 const PUSH_URL = /^remote\..+\.pushurl$/;
 
-export interface UserConfig {
-  global: Setting[];
-  local: Setting[];
+export interface UserGitConfig {
+  global: GitSetting[];
+  local: GitSetting[];
   /** The global config itself holds a password, which `global` lacks. */
   isGlobalSecret: boolean;
 }
@@ -29,7 +29,7 @@ export interface UserConfig {
  * The settings in force in the checkout, less their passwords. Git resolves `includeIf` there, since a lane's path and
  * branch would not match.
  */
-export async function readUserConfig({ git, hiddenToken }: Checkout): Promise<UserConfig> {
+export async function readUserConfig({ git, hiddenToken }: Checkout): Promise<UserGitConfig> {
   const fields = await git.list(['config', '--list', '-z', '--show-scope']);
   const inScopes = (...scopes: string[]) =>
     fields.filter((_, index) => index % 2 === 1 && scopes.includes(fields[index - 1] ?? '')).map(parseSetting);
@@ -37,7 +37,7 @@ export async function readUserConfig({ git, hiddenToken }: Checkout): Promise<Us
   // Apple's git has a file of its own, whose scope is `unknown`.
   const outer = inScopes('unknown', 'system', 'global');
   const isGlobalSecret = outer.some((setting) => secretsOf(setting, token).length > 0);
-  const global = outer.flatMap((setting): Setting[] => {
+  const global = outer.flatMap((setting): GitSetting[] => {
     const [password] = secretsOf(setting, token);
     if (password === undefined) return [setting];
     // Pushes to this address are turned off by its start, which need not reach far into the password.
@@ -47,49 +47,51 @@ export async function readUserConfig({ git, hiddenToken }: Checkout): Promise<Us
   return { global, local: withoutSecrets(inScopes('local', 'worktree'), token), isGlobalSecret };
 }
 
-function secretsOf(setting: Setting, token?: string): string[] {
+function secretsOf(setting: GitSetting, token?: string): string[] {
   return [...passwordsIn(setting), ...(token && setting.join().includes(token) ? [token] : [])];
 }
 
 /** An address stays, without its user and password. Any other setting that holds a secret is left out. */
-function withoutSecrets(settings: Setting[], token?: string): Setting[] {
+function withoutSecrets(settings: GitSetting[], token?: string): GitSetting[] {
   return settings.flatMap((setting) => {
-    const forms: Setting[] = [setting, [setting[0], withoutUser(setting[1])]];
+    const forms: GitSetting[] = [setting, [setting[0], withoutUser(setting[1])]];
     return forms.filter((form) => secretsOf(form, token).length === 0).slice(0, 1);
   });
 }
 
-export async function readConfigFile(git: Git, file: string): Promise<Setting[]> {
+export async function readConfigFile(git: Git, file: string): Promise<GitSetting[]> {
   const { stdout } = await git.attempt(['config', '--list', '-z', '--file', file]);
   return stdout.split('\0').slice(0, -1).map(parseSetting);
 }
 
-const isKept = ([key]: Setting) => !LEFT_OUT.test(key);
+const isKept = ([key]: GitSetting) => !LEFT_OUT.test(key);
 
-export function settingOf(settings: Setting[], key: string): string | undefined {
+export function settingOf(settings: GitSetting[], key: string): string | undefined {
   return settings.findLast(([name]) => name === key)?.[1];
 }
 
-export function isOn(settings: Setting[], key: string): boolean {
+export function isOn(settings: GitSetting[], key: string): boolean {
   return /^(true|yes|on|[1-9]\d*)$/i.test(settingOf(settings, key) ?? '');
 }
 
-export function lfsFolderOf({ commonDirectory }: Checkout, settings: Setting[]): string {
+export function lfsFolderOf({ commonDirectory }: Checkout, settings: GitSetting[]): string {
   return resolve(commonDirectory, settingOf(settings, 'lfs.storage') || 'lfs');
 }
 
 /** A sparse checkout stays sparse only in a partial clone, where a whole lane would fetch every file. */
-export function isSparse(settings: Setting[]): boolean {
+export function isSparse(settings: GitSetting[]): boolean {
   const isPartial = settings.some(([key]) => /^(remote\..+\.promisor|extensions\.partialclone)$/.test(key));
   return isPartial && isOn(settings, 'core.sparsecheckout');
 }
 
 /** The texts of a lane's two config files: the user's settings, then `more`, with pushing turned off. */
-export function laneConfig({ top }: Checkout, { global, local }: UserConfig, more: Setting[]) {
+export function laneConfig({ top }: Checkout, { global, local }: UserGitConfig, more: GitSetting[]) {
   const all = [...global, ...local];
   const remotes = [...all, ...more].flatMap(([key]) => REMOTE_URL.exec(key)?.[1] ?? []);
-  const own: Setting[] = [
-    ...local.filter(isKept).map(([key, value]): Setting => [key, REMOTE_URL.test(key) ? fromTop(top, value) : value]),
+  const own: GitSetting[] = [
+    ...local
+      .filter(isKept)
+      .map(([key, value]): GitSetting => [key, REMOTE_URL.test(key) ? fromTop(top, value) : value]),
     ['core.sparsecheckout', String(isSparse(all))],
     ['index.sparse', 'false'],
     ['core.splitindex', 'false'],
@@ -99,13 +101,13 @@ export function laneConfig({ top }: Checkout, { global, local }: UserConfig, mor
     ['maintenance.auto', 'false'],
     ...withoutSecrets(more),
     [`url.${NO_PUSH}.pushinsteadof`, ''],
-    ...[...new Set(remotes)].map((name): Setting => [`remote.${name}.pushurl`, NO_PUSH]),
+    ...[...new Set(remotes)].map((name): GitSetting => [`remote.${name}.pushurl`, NO_PUSH]),
     // Git adds a global `pushurl` to ours, so that address itself has to be rewritten.
-    ...global.filter(([key]) => PUSH_URL.test(key)).map(([, url]): Setting => [`url.${NO_PUSH}.insteadof`, url]),
+    ...global.filter(([key]) => PUSH_URL.test(key)).map(([, url]): GitSetting => [`url.${NO_PUSH}.insteadof`, url]),
   ];
   // `git config KEY VALUE` fails if the file has the key twice, so earlier values go to the included file.
   const last = new Map(own.map(([key], index) => [key, index]));
-  const isLast = ([key]: Setting, index: number) => last.get(key) === index;
+  const isLast = ([key]: GitSetting, index: number) => last.get(key) === index;
   // Git reads the global values of these lists itself.
   const lists = new Set(global.map(([key]) => key).filter((key) => LISTS.test(key)));
   return {
@@ -118,14 +120,14 @@ export function laneConfig({ top }: Checkout, { global, local }: UserConfig, mor
       ...own.filter(isLast),
     ]),
     included: formatConfig([
-      ...[...lists].map((key): Setting => [key, '']),
+      ...[...lists].map((key): GitSetting => [key, '']),
       ...global.filter(isKept),
       ...own.filter((setting, index) => !isLast(setting, index)),
     ]),
   };
 }
 
-export function writeGlobalConfig(notes: string, { global, isGlobalSecret }: UserConfig): void {
+export function writeGlobalConfig(notes: string, { global, isGlobalSecret }: UserGitConfig): void {
   const file = join(notes, GLOBAL_CONFIG);
   if (isGlobalSecret) writeFileSync(file, formatConfig(global.filter(isKept)), { mode: 0o600 });
   else rmSync(file, { force: true });
@@ -148,7 +150,7 @@ function fromTop(top: string, url: string): string {
   return /^\.\.?(\/|$)/.test(url) ? resolve(top, url) : url;
 }
 
-export function formatConfig(settings: Setting[]): string {
+export function formatConfig(settings: GitSetting[]): string {
   const quoted = (text: string) => `"${text.replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"`;
   const lines = settings.map(([key, value]) => {
     const [section, ...rest] = key.split('.');

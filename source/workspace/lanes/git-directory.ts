@@ -4,12 +4,12 @@ import type { Checkout } from '../checkout.ts';
 import type { LaneFolder } from './folder.ts';
 import {
   formatConfig,
+  type GitSetting,
   INCLUDED_CONFIG,
   isSparse,
   laneConfig,
   lfsFolderOf,
   readUserConfig,
-  type Setting,
   writeGlobalConfig,
 } from './git-config.ts';
 import { copyHooks, sharedHooksFolder } from './hooks.ts';
@@ -41,7 +41,7 @@ interface Ref {
  * Writes both git directories afresh: the user's config, hooks and refs as they are now, and what setup added.
  * What anyone else did to `.git` is dropped. The lane's files stay. Returns the user's settings.
  */
-export async function resetRepository(lane: LaneFolder, commit: string): Promise<Setting[]> {
+export async function resetRepository(lane: LaneFolder, commit: string): Promise<GitSetting[]> {
   const isLost = !isIntact(lane);
   if (isLost) updateState(lane.notes, { setup: null });
   const settings = await writeRepository(lane, commit);
@@ -61,7 +61,7 @@ function isIntact({ top, notes }: LaneFolder): boolean {
   return [join(top, '.git'), notes].every((folder) => existsSync(join(folder, INCLUDED_CONFIG)));
 }
 
-export async function writeRepository(lane: LaneFolder, commit: string): Promise<Setting[]> {
+export async function writeRepository(lane: LaneFolder, commit: string): Promise<GitSetting[]> {
   const { checkout, top, notes } = lane;
   const isNew = !existsSync(top);
   const [config, refs] = await Promise.all([
@@ -91,10 +91,10 @@ export async function writeRepository(lane: LaneFolder, commit: string): Promise
   removeEntries(notes, (name) => IN_BOTH.includes(name));
   for (const path of IN_BOTH) copy(directory, notes, path);
   setHead(lane, commit);
-  const ownHooks: Setting[] = sharedHooks === null ? [] : [['core.hookspath', join(directory, 'hooks')]];
+  const ownHooks: GitSetting[] = sharedHooks === null ? [] : [['core.hookspath', join(directory, 'hooks')]];
   const { main, included } = laneConfig(checkout, config, [...ownHooks, ...setupConfig]);
   // With the user's objects and none of their refs, our directory must never collect garbage.
-  const ours: Setting[] = [
+  const ours: GitSetting[] = [
     ['extensions.preciousobjects', 'true'],
     ['lfs.storage', lfsFolderOf(checkout, settings)],
   ];

@@ -4,7 +4,7 @@ import { isInside } from '../../text/names.ts';
 import type { Checkout } from '../checkout.ts';
 import { gitIn } from '../git.ts';
 import type { LaneFolder } from './folder.ts';
-import { type Setting, settingOf } from './git-config.ts';
+import { type GitSetting, settingOf } from './git-config.ts';
 
 /** Where git looks for hooks in the lane. */
 export async function hooksFolderOf({ top, agentGit }: LaneFolder): Promise<string> {
@@ -12,7 +12,7 @@ export async function hooksFolderOf({ top, agentGit }: LaneFolder): Promise<stri
 }
 
 /** The user's `core.hooksPath`, if it is a folder that a lane would share with them, and that setup could write to. */
-export async function sharedHooksFolder({ top, git }: Checkout, config: Setting[]): Promise<string | null> {
+export async function sharedHooksFolder({ top, git }: Checkout, config: GitSetting[]): Promise<string | null> {
   const setting = settingOf(config, 'core.hookspath');
   if (!setting || setting === '/dev/null') return null;
   const path = /^[~%]/.test(setting)

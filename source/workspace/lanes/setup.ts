@@ -7,7 +7,7 @@ import { projectPath } from '../checkout.ts';
 import { literal } from '../git.ts';
 import { pathsNamedIn } from '../weakened-checks.ts';
 import { isGateLane, type LaneFolder } from './folder.ts';
-import { readConfigFile, type Setting } from './git-config.ts';
+import { type GitSetting, readConfigFile } from './git-config.ts';
 import { SETUP_FILES, stampGitFiles } from './git-directory.ts';
 import { hooksFolderOf } from './hooks.ts';
 import { haveOriginalsChanged } from './setup-copies.ts';
@@ -64,7 +64,7 @@ export async function keepSetupChanges(lane: LaneFolder): Promise<void> {
   const added = after
     .filter((setting) => !known.has(setting.join('\n')) && !setting[0].endsWith('.pushurl'))
     .map(
-      ([key, value]): Setting => [
+      ([key, value]): GitSetting => [
         key,
         key === 'include.path' && value.startsWith('.') ? join(top, '.git', value) : value,
       ],
