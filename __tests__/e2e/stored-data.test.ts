@@ -4,6 +4,17 @@ import { expect, test } from 'vitest';
 import { TURN_TOKENS } from '../support/project.ts';
 import { FIXTURES, JOURNAL, recordedRun } from '../support/recorded-run.ts';
 
+/** The old file is kept, and each of its entries is in the new one under its own number. */
+function expectMigrated(place, stored) {
+  expect(place.read('.agent-harness/journal.v1.jsonl')).toBe(stored);
+  const stamps = stored
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line))
+    .map(({ seq, at }) => ({ v: 2, seq, at }));
+  expect(place.journal().slice(0, stamps.length)).toMatchObject(stamps);
+}
+
 test('a half-finished version 1 run opens whole', async () => {
   const place = recordedRun('version-1');
   expect(await place.status()).toMatchObject({
@@ -34,7 +45,7 @@ test('a half-finished version 1 run resumes, and repeats no finished turn', asyn
   expect(cutShort.prompt).toMatch(/By month[\s\S]*Keep it small/);
   expect(place.landed()).toHaveLength(5);
   expect(place.read('begun.txt')).toBe('begun\n');
-  expect(place.read(JOURNAL).startsWith(stored)).toBe(true);
+  expectMigrated(place, stored);
 });
 
 /** Resumes to the end. The release had landed `a`, and had paid for `paidTurns` in this run. */
@@ -50,7 +61,7 @@ async function finish(name, paidTurns) {
     usage: { counted: (paidTurns + place.turns().length) * TURN_TOKENS },
   });
   expect(await place.receipt('a')).toMatchObject(receipt);
-  expect(place.read(JOURNAL).startsWith(stored)).toBe(true);
+  expectMigrated(place, stored);
   return place;
 }
 
@@ -97,13 +108,13 @@ test("a run that stopped in the plan phase goes on from Neo's objection", async 
 });
 
 test.each([
-  [JOURNAL, (text) => `${text}{"v":2,"kind":"unheard of"}\n`],
+  [JOURNAL, (text) => `${text}{"v":3,"kind":"unheard of"}\n`],
   ['harness.yaml', (text) => text.replace('version: 1', 'version: 2')],
 ])('a newer %s is refused, and left as it is', async (file, renew) => {
   const place = recordedRun('version-1');
   const newer = renew(place.read(file));
   place.write({ [file]: newer });
   for (const command of ['resume', 'approve', 'status'])
-    expect((await place.expectExit(2, command)).stderr).toMatch(/version 2.*Upgrade/);
+    expect((await place.expectExit(2, command)).stderr).toMatch(/version [23].*Upgrade/);
   expect(place.read(file)).toBe(newer);
 });

@@ -9,7 +9,7 @@ import type { Project } from '../storage/project.ts';
 import type { ReceiptStore } from '../storage/receipt-store.ts';
 import { refreshSpares } from '../storage/spare.ts';
 import { readStateCache, writeStateCache } from '../storage/state-cache.ts';
-import { replay } from './replay.ts';
+import { migrateJournal, replay } from './replay.ts';
 
 export type Listener = (entry: JournalEntry, state: State, before: State) => void;
 
@@ -26,6 +26,7 @@ export class Journal implements JobJournal {
   readonly #file: JournalFile;
 
   constructor(project: Project) {
+    migrateJournal(project);
     const { state, receipts, offset } = replay(project, readStateCache(project));
     this.state = state;
     this.receipts = receipts;
@@ -39,8 +40,8 @@ export class Journal implements JobJournal {
     if (this.fatal) throw this.fatal;
     const before = this.state;
     // Parsed as a replay will parse it, so that the two come to the same state.
-    const entry = { seq: before.seq + 1, at: Date.now(), ...eventSchema.parse(this.redact(event)) };
-    const { state, changes } = apply(this, entry);
+    const stamped = { seq: before.seq + 1, at: Date.now(), ...eventSchema.parse(this.redact(event)) };
+    const { state, changes, entry } = apply(this, stamped);
     try {
       this.#file.append(entry);
     } catch (error) {

@@ -15,8 +15,11 @@ import type { Spend } from './usage.ts';
 import { noSpend } from './usage.ts';
 
 /** The stages in which a feature is at work. `pipeline/stage-table.ts` must have an entry for each. */
-export type WorkStage = 'start' | 'implement' | 'check' | 'prove' | 'review' | 'deliver' | 'split';
-export type StageName = WorkStage | 'queued' | 'landed' | 'blocked';
+const WORK_STAGES = ['start', 'implement', 'check', 'prove', 'review', 'deliver', 'split'] as const;
+export type WorkStage = (typeof WORK_STAGES)[number];
+
+export const STAGE_NAMES = [...WORK_STAGES, 'queued', 'landed', 'blocked'] as const;
+export type StageName = (typeof STAGE_NAMES)[number];
 
 export interface Criterion {
   text: string;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { STAGE_NAMES } from './attempt.ts';
 import { specialCaseSchema } from './concerns.ts';
 import { changedFileSchema, gateResultSchema, leftOutGateSchema } from './gates.ts';
 import { leftOutEditSchema } from './left-out.ts';
@@ -56,7 +57,7 @@ const turnResult = z.discriminatedUnion('persona', [
     persona: z.literal('scout'),
     reply: replySchemas.scout,
     /** How its checks differ from the project's, a line each. */
-    corrections: texts.default([]),
+    corrections: texts,
   }),
   z.object({ persona: z.literal('jeff'), reply: replySchemas.jeff }),
   z.object({ persona: z.literal('robin'), reply: replySchemas.robin, faults: texts, adoptsGates: z.boolean() }),
@@ -68,9 +69,9 @@ const turnResult = z.discriminatedUnion('persona', [
     criteria: texts,
     fingerprint: text,
     /** Those that he was shown, in order. */
-    concerns: texts.default([]),
+    concerns: texts,
     /** The criteria that he called met, on evidence that does not stand. */
-    doubts: z.array(z.object({ index: number, reason: text })).default([]),
+    doubts: z.array(z.object({ index: number, reason: text })),
   }),
   z.object({ persona: z.literal('amy'), reply: replySchemas.amy }),
 ]);
@@ -86,7 +87,8 @@ export type Feedback = z.infer<typeof feedback>;
 const identity = { key, id: text, title: text, sprint: text, fingerprint: text };
 
 const runEvents = [
-  event('run_started', { options: runOptionsSchema }),
+  /** The first release read checklists in another way, which still holds for the lists that it worked on. */
+  event('run_started', { options: runOptionsSchema, isOfFirstRelease: z.boolean().optional() }),
   event('options_changed', { options: runOptionsSchema }),
   /** `attended`: someone can answer a checkpoint. */
   event('runner_started', { attended: z.boolean(), vcs: z.enum(['git', 'snapshot', 'off']), target: text.nullable() }),
@@ -96,8 +98,8 @@ const runEvents = [
   event('code_ended', { outcome: z.enum(['converged', 'exhausted_advance']) }),
   event('pause_set', { paused: z.boolean() }),
   event('time_passed', {}),
-  /** An edit left the config unreadable, so the last good one stays in force. */
   event('lane_warned', { text }),
+  /** An edit left the config unreadable, so the last good one stays in force. */
   event('config_refused', { problem: text }),
   /** All the terms in force from now on, and where the files differ from them. */
   event('terms_changed', {
@@ -105,7 +107,7 @@ const runEvents = [
     terms: termsSchema,
     waiting: z.array(termChangeSchema),
   }),
-  event('message_sent', { text, feature: key.nullable(), interrupt: z.boolean(), once: z.boolean().default(false) }),
+  event('message_sent', { text, feature: key.nullable(), interrupt: z.boolean(), once: z.boolean() }),
   event('messages_withdrawn', { feature: key.nullable() }),
   event('workflow_reset', { to: z.enum([...PHASES, 'all']) }),
   event('checkpoint_opened', { checkpoint: checkpointDraftSchema }),
@@ -119,14 +121,9 @@ const runEvents = [
     by: z.enum(['user', 'unattended']),
   }),
   event('plan_accepted', {}),
-  /** `changes` is a diff. Release 0.1.0 had none, and did not ask for approval again. */
-  event('plan_edited', {
-    plan: text,
-    changes: text.nullable().default(null),
-    touchesSprint: z.boolean().default(false),
-  }),
+  /** `changes` is a diff. Without one, the plan is not put up for approval again. */
+  event('plan_edited', { plan: text, changes: text.nullable(), touchesSprint: z.boolean() }),
   event('sprint_saved', { sprint: text }),
-  event('baseline_checked', { gates }),
   /** `what` is about to be tried: set-up, a gate by its name, or a commit. */
   event('trial_reached', { what: text }),
   event('trial_ended', {
@@ -141,7 +138,7 @@ const runEvents = [
   event('corrections_saved', {}),
   event('sprint_gated', { gates }),
   /** `failures`: the title of the failure that each one fixes. */
-  event('fixes_added', { keys: texts, failures: texts.default([]) }),
+  event('fixes_added', { keys: texts, failures: texts }),
   event('iteration_started', {}),
   event('undo_requested', { keys: texts }),
   event('undo_landing', { commit: text }),
@@ -182,12 +179,7 @@ const featureEvents = [
   event('feature_started', { key, branch: text, base: text, commit: text, byHand: z.boolean(), conflicts: texts }),
   /** Git no longer has the work, or what it was built on. */
   event('work_lost', { key, branch: text }),
-  event('work_saved', {
-    key,
-    commit: text,
-    isIdle: z.boolean().optional(),
-    dropped: z.array(leftOutEditSchema).optional(),
-  }),
+  event('work_saved', { key, commit: text, isIdle: z.boolean(), dropped: z.array(leftOutEditSchema) }),
   /** With `rejection`, the work cannot land whatever the gates say, and they have seldom run. */
   event('work_checked', {
     key,
@@ -195,13 +187,12 @@ const featureEvents = [
     tree: text,
     baseTree: text,
     rejection: feedback.nullable(),
-    ignored: z.array(leftOutEditSchema).optional(),
+    ignored: z.array(leftOutEditSchema),
     gates,
     files: z.array(changedFileSchema),
     weakened: texts,
     warnings: texts,
-    /** Release 0.1.0 went straight on to the review. */
-    needsProof: z.boolean().default(false),
+    needsProof: z.boolean(),
   }),
   /** The gates may have run again, to build. If one of them is red, nothing was measured. */
   event('work_proved', {
@@ -221,11 +212,8 @@ const featureEvents = [
   event('landing_started', {
     key,
     commit: text,
-    tree: text.nullable().default(null),
-    context: z
-      .object({ description: text, list: text, ticked: z.array(text).optional() })
-      .nullable()
-      .default(null),
+    tree: text.nullable(),
+    context: z.object({ description: text, list: text, ticked: z.array(text).optional() }).nullable(),
   }),
   event('feature_landed', { key }),
   event('feature_split', { key }),
@@ -266,5 +254,14 @@ export const eventSchema = z.discriminatedUnion('type', [
 export type JournalEvent = z.infer<typeof eventSchema>;
 export type EventOf<T extends JournalEvent['type']> = Extract<JournalEvent, { type: T }>;
 
-/** An event as the journal holds it: numbered from 1, and stamped in epoch milliseconds. */
-export type JournalEntry = JournalEvent & { seq: number; at: number };
+export const stampSchema = z.object({
+  /** Counted from 1. */
+  seq: number,
+  /** Epoch milliseconds. */
+  at: number,
+  /** The stage that the event moved each feature to, by key. A replay goes by this, and not by the table of stages. */
+  moves: z.record(key, z.enum(STAGE_NAMES)).optional(),
+});
+
+/** An event as the journal holds it. */
+export type JournalEntry = JournalEvent & z.infer<typeof stampSchema>;

@@ -3,20 +3,27 @@ import type { EventOf, JournalEntry, ResultOf } from '../model/events.ts';
 import type { ReceiptChange } from '../model/receipt.ts';
 import type { Persona } from '../model/replies.ts';
 import type { History, State } from '../model/state.ts';
+import { attemptOf } from '../model/state.ts';
 import { attentionOf } from '../model/work-attention.ts';
 import type { EventHandlers, ReceiptBook, ReplyHandlers } from './stage.ts';
 import { ANSWER_HANDLERS, EVENT_HANDLERS, REPLY_HANDLERS } from './stage-table.ts';
 import { closeCheckpoints } from './state-edits.ts';
 import { endRepliedTurn } from './turns/events.ts';
 
-/** The state after an event, and what the event does to the receipts. Neither argument is changed. */
-export function apply({ state, receipts }: History, entry: JournalEntry): { state: State; changes: ReceiptChange[] } {
+/**
+ * The state after a new event, what the event does to the receipts, and the entry to store for it. Neither argument is
+ * changed.
+ */
+export function apply({ state, receipts }: History, entry: JournalEntry) {
   let changes: ReceiptChange[] = [];
   const after = produce(state, (draft) => {
     // Handlers keep parts of the event, and may go on to edit them.
     changes = applyInPlace({ state: draft, receipts }, copyOf(entry));
   });
-  return { state: after, changes };
+  const moves = Object.values(after.attempts)
+    .filter(({ key, stage }) => state.attempts[key]?.stage !== stage)
+    .map(({ key, stage }) => [key, stage] as const);
+  return { state: after, changes, entry: moves.length > 0 ? { ...entry, moves: Object.fromEntries(moves) } : entry };
 }
 
 /** The same without the copying, for a replay that owns its state and its entries. */
@@ -36,6 +43,7 @@ export function applyInPlace({ state, receipts }: History, entry: JournalEntry):
   if (entry.type === 'turn_replied') takeReply(state, entry.result.persona, entry.result, entry.step, book);
   else if (entry.type === 'checkpoint_answered') takeAnswer(state, entry);
   else takeEvent(state, entry.type, entry, book);
+  for (const [key, stage] of Object.entries(entry.moves ?? {})) attemptOf(state, key).stage = stage;
   for (const change of changes) noteAttention(state, change);
   return changes;
 }

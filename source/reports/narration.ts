@@ -97,8 +97,6 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
       return entry.obstacle ? `${entry.obstacle.title}, so Lucy cannot start.` : describeGates(entry.gates);
     case 'failures_accepted':
       return `Only new failures count. Accepted as red: ${nameTests(state.run?.trial.accepted ?? [])}`;
-    case 'baseline_checked':
-      return describeGates(entry.gates);
     case 'sprint_gated':
     case 'landing_gated':
       return [describeGates(entry.gates), describeRedGates(entry.gates)].filter(Boolean).join('\n');

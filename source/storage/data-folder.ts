@@ -7,6 +7,7 @@ import { isCleaned, restoreFiles, spareFolder } from './spare.ts';
 export function dataPaths({ data }: Project) {
   return {
     journal: join(data, 'journal.jsonl'),
+    oldJournal: join(data, 'journal.v1.jsonl'),
     state: join(data, 'state.json'),
     receipts: join(data, 'receipts.cache'),
     transcripts: join(data, 'transcripts'),

@@ -6,6 +6,7 @@ import {
   fstatSync,
   ftruncateSync,
   openSync,
+  readFileSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
@@ -14,16 +15,18 @@ import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { FileError, messageOf } from '../errors.ts';
 import type { JournalEntry, JournalEvent } from '../model/events.ts';
-import { eventSchema } from '../model/events.ts';
+import { eventSchema, stampSchema } from '../model/events.ts';
+import { migrateEvent } from '../model/migration.ts';
 import { mapPaths } from '../model/options.ts';
+import type { State } from '../model/state.ts';
 import { dataPaths, despiteClean, ensureDataFolder, historyPaths } from './data-folder.ts';
 import type { Project } from './project.ts';
-import { forEachLine, readRange } from './read-lines.ts';
+import { forEachLine, readRange, withFile } from './read-lines.ts';
 import { copyWhole, SpareJournal } from './spare.ts';
 
-const JOURNAL_VERSION = 1;
+const JOURNAL_VERSION = 2;
 
-const envelope = z.object({ v: z.number(), seq: z.number(), at: z.number() });
+const versionSchema = z.object({ v: z.number() });
 
 /** A power cut that loses these loses nothing paid for and repeats no effect; the next flush carries them along. */
 const UNFLUSHED: JournalEvent['type'][] = [
@@ -35,19 +38,29 @@ const UNFLUSHED: JournalEvent['type'][] = [
   'time_passed',
 ];
 
-/** Visits the entries after the one numbered `seq`, which ends at `offset`. Returns the offset after the last. */
+/**
+ * Visits the entries from `offset`, which is where the one that led to `history` ends. The visitor keeps `history` up to
+ * date. Returns the offset after the last entry.
+ */
 export function readEntries(
   project: Project,
-  { offset, seq }: { offset: number; seq: number },
+  history: { state: State; offset: number },
   visit: (entry: JournalEntry) => void,
 ): number {
   const file = historyPaths(project).journal;
-  let line = seq;
-  return forEachLine(file, offset, (text) => {
+  let line = history.state.seq;
+  return forEachLine(file, history.offset, (text) => {
     if (text.trim() === '') return;
     line += 1;
     try {
-      visit(withPaths(parseEntry(text, file, line), (path) => resolve(project.root, path)));
+      const json: unknown = JSON.parse(text);
+      const { v } = versionSchema.parse(json);
+      if (v > JOURNAL_VERSION) {
+        const message = `the journal is version ${v}, and this harness reads up to version ${JOURNAL_VERSION}`;
+        throw new FileError([{ file, line, message, fix: 'Upgrade harness to a newer release' }]);
+      }
+      const event = eventSchema.parse(v < JOURNAL_VERSION ? migrateEvent(json, history.state) : json);
+      visit(withPaths({ ...stampSchema.parse(json), ...event }, (path) => resolve(project.root, path)));
     } catch (error) {
       if (error instanceof FileError) throw error;
       const cause = error instanceof z.ZodError ? 'not a known event' : messageOf(error);
@@ -57,16 +70,21 @@ export function readEntries(
   });
 }
 
-function parseEntry(text: string, file: string, line: number): JournalEntry {
-  const json: unknown = JSON.parse(text);
-  const stamp = envelope.safeParse(json);
-  const { v } = stamp.data ?? envelope.pick({ v: true }).parse(json);
-  if (v > JOURNAL_VERSION) {
-    const message = `the journal is version ${v}, and this harness reads up to version ${JOURNAL_VERSION}`;
-    throw new FileError([{ file, line, message, fix: 'Upgrade harness to a newer release' }]);
-  }
-  if (!stamp.success) throw stamp.error;
-  return { seq: stamp.data.seq, at: stamp.data.at, ...eventSchema.parse(json) };
+function lineOf({ root }: Project, entry: JournalEntry): string {
+  const stored = withPaths(entry, (path) => (path.startsWith(`${root}/`) ? relative(root, path) : path));
+  return `${JSON.stringify({ v: JOURNAL_VERSION, ...stored })}\n`;
+}
+
+export function isOldJournal(project: Project): boolean {
+  const start = withFile(dataPaths(project).journal, (descriptor) => readRange(descriptor, 0, 100).toString());
+  return /^\s*\{\s*"v"\s*:\s*1\b/.test(start ?? '');
+}
+
+/** The old journal is copied aside first. The new one takes its place in one step, once all of it is on the disk. */
+export function replaceOldJournal(project: Project, entries: JournalEntry[]): void {
+  const { journal, oldJournal } = dataPaths(project);
+  writeFileAtomic.sync(oldJournal, readFileSync(journal));
+  writeFileAtomic.sync(journal, entries.map((entry) => lineOf(project, entry)).join(''));
 }
 
 /** The journal names the project's files from its root, so that a run goes on after the folder is moved or copied. */
@@ -103,9 +121,7 @@ export class JournalFile {
   }
 
   append(entry: JournalEntry): void {
-    const { root } = this.#project;
-    const stored = withPaths(entry, (path) => (path.startsWith(`${root}/`) ? relative(root, path) : path));
-    const line = Buffer.from(`${JSON.stringify({ v: JOURNAL_VERSION, ...stored })}\n`);
+    const line = Buffer.from(lineOf(this.#project, entry));
     const descriptor = this.restore();
     try {
       writeFileSync(descriptor, line);

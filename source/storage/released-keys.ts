@@ -4,7 +4,10 @@ import { forEachLine } from './read-lines.ts';
 
 const known = new Map<string, Set<string>>();
 
-/** The keys of the features that release 0.1.0 took up. Its runs have no `tag`, and come first in the journal. */
+/**
+ * The keys of the features that the first release took up. Its runs come first in the journal. They have no `tag` before
+ * the migration, and say `isOfFirstRelease` after it.
+ */
 export function releasedKeys(root: string): Set<string> {
   const cached = known.get(root);
   if (cached) return cached;
@@ -12,7 +15,8 @@ export function releasedKeys(root: string): Set<string> {
   let isReleased = true;
   forEachLine(join(root, DATA_FOLDER, 'journal.jsonl'), 0, (line) => {
     if (!isReleased) return;
-    if (line.includes('"type":"run_started"')) isReleased = !line.includes('"tag":');
+    if (line.includes('"type":"run_started"'))
+      isReleased = !line.includes('"tag":') || line.includes('"isOfFirstRelease":true');
     else if (line.includes('"type":"feature_taken"')) keys.add(/"key":"([^"]*)"/.exec(line)?.[1] ?? '');
   });
   known.set(root, keys);

@@ -94,7 +94,7 @@ test.each(['index.lock', 'HEAD.lock'])('a stale lock in a lane, %s, holds nothin
 });
 
 test.each([
-  ['half a line', '{"v":1,"seq":99,"at":1,"type":"turn_rep'],
+  ['half a line', '{"v":2,"seq":99,"at":1,"type":"turn_rep'],
   ['the zeros that a power cut leaves', '\0'.repeat(5000)],
 ])('a journal that ends in %s is read up to there', async (_, tail) => {
   const place = await crashed();
@@ -106,7 +106,7 @@ test.each([
 
 test('a journal damaged in the middle is refused by line, and left as it is', async () => {
   const place = await crashed();
-  const damaged = place.read(JOURNAL).split('\n').toSpliced(4, 1, '{"v":1,').join('\n');
+  const damaged = place.read(JOURNAL).split('\n').toSpliced(4, 1, '{"v":2,').join('\n');
   place.write({ [JOURNAL]: damaged });
   rmSync(place.path('.agent-harness/state.json'), { force: true });
   expect((await place.expectExit(2, 'resume')).stderr).toMatch(/journal.jsonl:5.*damaged/);

@@ -13,7 +13,7 @@ function reach(moment) {
 const { writeFileSync } = fs;
 fs.writeFileSync = (descriptor, data, ...rest) => {
   writeFileSync(descriptor, data, ...rest);
-  const type = /^\{"v":1,"seq":\d+,"at":\d+,"type":"(\w+)"/.exec(String(data))?.[1];
+  const type = /^\{"v":2,"seq":\d+,"at":\d+,"type":"(\w+)"/.exec(String(data))?.[1];
   if (type) reach(type);
 };
 

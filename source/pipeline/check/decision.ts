@@ -25,7 +25,7 @@ export function checkStage(to: Exits<'passed' | 'passedWithoutProof' | 'failed'>
         Object.assign(attempt, { tree, gates, files, weakened, green: !rejection && allPassed(gates) });
         const isStillOut = ({ path, why }: LeftOutEdit) =>
           why !== 'ignored' && !files.some((file) => file.path === path);
-        attempt.leftOut = [...attempt.leftOut.filter(isStillOut), ...(event.ignored ?? [])];
+        attempt.leftOut = [...attempt.leftOut.filter(isStillOut), ...event.ignored];
         attempt.flakyGates = withFlaky(attempt.flakyGates, gates);
         attempt.warnings = [...new Set([...attempt.warnings, ...warnings])];
         if (attempt.green) moveTo(attempt, needsProof ? to.passed : to.passedWithoutProof);

@@ -35,7 +35,7 @@ export function implementStage(to: Exits<'done' | 'overridden' | 'tooBig'>) {
     },
 
     events: {
-      work_saved(state, { key, commit, isIdle = false, dropped = [] }) {
+      work_saved(state, { key, commit, isIdle, dropped }) {
         const attempt = attemptOf(state, key);
         moveWork(attempt, { commit });
         Object.assign(attempt, { green: false, isIdle });

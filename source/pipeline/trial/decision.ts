@@ -17,7 +17,7 @@ import { obstacleCheckpoint } from '../gates/obstacles.ts';
 import { hasRoundsLeft } from '../implement/decision.ts';
 import type { Handlers, RunPhase, Situation } from '../stage.ts';
 import { mayUse, stepIn } from '../stage.ts';
-import { closeCheckpoints, grantRounds, moveTo, openCheckpoint } from '../state-edits.ts';
+import { closeCheckpoints, grantRounds, moveTo } from '../state-edits.ts';
 import { runTrial } from './job.ts';
 
 const TRIAL = job('trial', { lane: RUN_LANE }, runTrial);
@@ -107,15 +107,6 @@ export const trialHandlers = {
     failures_accepted(state) {
       accept(state);
       closeCheckpoints(state, ({ cause }) => cause === 'red_baseline' || cause === 'still_red');
-    },
-
-    // Release 0.1 wrote this in place of the three above.
-    baseline_checked(state, { gates }) {
-      const { trial } = runOf(state);
-      trial.red = gates.filter(({ passed }) => !passed);
-      if (trial.status === 'due' && trial.red.length > 0)
-        openCheckpoint(state, askAboutRed('red_baseline', RED_BEFORE_WORK, trial.red));
-      else settle(state);
     },
   },
 

@@ -1,0 +1,58 @@
+// Turns the entries of a version 1 journal, as either release wrote them, into those of version 2. Each entry becomes
+// exactly one, since an entry's number names a step, a transcript, a checkpoint or a run.
+//
+// Version 1 did not record the moves between stages, so they are worked out with today's table. A test holds the moves
+// of the stored runs. If a change to the table alters them, give the entries their old `moves` here.
+
+import { z } from 'zod';
+import { allPassed, describeRedGates, gateResultSchema } from './gates.ts';
+import type { State } from './state.ts';
+import { RED_BEFORE_WORK } from './trial.ts';
+
+const storedSchema = z.record(z.string(), z.unknown());
+type Stored = z.infer<typeof storedSchema>;
+
+/** `state` is what the earlier entries came to. */
+type Migration = (entry: Stored, state: State) => Stored;
+
+function withDefaults(defaults: Stored): Migration {
+  return (entry) => ({ ...defaults, ...entry });
+}
+
+const RESULT_DEFAULTS: Record<string, Stored> = {
+  scout: { corrections: [] },
+  peter: { concerns: [], doubts: [] },
+};
+
+function migrateResult(entry: Stored): Stored {
+  const result = storedSchema.parse(entry.result);
+  return { ...entry, result: { ...RESULT_DEFAULTS[String(result.persona)], ...result } };
+}
+
+/** The first release ran the gates in place of a trial, and this one event also asked about those that were red. */
+function migrateBaseline(entry: Stored, { run }: State): Stored {
+  const gates = z.array(gateResultSchema).parse(entry.gates);
+  if (run?.trial.status === 'recheck') return { type: 'trial_ended', gates, obstacle: null };
+  if (run?.trial.status !== 'due' || allPassed(gates)) return { type: 'trial_settled' };
+  const question = { cause: 'red_baseline', title: RED_BEFORE_WORK, detail: describeRedGates(gates) };
+  return { type: 'checkpoint_opened', checkpoint: { ...question, without: ['skip'] } };
+}
+
+const MIGRATIONS: Record<string, Migration> = {
+  baseline_checked: migrateBaseline,
+  fixes_added: withDefaults({ failures: [] }),
+  landing_started: withDefaults({ tree: null, context: null }),
+  message_sent: withDefaults({ once: false }),
+  plan_edited: withDefaults({ changes: null, touchesSprint: false }),
+  reply_received: migrateResult,
+  run_started: (entry) => ({ ...entry, isOfFirstRelease: !('tag' in storedSchema.parse(entry.options)) }),
+  turn_replied: migrateResult,
+  work_checked: withDefaults({ needsProof: false, ignored: [] }),
+  work_saved: withDefaults({ isIdle: false, dropped: [] }),
+};
+
+/** The event of a version 1 entry, as version 2 has it. The caller validates it. */
+export function migrateEvent(json: unknown, state: State): Stored {
+  const entry = storedSchema.parse(json);
+  return MIGRATIONS[String(entry.type)]?.(entry, state) ?? entry;
+}
