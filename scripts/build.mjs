@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
 import { bundledLicences } from './licences.mjs';
@@ -39,10 +39,6 @@ const filesIn = (folders, ending) =>
       .sort()
       .map((name) => join(folder, name)),
   );
-
-// Each prompt lies beside the code that uses it, and the package has them all at one documented path.
-for (const prompt of filesIn(['source/pipeline', 'source/change'], '.md'))
-  cpSync(prompt, join('source/personas/prompts', basename(prompt)));
 
 // A cached state is trusted only by a build that would have made the same one.
 const stateShape = createHash('sha256');

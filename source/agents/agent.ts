@@ -1,6 +1,7 @@
 import type { Route } from '../config/route.ts';
 import type { Usage } from '../model/usage.ts';
 import type { Launcher } from '../processes/launcher.ts';
+import type { JsonSchema } from './json-schema.ts';
 
 export interface TurnRequest {
   route: Route;
@@ -15,8 +16,8 @@ export interface TurnRequest {
   /** The persona's system prompt. */
   instructions: string;
   prompt: string;
-  /** Strict JSON Schema of the reply. */
-  schema: Record<string, unknown>;
+  /** The reply's. An adapter for a strict API passes it through `strict`. */
+  schema: JsonSchema;
   /** The conversation to go on in, from an earlier `session` event. */
   session: string | null;
   cwd: string;

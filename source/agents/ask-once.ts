@@ -11,9 +11,9 @@ import { formatCounted } from '../text/quantities.ts';
 import { execInFolder } from '../workspace/own-folder.ts';
 import type { AgentEvent } from './agent.ts';
 import { confinedTurn, type Turn } from './confined-turn.ts';
+import { jsonSchemaOf } from './json-schema.ts';
 import { createRedactor, type Redactor } from './redact.ts';
 import { type Caps, type SpendCap, startSpendCap } from './spend-cap.ts';
-import { strictSchema } from './strict-schema.ts';
 import type { Watch, WatchedOutcome } from './watched-turn.ts';
 
 interface AskOptions<T> {
@@ -93,7 +93,7 @@ function turnTaker<T>(options: AskOptions<T>, cap: SpendCap) {
       round: 1,
       readOnly: true,
       prompt: [!session && options.prompt, fault && retry].filter(Boolean).join('\n\n'),
-      schema: strictSchema(options.schema),
+      schema: jsonSchemaOf(options.schema),
       signal: options.signal ? AbortSignal.any([cap.signal, options.signal]) : cap.signal,
     };
     const track = cap.trackTurn();

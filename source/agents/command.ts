@@ -5,6 +5,7 @@ import { cliAdapter } from './cli/cli-adapter.ts';
 import { maybe, parseLine, tokenCount } from './cli/json.ts';
 import { replied } from './cli/outcomes.ts';
 import { toolEvent } from './cli/transcript-events.ts';
+import { strict } from './json-schema.ts';
 
 const lineSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('text'), text: z.string() }),
@@ -21,7 +22,9 @@ const lineSchema = z.discriminatedUnion('type', [
 ]);
 
 export const commandAdapter = cliAdapter((request, emit) => {
-  const { route, env, persona, feature, round, readOnly, instructions, schema } = request;
+  const { route, env, persona, feature, round, readOnly, instructions } = request;
+  // The program may hand it to a strict API.
+  const schema = strict(request.schema);
   const agent = new AgentProcess(request, { args: route.args, env }, emit);
   const prompt = `${instructions}\n\n${request.prompt}`;
   const input = { protocol: 1, persona, feature, round, read_only: readOnly, prompt, schema };

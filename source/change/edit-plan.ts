@@ -4,7 +4,7 @@ import { lenientObject, respell, word } from './lenient-object.ts';
 
 const MAX_REPLACEMENTS = 1000;
 
-// Unlike `.default()`, this leaves no trace in the strict schema that models are sent.
+// Unlike `.default()`, this leaves no trace in the schema that models are sent.
 const orElse = <T extends z.ZodType>(fallback: unknown, schema: T) =>
   z.preprocess((value) => value ?? fallback, schema);
 

@@ -31,7 +31,7 @@ export function savingTo(file: string, planner: Planner, tell: (text: string) =>
 }
 
 export function responseContract(): string {
-  return readFileSync(packageFile('source/personas/prompts/planner.md'), 'utf8');
+  return readFileSync(packageFile('source/change/planner.md'), 'utf8');
 }
 
 /** What a planner is told. Its `policy` is the manifest, with the roots that will really be enforced. */

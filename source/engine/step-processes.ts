@@ -3,7 +3,7 @@
 import { dirname, join, resolve } from 'node:path';
 import { confinedTurn, type Turn } from '../agents/confined-turn.ts';
 import { instructionsFor } from '../agents/instructions.ts';
-import { strictSchema } from '../agents/strict-schema.ts';
+import { jsonSchemaOf } from '../agents/json-schema.ts';
 import type { Watch } from '../agents/watched-turn.ts';
 import { GateQueue } from '../checks/gate-queue.ts';
 import { runGate } from '../checks/run-gate.ts';
@@ -80,7 +80,7 @@ export function realAgents(around: Surroundings): Agents {
             instructions,
             feature: featureIdOf(around, site.step),
             round: site.step.round,
-            schema: strictSchema(replySchema ?? replySchemas[persona]),
+            schema: jsonSchemaOf(replySchema ?? replySchemas[persona]),
             cwd: site.lane.directory,
             checkout: project.root,
             signal: AbortSignal.any([site.signal, failed.signal]),

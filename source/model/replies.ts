@@ -5,7 +5,7 @@ export type Persona = (typeof PERSONAS)[number];
 
 const COMMIT_TYPES = ['feat', 'fix', 'refactor', 'perf', 'docs', 'test', 'build', 'ci', 'style', 'chore'] as const;
 
-// Reading is lenient where sending is strict: a missing list is empty, and a missing string is null.
+// A list that is left out is empty, and any other value is null. A wrong type is refused, so that nothing is lost unsaid.
 const list = <T extends z.ZodType>(item: T) => z.preprocess((value) => value ?? [], z.array(item));
 const isLines = (value: unknown): value is string[] =>
   Array.isArray(value) && value.every((line) => typeof line === 'string');
@@ -19,12 +19,11 @@ const named = <T extends z.ZodType>(name: string, source: string, object: T) =>
     const fields = z.record(z.string(), z.unknown()).safeParse(given).data;
     return fields ? { ...fields, [name]: fields[name] || fields[source] || 'Untitled' } : given;
   }, object);
-/** For a key that release 0.1.0 ignored, whatever it held: a value of another type counts as none. */
-const added = <T extends z.ZodType>(type: T) =>
-  z.preprocess((value) => type.safeParse(value).data ?? null, type.nullable());
-/** A list of such values, less those of another type. */
-const addedList = <T extends z.ZodType>(item: T) =>
-  z.preprocess((value) => [value].flat().filter((entry) => item.safeParse(entry).success), z.array(item));
+const isBlank = (value: unknown) => typeof value === 'string' && value.trim() === '';
+const orNull = <T extends z.ZodType>(type: T) =>
+  z.preprocess((value) => (isBlank(value) ? null : (value ?? null)), type.nullable());
+const sentence = z.string().trim();
+const sentences = list(sentence).overwrite((all) => all.filter(Boolean));
 const word = <const T extends [string, ...string[]]>(...words: T) =>
   z.preprocess((value) => (typeof value === 'string' ? value.toLowerCase() : value), z.enum(words));
 
@@ -36,7 +35,7 @@ const finding = named(
     title: z.string(),
     detail: text,
     path: text,
-    line: added(z.number()),
+    line: orNull(z.number()),
   }),
 );
 const failure = named(
@@ -46,8 +45,8 @@ const failure = named(
     kind: word('code', 'test', 'environment', 'flaky'),
     title: z.string(),
     detail: text,
-    feature: added(z.string()).describe('The id of a feature, if this shows one of its criteria to be false'),
-    index: added(z.number()).describe("That criterion's number"),
+    feature: orNull(z.string()).describe('The id of a feature, if this shows one of its criteria to be false'),
+    index: orNull(z.number()).describe("That criterion's number"),
   }),
 );
 const proposedGates = list(named('name', 'run', z.object({ name: z.string(), run: z.string().min(1) })));
@@ -76,15 +75,12 @@ export const replySchemas = {
     .object({
       questions: list(z.object({ question: z.string(), options: list(z.string()) })),
       proposal: text,
-      assumptions: addedList(z.string().trim().min(1)),
+      assumptions: sentences,
     })
     .refine((reply) => reply.questions.length > 0 || reply.proposal, 'Give either questions or a proposal'),
   robin: z.object({
     plan: text,
-    responses: z.preprocess(
-      (value) => [value ?? []].flat().map((entry) => (typeof entry === 'string' ? entry : JSON.stringify(entry))),
-      z.array(z.string()),
-    ),
+    responses: list(z.string()),
     setup: text,
     gates: proposedGates,
     sprint: sprintDraft,
@@ -94,30 +90,27 @@ export const replySchemas = {
     outcome: word('done', 'blocked', 'question'),
     summary: text,
     notes: text,
-    untested_because: added(z.string().trim().min(1)),
-    overview: added(z.string().trim().min(1)),
-    commit_type: added(z.enum(COMMIT_TYPES)),
+    untested_because: orNull(sentence),
+    overview: orNull(sentence),
+    commit_type: orNull(word(...COMMIT_TYPES)),
   }),
   peter: z.object({
     summary: text,
     findings: list(finding),
     criteria: list(z.object({ index: z.number(), met: z.boolean().nullable(), evidence: text })),
-    judgements: addedList(z.object({ index: z.number(), justified: z.boolean(), reason: text })),
+    judgements: list(z.object({ index: z.number(), justified: z.boolean(), reason: text })),
   }),
   amy: z.object({
     summary: text,
     failures: list(failure),
     confirmed: list(z.object({ feature: z.string(), index: z.number(), evidence: text })),
-    observations: addedList(z.string().trim().min(1)),
+    observations: sentences,
   }),
 } satisfies Record<Persona, z.ZodType>;
 
 /** Lucy is asked for `replies` only when she has comments on a pull request to deal with. */
 export const lucyWithReplies = replySchemas.lucy.extend({
-  replies: z
-    .array(z.object({ comment: z.number(), text: z.string() }))
-    .optional()
-    .catch(undefined),
+  replies: z.array(z.object({ comment: z.number(), text: z.string() })).nullish(),
 });
 export type LucyReply = z.infer<typeof lucyWithReplies>;
 

@@ -2,7 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { apiAdapter } from '../../../source/agents/api/adapter.ts';
 import { endpointOf } from '../../../source/agents/api/endpoint.ts';
-import { strictSchema } from '../../../source/agents/strict-schema.ts';
+import { jsonSchemaOf } from '../../../source/agents/json-schema.ts';
 import { replySchemas } from '../../../source/model/replies.ts';
 import { addUsage, NO_USAGE } from '../../../source/model/usage.ts';
 import { hashOf } from '../../change/support.ts';
@@ -56,7 +56,7 @@ describe.each(['anthropic', 'chat', 'responses'])('through the %s API', (api) =>
         readOnly: true,
         instructions: 'Be brief.',
         prompt: 'Review it.',
-        schema: strictSchema(replySchemas.neo),
+        schema: jsonSchemaOf(replySchemas.neo),
         cwd: place.root,
         env: { MY_KEY: 'dummy-key' },
         policy: { allowed_roots: ['.'], protected: ['private'] },

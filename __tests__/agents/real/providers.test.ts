@@ -1,7 +1,7 @@
 import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { strictSchema } from '../../../source/agents/strict-schema.ts';
+import { jsonSchemaOf } from '../../../source/agents/json-schema.ts';
 import { PERSONAS, replySchemas } from '../../../source/model/replies.ts';
 import { repository } from '../../support/scratch.ts';
 import { requires } from '../../support/tools.ts';
@@ -65,6 +65,13 @@ describe('claude', () => {
     expect(place.git('status', '--porcelain')).toBe('');
   });
 
+  test('takes a reply that leaves out keys, and adds one, at the first request', async () => {
+    const reply = { findings: [{ severity: 'minor', title: 'A long name' }], verdict: 'fine' };
+    const { server, turn } = await realAgent('claude', repository(), [{ reply }]);
+    const { outcome, notices } = await turn({ schema: jsonSchemaOf(replySchemas.peter) });
+    expect([outcome, notices, server.requests.length]).toEqual([{ kind: 'replied', reply }, [], 1]);
+  });
+
   test('takes the reply from the prose of a model that skips the schema tool', async () => {
     const { turn } = await realAgent('claude', repository(), [{ text: `Here: ${JSON.stringify(DONE)} Bye.` }]);
     expect((await turn()).outcome).toEqual(REPLIED);
@@ -91,13 +98,15 @@ describe('codex', () => {
     expect((await turn({ route: OWN_LOGIN })).outcome).toMatchObject({ failure: 'login' });
   });
 
-  test("every persona's schema passes strict mode, and a loose one does not", async () => {
+  test("every persona's schema passes strict mode, and one with a keyword that it lacks does not", async () => {
     const { turn } = await realAgent('codex', repository(), [{ reply: DONE }]);
     for (const persona of PERSONAS) {
-      expect((await turn({ schema: strictSchema(replySchemas[persona]) })).outcome.kind, persona).toBe('replied');
+      expect((await turn({ schema: jsonSchemaOf(replySchemas[persona]) })).outcome.kind, persona).toBe('replied');
     }
-    const { outcome } = await turn({ schema: { type: 'object', properties: { summary: { type: 'string' } } } });
-    expect(outcome).toMatchObject({ failure: 'crash', message: expect.stringContaining('summary must be required') });
+    const { outcome } = await turn({
+      schema: { type: 'object', properties: { summary: { allOf: [{ type: 'string' }] } } },
+    });
+    expect(outcome).toMatchObject({ failure: 'crash', message: expect.stringContaining('allOf is not permitted') });
   });
 });
 

@@ -1,5 +1,5 @@
+import { jsonSchemaOf } from '../../../source/agents/json-schema.ts';
 import { loadAdapter } from '../../../source/agents/load-adapter.ts';
-import { strictSchema } from '../../../source/agents/strict-schema.ts';
 import { replySchemas } from '../../../source/model/replies.ts';
 import { addUsage, NO_USAGE } from '../../../source/model/usage.ts';
 import { startProcess } from '../../../source/processes/start.ts';
@@ -20,7 +20,7 @@ export function turnRequest({ route, ...rest }) {
     overage: false,
     instructions: 'You are the implementer.',
     prompt: 'Add the file.',
-    schema: strictSchema(replySchemas.lucy.pick({ outcome: true, summary: true, notes: true })),
+    schema: jsonSchemaOf(replySchemas.lucy.pick({ outcome: true, summary: true, notes: true })),
     session: null,
     checkout: rest.cwd,
     policy: { allowed_roots: ['.'], protected: [] },

@@ -3,6 +3,7 @@ import type { TurnRequest } from '../agent.ts';
 import type { Launch } from '../cli/agent-process.ts';
 import type { SaveFile } from '../cli/cli-adapter.ts';
 import { credentialOf, without } from '../cli/launch-options.ts';
+import { strict } from '../json-schema.ts';
 import type { SandboxPolicy } from './protocol.ts';
 
 const OWN_LOGIN = /^(OPENAI_API_KEY|CODEX_API_KEY|CODEX_ACCESS_TOKEN)$/;
@@ -74,7 +75,7 @@ export function startTurn(request: TurnRequest, threadId: string, sandbox?: Sand
     threadId,
     input: [{ type: 'text', text: prompt }],
     effort: route.effort,
-    outputSchema: schema,
+    outputSchema: strict(schema),
     sandboxPolicy: policyOf(request, sandbox),
   };
   return { method: 'turn/start', params };
