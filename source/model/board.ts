@@ -76,6 +76,16 @@ export function findFeatures(board: Board, reference: string): Feature[] {
 
 export type Identity = Pick<Feature, 'key' | 'id' | 'title' | 'sprint' | 'fingerprint'>;
 
+/** What Lucy and Peter are told to work on: a feature, or a follow-up on a pull request. */
+export interface Assignment
+  extends Identity,
+    Pick<Feature, 'description' | 'criteria' | 'notes' | 'files' | 'isLarge'> {
+  /** It holds numbered comments, and Lucy answers each. */
+  wantsReplies?: boolean;
+  /** The commit that the proof compares the work with, if that is not the work's own base. */
+  provenFrom?: string | null;
+}
+
 /** What the journal keeps of a feature on the board. */
 export function identityOf({ key, id, title, sprint, fingerprint }: Identity): Identity {
   return { key, id, title, sprint, fingerprint };

@@ -57,6 +57,7 @@ export const pullEvents = [
   /** `alone`: `follow` holds the lock itself, and the saved run's own work stays as it is. */
   z.object({ type: z.literal('following_started'), alone: z.boolean() }),
   z.object({ type: z.literal('follow_up_added'), pull, items: z.array(followUpItem), isOverLimit: z.boolean() }),
+  z.object({ type: z.literal('follow_up_taken'), key: text, lane: z.number() }),
   /** `stale`: the ids of the items that git shows to be out of date. */
   z.object({
     type: z.literal('follow_up_started'),

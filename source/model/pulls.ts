@@ -17,7 +17,7 @@ export interface PullLink {
   hasTicks: boolean;
 }
 
-/** One round of work on an open pull request. It goes through the stages as a feature that is on no board. */
+/** One round of work on an open pull request. It is on no board, and has its own row of stages. */
 export interface FollowUp {
   key: string;
   id: string;
@@ -83,6 +83,10 @@ export const sprintOf = (pull: Pull): string => `pr-${openedOf(pull).number}`;
 export function keysIn(pull: Pull, receipts: Receipts): string[] {
   const followUps = pull.opened ? receipts.list().filter(({ sprint }) => sprint === sprintOf(pull)) : [];
   return [...pull.features, ...followUps].map(({ key }) => key);
+}
+
+export function hasJustEnded({ opened, isSettled }: Pull): boolean {
+  return opened !== null && opened.state !== 'open' && !isSettled;
 }
 
 export function openPulls({ pulls }: State): Pull[] {

@@ -6,9 +6,11 @@ import { record } from './actions.ts';
 import { syncWithBoard } from './board/decision.ts';
 import { hasRoundsLeft } from './implement/decision.ts';
 import { saveApprovedPlan, survey } from './plan/decision.ts';
+import { asksAboutForge, openProposals, settlePulls } from './pulls/decision.ts';
+import { followUp } from './pulls/follow-ups.ts';
 import type { Inputs, Situation } from './stage.ts';
 import { stepIn } from './stage.ts';
-import { addPullRequests, RUN_PHASES } from './stage-table.ts';
+import { ROWS, RUN_PHASES } from './stage-table.ts';
 import { deliverComments } from './steer/decision.ts';
 import { mayAddFixes } from './test/decision.ts';
 import { capReached } from './turns/budget.ts';
@@ -33,9 +35,10 @@ export function next(inputs: Inputs): Action[] {
 
   const situation = { ...inputs, run };
   chores.push(...state.checkpoints.flatMap((checkpoint) => settleAlone(situation, checkpoint)));
-  const work = addPullRequests(situation, () =>
-    run.surveyed ? RUN_PHASES[run.phase].decide(situation) : survey(situation),
-  );
+  chores.push(...settlePulls(situation));
+  const beside = [...openProposals(situation), ...followUp(situation, ROWS.push)];
+  const mayEnd = beside.length === 0 && !asksAboutForge(state);
+  const work = [...beside, ...workOfPhase(situation).filter((action) => mayEnd || !endsPhase(action))];
   if (chores.length === 0 && !hasFailed) return work;
 
   // Nothing is decided from a board that is about to change, but work that the change leaves alone goes on.
@@ -45,6 +48,17 @@ export function next(inputs: Inputs): Action[] {
     (action) => action.type === 'job' && (action.feature === null ? isUnderWay(action) : !changing.has(action.feature)),
   );
   return hasFailed ? unaffected.filter(isUnderWay) : [...chores, ...unaffected];
+}
+
+function workOfPhase(situation: Situation): Action[] {
+  const { run } = situation;
+  if (run.following === 'alone' || run.finishedAt !== null || run.ending !== null) return [];
+  return run.surveyed ? RUN_PHASES[run.phase].decide(situation) : survey(situation);
+}
+
+function endsPhase(action: Action): boolean {
+  if (action.type === 'job') return action.feature === null && action.needsTarget === true;
+  return action.type === 'stop' || (action.type === 'record' && action.event.type === 'run_finished');
 }
 
 function settleAlone(situation: Situation, checkpoint: Checkpoint): Action[] {

@@ -1,19 +1,22 @@
-import type { WorkStage } from '../model/attempt.ts';
+import type { Feature } from '../model/board.ts';
+import type { Delivery } from '../model/delivery.ts';
 import type { Phase } from '../model/options.ts';
 import { boardHandlers } from './board/decision.ts';
 import { checkStage } from './check/decision.ts';
 import { codePhase } from './code/decision.ts';
 import { shareLanes } from './code/share-lanes.ts';
-import { deliverStage } from './deliver/decision.ts';
+import { deliverHandlers, deliverStage, onceApproved } from './deliver/decision.ts';
+import { landFeature, proposeFeature } from './deliver/job.ts';
 import { implementStage } from './implement/decision.ts';
 import { planPhase } from './plan/decision.ts';
 import { proveStage } from './prove/decision.ts';
-import { withPullRequests } from './pulls/decision.ts';
 import { pullHandlers } from './pulls/events.ts';
+import { pushFollowUp } from './pulls/follow-up-jobs.ts';
+import { fetchStage, ifChanged } from './pulls/follow-ups.ts';
 import { reviewStage } from './review/decision.ts';
 import { runHandlers } from './run/events.ts';
 import { splitStage } from './split/decision.ts';
-import type { AnswerHandlers, EventHandlers, Handlers, ReplyHandlers, RunPhase, Stage } from './stage.ts';
+import type { AnswerHandlers, EventHandlers, Handlers, ReplyHandlers, Row, RunPhase } from './stage.ts';
 import { startStage } from './start/decision.ts';
 import { steerHandlers } from './steer/decision.ts';
 import { termsHandlers } from './terms/decision.ts';
@@ -29,11 +32,23 @@ const STAGES = {
   check: checkStage({ passed: 'prove', passedWithoutProof: 'review', failed: 'implement' }),
   prove: proveStage({ measured: 'review', failed: 'implement' }),
   review: reviewStage({ passed: 'deliver', failed: 'implement' }),
-  deliver: deliverStage({ failed: 'implement', reworded: 'review' }),
+  deliver: {
+    ...onceApproved(deliverStage(landFeature)),
+    ...deliverHandlers({ failed: 'implement', reworded: 'review' }),
+  },
   split: splitStage,
-} satisfies Record<WorkStage, Stage>;
+} satisfies Row<Feature>;
 
-const workOnFeatures = shareLanes(STAGES);
+const pushStage = deliverStage(pushFollowUp, { needsTarget: false });
+
+/** The stages for each kind of delivery. A stage that takes another's place also leaves by its exits. */
+export const ROWS = {
+  land: STAGES,
+  propose: { ...STAGES, deliver: onceApproved(deliverStage(proposeFeature)) },
+  push: { ...STAGES, start: fetchStage, check: ifChanged(STAGES.check, pushStage), deliver: onceApproved(pushStage) },
+} satisfies Record<Delivery, Row<Feature>>;
+
+const workOnFeatures = shareLanes(ROWS);
 
 /** Every phase that a run can be in. Coding and testing both take features through the stages. */
 export const RUN_PHASES = {
@@ -41,9 +56,6 @@ export const RUN_PHASES = {
   code: codePhase(workOnFeatures),
   test: testPhase(workOnFeatures),
 } satisfies Record<Phase, RunPhase>;
-
-/** Adds the opening and following of pull requests to what a run does. */
-export const addPullRequests = withPullRequests(STAGES);
 
 const FOR_FEATURES = [...Object.values(STAGES), boardHandlers, undoHandlers, steerHandlers({ commented: 'implement' })];
 const FOR_RUNS = [...Object.values(RUN_PHASES), runHandlers, stepHandlers, termsHandlers, trialHandlers, pullHandlers];

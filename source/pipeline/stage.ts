@@ -1,6 +1,6 @@
 import type { Config } from '../config/schema.ts';
-import type { Attempt, StageName } from '../model/attempt.ts';
-import type { Board, Feature } from '../model/board.ts';
+import type { Attempt, StageName, WorkStage } from '../model/attempt.ts';
+import type { Assignment, Board, Feature } from '../model/board.ts';
 import type { Cause, Checkpoint } from '../model/checkpoints.ts';
 import { isRunHeld } from '../model/checkpoints.ts';
 import type { EventOf, JournalEvent, ResultOf } from '../model/events.ts';
@@ -23,9 +23,9 @@ export interface Situation extends Inputs {
   run: Run;
 }
 
-/** A feature that holds a lane. */
-export interface Subject {
-  feature: Feature;
+/** A feature or a follow-up that holds a lane. */
+export interface Subject<What = Assignment> {
+  feature: What;
   attempt: Attempt;
   lane: number;
 }
@@ -60,9 +60,12 @@ export interface Handlers {
 }
 
 /** A stage that one feature goes through. `decide` lists all that should be happening to it, under way or not. */
-export interface Stage extends Handlers {
-  decide(situation: Situation, subject: Subject): Action[];
+export interface Stage<What = Assignment> extends Handlers {
+  decide: (situation: Situation, subject: Subject<What>) => Action[];
 }
+
+/** What each stage does for one kind of delivery. */
+export type Row<What = Assignment> = Record<WorkStage, Stage<What>>;
 
 /** A phase that the whole run goes through. */
 export interface RunPhase extends Handlers {

@@ -8,7 +8,7 @@ import { ForgeError } from '../../forge/forge.ts';
 import { openCheckpoints } from '../../model/checkpoints.ts';
 import type { RunOptions } from '../../model/options.ts';
 import type { PullNews } from '../../model/pull-events.ts';
-import { describeItems, findFollowUp, openedOf, openPulls } from '../../model/pulls.ts';
+import { describeItems, findFollowUp, hasJustEnded, openedOf, openPulls } from '../../model/pulls.ts';
 import type { State } from '../../model/state.ts';
 import { postRequest } from '../../storage/inbox.ts';
 import type { Project } from '../../storage/project.ts';
@@ -63,9 +63,7 @@ function willPass(error: unknown): error is HarnessError {
 
 /** Work that is in the journal and not yet done. */
 function hasWork({ pulls }: State): boolean {
-  return pulls.some(
-    ({ opened, isSettled, followUps }) => followUps.length > 0 || (opened && opened.state !== 'open' && !isSettled),
-  );
+  return pulls.some((pull) => pull.followUps.length > 0 || hasJustEnded(pull));
 }
 
 /** The checkpoints that hold up follow-ups. */

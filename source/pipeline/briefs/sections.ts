@@ -1,6 +1,6 @@
 import { accountOf } from '../../model/account.ts';
 import type { Evidence } from '../../model/attempt.ts';
-import type { Feature } from '../../model/board.ts';
+import type { Assignment } from '../../model/board.ts';
 import type { Interview } from '../../model/plan-phase.ts';
 import type { State } from '../../model/state.ts';
 import { describeComment, openComments } from '../../model/steering.ts';
@@ -14,7 +14,7 @@ const PROPOSAL_LIMIT = 8000;
 const PLAN_LIMIT = 12_000;
 const NOTES_KEPT = 10;
 
-export function featureSections({ id, title, description, criteria, notes, files }: Feature): string {
+export function featureSections({ id, title, description, criteria, notes, files }: Assignment): string {
   return joinParts(
     `# Feature ${id}: ${title}`,
     description,
@@ -51,7 +51,7 @@ export function planSections({ request, interview, text }: NonNullable<State['pl
 }
 
 /** Why a feature exists. It is the same for a whole sprint, so it goes first, where a provider can cache it. */
-export function sprintBackground({ journal, tasks }: Needs<'journal' | 'tasks'>, { sprint }: Feature): string {
+export function sprintBackground({ journal, tasks }: Needs<'journal' | 'tasks'>, { sprint }: Assignment): string {
   const { plan } = journal.state;
   const goal = tasks.board.sprints.find(({ id }) => id === sprint)?.goal ?? '';
   const background = joinParts(

@@ -1,24 +1,25 @@
 import { limitsOf } from '../../config/limits.ts';
-import type { WorkStage } from '../../model/attempt.ts';
 import { isWorkStage } from '../../model/attempt.ts';
 import type { Feature } from '../../model/board.ts';
 import { identityOf } from '../../model/board.ts';
 import { isRunHeld } from '../../model/checkpoints.ts';
+import { deliveryOf, type RunDelivery } from '../../model/delivery.ts';
 import { completedKeys, readyFeatures } from '../../model/features.ts';
 import type { Action } from '../actions.ts';
 import { job, record, SPARE_LANE } from '../actions.ts';
 import { settleReceipt } from '../board/job.ts';
-import type { Situation, Stage, Subject, WorkOnFeatures } from '../stage.ts';
+import type { Row, Situation, Subject, WorkOnFeatures } from '../stage.ts';
 import { orStartAgain } from '../start/lost-work.ts';
 
 /** An agent that has failed on this many features will fail on the next one too. */
 const MAX_AGENT_PROBLEMS = 3;
 
 /** Gives lanes to the features that are ready, and asks each working feature's stage what should happen to it. */
-export function shareLanes(stages: Record<WorkStage, Stage>): WorkOnFeatures {
+export function shareLanes(rows: Record<RunDelivery['features'], Row<Feature>>): WorkOnFeatures {
   return (situation, inScope) => {
-    const { state, receipts, board } = situation;
-    const working = board.features.flatMap((feature): Subject[] => {
+    const { state, run, receipts, board } = situation;
+    const stages = rows[deliveryOf(run.options).features];
+    const working = board.features.flatMap((feature): Subject<Feature>[] => {
       const attempt = state.attempts[feature.key];
       return attempt?.lane == null ? [] : [{ feature, attempt, lane: attempt.lane }];
     });
@@ -47,11 +48,11 @@ export function shareLanes(stages: Record<WorkStage, Stage>): WorkOnFeatures {
   };
 }
 
-function giveLane(situation: Situation, ready: Feature[], working: Subject[]): Action[] {
+function giveLane(situation: Situation, ready: Feature[], working: Subject<Feature>[]): Action[] {
   const { state, run, config } = situation;
   if (run.paused || isRunHeld(state)) return [];
   const { lanes } = limitsOf(run.options, config);
-  const isFree = (lane: number) => working.every((other) => other.lane !== lane);
+  const isFree = (lane: number) => Object.values(state.attempts).every((other) => other.lane !== lane);
   const busy = working.filter(({ lane }) => lane !== SPARE_LANE);
   const numbers = busy.length < lanes ? Array.from({ length: busy.length + 1 }, (_, index) => index + 1) : [];
   const stageOf = ({ key }: Feature) => state.attempts[key]?.stage ?? 'queued';

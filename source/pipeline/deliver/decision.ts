@@ -1,5 +1,6 @@
 import { workOf } from '../../model/attempt.ts';
 import { withFlaky } from '../../model/attention.ts';
+import type { Assignment } from '../../model/board.ts';
 import { allPassed, describeRedGates } from '../../model/gates.ts';
 import { receiptOf } from '../../model/receipt.ts';
 import { attemptOf, type State } from '../../model/state.ts';
@@ -7,7 +8,8 @@ import { counted } from '../../model/usage.ts';
 import { bullets, joinParts } from '../../text/markdown.ts';
 import { ask, job } from '../actions.ts';
 import { markFixed } from '../disproofs.ts';
-import type { Exits, ReceiptBook, Stage } from '../stage.ts';
+import type { JobContext } from '../job-context.ts';
+import type { Exits, Handlers, ReceiptBook, Stage } from '../stage.ts';
 import {
   block,
   blockIfSkipped,
@@ -20,18 +22,34 @@ import {
   sendBack,
   sendBackConflicts,
 } from '../state-edits.ts';
-import { landFeature } from './job.ts';
 
-/** The reviewed commit is brought up to date, gated again if need be, and merged into the target branch. */
-export function deliverStage(to: Exits<'failed' | 'reworded'>) {
+/** Reviewed work is brought up to date, gated again if need be, and handed over. */
+export function deliverStage<What extends Assignment>(
+  deliver: (context: JobContext, feature: What, lane: number) => Promise<void>,
+  { needsTarget } = { needsTarget: true },
+): Stage<What> {
   return {
-    decide({ config }, { feature, attempt, lane }) {
-      const { key, id, title } = feature;
-      if (config.checkpoints === 'feature' && attempt.approval === null && attempt.landingCommit === null)
-        return [ask({ cause: 'feature', feature: key, title: `Land ${id} ${title}?` })];
-      return [job('land', { feature: key, lane, needsTarget: true }, (context) => landFeature(context, feature, lane))];
-    },
+    decide: (_situation, { feature, lane }) => [
+      job('deliver', { feature: feature.key, lane, needsTarget }, (context) => deliver(context, feature, lane)),
+    ],
+  };
+}
 
+/** With `checkpoints: feature`, the user has the last word before that. */
+export function onceApproved<What extends Assignment>(stage: Stage<What>): Stage<What> {
+  return {
+    decide(situation, subject) {
+      const { key, id, title } = subject.feature;
+      const { approval, landingCommit } = subject.attempt;
+      if (situation.config.checkpoints === 'feature' && approval === null && landingCommit === null)
+        return [ask({ cause: 'feature', feature: key, title: `Land ${id} ${title}?` })];
+      return stage.decide(situation, subject);
+    },
+  };
+}
+
+export function deliverHandlers(to: Exits<'failed' | 'reworded'>) {
+  return {
     events: {
       review_voided(state, { key }) {
         const attempt = attemptOf(state, key);
@@ -88,7 +106,7 @@ export function deliverStage(to: Exits<'failed' | 'reworded'>) {
       },
       clash: blockIfSkipped,
     },
-  } satisfies Stage;
+  } satisfies Handlers;
 }
 
 export function takeLanding(state: State, key: string, receipts: ReceiptBook): void {

@@ -2,7 +2,7 @@ import { workOf } from '../../model/attempt.ts';
 import type { Feature } from '../../model/board.ts';
 import type { GateResult } from '../../model/gates.ts';
 import { allPassed } from '../../model/gates.ts';
-import { attemptOf, runOf } from '../../model/state.ts';
+import { attemptOf } from '../../model/state.ts';
 import { checkpointOpened } from '../actions.ts';
 import { checkTarget, contextOf, placeOf } from '../commits/check-target.ts';
 import { rebaseWork } from '../commits/work.ts';
@@ -11,40 +11,54 @@ import { gatesDue, passOf, runGates } from '../gates/run-gates.ts';
 import type { Needs } from '../job-context.ts';
 
 type LandingNeeds = Needs<'journal' | 'openWorkspace'>;
+type DeliveryNeeds = GateNeeds & Needs<'tasks' | 'isWanted'>;
 
 /** One try at landing. If the branch moves meanwhile, the job is still listed, and so runs again. */
-export async function landFeature(
-  context: GateNeeds & Needs<'tasks' | 'isWanted' | 'openPulls'>,
+export async function landFeature(context: DeliveryNeeds, feature: Feature, lane: number): Promise<void> {
+  if (await makeReady(context, feature.key, lane)) await merge(context, feature);
+}
+
+/** The feature's branch is to have a pull request of its own, which another job opens. */
+export async function proposeFeature(
+  context: DeliveryNeeds & Needs<'openPulls'>,
   feature: Feature,
   lane: number,
 ): Promise<void> {
-  const { journal, tasks } = context;
   const { key } = feature;
+  if (!(await makeReady(context, key, lane))) return;
+  const { branch, base, commit } = workOf(attemptOf(context.journal.state, key));
+  // A feature that changed nothing has nothing to propose, and is done.
+  if (commit === base) return merge(context, feature);
+  const { board } = await context.openPulls();
+  const proposal = { keys: [key], board, hasTicks: false, branch, base, commit };
+  if (context.isWanted()) context.journal.record({ type: 'pull_request_proposed', ...proposal });
+}
+
+/** Puts the work on the target's tip, and says whether it passes there. */
+async function makeReady(context: DeliveryNeeds, key: string, lane: number): Promise<boolean> {
+  const { journal } = context;
   const workspace = await context.openWorkspace();
-  if (await finishLanding(context, key)) return;
+  if (await finishLanding(context, key)) return false;
 
   const attempt = attemptOf(journal.state, key);
   const work = workOf(attempt);
   const base = workspace.vcs === 'off' ? work.base : await checkTarget(context);
-  if (base === null) return;
+  if (base === null) return false;
   // This also clears a merge that was begun and did not happen, so that the feature can be withdrawn again.
   if (base !== work.base || attempt.landingCommit !== null) {
     const { commit, conflicts } = await rebaseWork(workspace.lane(lane), work, base);
     journal.record({ type: 'work_rebased', key, base, commit, conflicts });
     await workspace.setBranch(work.branch, commit);
-    if (conflicts.length > 0) return;
+    if (conflicts.length > 0) return false;
   }
-  if (!(await hasFreeMigrationNumbers(context, key, base !== work.base))) return;
-  if (!(await passesOnFinalTree(context, key, lane))) return;
+  return (await hasFreeMigrationNumbers(context, key, base !== work.base)) && passesOnFinalTree(context, key, lane);
+}
 
-  const { branch, commit: code } = workOf(attemptOf(journal.state, key));
-  if (runOf(journal.state).options.pullRequests === 'each' && code !== base) {
-    const { board } = await context.openPulls();
-    const proposal = { keys: [key], board, hasTicks: false, branch, base, commit: code };
-    if (context.isWanted()) journal.record({ type: 'pull_request_proposed', ...proposal });
-    return;
-  }
-
+async function merge(context: DeliveryNeeds, feature: Feature): Promise<void> {
+  const { journal, tasks } = context;
+  const { key, id } = feature;
+  const workspace = await context.openWorkspace();
+  const { base, commit: code } = workOf(attemptOf(journal.state, key));
   // The tick is made afresh on the target's board, so it never has to be rebased.
   const tick = tasks.tick([feature], true);
   const commit = code === base ? base : await workspace.amendBoard(code, tick);
@@ -55,7 +69,7 @@ export async function landFeature(
   journal.record({ type: 'landing_started', key, commit, tree, context: contextOf(tasks.board, feature) });
   const landing = commit === base ? null : await workspace.land(commit, tick);
   if (landing?.kind === 'clash') {
-    const title = `${attempt.id} cannot land yet`;
+    const title = `${id} cannot land yet`;
     journal.record(checkpointOpened({ cause: 'clash', feature: key, title, detail: landing.reason }));
   } else if (landing?.kind !== 'moved') await markLanded(context, key);
 }

@@ -1,10 +1,11 @@
+import { z } from 'zod';
 import type { Attempt } from '../../model/attempt.ts';
-import type { Feature } from '../../model/board.ts';
+import type { Assignment } from '../../model/board.ts';
 import type { Feedback } from '../../model/events.ts';
 import { landedInRun } from '../../model/features.ts';
 import { describeObjections } from '../../model/findings.ts';
 import { describeRedGates } from '../../model/gates.ts';
-import { replySchemas } from '../../model/replies.ts';
+import { lucyWithReplies, replySchemas } from '../../model/replies.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
 import { nameTests } from '../../model/trial.ts';
 import { joinParts, section } from '../../text/markdown.ts';
@@ -18,7 +19,6 @@ import {
 } from '../briefs/sections.ts';
 import { gatesDue } from '../gates/run-gates.ts';
 import type { Needs } from '../job-context.ts';
-import { repliesToComments } from '../pulls/follow-up-brief.ts';
 import type { Brief } from '../turns/job.ts';
 
 const PROGRESS_LIMIT = 1200;
@@ -55,7 +55,7 @@ const FEEDBACK: Record<Feedback['from'], (text: string) => string> = {
 
 type LucyNeeds = Needs<'journal' | 'tasks' | 'settings'>;
 
-export function lucyBrief(context: LucyNeeds, feature: Feature, continuing: boolean): Brief {
+export function lucyBrief(context: LucyNeeds, feature: Assignment, continuing: boolean): Brief {
   const attempt = attemptOf(context.journal.state, feature.key);
   const { feedback, notes } = attempt;
   const review = attempt.review?.fingerprint === feature.fingerprint ? attempt.review : null;
@@ -70,12 +70,25 @@ export function lucyBrief(context: LucyNeeds, feature: Feature, continuing: bool
       feedback && FEEDBACK[feedback.from](feedback.text),
     ),
     accept: (reply) => ({ persona: 'lucy', reply: replySchemas.lucy.parse(reply) }),
-    ...repliesToComments(context.journal.state, attempt),
+    ...(feature.wantsReplies && withReplies(attempt)),
+  };
+}
+
+/** A reply from an earlier round stands until she gives another. */
+function withReplies({ lucy }: Attempt): Omit<Brief, 'text'> {
+  return {
+    replySchema: replySchemas.lucy.extend({ replies: z.array(z.object({ comment: z.number(), text: z.string() })) }),
+    accept(given) {
+      const reply = lucyWithReplies.parse(given);
+      const all = [...(lucy?.replies ?? []), ...(reply.replies ?? [])];
+      const replies = [...new Map(all.map((one) => [one.comment, one])).values()];
+      return { persona: 'lucy', reply: { ...reply, replies } };
+    },
   };
 }
 
 /** Nothing here may differ between the features of a sprint. */
-function background(context: LucyNeeds, feature: Feature): string {
+function background(context: LucyNeeds, feature: Assignment): string {
   const { journal, settings } = context;
   const { accepted } = runOf(journal.state).trial;
   return joinParts(

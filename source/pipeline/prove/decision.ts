@@ -13,9 +13,9 @@ import { proveWork } from './job.ts';
 /** The harness measures whether the tests test the change. No model has a part in it. */
 export function proveStage(to: Exits<'measured' | 'failed'>) {
   return {
-    decide({ state }, { feature: { key }, attempt, lane }) {
+    decide({ state }, { feature, attempt, lane }) {
       if (attempt.proof?.noAnswer && state.checkpoints.some(({ cause }) => cause === 'no_proof')) return [];
-      return [job('prove', { feature: key, lane }, (context) => proveWork(context, key, lane))];
+      return [job('prove', { feature: feature.key, lane }, (context) => proveWork(context, feature, lane))];
     },
 
     events: {

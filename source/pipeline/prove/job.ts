@@ -1,7 +1,7 @@
 import { workOf } from '../../model/attempt.ts';
+import type { Assignment } from '../../model/board.ts';
 import type { EventOf } from '../../model/events.ts';
 import { allPassed } from '../../model/gates.ts';
-import { findFollowUp } from '../../model/pulls.ts';
 import { attemptOf } from '../../model/state.ts';
 import { summariseProof } from '../briefs/proof-text.ts';
 import type { Candidate, GateNeeds } from '../gates/run-gates.ts';
@@ -12,18 +12,18 @@ import { inStep } from '../turns/step.ts';
 type ProofNeeds = GateNeeds & Needs<'prover'>;
 type Findings = Pick<EventOf<'work_proved'>, 'gates' | 'proof' | 'specialCases'>;
 
-export async function proveWork(context: ProofNeeds, key: string, lane: number): Promise<void> {
-  const findings = await findProof(context, key, lane);
+export async function proveWork(context: ProofNeeds, feature: Assignment, lane: number): Promise<void> {
+  const { key } = feature;
+  const findings = await findProof(context, feature, lane);
   context.signal.throwIfAborted();
   context.journal.record({ type: 'work_proved', key, mode: context.settings.config.proof.mode, ...findings });
 }
 
-async function findProof(context: ProofNeeds, key: string, lane: number): Promise<Findings> {
+async function findProof(context: ProofNeeds, { key, provenFrom }: Assignment, lane: number): Promise<Findings> {
   const { journal, settings, prover } = context;
   const attempt = attemptOf(journal.state, key);
   const { commit } = workOf(attempt);
-  // A resolved conflict brings no test of its own, so it is the whole pull request that is proven again.
-  const base = findFollowUp(journal.state, key)?.followUp.merging ?? workOf(attempt).base;
+  const base = provenFrom ?? workOf(attempt).base;
   const candidate = { feature: key, round: Math.max(attempt.round, 1), lane, base, commit };
   const due = gatesDue(settings, 'round');
   // The user may have added a gate since the check.

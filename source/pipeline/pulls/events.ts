@@ -1,5 +1,5 @@
 import { newAttempt } from '../../model/attempt.ts';
-import { identityOf } from '../../model/board.ts';
+import { type Identity, identityOf } from '../../model/board.ts';
 import type { FollowUpItem } from '../../model/pull-events.ts';
 import type { FollowUp, Pull } from '../../model/pulls.ts';
 import { findFollowUp, keysIn, newPull, openedOf, pullById, sprintOf } from '../../model/pulls.ts';
@@ -8,12 +8,22 @@ import type { State } from '../../model/state.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
 import { takeLanding } from '../deliver/decision.ts';
 import type { Handlers, ReceiptBook } from '../stage.ts';
-import { block, closeCheckpoints, finishRun, putDown } from '../state-edits.ts';
+import { block, closeCheckpoints, finishRun, moveTo, putDown } from '../state-edits.ts';
 
 export function followUpOf(state: State, key: string): { pull: Pull; followUp: FollowUp } {
   const found = findFollowUp(state, key);
   if (!found) throw new Error(`Expected the follow-up ${key}, and there is none`);
   return found;
+}
+
+/** Its title becomes the commit's subject, so it holds no text from the forge, which could close an issue. */
+export function identityOfFollowUp(pull: Pull, { key, id, items }: FollowUp): Identity {
+  const kinds = new Set(items.map(({ kind }) => kind));
+  const parts = [kinds.has('check') && 'make the red checks pass', kinds.has('comment') && 'address the review'];
+  const what = kinds.has('conflict')
+    ? `resolve the conflicts with ${openedOf(pull).base}`
+    : parts.filter(Boolean).join(' and ');
+  return { key, id, sprint: sprintOf(pull), title: `Fix: ${what}`, fingerprint: key };
 }
 
 function linkReceipts(pull: Pull, receipts: ReceiptBook): void {
@@ -111,6 +121,14 @@ export const pullHandlers = {
 
     follow_up_added: (state, { pull, items, isOverLimit }) =>
       addFollowUp(state, pullById(state, pull), items, isOverLimit),
+
+    follow_up_taken(state, { key, lane }) {
+      const { pull, followUp } = followUpOf(state, key);
+      state.attempts[key] ??= newAttempt(identityOfFollowUp(pull, followUp), state.at);
+      const attempt = attemptOf(state, key);
+      Object.assign(attempt, { run: runOf(state).id, lane, lastLane: lane, endedAt: null });
+      if (attempt.stage === 'queued') moveTo(attempt, 'start');
+    },
 
     follow_up_started(state, { key, head, merging, stale }) {
       const { pull, followUp } = followUpOf(state, key);

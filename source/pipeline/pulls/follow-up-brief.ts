@@ -1,16 +1,12 @@
-// A follow-up as a feature, which is how Lucy and Peter are told of it.
+// What Lucy and Peter are told of a follow-up.
 
-import { z } from 'zod';
-import type { Attempt } from '../../model/attempt.ts';
-import type { Feature } from '../../model/board.ts';
+import type { Assignment } from '../../model/board.ts';
 import type { FollowUpItem } from '../../model/pull-events.ts';
-import type { FollowUp, Pull } from '../../model/pulls.ts';
-import { commentsIn, findFollowUp, openedOf, sprintOf } from '../../model/pulls.ts';
-import { lucyWithReplies, replySchemas } from '../../model/replies.ts';
-import type { History, State } from '../../model/state.ts';
+import { commentsIn, openedOf } from '../../model/pulls.ts';
+import type { History } from '../../model/state.ts';
 import { bullets, fenced, joinParts, section } from '../../text/markdown.ts';
 import { clip, oneLine } from '../../text/printable.ts';
-import type { Brief } from '../turns/job.ts';
+import { followUpOf, identityOfFollowUp } from './events.ts';
 
 const BACKGROUND_LIMIT = 6000;
 
@@ -25,8 +21,9 @@ const ABOUT_CHECKS = [
   'If the cause is not in the code, such as an outage or a flaky test, change nothing and say so in `summary`.',
 ].join(' ');
 
-export function followUpFeature({ state, receipts }: History, pull: Pull, followUp: FollowUp): Feature {
-  const { key, id, items, head } = followUp;
+export function assignmentOf({ state, receipts }: History, key: string): Assignment {
+  const { pull, followUp } = followUpOf(state, key);
+  const { items, head } = followUp;
   const { number, base } = openedOf(pull);
   const comments = commentsIn(followUp);
   const has = (kind: FollowUpItem['kind']) => items.some((item) => item.kind === kind);
@@ -65,10 +62,7 @@ export function followUpFeature({ state, receipts }: History, pull: Pull, follow
   const described = items.map(describe);
 
   return {
-    key,
-    id,
-    sprint: sprintOf(pull),
-    title: titleOf(followUp, base),
+    ...identityOfFollowUp(pull, followUp),
     description: joinParts(
       `Pull request ${number} is open, and the folder holds its branch. This is one round of work on it.`,
       section('What the pull request does, and must go on doing', clip(bullets(built), BACKGROUND_LIMIT)),
@@ -81,37 +75,9 @@ export function followUpFeature({ state, receipts }: History, pull: Pull, follow
       replies.length > 0 &&
         `Lucy's replies so far:\n${bullets(replies.map(({ comment, text }) => `To comment ${comment}: ${oneLine(text)}`))}`,
     ),
-    fingerprint: key,
-    status: 'in_progress',
-    blockedReason: null,
-    priority: 0,
-    dependencies: [],
     files: [],
-    held: false,
-    cancelled: false,
-    fault: null,
-  };
-}
-
-/** It becomes the commit's subject, so it holds no text from the forge, which could close an issue. */
-function titleOf({ items }: FollowUp, base: string): string {
-  const kinds = new Set(items.map(({ kind }) => kind));
-  if (kinds.has('conflict')) return `Fix: resolve the conflicts with ${base}`;
-  const parts = [kinds.has('check') && 'make the red checks pass', kinds.has('comment') && 'address the review'];
-  return `Fix: ${parts.filter(Boolean).join(' and ')}`;
-}
-
-/** What Lucy's brief gains when there are comments. A reply from an earlier round stands until she gives another. */
-export function repliesToComments(state: State, { key, lucy }: Attempt): Omit<Brief, 'text'> | null {
-  const found = findFollowUp(state, key);
-  if (!found || commentsIn(found.followUp).length === 0) return null;
-  return {
-    replySchema: replySchemas.lucy.extend({ replies: z.array(z.object({ comment: z.number(), text: z.string() })) }),
-    accept(given) {
-      const reply = lucyWithReplies.parse(given);
-      const all = [...(lucy?.replies ?? []), ...(reply.replies ?? [])];
-      const replies = [...new Map(all.map((one) => [one.comment, one])).values()];
-      return { persona: 'lucy', reply: { ...reply, replies } };
-    },
+    wantsReplies: comments.length > 0,
+    // A resolved conflict brings no test of its own, so it is the whole pull request that is proven again.
+    provenFrom: followUp.merging,
   };
 }

@@ -1,6 +1,6 @@
 import { on } from '../../forge/failures.ts';
 import { workOf } from '../../model/attempt.ts';
-import { identityOf } from '../../model/board.ts';
+import { type Identity, identityOf } from '../../model/board.ts';
 import type { FollowUpItem } from '../../model/pull-events.ts';
 import { openedOf, type Pull } from '../../model/pulls.ts';
 import { attemptOf } from '../../model/state.ts';
@@ -67,7 +67,7 @@ export async function startFollowUp(context: FollowNeeds, key: string, lane: num
 /** One try at pushing. If someone else has pushed meanwhile, the job is still listed, and so runs again. */
 export async function pushFollowUp(
   context: FollowNeeds & GateNeeds & Needs<'isWanted'>,
-  key: string,
+  { key }: Identity,
   lane: number,
 ): Promise<void> {
   const { journal, signal } = context;

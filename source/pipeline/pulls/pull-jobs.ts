@@ -1,30 +1,14 @@
 // The jobs that open a pull request, and that take in its end.
 
-import { ForgeError } from '../../forge/forge.ts';
 import type { Pull } from '../../model/pulls.ts';
 import { openedOf } from '../../model/pulls.ts';
 import { landedCommit } from '../../model/receipt.ts';
 import { runOf } from '../../model/state.ts';
 import { joinParts } from '../../text/markdown.ts';
-import { RemoteError } from '../../workspace/remote.ts';
-import type { Job } from '../actions.ts';
 import { checkpointOpened } from '../actions.ts';
 import type { Needs, PullAccess } from '../job-context.ts';
 
 type PullNeeds = Needs<'journal' | 'openPulls' | 'signal'>;
-
-/** A forge that is down holds up only what needs it. */
-export function orAskAboutForge(run: Job['run']): Job['run'] {
-  return async (context) => {
-    try {
-      await run(context);
-    } catch (error) {
-      if (context.signal.aborted || !(error instanceof ForgeError || error instanceof RemoteError)) throw error;
-      const title = 'A request to the forge failed';
-      context.journal.record(checkpointOpened({ cause: 'forge', title, detail: error.message }));
-    }
-  };
-}
 
 /** At the end of a run with `--pr`. Its branch may also hold features that an earlier run landed. */
 export async function proposeRun(context: PullNeeds & Needs<'tasks' | 'openWorkspace'>): Promise<void> {

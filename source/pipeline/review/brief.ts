@@ -1,5 +1,5 @@
 import { workOf } from '../../model/attempt.ts';
-import type { Feature } from '../../model/board.ts';
+import type { Assignment } from '../../model/board.ts';
 import { concernsOf } from '../../model/concerns.ts';
 import { describeFinding, openFindings } from '../../model/findings.ts';
 import { replySchemas } from '../../model/replies.ts';
@@ -20,7 +20,7 @@ const CONCERNS_LISTED = 50;
 
 export async function peterBrief(
   { journal, tasks, settings, openWorkspace }: Needs<'journal' | 'tasks' | 'settings' | 'openWorkspace'>,
-  feature: Feature,
+  feature: Assignment,
 ): Promise<Brief> {
   const attempt = attemptOf(journal.state, feature.key);
   const { base, commit } = workOf(attempt);

@@ -1,4 +1,4 @@
-import type { Feature } from '../../model/board.ts';
+import type { Assignment } from '../../model/board.ts';
 import { replySchemas } from '../../model/replies.ts';
 import { attemptOf } from '../../model/state.ts';
 import { draftFaults } from '../../tasks/draft-faults.ts';
@@ -7,7 +7,7 @@ import { featureSections } from '../briefs/sections.ts';
 import type { Needs } from '../job-context.ts';
 import type { Brief } from '../turns/job.ts';
 
-export function splitBrief({ journal, tasks }: Needs<'journal' | 'tasks'>, feature: Feature): Brief {
+export function splitBrief({ journal, tasks }: Needs<'journal' | 'tasks'>, feature: Assignment): Brief {
   const { feedback, notes } = attemptOf(journal.state, feature.key);
   const soundSplit = replySchemas.robin.superRefine(({ sprint }, context) => {
     for (const fault of draftFaults(sprint, tasks.knownIds())) context.addIssue(fault);
