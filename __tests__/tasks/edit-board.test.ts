@@ -1,7 +1,8 @@
-import { chmodSync, lstatSync, rmSync, statSync, symlinkSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { chmodSync, lstatSync, readdirSync, rmSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { addFeatures, createBoard, saveSprint, setStatus } from '../../source/tasks/edit-board.ts';
-import { changeText } from '../../source/text/write-text.ts';
+import { changeText, writeText } from '../../source/text/write-text.ts';
 import { boardIn, draft, feature, native, sprint } from './support.ts';
 
 const planned = { into: null, status: 'planning' };
@@ -74,6 +75,19 @@ test('what the user saves in the middle of a change is kept', () => {
     return { text: `${text} and ours` };
   });
   expect(board.text()).toBe('theirs and ours');
+});
+
+test.each([
+  ['into the file', (file) => writeFileSync(file, 'new')],
+  ['as a new file', (file) => execFileSync('sh', ['-c', 'printf new > "$0.new"; mv "$0.new" "$0"', file])],
+])('what the user saves after our last look, %s, is kept', (_, save) => {
+  const board = boardIn('notes', 'old');
+  const lookThenSave = () => {
+    save(board.at[0]);
+    return true;
+  };
+  expect([writeText(board.at[0], 'ours', lookThenSave), board.text()]).toEqual([false, 'new']);
+  expect(readdirSync(board.at[1]).filter((name) => name.includes('draft'))).toEqual([]);
 });
 
 test('a new sprint is numbered past the archive and keeps to the native words', () => {

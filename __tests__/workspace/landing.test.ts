@@ -224,14 +224,74 @@ describe('commitFiles', () => {
   });
 });
 
-test('a branch that the user switches to at the last moment is not moved', async () => {
-  const place = repository(FILES);
-  const { workspace, build, base } = await open(place);
-  const commit = await build('echo new > a.txt');
-  // The look at the checkout's files is the last step before the merge.
-  const git = `#!/bin/sh\nG=${realpathSync(join(place.bin, 'git'))}\ncase " $* " in *" status "*) $G switch -qc other;; esac\nexec $G "$@"\n`;
-  rmSync(join(place.bin, 'git'));
-  writeFileSync(join(place.bin, 'git'), git, { mode: 0o755 });
-  expect(await workspace.land(commit)).toEqual(clash('has left main'));
-  expect(place.git('rev-parse', 'main', 'other')).toBe(`${base}\n${base}`);
+/** Has the user run the script once, just before our next git command of that name. */
+function justBefore(place, command, script) {
+  const [git, real] = [join(place.bin, 'git'), realpathSync(join(place.bin, 'git'))];
+  const once = `[ -e ../done ] || { : > ../done; ${script}; }`;
+  rmSync(git);
+  writeFileSync(git, `#!/bin/sh\ncase " $* " in *" ${command} "*) ${once};; esac\nexec ${real} "$@"\n`, {
+    mode: 0o755,
+  });
+}
+
+describe('in the moment of a landing', () => {
+  const tickOf = (place) => ({ files: [place.path('tasks.md')], change: (text) => text.replace('[ ]', '[x]') });
+
+  async function aboutToLand() {
+    const place = repository({ ...FILES, 'tasks.md': '- [ ] One\n' });
+    place.git('branch', 'older');
+    place.write({ 'c.txt': 'later\n' });
+    place.commit('Later');
+    const { workspace, build, base } = await open(place);
+    const commit = await workspace.amendBoard(await build('echo new > a.txt; touch e.txt'), tickOf(place));
+    place.write({ 'b.txt': 'mine\n' });
+    return { place, workspace, base, commit, land: () => workspace.land(commit, tickOf(place)) };
+  }
+
+  test.each([
+    ['status', 'git switch -qc other'],
+    ['merge', 'git switch -qc other'],
+    ['merge', 'git switch -q older'],
+    ['merge', 'git switch -q --detach'],
+  ])('before `git %s`, `%s` moves no branch and leaves no file', async (command, script) => {
+    const { place, base, commit, land } = await aboutToLand();
+    justBefore(place, command, script);
+    expect(await land()).toEqual(clash('has left main'));
+    expect([place.git('rev-parse', 'main'), place.git('branch', '--contains', commit)]).toEqual([base, '']);
+    expect(place.git('status', '--porcelain')).toBe(' M b.txt');
+    place.git('switch', '-q', 'main');
+    expect([await land(), place.git('status', '--porcelain')]).toEqual([LANDED, ' M b.txt']);
+  });
+
+  test('a switch after the files have changed takes them back', async () => {
+    const { place, base, land } = await aboutToLand();
+    hook(place, 'post-index-change', '[ ! -e e.txt ] || git symbolic-ref HEAD refs/heads/other');
+    place.git('branch', 'other');
+    expect(await land()).toEqual(clash('has left main'));
+    expect(place.git('rev-parse', 'main', 'other')).toBe(`${base}\n${base}`);
+    expect(place.git('status', '--porcelain')).toBe(' M b.txt');
+  });
+
+  test('a commit that the user drops stays dropped', async () => {
+    const { place, land } = await aboutToLand();
+    justBefore(place, 'merge', 'git reset -q --keep older');
+    expect(await land()).toEqual({ kind: 'moved' });
+    expect(place.git('rev-parse', 'main')).toBe(place.git('rev-parse', 'older'));
+    expect(place.git('status', '--porcelain')).toBe(' M b.txt');
+  });
+
+  test('a board that is saved while git writes the files keeps the edit, and gets the tick', async () => {
+    const { place, land } = await aboutToLand();
+    place.write({ '.git/info/attributes': 'a.txt filter=save\n' });
+    place.git('config', 'filter.save.smudge', 'echo "- [ ] Two" >> tasks.md; cat');
+    expect([await land(), place.read('tasks.md')]).toEqual([LANDED, '- [x] One\n- [ ] Two\n']);
+  });
+
+  test("the board's own commit goes to no other branch", async () => {
+    const { place, workspace, base } = await aboutToLand();
+    justBefore(place, 'commit', 'git switch -qc other');
+    await workspace.commitFiles([place.path('b.txt')], 'chore: board');
+    expect(place.git('rev-parse', 'main', 'other')).toBe(`${base}\n${base}`);
+    expect(place.git('status', '--porcelain')).toBe(' M b.txt');
+  });
 });

@@ -80,12 +80,13 @@ export async function execIn<T>(place: Place, conditions: Conditions, role: Role
 /** For a program that another starts, as git does a hook: lines of shell that run it, if it exists, as `execIn` would. */
 export async function confinedScript(place: Place, conditions: Conditions, role: Role, file: string): Promise<string> {
   const { config, hiddenToken = null, env: own = ownEnvironment() } = conditions;
+  const run = (...words: string[]) => `[ -x ${quote([file])} ] || exit 0\nexec ${quote(words)} "$@"\n`;
+  if (config.sandbox === false) return run(file);
   const given = environmentFor(role, config, hiddenToken, own);
   const withheld = Object.keys(own).filter((name) => !(name in given) && /^\w+$/.test(name));
   const rules = await rulesFor({ place, role, config, env: own, temporary: tmpdir() });
   const { program, args } = confined(rules, { program: file, args: [], env: {} });
-  const unset = withheld.map((name) => `unset ${name}\n`).join('');
-  return `[ -x ${quote([file])} ] || exit 0\n${unset}exec ${quote([program, ...args])} "$@"\n`;
+  return withheld.map((name) => `unset ${name}\n`).join('') + run(program, ...args);
 }
 
 /** The proof is confined wherever it can be, whatever the config says. */

@@ -1,13 +1,24 @@
-import { chmodSync, lstatSync, mkdirSync, realpathSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import {
+  chmodSync,
+  linkSync,
+  lstatSync,
+  mkdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { FileError, hasCode } from '../errors.ts';
 import { readText } from './read-text.ts';
 
 /**
  * Replaces a file of the user's, all or nothing. It keeps its mode, and a symbolic link stays one.
- * `mayReplace` is asked at the last moment, since flushing is slow. Returns its answer.
+ * `mayReplace` is asked at the last moment, since flushing is slow. Returns whether the file was replaced.
  */
-export function writeText(file: string, text: string, mayReplace = () => true): boolean {
+export function writeText(file: string, text: string, mayReplace?: () => boolean): boolean {
   const before = statSync(file, { throwIfNoEntry: false });
   const target = before ? realpathSync(file) : file;
   // Not write-file-atomic's random name: a kill would leave it in the checkout, where the next write takes this one up.
@@ -17,16 +28,42 @@ export function writeText(file: string, text: string, mayReplace = () => true): 
     rmSync(draft, { force: true });
     writeFileSync(draft, text, { flag: 'wx', flush: true, mode: before?.mode });
     if (before) chmodSync(draft, before.mode);
-    const isReplaced = mayReplace();
-    if (isReplaced) renameSync(draft, target);
-    else rmSync(draft);
-    return isReplaced;
+    return replace(target, draft, mayReplace);
   } catch (error) {
-    rmSync(draft, { force: true });
     const refuse = (message: string, fix: string) => new FileError([{ file, line: null, message, fix }]);
     if (hasCode(error, 'ENOSPC', 'EDQUOT')) throw refuse('the disk is full', 'Free some space');
     if (hasCode(error, 'EACCES', 'EPERM', 'EROFS')) throw refuse('this cannot be written', 'Make its folder writable');
     throw error;
+  } finally {
+    for (const own of [draft, keptName(target)]) rmSync(own, { force: true });
+  }
+}
+
+function keptName(target: string): string {
+  return join(dirname(target), `.${basename(target)}.replaced.harness-draft`);
+}
+
+/** The old file is kept under a second name, and is put back if the user saved into it after the last look. */
+function replace(target: string, draft: string, mayReplace?: () => boolean): boolean {
+  const kept = keptName(target);
+  const before = mayReplace && link(target, kept) ? { bytes: readFileSync(kept), inode: statSync(kept).ino } : null;
+  // Some editors save by putting a new file in the old one's place.
+  if (mayReplace?.() === false || (before && statSync(target, { throwIfNoEntry: false })?.ino !== before.inode))
+    return false;
+  renameSync(draft, target);
+  if (!before || readFileSync(kept).equals(before.bytes)) return true;
+  renameSync(kept, target);
+  return false;
+}
+
+function link(file: string, name: string): boolean {
+  try {
+    rmSync(name, { force: true });
+    linkSync(file, name);
+    return true;
+  } catch {
+    // The file is new, or its file system has no hard links.
+    return false;
   }
 }
 
@@ -37,11 +74,12 @@ export function createText(file: string, text: string): boolean {
   return true;
 }
 
-/** Writes what `change` makes of the file as it is now, starting again if the user saves it meanwhile. */
-export function changeText<T extends { text: string }>(file: string, change: (text: string | null) => T): T {
+/** Writes what `change` makes of the file as it is now, starting again if the user saves it meanwhile. Null writes nothing. */
+export function changeText<T extends { text: string | null }>(file: string, change: (text: string | null) => T): T {
   for (;;) {
     const before = readText(file);
     const after = change(before);
-    if (after.text === before || writeText(file, after.text, () => readText(file) === before)) return after;
+    if (after.text === before || after.text === null) return after;
+    if (writeText(file, after.text, () => readText(file) === before)) return after;
   }
 }

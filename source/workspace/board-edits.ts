@@ -3,6 +3,7 @@
 
 import { existsSync, realpathSync } from 'node:fs';
 import { relative } from 'node:path';
+import { changeText } from '../text/write-text.ts';
 import type { Checkout } from './checkout.ts';
 import { nulTerminated } from './git.ts';
 import type { FileChange } from './history.ts';
@@ -63,38 +64,53 @@ export async function commitBoardEdit(checkout: Checkout, base: string, edit: Bo
   return checkout.history.commitOn(base, await editedTree(checkout, base, edit), message, 'final');
 }
 
-/** A file of the board that a merge changes, and that has uncommitted edits. */
-interface EditedFile {
+/** A file of the board that a merge changes. */
+interface BoardFile {
   file: string;
   change: FileChange;
   staged: string;
+  /** It has no uncommitted edits. */
+  isClean: boolean;
 }
 
-export function editedFiles(
+export function boardFiles(
   checkout: Checkout,
   edit: BoardEdit,
   changes: FileChange[],
   entries: FileStatus[],
-): EditedFile[] {
+): BoardFile[] {
   return edit.files.flatMap((file) => {
     const change = changes.find(({ path }) => path === pathOfBoard(checkout, file));
-    const staged = entries.find(({ path, blob }) => path === change?.path && /[^0]/.test(blob))?.blob;
-    return change && staged ? [{ file, change, staged }] : [];
+    const own = entries.filter(({ path }) => path === change?.path);
+    const isClean = own.length === 0;
+    const staged = (isClean ? [change?.before.id] : own.map(({ blob }) => blob)).find((id) => id && /[^0]/.test(id));
+    return change && staged ? [{ file, change, staged, isClean }] : [];
   });
 }
 
 /**
- * The git commands around a merge that changes a board with uncommitted edits. Git leaves a file alone when the index
- * already holds what is to land, so that is staged first, and the user's staged copy is put back afterwards.
+ * The git commands around a merge that changes the board. Git must not write that file, since it would replace whatever
+ * the user saves meanwhile. It leaves a file alone when the index already holds what is to land, so that is staged
+ * first, and the user's staged copy is put back afterwards.
  */
-export async function stagingAround(checkout: Checkout, edit: BoardEdit, files: EditedFile[]): Promise<Bracket> {
-  const bracket = { first: ['update-index'], onSuccess: ['update-index'], onFailure: ['update-index'] };
+export async function stagingAround(checkout: Checkout, edit: BoardEdit, files: BoardFile[]): Promise<Bracket> {
+  const bracket: Bracket = { first: [], onSuccess: [], onFailure: [] };
   for (const { file, change, staged } of files) {
-    const stage = (id: string) => ['--cacheinfo', `${change.after.mode},${id},${change.path}`];
-    const edited = staged === change.before.id ? change.after.id : await editedBlob(checkout, staged, edit, file);
-    bracket.first.push(...stage(change.after.id));
-    bracket.onSuccess.push(...stage(edited));
-    bracket.onFailure.push(...stage(staged));
+    const stage = (command: string[], id: string) =>
+      command.push(
+        ...(command.length === 0 ? ['update-index'] : []),
+        '--cacheinfo',
+        `${change.after.mode},${id},${change.path}`,
+      );
+    stage(bracket.first, change.after.id);
+    stage(bracket.onFailure, staged);
+    if (staged !== change.before.id) stage(bracket.onSuccess, await editedBlob(checkout, staged, edit, file));
   }
   return bracket;
+}
+
+/** Does for the files with no edits of the user's what the merge would have done. */
+export function editOnDisk(edit: BoardEdit, files: BoardFile[]): void {
+  for (const { file } of files.filter(({ isClean }) => isClean))
+    changeText(file, (text) => ({ text: text === null ? null : edit.change(text, file) }));
 }

@@ -2,13 +2,13 @@ import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isInside } from '../text/names.ts';
-import { commitBoardEdit, editedFiles, stagingAround } from './board-edits.ts';
+import { boardFiles, commitBoardEdit, editOnDisk, stagingAround } from './board-edits.ts';
 import { type Checkout, projectPath } from './checkout.ts';
 import { operationUnderWay } from './checkout-view.ts';
 import { lackOfRoom } from './disk-room.ts';
 import { literal, MOST_PATHSPECS, NO_HOOKS } from './git.ts';
 import type { FileChange } from './history.ts';
-import { confineLandingHooks } from './landing-hooks.ts';
+import { guardAlone, landingHooks } from './landing-hooks.ts';
 import { runShielded } from './shielded.ts';
 import { type FileStatus, readOnly, readStatus } from './status.ts';
 import type { BoardEdit, Landing } from './workspace.ts';
@@ -58,21 +58,28 @@ async function tryLanding(checkout: Checkout, target: Target, commit: string, ed
   if (lock) return { kind: 'locked', reason: lock };
 
   const changes = await history.changes(tip, commit);
-  const { entries } = await readStatus(readOnly(checkout.git), [
-    '--ignore-submodules=all',
-    '--',
-    ...pathsToCheck(checkout, changes),
+  const { branch } = target;
+  const [hooks, { entries }] = await Promise.all([
+    landingHooks(checkout, { branch, from: tip }, changes),
+    readStatus(readOnly(checkout.git), ['--ignore-submodules=all', '--', ...pathsToCheck(checkout, changes)]),
   ]);
-  const edited = edit ? editedFiles(checkout, edit, changes, entries) : [];
-  const others = entries.filter(({ path }) => edited.every(({ change }) => change.path !== path));
+  const board = edit ? boardFiles(checkout, edit, changes, entries) : [];
+  const others = entries.filter(({ path }) => board.every(({ change }) => change.path !== path));
   const obstacle = workInTheWay(checkout, others, changes);
   if (obstacle) return clash(obstacle);
 
-  const bracket = edit && edited.length > 0 ? await stagingAround(checkout, edit, edited) : undefined;
-  const merge = [...(await confineLandingHooks(checkout, changes)), ...MERGE, commit];
-  const { ok, output } = await runShielded(checkout, merge, { branch: target.branch, bracket });
-  if (!ok && !(await isOn(checkout, target.branch))) return tryLanding(checkout, target, commit, edit);
-  return outcomeOf(checkout, target, { tip, commit, output });
+  const { ok, output } = await runShielded(checkout, [...hooks, ...MERGE, commit], {
+    branch,
+    bracket: edit && (await stagingAround(checkout, edit, board)),
+    merge: { from: tip, to: commit },
+  });
+  const [outcome, isStillOn] = await Promise.all([
+    outcomeOf(checkout, target, { tip, commit, output }),
+    isOn(checkout, branch),
+  ]);
+  if (!ok && !isStillOn) return tryLanding(checkout, target, commit, edit);
+  if (edit && isStillOn && outcome.kind === 'landed') editOnDisk(edit, board);
+  return outcome;
 }
 
 /** Believes the branch, not git's exit code. */
@@ -153,9 +160,10 @@ export async function commitFiles(checkout: Checkout, target: Target, files: str
   if (entries.length === 0) return;
   const pathsOf = (some: FileStatus[]) => literal(some.map(({ path }) => path));
   const untracked = pathsOf(entries.filter(({ file }) => file === 'untracked'));
+  const hooks = await guardAlone(checkout, { branch: target.branch });
   for (const wait of LOCK_WAITS_MS) {
     if (untracked.length > 0) await runShielded(checkout, [...NO_HOOKS, 'add', '--intent-to-add', '--', ...untracked]);
-    const commit = [...NO_HOOKS, 'commit', '-q', '--only', '-m', message, '--', ...pathsOf(entries)];
+    const commit = [...hooks, 'commit', '-q', '--only', '-m', message, '--', ...pathsOf(entries)];
     const { ok, output } = await runShielded(checkout, commit, { branch: target.branch });
     if (ok) return;
     if (!output.includes('.lock')) break;

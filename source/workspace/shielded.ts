@@ -16,21 +16,32 @@ function markerOf(home: string): string {
   return `HARNESS_WRITING_${shortHash(home)}`;
 }
 
-/** Git commands to run before and after another, with no gap in which the runner's death could part them. */
+/** Git commands to run before and after another, with no gap in which the runner's death could part them. Any may be empty. */
 export type Bracket = Record<'first' | 'onSuccess' | 'onFailure', string[]>;
 
-/** Git acts on whatever is checked out, and the user may have switched since we looked. */
-function onlyOn(branch?: string): string {
-  return branch ? `[ "$(git symbolic-ref -q HEAD)" = ${quote([`refs/heads/${branch}`])} ] || exit; ` : '';
+interface Options {
+  /** The command does not start unless this branch is checked out. */
+  branch?: string;
+  bracket?: Bracket | undefined;
+  /** The command is a fast-forward between these commits. */
+  merge?: { from: string; to: string };
 }
 
-async function scriptOf(git: Git, bracket?: Bracket): Promise<string> {
-  if (!bracket) return 'git "$@"; exit $?';
+async function scriptOf(git: Git, { branch, bracket, merge }: Options): Promise<string> {
   const noHooks = await withNamedHooksOff(git, NO_HOOKS);
-  const [first, onSuccess, onFailure] = [bracket.first, bracket.onSuccess, bracket.onFailure].map((args) =>
-    quote(['git', ...ALWAYS, ...noHooks, ...args]),
-  );
-  return `${first} || exit; if git "$@"; then ${onSuccess}; else ${onFailure}; exit 1; fi`;
+  const line = (args: string[] = []) => (args.length > 0 ? quote(['git', ...ALWAYS, ...noHooks, ...args]) : ':');
+  const isOnBranch = branch ? `[ "$(git symbolic-ref -q HEAD)" = ${quote([`refs/heads/${branch}`])} ]` : ':';
+  const onFailure = line(bracket?.onFailure);
+  // Git changes the files before the branch, so they are taken back if the user has moved HEAD. Their edits stay.
+  // That is refused while the bracket's entries are still staged, and is then tried again without them.
+  const takeBack = merge && line(['read-tree', '-m', '-u', merge.to, 'HEAD']);
+  const undo = merge
+    ? `if ${isOnBranch} && [ "$(git rev-parse HEAD)" = ${merge.from} ]; then ${onFailure}
+       else ${takeBack} 2>/dev/null || { ${onFailure}; ${takeBack}; }; fi`
+    : onFailure;
+  return `${isOnBranch} && ${line(bracket?.first)} || exit
+    if git "$@"; then ${line(bracket?.onSuccess)}; exit $?; fi
+    ${undo}; exit 1`;
 }
 
 /**
@@ -42,21 +53,17 @@ async function scriptOf(git: Git, bracket?: Bracket): Promise<string> {
 export async function runShielded(
   { git, home }: Checkout,
   args: string[],
-  { branch, bracket }: { branch?: string; bracket?: Bracket } = {},
+  options: Options = {},
 ): Promise<{ ok: boolean; output: string }> {
-  const [script, command] = await Promise.all([scriptOf(git, bracket), withNamedHooksOff(git, args)]);
+  const [script, command] = await Promise.all([scriptOf(git, options), withNamedHooksOff(git, args)]);
   const marker = markerOf(home);
   const logFile = join(home, 'checkout.log');
   const log = openSync(logFile, 'w');
-  const shell = startProcess(
-    '/bin/sh',
-    ['-c', `unset ${marker}; ${onlyOn(branch)}${script}`, 'harness-git', ...ALWAYS, ...command],
-    {
-      cwd: git.cwd,
-      env: { ...git.env, LANGUAGE: 'en', [marker]: '1' },
-      stdio: ['ignore', openFile(log), openFile(log)],
-    },
-  );
+  const shell = startProcess('/bin/sh', ['-c', `unset ${marker}; ${script}`, 'harness-git', ...ALWAYS, ...command], {
+    cwd: git.cwd,
+    env: { ...git.env, LANGUAGE: 'en', [marker]: '1' },
+    stdio: ['ignore', openFile(log), openFile(log)],
+  });
   closeSync(log);
   const result = await Promise.race([shell, sleep(PATIENCE_MS, null, { ref: false })]);
   return { ok: result?.exitCode === 0, output: clip(printable(readFileSync(logFile, 'utf8')), 2000).trim() };
