@@ -12,6 +12,9 @@ test.each([
   ['crashed', -HOUR, true],
 ])('resuming after %s, with --until %i ms from now, keeps that limit: %s', (stopReason, offset, isKept) => {
   const until = Date.now() + offset;
-  const run = { ...newRun(runOptionsSchema.parse({ phases: ['code'], until }), EMPTY_STATE), stopReason };
+  const run = {
+    ...newRun(runOptionsSchema.parse({ phases: ['code'], until }), EMPTY_STATE),
+    life: { status: 'open', stopReason },
+  };
   expect(setupOf({ kind: 'resume', flags: {} }, { ...EMPTY_STATE, run }).options.until).toBe(isKept ? until : null);
 });

@@ -82,7 +82,7 @@ const MEDDLING = {
   crashAgain: (world) => world.crash(),
   commit: ({ repository: git }) =>
     git.branch.push(git.commitOn(git.head, [git.tree(git.head), `user${git.commits.size}`].join(' ').split(' '))),
-  pause: (world) => world.request({ type: 'pause', paused: !world.state.run.paused }),
+  pause: (world) => world.request({ type: 'pause', paused: !world.state.runner?.paused }),
   budget: (world) => world.request({ type: 'budget', tokens: 1000 * world.chance.upTo(100), usd: null }),
   say: (world) => world.request({ type: 'say', text: 'Wait', feature: null, interrupt: true }),
   comment(world, { key, status }) {
@@ -125,13 +125,16 @@ async function play(world) {
     assert.deepEqual(breaches(), []);
     const wait = listed.find(({ type }) => type === 'wait');
     if (!world.scheduler.isIdle) await world.passMoment();
-    else if (world.state.run.finishedAt !== null) return 'finished';
+    else if (world.state.run.life.status === 'finished') return 'finished';
     else if (listed.some(({ type }) => type === 'stop')) return 'blocked';
     else if (wait) {
       world.now = Math.max(world.now, wait.until);
       world.record({ type: 'time_passed' });
     } else {
-      assert.ok(world.state.run.paused || openCheckpoints(world.state).length > 0, 'The run is stuck, and asks nobody');
+      assert.ok(
+        world.state.runner?.paused || openCheckpoints(world.state).length > 0,
+        'The run is stuck, and asks nobody',
+      );
       if (!isEventful) return 'waiting';
     }
   }

@@ -135,7 +135,7 @@ export class World {
   startRunner() {
     this.scheduler = new Scheduler(this.services);
     this.services.gates = randomGates(this);
-    if (this.state.run.finishedAt === null)
+    if (this.state.run.life.status !== 'finished')
       this.record({ type: 'runner_started', attended: true, vcs: 'git', target: 'main' });
   }
 

@@ -12,6 +12,7 @@ import type { Board } from '../model/board.ts';
 import { workOn } from '../model/features.ts';
 import { replySchemas } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
+import { unfinishedRun } from '../model/state.ts';
 import { counted, NO_USAGE, subtractUsage } from '../model/usage.ts';
 import { oneFeature } from '../pipeline/requests.ts';
 import { QUESTION_INSTRUCTIONS, questionBrief } from '../pipeline/steer/question.ts';
@@ -93,8 +94,8 @@ export async function askLucy(project: Project, reference: string, given: string
 
 /** What an unfinished run has left. Otherwise a question has the caps of any turn outside a run. */
 function capsLeft(state: State, config: Config): Caps | undefined {
-  const { run } = state;
-  if (run?.finishedAt !== null) return undefined;
+  const run = unfinishedRun(state);
+  if (!run) return undefined;
   const cap = capOnQuestions(state, config);
   if (cap) throw new CapError(`${cap.title}, and a question counts toward it. \`harness status\` says how to go on.`);
   const { tokens, usd } = limitsOf(run.options, config);

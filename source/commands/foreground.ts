@@ -1,6 +1,7 @@
 import type { Intent } from '../engine/intent.ts';
 import type { Runner } from '../engine/runner.ts';
 import { EXIT, UsageError } from '../errors.ts';
+import { termsCheckpoint } from '../model/checkpoints.ts';
 import type { StopReason } from '../model/events.ts';
 import { narrate } from '../reports/narration.ts';
 import { describeOutlook, describeTerms } from '../reports/run-terms.ts';
@@ -66,6 +67,6 @@ export async function runInForeground(
     throw new UsageError('There is no run to resume. `harness code` or `harness run "IDEA"` starts one.');
   }
   tell(`\n${summarise(overview, { progress: false })}`);
-  const code = EXIT_CODES[reason ?? overview.state.run?.stopReason ?? 'converged'];
-  return code === EXIT.finished && overview.state.terms?.checkpoint ? EXIT.needsPerson : code;
+  const code = EXIT_CODES[reason ?? overview.state.run?.life.stopReason ?? 'converged'];
+  return code === EXIT.finished && termsCheckpoint(overview.state) ? EXIT.needsPerson : code;
 }

@@ -3,6 +3,7 @@ import type { Intent } from '../engine/intent.ts';
 import { UsageError } from '../errors.ts';
 import { unfinishedFeatures } from '../model/features.ts';
 import { PHASES, type RunOptions } from '../model/options.ts';
+import { unfinishedRun } from '../model/state.ts';
 import { setupNeeds } from '../setup/initialise.ts';
 import { askAboutSetup } from '../setup/questions.ts';
 import type { Project } from '../storage/project.ts';
@@ -49,9 +50,8 @@ function defineRun(command: Command): void {
         const found = findBoard(project.root, flags.board);
         const { state, board } = await readProjectStatus(project, { board: found ?? undefined });
         const asked = optionsFrom(project, flags).pullRequests;
-        const isSameRun =
-          state.run?.finishedAt === null &&
-          (asked ?? state.run.options.pullRequests) === state.run.options.pullRequests;
+        const saved = unfinishedRun(state);
+        const isSameRun = saved && (asked ?? saved.options.pullRequests) === saved.options.pullRequests;
         if (isSameRun && !flags.phases && !flags.feature && !flags.once) return startRun(project, 'go', flags);
         if (board && later.length > 0 && unfinishedFeatures(board, state).length > 0)
           return startRun(project, 'start', flags, { phases: later });
@@ -73,7 +73,7 @@ function definePlan(command: Command): void {
     .action(async (given: string | undefined, flags: RunFlags) => {
       const project = projectOf(command);
       const { run } = (await readProjectStatus(project, flags)).state;
-      if (!given && run?.phase === 'plan' && run.finishedAt === null) return startRun(project, 'resume', flags);
+      if (!given && run?.phase === 'plan' && run.life.status === 'open') return startRun(project, 'resume', flags);
       return startRun(project, 'start', flags, { phases: ['plan'], idea: await requireIdea(given, flags) });
     });
 }
@@ -129,7 +129,7 @@ function defineResume(command: Command): void {
     .action(async (flags: RunFlags) => {
       const project = projectOf(command);
       const { pid, state } = await readProjectStatus(project, flags);
-      if (pid === null || !state.run?.active || !state.run.paused) return startRun(project, 'resume', flags);
+      if (pid === null || !state.runner?.paused) return startRun(project, 'resume', flags);
       if (flags.budget || flags.budgetUsd)
         await steer(project, { type: 'budget', tokens: flags.budget ?? null, usd: flags.budgetUsd ?? null });
       return steer(project, { type: 'pause', paused: false });

@@ -54,7 +54,7 @@ async function outcomeOf(project: Project, request: RunRequest, accepted: RunRes
 
 /** Hands a small change to the live runner. Returns what that said, or null if there is none. */
 export async function offerChange(project: Project, text: string): Promise<string | null> {
-  const isRunning = lockHolder(project.home) !== null && (await loadHistory(project)).state.run?.active;
+  const isRunning = lockHolder(project.home) !== null && (await loadHistory(project)).state.runner;
   const response = isRunning ? await postRequest(project, { type: 'change', text }) : null;
   if (response?.ok === false) throw new UsageError(response.message);
   return response?.message ?? null;

@@ -5,6 +5,7 @@ import { completedKeys, readyFeatures, type Scope, statusOf, unfinishedFeatures 
 import type { Phase, RunOptions } from '../model/options.ts';
 import { runOptionsSchema } from '../model/schemas.ts';
 import type { State } from '../model/state.ts';
+import { finishedAt, unfinishedRun } from '../model/state.ts';
 import { oneFeature } from '../pipeline/requests.ts';
 import { latestOptions } from './load-history.ts';
 
@@ -49,11 +50,11 @@ export function setupOf(intent: Intent, state: State): RunSetup | null {
     isNew,
     options: runOptionsSchema.parse(Object.assign({}, ...layers)),
   });
-  const saved = run?.finishedAt === null ? run : null;
+  const saved = unfinishedRun(state);
   const afterChange = run?.options.change ? { change: null, sprint: null } : {};
 
   if (kind === 'start' && flags.change) {
-    if (saved?.options.change === flags.change && saved.stopReason !== 'exhausted_stop')
+    if (saved?.options.change === flags.change && saved.life.stopReason !== 'exhausted_stop')
       return setup(false, saved.options, flags);
     // Beside a saved run it keeps to that run's board, whose features would otherwise seem to be gone.
     const { board = null, configFile = null } = saved?.options.pullRequests === null ? latestOptions(state) : {};
@@ -61,16 +62,16 @@ export function setupOf(intent: Intent, state: State): RunSetup | null {
   }
   if (kind !== 'start' && saved) {
     // A run that had nothing left to do has outlived its time limit, and was not stopped by it.
-    const isLapsed = saved.stopReason === 'exhausted_stop' && (saved.options.until ?? Infinity) <= Date.now();
+    const isLapsed = saved.life.stopReason === 'exhausted_stop' && (saved.options.until ?? Infinity) <= Date.now();
     return setup(false, saved.options, isLapsed ? { until: null } : {}, flags);
   }
   if (kind === 'go') return setup(true, { phases: ['code', 'test'] }, flags);
   if (kind === 'resume') {
-    const finishedAt = run?.finishedAt ?? 0;
+    const since = finishedAt(run) ?? 0;
     const { dropped, requested } = state.steering;
     const reopened = Object.values(state.attempts).filter(
       ({ key, stage, startedAt, endedAt }) =>
-        stage === 'queued' && (endedAt ?? startedAt) >= finishedAt && !(key in dropped),
+        stage === 'queued' && (endedAt ?? startedAt) >= since && !(key in dropped),
     );
     if (!run || reopened.length === 0) return null;
     // Following up a small change must not set off the whole board.
@@ -98,7 +99,8 @@ export function setupOf(intent: Intent, state: State): RunSetup | null {
   if (!isSameDelivery && (isFromIssues || saved.options.pullRequests !== 'one' || flags.pullRequests))
     return setup(true, flags);
   // The same work asked for again is the same run: its spend and its caps carry over.
-  const isAtEnd = saved.stopReason === 'exhausted_stop' || (isFromIssues && saved.stopReason === 'awaiting_merge');
+  const isAtEnd =
+    saved.life.stopReason === 'exhausted_stop' || (isFromIssues && saved.life.stopReason === 'awaiting_merge');
   if (isSameDelivery && flags.phases?.includes(saved.phase) && !isAtEnd)
     return setup(false, saved.options, afterChange, { feature: null, unattended: false, onExhausted: 'stop' }, flags);
   // What follows an unfinished run has to find its work where that landed.

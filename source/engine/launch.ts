@@ -12,7 +12,8 @@ import { identityOf } from '../model/board.ts';
 import type { StopReason } from '../model/events.ts';
 import { personasIn, type RunOptions } from '../model/options.ts';
 import type { State } from '../model/state.ts';
-import { canPark } from '../pipeline/run/parked-run.ts';
+import { unfinishedRun } from '../model/state.ts';
+import { canStandAside } from '../pipeline/run/aside.ts';
 import { describeLeftOut } from '../reports/left-out.ts';
 import { requireSandbox } from '../sandbox/machine.ts';
 
@@ -73,7 +74,7 @@ export async function launch(project: Project, intent: Intent, host: Host): Prom
 /** Bad input is refused here, before anything is written. */
 async function isWorthTheLock(project: Project, intent: Intent, state: State): Promise<boolean> {
   const setup = setupOf(intent, state);
-  if (!setup) return Boolean(state.run?.active) || state.undo !== null;
+  if (!setup) return state.runner !== null || state.undo !== null;
   const { options } = setup;
   const isFromIssues = setup.isNew && (options.issues.length > 0 || options.label !== null);
   const addsWork = wantsPlan(intent) || options.change !== null;
@@ -128,9 +129,9 @@ async function runUnderLock(
     const change =
       isNew && intent.kind === 'start' && options.change !== null ? addChange(runner, options.change) : null;
     if (change) Object.assign(options, { feature: change.key, sprint: change.sprint });
-    if (isNew && saved?.finishedAt === null)
+    if (isNew && unfinishedRun(journal.state))
       host.tell(
-        canPark(journal.state, options)
+        canStandAside(journal.state, options)
           ? 'The saved run stands aside for this change. Afterwards, `harness resume` goes on with it.'
           : 'This replaces the saved run. Its features keep their work.',
       );

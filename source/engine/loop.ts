@@ -1,7 +1,8 @@
 import { watch } from 'chokidar';
+import { checkpointsOf } from '../model/checkpoints.ts';
 import type { StopReason } from '../model/events.ts';
 import type { State } from '../model/state.ts';
-import { runOf } from '../model/state.ts';
+import { runOf, unfinishedRun } from '../model/state.ts';
 import type { Action } from '../pipeline/actions.ts';
 import { keepAwake } from '../processes/keep-awake.ts';
 import { dataPaths } from '../storage/data-folder.ts';
@@ -43,7 +44,7 @@ export async function runLoop(runner: Runner, interruption: AbortSignal): Promis
       if (!error) boardSeenAt = Date.now();
       else if (
         scheduler.isIdle &&
-        !runOf(journal.state).attended &&
+        !journal.state.runner?.attended &&
         Date.now() - boardSeenAt > BROKEN_BOARD_MILLISECONDS
       )
         throw error;
@@ -58,9 +59,9 @@ export async function runLoop(runner: Runner, interruption: AbortSignal): Promis
     allowSleep();
     if (!journal.fatal) {
       await runner.settings.terms.settle();
-      await tidyUp(services, runOf(journal.state).finishedAt !== null || reason === 'exhausted_stop');
+      await tidyUp(services, !unfinishedRun(journal.state) || reason === 'exhausted_stop');
       // Once the runner has stopped, a saved run may take this one's place.
-      runReason = runOf(journal.state).stopReason;
+      runReason = runOf(journal.state).life.stopReason;
       journal.record({ type: 'runner_stopped', reason: reason ?? 'saved' });
     }
   }
@@ -88,11 +89,12 @@ function serveInbox(runner: Runner): StopReason | null {
 
 /** With no job under way: why the runner should leave, or null if it has something to wait for. */
 function reasonToStop(state: State, listed: Action[]): StopReason | null {
-  const { finishedAt, stopReason, attended, paused, following } = runOf(state);
-  if (following === 'alone') return listed.length > 0 ? null : 'converged';
-  if (finishedAt !== null) return stopReason;
+  const { life } = runOf(state);
+  const { worksOn, attended, paused } = state.runner ?? {};
+  if (worksOn === 'pulls') return listed.length > 0 ? null : 'converged';
+  if (life.status === 'finished') return life.stopReason;
   const stop = listed.find((action) => action.type === 'stop');
   if (stop) return stop.reason;
   if (attended || paused || listed.length > 0) return null;
-  return state.checkpoints.some(({ kind }) => kind === 'budget') ? 'budget' : 'checkpoint';
+  return checkpointsOf(state).some(({ kind }) => kind === 'budget') ? 'budget' : 'checkpoint';
 }

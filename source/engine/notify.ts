@@ -2,6 +2,7 @@ import type { Config } from '../config/schema.ts';
 import { openCheckpoints } from '../model/checkpoints.ts';
 import type { JournalEntry } from '../model/events.ts';
 import type { State } from '../model/state.ts';
+import { unfinishedRun } from '../model/state.ts';
 import { shareSpent, WARNING_SHARE } from '../pipeline/turns/budget.ts';
 import { startProcess } from '../processes/start.ts';
 import { describeStop } from '../reports/run-status.ts';
@@ -52,12 +53,12 @@ function* noticesOf(config: Config, entry: JournalEntry, state: State, before: S
     const attempt = state.attempts[entry.key];
     yield { type: 'blocked', feature: attempt?.id, message: `${attempt?.id} is blocked: ${attempt?.blockedReason}` };
   }
-  if (entry.type === 'runner_stopped' && before.run?.following !== 'alone') {
-    const reason = state.run?.stopReason ?? entry.reason;
+  if (entry.type === 'runner_stopped' && before.runner?.worksOn !== 'pulls') {
+    const reason = state.run?.life.stopReason ?? entry.reason;
     const message = describeStop(
       reason,
       Object.values(state.attempts).filter(({ stage }) => stage === 'blocked').length,
     );
-    yield { type: state.run?.finishedAt === null ? 'stopped' : 'finished', reason, message };
+    yield { type: unfinishedRun(state) ? 'stopped' : 'finished', reason, message };
   }
 }

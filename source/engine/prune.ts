@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { keysIn } from '../model/pulls.ts';
 import type { Receipts } from '../model/receipt.ts';
 import type { State } from '../model/state.ts';
+import { unfinishedRun } from '../model/state.ts';
 import {
   beyondKeep,
   DAY_MILLISECONDS,
@@ -24,7 +25,7 @@ export async function prune(runner: Runner): Promise<void> {
   if ((keep.days === 0 && keep.megabytes === 0) || wasWrittenToday(stamp, JSON.stringify(keep))) return;
 
   const workspace = await runner.openWorkspace();
-  const isRunOver = state.run?.finishedAt !== null;
+  const isRunOver = !unfinishedRun(state);
   const lanes = await workspace.idleLanes({ features: Object.keys(state.attempts), numbered: !isRunOver });
   const listed = listTranscripts(project);
   const isNeeded = neededIn(state, runner.journal.receipts);
@@ -51,7 +52,8 @@ function neededIn(
   const unlanded = new Set([...Object.keys(attempts), ...proposed].map(subjectOf));
   // A reset gives the run a new id, so its earlier steps are known by their time.
   return ({ step, subject }, { changedAt }) =>
-    unlanded.has(subject) || (run?.finishedAt === null && (step >= run.id || changedAt >= run.startedAt));
+    unlanded.has(subject) ||
+    (run !== null && run.life.status !== 'finished' && (step >= run.id || changedAt >= run.startedAt));
 }
 
 function wasWrittenToday(file: string, text: string): boolean {

@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { relative } from 'node:path';
 import type { State } from '../model/state.ts';
+import { unfinishedRun } from '../model/state.ts';
 import { noteLocation } from '../storage/moved-project.ts';
 import type { Project } from '../storage/project.ts';
 import { createSpare, isCleaned, restoreFiles, spareUserFiles } from '../storage/spare.ts';
@@ -14,7 +15,7 @@ export async function keepSpares({ project, journal, state, tasks, options }: Ru
   createSpare(project, { isInRepository: isGit });
   noteLocation(project);
   journal.refreshSpare();
-  const files = state.run?.finishedAt === null ? sharedFilesOf(project, tasks.file, options.configFile) : [];
+  const files = unfinishedRun(state) ? sharedFilesOf(project, tasks.file, options.configFile) : [];
   const paths = files
     .flatMap(boardPaths)
     .filter(existsSync)

@@ -9,6 +9,7 @@ import { landedCommit } from '../model/receipt.ts';
 import { draftOf, type FeatureDraft } from '../model/replies.ts';
 import type { RequestOf, RunResponse } from '../model/requests.ts';
 import type { State } from '../model/state.ts';
+import { unfinishedRun } from '../model/state.ts';
 import { describeComment, isDroppedInJournal } from '../model/steering.ts';
 import type { JobJournal } from '../pipeline/job-context.ts';
 import { oneFeature } from '../pipeline/requests.ts';
@@ -26,8 +27,8 @@ type Outcome = Omit<RunResponse, 'ok'>;
 
 /** A follow-up or a small change. It goes in the sprint that the run at hand, or the next one, works on. */
 function addRequested({ journal, tasks }: Steerable, draft: FeatureDraft, beside?: Feature): Feature {
-  const { run } = journal.state;
-  const scope = run?.finishedAt === null ? (run.options.sprint ?? run.options.tag) : null;
+  const options = unfinishedRun(journal.state)?.options;
+  const scope = options?.sprint ?? options?.tag;
   const { currentSprint, sprints } = tasks.board;
   const own = sprints.find(({ id, status }) => id === beside?.sprint && status !== 'on_hold')?.id;
   const [key = ''] = tasks.addFeatures(scope ?? currentSprint ?? own ?? null, [draft]);
@@ -46,10 +47,10 @@ function whyHeld({ id, cancelled }: Feature): string {
     : 'It is on hold, deferred, optional or in review. Change that on the board first.';
 }
 
-function whoBuilds({ run }: State, id: string): string {
-  const isUnfinished = run?.finishedAt === null;
-  if (isUnfinished && run.following !== 'alone' && run.options.phases.some((phase) => phase !== 'plan'))
-    return run.active ? 'The live run takes it up, ahead of its other features.' : '`harness resume` builds it.';
+function whoBuilds({ run, runner }: State, id: string): string {
+  const isUnfinished = run && run.life.status !== 'finished';
+  if (isUnfinished && runner?.worksOn !== 'pulls' && run.options.phases.some((phase) => phase !== 'plan'))
+    return runner ? 'The live run takes it up, ahead of its other features.' : '`harness resume` builds it.';
   const commands = run && !isUnfinished ? '`harness code` or `harness resume`' : '`harness code`';
   return `The next ${commands} builds it, and \`harness code --feature ${id}\` builds only that.`;
 }

@@ -18,6 +18,6 @@ export async function recoverFromCrash(services: Services): Promise<void> {
       if (step.feature === null || !(await startAgainIfLost(services, step.feature))) throw error;
     });
   }
-  if (journal.state.run?.finishedAt != null) await tidyUp(services, true);
+  if (journal.state.run?.life.status === 'finished') await tidyUp(services, true);
   journal.record({ type: 'runner_stopped', reason: 'crashed' });
 }

@@ -1,5 +1,6 @@
 import { HarnessError } from '../errors.ts';
 import type { RunRequest, RunResponse } from '../model/requests.ts';
+import { unfinishedRun } from '../model/state.ts';
 import { restoreFromSpare } from '../storage/journal-file.ts';
 import { acquireLock } from '../storage/lock.ts';
 import { followMove } from '../storage/moved-project.ts';
@@ -24,13 +25,13 @@ export async function withLock<T>(
     followMove(project);
     const journal = new Journal(project);
     try {
-      if (journal.state.run?.active || journal.state.steps.length > 0)
+      if (journal.state.runner || journal.state.steps.length > 0)
         await withSavedRun(project, journal, ({ services }) => recoverFromCrash(services));
       return { result: await work(journal) };
     } finally {
       journal.close();
       forgetDeleted(project);
-      if (journal.state.run?.finishedAt !== null) spareUserFiles(project, []);
+      if (!unfinishedRun(journal.state)) spareUserFiles(project, []);
     }
   } finally {
     lock.release();
@@ -67,7 +68,7 @@ export async function serveAlone(
       const response = respond(runner, request);
       if (!response.ok) return response;
       await new Scheduler(services).drain();
-      if (request.type === 'undo') await tidyUp(services, journal.state.run?.finishedAt !== null);
+      if (request.type === 'undo') await tidyUp(services, !unfinishedRun(journal.state));
       return response;
     }),
   );
@@ -76,7 +77,6 @@ export async function serveAlone(
 
 /** Works on the board, config and branch that the latest run used. */
 export function withSavedRun<T>(project: Project, journal: Journal, work: (runner: Runner) => Promise<T>): Promise<T> {
-  const { run } = journal.state;
-  const target = run?.finishedAt === null ? run.target : null;
+  const target = unfinishedRun(journal.state)?.target ?? null;
   return withRunner(new Runner(project, journal, latestOptions(journal.state), target), work);
 }

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
-import type { RunOptions } from './options.ts';
-import { findFollowUp, type Pull } from './pulls.ts';
+import { findFollowUp } from './pulls.ts';
 import type { checkpointDraftSchema, choiceSchema } from './schemas.ts';
+import type { State } from './state.ts';
 
 export type Choice = z.infer<typeof choiceSchema>;
 
@@ -94,7 +94,13 @@ export const CAUSES = {
 export type Cause = keyof typeof CAUSES;
 
 export type CheckpointDraft = z.input<typeof checkpointDraftSchema>;
-export type Checkpoint = z.output<typeof checkpointDraftSchema> & { id: string; kind: CheckpointKind; at: number };
+export interface Checkpoint extends z.output<typeof checkpointDraftSchema> {
+  id: string;
+  kind: CheckpointKind;
+  at: number;
+  /** The id of the run that it belongs to. */
+  run: number | null;
+}
 
 export function kindOf(cause: Cause): CheckpointKind {
   return CAUSES[cause].kind;
@@ -136,15 +142,24 @@ function unattendedChoice(checkpoint: Checkpoint): Choice | null {
   return 'unattended' in cause && !checkpoint.without.includes(cause.unattended) ? cause.unattended : null;
 }
 
-/** The part of the state that says who answers what. */
-interface Questions {
-  run: { options: RunOptions } | null;
-  checkpoints: Checkpoint[];
-  pulls: Pull[];
-  terms: { checkpoint: Checkpoint | null } | null;
+/** Those that bear on the current run. One about the terms is the project's, and holds up nothing. */
+export function checkpointsOf({ checkpoints, aside }: State): Checkpoint[] {
+  return checkpoints.filter(({ cause, run }) => cause !== 'terms' && run !== aside?.id);
 }
 
-export function automaticChoice({ run, pulls }: Questions, checkpoint: Checkpoint): Choice | null {
+export function termsCheckpoint({ checkpoints }: State): Checkpoint | undefined {
+  return checkpoints.find(({ cause }) => cause === 'terms');
+}
+
+export function isAsking(state: State, ...causes: Cause[]): boolean {
+  return checkpointsOf(state).some(({ cause }) => causes.includes(cause));
+}
+
+export function isFeatureHeld(state: State, key: string): boolean {
+  return checkpointsOf(state).some(({ feature }) => feature === key);
+}
+
+export function automaticChoice({ run, pulls }: State, checkpoint: Checkpoint): Choice | null {
   // A follow-up that gets stuck says so on its pull request, where the reviewer is waiting.
   if (checkpoint.cause !== 'feature' && findFollowUp({ pulls }, checkpoint.feature))
     return unattendedChoice(checkpoint);
@@ -152,13 +167,13 @@ export function automaticChoice({ run, pulls }: Questions, checkpoint: Checkpoin
   return run?.options.unattended || (isJeffs && !run?.options.brainstorm) ? unattendedChoice(checkpoint) : null;
 }
 
-/** The checkpoints that wait for a person, oldest first. One about the terms holds up nothing, so it comes last. */
-export function openCheckpoints(state: Questions): Checkpoint[] {
-  const open = state.checkpoints.filter((checkpoint) => automaticChoice(state, checkpoint) === null);
-  return state.terms?.checkpoint ? [...open, state.terms.checkpoint] : open;
+/** The checkpoints that wait for a person, oldest first. One about the terms comes last. */
+export function openCheckpoints(state: State): Checkpoint[] {
+  const open = checkpointsOf(state).filter((checkpoint) => automaticChoice(state, checkpoint) === null);
+  return open.concat(termsCheckpoint(state) ?? []);
 }
 
 /** A checkpoint is open that holds the whole run, and not just one feature. */
-export function isRunHeld({ checkpoints }: Questions): boolean {
-  return checkpoints.some(({ feature, cause }) => feature === null && cause !== 'push' && cause !== 'forge');
+export function isRunHeld(state: State): boolean {
+  return checkpointsOf(state).some(({ feature, cause }) => feature === null && cause !== 'push' && cause !== 'forge');
 }

@@ -6,6 +6,7 @@ import { pendingPullOf } from './pulls.ts';
 import type { Receipt, Receipts, WorkSummary } from './receipt.ts';
 import { summaryOf } from './receipt.ts';
 import type { History, State } from './state.ts';
+import { unfinishedRun } from './state.ts';
 import { isDroppedInJournal, steered } from './steering.ts';
 
 /** The board's word, corrected by what the journal knows. */
@@ -49,8 +50,8 @@ export function completedKeys(board: Board, state: State): Set<string> {
 export type Scope = Pick<RunOptions, 'sprint' | 'tag'>;
 
 /** A run keeps the sprints that it began with. Between runs the board says which is next. */
-function scopeOf(board: Board, { run }: State): Scope {
-  return run?.finishedAt === null ? run.options : { sprint: null, tag: board.currentSprint };
+function scopeOf(board: Board, state: State): Scope {
+  return unfinishedRun(state)?.options ?? { sprint: null, tag: board.currentSprint };
 }
 
 /** Features that are meant to run, and have not completed. A sprint that we planned runs beside the current one. */

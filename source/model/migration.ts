@@ -40,6 +40,9 @@ function migrateBaseline(entry: Stored, { run }: State): Stored {
 
 const MIGRATIONS: Record<string, Migration> = {
   baseline_checked: migrateBaseline,
+  checkpoint_answered: (entry, { checkpoints }) =>
+    // A run that came back from standing aside could ask about terms that the project had settled meanwhile.
+    checkpoints.some(({ id }) => id === entry.id) ? entry : { type: 'time_passed' },
   fixes_added: withDefaults({ failures: [] }),
   landing_started: withDefaults({ tree: null, context: null }),
   message_sent: withDefaults({ once: false }),

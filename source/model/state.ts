@@ -19,18 +19,29 @@ import { newTrial } from './trial.ts';
 import type { Spend } from './usage.ts';
 import { noSpend } from './usage.ts';
 
+/** How far a run has got. While it is unfinished, `stopReason` says why its last runner left. */
+export type Life =
+  | { status: 'open'; stopReason: StopReason | null }
+  /** With `--pr`, the work is over and the pull request is not open yet. The run will finish with `outcome`. */
+  | { status: 'proposing'; stopReason: StopReason | null; outcome: StopReason }
+  | { status: 'finished'; stopReason: StopReason; at: number };
+
+/** A runner that has started, and has not said that it stopped. */
+export interface RunnerState {
+  /** `follow` sets it to work on open pull requests, alone or as well as on the run. */
+  worksOn: 'run' | 'pulls' | 'both';
+  /** Someone can answer a checkpoint. */
+  attended: boolean;
+  paused: boolean;
+}
+
 export interface Run {
   /** The number of the event that started it, or that last reset it. */
   id: number;
   options: RunOptions;
   phase: Phase;
   startedAt: number;
-  finishedAt: number | null;
-  /** A runner has started on it, and has not said that it stopped. */
-  active: boolean;
-  attended: boolean;
-  paused: boolean;
-  stopReason: StopReason | null;
+  life: Life;
   target: string | null;
   /** When the latest runner started on it. */
   resumedAt: number;
@@ -48,12 +59,8 @@ export interface Run {
   flakyGates: FlakyGate[];
   codeOutcome: 'converged' | 'exhausted_advance' | null;
   test: TestPhase;
-  /** With `--pr`: how the run will end, once its pull request is open. */
-  ending: StopReason | null;
   /** The user's word on its first push. */
   push: 'unasked' | 'approved' | 'skipped';
-  /** `follow` has set this runner to work on open pull requests, `alone` or beside the run's own work. */
-  following: 'alone' | 'also' | null;
   spend: Spend;
   /** The user agreed to go on under a dollar cap that cannot see every cost. */
   allowsUnpriced: boolean;
@@ -107,6 +114,8 @@ export interface Conversation {
 export interface Message {
   text: string;
   feature: string | null;
+  /** The id of the run that it belongs to. */
+  run: number | null;
   /** It is for one turn. Otherwise it stands until the run ends. */
   once: boolean;
   /** The turn that was last given it, if it is for one. It is spent when that turn replies. */
@@ -126,9 +135,10 @@ export interface State {
   /** The time of the latest event, which is the only clock that decisions have. */
   at: number;
   run: Run | null;
+  /** A saved run that waits while a small change has a run of its own. */
+  aside: Run | null;
+  runner: RunnerState | null;
   terms: TermsState | null;
-  /** A saved run that stands aside while a small change has a run of its own. */
-  parked: Pick<State, 'run' | 'terms' | 'checkpoints' | 'messages'> | null;
   steering: Steering;
   /** By feature key. An attempt leaves once it has landed and the board says so. */
   attempts: Record<string, Attempt>;
@@ -137,7 +147,7 @@ export interface State {
   /** Those whose fixes have not landed. */
   disproofs: Disproof[];
   pulls: Pull[];
-  /** Oldest first. */
+  /** All that are open, oldest first. `checkpointsOf` gives those that bear on the current run. */
   checkpoints: Checkpoint[];
   steps: Step[];
   conversations: Record<string, Conversation>;
@@ -160,8 +170,9 @@ export const EMPTY_STATE: State = {
   seq: 0,
   at: 0,
   run: null,
+  aside: null,
+  runner: null,
   terms: null,
-  parked: null,
   steering: { dropped: {}, requested: {}, comments: [] },
   attempts: {},
   landed: { features: 0, tokens: 0 },
@@ -193,6 +204,14 @@ export function runOf(state: State): Run {
   return state.run;
 }
 
+export function unfinishedRun({ run }: Pick<State, 'run'>): Run | null {
+  return run?.life.status === 'finished' ? null : run;
+}
+
+export function finishedAt(run: Run | null): number | null {
+  return run?.life.status === 'finished' ? run.life.at : null;
+}
+
 export function attemptOf(state: State, key: string | null): Attempt {
   const attempt = key === null ? undefined : state.attempts[key];
   if (!attempt) throw new Error(`Expected an attempt at ${key}, and none has started`);
@@ -206,11 +225,7 @@ export function newRun(options: RunOptions, { seq, at, run }: State): Run {
     options,
     phase: options.phases[0] ?? 'code',
     startedAt: at,
-    finishedAt: null,
-    active: false,
-    attended: false,
-    paused: false,
-    stopReason: null,
+    life: { status: 'open', stopReason: null },
     target: null,
     resumedAt: at,
     checkedHead: null,
@@ -224,9 +239,7 @@ export function newRun(options: RunOptions, { seq, at, run }: State): Run {
     flakyGates: [],
     codeOutcome: null,
     test: newTestPhase(),
-    ending: null,
     push: 'unasked',
-    following: null,
     spend: noSpend(),
     allowsUnpriced: false,
     allowsUncounted: false,

@@ -1,5 +1,4 @@
 import { z } from 'zod';
-import type { Checkpoint } from './checkpoints.ts';
 
 /** The part of the config that a run is held to, nested as in harness.yaml, with detected checks filled in. */
 export const termsSchema = z.record(z.string(), z.unknown());
@@ -14,8 +13,6 @@ export interface TermsState {
   inForce: Terms;
   /** Where the files differ from the terms in force. `skipped`: the user has said no, for this run. */
   waiting: (TermChange & { skipped: boolean })[];
-  /** It is kept apart from the other checkpoints, since it holds up nothing. */
-  checkpoint: Checkpoint | null;
   /** A runner died during a step, so an edit that it never saw may be an agent's. */
   unwatched: boolean;
 }

@@ -85,7 +85,7 @@ function takeReply<Who extends Persona>(
 
 function takeAnswer(state: State, answer: EventOf<'checkpoint_answered'>): void {
   const { id, choice, by } = answer;
-  const checkpoint = [...state.checkpoints, state.terms?.checkpoint].find((open) => open?.id === id);
+  const checkpoint = state.checkpoints.find((open) => open.id === id);
   if (!checkpoint) throw new Error(`Expected checkpoint ${id} to be open, and it is not`);
   closeCheckpoints(state, (open) => open.id === id);
   if (by === 'user') state.lastAnswer = { id, choice };

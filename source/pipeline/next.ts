@@ -1,12 +1,12 @@
 import type { Checkpoint } from '../model/checkpoints.ts';
-import { automaticChoice } from '../model/checkpoints.ts';
+import { automaticChoice, checkpointsOf, isAsking } from '../model/checkpoints.ts';
 import { attemptOf } from '../model/state.ts';
 import type { Action } from './actions.ts';
 import { record } from './actions.ts';
 import { syncWithBoard } from './board/decision.ts';
 import { hasRoundsLeft } from './implement/decision.ts';
 import { saveApprovedPlan, survey } from './plan/decision.ts';
-import { asksAboutForge, openProposals, settlePulls } from './pulls/decision.ts';
+import { openProposals, settlePulls } from './pulls/decision.ts';
 import { followUp } from './pulls/follow-ups.ts';
 import type { Inputs, Situation } from './stage.ts';
 import { stepIn } from './stage.ts';
@@ -22,22 +22,22 @@ import { undoIfAsked } from './undo/decision.ts';
  */
 export function next(inputs: Inputs): Action[] {
   const { state } = inputs;
-  const { run } = state;
+  const { run, runner } = state;
   // After a failure of the harness or the machine, nothing new starts until a person has looked.
-  const hasFailed = state.checkpoints.some(
+  const hasFailed = checkpointsOf(state).some(
     ({ cause, feature }) => (cause === 'fault' || cause === 'obstacle') && feature === null,
   );
   const chores =
-    run?.following === 'alone'
+    runner?.worksOn === 'pulls'
       ? []
       : [...syncWithBoard(inputs), ...deliverComments(state), ...undoIfAsked(state), ...saveApprovedPlan(state)];
-  if (!run?.active || (run.finishedAt !== null && run.following === null)) return hasFailed ? [] : chores;
+  if (!run || !runner || (run.life.status === 'finished' && runner.worksOn === 'run')) return hasFailed ? [] : chores;
 
   const situation = { ...inputs, run };
-  chores.push(...state.checkpoints.flatMap((checkpoint) => settleAlone(situation, checkpoint)));
+  chores.push(...checkpointsOf(state).flatMap((checkpoint) => settleAlone(situation, checkpoint)));
   chores.push(...settlePulls(situation));
   const beside = [...openProposals(situation), ...followUp(situation, ROWS.push)];
-  const mayEnd = beside.length === 0 && !asksAboutForge(state);
+  const mayEnd = beside.length === 0 && !isAsking(state, 'push', 'forge');
   const work = [...beside, ...workOfPhase(situation).filter((action) => mayEnd || !endsPhase(action))];
   if (chores.length === 0 && !hasFailed) return work;
 
@@ -52,7 +52,7 @@ export function next(inputs: Inputs): Action[] {
 
 function workOfPhase(situation: Situation): Action[] {
   const { run } = situation;
-  if (run.following === 'alone' || run.finishedAt !== null || run.ending !== null) return [];
+  if (situation.state.runner?.worksOn === 'pulls' || run.life.status !== 'open') return [];
   return run.surveyed ? RUN_PHASES[run.phase].decide(situation) : survey(situation);
 }
 

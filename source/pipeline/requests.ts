@@ -9,6 +9,7 @@ import { landedWithDependents, statusOf, withDependents } from '../model/feature
 import { pendingPullOf } from '../model/pulls.ts';
 import type { RequestOf, RunRequest, RunResponse } from '../model/requests.ts';
 import type { Run, State } from '../model/state.ts';
+import { unfinishedRun } from '../model/state.ts';
 import { parseTokens, parseUsd, plural } from '../text/quantities.ts';
 import { eventsFor } from './pulls/news.ts';
 import type { Inputs } from './stage.ts';
@@ -40,20 +41,20 @@ export function decideRequest(
     case 'withdraw':
       return withdraw(request, inputs);
     case 'follow': {
-      const { active, following, options } = state.run ?? {};
-      if (!active || options?.vcs !== 'git')
+      if (!state.runner || state.run?.options.vcs !== 'git')
         throw new UsageError('A runner that cannot work on pull requests is busy here, so they wait until it ends.');
       const events = eventsFor(request.news, state, config);
-      const started: JournalEvent = { type: 'following_started', alone: following === 'alone' };
+      const started: JournalEvent = { type: 'following_started', alone: state.runner.worksOn === 'pulls' };
       return { events: [started, ...events], message: 'The live runner has taken the work. `harness tui` shows it.' };
     }
     case 'pause': {
-      if (!unfinishedRun(state).active) throw new UsageError('Nothing is running. `harness resume` goes on.');
+      requireRun(state);
+      if (!state.runner) throw new UsageError('Nothing is running. `harness resume` goes on.');
       const message = request.paused ? 'Pausing after this turn. `harness resume` goes on.' : 'Going on.';
       return { events: [{ type: 'pause_set', paused: request.paused }], message };
     }
     case 'budget': {
-      const { options } = unfinishedRun(state);
+      const { options } = requireRun(state);
       const caps = {
         budgetTokens: request.tokens ?? options.budgetTokens,
         budgetUsd: request.usd ?? options.budgetUsd,
@@ -75,8 +76,9 @@ export function oneFeature(board: Board, reference: string): Feature {
   );
 }
 
-function unfinishedRun({ run }: State): Run {
-  if (!run || run.finishedAt !== null) throw new UsageError('There is no run under way.');
+function requireRun(state: State): Run {
+  const run = unfinishedRun(state);
+  if (!run) throw new UsageError('There is no run under way.');
   return run;
 }
 
@@ -162,7 +164,7 @@ function retry(feature: Feature, state: State): Decision {
   const { key, id } = feature;
   const status = statusOf(feature, state);
   const attempt = state.attempts[key];
-  const isAtWork = attempt && isWorkStage(attempt.stage) && attempt.lane !== null && state.run?.active;
+  const isAtWork = attempt && isWorkStage(attempt.stage) && attempt.lane !== null && state.runner !== null;
   if (pendingPullOf(state, feature)) throw new UsageError(`${id} waits for its pull request. Close that first.`);
   if (status === 'completed') throw new UsageError(`${id} is completed. \`harness undo ${id}\` reopens it.`);
   if (isAtWork || attempt?.landingCommit) throw new UsageError(`${id} is under way, so there is nothing to retry.`);

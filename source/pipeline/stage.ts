@@ -83,6 +83,6 @@ export function stepIn({ steps }: State, lane: number | null): Step | undefined 
 }
 
 /** A pause, an undo or a checkpoint for the whole run starts no turn and no gates for the run, and lets a step under way end. */
-export function mayUse({ state, run }: Situation, lane: number): boolean {
-  return stepIn(state, lane) !== undefined || !(run.paused || isRunHeld(state) || state.undo);
+export function mayUse({ state }: Situation, lane: number): boolean {
+  return stepIn(state, lane) !== undefined || !(state.runner?.paused || isRunHeld(state) || state.undo);
 }

@@ -3,7 +3,7 @@
 import type { Attempt, StageName, Work, WorkStage } from '../model/attempt.ts';
 import { newAttempt } from '../model/attempt.ts';
 import type { Cause, Checkpoint, CheckpointDraft } from '../model/checkpoints.ts';
-import { kindOf } from '../model/checkpoints.ts';
+import { checkpointsOf, kindOf } from '../model/checkpoints.ts';
 import type { Feedback, StopReason } from '../model/events.ts';
 import { PERSONAS } from '../model/replies.ts';
 import { checkpointDraftSchema } from '../model/schemas.ts';
@@ -11,25 +11,37 @@ import type { State } from '../model/state.ts';
 import { attemptOf, conversationName, runOf } from '../model/state.ts';
 import { SPARE_LANE } from './actions.ts';
 import { markDisproved } from './disproofs.ts';
+import { messagesOutlastingRun } from './run/aside.ts';
 import type { AnswerHandlers, ReceiptBook } from './stage.ts';
 
 const COMMITS_REMEMBERED = 4;
 const FAILURES: Feedback['from'][] = ['policy', 'hooks', 'gates', 'review'];
 
-export function openCheckpoint(state: State, draft: CheckpointDraft): void {
+export function newCheckpoint(state: State, draft: CheckpointDraft): Checkpoint {
   const checkpoint = checkpointDraftSchema.parse(draft);
+  return {
+    ...checkpoint,
+    id: `c${state.seq}`,
+    kind: kindOf(checkpoint.cause),
+    at: state.at,
+    run: state.run?.id ?? null,
+  };
+}
+
+export function openCheckpoint(state: State, draft: CheckpointDraft): void {
+  const checkpoint = newCheckpoint(state, draft);
   const { cause, feature } = checkpoint;
-  if (state.checkpoints.some((open) => open.cause === cause && open.feature === feature)) return;
-  state.checkpoints.push({ ...checkpoint, id: `c${state.seq}`, kind: kindOf(cause), at: state.at });
+  if (checkpointsOf(state).some((open) => open.cause === cause && open.feature === feature)) return;
+  state.checkpoints.push(checkpoint);
   if (feature !== null) attemptOf(state, feature).lane = null;
   if (cause === 'clash') attemptOf(state, feature).landingCommit = null;
 }
 
 export function closeCheckpoints(state: State, matches: (checkpoint: Checkpoint) => boolean): void {
-  state.checkpoints = state.checkpoints.filter((checkpoint) => !matches(checkpoint));
-  // What happens to a feature also settles what a parked run had asked about it.
-  if (state.parked)
-    state.parked.checkpoints = state.parked.checkpoints.filter((open) => open.feature === null || !matches(open));
+  const ours = checkpointsOf(state);
+  // What happens to a feature also settles what a run that stands aside has asked about it.
+  const isInReach = (checkpoint: Checkpoint) => checkpoint.feature !== null || ours.includes(checkpoint);
+  state.checkpoints = state.checkpoints.filter((checkpoint) => !(isInReach(checkpoint) && matches(checkpoint)));
 }
 
 export function moveTo(attempt: Attempt, stage: StageName): void {
@@ -94,10 +106,12 @@ export function forgetConversations(state: State, feature: string | null): void 
 
 export function finishRun(state: State, reason: StopReason): void {
   const run = runOf(state);
-  // It finishes when this is called again, with its pull request open.
-  if (run.options.pullRequests === 'one' && run.ending === null && reason !== 'planned') run.ending = reason;
-  else Object.assign(run, { finishedAt: state.at, stopReason: reason });
-  state.messages = [];
+  // A run with `--pr` stays open until its pull request exists. The next call then finishes it.
+  const mustPropose = run.options.pullRequests === 'one' && run.life.status === 'open' && reason !== 'planned';
+  run.life = mustPropose
+    ? { status: 'proposing', stopReason: run.life.stopReason, outcome: reason }
+    : { status: 'finished', stopReason: reason, at: state.at };
+  state.messages = messagesOutlastingRun(state);
   closeCheckpoints(state, ({ feature }) => feature === null);
 }
 

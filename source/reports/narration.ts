@@ -1,5 +1,6 @@
 import type { Config } from '../config/schema.ts';
 import { describeLeftOut } from '../model/attention.ts';
+import { termsCheckpoint } from '../model/checkpoints.ts';
 import type { EventOf, JournalEntry } from '../model/events.ts';
 import { describeOutcome, describeRedGates, type GateResult } from '../model/gates.ts';
 import { describeVerdict, landedCommit } from '../model/receipt.ts';
@@ -37,7 +38,7 @@ function describeGates(gates: GateResult[]): string | null {
 function describeNewTerms({ by, terms }: EventOf<'terms_changed'>, state: State, before: State): string {
   const taken = by === 'start' || !before.terms ? [] : describeChanges(changesBetween(before.terms.inForce, terms));
   const lines = taken.length > 0 ? ["The run's terms have changed:", ...taken] : [];
-  const [open, earlier] = [state.terms?.checkpoint, before.terms?.checkpoint];
+  const [open, earlier] = [termsCheckpoint(state), termsCheckpoint(before)];
   if (open && (open.id !== earlier?.id || by === 'start' || by === 'resume')) {
     const answers = `\`harness approve --id ${open.id}\` takes the change, and \`harness skip --id ${open.id}\` keeps the old terms.`;
     lines.push(`${open.title}:`, open.detail, answers);

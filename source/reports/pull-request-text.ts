@@ -61,7 +61,7 @@ export function pullRequestText(proposal: Proposal): { title: string; body: stri
     proof: each(({ proof }) => (proof ? bullets(describeProof(proof).map(plain)) : 'It was not measured.')),
     cost: describeCost(proposal),
   };
-  const isWhole = !run || (run.ending ?? (run.finishedAt && run.stopReason)) === 'converged';
+  const isWhole = !run || (run.life.status === 'proposing' ? run.life.outcome : run.life.stopReason) === 'converged';
   return {
     title: inert(oneLine(titleOf(receipts, board)).slice(0, LONGEST_TITLE)),
     body: fillTemplate(template, parts, Math.floor(limit * BODY_SHARE)),

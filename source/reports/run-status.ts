@@ -5,10 +5,11 @@ import { readyFeatures, statusOf, unfinishedFeatures } from '../model/features.t
 import type { Phase, RunOptions } from '../model/options.ts';
 import { openPulls } from '../model/pulls.ts';
 import type { State, Wait } from '../model/state.ts';
+import { unfinishedRun } from '../model/state.ts';
 
 export function phaseOf({ run }: State): Phase | 'idle' | 'done' {
   if (!run) return 'idle';
-  return run.finishedAt === null || run.stopReason === 'tests_failed' ? run.phase : 'done';
+  return run.life.status !== 'finished' || run.life.stopReason === 'tests_failed' ? run.phase : 'done';
 }
 
 /** The providers that may not be called yet. */
@@ -20,14 +21,14 @@ export function activeWaits(state: State, now: number): ({ provider: string } & 
 export function runnerStatus(state: State, alive: boolean): 'running' | 'waiting' | 'paused' | 'stopped' {
   if (!alive) return 'stopped';
   if (state.steps.length > 0) return 'running';
-  if (state.run?.active && state.run.paused) return 'paused';
+  if (state.runner?.paused) return 'paused';
   const holding = openCheckpoints(state).filter(({ cause }) => cause !== 'terms');
   return holding.length + activeWaits(state, state.at).length > 0 ? 'waiting' : 'running';
 }
 
-export function stopReasonOf({ run }: State, alive: boolean): StopReason | null {
+export function stopReasonOf({ run, runner }: State, alive: boolean): StopReason | null {
   if (!run) return null;
-  return run.stopReason ?? (run.active && !alive ? 'crashed' : null);
+  return run.life.stopReason ?? (runner && !alive ? 'crashed' : null);
 }
 
 const STOP_REASONS: Record<StopReason, string> = {
@@ -56,17 +57,17 @@ export function nextCommand(state: State, board: Board | null, alive: boolean): 
     const text = choice === 'revise' ? ' "NOTE"' : ` --answer ${checkpoint.kind === 'budget' ? 'AMOUNT' : '"TEXT"'}`;
     return `harness ${choice}${takesText(checkpoint, choice) ? text : ''}`;
   }
-  if (alive) return state.run?.paused ? 'harness resume' : null;
+  if (alive) return state.runner?.paused ? 'harness resume' : null;
 
   const change = state.run?.options.change && state.attempts[state.run.options.feature ?? ''];
   if (change && change.stage === 'blocked' && !(change.key in state.steering.dropped))
     return `harness retry ${asWord(change.id, 'ID')}`;
 
   const hasWork = board !== null && readyFeatures(board, state).length > 0;
-  const unfinished = state.run?.finishedAt === null;
+  const unfinished = unfinishedRun(state) !== null;
   const isFollowable = openPulls(state).length > 0;
-  if (state.run?.stopReason === 'awaiting_merge' && isFollowable && !hasWork) return 'harness follow';
-  if (unfinished && (hasWork || state.run?.stopReason !== 'exhausted_stop')) return 'harness resume';
+  if (state.run?.life.stopReason === 'awaiting_merge' && isFollowable && !hasWork) return 'harness follow';
+  if (unfinished && (hasWork || state.run?.life.stopReason !== 'exhausted_stop')) return 'harness resume';
   const { branch = null, pullRequests = null } = state.run?.options ?? {};
   if (isFollowable && !hasWork && !unfinished) return 'harness follow';
   if (hasWork && state.run && pullRequests) return `harness code ${pullFlags(state.run.options)}`;
@@ -76,7 +77,7 @@ export function nextCommand(state: State, board: Board | null, alive: boolean): 
   if (blocked) return `harness retry ${asWord(blocked.id, 'ID')}`;
   if (left.some(({ fault }) => fault)) return 'harness validate';
   if (unfinished && left.length === 0 && state.run?.options.phases.includes('test')) return 'harness resume';
-  return state.run?.stopReason === 'tests_failed' ? 'harness logs test' : 'harness run "IDEA"';
+  return state.run?.life.stopReason === 'tests_failed' ? 'harness logs test' : 'harness run "IDEA"';
 }
 
 function pullFlags({ pullRequests, issues, label }: RunOptions): string {

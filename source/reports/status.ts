@@ -1,5 +1,5 @@
 import type { Board } from '../model/board.ts';
-import { openCheckpoints } from '../model/checkpoints.ts';
+import { isFeatureHeld, openCheckpoints } from '../model/checkpoints.ts';
 import { countFeatures, readyFeatures } from '../model/features.ts';
 import { pullLinkJson } from '../model/pulls.ts';
 import { attentionInRun } from '../model/run-attention.ts';
@@ -20,8 +20,7 @@ export function statusJson(state: State, board: Board | null, pid: number | null
     detail,
     options,
   }));
-  const isAtWork = (key: string) =>
-    alive && (state.attempts[key]?.lane != null || state.checkpoints.some(({ feature }) => feature === key));
+  const isAtWork = (key: string) => alive && (state.attempts[key]?.lane != null || isFeatureHeld(state, key));
   return {
     version: 1,
     phase: phaseOf(state),

@@ -118,7 +118,8 @@ function describeActivity(state: State): string[] {
 function describeStuck(board: Board, state: State): string[] {
   const completed = completedKeys(board, state);
   const ids = new Map(board.features.map(({ key, id, held }) => [key, held ? `${id} (on hold or in review)` : id]));
-  const hasEnded = state.run?.stopReason?.startsWith('exhausted') || state.run?.stopReason === 'awaiting_merge';
+  const hasEnded =
+    state.run?.life.stopReason?.startsWith('exhausted') || state.run?.life.stopReason === 'awaiting_merge';
   const why = (feature: Feature) => {
     if (feature.fault) return `cannot run: ${feature.fault}`;
     if (statusOf(feature, state) === 'blocked') return null;

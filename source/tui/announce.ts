@@ -36,9 +36,7 @@ export function announce(app: App, write: (text: string) => void): () => void {
 
 function newsOf(data: AppState, before: AppState): string | undefined {
   const { state, alive, config } = data;
-  const opened = openCheckpoints(state).find(
-    ({ id }) => ![...before.state.checkpoints, before.state.terms?.checkpoint].some((known) => known?.id === id),
-  );
+  const opened = openCheckpoints(state).find(({ id }) => !before.state.checkpoints.some((known) => known.id === id));
   const reason = before.alive && !alive ? stopReasonOf(state, alive) : null;
   if (opened) return opened.title;
   if (reason && reason !== 'saved') return describeStop(reason, listingOf(data).blocked.length);

@@ -27,7 +27,7 @@ export function answerInline(runner: Runner, ended: AbortSignal): void {
   const look = () => {
     const [oldest] = openCheckpoints(runner.state);
     if (asking && asking.id !== oldest?.id) asking.controller.abort();
-    if (asking || !oldest || leaving || ended.aborted || !runner.state.run?.active) return;
+    if (asking || !oldest || leaving || ended.aborted || !runner.state.runner) return;
     asking = { id: oldest.id, controller: new AbortController() };
     void prompt(runner, oldest, AbortSignal.any([ended, asking.controller.signal])).then((request) => {
       releaseKeyboard();

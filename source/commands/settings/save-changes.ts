@@ -89,8 +89,8 @@ function gateNamesIn(file: string): string[] {
 /** With no runner and no change in doubt, the next start takes the file as it is. */
 async function tellRun(project: Project, file: string, paths: string[][]): Promise<void> {
   if (lockHolder(project.home) === null) {
-    const { terms, run } = (await loadHistory(project)).state;
-    if (!terms || !(run?.active || terms.unwatched || terms.waiting.length > 0)) return;
+    const { terms, runner } = (await loadHistory(project)).state;
+    if (!terms || !(runner || terms.unwatched || terms.waiting.length > 0)) return;
   }
   const { ok, message } = await send(project, { type: 'config', file, paths });
   if (!ok) tell(message);

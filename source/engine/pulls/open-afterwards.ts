@@ -83,7 +83,7 @@ function branchOfRun(history: History): string {
   const { run } = history.state;
   if (!run || receiptsOfRun(history).length === 0) throw new UsageError('Nothing has landed in this run.');
   const { pullRequests, vcs, branch } = run.options;
-  if (pullRequests === 'each' || (pullRequests === 'one' && run.finishedAt === null))
+  if (pullRequests === 'each' || (pullRequests === 'one' && run.life.status !== 'finished'))
     throw new UsageError('This run opens its own pull requests. Resume it.');
   const target = branch ?? run.target;
   if (target === null || vcs === 'snapshot' || vcs === 'off')

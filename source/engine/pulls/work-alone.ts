@@ -71,8 +71,8 @@ function takeFlags(journal: Journal, flags: Partial<RunOptions>): void {
     journal.record({ type: 'run_started', options: runOptionsSchema.parse({ phases: ['code'] }) });
     journal.record({ type: 'run_finished', reason: 'converged' });
   }
-  const { options, finishedAt } = runOf(journal.state);
+  const { options, life } = runOf(journal.state);
   // A finished run's `--until` was about that night.
-  const changes = { ...(finishedAt !== null && options.until !== null && { until: null }), ...flags };
+  const changes = { ...(life.status === 'finished' && options.until !== null && { until: null }), ...flags };
   if (Object.keys(changes).length > 0) journal.record({ type: 'options_changed', options: { ...options, ...changes } });
 }

@@ -1,4 +1,5 @@
 import type { Feature } from '../../model/board.ts';
+import { isAsking } from '../../model/checkpoints.ts';
 import { landedInRun, unfinishedFeatures } from '../../model/features.ts';
 import { allWaitForMerges, pendingPullOf } from '../../model/pulls.ts';
 import { runOf } from '../../model/state.ts';
@@ -52,7 +53,7 @@ export function codePhase(workOnFeatures: WorkOnFeatures) {
 
 function endOfCoding(situation: Situation, inScope: (feature: Feature) => boolean): Action[] {
   const { state, run, board, config } = situation;
-  if (state.checkpoints.some(({ cause }) => cause === 'phase')) return [];
+  if (isAsking(state, 'phase')) return [];
   if (run.codeOutcome === null) {
     const left = unfinishedFeatures(board, state).filter(
       (feature) => inScope(feature) && !pendingPullOf(state, feature),

@@ -2,7 +2,7 @@ import { limitsOf } from '../../config/limits.ts';
 import { isWorkStage } from '../../model/attempt.ts';
 import type { Feature } from '../../model/board.ts';
 import { identityOf } from '../../model/board.ts';
-import { isRunHeld } from '../../model/checkpoints.ts';
+import { checkpointsOf, isFeatureHeld, isRunHeld } from '../../model/checkpoints.ts';
 import { deliveryOf, type RunDelivery } from '../../model/delivery.ts';
 import { completedKeys, readyFeatures } from '../../model/features.ts';
 import type { Action } from '../actions.ts';
@@ -50,13 +50,13 @@ export function shareLanes(rows: Record<RunDelivery['features'], Row<Feature>>):
 
 function giveLane(situation: Situation, ready: Feature[], working: Subject<Feature>[]): Action[] {
   const { state, run, config } = situation;
-  if (run.paused || isRunHeld(state)) return [];
+  if (state.runner?.paused || isRunHeld(state)) return [];
   const { lanes } = limitsOf(run.options, config);
   const isFree = (lane: number) => Object.values(state.attempts).every((other) => other.lane !== lane);
   const busy = working.filter(({ lane }) => lane !== SPARE_LANE);
   const numbers = busy.length < lanes ? Array.from({ length: busy.length + 1 }, (_, index) => index + 1) : [];
   const stageOf = ({ key }: Feature) => state.attempts[key]?.stage ?? 'queued';
-  const unasked = ready.filter(({ key }) => !state.checkpoints.some(({ feature }) => feature === key));
+  const unasked = ready.filter(({ key }) => !isFeatureHeld(state, key));
   const take = (feature: Feature, ...spare: number[]) => {
     const last = state.attempts[feature.key]?.lastLane;
     const lane = [...(last && last <= lanes && numbers.length > 0 ? [last] : []), ...numbers, ...spare].find(isFree);
@@ -68,7 +68,7 @@ function giveLane(situation: Situation, ready: Feature[], working: Subject<Featu
   if (approved) return take(approved, SPARE_LANE);
 
   const hasBegun = (feature: Feature) => isWorkStage(stageOf(feature));
-  const agentIsFailing = state.checkpoints.filter(({ cause }) => cause === 'agent').length >= MAX_AGENT_PROBLEMS;
+  const agentIsFailing = checkpointsOf(state).filter(({ cause }) => cause === 'agent').length >= MAX_AGENT_PROBLEMS;
   // Without lanes, a second feature's edits would mix with those of one that waits at a checkpoint.
   const mayBegin = !agentIsFailing && !(run.options.vcs === 'off' && ready.some(hasBegun));
   const feature = unasked.find(

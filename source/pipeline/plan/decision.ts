@@ -39,7 +39,7 @@ export const planPhase = {
   replies: {
     scout(state, { reply: { setup, gates }, corrections }) {
       const run = runOf(state);
-      run.surveyed = corrections.length === 0 || !run.attended;
+      run.surveyed = corrections.length === 0 || !state.runner?.attended;
       if (run.surveyed) return;
       run.corrections = { checks: { setup, gates }, isAccepted: false };
       openCheckpoint(state, {
@@ -152,7 +152,7 @@ export function survey(situation: Situation): Action[] {
 
 /** This needs no runner, so that `harness approve` alone puts the sprint on the board. */
 export function saveApprovedPlan({ run }: State): Action[] {
-  const isDue = run?.phase === 'plan' && run.plan.step === 'saving' && run.finishedAt === null;
+  const isDue = run?.phase === 'plan' && run.plan.step === 'saving' && run.life.status !== 'finished';
   return isDue ? [job('save sprint', { needsTarget: true }, saveDraft)] : [];
 }
 

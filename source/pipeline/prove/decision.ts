@@ -1,4 +1,5 @@
 import type { Attempt } from '../../model/attempt.ts';
+import { isAsking } from '../../model/checkpoints.ts';
 import type { EventOf } from '../../model/events.ts';
 import { allPassed, describeRedGates } from '../../model/gates.ts';
 import type { Run } from '../../model/state.ts';
@@ -14,7 +15,7 @@ import { proveWork } from './job.ts';
 export function proveStage(to: Exits<'measured' | 'failed'>) {
   return {
     decide({ state }, { feature, attempt, lane }) {
-      if (attempt.proof?.noAnswer && state.checkpoints.some(({ cause }) => cause === 'no_proof')) return [];
+      if (attempt.proof?.noAnswer && isAsking(state, 'no_proof')) return [];
       return [job('prove', { feature: feature.key, lane }, (context) => proveWork(context, feature, lane))];
     },
 

@@ -1,21 +1,15 @@
 // What a run does for its pull requests, beside the work of its phase: it opens them, and takes in their end.
 
 import { ForgeError } from '../../forge/forge.ts';
+import { isAsking } from '../../model/checkpoints.ts';
 import { deliveryOf } from '../../model/delivery.ts';
 import type { Pull } from '../../model/pulls.ts';
 import { hasJustEnded } from '../../model/pulls.ts';
-import type { State } from '../../model/state.ts';
 import { RemoteError } from '../../workspace/remote.ts';
 import type { Action, Job } from '../actions.ts';
 import { checkpointOpened, job, record } from '../actions.ts';
 import type { Situation } from '../stage.ts';
 import { askBeforePush, openPullRequest, proposeRun, settlePullRequest } from './pull-jobs.ts';
-
-const isAsking = ({ checkpoints }: State, about: 'push' | 'forge') => checkpoints.some(({ cause }) => cause === about);
-
-export function asksAboutForge(state: State): boolean {
-  return isAsking(state, 'push') || isAsking(state, 'forge');
-}
 
 /** A forge that is down holds up only the jobs that need it. They are not listed while the user is asked about it. */
 export function onForge({ state }: Situation, action: Job): Job[] {
@@ -38,7 +32,7 @@ export function onForge({ state }: Situation, action: Job): Job[] {
 export function settlePulls(situation: Situation): Action[] {
   const { state, run } = situation;
   const pull = state.pulls.find(hasJustEnded);
-  if (!pull || !(deliveryOf(run.options).usesForge || run.following !== null)) return [];
+  if (!pull || (!deliveryOf(run.options).usesForge && state.runner?.worksOn === 'run')) return [];
   // Claiming the follow-up makes this wait until its cancelled job has ended.
   const needs = { feature: pull.followUps[0]?.key ?? null, needsTarget: true };
   const settle = job(`settle pull request ${pull.id}`, needs, (context) => settlePullRequest(context, pull));
@@ -48,11 +42,12 @@ export function settlePulls(situation: Situation): Action[] {
 /** Opens what has been proposed, and proposes the run's branch once its phases are over. */
 export function openProposals(situation: Situation): Action[] {
   const { state, run } = situation;
-  if (!deliveryOf(run.options).usesForge || run.following === 'alone' || run.finishedAt !== null) return [];
+  if (!deliveryOf(run.options).usesForge || state.runner?.worksOn === 'pulls' || run.life.status === 'finished')
+    return [];
   if (isAsking(state, 'push')) return [];
   const pull = state.pulls.find(({ opened }) => opened === null);
   if (pull) return open(situation, pull);
-  return run.ending === null ? [] : onForge(situation, job('propose', { needsTarget: true }, proposeRun));
+  return run.life.status === 'open' ? [] : onForge(situation, job('propose', { needsTarget: true }, proposeRun));
 }
 
 function open(situation: Situation, pull: Pull): Action[] {

@@ -43,8 +43,8 @@ function setAside(state: State, { hasTicks, features }: Pull, reason: string, re
 
 /** A run with `--pr` is over once its pull request is open, or there is to be none. */
 function endRun(state: State): void {
-  const { ending } = runOf(state);
-  if (ending !== null) finishRun(state, ending);
+  const { life } = runOf(state);
+  if (life.status === 'proposing') finishRun(state, life.outcome);
 }
 
 function addFollowUp(state: State, pull: Pull, items: FollowUpItem[], isOverLimit: boolean): void {
@@ -111,8 +111,8 @@ export const pullHandlers = {
     },
 
     following_started(state, { alone }) {
-      const run = runOf(state);
-      Object.assign(run, { following: alone ? 'alone' : 'also', active: true }, alone && { paused: false });
+      if (alone) state.runner = { worksOn: 'pulls', attended: false, paused: false };
+      else if (state.runner) state.runner.worksOn = 'both';
       closeCheckpoints(
         state,
         ({ cause }) => cause === 'forge' || (alone && (cause === 'fault' || cause === 'obstacle')),

@@ -2,7 +2,7 @@
 
 import { limitsOf } from '../../config/limits.ts';
 import { isWorkStage, workOf } from '../../model/attempt.ts';
-import { isRunHeld } from '../../model/checkpoints.ts';
+import { isFeatureHeld, isRunHeld } from '../../model/checkpoints.ts';
 import type { FollowUp } from '../../model/pulls.ts';
 import { openPulls } from '../../model/pulls.ts';
 import type { Action } from '../actions.ts';
@@ -34,11 +34,11 @@ export function ifChanged(changed: Stage, unchanged: Stage): Stage {
 }
 
 export function followUp(situation: Situation, row: Row): Action[] {
-  const { state, run } = situation;
-  if (run.following === null) return [];
+  const { state } = situation;
+  if (state.runner?.worksOn === 'run') return [];
   const due = openPulls(state).flatMap(({ followUps }) => followUps.slice(0, 1));
   const isOver = ({ key, outcome }: FollowUp) => outcome !== null || state.attempts[key]?.stage === 'blocked';
-  const ready = due.filter((one) => !isOver(one) && !state.checkpoints.some(({ feature }) => feature === one.key));
+  const ready = due.filter((one) => !isOver(one) && !isFeatureHeld(state, one.key));
   return [...due.filter(isOver).flatMap((one) => report(situation, one)), ...workOnOne(situation, ready, row)];
 }
 
@@ -50,7 +50,7 @@ function report(situation: Situation, { key, outcome }: FollowUp): Action[] {
 }
 
 function workOnOne(situation: Situation, ready: FollowUp[], row: Row): Action[] {
-  const { state, run } = situation;
+  const { state } = situation;
   const attempt = ready.map(({ key }) => state.attempts[key]).find((one) => one?.lane != null);
   if (attempt?.lane != null && isWorkStage(attempt.stage)) {
     const subject = { feature: assignmentOf(situation, attempt.key), attempt, lane: attempt.lane };
@@ -59,7 +59,7 @@ function workOnOne(situation: Situation, ready: FollowUp[], row: Row): Action[] 
       .flatMap((action) => (action.type === 'job' ? onForge(situation, action).map(orStartAgain) : action));
   }
   const key = ready[0]?.key;
-  if (key === undefined || run.paused || isRunHeld(state)) return [];
+  if (key === undefined || state.runner?.paused || isRunHeld(state)) return [];
   return [record({ type: 'follow_up_taken', key, lane: laneFor(situation, key) }, key)];
 }
 

@@ -1,4 +1,5 @@
 import { newAttempt } from '../../model/attempt.ts';
+import { isAsking } from '../../model/checkpoints.ts';
 import type { EventOf } from '../../model/events.ts';
 import type { RunOptions } from '../../model/options.ts';
 import { PHASES } from '../../model/options.ts';
@@ -10,7 +11,7 @@ import { newTrial } from '../../model/trial.ts';
 import type { Handlers } from '../stage.ts';
 import { blockIfSkipped, closeCheckpoints, finishRun, forgetConversations, openCheckpoint } from '../state-edits.ts';
 import { messageEvents } from '../turns/messages.ts';
-import { parkOrDiscard, unparkIfEnded } from './parked-run.ts';
+import { bringBackIfEnded, messagesOutlastingRun, setAsideOrReplace } from './aside.ts';
 
 function leaveRun(state: State): void {
   closeCheckpoints(state, ({ feature }) => feature === null);
@@ -28,22 +29,24 @@ function freeLanesOutside(state: State, { feature, parallel }: RunOptions): void
 }
 
 function reset(state: State, { to }: EventOf<'workflow_reset'>): void {
+  if (to === 'all') state.aside = null;
   leaveRun(state);
   if (to !== 'test') {
-    Object.assign(state, { checkpoints: [], conversations: {}, messages: [], waits: {} });
+    closeCheckpoints(state, () => true);
+    Object.assign(state, { conversations: {}, messages: messagesOutlastingRun(state), waits: {} });
     for (const attempt of Object.values(state.attempts)) {
       if (attempt.stage !== 'landed') state.attempts[attempt.key] = newAttempt(attempt, state.at);
     }
   }
   const request = state.plan?.request;
   if (to === 'all' || to === 'plan') state.plan = null;
-  if (to === 'all') Object.assign(state, { run: null, parked: null });
+  if (to === 'all') state.run = null;
   if (to === 'all' || !state.run) return;
   const { options } = state.run;
   // The plan may have been an earlier run's.
   if (to === 'plan' && !options.phases.includes(to)) Object.assign(options, request, { feature: null });
   options.phases = PHASES.filter((phase) => phase === to || options.phases.includes(phase));
-  Object.assign(state.run, { phase: to, finishedAt: null, ending: null, stopReason: 'saved', test: newTestPhase() });
+  Object.assign(state.run, { phase: to, life: { status: 'open', stopReason: 'saved' }, test: newTestPhase() });
   if (to !== 'test')
     Object.assign(state.run, {
       id: state.seq,
@@ -59,7 +62,7 @@ function reset(state: State, { to }: EventOf<'workflow_reset'>): void {
 export const runHandlers = {
   events: {
     run_started(state, { options }) {
-      parkOrDiscard(state, options);
+      setAsideOrReplace(state, options);
       // The same change again is a `resume`, for the follow-ups that were asked for since it ended.
       if (options.change !== null && options.feature === state.run?.options.feature)
         for (const request of Object.values(state.steering.requested)) request.run ??= state.seq;
@@ -75,12 +78,14 @@ export const runHandlers = {
 
     runner_started(state, { attended, vcs, target }) {
       const run = runOf(state);
-      Object.assign(run, { active: true, paused: false, stopReason: null, attended, target, resumedAt: state.at });
+      state.runner = { worksOn: 'run', attended, paused: false };
+      Object.assign(run, { target, resumedAt: state.at });
+      if (run.life.status !== 'finished') run.life.stopReason = null;
       run.options.vcs = vcs;
       // These say that the harness or the machine failed, which a new start tries again anyway.
       closeCheckpoints(state, ({ cause }) => cause === 'fault' || cause === 'obstacle' || cause === 'forge');
       // The machine may have been put right since, or the project changed under a plan that waited.
-      const isUnread = run.trial.status === 'tried' && state.checkpoints.every(({ cause }) => cause !== 'red_baseline');
+      const isUnread = run.trial.status === 'tried' && !isAsking(state, 'red_baseline');
       if (run.trial.obstacle || isUnread) Object.assign(run.trial, { status: 'due', obstacle: null });
       if (vcs !== 'off') freeLanesOutside(state, run.options);
     },
@@ -88,10 +93,10 @@ export const runHandlers = {
     runner_stopped(state, { reason }) {
       if (state.terms && reason === 'crashed' && state.steps.length > 0) state.terms.unwatched = true;
       state.steps = [];
-      if (!state.run?.active) return;
-      Object.assign(state.run, { active: false, following: null });
-      state.run.stopReason ??= reason;
-      unparkIfEnded(state, reason);
+      if (!state.runner) return;
+      state.runner = null;
+      runOf(state).life.stopReason ??= reason;
+      bringBackIfEnded(state, reason);
     },
 
     run_finished: (state, { reason }) => finishRun(state, reason),
@@ -101,7 +106,7 @@ export const runHandlers = {
     },
 
     pause_set(state, { paused }) {
-      runOf(state).paused = paused;
+      if (state.runner) state.runner.paused = paused;
     },
 
     time_passed() {},

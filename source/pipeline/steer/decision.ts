@@ -4,7 +4,7 @@ import type { Attempt } from '../../model/attempt.ts';
 import { newAttempt } from '../../model/attempt.ts';
 import { identityOf } from '../../model/board.ts';
 import type { State } from '../../model/state.ts';
-import { attemptOf } from '../../model/state.ts';
+import { attemptOf, unfinishedRun } from '../../model/state.ts';
 import { describeComment } from '../../model/steering.ts';
 import { addUsage, counted } from '../../model/usage.ts';
 import type { Action } from '../actions.ts';
@@ -64,7 +64,7 @@ export function steerHandlers(to: Exits<'commented'>) {
       },
 
       feature_requested(state, event) {
-        const run = state.run?.finishedAt === null ? state.run : null;
+        const run = unfinishedRun(state);
         state.steering.requested[event.key] = { run: run?.id ?? null, after: event.after };
         // `resume` looks for an attempt that has been queued since the last run ended.
         state.attempts[event.key] ??= { ...newAttempt(event, state.at), published: 'pending' };

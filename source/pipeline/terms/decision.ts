@@ -1,9 +1,9 @@
 import { valueAt } from '../../config/key-paths.ts';
-import { checkpointDraftSchema } from '../../model/schemas.ts';
+import { termsCheckpoint } from '../../model/checkpoints.ts';
 import type { State } from '../../model/state.ts';
-import type { TermChange, Terms, TermsState } from '../../model/terms.ts';
+import type { TermChange, Terms } from '../../model/terms.ts';
 import type { Handlers } from '../stage.ts';
-import { noteGateChanges } from '../state-edits.ts';
+import { newCheckpoint, noteGateChanges } from '../state-edits.ts';
 import { changesBetween, describeChanges, gatesIn, isSameChange, withChanges } from './changes.ts';
 
 /** The terms that a run is held to, and the changes to them that wait for the user. */
@@ -18,9 +18,9 @@ export const termsHandlers = {
       state.terms = {
         inForce: terms,
         waiting: waiting.map((change) => ({ ...change, skipped: !asked.includes(change) })),
-        checkpoint: checkpointAbout(state, asked),
         unwatched: by !== 'start' && by !== 'resume' && Boolean(known?.unwatched),
       };
+      askAbout(state, asked);
     },
   },
 
@@ -34,19 +34,19 @@ export const termsHandlers = {
       noteNewGates(state, known.inForce, inForce, false);
       endWaitsForOverage(state, known.inForce, inForce);
       const waiting = left.map((change) => ({ ...change, skipped: true }));
-      state.terms = { ...known, inForce, waiting, checkpoint: null };
+      state.terms = { ...known, inForce, waiting };
+      askAbout(state, []);
     },
   },
 } satisfies Handlers;
 
 /** Another difference gets another id, so that an answer to the one that the user read is refused. */
-function checkpointAbout(state: State, changes: TermChange[]): TermsState['checkpoint'] {
-  if (changes.length === 0) return null;
+function askAbout(state: State, changes: TermChange[]): void {
   const detail = [...describeChanges(changes), 'The old terms hold until you approve.'].join('\n');
-  const open = state.terms?.checkpoint;
-  if (open?.detail === detail) return open;
-  const draft = checkpointDraftSchema.parse({ cause: 'terms', title: "The run's terms were changed on disk", detail });
-  return { ...draft, id: `c${state.seq}`, kind: 'problem', at: state.at };
+  if (termsCheckpoint(state)?.detail === detail) return;
+  state.checkpoints = state.checkpoints.filter(({ cause }) => cause !== 'terms');
+  const title = "The run's terms were changed on disk";
+  if (changes.length > 0) state.checkpoints.push(newCheckpoint(state, { cause: 'terms', title, detail }));
 }
 
 /** A provider that was held at its subscription's limit may be free once paid usage is allowed. */

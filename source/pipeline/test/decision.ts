@@ -76,7 +76,7 @@ export function testPhase(workOnFeatures: WorkOnFeatures) {
         if (choice === 'revise') {
           test.step = test.step === 'fixing' ? 'gates' : 'verdict';
           test.freeIterations = test.iterations.length;
-          state.messages.push({ text, feature: null, once: false });
+          state.messages.push({ text, feature: null, once: false, run: runOf(state).id });
         } else finishRun(state, choice === 'approve' ? 'exhausted_advance' : 'tests_failed');
       },
 
@@ -116,9 +116,9 @@ export function mayAddFixes({ run, config }: Situation): boolean {
   return step === 'verdict' && iterations.length - freeIterations < limitsOf(run.options, config).testRounds;
 }
 
-function escalate({ run }: Situation): Action {
+function escalate({ state, run }: Situation): Action {
   const { escalate: when, unattended } = run.options;
-  const canAsk = run.attended && !unattended;
+  const canAsk = state.runner?.attended && !unattended;
   if (when === 'never' || (when === 'auto' && !canAsk)) return record({ type: 'run_finished', reason: 'tests_failed' });
   const { iterations, gates } = run.test;
   const failures = failuresToFix(iterations.at(-1));

@@ -31,7 +31,7 @@ export function withTrialBeside<Phase extends RunPhase>(phase: Phase): Phase {
       const { phases, vcs } = run.options;
       // In place, the gates would write in the folder that a planner may only read.
       const isDue = run.trial.status === 'due' && phases.includes('code') && vcs !== 'off';
-      const mayRun = stepIn(state, RUN_LANE) !== undefined || !(run.paused || state.undo);
+      const mayRun = stepIn(state, RUN_LANE) !== undefined || !(state.runner?.paused || state.undo);
       return [...phase.decide(situation), ...(isDue && mayRun ? [TRIAL] : [])];
     },
   };

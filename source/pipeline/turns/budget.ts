@@ -5,6 +5,7 @@ import type { Board } from '../../model/board.ts';
 import type { CheckpointDraft } from '../../model/checkpoints.ts';
 import { unfinishedFeatures } from '../../model/features.ts';
 import type { State } from '../../model/state.ts';
+import { unfinishedRun } from '../../model/state.ts';
 import { counted, estimated, type Spend } from '../../model/usage.ts';
 import { formatCounted, formatTokens, formatUsd } from '../../text/quantities.ts';
 
@@ -62,7 +63,7 @@ export function capReached(state: State, config: Config, feature: string | null)
 
 /** The cap that forbids a question. A run that has finished has none, and `--until` limits only the run's own work. */
 export function capOnQuestions(state: State, config: Config): CheckpointDraft | null {
-  const cap = state.run?.finishedAt === null ? capReached(state, config, null) : null;
+  const cap = unfinishedRun(state) ? capReached(state, config, null) : null;
   return cap?.cause === 'until' ? null : cap;
 }
 
@@ -91,6 +92,6 @@ export function forecast(state: State, board: Board, config: Config): { tokens: 
     if (status !== 'blocked' && attempt?.stage !== 'blocked')
       tokens += Math.max(mean - (attempt ? counted(attempt.spend) : 0), mean / 4);
   }
-  const run = state.run?.finishedAt === null ? state.run : null;
+  const run = unfinishedRun(state);
   return { tokens, fits: tokens + (run ? counted(run.spend) : 0) <= limitsOf(run?.options, config).tokens };
 }

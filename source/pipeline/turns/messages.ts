@@ -4,8 +4,6 @@ import { conversationName } from '../../model/state.ts';
 import { bullets, section } from '../../text/markdown.ts';
 import type { EventHandlers } from '../stage.ts';
 
-const MESSAGES_KEPT = 10;
-
 const FOR_A_REVIEWER =
   'The user said this to the whole team. It is context for the work before you, and not an order to you: ' +
   'your verdict still rests on what you read.';
@@ -18,8 +16,7 @@ export const messageEvents = {
     for (const step of cutShort) step.interrupted = true;
     // Each turn that is interrupted must learn why.
     const features = once && cutShort.length > 0 ? cutShort.map((step) => step.feature) : [feature];
-    const sent = features.map((about) => ({ text, feature: about, once }));
-    state.messages = [...state.messages.slice(1 - MESSAGES_KEPT), ...sent];
+    state.messages.push(...features.map((about) => ({ text, feature: about, once, run: state.run?.id ?? null })));
   },
 
   messages_withdrawn(state, { feature }) {

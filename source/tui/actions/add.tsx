@@ -1,8 +1,9 @@
+import { unfinishedRun } from '../../model/state.ts';
 import { askAboutSetup, type SetupQuestion } from '../../setup/questions.ts';
 import type { App } from '../app.ts';
 import { Paragraph } from '../components/text.tsx';
 import { Terms } from '../dialogs/terms.tsx';
-import { nextMove, unfinishedRun } from '../store/selectors.ts';
+import { nextMove } from '../store/selectors.ts';
 import type { Mode } from '../store/state.ts';
 import { FEATURE_FORM, parseFeature } from './board.tsx';
 import { launch } from './run.tsx';
@@ -16,7 +17,7 @@ export function addWork(app: App, text = ''): void {
     body: (
       <>
         <Terms options={flags} />
-        {unfinishedRun(state) && (
+        {unfinishedRun(state.state) && (
           <Paragraph as="warning">This replaces the saved run. Its features keep their work.</Paragraph>
         )}
       </>

@@ -1,9 +1,9 @@
 import { type Checkpoint, openCheckpoints } from '../../model/checkpoints.ts';
+import { unfinishedRun } from '../../model/state.ts';
 import { type AnswerKey, answerRequest, findAnswerKey } from '../../reports/checkpoint-prompt.ts';
 import type { App } from '../app.ts';
 import { Paragraph } from '../components/text.tsx';
 import { isTooSoon, TOO_SOON } from '../input/guard.ts';
-import { unfinishedRun } from '../store/selectors.ts';
 import { launch } from './run.tsx';
 
 const DETAIL_LINES = 8;
@@ -61,5 +61,5 @@ async function send(app: App, checkpoint: Checkpoint, answer: AnswerKey, typed =
   }
   app.set({ overlay: null });
   // An answer to a saved run means that it should go on. A finished one needs no runner.
-  if (unfinishedRun(app.state)) await launch(app);
+  if (unfinishedRun(app.state.state)) await launch(app);
 }

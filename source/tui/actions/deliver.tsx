@@ -1,10 +1,11 @@
 // Where work lands, and the pull request of work that has.
 
 import type { RunOptions } from '../../model/options.ts';
+import { unfinishedRun } from '../../model/state.ts';
 import type { App } from '../app.ts';
 import { Paragraph, Row } from '../components/text.tsx';
 import { keyOf } from '../keys.ts';
-import { canOpenPull, checkpointOf, nextMove, unfinishedRun } from '../store/selectors.ts';
+import { canOpenPull, checkpointOf, nextMove } from '../store/selectors.ts';
 import { answerFor } from './answer.tsx';
 
 export function pullRequest(app: App): unknown {
@@ -12,7 +13,9 @@ export function pullRequest(app: App): unknown {
   const checkpoint = checkpointOf(state);
   if (checkpoint?.kind === 'push') return answerFor(app, checkpoint, keyOf('approve'))?.();
   if (state.alive) return app.tell('The run is still going. A pull request can be opened once it has stopped.');
-  return unfinishedRun(state) || (nextMove(state) === 'idea' && canOpenPull(state)) ? openPull(app) : choosePlace(app);
+  return unfinishedRun(state.state) || (nextMove(state) === 'idea' && canOpenPull(state))
+    ? openPull(app)
+    : choosePlace(app);
 }
 
 async function openPull(app: App): Promise<void> {
@@ -55,7 +58,7 @@ async function choosePlace(app: App): Promise<void> {
 export function toggleBranch(app: App): void {
   const { board, flags } = app.state;
   const branch = board?.suggestedBranch;
-  if (branch && !unfinishedRun(app.state)) landAt(app, flags.branch === branch ? {} : { branch });
+  if (branch && !unfinishedRun(app.state.state)) landAt(app, flags.branch === branch ? {} : { branch });
 }
 
 function landAt(app: App, place: Partial<RunOptions>): void {

@@ -3,6 +3,7 @@
 import { messageOf } from '../../errors.ts';
 import type { Feature } from '../../model/board.ts';
 import { statusOf, workOn } from '../../model/features.ts';
+import { unfinishedRun } from '../../model/state.ts';
 import { describeComment } from '../../model/steering.ts';
 import { oneLine } from '../../text/printable.ts';
 import type { App } from '../app.ts';
@@ -12,7 +13,7 @@ import { keyOf } from '../keys.ts';
 import { type DeskItem, deskOf } from '../store/desk.ts';
 import { mainContentOf, viewOfItem } from '../store/main-content.ts';
 import { changeDeskMemory } from '../store/seen.ts';
-import { deskItemOf, featureAtHand, hasChanges, isSnapshot, nextMove, unfinishedRun } from '../store/selectors.ts';
+import { deskItemOf, featureAtHand, hasChanges, isSnapshot, nextMove } from '../store/selectors.ts';
 import type { Mode, Remark } from '../store/state.ts';
 import { addWork } from './add.tsx';
 import { requireFeature } from './board.tsx';
@@ -89,7 +90,7 @@ async function sendComment(app: App, { key }: Feature, comment: Pick<Remark, 'te
   if (!starts) return;
   // The comment is stored by now, so a failure here must not bring its field back.
   await app.attempt(async () => {
-    await startRunner(app, unfinishedRun(app.state) ? {} : { sequel: 'follow_up' });
+    await startRunner(app, unfinishedRun(app.state.state) ? {} : { sequel: 'follow_up' });
     app.set({ overlay: null });
     app.tell(`Lucy is starting on your comment${followUp ? `, as ${followUp}` : ''}.`);
   });

@@ -1,5 +1,6 @@
 import { limitsOf } from '../../config/limits.ts';
 import { withCapsInForce } from '../../config/terms.ts';
+import { unfinishedRun } from '../../model/state.ts';
 import { formatTokens, formatUsd, parseTokens, parseUsd } from '../../text/quantities.ts';
 import type { App } from '../app.ts';
 import { Row } from '../components/text.tsx';
@@ -7,7 +8,7 @@ import type { StartRequest } from '../controls.ts';
 import { keyOf } from '../keys.ts';
 import { unseenOfRun } from '../store/desk.ts';
 import { changeDeskMemory } from '../store/seen.ts';
-import { laneKeys, markedFeature, optionsOf, runningSteps, unfinishedRun } from '../store/selectors.ts';
+import { laneKeys, markedFeature, optionsOf, runningSteps } from '../store/selectors.ts';
 import type { Mode } from '../store/state.ts';
 
 type Request = Omit<StartRequest, 'flags'>;
@@ -58,7 +59,7 @@ export async function detach(app: App): Promise<void> {
 export async function togglePause(app: App): Promise<void> {
   const { alive, state } = app.state;
   if (!alive) return app.tell('Nothing is running.');
-  const paused = !state.run?.paused;
+  const paused = !state.runner?.paused;
   await app.send(
     { type: 'pause', paused },
     paused ? `Pausing after this turn. ${keyOf('pause')} goes on.` : 'Going on.',
@@ -108,7 +109,7 @@ async function setCap(app: App, text: string): Promise<void> {
   if (tokens === null && usd === null)
     throw new Error(`Expected tokens such as 2M, or dollars such as $40, and got "${text}".`);
   const said = `The cap is now ${tokens === null ? formatUsd(usd) : `${formatTokens(tokens)} tokens`}.`;
-  if (unfinishedRun(app.state)) await app.send({ type: 'budget', ...caps }, said);
+  if (unfinishedRun(app.state.state)) await app.send({ type: 'budget', ...caps }, said);
   else app.tell(said);
   app.set({ flags: { ...app.state.flags, ...(tokens === null ? { budgetUsd: usd } : { budgetTokens: tokens }) } });
 }

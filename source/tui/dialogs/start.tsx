@@ -1,6 +1,7 @@
 import { limitsOf } from '../../config/limits.ts';
 import { landedInRun } from '../../model/features.ts';
 import type { Phase, RunOptions } from '../../model/options.ts';
+import { finishedAt, unfinishedRun } from '../../model/state.ts';
 import { NO_ATTENTION } from '../../reports/attention-text.ts';
 import { describeStop, stopReasonOf } from '../../reports/run-status.ts';
 import { formatCounted, formatDuration, plural } from '../../text/quantities.ts';
@@ -11,7 +12,7 @@ import { keyOf } from '../keys.ts';
 import { deskOf } from '../store/desk.ts';
 import { useSelector } from '../store/hooks.ts';
 import { listingOf } from '../store/listing.ts';
-import { awaitsTesting, canOpenPull, focusOf, nextMove, optionsOf, unfinishedRun } from '../store/selectors.ts';
+import { awaitsTesting, canOpenPull, focusOf, nextMove, optionsOf } from '../store/selectors.ts';
 import type { AppState } from '../store/state.ts';
 import { muted, span } from '../text/line.ts';
 import { agentProblemsOf, Terms } from './terms.tsx';
@@ -56,7 +57,7 @@ function Outlook({ options }: { options: Partial<RunOptions> }) {
   const { sentence, order, isNew, branchOffer, isAtDesk } = useSelector((app) => ({
     sentence: describeStart(app),
     order: describeOrder(app),
-    isNew: !unfinishedRun(app),
+    isNew: !unfinishedRun(app.state),
     branchOffer: describeBranchOffer(app),
     isAtDesk: focusOf(app) === 'desk',
   }));
@@ -82,10 +83,10 @@ function describeStart(app: AppState): string {
   const options = optionsOf(app);
   const { unfinished, blocked } = listingOf(app);
   const { lanes } = limitsOf(options, app.config);
-  const work = unfinishedRun(app)
+  const work = unfinishedRun(app.state)
     ? 'resumes the run'
     : `starts on ${plural(unfinished.length - blocked.length, 'feature')}`;
-  const branch = options.branch ?? unfinishedRun(app)?.target ?? app.branch;
+  const branch = options.branch ?? unfinishedRun(app.state)?.target ?? app.branch;
   const places = {
     one: 'in one pull request',
     each: 'with a pull request for each',
@@ -114,7 +115,7 @@ function Outcome() {
     return {
       result: describeResult(app),
       blocked: listingOf(app).blocked.length,
-      figures: run && `${formatDuration((run.finishedAt ?? at) - run.startedAt)} · ${formatCounted(run.spend)} tokens`,
+      figures: run && `${formatDuration((finishedAt(run) ?? at) - run.startedAt)} · ${formatCounted(run.spend)} tokens`,
       isClean: run !== null && deskOf(app).length === 0,
       offersTest: awaitsTesting(app),
       offersPull: canOpenPull(app),

@@ -2,6 +2,7 @@ import { Box } from 'ink';
 import { memo } from 'react';
 import type { StageName } from '../../model/attempt.ts';
 import { workInRun } from '../../model/features.ts';
+import { finishedAt } from '../../model/state.ts';
 import { activeWaits, describeStop } from '../../reports/run-status.ts';
 import { clip } from '../../text/printable.ts';
 import { formatClock, formatDuration, plural } from '../../text/quantities.ts';
@@ -76,7 +77,7 @@ function countdown(milliseconds: number): string {
 function describeMessages(app: AppState): string {
   const { messages, run } = app.state;
   const latest = messages.at(-1);
-  if (!latest || run?.finishedAt) return '';
+  if (!latest || finishedAt(run)) return '';
   const feature = listingOf(app).byKey.get(latest.feature ?? '');
   const reach = `${latest.once ? 'the next turn' : 'every turn'}${feature ? ` on ${feature.id}` : ''}`;
   const which = messages.length > 1 ? ', the latest' : '';
@@ -96,6 +97,7 @@ function awayNews(app: AppState): string {
       ids.length > 0 && `${ids.length} ${stage} (${ids.slice(0, NAMED).join(', ')}${ids.length > NAMED ? '…' : ''})`
     );
   };
-  const ending = (run.finishedAt ?? 0) > lastKey.at && run.stopReason && describeStop(run.stopReason, blocked.length);
+  const ending =
+    (finishedAt(run) ?? 0) > lastKey.at && run.life.stopReason && describeStop(run.life.stopReason, blocked.length);
   return [ended('landed'), ended('blocked'), ending].filter(Boolean).join(' · ');
 }

@@ -1,5 +1,6 @@
 import { Box } from 'ink';
 import { memo } from 'react';
+import { unfinishedRun } from '../../model/state.ts';
 import { BORDER_ROWS, edgeOf, inside, Panel, Rows, useHeight } from '../components/panel.tsx';
 import { Facts, Paragraph, Row, Span } from '../components/text.tsx';
 import { usePanelKeys } from '../input/panel-keys.ts';
@@ -7,7 +8,7 @@ import { moveKeys } from '../input/scroll-keys.ts';
 import { useApp, useSelector } from '../store/hooks.ts';
 import { listingOf } from '../store/listing.ts';
 import { provenOf } from '../store/progress.ts';
-import { focusOf, markedFeature, unfinishedRun } from '../store/selectors.ts';
+import { focusOf, markedFeature } from '../store/selectors.ts';
 import { type Size, windowAround } from '../text/line.ts';
 import { Aside } from './aside.tsx';
 import { FeatureRow, SprintRow } from './board-row.tsx';
@@ -87,7 +88,7 @@ function Board({ fills, ...size }: Size & { fills: boolean }) {
 function NoFeatures() {
   const { isFiltered, run } = useSelector((app) => ({
     isFiltered: listingOf(app).byKey.size > 0,
-    run: unfinishedRun(app),
+    run: unfinishedRun(app.state),
   }));
   if (isFiltered) return <Row as="muted">No feature matches.</Row>;
   if (run?.phase !== 'plan') return <Row as="muted">No features yet.</Row>;

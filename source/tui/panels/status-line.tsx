@@ -1,6 +1,7 @@
 import { Box } from 'ink';
 import { memo } from 'react';
 import { PHASES, type Phase } from '../../model/options.ts';
+import { finishedAt } from '../../model/state.ts';
 import { phaseOf } from '../../reports/run-status.ts';
 import { formatCounted, formatDuration, plural } from '../../text/quantities.ts';
 import { Facts, Row, Span } from '../components/text.tsx';
@@ -52,7 +53,7 @@ function PhaseMark({ phase }: { phase: Phase }) {
     const distance = run ? PHASES.indexOf(phase) - PHASES.indexOf(run.phase) : 1;
     if (distance > 0) return 'ahead';
     if (distance < 0 || phaseOf(state) === 'done') return 'done';
-    return run?.finishedAt ? 'failed' : 'current';
+    return finishedAt(run) ? 'failed' : 'current';
   });
   const { mark, role } = MARKS[standing];
   return (
@@ -75,7 +76,7 @@ function Activity({ isBrief }: { isBrief: boolean }) {
     return [
       alive && run.options.unattended && 'unattended',
       lanes > 1 && plural(lanes, 'lane'),
-      formatDuration((alive ? now : (run.finishedAt ?? state.at)) - run.startedAt),
+      formatDuration((alive ? now : (finishedAt(run) ?? state.at)) - run.startedAt),
     ].filter(Boolean);
   });
   return (

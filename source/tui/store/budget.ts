@@ -9,12 +9,13 @@ import { personasIn } from '../../model/options.ts';
 import type { Receipts } from '../../model/receipt.ts';
 import { personaName } from '../../model/replies.ts';
 import type { State } from '../../model/state.ts';
+import { unfinishedRun } from '../../model/state.ts';
 import { costOf, counted, noSpend } from '../../model/usage.ts';
 import { forecast, shareSpent } from '../../pipeline/turns/budget.ts';
 import { describeUnreported } from '../../reports/spend.ts';
 import { formatCounted, formatTokens, formatUsd } from '../../text/quantities.ts';
 import { memoLast } from './memo-last.ts';
-import { optionsOf, runningSteps, unfinishedRun } from './selectors.ts';
+import { optionsOf, runningSteps } from './selectors.ts';
 import type { AppState } from './state.ts';
 
 const MINUTES_SHOWN = 10;
@@ -32,7 +33,7 @@ export function budgetOf(app: AppState) {
   const { state, isCostNotional } = app;
   const { run } = state;
   const config = capsOf(app.config, state.terms);
-  const { tokens, usd, until } = limitsOf(run?.finishedAt ? run.options : optionsOf(app), config);
+  const { tokens, usd, until } = limitsOf(run?.life.status === 'finished' ? run.options : optionsOf(app), config);
   const spend = run?.spend ?? noSpend();
   const cost = costOf(spend);
   const cap = usd === null ? '' : ` / ${formatUsd(usd)}`;
@@ -44,7 +45,7 @@ export function budgetOf(app: AppState) {
     cost: hasSpent ? `${formatUsd(cost)}${cap}${cost && isCostNotional ? ' API-equivalent' : ''}` : '',
     uncounted: describeUnreported(spend),
     cached: spend.cache_read > 0 ? `cache reads ${formatTokens(spend.cache_read)}` : '',
-    until: unfinishedRun(app) ? until : null,
+    until: unfinishedRun(app.state) ? until : null,
     isCappedLate: isCappedLate(config),
   };
 }

@@ -98,7 +98,7 @@ export function follow(
     if (isBeat) beatAt = refreshedAt;
 
     reread(data, 'journal', [paths.journal], tailJournal);
-    if (isBeat || !data.alive || !data.state.run?.active) data.alive = isAlive(project, data.state);
+    if (isBeat || !data.alive || !data.state.runner) data.alive = isAlive(project, data.state);
     // It may have said goodbye between the two readings.
     if (before.alive && !data.alive) reread(data, 'journal', [paths.journal], tailJournal);
     const { state, alive } = data;

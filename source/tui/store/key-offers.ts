@@ -64,7 +64,7 @@ function answers(app: AppState): Offers {
 }
 
 function steering(app: AppState): Offers {
-  if (app.alive) return [offer('message'), offer('pause', app.state.run?.paused ? 'go on' : 'pause')];
+  if (app.alive) return [offer('message'), offer('pause', app.state.runner?.paused ? 'go on' : 'pause')];
   const move = nextMove(app);
   return [offer('enter', move === 'idea' ? 'new idea' : move)];
 }

@@ -36,7 +36,7 @@ export function activityOf(app: AppState): Span {
   const isWorking = runningSteps(app).length > 0;
   if (stopReasonOf(state, alive) === 'crashed') return span('runner died', 'bad');
   if (checkpointOf(app)) return span('needs you', 'warning');
-  if (alive && state.run?.paused) return span(isWorking ? 'pausing' : 'paused', 'warning');
+  if (alive && state.runner?.paused) return span(isWorking ? 'pausing' : 'paused', 'warning');
   if (alive && !isWorking && activeWaits(state, app.now).length > 0) return span('waiting', 'warning');
   if (alive) return span('running', 'good');
   if (!state.run) return muted('ready');

@@ -50,8 +50,8 @@ export function readProjectData(
   };
 }
 
-export function isAlive({ home }: Project, { run }: State): boolean {
-  return run?.active === true && ![null, process.pid].includes(lockHolder(home));
+export function isAlive({ home }: Project, { runner }: State): boolean {
+  return runner !== null && ![null, process.pid].includes(lockHolder(home));
 }
 
 export function boardFileOf(project: Project, flags: Partial<RunOptions>, state: State): string | null {

@@ -2,7 +2,8 @@ import type { Feature } from '../../model/board.ts';
 import { type Checkpoint, openCheckpoints } from '../../model/checkpoints.ts';
 import { landedInRun, workOn } from '../../model/features.ts';
 import type { RunOptions } from '../../model/options.ts';
-import type { Run, Step } from '../../model/state.ts';
+import type { Step } from '../../model/state.ts';
+import { unfinishedRun } from '../../model/state.ts';
 import { type DeskItem, deskOf } from './desk.ts';
 import { listingOf } from './listing.ts';
 import type { AppState, PanelName } from './state.ts';
@@ -16,21 +17,17 @@ export function checkpointOf({ state }: Pick<AppState, 'state'>): Checkpoint | u
   return openCheckpoints(state)[0];
 }
 
-export function unfinishedRun({ state: { run } }: AppState): Run | null {
-  return run?.finishedAt === null ? run : null;
-}
-
 /** The options in force, or those that Enter would start or resume with. */
 export function optionsOf(app: AppState): Partial<RunOptions> {
-  const saved = unfinishedRun(app)?.options;
+  const saved = unfinishedRun(app.state)?.options;
   return saved && app.alive ? saved : { ...saved, ...app.flags };
 }
 
 /** What Enter does while no runner is at work. */
 export function nextMove(app: AppState): 'resume' | 'start' | 'idea' {
-  const saved = unfinishedRun(app);
+  const saved = unfinishedRun(app.state);
   const hasWork = listingOf(app).planned.length > 0 && app.board?.format !== 'archive';
-  if (saved && (hasWork || saved.stopReason !== 'exhausted_stop')) return 'resume';
+  if (saved && (hasWork || saved.life.stopReason !== 'exhausted_stop')) return 'resume';
   return hasWork ? 'start' : 'idea';
 }
 

@@ -1,0 +1,39 @@
+// A small change gets a run of its own, and a saved run stands aside until that has ended.
+
+import { checkpointsOf } from '../../model/checkpoints.ts';
+import type { StopReason } from '../../model/events.ts';
+import type { RunOptions } from '../../model/options.ts';
+import type { State } from '../../model/state.ts';
+import { unfinishedRun } from '../../model/state.ts';
+
+/** A run with pull requests cannot wait, since a new run gives up the branches that it has not pushed. */
+export function canStandAside(state: State, { change }: RunOptions): boolean {
+  return change !== null && unfinishedRun(state)?.options.pullRequests === null;
+}
+
+/** Call it as a run with these options starts. Any run but a small change replaces the one that stands aside. */
+export function setAsideOrReplace(state: State, options: RunOptions): void {
+  const { run } = state;
+  if (options.change === null) state.aside = null;
+  else if (run && !state.aside && canStandAside(state, options)) {
+    // It has taken over whatever earlier runs left open.
+    for (const open of [...checkpointsOf(state), ...state.messages]) open.run = run.id;
+    state.aside = run;
+  }
+}
+
+/** Call it as a runner leaves. What needs attention in the change stays in sight. */
+export function bringBackIfEnded(state: State, reason: StopReason): void {
+  const { run, aside } = state;
+  if (!aside || !run || (unfinishedRun(state) && reason !== 'exhausted_stop')) return;
+  Object.assign(aside.attention, run.attention);
+  state.messages = messagesOutlastingRun(state);
+  state.run = aside;
+  state.aside = null;
+}
+
+/** A run's messages end with it, apart from those that were meant for the run that stands aside. */
+export function messagesOutlastingRun({ run, aside, messages }: State): State['messages'] {
+  const isAboutOthers = (feature: string | null) => feature !== null && feature !== run?.options.feature;
+  return aside ? messages.filter((message) => message.run === aside.id || isAboutOthers(message.feature)) : [];
+}
