@@ -38,21 +38,10 @@ const readLines = (file) =>
         .map((line) => JSON.parse(line))
     : [];
 
-/**
- * A project whose personas are all played by scripted-agent.mjs. `script` maps a persona to `(turn, tools) => reply`;
- * the functions run in the agent's process, so they see nothing of the test. Returning nothing gives the default turn.
- * The agent is set in the user's config, so a project with `features: null` and `git: false` is an empty folder.
- */
-export function project({
-  features = ['a'],
-  script = {},
-  config = {},
-  files = {},
-  git = true,
-  folder = undefined,
-} = {}) {
+/** A scratch folder with a board and a config, and with `command` as the user's agent. */
+export function projectFiles({ features = ['a'], config = {}, files = {}, folder = undefined }, commandIn) {
   const place = scratch({ ...(features && { 'features.json': boardOf(features) }), ...files }, { folder });
-  const command = [process.execPath, join(import.meta.dirname, 'scripted-agent.mjs'), place.base];
+  const command = commandIn(place);
   place.env.XDG_CONFIG_HOME = join(place.home, '.config');
   place.write({
     [join(place.home, USER_CONFIG)]: stringify({
@@ -62,16 +51,52 @@ export function project({
   });
   if (config)
     place.write({ 'harness.yaml': stringify({ gates: [{ name: 'test', run: 'test ! -e red' }], ...config }) });
+  return { ...place, command };
+}
 
-  const more = {
-    command,
-    cli: CLI,
+/** What a test sees of a project, whether `place.harness` is the built program or the simulation. */
+export function viewsOf(place, allTurns) {
+  const views = {
     /** The project's files, ours included, that hold this text. */
     filesWith: (text) =>
       readdirSync(place.root, { recursive: true, withFileTypes: true })
         .filter((entry) => entry.isFile())
         .map((entry) => join(entry.parentPath, entry.name))
         .filter((file) => readFileSync(file, 'utf8').includes(text)),
+    turns: (persona = undefined) => allTurns().filter((turn) => !persona || turn.persona === persona),
+    /** Such as `lucy a 1`. */
+    calls: () => allTurns().map(({ persona, feature, round }) => [persona, feature, round].filter(Boolean).join(' ')),
+    journal: () => readLines(place.path('.agent-harness/journal.jsonl')),
+    status: async () => JSON.parse((await place.harness('status', '--json')).stdout),
+    receipt: async (id) => JSON.parse((await place.harness('report', id, '--json')).stdout),
+    features: () => JSON.parse(place.read('features.json')).sprints.flatMap((sprint) => sprint.features),
+    statuses: () => Object.fromEntries(views.features().map(({ id, status }) => [id, status])),
+    /** Runs a command, and fails with its output unless it exits with this code. */
+    async expectExit(code, ...args) {
+      const result = await place.harness(...args);
+      expect(result.exitCode, `${args.join(' ')}\n${result.stderr}`).toBe(code);
+      return result;
+    },
+    reached: (mark) => expect.poll(() => existsSync(join(place.base, mark))).toBe(true),
+    release: (mark) => writeFileSync(join(place.base, mark), ''),
+    checkpoint: (kind) =>
+      expect.poll(async () => (await views.status()).checkpoint?.kind, { interval: 200 }).toBe(kind),
+    stopped: () => expect.poll(async () => (await views.status()).runner, { interval: 200 }).toBe('stopped'),
+  };
+  return views;
+}
+
+/**
+ * A project whose personas are all played by scripted-agent.mjs. `script` maps a persona to `(turn, tools) => reply`;
+ * the functions run in the agent's process, so they see nothing of the test. Returning nothing gives the default turn.
+ * The agent is set in the user's config, so a project with `features: null` and `git: false` is an empty folder.
+ */
+export function project({ script = {}, git = true, ...settings } = {}) {
+  const agent = join(import.meta.dirname, 'scripted-agent.mjs');
+  const place = projectFiles(settings, ({ base }) => [process.execPath, agent, base]);
+  const more = {
+    ...viewsOf(place, () => readLines(join(place.base, 'turns.jsonl'))),
+    cli: CLI,
     setScript(next) {
       // The text of a method starts with its key.
       const entries = Object.entries(next).map(([persona, play]) =>
@@ -79,24 +104,9 @@ export function project({
       );
       writeFileSync(join(place.base, 'script.mjs'), `export default { ${entries.join(',\n')} };`);
     },
-    turns: (persona = undefined) =>
-      readLines(join(place.base, 'turns.jsonl')).filter((turn) => !persona || turn.persona === persona),
-    /** Such as `lucy a 1`. */
-    calls: () => more.turns().map(({ persona, feature, round }) => [persona, feature, round].filter(Boolean).join(' ')),
-    journal: () => readLines(place.path('.agent-harness/journal.jsonl')),
-    status: async () => JSON.parse((await place.harness('status', '--json')).stdout),
-    receipt: async (id) => JSON.parse((await place.harness('report', id, '--json')).stdout),
-    features: () => JSON.parse(place.read('features.json')).sprints.flatMap((sprint) => sprint.features),
-    statuses: () => Object.fromEntries(more.features().map(({ id, status }) => [id, status])),
     /** The ids in the `Feature:` trailers, oldest first. */
     landed: (branch = 'HEAD') =>
       place.git('log', '--reverse', '--format=%(trailers:key=Feature,valueonly)', branch).split('\n').filter(Boolean),
-    /** Runs a command, and fails with its output unless it exits with this code. */
-    async expectExit(code, ...args) {
-      const result = await place.harness(...args);
-      expect(result.exitCode, `${args.join(' ')}\n${result.stderr}`).toBe(code);
-      return result;
-    },
     start(...args) {
       const child = execa(process.execPath, [CLI, ...args], {
         cwd: place.root,
@@ -108,10 +118,6 @@ export function project({
       onTestFinished(() => void child.kill('SIGKILL'));
       return child;
     },
-    reached: (mark) => expect.poll(() => existsSync(join(place.base, mark))).toBe(true),
-    release: (mark) => writeFileSync(join(place.base, mark), ''),
-    checkpoint: (kind) => expect.poll(async () => (await more.status()).checkpoint?.kind, { interval: 200 }).toBe(kind),
-    stopped: () => expect.poll(async () => (await more.status()).runner, { interval: 200 }).toBe('stopped'),
   };
   more.setScript(script);
   onTestFinished(async () => {

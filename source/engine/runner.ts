@@ -30,6 +30,9 @@ import { realAgents, realGates, realProver } from './step-processes.ts';
 
 const SAVE_MILLISECONDS = 300;
 
+/** The parts of a runner that need git. The simulation runs the commands with its own in their place. */
+export const gitParts = { openWorkspace, prover: realProver };
+
 /** The files that the harness and the user both edit, and that a lane may not. */
 export function sharedFilesOf(project: Project, board: string, configFile?: string | null): string[] {
   const configs = new Set([layerFiles(project).project, layerFiles(project, configFile).project]);
@@ -89,7 +92,7 @@ export class Runner {
       },
       agents: realAgents(around),
       gates: realGates(around),
-      prover: realProver(around),
+      prover: gitParts.prover(around),
       planFile: {
         read: () => {
           const text = readText(finalPlan);
@@ -119,7 +122,7 @@ export class Runner {
     this.#workspace ??= this.#startSupervisor().then(async (supervisor) => {
       const { project, target, tasks } = this;
       const { vcs = 'auto', branch = null, configFile } = this.options;
-      const workspace = await openWorkspace(project, {
+      const workspace = await gitParts.openWorkspace(project, {
         vcs,
         branch,
         target,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { project } from '../support/project.ts';
+import { simulate } from '../scripted/simulate.ts';
 
 async function heldLucy({ feature }, { mark, until }) {
   mark(`in-${feature}`);
@@ -7,7 +7,7 @@ async function heldLucy({ feature }, { mark, until }) {
 }
 
 test('a message lasts one turn or stands until it is withdrawn, and a reviewer gets it as context', async () => {
-  const place = project({ features: ['a', 'b', 'c'], script: { lucy: heldLucy } });
+  const place = simulate({ features: ['a', 'b', 'c'], script: { lucy: heldLucy } });
   const run = place.start('code');
   await place.reached('in-a');
   await place.expectExit(0, 'say', 'STANDING');
@@ -44,7 +44,7 @@ test('a message lasts one turn or stands until it is withdrawn, and a reviewer g
 });
 
 test('say needs either a message or --clear', async () => {
-  const place = project();
+  const place = simulate();
   await place.expectExit(2, 'say');
   await place.expectExit(2, 'say', '--clear', 'Words');
 });
