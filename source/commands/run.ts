@@ -145,11 +145,6 @@ async function startRun(
 ): Promise<void> {
   refuseInsideTurn();
   const all = { ...optionsFrom(project, flags), ...options };
-  // No one tree holds the work of several pull requests, so there is nothing for Amy to try.
-  if (all.pullRequests === 'each' && all.phases?.includes('code'))
-    all.phases = all.phases.filter((phase) => phase !== 'test');
-  if (all.pullRequests && all.phases?.includes('code') === false)
-    throw new UsageError('Pull requests come from the code phase, which --phases leaves out.');
   const setsUp = kind === 'start' && all.phases?.includes('plan') && findBoardForPlan(project.root, all.board) === null;
   const answers =
     setsUp && hasTerminal() && !all.unattended

@@ -79,5 +79,5 @@ async function workOf(project: Project, request: StartRequest): Promise<Pick<Int
   if (sequel === 'test')
     return { kind: 'start', flags: { board, branch, vcs, ...flags, pullRequests: null, phases: ['test'] } };
   const shown = board && !pullRequests && { board };
-  return { kind: 'go', flags: { ...shown, ...flags, ...(flags.pullRequests === 'each' && { phases: ['code'] }) } };
+  return { kind: 'go', flags: { ...shown, ...flags } };
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { UsageError } from '../errors.ts';
 import { type Board, type Feature, findFeatures } from '../model/board.ts';
+import { deliveryOf, phasesOf } from '../model/delivery.ts';
 import { completedKeys, readyFeatures, type Scope, statusOf, unfinishedFeatures } from '../model/features.ts';
 import type { Phase, RunOptions } from '../model/options.ts';
 import { runOptionsSchema } from '../model/schemas.ts';
@@ -38,7 +39,7 @@ export function wantsPlan({ kind, flags }: Intent): boolean {
   return kind === 'start' && Boolean(flags.phases?.includes('plan'));
 }
 
-function deliveryOf({ pullRequests = null, issues = [], label = null }: Partial<RunOptions>): string {
+function pullFlagsOf({ pullRequests = null, issues = [], label = null }: Partial<RunOptions>): string {
   return JSON.stringify([pullRequests, issues, label]);
 }
 
@@ -46,10 +47,10 @@ function deliveryOf({ pullRequests = null, issues = [], label = null }: Partial<
 export function setupOf(intent: Intent, state: State): RunSetup | null {
   const { kind, flags } = intent;
   const { run } = state;
-  const setup = (isNew: boolean, ...layers: Partial<RunOptions>[]) => ({
-    isNew,
-    options: runOptionsSchema.parse(Object.assign({}, ...layers)),
-  });
+  const setup = (isNew: boolean, ...layers: Partial<RunOptions>[]) => {
+    const options = runOptionsSchema.parse(Object.assign({}, ...layers));
+    return { isNew, options: { ...options, phases: phasesOf(options) } };
+  };
   const saved = unfinishedRun(state);
   const afterChange = run?.options.change ? { change: null, sprint: null } : {};
 
@@ -57,7 +58,8 @@ export function setupOf(intent: Intent, state: State): RunSetup | null {
     if (saved?.options.change === flags.change && saved.life.stopReason !== 'exhausted_stop')
       return setup(false, saved.options, flags);
     // Beside a saved run it keeps to that run's board, whose features would otherwise seem to be gone.
-    const { board = null, configFile = null } = saved?.options.pullRequests === null ? latestOptions(state) : {};
+    const { board = null, configFile = null } =
+      saved && !deliveryOf(saved.options).usesForge ? latestOptions(state) : {};
     return setup(true, { board, configFile }, flags);
   }
   if (kind !== 'start' && saved) {
@@ -83,20 +85,23 @@ export function setupOf(intent: Intent, state: State): RunSetup | null {
 
   const isSameIdea = saved?.options.idea === (flags.idea ?? null) && saved.options.phases.includes('plan');
   if (wantsPlan(intent))
-    return saved && isSameIdea && deliveryOf(saved.options) === deliveryOf(flags) && flags.phases?.includes(saved.phase)
+    return saved &&
+      isSameIdea &&
+      pullFlagsOf(saved.options) === pullFlagsOf(flags) &&
+      flags.phases?.includes(saved.phase)
       ? setup(false, saved.options, flags)
       : setup(true, flags);
   if (saved?.phase === 'plan') {
     throw new UsageError('A plan is under way. `harness resume` goes on with it, and `harness reset --all` drops it.');
   }
   // A spec that has just been built is no longer the active one, but it is the one to test.
-  if (!saved && flags.phases?.[0] === 'test' && run?.phase === 'code' && run.options.pullRequests === null)
+  if (!saved && flags.phases?.[0] === 'test' && run?.phase === 'code' && !deliveryOf(run.options).usesForge)
     return setup(true, { board: latestOptions(state).board ?? null }, flags);
   if (!saved || (flags.board ?? saved.options.board) !== saved.options.board) return setup(true, flags);
   // Only a command that asks for pull requests gets them, so one that asks for others, or none, is another run.
-  const isSameDelivery = deliveryOf(saved.options) === deliveryOf(flags);
+  const isSameDelivery = pullFlagsOf(saved.options) === pullFlagsOf(flags);
   const isFromIssues = saved.options.issues.length > 0 || saved.options.label !== null;
-  if (!isSameDelivery && (isFromIssues || saved.options.pullRequests !== 'one' || flags.pullRequests))
+  if (!isSameDelivery && (isFromIssues || !deliveryOf(saved.options).proposesBranch || deliveryOf(flags).usesForge))
     return setup(true, flags);
   // The same work asked for again is the same run: its spend and its caps carry over.
   const isAtEnd =

@@ -9,6 +9,7 @@ import { routeProblems, routesOf } from '../config/resolve-route.ts';
 import type { Config } from '../config/schema.ts';
 import { FileError, HarnessError, messageOf, UsageError } from '../errors.ts';
 import { identityOf } from '../model/board.ts';
+import { deliveryOf } from '../model/delivery.ts';
 import type { StopReason } from '../model/events.ts';
 import { personasIn, type RunOptions } from '../model/options.ts';
 import type { State } from '../model/state.ts';
@@ -99,9 +100,9 @@ async function runUnderLock(
   if (!setup) return null;
   const { options, isNew } = setup;
   const saved = journal.state.run;
-  const pulls =
-    options.pullRequests &&
-    (await (await import('./pulls/prepare-run.ts')).preparePullRun(project, journal, intent, setup, host));
+  const pulls = deliveryOf(options).usesForge
+    ? await (await import('./pulls/prepare-run.ts')).preparePullRun(project, journal, intent, setup, host)
+    : null;
   if (isNew && wantsPlan(intent)) await setUpProject(project, intent, setup, host);
   if (options.change !== null) options.board = findBoard(project.root, options.board) ?? createChangesBoard(project);
 

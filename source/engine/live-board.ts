@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { HarnessError, UsageError } from '../errors.ts';
 import type { Board, FeatureStatus, Identity } from '../model/board.ts';
 import { featureByKey } from '../model/board.ts';
-import type { RunOptions } from '../model/options.ts';
+import type { RunDelivery } from '../model/delivery.ts';
 import type { FeatureDraft } from '../model/replies.ts';
 import type { History } from '../model/state.ts';
 import { steered } from '../model/steering.ts';
@@ -52,8 +52,8 @@ export class LiveBoard implements BoardAccess {
     history: History,
     destination: Destination | null,
     openWorkspace: () => Promise<Workspace>,
-    /** Nothing in the checkout is committed in a run with pull requests, so it is edited as little as can be. */
-    readonly pullRequests: RunOptions['pullRequests'] = null,
+    /** Where nothing in the checkout is committed, it is edited as little as can be. */
+    readonly delivery: RunDelivery,
   ) {
     this.file = file;
     this.reader = new BoardReader(file, project.root, destination);
@@ -100,7 +100,7 @@ export class LiveBoard implements BoardAccess {
   }
 
   async setStatus(key: string, given: FeatureStatus, reason?: string): Promise<void> {
-    const status = this.pullRequests === 'each' && given === 'in_progress' ? 'pending' : given;
+    const status = this.delivery.features !== 'land' && given === 'in_progress' ? 'pending' : given;
     const feature = featureByKey(this.board, key);
     const twin = this.reader.onBranch && featureByKey(this.reader.onBranch, key);
     const isOnBranch = feature && twin?.title === feature.title;
@@ -172,7 +172,7 @@ export class LiveBoard implements BoardAccess {
     const { root } = this.#project;
     // A small change is to be one commit, and its receipt says all that a note would.
     const isSmall = this.#history.state.run?.options.change || this.file === changesBoard(this.#project);
-    if (this.pullRequests !== null || isSmall) return;
+    if (this.delivery.usesForge || isSmall) return;
     if (this.board.format === 'native' || existsSync(progressFile(root))) addProgress(root, note);
   }
 

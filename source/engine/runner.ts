@@ -1,5 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { layerFiles } from '../config/layers.ts';
+import { deliveryOf } from '../model/delivery.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { State } from '../model/state.ts';
 import type { PullAccess } from '../pipeline/job-context.ts';
@@ -41,7 +42,7 @@ export function sharedFilesOf(project: Project, board: string, configFile?: stri
 
 /** Null where features do not land in the user's repository. */
 function destinationOf({ root }: Project, options: Partial<RunOptions>, target: string | null): Destination | null {
-  if (options.pullRequests === 'each') return null;
+  if (deliveryOf(options).features !== 'land') return null;
   const view = options.vcs === 'snapshot' || options.vcs === 'off' ? null : viewCheckout(root);
   const branch = options.branch ?? target ?? view?.currentBranch();
   return view && branch ? { view, branch, isNamed: branch === options.branch } : null;
@@ -73,7 +74,7 @@ export class Runner {
       journal,
       destinationOf(project, options, target),
       openWorkspace,
-      options.pullRequests ?? null,
+      deliveryOf(options),
     );
     const settings = new LiveConfig(project, options, journal);
     if (connection) settings.hideToken(connection.token);
@@ -126,7 +127,7 @@ export class Runner {
         vcs,
         branch,
         target,
-        startsFromForge: this.options.pullRequests === 'each',
+        startsFromForge: deliveryOf(this.options).features !== 'land',
         hiddenToken: () => this.settings.hiddenToken,
         config: () => this.settings.config,
         warn: (text) =>

@@ -1,6 +1,6 @@
 // How work reaches the user. The flags choose it here, once, and the rest of the program reads the result.
 
-import type { RunOptions } from './options.ts';
+import type { Phase, RunOptions } from './options.ts';
 
 /** Reviewed work lands on the target, is proposed as a pull request of its own, or is pushed to one that is open. */
 export type Delivery = 'land' | 'propose' | 'push';
@@ -22,4 +22,11 @@ const DELIVERIES = {
 
 export function deliveryOf({ pullRequests }: Partial<RunOptions>): RunDelivery {
   return DELIVERIES[pullRequests ?? 'none'];
+}
+
+/** No one tree holds the work of several pull requests, so there is nothing for Amy to try after coding them. */
+export function phasesOf(options: RunOptions): Phase[] {
+  const { phases } = options;
+  const landsNothing = deliveryOf(options).features !== 'land' && phases.includes('code');
+  return landsNothing ? phases.filter((phase) => phase !== 'test') : phases;
 }

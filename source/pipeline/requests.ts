@@ -4,6 +4,7 @@ import { UsageError } from '../errors.ts';
 import { isWorkStage } from '../model/attempt.ts';
 import { type Board, type Feature, findFeatures, identityOf } from '../model/board.ts';
 import { type Checkpoint, choicesAt, describeAnswer, openCheckpoints, takesText } from '../model/checkpoints.ts';
+import { deliveryOf } from '../model/delivery.ts';
 import type { JournalEvent } from '../model/events.ts';
 import { landedWithDependents, statusOf, withDependents } from '../model/features.ts';
 import { pendingPullOf } from '../model/pulls.ts';
@@ -181,7 +182,7 @@ function undo(feature: Feature, { state, receipts, board }: Inputs): Decision {
     throw new UsageError(`${feature.id} has not been landed by harness, so there is no commit to revert.`);
   if (receipts.get(feature.key)?.pullRequest || pendingPullOf(state, feature))
     throw new UsageError(`${feature.id} went into a pull request. Close that, or revert it on the forge.`);
-  if (state.run?.options.pullRequests === 'each')
+  if (state.run && deliveryOf(state.run.options).features !== 'land')
     throw new UsageError('The latest run opened pull requests, so it has no branch to revert on. Use git revert.');
   if (state.run?.options.vcs === 'off') throw new UsageError('With --vcs off there is no history to roll back.');
   // A merge is never cut short, so that feature would stay without what it builds on.

@@ -4,6 +4,7 @@ import type { Attempt, StageName, Work, WorkStage } from '../model/attempt.ts';
 import { newAttempt } from '../model/attempt.ts';
 import type { Cause, Checkpoint, CheckpointDraft } from '../model/checkpoints.ts';
 import { checkpointsOf, kindOf } from '../model/checkpoints.ts';
+import { deliveryOf } from '../model/delivery.ts';
 import type { Feedback, StopReason } from '../model/events.ts';
 import { PERSONAS } from '../model/replies.ts';
 import { checkpointDraftSchema } from '../model/schemas.ts';
@@ -107,7 +108,7 @@ export function forgetConversations(state: State, feature: string | null): void 
 export function finishRun(state: State, reason: StopReason): void {
   const run = runOf(state);
   // A run with `--pr` stays open until its pull request exists. The next call then finishes it.
-  const mustPropose = run.options.pullRequests === 'one' && run.life.status === 'open' && reason !== 'planned';
+  const mustPropose = deliveryOf(run.options).proposesBranch && run.life.status === 'open' && reason !== 'planned';
   run.life = mustPropose
     ? { status: 'proposing', stopReason: run.life.stopReason, outcome: reason }
     : { status: 'finished', stopReason: reason, at: state.at };

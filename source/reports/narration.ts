@@ -50,8 +50,6 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
   const attempt = 'key' in entry ? state.attempts[entry.key] : undefined;
   switch (entry.type) {
     case 'runner_started':
-      if (state.run?.options.pullRequests === 'each')
-        return 'Each feature gets a branch and a pull request of its own.';
       if (entry.vcs === 'off') return 'Editing in place (--vcs off): this cannot roll back.';
       return entry.target === null
         ? 'There is no git here, so work is tracked in a private snapshot.'

@@ -1,8 +1,9 @@
 // Our pull requests, for the user's terminal.
 
+import { deliveryOf } from '../model/delivery.ts';
 import type { JournalEntry } from '../model/events.ts';
 import { describeItems, findFollowUp, openedOf, type Pull, pullById } from '../model/pulls.ts';
-import type { State } from '../model/state.ts';
+import { runOf, type State } from '../model/state.ts';
 import { clip, oneLine } from '../text/printable.ts';
 
 const FEATURES_NAMED = 5;
@@ -36,6 +37,10 @@ export function describePull(pull: Pull): string {
 export function describePullEvent(entry: JournalEntry, state: State): string | null {
   const about = (pull: Pull | undefined, text: string) => (pull ? oneLine(`#${openedOf(pull).number} ${text}`) : null);
   switch (entry.type) {
+    case 'runner_started':
+      return deliveryOf(runOf(state).options).features === 'propose'
+        ? 'Each feature gets a branch and a pull request of its own.'
+        : null;
     case 'pull_request_opened':
       return about(
         pullById(state, entry.pull),

@@ -5,6 +5,7 @@ import { TRAITS } from '../config/providers.ts';
 import { labelledRoutes } from '../config/resolve-route.ts';
 import type { Config } from '../config/schema.ts';
 import type { Board } from '../model/board.ts';
+import { deliveryOf } from '../model/delivery.ts';
 import { plannedOrder } from '../model/features.ts';
 import { NO_TEST_GATE, runsTests } from '../model/gates.ts';
 import type { RunOptions } from '../model/options.ts';
@@ -74,7 +75,7 @@ export function describeOutlook(board: Board, state: State): string[] {
   const isOffered =
     branch !== '' &&
     run.options.branch === null &&
-    run.options.pullRequests === null &&
+    !deliveryOf(run.options).usesForge &&
     run.target !== null &&
     run.target !== branch;
   return [

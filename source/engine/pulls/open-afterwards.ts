@@ -2,6 +2,7 @@
 
 import { UsageError } from '../../errors.ts';
 import { identityOf } from '../../model/board.ts';
+import { deliveryOf } from '../../model/delivery.ts';
 import type { Pull } from '../../model/pulls.ts';
 import { newPull } from '../../model/pulls.ts';
 import type { Receipt } from '../../model/receipt.ts';
@@ -82,8 +83,9 @@ async function withProposal<T>(
 function branchOfRun(history: History): string {
   const { run } = history.state;
   if (!run || receiptsOfRun(history).length === 0) throw new UsageError('Nothing has landed in this run.');
-  const { pullRequests, vcs, branch } = run.options;
-  if (pullRequests === 'each' || (pullRequests === 'one' && run.life.status !== 'finished'))
+  const { vcs, branch } = run.options;
+  const { features, proposesBranch } = deliveryOf(run.options);
+  if (features === 'propose' || (proposesBranch && run.life.status !== 'finished'))
     throw new UsageError('This run opens its own pull requests. Resume it.');
   const target = branch ?? run.target;
   if (target === null || vcs === 'snapshot' || vcs === 'off')

@@ -10,6 +10,7 @@ import { UsageError } from '../../errors.ts';
 import { on } from '../../forge/failures.ts';
 import type { Forge, Issue } from '../../forge/forge.ts';
 import type { Board, FeatureStatus } from '../../model/board.ts';
+import { deliveryOf } from '../../model/delivery.ts';
 import { unfinishedFeatures } from '../../model/features.ts';
 import type { RunOptions } from '../../model/options.ts';
 import type { PullNews } from '../../model/pull-events.ts';
@@ -47,6 +48,8 @@ export async function preparePullRun(
   { options, isNew }: RunSetup,
   { tell }: Host,
 ): Promise<{ connection: Connection; begin(runner: Runner): void }> {
+  if (!options.phases.includes('code'))
+    throw new UsageError('Pull requests come from the code phase, which --phases leaves out.');
   if (options.vcs === 'snapshot' || options.vcs === 'off' || (await gitState(project.root)) !== 'ready')
     throw new UsageError(
       'Pull requests need a git repository with a remote, and cannot go with --vcs snapshot or off.',
@@ -64,7 +67,7 @@ export async function preparePullRun(
   }
   const begin = ({ tasks, state }: Runner) => {
     for (const event of eventsFor(news, state, config)) journal.record(event);
-    if (isNew && options.pullRequests === 'each') warnOfOrder(tasks.board, state, tell);
+    if (isNew && deliveryOf(options).features === 'propose') warnOfOrder(tasks.board, state, tell);
   };
   if (!isNew) return { connection, begin };
 
@@ -76,7 +79,7 @@ export async function preparePullRun(
     writeText(options.board, `${JSON.stringify(issueBoard(issues, statusIn(journal.state)), null, 2)}\n`);
     forgetReopened(journal, options.issues);
   }
-  if (options.pullRequests === 'one')
+  if (deliveryOf(options).proposesBranch)
     options.branch = await chooseBranch(connection, options.branch, flags, journal.state);
   const unpushed = (await remote.commitsAhead('HEAD')).length;
   if (unpushed > 0)

@@ -1,5 +1,6 @@
 import type { Feature } from '../../model/board.ts';
 import { isAsking } from '../../model/checkpoints.ts';
+import { deliveryOf } from '../../model/delivery.ts';
 import { landedInRun, unfinishedFeatures } from '../../model/features.ts';
 import { allWaitForMerges, pendingPullOf } from '../../model/pulls.ts';
 import { runOf } from '../../model/state.ts';
@@ -61,7 +62,7 @@ function endOfCoding(situation: Situation, inScope: (feature: Feature) => boolea
     const converged = left.length === 0;
     const awaitsMerges = !converged && allWaitForMerges(left, board, state);
     // With `--pr`, what has landed is not kept waiting for another pull request.
-    const hasOwnPull = run.options.pullRequests === 'one' && landedInRun(situation).length > 0;
+    const hasOwnPull = deliveryOf(run.options).proposesBranch && landedInRun(situation).length > 0;
     if (awaitsMerges && !hasOwnPull) return [{ type: 'stop', reason: 'awaiting_merge' }];
     if (!converged && !awaitsMerges && run.options.onExhausted === 'stop')
       return [{ type: 'stop', reason: 'exhausted_stop' }];

@@ -2,6 +2,7 @@ import type { Evidence } from '../../model/attempt.ts';
 import { workOf } from '../../model/attempt.ts';
 import type { Board, Feature } from '../../model/board.ts';
 import { ownWording } from '../../model/board.ts';
+import { deliveryOf } from '../../model/delivery.ts';
 import type { EventOf } from '../../model/events.ts';
 import { landedInRun, statusOf, unfinishedFeatures } from '../../model/features.ts';
 import type { Receipt } from '../../model/receipt.ts';
@@ -42,7 +43,7 @@ export async function checkTarget(context: TargetNeeds): Promise<string | null> 
   for (const receipt of await receiptsToCheck(context)) {
     if (changed && !receipt.files.some(({ path }) => changed.has(path))) continue;
     // A squash may have left nothing to know it by, so the forge is believed.
-    if (options.pullRequests !== null && receipt.pullRequest?.state === 'merged') continue;
+    if (deliveryOf(options).usesForge && receipt.pullRequest?.state === 'merged') continue;
     const place = await placeOf(workspace, receipt);
     if (!place) missing.push(receipt.key);
     else if (place.commit !== receipt.work?.commit)

@@ -1,6 +1,7 @@
 // A small change gets a run of its own, and a saved run stands aside until that has ended.
 
 import { checkpointsOf } from '../../model/checkpoints.ts';
+import { deliveryOf } from '../../model/delivery.ts';
 import type { StopReason } from '../../model/events.ts';
 import type { RunOptions } from '../../model/options.ts';
 import type { State } from '../../model/state.ts';
@@ -8,7 +9,8 @@ import { unfinishedRun } from '../../model/state.ts';
 
 /** A run with pull requests cannot wait, since a new run gives up the branches that it has not pushed. */
 export function canStandAside(state: State, { change }: RunOptions): boolean {
-  return change !== null && unfinishedRun(state)?.options.pullRequests === null;
+  const saved = unfinishedRun(state);
+  return change !== null && saved !== null && !deliveryOf(saved.options).usesForge;
 }
 
 /** Call it as a run with these options starts. Any run but a small change replaces the one that stands aside. */

@@ -1,5 +1,6 @@
 import type { Feature } from '../../model/board.ts';
 import { type Checkpoint, openCheckpoints } from '../../model/checkpoints.ts';
+import { deliveryOf } from '../../model/delivery.ts';
 import { landedInRun, workOn } from '../../model/features.ts';
 import type { RunOptions } from '../../model/options.ts';
 import type { Step } from '../../model/state.ts';
@@ -34,7 +35,7 @@ export function nextMove(app: AppState): 'resume' | 'start' | 'idea' {
 /** Work has landed, nothing is left to code, and Amy has not tried it. */
 export function awaitsTesting(app: AppState): boolean {
   const { run } = app.state;
-  if (!run || app.alive || run.phase === 'test' || run.options.pullRequests === 'each') return false;
+  if (!run || app.alive || run.phase === 'test' || deliveryOf(run.options).features !== 'land') return false;
   return nextMove(app) === 'idea' && landedInRun(app).length > 0;
 }
 
