@@ -1,7 +1,7 @@
 import { setImmediate as settle } from 'node:timers/promises';
 import { render } from 'ink-testing-library';
 import { expect, onTestFinished, vi } from 'vitest';
-import { loadHistory } from '../../source/engine/load-history.ts';
+import { readSnapshot } from '../../source/client/snapshot.ts';
 import { projectAt } from '../../source/storage/project.ts';
 import { printable } from '../../source/text/printable.ts';
 import { createApp } from '../../source/tui/run-tui.tsx';
@@ -22,7 +22,7 @@ export async function mount(place, ownControls = {}) {
   };
   const project = projectAt(place.root);
   const options = { project, controls, flags: {}, theme: null, start: false, label: null };
-  const app = createApp(options, await loadHistory(project));
+  const app = createApp(options, await readSnapshot(project));
   const ink = render(<AppScreen app={app} />);
   onTestFinished(() => ink.unmount());
   const screen = () => printable(ink.lastFrame());

@@ -2,6 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
 import { askOnce, StoppedAtCap } from '../agents/ask-once.ts';
 import type { Caps, SpendCap, SpendTotal } from '../agents/spend-cap.ts';
+import { send } from '../client/send.ts';
+import { configToRunUnder, readStanding } from '../client/snapshot.ts';
 import { limitsOf } from '../config/limits.ts';
 import { resolveRoute, routeProblems, withProgramFound } from '../config/resolve-route.ts';
 import type { Config } from '../config/schema.ts';
@@ -23,8 +25,7 @@ import { requireText } from '../text/own-words.ts';
 import { formatCounted } from '../text/quantities.ts';
 import { execInFolder } from '../workspace/own-folder.ts';
 import { example, projectOf } from './command-line.ts';
-import { readOverview } from './overview.ts';
-import { refuseInsideTurn, send } from './send.ts';
+import { refuseInsideTurn } from './send.ts';
 import { openSideWorkspace } from './side-workspace.ts';
 import { interruptibly, print, tell } from './terminal.ts';
 
@@ -43,8 +44,11 @@ function defineAsk(command: Command): void {
     .addHelpText('after', example('harness ask s1-feat-004 "Why is the last day left out?"'))
     .action(async (id: string, question: string) => {
       refuseInsideTurn();
-      const { answer, usage } = await interruptibly((signal) => askLucy(projectOf(command), id, question, signal));
+      const { answer, usage, isHeld } = await interruptibly((signal) =>
+        askLucy(projectOf(command), id, question, signal),
+      );
       print(answer);
+      if (isHeld) tell('A change to the terms waits for your approval, so she ran under the old ones.');
       tell(`Lucy used ${formatCounted(usage)} tokens.`);
     });
 }
@@ -52,8 +56,9 @@ function defineAsk(command: Command): void {
 /** The turn is this process's own, in a lane of its own, so it neither waits for a run nor holds one up. */
 export async function askLucy(project: Project, reference: string, given: string, signal?: AbortSignal) {
   const question = requireText(given, 'question');
-  const history = await readOverview(project, {});
-  const { state, board, config } = history;
+  const history = await readStanding(project);
+  const { state, board } = history;
+  const config = await configToRunUnder(history);
   if (!board) throw new UsageError('There is no board here, so there is no feature to ask about.');
   const feature = oneFeature(board, reference);
   const [problem] = routeProblems(config, ['lucy'], process.env);
@@ -83,7 +88,7 @@ export async function askLucy(project: Project, reference: string, given: string
       budget,
       onSpend: meter.report,
     });
-    return { answer: reply.summary?.trim() ?? '', usage };
+    return { answer: reply.summary?.trim() ?? '', usage, isHeld: Boolean(state.terms?.waiting.length) };
   } catch (error) {
     throw error instanceof StoppedAtCap ? new CapError(error.message) : error;
   } finally {

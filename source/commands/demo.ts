@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
+import { send } from '../client/send.ts';
 import { createDemo, DEMO_IDEA, DEMO_LABEL } from '../demo/create-demo.ts';
 import type { Intent } from '../engine/intent.ts';
 import { PHASES } from '../model/options.ts';
 import { example } from './command-line.ts';
 import { startDetached } from './detach.ts';
-import { send } from './send.ts';
 import { tell } from './terminal.ts';
 import { hasScreen, openTui } from './tui.ts';
 

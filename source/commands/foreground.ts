@@ -1,3 +1,4 @@
+import { readSnapshot, readStanding } from '../client/snapshot.ts';
 import type { Intent } from '../engine/intent.ts';
 import type { Runner } from '../engine/runner.ts';
 import { EXIT, UsageError } from '../errors.ts';
@@ -9,7 +10,6 @@ import { summarise } from '../reports/summary.ts';
 import type { Project } from '../storage/project.ts';
 import { answerInline } from './inline/answer-checkpoints.ts';
 import { launchRun } from './launch-run.ts';
-import { readOverview, readProjectStatus } from './overview.ts';
 import { hasTerminal, interruptiblyExceptHangUp, tell } from './terminal.ts';
 
 const EXIT_CODES: Record<StopReason, number> = {
@@ -60,8 +60,8 @@ export async function runInForeground(
 
   // The config on disk may have been broken during the run.
   const overview = settings
-    ? { ...(await readProjectStatus(project, {})), config: settings.config }
-    : await readOverview(project, {});
+    ? { ...(await readStanding(project)), config: settings.config }
+    : await readSnapshot(project);
   if (reason === null && !overview.state.run) {
     if (notes.length > 0) return EXIT.finished;
     throw new UsageError('There is no run to resume. `harness code` or `harness run "IDEA"` starts one.');

@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
-import { checksOf } from '../config/checks.ts';
+import { configToRunUnder, readStanding } from '../client/snapshot.ts';
 import { policyOutsideRun } from '../engine/project-secrets.ts';
 import { UsageError } from '../errors.ts';
 import { isWorkStage } from '../model/attempt.ts';
@@ -8,7 +8,6 @@ import { SPARE_LANE } from '../pipeline/actions.ts';
 import { oneFeature } from '../pipeline/requests.ts';
 import { openShell } from '../workspace/shell.ts';
 import { example, projectOf } from './command-line.ts';
-import { readOverview } from './overview.ts';
 import { refuseInsideTurn, steer } from './send.ts';
 import { openSideWorkspace } from './side-workspace.ts';
 import { tell } from './terminal.ts';
@@ -21,7 +20,8 @@ function defineOpen(command: Command): void {
     .addHelpText('after', example('harness open s1-feat-004', 'harness retry s1-feat-004'))
     .action(async (reference: string) => {
       refuseInsideTurn();
-      const { project, state, board, config, pid } = await readOverview(projectOf(command), {});
+      const standing = await readStanding(projectOf(command));
+      const { project, state, board, pid } = standing;
       if (!board) throw new UsageError('There is no board here, so there is nothing to open.');
       const { id, key } = oneFeature(board, reference);
       const attempt = state.attempts[key];
@@ -32,6 +32,7 @@ function defineOpen(command: Command): void {
       if (state.run?.options.vcs === 'off')
         throw new UsageError(`With --vcs off the work is in ${project.root}. Edit it there.`);
 
+      const config = await configToRunUnder(standing);
       const workspace = await openSideWorkspace(project, state, board, config);
       const { work } = attempt;
       const lane = workspace.lane(key);
@@ -43,7 +44,7 @@ function defineOpen(command: Command): void {
       // A lane that is still there holds the edits of a shell that was killed.
       if (!existsSync(lane.directory)) await lane.checkOut(tip);
 
-      const { setup } = checksOf(project, config);
+      const { setup } = config;
       tell(
         `This is the work on ${id}, in ${lane.directory}.${setup ? ` Run \`${setup}\` if you need it.` : ''} Exit the shell when you are done.`,
       );

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
+import { configFileOf } from '../client/snapshot.ts';
 import { loadConfig } from '../config/load-config.ts';
-import { latestOptions, loadHistory } from '../engine/load-history.ts';
+import { loadHistory } from '../engine/load-history.ts';
 import { UsageError } from '../errors.ts';
 import { worstFirst } from '../model/attention.ts';
 import { listWork, workOn } from '../model/features.ts';
@@ -23,7 +24,7 @@ function defineReport(command: Command): void {
       // Receipts come from the journal alone, so those of archived sprints are still there.
       const history = await loadHistory(project);
       const billing = () => ({
-        subscription: isOnSubscription(project, loadConfig(project, { file: latestOptions(history.state).configFile })),
+        subscription: isOnSubscription(project, loadConfig(project, { file: configFileOf(history.state, {}) })),
       });
       const started = listWork(history).filter(
         ({ key, stage }) => stage === 'landed' || history.state.attempts[key]?.work,

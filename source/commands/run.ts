@@ -1,4 +1,6 @@
 import type { Command } from 'commander';
+import { offerChange } from '../client/send.ts';
+import { readStanding } from '../client/snapshot.ts';
 import type { Intent } from '../engine/intent.ts';
 import { UsageError } from '../errors.ts';
 import { unfinishedFeatures } from '../model/features.ts';
@@ -12,9 +14,8 @@ import { parseBoard, requireTasks } from '../tasks/read-board.ts';
 import { requireText } from '../text/own-words.ts';
 import { example, projectOf } from './command-line.ts';
 import { startDetached } from './detach.ts';
-import { readProjectStatus } from './overview.ts';
 import { addRunFlags, namesIssues, optionsFrom, phaseList, type RunFlags } from './run-flags.ts';
-import { offerChange, refuseInsideTurn, steer } from './send.ts';
+import { refuseInsideTurn, steer } from './send.ts';
 import { ask, askSetupQuestion, hasTerminal, tell } from './terminal.ts';
 
 export const commands = {
@@ -48,7 +49,7 @@ function defineRun(command: Command): void {
         if (flags.sprint && later.length > 0) return startRun(project, 'start', flags, { phases: later });
         // A new run takes the board that is found now, which may be a later spec than the last run's.
         const found = findBoard(project.root, flags.board);
-        const { state, board } = await readProjectStatus(project, { board: found ?? undefined });
+        const { state, board } = await readStanding(project, { board: found });
         const asked = optionsFrom(project, flags).pullRequests;
         const saved = unfinishedRun(state);
         const isSameRun = saved && (asked ?? saved.options.pullRequests) === saved.options.pullRequests;
@@ -72,7 +73,7 @@ function definePlan(command: Command): void {
     .addHelpText('after', example('harness plan "Export reports as CSV" --reference notes/export.md'))
     .action(async (given: string | undefined, flags: RunFlags) => {
       const project = projectOf(command);
-      const { run } = (await readProjectStatus(project, flags)).state;
+      const { run } = (await readStanding(project, flags)).state;
       if (!given && run?.phase === 'plan' && run.life.status === 'open') return startRun(project, 'resume', flags);
       return startRun(project, 'start', flags, { phases: ['plan'], idea: await requireIdea(given, flags) });
     });
@@ -128,7 +129,7 @@ function defineResume(command: Command): void {
     .addHelpText('after', example('harness resume', 'harness resume --budget 8M --detach'))
     .action(async (flags: RunFlags) => {
       const project = projectOf(command);
-      const { pid, state } = await readProjectStatus(project, flags);
+      const { pid, state } = await readStanding(project, flags);
       if (pid === null || !state.runner?.paused) return startRun(project, 'resume', flags);
       if (flags.budget || flags.budgetUsd)
         await steer(project, { type: 'budget', tokens: flags.budget ?? null, usd: flags.budgetUsd ?? null });

@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
+import { readSnapshot, readStanding } from '../client/snapshot.ts';
 import { statusJson, tmuxSegment } from '../reports/status.ts';
 import { example, projectOf } from './command-line.ts';
-import { readOverview, readProjectStatus } from './overview.ts';
 import { print, printJson } from './terminal.ts';
 
 export const commands = { status: defineStatus };
@@ -16,9 +16,9 @@ function defineStatus(command: Command): void {
       const project = projectOf(command);
       if (!flags.json && !flags.tmux) {
         const { summarise } = await import('../reports/summary.ts');
-        return print(summarise(await readOverview(project, flags)));
+        return print(summarise(await readSnapshot(project, flags)));
       }
-      const { state, board, pid } = await readProjectStatus(project, flags);
+      const { state, board, pid } = await readStanding(project, flags);
       const status = statusJson(state, board, pid);
       return flags.json ? printJson(status) : print(tmuxSegment(status));
     });

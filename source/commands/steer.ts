@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
+import { readStanding } from '../client/snapshot.ts';
 import { UsageError } from '../errors.ts';
 import { landedWithDependents } from '../model/features.ts';
 import type { CodeLine } from '../model/steering.ts';
 import { oneFeature } from '../pipeline/requests.ts';
 import { oneLine } from '../text/printable.ts';
 import { example, expecting, projectOf } from './command-line.ts';
-import { readProjectStatus } from './overview.ts';
 import { steer } from './send.ts';
 import { confirm, tell } from './terminal.ts';
 
@@ -141,7 +141,7 @@ function defineUndo(command: Command): void {
     .addHelpText('after', example('harness undo s1-feat-003'))
     .action(async (id: string, { yes }: { yes?: boolean }) => {
       const project = projectOf(command);
-      const { receipts, board } = await readProjectStatus(project, {});
+      const { receipts, board } = await readStanding(project);
       if (!board) throw new UsageError('There is no board here, so there is nothing to undo.');
       const { key } = oneFeature(board, id);
       const landed = landedWithDependents(board, receipts, key);

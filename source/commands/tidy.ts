@@ -1,5 +1,6 @@
 import { relative } from 'node:path';
 import { type Command, Option } from 'commander';
+import { readStanding } from '../client/snapshot.ts';
 import { NO_BOARD } from '../engine/live-board.ts';
 import { whileStopped } from '../engine/with-lock.ts';
 import { UsageError } from '../errors.ts';
@@ -13,7 +14,6 @@ import { progressFile } from '../tasks/progress.ts';
 import { oneLine } from '../text/printable.ts';
 import { plural } from '../text/quantities.ts';
 import { example, projectOf } from './command-line.ts';
-import { readProjectStatus } from './overview.ts';
 import { refuseInsideTurn } from './send.ts';
 import { confirm, print, tell } from './terminal.ts';
 
@@ -49,7 +49,7 @@ function printArchives({ root }: Project): void {
 
 async function archive(project: Project, { dryRun, force, yes }: ArchiveFlags): Promise<void> {
   refuseInsideTurn();
-  const { board } = await readProjectStatus(project, {});
+  const { board } = await readStanding(project);
   if (!board) throw new UsageError(NO_BOARD);
   const isDone = (id: string) => board.features.every(({ sprint, status }) => sprint !== id || status === 'completed');
   const hasFeatures = (id: string) => board.features.some(({ sprint }) => sprint === id);
@@ -92,7 +92,7 @@ function defineReset(command: Command): void {
     .action(async (flags: { to?: Phase; all?: boolean; yes?: boolean }) => {
       refuseInsideTurn();
       const project = projectOf(command);
-      const { run, plan } = (await readProjectStatus(project, {})).state;
+      const { run, plan } = (await readStanding(project)).state;
       if (!run) return tell('There is no run to reset.');
       const to = flags.all ? 'all' : (flags.to ?? run.phase);
       const question = to === 'all' ? 'Drop the run?' : `Start the ${to} phase again?`;

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { offerChange, send } from '../client/send.ts';
 import type { Intent } from '../engine/intent.ts';
 import { latestOptions, loadHistory } from '../engine/load-history.ts';
 import { UsageError } from '../errors.ts';
@@ -8,7 +9,7 @@ import { requireText } from '../text/own-words.ts';
 import type { Controls, StartRequest } from '../tui/controls.ts';
 import { example, projectOf } from './command-line.ts';
 import { addRunFlags, optionsFrom, type RunFlags } from './run-flags.ts';
-import { offerChange, refuseInsideTurn, send } from './send.ts';
+import { refuseInsideTurn } from './send.ts';
 import { tell } from './terminal.ts';
 
 export const commands = { tui: defineTui };

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
-import type { Terms, TermsState } from '../model/terms.ts';
+import type { Terms } from '../model/terms.ts';
 import { readText } from '../text/read-text.ts';
 import type { Checks } from './checks.ts';
 import type { Layer } from './layers.ts';
 import { layerOf } from './load-config.ts';
-import { type Config, configSchema } from './schema.ts';
+import type { Config } from './schema.ts';
 
 /** The keys of the config that are terms. The others apply as soon as they are saved. */
 export const TERM_KEYS = [
@@ -28,13 +28,6 @@ export const TERM_KEYS = [
 
 /** The one term that is no key of the config: the text of the reviewer's prompt file. */
 export const REVIEW_PROMPT = "Peter's prompt";
-
-/** For a screen or a report: the files' config, but with the old cap wherever a change to one waits. */
-export function withCapsInForce(config: Config, terms: TermsState | null): Config {
-  if (!terms?.waiting.some(({ path }) => path[0] === 'budget' || path[0] === 'rounds')) return config;
-  const { budget, rounds } = terms.inForce;
-  return configSchema.parse({ ...config, budget, rounds });
-}
 
 /** A cap is left out unless the user has set it, since a default one asks less of an agent that reports no usage. */
 export function termsOf(root: string, layers: Layer[], config: Config, checks: Checks): Terms {

@@ -16,6 +16,11 @@ export interface Destination {
   isNamed: boolean;
 }
 
+/** The files that a reading of the board depends on. */
+export function filesOfBoard(file: string): string[] {
+  return [...boardPaths(file), ...REQUIREMENT_FILES.map((name) => join(dirname(file), name))];
+}
+
 /** The board as the run should see it, read again whenever it changes. A broken edit leaves the last good one. */
 export class BoardReader {
   board: Board;
@@ -73,8 +78,7 @@ export class BoardReader {
 
   #stampNow(): string {
     const elsewhere = this.#elsewhere;
-    const cited = REQUIREMENT_FILES.map((name) => join(dirname(this.file), name));
-    return [stampOf([...boardPaths(this.file), ...cited]), elsewhere?.view.stampOfBranch(elsewhere.branch)].join();
+    return [stampOf(filesOfBoard(this.file)), elsewhere?.view.stampOfBranch(elsewhere.branch)].join();
   }
 
   #read(): Board {

@@ -5,10 +5,10 @@ import { checksOf } from '../config/checks.ts';
 import { valueAt } from '../config/key-paths.ts';
 import type { Layer } from '../config/layers.ts';
 import { readLayers } from '../config/layers.ts';
-import { combineLayers, configFiles, withDefaultProvider } from '../config/load-config.ts';
+import { combineLayers, configFiles, withCommandsAnchored, withDefaultProvider } from '../config/load-config.ts';
 import { referenceFaults, wrongNames } from '../config/reference-faults.ts';
-import type { Config } from '../config/schema.ts';
-import { termsOf } from '../config/terms.ts';
+import { type Config, configSchema } from '../config/schema.ts';
+import { TERM_KEYS, termsOf } from '../config/terms.ts';
 import { UsageError } from '../errors.ts';
 import type { Terms } from '../model/terms.ts';
 import { stampOf } from '../storage/follow-file.ts';
@@ -85,6 +85,24 @@ export class ConfigFiles {
   terms(checks: Checks, stored: unknown): Terms {
     const redactor = createRedactor(this.config, withoutLabels(this.config, process.env));
     return this.secrets.hide(termsOf(this.#project.root, this.#layers, this.config, checks), stored, redactor);
+  }
+
+  /** The config with these terms in place of the files' own, but for the lost ones. */
+  under(terms: Terms): Config {
+    const { config: onDisk, secrets } = this;
+    const agreed = TERM_KEYS.filter((key) => secrets.canReveal(terms[key])).map((key) => [
+      key,
+      secrets.reveal(terms[key] ?? undefined),
+    ]);
+    const config = configSchema.parse({ ...onDisk, ...Object.fromEntries(agreed) });
+    // With no gates, a plan may bring some, unless the user has asked for none.
+    if (config.gates?.length === 0 && !onDisk.gates) delete config.gates;
+    return withCommandsAnchored(config, this.#project.root);
+  }
+
+  /** The keys of the terms that were not stored, and that the files no longer have. */
+  lostOf(terms: Terms): string[] {
+    return Object.keys(terms).filter((key) => !this.secrets.canReveal(terms[key]));
   }
 
   /** Whether this file is one of the layers, and no later one sets the key. */

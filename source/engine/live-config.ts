@@ -4,11 +4,9 @@ import { createRedactor, guardedSecrets, withoutLabels } from '../agents/redact.
 import type { Checks } from '../config/checks.ts';
 import type { HiddenToken } from '../config/credentials.ts';
 import { layerFiles } from '../config/layers.ts';
-import { withCommandsAnchored } from '../config/load-config.ts';
 import { wrongNames } from '../config/reference-faults.ts';
 import type { Config } from '../config/schema.ts';
-import { configSchema } from '../config/schema.ts';
-import { REVIEW_PROMPT, TERM_KEYS } from '../config/terms.ts';
+import { REVIEW_PROMPT } from '../config/terms.ts';
 import { UsageError } from '../errors.ts';
 import { gatesInForce } from '../model/gates.ts';
 import type { RunOptions } from '../model/options.ts';
@@ -58,7 +56,7 @@ export class LiveConfig implements RunSettings {
   get config(): Config {
     const [terms, onDisk] = [this.terms.inForce, this.#files.config];
     if (this.#merged?.terms !== terms || this.#merged.onDisk !== onDisk)
-      this.#merged = { terms, onDisk, config: this.#configUnder(terms) };
+      this.#merged = { terms, onDisk, config: this.#files.under(terms) };
     return this.#merged.config;
   }
 
@@ -75,26 +73,13 @@ export class LiveConfig implements RunSettings {
 
   /** The terms in force that were not stored, and that the files no longer have. */
   get lostTerms(): string[] {
-    const { inForce } = this.terms;
-    return Object.keys(inForce).filter((key) => !this.#files.secrets.canReveal(inForce[key]));
-  }
-
-  #configUnder(terms: Terms): Config {
-    const { config: onDisk, secrets } = this.#files;
-    const agreed = TERM_KEYS.filter((key) => secrets.canReveal(terms[key])).map((key) => [
-      key,
-      secrets.reveal(terms[key] ?? undefined),
-    ]);
-    const config = configSchema.parse({ ...onDisk, ...Object.fromEntries(agreed) });
-    // With no gates, a plan may bring some, unless the user has asked for none.
-    if (config.gates?.length === 0 && !onDisk.gates) delete config.gates;
-    return withCommandsAnchored(config, this.#project.root);
+    return this.#files.lostOf(this.terms.inForce);
   }
 
   takeUserEdit(file: string, paths: string[][]): void {
     this.#files.reread();
     const terms = this.terms.withNamed(paths.filter((path) => this.#files.hasLastWord(file, path)));
-    if (wrongNames(this.#configUnder(terms)).length > 0)
+    if (wrongNames(this.#files.under(terms)).length > 0)
       throw new UsageError('It relies on another change to the terms, so it waits for approval with that one.');
     this.terms.take('user', terms);
   }

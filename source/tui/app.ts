@@ -14,7 +14,7 @@ export class App {
   terminal: Terminal = { exit() {}, lend: async () => {} };
   readonly panelKeys: PanelKeys = {};
   /** Reads the files now, without waiting for the watcher. */
-  refresh = () => {};
+  refresh = async () => {};
   /** The checkpoint on screen, and when it appeared. */
   shown = { id: '', at: 0 };
   /** The checkpoints that this screen has answered, or is answering. */
@@ -61,7 +61,7 @@ export class App {
     try {
       return await work();
     } finally {
-      this.refresh();
+      await this.refresh();
       this.set({ busy: null });
     }
   }
@@ -69,7 +69,7 @@ export class App {
   /** Throws if the request is refused. `said` takes the place of a reply that is worded for the command line. */
   async send(request: RunRequest, said?: string): Promise<RunResponse> {
     const response = await this.controls.send(request);
-    this.refresh();
+    await this.refresh();
     if (!response.ok) throw new Error(response.message);
     this.tell(said ?? response.message);
     return response;

@@ -1,7 +1,6 @@
 import { createStore } from 'zustand';
-import { loadHistory } from '../engine/load-history.ts';
-import type { History } from '../model/state.ts';
-import type { CachedState } from '../storage/state-cache.ts';
+import { readSnapshot, type Snapshot } from '../client/snapshot.ts';
+import { listTranscripts } from '../storage/transcripts.ts';
 import { addWork } from './actions/add.tsx';
 import { launch } from './actions/run.tsx';
 import { announce } from './announce.ts';
@@ -10,20 +9,20 @@ import type { TuiOptions } from './controls.ts';
 import { agentProblemsOf } from './dialogs/terms.tsx';
 import { followFocus } from './focus.ts';
 import { AppScreen } from './screen.tsx';
-import { readProjectData } from './store/project-data.ts';
-import { lastKeyAt } from './store/seen.ts';
+import { lastKeyAt, readDeskMemory } from './store/seen.ts';
 import { nextMove } from './store/selectors.ts';
-import { firstView } from './store/state.ts';
+import { firstView, type ProjectData } from './store/state.ts';
 import { showFullScreen } from './terminal/full-screen.tsx';
 import { loadTheme } from './theme.ts';
 
 /** Resolves, once the user has left, with what they should know of the run. */
 export async function runTui(options: TuiOptions): Promise<string | null> {
-  const cached = await loadHistory(options.project);
-  const app = createApp(options, cached);
+  // The subscription brings a named branch's ticks just after the first frame.
+  const snapshot = await readSnapshot(options.project, options.flags, { asksGit: false });
+  const app = createApp(options, snapshot);
   const stopAnnouncing = announce(app, (text) => process.stdout.write(text));
   const shown = showFullScreen(<AppScreen app={app} />);
-  const following = followProject(app, options, cached);
+  const following = followProject(app, options, snapshot);
   try {
     await shown;
   } finally {
@@ -34,12 +33,20 @@ export async function runTui(options: TuiOptions): Promise<string | null> {
   return app.farewell;
 }
 
-export function createApp({ project, flags, label, theme, controls }: TuiOptions, history: History): App {
-  const data = readProjectData(project, flags, history);
+export function createApp({ project, flags, label, theme, controls }: TuiOptions, snapshot: Snapshot): App {
+  const data: ProjectData = {
+    ...snapshot,
+    faults: {},
+    isCostNotional: false,
+    deskMemory: readDeskMemory(project),
+    transcripts: listTranscripts(project),
+    streamStamp: '',
+    now: Date.now(),
+  };
   const view = firstView(loadTheme(theme ?? data.config.theme, project.root), flags, lastKeyAt(project));
   const app = new App(
     controls,
-    createStore(() => ({ ...data, ...view, project, label })),
+    createStore(() => ({ ...data, ...view, label })),
   );
   followFocus(app);
   // A project with nothing in it opens on the question of what to build.
@@ -49,10 +56,11 @@ export function createApp({ project, flags, label, theme, controls }: TuiOptions
 }
 
 /** All that the first frame can do without is loaded here, after it. */
-async function followProject(app: App, options: TuiOptions, cached: CachedState) {
+async function followProject(app: App, options: TuiOptions, snapshot: Snapshot) {
   const { follow } = await import('./store/follow.ts');
-  const follower = follow(options, app.store, cached);
+  const follower = follow(snapshot, options.flags, app.store);
   app.refresh = follower.refresh;
+  await app.refresh();
   if (options.start && nextMove(app.state) !== 'idea') void app.attempt(() => launch(app));
   else if (!app.state.alive) {
     void app.attempt(async () => {

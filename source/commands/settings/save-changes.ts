@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { send } from '../../client/send.ts';
 import { type ConfigChange, setConfigValues } from '../../config/edit-config.ts';
 import { dotted, valueAt } from '../../config/key-paths.ts';
 import { layerFiles, readLayers } from '../../config/layers.ts';
@@ -13,7 +14,7 @@ import { lockHolder } from '../../storage/lock.ts';
 import type { Project } from '../../storage/project.ts';
 import { createSpare, refreshSpares, spareFolder } from '../../storage/spare.ts';
 import { projectOf } from '../command-line.ts';
-import { refuseInsideTurn, send } from '../send.ts';
+import { refuseInsideTurn } from '../send.ts';
 import { tell } from '../terminal.ts';
 
 /** The flags that choose which config file a command writes. Such a command is the user's word, so no agent may run it. */

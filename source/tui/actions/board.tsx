@@ -85,6 +85,6 @@ export async function edit(app: App): Promise<void> {
   if (!file || !existsSync(file)) return app.tell('There is nothing to edit yet.');
   const { editFile } = await import('../../processes/editor.ts');
   await app.terminal.lend(() => editFile(file));
-  app.refresh();
+  await app.refresh();
   if (isPlan) app.tell('If you changed the plan, approving has Robin redraw the sprint, which you then see again.');
 }

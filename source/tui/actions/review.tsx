@@ -1,5 +1,6 @@
 // What the user does with finished work: look at it, comment on it, ask about it and try it.
 
+import { configToRunUnder } from '../../client/snapshot.ts';
 import { messageOf } from '../../errors.ts';
 import type { Feature } from '../../model/board.ts';
 import { statusOf, workOn } from '../../model/features.ts';
@@ -119,19 +120,20 @@ async function ask(app: App, question: Remark): Promise<void> {
     (error) => `No answer: ${messageOf(error)}`,
   );
   app.set({ remarks: app.state.remarks.map((remark) => (remark === question ? { ...remark, reply } : remark)) });
-  app.refresh();
+  await app.refresh();
 }
 
 export async function tryInShell(app: App): Promise<void> {
   const { state } = app;
-  const { project, config } = state;
+  const { project } = state;
   const { key, id } = requireFeature(app);
   const commit = hasChanges(state, key) && workOn(state, key)?.work?.commit;
   if (!commit) return app.tell(`${id} has no changes to try yet.`);
   const { openWork } = await import('../../workspace/read-work.ts');
-  const { checksOf } = await import('../../config/checks.ts');
   const { openScratchLane } = await import('../../workspace/lanes/scratch.ts');
   const { openShell, setUpOnTerminal } = await import('../../workspace/shell.ts');
+  await app.refresh();
+  const config = await configToRunUnder(app.state, state.flags);
   const { lane, remove } = await app.whileBusy(`Copying the code of ${id}…`, async () => {
     const { repository } = await openWork(project, isSnapshot(state));
     const warn = (text: string) => app.tell(text, 'warning');
@@ -139,13 +141,12 @@ export async function tryInShell(app: App): Promise<void> {
     await scratch.lane.checkOut(commit);
     return scratch;
   });
-  const { setup } = checksOf(project, config);
   const about = { feature: id, lane: 0 };
   await app.terminal.lend(async () => {
-    if (setup !== null) await setUpOnTerminal(lane, setup, about);
+    if (config.setup) await setUpOnTerminal(lane, config.setup, about);
     process.stdout.write(`This is a scratch copy of the project as of ${oneLine(id)}. Type exit to go back.\n`);
     await openShell(lane, about);
   });
-  app.refresh();
+  await app.refresh();
   if (!(await remove())) app.tell(`You changed files in the copy, so it is kept: ${lane.directory}`, 'warning');
 }

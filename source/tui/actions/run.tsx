@@ -1,5 +1,4 @@
 import { limitsOf } from '../../config/limits.ts';
-import { withCapsInForce } from '../../config/terms.ts';
 import { unfinishedRun } from '../../model/state.ts';
 import { formatTokens, formatUsd, parseTokens, parseUsd } from '../../text/quantities.ts';
 import type { App } from '../app.ts';
@@ -42,7 +41,7 @@ export async function runTestPhase(app: App): Promise<void> {
 
 export async function saveAndExit(app: App): Promise<void> {
   await app.starting;
-  app.refresh();
+  await app.refresh();
   if (app.state.alive) {
     const stop = () => app.controls.send({ type: 'stop' });
     app.farewell = (await app.whileBusy('Stopping the agents and saving…', stop)).message;
@@ -90,8 +89,7 @@ export function writeMessage(app: App): void {
 }
 
 export function changeBudget(app: App): void {
-  const { config, state } = app.state;
-  const { tokens, usd } = limitsOf(optionsOf(app.state), withCapsInForce(config, state.terms));
+  const { tokens, usd } = limitsOf(optionsOf(app.state), app.state.config);
   const mode: Mode = {
     label: 'set the cap',
     body: (

@@ -2,7 +2,6 @@ import { limitsOf } from '../../config/limits.ts';
 import { TRAITS } from '../../config/providers.ts';
 import { resolveRoute } from '../../config/resolve-route.ts';
 import { type Config, providersOf } from '../../config/schema.ts';
-import { withCapsInForce } from '../../config/terms.ts';
 import type { Board } from '../../model/board.ts';
 import { workInRun } from '../../model/features.ts';
 import { personasIn } from '../../model/options.ts';
@@ -21,8 +20,6 @@ import type { AppState } from './state.ts';
 const MINUTES_SHOWN = 10;
 const MINUTES_AVERAGED = 5;
 
-const capsOf = memoLast(withCapsInForce);
-
 const isCappedLate = memoLast((config: Config) =>
   personasIn({}).some((persona) =>
     providersOf(config, persona).some((provider) => !TRAITS[resolveRoute(config, persona, provider).agent].liveUsage),
@@ -30,9 +27,8 @@ const isCappedLate = memoLast((config: Config) =>
 );
 
 export function budgetOf(app: AppState) {
-  const { state, isCostNotional } = app;
+  const { state, config, isCostNotional } = app;
   const { run } = state;
-  const config = capsOf(app.config, state.terms);
   const { tokens, usd, until } = limitsOf(run?.life.status === 'finished' ? run.options : optionsOf(app), config);
   const spend = run?.spend ?? noSpend();
   const cost = costOf(spend);
@@ -51,7 +47,7 @@ export function budgetOf(app: AppState) {
 }
 
 export function outlookOf({ state, receipts, board, config }: AppState) {
-  return outlook(state, receipts, board, capsOf(config, state.terms));
+  return outlook(state, receipts, board, config);
 }
 
 const outlook = memoLast((state: State, receipts: Receipts, board: Board | null, config: Config) => ({

@@ -7,8 +7,8 @@ import type { State } from '../../model/state.ts';
 import { attentionOf } from '../../model/work-attention.ts';
 import { shortHash } from '../../text/names.ts';
 import { memoLast } from './memo-last.ts';
-import type { ProjectData } from './project-data.ts';
 import type { DeskMemory } from './seen.ts';
+import type { ProjectData } from './state.ts';
 
 /** How far back the desk looks for what earlier runs landed, in features. */
 const EARLIER_FEATURES = 100;

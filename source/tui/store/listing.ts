@@ -1,7 +1,7 @@
 import type { Board, Feature, Sprint } from '../../model/board.ts';
 import { completedKeys, plannedOrder, statusOf, unfinishedFeatures } from '../../model/features.ts';
 import { EMPTY_STATE, type State } from '../../model/state.ts';
-import { type Steering, steered } from '../../model/steering.ts';
+import type { Steering } from '../../model/steering.ts';
 import { memoLast } from './memo-last.ts';
 
 const SHORT_ID = 8;
@@ -17,8 +17,7 @@ export function listingOf({ board, state, filter }: { board: Board | null; state
 const list = memoLast(
   (board: Board | null, attempts: State['attempts'], steering: Steering, pulls: State['pulls'], filter: string) => {
     const state = { ...EMPTY_STATE, attempts, steering, pulls };
-    const asRun = steeredBoard(board, steering);
-    const features = asRun?.features ?? [];
+    const features = board?.features ?? [];
     const completed = board ? completedKeys(board, state) : new Set<string>();
     const unfinished = board ? unfinishedFeatures(board, state) : [];
     const planned = board ? plannedOrder(board, state, PLANNED_SHOWN) : [];
@@ -41,7 +40,7 @@ const list = memoLast(
     const shown = rows.flatMap((row) => ('feature' in row ? [row.feature] : []));
 
     return {
-      ...namesOf(asRun),
+      ...namesOf(board),
       rows,
       shown,
       /** In `shown` and in `rows`, by key. */
@@ -57,8 +56,6 @@ const list = memoLast(
     };
   },
 );
-
-const steeredBoard = memoLast((board: Board | null, steering: Steering) => board && steered(board, steering));
 
 const namesOf = memoLast((board: Board | null) => {
   const features = board?.features ?? [];

@@ -1,18 +1,30 @@
 import type { ReactNode } from 'react';
+import type { LiveSnapshot } from '../../client/subscribe.ts';
 import type { RunOptions } from '../../model/options.ts';
-import type { Project } from '../../storage/project.ts';
+import type { TranscriptFile } from '../../storage/transcripts.ts';
 import type { MenuItem } from '../components/choices.tsx';
 import type { DiffPlace, Spot } from '../diff/rows.ts';
 import type { Field } from '../input/field.ts';
 import type { Theme, ThemeRole } from '../theme.ts';
 import type { ScrollPosition } from '../transcript/scroll.ts';
-import type { ProjectData } from './project-data.ts';
+import type { DeskMemory } from './seen.ts';
 
 /** All that a frame is drawn from. */
 export interface AppState extends ProjectData, View {
-  project: Project;
   /** Shown in the status line. */
   label: string | null;
+}
+
+/** The project's snapshot, and what else the screen reads from its files. */
+export interface ProjectData extends LiveSnapshot {
+  /** A subscription covers the run, so its cost is only what the API would have charged. */
+  isCostNotional: boolean;
+  deskMemory: DeskMemory;
+  transcripts: TranscriptFile[];
+  /** Changes whenever a running step's transcript, or the plan, does. */
+  streamStamp: string;
+  /** It moves only while something on screen counts time, so that an idle screen is never drawn again. */
+  now: number;
 }
 
 export const PANELS = ['board', 'main', 'budget', 'desk'] as const;

@@ -1,0 +1,98 @@
+// What a project's files say now, read without the lock. `status` and the TUI's first frame wait for this file, so
+// whatever only some projects need is loaded when it is needed.
+
+import { existsSync } from 'node:fs';
+import type { Config } from '../config/schema.ts';
+import { latestOptions, loadHistory } from '../engine/load-history.ts';
+import { UsageError } from '../errors.ts';
+import type { Board } from '../model/board.ts';
+import type { RunOptions } from '../model/options.ts';
+import type { State } from '../model/state.ts';
+import { steered } from '../model/steering.ts';
+import { lockHolder } from '../storage/lock.ts';
+import type { Project } from '../storage/project.ts';
+import { fileOrSpare } from '../storage/spare.ts';
+import type { CachedState } from '../storage/state-cache.ts';
+import { findBoard } from '../tasks/find-board.ts';
+import { readBoard } from '../tasks/read-board.ts';
+
+/** The files that the user named. Without them, the board and the config are those of the latest run. */
+export type NamedFiles = Partial<Pick<RunOptions, 'board' | 'configFile'>>;
+
+/** All of a snapshot but the config, which takes longest to load and may be broken. */
+export interface Standing extends CachedState {
+  project: Project;
+  /** The process that holds the lock. */
+  pid: number | null;
+  /** Another process is at work on the run. */
+  alive: boolean;
+  /** The board as a run sees it. */
+  board: Board | null;
+}
+
+export interface Snapshot extends Standing {
+  /** The config in force, in which a change that waits for approval has no part. */
+  config: Config;
+}
+
+/** Without `asksGit`, the board lacks the ticks that are only on a branch that is not checked out. */
+export async function readStanding(
+  project: Project,
+  named: NamedFiles = {},
+  { asksGit = true } = {},
+): Promise<Standing> {
+  const pid = lockHolder(project.home);
+  const history = await loadHistory(project);
+  const { state } = history;
+  const file = named.board ? findBoard(project.root, named.board) : latestBoardFile(project, state);
+  const board = file === null ? null : await readRunBoard(project, file, asksGit ? state.run?.options.branch : null);
+  return { ...history, project, pid, alive: isAlive(pid, state), board: board && steered(board, state.steering) };
+}
+
+export async function readSnapshot(project: Project, named: NamedFiles = {}, options = {}): Promise<Snapshot> {
+  const standing = await readStanding(project, named, options);
+  return { ...standing, config: await readConfig(standing, named) };
+}
+
+export function isAlive(pid: number | null, { runner }: State): boolean {
+  return runner !== null && pid !== null && pid !== process.pid;
+}
+
+/** The latest run's board, or else the one that a new run would find. */
+export function latestBoardFile(project: Project, { run }: State): string | null {
+  const file = run?.options.board;
+  return file && existsSync(fileOrSpare(project, file)) ? file : findBoard(project.root);
+}
+
+export async function readRunBoard(project: Project, file: string, branch: string | null = null): Promise<Board> {
+  // A board that git ignores goes with `git clean -fdx`. Until a command puts it back, its spare is shown.
+  const local = { ...readBoard(fileOrSpare(project, file), project.root), file };
+  if (branch === null) return local;
+  const { boardForBranch } = await import('../engine/branch-board.ts');
+  return boardForBranch(local, project.root, branch);
+}
+
+export function configFileOf(state: State, named: NamedFiles): string | null {
+  return named.configFile ?? latestOptions(state).configFile ?? null;
+}
+
+/** The files have the config in force unless a change to them waits. */
+export async function readConfig(standing: Standing, named: NamedFiles = {}): Promise<Config> {
+  const file = configFileOf(standing.state, named);
+  if (standing.state.terms?.waiting.length) return (await import('./terms.ts')).underTerms(standing, file).config;
+  const { loadConfig } = await import('../config/load-config.ts');
+  return loadConfig(standing.project, { file });
+}
+
+/**
+ * For whatever starts a program outside a run. It also holds back an edit that no runner has noticed yet, and its
+ * `setup` and `gates` are filled in, so nothing is left to detect.
+ */
+export async function configToRunUnder(standing: Standing, named: NamedFiles = {}): Promise<Config> {
+  const { underTerms } = await import('./terms.ts');
+  const { config, lost } = underTerms(standing, configFileOf(standing.state, named));
+  if (lost.length === 0) return config;
+  throw new UsageError(
+    `A change to the terms waits, and the old ones are not stored in full (${lost.join(', ')}). Put the file back, or approve the change.`,
+  );
+}
