@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { describeClashes } from '../../source/workspace/migrations.ts';
+import { clashesAmong } from '../../source/workspace/migrations.ts';
 
 const clashesIn = (folder, older, added) => {
   const paths = (names) => names.split(' ').map((name) => `${folder}/${name}`);
-  return describeClashes(paths(added), [...paths(older), ...paths(added)]);
+  return clashesAmong(paths(added), [...paths(older), ...paths(added)]);
 };
 
 test.each([
@@ -18,7 +18,9 @@ test.each([
   ['src/main/resources/db/migration', 'V2__price.sql', 'V2__stock.sql'],
   ['src/main/java/db/migration', 'V1_2__Price.java', 'V1.2__stock.sql'],
 ])('in %s, beside %s, %s clashes', (folder, older, added) => {
-  expect(clashesIn(folder, older, added)).toEqual([expect.stringContaining('has the same number as')]);
+  expect(clashesIn(folder, older, added)).toEqual([
+    { path: expect.stringContaining(folder), older: expect.stringContaining(folder) },
+  ]);
 });
 
 test.each([

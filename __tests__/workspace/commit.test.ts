@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { describeWarning } from '../../source/model/warnings.ts';
 import { repository } from '../support/scratch.ts';
 import { ANYWHERE, hook, open } from './fixture.ts';
 
@@ -59,7 +60,9 @@ test('hooks that the lane lacks are named', async () => {
   place.write({ '.husky/_/.gitignore': '*' });
   hook(place, 'pre-commit', 'exit 1', '.husky/_');
   place.git('config', 'core.hooksPath', '.husky/_');
-  expect((await attempt(place)).result.warnings).toEqual([expect.stringContaining('no .husky/_/pre-commit')]);
+  expect((await attempt(place)).result.warnings.map(describeWarning)).toEqual([
+    expect.stringContaining('no .husky/_/pre-commit'),
+  ]);
 });
 
 test('the message stays text', async () => {

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { describeWeakened } from '../../source/model/concerns.ts';
 import { repository } from '../support/scratch.ts';
 import { ANYWHERE, open } from './fixture.ts';
 
@@ -91,6 +92,7 @@ describe('weakenedChecks', () => {
     ['touch vitest.config.ts', ['vitest.config.ts, which configures the checks, was added']],
   ])('%s', async (script, expected) => {
     const { workspace, base, build } = await open(repository(FILES));
-    expect(await workspace.weakenedChecks(base, await build(script), ['npm test'])).toEqual(containing(expected));
+    const found = await workspace.weakenedChecks(base, await build(script), ['npm test']);
+    expect(found.map(describeWeakened)).toEqual(containing(expected));
   });
 });

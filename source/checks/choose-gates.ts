@@ -20,6 +20,7 @@ const TAKES_ALL = /^(pytest|go (test|build|vet)|cargo test|jest|vitest)$/;
 export interface DetectedGate {
   gate: Gate;
   origin: string;
+  standsForCi: boolean;
 }
 
 interface ChosenGate extends GateCandidate {
@@ -47,7 +48,7 @@ export function chooseGates(candidates: GateCandidate[]): DetectedGate[] {
   return chosen
     .toSorted((one, other) => rank(one) - rank(other) || one.position - other.position)
     .map((choice) => {
-      const { kind, origin, isRequired, fallbacks } = choice;
+      const { kind, origin, standsForCi, isRequired, fallbacks } = choice;
       const gate: Gate = {
         name: distinctName(choice, names),
         run: runOf(choice),
@@ -57,7 +58,7 @@ export function chooseGates(candidates: GateCandidate[]): DetectedGate[] {
       };
       if (!isRequired) gate.optional = true;
       if (!isRequired && fallbacks.length > 0) gate.fallback = inTurn(fallbacks);
-      return { gate, origin };
+      return { gate, origin, standsForCi };
     });
 }
 

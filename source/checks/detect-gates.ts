@@ -55,7 +55,7 @@ function detectIn(folder: ProjectFolder): Detection {
   const everyJob = [...readGitHubJobs(folder), ...readGitLabJobs(folder)];
   // Most of a matrix runs the same commands.
   const jobs = [...new Map(everyJob.map((job) => [JSON.stringify(job), job])).values()];
-  const steps = jobs.map((job) => takeSteps(job, folder));
+  const steps = jobs.map((job) => ({ job, ...takeSteps(job, folder) }));
   const fromCi = steps.flatMap(({ candidates }) => candidates);
   const scripts = jobs.filter(({ objection }) => !objection).flatMap((job) => job.steps.map(({ script }) => script));
   const testsOfCi = fromCi.filter(isTest).flatMap(({ programs }) => programs);
@@ -85,9 +85,7 @@ function detectIn(folder: ProjectFolder): Detection {
   const candidates = [...fromCi, ...preCommit(folder), ...implied].map((one) => inEnvironment(one, projects));
   const gates = chooseGates(candidates);
   const untaken = new Map(
-    steps
-      .flatMap((step) => step.untaken)
-      .map((step) => [step.origin.includes(', job ') ? step.run : step.origin, step]),
+    steps.flatMap(({ job, untaken }) => untaken.map((step) => [job.isUnreadable ? job.origin : step.run, step])),
   );
   for (const { gate } of gates) untaken.delete(gate.run);
   return { setup: setupOf(projects, candidates), gates, untaken: [...untaken.values()] };

@@ -7,6 +7,7 @@ import { layerFiles } from '../config/layers.ts';
 import { FileError } from '../errors.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { State } from '../model/state.ts';
+import type { FoundWarning } from '../model/warnings.ts';
 import type { Project } from '../storage/project.ts';
 import { backUp } from '../storage/trash.ts';
 import { isFolder, readBoardText, writeBoardText } from '../tasks/board-text.ts';
@@ -33,7 +34,7 @@ export function guardInPlace(
   options: Partial<RunOptions>,
   state: State,
   tasks: LiveBoard,
-  settings: { warnings: string[] },
+  settings: { warnings: FoundWarning[] },
 ): void {
   if (options.vcs !== 'off') return;
   const store = storeOf(project);
@@ -60,16 +61,14 @@ export function keepUserEdit(project: Project, file: string): void {
 }
 
 /** Returns a warning for each file. */
-function putBack(project: Project, board: string, copies: z.infer<typeof copiesSchema>): string[] {
-  const warnings: string[] = [];
+function putBack(project: Project, board: string, copies: z.infer<typeof copiesSchema>): FoundWarning[] {
+  const warnings: FoundWarning[] = [];
   for (const [file, text] of Object.entries(copies)) {
     if (textOf(file) === text || (file === board && !removesWork(project, board, text))) continue;
     const kept = relative(project.root, backUp(project, [file]));
     if (text === null) rmSync(file);
     else writeBoardText(file, text, textOf(file) ?? '');
-    warnings.push(
-      `${relative(project.root, file)} was edited during a turn or a gate, and is put back. The edit is in ${kept}.`,
-    );
+    warnings.push({ kind: 'put_back', path: relative(project.root, file), backup: kept });
   }
   return warnings;
 }

@@ -13,6 +13,7 @@ import type { RunOptions } from '../model/options.ts';
 import type { ProposedChecks } from '../model/proposed-checks.ts';
 import type { Reply } from '../model/replies.ts';
 import type { Terms } from '../model/terms.ts';
+import type { FoundWarning } from '../model/warnings.ts';
 import type { JobJournal, RunSettings } from '../pipeline/job-context.ts';
 import { adoptChecks, saveCorrections, saveSurvey } from '../setup/save-survey.ts';
 import { stampOf } from '../storage/follow-file.ts';
@@ -35,7 +36,7 @@ interface Secrets {
 /** The config in force for a runner: the run's terms, and the rest as the files have it. */
 export class LiveConfig implements RunSettings {
   /** About edits that were put back, until a receipt takes them. */
-  readonly warnings: string[] = [];
+  readonly warnings: FoundWarning[] = [];
   readonly terms: LiveTerms;
   hiddenToken: HiddenToken | null = null;
   readonly #project: Project;
@@ -118,7 +119,7 @@ export class LiveConfig implements RunSettings {
     return this.#secrets;
   }
 
-  takeWarnings(): string[] {
+  takeWarnings(): FoundWarning[] {
     return this.warnings.splice(0);
   }
 

@@ -2,7 +2,7 @@ import type { RoundReport } from './account.ts';
 import type { FlakyGate } from './attention.ts';
 import type { FeatureStatus, Identity } from './board.ts';
 import { identityOf } from './board.ts';
-import type { SpecialCase } from './concerns.ts';
+import type { Concern, SpecialCase, WeakenedCheck } from './concerns.ts';
 import type { Contribution } from './contributions.ts';
 import type { Feedback } from './events.ts';
 import type { ChangedFile, GateResult } from './gates.ts';
@@ -13,6 +13,7 @@ import type { Finding, LucyReply, Reply } from './replies.ts';
 import type { TrackedComment } from './steering.ts';
 import type { Spend } from './usage.ts';
 import { noSpend } from './usage.ts';
+import type { Warning } from './warnings.ts';
 
 /** The stages in which a feature is at work. `pipeline/stage-table.ts` must have an entry for each. */
 const WORK_STAGES = ['start', 'implement', 'check', 'prove', 'review', 'deliver', 'split'] as const;
@@ -41,9 +42,9 @@ export interface Disproof {
   fix: string | null;
 }
 
-/** Peter's word on a concern, which is known by its text. */
+/** Peter's word on a concern. */
 export interface Judgement {
-  concern: string;
+  concern: Concern;
   justified: boolean;
   reason: string | null;
 }
@@ -90,16 +91,15 @@ export interface Evidence extends Identity {
   /** What Lucy changed and the work's commit does not hold. */
   leftOut: LeftOutEdit[];
   files: ChangedFile[];
-  weakened: string[];
+  weakened: WeakenedCheck[];
   /** Null if it was not measured. */
   proof: Proof | null;
   specialCases: SpecialCase[];
-  warnings: string[];
-  /** Those of the warnings that are about a change of gates. */
-  gateChanges: string[];
+  warnings: Warning[];
   /** What its landing answered, which stands again if it is undone. */
   answered: Disproof[];
   review: Review | null;
+  /** None is ever removed, so a finding is known by its place here. */
   findings: TrackedFinding[];
   comments: TrackedComment[];
   approval: 'approved' | 'overridden' | null;
@@ -191,7 +191,6 @@ export function newAttempt(feature: Identity & { run?: number | null }, at: numb
     proof: null,
     specialCases: [],
     warnings: [],
-    gateChanges: [],
     answered: [],
     review: null,
     findings: [],

@@ -60,6 +60,22 @@ export function flakyAttention(gates: FlakyGate[], feature: string | null): Atte
   );
 }
 
+/** One difference between two lists of gates. */
+export type GateChange =
+  | { how: 'added' | 'removed'; name: string; run: string }
+  | { how: 'edited'; name: string; key: string; from: string; to: string }
+  | { how: 'reordered'; names: string[] };
+
+export function describeGateChange(change: GateChange): string {
+  if (change.how === 'reordered') return `the order of the gates: ${change.names.join(', ')}`;
+  if (change.how === 'edited') return `gate ${change.name}, ${change.key}: ${change.from} → ${change.to}`;
+  return `gate ${change.name} is ${change.how}: ${change.run}`;
+}
+
+export function gateChangeAttention(change: GateChange, feature: string | null): Attention {
+  return note('gates_changed', feature, `The gates changed during the run: ${describeGateChange(change)}`);
+}
+
 export function describeLeftOut({ name, run, fallback, lacksTool }: LeftOutGate): string {
   const cause = lacksTool ? 'a program that it needs is not installed' : 'it was red before any work';
   const instead = fallback === null ? '' : ` \`${fallback}\` runs in its place.`;
@@ -83,7 +99,10 @@ export function describeBreak({ from, to }: Break): string {
   return to === '' ? `\`${from}\` was removed` : `\`${from}\` became \`${to}\``;
 }
 
-function brokenTestAttention({ name, file }: BrokenTest, feature: string | null): Attention {
+export function brokenTestAttention(
+  { name, file }: Pick<BrokenTest, 'name' | 'file'>,
+  feature: string | null,
+): Attention {
   const text = `The test "${name}", as it was before the change, fails on the new code.`;
   return { kind: 'old_test_broken', feature, text, path: file, line: null };
 }

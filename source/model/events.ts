@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { STAGE_NAMES } from './attempt.ts';
-import { specialCaseSchema } from './concerns.ts';
+import { concernSchema, specialCaseSchema, weakenedCheckSchema } from './concerns.ts';
 import { changedFileSchema, gateResultSchema, leftOutGateSchema } from './gates.ts';
 import { leftOutEditSchema } from './left-out.ts';
 import { PHASES } from './options.ts';
@@ -10,6 +10,7 @@ import type { Persona } from './replies.ts';
 import { lucyWithReplies, PERSONAS, replySchemas } from './replies.ts';
 import { checkpointDraftSchema, choiceSchema, codeLineSchema, runOptionsSchema, usageSchema } from './schemas.ts';
 import { termChangeSchema, termsSchema } from './terms.ts';
+import { foundWarningSchema } from './warnings.ts';
 
 const text = z.string();
 const texts = z.array(text);
@@ -69,7 +70,7 @@ const turnResult = z.discriminatedUnion('persona', [
     criteria: texts,
     fingerprint: text,
     /** Those that he was shown, in order. */
-    concerns: texts,
+    concerns: z.array(concernSchema),
     /** The criteria that he called met, on evidence that does not stand. */
     doubts: z.array(z.object({ index: number, reason: text })),
   }),
@@ -78,9 +79,14 @@ const turnResult = z.discriminatedUnion('persona', [
 export type TurnResult = z.infer<typeof turnResult>;
 export type ResultOf<P extends Persona> = Extract<TurnResult, { persona: P }>;
 
+/** An added migration, and the older one whose number it has. */
+const clashSchema = z.object({ path: text, older: text });
+export type MigrationClash = z.infer<typeof clashSchema>;
+
 const feedback = z.object({
   from: z.enum(['policy', 'hooks', 'gates', 'proof', 'conflict', 'review', 'user', 'question', 'comment']),
   text,
+  clashes: z.array(clashSchema).optional(),
 });
 export type Feedback = z.infer<typeof feedback>;
 
@@ -190,8 +196,8 @@ const featureEvents = [
     ignored: z.array(leftOutEditSchema),
     gates,
     files: z.array(changedFileSchema),
-    weakened: texts,
-    warnings: texts,
+    weakened: z.array(weakenedCheckSchema),
+    warnings: z.array(foundWarningSchema),
     needsProof: z.boolean(),
   }),
   /** The gates may have run again, to build. If one of them is red, nothing was measured. */
@@ -206,7 +212,7 @@ const featureEvents = [
   event('proof_retry_dropped', { key }),
   event('review_voided', { key }),
   event('work_rebased', { key, base: text, commit: text, conflicts: texts }),
-  event('migrations_clashed', { key, clashes: texts, wasRebased: z.boolean() }),
+  event('migrations_clashed', { key, clashes: z.array(clashSchema), wasRebased: z.boolean() }),
   event('landing_gated', { key, gates }),
   /** `commit` is the work with its tick in it. */
   event('landing_started', {

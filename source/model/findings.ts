@@ -1,4 +1,5 @@
 import type { Evidence, Judgement, TrackedFinding } from './attempt.ts';
+import { describeConcern } from './concerns.ts';
 import { type Finding, isSerious } from './replies.ts';
 
 export function openFindings(work: Evidence): TrackedFinding[] {
@@ -24,10 +25,19 @@ export function describeFinding(finding: Finding): string {
 }
 
 export function describeJudgement({ concern, justified, reason }: Judgement): string {
-  return `${justified ? 'Justified' : 'Not justified'}: ${concern}${reason ? ` (${reason})` : ''}`;
+  return `${justified ? 'Justified' : 'Not justified'}: ${describeConcern(concern)}${reason ? ` (${reason})` : ''}`;
 }
 
-/** What in Peter's review holds the feature back. */
+/** Whether Peter's review holds the feature back. */
+export function hasObjections(work: Evidence): boolean {
+  const { criteria = [], judgements = [] } = work.review ?? {};
+  return (
+    openFindings(work).some(isSerious) ||
+    criteria.some(({ met }) => met === false) ||
+    judgements.some(({ justified }) => !justified)
+  );
+}
+
 export function describeObjections(work: Evidence): string {
   const unmet = (work.review?.criteria ?? []).flatMap(({ text, met, evidence }, position) =>
     met === false ? [`- Criterion ${position + 1} is not met: ${text}${evidence ? ` (${evidence})` : ''}`] : [],

@@ -5,8 +5,9 @@
 // of the stored runs. If a change to the table alters them, give the entries their old `moves` here.
 
 import { z } from 'zod';
+import { concernsOf } from './concerns.ts';
 import { allPassed, describeRedGates, gateResultSchema } from './gates.ts';
-import type { State } from './state.ts';
+import { attemptOf, type State } from './state.ts';
 import { RED_BEFORE_WORK } from './trial.ts';
 
 const storedSchema = z.record(z.string(), z.unknown());
@@ -19,14 +20,22 @@ function withDefaults(defaults: Stored): Migration {
   return (entry) => ({ ...defaults, ...entry });
 }
 
-const RESULT_DEFAULTS: Record<string, Stored> = {
-  scout: { corrections: [] },
-  peter: { concerns: [], doubts: [] },
-};
+const sentences = z.array(z.string()).default([]);
 
-function migrateResult(entry: Stored): Stored {
+function migrateResult(entry: Stored, state: State): Stored {
   const result = storedSchema.parse(entry.result);
-  return { ...entry, result: { ...RESULT_DEFAULTS[String(result.persona)], ...result } };
+  if (result.persona === 'scout') return { ...entry, result: { corrections: [], ...result } };
+  if (result.persona !== 'peter') return entry;
+  // He was shown the first concerns of the work, in order, and their sentences were stored.
+  const feature = state.steps.find(({ id }) => id === entry.step)?.feature ?? null;
+  const concerns = concernsOf(attemptOf(state, feature)).slice(0, sentences.parse(result.concerns).length);
+  return { ...entry, result: { doubts: [], ...result, concerns } };
+}
+
+function migrateCheck(entry: Stored): Stored {
+  const weakened = sentences.parse(entry.weakened).map((text) => ({ how: 'recorded', text }));
+  const warnings = sentences.parse(entry.warnings).map((text) => ({ kind: 'recorded', text }));
+  return { needsProof: false, ignored: [], ...entry, weakened, warnings };
 }
 
 /** The first release ran the gates in place of a trial, and this one event also asked about those that were red. */
@@ -50,7 +59,7 @@ const MIGRATIONS: Record<string, Migration> = {
   reply_received: migrateResult,
   run_started: (entry) => ({ ...entry, isOfFirstRelease: !('tag' in storedSchema.parse(entry.options)) }),
   turn_replied: migrateResult,
-  work_checked: withDefaults({ needsProof: false, ignored: [] }),
+  work_checked: migrateCheck,
   work_saved: withDefaults({ isIdle: false, dropped: [] }),
 };
 

@@ -37,12 +37,12 @@ export interface ReceiptChange {
 export function receiptOf(attempt: Attempt, endedAt: number): Receipt {
   const { run, work, round, assumptions, lucy, gates, files, weakened, warnings, review, findings } = attempt;
   const { approval, spend, contributions, landedTree, context, startedAt } = attempt;
-  const { proof, specialCases, gateChanges, answered, reports } = attempt;
+  const { proof, specialCases, answered, reports } = attempt;
   return {
     ...identityOf(attempt),
     ...{ run, work, round, assumptions, lucy, gates, files, weakened, warnings, review, findings },
     ...{ approval, spend, contributions, landedTree, context, startedAt, endedAt },
-    ...{ proof, specialCases, gateChanges, answered, reports },
+    ...{ proof, specialCases, answered, reports },
     comments: attempt.comments,
     flakyGates: attempt.flakyGates,
     leftOut: attempt.leftOut,

@@ -27,17 +27,15 @@ const sentences = list(sentence).overwrite((all) => all.filter(Boolean));
 const word = <const T extends [string, ...string[]]>(...words: T) =>
   z.preprocess((value) => (typeof value === 'string' ? value.toLowerCase() : value), z.enum(words));
 
-const finding = named(
-  'title',
-  'detail',
-  z.object({
-    severity: word('blocker', 'major', 'minor'),
-    title: z.string(),
-    detail: text,
-    path: text,
-    line: orNull(z.number()),
-  }),
-);
+const findingKeys = z.object({
+  severity: word('blocker', 'major', 'minor'),
+  title: z.string(),
+  detail: text,
+  path: text,
+  line: orNull(z.number()),
+});
+const finding = named('title', 'detail', findingKeys);
+const repeats = orNull(z.number()).describe('The number of the open finding that this raises again, if any');
 const failure = named(
   'title',
   'detail',
@@ -96,7 +94,7 @@ export const replySchemas = {
   }),
   peter: z.object({
     summary: text,
-    findings: list(finding),
+    findings: list(named('title', 'detail', findingKeys.extend({ repeats }))),
     criteria: list(z.object({ index: z.number(), met: z.boolean().nullable(), evidence: text })),
     judgements: list(z.object({ index: z.number(), justified: z.boolean(), reason: text })),
   }),

@@ -1,7 +1,15 @@
 // `status` calls this, so it reads no receipt and loads no schema.
 
+import { isDeepStrictEqual } from 'node:util';
 import type { Evidence } from './attempt.ts';
-import { type Attention, flakyAttention, leftOutAttention, note, worstFirst } from './attention.ts';
+import {
+  type Attention,
+  flakyAttention,
+  gateChangeAttention,
+  leftOutAttention,
+  note,
+  worstFirst,
+} from './attention.ts';
 import type { Board } from './board.ts';
 import { isDropped, statusOf } from './features.ts';
 import type { Run, State } from './state.ts';
@@ -31,19 +39,18 @@ export function attentionOfRun({
   leftOut,
   flakyGates,
   attention,
+  saidOfGates,
   test,
   trial,
 }: Run): Attention[] {
-  const onReceipts = Object.values(attention).flat();
+  const said = Object.keys(attention).flatMap((key) => saidOfGates[key] ?? []);
+  const isUnsaid = (fact: unknown) => !said.some((other) => isDeepStrictEqual(other, fact));
   const isRetrying = test.step === 'gates' || test.step === 'amy';
   const failures = isRetrying ? [] : (test.iterations.at(-1)?.failures ?? []);
   const accepted = trial.accepted.length > 0 ? [`Red before any work, and accepted: ${nameTests(trial.accepted)}`] : [];
-  const aboutGates = [
-    ...gateChanges.map((text) => note('gates_changed', null, text)),
-    ...flakyAttention(flakyGates, null),
-  ];
   return [
-    ...aboutGates.filter(({ text }) => !onReceipts.some((entry) => entry.text === text)),
+    ...gateChanges.filter(isUnsaid).map((change) => gateChangeAttention(change, null)),
+    ...flakyAttention(flakyGates.filter(isUnsaid), null),
     ...leftOutAttention(leftOut),
     ...failures.map(({ kind, title }) => note('finding', null, `The test phase found a ${kind} failure: ${title}`)),
     ...[...accepted, ...laneWarnings].map((text) => note('observation', null, text)),

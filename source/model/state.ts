@@ -1,5 +1,5 @@
 import type { Attempt, Disproof } from './attempt.ts';
-import type { Attention, FlakyGate } from './attention.ts';
+import type { Attention, FlakyGate, GateChange } from './attention.ts';
 import type { Checkpoint, Choice } from './checkpoints.ts';
 import type { StopReason, TurnFailure, TurnResult } from './events.ts';
 import type { LeftOutGate } from './gates.ts';
@@ -70,8 +70,10 @@ export interface Run {
   allowsUnmeasured: boolean;
   /** By feature key, for the receipts of this run that have any. `status` then need not read them. */
   attention: Record<string, Attention[]>;
+  /** What each of those features says about the gates, which the run then need not say again. */
+  saidOfGates: Record<string, (GateChange | FlakyGate)[]>;
   /** A sentence for each change to its gates, for the receipts. */
-  gateChanges: string[];
+  gateChanges: GateChange[];
   /** What went wrong with a lane and stopped nothing, such as a teardown. */
   laneWarnings: string[];
   tokensByPersona: Partial<Record<Persona, number>>;
@@ -245,6 +247,7 @@ export function newRun(options: RunOptions, { seq, at, run }: State): Run {
     allowsUncounted: false,
     allowsUnmeasured: false,
     attention: testsLastRun ? { ...run.attention } : {},
+    saidOfGates: testsLastRun ? { ...run.saidOfGates } : {},
     gateChanges: [],
     laneWarnings: [],
     tokensByPersona: {},

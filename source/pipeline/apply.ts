@@ -4,6 +4,7 @@ import type { ReceiptChange } from '../model/receipt.ts';
 import type { Persona } from '../model/replies.ts';
 import type { History, State } from '../model/state.ts';
 import { attemptOf } from '../model/state.ts';
+import { gateChangesIn } from '../model/warnings.ts';
 import { attentionOf } from '../model/work-attention.ts';
 import type { EventHandlers, ReceiptBook, ReplyHandlers } from './stage.ts';
 import { ANSWER_HANDLERS, EVENT_HANDLERS, REPLY_HANDLERS } from './stage-table.ts';
@@ -55,6 +56,9 @@ function noteAttention({ run, disproofs }: State, { key, receipt }: ReceiptChang
   const entries = receipt && isOfRun ? attentionOf(receipt) : [];
   if (entries.length > 0) run.attention[key] = entries;
   else delete run.attention[key];
+  const said = receipt && isOfRun ? [...gateChangesIn(receipt), ...receipt.flakyGates] : [];
+  if (said.length > 0) run.saidOfGates[key] = said;
+  else delete run.saidOfGates[key];
 }
 
 /** Not `structuredClone`, which refuses a draft. */

@@ -19,6 +19,7 @@ import type { CommentItem } from '../model/pull-events.ts';
 import type { FollowUp, Pull } from '../model/pulls.ts';
 import type { FeatureDraft, Persona, Reply, SprintDraft } from '../model/replies.ts';
 import type { History, Step } from '../model/state.ts';
+import type { FoundWarning } from '../model/warnings.ts';
 import type { TranscriptLine } from '../storage/transcripts.ts';
 import type { ProgressNote } from '../tasks/progress.ts';
 import type { KnownSecret } from '../workspace/policy.ts';
@@ -67,7 +68,7 @@ export interface RunSettings {
   /** The values that no change, commit message or reviewer's prompt may hold. */
   readonly secrets: KnownSecret[];
   /** Warnings about the user's files since the last call, for a receipt. */
-  takeWarnings(): string[];
+  takeWarnings(): FoundWarning[];
   /** Applies the keys that a command of the user's has just written to this file. A gate is given by its name. */
   takeUserEdit(file: string, paths: string[][]): void;
   /** Saves a plan's checks to the config. Returns the files that can be committed without any edit of the user's. */

@@ -2,6 +2,7 @@
 
 import type { Attempt, StageName, Work, WorkStage } from '../model/attempt.ts';
 import { newAttempt } from '../model/attempt.ts';
+import type { GateChange } from '../model/attention.ts';
 import type { Cause, Checkpoint, CheckpointDraft } from '../model/checkpoints.ts';
 import { checkpointsOf, kindOf } from '../model/checkpoints.ts';
 import { deliveryOf } from '../model/delivery.ts';
@@ -10,6 +11,7 @@ import { PERSONAS } from '../model/replies.ts';
 import { checkpointDraftSchema } from '../model/schemas.ts';
 import type { State } from '../model/state.ts';
 import { attemptOf, conversationName, runOf } from '../model/state.ts';
+import { addWarnings } from '../model/warnings.ts';
 import { SPARE_LANE } from './actions.ts';
 import { markDisproved } from './disproofs.ts';
 import { messagesOutlastingRun } from './run/aside.ts';
@@ -70,9 +72,8 @@ export function moveWork(attempt: Attempt, work: Partial<Work>): void {
   attempt.work = { branch: '', base: '', commit: '', ...before, ...work };
 }
 
-export function noteGateChanges(attempt: Attempt, notes: string[]): void {
-  attempt.warnings = [...new Set([...attempt.warnings, ...notes])];
-  attempt.gateChanges = [...new Set([...attempt.gateChanges, ...notes])];
+export function noteGateChanges(attempt: Attempt, changes: GateChange[]): void {
+  for (const change of changes) addWarnings(attempt, [{ kind: 'gates_changed', change }]);
 }
 
 export function grantRounds(attempt: Attempt): void {

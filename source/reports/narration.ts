@@ -7,8 +7,9 @@ import { describeVerdict, landedCommit } from '../model/receipt.ts';
 import { personaName } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
 import { nameTests } from '../model/trial.ts';
+import { describeWarning } from '../model/warnings.ts';
 import { summariseProof } from '../pipeline/briefs/proof-text.ts';
-import { describeLoss } from '../pipeline/start/decision.ts';
+import { describeClash } from '../pipeline/deliver/decision.ts';
 import { changesBetween, describeChanges } from '../pipeline/terms/changes.ts';
 import { shareSpent, WARNING_SHARE } from '../pipeline/turns/budget.ts';
 import { gistOf } from '../pipeline/turns/reply-gist.ts';
@@ -57,7 +58,7 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
     case 'feature_started':
       return oneLine(attempt?.title ?? '');
     case 'work_lost':
-      return describeLoss(entry.branch);
+      return describeWarning({ kind: 'work_lost', branch: entry.branch });
     case 'step_started':
       return entry.actor === 'gates'
         ? null
@@ -75,7 +76,7 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
         : null;
     case 'work_checked':
       return [
-        ...entry.warnings,
+        ...entry.warnings.map(describeWarning),
         entry.rejection ? `Refused (${entry.rejection.from}): ${entry.rejection.text}` : describeGates(entry.gates),
         describeRedGates(entry.gates),
       ]
@@ -100,7 +101,7 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
     case 'landing_gated':
       return [describeGates(entry.gates), describeRedGates(entry.gates)].filter(Boolean).join('\n');
     case 'migrations_clashed':
-      return `It goes back to Lucy: ${entry.clashes.join(' ')}`;
+      return `It goes back to Lucy: ${entry.clashes.map(describeClash).join(' ')}`;
     case 'work_rebased':
       return entry.conflicts.length > 0 ? `Conflicts go back to Lucy: ${entry.conflicts.join(', ')}` : null;
     case 'feature_landed':

@@ -2,7 +2,7 @@ import { accountOf } from '../model/account.ts';
 import type { Criterion, Evidence, TrackedFinding } from '../model/attempt.ts';
 import { statusOfAttempt } from '../model/attempt.ts';
 import { type Attention, worstFirst } from '../model/attention.ts';
-import { specialCaseAttention } from '../model/concerns.ts';
+import { describeConcern, describeWeakened } from '../model/concerns.ts';
 import { type Contribution, nameAgent, nameAgents } from '../model/contributions.ts';
 import { citePlace, describeJudgement } from '../model/findings.ts';
 import { proofJson } from '../model/proof.ts';
@@ -10,6 +10,7 @@ import { pullLinkJson } from '../model/pulls.ts';
 import { landedCommit, verdictOf, whyUnverified } from '../model/receipt.ts';
 import { describeComment, type TrackedComment } from '../model/steering.ts';
 import { acceptedIn, nameTests } from '../model/trial.ts';
+import { describeWarning } from '../model/warnings.ts';
 import { attentionOf } from '../model/work-attention.ts';
 import { describeProof } from '../pipeline/briefs/proof-text.ts';
 import { bullets, joinParts, section } from '../text/markdown.ts';
@@ -73,8 +74,8 @@ export function receiptJson(feature: Evidence) {
       })),
       files,
       accepted_failures: acceptedIn(gates),
-      weakened_tests: weakened,
-      warnings,
+      weakened_tests: weakened.map(describeWeakened),
+      warnings: warnings.map(describeWarning),
       agents: nameAgents(contributions),
       models: contributions.map(({ persona, provider, model, isStronger, rounds, spend }) => ({
         persona,
@@ -96,7 +97,10 @@ export function receiptJson(feature: Evidence) {
         ...criterion,
         met: criterion.disproof === null && criterion.met,
       })),
-      judgements: review?.judgements ?? [],
+      judgements: (review?.judgements ?? []).map((judgement) => ({
+        ...judgement,
+        concern: describeConcern(judgement.concern),
+      })),
       untested_because: lucy?.untested_because ?? null,
       findings,
       comments: feature.comments.map(({ text, at, closedInRound }) => ({ text, at, closed_in_round: closedInRound })),
@@ -147,7 +151,7 @@ export function receiptMarkdown(feature: Evidence, billing: Billing = {}): strin
     ...model.unanswered_questions.map((question) => `Lucy asked, and was left to assume: ${inline(question)}`),
     model.review && `Peter: ${inline(model.review)}`,
     ...model.criteria.map(describeCriterion),
-    ...model.judgements.map((judgement) => inline(describeJudgement(judgement))),
+    ...(feature.review?.judgements ?? []).map((judgement) => inline(describeJudgement(judgement))),
     ...model.findings.map(describeClosing),
     ...feature.comments.map(describeCommentFate),
   ].filter((line) => typeof line === 'string');
@@ -194,7 +198,9 @@ function measurements(feature: Evidence, billing: Billing): string[] {
       `Still failing, and accepted since before any work: ${inline(nameTests(measured.accepted_failures))}`,
     ...(feature.proof ? describeProof(feature.proof).map(inline) : []),
     ...measured.weakened_tests.map((line) => `Weakened check: ${inline(line)}`),
-    ...feature.specialCases.map((found) => `Special case: ${inline(specialCaseAttention(found, null).text)}`),
+    ...feature.specialCases.map(
+      (found) => `Special case: ${inline(describeConcern({ kind: 'special_case', ...found }))}`,
+    ),
     ...measured.warnings.map((line) => `Warning: ${inline(line)}`),
     `Rounds: ${measured.rounds}${measured.seconds === null ? '' : `, in ${formatDuration(measured.seconds * 1000)}`}`,
     ...feature.contributions.map((contribution) => describeContribution(contribution, billing)),

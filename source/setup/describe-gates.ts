@@ -26,7 +26,7 @@ export function describeWithOrigins(root: string, { setup, gates }: Checks): str
 export function describeOtherSteps(root: string, gates: Gate[]): string[] {
   const { gates: detected, untaken } = detect(root);
   const notConfigured = detected
-    .filter(({ origin }) => origin.includes(', job '))
+    .filter(({ standsForCi }) => standsForCi)
     .map(({ gate, origin }): UntakenStep => ({ run: gate.run, origin, reason: 'your gates do not have it' }));
   const steps = [...notConfigured, ...untaken].filter(({ run }) => !gates.some((gate) => gate.run === run));
   return [...new Set(steps.map(({ origin }) => origin))].flatMap((origin) => [

@@ -2,6 +2,7 @@
 
 import { posix } from 'node:path';
 import { isTestFile } from '../checks/file-roles.ts';
+import type { MigrationClash } from '../model/events.ts';
 import { type Commits, projectPath } from './checkout.ts';
 import { literal } from './git.ts';
 import { ABSENT } from './history.ts';
@@ -55,11 +56,11 @@ function sharesNumbers(files: Migration[]): boolean {
   );
 }
 
-/** A sentence for each added migration whose number an older one has. `all` has the paths that would land. */
-export function describeClashes(added: string[], all: string[]): string[] {
+/** Each added migration whose number an older one has. `all` has the paths that would land. */
+export function clashesAmong(added: string[], all: string[]): MigrationClash[] {
   const older = all.filter((path) => !added.includes(path)).flatMap((path) => migrationAt(path) ?? []);
   const fresh = added.flatMap((path) => migrationAt(path) ?? []);
-  const sentences = fresh.flatMap(({ folder, entry, number, name }) => {
+  const clashes = fresh.flatMap(({ folder, entry, number, name }) => {
     const siblings = older.filter((other) => other.folder === folder);
     const same = siblings.filter((other) => other.number === number);
     if (!same[0] || same.some((other) => other.name === name)) return [];
@@ -68,17 +69,18 @@ export function describeClashes(added: string[], all: string[]): string[] {
       ? fresh.some((other) => other.folder === folder && /^\d+_merge(_.*)?\.py$/.test(other.entry))
       : !MIGRATION_FOLDER.test(folder) && sharesNumbers(siblings);
     if (isAllowed) return [];
-    return `${posix.join(folder, entry)} has the same number as ${posix.join(folder, same[0].entry)}.`;
+    return { path: posix.join(folder, entry), older: posix.join(folder, same[0].entry) };
   });
-  return [...new Set(sentences)];
+  // A migration that is a folder comes once for each of its files.
+  return [...new Map(clashes.map((clash) => [clash.path, clash])).values()];
 }
 
-export async function findMigrationClashes(checkout: Commits, base: string, commit: string): Promise<string[]> {
+export async function findMigrationClashes(checkout: Commits, base: string, commit: string): Promise<MigrationClash[]> {
   const changes = await checkout.history.changes(base, commit);
   const added = changes.filter(({ before }) => before.mode === ABSENT).map(({ path }) => path);
   const folders = new Set(added.flatMap((path) => migrationAt(path)?.folder ?? []));
   if (folders.size === 0) return [];
   const all = await checkout.git.list(['ls-tree', '-r', '-z', '--name-only', commit, '--', ...literal([...folders])]);
   const shown = (paths: string[]) => paths.map((path) => projectPath(checkout, path));
-  return describeClashes(shown(added), shown(all));
+  return clashesAmong(shown(added), shown(all));
 }

@@ -4,7 +4,7 @@ import { parse } from 'shell-quote';
 import { configuresChecks, definesTasksOf, isTestFile } from '../checks/file-roles.ts';
 import { tomlTable } from '../checks/toml.ts';
 import { parseManifest, scriptsReachedFrom } from '../checks/toolchains/node.ts';
-import { plural } from '../text/quantities.ts';
+import type { WeakenedCheck } from '../model/concerns.ts';
 import { type Commits, projectPath } from './checkout.ts';
 import { ABSENT, type FileChange } from './history.ts';
 import { filesGaining } from './violations.ts';
@@ -28,7 +28,7 @@ export async function findWeakenedChecks(
   base: string,
   commit: string,
   gateCommands: string[],
-): Promise<string[]> {
+): Promise<WeakenedCheck[]> {
   const changes = await checkout.history.changes(base, commit);
   const tests = changes.filter(({ path }) => isTestFile(projectPath(checkout, path), null) || path.endsWith('.rs'));
   return [
@@ -48,21 +48,21 @@ async function skippedTests(
   checkout: Commits,
   range: Record<'base' | 'commit', string>,
   changes: FileChange[],
-): Promise<string[]> {
+): Promise<WeakenedCheck[]> {
   const skipping = await filesGaining(checkout, range, changes, SKIP);
-  const sentences: string[] = [];
+  const found: WeakenedCheck[] = [];
   for (const { path, after } of changes) {
     const shown = projectPath(checkout, path);
     if (skipping.includes(shown) && (path.endsWith('.rs') || holdsTests(shown, await checkout.history.textOf(after))))
-      sentences.push(`${shown} newly skips tests, or runs only some.`);
+      found.push({ how: 'skips', path: shown });
   }
-  return sentences;
+  return found;
 }
 
-async function deletedTests(checkout: Commits, tests: FileChange[], changes: FileChange[]): Promise<string[]> {
+async function deletedTests(checkout: Commits, tests: FileChange[], changes: FileChange[]): Promise<WeakenedCheck[]> {
   const { history } = checkout;
   const countIn = async (side: FileChange['before']) => (await history.textOf(side)).match(TEST_CASE)?.length ?? 0;
-  const sentences: string[] = [];
+  const found: WeakenedCheck[] = [];
   let filesRead = 0;
   for (const { path, before, after, removed } of tests) {
     const shown = projectPath(checkout, path);
@@ -71,13 +71,13 @@ async function deletedTests(checkout: Commits, tests: FileChange[], changes: Fil
       if (moved && tests.includes(moved)) continue;
       // Most test files are known by their path alone, and need not be read.
       if (holdsTests(shown, '') || holdsTests(shown, await history.textOf(before)))
-        sentences.push(`The test file ${shown} was deleted.`);
+        found.push({ how: 'deleted', path: shown });
     } else if (removed > 0 && filesRead++ < MOST_FILES_READ) {
       const [had, has] = await Promise.all([countIn(before), countIn(after)]);
-      if (has < had) sentences.push(`${shown} had ${plural(had, 'test')} and now has ${has}.`);
+      if (has < had) found.push({ how: 'fewer_tests', path: shown, had, has });
     }
   }
-  return sentences;
+  return found;
 }
 
 async function editedGates(
@@ -85,7 +85,7 @@ async function editedGates(
   base: string,
   changes: FileChange[],
   gateCommands: string[],
-): Promise<string[]> {
+): Promise<WeakenedCheck[]> {
   if (gateCommands.length === 0 || changes.length === 0) return [];
   const { git, history, prefix } = checkout;
   const commands = gateCommands.join(' ; ');
@@ -95,33 +95,29 @@ async function editedGates(
   const everything = [commands, ...scriptsReachedFrom(commands, scripts).map((name) => scripts[name])].join(' ; ');
   const named = pathsNamedIn(everything);
 
-  const sentences: string[] = [];
+  const found: WeakenedCheck[] = [];
   for (const { path, before, after } of changes) {
     const shown = projectPath(checkout, path);
     const bothTexts = () => Promise.all([history.textOf(before), history.textOf(after)]);
     if (posix.basename(path) === 'package.json' && usesScripts) {
-      if (before.mode !== ABSENT) sentences.push(...editedScripts(shown, everything, ...(await bothTexts())));
+      if (before.mode !== ABSENT) found.push(...editedScripts(shown, everything, ...(await bothTexts())));
     } else if (/(^|\/)(pyproject\.toml|setup\.cfg)$/.test(path)) {
       const [old, now] = (await bothTexts()).map(path.endsWith('.toml') ? settingsInToml : settingsInIni);
-      if (!isDeepStrictEqual(old, now)) sentences.push(`The test or lint settings in ${shown} were changed.`);
+      if (!isDeepStrictEqual(old, now)) found.push({ how: 'settings', path: shown });
     } else if (configuresChecks(path)) {
-      sentences.push(`${shown}, which configures the checks, was ${before.mode === ABSENT ? 'added' : 'changed'}.`);
+      found.push({ how: before.mode === ABSENT ? 'config_added' : 'config_changed', path: shown });
     } else if (before.mode !== ABSENT && (named.includes(shown) || definesTasksOf(everything, path))) {
-      sentences.push(`${shown}, which a gate runs, was changed.`);
+      found.push({ how: 'gate_file', path: shown });
     }
   }
-  return sentences;
+  return found;
 }
 
-function editedScripts(path: string, commands: string, oldText: string, newText: string): string[] {
+function editedScripts(path: string, commands: string, oldText: string, newText: string): WeakenedCheck[] {
   const [old, now] = [parseManifest(oldText).scripts, parseManifest(newText).scripts];
-  const show = (script: string | undefined) => (script === undefined ? 'nothing' : JSON.stringify(script));
   return [...new Set([...scriptsReachedFrom(commands, old), ...scriptsReachedFrom(commands, now)])]
     .filter((name) => old[name] !== now[name])
-    .map(
-      (name) =>
-        `The script "${name}" in ${path}, which a gate runs, changed from ${show(old[name])} to ${show(now[name])}.`,
-    );
+    .map((name) => ({ how: 'script', path, name, before: old[name] ?? null, after: now[name] ?? null }));
 }
 
 function settingsInToml(text: string): unknown {

@@ -1,6 +1,9 @@
 import type { Work } from '../model/attempt.ts';
+import type { WeakenedCheck } from '../model/concerns.ts';
+import type { MigrationClash } from '../model/events.ts';
 import type { ChangedFile, Denial } from '../model/gates.ts';
 import type { LeftOutEdit } from '../model/left-out.ts';
+import type { FoundWarning } from '../model/warnings.ts';
 import type { Exec } from '../sandbox/exec.ts';
 import type { Git } from './git.ts';
 import type { RunPolicy } from './policy.ts';
@@ -9,7 +12,7 @@ export type Vcs = 'git' | 'snapshot' | 'off';
 
 export type Commit =
   /** `commit` is `base` itself when nothing changed. `warnings` names the hooks that the lane lacks. */
-  { kind: 'committed'; commit: string; tree: string; warnings: string[] } | HookRefusal;
+  { kind: 'committed'; commit: string; tree: string; warnings: FoundWarning[] } | HookRefusal;
 
 export interface HookRefusal {
   kind: 'rejected';
@@ -174,9 +177,9 @@ export interface Workspace {
   /** What in the change breaks the policy, or leaves conflict markers: one sentence each, for Lucy. */
   violations(base: string, commit: string, policy: RunPolicy): Promise<string[]>;
   /** Deleted tests, newly skipped tests and edits to what these gate commands run: one sentence each. */
-  weakenedChecks(base: string, commit: string, gateCommands: string[]): Promise<string[]>;
+  weakenedChecks(base: string, commit: string, gateCommands: string[]): Promise<WeakenedCheck[]>;
   /** The added migrations whose numbers are taken: one sentence each. */
-  migrationClashes(base: string, commit: string): Promise<string[]>;
+  migrationClashes(base: string, commit: string): Promise<MigrationClash[]>;
   /** Whether the commit holds nothing but documents and our own files. */
   isNewProject(commit: string): Promise<boolean>;
   /** A branch name for this feature that is not taken. */

@@ -7,6 +7,8 @@ export interface CiJob {
   objection: string | null;
   /** CI starts a database or the like for it. */
   hasServices: boolean;
+  /** It stands for all the jobs of a file that cannot be read. */
+  isUnreadable?: true;
 }
 
 export interface CiStep {
@@ -33,5 +35,11 @@ export function objectionToName(job: string): string | null {
 /** Stands for a file's jobs, so that the user hears why none of them gave a gate. */
 export function unreadableJob(file: string): CiJob {
   const step = { script: 'all of its steps', folder: '.', env: {}, mayFail: false };
-  return { origin: file, steps: [step], objection: 'the file is not valid YAML, or is too large', hasServices: false };
+  return {
+    origin: file,
+    steps: [step],
+    objection: 'the file is not valid YAML, or is too large',
+    hasServices: false,
+    isUnreadable: true,
+  };
 }

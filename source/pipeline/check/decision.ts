@@ -2,6 +2,7 @@ import { withFlaky } from '../../model/attention.ts';
 import { allPassed, describeRedGates } from '../../model/gates.ts';
 import type { LeftOutEdit } from '../../model/left-out.ts';
 import { attemptOf } from '../../model/state.ts';
+import { addWarnings } from '../../model/warnings.ts';
 import { job } from '../actions.ts';
 import type { Exits, Stage } from '../stage.ts';
 import { moveTo, moveWork, sendBack } from '../state-edits.ts';
@@ -27,7 +28,7 @@ export function checkStage(to: Exits<'passed' | 'passedWithoutProof' | 'failed'>
           why !== 'ignored' && !files.some((file) => file.path === path);
         attempt.leftOut = [...attempt.leftOut.filter(isStillOut), ...event.ignored];
         attempt.flakyGates = withFlaky(attempt.flakyGates, gates);
-        attempt.warnings = [...new Set([...attempt.warnings, ...warnings])];
+        addWarnings(attempt, warnings);
         if (attempt.green) moveTo(attempt, needsProof ? to.passed : to.passedWithoutProof);
         else sendBack(attempt, to.failed, rejection ?? { from: 'gates', text: describeRedGates(gates) });
       },

@@ -6,6 +6,7 @@ import type { Feedback } from '../../model/events.ts';
 import { allPassed, describeRedGates } from '../../model/gates.ts';
 import type { LeftOutEdit } from '../../model/left-out.ts';
 import { attemptOf } from '../../model/state.ts';
+import type { FoundWarning } from '../../model/warnings.ts';
 import { bullets, joinParts } from '../../text/markdown.ts';
 import type { Commit } from '../../workspace/workspace.ts';
 import { commitMessage, policyOf } from '../commits/work.ts';
@@ -75,7 +76,7 @@ async function commitWork(
   context: GateNeeds,
   candidate: Candidate,
   attempt: Attempt,
-): Promise<{ commit: string; rejection: Feedback | null; warnings: string[] }> {
+): Promise<{ commit: string; rejection: Feedback | null; warnings: FoundWarning[] }> {
   const { settings, signal } = context;
   const { base, commit: saved } = candidate;
   const workspace = await context.openWorkspace();

@@ -1,6 +1,7 @@
 import { workOf } from '../../model/attempt.ts';
 import { withFlaky } from '../../model/attention.ts';
 import type { Assignment } from '../../model/board.ts';
+import type { MigrationClash } from '../../model/events.ts';
 import { allPassed, describeRedGates } from '../../model/gates.ts';
 import { receiptOf } from '../../model/receipt.ts';
 import { attemptOf, type State } from '../../model/state.ts';
@@ -70,10 +71,10 @@ export function deliverHandlers(to: Exits<'failed' | 'reworded'>) {
         // Another feature took the number, so the new one costs this feature no round.
         if (wasRebased) attempt.freeRounds += 1;
         const text = joinParts(
-          bullets(clashes),
+          bullets(clashes.map(describeClash)),
           'The other migration has landed, so leave it alone. Give yours the next free number, and make it follow the latest one.',
         );
-        sendBack(attempt, to.failed, { from: 'policy', text });
+        sendBack(attempt, to.failed, { from: 'policy', text, clashes });
       },
 
       landing_gated(state, { key, gates }) {
@@ -107,6 +108,10 @@ export function deliverHandlers(to: Exits<'failed' | 'reworded'>) {
       clash: blockIfSkipped,
     },
   } satisfies Handlers;
+}
+
+export function describeClash({ path, older }: MigrationClash): string {
+  return `${path} has the same number as ${older}.`;
 }
 
 export function takeLanding(state: State, key: string, receipts: ReceiptBook): void {

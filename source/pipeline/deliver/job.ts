@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { workOf } from '../../model/attempt.ts';
 import type { Feature } from '../../model/board.ts';
 import type { GateResult } from '../../model/gates.ts';
@@ -78,8 +79,9 @@ async function hasFreeMigrationNumbers(context: LandingNeeds, key: string, wasRe
   const attempt = attemptOf(context.journal.state, key);
   const { base, commit } = workOf(attempt);
   const clashes = await (await context.openWorkspace()).migrationClashes(base, commit);
+  const wasShown = (clash: unknown) => attempt.feedback?.clashes?.some((shown) => isDeepStrictEqual(shown, clash));
   // The user may have read this very objection, and said to land it anyway.
-  const isOverruled = attempt.approval === 'overridden' && clashes.every((one) => attempt.feedback?.text.includes(one));
+  const isOverruled = attempt.approval === 'overridden' && clashes.every(wasShown);
   if (clashes.length === 0 || isOverruled) return true;
   context.journal.record({ type: 'migrations_clashed', key, clashes, wasRebased });
   return false;

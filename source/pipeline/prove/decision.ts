@@ -41,7 +41,7 @@ export function proveStage(to: Exits<'measured' | 'failed'>) {
         if (!attempt.beforeRetry) return;
         const { commit, ...evidence } = attempt.beforeRetry;
         const why = clip(attempt.feedback?.text ?? '', 600);
-        attempt.warnings.push(`Lucy's round for better tests did not get through the checks, and was dropped. ${why}`);
+        attempt.warnings.push({ kind: 'retry_dropped', why });
         moveWork(attempt, { commit });
         Object.assign(attempt, evidence, { green: true, idleRounds: 0, feedback: null, beforeRetry: null });
         moveTo(attempt, to.measured);

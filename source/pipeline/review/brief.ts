@@ -1,9 +1,10 @@
 import { workOf } from '../../model/attempt.ts';
 import type { Assignment } from '../../model/board.ts';
-import { concernsOf } from '../../model/concerns.ts';
-import { describeFinding, openFindings } from '../../model/findings.ts';
+import { concernsOf, describeConcern } from '../../model/concerns.ts';
+import { describeFinding } from '../../model/findings.ts';
 import { replySchemas } from '../../model/replies.ts';
 import { attemptOf } from '../../model/state.ts';
+import { describeWarning } from '../../model/warnings.ts';
 import { numberLines } from '../../text/diff.ts';
 import { bullets, fenced, joinParts, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
@@ -37,9 +38,10 @@ export async function peterBrief(
     ({ name, run, flaky }) => `${name} (\`${run}\`) passed${flaky ? ' on a second try' : ''}`,
   );
   const files = attempt.files.slice(0, FILES_LISTED).map(({ path, added, removed }) => `${path} +${added} -${removed}`);
-  const concerns = concernsOf(attempt)
-    .slice(0, CONCERNS_LISTED)
-    .map(({ text }) => text);
+  const concerns = concernsOf(attempt).slice(0, CONCERNS_LISTED);
+  const open = attempt.findings.flatMap((finding, position) =>
+    finding.closed ? [] : `${describeFinding(finding)} [finding ${position + 1}]`,
+  );
   const untested = attempt.proof?.grade === 'unproven' && attempt.lucy?.untested_because;
   // A file that the change deletes can be cited too.
   const countLines: CountLines = (path) => workspace.countLines(commit, path) ?? workspace.countLines(base, path);
@@ -64,11 +66,11 @@ export async function peterBrief(
       ),
       section(
         'Concerns, such as a weakened check: judge each',
-        bullets(concerns.map((text, position) => `[${position + 1}] ${text}`)),
+        bullets(concerns.map((concern, position) => `[${position + 1}] ${describeConcern(concern)}`)),
       ),
-      section('Warnings', bullets(attempt.warnings)),
+      section('Warnings', bullets(attempt.warnings.map(describeWarning))),
       section('Your last verdicts', verdicts.join('\n')),
-      section('Your open findings', openFindings(attempt).map(describeFinding).join('\n')),
+      section('Your open findings', open.join('\n')),
       section('Files that the feature changes', bullets(files) || 'None.'),
       section(
         reviewed === null ? 'The diff' : 'The diff since your last review',

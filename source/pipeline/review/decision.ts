@@ -1,18 +1,16 @@
-import type { Attempt, Criterion, Judgement } from '../../model/attempt.ts';
+import type { Attempt, Criterion, Judgement, TrackedFinding } from '../../model/attempt.ts';
 import { workOf } from '../../model/attempt.ts';
 import { isReworded } from '../../model/board.ts';
 import type { ResultOf } from '../../model/events.ts';
-import { describeObjections, openFindings } from '../../model/findings.ts';
-import type { Finding } from '../../model/replies.ts';
-import { isSerious } from '../../model/replies.ts';
+import { describeObjections, hasObjections, openFindings } from '../../model/findings.ts';
+import type { Reply } from '../../model/replies.ts';
 import { attemptOf } from '../../model/state.ts';
 import { openComments } from '../../model/steering.ts';
+import { addWarnings } from '../../model/warnings.ts';
 import type { Exits, Stage } from '../stage.ts';
 import { moveTo, sendBack } from '../state-edits.ts';
 import { takeTurn } from '../turns/decision.ts';
 import { peterBrief } from './brief.ts';
-
-const REWORDED = 'Its criteria were edited on the board while it was being built.';
 
 /** Peter reads the work, and judges each criterion. */
 export function reviewStage(to: Exits<'passed' | 'failed'>) {
@@ -35,13 +33,12 @@ export function reviewStage(to: Exits<'passed' | 'failed'>) {
         const { base, commit } = workOf(attempt);
         const [criteria, judgements] = [verdictsIn(result), judgementsIn(result)];
         // An agent can edit the board too, so whoever reads the receipt should know.
-        if (isReworded(attempt, result) && !attempt.warnings.includes(REWORDED)) attempt.warnings.push(REWORDED);
+        if (isReworded(attempt, result)) addWarnings(attempt, [{ kind: 'reworded' }]);
         attempt.fingerprint = fingerprint;
         attempt.review = { summary: reply.summary, criteria, judgements, commit, base, fingerprint };
         trackFindings(attempt, reply.findings);
-        const objections = describeObjections(attempt);
-        if (objections !== '' || reply.findings.some(isSerious))
-          return sendBack(attempt, to.failed, { from: 'review', text: objections });
+        if (hasObjections(attempt))
+          return sendBack(attempt, to.failed, { from: 'review', text: describeObjections(attempt) });
         acceptUntested(attempt);
         for (const comment of openComments(attempt)) comment.closedInRound = attempt.round;
         moveTo(attempt, to.passed);
@@ -77,16 +74,29 @@ function acceptUntested({ proof, lucy }: Attempt): void {
   Object.assign(proof, { grade: 'exempt', reason, noAnswer: null });
 }
 
-/** An open finding stays open if he repeats its title, and is closed if he does not. */
-function trackFindings(attempt: Attempt, findings: Finding[]): void {
+type Raised = Reply<'peter'>['findings'][number];
+
+/** The ways to tell which open finding he is raising again, surest first. An agent need not give the number. */
+const REPEATS: ((raised: Raised, open: TrackedFinding, number: number) => boolean)[] = [
+  ({ repeats }, _open, number) => repeats === number,
+  ({ title, path }, open) => title === open.title && path === open.path,
+  ({ title }, open) => title === open.title,
+];
+
+/** An open finding stays open if he raises it again, and is closed if he does not. */
+function trackFindings(attempt: Attempt, findings: Raised[]): void {
   const { round } = attempt;
-  const raised = new Map(findings.map((finding) => [finding.title, finding]));
-  for (const finding of openFindings(attempt)) {
-    const repeated = raised.get(finding.title);
-    if (repeated) Object.assign(finding, repeated);
-    else finding.closed = { by: 'peter', round };
-    raised.delete(finding.title);
+  const [unmatched, open] = [new Set(findings), new Set(openFindings(attempt))];
+  for (const isRepeat of REPEATS) {
+    for (const raised of unmatched) {
+      const known = attempt.findings.find((one, position) => open.has(one) && isRepeat(raised, one, position + 1));
+      if (!known) continue;
+      const { repeats: _number, ...finding } = raised;
+      Object.assign(known, finding);
+      open.delete(known);
+      unmatched.delete(raised);
+    }
   }
-  const added = findings.filter(({ title }) => raised.has(title));
-  attempt.findings.push(...added.map((finding) => ({ ...finding, round, closed: null })));
+  for (const finding of open) finding.closed = { by: 'peter', round };
+  for (const { repeats: _number, ...finding } of unmatched) attempt.findings.push({ ...finding, round, closed: null });
 }

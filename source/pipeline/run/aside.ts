@@ -29,6 +29,7 @@ export function bringBackIfEnded(state: State, reason: StopReason): void {
   const { run, aside } = state;
   if (!aside || !run || (unfinishedRun(state) && reason !== 'exhausted_stop')) return;
   Object.assign(aside.attention, run.attention);
+  Object.assign(aside.saidOfGates, run.saidOfGates);
   state.messages = messagesOutlastingRun(state);
   state.run = aside;
   state.aside = null;

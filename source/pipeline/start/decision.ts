@@ -1,5 +1,6 @@
 import { newAttempt } from '../../model/attempt.ts';
 import { attemptOf } from '../../model/state.ts';
+import type { Warning } from '../../model/warnings.ts';
 import { job } from '../actions.ts';
 import type { Exits, Stage } from '../stage.ts';
 import { forgetConversations, grantRounds, moveTo, moveWork, sendBackConflicts } from '../state-edits.ts';
@@ -27,15 +28,11 @@ export function startStage(to: Exits<'ready' | 'editedByHand'>) {
         // What was spent, and what the user said, still hold.
         const { lane, lastLane, round, notes, published, tokenCap, spend, contributions, startedAt } = lost;
         const kept = { lane, lastLane, round, notes, published, tokenCap, spend, contributions, startedAt };
-        const warnings = [...lost.warnings, describeLoss(branch)];
+        const warnings: Warning[] = [...lost.warnings, { kind: 'work_lost', branch }];
         state.attempts[key] = { ...newAttempt(lost, state.at), ...kept, warnings, comments: lost.comments };
         moveTo(attemptOf(state, key), 'start');
         forgetConversations(state, key);
       },
     },
   } satisfies Stage;
-}
-
-export function describeLoss(branch: string): string {
-  return `Git no longer has the work that was on ${branch}, as happens when a branch is deleted and pruned, so the feature starts again.`;
 }

@@ -1,4 +1,5 @@
 import { dotted, isSettings, valueAt } from '../../config/key-paths.ts';
+import { describeGateChange, type GateChange } from '../../model/attention.ts';
 import type { Gate } from '../../model/gates.ts';
 import type { TermChange, Terms } from '../../model/terms.ts';
 import { oneLine } from '../../text/printable.ts';
@@ -41,25 +42,31 @@ export function describeChanges(changes: TermChange[]): string[] {
   return changes
     .flatMap(({ path, from, to }) =>
       path[0] === 'gates'
-        ? describeGateChanges(gatesIn(from), gatesIn(to))
+        ? gateChangesBetween(gatesIn(from), gatesIn(to)).map(describeGateChange)
         : `${dotted(path)}: ${show(from)} → ${show(to)}`,
     )
     .map((line) => oneLine(line));
 }
 
-function describeGateChanges(from: Gate[], to: Gate[]): string[] {
-  const lines = [...new Set([...from, ...to].map(({ name }) => name))].flatMap((name) => {
-    const [before, after] = [from, to].map((gates) => gates.find((gate) => gate.name === name));
-    if (!before) return `gate ${name} is added: ${after?.run}`;
-    if (!after) return `gate ${name} is removed: ${before.run}`;
-    return changesBetween(before, after).map(
-      (change) => `gate ${name}, ${dotted(change.path)}: ${show(change.from)} → ${show(change.to)}`,
-    );
+/** Names and commands come from a file that anyone may edit, so each is made into one printable line. */
+export function gateChangesBetween(from: Gate[], to: Gate[]): GateChange[] {
+  const changes = [...new Set([...from, ...to].map(({ name }) => name))].flatMap((given): GateChange[] => {
+    const [before, after] = [from, to].map((gates) => gates.find((gate) => gate.name === given));
+    const name = oneLine(given);
+    if (!before || !after) return [{ how: after ? 'added' : 'removed', name, run: show((after ?? before)?.run) }];
+    return changesBetween(before, after).map((change) => ({
+      how: 'edited',
+      name,
+      key: dotted(change.path),
+      from: show(change.from),
+      to: show(change.to),
+    }));
   });
-  return lines.length > 0 ? lines : [`the order of the gates: ${to.map(({ name }) => name).join(', ')}`];
+  const isReordered = changes.length === 0 && changesBetween(from, to).length > 0;
+  return isReordered ? [{ how: 'reordered', names: to.map(({ name }) => oneLine(name)) }] : changes;
 }
 
 function show(value: unknown): string {
   if (value === null) return 'not set';
-  return typeof value === 'string' ? value : JSON.stringify(value);
+  return oneLine(typeof value === 'string' ? value : JSON.stringify(value));
 }

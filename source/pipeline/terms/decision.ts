@@ -4,7 +4,7 @@ import type { State } from '../../model/state.ts';
 import type { TermChange, Terms } from '../../model/terms.ts';
 import type { Handlers } from '../stage.ts';
 import { newCheckpoint, noteGateChanges } from '../state-edits.ts';
-import { changesBetween, describeChanges, gatesIn, isSameChange, withChanges } from './changes.ts';
+import { describeChanges, gateChangesBetween, gatesIn, isSameChange, withChanges } from './changes.ts';
 
 /** The terms that a run is held to, and the changes to them that wait for the user. */
 export const termsHandlers = {
@@ -59,8 +59,7 @@ function endWaitsForOverage(state: State, before: Terms, after: Terms): void {
 function noteNewGates({ run, attempts }: State, before: Terms, after: Terms, isOurs: boolean): void {
   const isFirst = isOurs && gatesIn(before.gates).length === 0;
   if (!run || run.phase === 'plan' || isFirst) return;
-  const changes = describeChanges(changesBetween(before.gates, after.gates, ['gates']));
-  const notes = changes.map((change) => `The gates changed during the run: ${change}`);
-  run.gateChanges.push(...notes);
-  for (const attempt of Object.values(attempts)) if (attempt.stage !== 'landed') noteGateChanges(attempt, notes);
+  const changes = gateChangesBetween(gatesIn(before.gates), gatesIn(after.gates));
+  run.gateChanges.push(...changes);
+  for (const attempt of Object.values(attempts)) if (attempt.stage !== 'landed') noteGateChanges(attempt, changes);
 }

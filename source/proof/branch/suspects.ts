@@ -1,7 +1,7 @@
 // What the diff alone gives a person to look at. In a run, Peter judges these first.
 
-import type { Attention } from '../../model/attention.ts';
-import { specialCaseAttention } from '../../model/concerns.ts';
+import { type Attention, note } from '../../model/attention.ts';
+import { concernAttention, concernsOf } from '../../model/concerns.ts';
 import type { Gate } from '../../model/gates.ts';
 import { openHistory } from '../../workspace/history.ts';
 import { findWeakenedChecks } from '../../workspace/weakened-checks.ts';
@@ -20,30 +20,23 @@ export async function suspectsIn(tree: WorkTree, gates: Gate[], proposed: Gate[]
     candidate,
     gates.map(({ run }) => run),
   );
-  const entry = (kind: Attention['kind'], text: string): Attention => ({
-    kind,
-    feature: null,
-    text,
-    path: null,
-    line: null,
-  });
   const lacking = (some: Gate[], others: Gate[]) =>
     some.filter(
       (gate) => !others.some(({ run, when, tests }) => run === gate.run && when === gate.when && tests === gate.tests),
     );
   return [
     ...lacking(gates, proposed).map(({ name, run }) =>
-      entry('gates_changed', `The work changes or removes the gate ${name} (\`${run}\`). The base's was used.`),
+      note('gates_changed', null, `The work changes or removes the gate ${name} (\`${run}\`). The base's was used.`),
     ),
     ...lacking(proposed, gates)
       .filter(({ name }) => !gates.some((gate) => gate.name === name))
       .map(({ name, run }) =>
-        entry(
+        note(
           'gates_changed',
+          null,
           `The work adds the gate ${name} (\`${run}\`). It was not run, since the gates are the base's.`,
         ),
       ),
-    ...weakened.map((text) => entry('weakened_check', text)),
-    ...specialCases.map((found) => specialCaseAttention(found, null)),
+    ...concernsOf({ proof: null, weakened, specialCases }).map((concern) => concernAttention(concern, null)),
   ];
 }

@@ -1,6 +1,6 @@
 import type { Evidence } from '../../model/attempt.ts';
 import { attentionFromProof } from '../../model/attention.ts';
-import { concernsOf, judgementOf } from '../../model/concerns.ts';
+import { unclearedAttention } from '../../model/concerns.ts';
 import { openFindings, placeOfFinding } from '../../model/findings.ts';
 import { attentionOf } from '../../model/work-attention.ts';
 import { KIND_NAMES } from '../store/desk.ts';
@@ -13,7 +13,7 @@ export function notesOn(work: Evidence): Note[] {
   const measured = proof && proof.grade !== 'exempt' ? attentionFromProof(proof, id) : [];
   const entries = [
     ...attentionOf(work).filter(({ kind }) => kind !== 'finding'),
-    ...concernsOf(work).filter((concern) => !judgementOf(work, concern)?.justified),
+    ...unclearedAttention(work),
     ...measured.filter(({ kind }) => kind !== 'old_test_broken'),
   ];
   const distinct = new Map(entries.map((entry) => [JSON.stringify(entry), entry]));

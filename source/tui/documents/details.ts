@@ -1,14 +1,14 @@
 import { accountOf } from '../../model/account.ts';
 import type { Criterion, Evidence, Judgement, TrackedFinding } from '../../model/attempt.ts';
-import type { Attention } from '../../model/attention.ts';
 import type { Feature } from '../../model/board.ts';
-import { concernsOf, judgementOf } from '../../model/concerns.ts';
+import { type Concern, concernsOf, describeConcern, judgementOf } from '../../model/concerns.ts';
 import { statusOf, workOn } from '../../model/features.ts';
 import { citePlace, openFindings } from '../../model/findings.ts';
 import type { GateResult } from '../../model/gates.ts';
 import { describeVerdict, landedCommit, type Receipts } from '../../model/receipt.ts';
 import type { History, State } from '../../model/state.ts';
 import { describeComment, type TrackedComment } from '../../model/steering.ts';
+import { describeWarning } from '../../model/warnings.ts';
 import { summariseProof } from '../../pipeline/briefs/proof-text.ts';
 import { describeSpend } from '../../reports/spend.ts';
 import { plural } from '../../text/quantities.ts';
@@ -81,7 +81,7 @@ function detailLines(feature: Feature, history: History, byKey: Map<string, Feat
 function evidenceLines(evidence: Evidence): Line[] {
   const { findings, comments, gates, proof, warnings, assumptions, files, review } = evidence;
   const { summary, notes } = accountOf(evidence);
-  const cautions = [...warnings, ...assumptions.map((question) => `Assumed: ${question}`)];
+  const cautions = [...warnings.map(describeWarning), ...assumptions.map((question) => `Assumed: ${question}`)];
   return [
     ...section('Your comments', comments.map(commentLine)),
     ...section('Findings', findings.flatMap(findingLines)),
@@ -125,8 +125,11 @@ function criterionLines(criterion: Criterion): Line[] {
   ];
 }
 
-function concernLines({ text }: Attention, judgement: Judgement | undefined): Line[] {
-  return [[markOf(judgement?.justified ?? null), span(` ${text}`)], ...linesOf(judgement?.reason ?? '', 'muted', '  ')];
+function concernLines(concern: Concern, judgement: Judgement | undefined): Line[] {
+  return [
+    [markOf(judgement?.justified ?? null), span(` ${describeConcern(concern)}`)],
+    ...linesOf(judgement?.reason ?? '', 'muted', '  '),
+  ];
 }
 
 function findingLines(finding: TrackedFinding): Line[] {

@@ -3,6 +3,7 @@ import { isAbsolute, join } from 'node:path';
 import { findObstacle } from '../../checks/obstacles.ts';
 import { runGate } from '../../checks/run-gate.ts';
 import type { GateResult } from '../../model/gates.ts';
+import type { FoundWarning } from '../../model/warnings.ts';
 import type { Checkout } from '../checkout.ts';
 import { ALWAYS } from '../git.ts';
 import { ABSENT, type FileChange } from '../history.ts';
@@ -135,7 +136,7 @@ async function commitInAnyForm(lane: LaneFolder, request: Request): Promise<Outc
 async function settle(
   lane: LaneFolder,
   commit: string,
-  warnings: string[],
+  warnings: FoundWarning[],
   known: Status | null = null,
 ): Promise<Commit> {
   await resetFiles(lane, commit, { known });
@@ -193,13 +194,10 @@ async function stageFixes({ checkout, git, notes }: LaneFolder, { base, saved }:
 }
 
 /** Husky and its kind keep hooks in an ignored folder of the checkout, and git skips missing hooks in silence. */
-function missingHooks({ checkout, top }: LaneFolder, config: GitSetting[]): string[] {
+function missingHooks({ checkout, top }: LaneFolder, config: GitSetting[]): FoundWarning[] {
   const folder = settingOf(config, 'core.hookspath');
   if (!folder || isAbsolute(folder) || !existsSync(join(checkout.top, folder))) return [];
   return readdirSync(join(checkout.top, folder))
     .filter((hook) => COMMIT_HOOKS.includes(hook) && !existsSync(join(top, folder, hook)))
-    .map(
-      (hook) =>
-        `The ${hook} hook did not run: the lane has no ${join(folder, hook)}. Install it in setup, or list ${folder} under copy.`,
-    );
+    .map((hook) => ({ kind: 'missing_hook', hook, folder, path: join(folder, hook) }));
 }
