@@ -1,7 +1,6 @@
 import type { Commits } from './checkout.ts';
 import { ABSENT, type FileChange, SUBMODULE } from './history.ts';
 
-const PATCH = ['-r', '-U0', '--full-index', '--no-renames', '--no-color', '--no-ext-diff', '--no-textconv'];
 /** A new file may have up to 50 MB. */
 const LONGEST_BINARY = 2 ** 26;
 
@@ -15,12 +14,12 @@ export interface Added {
 
 /** What these changes of the commit add. A file for which git gives no diff counts whole. */
 export async function addedLines(
-  { git }: Commits,
+  { git, history }: Commits,
   base: string,
   commit: string,
   changes: FileChange[],
 ): Promise<Added[]> {
-  const patch = changes.some(({ added }) => added > 0) ? await git.run(['diff-tree', ...PATCH, base, commit]) : '';
+  const patch = changes.some(({ added }) => added > 0) ? await history.barePatch(base, commit) : '';
   const byBlob = linesByBlob(patch);
   const earlier = new Set(changes.map(({ before }) => before.id));
   const found: Added[] = [];

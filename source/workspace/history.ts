@@ -9,6 +9,8 @@ export const SUBMODULE = '160000';
 export const ABSENT = '000000';
 const DIFF_LIMIT = 2_000_000;
 const MEMORY_LIMIT = 200;
+const MOST_PATCHES = 8;
+const BARE_PATCH = ['-r', '-U0', '--full-index', '--no-renames', '--no-color', '--no-ext-diff', '--no-textconv'];
 const WHOLE_INDEX = settings('index.sparse=false');
 
 interface Side {
@@ -31,37 +33,53 @@ interface CommitInfo {
   parents: string[];
 }
 
+interface Memory {
+  commits: Map<string, CommitInfo>;
+  changes: Map<string, FileChange[]>;
+  messages: Map<string, string>;
+  patches: Map<string, string>;
+}
+
+const memories = new WeakMap<Git, Memory>();
+
 export type GitHistory = ReturnType<typeof openHistory>;
 
 /** Reads and writes commits without touching any working folder. Objects never change, so each is asked about once. */
 export function openHistory(git: Git, { home, signs }: { home: string; signs: boolean }) {
-  const knownCommits = new Map<string, CommitInfo>();
-  const knownChanges = new Map<string, FileChange[]>();
+  const known: Memory = memories.get(git) ?? {
+    commits: new Map(),
+    changes: new Map(),
+    messages: new Map(),
+    patches: new Map(),
+  };
+  memories.set(git, known);
 
   async function readCommit(commit: string): Promise<CommitInfo> {
-    const known = knownCommits.get(commit);
-    if (known) return known;
+    const found = known.commits.get(commit);
+    if (found) return found;
     const text = await git.run(['rev-list', '-1', '--format=%T %P', '--end-of-options', commit, '--']);
     const [, id = '', tree = '', ...parents] = text.trim().split(/\s+/);
     // Given a tree, git prints nothing and succeeds.
     if (tree === '') throw new HarnessError(`${commit} is not a commit.`);
-    return remember(knownCommits, id, { id, tree, parents });
+    return remember(known.commits, id, { id, tree, parents });
   }
 
   const treeOf = async (commit: string) => (await readCommit(commit)).tree;
 
   async function treeChanges(from: string, to: string): Promise<FileChange[]> {
     if (from === to) return [];
-    const known = knownChanges.get(from + to);
-    if (known) return known;
+    const found = known.changes.get(from + to);
+    if (found) return found;
     const flags = ['-r', '-z', '--raw', '--numstat', '--no-renames', '--no-abbrev', '--ignore-submodules=none'];
-    return remember(knownChanges, from + to, parseChanges(await git.list(['diff-tree', ...flags, from, to])));
+    return remember(known.changes, from + to, parseChanges(await git.list(['diff-tree', ...flags, from, to])));
   }
 
   async function commitTree(tree: string, parents: string[], message: string, flags: string[] = []): Promise<string> {
     const args = ['commit-tree', ...flags, ...parents.flatMap((parent) => ['-p', parent]), tree];
-    const id = await git.run(args, { input: `${message.replaceAll('\0', '').trim()}\n` });
-    return remember(knownCommits, id, { id, tree, parents }).id;
+    const input = `${message.replaceAll('\0', '').trim()}\n`;
+    const id = await git.run(args, { input });
+    remember(known.messages, id, input);
+    return remember(known.commits, id, { id, tree, parents }).id;
   }
 
   return {
@@ -72,7 +90,14 @@ export function openHistory(git: Git, { home, signs }: { home: string; signs: bo
     changes: async (from: string, to: string) => treeChanges(await treeOf(from), await treeOf(to)),
     textOf: async ({ mode, id }: Side) =>
       mode === ABSENT || mode === SUBMODULE ? '' : git.run(['cat-file', 'blob', id], { limit: DIFF_LIMIT }),
-    messageOf: (commit: string) => git.run(['show', '-s', '--no-show-signature', '--format=%B', commit, '--']),
+    /** With no context and no renames. The policy looks through it several times. */
+    async barePatch(base: string, commit: string): Promise<string> {
+      const trees = await Promise.all([base, commit].map(treeOf));
+      const patch = known.patches.get(trees.join()) ?? (await git.run(['diff-tree', ...BARE_PATCH, ...trees]));
+      return remember(known.patches, trees.join(), patch, MOST_PATCHES);
+    },
+    messageOf: async (commit: string) =>
+      known.messages.get(commit) ?? git.run(['show', '-s', '--no-show-signature', '--format=%B', commit, '--']),
     contains: async (tip: string, commit: string) =>
       tip === commit || (await git.attempt(['merge-base', '--is-ancestor', commit, tip])).ok,
 
@@ -112,8 +137,8 @@ export async function patchOf(git: Git, from: string, to: string, flags: string[
   return patch.length < DIFF_LIMIT - 1 ? patch : `${patch}\n[… the diff is cut off at ${DIFF_LIMIT} characters …]`;
 }
 
-function remember<Value>(memory: Map<string, Value>, key: string, value: Value): Value {
-  if (memory.size >= MEMORY_LIMIT) memory.clear();
+function remember<Value>(memory: Map<string, Value>, key: string, value: Value, limit = MEMORY_LIMIT): Value {
+  if (memory.size >= limit && !memory.has(key)) memory.clear();
   memory.set(key, value);
   return value;
 }

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { isInside } from '../text/names.ts';
+import { addedLines } from './added-lines.ts';
 import { type Checkout, type Commits, projectPath } from './checkout.ts';
-import { literal } from './git.ts';
 import { type FileChange, LINK, SUBMODULE } from './history.ts';
 import { sizeViolations } from './large-files.ts';
 import { type Policy, pathViolation, plainPath, type RunPolicy } from './policy.ts';
@@ -10,7 +10,6 @@ import { findSecrets } from './secrets.ts';
 const CONFLICT_MARKER = '^(<<<<<<<|>>>>>>>) ';
 const ROOT_LOCK =
   /^((package-lock|npm-shrinkwrap)\.json|pnpm-lock\.yaml|(yarn|bun|Cargo|uv|poetry)\.lock|bun\.lockb|go\.work\.sum)$/;
-const MOST_PATHSPECS = 200;
 
 export async function findViolations(
   checkout: Checkout,
@@ -71,24 +70,22 @@ async function kindViolation(checkout: Checkout, { path, after }: FileChange): P
   return leaves ? `${shown} is a link to ${target}, which leaves the project.` : null;
 }
 
-/** The project paths, among `changes`, that have more lines matching `pattern` than before. Git and JavaScript both read it. */
+/** The project paths, among `changes`, that have more lines matching `pattern` than before. */
 export async function filesGaining(
   checkout: Commits,
   { base, commit }: Record<'base' | 'commit', string>,
   changes: FileChange[],
   pattern: string,
 ): Promise<string[]> {
-  const { git, history } = checkout;
-  const grown = changes.filter(({ added }) => added > 0);
-  if (grown.length === 0) return [];
-  const paths = grown.length > MOST_PATHSPECS ? [] : literal(grown.map(({ path }) => path));
-  const search = ['diff-tree', '-r', '-z', '--name-only', '--no-renames', '--no-textconv', `-G${pattern}`];
-  const touched = new Set(await git.list([...search, base, commit, '--', ...paths]));
+  const { history } = checkout;
   const count = (text: string) => text.match(new RegExp(pattern, 'gm'))?.length ?? 0;
+  // A file that only moved has gained nothing.
+  const earlier = new Set(changes.map(({ before }) => before.id));
+  const grown = changes.filter(({ added, after }) => added > 0 && !earlier.has(after.id));
+  const added = await addedLines(checkout, base, commit, grown);
+  const touched = new Set(added.filter(({ text }) => count(text) > 0).map(({ path }) => path));
   const gaining: string[] = [];
-  for (const { path, before, after } of grown) {
-    // A file that only moved has gained nothing.
-    if (!touched.has(path) || changes.some((other) => other.before.id === after.id)) continue;
+  for (const { path, before, after } of grown.filter(({ path }) => touched.has(path))) {
     if (count(await history.textOf(after)) > count(await history.textOf(before)))
       gaining.push(projectPath(checkout, path));
   }
