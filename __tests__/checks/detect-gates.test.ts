@@ -200,6 +200,18 @@ test('npm keeps to the lock above a package, and writes none', () => {
   expect(detect(place.path('web'))).toEqual(['npm install --no-save']);
 });
 
+test.each([
+  ['package-lock.json', APP, 'npm install --no-package-lock', 'npm ci'],
+  ['pnpm-lock.yaml', APP, 'pnpm install --no-lockfile', 'pnpm install --frozen-lockfile'],
+  ['uv.lock', { 'pyproject.toml': '', ...TEST }, 'uv sync', 'uv sync --frozen'],
+])('set-up does without a %s that git ignores, unless it is committed', (lock, others, loose, frozen) => {
+  const files = { ...others, [lock]: '', '.gitignore': `${lock}\n` };
+  const committed = repository(files);
+  committed.git('add', '-f', lock);
+  const setups = [repository(files), scratch(files), committed].map(({ root }) => detect(root)[0]);
+  expect(setups).toEqual([loose, loose, frozen]);
+});
+
 test('the gates of two toolchains have different names', () => {
   const { gates } = detectChecks(scratch({ ...APP, 'Cargo.toml': '' }).root);
   expect(gates.map(({ name }) => name)).toEqual(['node-test', 'cargo-test']);

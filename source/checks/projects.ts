@@ -1,8 +1,7 @@
 // The projects in a repository, and the gates that their manifests and task runners imply.
 
-import picomatch from 'picomatch';
 import { candidate, failingOnEdits, type GateCandidate, isFixer, withoutWatching } from './candidate.ts';
-import type { ProjectFolder } from './project-folder.ts';
+import { ignoredBy, type ProjectFolder } from './project-folder.ts';
 import { KINDS, type Kind, usualNames } from './scripts/names.ts';
 import { scriptsOf, workspacePackages } from './scripts/package-scripts.ts';
 import { quoteWord } from './scripts/shell.ts';
@@ -149,16 +148,4 @@ function isManifest(name: string): boolean {
       name,
     )
   );
-}
-
-/** An ignored folder is in no lane. The top's .gitignore is enough for folders so near it. */
-function ignoredBy(top: ProjectFolder): (path: string) => boolean {
-  const lines = top
-    .read('.gitignore')
-    .split('\n')
-    .map((line) => line.trim().replace(/\/\**$/, ''));
-  const patterns = lines
-    .filter((line) => /^\/?[^#!/]/.test(line))
-    .map((line) => (line.includes('/') ? line.replace(/^\//, '') : `**/${line}`));
-  return picomatch(patterns);
 }

@@ -1,17 +1,17 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
+import { listFolder } from '../storage/list-folder.ts';
 import { DATA_FOLDER } from '../storage/project.ts';
 import { isInstalled } from './generated-files.ts';
 import { isSecret } from './policy.ts';
-import { readableEntries } from './repository.ts';
 
 /** These files lie near the top, and the runner waits while it looks. */
 const MOST_FOLDERS = 1000;
 const SKIPPED = ['.git', DATA_FOLDER, 'target', 'vendor'];
 
-function isEnvFile(path: string): boolean {
-  const name = basename(path);
+function isEnvName(name: string): boolean {
+  if (!name.includes('.env')) return false;
   return name.startsWith('.env')
     ? name === '.envrc' || isSecret(name)
     : /(?<!example|sample|template)\.env$/.test(name);
@@ -19,18 +19,19 @@ function isEnvFile(path: string): boolean {
 
 /** The `.env` files in the project, in the folders above it in its repository, and those that `copy` names. */
 export function findEnvFiles(root: string, copy: string[]): string[] {
-  const files = copy.map((path) => resolve(root, path));
-  for (const folder of foldersAbove(root)) files.push(...readableEntries(folder).map(({ name }) => join(folder, name)));
   const folders = ['.'];
   for (const folder of folders) {
-    for (const entry of readableEntries(join(root, folder))) {
-      const path = join(folder, entry.name);
-      if (!entry.isDirectory()) files.push(join(root, path));
-      else if (folders.length < MOST_FOLDERS && !SKIPPED.includes(entry.name) && !isInstalled(`${path}/`))
-        folders.push(path);
+    for (const name of listFolder(join(root, folder)).folders) {
+      const path = join(folder, name);
+      if (folders.length < MOST_FOLDERS && !SKIPPED.includes(name) && !isInstalled(`${path}/`)) folders.push(path);
     }
   }
-  return [...new Set(files.filter(isEnvFile))].filter(existsSync);
+  const found = [...foldersAbove(root), ...folders.map((folder) => join(root, folder))].flatMap((folder) => {
+    const { names, folders: inner } = listFolder(folder);
+    return names.filter((name) => isEnvName(name) && !inner.includes(name)).map((name) => join(folder, name));
+  });
+  const copied = copy.map((path) => resolve(root, path)).filter((file) => isEnvName(basename(file)));
+  return [...new Set([...copied, ...found])].filter(existsSync);
 }
 
 function foldersAbove(root: string): string[] {

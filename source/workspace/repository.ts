@@ -1,6 +1,7 @@
-import { appendFileSync, existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { basename, dirname, join, posix, relative, resolve } from 'node:path';
 import { UsageError } from '../errors.ts';
+import { listFolder } from '../storage/list-folder.ts';
 import { DATA_FOLDER } from '../storage/project.ts';
 import { isInstalled } from './generated-files.ts';
 import { gitIn, gitVersion, hookSwitches, literal, NO_HOOKS } from './git.ts';
@@ -130,22 +131,15 @@ function walk(root: string): string[] {
   const folders = [''];
   for (const folder of folders) {
     if (files.length + folders.length > WALK_LIMIT) break;
-    for (const entry of readableEntries(join(root, folder))) {
-      const path = posix.join(folder, entry.name);
-      if (!entry.isDirectory()) files.push(path);
-      else if (!['.git', DATA_FOLDER].includes(entry.name) && !isInstalled(`${path}/`)) folders.push(path);
+    const { names, folders: inner } = listFolder(join(root, folder));
+    const isFolder = new Set(inner);
+    for (const name of names) {
+      const path = posix.join(folder, name);
+      if (!isFolder.has(name)) files.push(path);
+      else if (!['.git', DATA_FOLDER].includes(name) && !isInstalled(`${path}/`)) folders.push(path);
     }
   }
   return files.slice(0, WALK_LIMIT).sort();
-}
-
-export function readableEntries(folder: string) {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    // A folder that is closed to us, such as a container's volume, hides only itself.
-    return [];
-  }
 }
 
 /** A throwaway repository of all that is in the folder, which needs nothing from the user's git config. */

@@ -51,8 +51,8 @@ export function detectNode(folder: ProjectFolder): Toolchain | null {
   const manager = managerOf(folder);
 
   const isModernYarn = manager === 'yarn' && (isThere('.yarnrc.yml') || /^yarn@(?!1\.)/.test(packageManager));
-  const isLocked = locksOf(manager).some(isThere);
-  const isLockedAbove = isLocked && !folder.has(...locksOf(manager));
+  const isLocked = locksOf(manager).some((name) => isHereOrAbove(folder, name, folder.reachesLanes));
+  const isLockedAbove = isLocked && !locksOf(manager).some(folder.reachesLanes);
   const withoutLock = isModernYarn ? 'yarn install' : INSTALL_WITHOUT_LOCK[manager];
   // `npm ci` would fail in a folder that is not a workspace of the lock above it.
   const fromLock =
@@ -127,11 +127,11 @@ function invocation(manager: string, script: string, text: string): string {
 }
 
 /** A monorepo keeps its lock file above the project. Outside a repository, only the project itself counts. */
-function isHereOrAbove({ root, exists }: ProjectFolder, name: string): boolean {
+function isHereOrAbove({ root, exists }: ProjectFolder, name: string, counts = exists): boolean {
   let isFound = false;
   for (let folder = root; folder !== dirname(folder); folder = dirname(folder)) {
-    isFound ||= exists(join(folder, name));
+    isFound ||= counts(join(folder, name));
     if (exists(join(folder, '.git'))) return isFound;
   }
-  return exists(name);
+  return counts(name);
 }

@@ -109,7 +109,7 @@ function uvSync(folder: ProjectFolder, ci: string): string {
           .filter((group) => group !== 'dev')
           .map((group) => `--group ${group}`)),
   ];
-  return ['uv sync --frozen', ...new Set(flags)].join(' ');
+  return [folder.reachesLanes('uv.lock') ? 'uv sync --frozen' : 'uv sync', ...new Set(flags)].join(' ');
 }
 
 function testModule(folder: ProjectFolder, tests: string[], needsPytest: boolean): string | null {
