@@ -27,7 +27,14 @@ test.each([
   ['test', 'sh: 1: ./scripts/check: not found', null],
   ['test', "ModuleNotFoundError: No module named 'shop'", null],
 ])('%s printing %j', (name, output, title) => {
-  expect(titleOf(name, output)).toBe(title);
+  expect(titleOf(name, output, { builtIn: ['setup', 'commit'].find((own) => own === name) })).toBe(title);
+});
+
+test("a user's gate is a gate, whatever its name", () => {
+  expect(titleOf('setup', 'Error: connect ECONNREFUSED 127.0.0.1:3000')).toBeNull();
+  expect(titleOf('commit', 'fatal: failed to write commit object')).toBeNull();
+  const denial = { kind: 'program', subject: 'sudo', grant: null };
+  expect(findObstacle({ name: 'setup', run: 'x', output: '', denial })?.detail).toContain('give the gate setup');
 });
 
 test('what a failing test prints is no obstacle', () => {

@@ -20,7 +20,8 @@ test.each([
 
 test('a gate named setup is a gate, and a set-up that failed is none', () => {
   const attempt = newAttempt({ key: 's/a', id: 'a', title: 'A', sprint: 's', fingerprint: '' }, 0);
-  const why = (passed) => whyUnverified({ ...attempt, review: { criteria: [] }, gates: [{ name: 'setup', passed }] });
-  expect(why(true)).toEqual([]);
-  expect(why(false)).toEqual(['No gate ran on it.']);
+  const why = (result) =>
+    whyUnverified({ ...attempt, review: { criteria: [] }, gates: [{ name: 'setup', ...result }] });
+  expect([why({ passed: true }), why({ passed: false })]).toEqual([[], []]);
+  expect(why({ passed: false, builtIn: 'setup' })).toEqual(['No gate ran on it.']);
 });

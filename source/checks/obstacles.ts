@@ -51,24 +51,24 @@ const INSTALLS: Record<string, string> = {
   fmt: 'rustup component add rustfmt',
 };
 
-export type FailedCommand = Pick<GateResult, 'name' | 'run' | 'output' | 'failingTests' | 'denial'>;
+export type FailedCommand = Pick<GateResult, 'name' | 'run' | 'builtIn' | 'output' | 'failingTests' | 'denial'>;
 
 /** `program` is set if the obstacle is a missing one. */
 export function findObstacle(failed: FailedCommand): (Obstacle & { program?: string }) | null {
-  const { name, run, output, failingTests = [], denial } = failed;
+  const { name, run, builtIn, output, failingTests = [], denial } = failed;
   const ending = output.trimEnd().split('\n').slice(-LAST_LINES).join('\n');
   const evidence = `${name} (\`${run}\`) ended with:\n${ending}`;
   const found = (title: string, fix: string) => ({ title, detail: joinParts(fix, evidence), isDoubtful: true });
 
   if (denial) {
-    const { title, fix } = describeDenial(name, denial, isGateName(name));
+    const { title, fix } = describeDenial(name, denial, !builtIn);
     return found(title, fix);
   }
   // Tests that ran may print anything.
   if (failingTests.length > 0) return null;
   if (FULL_DISK.test(output)) return found('The disk is full', 'Free some space, or set lanes_dir to another disk.');
-  if (name === 'commit' && UNSIGNED.test(ending)) return cannotSign(ending);
-  if (name === 'commit' && output.startsWith('merge.verifySignatures')) {
+  if (builtIn === 'commit' && UNSIGNED.test(ending)) return cannotSign(ending);
+  if (builtIn === 'commit' && output.startsWith('merge.verifySignatures')) {
     const fix =
       'Trust your key (for SSH, in gpg.ssh.allowedSignersFile), or run `git config merge.verifySignatures false`.';
     return { ...found('Git would not land a commit that you sign', fix), isDoubtful: false };
@@ -80,7 +80,7 @@ export function findObstacle(failed: FailedCommand): (Obstacle & { program?: str
     const fix = `Install it${how} on the PATH that harness starts with, or have "setup" in harness.yaml install it.`;
     return { ...found(`${program} was not found`, fix), program };
   }
-  if (DEAD_REGISTRY.some((pattern) => pattern.test(output)) || (name === 'setup' && NO_NETWORK.test(output)))
+  if (DEAD_REGISTRY.some((pattern) => pattern.test(output)) || (builtIn === 'setup' && NO_NETWORK.test(output)))
     return found(
       'Dependencies cannot be fetched',
       "Check the network, and the registry's address and your login to it.",
@@ -89,12 +89,10 @@ export function findObstacle(failed: FailedCommand): (Obstacle & { program?: str
 }
 
 /** Names what the sandbox kept from `who`, and the line of config that allows it. */
-export function explainDenial(who: string, denial: Denial, isGate = isGateName(who)): string {
+export function explainDenial(who: string, denial: Denial, isGate = true): string {
   const { title, fix } = describeDenial(who, denial, isGate);
   return `${title}. ${fix}`;
 }
-
-const isGateName = (name: string) => name !== 'setup' && name !== 'commit';
 
 function describeDenial(who: string, { kind, subject, grant, isNewFile }: Denial, isGate: boolean) {
   const doing = { write: 'writing to', read: 'reading', env: 'reading', program: 'using' }[kind];

@@ -82,6 +82,8 @@ export type Denial = z.infer<typeof denialSchema>;
 export const gateResultSchema = z.object({
   name: z.string(),
   run: z.string(),
+  /** Set if this is no gate of the user's, which may have either name. */
+  builtIn: z.enum(['setup', 'commit']).optional(),
   passed: z.boolean(),
   /** Null if it timed out or was killed. */
   exitCode: z.number().nullable(),

@@ -63,8 +63,18 @@ const MIGRATIONS: Record<string, Migration> = {
   work_saved: withDefaults({ isIdle: false, dropped: [] }),
 };
 
+/** Version 1 knew a failed set-up, and a refused commit, only by their names. */
+function markBuiltIn(entry: Stored): Stored {
+  const results = z.array(storedSchema).safeParse(entry.gates).data;
+  const isBuiltIn = ({ name, run, passed }: Stored) =>
+    passed === false && (name === 'setup' || (name === 'commit' && run === 'git commit'));
+  return results
+    ? { ...entry, gates: results.map((one) => (isBuiltIn(one) ? { ...one, builtIn: one.name } : one)) }
+    : entry;
+}
+
 /** The event of a version 1 entry, as version 2 has it. The caller validates it. */
 export function migrateEvent(json: unknown, state: State): Stored {
-  const entry = storedSchema.parse(json);
+  const entry = markBuiltIn(storedSchema.parse(json));
   return MIGRATIONS[String(entry.type)]?.(entry, state) ?? entry;
 }

@@ -70,8 +70,7 @@ export function whyUnverified({ gates, review }: Evidence): string[] {
     if (doubt !== null) return [`For criterion ${position + 1}, ${doubt}.`];
     return met ? [] : [`Nobody could check criterion ${position + 1}.`];
   });
-  // Set-up has a result only if it failed, so one that passed is a gate of that name.
-  const isGated = gates.some(({ name, passed }) => passed || name !== 'setup');
+  const isGated = gates.some(({ builtIn }) => !builtIn);
   return [...(review ? unchecked : ['Nobody reviewed it.']), ...(isGated ? [] : ['No gate ran on it.'])];
 }
 

@@ -89,7 +89,7 @@ async function tryChecks(site: Site): Promise<boolean> {
   });
 
   const setUp = setup === null ? null : await runner.setUp(setup);
-  if (setUp) show(judge(setUp, true));
+  if (setUp) show(judge(setUp));
   if (setUp?.passed === false) return false;
   for (const gate of gates.filter(({ when }) => when === 'round')) {
     const result = await runner.gate(gate);
@@ -100,7 +100,8 @@ async function tryChecks(site: Site): Promise<boolean> {
   return true;
 }
 
-function judge(result: GateResult, isSetup = false): Diagnosis {
+function judge(result: GateResult): Diagnosis {
+  const isSetup = result.builtIn === 'setup';
   if (result.flaky) return say('warn', `${result.name} passed only on its second try`);
   if (result.passed) return say('ok', `${result.name} passed in ${result.seconds.toFixed(1)}s`);
   const obstacle = findObstacle(result);

@@ -32,7 +32,7 @@ export function checksRunner(site: Site) {
   async function tryOnce(gate: GateCommand, isSetup: boolean, isSecond: boolean): Promise<GateResult> {
     const ran = await site.runOnce(gate, isSetup);
     signal.throwIfAborted();
-    const result = { ...ran, flaky: isSecond && ran.passed };
+    const result = { ...ran, flaky: isSecond && ran.passed, ...(isSetup && { builtIn: 'setup' as const }) };
     site.onResult?.(result);
     return result;
   }

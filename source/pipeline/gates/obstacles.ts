@@ -27,7 +27,7 @@ export function obstacleCheckpoint({ title, detail, isDoubtful }: Obstacle): Che
 }
 
 export function refusedCommit({ output, denial }: HookRefusal): FailedCommand {
-  return { name: 'commit', run: 'git commit', output, denial };
+  return { name: 'commit', run: 'git commit', builtIn: 'commit', output, denial };
 }
 
 /** Lucy does not write the message, so a rule that no form of it meets is not hers to fix. */

@@ -19,7 +19,7 @@ export async function runTrial(context: GateNeeds): Promise<void> {
   // Gates that this run's plan brought in cannot pass until its first feature exists.
   const isExempt = runOf(journal.state).plan.adoptsGates || (await workspace.isNewProject(head));
   const gates = isExempt ? passOverGates(context) : await tryWithFallbacks(withProgress(context));
-  const isSetUp = allPassed(gates.filter(({ name, run }) => name === 'setup' && run === context.settings.checks.setup));
+  const isSetUp = allPassed(gates.filter(({ builtIn }) => builtIn === 'setup'));
   const refusal = isSetUp ? await tryCommit(context, head) : null;
 
   const { overruled } = runOf(journal.state).trial;

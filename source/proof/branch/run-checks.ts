@@ -92,5 +92,7 @@ async function runOnce(checker: Checker, gate: GateCommand, isSetup: boolean): P
   appendFileSync(log, output.flush());
   if (signal.aborted || !result.output.includes(log)) rmSync(dirname(log), { recursive: true });
   const { passed, denial } = result;
-  return !passed && denial ? { ...result, output: joinParts(result.output, explainDenial(gate.name, denial)) } : result;
+  return !passed && denial
+    ? { ...result, output: joinParts(result.output, explainDenial(gate.name, denial, !isSetup)) }
+    : result;
 }

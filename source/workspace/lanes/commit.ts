@@ -124,7 +124,8 @@ async function commitInAnyForm(lane: LaneFolder, request: Request): Promise<Outc
     rmSync(draft, { force: true });
     const result = await runCommit(lane, { ...request, message });
     if (result.passed) lastForms.set(lane.checkout, form);
-    const isAboutMessage = Boolean(result.exitCode) && existsSync(draft) && !findObstacle(result);
+    const isAboutMessage =
+      Boolean(result.exitCode) && existsSync(draft) && !findObstacle({ ...result, builtIn: 'commit' });
     if (!isAboutMessage) return { ...result, message, isAboutMessage };
     refusals.push({ ...result, message, isAboutMessage });
   }
