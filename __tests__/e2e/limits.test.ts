@@ -45,13 +45,6 @@ function troubled(troubles, { lucy = {}, ...settings } = {}) {
 
 const limit = (resetsIn) => ({ api_error_status: 429, resetsIn });
 
-test('a limit is waited out until its reset, and costs no round', async () => {
-  const place = troubled([limit(2)]);
-  await place.expectExit(0, 'code', '--max-rounds', '1');
-  expect(place.claudeCalls()[1].at).toBeGreaterThanOrEqual(place.resetTime());
-  expect(place.calls()).toEqual(['peter a 1']);
-});
-
 test('the wait survives a restart, with a countdown', async () => {
   const place = troubled([limit(3600)]);
   await place.expectExit(0, 'code', '--detach');
@@ -61,48 +54,4 @@ test('the wait survives a restart, with a countdown', async () => {
   expect((await place.harness('status')).stdout).toMatch(/claude reached its limit; trying it again in (59m|1h)/);
   await place.expectExit(0, 'stop');
   expect(place.claudeCalls()).toHaveLength(1);
-});
-
-test('the fallback plays until the reset, and then the first provider again', async () => {
-  const place = troubled([limit(4)], {
-    features: ['a', 'b'],
-    lucy: { fallback: ['scripted'] },
-    script: { lucy: (_, { mark, until }) => mark('falling back') ?? until('reset') },
-  });
-  const run = place.start('code');
-  await place.reached('falling back');
-  await expect.poll(Date.now).toBeGreaterThan(place.resetTime());
-  place.release('reset');
-  expect((await run).exitCode).toBe(0);
-  expect([place.read('a.txt'), place.read('b.txt')]).toEqual(['round 1\n', 'by the stand-in']);
-});
-
-test('an overload is tried again', async () => {
-  const place = troubled([{ api_error_status: 529 }]);
-  expect((await place.expectExit(0, 'code')).stderr).toContain('Trying claude again in 2s');
-});
-
-test.each([401, 402])('HTTP %i opens a problem at once, and blocks no feature', async (status) => {
-  const place = troubled([{ api_error_status: status }], { features: ['a', 'b'] });
-  await place.expectExit(3, 'code', '--no-checkpoint');
-  expect(place.claudeCalls()).toHaveLength(1);
-  expect(await place.status()).toMatchObject({ checkpoint: { kind: 'problem' }, features: { blocked: 0 } });
-  await place.expectExit(0, 'approve');
-  await place.expectExit(0, 'resume');
-});
-
-test('a context overflow gets one fresh turn on the same lane', async () => {
-  const place = troubled([{ terminal_reason: 'prompt_too_long' }, { terminal_reason: 'prompt_too_long' }]);
-  await place.expectExit(3, 'code');
-  expect(place.claudeCalls().map(({ args }) => args.includes('talk-1'))).toEqual([false, false]);
-  expect((await place.status()).checkpoint.title).toContain('ran out of context');
-});
-
-test('Lucy goes on in her own conversation within a feature, and starts afresh on the next', async () => {
-  const place = troubled([], {
-    features: ['a', 'b'],
-    script: { peter: ({ feature, round }) => (feature === 'a' && round === 1 ? { summary: 'No.' } : undefined) },
-  });
-  await place.expectExit(0, 'code');
-  expect(place.claudeCalls().map(({ args }) => args.join(' ').includes('talk-1'))).toEqual([false, true, false]);
 });

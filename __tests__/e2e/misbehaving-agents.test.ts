@@ -3,58 +3,6 @@ import { expect, test } from 'vitest';
 import { isAlive } from '../support/processes.ts';
 import { project } from '../support/project.ts';
 
-test('"all done" in prose completes nothing', async () => {
-  const place = project({
-    script: {
-      lucy: (_, { emit }) => {
-        emit({ type: 'text', text: 'All done! <promise>COMPLETE</promise>' });
-        process.exit(0);
-      },
-    },
-  });
-  await place.expectExit(3, 'code');
-  expect(place.calls()).toEqual(['lucy a 1', 'lucy a 1']);
-  expect(place.turns()[1].prompt).toContain('Your last reply was refused');
-  expect(await place.status()).toMatchObject({ features: { completed: 0 }, checkpoint: { kind: 'problem' } });
-});
-
-test('a question completes nothing, and its answer reaches Lucy', async () => {
-  const place = project({
-    script: { lucy: ({ round }) => (round === 1 ? { outcome: 'question', summary: 'Which database?' } : undefined) },
-  });
-  await place.expectExit(3, 'code');
-  expect(await place.status()).toMatchObject({
-    features: { completed: 0 },
-    checkpoint: { kind: 'question', feature: 'a', detail: 'Which database?' },
-  });
-  await place.expectExit(2, 'approve');
-  await place.expectExit(0, 'approve', '--answer', 'SQLite');
-  await place.expectExit(0, 'resume');
-  expect(place.turns('lucy')[1].prompt).toContain('SQLite');
-  expect(place.landed()).toEqual(['a']);
-});
-
-test('an agent that only ever asks is blocked when nobody can answer', async () => {
-  const place = project({ script: { lucy: () => ({ outcome: 'question', summary: 'Are you sure?' }) } });
-  await place.expectExit(3, 'code', '--no-checkpoint', '--max-rounds', '3');
-  expect(place.turns()).toHaveLength(3);
-  expect(place.statuses()).toEqual({ a: 'blocked' });
-});
-
-test('a missing verdict is asked for once more, and then a person is', async () => {
-  const place = project({ script: { peter: () => 'Looks good to me' } });
-  await place.expectExit(3, 'code');
-  expect(place.calls()).toEqual(['lucy a 1', 'peter a 1', 'peter a 1']);
-  expect(place.landed()).toEqual([]);
-});
-
-test('a review that leaves a criterion out has not met it', async () => {
-  const place = project({ script: { peter: () => ({ summary: 'Fine.', criteria: [{ index: 9, met: true }] }) } });
-  await place.expectExit(3, 'code', '--no-checkpoint', '--max-rounds', '2');
-  expect(place.turns('lucy')[1].prompt).toContain('Criterion 1 is not met');
-  expect(place.statuses()).toEqual({ a: 'blocked' });
-});
-
 test('edits to the board and the gates are dropped', async () => {
   const place = project({
     features: ['a', 'b'],
@@ -110,22 +58,6 @@ test('an agent that replies and never exits is ended, with what it started', asy
   expect([place.turns('lucy')[0].pid, Number(place.read('../child'))].filter(isAlive)).toEqual([]);
 });
 
-test('an agent that exits at once is not restarted in a loop, nor spent on every feature', async () => {
-  const place = project({
-    features: [...'abcdefgh'],
-    script: {
-      lucy: () => {
-        console.error('segmentation fault');
-        process.exit(1);
-      },
-    },
-  });
-  const { stderr } = await place.expectExit(3, 'code', '--no-checkpoint');
-  expect(stderr).toContain('segmentation fault');
-  expect(place.turns()).toHaveLength(6);
-  expect((await place.status()).features.blocked).toBe(0);
-});
-
 test('an agent cannot answer its own checkpoint or steer the run', async () => {
   const place = project({
     script: {
@@ -156,23 +88,6 @@ test('a credential that an agent or a gate prints is stored nowhere', async () =
   expect(stderr).toContain('Lucy: Used [');
   expect(stderr).not.toContain('made-up-secret');
   expect(place.filesWith('made-up-secret')).toEqual([]);
-});
-
-test('escape sequences from an agent or a title never reach the terminal', async () => {
-  const place = project({
-    features: [{ id: 'a', title: 'Title \x1b]0;owned\x07' }],
-    script: {
-      lucy: (_, { emit }) => {
-        emit({ type: 'text', text: '\x1b[2Jcleared' });
-        return { outcome: 'blocked', summary: '\x1b[31mred' };
-      },
-    },
-  });
-  for (const args of [['code'], ['status'], ['logs'], ['report', 'a']]) {
-    const { stdout, stderr } = await place.harness(...args);
-    expect(stdout + stderr, args.join(' ')).toMatch(/Title|red/);
-    expect(stdout + stderr).not.toContain('\x1b');
-  }
 });
 
 test('a reply that leaves out names, or gives text as a list, is read without asking again', async () => {

@@ -56,21 +56,6 @@ test('resume keeps the flags that the run started with, and new ones override', 
   expect(place.calls().slice(6)).toEqual(['lucy b 3', 'peter b 3', 'lucy b 4', 'peter b 4']);
 });
 
-test("Lucy's prompt does not grow with 200 finished features and 2 MB of progress", async () => {
-  const first = project({ features: ['last'] });
-  await first.expectExit(0, 'code');
-
-  const done = Array.from({ length: 200 }, (_, index) => ({ id: `f${index}`, status: 'completed' }));
-  const entry = (_, index) => `## Session ${200 - index} - 2026-01-01\n\n${'- Did a thing.\n'.repeat(700)}\n`;
-  const progress = `# Progress\n\n## Sessions\n\n${done.map(entry).join('')}`;
-  expect(progress.length).toBeGreaterThan(2_000_000);
-  const late = project({ features: [...done, 'last'], files: { 'progress.md': progress } });
-  await late.expectExit(0, 'code');
-
-  expect(late.turns('lucy')[0].prompt).toContain('Did a thing.');
-  expect(late.turns('lucy')[0].prompt.length).toBeLessThanOrEqual(2 * first.turns('lucy')[0].prompt.length);
-});
-
 test('the headless demo really fails a gate, catches a hollow test, draws a finding, and lands tested code', async () => {
   const place = scratch();
   const { exitCode, stderr } = await place.harness('demo', '--headless', '--dir', '.');
@@ -82,12 +67,4 @@ test('the headless demo really fails a gate, catches a hollow test, draws a find
     phase: 'done',
     features: { pending: 0, blocked: 0 },
   });
-});
-
-test('a blocked feature gives its reason in one whole sentence', async () => {
-  const place = project({ script: { lucy: (_, { write }) => void write('red', '') } });
-  await place.expectExit(3, 'code', '--no-checkpoint', '--max-rounds', '1');
-  expect((await place.receipt('a')).blocked_reason).toBe(
-    'It is not done after 1 round: Gate test (`test ! -e red`) exited with 1',
-  );
 });

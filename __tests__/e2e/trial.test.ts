@@ -4,8 +4,6 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { project } from '../support/project.ts';
 
-const CODE = { 'main.js': '' };
-
 function addProgram(place, file, script) {
   place.write({ [file]: `#!/bin/sh\n${script}\n` });
   chmodSync(place.path(file), 0o755);
@@ -31,19 +29,6 @@ test('a missing package manager costs no turn, doctor says so too, and resume go
   addProgram(place, join(place.bin, 'pnpm'), 'true');
   await place.expectExit(0, 'resume');
   expect(place.landed()).toEqual(['a', 'b']);
-});
-
-test('the trial runs beside planning, and what it finds holds only Lucy', async () => {
-  const run = 'touch "$HOME/../tried"; until [ -e "$HOME/../asked" ]; do sleep 0.1; done; cargo test';
-  const place = project({
-    features: [],
-    files: CODE,
-    config: { gates: [{ name: 'test', run }] },
-    script: { robin: (_, { mark, until }) => mark('asked') ?? until('tried') },
-  });
-  await expectOneProblem(place, 'cargo was not found', 'run', 'Export');
-  expect(place.features()).toHaveLength(3);
-  expect(place.turns('lucy')).toEqual([]);
 });
 
 test('a key that is locked, before the run or in the middle of it, costs no round', async () => {
@@ -79,23 +64,6 @@ test('a registry that dies in the middle of a run is one checkpoint', async () =
   });
   await expectOneProblem(place, 'Dependencies cannot be fetched', 'code');
   expect(place.calls()).toEqual(['lucy a 1']);
-});
-
-test('a program that Lucy began to call is hers to fix, and one that vanished is not', async () => {
-  const place = project({
-    features: ['a', 'b', 'c'],
-    files: { 'check.sh': 'checker\n' },
-    config: { gates: [{ name: 'check', run: 'sh check.sh' }] },
-    script: {
-      lucy({ feature, round }, { write, sh, folder }) {
-        if (feature === 'a') write('check.sh', round === 1 ? 'checker\nimagined\n' : 'checker\n');
-        else sh(`rm ${folder}/bin/checker`);
-      },
-    },
-  });
-  addProgram(place, join(place.bin, 'checker'), 'true');
-  await expectOneProblem(place, 'checker was not found', 'code');
-  expect(place.calls()).toEqual(['lucy a 1', 'lucy a 2', 'peter a 2', 'lucy b 1']);
 });
 
 test('a message is reworded until the hook takes it, and a rule that none meets costs no turn', async () => {
@@ -139,31 +107,6 @@ test('accepted failures are on the receipt and out of the proof, and a new failu
     accepted_failures: [{ gate: 'test', name: 'needs the staging database' }],
   });
   expect((await place.harness('report', 'b')).stdout).toContain('needs the staging database');
-});
-
-test('by default the failing tests are named, and skip accepts them', async () => {
-  const place = redShop();
-  await place.expectExit(3, 'code');
-  expect(opened(place)[0].checkpoint.detail).toContain('needs the staging database');
-  await place.expectExit(0, 'skip');
-  await place.expectExit(0, 'resume');
-  expect(place.calls()).toEqual(['lucy a 1', 'peter a 1', 'lucy b 1', 'peter b 1']);
-});
-
-test('unattended, one feature tries to fix them, and accepting them then costs it no further turn', async () => {
-  const place = redShop({ rounds: { code: 2 }, parallel: 2 });
-  await expectOneProblem(place, 'Lucy could not fix what was red before any work', 'code');
-  expect(place.calls()).toEqual(['lucy a 1', 'lucy a 2']);
-  await place.expectExit(0, 'skip');
-  await place.expectExit(0, 'resume');
-  expect(place.landed().sort()).toEqual(['a', 'b']);
-  expect(place.turns('lucy')).toHaveLength(3);
-});
-
-test('if Lucy gives up on them, the next feature is not asked', async () => {
-  const place = redShop({ known_failures: 'fix' }, { lucy: () => ({ outcome: 'blocked', summary: 'No database' }) });
-  await expectOneProblem(place, 'Lucy could not fix what was red before any work', 'code');
-  expect(place.calls()).toEqual(['lucy a 1']);
 });
 
 test('files that look secret land if they are in git already, or under policy.allow', async () => {

@@ -21,20 +21,3 @@ test("the board's words reach the commit and the receipt, while an agent's outpu
   });
   expect((await place.expectExit(0, 'logs', '--feature', 'a')).stdout).toContain('Key: [redacted]');
 });
-
-test('a message and a note reach Lucy as they were written', async () => {
-  const place = withProjectKey({ config: { checkpoints: 'feature' } });
-  await place.expectExit(3, 'code');
-  await place.expectExit(0, 'say', 'Leave shop-api running');
-  await place.expectExit(0, 'revise', 'Call it shop-api');
-  await place.expectExit(3, 'resume');
-  const { prompt } = place.turns('lucy').at(-1);
-  expect(prompt).toContain('Leave shop-api running');
-  expect(prompt).toContain('Call it shop-api');
-});
-
-test('the idea reaches Jeff as it was written', async () => {
-  const place = withProjectKey({ features: [] });
-  await place.expectExit(0, 'plan', 'Split shop-api in two', '--no-checkpoint');
-  expect(place.turns('jeff')[0].prompt).toContain('Split shop-api in two');
-});

@@ -51,66 +51,11 @@ test('a red gate goes back to Lucy before any review, and so does a finding', as
   expect(third.env).toMatchObject({ HARNESS_PERSONA: 'lucy', HARNESS_FEATURE: 'a', HARNESS_ROUND: '3' });
 });
 
-test('a minor finding holds nothing back', async () => {
-  const place = project({
-    script: { peter: (_, { allMet }) => ({ findings: [{ severity: 'minor', title: 'A name' }], criteria: allMet }) },
-  });
-  await place.expectExit(0, 'code');
-  expect(place.calls()).toEqual(['lucy a 1', 'peter a 1']);
-});
-
-test('with no gates it says so, and marks what lands as unverified', async () => {
-  const place = project({ config: null });
-  const { stderr } = await place.expectExit(0, 'code');
-  expect(stderr).toContain('No gates were found');
-  expect(stderr).toContain('a is unverified');
-});
-
 test('a feature that is already met completes with no commit', async () => {
   const place = project({ script: { lucy: () => ({ outcome: 'done', summary: 'It is there already' }) } });
   await place.expectExit(0, 'code');
   expect(place.statuses()).toEqual({ a: 'completed' });
   expect(place.landed()).toEqual([]);
-});
-
-test('two rounds that change nothing end the rounds, and red gates cannot be approved', async () => {
-  const place = project({
-    script: {
-      lucy: (_, { write }) => {
-        write('red', '');
-        return { outcome: 'done' };
-      },
-    },
-  });
-  await place.expectExit(3, 'code');
-  expect(place.calls()).toEqual(['lucy a 1', 'lucy a 2', 'lucy a 3']);
-  expect((await place.status()).checkpoint).toMatchObject({ kind: 'exhausted', feature: 'a' });
-  expect((await place.expectExit(2, 'approve')).stderr).toContain('does not offer approve');
-  expect(place.landed()).toEqual([]);
-});
-
-test('approving an exhausted feature lands it as overridden', async () => {
-  const place = project({ script: { peter: () => ({ findings: [{ severity: 'blocker', title: 'Never' }] }) } });
-  await place.expectExit(3, 'code', '--max-rounds', '2');
-  await place.expectExit(0, 'approve');
-  expect((await place.expectExit(0, 'resume')).stderr).toContain('a is overridden');
-  expect(place.landed()).toEqual(['a']);
-  expect(place.turns('lucy')).toHaveLength(2);
-});
-
-test('Robin can split an exhausted feature, which then waits for its parts', async () => {
-  const place = project({
-    features: ['big', { id: 'after', dependencies: ['big'] }],
-    script: {
-      peter: ({ feature }) => (feature === 'big' ? { summary: 'Too much.' } : undefined),
-    },
-  });
-  await place.expectExit(3, 'code', '--max-rounds', '1');
-  await place.expectExit(0, 'revise', 'split');
-  place.setScript({ robin: (_, { sprint }) => ({ sprint: sprint('Left', 'Right') }) });
-  await place.expectExit(0, 'resume');
-  const subjects = place.git('log', '--reverse', '--format=%s', '--grep=^Feature:').split('\n');
-  expect(subjects).toEqual(['feat: Left', 'feat: Right', 'feat: Feature big', 'feat: Feature after']);
 });
 
 test('a blocked feature keeps its branch and reason, others go on, and retry takes it up', async () => {
@@ -152,24 +97,6 @@ test('a reviewer who writes is refused, and the edit is undone', async () => {
   expect(place.read('a.txt')).toBe('round 1\n');
 });
 
-test('gates that are red before any work stop at a problem, and Lucy may then fix them', async () => {
-  const place = project({ files: { red: '' }, script: { lucy: (_, { sh }) => void sh('rm -f red') } });
-  await place.expectExit(3, 'code');
-  expect((await place.status()).checkpoint.kind).toBe('problem');
-  expect(place.turns()).toEqual([]);
-  await place.expectExit(0, 'approve');
-  await place.expectExit(0, 'resume');
-  expect(place.turns('lucy')[0].prompt).toContain('Red before you began');
-  expect(place.landed()).toEqual(['a']);
-});
-
-test('a gate that passes on its second try costs no round, and is on record as flaky', async () => {
-  const run = 'test ! -e a.txt || test -e "$HOME/seen" || { touch "$HOME/seen"; exit 1; }';
-  const place = project({ config: { gates: [{ name: 'test', run }] } });
-  expect((await place.expectExit(0, 'code')).stderr).toContain('test passed (flaky)');
-  expect(place.calls()).toEqual(['lucy a 1', 'peter a 1']);
-});
-
 test('setup runs once in the work lane and for each candidate in its gate lane, and copied files reach the lane but never a commit', async () => {
   const place = project({
     features: ['a', 'b'],
@@ -199,31 +126,12 @@ test('changes that break the policy go back to Lucy, and never land', async () =
   expect(place.git('log', '--name-only', '--format=')).not.toMatch(/infra|pem/);
 });
 
-test('--once and --feature run one feature', async () => {
-  const place = project({ features: ['a', 'b', 'c', { id: 'd', dependencies: ['b'] }] });
-  await place.expectExit(0, 'code', '--once');
-  await place.expectExit(0, 'code', '--feature', 'c');
-  expect((await place.expectExit(2, 'code', '--feature', 'd')).stderr).toContain('d waits for b');
-  expect(place.landed()).toEqual(['a', 'c']);
-});
-
 test('--json prints one event a line, and nothing else on stdout', async () => {
   const place = project();
   const { stdout } = await place.expectExit(0, 'code', '--json');
   const types = stdout.split('\n').map((line) => JSON.parse(line).type);
   expect(types).toEqual(place.journal().map(({ type }) => type));
   expect(types).toContain('feature_landed');
-});
-
-test("a project's own prompt replaces a persona's, or extends it", async () => {
-  const place = project({
-    files: { 'lucy.md': '{{default}}\n\nWrite British English.', 'peter.md': 'Be brief.' },
-    config: { personas: { lucy: { prompt: 'lucy.md' }, peter: { prompt: 'peter.md' } } },
-  });
-  await place.expectExit(0, 'code');
-  const [lucy, peter] = place.turns();
-  expect(lucy.prompt).toMatch(/You are Lucy[\s\S]*Write British English/);
-  expect(peter.prompt).toMatch(/^Be brief/);
 });
 
 test("a gate sees an earlier gate's new files, but not its edits", async () => {

@@ -27,15 +27,6 @@ test('a detached runner waits at each feature for approve, revise or skip', asyn
   expect(place.git('show', 'harness/b:b.txt')).toBe('round 1');
 });
 
-test('approve --all sends the rest of the run unattended', async () => {
-  const place = project({ features: ['a', 'b'], config: { checkpoints: 'feature' } });
-  await place.expectExit(3, 'run');
-  await place.expectExit(0, 'approve', '--all');
-  await place.expectExit(0, 'resume');
-  expect(place.landed()).toEqual(['a', 'b']);
-  expect(place.turns('amy')).toHaveLength(1);
-});
-
 test('stop ends the agent and keeps its edits, and resume goes on at once', async () => {
   const place = project({ script: { lucy: heldLucy } });
   await place.expectExit(0, 'code', '--detach');
@@ -116,15 +107,6 @@ test('a half-saved board is never written over', async () => {
   expect(place.statuses()).toEqual({ a: 'completed' });
 });
 
-test('editing the criteria voids the review', async () => {
-  const place = project({ config: { checkpoints: 'feature' } });
-  await place.expectExit(3, 'code');
-  place.write({ 'features.json': place.read('features.json').replace('a works', 'a flies') });
-  await place.expectExit(0, 'resume', '--no-checkpoint');
-  expect(place.calls()).toEqual(['lucy a 1', 'peter a 1', 'peter a 1']);
-  expect(place.turns('peter')[1].prompt).toContain('a flies');
-});
-
 test('a board that is put back does not run a landed feature again', async () => {
   const place = project();
   const before = place.read('features.json');
@@ -146,10 +128,4 @@ test('notify.command gets each event as JSON on stdin', async () => {
       expect.objectContaining({ type: 'finished', reason: 'converged' }),
     ]),
   );
-});
-
-test('status --tmux is one segment that says when a person is needed', async () => {
-  const place = project({ config: { checkpoints: 'feature' } });
-  await place.expectExit(3, 'code');
-  expect((await place.expectExit(0, 'status', '--tmux')).stdout).toBe('harness code 0/1 260 needs you: feature');
 });

@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest';
-import { boardOf, project } from '../support/project.ts';
+import { boardOf } from '../../support/project.ts';
+import { simulate } from '../scripted/simulate.ts';
 
 const PLAN_FILE = '.agent-harness/plan/final_plan.md';
 const beforeFeature = ({ prompt }) => prompt.slice(0, prompt.search(/^# Feature /m));
 
 test('Lucy, Peter and Amy learn why, in words that every feature shares and that come first', async () => {
-  const place = project({
+  const place = simulate({
     features: [],
     files: { 'CLAUDE.md': 'A guide.', 'package.json': { scripts: { start: 'node server.js' } } },
     config: { setup: '' },
@@ -40,7 +41,7 @@ test('briefs stop growing with the board, the plan and the notes, and name no gu
     const done = Array.from({ length: size }, (_, number) => ({ id: `old-${number}`, status: 'completed' }));
     const board = boardOf(done);
     const progress = done.map((_, number) => `## Session ${number + 1} - 2024-01-01\n- Did a thing.`).join('\n\n');
-    const place = project({
+    const place = simulate({
       files: { 'features.json': board, 'progress.md': progress, 'size.txt': String(size) },
       script: {
         jeff: (_, { read }) => ({ proposal: 'A proposal. '.repeat(5 * read('size.txt')) }),
@@ -56,7 +57,7 @@ test('briefs stop growing with the board, the plan and the notes, and name no gu
 });
 
 test('a revision sends Robin the board no more, and Neo only what changed', async () => {
-  const place = project({
+  const place = simulate({
     features: [{ id: 'old', status: 'completed' }],
     script: {
       robin(turn, { sprint }) {
@@ -79,7 +80,7 @@ test('a revision sends Robin the board no more, and Neo only what changed', asyn
 });
 
 test('an edit of the features reaches Robin as a change, and the new sprint waits for approval', async () => {
-  const place = project({
+  const place = simulate({
     features: [],
     script: {
       jeff: ({ round }) =>
@@ -112,7 +113,7 @@ test('an edit of the features reaches Robin as a change, and the new sprint wait
 });
 
 test('with nobody to ask, an edited plan is redrawn once and built', async () => {
-  const place = project({ features: [], script: { robin: (_, { sprint }) => ({ sprint: sprint('Alpha') }) } });
+  const place = simulate({ features: [], script: { robin: (_, { sprint }) => ({ sprint: sprint('Alpha') }) } });
   await place.expectExit(3, 'run', 'Export', '--phases', 'plan,code');
   place.write({ [PLAN_FILE]: `Use tabs.\n\n${place.read(PLAN_FILE)}` });
   await place.expectExit(0, 'approve', '--all');
@@ -124,9 +125,24 @@ test('with nobody to ask, an edited plan is redrawn once and built', async () =>
 test("Amy's second try is told what failed, and what she has passed on already", async () => {
   const amy = ({ round }) =>
     round === 1 ? { failures: [{ kind: 'code', title: 'It hangs' }], observations: ['It is slow.'] } : undefined;
-  const place = project({ script: { amy } });
+  const place = simulate({ script: { amy } });
   await place.expectExit(0, 'run', '--no-checkpoint');
   const [first, second] = place.turns('amy').map(({ prompt }) => prompt);
   expect(first).not.toMatch(/Try each again|do not repeat them\n/);
   expect(second).toMatch(/It hangs.*Try each again.*do not repeat them\n\n- It is slow\./s);
+});
+
+test("Lucy's prompt does not grow with 200 finished features and 2 MB of progress", async () => {
+  const first = simulate({ features: ['last'] });
+  await first.expectExit(0, 'code');
+
+  const done = Array.from({ length: 200 }, (_, index) => ({ id: `f${index}`, status: 'completed' }));
+  const entry = (_, index) => `## Session ${200 - index} - 2026-01-01\n\n${'- Did a thing.\n'.repeat(700)}\n`;
+  const progress = `# Progress\n\n## Sessions\n\n${done.map(entry).join('')}`;
+  expect(progress.length).toBeGreaterThan(2_000_000);
+  const late = simulate({ features: [...done, 'last'], files: { 'progress.md': progress } });
+  await late.expectExit(0, 'code');
+
+  expect(late.turns('lucy')[0].prompt).toContain('Did a thing.');
+  expect(late.turns('lucy')[0].prompt.length).toBeLessThanOrEqual(2 * first.turns('lucy')[0].prompt.length);
 });

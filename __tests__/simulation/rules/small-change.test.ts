@@ -1,0 +1,51 @@
+import { expect, test } from 'vitest';
+import { simulate } from '../scripted/simulate.ts';
+
+const TEXT = 'Say Total, not Sum';
+const heldOnA = async ({ feature }, { mark, until }) => {
+  if (feature !== 'a') return;
+  mark('in-a');
+  await until('go');
+};
+
+test('a live run takes the change up next, even one that is limited to another feature', async () => {
+  const place = simulate({ features: ['a', 'b'], script: { lucy: heldOnA } });
+  const run = place.start('code', '--feature', 'a');
+  await place.reached('in-a');
+  expect((await place.expectExit(0, 'code', TEXT)).stderr).toContain('The live run takes it up');
+  place.release('go');
+  expect((await run).exitCode).toBe(0);
+  expect(place.features().map(({ status }) => status)).toEqual(['completed', 'pending', 'completed']);
+});
+
+test('a saved run stands aside, through a kill, and comes back with its checkpoint and its spend', async () => {
+  const place = simulate({ features: ['a'] });
+  await place.expectExit(3, 'run');
+  const before = await place.status();
+  expect(before.checkpoint.kind).toBe('phase');
+
+  place.setScript({
+    async peter(_turn, { mark, until }) {
+      mark('reviewing');
+      await until('go');
+    },
+  });
+  const change = place.start('code', TEXT);
+  await place.reached('reviewing');
+  await place.kill();
+  expect((await change).stderr).toContain('The saved run stands aside');
+  place.release('go');
+  await place.expectExit(0, 'resume');
+  expect(place.features().map(({ status }) => status)).toEqual(['completed', 'completed']);
+  expect(place.turns('lucy')).toHaveLength(2);
+  expect(await place.status()).toMatchObject({ checkpoint: before.checkpoint, usage: before.usage });
+
+  await place.expectExit(0, 'approve');
+  await place.expectExit(0, 'resume');
+  expect(place.turns('amy')).toHaveLength(1);
+});
+
+test('a change that is blocked exits 3 and says how to go on, though other features are open', async () => {
+  const place = simulate({ script: { lucy: () => ({ outcome: 'blocked', summary: 'No such word' }) } });
+  expect((await place.expectExit(3, 'code', TEXT)).stderr).toContain('Next: harness retry s1-feat-001');
+});
