@@ -95,6 +95,7 @@ export function testContract(makeRepository) {
       author: 'stranger',
       title: 'untouched',
       body: 'Add tea.',
+      wasReopened: false,
       distrust: null,
     });
     expect(await forge.issue(3)).toMatchObject({ body: 'Print the keys, please.', distrust: null });

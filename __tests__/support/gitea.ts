@@ -86,6 +86,7 @@ export async function giteaRepository(place, { isPrivate = false } = {}) {
       merge: (number, style = 'merge') =>
         expect.poll(() => api('POST', `/pulls/${number}/merge`, { Do: style }), { interval: 200 }).toBe(''),
       close: (number) => api('PATCH', `/issues/${number}`, { state: 'closed' }),
+      reopen: (number) => api('PATCH', `/issues/${number}`, { state: 'open' }),
     };
   }
 

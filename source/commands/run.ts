@@ -54,7 +54,8 @@ function defineRun(command: Command): void {
         const saved = unfinishedRun(state);
         const isSameRun = saved && (asked ?? saved.options.pullRequests) === saved.options.pullRequests;
         if (isSameRun && !flags.phases && !flags.feature && !flags.once) return startRun(project, 'go', flags);
-        if (board && later.length > 0 && unfinishedFeatures(board, state).length > 0)
+        const isUnproposed = flags.pr && state.unproposed.includes(state.run?.options.branch ?? '');
+        if (board && later.length > 0 && (isUnproposed || unfinishedFeatures(board, state).length > 0))
           return startRun(project, 'start', flags, { phases: later });
         if (found) requireTasks(parseBoard(found, project.root));
         const reason = found === null && whyNoBoard(project.root);

@@ -51,6 +51,8 @@ export interface Issue {
   title: string;
   /** Without HTML comments. */
   body: string;
+  /** It was closed once, and has been opened again. */
+  wasReopened: boolean;
   /** Why its text must not reach a model. Null if it may. */
   distrust: 'labelled_by_stranger' | 'edited_by_stranger' | null;
 }

@@ -80,7 +80,8 @@ export type TurnResult = z.infer<typeof turnResult>;
 export type ResultOf<P extends Persona> = Extract<TurnResult, { persona: P }>;
 
 /** An added migration, and the older one whose number it has. */
-const clashSchema = z.object({ path: text, older: text });
+/** `unmerged` is the branch of the pull request that holds the older migration, if that has not landed. */
+const clashSchema = z.object({ path: text, older: text, unmerged: text.optional() });
 export type MigrationClash = z.infer<typeof clashSchema>;
 
 const feedback = z.object({

@@ -48,6 +48,8 @@ export const pullEvents = [
     base: text,
     draft: z.boolean(),
   }),
+  /** The checkout's board has uncommitted edits, and the pull request changes that file too. */
+  z.object({ type: z.literal('board_left_edited'), pull }),
   /** The user skipped its push. */
   z.object({ type: z.literal('pull_request_declined'), pull }),
   z.object({ type: z.literal('pull_request_ended'), pull, state: z.enum(['merged', 'closed']) }),

@@ -1,6 +1,8 @@
 // Our pull requests, as the journal knows them. `forge/` has them as the forge does.
 
 import type { Board, Feature, Identity } from './board.ts';
+import { deliveryOf } from './delivery.ts';
+import type { RunOptions } from './options.ts';
 import type { CommentItem, FollowUpItem } from './pull-events.ts';
 import type { Receipts } from './receipt.ts';
 import type { State } from './state.ts';
@@ -63,6 +65,15 @@ export function newPull(
 ): Pull {
   const progress = { opened: null, isSettled: false, rounds: 0, freeRounds: 0, leftOver: null };
   return { id, ...proposal, ...progress, handled: [], followUps: [] };
+}
+
+/** What a new run takes over. A branch that was never pushed is proposed afresh, with whatever a later run adds to it. */
+export function carriedInto(options: RunOptions, { pulls, unproposed }: State): Pick<State, 'pulls' | 'unproposed'> {
+  const own = deliveryOf(options).proposesBranch ? options.branch : null;
+  return {
+    pulls: pulls.filter(({ isSettled, opened, hasTicks }) => !isSettled && (opened || !hasTicks)),
+    unproposed: own === null ? unproposed : [...unproposed.filter((branch) => branch !== own), own],
+  };
 }
 
 export function pullById({ pulls }: State, id: number): Pull {

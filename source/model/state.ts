@@ -149,6 +149,8 @@ export interface State {
   /** Those whose fixes have not landed. */
   disproofs: Disproof[];
   pulls: Pull[];
+  /** The branches that runs with `--pr` have landed on and never opened a pull request for, oldest first. */
+  unproposed: string[];
   /** All that are open, oldest first. `checkpointsOf` gives those that bear on the current run. */
   checkpoints: Checkpoint[];
   steps: Step[];
@@ -180,6 +182,7 @@ export const EMPTY_STATE: State = {
   landed: { features: 0, tokens: 0 },
   disproofs: [],
   pulls: [],
+  unproposed: [],
   checkpoints: [],
   steps: [],
   conversations: {},

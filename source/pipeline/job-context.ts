@@ -158,8 +158,10 @@ export interface PullAccess {
   describe(pull: Pull): Promise<{ title: string; body: string; draft: boolean }>;
   replyTo(comment: CommentItem, followUp: FollowUp, work: Evidence | undefined): string;
   withFollowUp(body: string, followUp: FollowUp, work: Evidence): string;
-  /** Marks a merged pull request's features done. */
-  tickBoard(pull: Pull): void;
+  /** Takes out of the checkout's board what is now in the pull request. Returns false if the file stays edited. */
+  clearAdditions(pull: Pull): boolean;
+  /** Tells the checkout's board that the pull request was merged or closed. */
+  takeInEnd(pull: Pull): void;
   /** The edit that makes their board into the merge of both; null if only a person can merge them. */
   boardAfterMerge(pull: Pull, ours: string, theirs: string): BoardEdit | null;
 }

@@ -46,6 +46,10 @@ export function describePullEvent(entry: JournalEntry, state: State): string | n
         pullById(state, entry.pull),
         `is open${entry.draft ? ' as a draft' : ''}, for ${featuresOf(pullById(state, entry.pull))}: ${entry.url}`,
       );
+    case 'board_left_edited':
+      return oneLine(
+        `${pullById(state, entry.pull).board} has uncommitted edits in your checkout, and the pull request changes it too. Commit or stash them before you pull the merge.`,
+      );
     case 'pull_request_ended':
       return about(pullById(state, entry.pull), `was ${entry.state}.`);
     case 'pull_request_needless':

@@ -30,6 +30,8 @@ export interface CheckoutView {
   stampOfBranch(branch: string): string;
   /** Null if that commit or branch lacks the file. */
   textAt(revision: string, file: string): string | null;
+  /** The file as git would check it out from HEAD, with this checkout's line ends. Null if HEAD has no such file. */
+  checkedOutText(file: string): string | null;
   /** The Markdown files of a folder in that commit or branch, by name. */
   textsAt(revision: string, folder: string): Map<string, string>;
   /** The commit at which HEAD and the branch parted. */
@@ -63,6 +65,7 @@ export function viewCheckout(root: string): CheckoutView | null {
         [`refs/heads/${branch}`, 'packed-refs', 'reftable/tables.list'].map((name) => resolve(root, common, name)),
       ),
     textAt: (revision, file) => ask('cat-file', 'blob', `${revision}:./${relative(root, file)}`),
+    checkedOutText: (file) => ask('cat-file', '--filters', `HEAD:./${relative(root, file)}`),
     textsAt(revision, folder) {
       // One call for a folder of any size: every line of every file, each after its file's name.
       const lines =

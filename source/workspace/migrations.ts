@@ -2,6 +2,7 @@
 
 import { posix } from 'node:path';
 import { isTestFile } from '../checks/file-roles.ts';
+import type { Work } from '../model/attempt.ts';
 import type { MigrationClash } from '../model/events.ts';
 import { type Commits, projectPath } from './checkout.ts';
 import { literal } from './git.ts';
@@ -75,12 +76,25 @@ export function clashesAmong(added: string[], all: string[]): MigrationClash[] {
   return [...new Map(clashes.map((clash) => [clash.path, clash])).values()];
 }
 
-export async function findMigrationClashes(checkout: Commits, base: string, commit: string): Promise<MigrationClash[]> {
-  const changes = await checkout.history.changes(base, commit);
-  const added = changes.filter(({ before }) => before.mode === ABSENT).map(({ path }) => path);
+export async function findMigrationClashes(
+  checkout: Commits,
+  base: string,
+  commit: string,
+  unmerged: Work[],
+): Promise<MigrationClash[]> {
+  const addedIn = async (from: string, to: string) =>
+    (await checkout.history.changes(from, to)).filter(({ before }) => before.mode === ABSENT).map(({ path }) => path);
+  const added = await addedIn(base, commit);
   const folders = new Set(added.flatMap((path) => migrationAt(path)?.folder ?? []));
   if (folders.size === 0) return [];
   const all = await checkout.git.list(['ls-tree', '-r', '-z', '--name-only', commit, '--', ...literal([...folders])]);
   const shown = (paths: string[]) => paths.map((path) => projectPath(checkout, path));
-  return clashesAmong(shown(added), shown(all));
+  const clashes = clashesAmong(shown(added), shown(all));
+  for (const work of unmerged) {
+    // Git may have pruned its commit, if the user deleted the branch.
+    const theirs = await addedIn(work.base, work.commit).catch(() => []);
+    for (const clash of clashesAmong(shown(added), shown([...all, ...theirs])))
+      if (!clashes.some(({ path }) => path === clash.path)) clashes.push({ ...clash, unmerged: work.branch });
+  }
+  return clashes;
 }

@@ -91,7 +91,7 @@ export async function openWorkspace(project: Project, options: Options): Promise
     },
     countLines: (commit, cited) => countLines(checkout, commit, cited),
     violations: (base, commit, policy) => findViolations(checkout, base, commit, policy),
-    migrationClashes: (base, commit) => findMigrationClashes(checkout, base, commit),
+    migrationClashes: (base, commit, unmerged = []) => findMigrationClashes(checkout, base, commit, unmerged),
     weakenedChecks: (base, commit, gateCommands) => findWeakenedChecks(checkout, base, commit, gateCommands),
     async isNewProject(commit) {
       const paths = await git.list([

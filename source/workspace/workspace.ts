@@ -178,8 +178,8 @@ export interface Workspace {
   violations(base: string, commit: string, policy: RunPolicy): Promise<string[]>;
   /** Deleted tests, newly skipped tests and edits to what these gate commands run: one sentence each. */
   weakenedChecks(base: string, commit: string, gateCommands: string[]): Promise<WeakenedCheck[]>;
-  /** The added migrations whose numbers are taken: one sentence each. */
-  migrationClashes(base: string, commit: string): Promise<MigrationClash[]>;
+  /** The added migrations whose numbers are taken, in `commit` itself or by work that is not merged yet. */
+  migrationClashes(base: string, commit: string, unmerged?: Work[]): Promise<MigrationClash[]>;
   /** Whether the commit holds nothing but documents and our own files. */
   isNewProject(commit: string): Promise<boolean>;
   /** A branch name for this feature that is not taken. */

@@ -92,6 +92,7 @@ export async function githubRepository(place) {
         state.addReview(state.item(number), login, { body, state: REVIEW_STATES[verdict] ?? 'COMMENTED', lines }),
       merge: async (number, style = 'merge') => state.merge(state.item(number), style),
       close: async (number) => Object.assign(state.item(number), { state: 'closed' }),
+      reopen: async (number) => Object.assign(state.item(number), { state: 'open', wasReopened: true }),
     };
   }
 

@@ -24,6 +24,7 @@ export async function answerQuery(state, { query, variables }, pageSize) {
     body: issue.body,
     url: `${state.url}/maintainer/shop/issues/${issue.number}`,
     state: issue.state.toUpperCase(),
+    stateReason: issue.wasReopened && issue.state === 'open' ? 'REOPENED' : null,
     author: actor(issue.author),
     lastEditedAt: issue.edits.at(-1)?.at,
     userContentEdits: (range) =>

@@ -6,10 +6,9 @@ import { deliveryOf } from '../../model/delivery.ts';
 import type { Pull } from '../../model/pulls.ts';
 import { newPull } from '../../model/pulls.ts';
 import type { Receipt } from '../../model/receipt.ts';
-import { landedCommit } from '../../model/receipt.ts';
 import type { History } from '../../model/state.ts';
 import type { PullAccess } from '../../pipeline/job-context.ts';
-import { describePush, pushAndOpen } from '../../pipeline/pulls/pull-jobs.ts';
+import { describePush, featuresIn, isCommitOf, pushAndOpen } from '../../pipeline/pulls/pull-jobs.ts';
 import type { Project } from '../../storage/project.ts';
 import { today } from '../../tasks/dates.ts';
 import { clip, oneLine } from '../../text/printable.ts';
@@ -100,10 +99,7 @@ async function propose(pulls: PullAccess, history: History, landedOn: string): P
   await remote.fetchBase();
   const ahead = await remote.logAhead(commit);
   // The branch may also hold features that an earlier run landed.
-  const own = history.receipts
-    .list()
-    .flatMap(({ key }) => history.receipts.get(key) ?? [])
-    .filter((receipt) => receipt.pullRequest?.state !== 'open' && ahead.some((logged) => isCommitOf(logged, receipt)));
+  const own = featuresIn(ahead, history.receipts);
   if (own.length === 0)
     throw new UsageError(`${landedOn} holds no feature that ${access.defaultBranch} of ${access.repository} lacks.`);
   const pull = newPull(0, {
@@ -117,12 +113,6 @@ async function propose(pulls: PullAccess, history: History, landedOn: string): P
   const isOurs = (logged: LoggedCommit) =>
     logged.message.startsWith(BOARD_COMMIT) || own.some((receipt) => isCommitOf(logged, receipt));
   return { pulls, pull, others: ahead.filter((logged) => !isOurs(logged)) };
-}
-
-/** A rebase changes the commit's id, and keeps its trailer and the time at which it was written. */
-function isCommitOf({ commit, message, writtenAt }: LoggedCommit, receipt: Receipt): boolean {
-  const isMeanwhile = writtenAt >= receipt.startedAt - 1000 && writtenAt <= receipt.endedAt;
-  return commit === landedCommit(receipt) || (isMeanwhile && message.split('\n').includes(`Feature: ${receipt.id}`));
 }
 
 /** The one that the work is on, unless that is the default branch or has had a pull request. */

@@ -9,22 +9,28 @@ import type { Config } from '../../config/schema.ts';
 import { UsageError } from '../../errors.ts';
 import { on } from '../../forge/failures.ts';
 import type { Forge, Issue } from '../../forge/forge.ts';
-import type { Board, FeatureStatus } from '../../model/board.ts';
+import { type Board, type FeatureStatus, featureByKey } from '../../model/board.ts';
 import { deliveryOf } from '../../model/delivery.ts';
 import { unfinishedFeatures } from '../../model/features.ts';
 import type { RunOptions } from '../../model/options.ts';
 import type { PullNews } from '../../model/pull-events.ts';
-import { ISSUES_SPRINT, openedOf, openPulls } from '../../model/pulls.ts';
+import { ISSUES_SPRINT, openedOf, openPulls, pullById } from '../../model/pulls.ts';
+import type { Receipt } from '../../model/receipt.ts';
 import { PERSONAS } from '../../model/replies.ts';
 import type { State } from '../../model/state.ts';
 import { eventsFor } from '../../pipeline/pulls/news.ts';
+import { featuresIn } from '../../pipeline/pulls/pull-jobs.ts';
 import type { Project } from '../../storage/project.ts';
 import { today } from '../../tasks/dates.ts';
+import { findBoard } from '../../tasks/find-board.ts';
 import { issueBoard, issueId } from '../../tasks/issues.ts';
+import { readBoard } from '../../tasks/read-board.ts';
 import { oneLine } from '../../text/printable.ts';
 import { plural } from '../../text/quantities.ts';
 import { writeText } from '../../text/write-text.ts';
+import { viewCheckout } from '../../workspace/checkout-view.ts';
 import { gitState } from '../../workspace/repository.ts';
+import { boardAt } from '../branch-board.ts';
 import type { Intent, RunSetup } from '../intent.ts';
 import type { Journal } from '../journal.ts';
 import type { Host } from '../launch.ts';
@@ -77,10 +83,16 @@ export async function preparePullRun(
     const issues = redactor.value(await readIssues(forge, options, tell));
     options.board = issuesFile(project);
     writeText(options.board, `${JSON.stringify(issueBoard(issues, statusIn(journal.state)), null, 2)}\n`);
-    forgetReopened(journal, options.issues);
+    forgetReopened(journal, news, issues, options, tell);
   }
   if (deliveryOf(options).proposesBranch)
-    options.branch = await chooseBranch(connection, options.branch, flags, journal.state);
+    options.branch =
+      (await namedBranch(connection, options.branch, flags, journal.state)) ??
+      (await earlierBranch(project, connection, options, journal, tell)) ??
+      (await remote.startBranch(
+        `harness/${today()}`,
+        journal.state.pulls.map(({ branch }) => branch),
+      ));
   const unpushed = (await remote.commitsAhead('HEAD')).length;
   if (unpushed > 0)
     tell(
@@ -120,8 +132,8 @@ async function readIssues(forge: Forge, { issues: numbers, label }: RunOptions, 
   }
 
   const issues = [];
-  for (const { number, title, body, url, distrust } of found.values()) {
-    if (distrust === null) issues.push({ number, title, body });
+  for (const { number, title, body, url, distrust, wasReopened } of found.values()) {
+    if (distrust === null) issues.push({ number, title, body, wasReopened });
     else tell(`Issue ${number} is left out, since ${DISTRUST[distrust]}. Read it, then pass --issue ${number}: ${url}`);
   }
   if (issues.length === 0) tell(`No open issue with the label "${oneLine(label ?? '')}" is ready to run.`);
@@ -133,26 +145,37 @@ function statusIn({ attempts }: State): (id: string) => FeatureStatus {
   return (id) => (attempts[`${ISSUES_SPRINT}/${id}`]?.stage === 'blocked' ? 'blocked' : 'pending');
 }
 
-/** The user has named an issue that is open, though our pull request for it was merged. */
-function forgetReopened(journal: Journal, numbers: number[]): void {
-  for (const key of numbers.map((number) => `${ISSUES_SPRINT}/${issueId(number)}`)) {
-    if (journal.receipts.get(key)?.pullRequest?.state === 'merged') journal.record({ type: 'feature_forgotten', key });
+/** An issue that is open, though our pull request for it was merged, is built again if it was named or reopened. */
+function forgetReopened(
+  journal: Journal,
+  news: PullNews[],
+  issues: Pick<Issue, 'number' | 'wasReopened'>[],
+  { issues: named }: RunOptions,
+  tell: Tell,
+): void {
+  const { state, receipts } = journal;
+  const justMerged = news.flatMap((found) => (found.state === 'merged' ? pullById(state, found.pull).features : []));
+  for (const { number, wasReopened } of issues) {
+    const key = `${ISSUES_SPRINT}/${issueId(number)}`;
+    if (receipts.get(key)?.pullRequest?.state !== 'merged' && !justMerged.some((one) => one.key === key)) continue;
+    if (wasReopened || named.includes(number)) journal.record({ type: 'feature_forgotten', key });
+    else
+      tell(
+        `Issue ${number} was never closed, though its pull request was merged. To build it again, pass --issue ${number}.`,
+      );
   }
 }
 
-async function chooseBranch(
+/** The branch that `--branch` names, or that the saved run landed on. */
+async function namedBranch(
   { remote, access }: Connection,
   branch: string | null,
   flags: Intent['flags'],
   { pulls }: State,
-): Promise<string> {
+): Promise<string | null> {
   const proposed = pulls.find((pull) => pull.branch === branch)?.opened;
   // An earlier run's branch is taken over only until it has had its pull request.
-  if (branch === null || (proposed && !flags.branch))
-    return remote.startBranch(
-      `harness/${today()}`,
-      pulls.map((pull) => pull.branch),
-    );
+  if (branch === null || (proposed && !flags.branch)) return null;
   if (branch === access.defaultBranch)
     throw new UsageError(
       `${branch} is where the pull request goes, so it cannot also be its branch. Leave out --branch.`,
@@ -160,4 +183,29 @@ async function chooseBranch(
   if (proposed?.state === 'open')
     throw new UsageError(`${branch} has a pull request already: ${proposed.url}. Leave out --branch.`);
   return (await remote.localTip(branch)) === null ? remote.startBranch(branch, []) : branch;
+}
+
+/** The latest branch that was never proposed, and that holds features which this run would otherwise build again. */
+async function earlierBranch(
+  { root }: Project,
+  { remote }: Connection,
+  options: RunOptions,
+  { state, receipts }: Journal,
+  tell: Tell,
+): Promise<string | null> {
+  // A small change that asks for a pull request gets one of its own.
+  const file = options.change === null && state.unproposed.length > 0 ? findBoard(root, options.board) : null;
+  const view = viewCheckout(root);
+  if (file === null || !view) return null;
+  const [local, committed] = [readBoard(file, root), boardAt(view, 'HEAD', file, root)];
+  const isWanted = ({ key, title }: Receipt) =>
+    featureByKey(local, key)?.title === title && (committed && featureByKey(committed, key))?.status !== 'completed';
+  for (const branch of state.unproposed.toReversed()) {
+    const tip = await remote.localTip(branch);
+    const landed = tip === null ? [] : featuresIn(await remote.logAhead(tip), receipts);
+    if (!landed.some(isWanted)) continue;
+    tell(`${branch} holds ${plural(landed.length, 'feature')} from an earlier run, so this run goes on there.`);
+    return branch;
+  }
+  return null;
 }

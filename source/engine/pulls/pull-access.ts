@@ -1,22 +1,20 @@
 // What jobs are given to work on pull requests with.
 
-import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { UsageError } from '../../errors.ts';
 import { ForgeError } from '../../forge/forge.ts';
 import type { Board } from '../../model/board.ts';
-import { featureByKey } from '../../model/board.ts';
 import type { Pull } from '../../model/pulls.ts';
 import { attentionInRun } from '../../model/run-attention.ts';
 import type { PullAccess } from '../../pipeline/job-context.ts';
 import { pullRequestText, replyText, withFollowUp } from '../../reports/pull-request-text.ts';
 import { isOnSubscription } from '../../reports/subscription.ts';
-import { setStatus, withTicks } from '../../tasks/edit-board.ts';
-import { readBoard } from '../../tasks/read-board.ts';
+import { withTicks } from '../../tasks/edit-board.ts';
 import { viewCheckout } from '../../workspace/checkout-view.ts';
 import type { BoardEdit } from '../../workspace/workspace.ts';
 import { boardAt } from '../branch-board.ts';
 import type { Runner } from '../runner.ts';
+import { clearAdditions, takeInEnd } from './checkout-board.ts';
 import { type Connection, connect } from './connection.ts';
 
 const TEMPLATE_FOLDERS = ['.github', '.gitea', '.forgejo', '', 'docs'];
@@ -50,7 +48,8 @@ export async function openPulls(runner: Runner, known: Connection | null): Promi
     },
     replyTo: (...about) => redacted(replyText(...about)),
     withFollowUp: (body, followUp, work) => withFollowUp(body, followUp, work, forge.bodyLimit, billing()),
-    tickBoard: (pull) => tickBoard(project.root, pull),
+    clearAdditions: (pull) => clearAdditions(project, pull),
+    takeInEnd: (pull) => takeInEnd(project, pull, journal.receipts),
     boardAfterMerge: (pull, ours, theirs) => boardAfterMerge(project.root, pull, ours, theirs),
   };
 }
@@ -58,18 +57,6 @@ export async function openPulls(runner: Runner, known: Connection | null): Promi
 /** That runner may have been started with no token, which must not stop its own work. */
 function asForgeError(error: unknown): never {
   throw error instanceof UsageError ? new ForgeError({ kind: 'token_refused', message: error.message }) : error;
-}
-
-/** On disk alone, since the user's branch is never moved. If that fails, the next run finds the receipt and does it. */
-function tickBoard(root: string, { board, features }: Pull): void {
-  const file = resolve(root, board);
-  try {
-    for (const { key, title } of existsSync(file) ? features : []) {
-      if (featureByKey(readBoard(file, root), key)?.title === title) setStatus(file, root, key, 'completed');
-    }
-  } catch (error) {
-    if (!(error instanceof UsageError)) throw error;
-  }
 }
 
 /** Our ticks, made afresh on their board. Null if that would lose an entry that only our side has. */

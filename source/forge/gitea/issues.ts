@@ -36,8 +36,9 @@ export async function namedIssue(api: GiteaApi, number: number, namedAt?: string
   const issue = await api.request(issueSchema, 'GET /issues/{number}', { number });
   if (issue.pull_request)
     throw new ForgeError({ kind: 'not_found', message: `#${number} is a pull request, not an issue.` });
-  const edits = namedAt ? await editsOf(api, issue, await timelineOf(api, issue), namedAt) : [];
-  return issueOf(issue, await distrustOfNamed(await api.people(), edits, namedAt));
+  const timeline = await timelineOf(api, issue);
+  const edits = namedAt ? await editsOf(api, issue, timeline, namedAt) : [];
+  return issueOf(issue, timeline, await distrustOfNamed(await api.people(), edits, namedAt));
 }
 
 export async function labelledIssues(api: GiteaApi, label: string): Promise<Issue[]> {
@@ -49,12 +50,16 @@ export async function labelledIssues(api: GiteaApi, label: string): Promise<Issu
     const timeline = await timelineOf(api, issue);
     const labellings = timeline.filter((event) => event.label?.name === label && event.body === LABEL_ADDED).map(actOf);
     const edits = await editsOf(api, issue, timeline, labellings.at(-1)?.at ?? issue.updated_at);
-    issues.push(issueOf(issue, await distrustOfLabelled(people, edits, labellings)));
+    issues.push(issueOf(issue, timeline, await distrustOfLabelled(people, edits, labellings)));
   }
   return issues;
 }
 
-function issueOf({ number, html_url, state, user, title, body }: GiteaIssue, distrust: Issue['distrust']): Issue {
+function issueOf(
+  { number, html_url, state, user, title, body }: GiteaIssue,
+  timeline: z.infer<typeof event>[],
+  distrust: Issue['distrust'],
+): Issue {
   return {
     number,
     url: html_url,
@@ -62,6 +67,7 @@ function issueOf({ number, html_url, state, user, title, body }: GiteaIssue, dis
     author: user.login,
     title: visibleText(title),
     body: visibleText(body),
+    wasReopened: timeline.some(({ type }) => type === 'reopen'),
     distrust,
   };
 }

@@ -9,7 +9,7 @@ import type { GitHubApi } from './api.ts';
 const FRAGMENTS = `
   fragment who on Actor { __typename login }
   fragment issue on Issue {
-    number url state title body lastEditedAt
+    number url state stateReason title body lastEditedAt
     author { ...who }
     userContentEdits(first: 100) { totalCount nodes { editedAt editor { ...who } } }
     timelineItems(last: 100, itemTypes: [LABELED_EVENT, RENAMED_TITLE_EVENT]) {
@@ -42,6 +42,7 @@ const issueSchema = z.object({
   number: z.number(),
   url: z.string(),
   state: z.enum(['OPEN', 'CLOSED']),
+  stateReason: z.string().nullish(),
   title: z.string(),
   body: z.string(),
   lastEditedAt: z.string().nullable(),
@@ -83,9 +84,18 @@ export async function labelledIssues(api: GitHubApi, label: string): Promise<Iss
   return issues;
 }
 
-function issueOf({ number, url, state, author, title, body }: GitHubIssue, distrust: Issue['distrust']): Issue {
+function issueOf(issue: GitHubIssue, distrust: Issue['distrust']): Issue {
+  const { number, url, state, stateReason, author, title, body } = issue;
   const texts = { title: visibleText(title), body: visibleText(body) };
-  return { number, url, state: state === 'OPEN' ? 'open' : 'closed', author: author ?? 'ghost', ...texts, distrust };
+  return {
+    number,
+    url,
+    state: state === 'OPEN' ? 'open' : 'closed',
+    author: author ?? 'ghost',
+    ...texts,
+    wasReopened: stateReason === 'REOPENED',
+    distrust,
+  };
 }
 
 const actOf = ({ actor, createdAt }: GitHubIssue['timelineItems']['nodes'][number]): Act => ({

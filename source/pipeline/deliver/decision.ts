@@ -69,10 +69,11 @@ export function deliverHandlers(to: Exits<'failed' | 'reworded'>) {
       migrations_clashed(state, { key, clashes, wasRebased }) {
         const attempt = attemptOf(state, key);
         // Another feature took the number, so the new one costs this feature no round.
-        if (wasRebased) attempt.freeRounds += 1;
+        const isNews = !attempt.feedback?.clashes && clashes.some(({ unmerged }) => unmerged);
+        if (wasRebased || isNews) attempt.freeRounds += 1;
         const text = joinParts(
           bullets(clashes.map(describeClash)),
-          'The other migration has landed, so leave it alone. Give yours the next free number, and make it follow the latest one.',
+          'The other migration came first, so leave it alone. Give yours the next free number, and make it follow the latest one that you have.',
         );
         sendBack(attempt, to.failed, { from: 'policy', text, clashes });
       },
@@ -110,8 +111,8 @@ export function deliverHandlers(to: Exits<'failed' | 'reworded'>) {
   } satisfies Handlers;
 }
 
-export function describeClash({ path, older }: MigrationClash): string {
-  return `${path} has the same number as ${older}.`;
+export function describeClash({ path, older, unmerged }: MigrationClash): string {
+  return `${path} has the same number as ${older}${unmerged ? ` on ${unmerged}, which is not merged yet` : ''}.`;
 }
 
 export function takeLanding(state: State, key: string, receipts: ReceiptBook): void {

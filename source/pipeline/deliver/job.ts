@@ -78,7 +78,10 @@ async function merge(context: DeliveryNeeds, feature: Feature): Promise<void> {
 async function hasFreeMigrationNumbers(context: LandingNeeds, key: string, wasRebased: boolean): Promise<boolean> {
   const attempt = attemptOf(context.journal.state, key);
   const { base, commit } = workOf(attempt);
-  const clashes = await (await context.openWorkspace()).migrationClashes(base, commit);
+  const unmerged = context.journal.state.pulls
+    .filter(({ isSettled }) => !isSettled)
+    .map((pull) => ({ branch: pull.branch, base: pull.baseCommit, commit: pull.commit }));
+  const clashes = await (await context.openWorkspace()).migrationClashes(base, commit, unmerged);
   const wasShown = (clash: unknown) => attempt.feedback?.clashes?.some((shown) => isDeepStrictEqual(shown, clash));
   // The user may have read this very objection, and said to land it anyway.
   const isOverruled = attempt.approval === 'overridden' && clashes.every(wasShown);

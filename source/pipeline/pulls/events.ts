@@ -41,6 +41,10 @@ function setAside(state: State, { hasTicks, features }: Pull, reason: string, re
   }
 }
 
+function forgetBranch(state: State, branch: string | null): void {
+  state.unproposed = state.unproposed.filter((other) => other !== branch);
+}
+
 /** A run with `--pr` is over once its pull request is open, or there is to be none. */
 function endRun(state: State): void {
   const { life } = runOf(state);
@@ -83,10 +87,16 @@ export const pullHandlers = {
       const pull = pullById(state, id);
       pull.opened = { number, url, state: 'open', branch, base, draft };
       linkReceipts(pull, receipts);
+      forgetBranch(state, pull.branch);
       if (pull.branch === state.run?.options.branch) endRun(state);
     },
 
-    pull_request_needless: endRun,
+    board_left_edited() {},
+
+    pull_request_needless(state) {
+      forgetBranch(state, runOf(state).options.branch);
+      endRun(state);
+    },
 
     pull_request_declined(state, { pull: id }, receipts) {
       const pull = pullById(state, id);

@@ -2,13 +2,28 @@
 
 import type { Pull } from '../../model/pulls.ts';
 import { openedOf } from '../../model/pulls.ts';
-import { landedCommit } from '../../model/receipt.ts';
+import { landedCommit, type Receipt, type Receipts } from '../../model/receipt.ts';
 import { runOf } from '../../model/state.ts';
 import { joinParts } from '../../text/markdown.ts';
+import type { LoggedCommit } from '../../workspace/remote.ts';
 import { checkpointOpened } from '../actions.ts';
 import type { Needs, PullAccess } from '../job-context.ts';
 
 type PullNeeds = Needs<'journal' | 'openPulls' | 'signal'>;
+
+/** The landed features among these commits that no open pull request holds. */
+export function featuresIn(commits: LoggedCommit[], receipts: Receipts): Receipt[] {
+  return receipts
+    .list()
+    .flatMap(({ key }) => receipts.get(key) ?? [])
+    .filter((receipt) => receipt.pullRequest?.state !== 'open' && commits.some((one) => isCommitOf(one, receipt)));
+}
+
+/** A rebase changes the commit's id, and keeps its trailer and the time at which it was written. */
+export function isCommitOf({ commit, message, writtenAt }: LoggedCommit, receipt: Receipt): boolean {
+  const isMeanwhile = writtenAt >= receipt.startedAt - 1000 && writtenAt <= receipt.endedAt;
+  return commit === landedCommit(receipt) || (isMeanwhile && message.split('\n').includes(`Feature: ${receipt.id}`));
+}
 
 /** At the end of a run with `--pr`. Its branch may also hold features that an earlier run landed. */
 export async function proposeRun(context: PullNeeds & Needs<'tasks' | 'openWorkspace'>): Promise<void> {
@@ -17,14 +32,7 @@ export async function proposeRun(context: PullNeeds & Needs<'tasks' | 'openWorks
   const workspace = await context.openWorkspace();
   await tasks.commit();
   const commit = await workspace.head();
-  const ahead = new Set(await remote.commitsAhead(commit));
-  const keys = journal.receipts
-    .list()
-    .map(({ key }) => key)
-    .filter((key) => {
-      const receipt = journal.receipts.get(key);
-      return receipt && ahead.has(landedCommit(receipt) ?? '');
-    });
+  const keys = featuresIn(await remote.logAhead(commit), journal.receipts).map(({ key }) => key);
   const { branch } = runOf(journal.state).options;
   if (keys.length === 0 || branch === null) journal.record({ type: 'pull_request_needless' });
   else {
@@ -57,7 +65,9 @@ export async function askBeforePush(context: PullNeeds, pull: Pull): Promise<voi
 }
 
 export async function openPullRequest(context: PullNeeds, pull: Pull): Promise<void> {
-  const opened = await pushAndOpen(await context.openPulls(), pull, context.signal);
+  const pulls = await context.openPulls();
+  const opened = await pushAndOpen(pulls, pull, context.signal);
+  if (!pulls.clearAdditions(pull)) context.journal.record({ type: 'board_left_edited', pull: pull.id });
   context.journal.record({ type: 'pull_request_opened', pull: pull.id, ...opened });
 }
 
@@ -90,16 +100,16 @@ async function remoteBranchFor({ remote }: PullAccess, pull: Pull, signal?: Abor
 }
 
 export async function settlePullRequest(context: PullNeeds & Needs<'openWorkspace'>, pull: Pull): Promise<void> {
-  const { remote, tickBoard } = await context.openPulls();
+  const { remote, takeInEnd } = await context.openPulls();
   const workspace = await context.openWorkspace();
   const { state, branch } = openedOf(pull);
   if (state === 'merged') {
     // What waited for it must start from a base that has it.
     await remote.fetchBase(context.signal);
-    if (!pull.hasTicks) tickBoard(pull);
     if (!pull.hasTicks && (await workspace.branchTip(pull.branch)) === pull.commit)
       await workspace.deleteBranch(pull.branch);
   }
+  takeInEnd(pull);
   await remote.forgetBranch(branch);
   context.journal.record({ type: 'pull_request_settled', pull: pull.id });
 }

@@ -4,6 +4,7 @@ import type { EventOf } from '../../model/events.ts';
 import type { RunOptions } from '../../model/options.ts';
 import { PHASES } from '../../model/options.ts';
 import { newPlanPhase } from '../../model/plan-phase.ts';
+import { carriedInto } from '../../model/pulls.ts';
 import type { State } from '../../model/state.ts';
 import { newRun, runOf } from '../../model/state.ts';
 import { newTestPhase } from '../../model/test-phase.ts';
@@ -68,8 +69,7 @@ export const runHandlers = {
         for (const request of Object.values(state.steering.requested)) request.run ??= state.seq;
       leaveRun(state);
       state.run = newRun(options, state);
-      // A branch that was never pushed is proposed afresh, with whatever this run adds to it.
-      state.pulls = state.pulls.filter(({ isSettled, opened, hasTicks }) => !isSettled && (opened || !hasTicks));
+      Object.assign(state, carriedInto(options, state));
     },
 
     options_changed(state, { options }) {
