@@ -5,7 +5,7 @@ import { join, relative } from 'node:path';
 import { createPatch, diffLines, OMIT_HEADERS } from 'diff';
 import { execIn } from '../../../source/sandbox/exec.ts';
 import { safeName } from '../../../source/text/names.ts';
-import { describeClashes } from '../../../source/workspace/migrations.ts';
+import { clashesAmong } from '../../../source/workspace/migrations.ts';
 import { pathViolation } from '../../../source/workspace/policy.ts';
 import { differing, readFiles, writeChanges } from './repository.ts';
 
@@ -90,7 +90,7 @@ function comparisons(git) {
     weakenedChecks: async () => [],
     async migrationClashes(base, commit) {
       const all = Object.keys(git.files(commit));
-      return describeClashes(
+      return clashesAmong(
         all.filter((path) => !(path in git.files(base))),
         all,
       );
