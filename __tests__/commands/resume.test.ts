@@ -16,5 +16,7 @@ test.each([
     ...newRun(runOptionsSchema.parse({ phases: ['code'], until }), EMPTY_STATE),
     life: { status: 'open', stopReason },
   };
-  expect(setupOf({ kind: 'resume', flags: {} }, { ...EMPTY_STATE, run }).options.until).toBe(isKept ? until : null);
+  expect(setupOf({ root: '/project' }, { kind: 'resume', flags: {} }, { ...EMPTY_STATE, run }).options.until).toBe(
+    isKept ? until : null,
+  );
 });

@@ -47,7 +47,11 @@ function memoryTasks(world) {
       if (feature) feature.status = board.storesBlocked || status === 'completed' ? status : 'pending';
     },
     addFeatures: (_sprint, drafts) => add(drafts),
-    splitFeature: (key, parts) => world.feature(key).dependencies.push(...add(parts)),
+    splitFeature(key, parts) {
+      const keys = add(parts);
+      world.feature(key).dependencies.push(...keys);
+      return keys;
+    },
     saveSprint: ({ features }) => add(features) && 's',
     knownIds: () => board.features.map(({ id }) => id),
     addProgress() {},

@@ -3,9 +3,10 @@
 
 import { existsSync } from 'node:fs';
 import type { Config } from '../config/schema.ts';
-import { latestOptions, loadHistory } from '../engine/load-history.ts';
+import { latestOptions, loadHistory, optionsIn } from '../engine/load-history.ts';
 import { UsageError } from '../errors.ts';
 import type { Board } from '../model/board.ts';
+import { withLastingKeys } from '../model/identity.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { State } from '../model/state.ts';
 import { steered } from '../model/steering.ts';
@@ -35,18 +36,22 @@ export interface Snapshot extends Standing {
   config: Config;
 }
 
-/** Without `asksGit`, the board lacks the ticks that are only on a branch that is not checked out. */
+/**
+ * Without `asksGit`, the board lacks the ticks that are only on a branch that is not checked out. Without
+ * `readsReceipts`, a landed feature that was renumbered may not have the key of its receipt.
+ */
 export async function readStanding(
   project: Project,
   named: NamedFiles = {},
-  { asksGit = true } = {},
+  { asksGit = true, readsReceipts = true } = {},
 ): Promise<Standing> {
   const pid = lockHolder(project.home);
   const history = await loadHistory(project);
   const { state } = history;
   const file = named.board ? findBoard(project.root, named.board) : latestBoardFile(project, state);
   const board = file === null ? null : await readRunBoard(project, file, asksGit ? state.run?.options.branch : null);
-  return { ...history, project, pid, alive: isAlive(pid, state), board: board && steered(board, state.steering) };
+  const keyed = board && withLastingKeys(board, state, readsReceipts ? history.receipts.list() : []);
+  return { ...history, project, pid, alive: isAlive(pid, state), board: keyed && steered(keyed, state.steering) };
 }
 
 export async function readSnapshot(project: Project, named: NamedFiles = {}, options = {}): Promise<Snapshot> {
@@ -60,7 +65,7 @@ export function isAlive(pid: number | null, { runner }: State): boolean {
 
 /** The latest run's board, or else the one that a new run would find. */
 export function latestBoardFile(project: Project, { run }: State): string | null {
-  const file = run?.options.board;
+  const file = run && optionsIn(project, run).board;
   return file && existsSync(fileOrSpare(project, file)) ? file : findBoard(project.root);
 }
 
@@ -72,13 +77,16 @@ export async function readRunBoard(project: Project, file: string, branch: strin
   return boardForBranch(local, project.root, branch);
 }
 
-export function configFileOf(state: State, named: NamedFiles): string | null {
-  return named.configFile ?? latestOptions(state).configFile ?? null;
+export function configFileOf(
+  { project, state }: Pick<Standing, 'project' | 'state'>,
+  named: NamedFiles,
+): string | null {
+  return named.configFile ?? latestOptions(project, state).configFile ?? null;
 }
 
 /** The files have the config in force unless a change to them waits. */
 export async function readConfig(standing: Standing, named: NamedFiles = {}): Promise<Config> {
-  const file = configFileOf(standing.state, named);
+  const file = configFileOf(standing, named);
   if (standing.state.terms?.waiting.length) return (await import('./terms.ts')).underTerms(standing, file).config;
   const { loadConfig } = await import('../config/load-config.ts');
   return loadConfig(standing.project, { file });
@@ -90,7 +98,7 @@ export async function readConfig(standing: Standing, named: NamedFiles = {}): Pr
  */
 export async function configToRunUnder(standing: Standing, named: NamedFiles = {}): Promise<Config> {
   const { underTerms } = await import('./terms.ts');
-  const { config, lost } = underTerms(standing, configFileOf(standing.state, named));
+  const { config, lost } = underTerms(standing, configFileOf(standing, named));
   if (lost.length === 0) return config;
   throw new UsageError(
     `A change to the terms waits, and the old ones are not stored in full (${lost.join(', ')}). Put the file back, or approve the change.`,

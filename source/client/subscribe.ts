@@ -6,6 +6,7 @@ import { configFiles } from '../config/load-config.ts';
 import { filesOfBoard } from '../engine/board-reader.ts';
 import { replay } from '../engine/replay.ts';
 import { messageOf } from '../errors.ts';
+import { identitiesIn, withLastingKeys } from '../model/identity.ts';
 import { steered } from '../model/steering.ts';
 import { dataPaths } from '../storage/data-folder.ts';
 import { FileFollower, stampOf } from '../storage/follow-file.ts';
@@ -37,7 +38,7 @@ export function subscribe(first: Snapshot, named: NamedFiles, listener: (now: Li
   const stamps = new Map<string, string>();
   const watched = new Set<string>();
   let last: LiveSnapshot = { ...first, faults: {} };
-  let unsteered = first.board;
+  let [inFile, keyed] = [first.board, first.board];
   let [lookedAt, beatAt, isClosed] = [0, 0, false];
   let timer: NodeJS.Timeout | undefined;
 
@@ -93,19 +94,26 @@ export function subscribe(first: Snapshot, named: NamedFiles, listener: (now: Li
   async function followBoard(now: LiveSnapshot): Promise<void> {
     const file = (named.board ? null : latestBoardFile(project, now.state)) ?? now.board?.file;
     if (!file) return;
-    const before = unsteered;
+    const before = inFile;
     const branch = now.state.run?.options.branch;
     // A tick on a named branch changes no file of the checkout, but it comes with an event.
     await reread(now, 'board', { files: filesOfBoard(file), inputs: branch && now.offset }, async () => {
-      unsteered = await readRunBoard(project, file, branch);
+      inFile = await readRunBoard(project, file, branch);
     });
-    if (unsteered && (unsteered !== before || now.state !== last.state))
-      now.board = steered(unsteered, now.state.steering);
+    if (!inFile || (inFile === before && now.state === last.state)) return;
+    // The event of a new wording comes after its edit of the file.
+    const titles = ({ state }: Snapshot) =>
+      identitiesIn(state)
+        .map(({ title }) => title)
+        .join();
+    if (inFile !== before || titles(now) !== titles(last))
+      keyed = withLastingKeys(inFile, now.state, now.receipts.list());
+    now.board = keyed && steered(keyed, now.state.steering);
   }
 
   function followConfig(now: LiveSnapshot): Promise<void> {
     const { terms } = now.state;
-    const files = configFiles(project, configFileOf(now.state, named));
+    const files = configFiles(project, configFileOf(now, named));
     return reread(now, 'config', { files, inputs: terms?.waiting.length ? terms : null }, async () => {
       now.config = await readConfig(now, named);
     });

@@ -24,7 +24,10 @@ function defineReport(command: Command): void {
       // Receipts come from the journal alone, so those of archived sprints are still there.
       const history = await loadHistory(project);
       const billing = () => ({
-        subscription: isOnSubscription(project, loadConfig(project, { file: configFileOf(history.state, {}) })),
+        subscription: isOnSubscription(
+          project,
+          loadConfig(project, { file: configFileOf({ project, ...history }, {}) }),
+        ),
       });
       const started = listWork(history).filter(
         ({ key, stage }) => stage === 'landed' || history.state.attempts[key]?.work,

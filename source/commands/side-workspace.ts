@@ -1,4 +1,5 @@
 import type { Config } from '../config/schema.ts';
+import { optionsIn } from '../engine/load-history.ts';
 import { sharedFilesOf } from '../engine/runner.ts';
 import type { Board } from '../model/board.ts';
 import type { State } from '../model/state.ts';
@@ -12,7 +13,7 @@ import { tell } from './terminal.ts';
 
 /** The latest run's workspace, for a command that needs a lane of its own whether or not a runner is alive. */
 export function openSideWorkspace(project: Project, { run }: State, board: Board, config: Config): Promise<Workspace> {
-  const { vcs = 'auto', branch = null, configFile = null } = run?.options ?? {};
+  const { vcs = 'auto', branch = null, configFile = null } = run ? optionsIn(project, run) : {};
   // Opening clears away git's stale locks, unless a live runner holds the project's lock and so may own them.
   const lock = acquireLock(project.home);
   if (lock) {

@@ -16,9 +16,9 @@ function defineStatus(command: Command): void {
       const project = projectOf(command);
       if (!flags.json && !flags.tmux) {
         const { summarise } = await import('../reports/summary.ts');
-        return print(summarise(await readSnapshot(project, flags)));
+        return print(summarise(await readSnapshot(project, flags, { readsReceipts: false })));
       }
-      const { state, board, pid } = await readStanding(project, flags);
+      const { state, board, pid } = await readStanding(project, flags, { readsReceipts: false });
       const status = statusJson(state, board, pid);
       return flags.json ? printJson(status) : print(tmuxSegment(status));
     });

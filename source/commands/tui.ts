@@ -71,7 +71,7 @@ export function controlsFor(project: Project): Controls {
 
 async function workOf(project: Project, request: StartRequest): Promise<Pick<Intent, 'kind' | 'flags'>> {
   const { idea, change, sequel } = request;
-  const { board, configFile, branch, vcs, pullRequests } = latestOptions((await loadHistory(project)).state);
+  const { board, configFile, branch, vcs, pullRequests } = latestOptions(project, (await loadHistory(project)).state);
   // The screen shows the last run's config and board, so what it starts must use them.
   const flags = { ...(configFile && { configFile }), ...request.flags };
   if (idea) return { kind: 'start', flags: { ...flags, idea, phases: [...PHASES] } };

@@ -2,6 +2,7 @@
 
 import { UsageError } from '../errors.ts';
 import type { Board, Feature } from '../model/board.ts';
+import { anywhereInSprint, pairUp } from '../model/identity.ts';
 import { isFolder, joinFiles } from '../tasks/board-text.ts';
 import { readBoard } from '../tasks/read-board.ts';
 import type { CheckoutView } from '../workspace/checkout-view.ts';
@@ -25,10 +26,11 @@ export function boardAt(view: CheckoutView, revision: string, file: string, root
 /** The checkout's features, with the branch's ticks and with the features that were added on the branch. */
 export function combineBoards(view: CheckoutView, branch: string, local: Board, theirs: Board, root: string): Board {
   const onBranch = new Map(theirs.features.map((feature) => [feature.key, feature]));
+  const twins = pairUp(local.features, theirs.features, anywhereInSprint());
   const features = local.features.map((feature): Feature => {
-    const twin = onBranch.get(feature.key);
-    onBranch.delete(feature.key);
-    return twin?.status === 'completed' && twin.title === feature.title ? { ...feature, status: 'completed' } : feature;
+    const twin = twins.get(feature);
+    for (const { key } of [feature, twin ?? feature]) onBranch.delete(key);
+    return twin?.status === 'completed' ? { ...feature, status: 'completed' } : feature;
   });
   // What the branch has had since it began, and the checkout lacks, the user has removed.
   const fork = onBranch.size > 0 ? view.forkPoint(branch) : null;

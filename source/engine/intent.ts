@@ -8,7 +8,8 @@ import { runOptionsSchema } from '../model/schemas.ts';
 import type { State } from '../model/state.ts';
 import { finishedAt, unfinishedRun } from '../model/state.ts';
 import { oneFeature } from '../pipeline/requests.ts';
-import { latestOptions } from './load-history.ts';
+import type { Project } from '../storage/project.ts';
+import { latestOptions, optionsIn } from './load-history.ts';
 
 /** What a command asks for, before it is set against the saved run and the board. */
 export interface Intent {
@@ -44,14 +45,14 @@ function pullFlagsOf({ pullRequests = null, issues = [], label = null }: Partial
 }
 
 /** Whether the intent goes on with the saved run or starts another, and with what options. Null: nothing to resume. */
-export function setupOf(intent: Intent, state: State): RunSetup | null {
+export function setupOf(project: Project, intent: Intent, state: State): RunSetup | null {
   const { kind, flags } = intent;
-  const { run } = state;
+  const run = state.run && { ...state.run, options: optionsIn(project, state.run) };
   const setup = (isNew: boolean, ...layers: Partial<RunOptions>[]) => {
     const options = runOptionsSchema.parse(Object.assign({}, ...layers));
     return { isNew, options: { ...options, phases: phasesOf(options) } };
   };
-  const saved = unfinishedRun(state);
+  const saved = unfinishedRun({ run });
   const afterChange = run?.options.change ? { change: null, sprint: null } : {};
 
   if (kind === 'start' && flags.change) {
@@ -59,7 +60,7 @@ export function setupOf(intent: Intent, state: State): RunSetup | null {
       return setup(false, saved.options, flags);
     // Beside a saved run it keeps to that run's board, whose features would otherwise seem to be gone.
     const { board = null, configFile = null } =
-      saved && !deliveryOf(saved.options).usesForge ? latestOptions(state) : {};
+      saved && !deliveryOf(saved.options).usesForge ? latestOptions(project, state) : {};
     return setup(true, { board, configFile }, flags);
   }
   if (kind !== 'start' && saved) {
@@ -96,7 +97,7 @@ export function setupOf(intent: Intent, state: State): RunSetup | null {
   }
   // A spec that has just been built is no longer the active one, but it is the one to test.
   if (!saved && flags.phases?.[0] === 'test' && run?.phase === 'code' && !deliveryOf(run.options).usesForge)
-    return setup(true, { board: latestOptions(state).board ?? null }, flags);
+    return setup(true, { board: latestOptions(project, state).board ?? null }, flags);
   if (!saved || (flags.board ?? saved.options.board) !== saved.options.board) return setup(true, flags);
   // Only a command that asks for pull requests gets them, so one that asks for others, or none, is another run.
   const isSameDelivery = pullFlagsOf(saved.options) === pullFlagsOf(flags);
@@ -109,7 +110,7 @@ export function setupOf(intent: Intent, state: State): RunSetup | null {
   if (isSameDelivery && flags.phases?.includes(saved.phase) && !isAtEnd)
     return setup(false, saved.options, afterChange, { feature: null, unattended: false, onExhausted: 'stop' }, flags);
   // What follows an unfinished run has to find its work where that landed.
-  const { board, configFile, branch, vcs } = latestOptions(state);
+  const { board, configFile, branch, vcs } = latestOptions(project, state);
   return setup(true, { board, configFile, branch, vcs }, flags);
 }
 

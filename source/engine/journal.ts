@@ -1,6 +1,8 @@
+import { relative } from 'node:path';
 import { HarnessError, messageOf } from '../errors.ts';
 import type { JournalEntry, JournalEvent } from '../model/events.ts';
 import { eventSchema } from '../model/events.ts';
+import { mapPaths } from '../model/options.ts';
 import type { State } from '../model/state.ts';
 import { apply } from '../pipeline/apply.ts';
 import type { JobJournal } from '../pipeline/job-context.ts';
@@ -40,7 +42,7 @@ export class Journal implements JobJournal {
     if (this.fatal) throw this.fatal;
     const before = this.state;
     // Parsed as a replay will parse it, so that the two come to the same state.
-    const stamped = { seq: before.seq + 1, at: Date.now(), ...eventSchema.parse(this.redact(event)) };
+    const stamped = { seq: before.seq + 1, at: Date.now(), ...eventSchema.parse(this.redact(this.#fromRoot(event))) };
     const { state, changes, entry } = apply(this, stamped);
     try {
       this.#file.append(entry);
@@ -51,6 +53,13 @@ export class Journal implements JobJournal {
     this.receipts.update(changes);
     for (const listener of this.listeners) listener(entry, state, before);
     return entry;
+  }
+
+  /** The project's files are named from its root, so that a run goes on after the folder is moved or copied. */
+  #fromRoot(event: JournalEvent): JournalEvent {
+    const { root } = this.#project;
+    const shorten = (path: string) => (path.startsWith(`${root}/`) ? relative(root, path) : path);
+    return 'options' in event ? { ...event, options: mapPaths(event.options, shorten) } : event;
   }
 
   halt(cause: string): HarnessError {

@@ -8,9 +8,9 @@ import { loadConfig } from '../config/load-config.ts';
 import { routeProblems, routesOf } from '../config/resolve-route.ts';
 import type { Config } from '../config/schema.ts';
 import { FileError, HarnessError, messageOf, UsageError } from '../errors.ts';
-import { identityOf } from '../model/board.ts';
 import { deliveryOf } from '../model/delivery.ts';
 import type { StopReason } from '../model/events.ts';
+import { identityOf } from '../model/identity.ts';
 import { personasIn, type RunOptions } from '../model/options.ts';
 import type { State } from '../model/state.ts';
 import { unfinishedRun } from '../model/state.ts';
@@ -74,7 +74,7 @@ export async function launch(project: Project, intent: Intent, host: Host): Prom
 
 /** Bad input is refused here, before anything is written. */
 async function isWorthTheLock(project: Project, intent: Intent, state: State): Promise<boolean> {
-  const setup = setupOf(intent, state);
+  const setup = setupOf(project, intent, state);
   if (!setup) return state.runner !== null || state.undo !== null;
   const { options } = setup;
   const isFromIssues = setup.isNew && (options.issues.length > 0 || options.label !== null);
@@ -96,7 +96,7 @@ async function runUnderLock(
   intent: Intent,
   host: Host,
 ): Promise<StopReason | null> {
-  const setup = setupOf(intent, journal.state);
+  const setup = setupOf(project, intent, journal.state);
   if (!setup) return null;
   const { options, isNew } = setup;
   const saved = journal.state.run;

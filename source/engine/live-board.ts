@@ -1,9 +1,10 @@
 import { existsSync } from 'node:fs';
 import { basename } from 'node:path';
 import { HarnessError, UsageError } from '../errors.ts';
-import type { Board, FeatureStatus, Identity } from '../model/board.ts';
+import type { Board, Feature, FeatureStatus, Identity } from '../model/board.ts';
 import { featureByKey } from '../model/board.ts';
 import type { RunDelivery } from '../model/delivery.ts';
+import { identityOf, keyInFile, pairUp, withLastingKeys } from '../model/identity.ts';
 import type { FeatureDraft } from '../model/replies.ts';
 import type { History } from '../model/state.ts';
 import { steered } from '../model/steering.ts';
@@ -17,6 +18,7 @@ import type { ProgressNote } from '../tasks/progress.ts';
 import { addProgress, progressFile, recentProgress, substanceOf } from '../tasks/progress.ts';
 import { archiveFolder, completedArchivedIds } from '../tasks/read-archives.ts';
 import { readBoard } from '../tasks/read-board.ts';
+import { rewordFeature } from '../tasks/rearrange.ts';
 import { describeSpec } from '../tasks/spec-documents.ts';
 import type { BoardEdit, Workspace } from '../workspace/workspace.ts';
 import type { Destination } from './board-reader.ts';
@@ -45,6 +47,7 @@ export class LiveBoard implements BoardAccess {
   readonly #openWorkspace: () => Promise<Workspace>;
   /** Keys of the features that were ticked while an agent or a gate ran, though nothing of ours had landed. */
   readonly #strayTicks = new Set<string>();
+  #keyed: Board;
 
   constructor(
     project: Project,
@@ -60,11 +63,12 @@ export class LiveBoard implements BoardAccess {
     this.#project = project;
     this.#history = history;
     this.#openWorkspace = openWorkspace;
+    this.#keyed = this.#withLastingKeys();
   }
 
   get board(): Board {
     this.look();
-    return steered(this.reader.board, this.#history.state.steering);
+    return steered(this.#keyed, this.#history.state.steering);
   }
 
   get error(): UsageError | null {
@@ -91,27 +95,39 @@ export class LiveBoard implements BoardAccess {
     this.reader.refresh();
     if (this.reader.board === before) return;
     const { state, receipts } = this.#history;
-    const open = new Set(before.features.filter(({ status }) => status !== 'completed').map(({ key }) => key));
-    for (const { key, status } of this.reader.board.features) {
+    const open = new Set(this.#keyed.features.filter(({ status }) => status !== 'completed').map(({ key }) => key));
+    this.#keyed = this.#withLastingKeys();
+    for (const { key, status } of this.#keyed.features) {
       if (status !== 'completed') this.#strayTicks.delete(key);
       else if (wasAtWork && open.has(key) && !receipts.get(key) && !state.attempts[key]?.landingCommit)
         this.#strayTicks.add(key);
     }
   }
 
+  #withLastingKeys(): Board {
+    return withLastingKeys(this.reader.board, this.#history.state, this.#history.receipts.list());
+  }
+
+  /** `record` journals the new words, which is what keeps the feature's key. */
+  reword(feature: Feature, title: string, criteria: string[], record: (reworded: Identity) => void): void {
+    const reworded = this.edit((file, root) => rewordFeature(file, root, keyInFile(feature), title, criteria));
+    record({ ...identityOf(reworded), key: feature.key });
+    this.#keyed = this.#withLastingKeys();
+  }
+
   async setStatus(key: string, given: FeatureStatus, reason?: string): Promise<void> {
     const status = this.delivery.features !== 'land' && given === 'in_progress' ? 'pending' : given;
     const feature = featureByKey(this.board, key);
-    const twin = this.reader.onBranch && featureByKey(this.reader.onBranch, key);
-    const isOnBranch = feature && twin?.title === feature.title;
-    if (isOnBranch && (twin.status === 'completed') !== (status === 'completed')) {
+    if (!feature) return;
+    const [twin] = pairUp(this.reader.onBranch?.features ?? [], [feature]).keys();
+    if (twin && (twin.status === 'completed') !== (status === 'completed')) {
       const workspace = await this.#openWorkspace();
       const obstacle = await workspace.commitEdit(this.tick([feature], status === 'completed'), BOARD_COMMIT);
       if (obstacle) throw new HarnessError(obstacle);
     }
     // For a feature on the branch's board, the checkout's is only ever cleared of what would hold it back.
-    if (!isOnBranch || status === 'pending')
-      this.edit((file, root) => setStatus(file, root, key, status, reason, this.#tickedBefore));
+    if (!twin || status === 'pending')
+      this.edit((file, root) => setStatus(file, root, keyInFile(feature), status, reason, this.#tickedBefore(key)));
   }
 
   tick(features: Identity[], isDone: boolean): BoardEdit {
@@ -133,18 +149,22 @@ export class LiveBoard implements BoardAccess {
   async isTickCommitted(features: Identity[]): Promise<(boolean | null)[]> {
     const { destination, root } = this.reader;
     const board = destination && boardAt(destination.view, `refs/heads/${destination.branch}`, this.file, root);
-    const committed = new Map(board?.features.map((feature) => [feature.key, feature]));
-    return features.map(({ key, title }) =>
-      committed.get(key)?.title === title ? committed.get(key)?.status === 'completed' : null,
-    );
+    const pairs = pairUp(board?.features ?? [], features);
+    const ticks = new Map(Array.from(pairs, ([{ status }, { key }]) => [key, status === 'completed']));
+    return features.map(({ key }) => ticks.get(key) ?? null);
   }
 
   addFeatures(sprint: string | null, drafts: FeatureDraft[]): string[] {
-    return this.edit((file, root) => addFeatures(file, root, sprint, drafts));
+    return this.#lastingKeys(this.edit((file, root) => addFeatures(file, root, sprint, drafts)));
   }
 
-  splitFeature(key: string, parts: FeatureDraft[]): void {
-    this.edit((file, root) => splitFeature(file, root, key, parts));
+  splitFeature(key: string, parts: FeatureDraft[]): string[] {
+    const inFile = featureByKey(this.board, key)?.keyInFile ?? key;
+    return this.#lastingKeys(this.edit((file, root) => splitFeature(file, root, inFile, parts)));
+  }
+
+  #lastingKeys(keysInFile: string[]): string[] {
+    return keysInFile.map((key) => this.#keyed.features.find((feature) => keyInFile(feature) === key)?.key ?? key);
   }
 
   saveSprint(...[draft, options]: Parameters<BoardAccess['saveSprint']>): string {

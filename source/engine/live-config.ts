@@ -54,6 +54,10 @@ export class LiveConfig implements RunSettings {
     this.terms = new LiveTerms(journal, this.#files, options.vcs === 'off');
   }
 
+  get root(): string {
+    return this.#project.root;
+  }
+
   get config(): Config {
     const [terms, onDisk] = [this.terms.inForce, this.#files.config];
     if (this.#merged?.terms !== terms || this.#merged.onDisk !== onDisk)

@@ -1,6 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
+import { resolve } from 'node:path';
 import type { RunOptions } from '../model/options.ts';
-import type { State } from '../model/state.ts';
+import { mapPaths } from '../model/options.ts';
+import type { Run, State } from '../model/state.ts';
 import { historyPaths } from '../storage/data-folder.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
@@ -27,8 +29,15 @@ export async function loadHistory(project: Project): Promise<CachedState> {
   return history;
 }
 
+/** A run's flags with whole paths. The state names files from the project's root, so it can be moved or copied. */
+export function optionsIn({ root }: Project, { options }: Run): RunOptions {
+  return mapPaths(options, (path) => resolve(root, path));
+}
+
 /** The latest run's flags, for commands that look or tidy. A file that has gone since gives way to the default. */
-export function latestOptions({ run }: State): Partial<RunOptions> {
+export function latestOptions(project: Project, { run }: State): Partial<RunOptions> {
+  if (!run) return {};
+  const options = optionsIn(project, run);
   const ifThere = (file: string | null) => (file !== null && existsSync(file) ? file : null);
-  return run ? { ...run.options, board: ifThere(run.options.board), configFile: ifThere(run.options.configFile) } : {};
+  return { ...options, board: ifThere(options.board), configFile: ifThere(options.configFile) };
 }

@@ -8,6 +8,7 @@ import { createSpare, isCleaned, restoreFiles, spareUserFiles } from '../storage
 import { boardPaths } from '../tasks/board-text.ts';
 import { untrackedAmong } from '../workspace/repository.ts';
 import type { Intent } from './intent.ts';
+import { optionsIn } from './load-history.ts';
 import { type Runner, sharedFilesOf } from './runner.ts';
 
 /** A board or a config that git does not hold has a spare for as long as the run is unfinished. */
@@ -26,7 +27,7 @@ export async function keepSpares({ project, journal, state, tasks, options }: Ru
 
 /** Returns what to tell the user. A board that went on its own comes back only for `resume`, which must have it. */
 export function bringBackFiles(project: Project, { run }: State, { kind }: Intent): string[] {
-  const board = kind === 'resume' ? run?.options.board : null;
+  const board = kind === 'resume' && run && optionsIn(project, run).board;
   const paths = isCleaned(project) ? restoreFiles(project) : [];
   if (board) paths.push(...restoreFiles(project, board));
   return paths.map((path) => `${path} was gone, and is put back from the run's spare.`);

@@ -2,8 +2,9 @@
 
 import { UsageError } from '../errors.ts';
 import { isWorkStage } from '../model/attempt.ts';
-import { type Feature, featureByKey, identityOf } from '../model/board.ts';
+import { type Feature, featureByKey } from '../model/board.ts';
 import { statusOf } from '../model/features.ts';
+import { identityOf, keyInFile } from '../model/identity.ts';
 import { pendingPullOf } from '../model/pulls.ts';
 import { landedCommit } from '../model/receipt.ts';
 import { draftOf, type FeatureDraft } from '../model/replies.ts';
@@ -14,7 +15,7 @@ import { describeComment, isDroppedInJournal } from '../model/steering.ts';
 import type { JobJournal } from '../pipeline/job-context.ts';
 import { oneFeature } from '../pipeline/requests.ts';
 import { setCancelled } from '../tasks/edit-board.ts';
-import { rewordFeature, swapFeatures } from '../tasks/rearrange.ts';
+import { swapFeatures } from '../tasks/rearrange.ts';
 import { requireText, titleOf } from '../text/own-words.ts';
 import type { LiveBoard } from './live-board.ts';
 
@@ -62,7 +63,8 @@ export function addChange(context: Steerable, given: string): Feature {
   const feature = addRequested(context, draftOf(titleOf(text), { acceptance_criteria: [text] }));
   // Two changes may begin alike, and the rest of this one must not be lost.
   const isUnsaid = featureByKey(before, feature.key) && ![feature.title, ...feature.criteria].includes(text);
-  if (isUnsaid) context.journal.record({ type: 'comment_added', key: feature.key, text, place: null });
+  if (isUnsaid)
+    context.journal.record({ type: 'comment_added', key: feature.key, about: identityOf(feature), text, place: null });
   return feature;
 }
 
@@ -88,7 +90,7 @@ export function comment(context: Steerable, request: RequestOf<'comment'>): Outc
   if (feature.held) throw new UsageError(`${id} will not run. ${whyHeld(feature)}`);
 
   if (status === 'blocked') journal.record({ type: 'feature_retried', ...identityOf(feature) });
-  journal.record({ type: 'comment_added', key, text, place: request.at });
+  journal.record({ type: 'comment_added', key, about: identityOf(feature), text, place: request.at });
   const reopened = status === 'blocked' ? `${id} is open again. ` : '';
   return {
     message: `${reopened}Lucy gets your comment in her next turn on ${id}, and Peter checks that it is dealt with.`,
@@ -107,7 +109,7 @@ function followUp(context: Steerable, original: Feature, { text, at }: RequestOf
   });
   const feature = addRequested(context, draft, original);
   journal.record({ type: 'feature_requested', ...identityOf(feature), after: original.key });
-  journal.record({ type: 'comment_added', key: feature.key, text, place: at });
+  journal.record({ type: 'comment_added', key: feature.key, about: identityOf(feature), text, place: at });
   const message = `${original.id} has landed, so your comment is the follow-up feature ${feature.id}.`;
   return { message: `${message} ${whoBuilds(journal.state, feature.id)}`, features: [feature.id] };
 }
@@ -124,7 +126,8 @@ export function drop({ journal, tasks }: Steerable, request: RequestOf<'drop'>):
   if (attempt?.landingCommit) throw new UsageError(`${id} is landing. \`harness undo ${id}\` reverts it once it has.`);
   if (feature.cancelled) return { message: `${id} is cancelled already.` };
 
-  const isOnBoard = tasks.takesOwnEdits && tasks.edit((file, root) => setCancelled(file, root, key, true));
+  const isOnBoard =
+    tasks.takesOwnEdits && tasks.edit((file, root) => setCancelled(file, root, keyInFile(feature), true));
   journal.record({ type: 'feature_cancelled', ...identityOf(feature), isOnBoard });
   const freed = board.features
     .filter((other) => other.dependencies.includes(key) && !other.held && statusOf(other, state) !== 'completed')
@@ -145,7 +148,7 @@ export function restore({ journal, tasks }: Steerable, request: RequestOf<'retry
   const { key, id } = feature;
   if (!feature.cancelled) return null;
   if (isDroppedInJournal(feature, journal.state.steering)) journal.record({ type: 'feature_restored', key });
-  if (!tasks.edit((file, root) => setCancelled(file, root, key, false)))
+  if (!tasks.edit((file, root) => setCancelled(file, root, keyInFile(feature), false)))
     throw new UsageError(`${id} is cancelled in ${tasks.file}. Change that there.`);
   // The run may not have stopped its work yet, in which case that simply goes on.
   const stage = journal.state.attempts[key]?.stage ?? 'queued';
@@ -178,7 +181,7 @@ export function move(context: Steerable, { feature: reference, direction }: Requ
   const [upper, lower] = isUp ? [neighbour, feature] : [feature, neighbour];
   if (upper.key in journal.state.steering.requested)
     throw new UsageError(`${upper.id} is a change that you asked for, and those always go first.`);
-  tasks.edit((file, root) => swapFeatures(file, root, upper.key, lower.key));
+  tasks.edit((file, root) => swapFeatures(file, root, keyInFile(upper), keyInFile(lower)));
   return { message: `${lower.id} now comes before ${upper.id}.` };
 }
 
@@ -186,10 +189,12 @@ export function reword(context: Steerable, request: RequestOf<'reword'>): Outcom
   const { journal, tasks } = context;
   const title = requireText(request.title, 'title');
   const criteria = request.criteria.map((text) => text.trim()).filter(Boolean);
-  const { key } = pendingFeature(context, request.feature, 'reworded');
+  const feature = pendingFeature(context, request.feature, 'reworded');
   if (tasks.isWritable && !tasks.takesOwnEdits)
     throw new UsageError('With --vcs off the board cannot be reworded during a turn. Pause the run first.');
-  const feature = tasks.edit((file, root) => rewordFeature(file, root, key, title, criteria));
-  journal.record({ type: 'feature_reworded', ...identityOf(feature), from: key });
-  return { message: `Reworded ${feature.id}.`, features: [feature.id] };
+  tasks.reword(feature, title, criteria, (reworded) =>
+    journal.record({ type: 'feature_reworded', ...reworded, from: feature.key }),
+  );
+  const { id } = oneFeature(tasks.board, feature.key);
+  return { message: `Reworded ${id}.`, features: [id] };
 }

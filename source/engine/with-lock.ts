@@ -78,5 +78,5 @@ export async function serveAlone(
 /** Works on the board, config and branch that the latest run used. */
 export function withSavedRun<T>(project: Project, journal: Journal, work: (runner: Runner) => Promise<T>): Promise<T> {
   const target = unfinishedRun(journal.state)?.target ?? null;
-  return withRunner(new Runner(project, journal, latestOptions(journal.state), target), work);
+  return withRunner(new Runner(project, journal, latestOptions(project, journal.state), target), work);
 }

@@ -1,11 +1,11 @@
 import type { RoundReport } from './account.ts';
 import type { FlakyGate } from './attention.ts';
 import type { FeatureStatus, Identity } from './board.ts';
-import { identityOf } from './board.ts';
 import type { Concern, SpecialCase, WeakenedCheck } from './concerns.ts';
 import type { Contribution } from './contributions.ts';
 import type { Feedback } from './events.ts';
 import type { ChangedFile, GateResult } from './gates.ts';
+import { identityOf } from './identity.ts';
 import type { LeftOutEdit } from './left-out.ts';
 import type { Proof } from './proof.ts';
 import type { PullLink } from './pulls.ts';

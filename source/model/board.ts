@@ -2,8 +2,12 @@ export type FeatureStatus = 'pending' | 'in_progress' | 'completed' | 'blocked';
 export type SprintStatus = 'planning' | 'in_progress' | 'completed' | 'on_hold';
 
 export interface Feature {
-  /** `<sprint>/<id>`: what the journal knows a feature by. */
+  /** What the journal knows it by, which lasts. It starts as `<sprint>/<id>`. */
   key: string;
+  /** The key that its entry has in the file, where `withLastingKeys` may have given it another. */
+  keyInFile?: string;
+  /** The journal knew it by another id when the board was read. */
+  isRenumbered?: boolean;
   /** What users see and type: the file's id, else a hash of the title. */
   id: string;
   sprint: string;
@@ -13,7 +17,7 @@ export interface Feature {
   criteria: string[];
   /** Technical notes, test strategy and commands from the file, as text for Lucy. */
   notes: string;
-  /** Changes when the title or the criteria do. The part after a `+` stands for the requirements that it cites. */
+  /** Hashes of its title and its criteria, which `identity.ts` compares. */
   fingerprint: string;
   status: FeatureStatus;
   blockedReason: string | null;
@@ -84,27 +88,6 @@ export interface Assignment
   wantsReplies?: boolean;
   /** The commit that the proof compares the work with, if that is not the work's own base. */
   provenFrom?: string | null;
-}
-
-/** What the journal keeps of a feature on the board. */
-export function identityOf({ key, id, title, sprint, fingerprint }: Identity): Identity {
-  return { key, id, title, sprint, fingerprint };
-}
-
-/** The fingerprint of its own words on the board, without those of the requirements that it cites. */
-export function ownWording({ fingerprint }: Pick<Feature, 'fingerprint'>): string {
-  return fingerprint.split('+')[0] ?? '';
-}
-
-/** Release 0.1.0 left cited requirements out of a fingerprint. */
-export function isReworded(before: Pick<Feature, 'fingerprint'>, now: Pick<Feature, 'fingerprint'>): boolean {
-  return before.fingerprint !== now.fingerprint && before.fingerprint !== ownWording(now);
-}
-
-/** An id that comes back under another title is another feature. */
-export function isSameFeature(one: Identity, other: Identity): boolean {
-  // Release 0.1.0 redacted some titles and kept the number in others, with the same fingerprints as now.
-  return one.title === other.title || ownWording(one) === ownWording(other);
 }
 
 export function featureByKey(board: Board, key: string): Feature | undefined {

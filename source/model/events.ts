@@ -92,6 +92,8 @@ const feedback = z.object({
 export type Feedback = z.infer<typeof feedback>;
 
 const identity = { key, id: text, title: text, sprint: text, fingerprint: text };
+/** The feature as the board had it when the user spoke of it. Null if version 1 did not say. */
+const about = z.object(identity).nullable();
 
 const runEvents = [
   /** The first release read checklists in another way, which still holds for the lists that it worked on. */
@@ -114,7 +116,7 @@ const runEvents = [
     terms: termsSchema,
     waiting: z.array(termChangeSchema),
   }),
-  event('message_sent', { text, feature: key.nullable(), interrupt: z.boolean(), once: z.boolean() }),
+  event('message_sent', { text, feature: key.nullable(), about, interrupt: z.boolean(), once: z.boolean() }),
   event('messages_withdrawn', { feature: key.nullable() }),
   event('workflow_reset', { to: z.enum([...PHASES, 'all']) }),
   event('checkpoint_opened', { checkpoint: checkpointDraftSchema }),
@@ -223,7 +225,7 @@ const featureEvents = [
     context: z.object({ description: text, list: text, ticked: z.array(text).optional() }).nullable(),
   }),
   event('feature_landed', { key }),
-  event('feature_split', { key }),
+  event('feature_split', { key, parts: texts }),
   /** The user took it off the board, or settled it there. */
   event('feature_dropped', { key }),
   /** It had landed, but that no longer holds. */
@@ -236,7 +238,7 @@ const featureEvents = [
 ] as const;
 
 const steeringEvents = [
-  event('comment_added', { key, text, place: codeLineSchema.nullable() }),
+  event('comment_added', { key, about, text, place: codeLineSchema.nullable() }),
   /** The feature's waiting comments are Lucy's to deal with from now on. */
   event('comments_delivered', { key }),
   /** `drop`. Unless the board says so, the journal alone knows. */
@@ -244,8 +246,11 @@ const steeringEvents = [
   event('feature_restored', { key }),
   /** A small change, or the follow-up to a comment on the feature `after`. */
   event('feature_requested', { ...identity, after: key.nullable() }),
-  /** `from` is the key that it had. */
+  /** `from` is the key that it had, which only version 1 changed. */
   event('feature_reworded', { ...identity, from: key }),
+  event('features_renumbered', { features: z.array(z.object({ key, id: text })) }),
+  /** The feature that these messages and comments were about has left the board. */
+  event('remarks_dropped', { key, title: text, remarks: texts }),
   /** What `ask` has used since it last said so. */
   event('question_spent', { usage: usageSchema, usd: number.nullable() }),
 ] as const;

@@ -52,9 +52,11 @@ const MIGRATIONS: Record<string, Migration> = {
   checkpoint_answered: (entry, { checkpoints }) =>
     // A run that came back from standing aside could ask about terms that the project had settled meanwhile.
     checkpoints.some(({ id }) => id === entry.id) ? entry : { type: 'time_passed' },
+  comment_added: withDefaults({ about: null }),
+  feature_split: withDefaults({ parts: [] }),
   fixes_added: withDefaults({ failures: [] }),
   landing_started: withDefaults({ tree: null, context: null }),
-  message_sent: withDefaults({ once: false }),
+  message_sent: withDefaults({ once: false, about: null }),
   plan_edited: withDefaults({ changes: null, touchesSprint: false }),
   reply_received: migrateResult,
   run_started: (entry) => ({ ...entry, isOfFirstRelease: !('tag' in storedSchema.parse(entry.options)) }),

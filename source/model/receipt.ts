@@ -1,5 +1,6 @@
 import type { Attempt, Evidence } from './attempt.ts';
-import { identityOf } from './board.ts';
+import type { Identity } from './board.ts';
+import { identityOf } from './identity.ts';
 import type { Proof } from './proof.ts';
 import { counted, estimated } from './usage.ts';
 
@@ -12,8 +13,7 @@ export interface Receipt extends Evidence {
 export type Verdict = 'verified' | 'unverified' | 'overridden';
 
 /** Enough of a receipt or an attempt to list it. */
-export interface WorkSummary
-  extends Pick<Evidence, 'key' | 'id' | 'title' | 'sprint' | 'stage' | 'run' | 'startedAt' | 'endedAt'> {
+export interface WorkSummary extends Identity, Pick<Evidence, 'stage' | 'run' | 'startedAt' | 'endedAt'> {
   verdict: Verdict;
   grade: Proof['grade'] | null;
   tokens: number;
@@ -53,9 +53,9 @@ export function receiptOf(attempt: Attempt, endedAt: number): Receipt {
 }
 
 export function summaryOf(work: Evidence): WorkSummary {
-  const { key, id, title, sprint, stage, run, startedAt, endedAt, spend } = work;
+  const { stage, run, startedAt, endedAt, spend } = work;
   const outcome = { verdict: verdictOf(work), grade: work.proof?.grade ?? null, tokens: counted(spend) };
-  return { key, id, title, sprint, stage, run, startedAt, endedAt, ...outcome, isEstimate: estimated(spend) > 0 };
+  return { ...identityOf(work), stage, run, startedAt, endedAt, ...outcome, isEstimate: estimated(spend) > 0 };
 }
 
 export function verdictOf(work: Evidence): Verdict {

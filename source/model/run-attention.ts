@@ -35,7 +35,7 @@ export function blockedAttention(id: string, reason: string | null, attempt: Evi
 /** What belongs to no one feature. */
 export function attentionOfRun({
   gateChanges,
-  laneWarnings,
+  warnings,
   leftOut,
   flakyGates,
   attention,
@@ -53,7 +53,7 @@ export function attentionOfRun({
     ...flakyAttention(flakyGates.filter(isUnsaid), null),
     ...leftOutAttention(leftOut),
     ...failures.map(({ kind, title }) => note('finding', null, `The test phase found a ${kind} failure: ${title}`)),
-    ...[...accepted, ...laneWarnings].map((text) => note('observation', null, text)),
+    ...[...accepted, ...warnings].map((text) => note('observation', null, text)),
     ...test.observations.map((text) => note('observation', null, text)),
   ];
 }

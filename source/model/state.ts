@@ -1,5 +1,6 @@
 import type { Attempt, Disproof } from './attempt.ts';
 import type { Attention, FlakyGate, GateChange } from './attention.ts';
+import type { Identity } from './board.ts';
 import type { Checkpoint, Choice } from './checkpoints.ts';
 import type { StopReason, TurnFailure, TurnResult } from './events.ts';
 import type { LeftOutGate } from './gates.ts';
@@ -74,8 +75,8 @@ export interface Run {
   saidOfGates: Record<string, (GateChange | FlakyGate)[]>;
   /** A sentence for each change to its gates, for the receipts. */
   gateChanges: GateChange[];
-  /** What went wrong with a lane and stopped nothing, such as a teardown. */
-  laneWarnings: string[];
+  /** What went wrong and stopped nothing, such as a teardown. */
+  warnings: string[];
   tokensByPersona: Partial<Record<Persona, number>>;
   /** Counted tokens in each of the latest minutes that had any; `minute` is since the epoch. */
   burn: { minute: number; tokens: number }[];
@@ -116,6 +117,7 @@ export interface Conversation {
 export interface Message {
   text: string;
   feature: string | null;
+  about: Identity | null;
   /** The id of the run that it belongs to. */
   run: number | null;
   /** It is for one turn. Otherwise it stands until the run ends. */
@@ -252,7 +254,7 @@ export function newRun(options: RunOptions, { seq, at, run }: State): Run {
     attention: testsLastRun ? { ...run.attention } : {},
     saidOfGates: testsLastRun ? { ...run.saidOfGates } : {},
     gateChanges: [],
-    laneWarnings: [],
+    warnings: [],
     tokensByPersona: {},
     burn: [],
   };

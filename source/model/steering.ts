@@ -1,7 +1,7 @@
 // What the user has said about single features, where the board cannot hold it.
 
 import type { Board, Feature, Identity } from './board.ts';
-import { isSameFeature } from './board.ts';
+import { isSameFeature } from './identity.ts';
 
 export interface CodeLine {
   path: string;
@@ -24,11 +24,16 @@ export interface Steering {
   /** By key: small changes and follow-ups that have not landed. `run` takes one up, whatever else it is limited to. */
   requested: Record<string, { run: number | null; after: string | null }>;
   /** Comments that Lucy has not been given yet. */
-  comments: (Comment & { key: string })[];
+  comments: (Comment & { key: string; about: Identity | null })[];
 }
 
 export function describeComment({ text, at }: Comment): string {
   return at ? `${at.path}:${at.line}: ${text}` : text;
+}
+
+export function describeDropped({ title, remarks }: { title: string; remarks: string[] }): string {
+  const quoted = remarks.map((text) => `"${text}"`).join(', ');
+  return `"${title}" has left the board or has other words now, so what you said about it reaches nobody: ${quoted}`;
 }
 
 export function openComments({ comments }: { comments: TrackedComment[] }): TrackedComment[] {

@@ -47,7 +47,7 @@ export interface BoardAccess {
   isTickCommitted(features: Identity[]): Promise<(boolean | null)[]>;
   /** Returns the new features' keys. */
   addFeatures(sprint: string | null, drafts: FeatureDraft[]): string[];
-  splitFeature(key: string, parts: FeatureDraft[]): void;
+  splitFeature(key: string, parts: FeatureDraft[]): string[];
   /** Returns the sprint's id. */
   saveSprint(draft: SprintDraft, options: { into: string | null; status: 'planning' | 'in_progress' }): string;
   /** The ids that a new feature may depend on, archived ones included. */
@@ -61,6 +61,8 @@ export interface BoardAccess {
 }
 
 export interface RunSettings {
+  /** The project's folder, from which the state names its files. */
+  readonly root: string;
   readonly config: Config;
   readonly checks: Checks;
   /** Null in a run that uses no forge. */

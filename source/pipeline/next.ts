@@ -11,7 +11,7 @@ import { followUp } from './pulls/follow-ups.ts';
 import type { Inputs, Situation } from './stage.ts';
 import { stepIn } from './stage.ts';
 import { ROWS, RUN_PHASES } from './stage-table.ts';
-import { deliverComments } from './steer/decision.ts';
+import { deliverComments, followIdentities } from './steer/decision.ts';
 import { mayAddFixes } from './test/decision.ts';
 import { capReached } from './turns/budget.ts';
 import { undoIfAsked } from './undo/decision.ts';
@@ -30,7 +30,13 @@ export function next(inputs: Inputs): Action[] {
   const chores =
     runner?.worksOn === 'pulls'
       ? []
-      : [...syncWithBoard(inputs), ...deliverComments(state), ...undoIfAsked(state), ...saveApprovedPlan(state)];
+      : [
+          ...followIdentities(inputs),
+          ...syncWithBoard(inputs),
+          ...deliverComments(state),
+          ...undoIfAsked(state),
+          ...saveApprovedPlan(state),
+        ];
   if (!run || !runner || (run.life.status === 'finished' && runner.worksOn === 'run')) return hasFailed ? [] : chores;
 
   const situation = { ...inputs, run };

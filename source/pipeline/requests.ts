@@ -2,11 +2,12 @@ import { limitsOf } from '../config/limits.ts';
 import type { Config } from '../config/schema.ts';
 import { UsageError } from '../errors.ts';
 import { isWorkStage } from '../model/attempt.ts';
-import { type Board, type Feature, findFeatures, identityOf } from '../model/board.ts';
+import { type Board, type Feature, findFeatures } from '../model/board.ts';
 import { type Checkpoint, choicesAt, describeAnswer, openCheckpoints, takesText } from '../model/checkpoints.ts';
 import { deliveryOf } from '../model/delivery.ts';
 import type { JournalEvent } from '../model/events.ts';
 import { landedWithDependents, statusOf, withDependents } from '../model/features.ts';
+import { identityOf } from '../model/identity.ts';
 import { pendingPullOf } from '../model/pulls.ts';
 import type { RequestOf, RunRequest, RunResponse } from '../model/requests.ts';
 import type { Run, State } from '../model/state.ts';
@@ -149,7 +150,16 @@ function say({ text, interrupt, once = false, feature: reference }: RequestOf<'s
   const about = feature ? ` on ${feature.id}` : '';
   const reach = once ? `the next turn${about} only` : `every turn${about} from now on, until you withdraw it`;
   return {
-    events: [{ type: 'message_sent', text, feature: feature?.key ?? null, interrupt, once }],
+    events: [
+      {
+        type: 'message_sent',
+        text,
+        feature: feature?.key ?? null,
+        about: feature && identityOf(feature),
+        interrupt,
+        once,
+      },
+    ],
     message: `${interrupt ? 'Interrupting the turn. ' : ''}Your message goes to ${reach}.`,
   };
 }

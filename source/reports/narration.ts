@@ -6,6 +6,7 @@ import { describeOutcome, describeRedGates, type GateResult } from '../model/gat
 import { describeVerdict, landedCommit } from '../model/receipt.ts';
 import { personaName } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
+import { describeDropped } from '../model/steering.ts';
 import { nameTests } from '../model/trial.ts';
 import { describeWarning } from '../model/warnings.ts';
 import { summariseProof } from '../pipeline/briefs/proof-text.ts';
@@ -122,6 +123,8 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
       return entry.status === 'blocked' ? `Blocked: ${attempt?.blockedReason}` : null;
     case 'sprint_saved':
       return `${entry.sprint} is on the board.`;
+    case 'remarks_dropped':
+      return oneLine(describeDropped(entry));
     case 'lane_warned':
       return oneLine(entry.text);
     case 'config_refused':

@@ -10,14 +10,12 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { relative, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
 import { FileError, messageOf } from '../errors.ts';
 import type { JournalEntry, JournalEvent } from '../model/events.ts';
 import { eventSchema, stampSchema } from '../model/events.ts';
 import { migrateEvent } from '../model/migration.ts';
-import { mapPaths } from '../model/options.ts';
 import type { State } from '../model/state.ts';
 import { dataPaths, despiteClean, ensureDataFolder, historyPaths } from './data-folder.ts';
 import type { Project } from './project.ts';
@@ -60,7 +58,7 @@ export function readEntries(
         throw new FileError([{ file, line, message, fix: 'Upgrade harness to a newer release' }]);
       }
       const event = eventSchema.parse(v < JOURNAL_VERSION ? migrateEvent(json, history.state) : json);
-      visit(withPaths({ ...stampSchema.parse(json), ...event }, (path) => resolve(project.root, path)));
+      visit({ ...stampSchema.parse(json), ...event });
     } catch (error) {
       if (error instanceof FileError) throw error;
       const cause = error instanceof z.ZodError ? 'not a known event' : messageOf(error);
@@ -70,9 +68,8 @@ export function readEntries(
   });
 }
 
-function lineOf({ root }: Project, entry: JournalEntry): string {
-  const stored = withPaths(entry, (path) => (path.startsWith(`${root}/`) ? relative(root, path) : path));
-  return `${JSON.stringify({ v: JOURNAL_VERSION, ...stored })}\n`;
+function lineOf(entry: JournalEntry): string {
+  return `${JSON.stringify({ v: JOURNAL_VERSION, ...entry })}\n`;
 }
 
 export function isOldJournal(project: Project): boolean {
@@ -84,12 +81,7 @@ export function isOldJournal(project: Project): boolean {
 export function replaceOldJournal(project: Project, entries: JournalEntry[]): void {
   const { journal, oldJournal } = dataPaths(project);
   writeFileAtomic.sync(oldJournal, readFileSync(journal));
-  writeFileAtomic.sync(journal, entries.map((entry) => lineOf(project, entry)).join(''));
-}
-
-/** The journal names the project's files from its root, so that a run goes on after the folder is moved or copied. */
-function withPaths(entry: JournalEntry, map: (path: string) => string): JournalEntry {
-  return 'options' in entry ? { ...entry, options: mapPaths(entry.options, map) } : entry;
+  writeFileAtomic.sync(journal, entries.map(lineOf).join(''));
 }
 
 /** Puts back what a clean took, for the lock's holder. */
@@ -121,7 +113,7 @@ export class JournalFile {
   }
 
   append(entry: JournalEntry): void {
-    const line = Buffer.from(lineOf(this.#project, entry));
+    const line = Buffer.from(lineOf(entry));
     const descriptor = this.restore();
     try {
       writeFileSync(descriptor, line);

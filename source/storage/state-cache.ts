@@ -1,7 +1,6 @@
 // `state.json` caches the state so that start-up need not replay the journal. It is rebuilt when it does not match.
 
 import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { mapPaths } from '../model/options.ts';
 import type { History, State } from '../model/state.ts';
 import { EMPTY_STATE } from '../model/state.ts';
 import { shortHash } from '../text/names.ts';
@@ -19,7 +18,6 @@ export interface CachedState extends History {
 interface CacheFile {
   offset: number;
   receiptBytes: number;
-  root: string;
   state: State;
 }
 
@@ -50,20 +48,16 @@ export function readStateCache(project: Project): CachedState {
     return { state: EMPTY_STATE, receipts: new ReceiptStore(paths.receipts, 0), offset: 0 };
 
   const stored: CacheFile = JSON.parse(`{${body}`);
-  const state = movedTo(project.root, stored);
-  return { state, receipts: new ReceiptStore(paths.receipts, stored.receiptBytes), offset: stored.offset };
-}
-
-function movedTo(root: string, { state, root: before }: CacheFile): State {
-  const move = (path: string) => (path.startsWith(`${before}/`) ? root + path.slice(before.length) : path);
-  if (state.run) state.run.options = mapPaths(state.run.options, move);
-  if (state.plan) state.plan.request.references = state.plan.request.references.map(move);
-  return state;
+  return {
+    state: stored.state,
+    receipts: new ReceiptStore(paths.receipts, stored.receiptBytes),
+    offset: stored.offset,
+  };
 }
 
 export function writeStateCache(project: Project, { state, receipts, offset }: CachedState): void {
   const file = historyPaths(project).state;
-  const stored: CacheFile = { offset, receiptBytes: receipts.save(), root: project.root, state };
+  const stored: CacheFile = { offset, receiptBytes: receipts.save(), state };
   const body = JSON.stringify(stored).slice(1);
   // The seal catches a torn file, so this needs no flush.
   const draft = `${file}.new`;

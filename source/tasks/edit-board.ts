@@ -1,6 +1,7 @@
 import { applyEdits, type Edit } from 'jsonc-parser';
 import { UsageError } from '../errors.ts';
-import { type Feature, type FeatureStatus, type Identity, isSameFeature, type Sprint } from '../model/board.ts';
+import type { Feature, FeatureStatus, Identity, Sprint } from '../model/board.ts';
+import { pairUp } from '../model/identity.ts';
 import type { FeatureDraft, SprintDraft } from '../model/replies.ts';
 import { shortHash } from '../text/names.ts';
 import { createText } from '../text/write-text.ts';
@@ -23,7 +24,7 @@ interface Addition {
 }
 
 /** The hashes of a feature's subtasks that were ticked before our work. Opening it again leaves them so. */
-type TickedBefore = (key: string) => string[] | undefined;
+type TickedBefore = string[] | undefined;
 
 /** Does nothing if the file exists. */
 export function createBoard(file: string, project: { name: string; description: string }): void {
@@ -62,7 +63,7 @@ function statusEdits(
   reason?: string,
   tickedBefore?: TickedBefore,
 ): Edit[] {
-  const kept = (status !== 'completed' && tickedBefore?.(feature.key)) || [];
+  const kept = (status !== 'completed' && tickedBefore) || [];
   const edits = taskFile.setStatus(item, status, reason, (words) => kept.includes(shortHash(words)));
   // If only earlier ticks are left, they must come off too, or the feature would stay done.
   return edits.length > 0 || feature.status !== 'completed' ? edits : taskFile.setStatus(item, status, reason);
@@ -90,12 +91,15 @@ function withStatus(
   return applyEdits(board.text, [...edits, ...followFeatures(board, sprint, { done, started })]);
 }
 
-/** An entry that has a feature's key under another title is another feature. */
-function entriesOf({ entries }: ParsedBoard, features: Identity[]): BoardEntry[] {
-  const wanted = new Map(features.map((feature) => [feature.key, feature]));
-  return entries.filter(({ feature }) => {
-    const namesake = wanted.get(feature.key);
-    return namesake && isSameFeature(namesake, feature);
+/** Each of the features that this copy of the board has, with its entry. */
+function entriesOf<Wanted extends Identity>({ entries }: ParsedBoard, features: Wanted[]): [BoardEntry, Wanted][] {
+  const pairs = pairUp(
+    entries.map(({ feature }) => feature),
+    features,
+  );
+  return entries.flatMap((entry) => {
+    const wanted = pairs.get(entry.feature);
+    return wanted ? [[entry, wanted]] : [];
   });
 }
 
@@ -106,24 +110,25 @@ export function withTicks(
   text: string,
   features: Identity[],
   isDone: boolean,
-  tickedBefore?: TickedBefore,
+  tickedBefore?: (key: string) => TickedBefore,
 ): string {
   const board = parseBoard(file, root, text);
   const edits = entriesOf(board, features)
-    .filter(({ feature }) => (feature.status === 'completed') !== isDone)
-    .flatMap((entry) => statusEdits(board, entry, isDone ? 'completed' : 'pending', undefined, tickedBefore));
+    .filter(([{ feature }]) => (feature.status === 'completed') !== isDone)
+    .flatMap(([entry, { key }]) =>
+      statusEdits(board, entry, isDone ? 'completed' : 'pending', undefined, tickedBefore?.(key)),
+    );
   return applyEdits(text, edits);
 }
 
 /** A copy of the board's text in which these features, and their sprints, have the statuses given. */
 export function withStatuses(file: string, root: string, text: string, features: Feature[]): string {
   let board = parseBoard(file, root, text);
-  const present = new Map(entriesOf(board, features).map(({ feature }) => [feature.key, feature.status]));
-  const known = features.filter(({ key }) => present.has(key));
-  const lastInSprint = new Map(known.map((feature) => [feature.sprint, feature]));
-  const differing = known.filter(({ key, status }) => present.get(key) !== status);
-  for (const { key, status, blockedReason } of new Set([...differing, ...lastInSprint.values()])) {
-    const edited = withStatus(board, key, status, blockedReason ?? undefined);
+  const pairs = entriesOf(board, features);
+  const lastInSprint = new Map(pairs.map((pair) => [pair[1].sprint, pair]));
+  const differing = pairs.filter(([{ feature }, { status }]) => feature.status !== status);
+  for (const [{ feature }, { status, blockedReason }] of new Set([...differing, ...lastInSprint.values()])) {
+    const edited = withStatus(board, feature.key, status, blockedReason ?? undefined);
     if (edited !== board.text) board = parseBoard(file, root, edited);
   }
   return board.text;

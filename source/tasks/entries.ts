@@ -31,10 +31,18 @@ export function criteriaOf({
   return criteria.length > 0 ? criteria : [description ? `${title}: ${description}` : title];
 }
 
+const SUBTASK_NUMBER = /^\W*\d+(?:\.\d+[a-z]?)+/;
+
 function fingerprintOf(item: TaskItem): string {
   const words = item.wording ?? item;
   const own = shortHash(`${words.title}\0${criteriaOf(words).join('\0')}`);
-  return item.cited ? `${own}+${shortHash(item.cited.join('\0'))}` : own;
+  const cited = item.cited ? `+${shortHash(item.cited.join('\0'))}` : '';
+  if (!item.number) return own + cited;
+  // A subtask's number changes with its task's.
+  const unnumbered = [item.title, ...criteriaOf({ ...words, title: item.title })].map((text) =>
+    text.replace(SUBTASK_NUMBER, ''),
+  );
+  return `${own}${cited}#${shortHash(unnumbered.join('\0'))}`;
 }
 
 /** Gives each item its identity. Dependencies come later, since they name the keys made here. */

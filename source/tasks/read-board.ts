@@ -1,5 +1,6 @@
 import { FileError, type Problem } from '../errors.ts';
 import type { Board, Feature } from '../model/board.ts';
+import { keyInFile } from '../model/identity.ts';
 import { readBoardText } from './board-text.ts';
 import { chainByOrder, linkByName } from './dependencies.ts';
 import { type BoardEntry, makeEntries } from './entries.ts';
@@ -88,5 +89,5 @@ export function parseBoard(file: string, root: string, text = readBoardText(file
 export function dropsOpenWork(before: Feature[], after: Feature[]): boolean {
   const isToDo = ({ status, held }: Feature) => status !== 'completed' && !held;
   const toDo = new Map(after.filter(isToDo).map(({ key, fingerprint }) => [key, fingerprint]));
-  return before.filter(isToDo).some(({ key, fingerprint }) => toDo.get(key) !== fingerprint);
+  return before.filter(isToDo).some((feature) => toDo.get(keyInFile(feature)) !== feature.fingerprint);
 }

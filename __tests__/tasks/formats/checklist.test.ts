@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { ownWording } from '../../../source/model/identity.ts';
 import { addFeatures, setStatus } from '../../../source/tasks/edit-board.ts';
 import { shortHash } from '../../../source/text/names.ts';
 import { boardIn, draft } from '../support.ts';
@@ -121,8 +122,8 @@ test('a numbered task keeps the key and the fingerprint that release 0.1.0 gave 
     title: 'List jars',
     criteria: ['2.1 Oldest first'],
     key: `tasks/${shortHash('2. List jars')}`,
-    fingerprint: shortHash('2. List jars\x002.1 Oldest first\0[ ]* 2.2 Fast'),
   });
+  expect(ownWording(task)).toBe(shortHash('2. List jars\x002.1 Oldest first\0[ ]* 2.2 Fast'));
 });
 
 test('a struck-out task is cancelled, and nothing waits for it', () => {

@@ -91,7 +91,7 @@ class Follower {
     const before = (await loadHistory(project)).state;
     if (this.#hasEnded(before)) return 'ended';
     const told = this.#told.size;
-    const config = loadConfig(project, { file: this.flags.configFile ?? latestOptions(before).configFile });
+    const config = loadConfig(project, { file: this.flags.configFile ?? latestOptions(project, before).configFile });
     this.#connection ??= await connect(project, config, host.interruption);
     const watch = {
       ...this.#connection,

@@ -1,8 +1,8 @@
 // The pull request of a run that did not ask for one, and so landed its features on a local branch.
 
 import { UsageError } from '../../errors.ts';
-import { identityOf } from '../../model/board.ts';
 import { deliveryOf } from '../../model/delivery.ts';
+import { identityOf } from '../../model/identity.ts';
 import type { Pull } from '../../model/pulls.ts';
 import { newPull } from '../../model/pulls.ts';
 import type { Receipt } from '../../model/receipt.ts';

@@ -27,10 +27,10 @@ interface Errand {
 /** Does the follow-ups under the latest run's terms and budget, and none of its own work. Null if the lock is held. */
 export function workAlone(project: Project, { connection, news, flags }: Errand, host: Host) {
   return withLock(project, (journal): Promise<StopReason> => {
-    const board = latestOptions(journal.state).board ?? findBoard(project.root) ?? emptyBoard(project);
+    const board = latestOptions(project, journal.state).board ?? findBoard(project.root) ?? emptyBoard(project);
     // Like a run with `--pr-each`, this has no branch to land on, whatever the latest run had.
     const options = runOptionsSchema.parse({
-      ...{ ...latestOptions(journal.state), ...flags, board },
+      ...{ ...latestOptions(project, journal.state), ...flags, board },
       ...{ phases: ['code'], survey: false, vcs: 'git', branch: null, pullRequests: 'each' },
     });
     return withRunner(new Runner(project, journal, options, null, connection), async (runner) => {

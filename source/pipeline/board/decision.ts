@@ -3,8 +3,8 @@
 import type { Attempt } from '../../model/attempt.ts';
 import { isWorkStage, newAttempt, statusOfAttempt, workOf } from '../../model/attempt.ts';
 import type { Feature, Identity } from '../../model/board.ts';
-import { identityOf, isReworded, isSameFeature } from '../../model/board.ts';
 import { checkpointsOf } from '../../model/checkpoints.ts';
+import { identityOf, isReworded, isSameFeature } from '../../model/identity.ts';
 import { findFollowUp } from '../../model/pulls.ts';
 import type { State } from '../../model/state.ts';
 import { attemptOf, runOf } from '../../model/state.ts';

@@ -1,10 +1,10 @@
 import { limitsOf } from '../../config/limits.ts';
 import { isWorkStage } from '../../model/attempt.ts';
 import type { Feature } from '../../model/board.ts';
-import { identityOf } from '../../model/board.ts';
 import { checkpointsOf, isFeatureHeld, isRunHeld } from '../../model/checkpoints.ts';
 import { deliveryOf, type RunDelivery } from '../../model/delivery.ts';
 import { completedKeys, readyFeatures } from '../../model/features.ts';
+import { identityOf } from '../../model/identity.ts';
 import type { Action } from '../actions.ts';
 import { job, record, SPARE_LANE } from '../actions.ts';
 import { settleReceipt } from '../board/job.ts';

@@ -1,10 +1,10 @@
 import type { Evidence } from '../../model/attempt.ts';
 import { workOf } from '../../model/attempt.ts';
 import type { Board, Feature } from '../../model/board.ts';
-import { ownWording } from '../../model/board.ts';
 import { deliveryOf } from '../../model/delivery.ts';
 import type { EventOf } from '../../model/events.ts';
 import { landedInRun, statusOf, unfinishedFeatures } from '../../model/features.ts';
+import { ownWording } from '../../model/identity.ts';
 import type { Receipt } from '../../model/receipt.ts';
 import { runOf } from '../../model/state.ts';
 import { shortHash } from '../../text/names.ts';

@@ -5,6 +5,7 @@ import type { Feedback } from '../../model/events.ts';
 import { landedInRun } from '../../model/features.ts';
 import { describeObjections } from '../../model/findings.ts';
 import { describeRedGates } from '../../model/gates.ts';
+import { isReworded } from '../../model/identity.ts';
 import { lucyWithReplies, replySchemas } from '../../model/replies.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
 import { nameTests } from '../../model/trial.ts';
@@ -58,7 +59,7 @@ type LucyNeeds = Needs<'journal' | 'tasks' | 'settings'>;
 export function lucyBrief(context: LucyNeeds, feature: Assignment, continuing: boolean): Brief {
   const attempt = attemptOf(context.journal.state, feature.key);
   const { feedback, notes } = attempt;
-  const review = attempt.review?.fingerprint === feature.fingerprint ? attempt.review : null;
+  const review = attempt.review && !isReworded(attempt.review, feature) ? attempt.review : null;
   return {
     text: joinParts(
       !continuing && background(context, feature),

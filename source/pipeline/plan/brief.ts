@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import type { Checks } from '../../config/checks.ts';
 import type { Board, Sprint } from '../../model/board.ts';
 import type { TurnResult } from '../../model/events.ts';
@@ -14,7 +15,7 @@ import { clip } from '../../text/printable.ts';
 import { readText } from '../../text/read-text.ts';
 import { type PlanEdit, readEdit } from '../briefs/plan-file.ts';
 import { answersSection, checksSection, proposalSection, userNotes } from '../briefs/sections.ts';
-import type { Needs } from '../job-context.ts';
+import type { Needs, RunSettings } from '../job-context.ts';
 import type { Brief } from '../turns/job.ts';
 
 const REFERENCE_LIMIT = 200_000;
@@ -34,13 +35,13 @@ export function scoutBrief(checks: Checks): string {
   );
 }
 
-export function jeffBrief({ journal, tasks }: Needs<'journal' | 'tasks'>): Brief {
+export function jeffBrief({ journal, tasks, settings }: Needs<'journal' | 'tasks' | 'settings'>): Brief {
   const run = runOf(journal.state);
   const { options } = run;
   const mayAsk = options.brainstorm && !options.unattended;
   const text = joinParts(
     request(run),
-    references(run),
+    references(referencesOf(run, settings)),
     boardSection(tasks.board),
     !mayAsk && section('No questions', 'The user will not answer any. Write the proposal now.'),
   );
@@ -58,7 +59,7 @@ export function robinBrief(context: Needs<'journal' | 'tasks' | 'settings' | 'pl
   const text = joinParts(
     planMode === 'split' ? "# Split the user's plan" : request(run),
     edited === null && proposalSection(run.plan),
-    proposal === null && (draft ? referenceNames(run) : references(run)),
+    proposal === null && (draft ? referenceNames : references)(referencesOf(run, settings)),
     // A draft already holds what it took from the board.
     (!draft || faults.length > 0) && boardSection(tasks.board),
     sprint &&
@@ -148,13 +149,17 @@ function request(run: Run): string {
   );
 }
 
-function referenceNames(run: Run): string {
-  return section('The references that you planned from, should you need them again', bullets(run.options.references));
+function referencesOf({ options }: Run, { root }: RunSettings): string[] {
+  return options.references.map((file) => resolve(root, file));
+}
+
+function referenceNames(files: string[]): string {
+  return section('The references that you planned from, should you need them again', bullets(files));
 }
 
 /** Read from the checkout, since a lane has only what is committed. */
-function references(run: Run): string {
-  const texts = run.options.references.map((file) =>
+function references(files: string[]): string {
+  const texts = files.map((file) =>
     section(`Reference: ${file}`, fenced(clip(readText(file) ?? 'This file is gone.', REFERENCE_LIMIT))),
   );
   return joinParts(...texts);

@@ -1,5 +1,6 @@
 import { newAttempt } from '../../model/attempt.ts';
-import { type Identity, identityOf } from '../../model/board.ts';
+import type { Identity } from '../../model/board.ts';
+import { identityOf } from '../../model/identity.ts';
 import type { FollowUpItem } from '../../model/pull-events.ts';
 import type { FollowUp, Pull } from '../../model/pulls.ts';
 import { findFollowUp, keysIn, newPull, openedOf, pullById, sprintOf } from '../../model/pulls.ts';

@@ -1,6 +1,7 @@
 import { on } from '../../forge/failures.ts';
 import { workOf } from '../../model/attempt.ts';
-import { type Identity, identityOf } from '../../model/board.ts';
+import type { Identity } from '../../model/board.ts';
+import { identityOf } from '../../model/identity.ts';
 import type { FollowUpItem } from '../../model/pull-events.ts';
 import { openedOf, type Pull } from '../../model/pulls.ts';
 import { attemptOf } from '../../model/state.ts';

@@ -2,6 +2,7 @@ import { workOf } from '../../model/attempt.ts';
 import type { Assignment } from '../../model/board.ts';
 import { concernsOf, describeConcern } from '../../model/concerns.ts';
 import { describeFinding } from '../../model/findings.ts';
+import { isReworded } from '../../model/identity.ts';
 import { replySchemas } from '../../model/replies.ts';
 import { attemptOf } from '../../model/state.ts';
 import { describeWarning } from '../../model/warnings.ts';
@@ -27,7 +28,7 @@ export async function peterBrief(
   const { base, commit } = workOf(attempt);
   const { criteria, fingerprint } = feature;
   // Verdicts on other criteria say nothing about these, so an edited feature gets a whole new review.
-  const earlier = attempt.review?.fingerprint === fingerprint ? attempt.review : null;
+  const earlier = attempt.review && !isReworded(attempt.review, feature) ? attempt.review : null;
   const workspace = await openWorkspace();
   // No branch holds the commit that he saw last, so git may have pruned it.
   const reviewed = earlier?.base === base && (await workspace.hasCommit(earlier.commit)) ? earlier.commit : null;

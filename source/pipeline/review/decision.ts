@@ -1,8 +1,8 @@
 import type { Attempt, Criterion, Judgement, TrackedFinding } from '../../model/attempt.ts';
 import { workOf } from '../../model/attempt.ts';
-import { isReworded } from '../../model/board.ts';
 import type { ResultOf } from '../../model/events.ts';
 import { describeObjections, hasObjections, openFindings } from '../../model/findings.ts';
+import { isReworded, judgedWording } from '../../model/identity.ts';
 import type { Reply } from '../../model/replies.ts';
 import { attemptOf } from '../../model/state.ts';
 import { openComments } from '../../model/steering.ts';
@@ -22,7 +22,7 @@ export function reviewStage(to: Exits<'passed' | 'failed'>) {
         round: Math.max(attempt.round, 1),
         lane,
         // A review of criteria that have since been edited would be paid for and thrown away.
-        variant: feature.fingerprint,
+        variant: judgedWording(feature),
         brief: (context) => peterBrief(context, feature),
       }),
 

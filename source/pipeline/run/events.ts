@@ -113,7 +113,7 @@ export const runHandlers = {
     config_refused() {},
 
     lane_warned(state, { text }) {
-      runOf(state).laneWarnings.push(text);
+      runOf(state).warnings.push(text);
     },
 
     ...messageEvents,

@@ -1,5 +1,6 @@
 import { newAttempt } from '../../model/attempt.ts';
 import { attemptOf } from '../../model/state.ts';
+import { openComments } from '../../model/steering.ts';
 import { job } from '../actions.ts';
 import type { Stage } from '../stage.ts';
 import { putDown } from '../state-edits.ts';
@@ -17,18 +18,23 @@ export const splitStage = {
     }
     return [
       job('split', { feature: key, lane, needsTarget: true }, async ({ journal, tasks }) => {
-        tasks.splitFeature(key, split.sprint.features);
-        journal.record({ type: 'feature_split', key });
+        const parts = tasks.splitFeature(key, split.sprint.features);
+        journal.record({ type: 'feature_split', key, parts });
         await tasks.commit();
       }),
     ];
   },
 
   events: {
-    feature_split(state, { key }) {
+    feature_split(state, { key, parts }) {
       const attempt = attemptOf(state, key);
       putDown(state, attempt, 'queued');
-      state.attempts[key] = newAttempt(attempt, state.at);
+      state.attempts[key] = { ...newAttempt(attempt, state.at), comments: openComments(attempt) };
+      // The parts are the work that the user's messages were about.
+      const standing = state.messages.filter(({ feature, once }) => feature === key && !once);
+      state.messages.push(
+        ...parts.flatMap((part) => standing.map((message) => ({ ...message, feature: part, about: null }))),
+      );
     },
   },
 

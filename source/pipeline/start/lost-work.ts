@@ -1,4 +1,4 @@
-import { identityOf } from '../../model/board.ts';
+import { identityOf } from '../../model/identity.ts';
 import type { Action } from '../actions.ts';
 import type { Needs } from '../job-context.ts';
 

@@ -2,14 +2,16 @@
 
 import type { Attempt } from '../../model/attempt.ts';
 import { newAttempt } from '../../model/attempt.ts';
-import { identityOf } from '../../model/board.ts';
+import { type Board, featureByKey, type Identity } from '../../model/board.ts';
+import { workOn } from '../../model/features.ts';
+import { identitiesIn, identityOf, isSameFeature } from '../../model/identity.ts';
 import type { State } from '../../model/state.ts';
 import { attemptOf, unfinishedRun } from '../../model/state.ts';
-import { describeComment } from '../../model/steering.ts';
+import { describeComment, describeDropped, openComments } from '../../model/steering.ts';
 import { addUsage, counted } from '../../model/usage.ts';
 import type { Action } from '../actions.ts';
 import { record } from '../actions.ts';
-import type { Exits, Handlers } from '../stage.ts';
+import type { Exits, Handlers, Inputs } from '../stage.ts';
 import { closeCheckpoints, grantRounds, putDown, sendBack } from '../state-edits.ts';
 
 /** Lucy's turn is left to end. Whatever would judge or land work that is about to change is stopped. */
@@ -24,6 +26,31 @@ export function deliverComments(state: State): Action[] {
     .map(({ key }) => record({ type: 'comments_delivered', key }, key));
 }
 
+/** Takes in the board's new numbers, and names what the user said about a feature that it no longer has. */
+export function followIdentities(inputs: Inputs): Action[] {
+  const { state, board } = inputs;
+  const inHand = new Map(identitiesIn(state).map(({ key, id }) => [key, id]));
+  const renumbered = board.features
+    .filter(({ key, id, isRenumbered }) => isRenumbered && id !== (inHand.get(key) ?? workOn(inputs, key)?.id ?? id))
+    .map(({ key, id }) => ({ key, id }));
+  if (renumbered.length > 0) return [record({ type: 'features_renumbered', features: renumbered })];
+
+  const remarks = [
+    ...[...state.messages, ...state.steering.comments].flatMap(({ about, text }) => (about ? { about, text } : [])),
+    ...Object.values(state.attempts).flatMap((about) => openComments(about).map(({ text }) => ({ about, text }))),
+  ];
+  const gone = remarks.find(({ about }) => hasLeft(board, about))?.about;
+  if (!gone) return [];
+  const texts = remarks.filter(({ about }) => about.key === gone.key).map(({ text }) => text);
+  return [record({ type: 'remarks_dropped', key: gone.key, title: gone.title, remarks: texts })];
+}
+
+/** A feature of a sprint that the board lacks is on another board, or in the archive. */
+function hasLeft(board: Board, known: Identity): boolean {
+  const feature = featureByKey(board, known.key);
+  return feature ? !isSameFeature(known, feature) : board.sprints.some(({ id }) => id === known.sprint);
+}
+
 /** Whether the user has added the feature to this run. */
 export function isRequestedInRun({ steering, run }: State, key: string): boolean {
   return steering.requested[key]?.run === run?.id;
@@ -32,8 +59,8 @@ export function isRequestedInRun({ steering, run }: State, key: string): boolean
 export function steerHandlers(to: Exits<'commented'>) {
   return {
     events: {
-      comment_added(state, { key, text, place }) {
-        state.steering.comments.push({ key, text, at: place });
+      comment_added(state, { key, about, text, place }) {
+        state.steering.comments.push({ key, about, text, at: place });
       },
 
       comments_delivered(state, { key }) {
@@ -73,14 +100,29 @@ export function steerHandlers(to: Exits<'commented'>) {
         closeCheckpoints(state, ({ cause }) => cause === 'phase');
       },
 
-      feature_reworded({ attempts, steering }, event) {
+      feature_reworded(state, event) {
         const { from, key } = event;
-        const [attempt, request] = [attempts[from], steering.requested[from]];
-        delete attempts[from];
-        delete steering.requested[from];
-        if (attempt) attempts[key] = { ...attempt, ...identityOf(event) };
-        if (request) steering.requested[key] = request;
-        for (const comment of steering.comments) if (comment.key === from) comment.key = key;
+        for (const identity of identitiesIn(state))
+          if (identity.key === from) Object.assign(identity, identityOf(event));
+        if (from !== key) changeKey(state, from, key);
+      },
+
+      features_renumbered(state, { features }, receipts) {
+        const ids = new Map(features.map(({ key, id }) => [key, id]));
+        for (const identity of identitiesIn(state)) identity.id = ids.get(identity.key) ?? identity.id;
+        for (const { key, id } of features) {
+          const receipt = receipts.get(key);
+          if (receipt) receipts.put({ ...receipt, id });
+        }
+      },
+
+      remarks_dropped(state, event) {
+        const { key } = event;
+        const attempt = state.attempts[key];
+        state.messages = state.messages.filter(({ feature }) => feature !== key);
+        state.steering.comments = state.steering.comments.filter((comment) => comment.key !== key);
+        if (attempt) attempt.comments = attempt.comments.filter(({ closedInRound }) => closedInRound !== null);
+        state.run?.warnings.push(describeDropped(event));
       },
 
       question_spent({ run }, { usage, usd }) {
@@ -92,4 +134,14 @@ export function steerHandlers(to: Exits<'commented'>) {
       },
     },
   } satisfies Handlers;
+}
+
+function changeKey({ attempts, steering, messages }: State, from: string, key: string): void {
+  const [attempt, request] = [attempts[from], steering.requested[from]];
+  delete attempts[from];
+  delete steering.requested[from];
+  if (attempt) attempts[key] = attempt;
+  if (request) steering.requested[key] = request;
+  for (const comment of steering.comments) if (comment.key === from) comment.key = key;
+  for (const message of messages) if (message.feature === from) message.feature = key;
 }

@@ -76,7 +76,7 @@ export function testPhase(workOnFeatures: WorkOnFeatures) {
         if (choice === 'revise') {
           test.step = test.step === 'fixing' ? 'gates' : 'verdict';
           test.freeIterations = test.iterations.length;
-          state.messages.push({ text, feature: null, once: false, run: runOf(state).id });
+          state.messages.push({ text, feature: null, about: null, once: false, run: runOf(state).id });
         } else finishRun(state, choice === 'approve' ? 'exhausted_advance' : 'tests_failed');
       },
 

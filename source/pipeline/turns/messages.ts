@@ -9,14 +9,14 @@ const FOR_A_REVIEWER =
   'your verdict still rests on what you read.';
 
 export const messageEvents = {
-  message_sent(state, { text, feature, interrupt, once }) {
+  message_sent(state, { text, feature, about, interrupt, once }) {
     const cutShort = state.steps.filter(
       (step) => interrupt && step.actor !== 'gates' && (feature === null || step.feature === feature),
     );
     for (const step of cutShort) step.interrupted = true;
     // Each turn that is interrupted must learn why.
     const features = once && cutShort.length > 0 ? cutShort.map((step) => step.feature) : [feature];
-    state.messages.push(...features.map((about) => ({ text, feature: about, once, run: state.run?.id ?? null })));
+    state.messages.push(...features.map((key) => ({ text, feature: key, about, once, run: state.run?.id ?? null })));
   },
 
   messages_withdrawn(state, { feature }) {
@@ -44,8 +44,8 @@ export function spendMessages(state: State, step: number): void {
 }
 
 export function messagesSection(state: State, persona: Persona, feature: string | null): string {
-  const lines = messagesDue(state, feature).map(({ text, feature: key }) =>
-    key === null ? text : `About ${state.attempts[key]?.id ?? key}: ${text}`,
+  const lines = messagesDue(state, feature).map(({ text, feature: key, about }) =>
+    key === null ? text : `About ${(state.attempts[key] ?? about)?.id ?? key}: ${text}`,
   );
   const isReviewer = persona === 'peter' || persona === 'neo';
   return lines.length > 0 ? section('Messages from the user', isReviewer && FOR_A_REVIEWER, bullets(lines)) : '';

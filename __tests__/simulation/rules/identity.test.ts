@@ -1,0 +1,126 @@
+import { expect, test } from 'vitest';
+import { send } from '../../../source/client/send.ts';
+import { projectAt } from '../../../source/storage/project.ts';
+import { simulate } from '../scripted/simulate.ts';
+
+const list = (...lines) => `${lines.join('\n')}\n`;
+const withList = (tasks, script = {}) => simulate({ features: null, files: { 'tasks.md': tasks }, script });
+const titleIn = ({ prompt }) =>
+  /Add jars|List jars|Sell jars|Set up|Show jars/.exec(prompt.split('# ')[1] ?? prompt)?.[0];
+
+/** Each list as it starts, and how its first two tasks are numbered once another is put before them. */
+const NUMBERINGS = {
+  'ids in a checklist': (n) => `T00${n}`,
+  'numbers in a checklist': (n) => `${n}.`,
+};
+
+test.each(Object.entries(NUMBERINGS))(
+  'with %s, a new number during a turn costs no turn, and keeps the messages and the receipts',
+  async (_, label) => {
+    const id = (n) => label(n).replace('.', '');
+    const task = (mark, n, title) => `- [${mark}] ${label(n)} ${title}\n  - ${n}.1 ${title} works`;
+    const place = withList(list(task(' ', 1, 'Add jars'), task(' ', 2, 'List jars'), task(' ', 3, 'Sell jars')), {
+      async peter(_turn, { mark, until }) {
+        if (place.turns('peter').length !== 2) return;
+        mark('second');
+        await until('go');
+      },
+    });
+    const run = place.start('code');
+    await place.reached('second');
+    await place.expectExit(0, 'say', '--feature', id(3), 'FOR-SELLING');
+    place.write({
+      'tasks.md': list(
+        task('x', 1, 'Set up'),
+        task('x', 2, 'Add jars'),
+        task(' ', 3, 'List jars'),
+        task(' ', 4, 'Sell jars'),
+      ),
+    });
+    await expect.poll(async () => (await place.receipt(id(2))).title).toBe('Add jars');
+    place.release('go');
+    expect((await run).exitCode).toBe(0);
+
+    expect(place.turns()).toHaveLength(6);
+    expect(place.turns().map(({ prompt }) => prompt.includes('FOR-SELLING'))).toEqual([0, 0, 0, 0, 1, 1].map(Boolean));
+    expect(place.read('tasks.md')).not.toMatch(/^- \[ \]/m);
+    expect(await place.receipt(id(3))).toMatchObject({ title: 'List jars', verdict: 'verified', attention: [] });
+    expect((await place.receipt(id(4))).title).toBe('Sell jars');
+  },
+);
+
+test('a new task under the old id of a renumbered one is built, and each has its own receipt', async () => {
+  const place = withList(list('- [ ] T001 Add jars'));
+  await place.expectExit(0, 'code');
+  place.write({ 'tasks.md': list('- [ ] T001 Set up', '- [x] T002 Add jars') });
+  await place.expectExit(0, 'code');
+  expect(place.turns('lucy').map(titleIn)).toEqual(['Add jars', 'Set up']);
+  expect(place.read('tasks.md')).toBe(list('- [x] T001 Set up', '- [x] T002 Add jars'));
+  expect((await place.receipt('T001')).title).toBe('Set up');
+  expect((await place.receipt('T002')).title).toBe('Add jars');
+});
+
+test('an open task is not taken for a finished one with the same words, once that is deleted', async () => {
+  const place = withList(list('- [ ] T001 Add jars', '- [ ] T002 Add jars'));
+  await place.expectExit(0, 'code', '--once');
+  place.write({ 'tasks.md': list('- [ ] T002 Add jars') });
+  await place.expectExit(0, 'code');
+  expect(place.calls().filter((call) => call.startsWith('lucy'))).toEqual(['lucy T001 1', 'lucy T002 1']);
+});
+
+async function withRemarksOnSecondTask() {
+  const place = withList(list('- [ ] Add jars', '- [ ] List jars'));
+  await place.expectExit(0, 'code', '--once');
+  const id = (await place.status()).next_feature;
+  await place.expectExit(0, 'say', '--feature', id, 'THE-MESSAGE');
+  await place.expectExit(0, 'revise', '--feature', id, 'THE-COMMENT');
+  return { place, id };
+}
+
+test('a task that is reworded through harness keeps its message and its comment', async () => {
+  const { place, id } = await withRemarksOnSecondTask();
+  const request = { type: 'reword', feature: id, title: 'Show jars', criteria: [] };
+  expect(await send(projectAt(place.root), request)).toMatchObject({ ok: true });
+  await place.expectExit(0, 'code');
+  const { prompt } = place.turns('lucy').at(-1);
+  for (const words of ['Show jars', 'THE-MESSAGE', 'THE-COMMENT']) expect(prompt).toContain(words);
+  expect(place.read('tasks.md')).toBe(list('- [x] Add jars', '- [x] Show jars'));
+  expect((await place.status()).attention).toEqual([]);
+});
+
+test('other words on disk are a new feature, and what was said about the old one is named', async () => {
+  const { place } = await withRemarksOnSecondTask();
+  place.write({ 'tasks.md': list('- [x] Add jars', '- [ ] Show jars') });
+  const { stderr } = await place.expectExit(0, 'code');
+  const named = /"List jars".*"THE-MESSAGE", "THE-COMMENT"/;
+  expect(stderr).toMatch(named);
+  expect((await place.status()).attention).toMatchObject([{ text: expect.stringMatching(named) }]);
+  expect(place.turns('lucy').at(-1).prompt).not.toMatch(/THE-/);
+});
+
+test('the eleventh message pushes out none of the others', async () => {
+  const place = simulate();
+  const texts = Array.from({ length: 12 }, (_, position) => `MESSAGE-${position}.`);
+  for (const text of texts) await place.expectExit(0, 'say', text);
+  await place.expectExit(0, 'code');
+  expect(place.turns('lucy')[0].prompt.match(/MESSAGE-\d+\./g)).toEqual(texts);
+});
+
+test('a split keeps the comment on the feature, and gives its message to the parts', async () => {
+  const place = simulate({
+    config: { rounds: { code: 1 } },
+    script: {
+      lucy: ({ feature }, { write }) =>
+        void write(feature === 'a' && place.turns().length === 1 ? 'red' : `${feature}.txt`, ''),
+    },
+  });
+  await place.expectExit(0, 'say', '--feature', 'a', 'THE-MESSAGE');
+  await place.expectExit(0, 'revise', '--feature', 'a', 'THE-COMMENT');
+  await place.expectExit(3, 'code');
+  await place.expectExit(0, 'revise', 'split');
+  await place.expectExit(0, 'resume');
+  const afterSplit = place.turns('lucy').slice(1);
+  expect(afterSplit.length).toBeGreaterThan(1);
+  for (const { prompt } of afterSplit) expect(prompt).toContain('THE-MESSAGE');
+  expect(afterSplit.at(-1).prompt).toContain('THE-COMMENT');
+});
