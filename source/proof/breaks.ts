@@ -1,6 +1,7 @@
 import { posix } from 'node:path';
 import { isBesideTheProduct } from '../checks/file-roles.ts';
 import type { Break } from '../model/proof.ts';
+import { linesAdded, readPatch } from '../text/patch.ts';
 import { literal } from '../workspace/git.ts';
 import type { TouchedFile } from './change.ts';
 import { type Code, isInInlineTests, replaced, walk } from './code.ts';
@@ -46,10 +47,7 @@ async function changedLines({ git, prefix, base, candidate }: WorkTree, path: st
     '--',
     ...literal([posix.normalize(prefix + path)]),
   ]);
-  const hunks = [...patch.matchAll(/^@@ -\S+ \+(\d+)(?:,(\d+))? @@/gm)];
-  return new Set(
-    hunks.flatMap(([, first, count = 1]) => Array.from({ length: Number(count) }, (_, next) => Number(first) + next)),
-  );
+  return new Set(readPatch(patch).flatMap((file) => linesAdded(file).map(({ number }) => number)));
 }
 
 function editsIn(code: Code, lines: Set<number>): (Edit & { line: number })[] {

@@ -1,3 +1,4 @@
+import { linesAdded, type PatchLine, readPatch } from '../text/patch.ts';
 import type { Commits } from './checkout.ts';
 import { ABSENT, type FileChange, SUBMODULE } from './history.ts';
 
@@ -20,32 +21,20 @@ export async function addedLines(
   changes: FileChange[],
 ): Promise<Added[]> {
   const patch = changes.some(({ added }) => added > 0) ? await history.barePatch(base, commit) : '';
-  const byBlob = linesByBlob(patch);
+  // Names that differ only in final spaces read as one. Their counts then disagree with git's, so they count whole.
+  const byPath = new Map<string, PatchLine[]>();
+  for (const file of readPatch(patch)) byPath.set(file.path, [...(byPath.get(file.path) ?? []), ...linesAdded(file)]);
   const earlier = new Set(changes.map(({ before }) => before.id));
   const found: Added[] = [];
   for (const { path, after, added, removed } of changes) {
     if (after.mode === ABSENT || after.mode === SUBMODULE || earlier.has(after.id)) continue;
-    const lines = byBlob.get(after.id);
-    if (lines) found.push({ path, text: [...lines.values()].join('\n'), lines: [...lines.keys()] });
-    else if (added + removed === 0) {
+    const lines = byPath.get(path);
+    if (added > 0 && lines?.length === added)
+      found.push({ path, text: lines.map(({ text }) => text).join('\n'), lines: lines.map(({ number }) => number) });
+    else if (added > 0 || removed === 0) {
       const text = await git.run(['cat-file', 'blob', after.id], { limit: LONGEST_BINARY });
       found.push({ path, text, lines: text.includes('\0') ? null : text.split('\n').map((_, index) => index + 1) });
     }
   }
   return found;
-}
-
-/** A file is known here by its new blob, because git quotes some paths in a patch. */
-function linesByBlob(patch: string): Map<string, Map<number, string>> {
-  const byBlob = new Map<string, Map<number, string>>();
-  let blob = '';
-  let number: number | null = null;
-  for (const line of patch.split('\n')) {
-    if (line.startsWith('diff ')) number = null;
-    else if (line.startsWith('index ')) blob = /\.\.(\w+)/.exec(line)?.[1] ?? '';
-    else if (line.startsWith('@@ ')) number = Number(/\+(\d+)/.exec(line)?.[1]);
-    else if (line.startsWith('+') && number !== null)
-      byBlob.set(blob, (byBlob.get(blob) ?? new Map<number, string>()).set(number++, line.slice(1)));
-  }
-  return byBlob;
 }

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { HarnessError } from '../errors.ts';
+import { CUT_OFF } from '../text/patch.ts';
 import { type Git, nulTerminated, settings } from './git.ts';
 
 export const LINK = '120000';
@@ -134,7 +135,7 @@ export async function patchOf(git: Git, from: string, to: string, flags: string[
   const patch = await git.run(['diff-tree', ...plain, ...flags, '--end-of-options', from, to, '--'], {
     limit: DIFF_LIMIT,
   });
-  return patch.length < DIFF_LIMIT - 1 ? patch : `${patch}\n[… the diff is cut off at ${DIFF_LIMIT} characters …]`;
+  return patch.length < DIFF_LIMIT - 1 ? patch : `${patch}\n${CUT_OFF}`;
 }
 
 function remember<Value>(memory: Map<string, Value>, key: string, value: Value, limit = MEMORY_LIMIT): Value {

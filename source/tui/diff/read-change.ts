@@ -47,7 +47,9 @@ function addContext(file: DiffFile, lines: string[], line: number): void {
   let [first, last] = [line, line];
   while (isFree(first - 1)) first -= 1;
   while (isFree(last + 1)) last += 1;
-  const unchanged = lines.slice(first - 1, last).map((text) => ` ${text}`);
-  file.hunks.push(hunkOf(unchanged, file.path, first));
+  const unchanged = lines
+    .slice(first - 1, last)
+    .map((text, index) => ({ sign: ' ', text, number: first + index, shownNumber: first + index }));
+  file.hunks.push(hunkOf(unchanged, file.path));
   file.hunks.sort(([one], [other]) => Number(one?.number) - Number(other?.number));
 }
