@@ -81,6 +81,7 @@ function memoryLane(world, name) {
       checksCommits: () => chance.percent(30),
       tryCommit: () => (chance.percent(20) ? { kind: 'rejected', output: 'Lint' } : null),
       needsSetup: () => chance.percent(10),
+      runSetup: (command, { run }) => run(command),
       markSetUp() {},
     }),
   };

@@ -9,16 +9,26 @@ import { parseManifest } from './toolchains/node.ts';
 export const NODE_INSTALL = /^(npm (ci|i|install)|pnpm (i|install)|yarn( install)?|bun install)( +-\S+)*$/;
 const PIP_INSTALL = /^(\S*python[\d.]* -m pip|\S*pip3?|uv pip) install /;
 const PYTHON_SYNC = /^(uv sync|poetry install)\b(?!.*--no-editable)/;
-const FETCHES =
+export const FETCHES =
   /^(cd \S+|true|set -\w+|\S*python[\d.]* -m venv \S+|uv venv.*|go mod download|cargo fetch( -\S+)*|bundle install|corepack enable)$/;
 const INSTALLS_HOOKS =
   /^((npx |pnpm exec )?(husky( install.*)?|lefthook install|simple-git-hooks|only-allow \w+|patch-package|is-ci)|pre-commit install.*|true|exit 0)$/;
 
-const OWN_SCRIPTS = ['preinstall', 'install', 'postinstall', 'prepublish', 'preprepare', 'prepare', 'postprepare'];
+export const OWN_SCRIPTS = [
+  'preinstall',
+  'install',
+  'postinstall',
+  'prepublish',
+  'preprepare',
+  'prepare',
+  'postprepare',
+];
 const DEPENDENCY_SCRIPTS = ['preinstall', 'install', 'postinstall'];
-/** The install scripts of these fetch or build a program of their own, or print a notice. */
-const READS_NO_SOURCE =
-  /^(esbuild|@swc\/core|@biomejs\/biome|@parcel\/watcher|@tailwindcss\/oxide|@sentry\/cli|@scarf\/scarf|@nestjs\/core|unrs-resolver|sharp|workerd|core-js(-pure)?|es5-ext|protobufjs|puppeteer|cypress|electron|vue-demi|husky|lefthook|simple-git-hooks|bun|deno)$/;
+/** The install scripts of these fetch or build a program in their own folder, or print a notice. */
+const SELF_CONTAINED =
+  /^(esbuild|@swc\/core|@biomejs\/biome|@parcel\/watcher|@tailwindcss\/oxide|@scarf\/scarf|@nestjs\/core|unrs-resolver|sharp|workerd|core-js(-pure)?|es5-ext|protobufjs|bun|deno)$/;
+/** These read no source either, but they write hooks, fill a cache in HOME or go by the environment. */
+const REACHES_OUTSIDE = /^(@sentry\/cli|puppeteer|cypress|electron|vue-demi|husky|lefthook|simple-git-hooks)$/;
 const BUILDS_ADDON = /node-gyp|node-pre-gyp|prebuild-install/;
 /** A package that is compiled or generated as it is installed, even as an editable one. */
 const BUILDS_PYTHON =
@@ -58,16 +68,36 @@ export function buildScriptsIn(manifest: string): string[] {
   return OWN_SCRIPTS.filter((name) => !commandsIn(scripts[name] ?? '').every((step) => INSTALLS_HOOKS.test(step)));
 }
 
+/** `npm run` runs a script's `pre` and `post` with it. */
+export function withoutPreAndPost(scripts: string[]): string[] {
+  return scripts.filter((name) => !scripts.some((main) => name === `pre${main}` || name === `post${main}`));
+}
+
 /** Whether a dependency has an install script that may read the project, as Prisma's does. */
 function hasSourceReader(project: string): boolean {
   const stores = ['node_modules/.pnpm', 'node_modules/.bun', '.yarn/unplugged'].flatMap((store) =>
     foldersIn(join(project, store)),
   );
-  return [project, ...stores].flatMap(packagesUnder).some((folder) => {
-    if (!existsSync(join(folder, 'package.json'))) return false;
+  return scriptedPackages([project, ...stores]).some(({ mayReadSource }) => mayReadSource);
+}
+
+export interface ScriptedPackage {
+  /** As it is imported, which for an alias is not what it calls itself. */
+  name: string;
+  isSelfContained: boolean;
+  mayReadSource: boolean;
+}
+
+/** The packages in the `node_modules` of these folders that run something as they are installed. */
+export function scriptedPackages(folders: string[]): ScriptedPackage[] {
+  return folders.flatMap(packagesUnder).flatMap((folder) => {
+    if (!existsSync(join(folder, 'package.json'))) return [];
     const { name, scripts } = parseManifest(readFileSync(join(folder, 'package.json'), 'utf8'));
     const runs = DEPENDENCY_SCRIPTS.flatMap((script) => scripts[script] || []);
-    return !READS_NO_SOURCE.test(name) && !runs.every((run) => BUILDS_ADDON.test(run));
+    if (runs.length === 0 && !existsSync(join(folder, 'binding.gyp'))) return [];
+    const isSelfContained = SELF_CONTAINED.test(name) || runs.every((run) => BUILDS_ADDON.test(run));
+    const mayReadSource = !isSelfContained && !REACHES_OUTSIDE.test(name);
+    return { name: folder.replace(/^.*\/node_modules\//s, ''), isSelfContained, mayReadSource };
   });
 }
 

@@ -17,7 +17,7 @@ import type { Runner } from './runner.ts';
 /** Looking at more transcripts than this takes long enough to be done only once a day. */
 const QUICK_TO_MEASURE = 2000;
 
-/** Removes the transcripts and idle lanes that `keep` has no room for. */
+/** Removes the transcripts, idle lanes and stored installs that `keep` has no room for. */
 export async function prune(runner: Runner): Promise<void> {
   const { project, state, settings } = runner;
   const { keep } = settings.config;
@@ -35,7 +35,13 @@ export async function prune(runner: Runner): Promise<void> {
     return stored ? [{ ...stored, file, isNeeded: isNeeded(transcript, stored) }] : [];
   });
 
-  const doomed = beyondKeep([...transcripts, ...lanes.map((lane) => ({ ...lane, isNeeded: false }))], keep);
+  const items = [...transcripts, ...lanes.map((lane) => ({ ...lane, isNeeded: false }))];
+  const doomed = beyondKeep(items, keep);
+  // An install can be made again and a transcript cannot, so installs get only the room that is left.
+  const gone = new Set(doomed);
+  const staying = items.filter((item) => !gone.has(item)).map((item) => ({ ...item, isNeeded: true }));
+  const installs = workspace.storedInstalls().map((install) => ({ ...install, isNeeded: false }));
+  doomed.push(...beyondKeep([...staying, ...installs], keep));
   removeTranscripts(
     project,
     doomed.flatMap((item) => ('file' in item ? [item.file] : [])),

@@ -12,6 +12,7 @@ import { isInside } from '../text/names.ts';
 import { type Git, gitIn, NO_HOOKS, withoutRedirects } from './git.ts';
 import { readLogins } from './git-logins.ts';
 import { type GitHistory, openHistory } from './history.ts';
+import type { Store } from './installs/store.ts';
 import { chooseLanesFolder } from './lanes/location.ts';
 import { type Location, locateRepository, requireGit, requireIdentity } from './repository.ts';
 import { waitForShielded } from './shielded.ts';
@@ -24,6 +25,7 @@ export interface Checkout {
   home: string;
   /** Where this project's new lanes go. */
   lanesFolder: string;
+  installs: Store;
   /** The top of the user's checkout. */
   top: string;
   /** The project's folder from the top, with a final slash; empty at the top. */
@@ -88,7 +90,7 @@ export async function openCheckout(project: Project, options: CheckoutOptions): 
 
 /** Unless `folders` has a place for `objects`, new ones go into the user's repository. */
 export async function checkoutAt(
-  { root }: Project,
+  { root, home }: Project,
   repository: Repository,
   folders: { home: string; lanesFolder: string; objects?: string },
   options: LaneOptions,
@@ -114,6 +116,8 @@ export async function checkoutAt(
     ...repository,
     objects: join(commonDirectory, 'objects'),
     ...folders,
+    // A scratch lane has objects of its own because it holds no lock.
+    installs: { folder: join(home, 'installs'), isWritable: !folders.objects },
     git,
     signs,
     history: openHistory(git, { home: folders.home, signs }),

@@ -14,6 +14,9 @@ export const INSTALLED_FOLDERS = [
   '.next',
 ];
 
+/** The names under which tools keep their caches among installed packages. */
+export const TOOL_CACHE = /^(\.cache|\.tmp|\.vite|\.vite-temp|\.vitest|__pycache__)$/;
+
 const isInstalledFolder = picomatch(INSTALLED_FOLDERS, { dot: true });
 
 /** Whether the path lies in such a folder. One among test fixtures is written by hand. */

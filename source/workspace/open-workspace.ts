@@ -7,6 +7,7 @@ import { countLines } from './count-lines.ts';
 import { findFeature } from './find-feature.ts';
 import { literal } from './git.ts';
 import { patchOf } from './history.ts';
+import { listStored } from './installs/store.ts';
 import { commitEdit, commitFiles, land, type Target } from './landing.ts';
 import { findIdleLanes } from './lanes/idle.ts';
 import { openInPlaceLane } from './lanes/in-place.ts';
@@ -109,6 +110,7 @@ export async function openWorkspace(project: Project, options: Options): Promise
       if (vcs === 'git') await inTurn(() => commitFiles(checkout, target, files, message));
     },
     idleLanes: (inUse) => findIdleLanes(checkout, inUse),
+    storedInstalls: () => listStored(checkout.installs),
     removeLanes: (name) => removeLanes(checkout, name),
   };
 }

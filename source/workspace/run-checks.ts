@@ -1,7 +1,7 @@
 // The one runner of set-up and the gates. A run, its trial, `undo`, `prove` and `doctor` all judge a commit with it.
 
 import { GateQueue } from '../checks/gate-queue.ts';
-import type { Gate, GateResult } from '../model/gates.ts';
+import { allPassed, type Gate, type GateResult } from '../model/gates.ts';
 import type { Lane } from './workspace.ts';
 
 const SETUP_SECONDS = 1800;
@@ -12,7 +12,7 @@ export type GateCommand = Omit<Gate, 'when'>;
 
 interface Site {
   /** It must hold the commit. */
-  lane: Pick<Lane, 'checkOut' | 'dropEdits' | 'undoExec' | 'needsSetup' | 'markSetUp'>;
+  lane: Pick<Lane, 'checkOut' | 'dropEdits' | 'undoExec' | 'needsSetup' | 'runSetup' | 'markSetUp'>;
   commit: string;
   signal: AbortSignal;
   /** One try. The caller decides where its output goes. */
@@ -26,46 +26,74 @@ interface Site {
 
 /** Runs one command after another on the same commit. A red one gets a second try, in case it is flaky. */
 export function checksRunner(site: Site) {
-  const { lane, commit, signal, queue = new GateQueue() } = site;
+  const { lane, commit, signal, queue = new GateQueue(), say = () => {} } = site;
   let hasRun = false;
 
-  async function tryOnce(gate: GateCommand, isSetup: boolean, isSecond: boolean): Promise<GateResult> {
-    const ran = await site.runOnce(gate, isSetup);
+  function report(ran: GateResult, isFlaky: boolean): GateResult {
     signal.throwIfAborted();
-    const result = { ...ran, flaky: isSecond && ran.passed, ...(isSetup && { builtIn: 'setup' as const }) };
+    const result = { ...ran, flaky: isFlaky };
     site.onResult?.(result);
     return result;
   }
 
-  async function run(gate: GateCommand, isSetup: boolean, reset: (() => Promise<unknown>) | null): Promise<GateResult> {
+  /** `again` readies the lane and makes the second try, or resolves with null if there is to be none. */
+  async function run(once: () => Promise<GateResult>, again: () => Promise<GateResult | null>): Promise<GateResult> {
     // A command that rewrites files would otherwise have a later one pass on a tree that is not the one to land.
     if (hasRun) await lane.dropEdits(commit);
     hasRun = true;
-    const { result: first, hadCompany } = await queue.beside(signal, () => tryOnce(gate, isSetup, false));
-    if (first.passed || reset === null) return first;
-    if (hadCompany) site.say?.('It ran beside another lane, so it is tried again alone.');
+    const { result: first, hadCompany } = await queue.beside(signal, async () => report(await once(), false));
+    if (first.passed) return first;
+    if (hadCompany) say('It ran beside another lane, so it is tried again alone.');
     // The reset is inside the turn, or another lane's proof could start meanwhile.
     return queue.alone(signal, async () => {
-      await reset();
-      const second = await tryOnce(gate, isSetup, true);
-      if (second.passed && hadCompany && queue.noteCollision(first)) site.say?.(TAKING_TURNS);
+      const ran = await again();
+      if (ran === null) return first;
+      const second = report(ran, ran.passed && ran.run === first.run);
+      if (second.passed && hadCompany && queue.noteCollision(first)) say(TAKING_TURNS);
       return second;
     });
   }
 
-  return {
-    gate: (gate: GateCommand) => run(gate, false, () => lane.undoExec(commit)),
+  /** A failure names the part that failed, and a pass the whole command. */
+  async function setUpInParts(setup: GateCommand): Promise<GateResult> {
+    const started = performance.now();
+    const results: GateResult[] = [];
+    const runPart = async (part: string) => {
+      results.push(await site.runOnce({ ...setup, run: part }, true));
+      signal.throwIfAborted();
+      return allPassed(results);
+    };
+    await lane.runSetup(setup.run, { run: runPart, say, signal });
+    const seconds = Math.round(performance.now() - started) / 1000;
+    const green = { name: setup.name, run: setup.run, passed: true, exitCode: 0, flaky: false, tree: '', output: '' };
+    return results.find(({ passed }) => !passed) ?? { ...green, seconds };
+  }
 
-    /** A second try starts from nothing, so a lane that holds borrowed dependencies must do without one. */
+  return {
+    gate(gate: GateCommand): Promise<GateResult> {
+      const once = () => site.runOnce(gate, false);
+      return run(once, () => lane.undoExec(commit).then(once));
+    },
+
+    /**
+     * The second try runs the command as it is written, so a failure is never the doing of the store. It starts from
+     * nothing, unless the lane holds borrowed dependencies: the same command then gets no second try.
+     */
     async setUp(command: string, { triesAgain = true } = {}): Promise<GateResult> {
-      const startAgain = async () => {
-        await lane.checkOut(commit);
-        await lane.needsSetup(command);
-      };
       const setup = { name: 'setup', run: command, timeout_seconds: SETUP_SECONDS };
-      const result = await run(setup, true, triesAgain ? startAgain : null);
+      let wasWhole = true;
+      const once = async () => {
+        const result = await setUpInParts(setup);
+        wasWhole = result.run === command;
+        return result;
+      };
+      const result = await run(once, async () => {
+        if (!wasWhole) say('Set-up failed when it was run in parts, so it is tried again as it is written.');
+        if (triesAgain) await lane.checkOut(commit).then(() => lane.needsSetup(command));
+        return triesAgain || !wasWhole ? site.runOnce(setup, true) : null;
+      });
       if (result.passed) await lane.markSetUp(command);
-      return result;
+      return { ...result, builtIn: 'setup' };
     },
   };
 }

@@ -109,9 +109,18 @@ export interface Lane {
    * stale. If so, the lane has the user's versions of the `copy` files until its next reset, so call this last before `setup`.
    */
   needsSetup(command: string): Promise<boolean>;
+  /** Runs `setup`, in parts if its packages can come from the store. It stops at a part that fails. */
+  runSetup(command: string, site: SetupSite): Promise<unknown>;
   markSetUp(command: string): Promise<void>;
   /** The one way to run a program here: with the lane's environment, and confined as its role demands. */
   exec: Exec;
+}
+
+export interface SetupSite {
+  /** Runs a part of set-up, and resolves with whether it passed. */
+  run(command: string): Promise<boolean>;
+  say(text: string): void;
+  signal: AbortSignal;
 }
 
 /** Work that has been checked. */
@@ -130,7 +139,8 @@ export interface LanesInUse {
   numbered: boolean;
 }
 
-export interface IdleLane {
+/** An idle lane or a stored install. */
+export interface Removable {
   bytes: number;
   changedAt: number;
   remove(): Promise<void>;
@@ -197,7 +207,8 @@ export interface Workspace {
   /** Commits these files of the checkout on their own, where that is safe; else does nothing. */
   commitFiles(files: string[], message: string): Promise<void>;
   /** The lanes that are not in use, less those with edits by hand and those that version 0.1 made. */
-  idleLanes(inUse: LanesInUse): Promise<IdleLane[]>;
+  idleLanes(inUse: LanesInUse): Promise<Removable[]>;
+  storedInstalls(): Removable[];
   /** Removes the numbered lanes and their gate lanes, or the one named. */
   removeLanes(name?: string): Promise<void>;
 }

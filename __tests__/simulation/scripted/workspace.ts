@@ -54,6 +54,7 @@ function folderLane({ git, project, options, lanesFolder, withAgents, setUp }, n
       return { kind: 'reverted', ...hold(git.commit(onto, git.files(tip), message)) };
     },
     needsSetup: async (command) => setUp.get(directory) !== command,
+    runSetup: (command, { run }) => run(command),
     markSetUp: async (command) => void setUp.set(directory, command),
     exec(role, command) {
       const conditions = { config: options.config(), supervisor: NO_SUPERVISOR };

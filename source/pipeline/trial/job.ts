@@ -41,8 +41,11 @@ export function trialMessage({ commit_message }: Config): string {
 /** Journals each command as it starts, so that a long trial shows where it is. */
 function withProgress(context: GateNeeds): GateNeeds {
   const { journal, gates } = context;
+  let part: string | null = null;
   const run: typeof gates.run = (gate, ...rest) => {
-    journal.record({ type: 'trial_reached', what: gate.name });
+    // Set-up may run in several parts.
+    if (part !== gate.name) journal.record({ type: 'trial_reached', what: gate.name });
+    part = gate.name;
     return gates.run(gate, ...rest);
   };
   return { ...context, gates: { ...gates, run } };

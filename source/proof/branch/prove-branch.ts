@@ -105,7 +105,8 @@ async function proveInLane(request: BranchRequest, site: Site): Promise<Omit<Bra
 
   const { directory, git } = site.lane;
   const tops = { from: checkout.top, to: git.cwd };
-  const installed = request.isFresh ? [] : await copyDependencies(gitIn(checkout.top), tops, signal);
+  const copying = { env: checkout.laneEnv, signal };
+  const installed = request.isFresh ? [] : await copyDependencies(gitIn(checkout.top), tops, copying);
   const files = await git.list(['ls-files', '-z']);
   const exec: Exec = (role, command) =>
     site.lane.exec(role, (launcher) => command({ ...launcher, env: withUsersPython(launcher.env, tops, files) }));

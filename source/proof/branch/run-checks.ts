@@ -51,8 +51,14 @@ export async function runChecks(checker: Checker, setup: string | null, installe
 }
 
 function runnerOn(checker: Checker, commit: string) {
-  const { lane, signal } = checker;
-  return checksRunner({ lane, commit, signal, runOnce: (gate, isSetup) => runOnce(checker, gate, isSetup) });
+  const { lane, signal, onProgress } = checker;
+  return checksRunner({
+    lane,
+    commit,
+    signal,
+    say: onProgress,
+    runOnce: (gate, isSetup) => runOnce(checker, gate, isSetup),
+  });
 }
 
 /** Returns the result if it failed. */

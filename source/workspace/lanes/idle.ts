@@ -2,16 +2,16 @@ import { existsSync, lstatSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { despiteReadOnly } from '../../storage/remove-tree.ts';
 import type { Checkout } from '../checkout.ts';
-import type { IdleLane, LanesInUse } from '../workspace.ts';
+import type { LanesInUse, Removable } from '../workspace.ts';
 import { untouchedStatus } from './files.ts';
 import { findLane, folderName, notesOf } from './folder.ts';
 import { LANE_NAME, NUMBERED_LANE } from './location.ts';
 import { removeLane } from './remove.ts';
 
-export async function findIdleLanes(checkout: Checkout, inUse: LanesInUse): Promise<IdleLane[]> {
+export async function findIdleLanes(checkout: Checkout, inUse: LanesInUse): Promise<Removable[]> {
   const taken = new Set(inUse.features.map(folderName));
   const names = existsSync(notesOf(checkout)) ? readdirSync(notesOf(checkout)) : [];
-  const idle: IdleLane[] = [];
+  const idle: Removable[] = [];
   for (const name of names.filter((name) => LANE_NAME.test(name) && !taken.has(name))) {
     const lane = findLane(checkout, name);
     const isFromRelease = dirname(lane.top) === join(checkout.home, 'lanes');

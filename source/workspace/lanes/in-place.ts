@@ -48,6 +48,7 @@ export function openInPlaceLane(checkout: Checkout): Lane {
       throw new UsageError('A run with --vcs off cannot roll back. Undo the edits by hand.');
     },
     needsSetup: (command) => needsSetup(place, command),
+    runSetup: (command, { run }) => run(command),
     async markSetUp(command) {
       updateState(place.notes, { tree: await treeNow() });
       await markSetUp(place, command);

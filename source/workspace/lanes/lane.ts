@@ -10,9 +10,10 @@ import { execInLane } from './exec.ts';
 import { noteSetupOutput, resetFiles, resetSince, saveTree, untouchedStatus } from './files.ts';
 import { findLane, folderName, gateFolderName, isGateLane, type LaneFolder } from './folder.ts';
 import { hasStash, resetRepository } from './git-directory.ts';
+import { handBackInstalls, runSetup } from './installs.ts';
 import { ignoredSource } from './left-out.ts';
 import { relocateLane } from './remove.ts';
-import { forgetSetupChanges, forgetSetupThatBuilds, keepSetupChanges, markSetUp, needsSetup } from './setup.ts';
+import { forgetSetupChanges, forgetStaleSetup, keepSetupChanges, markSetUp, needsSetup } from './setup.ts';
 import { placeOriginals } from './setup-copies.ts';
 import { readState, updateState } from './state.ts';
 import { stopSubmodulePushes } from './submodules.ts';
@@ -54,7 +55,7 @@ function openLane(checkout: Checkout, folder: string): Lane {
       const found = find();
       const { id } = await history.readCommit(revision);
       const lane = await relocateLane(found);
-      if (isGateLane(lane)) forgetSetupThatBuilds(lane);
+      if (isGateLane(lane)) await forgetStaleSetup(lane);
       await resetRepository(lane, id);
       await resetFiles(lane, id, { known });
     },
@@ -99,10 +100,14 @@ function openLane(checkout: Checkout, folder: string): Lane {
       // The last setup may have run another feature's scripts.
       if (isNeeded && forgetSetupChanges(lane) && commit !== null) await resetRepository(lane, commit);
       // An install does not always remove a package, or run its scripts again, so it starts from nothing.
-      if (isNeeded && wasSetUp && isGateLane(lane) && commit !== null) await resetFiles(lane, commit);
+      if (isNeeded && wasSetUp && isGateLane(lane) && commit !== null) {
+        await handBackInstalls(lane);
+        await resetFiles(lane, commit);
+      }
       if (isNeeded) placeOriginals(lane);
       return isNeeded;
     },
+    runSetup: (command, site) => runSetup(find(), command, site),
     async markSetUp(command) {
       const lane = find();
       const { commit } = readState(lane.notes);

@@ -8,6 +8,7 @@ import { removeTree } from '../../storage/remove-tree.ts';
 import { type Checkout, conditionsOf } from '../checkout.ts';
 import { placeOf } from './exec.ts';
 import { findLane, folderName, type LaneFolder, notesOf } from './folder.ts';
+import { handBackInstalls } from './installs.ts';
 import { NUMBERED_LANE } from './location.ts';
 import { readState, updateState } from './state.ts';
 
@@ -29,6 +30,7 @@ export async function removeLanes(checkout: Checkout, name?: string): Promise<vo
 export async function removeLane(lane: LaneFolder): Promise<void> {
   const { top, notes } = lane;
   await tearDown(lane);
+  await handBackInstalls(lane);
   const { port } = readState(notes);
   if (port !== null) releasePorts(notes, port);
   // `.git` goes first, or what a crash leaves of the lane would pass for an agent's deletions.

@@ -10,6 +10,7 @@ import { isGateLane, type LaneFolder } from './folder.ts';
 import { type GitSetting, readConfigFile } from './git-config.ts';
 import { SETUP_FILES, stampGitFiles } from './git-directory.ts';
 import { hooksFolderOf } from './hooks.ts';
+import { handBackInstalls, stampInstalls } from './installs.ts';
 import { haveOriginalsChanged } from './setup-copies.ts';
 import { readState, updateState } from './state.ts';
 
@@ -36,12 +37,20 @@ export async function markSetUp(lane: LaneFolder, command: string): Promise<void
   if (commit === null) return;
   const isPlain =
     isGateLane(lane) && onlyInstalls(command, top, (await git.list(['ls-files', '-z'])).filter(isManifest));
-  updateState(notes, { setup: { command, commit, onlyInstalls: isPlain } });
+  updateState(notes, {
+    setup: { command, commit, onlyInstalls: isPlain, packages: isPlain ? stampInstalls(lane) : '' },
+  });
 }
 
-/** What such a set-up made is out of date with other source, and a gate or the proof may have made it again since. */
-export function forgetSetupThatBuilds({ notes }: LaneFolder): void {
-  if (readState(notes).setup?.onlyInstalls === false) updateState(notes, { setup: null });
+/**
+ * What a set-up built is out of date with other source, and a gate or the proof may have made it again since.
+ * A plain install holds until one of those writes to its packages.
+ */
+export async function forgetStaleSetup(lane: LaneFolder): Promise<void> {
+  const { setup } = readState(lane.notes);
+  if (setup?.onlyInstalls && setup.packages === stampInstalls(lane)) return;
+  if (setup !== null) updateState(lane.notes, { setup: null });
+  await handBackInstalls(lane);
 }
 
 /** Keeps the git config, hooks and refs that setup has just made, so that they outlast a reset of the lane's repository. */

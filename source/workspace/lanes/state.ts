@@ -17,7 +17,13 @@ const stateSchema = z.object({
   tree: z.string().nullable().default(null),
   /** The set-up that the lane has had. Unless it `onlyInstalls`, a gate lane needs it again at each check-out. */
   setup: z
-    .object({ command: z.string(), commit: z.string(), onlyInstalls: z.boolean().default(false) })
+    .object({
+      command: z.string(),
+      commit: z.string(),
+      onlyInstalls: z.boolean().default(false),
+      /** The stamp of the packages that came from the store, as set-up left them. */
+      packages: z.string().default(''),
+    })
     .nullable()
     .default(null),
   /** The command to run before the lane is removed, and the lane's number for it. */
