@@ -5,10 +5,12 @@ import type { Exec } from '../sandbox/exec.ts';
 import type { About } from '../sandbox/role.ts';
 import { joinParts } from '../text/markdown.ts';
 import type { TurnRequest } from './agent.ts';
+import { jsonSchemaOf } from './json-schema.ts';
 import { roleOfTurn } from './role.ts';
+import type { AgentCall } from './turn.ts';
 import { type Watch, type WatchedOutcome, watchTurn } from './watched-turn.ts';
 
-export type Turn = Omit<TurnRequest, 'env' | 'start' | 'sandbox' | 'overage' | 'policy'>;
+export type ConfinedCall = AgentCall & Omit<TurnRequest, 'schema' | 'env' | 'start' | 'sandbox' | 'overage' | 'policy'>;
 
 interface Site {
   exec: Exec;
@@ -17,33 +19,28 @@ interface Site {
   /** Private files that the prompt sends the agent to. */
   mayRead?: string[];
   /** Called as soon as the agent is done, before its processes are cleared away. */
-  onEnd?(outcome: WatchedOutcome): void;
+  onEnd(outcome: WatchedOutcome): void;
 }
 
 /** One watched turn, inside the sandbox that the config asks for, or else in the agent's own if it refuses ours. */
-export async function confinedTurn(
-  turn: Turn,
-  site: Site,
-  watch: Watch,
-  requirement?: string,
-): Promise<WatchedOutcome> {
+export async function confinedTurn(turn: ConfinedCall, site: Site, watch: Watch, requirement?: string): Promise<void> {
   const { config, about, mayRead = [] } = site;
   const { role, sandbox, notice } = roleOfTurn(config, turn, ownEnvironment(), requirement);
   if (notice) watch.show({ type: 'notice', text: notice });
   const access = { ...role.access, read: [...(role.access?.read ?? []), ...mayRead] };
   const ended = await site.exec({ ...role, access, about }, async ({ env, start, denialIn }) => {
     const settings = { sandbox, overage: config.budget.overage, policy: config.policy };
-    let outcome = await watchTurn({ ...turn, ...settings, env, start }, watch);
+    let outcome = await watchTurn({ ...turn, ...settings, schema: jsonSchemaOf(turn.schema), env, start }, watch);
     const denial = outcome.kind === 'failed' && outcome.failure === 'crash' && denialIn(outcome.message);
     // Another try would fail in the same way.
     if (denial && outcome.kind === 'failed') {
       const why = explainDenial(turn.route.provider, denial, false);
       outcome = { ...outcome, failure: 'missing', message: joinParts(why, outcome.message) };
     }
-    if (!requirementIn(outcome)) site.onEnd?.(outcome);
+    if (!requirementIn(outcome)) site.onEnd(outcome);
     return outcome;
   });
-  return requirementIn(ended) ? confinedTurn(turn, site, watch, requirementIn(ended)) : ended;
+  if (requirementIn(ended)) await confinedTurn(turn, site, watch, requirementIn(ended));
 }
 
 function requirementIn(outcome: WatchedOutcome): string | undefined {

@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentEvent } from '../agents/agent.ts';
-import { askOnce } from '../agents/ask-once.ts';
+import { playAlone } from '../agents/play-alone.ts';
 import { NO_AGENT, problemsOfRoute, resolveRoute } from '../config/resolve-route.ts';
 import { providersOf } from '../config/schema.ts';
 import { UsageError } from '../errors.ts';
@@ -40,7 +40,7 @@ export function agentPlanner(budget: { tokens: number; usd: number | undefined }
       const policy = narrowedPolicy(inspection.rules);
       const request = { ...planningRequest(goal, inspection), protectedPaths: config.policy.protected };
       tell(`Asking ${provider} for a plan.`);
-      const { reply, usage, usd } = await askOnce({
+      const { reply, usage, usd } = await playAlone({
         project,
         config: { ...config, policy: { ...policy, allow: [] } },
         persona: 'planner',

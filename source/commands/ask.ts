@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Command } from 'commander';
-import { askOnce, StoppedAtCap } from '../agents/ask-once.ts';
+import { playAlone, StoppedAtCap } from '../agents/play-alone.ts';
 import type { Caps, SpendCap, SpendTotal } from '../agents/spend-cap.ts';
 import { send } from '../client/send.ts';
 import { configToRunUnder, readStanding } from '../client/snapshot.ts';
@@ -72,7 +72,7 @@ export async function askLucy(project: Project, reference: string, given: string
   const meter = meterFor(project, state);
   const redactor = redactorOutsideRun(project.root, config);
   try {
-    const { reply, usage } = await askOnce({
+    const { reply, usage } = await playAlone({
       project,
       config,
       persona: 'lucy',

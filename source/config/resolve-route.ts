@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { UsageError } from '../errors.ts';
+import { CAST } from '../model/cast.ts';
 import { type Persona, personaName } from '../model/replies.ts';
 import { findProgram } from './find-program.ts';
 import { AGENT_PACKAGES, BUILT_IN_AGENTS, isBuiltIn, providerSettings, TRAITS } from './providers.ts';
@@ -85,14 +86,13 @@ export function routeProblems(config: Config, personas: readonly Persona[], env:
 
 export function problemsOfRoute(config: Config, persona: Persona, route: Route, env: NodeJS.ProcessEnv): string[] {
   const { provider, agent, tokenEnv } = route;
-  const runsCommands = persona === 'lucy' || persona === 'amy';
   return [
     programProblem(route, env),
     tokenEnv &&
       !env[tokenEnv] &&
       `The provider "${provider}" takes its credential from ${tokenEnv}, which is not set. Export it.`,
     agent === 'api' && !route.model && `The provider "${provider}" needs a model. Set personas.${persona}.model.`,
-    runsCommands &&
+    CAST[persona].needsEditor &&
       !TRAITS[agent].canEdit &&
       `${personaName(persona)} must run commands, and the provider "${provider}" (agent: ${agent}) can only read. Give personas.${persona} another provider.`,
     config.sandbox === true && sandboxProblem(route, env),

@@ -1,14 +1,12 @@
 // Starts the agents, gates and proofs that jobs ask for, in their lanes and with their output redacted.
 
 import { dirname, join, resolve } from 'node:path';
-import { confinedTurn, type Turn } from '../agents/confined-turn.ts';
+import { type ConfinedCall, confinedTurn } from '../agents/confined-turn.ts';
 import { instructionsFor } from '../agents/instructions.ts';
-import { jsonSchemaOf } from '../agents/json-schema.ts';
 import type { Watch } from '../agents/watched-turn.ts';
 import { GateQueue } from '../checks/gate-queue.ts';
 import { runGate } from '../checks/run-gate.ts';
 import { resolveRoute, withProgramFound, withStronger } from '../config/resolve-route.ts';
-import { replySchemas } from '../model/replies.ts';
 import type { History, Step } from '../model/state.ts';
 import { attemptOf } from '../model/state.ts';
 import type { Agents, GateRunner, Prover, StepSite } from '../pipeline/job-context.ts';
@@ -61,7 +59,7 @@ export function realAgents(around: Surroundings): Agents {
       );
       return {
         model: route.model,
-        async run({ replySchema, ...turn }, site, on) {
+        async run(turn, site, on) {
           const failed = new AbortController();
           // These are called from stream callbacks, where a throw would have nobody to catch it.
           const guarded =
@@ -73,14 +71,13 @@ export function realAgents(around: Surroundings): Agents {
                 failed.abort();
               }
             };
-          const request: Turn = {
+          const request: ConfinedCall = {
             ...turn,
             route,
             persona,
             instructions,
             feature: featureIdOf(around, site.step),
             round: site.step.round,
-            schema: jsonSchemaOf(replySchema ?? replySchemas[persona]),
             cwd: site.lane.directory,
             checkout: project.root,
             signal: AbortSignal.any([site.signal, failed.signal]),

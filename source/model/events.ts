@@ -6,7 +6,7 @@ import { leftOutEditSchema } from './left-out.ts';
 import { PHASES } from './options.ts';
 import { PROOF_MODES, proofSchema } from './proof.ts';
 import { pullEvents } from './pull-events.ts';
-import type { Persona } from './replies.ts';
+import type { Persona, Reply } from './replies.ts';
 import { lucyWithReplies, PERSONAS, replySchemas } from './replies.ts';
 import { checkpointDraftSchema, choiceSchema, codeLineSchema, runOptionsSchema, usageSchema } from './schemas.ts';
 import { termChangeSchema, termsSchema } from './terms.ts';
@@ -52,31 +52,31 @@ const turnFailure = z.enum([
 ]);
 export type TurnFailure = z.infer<typeof turnFailure>;
 
-/** A reply, with what the harness found out about it. */
-const turnResult = z.discriminatedUnion('persona', [
-  z.object({
-    persona: z.literal('scout'),
-    reply: replySchemas.scout,
-    /** How its checks differ from the project's, a line each. */
-    corrections: texts,
-  }),
-  z.object({ persona: z.literal('jeff'), reply: replySchemas.jeff }),
-  z.object({ persona: z.literal('robin'), reply: replySchemas.robin, faults: texts, adoptsGates: z.boolean() }),
-  z.object({ persona: z.literal('neo'), reply: replySchemas.neo }),
-  z.object({ persona: z.literal('lucy'), reply: lucyWithReplies }),
-  z.object({
-    persona: z.literal('peter'),
-    reply: replySchemas.peter,
+/** What the harness finds out about a reply, for the personas that have more to journal than the reply itself. */
+const FOUND_OUT = {
+  /** How its checks differ from the project's, a line each. */
+  scout: { corrections: texts },
+  robin: { faults: texts, adoptsGates: z.boolean() },
+  lucy: { reply: lucyWithReplies },
+  peter: {
     criteria: texts,
     fingerprint: text,
     /** Those that he was shown, in order. */
     concerns: z.array(concernSchema),
     /** The criteria that he called met, on evidence that does not stand. */
     doubts: z.array(z.object({ index: number, reason: text })),
-  }),
-  z.object({ persona: z.literal('amy'), reply: replySchemas.amy }),
-]);
-export type TurnResult = z.infer<typeof turnResult>;
+  },
+};
+type FoundOut<P> = P extends keyof typeof FOUND_OUT ? z.infer<z.ZodObject<(typeof FOUND_OUT)[P]>> : unknown;
+
+export type TurnResult = { [P in Persona]: { persona: P; reply: Reply<P> } & FoundOut<P> }[Persona];
+
+function resultSchemaOf(persona: Persona) {
+  const found: Partial<Record<Persona, z.ZodRawShape>> = FOUND_OUT;
+  return z.object({ persona: z.literal(persona), reply: replySchemas[persona], ...found[persona] });
+}
+const resultSchemas = PERSONAS.map(resultSchemaOf) as [ReturnType<typeof resultSchemaOf>];
+const turnResult = z.discriminatedUnion('persona', resultSchemas) as z.ZodType<TurnResult>;
 export type ResultOf<P extends Persona> = Extract<TurnResult, { persona: P }>;
 
 /** An added migration, and the older one whose number it has. */
@@ -165,6 +165,10 @@ const turnEvents = [
     model: text.nullable(),
     /** Lucy's `stronger` route plays this turn. */
     isStronger: z.boolean().optional(),
+    /** A turn declares these, as `StageTurn` describes. Recovery from a crash goes by them. */
+    writes: z.boolean().optional(),
+    savesWork: z.boolean().optional(),
+    keepsConversation: z.boolean().optional(),
   }),
   event('session_opened', { step: number, session: text }),
   /** `usage` is since the last such event; `usd` is the whole turn's so far, or null if unknown. */

@@ -32,6 +32,12 @@ function migrateResult(entry: Stored, state: State): Stored {
   return { ...entry, result: { doubts: [], ...result, concerns } };
 }
 
+/** In version 1, the persona's name decided what its turn might do. */
+function migrateStep(entry: Stored): Stored {
+  const isLucy = entry.actor === 'lucy';
+  return { ...entry, writes: isLucy || entry.actor === 'amy', savesWork: isLucy, keepsConversation: isLucy };
+}
+
 function migrateCheck(entry: Stored): Stored {
   const weakened = sentences.parse(entry.weakened).map((text) => ({ how: 'recorded', text }));
   const warnings = sentences.parse(entry.warnings).map((text) => ({ kind: 'recorded', text }));
@@ -60,6 +66,7 @@ const MIGRATIONS: Record<string, Migration> = {
   plan_edited: withDefaults({ changes: null, touchesSprint: false }),
   reply_received: migrateResult,
   run_started: (entry) => ({ ...entry, isOfFirstRelease: !('tag' in storedSchema.parse(entry.options)) }),
+  step_started: migrateStep,
   turn_replied: migrateResult,
   work_checked: migrateCheck,
   work_saved: withDefaults({ isIdle: false, dropped: [] }),

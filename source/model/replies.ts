@@ -1,8 +1,5 @@
 import { z } from 'zod';
 
-export const PERSONAS = ['scout', 'jeff', 'robin', 'neo', 'lucy', 'peter', 'amy'] as const;
-export type Persona = (typeof PERSONAS)[number];
-
 const COMMIT_TYPES = ['feat', 'fix', 'refactor', 'perf', 'docs', 'test', 'build', 'ci', 'style', 'chore'] as const;
 
 // A list that is left out is empty, and any other value is null. A wrong type is refused, so that nothing is lost unsaid.
@@ -104,7 +101,10 @@ export const replySchemas = {
     confirmed: list(z.object({ feature: z.string(), index: z.number(), evidence: text })),
     observations: sentences,
   }),
-} satisfies Record<Persona, z.ZodType>;
+};
+
+export type Persona = keyof typeof replySchemas;
+export const PERSONAS = Object.keys(replySchemas) as readonly Persona[];
 
 /** Lucy is asked for `replies` only when she has comments on a pull request to deal with. */
 export const lucyWithReplies = replySchemas.lucy.extend({

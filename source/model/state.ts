@@ -92,6 +92,9 @@ export interface Step {
   provider: string | null;
   model: string | null;
   isStronger: boolean;
+  writes: boolean;
+  savesWork: boolean;
+  keepsConversation: boolean;
   since: number;
   tokens: number;
   usd: number | null;

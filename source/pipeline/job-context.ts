@@ -1,7 +1,6 @@
 // All that a job can be given. The engine supplies the real things, and the simulation supplies ones in memory.
 
-import type { z } from 'zod';
-import type { TurnRequest } from '../agents/agent.ts';
+import type { AgentCall } from '../agents/turn.ts';
 import type { Watch, WatchedOutcome } from '../agents/watched-turn.ts';
 import type { GateQueue } from '../checks/gate-queue.ts';
 import type { Checks } from '../config/checks.ts';
@@ -116,11 +115,7 @@ export interface Agents {
     isStronger?: boolean,
   ): {
     model: string | null;
-    run(
-      turn: Pick<TurnRequest, 'readOnly' | 'prompt' | 'session'> & { replySchema?: z.ZodType | undefined },
-      site: StepSite,
-      on: AgentListener,
-    ): Promise<void>;
+    run(call: AgentCall, site: StepSite, on: AgentListener): Promise<void>;
   };
 }
 

@@ -1,3 +1,4 @@
+import type { Evidence } from '../model/attempt.ts';
 import type { TurnResult } from '../model/events.ts';
 import { describeFinding, describeJudgement } from '../model/findings.ts';
 import { describeResult } from '../model/gates.ts';
@@ -57,20 +58,26 @@ export function artifactText(result: TurnResult, round: number, feature: string 
     case 'amy':
       return joinParts(heading, result.reply.summary, testReport(result.reply, state));
     default: {
-      const verdicts = (attempt?.review?.criteria ?? []).map(({ text, met, evidence, doubt }, position) => {
-        const verdict = met === null ? `left to Amy${doubt ? `, since ${doubt}` : ''}` : `${met ? '' : 'not '}met`;
-        return `${position + 1}. ${text}: **${verdict}**. ${evidence ?? ''}`;
-      });
-      const findings = result.reply.findings.map(describeFinding).join('\n');
+      const { reply } = result;
       return joinParts(
         heading,
-        result.reply.summary,
-        section('Criteria', verdicts.join('\n')),
-        section('Concerns', bullets((attempt?.review?.judgements ?? []).map(describeJudgement))),
-        section('Findings', findings || 'None.'),
+        reply.summary,
+        result.persona === 'peter' && attempt && verdictSections(attempt),
+        'findings' in reply && section('Findings', reply.findings.map(describeFinding).join('\n') || 'None.'),
       );
     }
   }
+}
+
+function verdictSections({ review }: Evidence): string {
+  const verdicts = (review?.criteria ?? []).map(({ text, met, evidence, doubt }, position) => {
+    const verdict = met === null ? `left to Amy${doubt ? `, since ${doubt}` : ''}` : `${met ? '' : 'not '}met`;
+    return `${position + 1}. ${text}: **${verdict}**. ${evidence ?? ''}`;
+  });
+  return joinParts(
+    section('Criteria', verdicts.join('\n')),
+    section('Concerns', bullets((review?.judgements ?? []).map(describeJudgement))),
+  );
 }
 
 function testReport({ confirmed, observations }: Reply<'amy'>, state: State): string {

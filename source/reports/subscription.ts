@@ -2,7 +2,7 @@ import { billingOf } from '../agents/billing.ts';
 import { routesOf } from '../config/resolve-route.ts';
 import type { Route } from '../config/route.ts';
 import type { Config } from '../config/schema.ts';
-import { personasIn } from '../model/options.ts';
+import { personasIn } from '../model/cast.ts';
 import type { Project } from '../storage/project.ts';
 
 /** Whether a dollar figure is only what the API would have charged: no part of it can be real money. */

@@ -1,8 +1,8 @@
 import { lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AgentEvent } from '../agents/agent.ts';
-import { type AskResult, askOnce } from '../agents/ask-once.ts';
 import { instructionsFor } from '../agents/instructions.ts';
+import { type AloneResult, playAlone } from '../agents/play-alone.ts';
 import { checksOf } from '../config/checks.ts';
 import type { Route } from '../config/route.ts';
 import type { Config } from '../config/schema.ts';
@@ -20,9 +20,9 @@ export async function askScout(
   config: Config,
   route: Route,
   options: { signal: AbortSignal; onEvent(event: AgentEvent): void },
-): Promise<AskResult<Reply<'scout'>>> {
+): Promise<AloneResult<Reply<'scout'>>> {
   const before = await stampFiles(project.root);
-  const answer = askOnce({
+  const answer = playAlone({
     ...options,
     project,
     config,

@@ -2,8 +2,8 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { askOnce } from '../agents/ask-once.ts';
 import { billingOf } from '../agents/billing.ts';
+import { playAlone } from '../agents/play-alone.ts';
 import { priceProblem } from '../agents/prices.ts';
 import { checksOf } from '../config/checks.ts';
 import { findProgram } from '../config/find-program.ts';
@@ -109,7 +109,7 @@ export async function diagnoseCall(
   });
   const cwd = mkdtempSync(join(tmpdir(), 'harness-doctor-'));
   try {
-    const { reply, usage, usd } = await askOnce({
+    const { reply, usage, usd } = await playAlone({
       ...personaRoute,
       project,
       config: {

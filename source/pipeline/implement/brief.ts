@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import type { Attempt } from '../../model/attempt.ts';
 import type { Assignment } from '../../model/board.ts';
 import type { Feedback } from '../../model/events.ts';
@@ -6,7 +5,7 @@ import { landedInRun } from '../../model/features.ts';
 import { describeObjections } from '../../model/findings.ts';
 import { describeRedGates } from '../../model/gates.ts';
 import { isReworded } from '../../model/identity.ts';
-import { lucyWithReplies, replySchemas } from '../../model/replies.ts';
+import { type LucyReply, lucyWithReplies, replySchemas } from '../../model/replies.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
 import { nameTests } from '../../model/trial.ts';
 import { joinParts, section } from '../../text/markdown.ts';
@@ -56,7 +55,7 @@ const FEEDBACK: Record<Feedback['from'], (text: string) => string> = {
 
 type LucyNeeds = Needs<'journal' | 'tasks' | 'settings'>;
 
-export function lucyBrief(context: LucyNeeds, feature: Assignment, continuing: boolean): Brief {
+export function lucyBrief(context: LucyNeeds, feature: Assignment, continuing: boolean): Brief<LucyReply> {
   const attempt = attemptOf(context.journal.state, feature.key);
   const { feedback, notes } = attempt;
   const review = attempt.review && !isReworded(attempt.review, feature) ? attempt.review : null;
@@ -70,17 +69,17 @@ export function lucyBrief(context: LucyNeeds, feature: Assignment, continuing: b
       commentsSection(attempt, 'Deal with each, and say how in your summary. Peter checks that you have.'),
       feedback && FEEDBACK[feedback.from](feedback.text),
     ),
-    accept: (reply) => ({ persona: 'lucy', reply: replySchemas.lucy.parse(reply) }),
+    schema: replySchemas.lucy,
+    accept: (reply) => ({ persona: 'lucy', reply }),
     ...(feature.wantsReplies && withReplies(attempt)),
   };
 }
 
 /** A reply from an earlier round stands until she gives another. */
-function withReplies({ lucy }: Attempt): Omit<Brief, 'text'> {
+function withReplies({ lucy }: Attempt): Omit<Brief<LucyReply>, 'text'> {
   return {
-    replySchema: replySchemas.lucy.extend({ replies: z.array(z.object({ comment: z.number(), text: z.string() })) }),
-    accept(given) {
-      const reply = lucyWithReplies.parse(given);
+    schema: lucyWithReplies,
+    accept(reply) {
       const all = [...(lucy?.replies ?? []), ...(reply.replies ?? [])];
       const replies = [...new Map(all.map((one) => [one.comment, one])).values()];
       return { persona: 'lucy', reply: { ...reply, replies } };

@@ -25,6 +25,9 @@ export function implementStage(to: Exits<'done' | 'overridden' | 'tooBig'>) {
         return [attempt.beforeRetry ? dropRetry(attempt) : askAboutRounds(attempt)];
       return takeTurn(situation, {
         persona: 'lucy',
+        writes: true,
+        savesWork: true,
+        keepsConversation: true,
         feature: feature.key,
         round: attempt.round + 1,
         lane,

@@ -35,7 +35,7 @@ export function scoutBrief(checks: Checks): string {
   );
 }
 
-export function jeffBrief({ journal, tasks, settings }: Needs<'journal' | 'tasks' | 'settings'>): Brief {
+export function jeffBrief({ journal, tasks, settings }: Needs<'journal' | 'tasks' | 'settings'>): Brief<Reply<'jeff'>> {
   const run = runOf(journal.state);
   const { options } = run;
   const mayAsk = options.brainstorm && !options.unattended;
@@ -45,10 +45,10 @@ export function jeffBrief({ journal, tasks, settings }: Needs<'journal' | 'tasks
     boardSection(tasks.board),
     !mayAsk && section('No questions', 'The user will not answer any. Write the proposal now.'),
   );
-  return { text, accept: (reply) => ({ persona: 'jeff', reply: replySchemas.jeff.parse(reply) }) };
+  return { text, schema: replySchemas.jeff, accept: (reply) => ({ persona: 'jeff', reply }) };
 }
 
-export function robinBrief(context: Needs<'journal' | 'tasks' | 'settings' | 'planFile'>): Brief {
+export function robinBrief(context: Needs<'journal' | 'tasks' | 'settings' | 'planFile'>): Brief<Reply<'robin'>> {
   const { journal, tasks, settings, planFile } = context;
   const run = runOf(journal.state);
   const { proposal, draft, faults, edited } = run.plan;
@@ -74,10 +74,8 @@ export function robinBrief(context: Needs<'journal' | 'tasks' | 'settings' | 'pl
   );
   return {
     text,
-    accept(given) {
-      const reply = replySchemas.robin.parse(given);
-      return acceptPlan(context, { ...reply, plan: reply.plan ?? edit?.plan ?? null });
-    },
+    schema: replySchemas.robin,
+    accept: (reply) => acceptPlan(context, { ...reply, plan: reply.plan ?? edit?.plan ?? null }),
   };
 }
 
@@ -110,7 +108,7 @@ function acceptPlan({ tasks, settings }: Needs<'tasks' | 'settings'>, proposed: 
   return { persona: 'robin', reply, faults: draftFaults(reply.sprint, tasks.knownIds()), adoptsGates };
 }
 
-export function neoBrief({ journal, tasks, settings }: Needs<'journal' | 'tasks' | 'settings'>): Brief {
+export function neoBrief({ journal, tasks, settings }: Needs<'journal' | 'tasks' | 'settings'>): Brief<Reply<'neo'>> {
   const run = runOf(journal.state);
   const { draft, reviewed, findings, notes } = run.plan;
   const revised = draft && reviewed && changesForNeo(reviewed, draft);
@@ -127,7 +125,7 @@ export function neoBrief({ journal, tasks, settings }: Needs<'journal' | 'tasks'
     section('Your last findings', findings.map(describeFinding).join('\n')),
     section("Robin's responses", bullets(draft?.responses ?? [])),
   );
-  return { text, accept: (reply) => ({ persona: 'neo', reply: replySchemas.neo.parse(reply) }) };
+  return { text, schema: replySchemas.neo, accept: (reply) => ({ persona: 'neo', reply }) };
 }
 
 /** Null if Robin has rewritten so much that the whole draft is easier to read. */

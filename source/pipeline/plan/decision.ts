@@ -3,7 +3,7 @@ import { isRunHeld } from '../../model/checkpoints.ts';
 import { describeFinding } from '../../model/findings.ts';
 import { draftAfter } from '../../model/plan-phase.ts';
 import { describeCorrections } from '../../model/proposed-checks.ts';
-import { isSerious, replySchemas } from '../../model/replies.ts';
+import { isSerious, type Reply, replySchemas } from '../../model/replies.ts';
 import type { State } from '../../model/state.ts';
 import { runOf } from '../../model/state.ts';
 import { plural } from '../../text/quantities.ts';
@@ -140,12 +140,10 @@ export function survey(situation: Situation): Action[] {
     });
     return corrections.isAccepted ? [save] : [];
   }
-  const brief = ({ settings }: BriefNeeds): Brief => ({
+  const brief = ({ settings }: BriefNeeds): Brief<Reply<'scout'>> => ({
     text: scoutBrief(settings.checks),
-    accept(given) {
-      const reply = replySchemas.scout.parse(given);
-      return { persona: 'scout', reply, corrections: describeCorrections(settings.checks, reply) };
-    },
+    schema: replySchemas.scout,
+    accept: (reply) => ({ persona: 'scout', reply, corrections: describeCorrections(settings.checks, reply) }),
   });
   return takeTurn(situation, { persona: 'scout', round: 1, brief, ...IN_PLAN_LANE });
 }

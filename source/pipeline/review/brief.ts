@@ -3,7 +3,7 @@ import type { Assignment } from '../../model/board.ts';
 import { concernsOf, describeConcern } from '../../model/concerns.ts';
 import { describeFinding } from '../../model/findings.ts';
 import { isReworded } from '../../model/identity.ts';
-import { replySchemas } from '../../model/replies.ts';
+import { type Reply, replySchemas } from '../../model/replies.ts';
 import { attemptOf } from '../../model/state.ts';
 import { describeWarning } from '../../model/warnings.ts';
 import { numberLines } from '../../text/diff.ts';
@@ -23,7 +23,7 @@ const CONCERNS_LISTED = 50;
 export async function peterBrief(
   { journal, tasks, settings, openWorkspace }: Needs<'journal' | 'tasks' | 'settings' | 'openWorkspace'>,
   feature: Assignment,
-): Promise<Brief> {
+): Promise<Brief<Reply<'peter'>>> {
   const attempt = attemptOf(journal.state, feature.key);
   const { base, commit } = workOf(attempt);
   const { criteria, fingerprint } = feature;
@@ -78,8 +78,8 @@ export async function peterBrief(
         fenced(clip(numberLines(diff), DIFF_LIMIT), 'diff') || 'Empty.',
       ),
     ),
-    accept(given) {
-      const reply = replySchemas.peter.parse(given);
+    schema: replySchemas.peter,
+    accept(reply) {
       const doubts = reply.criteria.flatMap(({ index, met, evidence }) => {
         const reason = met && index <= criteria.length ? faultIn(evidence, countLines) : null;
         return reason === null ? [] : [{ index, reason }];

@@ -1,5 +1,5 @@
 import type { Assignment } from '../../model/board.ts';
-import { replySchemas } from '../../model/replies.ts';
+import { type Reply, replySchemas } from '../../model/replies.ts';
 import { attemptOf } from '../../model/state.ts';
 import { draftFaults } from '../../tasks/draft-faults.ts';
 import { bullets, joinParts, section } from '../../text/markdown.ts';
@@ -7,7 +7,7 @@ import { featureSections } from '../briefs/sections.ts';
 import type { Needs } from '../job-context.ts';
 import type { Brief } from '../turns/job.ts';
 
-export function splitBrief({ journal, tasks }: Needs<'journal' | 'tasks'>, feature: Assignment): Brief {
+export function splitBrief({ journal, tasks }: Needs<'journal' | 'tasks'>, feature: Assignment): Brief<Reply<'robin'>> {
   const { feedback, notes } = attemptOf(journal.state, feature.key);
   const soundSplit = replySchemas.robin.superRefine(({ sprint }, context) => {
     for (const fault of draftFaults(sprint, tasks.knownIds())) context.addIssue(fault);
@@ -20,6 +20,7 @@ export function splitBrief({ journal, tasks }: Needs<'journal' | 'tasks'>, featu
       section('What held it back', feedback?.text),
       section('From the user', bullets(notes)),
     ),
-    accept: (reply) => ({ persona: 'robin', reply: soundSplit.parse(reply), faults: [], adoptsGates: false }),
+    schema: soundSplit,
+    accept: (reply) => ({ persona: 'robin', reply, faults: [], adoptsGates: false }),
   };
 }

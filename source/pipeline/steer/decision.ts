@@ -14,12 +14,12 @@ import { record } from '../actions.ts';
 import type { Exits, Handlers, Inputs } from '../stage.ts';
 import { closeCheckpoints, grantRounds, putDown, sendBack } from '../state-edits.ts';
 
-/** Lucy's turn is left to end. Whatever would judge or land work that is about to change is stopped. */
+/** A turn that saves work is left to end. Whatever would judge or land work that is about to change is stopped. */
 export function deliverComments(state: State): Action[] {
   const isDue = ({ key, stage, landingCommit }: Attempt) =>
     !['queued', 'start', 'split', 'landed'].includes(stage) &&
     landingCommit === null &&
-    !state.steps.some(({ actor, feature }) => actor === 'lucy' && feature === key);
+    !state.steps.some(({ savesWork, feature }) => savesWork && feature === key);
   return [...new Set(state.steering.comments.map(({ key }) => key))]
     .flatMap((key) => state.attempts[key] ?? [])
     .filter(isDue)

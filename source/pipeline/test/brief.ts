@@ -4,7 +4,7 @@ import { accountOf } from '../../model/account.ts';
 import type { Board, Feature } from '../../model/board.ts';
 import { statusOf, workInRun } from '../../model/features.ts';
 import { describeRedGates, describeResult } from '../../model/gates.ts';
-import { isEvidence, replySchemas } from '../../model/replies.ts';
+import { isEvidence, type Reply, replySchemas } from '../../model/replies.ts';
 import type { History } from '../../model/state.ts';
 import { runOf } from '../../model/state.ts';
 import { bullets, joinParts, numbered, section } from '../../text/markdown.ts';
@@ -30,7 +30,9 @@ export function featuresUnderTest(history: History, board: Board): Feature[] {
   return board.features.filter(({ sprint }) => sprints.has(sprint));
 }
 
-export async function amyBrief(context: Needs<'journal' | 'tasks' | 'settings' | 'openWorkspace'>): Promise<Brief> {
+export async function amyBrief(
+  context: Needs<'journal' | 'tasks' | 'settings' | 'openWorkspace'>,
+): Promise<Brief<Reply<'amy'>>> {
   const { journal, tasks, settings } = context;
   const { directory } = (await context.openWorkspace()).lane(RUN_LANE);
   const { state, receipts } = journal;
@@ -83,8 +85,8 @@ export async function amyBrief(context: Needs<'journal' | 'tasks' | 'settings' |
   );
   return {
     text,
-    accept(given) {
-      const reply = replySchemas.amy.parse(given);
+    schema: replySchemas.amy,
+    accept(reply) {
       const confirmed = reply.confirmed.filter(({ evidence }) => isEvidence(evidence));
       return { persona: 'amy', reply: { ...reply, confirmed } };
     },

@@ -32,7 +32,14 @@ export function testPhase(workOnFeatures: WorkOnFeatures) {
           ? [job('sprint gates', { ...inRunLane, needsTarget: true }, gateSprint)]
           : [];
       if (step === 'amy')
-        return takeTurn(situation, { persona: 'amy', round: iterations.length + 1, brief: amyBrief, ...inRunLane });
+        return takeTurn(situation, {
+          persona: 'amy',
+          writes: true,
+          savesWork: false,
+          round: iterations.length + 1,
+          brief: amyBrief,
+          ...inRunLane,
+        });
 
       const isDue = (key: string) => (step === 'fixing' && fixes.includes(key)) || isRequestedInRun(state, key);
       const fixing = workOnFeatures(situation, ({ key }) => isDue(key));

@@ -4,15 +4,15 @@ import type { Situation } from '../stage.ts';
 import { mayUse, stepIn } from '../stage.ts';
 import { capReached } from './budget.ts';
 import { chooseProvider } from './failures.ts';
-import type { Turn } from './job.ts';
-import { playTurn } from './job.ts';
+import type { StageTurn } from './job.ts';
+import { playInRun } from './job.ts';
 
 /** The turn, if it should start or go on; else what stands in its way. A turn that is left out is stopped. */
-export function takeTurn(situation: Situation, turn: Turn): Action[] {
+export function takeTurn(situation: Situation, turn: StageTurn): Action[] {
   const { state, config } = situation;
   const { persona, feature, round, lane, variant = '' } = turn;
   if (!mayUse(situation, lane)) return [];
-  const playing = job(`${persona} ${round} ${variant}`, { feature, lane }, (context) => playTurn(context, turn));
+  const playing = job(`${persona} ${round} ${variant}`, { feature, lane }, (context) => playInRun(context, turn));
   const cap = capReached(state, config, feature);
   const step = stepIn(state, lane);
   if (step) return cap || step.interrupted ? [] : [playing];

@@ -71,8 +71,7 @@ export function endRepliedTurn(state: State, id: number): Step {
   spendMessages(state, id);
   const rounds = contributionOf(state, step)?.rounds;
   if (!rounds?.includes(step.round)) rounds?.push(step.round);
-  // Only Lucy goes on in her conversation; every other turn starts with a fresh context.
-  if (step.actor === 'lucy')
+  if (step.keepsConversation)
     Object.assign(conversationOf(state, step), { failures: [], complaint: null, unfinished: false });
   else delete state.conversations[conversationName(step.actor, step.feature)];
   return step;
@@ -80,9 +79,12 @@ export function endRepliedTurn(state: State, id: number): Step {
 
 export const stepHandlers = {
   events: {
-    step_started(state, { actor, feature, round, lane, provider, model, isStronger = false }) {
+    step_started(state, event) {
+      const { actor, feature, round, lane, provider, model, isStronger = false } = event;
+      const { writes = false, savesWork = false, keepsConversation = false } = event;
+      const declared = { isStronger, writes, savesWork, keepsConversation };
       const progress = { since: state.at, tokens: 0, usd: 0, context: null, interrupted: false, result: null };
-      state.steps.push({ id: state.seq, actor, feature, round, lane, provider, model, isStronger, ...progress });
+      state.steps.push({ id: state.seq, actor, feature, round, lane, provider, model, ...declared, ...progress });
       if (actor === 'gates') return;
       conversationOf(state, { actor, feature }).unfinished = true;
       takeMessages(state, state.seq, feature);

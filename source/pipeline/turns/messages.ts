@@ -1,4 +1,4 @@
-import type { Persona } from '../../model/replies.ts';
+import { PERSONAS, type Persona } from '../../model/replies.ts';
 import type { Message, State } from '../../model/state.ts';
 import { conversationName } from '../../model/state.ts';
 import { bullets, section } from '../../text/markdown.ts';
@@ -21,10 +21,12 @@ export const messageEvents = {
 
   messages_withdrawn(state, { feature }) {
     state.messages = state.messages.filter((message) => feature !== null && message.feature !== feature);
-    // Lucy's conversation still holds them, so she starts a new one.
+    // An agent's conversation still holds them, so it starts a new one.
     for (const key of feature === null ? Object.keys(state.attempts) : [feature]) {
-      const conversation = state.conversations[conversationName('lucy', key)];
-      if (conversation) conversation.session = null;
+      for (const persona of PERSONAS) {
+        const conversation = state.conversations[conversationName(persona, key)];
+        if (conversation) conversation.session = null;
+      }
     }
   },
 } satisfies Partial<EventHandlers>;

@@ -22,10 +22,12 @@ export function gistOf(result: TurnResult): string {
       return [result.reply.summary, ...result.reply.failures.map(({ kind, title }) => `- [${kind}] ${title}`)]
         .filter(Boolean)
         .join('\n');
-    default:
-      return [result.reply.summary, ...result.reply.findings.map(({ severity, title }) => `- [${severity}] ${title}`)]
+    default: {
+      const findings = 'findings' in result.reply ? result.reply.findings : [];
+      return [result.reply.summary, ...findings.map(({ severity, title }) => `- [${severity}] ${title}`)]
         .filter(Boolean)
         .join('\n');
+    }
   }
 }
 

@@ -1,7 +1,8 @@
 import { lazy, Suspense } from 'react';
 import { routeProblems } from '../../config/resolve-route.ts';
 import type { Config } from '../../config/schema.ts';
-import { personasIn, type RunOptions } from '../../model/options.ts';
+import { personasIn } from '../../model/cast.ts';
+import type { RunOptions } from '../../model/options.ts';
 import { memoLast } from '../store/memo-last.ts';
 import type { AppState } from '../store/state.ts';
 

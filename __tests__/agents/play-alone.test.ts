@@ -1,7 +1,7 @@
 import { execa } from 'execa';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
-import { askOnce } from '../../source/agents/ask-once.ts';
+import { playAlone } from '../../source/agents/play-alone.ts';
 import { resolveRoute } from '../../source/config/resolve-route.ts';
 import { startSupervisor } from '../../source/processes/supervisor.ts';
 import { AGENT_CONFIG, configured, installAgent } from '../support/configured.ts';
@@ -17,7 +17,7 @@ function asking(script, { env = {}, model = null, ...options } = {}) {
   const requests = installAgent(place, script);
   const config = place.load(env);
   const ask = () =>
-    askOnce({
+    playAlone({
       project: place.project,
       config,
       persona: 'scout',
