@@ -84,3 +84,14 @@ test('escape sequences from an agent or a title never reach the terminal', async
     expect(stdout + stderr).not.toContain('\x1b');
   }
 });
+
+test('a value of the wrong type goes back to the agent, and is not dropped', async () => {
+  const lucy = ({ prompt }, { write }) => {
+    write('a.txt', 'a');
+    return { outcome: 'done', untested_because: prompt.includes('was refused') ? 'It is only text' : true };
+  };
+  const place = simulate({ script: { lucy } });
+  await place.expectExit(0, 'code');
+  expect(place.turns('lucy')[1].prompt).toMatch(/expected string, received boolean\s+→ at untested_because/);
+  expect((await place.receipt('a')).model.untested_because).toBe('It is only text');
+});
