@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { today } from '../../source/tasks/dates.ts';
 import { addProgress, createProgress, recentProgress } from '../../source/tasks/progress.ts';
 import { parseProgress } from '../../source/tasks/progress-entries.ts';
+import { today } from '../../source/text/quantities.ts';
 import { scratch } from '../support/scratch.ts';
 import { BOARDS, boardIn } from './support.ts';
 

@@ -1,6 +1,6 @@
 import { chmodSync, renameSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { CUT_OFF, readPatch } from '../../source/text/patch.ts';
+import { CUT_OFF, readPatch } from '../../source/text/diff.ts';
 import { addedLines } from '../../source/workspace/added-lines.ts';
 import { gitIn } from '../../source/workspace/git.ts';
 import { openHistory, patchOf } from '../../source/workspace/history.ts';

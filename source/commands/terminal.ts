@@ -1,7 +1,8 @@
 import { once } from 'node:events';
+import { closeSync } from 'node:fs';
 import { createInterface } from 'node:readline/promises';
-import { UsageError } from '../errors.ts';
-import { surviveHangUp } from '../processes/hang-up.ts';
+import { isatty } from 'node:tty';
+import { hasCode, UsageError } from '../errors.ts';
 import type { SetupQuestion } from '../setup/questions.ts';
 import { printable } from '../text/printable.ts';
 
@@ -80,4 +81,19 @@ async function abortingOn<T>(signals: NodeJS.Signals[], work: Interruptible<T>):
   } finally {
     for (const name of signals) process.off(name, abort);
   }
+}
+
+/** From now on this process goes on when its terminal is lost. `nohup` cannot do that: Node resets ignored signals. */
+function surviveHangUp(): void {
+  process.on('SIGHUP', () => {});
+  const terminals = [0, 1, 2].filter(isatty);
+  if (terminals.includes(0)) {
+    process.stdin.on('error', (error) => {
+      if (!hasCode(error, 'EIO')) throw error;
+    });
+  }
+  // As it exits, Node restores each terminal that is still open, and aborts if one is dead.
+  process.on('exit', () => {
+    for (const descriptor of terminals) if (!isatty(descriptor)) closeSync(descriptor);
+  });
 }

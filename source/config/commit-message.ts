@@ -1,6 +1,13 @@
+import wrapAnsi from 'wrap-ansi';
 import type { Account } from '../model/account.ts';
-import { commitParagraph } from '../text/commit-body.ts';
-import { oneLine } from '../text/printable.ts';
+import { withoutClosings } from '../text/closing.ts';
+import { clip, oneLine } from '../text/printable.ts';
+
+const WIDTH = 72;
+const LONGEST_PARAGRAPH = 1500;
+
+const TRAILER = /\b(Feature|Proof-Accepted|BREAKING[ -]CHANGES?|[a-z-]+-by):/gi;
+const SKIPS_CI = /\[((?:skip|no)[ -](?:ci|actions)|(?:ci|actions)[ -]skip)\]/gi;
 
 export const PLACEHOLDERS = ['title', 'lower_title', 'id', 'sprint'];
 export const FIX_PREFIX = 'Fix: ';
@@ -37,4 +44,14 @@ export function commitMessageOf(
 
 function bodyOf({ summary, notes }: Account): string[] {
   return [summary ?? '', ...notes.slice(0, NOTES_KEPT)].map(commitParagraph).filter(Boolean);
+}
+
+/** A model's words as a paragraph of a commit message, in which neither git, a forge nor we find an instruction. */
+function commitParagraph(text: string): string {
+  const inert = withoutClosings(oneLine(clip(text, LONGEST_PARAGRAPH)))
+    .replace(TRAILER, '$1 -')
+    .replace(SKIPS_CI, '($1)')
+    // To `git am`, this line ends the message.
+    .replace(/(?<!\S)-{3,}/g, '--');
+  return wrapAnsi(inert, WIDTH, { hard: true });
 }

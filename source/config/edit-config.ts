@@ -1,5 +1,6 @@
 import { type Document, isAlias, isCollection, isNode, isScalar, isSeq, visit } from 'yaml';
 import { UsageError } from '../errors.ts';
+import type { Persona } from '../model/replies.ts';
 import type { Project } from '../storage/project.ts';
 import { writeText } from '../text/write-text.ts';
 import { dotted } from './key-paths.ts';
@@ -7,6 +8,8 @@ import { parseLayer, readLayers } from './layers.ts';
 import { combineLayers } from './load-config.ts';
 import { parseYaml, readConfigText } from './read-yaml.ts';
 import { referenceFaults } from './reference-faults.ts';
+import { PROVIDER_SPECIFIC } from './resolve-route.ts';
+import type { Config } from './schema.ts';
 
 /** A null value removes the key. */
 export type ConfigChange = [path: string[], value: unknown];
@@ -92,4 +95,22 @@ function replaceNode(document: Document, path: string[], node: ReturnType<Docume
   const old = document.getIn(path, true);
   if (isNode(old)) Object.assign(node, { comment: old.comment, commentBefore: old.commentBefore, anchor: old.anchor });
   document.setIn(path, node);
+}
+
+export type RouteTarget = Persona | 'default';
+type RouteSettings = Config['default'];
+
+/** The edits that give a persona, or the default, these settings. What was meant for its old provider is removed. */
+export function routeChanges(config: Config, target: RouteTarget, settings: RouteSettings): ConfigChange[] {
+  const path = target === 'default' ? ['default'] : ['personas', target];
+  const current = (target === 'default' ? undefined : config.personas[target]?.provider) ?? config.default.provider;
+  const isRerouted = (settings.provider ?? current) !== current;
+  const stale = isRerouted ? PROVIDER_SPECIFIC.filter((key) => settings[key] === undefined) : [];
+  return [...changesUnder(path, settings), ...stale.map((key): ConfigChange => [[...path, key], null])];
+}
+
+export function changesUnder(path: string[], settings: object): ConfigChange[] {
+  return Object.entries(settings).flatMap(([key, value]): ConfigChange[] =>
+    value === undefined ? [] : [[[...path, key], value]],
+  );
 }

@@ -138,7 +138,7 @@ export function realGates(around: Surroundings): GateRunner {
 export function realProver(around: Surroundings): Prover {
   return {
     async read({ lane, base, commit, gates, results }) {
-      const { readWork } = await import('../proof/read-work.ts');
+      const { readWork } = await import('../proof/measure.ts');
       const { vcs, repository, ...workspace } = await around.openWorkspace();
       const tree = { ...repository, directory: workspace.lane(lane).directory, base, candidate: commit };
       return readWork(tree, gates, results, { canRunTests: vcs !== 'off' });

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { isBesideTheProduct } from '../checks/file-roles.ts';
 import type { Break } from '../model/proof.ts';
-import { linesAdded, readPatch } from '../text/patch.ts';
+import { linesAdded, readPatch } from '../text/diff.ts';
 import { literal } from '../workspace/git.ts';
 import type { TouchedFile } from './change.ts';
 import { type Code, isInInlineTests, replaced, walk } from './code.ts';

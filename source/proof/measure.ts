@@ -2,6 +2,7 @@
 
 import type { Focus } from '../checks/results/request.ts';
 import { describeBreak } from '../model/attention.ts';
+import type { SpecialCase } from '../model/concerns.ts';
 import { type Gate, type GateResult, runsTests } from '../model/gates.ts';
 import type { Proof } from '../model/proof.ts';
 import { Bench, type BenchRequest, CannotMeasure } from './bench.ts';
@@ -12,6 +13,7 @@ import {
   EXEMPT,
   type Grade,
   gradeOf,
+  IN_PLACE,
   NO_NEW_TEST,
   NO_TEST_GATE,
   type TriedBreak,
@@ -22,6 +24,7 @@ import { focusOn, isNewTest } from './new-tests.ts';
 import { brokenTests } from './old-tests.ts';
 import type { TestRun } from './run-tests.ts';
 import { whyNotToBreak } from './safety.ts';
+import { findSpecialCases } from './special-cases.ts';
 import type { WorkTree } from './work-tree.ts';
 
 const WANTED_BREAKS = 4;
@@ -42,13 +45,13 @@ export async function measureProof(tree: WorkTree, request: BenchRequest): Promi
 }
 
 /** The proof of a change that calls for no run of the tests; else null. */
-export function proofWithoutRuns(change: Change, gates: Gate[], results: GateResult[]): Proof | null {
+function proofWithoutRuns(change: Change, gates: Gate[], results: GateResult[]): Proof | null {
   if (!gates.some(runsTests)) return proofOf(change.sources.length > 0 ? NO_TEST_GATE : EXEMPT);
   const findings = change.files.some(editsOldTests) ? null : withoutNewTests(change, areReadable(gates, results));
   return findings && proofOf(findings);
 }
 
-export function proofOf(findings: Measurement, seconds = 0): Proof {
+function proofOf(findings: Measurement, seconds = 0): Proof {
   const nothing = {
     failsWithoutChange: null,
     oldTestsBroken: [],
@@ -185,4 +188,16 @@ function outcomeOfBreak(change: Change, run: TestRun): TriedBreak['outcome'] | n
   if (failed.length > 0 || run.timedOut) return 'crash';
   const haveRun = run.passed > 0 || (run.isGreen && !run.isReadable);
   return haveRun && run.failures.length === 0 && !run.buildFailed ? 'unnoticed' : null;
+}
+
+/** What the two commits alone show, with no file changed. `proof` is null if it takes a run of the tests. */
+export async function readWork(
+  tree: WorkTree,
+  gates: Gate[],
+  results: GateResult[],
+  { canRunTests }: { canRunTests: boolean },
+): Promise<{ proof: Proof | null; specialCases: SpecialCase[] }> {
+  const change = await readChange(tree, gates);
+  const unmeasured = canRunTests ? null : proofOf(change.sources.length > 0 ? IN_PLACE : EXEMPT);
+  return { proof: proofWithoutRuns(change, gates, results) ?? unmeasured, specialCases: findSpecialCases(change) };
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isTestFile } from '../checks/file-roles.ts';
-import { compilerErrors } from '../checks/results/compilers.ts';
+import { compilerErrors } from '../checks/results/digest.ts';
 import type { Focus } from '../checks/results/request.ts';
 import { combine, type Failure, type SourceLine, type TestResults } from '../checks/results/test-results.ts';
 import { runAndRead } from '../checks/run-gate.ts';

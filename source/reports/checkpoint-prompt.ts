@@ -1,5 +1,9 @@
 import { type Checkpoint, type Choice, choicesAt, takesText } from '../model/checkpoints.ts';
+import { describeFinding } from '../model/findings.ts';
+import type { PlanPhase } from '../model/plan-phase.ts';
+import { isSerious } from '../model/replies.ts';
 import type { RunRequest } from '../model/requests.ts';
+import { bullets, joinParts } from '../text/markdown.ts';
 
 export const CHECKPOINT_KEYS = { approve: 'a', revise: 'r', skip: 's', unattended: 'A' };
 
@@ -49,4 +53,13 @@ function unattendedKeys({ kind, options }: Checkpoint): AnswerKey[] {
   if (kind === 'budget' || kind === 'problem') return [];
   const label = kind === 'question' ? 'Leave the whole run unattended' : "Approve, and don't ask again";
   return [{ key: CHECKPOINT_KEYS.unattended, label, choice: 'approve', text: options[0] ?? '', unattended: true }];
+}
+
+/** What to weigh before approving a plan, beside the serious findings, which its checkpoint gives. */
+export function describeOpenPoints({ assumptions, findings }: PlanPhase): string {
+  const minor = findings.filter((finding) => !isSerious(finding));
+  return joinParts(
+    assumptions.length > 0 && `Jeff assumed:\n${bullets(assumptions)}`,
+    minor.length > 0 && `Neo's minor findings are still open:\n${minor.map(describeFinding).join('\n')}`,
+  );
 }

@@ -12,7 +12,7 @@ import { joinParts } from '../text/markdown.ts';
 import { clip, oneLine } from '../text/printable.ts';
 import { formatDuration } from '../text/quantities.ts';
 import { ATTENTION_HEADING, attentionLines, NO_ATTENTION } from './attention-text.ts';
-import { describeOpenPoints } from './plan-text.ts';
+import { describeOpenPoints } from './checkpoint-prompt.ts';
 import { describePull } from './pull-status.ts';
 import { activeWaits, describeStop } from './run-status.ts';
 import { describeSpend } from './spend.ts';

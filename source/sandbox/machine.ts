@@ -7,8 +7,7 @@ import type { Config } from '../config/schema.ts';
 import { UsageError } from '../errors.ts';
 import { packageFile } from '../package-files.ts';
 import { startProcess } from '../processes/start.ts';
-import { throughLauncher } from './linux/protocol.ts';
-import { SINCE } from './linux/versions.ts';
+import { SINCE, throughLauncher } from './linux/protocol.ts';
 import { type Invocation, type Rules, SANDBOX_VARIABLE } from './rules.ts';
 import { throughSeatbelt } from './seatbelt.ts';
 

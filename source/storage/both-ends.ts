@@ -1,4 +1,6 @@
+import { appendFileSync, copyFileSync, renameSync, rmSync, truncateSync } from 'node:fs';
 import { MEGABYTE } from '../text/quantities.ts';
+import { readRange, withFile } from './read-lines.ts';
 
 export interface Ends {
   head: number;
@@ -52,3 +54,21 @@ export class BothEnds {
 export const describeCut = (bytes: number) => `${megabytes(bytes)} are left out here.`;
 
 const megabytes = (bytes: number) => `${Math.ceil(bytes / MEGABYTE)} MB`;
+
+/** Leaves whole lines from each end of a longer file, with a notice between. A reader sees the old file or the new. */
+export function cutMiddle(file: string, { head, tail }: Ends, notice: (leftOutBytes: number) => string): void {
+  withFile(file, (descriptor, size) => {
+    const lineAfter = (offset: number) => offset + readRange(descriptor, offset, offset + MEGABYTE).indexOf('\n') + 1;
+    const [from, to] = [lineAfter(head), lineAfter(size - tail)];
+    if (to <= from) return;
+    const draft = `${file}.draft`;
+    try {
+      copyFileSync(file, draft);
+      truncateSync(draft, from);
+      appendFileSync(draft, Buffer.concat([Buffer.from(notice(to - from)), readRange(descriptor, to, size)]));
+      renameSync(draft, file);
+    } finally {
+      rmSync(draft, { force: true });
+    }
+  });
+}

@@ -2,8 +2,7 @@ import { appendFileSync } from 'node:fs';
 import { hasCode } from '../errors.ts';
 import { clip } from '../text/printable.ts';
 import { MEGABYTE } from '../text/quantities.ts';
-import { BothEnds, describeCut } from './both-ends.ts';
-import { cutMiddle } from './cut-middle.ts';
+import { BothEnds, cutMiddle, describeCut } from './both-ends.ts';
 import { PRUNABLE_START } from './prunable.ts';
 import { TRANSCRIPT_ENDS, type TranscriptLine } from './transcripts.ts';
 

@@ -1,7 +1,9 @@
 import { existsSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { UsageError } from '../errors.ts';
+import type { Project } from '../storage/project.ts';
 import { oneLine } from '../text/printable.ts';
+import { createText } from '../text/write-text.ts';
 import { isFolder } from './board-text.ts';
 import { findBacklog } from './formats/backlog.ts';
 import { kiro } from './formats/kiro.ts';
@@ -80,4 +82,16 @@ export function findSprint(root: string, id: string, named?: string | null): { b
   const own = specs.some((one) => listIn(one) === board) ? [] : sprints.map((one) => one.id);
   const known = [...own, ...specs.map((one) => basename(one))].join(', ');
   throw new UsageError(`There is no sprint, tag or spec ${id}.${known && ` There are: ${known}.`}`);
+}
+
+/** `code "TEXT"` in a project with no board keeps its features out of sight, so that the change is all that it leaves. */
+export function changesBoard({ data }: Project): string {
+  return join(data, 'changes.json');
+}
+
+/** Does nothing if it exists. Returns its path. */
+export function createChangesBoard(project: Project): string {
+  const sprints = [{ id: 'changes', name: 'Small changes', status: 'in_progress', features: [] }];
+  createText(changesBoard(project), `${JSON.stringify({ sprints }, null, 2)}\n`);
+  return changesBoard(project);
 }

@@ -1,4 +1,7 @@
-import { structuredPatch } from 'diff';
+import { parsePatch, type StructuredPatch, type StructuredPatchHunk, structuredPatch } from 'diff';
+
+/** It ends a patch that was too long to take whole. */
+export const CUT_OFF = '[… the diff is cut off here …]';
 
 /** Two texts that differ by more lines than this are not worth comparing, and would take long. */
 const MOST_EDITS = 2000;
@@ -20,4 +23,62 @@ export function numberLines(patch: string): string {
     else if (next !== null && /^[+ ]/.test(line)) return `${next++} ${line}`;
     return line;
   });
+}
+
+export interface PatchLine {
+  sign: string;
+  text: string;
+  /** In the new file. For a line that is gone, that of the line which now stands there. */
+  number: number;
+  /** In the file that holds the line. */
+  shownNumber: number;
+}
+
+export interface FilePatch {
+  path: string;
+  /** What git says of the file, such as that it was renamed. */
+  remarks: string[];
+  hunks: PatchLine[][];
+}
+
+/** The files of a patch in git's form. One that was cut off is read up to its last whole hunk. */
+export function readPatch(patch: string): FilePatch[] {
+  const isCut = patch.endsWith(`\n${CUT_OFF}`);
+  const end = isCut ? Math.max(patch.lastIndexOf('\n@@ '), patch.lastIndexOf('\ndiff --git ')) : patch.length;
+  // With `diff.suppressBlankEmpty`, the last line may be an empty one that counts.
+  const files = parsePatch(`${patch.slice(0, end)}\n`)
+    .filter(({ isGit }) => isGit)
+    .map((file) => ({ path: pathOf(file), remarks: remarksOn(file), hunks: file.hunks.map(numbered) }));
+  if (isCut) files.at(-1)?.remarks.push(CUT_OFF);
+  return files;
+}
+
+export function linesAdded({ hunks }: FilePatch): PatchLine[] {
+  return hunks.flat().filter(({ sign }) => sign === '+');
+}
+
+function pathOf({ oldFileName = '', newFileName = '' }: StructuredPatch): string {
+  return (newFileName === '/dev/null' ? oldFileName : newFileName).slice('b/'.length);
+}
+
+function remarksOn({ isRename, isDelete, isBinary, oldFileName = '', oldMode, newMode }: StructuredPatch): string[] {
+  return [
+    isRename && `renamed from ${oldFileName.slice('a/'.length)}`,
+    isDelete && 'deleted file',
+    isBinary && 'binary file',
+    newMode && (oldMode ?? '100644') !== newMode && `new mode ${newMode}`,
+  ].filter((remark) => typeof remark === 'string');
+}
+
+function numbered({ lines, oldStart, newStart }: StructuredPatchHunk): PatchLine[] {
+  let [oldNumber, number] = [oldStart, newStart];
+  return lines
+    .filter((line) => !line.startsWith('\\'))
+    .map((line) => {
+      const sign = line[0] ?? ' ';
+      const read = { sign, text: line.slice(1), number, shownNumber: sign === '-' ? oldNumber : number };
+      if (sign !== '+') oldNumber += 1;
+      if (sign !== '-') number += 1;
+      return read;
+    });
 }

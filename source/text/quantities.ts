@@ -48,3 +48,13 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
 export function formatClock(time: number): string {
   return new Date(time).toTimeString().slice(0, 5);
 }
+
+/** Local time as `YYYY-MM-DD HH:MM:SS`. */
+export function localTime(): string {
+  const now = new Date();
+  return new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace('T', ' ');
+}
+
+export function today(): string {
+  return localTime().slice(0, 10);
+}

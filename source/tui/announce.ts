@@ -1,11 +1,19 @@
 import { describeAnswer, openCheckpoints } from '../model/checkpoints.ts';
 import { shareSpent, WARNING_SHARE } from '../pipeline/turns/budget.ts';
 import { describeStop, stopReasonOf } from '../reports/run-status.ts';
+import { oneLine } from '../text/printable.ts';
 import type { App } from './app.ts';
 import { listingOf } from './store/listing.ts';
 import { activityOf, progressOf, projectName } from './store/progress.ts';
 import type { AppState } from './store/state.ts';
-import { alertSequence, RESTORE_TITLE, SAVE_TITLE, titleSequence } from './terminal/alerts.ts';
+
+const ESC = '\u001b';
+const END = `${ESC}\\`;
+const BELL = '\u0007';
+const LONGEST = 120;
+
+const SAVE_TITLE = `${ESC}[22;0t`;
+const RESTORE_TITLE = `${ESC}]2;${END}${ESC}[23;0t`;
 
 /** Keeps the terminal's title true, and calls a user who is looking elsewhere. Returns what ends it. */
 export function announce(app: App, write: (text: string) => void): () => void {
@@ -42,4 +50,18 @@ function newsOf(data: AppState, before: AppState): string | undefined {
   if (reason && reason !== 'saved') return describeStop(reason, listingOf(data).blocked.length);
   const isNearCap = shareSpent(state, config) >= WARNING_SHARE && shareSpent(before.state, config) < WARNING_SHARE;
   return isNearCap ? `${WARNING_SHARE * 100}% of the budget is spent` : undefined;
+}
+
+/** tmux may put a title in its status line, where a # would begin a format. */
+const harmless = (text: string) => [...oneLine(text).replaceAll('#', '')].slice(0, LONGEST).join('');
+
+function titleSequence(title: string): string {
+  return `${ESC}]2;${harmless(title)}${END}`;
+}
+
+/** A desktop notification, wrapped under tmux so that it reaches the terminal outside. */
+function alertSequence(text: string, { bell, inTmux }: { bell: boolean; inTmux: boolean }): string {
+  const notification = `${ESC}]9;harness: ${harmless(text)}${END}`;
+  const wrapped = inTmux ? `${ESC}Ptmux;${notification.replaceAll(ESC, ESC + ESC)}${END}` : notification;
+  return bell ? wrapped + BELL : wrapped;
 }

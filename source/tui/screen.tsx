@@ -1,8 +1,7 @@
 import { Box, useWindowSize } from 'ink';
 import { useLayoutEffect, useMemo } from 'react';
 import type { App } from './app.ts';
-import { Frame } from './components/frame.tsx';
-import { useHeight } from './components/panel.tsx';
+import { Frame, useHeight } from './components/panel.tsx';
 import { ThemeContext } from './components/text.tsx';
 import { Dock } from './dialogs/dock.tsx';
 import { PanelKeysContext } from './input/panel-keys.ts';

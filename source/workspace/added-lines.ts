@@ -1,4 +1,4 @@
-import { linesAdded, type PatchLine, readPatch } from '../text/patch.ts';
+import { linesAdded, type PatchLine, readPatch } from '../text/diff.ts';
 import type { Commits } from './checkout.ts';
 import { ABSENT, type FileChange, SUBMODULE } from './history.ts';
 

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { HarnessError } from '../errors.ts';
-import { CUT_OFF } from '../text/patch.ts';
+import { CUT_OFF } from '../text/diff.ts';
 import { type Git, nulTerminated, settings } from './git.ts';
 
 export const LINK = '120000';

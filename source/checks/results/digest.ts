@@ -1,7 +1,19 @@
 import { afterCut, clip } from '../../text/printable.ts';
 import { plural } from '../../text/quantities.ts';
-import { compilerErrors } from './compilers.ts';
 import type { Failure } from './test-results.ts';
+
+const COMPILER_ERROR = new RegExp(
+  [
+    /^error(\[E\d+\])?: .*\n +--> .*(\n *(\d+ )?[|=].*)*/, // rustc
+    /^\S.*(\(\d+,\d+\):|:\d+:\d+ -) error [A-Z]+\d+: .*(\n {2}.*)*/, // tsc, C#
+    /^\S+\.go:\d+:\d+: .*(\n\t.*)*/,
+    /^\S+:\d+(:\d+)?: (fatal )?error: .*/, // gcc, clang, javac, mypy
+    /^\[ERROR\] \S+:\[\d+,\d+\] .*/, // Maven
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'gm',
+);
 
 const MOST_DESCRIBED = 6;
 const MOST_NAMED = 20;
@@ -45,4 +57,9 @@ function heading({ name, file, kind, frames }: Failure): string {
   const ends = [frames[0], frames.at(-1)].flatMap((frame) => (frame ? `${frame.path}:${frame.line}` : []));
   const place = [...new Set(ends)].join(', from ') || (file === name ? '' : file);
   return `✗ ${clip(name, LONGEST_NAME)}${kind === 'build' ? ' did not build or load' : ''}${place ? ` (${place})` : ''}`;
+}
+
+/** Each error that a compiler printed, once, in order. */
+export function compilerErrors(text: string): string[] {
+  return [...new Set(text.match(COMPILER_ERROR))];
 }

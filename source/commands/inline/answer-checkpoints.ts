@@ -6,8 +6,13 @@ import { openCheckpoints } from '../../model/checkpoints.ts';
 import type { RunRequest } from '../../model/requests.ts';
 import { editFile } from '../../processes/editor.ts';
 import { describeSprint } from '../../reports/artifact-text.ts';
-import { answerKeys, answerRequest, CHECKPOINT_KEYS, findAnswerKey } from '../../reports/checkpoint-prompt.ts';
-import { describeOpenPoints } from '../../reports/plan-text.ts';
+import {
+  answerKeys,
+  answerRequest,
+  CHECKPOINT_KEYS,
+  describeOpenPoints,
+  findAnswerKey,
+} from '../../reports/checkpoint-prompt.ts';
 import { receiptMarkdown } from '../../reports/receipt-text.ts';
 import { dataPaths } from '../../storage/data-folder.ts';
 import { postRequest } from '../../storage/inbox.ts';

@@ -1,8 +1,8 @@
 import { type Command, Option } from 'commander';
 import { parseCommandString } from 'execa';
 import type { ConfigChange } from '../../config/edit-config.ts';
+import { changesUnder, type RouteTarget, routeChanges } from '../../config/edit-config.ts';
 import { loadConfig } from '../../config/load-config.ts';
-import { changesUnder, type RouteTarget, routeChanges } from '../../config/route-changes.ts';
 import { AGENTS, type Config } from '../../config/schema.ts';
 import { UsageError } from '../../errors.ts';
 import { PERSONAS } from '../../model/replies.ts';

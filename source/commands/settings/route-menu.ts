@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { parseCommandString } from 'execa';
 import type { ConfigChange } from '../../config/edit-config.ts';
+import { changesUnder, routeChanges } from '../../config/edit-config.ts';
 import { loadConfig } from '../../config/load-config.ts';
 import { providerNames } from '../../config/providers.ts';
 import { labelledRoutes, routeProblems } from '../../config/resolve-route.ts';
 import { describeRoute } from '../../config/route.ts';
-import { changesUnder, routeChanges } from '../../config/route-changes.ts';
 import { AGENTS, type Config } from '../../config/schema.ts';
 import { UsageError } from '../../errors.ts';
 import { PERSONAS } from '../../model/replies.ts';

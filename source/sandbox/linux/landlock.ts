@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { freeEphemeralPorts } from '../listening.ts';
 import type { Rules } from '../rules.ts';
 import { native } from './libc.ts';
-import { SINCE } from './versions.ts';
+import { SINCE } from './protocol.ts';
 
 const [CREATE_RULESET, ADD_RULE, RESTRICT_SELF] = [444, 445, 446];
 const [PATH_RULE, PORT_RULE] = [1, 2];

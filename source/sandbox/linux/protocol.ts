@@ -3,6 +3,9 @@
 import { parseArgs } from 'node:util';
 import type { Invocation, Rules } from '../rules.ts';
 
+/** The version of Landlock that brought each kind of rule. */
+export const SINCE = { moves: 2, truncation: 3, ports: 4, signals: 6, sockets: 9 };
+
 /** Node acts on its own variables as it starts, and those are meant for the program, so they travel under this prefix. */
 const HELD = 'HARNESS_HELD_';
 const LIST = { type: 'string', multiple: true } as const;

@@ -1,6 +1,6 @@
 import type { Sprint, SprintStatus } from '../../model/board.ts';
 import { shortHash } from '../../text/names.ts';
-import { today } from '../dates.ts';
+import { today } from '../../text/quantities.ts';
 import { idsLike, numberIn } from '../ids.ts';
 import type { Fields } from '../json/fields.ts';
 import { allowedWord, MEDIUM, priorityWord, readItemState } from '../status-words.ts';

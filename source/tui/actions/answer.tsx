@@ -3,7 +3,7 @@ import { unfinishedRun } from '../../model/state.ts';
 import { type AnswerKey, answerRequest, findAnswerKey } from '../../reports/checkpoint-prompt.ts';
 import type { App } from '../app.ts';
 import { Paragraph } from '../components/text.tsx';
-import { isTooSoon, TOO_SOON } from '../input/guard.ts';
+import { isTooSoon, TOO_SOON } from '../input/keypress.ts';
 import { launch } from './run.tsx';
 
 const DETAIL_LINES = 8;

@@ -4,6 +4,8 @@ import type { Size } from '../text/line.ts';
 import type { ThemeRole } from '../theme.ts';
 import { Row, ThemeContext } from './text.tsx';
 
+const LEAST_SCREEN: Size = { width: 24, height: 7 };
+
 interface PanelProps extends Pick<BoxProps, 'flexGrow' | 'flexShrink' | 'height' | 'maxHeight'> {
   title: ReactNode;
   /** At the right of the top border. */
@@ -87,3 +89,18 @@ export function useHeight(guess: number): [RefObject<DOMElement | null>, number]
 }
 
 export const edgeOf = (isFocused: boolean): ThemeRole => (isFocused ? 'focus' : 'border');
+
+/** Fills the terminal. One that is too small to lay anything out in shows the top left corner of a larger screen. */
+export function Frame({ size, children }: { size: Size; children(size: Size): ReactNode }) {
+  const laidOut = {
+    width: Math.max(size.width, LEAST_SCREEN.width),
+    height: Math.max(size.height, LEAST_SCREEN.height),
+  };
+  return (
+    <Box {...size} overflowY="hidden" overflowX={size.width < LEAST_SCREEN.width ? 'hidden' : 'visible'}>
+      <Box {...laidOut} flexDirection="column" flexShrink={0}>
+        {children(laidOut)}
+      </Box>
+    </Box>
+  );
+}

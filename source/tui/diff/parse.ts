@@ -1,4 +1,4 @@
-import { type FilePatch, type PatchLine, readPatch } from '../../text/patch.ts';
+import { type FilePatch, type PatchLine, readPatch } from '../../text/diff.ts';
 import { type Line, span } from '../text/line.ts';
 import { colourLines } from './syntax.ts';
 

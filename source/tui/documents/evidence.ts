@@ -3,7 +3,7 @@ import type { Checkpoint } from '../../model/checkpoints.ts';
 import type { State } from '../../model/state.ts';
 import { readEdit } from '../../pipeline/briefs/plan-file.ts';
 import { describeSprint } from '../../reports/artifact-text.ts';
-import { describeOpenPoints } from '../../reports/plan-text.ts';
+import { describeOpenPoints } from '../../reports/checkpoint-prompt.ts';
 import { dataPaths } from '../../storage/data-folder.ts';
 import type { Project } from '../../storage/project.ts';
 import { readText } from '../../text/read-text.ts';

@@ -1,5 +1,9 @@
 import { type Key, useInput, usePaste } from 'ink';
 
+const GUARD_MILLISECONDS = 250;
+
+export const TOO_SOON = 'That key came before you could have read this. Press it again.';
+
 /** One key, by its name in keys.ts; text that arrived all at once; or a bracketed paste. */
 export type Input = { type: 'key'; key: string } | { type: 'burst' | 'paste'; text: string };
 
@@ -43,4 +47,9 @@ export function typedBy(key: string): string | null {
   if (key === 'Space') return ' ';
   if (key === 'Ctrl-J') return '\n';
   return /^[^↑↓←→]$/u.test(key) ? key : null;
+}
+
+/** A key that arrives this soon after a question appeared was meant for something else. */
+export function isTooSoon(shownAt: number): boolean {
+  return performance.now() - shownAt < GUARD_MILLISECONDS;
 }
