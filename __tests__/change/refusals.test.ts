@@ -1,7 +1,11 @@
 import { symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { repository } from '../support/scratch.ts';
+import { inProcess } from '../simulation/scripted/commands.ts';
+import { repository as realRepository } from '../support/scratch.ts';
 import { change, outside, planOf, remove, replace, treeOf, write } from './support.ts';
+
+/** These are rules, so they need no program of their own. */
+const repository = (files = {}) => inProcess(realRepository(files));
 
 const LATIN = Buffer.from('caf\xe9', 'latin1');
 const edit = replace('src/a.txt', 'a a b', 'b', 'c');

@@ -1,4 +1,4 @@
-import { readdirSync, rmSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { CATALOGUE } from '../../source/commands/catalogue.ts';
 import { boardOf, project } from '../support/project.ts';
@@ -13,22 +13,12 @@ async function expectRefusal(place, args, message) {
   expect(place.git('status', '--short', '--ignored')).toBe(before);
 }
 
-test.each(['code', 'status', 'run'])('%s names the line of broken JSON', async (command) => {
-  const place = project({ files: { 'features.json': '{\n  "sprints": [\n    { "id": oops }\n  ]\n}\n' } });
-  await expectRefusal(place, [command], /features\.json:3/);
-});
-
-test('broken YAML and an unknown key are named with their line', async () => {
-  const place = project();
-  place.write({ 'harness.yaml': 'parallel: 2\ngates: [\n' });
-  await expectRefusal(place, ['code'], /harness\.yaml:\d/);
-  place.write({ 'harness.yaml': 'parallel: 2\nbudgett: {}\n' });
-  await expectRefusal(place, ['code'], /harness\.yaml:2.*"budget"/s);
-});
-
 test('with no agent installed, it says how to get one', async () => {
   await expectRefusal(repository({ 'features.json': boardOf(['a']) }), ['code'], /npm install -g/);
 });
+
+test('a name that git takes for no branch is refused', () =>
+  expectRefusal(project(), ['code', '--branch', 'two words'], /two words/));
 
 test('tui needs a terminal', () => expectRefusal(project(), ['tui'], /needs a terminal/));
 
@@ -37,29 +27,6 @@ test('with no git identity, no turn is paid for', async () => {
   place.write({ '../home/.gitconfig': '[user]\nuseConfigOnly = true\n' });
   await expectRefusal(place, ['code'], /git config.*user\.name/s);
   expect(place.turns()).toEqual([]);
-});
-
-test.each([
-  [['code', '--budget', 'lots'], /500k/],
-  [['code', '--until', '25:00'], /07:30/],
-  [['code', '--parallel', '0'], /whole number/],
-  [['code', '--feature', 'zebra'], /no feature zebra/],
-  [['code', '--board', 'nowhere.json'], /nowhere\.json/],
-  [['code', '--branch', 'two words'], /two words/],
-  [['plan', 'x', '--reference', 'nowhere.md'], /nowhere\.md/],
-  [['run', '--phases', 'plan,ship'], /plan, code and test/],
-  [['resume'], /no run to resume/],
-  [['approve'], /No checkpoint is open/],
-  [['pause'], /no run under way/],
-  [['retry', 'zebra'], /no feature zebra/],
-  [['status', '--project', 'nowhere'], /not a folder/],
-  [['cdoe'], /Did you mean code/],
-])('%j is refused', (args, message) => expectRefusal(project(), args, message));
-
-test('with no board, it says how to make one', async () => {
-  const place = project();
-  rmSync(place.path('features.json'));
-  await expectRefusal(place, ['code'], /harness init/);
 });
 
 test('status works in a folder with only a board, and writes nothing', async () => {

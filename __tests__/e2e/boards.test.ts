@@ -1,86 +1,19 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { describe, expect, test } from 'vitest';
+import { expect, test } from 'vitest';
+import { COMMAND, FORMATS } from '../support/board-formats.ts';
 import { project } from '../support/project.ts';
 
-const COMMAND = 'touch "$HOME/ran"';
-const json = (value) => `${JSON.stringify(value, null, '\t').replaceAll('\n', '\r\n')}\r\n`;
-const story = (id, priority) => ({ id, title: `Story ${id}`, acceptanceCriteria: [COMMAND], priority, passes: false });
-const task = (id, dependencies) => ({
-  id,
-  title: `Task ${id}`,
-  testStrategy: COMMAND,
-  status: 'pending',
-  dependencies,
-});
+test.each(FORMATS)('$file runs in place, and completing a feature changes one value', async ({ file, text, tick }) => {
+  const place = project({ features: null, files: { [file]: text } });
+  expect((await place.status()).features).toMatchObject({ total: 2, pending: 2 });
+  expect(existsSync(place.path('.agent-harness'))).toBe(false);
 
-// Each has two open features, the first of which runs first.
-const FORMATS = [
-  {
-    file: 'scripts/ralph/prd.json',
-    text: json({ branchName: 'ralph/jars', userStories: [story('US-001', 1), story('US-002', 2)] }),
-    tick: ['"passes": false', '"passes": true'],
-  },
-  {
-    file: 'feature_list.json',
-    text: json(['One', 'Two'].map((description) => ({ description, steps: [COMMAND], passes: false }))),
-    tick: ['"passes": false', '"passes": true'],
-  },
-  {
-    file: '.taskmaster/tasks/tasks.json',
-    text: json({ master: { tasks: [task(1, []), task(2, [1])] } }),
-    tick: ['"status": "pending"', '"status": "done"'],
-  },
-  {
-    file: 'specs/001-jars/tasks.md',
-    text: `# Tasks\n\n- [ ] T001 Store jars\n  - ${COMMAND}\n- [ ] T002 List jars\n`,
-    tick: ['[ ]', '[x]'],
-  },
-];
-
-describe.each(FORMATS)('$file', ({ file, text, tick }) => {
-  const open = (script = {}) => project({ features: null, files: { [file]: text }, script });
-
-  test('runs in place, and completing a feature changes one value', async () => {
-    const place = open();
-    expect((await place.status()).features).toMatchObject({ total: 2, pending: 2 });
-    expect(existsSync(place.path('.agent-harness'))).toBe(false);
-
-    await place.expectExit(0, 'code', '--once');
-    expect(place.read(file)).toBe(text.replace(...tick));
-    expect(place.turns('lucy')[0].prompt).toContain(COMMAND);
-    expect(existsSync(place.path('../home/ran'))).toBe(false);
-    expect(readdirSync(place.root)).not.toContain('features.json');
-    expect(place.git('status', '--porcelain')).toBe('');
-  });
-
-  test("takes a plan and Amy's fixes in its own format", async () => {
-    const place = open({
-      robin: (_turn, { sprint }) => ({ plan: 'The plan.', sprint: sprint('Label jars') }),
-      // Task Master's ids repeat across tags, so a file named for the id alone would be there already.
-      lucy: (_turn, { write }) => write(`${process.pid}.js`, ''),
-      amy: ({ round }) => ({ summary: 'Tried', failures: round === 1 ? [{ kind: 'code', title: 'Lids leak' }] : [] }),
-    });
-    await place.expectExit(0, 'run', 'Labels', '--no-checkpoint');
-    expect((await place.status()).features).toMatchObject({ total: 4, completed: 4 });
-    expect(place.read(file)).toMatch(/Label jars[\s\S]*Fix: Lids leak/);
-    expect(place.git('log', '--format=%s').split('\n')).toContain('fix: Lids leak');
-    await place.expectExit(0, 'validate');
-  });
-
-  test('keeps a blocked feature blocked across runs, until it is retried', async () => {
-    const place = open({ lucy: () => ({ outcome: 'blocked', summary: 'It only adds failing tests' }) });
-    const { next_feature: id } = await place.status();
-    await place.expectExit(3, 'code', '--once');
-    expect(place.read(file)).toBe(text);
-    expect((await place.status()).features.blocked).toBe(1);
-
-    place.setScript({});
-    await place.harness('code');
-    expect(place.landed()).not.toContain(id);
-    await place.expectExit(0, 'retry', id);
-    await place.expectExit(0, 'code');
-    expect(place.read(file)).toBe(text.replaceAll(...tick));
-  });
+  await place.expectExit(0, 'code', '--once');
+  expect(place.read(file)).toBe(text.replace(...tick));
+  expect(place.turns('lucy')[0].prompt).toContain(COMMAND);
+  expect(existsSync(place.path('../home/ran'))).toBe(false);
+  expect(readdirSync(place.root)).not.toContain('features.json');
+  expect(place.git('status', '--porcelain')).toBe('');
 });
 
 test("Lucy gets Ralph's notes, and the user is offered its branch", async () => {

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { DISCOUNT, GOOD_TEST, HOLLOW_TEST, kindsIn, OLD_TEST, priceFile, shop, testFile } from '../support/shop.ts';
 
@@ -76,69 +76,18 @@ test('a change to documents alone costs no extra turn, and no extra run of the t
   expect(await place.receipt('a')).toMatchObject({ proof: { grade: 'exempt' }, attention: [] });
 });
 
-test.each([
-  ['record', expect.objectContaining({ grade: 'unproven' })],
-  ['off', null],
-])('with mode %s, a hollow test goes straight to Peter', async (mode, proof) => {
-  const place = shop([{ ...DISCOUNT, ...HOLLOW_TEST }], { config: { proof: { mode } } });
-  await place.expectExit(0, 'code');
-  expect([place.calls(), (await place.receipt('a')).proof]).toEqual([ONE_ROUND, proof]);
-});
-
-test.each([
-  ['turns the gates red', { 'test/bulk.test.js': 'throw 1;\n' }],
-  ['is given up', { reply: { outcome: 'blocked' } }],
-])('if the last round, which is for better tests, %s, the work from before it lands', async (_what, second) => {
-  const place = shop([DISCOUNT, second], { config: { rounds: { code: 1 } } });
-  await place.expectExit(0, 'code');
-  expect([place.calls(), place.landed()]).toEqual([TWO_ROUNDS, ['a']]);
-  expect(readdirSync(place.path('test'))).toEqual(['price.test.js']);
-  expect((await place.receipt('a')).proof.grade).toBe('unproven');
-});
-
-describe('with mode require', () => {
-  test('an unproven change is a red gate, which cannot be overridden', async () => {
-    const place = shop([DISCOUNT, HOLLOW_TEST, GOOD_TEST], { config: { ...REQUIRED, rounds: { code: 2 } } });
-    await place.expectExit(3, 'code');
-    expect((await place.expectExit(2, 'approve')).stderr).toContain('does not offer approve');
-    await place.expectExit(0, 'revise', 'Go on');
-    await place.expectExit(0, 'resume');
-    expect(place.calls()).toEqual(['lucy a 1', 'lucy a 2', 'lucy a 3', 'peter a 3']);
-  });
-
-  test("Lucy's reason for having no test goes to Peter, and exempts the change once he accepts it", async () => {
-    const reply = { untested_because: 'It only moves a factor' };
-    const peter = ({ round }, { allMet }) => ({
-      criteria: allMet,
-      findings: round === 1 ? [{ severity: 'major', title: 'That is new behaviour' }] : [],
-    });
-    const rounds = [
-      { ...DISCOUNT, reply },
-      { 'src/price.js': priceFile('return 10 * count;'), reply },
-    ];
-    const place = shop(rounds, { config: REQUIRED, script: { peter } });
-    await place.expectExit(0, 'code');
-    expect(place.calls()).toEqual([...ONE_ROUND, 'lucy a 2', 'peter a 2']);
-    expect(place.turns('peter')[0].prompt).toContain(reply.untested_because);
-    expect(await place.receipt('a')).toMatchObject({
-      proof: { grade: 'exempt', reason: expect.stringContaining(reply.untested_because) },
-      attention: [],
-    });
-  });
-
-  test('a proof that cannot be measured is one checkpoint for the run, and costs no round', async () => {
-    const lucy = ({ feature }, { write }) => write(`src/${feature}.js`, 'exports.rate = 9;\n');
-    const config = { ...REQUIRED, gates: [{ name: 'lint', run: 'true' }] };
-    const place = shop([], { features: ['a', 'b'], config, script: { lucy } });
-    await place.expectExit(3, 'code', '--no-checkpoint');
-    expect((await place.status()).checkpoints).toMatchObject([
-      { kind: 'problem', detail: expect.stringContaining('No gate runs tests') },
-    ]);
-    expect(place.calls()).toEqual(['lucy a 1']);
-    await place.expectExit(0, 'skip');
-    expect((await place.expectExit(0, 'resume')).stderr).toContain('- a, b are unproven: No gate runs tests');
-    expect(place.calls()).toEqual([...ONE_ROUND, 'lucy b 1', 'peter b 1']);
-  });
+test('with mode require, a proof that cannot be measured is one checkpoint for the run, and costs no round', async () => {
+  const lucy = ({ feature }, { write }) => write(`src/${feature}.js`, 'exports.rate = 9;\n');
+  const config = { ...REQUIRED, gates: [{ name: 'lint', run: 'true' }] };
+  const place = shop([], { features: ['a', 'b'], config, script: { lucy } });
+  await place.expectExit(3, 'code', '--no-checkpoint');
+  expect((await place.status()).checkpoints).toMatchObject([
+    { kind: 'problem', detail: expect.stringContaining('No gate runs tests') },
+  ]);
+  expect(place.calls()).toEqual(['lucy a 1']);
+  await place.expectExit(0, 'skip');
+  expect((await place.expectExit(0, 'resume')).stderr).toContain('- a, b are unproven: No gate runs tests');
+  expect(place.calls()).toEqual([...ONE_ROUND, 'lucy b 1', 'peter b 1']);
 });
 
 test.each([

@@ -28,8 +28,8 @@ export const UNTESTED = {
  * A project with real node:test tests, and a Peter who approves anything. In each of `rounds`, Lucy writes those files,
  * or deletes one that is null, and adds `reply` to hers. Past the last she changes nothing.
  */
-export function shop(rounds, { config = {}, files = {}, script = {}, ...rest } = {}) {
-  return project({
+export function shopSettings(rounds, { config = {}, files = {}, script = {}, ...rest } = {}) {
+  return {
     ...rest,
     config: { gates: [{ name: 'test', run: 'echo >> ~/runs; node --test' }], ...config },
     files: {
@@ -46,7 +46,9 @@ export function shop(rounds, { config = {}, files = {}, script = {}, ...rest } =
       },
       ...script,
     },
-  });
+  };
 }
+
+export const shop = (rounds, settings = {}) => project(shopSettings(rounds, settings));
 
 export const kindsIn = ({ attention }) => attention.map(({ kind }) => kind);

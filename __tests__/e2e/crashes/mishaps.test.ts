@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, readdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
+import { cpSync, readdirSync, readlinkSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
@@ -6,7 +6,6 @@ import { findMarked } from '../../../source/processes/marked.ts';
 import { project } from '../../support/project.ts';
 import { USER_STATE } from '../../support/scratch.ts';
 
-const JOURNAL = '.agent-harness/journal.jsonl';
 const CALLS = ['lucy a 1', 'peter a 1', 'lucy b 1', 'peter b 1'];
 
 const heldOnB = async ({ feature }, { write, mark, until }) => {
@@ -90,43 +89,6 @@ test("a stale lock on a feature's branch is named too", async () => {
 test.each(['index.lock', 'HEAD.lock'])('a stale lock in a lane, %s, holds nothing up', async (lock) => {
   const place = await crashed();
   place.write({ [join(place.turns('lucy')[0].cwd, '.git', lock)]: '' });
-  await expectWholeAfterResume(place);
-});
-
-test.each([
-  ['half a line', '{"v":2,"seq":99,"at":1,"type":"turn_rep'],
-  ['the zeros that a power cut leaves', '\0'.repeat(5000)],
-])('a journal that ends in %s is read up to there', async (_, tail) => {
-  const place = await crashed();
-  appendFileSync(place.path(JOURNAL), tail);
-  expect((await place.status()).features.completed).toBe(1);
-  await expectWholeAfterResume(place);
-  expect(place.journal().every(({ seq }, index) => seq === index + 1)).toBe(true);
-});
-
-test('a journal damaged in the middle is refused by line, and left as it is', async () => {
-  const place = await crashed();
-  const damaged = place.read(JOURNAL).split('\n').toSpliced(4, 1, '{"v":2,').join('\n');
-  place.write({ [JOURNAL]: damaged });
-  rmSync(place.path('.agent-harness/state.json'), { force: true });
-  expect((await place.expectExit(2, 'resume')).stderr).toMatch(/journal.jsonl:5.*damaged/);
-  expect(place.read(JOURNAL)).toBe(damaged);
-});
-
-test.each([
-  ['deleted', null],
-  ['emptied', () => ''],
-  ['cut short', (text) => text.slice(0, 200)],
-  ['altered', (text) => text.replaceAll('"landed"', '"queued"')],
-])('a state.json that is %s costs nothing', async (_, change) => {
-  const { place, run } = await midRun();
-  run.kill('SIGINT');
-  await run;
-  place.setScript({});
-  const before = await place.status();
-  if (change) place.write({ '.agent-harness/state.json': change(place.read('.agent-harness/state.json')) });
-  else rmSync(place.path('.agent-harness/state.json'));
-  expect(await place.status()).toEqual(before);
   await expectWholeAfterResume(place);
 });
 

@@ -75,8 +75,10 @@ function outcome(place) {
 
 /** Moments are counted in journal entries, so that they spread over the run on a machine of any speed. */
 async function killAt(place, run, { entries, milliseconds }) {
-  const wanted = place.journal().length + entries;
-  while (run.exitCode === null && place.journal().length < wanted) await sleep(5);
+  const file = place.path('.agent-harness/journal.jsonl');
+  const count = () => (existsSync(file) ? place.read(file).split('\n').length - 1 : 0);
+  const wanted = count() + entries;
+  while (run.exitCode === null && count() < wanted) await sleep(5);
   await sleep(entries === 0 ? milliseconds * 10 : milliseconds);
   run.kill('SIGKILL');
   return run;

@@ -8,7 +8,7 @@ import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
 const print = (line) => console.log(JSON.stringify(line));
 const here = (name) => new URL(name, import.meta.url);
 if (process.argv[2] === 'auth') process.exit();
-appendFileSync(here('calls'), JSON.stringify({ at: Date.now(), args: process.argv.slice(2) }) + '\\n');
+appendFileSync(here('calls'), JSON.stringify({ args: process.argv.slice(2) }) + '\\n');
 const [trouble, ...later] = JSON.parse(readFileSync(here('troubles.json'), 'utf8'));
 writeFileSync(here('troubles.json'), JSON.stringify(later));
 print({ type: 'system', subtype: 'init', session_id: 'talk-1' });
@@ -46,21 +46,28 @@ function troubled(troubles, { lucy = {}, ...settings } = {}) {
 const limit = (resetsIn) => ({ api_error_status: 429, resetsIn });
 
 test('a limit is waited out until its reset, and costs no round', async () => {
-  const place = troubled([limit(2)]);
-  await place.expectExit(0, 'code', '--max-rounds', '1');
-  expect(place.claudeCalls()[1].at).toBeGreaterThanOrEqual(place.resetTime());
+  const place = troubled([limit(3600)]);
+  const run = place.start('code', '--max-rounds', '1');
+  await expect.poll(async () => (await place.status()).runner).toBe('waiting');
+  place.wait(3500);
+  // The runner has looked at the clock by the time that it answers.
+  await place.expectExit(0, 'say', 'Take your time.');
+  place.wait(200);
+  expect((await run).exitCode).toBe(0);
+  const turns = place.journal().filter(({ type, actor }) => type === 'step_started' && actor === 'lucy');
+  expect(turns[1].at).toBeGreaterThanOrEqual(place.resetTime());
   expect(place.calls()).toEqual(['peter a 1']);
 });
 
 test('the fallback plays until the reset, and then the first provider again', async () => {
-  const place = troubled([limit(4)], {
+  const place = troubled([limit(3600)], {
     features: ['a', 'b'],
     lucy: { fallback: ['scripted'] },
     script: { lucy: (_, { mark, until }) => mark('falling back') ?? until('reset') },
   });
   const run = place.start('code');
   await place.reached('falling back');
-  await expect.poll(Date.now).toBeGreaterThan(place.resetTime());
+  place.wait(3700);
   place.release('reset');
   expect((await run).exitCode).toBe(0);
   expect([place.read('a.txt'), place.read('b.txt')]).toEqual(['round 1\n', 'by the stand-in']);

@@ -1,7 +1,9 @@
 // Runs `harness` commands in the test's process, each with its own output and exit code.
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { runCommand } from '../../../source/commands/program.ts';
+import { skipUnless } from '../../support/tools.ts';
 
 const outputs = new AsyncLocalStorage();
 const REAL_WRITES = ['stdout', 'stderr'].map((name) => [name, process[name].write.bind(process[name])]);
@@ -12,7 +14,10 @@ function becomeEnvironment(env) {
 }
 
 /** Until the test ends, this process has the place's folder and environment, and nothing of the real ones. */
-export function enter(place) {
+function enter(place) {
+  skipUnless(process.platform === 'linux', "elsewhere, a process cannot move the user's folders once it has started");
+  place.env.XDG_CONFIG_HOME = join(place.home, '.config');
+  place.env.XDG_STATE_HOME = join(place.home, '.local/state');
   const [cwd, env] = [process.cwd(), { ...process.env }];
   const listeners = ['SIGHUP', 'exit'].map((event) => [event, process.listeners(event)]);
   const spies = REAL_WRITES.map(([name, write]) =>
@@ -37,7 +42,7 @@ export function enter(place) {
 }
 
 /** The promise of the command's result. Its `output` holds what has been printed so far. */
-export function startCommand(place, words) {
+function startCommand(place, words) {
   if (words.includes('--detach')) throw new Error('--detach starts the built program, so its tests belong in e2e.');
   becomeEnvironment(place.env);
   process.chdir(place.root);
@@ -49,4 +54,10 @@ export function startCommand(place, words) {
     return { exitCode, stdout: output.stdout.replace(/\n$/, ''), stderr: output.stderr.replace(/\n$/, '') };
   });
   return Object.assign(result, { output });
+}
+
+/** The scratch place, with a `harness` that runs here in place of the built program. */
+export function inProcess(place) {
+  enter(place);
+  return { ...place, harness: (...words) => startCommand(place, words) };
 }

@@ -6,9 +6,8 @@ import { gitParts } from '../../../source/engine/runner.ts';
 import { EXEMPT } from '../../../source/proof/grade.ts';
 import { projectAt } from '../../../source/storage/project.ts';
 import { projectFiles, viewsOf } from '../../support/project.ts';
-import { skipUnless } from '../../support/tools.ts';
 import { AGENT, ScriptedAgents } from './agents.ts';
-import { enter, startCommand } from './commands.ts';
+import { inProcess } from './commands.ts';
 import { Repository, readFiles } from './repository.ts';
 import { folderWorkspace } from './workspace.ts';
 
@@ -35,10 +34,7 @@ function installAgent({ bin }) {
  * A test can use one simulation at a time.
  */
 export function simulate({ script = {}, proof = () => EXEMPT, ...settings } = {}) {
-  skipUnless(process.platform === 'linux', "elsewhere, a process cannot move the user's folders once it has started");
-  const files = projectFiles(settings, installAgent);
-  files.env.XDG_STATE_HOME = join(files.home, '.local/state');
-  enter(files);
+  const files = inProcess(projectFiles(settings, installAgent));
 
   const project = projectAt(files.root);
   const git = new Repository(readFiles(files.root));
@@ -51,7 +47,7 @@ export function simulate({ script = {}, proof = () => EXEMPT, ...settings } = {}
 
   const running = new Set();
   function harness(...words) {
-    const command = startCommand(files, words);
+    const command = files.harness(...words);
     running.add(command);
     command.finally(() => running.delete(command));
     return command;
