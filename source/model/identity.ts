@@ -2,6 +2,7 @@
 // messages, comments, branch, transcripts and receipt stay with it through a new number, or an edit through harness.
 
 import type { Board, Feature, Identity } from './board.ts';
+import { ISSUES_SPRINT } from './pulls.ts';
 import type { State } from './state.ts';
 
 /** What the journal keeps of a feature on the board. */
@@ -85,9 +86,18 @@ export function anywhereInSprint<Known extends Identity>(mayBe: Rule<Known>['fit
   const isUnknowable = (known: Known, entry: Feature) => !hashesOf(known).unnumbered && !!hashesOf(entry).unnumbered;
   const renumbered: Rule<Known> = {
     name: ({ sprint, title }) => `${sprint}\n${title}`,
-    fits: (known, entry) => (hasSameWords(known, entry) || isUnknowable(known, entry)) && mayBe(known, entry),
+    // A forge never renumbers an issue, so another one with the same words is new work.
+    fits: (known, entry) =>
+      known.sprint !== ISSUES_SPRINT &&
+      (hasSameWords(known, entry) || isUnknowable(known, entry)) &&
+      mayBe(known, entry),
   };
   return [...SAME_PLACE, renumbered];
+}
+
+/** The entries that these features have on a board that was read without the journal's keys. */
+export function entriesFor(features: Identity[], board: Board): Feature[] {
+  return [...pairUp(board.features, features, anywhereInSprint()).keys()];
 }
 
 /** Every place where the live state holds a feature's identity. */

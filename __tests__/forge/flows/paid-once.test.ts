@@ -99,6 +99,14 @@ test.for(Object.keys(FORGES))(
   },
 );
 
+test('a new issue with the words of one that was merged is built', async () => {
+  const { place, forge } = await hosted('github', { features: null });
+  const open = async () => String(await forge.maintainer.openIssue({ title: 'Update the prices' }));
+  await forge.maintainer.merge((await place.propose('--issue', await open())).number);
+  await place.propose('--issue', await open());
+  expect(built(place)).toEqual(['issue-1', 'issue-3']);
+});
+
 test('a migration whose number another open pull request has taken goes back to Lucy', async () => {
   const script = {
     lucy({ feature, prompt }, { write, sh }) {

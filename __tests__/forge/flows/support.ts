@@ -10,8 +10,8 @@ import { project } from '../../support/project.ts';
 export const FORGES = { gitea: giteaRepository, github: githubRepository };
 
 /** A project whose `origin` is a new repository on the forge. `settings` go into the `forge` key of its config. */
-export async function hosted(kind, { settings = {}, ...options } = {}) {
-  const place = project(options);
+export async function hosted(kind, { settings = {}, place: given = null, ...options } = {}) {
+  const place = given ?? project(options);
   const forge = await FORGES[kind](place);
   // The forge's address is known only now, and the user's own config keeps the checkout level with the remote.
   const file = join(place.env.XDG_CONFIG_HOME, 'harness/config.yaml');

@@ -5,7 +5,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { UsageError } from '../../errors.ts';
 import type { Board, Feature } from '../../model/board.ts';
-import { featureByKey } from '../../model/board.ts';
+import { entriesFor } from '../../model/identity.ts';
 import type { Pull } from '../../model/pulls.ts';
 import type { Receipts } from '../../model/receipt.ts';
 import { draftOf } from '../../model/replies.ts';
@@ -51,8 +51,7 @@ function tickMerged({ root }: Project, { features }: Pull, file: string, receipt
   // An issue that was opened again has lost its receipt, and is to be built again.
   const merged = features.filter(({ key }) => receipts.get(key)?.pullRequest?.state === 'merged');
   try {
-    for (const { key, title } of merged)
-      if (featureByKey(readBoard(file, root), key)?.title === title) setStatus(file, root, key, 'completed');
+    for (const { key } of entriesFor(merged, readBoard(file, root))) setStatus(file, root, key, 'completed');
   } catch (error) {
     // The next run finds the receipt, and makes the tick.
     if (!(error instanceof UsageError)) throw error;
@@ -67,9 +66,7 @@ function bringBackAdditions(project: Project, pull: Pull, file: string): void {
   if (!base || !proposed) return;
   const local = readBoard(file, root);
   const titles = new Set([...base.features, ...local.features].map(({ title }) => title));
-  const lost = proposed.features.filter(
-    ({ key, title }) => !titles.has(title) && pull.features.some((own) => own.key === key),
-  );
+  const lost = entriesFor(pull.features, proposed).filter(({ title }) => !titles.has(title));
   const known = new Set([...local.features, ...lost].map(({ key }) => key));
   const drafts = lost.map(({ key, title, description, criteria, files, dependencies }) =>
     draftOf(title, {

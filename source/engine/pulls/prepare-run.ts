@@ -9,9 +9,10 @@ import type { Config } from '../../config/schema.ts';
 import { UsageError } from '../../errors.ts';
 import { on } from '../../forge/failures.ts';
 import type { Forge, Issue } from '../../forge/forge.ts';
-import { type Board, type FeatureStatus, featureByKey } from '../../model/board.ts';
+import type { Board, FeatureStatus } from '../../model/board.ts';
 import { deliveryOf } from '../../model/delivery.ts';
 import { unfinishedFeatures } from '../../model/features.ts';
+import { entriesFor } from '../../model/identity.ts';
 import type { RunOptions } from '../../model/options.ts';
 import type { PullNews } from '../../model/pull-events.ts';
 import { ISSUES_SPRINT, openedOf, openPulls, pullById } from '../../model/pulls.ts';
@@ -197,8 +198,9 @@ async function earlierBranch(
   const view = viewCheckout(root);
   if (file === null || !view) return null;
   const [local, committed] = [readBoard(file, root), boardAt(view, 'HEAD', file, root)];
-  const isWanted = ({ key, title }: Receipt) =>
-    featureByKey(local, key)?.title === title && (committed && featureByKey(committed, key))?.status !== 'completed';
+  const isWanted = (receipt: Receipt) =>
+    entriesFor([receipt], local).length > 0 &&
+    !(committed && entriesFor([receipt], committed).some(({ status }) => status === 'completed'));
   for (const branch of state.unproposed.toReversed()) {
     const tip = await remote.localTip(branch);
     const landed = tip === null ? [] : featuresIn(await remote.logAhead(tip), receipts);
