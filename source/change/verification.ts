@@ -8,13 +8,14 @@ import { runGate } from '../checks/run-gate.ts';
 import { findProgram } from '../config/find-program.ts';
 import type { Config } from '../config/schema.ts';
 import { UsageError } from '../errors.ts';
-import type { Gate } from '../model/gates.ts';
+import type { Gate, GateResult } from '../model/gates.ts';
 import { roleOfGate } from '../sandbox/role.ts';
 import type { Project } from '../storage/project.ts';
 import { printable } from '../text/printable.ts';
 import { formatDuration } from '../text/quantities.ts';
 import { execInFolder } from '../workspace/own-folder.ts';
 import { headCommit } from '../workspace/repository.ts';
+import { checksInPlace } from '../workspace/run-checks.ts';
 import type { ChangeContext } from './change-context.ts';
 import type { VerificationResult } from './change-report.ts';
 import { obstacleAt } from './disk.ts';
@@ -118,7 +119,7 @@ export async function runVerifications(
   const redactor = createRedactor(config, process.env);
 
   const results: VerificationResult[] = [];
-  for (const { gate, ...names } of steps) {
+  async function verify({ gate, ...names }: Verification): Promise<GateResult> {
     tell(redactor.text(`Running ${gate.run}`));
     let tail = '';
     const onOutput = (text: string) => {
@@ -132,7 +133,17 @@ export async function runVerifications(
     if (isIdle || (!result.passed && output.trim() !== '')) tell(output.trimEnd());
     if (!result.passed && result.denial) tell(explainDenial(gate.name, result.denial));
     tell(`${gate.name} ${result.passed ? 'passed' : 'failed'} in ${formatDuration(result.seconds * 1000)}.`);
-    if (!result.passed) break;
+    return result;
+  }
+
+  try {
+    for (const step of steps) {
+      const { passed } = await checksInPlace({ signal, runOnce: () => verify(step) }).gate(step.gate);
+      if (!passed) break;
+    }
+  } catch (error) {
+    // The report of an interrupted change still has the steps that ran.
+    if (!signal.aborted) throw error;
   }
   return results;
 }

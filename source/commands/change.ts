@@ -10,13 +10,7 @@ import { filePlanner, type Planner, savingTo } from '../change/planner.ts';
 import { saveJson } from '../change/protocol-files.ts';
 import { selfTest } from '../change/self-test.ts';
 import { changeFolder } from '../change/undo-log.ts';
-import {
-  allPassed,
-  checkDotnet,
-  chooseVerifications,
-  runVerifications,
-  type VerificationFlags,
-} from '../change/verification.ts';
+import { checkDotnet, chooseVerifications, runVerifications, type VerificationFlags } from '../change/verification.ts';
 import { loadConfig } from '../config/load-config.ts';
 import { EXIT, HarnessError, UsageError } from '../errors.ts';
 import { plural } from '../text/quantities.ts';
@@ -151,7 +145,7 @@ function defineVerify(command: Command): void {
         const results = await runVerifications(steps, { project, config, signal, tell });
         const passed = results.filter(({ exitCode }) => exitCode === 0).length;
         print(`${passed} of ${plural(steps.length, 'step')} passed.`);
-        if (!allPassed(results)) process.exitCode = signal.aborted ? EXIT.interrupted : EXIT.failed;
+        if (passed < steps.length) process.exitCode = signal.aborted ? EXIT.interrupted : EXIT.failed;
       });
     });
 }

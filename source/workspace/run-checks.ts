@@ -1,4 +1,4 @@
-// The one runner of set-up and the gates. A run, its trial, `undo`, `prove` and `doctor` all judge a commit with it.
+// The one runner of set-up and the gates. A run, its trial, `undo`, `prove`, `doctor` and `change` all use it.
 
 import { GateQueue } from '../checks/gate-queue.ts';
 import { allPassed, type Gate, type GateResult } from '../model/gates.ts';
@@ -10,10 +10,7 @@ const TAKING_TURNS =
 
 export type GateCommand = Omit<Gate, 'when'>;
 
-interface Site {
-  /** It must hold the commit. */
-  lane: Pick<Lane, 'checkOut' | 'dropEdits' | 'undoExec' | 'needsSetup' | 'runSetup' | 'markSetUp'>;
-  commit: string;
+interface Tries {
   signal: AbortSignal;
   /** One try. The caller decides where its output goes. */
   runOnce(gate: GateCommand, isSetup: boolean): Promise<GateResult>;
@@ -24,9 +21,15 @@ interface Site {
   say?(text: string): void;
 }
 
-/** Runs one command after another on the same commit. A red one gets a second try, in case it is flaky. */
-export function checksRunner(site: Site) {
-  const { lane, commit, signal, queue = new GateQueue(), say = () => {} } = site;
+interface Site extends Tries {
+  /** It must hold the commit. */
+  lane: Pick<Lane, 'checkOut' | 'dropEdits' | 'undoExec' | 'needsSetup' | 'runSetup' | 'markSetUp'>;
+  commit: string;
+}
+
+/** Gives a function that makes the tries of one command. `dropEdits` is called between one command and the next. */
+function inTurn(site: Tries, dropEdits: () => Promise<unknown>) {
+  const { signal, queue = new GateQueue(), say = () => {} } = site;
   let hasRun = false;
 
   function report(ran: GateResult, isFlaky: boolean): GateResult {
@@ -37,9 +40,12 @@ export function checksRunner(site: Site) {
   }
 
   /** `again` readies the lane and makes the second try, or resolves with null if there is to be none. */
-  async function run(once: () => Promise<GateResult>, again: () => Promise<GateResult | null>): Promise<GateResult> {
+  return async function run(
+    once: () => Promise<GateResult>,
+    again: () => Promise<GateResult | null>,
+  ): Promise<GateResult> {
     // A command that rewrites files would otherwise have a later one pass on a tree that is not the one to land.
-    if (hasRun) await lane.dropEdits(commit);
+    if (hasRun) await dropEdits();
     hasRun = true;
     const { result: first, hadCompany } = await queue.beside(signal, async () => report(await once(), false));
     if (first.passed) return first;
@@ -52,7 +58,20 @@ export function checksRunner(site: Site) {
       if (second.passed && hadCompany && queue.noteCollision(first)) say(TAKING_TURNS);
       return second;
     });
-  }
+  };
+}
+
+/** For the user's own folder. Nothing there may be put back, so no second try could start clean, and a gate gets one. */
+export function checksInPlace(site: Tries) {
+  const nothing = async () => null;
+  const run = inTurn(site, nothing);
+  return { gate: (gate: GateCommand) => run(() => site.runOnce(gate, false), nothing) };
+}
+
+/** Runs one command after another on the same commit. A red one gets a second try, in case it is flaky. */
+export function checksRunner(site: Site) {
+  const { lane, commit, signal, say = () => {} } = site;
+  const run = inTurn(site, () => lane.dropEdits(commit));
 
   /** A failure names the part that failed, and a pass the whole command. */
   async function setUpInParts(setup: GateCommand): Promise<GateResult> {
