@@ -1,7 +1,8 @@
 // Whether what a set-up makes follows from the manifests alone. Where that is in doubt, the answer is no.
 
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { foldersIn } from '../text/read-text.ts';
 import { isTestFile } from './file-roles.ts';
 import { splitCommands } from './scripts/shell.ts';
 import { parseManifest } from './toolchains/node.ts';
@@ -105,12 +106,6 @@ export function scriptedPackages(folders: string[]): ScriptedPackage[] {
 function packagesUnder(folder: string): string[] {
   return foldersIn(join(folder, 'node_modules'))
     .flatMap((entry) => (basename(entry).startsWith('@') ? foldersIn(entry) : entry))
+    .filter((found) => !basename(found).startsWith('.'))
     .flatMap((found) => [found, ...packagesUnder(found)]);
-}
-
-function foldersIn(folder: string): string[] {
-  if (!existsSync(folder)) return [];
-  return readdirSync(folder, { withFileTypes: true })
-    .filter((entry) => entry.isDirectory() && !entry.name.startsWith('.'))
-    .map(({ name }) => join(folder, name));
 }

@@ -1,8 +1,8 @@
 import { existsSync, statSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { resolve } from 'node:path';
 import { FileError } from '../errors.ts';
 import type { Project } from '../storage/project.ts';
+import { withHome } from '../text/names.ts';
 import { findProgram } from './find-program.ts';
 import { isSettings, type KeyPath, type Settings, valueAt } from './key-paths.ts';
 import { CONFIG_FILE, type Layer, type LayerOptions, layerFiles, readLayers } from './layers.ts';
@@ -69,7 +69,7 @@ function merge(earlier: Settings, later: Settings): Settings {
 function anchorCommand(command: string[], root: string): string[] {
   const firstOperand = command.findIndex((word, index) => index > 0 && !word.startsWith('-'));
   return command.map((word, index) => {
-    const path = resolve(root, word.replace(/^~(?=\/)/, homedir()));
+    const path = resolve(root, withHome(word));
     if (index === 0) return word.includes('/') ? path : word;
     const mayBeScript = index === firstOperand && SCRIPT.test(word);
     return mayBeScript && existsSync(path) && statSync(path).isFile() ? path : word;

@@ -6,7 +6,8 @@ import { isAbsolute, join, resolve } from 'node:path';
 import type { Config } from '../config/schema.ts';
 import type { Environment } from '../processes/supervisor.ts';
 import { userFolders } from '../storage/project.ts';
-import { inHome, loginsOf, neededBySetup } from './logins.ts';
+import { withHome } from '../text/names.ts';
+import { loginsOf, neededBySetup } from './logins.ts';
 import type { Place } from './place.ts';
 import { KINDS, type Role } from './role.ts';
 import type { Rules } from './rules.ts';
@@ -25,12 +26,7 @@ interface Request {
 export async function rulesFor({ place, role, config, env, temporary }: Request): Promise<Rules> {
   const isProof = role.kind === 'proof';
   const granted = (right: 'read' | 'write') => [
-    ...config.access[right].map((path) =>
-      resolve(
-        place.project,
-        path.replace(/^~(?=\/|$)/, () => inHome(env)),
-      ),
-    ),
+    ...config.access[right].map((path) => resolve(place.project, withHome(path, env.HOME))),
     ...(role.access?.[right] ?? []),
   ];
   const scratch = isProof ? [temporary, proofCachesFolder()] : [...temporaryFolders(), ...prepareCaches(env)];

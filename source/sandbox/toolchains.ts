@@ -5,7 +5,7 @@ import { delimiter, isAbsolute, join } from 'node:path';
 import envPaths from 'env-paths';
 import { findProgram } from '../config/find-program.ts';
 import type { Environment } from '../processes/supervisor.ts';
-import { shortHash } from '../text/names.ts';
+import { shortHash, withHome } from '../text/names.ts';
 import { listeningPorts } from './listening.ts';
 import { inHome } from './logins.ts';
 import { portsFrom } from './ports.ts';
@@ -102,8 +102,10 @@ function cachesOf(env: Environment): Record<string, (string | undefined)[]> {
   const rustup = env.RUSTUP_HOME ?? home('.rustup');
   const pnpm = env.PNPM_HOME ?? (isMac ? home('Library/pnpm') : join(data, 'pnpm'));
   const gradle = env.GRADLE_USER_HOME ?? home('.gradle');
-  const npmrc = (key: string) =>
-    new RegExp(`^\\s*${key}\\s*=\\s*(.*\\S)`, 'm').exec(settingsIn(env, '.npmrc'))?.[1]?.replace(/^~/, home(''));
+  const npmrc = (key: string) => {
+    const path = new RegExp(`^\\s*${key}\\s*=\\s*(.*\\S)`, 'm').exec(settingsIn(env, '.npmrc'))?.[1];
+    return path && withHome(path, env.HOME);
+  };
   return {
     // Go's builds, pip, uv, Poetry, Deno, pre-commit and many more keep theirs here.
     sh: [env.XDG_CACHE_HOME ?? home('.cache'), isMac ? home('Library/Caches') : undefined, env.PIP_CACHE_DIR],

@@ -4,7 +4,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { FileError } from '../errors.ts';
 import { MEGABYTE } from '../text/quantities.ts';
-import { readText } from '../text/read-text.ts';
+import { byName, readText } from '../text/read-text.ts';
 import { changeText, writeText } from '../text/write-text.ts';
 
 const LIMIT_MEGABYTES = 20;
@@ -18,12 +18,6 @@ export interface TextFile {
 
 export function isFolder(path: string): boolean {
   return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
-}
-
-/** Natural order: `9-a` before `10-b`. */
-export function byName(one: string, other: string): number {
-  const padded = (name: string) => name.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
-  return padded(one) < padded(other) ? -1 : 1;
 }
 
 /** The names of the Markdown files in a folder, if it is one. */

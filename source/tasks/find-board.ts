@@ -3,6 +3,7 @@ import { basename, join, relative, resolve } from 'node:path';
 import { UsageError } from '../errors.ts';
 import type { Project } from '../storage/project.ts';
 import { oneLine } from '../text/printable.ts';
+import { foldersIn } from '../text/read-text.ts';
 import { createText } from '../text/write-text.ts';
 import { isFolder } from './board-text.ts';
 import { findBacklog } from './formats/backlog.ts';
@@ -10,7 +11,6 @@ import { kiro } from './formats/kiro.ts';
 import { openSpec } from './formats/openspec.ts';
 import { BEADS, impliedSprintId, SPEC_TOOLS, splitOffer, USUAL_PLACES } from './formats/recognise.ts';
 import { isListOf, listIn, type SpecTool } from './formats/spec-tool.ts';
-import { foldersIn } from './read-archives.ts';
 import { readBoard } from './read-board.ts';
 
 const specsOf = (root: string, { folders }: SpecTool) => folders.flatMap((folder) => foldersIn(join(root, folder)));

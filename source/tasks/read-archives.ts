@@ -1,8 +1,6 @@
-import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { FileError } from '../errors.ts';
-import { readText } from '../text/read-text.ts';
-import { byName, isFolder } from './board-text.ts';
+import { foldersIn, readText } from '../text/read-text.ts';
 import { type Fields, parseFields } from './json/fields.ts';
 import { readItemState } from './status-words.ts';
 
@@ -17,15 +15,6 @@ export interface Archive {
 
 export function archiveFolder(root: string): string {
   return join(root, '.agent-harness', 'archived');
-}
-
-/** The folders in `folder`, in natural order: `9-a` before `10-b`. */
-export function foldersIn(folder: string): string[] {
-  if (!isFolder(folder)) return [];
-  return readdirSync(folder, { withFileTypes: true })
-    .filter((entry) => entry.isDirectory())
-    .map(({ name }) => join(folder, name))
-    .sort(byName);
 }
 
 /** A damaged archive is passed over: it must not keep the live board from opening. */

@@ -1,4 +1,5 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { FileError, hasCode } from '../errors.ts';
 import { MEGABYTE } from './quantities.ts';
 
@@ -17,4 +18,20 @@ export function readText(file: string, limitMegabytes = 20): string | null {
     if (hasCode(error, 'ERR_ENCODING_INVALID_ENCODED_DATA')) throw refuse('this is not UTF-8 text', 'Save it as UTF-8');
     throw error;
   }
+}
+
+/** Natural order: `9-a` before `10-b`. */
+export function byName(one: string, other: string): number {
+  const padded = (name: string) => name.replace(/\d+/g, (digits) => digits.padStart(20, '0'));
+  return padded(one) < padded(other) ? -1 : 1;
+}
+
+/** The folders in `folder`, if it is one, in natural order. Links are left out. */
+export function foldersIn(folder: string): string[] {
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+  return readdirSync(folder, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory())
+    .map(({ name }) => name)
+    .sort(byName)
+    .map((name) => join(folder, name));
 }

@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import { z } from 'zod';
 import { agentFoldersOf } from '../../sandbox/agent-files.ts';
+import { withHome } from '../../text/names.ts';
 import type { Cli } from '../cli/ask-cli.ts';
 import { maybe } from '../cli/json.ts';
 import type { Needs } from '../cli/needs.ts';
@@ -48,6 +49,6 @@ export function codexNeeds(cli: Cli): Needs {
     variables: tables.flatMap(({ env_key = [], env_http_headers = {} }) =>
       Object.values(env_http_headers).concat(env_key),
     ),
-    state: moved.flatMap((folder) => folder?.replace(/^~(?=\/)/, () => cli.env.HOME ?? '~') || []),
+    state: moved.flatMap((folder) => (folder ? withHome(folder, cli.env.HOME) : [])),
   };
 }

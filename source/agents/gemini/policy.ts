@@ -5,6 +5,7 @@ import { join, resolve } from 'node:path';
 import { parse, stringify, TomlError } from 'smol-toml';
 import { z } from 'zod';
 import { agentFoldersOf } from '../../sandbox/agent-files.ts';
+import { withHome } from '../../text/names.ts';
 import type { TurnRequest } from '../agent.ts';
 import type { SaveFile } from '../cli/cli-adapter.ts';
 import { listOf } from '../cli/json.ts';
@@ -42,7 +43,7 @@ function ownPolicies(request: TurnRequest): string[] {
   const { env, cwd } = request;
   const named = geminiSettings(request).flatMap(({ policyPaths }) => policyPaths);
   return [join(agentFoldersOf(env).gemini, 'policies'), ...named]
-    .map((path) => resolve(cwd, path.replace(/^~(?=\/)/, env.HOME ?? '~')))
+    .map((path) => resolve(cwd, withHome(path, env.HOME)))
     .filter((path) => existsSync(path));
 }
 

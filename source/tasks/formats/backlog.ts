@@ -5,10 +5,10 @@ import { dirname, join } from 'node:path';
 import type { Edit } from 'jsonc-parser';
 import { joinParts } from '../../text/markdown.ts';
 import { oneLine } from '../../text/printable.ts';
+import { foldersIn } from '../../text/read-text.ts';
 import { filesIn, joinFiles, splitFiles, type TextFile } from '../board-text.ts';
 import { idsLike, slug } from '../ids.ts';
 import { inertLine } from '../mask-markdown.ts';
-import { foldersIn } from '../read-archives.ts';
 import { MEDIUM, plainWord, priorityWord, readItemState, readPriority } from '../status-words.ts';
 import {
   type BoardProblem,

@@ -4,7 +4,7 @@ import { basename, dirname, isAbsolute, join, posix, relative, resolve } from 'n
 import { MANIFESTS_WITH_PATHS } from '../../checks/file-roles.ts';
 import { UsageError } from '../../errors.ts';
 import type { Project } from '../../storage/project.ts';
-import { isInside } from '../../text/names.ts';
+import { isInside, withHome } from '../../text/names.ts';
 import type { Checkout } from '../checkout.ts';
 import type { Git } from '../git.ts';
 
@@ -19,7 +19,7 @@ const CLIMBING_PATH = /["'](?:file:|link:|portal:)?(\.\.\/[^"']+)["']|(?<![\w./]
 export function chooseLanesFolder({ root, home }: Project, top: string, setting: string | undefined): string {
   const { XDG_STATE_HOME = '' } = process.env;
   const byDefault = join(isAbsolute(XDG_STATE_HOME) ? XDG_STATE_HOME : homedir(), 'harness-lanes');
-  const parent = realPathOf(resolve(root, setting?.replace(/^~(?=\/|$)/, () => homedir()) ?? byDefault));
+  const parent = realPathOf(resolve(root, withHome(setting ?? byDefault)));
   const folder = realPathOf(join(parent, basename(home)));
   // In a repository of dotfiles, all of HOME is in the checkout.
   const forbidden = [top, root].find((place) => !isInside(realPathOf(homedir()), place) && isInside(folder, place));
