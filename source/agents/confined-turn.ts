@@ -12,7 +12,7 @@ import { type Watch, type WatchedOutcome, watchTurn } from './watched-turn.ts';
 
 export type ConfinedCall = AgentCall & Omit<TurnRequest, 'schema' | 'env' | 'start' | 'sandbox' | 'overage' | 'policy'>;
 
-interface Site {
+interface TurnSite {
   exec: Exec;
   config: Config;
   about: About;
@@ -23,7 +23,12 @@ interface Site {
 }
 
 /** One watched turn, inside the sandbox that the config asks for, or else in the agent's own if it refuses ours. */
-export async function confinedTurn(turn: ConfinedCall, site: Site, watch: Watch, requirement?: string): Promise<void> {
+export async function confinedTurn(
+  turn: ConfinedCall,
+  site: TurnSite,
+  watch: Watch,
+  requirement?: string,
+): Promise<void> {
   const { config, about, mayRead = [] } = site;
   const { role, sandbox, notice } = roleOfTurn(config, turn, ownEnvironment(), requirement);
   if (notice) watch.show({ type: 'notice', text: notice });

@@ -15,12 +15,12 @@ import { GUIDES } from '../workspace/lanes/local-files.ts';
 import type { TurnRequest } from './agent.ts';
 import { claudeNeeds } from './claude/needs.ts';
 import type { Cli } from './cli/ask-cli.ts';
-import { accessFor, type Needs } from './cli/needs.ts';
+import { type AgentNeeds, accessFor } from './cli/needs.ts';
 import { codexNeeds } from './codex/settings.ts';
 import { geminiNeeds } from './gemini/settings.ts';
 import { opencodeNeeds } from './opencode/needs.ts';
 
-const NEEDS: Record<BuiltInAgent, (cli: Cli) => Needs> = {
+const NEEDS: Record<BuiltInAgent, (cli: Cli) => AgentNeeds> = {
   claude: claudeNeeds,
   codex: codexNeeds,
   gemini: geminiNeeds,
@@ -29,7 +29,7 @@ const NEEDS: Record<BuiltInAgent, (cli: Cli) => Needs> = {
 const PROJECT_SETTINGS = ['.codex', '.gemini', '.opencode', 'opencode.json', 'opencode.jsonc'];
 const RUNNERS = /^(node|npx|bunx?|pnpm|dlx|deno|run|uvx?|pipx|python3?)$/;
 
-interface Standing {
+interface AgentStanding {
   role: Role;
   sandbox: TurnRequest['sandbox'];
   /** Tells the user that the agent will not be in the sandbox that their config asks for. */
@@ -42,10 +42,10 @@ export function roleOfTurn(
   { route, readOnly, cwd, checkout }: Pick<TurnRequest, 'route' | 'readOnly' | 'cwd' | 'checkout'>,
   env: Environment,
   requirement?: string,
-): Standing {
+): AgentStanding {
   const agent = agentBehind(route);
   // The project's settings are read in the checkout, because Lucy can write what she likes in a lane's.
-  const needs: Needs = agent ? NEEDS[agent]({ route, env, cwd: checkout }) : { services: [] };
+  const needs: AgentNeeds = agent ? NEEDS[agent]({ route, env, cwd: checkout }) : { services: [] };
   const files = agent ? agentFilesOf(env)[agent] : { state: stateOfOther(route, env), settings: [] };
   // A route with an address of its own goes through none of the user's providers.
   const provider = accessFor(route.baseUrl === null ? needs : { ...needs, services: [], variables: [] }, env);

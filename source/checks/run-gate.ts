@@ -16,7 +16,7 @@ import type { Failure, TestResults } from './results/test-results.ts';
 const GRACE_MS = 500;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-type GateCommand = Omit<Gate, 'when'>;
+export type GateCommand = Omit<Gate, 'when'>;
 
 interface GateOptions {
   launcher: Launcher;

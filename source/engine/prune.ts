@@ -8,8 +8,8 @@ import {
   beyondKeep,
   DAY_MILLISECONDS,
   measureTranscript,
+  type Prunable,
   removeTranscripts,
-  type Stored,
 } from '../storage/prunable.ts';
 import { listTranscripts, subjectOf, type TranscriptFile } from '../storage/transcripts.ts';
 import type { Runner } from './runner.ts';
@@ -53,7 +53,7 @@ export async function prune(runner: Runner): Promise<void> {
 function neededIn(
   { run, attempts, pulls }: State,
   receipts: Receipts,
-): (transcript: TranscriptFile, stored: Stored) => boolean {
+): (transcript: TranscriptFile, stored: Prunable) => boolean {
   const proposed = pulls.flatMap((pull) => (pull.isSettled ? [] : keysIn(pull, receipts)));
   const unlanded = new Set([...Object.keys(attempts), ...proposed].map(subjectOf));
   // A reset gives the run a new id, so its earlier steps are known by their time.

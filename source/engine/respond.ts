@@ -8,9 +8,9 @@ import type { Runner } from './runner.ts';
 import { inputsOf } from './scheduler.ts';
 import { change, comment, drop, move, restore, reword } from './steer-features.ts';
 
-type Request = Exclude<RunRequest, { type: 'stop' }>;
+type ServedRequest = Exclude<RunRequest, { type: 'stop' }>;
 
-export function respond(runner: Runner, request: Request): RunResponse {
+export function respond(runner: Runner, request: ServedRequest): RunResponse {
   try {
     return { ok: true, ...carryOut(runner, request) };
   } catch (error) {
@@ -19,7 +19,7 @@ export function respond(runner: Runner, request: Request): RunResponse {
   }
 }
 
-function carryOut(runner: Runner, request: Request): Omit<RunResponse, 'ok'> {
+function carryOut(runner: Runner, request: ServedRequest): Omit<RunResponse, 'ok'> {
   const { journal, tasks, settings, services } = runner;
   switch (request.type) {
     case 'add': {

@@ -24,7 +24,7 @@ interface Steerable {
   tasks: LiveBoard;
 }
 
-type Outcome = Omit<RunResponse, 'ok'>;
+type Acceptance = Omit<RunResponse, 'ok'>;
 
 /** A follow-up or a small change. It goes in the sprint that the run at hand, or the next one, works on. */
 function addRequested({ journal, tasks }: Steerable, draft: FeatureDraft, beside?: Feature): Feature {
@@ -68,7 +68,7 @@ export function addChange(context: Steerable, given: string): Feature {
   return feature;
 }
 
-export function change(context: Steerable, { text }: RequestOf<'change'>): Outcome {
+export function change(context: Steerable, { text }: RequestOf<'change'>): Acceptance {
   const { journal } = context;
   const feature = addChange(context, text);
   journal.record({ type: 'feature_requested', ...identityOf(feature), after: null });
@@ -76,7 +76,7 @@ export function change(context: Steerable, { text }: RequestOf<'change'>): Outco
   return { message: `${message} ${whoBuilds(journal.state, feature.id)}`, features: [feature.id] };
 }
 
-export function comment(context: Steerable, request: RequestOf<'comment'>): Outcome {
+export function comment(context: Steerable, request: RequestOf<'comment'>): Acceptance {
   const { journal, tasks } = context;
   const text = requireText(request.text, 'comment');
   const feature = oneFeature(tasks.board, request.feature);
@@ -97,7 +97,7 @@ export function comment(context: Steerable, request: RequestOf<'comment'>): Outc
   };
 }
 
-function followUp(context: Steerable, original: Feature, { text, at }: RequestOf<'comment'>): Outcome {
+function followUp(context: Steerable, original: Feature, { text, at }: RequestOf<'comment'>): Acceptance {
   const { journal } = context;
   const receipt = journal.receipts.get(original.key);
   const commit = receipt && landedCommit(receipt);
@@ -114,7 +114,7 @@ function followUp(context: Steerable, original: Feature, { text, at }: RequestOf
   return { message: `${message} ${whoBuilds(journal.state, feature.id)}`, features: [feature.id] };
 }
 
-export function drop({ journal, tasks }: Steerable, request: RequestOf<'drop'>): Outcome {
+export function drop({ journal, tasks }: Steerable, request: RequestOf<'drop'>): Acceptance {
   const { state } = journal;
   const { board } = tasks;
   const feature = oneFeature(board, request.feature);
@@ -143,7 +143,7 @@ export function drop({ journal, tasks }: Steerable, request: RequestOf<'drop'>):
 }
 
 /** What `retry` does for a cancelled feature; null for any other. */
-export function restore({ journal, tasks }: Steerable, request: RequestOf<'retry'>): Outcome | null {
+export function restore({ journal, tasks }: Steerable, request: RequestOf<'retry'>): Acceptance | null {
   const feature = oneFeature(tasks.board, request.feature);
   const { key, id } = feature;
   if (!feature.cancelled) return null;
@@ -163,7 +163,7 @@ function pendingFeature({ journal, tasks }: Steerable, reference: string, verb: 
   return feature;
 }
 
-export function move(context: Steerable, { feature: reference, direction }: RequestOf<'move'>): Outcome {
+export function move(context: Steerable, { feature: reference, direction }: RequestOf<'move'>): Acceptance {
   const { journal, tasks } = context;
   const feature = pendingFeature(context, reference, 'moved');
   const { key, id } = feature;
@@ -185,7 +185,7 @@ export function move(context: Steerable, { feature: reference, direction }: Requ
   return { message: `${lower.id} now comes before ${upper.id}.` };
 }
 
-export function reword(context: Steerable, request: RequestOf<'reword'>): Outcome {
+export function reword(context: Steerable, request: RequestOf<'reword'>): Acceptance {
   const { journal, tasks } = context;
   const title = requireText(request.title, 'title');
   const criteria = request.criteria.map((text) => text.trim()).filter(Boolean);

@@ -18,23 +18,23 @@ import { transcriptPath } from '../storage/transcripts.ts';
 import type { Workspace } from '../workspace/workspace.ts';
 import type { LiveConfig } from './live-config.ts';
 
-interface Surroundings {
+interface RunnerParts {
   project: Project;
   history: History;
   settings: LiveConfig;
   openWorkspace(): Promise<Workspace>;
 }
 
-function featureIdOf({ history }: Surroundings, { feature }: Step): string | null {
+function featureIdOf({ history }: RunnerParts, { feature }: Step): string | null {
   return feature === null ? null : attemptOf(history.state, feature).id;
 }
 
-function aboutStep(around: Surroundings, { step, base }: StepSite): About {
+function aboutStep(around: RunnerParts, { step, base }: StepSite): About {
   return { persona: step.actor, feature: featureIdOf(around, step) ?? '', round: step.round, base, lane: step.lane };
 }
 
 /** The logs of red gates that the prompt names, and the user's references. The rest of their kind stays private. */
-function filesNamedIn(prompt: string, { project, history }: Surroundings, step: Step): string[] {
+function filesNamedIn(prompt: string, { project, history }: RunnerParts, step: Step): string[] {
   const folder = dirname(transcriptPath(project, step));
   const logs = prompt
     .split(`${folder}/`)
@@ -44,7 +44,7 @@ function filesNamedIn(prompt: string, { project, history }: Surroundings, step: 
   return [...logs.map((name) => join(folder, name)), ...references.map((file) => resolve(project.root, file))];
 }
 
-export function realAgents(around: Surroundings): Agents {
+export function realAgents(around: RunnerParts): Agents {
   const { project, settings } = around;
   return {
     prepare(persona, provider, isStronger) {
@@ -101,7 +101,7 @@ export function realAgents(around: Surroundings): Agents {
   };
 }
 
-export function realGates(around: Surroundings): GateRunner {
+export function realGates(around: RunnerParts): GateRunner {
   /** What the sandbox has kept from a gate that passed all the same. */
   const harmless = new Set<string>();
   return {
@@ -135,7 +135,7 @@ export function realGates(around: Surroundings): GateRunner {
 }
 
 /** The parsers are large, so they are loaded on first use. */
-export function realProver(around: Surroundings): Prover {
+export function realProver(around: RunnerParts): Prover {
   return {
     async read({ lane, base, commit, gates, results }) {
       const { readWork } = await import('../proof/measure.ts');

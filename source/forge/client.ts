@@ -23,7 +23,7 @@ export interface ForgeLogin {
   signal?: AbortSignal;
 }
 
-type Parameters = Record<string, unknown>;
+export type Parameters = Record<string, unknown>;
 
 /** Requests whose replies are validated, and whose failures are `ForgeError`s. Gitea's API is GitHub's in form. */
 export class Client {

@@ -6,7 +6,7 @@ import { parse as parseJson } from 'jsonc-parser';
 import { parse, stringify, TomlError } from 'smol-toml';
 import { parseManifest, scriptsReachedFrom } from '../checks/toolchains/node.ts';
 
-type Table = Record<string, unknown>;
+type ManifestTable = Record<string, unknown>;
 
 const RUNNER_KEYS = ['jest', 'mocha', 'ava', 'tap'];
 const CARGO_KEYS = ['test', 'package.autotests', 'lib.test', 'lib.doctest', 'lib.harness', 'workspace.default-members'];
@@ -15,7 +15,7 @@ const CARGO_KEYS = ['test', 'package.autotests', 'lib.test', 'lib.doctest', 'lib
 export function withOldTestSettings(path: string, old: string, now: string, testCommands: string): string | null {
   switch (posix.basename(path)) {
     case 'package.json': {
-      const [before, after] = [old, now].map((text): Table => Object(parseJson(text.replace(/^\uFEFF/, ''))));
+      const [before, after] = [old, now].map((text): ManifestTable => Object(parseJson(text.replace(/^\uFEFF/, ''))));
       const scripts = [old, now].flatMap((text) => scriptsReachedFrom(testCommands, parseManifest(text).scripts));
       const keys = [...RUNNER_KEYS.map((key) => [key]), ...scripts.map((name) => ['scripts', name])];
       return copyKeys(before, after, keys) ? JSON.stringify(after, null, 2) : null;
@@ -46,13 +46,13 @@ function withOldTomlKeys(old: string, now: string, keys: string[]): string | nul
 }
 
 /** Returns whether any differed. */
-function copyKeys(from: Table | undefined, to: Table | undefined, paths: string[][]): boolean {
+function copyKeys(from: ManifestTable | undefined, to: ManifestTable | undefined, paths: string[][]): boolean {
   return paths.filter((path) => copyKey(from ?? {}, to ?? {}, path)).length > 0;
 }
 
-function copyKey(from: Table, to: Table, [key = '', ...rest]: string[]): boolean {
+function copyKey(from: ManifestTable, to: ManifestTable, [key = '', ...rest]: string[]): boolean {
   if (rest.length > 0) {
-    const inner: Table = Object(to[key]);
+    const inner: ManifestTable = Object(to[key]);
     const differed = copyKey(Object(from[key]), inner, rest);
     if (differed) to[key] = inner;
     return differed;

@@ -27,7 +27,7 @@ const LONGEST_REPLY = 6000;
 /** Of the forge's limit. The rest is for follow-ups, and for whatever a person adds. */
 const BODY_SHARE = 0.8;
 
-type Billing = { subscription: boolean };
+type PullBilling = { subscription: boolean };
 
 interface Proposal {
   receipts: Receipt[];
@@ -37,7 +37,7 @@ interface Proposal {
   ofRun: Attention[];
   template: string | null;
   limit: number;
-  billing: Billing;
+  billing: PullBilling;
 }
 
 const plain = (text: string) => inert(oneLine(clip(text, LONGEST_LINE)).replace(/^(?=`{3}|~{3})/, '\\'));
@@ -153,7 +153,7 @@ export function withFollowUp(
   { items }: FollowUp,
   work: Evidence,
   limit: number,
-  billing: Billing,
+  billing: PullBilling,
 ): string {
   const heading = `### Then ${work.work?.commit}`;
   const isJudged = work.round > 0;

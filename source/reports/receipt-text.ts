@@ -21,7 +21,7 @@ import { describeSpend, usageJson } from './spend.ts';
 
 const GAVE_UP = 'Lucy gave up';
 
-interface Billing {
+interface CostNote {
   subscription?: boolean;
 }
 
@@ -121,7 +121,7 @@ function code(text: string): string {
 }
 
 /** `ofRun`: what needs attention in their run as a whole. */
-export function sprintMarkdown(sprints: string[], features: Evidence[], ofRun: Attention[], billing: Billing): string {
+export function sprintMarkdown(sprints: string[], features: Evidence[], ofRun: Attention[], billing: CostNote): string {
   return joinParts(
     `# Receipts for ${inline(sprints.join(', '))}`,
     attentionMarkdown(features, ofRun),
@@ -129,7 +129,7 @@ export function sprintMarkdown(sprints: string[], features: Evidence[], ofRun: A
   );
 }
 
-export function featureMarkdown(feature: Evidence, billing: Billing): string {
+export function featureMarkdown(feature: Evidence, billing: CostNote): string {
   return joinParts(attentionMarkdown([feature], []), receiptMarkdown(feature, billing));
 }
 
@@ -140,7 +140,7 @@ function attentionMarkdown(features: Evidence[], ofRun: Attention[]): string {
   return section(ATTENTION_HEADING, bullets(lines.map(inline))) || NO_ATTENTION;
 }
 
-export function receiptMarkdown(feature: Evidence, billing: Billing = {}): string {
+export function receiptMarkdown(feature: Evidence, billing: CostNote = {}): string {
   const { status, verdict, model } = receiptJson(feature);
   const grade =
     feature.proof && verdict ? `${verdict === 'verified' ? ',' : '; its change is'} **${feature.proof.grade}**` : '';
@@ -178,7 +178,7 @@ function whyNotVerified(feature: Evidence): string {
   return `: ${inline(why.replace(/^(No|For)/, (word) => word.toLowerCase()).replace(/\.$/, ''))}`;
 }
 
-function measurements(feature: Evidence, billing: Billing): string[] {
+function measurements(feature: Evidence, billing: CostNote): string[] {
   const { commit, branch, measured } = receiptJson(feature);
   const [added, removed] = measured.files.reduce(
     ([more, less], file) => [more + file.added, less + file.removed],
@@ -208,7 +208,7 @@ function measurements(feature: Evidence, billing: Billing): string[] {
   ].filter((line) => typeof line === 'string');
 }
 
-function describeContribution(contribution: Contribution, billing: Billing): string {
+function describeContribution(contribution: Contribution, billing: CostNote): string {
   const { isStronger, rounds, spend } = contribution;
   const work = rounds.length === 0 ? 'no finished turn' : `round${rounds.length > 1 ? 's' : ''} ${rounds.join(', ')}`;
   const name = `${inline(nameAgent(contribution))}${isStronger ? ', the stronger route' : ''}`;

@@ -34,7 +34,7 @@ const MAKES_FOLDER = /mkdir|makedirs|mkdtemp|director(y|ies)|\bdir\b/i;
 const CHANGES_PARENT = /\b(rename|unlink|remove|rmdir|move|lock|mkdtemp|mkstemp|template|symlink|link)\b/i;
 const PASSING_NAME = /XXX|\d{4}|\.lock$|(^|\.)te?mp([\d_.-]|\w{6}|$)/;
 
-interface Context {
+interface Confinement {
   /** Null if the program was not confined. */
   rules: Rules | null;
   /** The user's environment, and the program's. */
@@ -42,7 +42,7 @@ interface Context {
   given: Environment;
 }
 
-export function findDenial(output: string, { rules, own, given }: Context): Denial | null {
+export function findDenial(output: string, { rules, own, given }: Confinement): Denial | null {
   const lines = output.split('\n').filter((line) => !HARMLESS.test(line));
   const program = rules && Object.keys(PROGRAMS).find((name) => lines.some((line) => PROGRAMS[name]?.test(line)));
   if (program) return { kind: 'program', subject: program, grant: null };

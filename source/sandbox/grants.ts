@@ -13,7 +13,7 @@ import { KINDS, type Role } from './role.ts';
 import type { Rules } from './rules.ts';
 import { freeTestRunnerPorts, prepareCaches, proofCachesFolder } from './toolchains.ts';
 
-interface Request {
+interface RulesRequest {
   place: Place;
   role: Role;
   config: Config;
@@ -23,7 +23,7 @@ interface Request {
   temporary: string;
 }
 
-export async function rulesFor({ place, role, config, env, temporary }: Request): Promise<Rules> {
+export async function rulesFor({ place, role, config, env, temporary }: RulesRequest): Promise<Rules> {
   const isProof = role.kind === 'proof';
   const granted = (right: 'read' | 'write') => [
     ...config.access[right].map((path) => resolve(place.project, withHome(path, env.HOME))),

@@ -23,7 +23,7 @@ import type { Diagnosis } from './diagnose.ts';
 
 const LANE = 'doctor';
 
-interface Request {
+interface TrialRequest {
   project: Project;
   config: Config;
   /** The board and the other files that are not code. */
@@ -34,7 +34,7 @@ interface Request {
   announce(command: string): void;
 }
 
-interface Site extends Request {
+interface TrialSite extends TrialRequest {
   lane: Lane;
   head: string;
 }
@@ -42,7 +42,7 @@ interface Site extends Request {
 const say = (level: Diagnosis['level'], ...lines: string[]) => ({ level, subject: 'trial', text: lines.join('\n') });
 const blockedBy = ({ title, detail }: Obstacle) => say('fail', `${title}. ${detail}`);
 
-export async function diagnoseTrial(request: Request): Promise<void> {
+export async function diagnoseTrial(request: TrialRequest): Promise<void> {
   const { project, config, show } = request;
   const lock = acquireLock(project.home);
   if (!lock) return show(say('warn', 'Not tried, since a runner is at work here. `harness stop` stops it.'));
@@ -74,7 +74,7 @@ export async function diagnoseTrial(request: Request): Promise<void> {
 }
 
 /** Says whether the lane could be set up. */
-async function tryChecks(site: Site): Promise<boolean> {
+async function tryChecks(site: TrialSite): Promise<boolean> {
   const { lane, head, signal, show } = site;
   const { setup, gates } = checksOf(site.project, site.config);
   const about = { persona: 'gates', feature: '', round: 1, base: head, lane: 1 };
@@ -119,7 +119,7 @@ function fixOf(result: GateResult, key: 'setup' | 'gates'): string {
   return `Fix it, or correct "${key}" in harness.yaml. A lane has only what is committed: list other files under "copy".`;
 }
 
-async function tryCommit({ lane, head, config, signal, show, announce }: Site): Promise<void> {
+async function tryCommit({ lane, head, config, signal, show, announce }: TrialSite): Promise<void> {
   if (!(await lane.checksCommits(head))) return;
   announce('git commit');
   const refusal = await lane.tryCommit(head, trialMessage(config), signal);

@@ -17,13 +17,13 @@ export function gateLogOf(transcript: string): string {
 export const DAY_MILLISECONDS = 24 * 60 * 60 * 1000;
 
 /** Something on disk that counts toward `keep`. */
-export interface Stored {
+export interface Prunable {
   bytes: number;
   changedAt: number;
 }
 
 /** Null for a transcript that is never pruned, and so does not count. */
-export function measureTranscript(file: string): Stored | null {
+export function measureTranscript(file: string): Prunable | null {
   return withFile(file, (descriptor, bytes) => {
     const isPrunable = readRange(descriptor, 0, PRUNABLE_PREFIX.length).toString() === PRUNABLE_PREFIX;
     const logBytes = statSync(gateLogOf(file), { throwIfNoEntry: false })?.size ?? 0;
@@ -32,7 +32,7 @@ export function measureTranscript(file: string): Stored | null {
 }
 
 /** What must go, oldest first. What is needed stays, and still takes up room. */
-export function beyondKeep<Item extends Stored & { isNeeded: boolean }>(
+export function beyondKeep<Item extends Prunable & { isNeeded: boolean }>(
   items: Item[],
   { days, megabytes }: { days: number; megabytes: number },
 ): Item[] {

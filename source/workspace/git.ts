@@ -22,7 +22,7 @@ export const ALWAYS = settings(
   'core.quotePath=false',
 );
 
-interface Options {
+interface GitOptions {
   input?: string | Uint8Array;
   env?: Environment;
   /** Output past this many characters is cut off. */
@@ -31,7 +31,7 @@ interface Options {
   isExact?: boolean;
 }
 
-interface Outcome {
+interface GitOutcome {
   ok: boolean;
   stdout: string;
   stderr: string;
@@ -41,10 +41,10 @@ export interface Git {
   cwd: string;
   env: Environment;
   /** Its output, less the last newline. Throws if git fails. */
-  run(args: string[], options?: Options): Promise<string>;
-  attempt(args: string[], options?: Options): Promise<Outcome>;
+  run(args: string[], options?: GitOptions): Promise<string>;
+  attempt(args: string[], options?: GitOptions): Promise<GitOutcome>;
   /** The fields of a command that was given `-z`. */
-  list(args: string[], options?: Options): Promise<string[]>;
+  list(args: string[], options?: GitOptions): Promise<string[]>;
 }
 
 export function settings(...pairs: string[]): string[] {
@@ -96,7 +96,10 @@ export async function withNamedHooksOff(git: Pick<Git, 'cwd' | 'env'>, args: str
 }
 
 export function gitIn(cwd: string, env = withoutRedirects(process.env), flags: string[] = []): Git {
-  async function attempt(args: string[], { input, env: more, limit, isExact = false }: Options = {}): Promise<Outcome> {
+  async function attempt(
+    args: string[],
+    { input, env: more, limit, isExact = false }: GitOptions = {},
+  ): Promise<GitOutcome> {
     const ours = await withNamedHooksOff({ cwd, env }, flags);
     const result = await startProcess('git', [...ALWAYS, ...ours, ...args], {
       cwd,
@@ -109,12 +112,12 @@ export function gitIn(cwd: string, env = withoutRedirects(process.env), flags: s
     return { ok, stdout: result.stdout ?? '', stderr: result.stderr || (result.shortMessage ?? '') };
   }
 
-  async function run(args: string[], options?: Options): Promise<string> {
+  async function run(args: string[], options?: GitOptions): Promise<string> {
     const { ok, stdout, stderr } = await attempt(args, options);
     if (ok) return stdout;
     throw new HarnessError(`git ${args.find((arg) => /^[a-z-]{3,}$/.test(arg))} failed in ${cwd}: ${stderr}`);
   }
 
-  const list = async (args: string[], options?: Options) => (await run(args, options)).split('\0').slice(0, -1);
+  const list = async (args: string[], options?: GitOptions) => (await run(args, options)).split('\0').slice(0, -1);
   return { cwd, env, run, attempt, list };
 }

@@ -20,7 +20,7 @@ const MIGRATION_FOLDER = /migrat|(^|\/)(evolutions|alembic|db\/changelog)(\/|$)/
 const OTHER_NUMBERS =
   /(^|\/)(docs?|examples?|seeds?|seeders|queries|reports|views|models|[\w-]*init(db)?(\.d)?)(\/|$)/i;
 
-interface Migration {
+interface MigrationFile {
   folder: string;
   /** The file, or the folder that holds its up and down. */
   entry: string;
@@ -29,7 +29,7 @@ interface Migration {
   name: string;
 }
 
-function readEntry(folder: string, entry: string): Migration | null {
+function readEntry(folder: string, entry: string): MigrationFile | null {
   const flyway = FLYWAY.exec(entry);
   const [, letter, digits, rest = ''] = flyway ?? NUMBERED.exec(entry) ?? [];
   if (digits === undefined || (!flyway && TIMESTAMP.test(entry))) return null;
@@ -39,7 +39,7 @@ function readEntry(folder: string, entry: string): Migration | null {
   return { folder, entry, number: `${letter}${number.join('.')}`, name };
 }
 
-function migrationAt(path: string): Migration | null {
+function migrationAt(path: string): MigrationFile | null {
   const folder = posix.dirname(path);
   const isSql = /\.[sc]ql$/i.test(path) && !OTHER_NUMBERS.test(folder);
   const isMigration = isSql || (MIGRATION_FOLDER.test(folder) && !/(^|\/)docs?\//.test(path));
@@ -51,7 +51,7 @@ function migrationAt(path: string): Migration | null {
 }
 
 /** A folder of scripts may use its numbers for steps, with several files in each. */
-function sharesNumbers(files: Migration[]): boolean {
+function sharesNumbers(files: MigrationFile[]): boolean {
   return (
     new Set(files.map(({ number, name }) => `${number} ${name}`)).size > new Set(files.map(({ number }) => number)).size
   );

@@ -26,7 +26,7 @@ import type { Landing, Workspace } from './workspace.ts';
 const DOCUMENT =
   /\.(md|markdown|rst|adoc|pdf|png|jpe?g|gif|svg)$|(?<!requirements[^/]*|CMakeLists)\.txt$|(^|\/)(LICEN[CS]E|COPYING|NOTICE|README|\.git(ignore|attributes|keep)|\.editorconfig)$|^\.(claude|opencode|codex|gemini|taskmaster)\//i;
 
-interface Options extends CheckoutOptions {
+interface WorkspaceOptions extends CheckoutOptions {
   /** From `--branch`. */
   branch: string | null;
   /** The branch that a resumed run began on; null for the current one. */
@@ -36,7 +36,7 @@ interface Options extends CheckoutOptions {
 }
 
 /** Call this while holding the project's lock. It first waits for any merge that a killed runner left running. */
-export async function openWorkspace(project: Project, options: Options): Promise<Workspace> {
+export async function openWorkspace(project: Project, options: WorkspaceOptions): Promise<Workspace> {
   const checkout = await openCheckout(project, options);
   const { vcs, git, history, prefix, inTurn } = checkout;
   const branches = branchesOf(checkout);
@@ -115,7 +115,7 @@ export async function openWorkspace(project: Project, options: Options): Promise
   };
 }
 
-async function chooseTarget(checkout: Checkout, options: Options): Promise<Target> {
+async function chooseTarget(checkout: Checkout, options: WorkspaceOptions): Promise<Target> {
   const { git, top } = checkout;
   if (options.startsFromForge)
     return {
@@ -149,7 +149,7 @@ async function chooseTarget(checkout: Checkout, options: Options): Promise<Targe
   return { branch, isNamed: options.branch !== null, tip };
 }
 
-function privateTarget(checkout: Checkout, { branch }: Options): Target {
+function privateTarget(checkout: Checkout, { branch }: WorkspaceOptions): Target {
   if (branch !== null)
     throw new UsageError(`--branch needs git, but this run uses --vcs ${checkout.vcs}. Leave it out.`);
   return { branch: SNAPSHOT_BRANCH, isNamed: false, tip: () => takeInFiles(checkout) };

@@ -1,14 +1,13 @@
 // The one runner of set-up and the gates. A run, its trial, `undo`, `prove`, `doctor` and `change` all use it.
 
 import { GateQueue } from '../checks/gate-queue.ts';
-import { allPassed, type Gate, type GateResult } from '../model/gates.ts';
+import type { GateCommand } from '../checks/run-gate.ts';
+import { allPassed, type GateResult } from '../model/gates.ts';
 import type { Lane } from './workspace.ts';
 
 const SETUP_SECONDS = 1800;
 const TAKING_TURNS =
   'Two lanes wanted one port, so gates and proofs now take turns. To run them side by side, have the tests use $HARNESS_PORT.';
-
-export type GateCommand = Omit<Gate, 'when'>;
 
 interface Tries {
   signal: AbortSignal;
@@ -21,7 +20,7 @@ interface Tries {
   say?(text: string): void;
 }
 
-interface Site extends Tries {
+interface ChecksSite extends Tries {
   /** It must hold the commit. */
   lane: Pick<Lane, 'checkOut' | 'dropEdits' | 'undoExec' | 'needsSetup' | 'runSetup' | 'markSetUp'>;
   commit: string;
@@ -69,7 +68,7 @@ export function checksInPlace(site: Tries) {
 }
 
 /** Runs one command after another on the same commit. A red one gets a second try, in case it is flaky. */
-export function checksRunner(site: Site) {
+export function checksRunner(site: ChecksSite) {
   const { lane, commit, signal, say = () => {} } = site;
   const run = inTurn(site, () => lane.dropEdits(commit));
 

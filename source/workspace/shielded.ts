@@ -19,7 +19,7 @@ function markerOf(home: string): string {
 /** Git commands to run before and after another, with no gap in which the runner's death could part them. Any may be empty. */
 export type Bracket = Record<'first' | 'onSuccess' | 'onFailure', string[]>;
 
-interface Options {
+interface ShieldedOptions {
   /** The command does not start unless this branch is checked out. */
   branch?: string;
   bracket?: Bracket | undefined;
@@ -27,7 +27,7 @@ interface Options {
   merge?: { from: string; to: string };
 }
 
-async function scriptOf(git: Git, { branch, bracket, merge }: Options): Promise<string> {
+async function scriptOf(git: Git, { branch, bracket, merge }: ShieldedOptions): Promise<string> {
   const noHooks = await withNamedHooksOff(git, NO_HOOKS);
   const line = (args: string[] = []) => (args.length > 0 ? quote(['git', ...ALWAYS, ...noHooks, ...args]) : ':');
   const isOnBranch = branch ? `[ "$(git symbolic-ref -q HEAD)" = ${quote([`refs/heads/${branch}`])} ]` : ':';
@@ -53,7 +53,7 @@ async function scriptOf(git: Git, { branch, bracket, merge }: Options): Promise<
 export async function runShielded(
   { git, home }: Checkout,
   args: string[],
-  options: Options = {},
+  options: ShieldedOptions = {},
 ): Promise<{ ok: boolean; output: string }> {
   const [script, command] = await Promise.all([scriptOf(git, options), withNamedHooksOff(git, args)]);
   const marker = markerOf(home);

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { inHome } from '../../sandbox/logins.ts';
 import type { TurnRequest } from '../agent.ts';
 import { copiesOf } from '../cli/copies.ts';
-import type { Rule } from './protocol.ts';
+import type { PermissionRule } from './protocol.ts';
 import { claudeSettings } from './settings.ts';
 
 const PATH_RULE = /^(Read|Edit)\(([^!].*)\)$/s;
@@ -22,7 +22,7 @@ export function copiedRules(request: TurnRequest): Record<'deny' | 'ask', string
 }
 
 /** A rule about reading that Claude lacks for this copy, because no file holds the rule or the lane is newer than the turn. */
-export function uncopiedRule(folder: string, rules: Rule[], request: TurnRequest): string | undefined {
+export function uncopiedRule(folder: string, rules: PermissionRule[], request: TurnRequest): string | undefined {
   const limits = rules
     .filter(({ behavior, rule }) => behavior !== 'allow' && rule.startsWith('Read('))
     // Claude lists a rule with its backslashes and parentheses escaped.
@@ -32,7 +32,11 @@ export function uncopiedRule(folder: string, rules: Rule[], request: TurnRequest
 }
 
 /** Null if the rule is not about the project's files, or is about this folder already. */
-function ruleIn(folder: string, { source, rule }: Pick<Rule, 'source' | 'rule'>, request: TurnRequest): string | null {
+function ruleIn(
+  folder: string,
+  { source, rule }: Pick<PermissionRule, 'source' | 'rule'>,
+  request: TurnRequest,
+): string | null {
   const [, tool, pattern] = PATH_RULE.exec(rule) ?? [];
   const place = pattern === undefined ? null : placeOf(pattern, source, request);
   return place === null || place.folder === folder ? null : `${tool}(/${escaped(folder)}/${place.pattern})`;

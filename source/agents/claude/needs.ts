@@ -1,5 +1,5 @@
 import type { Cli } from '../cli/ask-cli.ts';
-import { isOn, type Needs, type Service } from '../cli/needs.ts';
+import { type AgentNeeds, isOn, type Service } from '../cli/needs.ts';
 import { claudeSettings } from './settings.ts';
 
 const SWITCHES: Record<string, Service> = {
@@ -11,7 +11,7 @@ const SWITCHES: Record<string, Service> = {
   CLAUDE_CODE_USE_FOUNDRY: 'azure',
 };
 
-export function claudeNeeds(cli: Cli): Needs {
+export function claudeNeeds(cli: Cli): AgentNeeds {
   const layers = claudeSettings(cli);
   const env: Cli['env'] = Object.assign({}, cli.env, ...layers.map((layer) => layer.env));
   const isRequired = layers.findLast(({ sandbox }) => sandbox?.enabled !== undefined)?.sandbox?.enabled;

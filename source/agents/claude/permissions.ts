@@ -7,7 +7,7 @@ import { isInside } from '../../text/names.ts';
 import type { TurnRequest } from '../agent.ts';
 import { copiesOf } from '../cli/copies.ts';
 import { uncopiedRule } from './copied-rules.ts';
-import type { Question, Rule } from './protocol.ts';
+import type { PermissionRule, Question } from './protocol.ts';
 
 const READERS = ['Read', 'Grep', 'Glob', 'Skill'];
 const WRITERS = ['Write', 'Edit', 'NotebookEdit', 'Bash'];
@@ -18,7 +18,11 @@ const FILE_IN_REASON = /permissions to (?:edit|write to) (\/.*?)(?: which is a s
 const NOBODY = 'It needs a person to approve it, and nobody is here.';
 
 /** Why the answer is no; null for yes. `rules` is undefined if Claude has not listed them. */
-export function refusalOf(question: Question, request: TurnRequest, rules: Rule[] | undefined): string | null {
+export function refusalOf(
+  question: Question,
+  request: TurnRequest,
+  rules: PermissionRule[] | undefined,
+): string | null {
   const { tool_name: tool = '', decision_reason_type: reason = '', input } = question;
   if (question.managed_rules_only) return "An administrator's rules do not allow it without a person's approval.";
   if (['rule', 'hook'].includes(reason) || question.matched_ask_rule)
@@ -34,11 +38,11 @@ export function refusalOf(question: Question, request: TurnRequest, rules: Rule[
 }
 
 /** Of a command that writes a sensitive file, Claude tells only that, though an ask rule may cover the command too. */
-function mayHideAskRule(rules: Rule[] | undefined): boolean {
+function mayHideAskRule(rules: PermissionRule[] | undefined): boolean {
   return rules?.some(({ behavior, rule }) => behavior === 'ask' && /^(Bash|Edit|Write|Read|\*)/.test(rule)) ?? true;
 }
 
-function refusalOfRead({ input }: Question, request: TurnRequest, rules: Rule[] = []): string | null {
+function refusalOfRead({ input }: Question, request: TurnRequest, rules: PermissionRule[] = []): string | null {
   const path = realPath(resolve(request.cwd, String(input.file_path ?? input.path ?? '.')));
   const rule = copiesOf(request)
     .filter((copy) => isInside(path, realPath(copy)) || isInside(realPath(copy), path))

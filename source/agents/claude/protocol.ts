@@ -123,7 +123,7 @@ export type ClaudeMessage = z.infer<typeof message>;
 export type StreamEvent = z.infer<typeof streamEvent>;
 export type SystemLine = z.infer<typeof system>;
 export type Limit = z.infer<typeof limit>;
-export type Rule = z.infer<typeof rule>;
+export type PermissionRule = z.infer<typeof rule>;
 export type Question = z.infer<typeof question>;
 export type ResultLine = z.infer<typeof result>;
 

@@ -11,9 +11,9 @@ import {
   classify,
   claudeLine,
   type Limit,
+  type PermissionRule,
   type Question,
   type ResultLine,
-  type Rule,
   resetOf,
   type StreamEvent,
   type SystemLine,
@@ -29,7 +29,7 @@ export class ClaudeReader extends StreamReader {
   private result: ResultLine | undefined;
   private replyCall: { id: string; input: unknown } | undefined;
   private apiError: string | undefined;
-  private rules: Rule[] | undefined;
+  private rules: PermissionRule[] | undefined;
   private limit: Limit | undefined;
   private hasStreamedText = false;
   /** An administrator has chosen the MCP servers, and Claude would not start without them. */

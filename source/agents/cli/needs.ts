@@ -6,7 +6,7 @@ import type { Environment } from '../../processes/supervisor.ts';
 import { existing } from '../../sandbox/agent-files.ts';
 import { inHome } from '../../sandbox/logins.ts';
 
-export interface Needs {
+export interface AgentNeeds {
   /** The clouds and forges through which it reaches its model. */
   services: Service[];
   /** The variables that its settings name for its provider. */
@@ -48,7 +48,7 @@ function loginsByService(env: Environment) {
 }
 
 export function accessFor(
-  { services, variables = [], env: added, state = [] }: Needs,
+  { services, variables = [], env: added, state = [] }: AgentNeeds,
   own: Environment,
 ): Config['access'] {
   const logins = services.map((service) => loginsByService({ ...own, ...added })[service]);

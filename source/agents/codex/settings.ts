@@ -5,7 +5,7 @@ import { agentFoldersOf } from '../../sandbox/agent-files.ts';
 import { withHome } from '../../text/names.ts';
 import type { Cli } from '../cli/ask-cli.ts';
 import { maybe } from '../cli/json.ts';
-import type { Needs } from '../cli/needs.ts';
+import type { AgentNeeds } from '../cli/needs.ts';
 import { textOf, valuesOf } from '../cli/settings-files.ts';
 
 const text = maybe(z.string());
@@ -40,7 +40,7 @@ export function providerOf(cli: Cli): string {
 }
 
 /** An administrator's requirements can come from OpenAI's servers, so only Codex can say whether it needs its own sandbox. */
-export function codexNeeds(cli: Cli): Needs {
+export function codexNeeds(cli: Cli): AgentNeeds {
   const [layers, name] = [codexSettings(cli), providerOf(cli)];
   const tables = layers.flatMap((layer) => layer.model_providers?.[name] ?? []);
   const moved = [cli.env.CODEX_SQLITE_HOME, ...layers.flatMap((layer) => [layer.sqlite_home, layer.log_dir])];

@@ -6,7 +6,7 @@ import type { TurnRequest } from '../agent.ts';
 import type { Cli } from '../cli/ask-cli.ts';
 import { listOf, maybe } from '../cli/json.ts';
 import { without } from '../cli/launch-options.ts';
-import { isOn, type Needs } from '../cli/needs.ts';
+import { type AgentNeeds, isOn } from '../cli/needs.ts';
 import { textOf } from '../cli/settings-files.ts';
 
 const SYSTEM_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/GeminiCli' : '/etc/gemini-cli';
@@ -29,7 +29,7 @@ export function geminiSettings({ env, cwd }: Cli) {
   return [defaults, ...own, system].flatMap((file) => settings.safeParse(parse(textOf(file))).data ?? []);
 }
 
-export function geminiNeeds(cli: Cli): Needs {
+export function geminiNeeds(cli: Cli): AgentNeeds {
   const layers = geminiSettings(cli);
   const last = <T>(of: (layer: (typeof layers)[number]) => T | undefined) =>
     layers.map(of).findLast((value) => value !== undefined);

@@ -1,5 +1,5 @@
 import type { Cli } from '../cli/ask-cli.ts';
-import type { Needs, Service } from '../cli/needs.ts';
+import type { AgentNeeds, Service } from '../cli/needs.ts';
 import { opencodeSettings } from './settings.ts';
 import { chosenVendors } from './vendors.ts';
 
@@ -13,7 +13,7 @@ const SERVICES: [RegExp, Service][] = [
   [/cloudflare/, 'cloudflare'],
 ];
 
-export function opencodeNeeds(cli: Cli): Needs {
+export function opencodeNeeds(cli: Cli): AgentNeeds {
   const [vendors, layers] = [chosenVendors(cli), opencodeSettings(cli)];
   const defined = layers.flatMap(({ provider }) => vendors.map((vendor) => provider?.[vendor]));
   const names = [...vendors, ...defined.flatMap((provider) => provider?.npm ?? [])];

@@ -63,7 +63,7 @@ const actionSchema = z.object({ runs: z.object({ steps: stepsSchema }) });
 type Workflow = z.infer<typeof workflowSchema>;
 type GitHubStep = z.infer<typeof stepsSchema>[number];
 /** The values of expressions, by names such as `matrix.os`. */
-type Context = Record<string, string>;
+type ExpressionValues = Record<string, string>;
 
 /** Actions that only run a known tool. */
 const ACTIONS: Record<string, (inputs: Record<string, string>) => string> = {
@@ -116,7 +116,13 @@ function checksChanges({ on }: Workflow, name: string): boolean {
   return 'push' in on && !isForTags && !namesARelease(name);
 }
 
-function jobsOf(project: ProjectFolder, file: string, workflow: Workflow, inputs: Context, callers: string[]): CiJob[] {
+function jobsOf(
+  project: ProjectFolder,
+  file: string,
+  workflow: Workflow,
+  inputs: ExpressionValues,
+  callers: string[],
+): CiJob[] {
   return Object.entries(workflow.jobs).flatMap(([id, given]) => {
     const job = jobSchema.safeParse(given).data;
     if (!job || job.steps.some(checksOutAnotherProject)) return [];
@@ -189,10 +195,10 @@ function withLocalAction(project: ProjectFolder, step: GitHubStep): GitHubStep[]
 }
 
 /** The combinations of a matrix that may run different commands. */
-function variantsOf({ include = [], exclude, ...axes }: Record<string, unknown[]>): Context[] {
+function variantsOf({ include = [], exclude, ...axes }: Record<string, unknown[]>): ExpressionValues[] {
   const isUsual = (value: unknown) =>
     !Object.values(prefixed('', { value })).some((text) => NOT_LINUX.test(text) || /nightly|beta|pypy/.test(text));
-  let variants: Context[] = [{}];
+  let variants: ExpressionValues[] = [{}];
   for (const [key, all] of Object.entries(axes).filter(([, values]) => values.length > 0)) {
     const usual = all.some(isUsual) ? all.filter(isUsual) : all;
     const values = PLATFORM_KEY.test(key) ? [usual.find((value) => value === 'stable') ?? usual[0]] : usual;
@@ -202,12 +208,12 @@ function variantsOf({ include = [], exclude, ...axes }: Record<string, unknown[]
   }
   const included = include.filter(isUsual).map((entry) => prefixed('matrix', Object(entry)));
   if (Object.keys(axes).length === 0 && included.length > 0) return included.slice(0, MOST_VARIANTS);
-  const extending = (variant: Context) =>
+  const extending = (variant: ExpressionValues) =>
     included.filter((entry) => Object.entries(entry).every(([key, value]) => (variant[key] ?? value) === value));
   return variants.map((variant) => Object.assign({}, ...extending(variant), variant));
 }
 
-function prefixed(prefix: string, values: object): Context {
+function prefixed(prefix: string, values: object): ExpressionValues {
   return Object.fromEntries(
     Object.entries(values).flatMap(([key, value]) =>
       typeof value === 'object' && value !== null
@@ -218,7 +224,7 @@ function prefixed(prefix: string, values: object): Context {
 }
 
 /** An expression that is more than a name stays, and keeps its command from being taken. */
-function fill(text: string, context: Context): string {
+function fill(text: string, context: ExpressionValues): string {
   const hasMatrix = Object.keys(context).some((name) => name.startsWith('matrix.'));
   return text.replace(/\$\{\{\s*(\w+\.[\w.-]+)\s*\}\}/g, (whole, name: string) => {
     if (name === 'github.workspace') return '.';
@@ -226,12 +232,12 @@ function fill(text: string, context: Context): string {
   });
 }
 
-function filled(values: Record<string, string>, context: Context): Record<string, string> {
+function filled(values: Record<string, string>, context: ExpressionValues): Record<string, string> {
   return Object.fromEntries(Object.entries(values).map(([name, value]) => [name, fill(value, context)]));
 }
 
 /** False only for a condition that plainly cannot hold for a change on Linux. */
-function mayHold(condition: string, context: Context): boolean {
+function mayHold(condition: string, context: ExpressionValues): boolean {
   const isFalse = (part: string) => {
     const term = part.replace(/^[\s(]+|\s+$/g, '');
     if (term.startsWith('!') || term.includes('!=')) return false;

@@ -22,7 +22,7 @@ export interface Measuring {
   focus: Focus | null;
 }
 
-interface Request {
+interface ResultsWanted {
   /** Where the reports arrive. The caller removes it. */
   folder: string;
   run: string;
@@ -33,7 +33,7 @@ export function requestReports(
   run: string,
   { cwd, env: inherited, temporary }: Launcher,
   measuring?: Measuring,
-): Request {
+): ResultsWanted {
   const folder = realpathSync(mkdtempSync(join(temporary, 'harness-reports-')));
   const probe = join(folder, 'probe.cjs');
   copyFileSync(packageFile('source/checks/results/probe.cjs'), probe);

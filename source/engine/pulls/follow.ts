@@ -18,7 +18,7 @@ import { RemoteError } from '../../workspace/remote.ts';
 import type { Host } from '../launch.ts';
 import { latestOptions, loadHistory } from '../load-history.ts';
 import { type Connection, connect } from './connection.ts';
-import { lookAt, type Watch } from './look.ts';
+import { lookAt, type PullWatch } from './look.ts';
 import { workAlone } from './work-alone.ts';
 
 const SHORTEST_WAIT = 15_000;
@@ -78,7 +78,7 @@ class Follower {
   #connection: Connection | null = null;
   #hasWorked = false;
   readonly #told = new Set<string>();
-  readonly #mergeable: Watch['mergeable'] = new Map();
+  readonly #mergeable: PullWatch['mergeable'] = new Map();
 
   constructor(
     readonly project: Project,
@@ -119,7 +119,7 @@ class Follower {
     return true;
   }
 
-  async #gather(watch: Watch, state: State): Promise<PullNews[]> {
+  async #gather(watch: PullWatch, state: State): Promise<PullNews[]> {
     const redactor = createRedactor(watch.config, process.env, { FORGE_TOKEN: watch.token.value });
     const news: PullNews[] = [];
     for (const pull of openPulls(state)) {

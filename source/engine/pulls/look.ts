@@ -24,7 +24,7 @@ export interface Sighting extends PullNews {
   remarks: string[];
 }
 
-export interface Watch extends Connection {
+export interface PullWatch extends Connection {
   root: string;
   config: Config;
   signal: AbortSignal;
@@ -32,7 +32,7 @@ export interface Watch extends Connection {
   mergeable: Map<number, string>;
 }
 
-export async function lookAt(watch: Watch, pull: Pull): Promise<Sighting> {
+export async function lookAt(watch: PullWatch, pull: Pull): Promise<Sighting> {
   const { forge, config } = watch;
   const { number, branch, url } = openedOf(pull);
   const found = await forge.pullRequest(number);
@@ -63,7 +63,7 @@ export async function lookAt(watch: Watch, pull: Pull): Promise<Sighting> {
 }
 
 async function redChecks(
-  { forge, config, root }: Watch,
+  { forge, config, root }: PullWatch,
   pull: Pull,
   { headCommit: commit, base }: PullRequest,
   checks: Check[],
@@ -86,7 +86,7 @@ async function redChecks(
 
 /** A forge works this out in the background, so its word only says when git should look again. */
 async function conflicts(
-  watch: Watch,
+  watch: PullWatch,
   pull: Pull,
   { mergeable, headCommit, branch }: PullRequest,
 ): Promise<FollowUpItem[]> {

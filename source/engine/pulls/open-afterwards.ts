@@ -20,7 +20,7 @@ import { withLock, withSavedRun } from '../with-lock.ts';
 
 const NAMED_COMMITS = 5;
 
-interface Proposal {
+interface PullToOpen {
   pulls: PullAccess;
   pull: Pull;
   /** The commits that the push carries besides our features and the board's updates. */
@@ -66,7 +66,7 @@ function existingOf(history: History) {
 
 async function withProposal<T>(
   project: Project,
-  work: (proposal: Proposal, journal: Journal) => Promise<T>,
+  work: (proposal: PullToOpen, journal: Journal) => Promise<T>,
 ): Promise<T> {
   const held = await withLock(project, (journal) => {
     const landedOn = branchOfRun(journal);
@@ -91,7 +91,7 @@ function branchOfRun(history: History): string {
   return target;
 }
 
-async function propose(pulls: PullAccess, history: History, landedOn: string): Promise<Proposal> {
+async function propose(pulls: PullAccess, history: History, landedOn: string): Promise<PullToOpen> {
   const { remote, access, board } = pulls;
   const commit = await remote.localTip(landedOn);
   if (commit === null) throw new UsageError(`The work landed on ${landedOn}, and that branch is gone.`);

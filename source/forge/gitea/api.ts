@@ -1,10 +1,10 @@
 import { z } from 'zod';
+import type { Parameters } from '../client.ts';
 import { Client, type ForgeLogin } from '../client.ts';
 import { on } from '../failures.ts';
 import { type Repositories, repositoriesOf } from '../repository.ts';
 import { People } from '../trust.ts';
 
-type Parameters = Record<string, unknown>;
 const user = z.object({ id: z.number(), login: z.string() });
 const team = z.object({
   id: z.number(),

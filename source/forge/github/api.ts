@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import { HOUR } from '../cache.ts';
+import type { Parameters } from '../client.ts';
 import { Client, type ForgeLogin } from '../client.ts';
 import { on } from '../failures.ts';
 import { isRunByGitHub } from '../location.ts';
 import { type Repositories, repositoriesOf } from '../repository.ts';
 import { People } from '../trust.ts';
-
-type Parameters = Record<string, unknown>;
 
 /** Requests to the repository that has the pull requests. A route's path starts after `/repos/{owner}/{repo}`. */
 export class GitHubApi {

@@ -87,14 +87,14 @@ export async function proveBranch(request: BranchRequest): Promise<BranchProof> 
   });
 }
 
-interface Site extends ScratchLane {
+interface ProofSite extends ScratchLane {
   base: string;
   candidate: string;
   /** What the lane goes by. The base's config is known only once the lane has held the base. */
   settings: { config: Config };
 }
 
-async function proveInLane(request: BranchRequest, site: Site): Promise<Omit<BranchProof, 'base' | 'accepted'>> {
+async function proveInLane(request: BranchRequest, site: ProofSite): Promise<Omit<BranchProof, 'base' | 'accepted'>> {
   const { signal, onProgress } = request;
   const { checkout, base, candidate } = site;
   onProgress(`Copying the work since ${base.slice(0, 12)}`);

@@ -10,17 +10,17 @@ import { changeDeskMemory } from '../store/seen.ts';
 import { laneKeys, markedFeature, optionsOf, runningSteps } from '../store/selectors.ts';
 import type { Mode } from '../store/state.ts';
 
-type Request = Omit<StartRequest, 'flags'>;
+type StartWith = Omit<StartRequest, 'flags'>;
 
 /** Starts or resumes, and turns the screen to the run. */
-export async function launch(app: App, request: Request = {}): Promise<void> {
+export async function launch(app: App, request: StartWith = {}): Promise<void> {
   const { alive, busy, focus } = app.state;
   if (alive || busy) return;
   app.set({ selected: null, transcriptTop: null, overlay: null, focus: focus === 'desk' ? 'board' : focus });
   await startRunner(app, request);
 }
 
-export async function startRunner(app: App, request: Request): Promise<void> {
+export async function startRunner(app: App, request: StartWith): Promise<void> {
   const { alive, busy, flags, project } = app.state;
   if (alive || busy || app.closing.signal.aborted) return;
   // The journal keeps these only until the next run begins.

@@ -16,7 +16,7 @@ export interface Transcript extends Look {
   files: TranscriptFile[];
 }
 
-interface Row {
+interface TranscriptRow {
   place: ScrollPosition;
   line: Line;
 }
@@ -32,7 +32,7 @@ function* indexes(count: number, direction: Direction, start: number | undefined
 }
 
 /** Rows from a place, that one included, reading no more of the disk than is asked for. */
-function* walk(transcript: Transcript, from: ScrollPosition | null, direction: Direction): Generator<Row> {
+function* walk(transcript: Transcript, from: ScrollPosition | null, direction: Direction): Generator<TranscriptRow> {
   const { files } = transcript;
   for (const file of direction === 1 ? files : files.toReversed()) {
     if (from && (file.step - from.step) * direction < 0) continue;
@@ -54,14 +54,14 @@ function* walk(transcript: Transcript, from: ScrollPosition | null, direction: D
   }
 }
 
-function take(rows: Iterable<Row>, count: number): Row[] {
-  const taken: Row[] = [];
+function take(rows: Iterable<TranscriptRow>, count: number): TranscriptRow[] {
+  const taken: TranscriptRow[] = [];
   for (const row of rows) if (taken.push(row) >= count) break;
   return taken;
 }
 
 /** With no `top`, the transcript is followed: its last rows are shown. */
-export function visibleRows(transcript: Transcript, top: ScrollPosition | null, height: number): Row[] {
+export function visibleRows(transcript: Transcript, top: ScrollPosition | null, height: number): TranscriptRow[] {
   const rows = top ? take(walk(transcript, top, 1), height) : [];
   return rows.length === height ? rows : take(walk(transcript, null, -1), height).reverse();
 }

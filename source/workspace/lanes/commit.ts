@@ -23,7 +23,7 @@ const COMMIT_HOOKS = ['pre-commit', 'prepare-commit-msg', 'commit-msg', 'post-co
 // Without --cleanup, a user's `commit.cleanup` could strip a title that starts with #.
 const COMMIT = `git ${ALWAYS.join(' ')} commit -q --no-gpg-sign --allow-empty --cleanup=whitespace -F "$HARNESS_MESSAGE_FILE"`;
 
-interface Request {
+interface CommitRequest {
   saved: string;
   base: string;
   message: string;
@@ -32,12 +32,12 @@ interface Request {
   known: Status | null;
 }
 
-type Outcome = GateResult & { message: string; isAboutMessage: boolean };
+type CommitOutcome = GateResult & { message: string; isAboutMessage: boolean };
 
 /** The form that the hooks last took, since each try runs them all again. */
 const lastForms = new WeakMap<Checkout, Form>();
 
-export async function commitWithHooks(lane: LaneFolder, request: Request): Promise<Commit> {
+export async function commitWithHooks(lane: LaneFolder, request: CommitRequest): Promise<Commit> {
   const { history } = lane.checkout;
   const { saved, base, known } = request;
   updateState(lane.notes, { stashFor: null });
@@ -81,7 +81,7 @@ export async function checksCommits(lane: LaneFolder, head: string): Promise<boo
   return (await hasHooks(lane, await resetRepository(lane, head))) || lane.checkout.signs;
 }
 
-export async function tryCommit(lane: LaneFolder, request: Request): Promise<HookRefusal | null> {
+export async function tryCommit(lane: LaneFolder, request: CommitRequest): Promise<HookRefusal | null> {
   const config = await resetRepository(lane, request.base);
   await resetFiles(lane, request.base);
   const result = await commitInAnyForm(lane, request);
@@ -92,7 +92,7 @@ export async function tryCommit(lane: LaneFolder, request: Request): Promise<Hoo
 
 async function trySigning(
   { git, history }: Checkout,
-  { base, message }: Request,
+  { base, message }: CommitRequest,
   mustVerify: boolean,
 ): Promise<HookRefusal | null> {
   const signed = await git.attempt(['commit-tree', '-S', '-p', base, await history.treeOf(base)], { input: message });
@@ -102,12 +102,12 @@ async function trySigning(
   return { kind: 'rejected', output: `merge.verifySignatures would refuse this signature.\n${signature.stderr}` };
 }
 
-function refusalOf({ output, isAboutMessage, denial }: Outcome): HookRefusal {
+function refusalOf({ output, isAboutMessage, denial }: CommitOutcome): HookRefusal {
   return { kind: 'rejected', output, ...(denial && { denial }), ...(isAboutMessage && { isAboutMessage }) };
 }
 
 /** Each distinct wording of the message, with the form that gives it. */
-function wordingsOf({ checkout }: LaneFolder, { message }: Request): Map<string, Form> {
+function wordingsOf({ checkout }: LaneFolder, { message }: CommitRequest): Map<string, Form> {
   const last = lastForms.get(checkout);
   const wordings = new Map<string, Form>();
   for (const form of [...(last ? [last] : []), ...formsFor(checkout.top)])
@@ -116,10 +116,10 @@ function wordingsOf({ checkout }: LaneFolder, { message }: Request): Map<string,
 }
 
 /** Rewords the message for as long as a hook refuses it. If it takes none, the result is the first refusal. */
-async function commitInAnyForm(lane: LaneFolder, request: Request): Promise<Outcome> {
+async function commitInAnyForm(lane: LaneFolder, request: CommitRequest): Promise<CommitOutcome> {
   // Git writes this once the pre-commit hook has passed.
   const draft = join(lane.top, '.git/COMMIT_EDITMSG');
-  const refusals: Outcome[] = [];
+  const refusals: CommitOutcome[] = [];
   for (const [message, form] of wordingsOf(lane, request)) {
     rmSync(draft, { force: true });
     const result = await runCommit(lane, { ...request, message });
@@ -154,7 +154,7 @@ async function hasHooks(lane: LaneFolder, config: GitSetting[]): Promise<boolean
 /** Copies the lane's HEAD, and whatever hooks added to it, into the user's repository. */
 async function bringBack(
   { checkout, top, git, agentGit }: LaneFolder,
-  { saved, base }: Request,
+  { saved, base }: CommitRequest,
   config: GitSetting[],
 ): Promise<string> {
   const head = await agentGit.run(['rev-parse', 'HEAD']);
@@ -174,7 +174,7 @@ async function bringBack(
 }
 
 /** Hooks can hang, flood and leave daemons, just as gates can. */
-async function runCommit(lane: LaneFolder, { message, signal }: Request) {
+async function runCommit(lane: LaneFolder, { message, signal }: CommitRequest) {
   const { checkout, notes } = lane;
   const messageFile = join(notes, 'message');
   writeFileSync(messageFile, message.replaceAll('\0', ''));
@@ -187,7 +187,7 @@ async function runCommit(lane: LaneFolder, { message, signal }: Request) {
   });
 }
 
-async function stageFixes({ checkout, git, notes }: LaneFolder, { base, saved }: Request): Promise<boolean> {
+async function stageFixes({ checkout, git, notes }: LaneFolder, { base, saved }: CommitRequest): Promise<boolean> {
   const changed = new Set((await checkout.history.changes(base, saved)).map(({ path }) => path));
   updateState(notes, { tree: null });
   const { entries } = await stageFiles(git, ({ path, file }) => file === 'changed' && changed.has(path));

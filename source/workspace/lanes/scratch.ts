@@ -20,7 +20,7 @@ import { removeLane } from './remove.ts';
 /** A lane for the user's `shell` is kept if they changed it. */
 type Purpose = 'prove' | 'shell';
 
-interface Options {
+interface ScratchOptions {
   purpose: Purpose;
   config(): Config;
   warn(text: string): void;
@@ -37,7 +37,7 @@ export interface ScratchLane {
 export async function openScratchLane(
   project: Project,
   repository: Repository,
-  options: Options,
+  options: ScratchOptions,
 ): Promise<ScratchLane> {
   const stem = `harness-${options.purpose}-${shortHash(project.root)}-`;
   for (const folder of abandonedFolders(stem)) await (await openAt(folder, project, repository, options)).remove();
@@ -52,7 +52,7 @@ async function openAt(
   folder: string,
   project: Project,
   repository: Repository,
-  options: Options,
+  options: ScratchOptions,
 ): Promise<ScratchLane> {
   const { purpose } = options;
   const folders = { home: folder, lanesFolder: join(folder, 'lanes'), objects: join(folder, 'objects') };
