@@ -14,4 +14,5 @@ const turnSchema = z.object({
 });
 
 const turn = turnSchema.parse(await json(process.stdin));
-emit({ type: 'reply', reply: await PERSONA_SCRIPTS[turn.persona](turn) });
+const reply = await PERSONA_SCRIPTS[turn.persona]?.(turn);
+emit({ type: 'reply', reply: reply ?? { summary: 'The demo has no script for this persona.' } });

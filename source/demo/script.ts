@@ -65,7 +65,7 @@ function scriptOf({ prompt }: ScriptedTurn): FeatureScript {
   return script;
 }
 
-export const PERSONA_SCRIPTS: Record<Persona, (turn: ScriptedTurn) => Promise<object>> = {
+export const PERSONA_SCRIPTS: Partial<Record<Persona, (turn: ScriptedTurn) => Promise<object>>> = {
   scout: async () => ({ guide: 'Plain JavaScript modules in src/, tested with `node --test`.' }),
 
   async jeff({ round }) {
