@@ -63,6 +63,22 @@ test.each([
   expect(outcome).toMatchObject(failure(kind, message));
 });
 
+test('an error that is the last thing an agent says before it dies is read, however busy we are', async () => {
+  const error = JSON.stringify({ code: -32603, message: 'Internal error: Incorrect API key' });
+  const dying = `for (let count = 0; count < 500; count++) say('Working. ');
+    send({ id, error: ${error} });
+    process.stdout.write('', () => process.exit(1));`;
+  let isFirst = true;
+  // This process stands still for longer than it waits for the pipes of an agent that has exited.
+  const standStill = ({ text }) => {
+    if (text !== '' && isFirst) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 400);
+    isFirst &&= text === '';
+    return false;
+  };
+  const { outcome } = await standIn('acp', acpAgent(dying), { stopWhen: standStill });
+  expect(outcome).toMatchObject(failure('login'));
+});
+
 test('a base_url is refused, not ignored', async () => {
   const { outcome } = await standIn('acp', acpAgent('end();'), { route: { baseUrl: 'http://127.0.0.1:1' } });
   expect(outcome).toMatchObject(failure('missing', 'base_url'));
