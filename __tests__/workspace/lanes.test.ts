@@ -392,3 +392,26 @@ test("a Python lane imports its own code, not the checkout's editable install", 
   expect(where(env)).toBe('lane');
   expect(JSON.stringify(env)).not.toContain(place.root);
 });
+
+test('where git ignores letter case, a rename that changes only that lands, and one that was not saved is gone', async () => {
+  const place = repository({ 'Cart.js': 'cart\n', 'readme.md': 'read\n', 'Lib/Tax.js': 'tax\n', 'Lib/b.js': 'b\n' });
+  place.git('config', 'core.ignoreCase', 'true');
+  const { workspace, build, shell, lane, base } = await open(place);
+  const commit = await build(
+    '/bin/mv Cart.js cart.js; /bin/mv readme.md README.md; /bin/mv Lib lib; /bin/mv lib/Tax.js lib/tax.js; echo more >> cart.js',
+  );
+  const names = ['README.md', 'cart.js', 'lib/b.js', 'lib/tax.js'];
+  const filesIn = (folder) => shell('grep -rl "" *', folder).split('\n').sort();
+  expect(place.git('ls-tree', '-r', '--name-only', commit).split('\n')).toEqual(names);
+
+  const gateLane = workspace.gateLane(1);
+  for (const one of [base, commit]) await gateLane.checkOut(one);
+  expect(await workspace.land(commit)).toEqual({ kind: 'landed' });
+  expect([filesIn(gateLane.directory), filesIn(place.root)]).toEqual([names, names]);
+  expect([place.read('cart.js'), place.git('status', '--porcelain')]).toEqual(['cart\nmore\n', '']);
+
+  shell('/bin/mv cart.js CART.js');
+  await lane.isTouched();
+  await lane.checkOut(commit);
+  expect(await lane.save(commit, 'draft')).toBe(commit);
+});

@@ -30,6 +30,7 @@ interface CommitRequest {
   signal: AbortSignal;
   /** The lane's status, if it is known. */
   known: Status | null;
+  onUnchanged?(): void;
 }
 
 type CommitOutcome = GateResult & { message: string; isAboutMessage: boolean };
@@ -48,7 +49,10 @@ export async function commitWithHooks(lane: LaneFolder, request: CommitRequest):
   const warnings = missingHooks(lane, config);
   if (!(await hasHooks(lane, config))) {
     const [message = request.message] = wordingsOf(lane, request).keys();
-    return settle(lane, await history.commitOn(base, wanted, message, 'final'), warnings, known);
+    const isInPlace = readState(lane.notes).tree === wanted && known?.entries.length === 0;
+    const made = await settle(lane, await history.commitOn(base, wanted, message, 'final'), warnings, known);
+    if (isInPlace) request.onUnchanged?.();
+    return made;
   }
 
   await resetFiles(lane, saved, { known });

@@ -5,20 +5,21 @@ import type { LeftOutEdit } from '../../model/left-out.ts';
 import { despiteReadOnly, unlockTree } from '../../storage/remove-tree.ts';
 import { isInside } from '../../text/names.ts';
 import { isInstalled } from '../generated-files.ts';
-import { literal } from '../git.ts';
+import { literal, MOST_PATHSPECS } from '../git.ts';
+import { ABSENT } from '../history.ts';
 import { isLarge, replaceIfRefused } from '../large-files.ts';
 import { type FileStatus, readStatus, type Status, stageFiles } from '../status.ts';
 import { isGateLane, type LaneFolder } from './folder.ts';
-import { headOf, repairRepository, setHead, shareIndex } from './git-directory.ts';
+import { hasSparsePatterns, headOf, repairRepository, setHead, shareIndex } from './git-directory.ts';
 import { droppedEdits } from './left-out.ts';
 import { apartFrom, filesMadeSince, removeLeftovers } from './leftovers.ts';
+import { stageRespellings, undoRespellings } from './letter-case.ts';
 import { findLocalFiles, placeLocalFiles, removeLocalFiles } from './local-files.ts';
 import { keepSetupCopies } from './setup-copies.ts';
 import { isToolOutput, type LaneState, noteIgnored, readState, stampOf, updateState } from './state.ts';
 import { fillSubmodules, hasSubmodules } from './submodules.ts';
 
 const WHOLE = ['--ignored=matching', '--ignore-submodules=none'];
-const MOST_PATHSPECS = 200;
 
 interface ResetOptions {
   /** Leaves out the `copy` files and agent guides. */
@@ -66,6 +67,7 @@ async function tryReset(lane: LaneFolder, revision: string, options: ResetOption
     for (const [file, text] of texts) writeFileSync(file, text);
   }
 
+  if (status !== known) await undoRespellings(lane);
   if (isGateLane(lane) && !keepsNew)
     for (const path of removeLeftovers(top, state, status.ignored, local)) removeIfEmpty(top, dirname(path));
 
@@ -107,17 +109,23 @@ export async function resetSince(lane: LaneFolder, commit: string, since: number
   await resetFiles(lane, commit, { keepsNew: true });
 }
 
-/** Changes only the files in which the trees differ, and fails if one of them was edited. Returns the status after. */
+/** Changes only the files in which the trees differ, and may fail if one of them was edited. Returns the status after. */
 async function switchTree(lane: LaneFolder, from: string | null, to: string, known: Status | null) {
   const { checkout, top, git } = lane;
   if (from === null) return null;
   if (from === to) return known && !hasSubmodules(top) ? known : readStatus(git, WHOLE);
-  const paths = (await checkout.history.treeChanges(from, to)).map(({ path }) => path);
-  await git.run(['read-tree', '-m', '-u', from, to]);
-  await fillSubmodules(top, checkout.top, checkout.laneEnv);
+  const changes = await checkout.history.treeChanges(from, to);
+  const paths = changes.map(({ path }) => path);
   // .gitignore, .gitattributes and .gitmodules bear on other files.
   const isLocal = paths.length <= MOST_PATHSPECS && !paths.some((path) => basename(path).startsWith('.git'));
-  if (!known || known.entries.length > 0 || !isLocal || hasSubmodules(top)) return readStatus(git, WHOLE);
+  const isPlain = isLocal && !hasSubmodules(top) && !hasSparsePatterns(lane);
+  // With paths, git does not go through every tree.
+  if (isPlain) await git.run(['restore', `--source=${to}`, '--staged', '--worktree', '--', ...literal(paths)]);
+  else await git.run(['read-tree', '-m', '-u', from, to]);
+  await fillSubmodules(top, checkout.top, checkout.laneEnv);
+  // A folder that loses its last file may hide a repository.
+  const removes = changes.some(({ after }) => after.mode === ABSENT);
+  if (!known || known.entries.length > 0 || !isPlain || removes) return readStatus(git, WHOLE);
   const { entries } = await readStatus(git, ['--', ...literal(paths)]);
   return { entries, ignored: known.ignored };
 }
@@ -198,11 +206,12 @@ export async function saveTree(
 }
 
 /** Leaves the files as they are. */
-async function rebuildIndex({ git, notes }: LaneFolder, commit: string): Promise<void> {
+async function rebuildIndex(lane: LaneFolder, commit: string): Promise<void> {
+  const { git, notes } = lane;
   rmSync(join(notes, 'index'), { force: true });
   writeFileSync(join(notes, 'HEAD'), `${commit}\n`);
   await git.run(['read-tree', commit]);
-  if (existsSync(join(notes, 'info/sparse-checkout'))) await git.run(['sparse-checkout', 'reapply']);
+  if (hasSparsePatterns(lane)) await git.run(['sparse-checkout', 'reapply']);
 }
 
 async function stageWork(
@@ -212,6 +221,7 @@ async function stageWork(
   const { top, notes, git } = lane;
   // If staging fails halfway, the index matches no tree, and the next checkout must not take it for clean.
   const state = updateState(notes, { tree: 'being staged' });
+  await stageRespellings(lane);
   const { entries, ignored } = await stageWithinLimit(lane, base, (entry) => !isOurs(lane, state, entry));
   const tree = await git.run(['write-tree']);
   // Lucy may have installed by her manifests, and the next feature here may not have them.

@@ -6,6 +6,7 @@ import {
   formatConfig,
   type GitSetting,
   INCLUDED_CONFIG,
+  isOn,
   isSparse,
   laneConfig,
   lfsFolderOf,
@@ -72,7 +73,7 @@ export async function writeRepository(lane: LaneFolder, commit: string): Promise
   const settings = [...config.global, ...config.local];
   const sharedHooks = await sharedHooksFolder(checkout, settings);
   const directory = join(top, '.git');
-  const { setupConfig, stashFor, tree } = updateState(notes, { top });
+  const { setupConfig, stashFor, tree } = updateState(notes, { top, ignoresCase: isOn(settings, 'core.ignorecase') });
   const patterns = textOf(join(notes, SPARSE_PATTERNS));
   const stash = stashFor === commit && hasStash(lane) ? textOf(join(directory, STASH_LOG)) : '';
 
@@ -99,9 +100,9 @@ export async function writeRepository(lane: LaneFolder, commit: string): Promise
     ['lfs.storage', lfsFolderOf(checkout, settings)],
   ];
   // They may hold tokens.
-  writeFileSync(join(notes, 'config'), main + formatConfig(ours), PRIVATE);
-  writeFileSync(join(directory, 'config'), main, PRIVATE);
-  for (const folder of [notes, directory]) writeFileSync(join(folder, INCLUDED_CONFIG), included, PRIVATE);
+  write(join(notes, 'config'), main + formatConfig(ours), PRIVATE);
+  write(join(directory, 'config'), main, PRIVATE);
+  for (const folder of [notes, directory]) write(join(folder, INCLUDED_CONFIG), included, PRIVATE);
   writeGlobalConfig(notes, config);
 
   const hasNewPatterns = patterns !== textOf(join(notes, SPARSE_PATTERNS));
@@ -116,6 +117,10 @@ function clearGitDirectory(directory: string): void {
   if (!lstatSync(directory, { throwIfNoEntry: false })?.isDirectory()) rmSync(directory, { force: true });
   mkdirSync(directory, { recursive: true });
   removeEntries(directory, (name) => RESET.test(name) || IN_BOTH.includes(name));
+}
+
+export function hasSparsePatterns({ notes }: LaneFolder): boolean {
+  return existsSync(join(notes, SPARSE_PATTERNS));
 }
 
 export function hasStash({ top }: LaneFolder): boolean {
@@ -173,8 +178,8 @@ export function stampGitFiles(top: string): Record<string, string> {
 /** Detaches HEAD at this commit in both directories, and ends any merge, rebase or bisection. */
 export function setHead({ top, notes }: LaneFolder, commit: string): void {
   for (const directory of [notes, join(top, '.git')]) {
-    removeEntries(directory, (name) => name === 'HEAD' || LEFT_BY_OPERATIONS.test(name));
-    writeFileSync(join(directory, 'HEAD'), `${commit}\n`);
+    removeEntries(directory, (name) => LEFT_BY_OPERATIONS.test(name));
+    write(join(directory, 'HEAD'), `${commit}\n`);
   }
 }
 
@@ -204,9 +209,11 @@ function copy(from: string, to: string, path: string): void {
   if (existsSync(join(from, path))) cpSync(join(from, path), join(to, path), { recursive: true, dereference: true });
 }
 
-function write(file: string, text: string): void {
+/** What stands there is removed first, so a link is never written through, and ext4 need not flush. */
+function write(file: string, text: string, options = {}): void {
   mkdirSync(dirname(file), { recursive: true });
-  writeFileSync(file, text);
+  rmSync(file, { recursive: true, force: true });
+  writeFileSync(file, text, options);
 }
 
 function textOf(file: string): string {

@@ -34,7 +34,7 @@ export function openLanes(checkout: Checkout): Pick<Workspace, 'lane' | 'gateLan
 
 function openLane(checkout: Checkout, folder: string): Lane {
   const { history, prefix } = checkout;
-  // A scan is most of our time in a large repository. The one that follows a turn serves the next call too, and only that.
+  // A scan is most of our time in a large repository. The one that follows a turn serves the next call too.
   let scan: { status: Status | null; at: number } | null = null;
   const lastStatus = () => (scan && Date.now() - scan.at < STATUS_HOLDS_MS ? scan.status : null);
   let lastExecAt = Infinity;
@@ -78,9 +78,13 @@ function openLane(checkout: Checkout, folder: string): Lane {
       updateState(lane.notes, { stashFor: saved });
       return saved;
     },
-    commit(saved, base, message, signal = new AbortController().signal) {
-      const known = lastStatus();
-      return commitWithHooks(find(), { saved, base, message, signal, known });
+    async commit(saved, base, message, signal = new AbortController().signal) {
+      const [before, known] = [scan, lastStatus()];
+      // The scan goes on holding if no hook ran and no file had to change.
+      const onUnchanged = () => {
+        scan = before;
+      };
+      return commitWithHooks(find(), { saved, base, message, signal, known, onUnchanged });
     },
     checksCommits: (head) => checksCommits(find(), head),
     tryCommit: (head, message, signal) => tryCommit(find(), { saved: head, base: head, message, signal, known: null }),

@@ -1,5 +1,6 @@
 import { existsSync, lstatSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'jsonc-parser';
 import writeFileAtomic from 'write-file-atomic';
 import { z } from 'zod';
@@ -30,6 +31,8 @@ const stateSchema = z.object({
   teardown: z.object({ command: z.string(), lane: z.number() }).nullable().default(null),
   /** The first of its ten ports. */
   port: z.number().nullable().default(null),
+  /** The user's `core.ignoreCase`. */
+  ignoresCase: z.boolean().default(false),
   /** What setup added to the lane's git config. */
   setupConfig: z.array(z.tuple([z.string(), z.string()])).default([]),
   /** The untracked folder in which setup installed hooks, as husky does. */
@@ -60,7 +63,9 @@ export function readState(folder: string): LaneState {
 }
 
 export function updateState(folder: string, changes: Partial<LaneState>): LaneState {
-  const state = { ...readState(folder), ...changes };
+  const before = readState(folder);
+  const state = { ...before, ...changes };
+  if (isDeepStrictEqual(state, before)) return state;
   mkdirSync(folder, { recursive: true });
   writeFileAtomic.sync(join(folder, 'lane.json'), JSON.stringify(state), { fsync: false });
   return state;
