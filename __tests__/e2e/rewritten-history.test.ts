@@ -1,4 +1,4 @@
-// A landed feature is known by its trailer and its content, whatever happens to its commit id.
+// A landed feature stays done until there is evidence that it is gone, whatever happens to its commit.
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { built, CHECKLIST, checklistProject, commitOf, HELD_ON_SECOND, present } from '../support/busy-project.ts';
@@ -13,7 +13,7 @@ async function duringRun(act) {
   place.release('go');
   const { exitCode, stderr } = await run;
   expect(exitCode, stderr).toBe(0);
-  return place;
+  return { ...place, stderr };
 }
 
 async function expectKnown(place) {
@@ -56,7 +56,71 @@ test('so it is after its commit is amended', async () => {
   await expectKnown(place);
 });
 
-test('so it is on a branch that it was cherry-picked to', async () => {
+test('so it is after its file is renamed', async () => {
+  const place = await duringRun((place) => {
+    place.git('mv', 'T1.txt', 'moved.txt');
+    place.git('commit', '-qm', 'Move it');
+  });
+  await expectKnown(place);
+  expect(place.git('ls-files', '*.txt')).toBe('');
+});
+
+test('a feature that was squashed and edited stays done, and the run says that it believed the tick', async () => {
+  const place = await duringRun((place, start) => {
+    place.git('reset', '--soft', start);
+    place.write({ 'T1.txt': 'mine\n' });
+    place.commit('Everything');
+  });
+  expect(built(place)).toEqual(['T1', 'T2']);
+  expect(place.stderr).toMatch(/T1 {2}Its change cannot be found.*stays done/);
+  const { attention } = await place.status();
+  expect(attention).toContainEqual(
+    expect.objectContaining({ feature: 'T1', text: expect.stringMatching(/stays done/) }),
+  );
+});
+
+test('a run waits for a squash that is half done, and `undo` then takes one feature out of it', async () => {
+  const place = checklistProject({
+    script: HELD_ON_SECOND,
+    files: { 'tasks.md': '- [ ] T1 [P] One\n- [ ] T2 [P] Two\n' },
+  });
+  const start = place.git('rev-parse', 'HEAD');
+  const run = place.start('code', '--parallel', '1');
+  await place.reached('held');
+  place.git('reset', '--soft', start);
+  place.release('go');
+  expect((await run).stderr).toContain('T1 has left main, and its files have uncommitted changes');
+  place.git('commit', '-qm', 'One, my way');
+  await place.expectExit(0, 'approve');
+  await place.expectExit(0, 'resume');
+  expect(built(place)).toEqual(['T1', 'T2']);
+
+  place.git('reset', '--soft', start);
+  place.write({ 'mine.js': '' });
+  place.commit('Everything\n\nFeature: T1\nFeature: T2');
+  place.git('reflog', 'expire', '--expire=now', '--all');
+  place.git('gc', '-q', '--prune=now');
+  await place.expectExit(0, 'undo', 'T1', '-y');
+  expect(place.git('show', '--name-only', '--format=')).toBe('T1.txt\ntasks.md');
+  expect(place.read('tasks.md')).toBe('- [ ] T1 [P] One\n- [x] T2 [P] Two\n');
+});
+
+test('a revert that keeps the tick opens the feature in the next run, as does a commit that takes the tick off', async () => {
+  const place = checklistProject();
+  await place.expectExit(0, 'code');
+  place.git('revert', '--no-commit', '--strategy-option=ours', commitOf(place, 'T1'));
+  place.git('checkout', 'HEAD', '--', 'tasks.md');
+  place.git('commit', '--no-edit');
+  await place.expectExit(0, 'code');
+  expect(built(place)).toEqual(['T1', 'T2', 'T1']);
+
+  place.write({ 'tasks.md': '- [x] T1 One\n- [ ] T2 Two\n' });
+  place.commit('Do it again');
+  expect((await place.expectExit(0, 'code')).stderr).toContain('because it was committed unticked on main');
+  expect(built(place)).toEqual(['T1', 'T2', 'T1', 'T2']);
+});
+
+test('a feature stays done on a branch that it was cherry-picked to', async () => {
   const place = checklistProject();
   place.git('branch', 'release');
   await place.expectExit(0, 'code', '--once');

@@ -72,12 +72,6 @@ function memoryLane(world, name) {
         const moved = hold(git.commitOn(onto, [...editsIn(git.tree(onto)), ...git.added(commit, base)]));
         return chance.percent(15) ? { kind: 'conflict', ...moved, paths: ['a.js'] } : { kind: 'rebased', ...moved };
       },
-      revert(commits, onto) {
-        if (chance.percent(20)) return { kind: 'conflict', paths: ['a.js'] };
-        const gone = commits.flatMap((commit) => git.added(commit));
-        const left = editsIn(git.tree(onto)).filter((edit) => !gone.includes(edit));
-        return { kind: 'reverted', ...hold(git.commitOn(onto, left)) };
-      },
       checksCommits: () => chance.percent(30),
       tryCommit: () => (chance.percent(20) ? { kind: 'rejected', output: 'Lint' } : null),
       needsSetup: () => chance.percent(10),
@@ -114,7 +108,7 @@ export function memoryWorkspace(world) {
     changedFiles: async () => [],
     pathsChangedSince: async () => null,
     amendBoard: async (commit) => commit,
-    withoutBoard: async (commit) => commit,
+    findReverts: async () => [],
     weakenedChecks: async () => (chance.percent(15) ? [{ how: 'deleted', path: 'a.test.js' }] : []),
     migrationClashes: async () => (chance.percent(3) ? [{ path: '0002_b.sql', older: '0002_a.sql' }] : []),
     countLines: () => 10,
@@ -124,9 +118,17 @@ export function memoryWorkspace(world) {
     ...slowed(world, {
       head: () => git.head,
       isLanded: (commit) => git.branch.includes(commit),
-      findFeature({ base, commit }) {
+      findFeature({ landed: { base, commit } }) {
         const holds = git.added(commit, base).every((edit) => editsIn(git.tree(git.head)).includes(edit));
-        return holds ? { base, commit } : null;
+        const rest = { isReverted: false, carriedTick: false, isUncommitted: false };
+        return { place: holds ? { base, commit } : null, hasCommit: holds, code: holds ? 'there' : 'absent', ...rest };
+      },
+      recordChange() {},
+      takeOut(_lane, { features, head }) {
+        if (chance.percent(20)) return { kind: 'conflict', paths: ['a.js'] };
+        const gone = features.flatMap(({ landed }) => git.added(landed.commit));
+        const left = editsIn(git.tree(head)).filter((edit) => !gone.includes(edit));
+        return { kind: 'reverted', commit: git.commitOn(head, left) };
       },
       diff: () => '',
       violations: () => (chance.percent(8) ? ['A secret'] : []),

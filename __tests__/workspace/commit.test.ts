@@ -101,13 +101,3 @@ test('a rebase reports a file that the branch has deleted', async () => {
   place.commit();
   expect(await lane.rebase(commit, base, await workspace.head())).toMatchObject({ kind: 'conflict', paths: ['a.txt'] });
 });
-
-test('revert undoes several commits in one, or nothing on a conflict', async () => {
-  const { lane, build, paths } = await open(repository(FILES));
-  const first = await build('echo 1 > b.txt');
-  const second = await build('echo 2 > b.txt', { on: first });
-  const third = await build('touch c.txt', { on: second });
-  expect(await paths((await lane.revert([second, first], third, 'Undo')).commit)).toEqual(['c.txt']);
-  expect(await lane.revert([first], third, 'Undo')).toEqual({ kind: 'conflict', paths: ['b.txt'] });
-  expect(await lane.isTouched()).toBe(false);
-});

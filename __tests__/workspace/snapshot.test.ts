@@ -85,7 +85,7 @@ test('--vcs off edits in place, sees changes, and never restores a file', async 
     { kind: 'landed' },
     true,
   ]);
-  await expect(lane.revert([commit], commit, 'Undo')).rejects.toThrow('cannot roll back');
+  await expect(lane.revert(commit, commit)).rejects.toThrow('cannot roll back');
   await workspace.removeLanes();
   expect(['b.txt', 'c.txt', 'features.json'].map(place.read)).toEqual(['edited', '', '[]']);
 });

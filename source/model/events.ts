@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { STAGE_NAMES } from './attempt.ts';
 import { concernSchema, specialCaseSchema, weakenedCheckSchema } from './concerns.ts';
 import { changedFileSchema, gateResultSchema, leftOutGateSchema } from './gates.ts';
+import { SIGNS } from './gone.ts';
 import { leftOutEditSchema } from './left-out.ts';
 import { PHASES } from './options.ts';
 import { PROOF_MODES, proofSchema } from './proof.ts';
@@ -232,9 +233,11 @@ const featureEvents = [
   event('feature_split', { key, parts: texts }),
   /** The user took it off the board, or settled it there. */
   event('feature_dropped', { key }),
-  /** It had landed, but that no longer holds. */
-  event('feature_forgotten', { key }),
-  /** Someone else moved the target. `missing`: it lacks their code now. `moved`: it has them in other commits. */
+  /** It had landed, but that no longer holds. `sign` shows that it is gone; without one, its entry is other work now. */
+  event('feature_forgotten', { key, sign: z.enum(SIGNS).optional() }),
+  /** Nothing shows whether the target still has its change, so it stays done. */
+  event('tick_believed', { key }),
+  /** Someone else moved the target. `missing`: they are gone from it. `moved`: it has them in other commits. */
   event('target_checked', { head: text, missing: texts, moved: z.array(z.object({ key, base: text, commit: text })) }),
   /** It was ticked on the board while an agent or a gate ran, and has not landed. */
   event('tick_noticed', identity),

@@ -8,6 +8,10 @@ import { counted, estimated } from './usage.ts';
 export interface Receipt extends Evidence {
   stage: 'landed';
   endedAt: number;
+  /** The commit that we landed, once `work` has followed it into another commit. */
+  origin?: { base: string; commit: string };
+  /** Its change was not found on the target, and its tick was believed. */
+  isBelieved?: boolean;
 }
 
 export type Verdict = 'verified' | 'unverified' | 'overridden';

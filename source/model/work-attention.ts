@@ -10,6 +10,7 @@ import {
 } from './attention.ts';
 import { unclearedAttention } from './concerns.ts';
 import { openFindings, placeOfFinding } from './findings.ts';
+import { BELIEVED } from './gone.ts';
 import { landedCommit, verdictOf, whyUnverified } from './receipt.ts';
 import { blockedAttention } from './run-attention.ts';
 import { describeWarning, gateChangesIn } from './warnings.ts';
@@ -30,6 +31,7 @@ export function attentionOf(work: Evidence): Attention[] {
     ...work.leftOut.map((edit) => note('left_out', id, describeLeftOutEdit(edit))),
     ...flakyAttention(work.flakyGates, id),
     ...(landedCommit(work) === null ? [note('observation', id, 'It was completed with no change to any file.')] : []),
+    ...('isBelieved' in work ? [note('observation', id, BELIEVED)] : []),
     ...openFindings(work).map((finding) => ({ ...note('finding', id, finding.title), ...placeOfFinding(finding) })),
     ...work.assumptions.map((question) => note('observation', id, `Lucy asked, and was left to assume: ${question}`)),
     ...work.warnings

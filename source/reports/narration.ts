@@ -3,6 +3,7 @@ import { describeLeftOut } from '../model/attention.ts';
 import { termsCheckpoint } from '../model/checkpoints.ts';
 import type { EventOf, JournalEntry } from '../model/events.ts';
 import { describeOutcome, describeRedGates, type GateResult } from '../model/gates.ts';
+import { BELIEVED, describeSign } from '../model/gone.ts';
 import { describeVerdict, landedCommit } from '../model/receipt.ts';
 import { personaName } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
@@ -119,6 +120,12 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
         ? `Open again, because ${state.run?.target} no longer has their code: ${ids.join(', ')}`
         : null;
     }
+    case 'feature_forgotten':
+      return entry.sign
+        ? `It is built again, because ${describeSign(entry.sign, state.run?.target ?? 'the branch')}.`
+        : null;
+    case 'tick_believed':
+      return BELIEVED;
     case 'status_published':
       return entry.status === 'blocked' ? `Blocked: ${attempt?.blockedReason}` : null;
     case 'sprint_saved':

@@ -1,72 +1,118 @@
-// Finds a landed feature on a branch whose history the user may have rebased, amended, squashed or reverted.
+// Gathers what git shows of a landed feature, on a branch whose history the user may have rewritten.
+// `model/gone.ts` says what that comes to.
 
-import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
-import { join, posix } from 'node:path';
+import { posix } from 'node:path';
+import type { Traces } from '../model/gone.ts';
 import type { Checkout } from './checkout.ts';
 import { literal, MOST_PATHSPECS } from './git.ts';
-import type { LandedFeature, Placement } from './workspace.ts';
+import { ABSENT, type LoggedCommit } from './history.ts';
+import { type RecordedChange, recordedChange, treesAround } from './recorded-change.ts';
+import { readOnly, readStatus } from './status.ts';
+import type { FoundFeature, LandedFeature, Revert } from './workspace.ts';
 
-interface Logged {
-  id: string;
-  parent: string;
-  message: string;
+const TRAILER = /^\s*Feature: (.+?)\s*$/gm;
+const REVERT = /^\s*This reverts commit ([0-9a-f]{7,})/gm;
+
+/** The feature's files, and their contents as it left them. */
+type Own = Record<'paths' | 'blobs', Set<string>>;
+
+const addsContent = ({ files }: LoggedCommit, { blobs }: Own) =>
+  files.some(({ status, blob }) => status === 'A' && blobs.has(blob));
+const touches = ({ files }: LoggedCommit, { paths }: Own) => files.some(({ from }) => paths.has(from));
+const isFeature = (commit: LoggedCommit) => named(commit, TRAILER).length > 0;
+const named = ({ message }: { message: string }, line: RegExp) =>
+  [...message.matchAll(line)].map(([, name = '']) => name);
+
+export async function findFeature(checkout: Checkout, tip: string, feature: LandedFeature): Promise<FoundFeature> {
+  const { history, prefix } = checkout;
+  const { landed, latest, since } = feature;
+  const [record, log, isOnBranch] = await Promise.all([
+    recordedChange(checkout, landed),
+    history.logSince(tip, landed.base, since),
+    history.contains(tip, latest.commit),
+  ]);
+  const own = {
+    paths: new Set(record?.changes.map(({ path }) => path) ?? feature.paths.map((path) => posix.join(prefix, path))),
+    blobs: new Set(record?.changes.map(({ after }) => after.id)),
+  };
+  const id = (record && named(record, TRAILER).at(-1)) ?? feature.id;
+  const { copy, isReverted } = followCommit(log, { ...feature, id }, own);
+  const place = isOnBranch ? latest : copy && { commit: copy.id, base: copy.parent };
+  const hasCommit = place !== null;
+  const found = record ? await findCode(checkout, tip, record, !hasCommit || isReverted) : 'changed';
+  const code = found === 'absent' ? explainAbsence(checkout, log, own, hasCommit) : found;
+  const isUncommitted = !hasCommit && code !== 'there' && (await hasEdits(checkout, [...own.paths]));
+  return { place, hasCommit, isReverted, code, carriedTick: record?.carriedTick ?? false, isUncommitted };
 }
 
-async function log({ git }: Checkout, args: string[]): Promise<Logged[]> {
-  const entries = await git.list(['log', '-z', '--no-show-signature', '--format=%H %P%n%B', ...args]);
-  return entries.map((entry) => {
-    const [id = '', parent = ''] = entry.slice(0, entry.indexOf('\n')).split(' ');
-    return { id, parent, message: entry.slice(entry.indexOf('\n') + 1) };
+export async function findReverts({ git }: Checkout, tip: string, since: number): Promise<Revert[]> {
+  const search = [`--max-age=${Math.floor(since / 1000)}`, '--grep=This reverts commit', tip, '--'];
+  const entries = await git.list(['log', '-z', '--no-show-signature', '--format=%ct%n%B', ...search]);
+  // Git gives whole seconds, so the revert was made before the next one.
+  return entries.flatMap((message) =>
+    named({ message }, REVERT).map((commit) => ({ commit, before: 1000 * (Number.parseInt(message, 10) + 1) })),
+  );
+}
+
+/** Follows the feature's commit through its copies, its reverts and the reverts of those. */
+function followCommit(log: LoggedCommit[], { id, landed, latest, since }: LandedFeature, own: Own) {
+  const bringers = [landed.commit, latest.commit];
+  const takers: string[] = [];
+  let copy: LoggedCommit | null = null;
+  let isReverted = false;
+  for (const commit of log) {
+    const reverts = (ids: string[]) => named(commit, REVERT).some((start) => ids.some((one) => one.startsWith(start)));
+    // Ids are used again in other sprints and lists, so a trailer alone is not enough.
+    const isCopy =
+      commit.seconds >= Math.floor(since / 1000) &&
+      named(commit, TRAILER).includes(id) &&
+      (touches(commit, own) || addsContent(commit, own));
+    if (reverts(bringers)) {
+      takers.push(commit.id);
+      isReverted = true;
+    } else if (isCopy || reverts(takers)) {
+      bringers.push(commit.id);
+      isReverted = false;
+      if (isCopy) copy = commit;
+    }
+  }
+  return { copy, isReverted };
+}
+
+/** Whole files are compared first. The patch is tried only if `isInDoubt`, since that takes many git calls. */
+async function findCode(checkout: Checkout, tip: string, record: RecordedChange, isInDoubt: boolean) {
+  const { git, history } = checkout;
+  const { changes } = record;
+  const files = await history.filesAt(tip, changes);
+  const isAs = (when: 'before' | 'after') =>
+    changes.every(({ path, [when]: { mode, id } }) => files.get(path) === (mode === ABSENT ? undefined : id));
+  if (isAs('after')) return 'there';
+  if (isAs('before')) return 'absent';
+  const trees = isInDoubt && (await treesAround(checkout, record, tip));
+  if (!trees) return 'changed';
+
+  const diff = ['diff-tree', '-p', '--binary', '--no-renames', trees.before, trees.after];
+  const input = await git.run(diff, { isExact: true });
+  return history.inIndex(tip, async (env) => {
+    const check = ['apply', '--cached', '--check', '-C1', '--whitespace=nowarn'];
+    if ((await git.attempt([...check, '--reverse'], { env, input })).ok) return 'there';
+    return (await git.attempt(check, { env, input })).ok ? 'absent' : 'changed';
   });
 }
 
-const hasLine = ({ message }: Logged, line: string) => message.split('\n').some((other) => other.trim() === line);
-
-/** The commit that holds the feature's change now, or null if the branch lacks its code. */
-export async function findFeature(checkout: Checkout, tip: string, feature: LandedFeature): Promise<Placement | null> {
-  const paths = feature.paths.slice(0, MOST_PATHSPECS).map((path) => posix.join(checkout.prefix, path));
-  const pathspecs = ['--', ...literal(paths)];
-  const found = await findCommit(checkout, tip, feature, pathspecs);
-  if (!found) return (await holdsChange(checkout, tip, feature, pathspecs)) ? feature : null;
-
-  const later = await log(checkout, [`${found.commit}..${tip}`, ...pathspecs]);
-  if (later.length === 0) return found;
-  // Reverting a revert brings the code back, and so does picking the commit again.
-  const reverts = [feature.commit, found.commit].map((commit) => `This reverts commit ${commit}.`);
-  const revert = later.find((commit) => reverts.some((line) => hasLine(commit, line)));
-  if (revert) {
-    const isRestored = later.some((commit) => hasLine(commit, `This reverts commit ${revert.id}.`));
-    return isRestored || (await holdsChange(checkout, tip, found, pathspecs)) ? found : null;
-  }
-  // With no word of a revert, only the files can tell. A later feature may have removed them on purpose.
-  const isSuperseded = later.some(({ message }) => /^Feature: /m.test(message));
-  const isAsBefore = (await checkout.git.attempt(['diff-tree', '--quiet', '-r', found.base, tip, ...pathspecs])).ok;
-  return isAsBefore && !isSuperseded ? null : found;
+/** Code is also missing from its files once they are renamed, and once a later feature has replaced it. */
+function explainAbsence({ isShared }: Checkout, log: LoggedCommit[], own: Own, hasCommit: boolean): Traces['code'] {
+  const { paths } = own;
+  const renames = ({ files }: LoggedCommit) => files.some(({ from, path }) => paths.has(from) && !paths.has(path));
+  // After an amend or a squash, a renamed file shows as a new one.
+  if (log.some((commit) => renames(commit) || (!isFeature(commit) && addsContent(commit, own)))) return 'changed';
+  const remover = hasCommit && log.findLast((commit) => touches(commit, own));
+  if (!remover) return 'absent';
+  if (isFeature(remover)) return 'changed';
+  return remover.files.every(({ path }) => paths.has(path) || isShared(path)) ? 'backed_out' : 'absent';
 }
 
-/** The same commit, or else the newest one since then that has the feature's trailer and changes its files. */
-async function findCommit(checkout: Checkout, tip: string, feature: LandedFeature, pathspecs: string[]) {
-  const { commit, base, id, since } = feature;
-  if (await checkout.history.contains(tip, commit)) return { commit, base };
-  const trailer = `Feature: ${id}`;
-  const search = [`--max-age=${Math.floor(since / 1000)}`, '--fixed-strings', `--grep=${trailer}`, tip];
-  const match = (await log(checkout, [...search, ...pathspecs])).find((other) => hasLine(other, trailer));
-  return match ? { commit: match.id, base: match.parent } : null;
-}
-
-/** Whether the change could be taken out of the tip again, as after a squash that kept no trailer. */
-async function holdsChange({ git, home }: Checkout, tip: string, { base, commit }: Placement, pathspecs: string[]) {
-  const patch = await git.attempt(['diff-tree', '-p', '--binary', '--no-renames', base, commit, ...pathspecs], {
-    isExact: true,
-  });
-  if (!patch.ok) return false;
-  const env = { GIT_INDEX_FILE: join(home, `index-${randomUUID()}`) };
-  try {
-    await git.run(['read-tree', '--no-sparse-checkout', tip], { env });
-    const reverse = ['apply', '--cached', '--reverse', '--check', '-C1', '--whitespace=nowarn'];
-    return (await git.attempt(reverse, { env, input: patch.stdout })).ok;
-  } finally {
-    rmSync(env.GIT_INDEX_FILE, { force: true });
-  }
+async function hasEdits({ git }: Checkout, paths: string[]): Promise<boolean> {
+  const pathspecs = literal(paths.slice(0, MOST_PATHSPECS));
+  return paths.length > 0 && (await readStatus(readOnly(git), ['--', ...pathspecs])).entries.length > 0;
 }

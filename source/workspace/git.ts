@@ -29,6 +29,8 @@ interface GitOptions {
   limit?: number;
   /** Keeps the last newline of the output. */
   isExact?: boolean;
+  /** For output that is not text. */
+  encoding?: 'base64';
 }
 
 interface GitOutcome {
@@ -98,13 +100,14 @@ export async function withNamedHooksOff(git: Pick<Git, 'cwd' | 'env'>, args: str
 export function gitIn(cwd: string, env = withoutRedirects(process.env), flags: string[] = []): Git {
   async function attempt(
     args: string[],
-    { input, env: more, limit, isExact = false }: GitOptions = {},
+    { input, env: more, limit, isExact = false, encoding }: GitOptions = {},
   ): Promise<GitOutcome> {
     const ours = await withNamedHooksOff({ cwd, env }, flags);
     const result = await startProcess('git', [...ALWAYS, ...ours, ...args], {
       cwd,
       env: { ...env, LANGUAGE: 'en', GIT_TERMINAL_PROMPT: '0', ...more },
       stripFinalNewline: !isExact,
+      ...(encoding && { encoding }),
       maxBuffer: limit ?? 2 ** 28,
       ...(input === undefined ? { stdin: 'ignore' } : { input }),
     });

@@ -2,8 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { HarnessError } from '../errors.ts';
+import type { Environment } from '../processes/supervisor.ts';
 import { CUT_OFF } from '../text/diff.ts';
-import { type Git, nulTerminated, settings } from './git.ts';
+import { type Git, literal, MOST_PATHSPECS, nulTerminated, settings } from './git.ts';
 
 export const LINK = '120000';
 export const SUBMODULE = '160000';
@@ -12,6 +13,7 @@ const DIFF_LIMIT = 2_000_000;
 const MEMORY_LIMIT = 200;
 const MOST_PATCHES = 8;
 const BARE_PATCH = ['-r', '-U0', '--full-index', '--no-renames', '--no-color', '--no-ext-diff', '--no-textconv'];
+const LOG_LIMIT = 2000;
 const WHOLE_INDEX = settings('index.sparse=false');
 
 interface Side {
@@ -42,6 +44,15 @@ interface Memory {
 }
 
 const memories = new WeakMap<Git, Memory>();
+
+export interface LoggedCommit {
+  id: string;
+  parent: string;
+  seconds: number;
+  message: string;
+  /** `status` is git's letter. `from` differs from `path` for a file that the commit renamed. */
+  files: { status: string; from: string; path: string; blob: string }[];
+}
 
 export type GitHistory = ReturnType<typeof openHistory>;
 
@@ -83,7 +94,30 @@ export function openHistory(git: Git, { home, signs }: { home: string; signs: bo
     return remember(known.commits, id, { id, tree, parents }).id;
   }
 
+  /** Lends an index of its own that holds the tree. */
+  async function inIndex<T>(tree: string, work: (env: Environment) => Promise<T>): Promise<T> {
+    const env = { GIT_INDEX_FILE: join(home, `index-${randomUUID()}`) };
+    try {
+      await git.run([...WHOLE_INDEX, 'read-tree', '--no-sparse-checkout', tree], { env });
+      return await work(env);
+    } finally {
+      rmSync(env.GIT_INDEX_FILE, { force: true });
+    }
+  }
+
+  /** `tree`, with these files as they were before the changes, or after them. */
+  function withSides(tree: string, changes: Pick<FileChange, 'path' | 'before' | 'after'>[], when: 'before' | 'after') {
+    const input = nulTerminated(changes.map(({ path, [when]: { mode, id } }) => `${mode} ${id}\t${path}`));
+    return inIndex(tree, async (env) => {
+      await git.run([...WHOLE_INDEX, 'update-index', '-z', '--replace', '--index-info'], { env, input });
+      // In a partial clone, a sparse index or a check of the objects would fetch every file.
+      return git.run([...WHOLE_INDEX, 'write-tree', '--missing-ok'], { env });
+    });
+  }
+
   return {
+    inIndex,
+    withSides,
     readCommit,
     treeOf,
     treeChanges,
@@ -115,17 +149,22 @@ export function openHistory(git: Git, { home, signs }: { home: string; signs: bo
     /** `tree`, with the changes from `base` that are unwanted taken back. */
     async without(base: string, tree: string, isUnwanted: (change: FileChange) => boolean): Promise<string> {
       const unwanted = (await treeChanges(await treeOf(base), tree)).filter(isUnwanted);
-      if (unwanted.length === 0) return tree;
-      const env = { GIT_INDEX_FILE: join(home, `index-${randomUUID()}`) };
-      const input = nulTerminated(unwanted.map(({ path, before }) => `${before.mode} ${before.id}\t${path}`));
-      try {
-        await git.run([...WHOLE_INDEX, 'read-tree', '--no-sparse-checkout', tree], { env });
-        await git.run([...WHOLE_INDEX, 'update-index', '-z', '--replace', '--index-info'], { env, input });
-        // In a partial clone, a sparse index or a check of the objects would fetch every file.
-        return await git.run([...WHOLE_INDEX, 'write-tree', '--missing-ok'], { env });
-      } finally {
-        rmSync(env.GIT_INDEX_FILE, { force: true });
-      }
+      return unwanted.length === 0 ? tree : withSides(tree, unwanted, 'before');
+    },
+
+    /** The object at each of these paths that the commit has. */
+    async filesAt(commit: string, wanted: { path: string }[]): Promise<Map<string, string>> {
+      const pathspecs = wanted.length > MOST_PATHSPECS ? [] : literal(wanted.map(({ path }) => path));
+      const lines = await git.list(['ls-tree', '-r', '-z', commit, '--', ...pathspecs]);
+      return new Map(lines.map((line) => [line.slice(line.indexOf('\t') + 1), line.split(/[ \t]/)[2] ?? '']));
+    },
+
+    /** The commits that `tip` has and `base` lacks, oldest first. If git has pruned `base`, those made since a time. */
+    async logSince(tip: string, base: string, since: number): Promise<LoggedCommit[]> {
+      const form = ['-z', '--no-show-signature', '--format=%H %ct %P%n%B', '--raw', '--root', '-M', '--no-abbrev'];
+      const log = (limit: string) =>
+        git.list(['log', ...form, '--topo-order', '--reverse', `--max-count=${LOG_LIMIT}`, limit, tip, '--']);
+      return parseLog(await log(`^${base}`).catch(() => log(`--max-age=${Math.floor(since / 1000)}`)));
     },
   };
 }
@@ -158,4 +197,21 @@ function parseChanges(fields: string[]): FileChange[] {
       removed: Number(removed) || 0,
     };
   });
+}
+
+/** Each commit is one field. Each of its files is a raw line and a path, or two paths for a rename. */
+function parseLog(fields: string[]): LoggedCommit[] {
+  const commits: LoggedCommit[] = [];
+  const rest = fields.values();
+  for (const field of rest) {
+    const [, blob = '', status] = /^\n?:\S+ \S+ \S+ (\S+) ([A-Z])/.exec(field) ?? [];
+    if (status === undefined) {
+      const [id = '', seconds, parent = ''] = field.slice(0, field.indexOf('\n')).split(' ');
+      commits.push({ id, parent, seconds: Number(seconds), message: field.slice(field.indexOf('\n') + 1), files: [] });
+    } else {
+      const from = rest.next().value ?? '';
+      commits.at(-1)?.files.push({ status, blob, from, path: status === 'R' ? (rest.next().value ?? '') : from });
+    }
+  }
+  return commits;
 }

@@ -4,7 +4,7 @@ import { amendBoard } from './board-edits.ts';
 import { branchesOf } from './branches.ts';
 import { type Checkout, type CheckoutOptions, openCheckout, projectPath } from './checkout.ts';
 import { countLines } from './count-lines.ts';
-import { findFeature } from './find-feature.ts';
+import { findFeature, findReverts } from './find-feature.ts';
 import { literal } from './git.ts';
 import { patchOf } from './history.ts';
 import { listStored } from './installs/store.ts';
@@ -16,9 +16,11 @@ import { removeLanes } from './lanes/remove.ts';
 import { takeOverWorktrees } from './lanes/take-over.ts';
 import { startMerge } from './merge.ts';
 import { findMigrationClashes } from './migrations.ts';
+import { recordChange } from './recorded-change.ts';
 import { BASE_REF } from './remote.ts';
 import { currentBranch, headCommit } from './repository.ts';
 import { SNAPSHOT_BRANCH, takeInFiles } from './snapshot.ts';
+import { takeOut } from './take-out.ts';
 import { findViolations } from './violations.ts';
 import { findWeakenedChecks } from './weakened-checks.ts';
 import type { Landing, Workspace } from './workspace.ts';
@@ -57,18 +59,18 @@ export async function openWorkspace(project: Project, options: WorkspaceOptions)
     ...lanes,
     isLanded: (commit) => history.contains(targetRef, commit),
     findFeature: (feature) => findFeature(checkout, targetRef, feature),
+    findReverts: (since) => findReverts(checkout, targetRef, since),
+    async recordChange(landed) {
+      // Nobody rewrites the private repository.
+      if (vcs === 'git' && landed.commit !== landed.base) await recordChange(checkout, landed);
+    },
+    takeOut: (lane, request) => takeOut(checkout, lanes.lane(lane), request),
     async pathsChangedSince(earlier, head) {
       if (!(await history.contains(head, earlier))) return null;
       return new Set((await history.changes(earlier, head)).map(({ path }) => projectPath(checkout, path)));
     },
     // The snapshot does not follow the board.
     amendBoard: async (commit, edit) => (vcs === 'git' ? amendBoard(checkout, commit, edit) : commit),
-    async withoutBoard(commit) {
-      const { tree, parents } = await history.readCommit(commit);
-      const [parent = commit] = parents;
-      const code = await history.without(parent, tree, ({ path }) => checkout.isShared(path));
-      return code === tree ? commit : history.commitTree(code, [parent], await history.messageOf(commit));
-    },
     land: (commit, edit) =>
       inTurn(() => (vcs === 'off' ? recordLanding(checkout, commit) : land(checkout, target, commit, edit))),
     startMerge: (lane, request) => startMerge(checkout, lanes.lane(lane), request),

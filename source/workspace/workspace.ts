@@ -2,6 +2,7 @@ import type { Work } from '../model/attempt.ts';
 import type { WeakenedCheck } from '../model/concerns.ts';
 import type { MigrationClash } from '../model/events.ts';
 import type { ChangedFile, Denial } from '../model/gates.ts';
+import type { Traces } from '../model/gone.ts';
 import type { LeftOutEdit } from '../model/left-out.ts';
 import type { FoundWarning } from '../model/warnings.ts';
 import type { Exec } from '../sandbox/exec.ts';
@@ -27,7 +28,12 @@ export type Rebase =
   /** `commit` sits on the new base, with conflict markers in `paths`. */
   | { kind: 'conflict'; commit: string; paths: string[] };
 
-type Revert = { kind: 'reverted'; commit: string; tree: string } | { kind: 'conflict'; paths: string[] };
+export type Removal =
+  | { kind: 'reverted'; commit: string }
+  | { kind: 'conflict'; paths: string[] }
+  /** The feature's code is not in these files, where it was left. */
+  | { kind: 'lost'; id: string; paths: string[] }
+  | { kind: 'unrecorded'; id: string };
 
 export type Landing =
   | { kind: 'landed' }
@@ -64,12 +70,25 @@ export interface Placement {
 }
 
 /** What a landed feature is known by. */
-export interface LandedFeature extends Placement {
-  /** As its trailer gives it. */
+export interface LandedFeature {
   id: string;
+  /** The commit that we landed, and the one that was last known to hold it. */
+  landed: Placement;
+  latest: Placement;
   paths: string[];
   /** When work on it began, in epoch milliseconds. */
   since: number;
+}
+
+/** A commit that was reverted, by as much of its id as the revert gives, and a time that is just after the revert. */
+export interface Revert {
+  commit: string;
+  before: number;
+}
+
+export interface FoundFeature extends Traces {
+  /** The commit that holds it now, perhaps with other work. */
+  place: Placement | null;
 }
 
 /** A working folder that holds nothing between actions: whatever matters is on a branch. */
@@ -102,8 +121,8 @@ export interface Lane {
   /** Makes an empty commit on `head` as `commit` would, and throws it away. */
   tryCommit(head: string, message: string, signal: AbortSignal): Promise<HookRefusal | null>;
   rebase(commit: string, base: string, onto: string): Promise<Rebase>;
-  /** One commit on `onto` that reverts `commits`, newest first. */
-  revert(commits: string[], onto: string, message: string): Promise<Revert>;
+  /** The tree of `onto` with the commit reverted. Leaves the lane at `onto`. */
+  revert(commit: string, onto: string): Promise<{ tree: string; conflicts: string[] }>;
   /**
    * Whether `setup` must run: the lane is new, its manifests or the user's settings changed, or what it built may be
    * stale. If so, the lane has the user's versions of the `copy` files until its next reset, so call this last before `setup`.
@@ -161,14 +180,18 @@ export interface Workspace {
   /** Where that lane's gates run, and no agent does. Its `checkOut` also removes the ignored files that gates left. */
   gateLane(number: number): Lane;
   isLanded(commit: string): Promise<boolean>;
-  /** Where the feature's code is on the target now, through any rebase, amend or cherry-pick; null if it is not. */
-  findFeature(feature: LandedFeature): Promise<Placement | null>;
+  /** What the target shows of the feature, through any rebase, amend, squash or cherry-pick. */
+  findFeature(feature: LandedFeature): Promise<FoundFeature>;
+  /** Those on the target since this time, in epoch milliseconds. */
+  findReverts(since: number): Promise<Revert[]>;
+  /** Keeps what a commit that has landed changed, for `findFeature` and `takeOut`. */
+  recordChange(landed: Placement): Promise<void>;
+  /** One commit on `head` that takes out the features' own changes, newest first. */
+  takeOut(lane: number, request: { features: LandedFeature[]; head: string; message: string }): Promise<Removal>;
   /** The project paths that differ, or null if `head` does not descend from `earlier`. */
   pathsChangedSince(earlier: string, head: string): Promise<Set<string> | null>;
   /** The commit, with the edit made to its board. */
   amendBoard(commit: string, edit: BoardEdit): Promise<string>;
-  /** The commit, less its changes to the board. */
-  withoutBoard(commit: string): Promise<string>;
   /** `edit` is how the commit changes the board. Where the user has edited that too, the file on disk is left alone. */
   land(commit: string, edit?: BoardEdit): Promise<Landing>;
   /** Null if the two merge with no conflict. */

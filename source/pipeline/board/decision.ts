@@ -108,9 +108,19 @@ export const boardHandlers = {
       runOf(state).checkedHead = head;
       for (const { key, base, commit } of moved) {
         const receipt = receipts.get(key);
-        if (receipt) receipts.put({ ...receipt, work: { ...workOf(receipt), base, commit } });
+        if (!receipt) continue;
+        const work = workOf(receipt);
+        const origin = receipt.origin ?? { base: work.base, commit: work.commit };
+        receipts.put({ ...receipt, origin, work: { ...work, base, commit } });
       }
       reopen(state, missing, receipts);
+    },
+
+    tick_believed(state, { key }, receipts) {
+      // This puts it on the run's list even if an earlier run landed it.
+      runOf(state).attention[key] ??= [];
+      const receipt = receipts.get(key);
+      if (receipt) receipts.put({ ...receipt, isBelieved: true });
     },
 
     tick_noticed(state, event, receipts) {

@@ -4,15 +4,16 @@ import { statusOfAttempt } from '../../model/attempt.ts';
 import type { Feature } from '../../model/board.ts';
 import { openFindings } from '../../model/findings.ts';
 import { describeResult } from '../../model/gates.ts';
+import { isGone, standingOf } from '../../model/gone.ts';
 import { isReworded, ownWording } from '../../model/identity.ts';
 import type { Receipt } from '../../model/receipt.ts';
-import { describeVerdict, landedCommit } from '../../model/receipt.ts';
+import { describeVerdict } from '../../model/receipt.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
 import type { ProgressNote } from '../../tasks/progress.ts';
 import { clip, oneLine } from '../../text/printable.ts';
 import { describeGrade } from '../briefs/proof-text.ts';
 import type { TargetNeeds } from '../commits/check-target.ts';
-import { contextOf, placeOf } from '../commits/check-target.ts';
+import { contextOf, factsOf, noteBelief } from '../commits/check-target.ts';
 import { finishLanding } from '../deliver/job.ts';
 import type { Needs } from '../job-context.ts';
 
@@ -50,40 +51,32 @@ function progressNote(attempt: Attempt): ProgressNote {
 }
 
 /** The feature was withdrawn after its merge began, so the branch decides whether it landed. */
-export async function settleLanding(context: Needs<'journal' | 'openWorkspace'>, key: string): Promise<void> {
+export async function settleLanding(context: TargetNeeds, key: string): Promise<void> {
   if (!(await finishLanding(context, key))) context.journal.record({ type: 'feature_dropped', key });
 }
 
 /**
  * A feature that is about to be built has a receipt. If the tick was only lost, as when an editor saves an old copy,
- * it is put back. If the entry is new work under an old name, or its code is gone, the feature runs.
+ * it is put back. If the entry is new work under an old name, or the feature is gone, it runs.
  */
 export async function settleReceipt(context: TargetNeeds, feature: Feature): Promise<void> {
   const { journal, tasks } = context;
   const { key } = feature;
   const receipt = journal.receipts.get(key);
-  // Its commit had no tick, and the merge is what completed it.
-  const isMerged = receipt?.pullRequest?.state === 'merged' && !receipt.pullRequest.hasTicks;
-  const isDone = isMerged
-    ? ownWording(receipt) === ownWording(feature)
-    : receipt &&
-      landedCommit(receipt) !== null &&
-      (await isSameWork(context, feature, receipt)) &&
-      (await placeOf(await context.openWorkspace(), receipt));
-  if (!isDone) journal.record({ type: 'feature_forgotten', key });
-  else if (tasks.isWritable) await tasks.setStatus(key, 'completed');
+  if (!receipt || !isSameWork(context, feature, receipt))
+    return void journal.record({ type: 'feature_forgotten', key });
+  const standing = standingOf(await factsOf(context, receipt));
+  if (isGone(standing)) return void journal.record({ type: 'feature_forgotten', key, sign: standing });
+  if (standing === 'believed') noteBelief(context, receipt);
+  if (tasks.isWritable) await tasks.setStatus(key, 'completed');
 }
 
-async function isSameWork({ journal, tasks }: TargetNeeds, feature: Feature, receipt: Receipt): Promise<boolean> {
-  const run = runOf(journal.state);
+function isSameWork({ journal, tasks }: TargetNeeds, feature: Feature, receipt: Receipt): boolean {
+  // Its commit had no tick, and the merge is what completed it.
+  if (receipt.pullRequest?.state === 'merged' && !receipt.pullRequest.hasTicks)
+    return ownWording(receipt) === ownWording(feature);
   const now = contextOf(tasks.board, feature);
   const { description, list } = receipt.context ?? now;
   if (isReworded(receipt, feature) || description !== now.description) return false;
-  if (receipt.endedAt >= run.resumedAt) return true;
-  if (list !== now.list) return false;
-  // Release 0.1.0 left a named branch's board unticked.
-  if (receipt.run === run.id || (receipt.context === null && run.options.branch !== null)) return true;
-  // A commit that takes the tick off is meant.
-  const [isCommitted] = await tasks.isTickCommitted([feature]);
-  return isCommitted !== false;
+  return receipt.endedAt >= runOf(journal.state).resumedAt || list === now.list;
 }

@@ -1,73 +1,130 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Evidence } from '../../model/attempt.ts';
 import { workOf } from '../../model/attempt.ts';
 import type { Board, Feature } from '../../model/board.ts';
+import { featureByKey } from '../../model/board.ts';
 import { deliveryOf } from '../../model/delivery.ts';
-import type { EventOf } from '../../model/events.ts';
-import { landedInRun, statusOf, unfinishedFeatures } from '../../model/features.ts';
+import { completedKeys, unfinishedFeatures } from '../../model/features.ts';
+import { type Facts, isGone, type Standing, standingOf } from '../../model/gone.ts';
 import { ownWording } from '../../model/identity.ts';
-import type { Receipt } from '../../model/receipt.ts';
+import { landedCommit, type Receipt, type WorkSummary } from '../../model/receipt.ts';
 import { runOf } from '../../model/state.ts';
 import { shortHash } from '../../text/names.ts';
 import { oneLine } from '../../text/printable.ts';
-import type { Placement, Workspace } from '../../workspace/workspace.ts';
+import type { FoundFeature, LandedFeature, Placement, Workspace } from '../../workspace/workspace.ts';
+import { ObstacleError } from '../gates/obstacles.ts';
 import type { Needs } from '../job-context.ts';
 
 export type TargetNeeds = Needs<'journal' | 'tasks' | 'openWorkspace'>;
 
-/** Where the feature's code is on the target; null if it is not. A feature that needed no commit is always there. */
-export async function placeOf(
-  workspace: Workspace,
-  receipt: Evidence,
-  commit = workOf(receipt).commit,
-): Promise<Placement | null> {
-  const { base } = workOf(receipt);
-  if (commit === base) return { base, commit };
-  const paths = receipt.files.map(({ path }) => path);
-  return workspace.findFeature({ id: oneLine(receipt.id), base, commit, paths, since: receipt.startedAt });
+/** Long enough for a script to follow `git reset --soft` with its commit. */
+const COMMIT_WAIT_MS = 3000;
+
+export function landedFeatureOf(work: Evidence | Receipt, commit = workOf(work).commit): LandedFeature {
+  const latest = { base: workOf(work).base, commit };
+  const landed = ('origin' in work && work.origin) || latest;
+  return { id: oneLine(work.id), landed, latest, paths: work.files.map(({ path }) => path), since: work.startedAt };
+}
+
+/** All that is known of a feature's place on the target. `commit` is for one whose landing was cut short. */
+export async function factsOf(
+  { journal, tasks, openWorkspace }: TargetNeeds,
+  work: Evidence,
+  commit?: string,
+): Promise<Facts & FoundFeature> {
+  const feature = landedFeatureOf(work, commit);
+  const [[isCommitted], found] = await Promise.all([
+    tasks.isTickCommitted([work]),
+    (await openWorkspace()).findFeature(feature),
+  ]);
+  const run = runOf(journal.state);
+  // A tick that is only on disk is committed when its run ends. That is not so with a pull request of its own, or for
+  // a named branch of release 0.1.0.
+  const staysUncommitted =
+    work.pullRequest?.hasTicks === false || (work.context === null && run.options.branch !== null);
+  const wasCommitted = found.carriedTick || (work.run !== run.id && !staysUncommitted);
+  const otherwise = isCommitted === false && wasCommitted ? 'taken_off' : 'none';
+  return {
+    ...found,
+    tick: isCommitted ? 'committed' : otherwise,
+    isTicked: featureByKey(tasks.board, work.key)?.status === 'completed',
+    isMerged: work.pullRequest?.state === 'merged',
+  };
 }
 
 /**
  * The target's tip, to build on. If someone else has moved it, this first makes sure that it still holds what has
- * landed, and returns null if it does not: the features that it lacks are then open again.
+ * landed, and returns null if it does not: the features that are gone are then open again.
  */
 export async function checkTarget(context: TargetNeeds): Promise<string | null> {
   const { journal } = context;
   const workspace = await context.openWorkspace();
   const head = await workspace.head();
-  const { checkedHead, options } = runOf(journal.state);
+  const { checkedHead } = runOf(journal.state);
   if (head === checkedHead || workspace.vcs !== 'git') return head;
 
   const changed = checkedHead === null ? null : await workspace.pathsChangedSince(checkedHead, head);
-  const missing: string[] = [];
-  const moved: EventOf<'target_checked'>['moved'] = [];
-  for (const receipt of await receiptsToCheck(context)) {
+  const judged: { receipt: Receipt; place: Placement | null; standing: Standing }[] = [];
+  for (const receipt of await receiptsToCheck(context, workspace)) {
     if (changed && !receipt.files.some(({ path }) => changed.has(path))) continue;
-    // A squash may have left nothing to know it by, so the forge is believed.
-    if (deliveryOf(options).usesForge && receipt.pullRequest?.state === 'merged') continue;
-    const place = await placeOf(workspace, receipt);
-    if (!place) missing.push(receipt.key);
-    else if (place.commit !== receipt.work?.commit)
-      moved.push({ key: receipt.key, base: place.base, commit: place.commit });
+    const facts = await factsOf(context, receipt);
+    judged.push({ receipt, place: facts.place, standing: standingOf(facts) });
   }
+  const uncommitted = judged.find(({ standing }) => standing === 'uncommitted')?.receipt;
+  if (uncommitted) await sleep(COMMIT_WAIT_MS);
   // Another lane may have landed meanwhile, and what was found may no longer hold.
   if ((await workspace.head()) !== head) return null;
+  if (uncommitted) throw halfRewritten(uncommitted, workspace);
+
+  for (const { receipt, standing } of judged) if (standing === 'believed') noteBelief(context, receipt);
+  const missing = judged.filter(({ standing }) => isGone(standing)).map(({ receipt }) => receipt.key);
+  const moved = judged.flatMap(({ receipt: { key, work }, place }) =>
+    place && place.commit !== work?.commit ? [{ key, ...place }] : [],
+  );
   journal.record({ type: 'target_checked', head, missing, moved });
   return missing.length > 0 ? null : head;
 }
 
-/** What this run has landed, and what open features build on. An earlier tick in the target's own board is believed. */
-async function receiptsToCheck({ journal, tasks }: TargetNeeds): Promise<Receipt[]> {
-  const inRun = new Set(landedInRun(journal).map(({ key }) => key));
-  const needed = new Set(unfinishedFeatures(tasks.board, journal.state).flatMap(({ dependencies }) => dependencies));
-  const receipts = tasks.board.features.flatMap((feature) => {
-    const isRelevant =
-      (inRun.has(feature.key) || needed.has(feature.key)) && statusOf(feature, journal.state) === 'completed';
-    const receipt = isRelevant ? journal.receipts.get(feature.key) : undefined;
-    return receipt?.title === feature.title ? [receipt] : [];
+export function noteBelief({ journal }: Needs<'journal'>, { key, isBelieved }: Receipt): void {
+  if (!isBelieved) journal.record({ type: 'tick_believed', key });
+}
+
+function halfRewritten({ id }: Receipt, { target }: Workspace): ObstacleError {
+  return new ObstacleError({
+    title: `${id} has left ${target}, and its files have uncommitted changes`,
+    detail: 'Commit them to keep the feature, or discard them to have it built again. Then approve.',
+    isDoubtful: false,
   });
-  const earlier = receipts.filter(({ key }) => !inRun.has(key));
-  const isCommitted = earlier.length > 0 ? await tasks.isTickCommitted(earlier) : [];
-  return [...receipts.filter(({ key }) => inRun.has(key)), ...earlier.filter((_, index) => !isCommitted[index])];
+}
+
+/** What this run has landed, what open features build on, and what a revert names. */
+async function receiptsToCheck({ journal, tasks }: TargetNeeds, workspace: Workspace): Promise<Receipt[]> {
+  const { state, receipts } = journal;
+  const { board } = tasks;
+  const run = runOf(state);
+  const completed = completedKeys(board, state);
+  const needed = new Set(unfinishedFeatures(board, state).flatMap(({ dependencies }) => dependencies));
+  const titles = new Map(board.features.map(({ key, title }) => [key, title]));
+  const landed = receipts.list().filter(({ key, title }) => completed.has(key) && titles.get(key) === title);
+  const earlier = landed.filter((work) => work.run !== run.id);
+  const oldest = earlier.reduce((time, { startedAt }) => Math.min(time, startedAt), Infinity);
+  const reverts = earlier.length > 0 ? await workspace.findReverts(oldest) : [];
+  const dependencies = earlier.filter(({ key }) => needed.has(key));
+  const isCommitted = dependencies.length > 0 ? await tasks.isTickCommitted(dependencies) : [];
+
+  const isInQuestion = (work: WorkSummary) => {
+    if (work.run === run.id) return true;
+    const since = reverts.filter(({ before }) => before > work.startedAt);
+    // An earlier run's committed tick stands unless there has been a revert, which may name a copy of its commit.
+    if (needed.has(work.key)) return since.length > 0 || !isCommitted[dependencies.indexOf(work)];
+    return since.some(({ commit }) => receipts.get(work.key)?.work?.commit.startsWith(commit));
+  };
+  // A run with pull requests starts from the forge's own branch, so it has whatever the forge has merged.
+  const isOnForge = ({ pullRequest }: Receipt) => deliveryOf(run.options).usesForge && pullRequest?.state === 'merged';
+  return landed
+    .filter(isInQuestion)
+    .flatMap(({ key }) => receipts.get(key) ?? [])
+    .filter((receipt) => landedCommit(receipt) !== null && !isOnForge(receipt));
 }
 
 /** Changes when the list is another one, or this entry is, though its id, title and criteria may be the same. */

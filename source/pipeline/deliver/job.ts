@@ -3,9 +3,10 @@ import { workOf } from '../../model/attempt.ts';
 import type { Feature } from '../../model/board.ts';
 import type { GateResult } from '../../model/gates.ts';
 import { allPassed } from '../../model/gates.ts';
+import { hasArrived } from '../../model/gone.ts';
 import { attemptOf } from '../../model/state.ts';
 import { checkpointOpened } from '../actions.ts';
-import { checkTarget, contextOf, placeOf } from '../commits/check-target.ts';
+import { checkTarget, contextOf, factsOf, type TargetNeeds } from '../commits/check-target.ts';
 import { rebaseWork } from '../commits/work.ts';
 import type { GateNeeds } from '../gates/run-gates.ts';
 import { gatesDue, passOf, runGates } from '../gates/run-gates.ts';
@@ -91,13 +92,13 @@ async function hasFreeMigrationNumbers(context: LandingNeeds, key: string, wasRe
 }
 
 /** After a crash: whether the commit that the journal names did reach the branch. */
-export async function finishLanding(context: LandingNeeds, key: string): Promise<boolean> {
+export async function finishLanding(context: TargetNeeds, key: string): Promise<boolean> {
   const workspace = await context.openWorkspace();
   const attempt = attemptOf(context.journal.state, key);
   const { landingCommit: commit } = attempt;
   if (commit === null) return false;
   // The user may have rebased it since the crash.
-  const isThere = (await workspace.isLanded(commit)) || (await placeOf(workspace, attempt, commit));
+  const isThere = (await workspace.isLanded(commit)) || hasArrived(await factsOf(context, attempt, commit));
   if (!isThere) return false;
   await markLanded(context, key);
   return true;
@@ -105,7 +106,10 @@ export async function finishLanding(context: LandingNeeds, key: string): Promise
 
 async function markLanded({ journal, openWorkspace }: LandingNeeds, key: string): Promise<void> {
   const workspace = await openWorkspace();
-  await workspace.deleteBranch(workOf(attemptOf(journal.state, key)).branch);
+  const attempt = attemptOf(journal.state, key);
+  const { branch, base, commit } = workOf(attempt);
+  await workspace.recordChange({ base, commit: attempt.landingCommit ?? commit });
+  await workspace.deleteBranch(branch);
   journal.record({ type: 'feature_landed', key });
 }
 

@@ -1,10 +1,11 @@
 import { messageOf } from '../../errors.ts';
 import { allPassed, describeRedGates } from '../../model/gates.ts';
-import type { Receipt } from '../../model/receipt.ts';
+import { landedCommit, type Receipt } from '../../model/receipt.ts';
 import { joinParts } from '../../text/markdown.ts';
 import { oneLine } from '../../text/printable.ts';
+import type { LandedFeature, Removal } from '../../workspace/workspace.ts';
 import { SPARE_LANE } from '../actions.ts';
-import { placeOf } from '../commits/check-target.ts';
+import { landedFeatureOf } from '../commits/check-target.ts';
 import type { GateNeeds } from '../gates/run-gates.ts';
 import { gatesDue, runGates } from '../gates/run-gates.ts';
 import type { Needs } from '../job-context.ts';
@@ -28,19 +29,13 @@ async function tryUndo(context: GateNeeds & Needs<'tasks'>): Promise<{ failure: 
   const receipts = keys.flatMap((key) => journal.receipts.get(key) ?? []);
   if (landingCommit !== null && (await workspace.isLanded(landingCommit))) return { failure: null };
   const base = await workspace.head();
-  const commits: string[] = [];
-  for (const receipt of receipts) {
-    const place = await placeOf(workspace, receipt);
-    if (!place) return { failure: `The code of ${receipt.id} is not on ${workspace.target ?? 'the branch'}.` };
-    if (place.commit !== place.base) commits.push(place.commit);
-  }
-  if (commits.length === 0) return { failure: null };
+  const features = receipts.filter((receipt) => landedCommit(receipt) !== null).map((one) => landedFeatureOf(one));
+  if (features.length === 0) return { failure: null };
 
   // Ticks on adjacent lines would conflict, so the code is reverted and the board is edited.
-  const code = await Promise.all(commits.map((commit) => workspace.withoutBoard(commit)));
-  const reverted = await workspace.lane(SPARE_LANE).revert(code, base, revertMessage(receipts, commits));
-  if (reverted.kind === 'conflict')
-    return { failure: `The revert conflicts with later commits, in ${reverted.paths.join(', ')}.` };
+  const message = revertMessage(receipts, features);
+  const reverted = await workspace.takeOut(SPARE_LANE, { features, head: base, message });
+  if (reverted.kind !== 'reverted') return { failure: describeRefusal(reverted, workspace.target ?? 'the branch') };
 
   const { commit } = reverted;
   if (!(await workspace.isNewProject(commit))) {
@@ -57,11 +52,21 @@ async function tryUndo(context: GateNeeds & Needs<'tasks'>): Promise<{ failure: 
   return landing.kind === 'moved' ? 'moved' : { failure: landing.kind === 'clash' ? landing.reason : null };
 }
 
-function revertMessage(receipts: Receipt[], commits: string[]): string {
+function describeRefusal(refusal: Exclude<Removal, { kind: 'reverted' }>, target: string): string {
+  if (refusal.kind === 'conflict') return `The revert conflicts with later commits, in ${refusal.paths.join(', ')}.`;
+  const why =
+    refusal.kind === 'lost'
+      ? `The code of ${refusal.id} is not on ${target} where it was left, in ${refusal.paths.join(', ')}.`
+      : `Git no longer has the commit of ${refusal.id}, so its change cannot be told from other work.`;
+  return `${why} Take it out by hand, and commit the task unticked.`;
+}
+
+/** It names the commits that we landed, since one that holds a feature now may hold another that stays. */
+function revertMessage(receipts: Receipt[], features: LandedFeature[]): string {
   const ids = receipts.map(({ id }) => oneLine(id));
   return joinParts(
     `revert: ${ids.length > IDS_IN_SUBJECT ? `${ids.at(-1)} and what depends on it` : ids.join(', ')}`,
-    commits.map((commit) => `This reverts commit ${commit}.`).join('\n'),
+    features.map(({ landed }) => `This reverts commit ${landed.commit}.`).join('\n'),
     ids.map((id) => `Reverts: ${id}`).join('\n'),
   );
 }

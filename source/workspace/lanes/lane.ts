@@ -89,12 +89,11 @@ function openLane(checkout: Checkout, folder: string): Lane {
     checksCommits: (head) => checksCommits(find(), head),
     tryCommit: (head, message, signal) => tryCommit(find(), { saved: head, base: head, message, signal, known: null }),
     rebase: (commit, base, onto) => rebase(find(), commit, base, onto),
-    async revert(commits, onto, message) {
+    async revert(commit, onto) {
       const lane = find();
-      const { tree, conflicts } = await apply(lane, onto, ['revert', '--no-commit', ...commits]);
-      const commit = conflicts.length > 0 ? null : await history.commitOn(onto, tree, message, 'final');
-      await resetFiles(lane, commit ?? onto);
-      return commit === null ? { kind: 'conflict', paths: conflicts } : { kind: 'reverted', commit, tree };
+      const reverted = await apply(lane, onto, ['revert', '--no-commit', commit]);
+      await resetFiles(lane, onto);
+      return reverted;
     },
     async needsSetup(command) {
       const lane = find();
