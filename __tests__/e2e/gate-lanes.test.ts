@@ -85,3 +85,16 @@ test('with no gates, set-up is paid for once', async () => {
   await place.expectExit(0, 'code');
   expect(logged(place, 'setups')).toEqual(['lane-1']);
 });
+
+test('a gate runs once on a tree, unless a later one may need what it built', async () => {
+  const note = (name) => `echo ${name} *.txt >> ~/ran`;
+  const gates = [
+    { name: 'lint', run: note('lint') },
+    { name: 'build', run: `${note('build')}; touch built` },
+    { name: 'e2e', run: `${note('e2e')}; ls built`, when: 'sprint' },
+  ];
+  const place = project({ files: { 'main.js': '' }, config: { gates, checkpoints: 'none' } });
+  await place.expectExit(0, 'run', '--phases', 'code,test');
+  const [inTrial, inCheck] = ['*', 'a'].map((file) => [`lint ${file}.txt`, `build ${file}.txt`]);
+  expect(logged(place, 'ran')).toEqual([...inTrial, ...inCheck, 'build a.txt', 'e2e a.txt']);
+});

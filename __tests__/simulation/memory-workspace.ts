@@ -63,6 +63,7 @@ function memoryLane(world, name) {
     ...slowed(world, {
       checkOut: hold,
       undoExec: hold,
+      hasLeftFiles: () => chance.percent(50),
       dropEdits: hold,
       isTouched: () => editsIn(git.lanes.get(name)).includes('scribble'),
       save: (base) => git.commitOn(base, editsIn(git.lanes.get(name))),
@@ -113,6 +114,7 @@ export function memoryWorkspace(world) {
     migrationClashes: async () => (chance.percent(3) ? [{ path: '0002_b.sql', older: '0002_a.sql' }] : []),
     countLines: () => 10,
     hasCommit: async (commit) => git.commits.has(commit),
+    mentions: async () => false,
     isNewProject: async () => false,
     freeBranch: async (id) => `harness/${id}`,
     ...slowed(world, {

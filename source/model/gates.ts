@@ -91,6 +91,8 @@ export const gateResultSchema = z.object({
   /** It failed, then passed on the same tree. */
   flaky: z.boolean(),
   tree: z.string(),
+  /** It passed and wrote no file, so a later gate can do without it. Unset where nobody looked. */
+  leftNothing: z.boolean().optional(),
   /** For a red gate, a digest of its failures, or else the head and tail of its output. Empty for a green one. */
   output: z.string(),
   /** The first 500. Unset if the gate's results could not be read test by test. */

@@ -96,6 +96,7 @@ export async function openWorkspace(project: Project, options: WorkspaceOptions)
     violations: (base, commit, policy) => findViolations(checkout, base, commit, policy),
     migrationClashes: (base, commit, unmerged = []) => findMigrationClashes(checkout, base, commit, unmerged),
     weakenedChecks: (base, commit, gateCommands) => findWeakenedChecks(checkout, base, commit, gateCommands),
+    mentions: async (commit, text) => (await git.attempt(['grep', '-qIF', '-e', text, commit, '--'])).ok,
     async isNewProject(commit) {
       const paths = await git.list([
         'ls-tree',

@@ -106,6 +106,8 @@ export interface Lane {
   dropEdits(commit: string): Promise<void>;
   /** As `dropEdits`, and also removes the files that the last `exec` made. */
   undoExec(commit: string): Promise<void>;
+  /** Whether the last `exec` may have left something here for a later one. */
+  hasLeftFiles(): Promise<boolean>;
   /** The edits that the last `save` had to leave out. */
   droppedEdits(): LeftOutEdit[];
   /** The source files that were written here for this work, and that git ignores. */
@@ -213,6 +215,8 @@ export interface Workspace {
   weakenedChecks(base: string, commit: string, gateCommands: string[]): Promise<WeakenedCheck[]>;
   /** The added migrations whose numbers are taken, in `commit` itself or by work that is not merged yet. */
   migrationClashes(base: string, commit: string, unmerged?: Work[]): Promise<MigrationClash[]>;
+  /** Whether any file of the commit holds this text. */
+  mentions(commit: string, text: string): Promise<boolean>;
   /** Whether the commit holds nothing but documents and our own files. */
   isNewProject(commit: string): Promise<boolean>;
   /** A branch name for this feature that is not taken. */

@@ -75,3 +75,14 @@ test('--on-code-exhausted advance tests what landed, and lists the rest', async 
   expect(place.turns('amy')[0].prompt).toMatch(/Not built[\s\S]*Feature b/);
   expect((await place.status()).stop_reason).toBe('exhausted_advance');
 });
+
+test.each([
+  ['is not run again on the code that it has passed on', 'true', ['a', 'b']],
+  ['that goes by its base is run on the sprint as a whole', ': $HARNESS_BASE', ['a', 'b', '']],
+])('a gate %s', async (_what, command, ran) => {
+  const gates = [{ name: 'test', run: `echo "for $HARNESS_FEATURE" >> ~/ran; ${command}` }];
+  const place = simulate({ features: ['a', 'b'], config: { gates } });
+  await place.expectExit(0, 'run', '--no-checkpoint');
+  expect(place.read('../home/ran')).toBe(ran.map((feature) => `for ${feature}\n`).join(''));
+  expect(place.turns('amy')).toHaveLength(1);
+});

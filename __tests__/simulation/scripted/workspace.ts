@@ -27,6 +27,7 @@ function folderLane({ git, project, options, lanesFolder, withAgents, setUp }, n
     checkOut: async (commit) => void hold(commit),
     undoExec: async (commit) => void hold(commit),
     dropEdits: async (commit) => writeChanges(directory, {}, git.files(commit)),
+    hasLeftFiles: async () => differing(readFiles(directory), git.files(held)).length > 0,
     droppedEdits: () => [],
     ignoredSource: async () => [],
     isTouched: async () => differing(readFiles(directory), git.files(held)).length > 0,
@@ -136,6 +137,7 @@ export function folderWorkspace(git, withAgents, project, options) {
     head: async () => git.head,
     isLanded: async (commit) => git.contains(git.head, commit),
     findFeature: async ({ base, commit }) => (git.contains(git.head, commit) ? { base, commit } : null),
+    mentions: async (commit, text) => Object.values(git.files(commit)).some((file) => file.includes(text)),
     isNewProject: async (commit) =>
       Object.keys(git.files(commit)).every((path) => isShared(path) || /\.(md|txt|gitignore)$/.test(path)),
     async land(commit) {
@@ -148,6 +150,7 @@ export function folderWorkspace(git, withAgents, project, options) {
     withoutBoard: async (commit) => commit,
     commitEdit: async () => null,
     async commitFiles() {},
+    storedInstalls: () => [],
     idleLanes: async () => [],
     async removeLanes(name) {
       rmSync(name === undefined ? lanesFolder : lane(name).directory, { recursive: true, force: true });

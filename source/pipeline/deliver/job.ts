@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { workOf } from '../../model/attempt.ts';
 import type { Feature } from '../../model/board.ts';
-import type { GateResult } from '../../model/gates.ts';
 import { allPassed } from '../../model/gates.ts';
 import { hasArrived } from '../../model/gone.ts';
 import { attemptOf } from '../../model/state.ts';
@@ -9,7 +8,7 @@ import { checkpointOpened } from '../actions.ts';
 import { checkTarget, contextOf, factsOf, type TargetNeeds } from '../commits/check-target.ts';
 import { rebaseWork } from '../commits/work.ts';
 import type { GateNeeds } from '../gates/run-gates.ts';
-import { gatesDue, passOf, runGates } from '../gates/run-gates.ts';
+import { gatesDue, passesOn, passOf, runGates } from '../gates/run-gates.ts';
 import type { Needs } from '../job-context.ts';
 
 type LandingNeeds = Needs<'journal' | 'openWorkspace'>;
@@ -122,16 +121,18 @@ export async function passesOnFinalTree(context: GateNeeds, key: string, lane: n
   const tree = await workspace.treeOf(commit);
 
   const gates = gatesDue(settings, 'round', 'land');
-  const kept: GateResult[] = [];
-  for (const result of gates.flatMap((gate) => passOf(attempt.gates, gate) ?? []))
-    if (await workspace.holdSameCode(result.tree, tree)) kept.push(result);
+  const kept = await passesOn(
+    context,
+    tree,
+    gates.flatMap((gate) => passOf(attempt.gates, gate) ?? []),
+  );
   const due = gates.filter((gate) => !passOf(kept, gate));
   if (due.length === 0 && kept.length === attempt.gates.length) return true;
 
   // Those that are due may need what the others built, which `runGates` makes again only if it is gone.
   const inOrder = [...gates.filter((gate) => !due.includes(gate)), ...due];
   const candidate = { feature: key, round: Math.max(attempt.round, 1), lane, base, commit };
-  const results = due.length === 0 ? kept : await runGates(context, candidate, inOrder);
+  const results = due.length === 0 ? kept : await runGates(context, candidate, inOrder, kept);
   journal.record({ type: 'landing_gated', key, gates: results });
   return allPassed(results);
 }

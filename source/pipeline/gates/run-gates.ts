@@ -33,19 +33,41 @@ export async function setUpWorkLane(context: GateNeeds, candidate: Candidate): P
   return runInLane(context, candidate, lane, []);
 }
 
-/** The gates' results on the commit, from memory if they have all passed on it. A failed setup is the only result. */
-export async function runGates(context: GateNeeds, candidate: Candidate, gates: Gate[]): Promise<GateResult[]> {
+/**
+ * The gates' results on the commit. One that has passed on this code, in this runner or among `earlier`, runs again only
+ * if a later one may need what it built. A failed setup is the only result.
+ */
+export async function runGates(
+  context: GateNeeds,
+  candidate: Candidate,
+  gates: Gate[],
+  earlier: GateResult[] = [],
+): Promise<GateResult[]> {
   // With no gate to run, a second lane would be set up for nothing.
   if (gates.length === 0) return setUpWorkLane(context, candidate);
   const { passes } = context.gates;
   const tree = await (await context.openWorkspace()).treeOf(candidate.commit);
   const keyOf = ({ name, run }: Pick<Gate, 'name' | 'run'>) => JSON.stringify([name, run, tree, candidate.base]);
-  const remembered = gates.flatMap((gate) => passes.get(keyOf(gate)) ?? []);
-  if (remembered.length === gates.length) return remembered;
+  const known = gates.map((gate) => passOf(earlier, gate) ?? passes.get(keyOf(gate)));
+  const lastNew = known.lastIndexOf(undefined);
+  const standing = known.flatMap((pass, index) => (pass && (pass.leftNothing || index > lastNew) ? pass : []));
+  if (lastNew < 0) return standing;
 
-  const results = await runInGateLane(context, candidate, gates);
+  const due = gates.filter((gate) => !passOf(standing, gate));
+  const results = await runInGateLane(context, candidate, due);
   for (const result of results) if (result.passed) passes.set(keyOf(result), result);
-  return results;
+  if (results.some(({ builtIn }) => builtIn)) return results;
+  return gates.flatMap((gate) => passOf(standing, gate) ?? results.filter(({ name }) => name === gate.name));
+}
+
+/** The passes among these results that are about this tree, or one that differs from it in the board alone. */
+export async function passesOn(context: GateNeeds, tree: string, results: GateResult[]): Promise<GateResult[]> {
+  const workspace = await context.openWorkspace();
+  const passed = results.filter((result) => result.passed);
+  const same = new Set<string>();
+  for (const other of new Set(passed.map((result) => result.tree)))
+    if (await workspace.holdSameCode(other, tree)) same.add(other);
+  return passed.filter((result) => same.has(result.tree));
 }
 
 /**
@@ -88,7 +110,11 @@ async function runInLane(context: GateNeeds, candidate: Candidate, lane: Lane, g
     const runner = runnerFor(context, { step, lane, base, transcript, signal: context.signal }, commit, tree);
     const setUp = needsSetup ? await runner.setUp(setup) : null;
     const results = setUp?.passed === false ? [setUp] : [];
-    for (const gate of results.length === 0 ? gates : []) results.push(await runner.gate(gate));
+    for (const gate of results.length === 0 ? gates : []) {
+      const result = await runner.gate(gate);
+      const leftNothing = result.passed && mayMeetLaterGate(context.settings, feature) && !(await lane.hasLeftFiles());
+      results.push(leftNothing ? { ...result, leftNothing } : result);
+    }
     transcript.end({
       ok: allPassed(results),
       summary: joinParts(...results.map(({ output }) => output.trim()), nameFailures(results)),
@@ -98,6 +124,13 @@ async function runInLane(context: GateNeeds, candidate: Candidate, lane: Lane, g
   });
   if (feature !== null) await stopIfGatesAreBlocked(context, candidate, ended);
   return ended;
+}
+
+/** Whether a gate that is not due yet may come to this tree. With a teardown, gates may build outside the lane too. */
+function mayMeetLaterGate({ checks, config }: RunSettings, feature: string | null): boolean {
+  return (
+    !config.teardown && checks.gates.some(({ when, fallback }) => when !== 'round' || (fallback && feature === null))
+  );
 }
 
 /** It goes last, where a screen that follows the transcript shows it. */

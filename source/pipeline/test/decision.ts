@@ -20,7 +20,7 @@ import { amyBrief } from './brief.ts';
 import { takeVerdicts } from './criteria.ts';
 import { addFixes, gateSprint } from './job.ts';
 
-/** Every gate runs afresh, Amy tries the product, and what fails becomes features to fix. */
+/** Every gate must pass on the target, Amy tries the product, and what fails becomes features to fix. */
 export function testPhase(workOnFeatures: WorkOnFeatures) {
   return {
     decide(situation) {

@@ -1,5 +1,6 @@
 import { FIX_PREFIX } from '../../config/commit-message.ts';
 import { landedInRun } from '../../model/features.ts';
+import type { GateResult } from '../../model/gates.ts';
 import { draftOf } from '../../model/replies.ts';
 import { runOf } from '../../model/state.ts';
 import { failuresToFix } from '../../model/test-phase.ts';
@@ -7,26 +8,44 @@ import { oneLine } from '../../text/printable.ts';
 import { RUN_LANE } from '../actions.ts';
 import { stopIfGatesAreBlocked } from '../gates/obstacles.ts';
 import { hasUntriedGates, tryGates } from '../gates/optional-gates.ts';
-import type { GateNeeds } from '../gates/run-gates.ts';
-import { runGates } from '../gates/run-gates.ts';
+import type { Candidate, GateNeeds } from '../gates/run-gates.ts';
+import { passesOn, runGates } from '../gates/run-gates.ts';
 import type { Needs } from '../job-context.ts';
 import { featuresUnderTest } from './brief.ts';
 
-/** Every gate, afresh, in a new lane: nothing that a feature left behind may help the sprint to pass. */
+const BASE_VARIABLE = 'HARNESS_BASE';
+
+/** The gates that have not passed on the target's code yet. Lanes are made anew, so nothing that a feature left helps. */
 export async function gateSprint(context: GateNeeds): Promise<void> {
   const { journal, settings } = context;
   const workspace = await context.openWorkspace();
   if (hasUntriedGates(runOf(journal.state), settings.config)) await tryGates(context);
   await workspace.removeLanes();
-  context.gates.passes.clear();
   context.gates.built.clear();
   const commit = await workspace.head();
   const [first] = landedInRun(journal);
   const base = (first && journal.receipts.get(first.key)?.work?.base) ?? commit;
   const round = runOf(journal.state).test.iterations.length + 1;
-  const gates = await runGates(context, { feature: null, round, lane: RUN_LANE, base, commit }, settings.checks.gates);
+  const candidate = { feature: null, round, lane: RUN_LANE, base, commit };
+  const gates = await runGates(context, candidate, settings.checks.gates, await earlierPasses(context, candidate));
   await stopIfGatesAreBlocked(context, { base, commit }, gates);
   journal.record({ type: 'sprint_gated', gates });
+}
+
+async function earlierPasses(context: GateNeeds, { base, commit }: Candidate): Promise<GateResult[]> {
+  const { journal, settings } = context;
+  const workspace = await context.openWorkspace();
+  const last = journal.receipts.get(landedInRun(journal).at(-1)?.key ?? '');
+  // A gate that looks only at what differs from its base has not yet seen the sprint as a whole.
+  const goesByBase = async () =>
+    settings.checks.gates.some(({ run }) => run.includes(BASE_VARIABLE)) || workspace.mentions(commit, BASE_VARIABLE);
+  const ofLast = last && (last.work?.base === base || !(await goesByBase())) ? last.gates : [];
+  const passes = await passesOn(context, await workspace.treeOf(commit), [
+    ...runOf(journal.state).test.gates,
+    ...ofLast,
+  ]);
+  // A second try is listed where it happened.
+  return passes.map((pass) => ({ ...pass, flaky: false }));
 }
 
 export async function addFixes({ journal, tasks }: Needs<'journal' | 'tasks'>): Promise<void> {

@@ -26,6 +26,7 @@ export function openInPlaceLane(checkout: Checkout): Lane {
     checkOut: noteFiles,
     dropEdits: noteFiles,
     undoExec: noteFiles,
+    hasLeftFiles: async () => true,
     droppedEdits: () => [],
     ignoredSource: async () => [],
     async isTouched() {

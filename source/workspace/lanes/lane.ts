@@ -12,6 +12,7 @@ import { findLane, folderName, gateFolderName, isGateLane, type LaneFolder } fro
 import { hasStash, resetRepository } from './git-directory.ts';
 import { handBackInstalls, runSetup } from './installs.ts';
 import { ignoredSource } from './left-out.ts';
+import { holdsOutputSince } from './leftovers.ts';
 import { relocateLane } from './remove.ts';
 import { forgetSetupChanges, forgetStaleSetup, keepSetupChanges, markSetUp, needsSetup } from './setup.ts';
 import { placeOriginals } from './setup-copies.ts';
@@ -61,6 +62,7 @@ function openLane(checkout: Checkout, folder: string): Lane {
     },
     dropEdits: (commit) => resetFiles(find(), commit, { keepsNew: true }),
     undoExec: (commit) => resetSince(find(), commit, lastExecAt),
+    hasLeftFiles: async () => holdsOutputSince(findLane(checkout, folder).top, lastExecAt),
     droppedEdits: () => dropped,
     ignoredSource: (judged) => ignoredSource(findLane(checkout, folder), judged),
     async isTouched() {

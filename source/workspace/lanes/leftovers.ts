@@ -1,6 +1,6 @@
 import { existsSync, lstatSync, readdirSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { isInstalled } from '../generated-files.ts';
+import { isInstalled, TOOL_CACHE } from '../generated-files.ts';
 import { isToolOutput, type LaneState } from './state.ts';
 
 /** Each tool checks its cache against the source, and is slow without it. */
@@ -37,6 +37,19 @@ export function filesMadeSince(top: string, paths: string[], since: number): str
       readdirSync(join(top, folder)).map((name) => folder + name),
       since,
     );
+  });
+}
+
+/** Whether a file has been written since then. A compiler's cache counts whatever its age, since a build may have found it up to date. */
+export function holdsOutputSince(top: string, since: number, folder = ''): boolean {
+  return readdirSync(join(top, folder)).some((name) => {
+    const path = folder + name;
+    if (path === '.git' || TOOL_CACHE.test(name) || LAST_FAILURES.test(`${path}/`)) return false;
+    const stats = lstatSync(join(top, path), { throwIfNoEntry: false });
+    if (!stats?.isDirectory()) return stats !== undefined && stats.ctimeMs >= since;
+    const isLocked = (stats.mode & 0o500) !== 0o500;
+    if (isLocked || (!isInstalled(folder) && COMPILER_CACHE.test(`${path}/`))) return true;
+    return holdsOutputSince(top, since, `${path}/`);
   });
 }
 
