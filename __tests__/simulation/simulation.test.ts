@@ -6,6 +6,7 @@ import { choicesAt, openCheckpoints } from '../../source/model/checkpoints.ts';
 import { runOptionsSchema } from '../../source/model/schemas.ts';
 import { EMPTY_STATE } from '../../source/model/state.ts';
 import { applyInPlace } from '../../source/pipeline/apply.ts';
+import { chanceFrom } from './chance.ts';
 import { watchPromises } from './promises.ts';
 import { featureOf, noReceipts, World } from './world.ts';
 
@@ -13,15 +14,6 @@ const RUNS = Number(process.env.HARNESS_FUZZ_RUNS ?? 300);
 /** Within this many moves the user leaves and the crashes end, and the run must come to rest by itself. */
 const EVENTFUL_MOVES = 1200;
 const MOST_MOVES = 40_000;
-
-function chanceFrom(numbers) {
-  const below = (limit) => numbers.next().value % limit;
-  return {
-    upTo: (most) => 1 + below(most),
-    percent: (share) => below(100) < share,
-    pick: (items) => items[below(items.length)],
-  };
-}
 
 function randomConfig(chance) {
   const landingGates = chance.percent(30) ? [{ name: 'slow', run: 'slow', when: 'land' }] : [];

@@ -33,6 +33,8 @@ export class Repository {
   #commits = new Map();
   #trees = new Map();
   branches = new Map();
+  /** The forge's default branch, as it was last fetched. */
+  fetchedBase = null;
 
   constructor(files) {
     this.branches.set('main', this.commit(null, files, 'Start'));
@@ -60,7 +62,7 @@ export class Repository {
     if (tree === this.read(parent)?.tree) return parent;
     const id = hash([parent, tree, message]);
     this.#trees.set(tree, Object.fromEntries(entries));
-    this.#commits.set(id, { id, parent, tree, message });
+    this.#commits.set(id, { id, parent, tree, message, files: this.#trees.get(tree) });
     return id;
   }
 
@@ -71,6 +73,10 @@ export class Repository {
 
   contains(tip, commit) {
     return this.log(tip).some(({ id }) => id === commit);
+  }
+
+  forkPoint(one, other) {
+    return this.log(one).findLast(({ id }) => this.contains(other, id)).id;
   }
 
   changed(from, to) {

@@ -2,16 +2,19 @@ import { randomUUID } from 'node:crypto';
 import { chmodSync, cpSync, existsSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
+import { send } from '../../../source/client/send.ts';
+import { forgeParts } from '../../../source/engine/pulls/connection.ts';
 import { gitParts } from '../../../source/engine/runner.ts';
 import { EXEMPT } from '../../../source/proof/grade.ts';
 import { projectAt } from '../../../source/storage/project.ts';
 import { projectFiles, viewsOf } from '../../support/project.ts';
 import { AGENT, ScriptedAgents } from './agents.ts';
 import { inProcess } from './commands.ts';
+import { MemoryForge } from './forge.ts';
 import { Repository, readFiles } from './repository.ts';
 import { folderWorkspace } from './workspace.ts';
 
-const REAL_PARTS = { ...gitParts };
+const REAL_PARTS = [gitParts, forgeParts].map((parts) => [parts, { ...parts }]);
 const realNow = Date.now;
 const NOTHING_FOUND = {
   failsWithoutChange: null,
@@ -29,8 +32,8 @@ function installAgent({ bin }) {
 
 /**
  * As `project()`, for a test of a rule. The real commands and the real engine run in this process, on a board, a config
- * and a journal in a scratch folder. Git, the sandbox and the proof are left out, and the agents are the functions of
- * `script`, which can see the test's variables. `proof` gives the grade of a commit from its files.
+ * and a journal in a scratch folder. Git and the forge are in memory, there is no sandbox, and the agents are the
+ * functions of `script`, which can see the test's variables. `proof` gives the grade of a commit from its files.
  * A test can use one simulation at a time.
  */
 export function simulate({ script = {}, proof = () => EXEMPT, ...settings } = {}) {
@@ -44,6 +47,8 @@ export function simulate({ script = {}, proof = () => EXEMPT, ...settings } = {}
     openWorkspace: async (...args) => folderWorkspace(git, (launcher) => agents.launcher(launcher), ...args),
     prover: () => ({ read }),
   });
+  const forge = new MemoryForge(git);
+  forgeParts.connect = async () => forge.connection();
 
   const running = new Set();
   function harness(...words) {
@@ -64,7 +69,7 @@ export function simulate({ script = {}, proof = () => EXEMPT, ...settings } = {}
   onTestFinished(async () => {
     await stopAll();
     clock?.mockRestore();
-    Object.assign(gitParts, REAL_PARTS);
+    for (const [parts, real] of REAL_PARTS) Object.assign(parts, real);
   });
 
   const { git: _git, ...place } = { ...files, harness };
@@ -72,6 +77,9 @@ export function simulate({ script = {}, proof = () => EXEMPT, ...settings } = {}
     ...place,
     ...viewsOf(place, () => agents.turns),
     start: harness,
+    forge,
+    /** A request that only the TUI makes, such as `reword`. */
+    send: (request) => send(project, request),
     setScript: (next) => Object.assign(agents, { script: next }),
     write(more) {
       files.write(more);
@@ -79,7 +87,7 @@ export function simulate({ script = {}, proof = () => EXEMPT, ...settings } = {}
     },
     /** The user commits all that is in the checkout. */
     commit: (message = 'Mine') => git.branches.set('main', git.commit(git.head, readFiles(files.root), message)),
-    /** The commits after the first, oldest first, each with its `id`, `tree` and `message`. */
+    /** The commits after the first, oldest first, each with its `id`, `tree`, `message` and `files`. */
     commits: () => git.log().slice(1),
     /** The ids in the `Feature:` trailers, oldest first. */
     landed: () => git.log().flatMap(({ message }) => /^Feature: (.*)$/m.exec(message)?.[1] ?? []),

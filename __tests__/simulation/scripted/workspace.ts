@@ -120,9 +120,10 @@ function branchesOf(git) {
 /** As `openWorkspace`. `withAgents` makes a launcher that can also start the scripted agent. */
 export function folderWorkspace(git, withAgents, project, options) {
   if (options.branch !== null || !['auto', 'git'].includes(options.vcs))
-    throw new Error('--branch and --vcs are about git, so their tests belong in e2e.');
+    throw new Error('--branch, --pr and --vcs are about git, so their tests belong in e2e.');
   const lanesFolder = join(project.home, 'lanes');
   const site = { git, project, options, lanesFolder, withAgents, setUp: new Map() };
+  const head = () => (options.startsFromForge ? git.fetchedBase : git.head);
   const lanes = new Map();
   const lane = (name) => lanes.get(name) ?? lanes.set(name, folderLane(site, name)).get(name);
   const isShared = (path) => options.sharedFiles.includes(join(project.root, path));
@@ -134,10 +135,10 @@ export function folderWorkspace(git, withAgents, project, options) {
     lanesFolder,
     lane,
     gateLane: (number) => lane(`gate ${number}`),
-    head: async () => git.head,
-    isLanded: async (commit) => git.contains(git.head, commit),
-    findFeature: async ({ base, commit }) => (git.contains(git.head, commit) ? { base, commit } : null),
     mentions: async (commit, text) => Object.values(git.files(commit)).some((file) => file.includes(text)),
+    head: async () => head(),
+    isLanded: async (commit) => git.contains(head(), commit),
+    findFeature: async ({ base, commit }) => (git.contains(head(), commit) ? { base, commit } : null),
     isNewProject: async (commit) =>
       Object.keys(git.files(commit)).every((path) => isShared(path) || /\.(md|txt|gitignore)$/.test(path)),
     async land(commit) {

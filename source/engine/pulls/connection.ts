@@ -1,11 +1,13 @@
 import { join } from 'node:path';
 import type { HiddenToken } from '../../config/credentials.ts';
 import type { Config } from '../../config/schema.ts';
+import { UsageError } from '../../errors.ts';
 import type { Access, Forge } from '../../forge/forge.ts';
 import { openForge } from '../../forge/open-forge.ts';
 import { patient } from '../../forge/patient.ts';
 import type { Project } from '../../storage/project.ts';
 import { openRemote, type Remote, remoteUrl } from '../../workspace/remote.ts';
+import { gitState } from '../../workspace/repository.ts';
 
 /** The forge by its API, and by git. */
 export interface Connection {
@@ -15,12 +17,16 @@ export interface Connection {
   token: HiddenToken;
 }
 
+/** The simulation puts a forge in memory in its place. */
+export const forgeParts = { connect };
+
 /** Fails unless there is a token that may open pull requests. */
-export async function connect(
+async function connect(
   { root, home }: Project,
   { forge: settings }: Config,
   signal?: AbortSignal,
 ): Promise<Connection> {
+  if ((await gitState(root)) !== 'ready') throw new UsageError('Pull requests need a git repository with a remote.');
   const { forge: plain, secret } = await openForge({
     settings,
     remoteUrl: await remoteUrl(root, settings.remote),

@@ -17,7 +17,7 @@ import { formatDuration } from '../../text/quantities.ts';
 import { RemoteError } from '../../workspace/remote.ts';
 import type { Host } from '../launch.ts';
 import { latestOptions, loadHistory } from '../load-history.ts';
-import { type Connection, connect } from './connection.ts';
+import { type Connection, forgeParts } from './connection.ts';
 import { lookAt, type PullWatch } from './look.ts';
 import { workAlone } from './work-alone.ts';
 
@@ -92,7 +92,7 @@ class Follower {
     if (this.#hasEnded(before)) return 'ended';
     const told = this.#told.size;
     const config = loadConfig(project, { file: this.flags.configFile ?? latestOptions(project, before).configFile });
-    this.#connection ??= await connect(project, config, host.interruption);
+    this.#connection ??= await forgeParts.connect(project, config, host.interruption);
     const watch = {
       ...this.#connection,
       root: project.root,

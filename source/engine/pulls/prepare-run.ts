@@ -29,13 +29,12 @@ import { oneLine } from '../../text/printable.ts';
 import { plural, today } from '../../text/quantities.ts';
 import { writeText } from '../../text/write-text.ts';
 import { viewCheckout } from '../../workspace/checkout-view.ts';
-import { gitState } from '../../workspace/repository.ts';
 import { boardAt } from '../branch-board.ts';
 import type { Intent, RunSetup } from '../intent.ts';
 import type { Journal } from '../journal.ts';
 import type { Host } from '../launch.ts';
 import type { Runner } from '../runner.ts';
-import { type Connection, connect } from './connection.ts';
+import { type Connection, forgeParts } from './connection.ts';
 
 type Tell = (line: string) => void;
 
@@ -56,12 +55,12 @@ export async function preparePullRun(
 ): Promise<{ connection: Connection; begin(runner: Runner): void }> {
   if (!options.phases.includes('code'))
     throw new UsageError('Pull requests come from the code phase, which --phases leaves out.');
-  if (options.vcs === 'snapshot' || options.vcs === 'off' || (await gitState(project.root)) !== 'ready')
+  if (options.vcs === 'snapshot' || options.vcs === 'off')
     throw new UsageError(
       'Pull requests need a git repository with a remote, and cannot go with --vcs snapshot or off.',
     );
   const config = loadConfig(project, { file: options.configFile });
-  const connection = await connect(project, config);
+  const connection = await forgeParts.connect(project, config);
   const { forge, remote, access } = connection;
   refuseSharedToken(config, connection);
   await remote.fetchBase();

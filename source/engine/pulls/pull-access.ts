@@ -15,7 +15,7 @@ import type { BoardEdit } from '../../workspace/workspace.ts';
 import { boardAt } from '../branch-board.ts';
 import type { Runner } from '../runner.ts';
 import { clearAdditions, takeInEnd } from './checkout-board.ts';
-import { type Connection, connect } from './connection.ts';
+import { type Connection, forgeParts } from './connection.ts';
 
 const TEMPLATE_FOLDERS = ['.github', '.gitea', '.forgejo', '', 'docs'];
 const TEMPLATE_NAME = /^pull_request_template(\.(md|txt))?$/i;
@@ -23,7 +23,7 @@ const TEMPLATE_NAME = /^pull_request_template(\.(md|txt))?$/i;
 /** A runner that `follow` hands work to has no connection yet. */
 export async function openPulls(runner: Runner, known: Connection | null): Promise<PullAccess> {
   const { project, journal, tasks, settings } = runner;
-  const connection = known ?? (await connect(project, settings.config).catch(asForgeError));
+  const connection = known ?? (await forgeParts.connect(project, settings.config).catch(asForgeError));
   settings.hideToken(connection.token);
   const { forge, remote } = connection;
   const redacted = (text: string) => settings.redactors.all.text(text);
