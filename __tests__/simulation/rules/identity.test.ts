@@ -5,20 +5,15 @@ import { simulate } from '../scripted/simulate.ts';
 
 const list = (...lines) => `${lines.join('\n')}\n`;
 const withList = (tasks, script = {}) => simulate({ features: null, files: { 'tasks.md': tasks }, script });
-const titleIn = ({ prompt }) =>
-  /Add jars|List jars|Sell jars|Set up|Show jars/.exec(prompt.split('# ')[1] ?? prompt)?.[0];
 
-/** Each list as it starts, and how its first two tasks are numbered once another is put before them. */
 const NUMBERINGS = {
-  'ids in a checklist': (n) => `T00${n}`,
-  'numbers in a checklist': (n) => `${n}.`,
+  ids: { idOf: (n) => `T00${n}`, task: (mark, n, title) => `- [${mark}] T00${n} ${title}` },
+  numbers: { idOf: String, task: (mark, n, title) => `- [${mark}] ${n}. ${title}\n  - ${n}.1 ${title} works` },
 };
 
 test.each(Object.entries(NUMBERINGS))(
   'with %s, a new number during a turn costs no turn, and keeps the messages and the receipts',
-  async (_, label) => {
-    const id = (n) => label(n).replace('.', '');
-    const task = (mark, n, title) => `- [${mark}] ${label(n)} ${title}\n  - ${n}.1 ${title} works`;
+  async (_, { idOf: id, task }) => {
     const place = withList(list(task(' ', 1, 'Add jars'), task(' ', 2, 'List jars'), task(' ', 3, 'Sell jars')), {
       async peter(_turn, { mark, until }) {
         if (place.turns('peter').length !== 2) return;
@@ -54,7 +49,7 @@ test('a new task under the old id of a renumbered one is built, and each has its
   await place.expectExit(0, 'code');
   place.write({ 'tasks.md': list('- [ ] T001 Set up', '- [x] T002 Add jars') });
   await place.expectExit(0, 'code');
-  expect(place.turns('lucy').map(titleIn)).toEqual(['Add jars', 'Set up']);
+  expect(place.turns('lucy').map(({ prompt }) => /# Feature (.*)/.exec(prompt)[1])).toEqual(['T001: Add jars', 'T001: Set up']);
   expect(place.read('tasks.md')).toBe(list('- [x] T001 Set up', '- [x] T002 Add jars'));
   expect((await place.receipt('T001')).title).toBe('Set up');
   expect((await place.receipt('T002')).title).toBe('Add jars');
