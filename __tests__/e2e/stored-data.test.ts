@@ -1,5 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { TURN_TOKENS } from '../support/project.ts';
 import { FIXTURES, JOURNAL, recordedRun } from '../support/recorded-run.ts';
@@ -105,6 +106,51 @@ test("a run that stopped in the plan phase goes on from Neo's objection", async 
   expect(place.turns('robin')[0].prompt).toContain('No export');
   expect(place.landed()).toEqual(['a', 's2-feat-001', 's2-feat-002', 's2-feat-003']);
   await expectUndone(place, ['a']);
+});
+
+test('a run of the second release that was killed mid-turn finishes, with the edits in its lane and its message', async () => {
+  const place = await finish('second-release-mid-turn', 3);
+  expect(place.calls()).toEqual(['lucy b 1', 'peter b 1', 'lucy c 1', 'peter c 1']);
+  expect(place.read('begun.txt')).toBe('begun\n');
+  expect(place.turns('lucy').map(({ prompt }) => prompt.includes('Keep it small'))).toEqual([false, true]);
+  await expectUndone(place, ['a', 'b']);
+});
+
+test('a run of the second release that stopped at two checkpoints lands both features with no turn', async () => {
+  const place = await finish('second-release-checkpoint', 4);
+  expect(place.calls()).toEqual([]);
+  expect(place.landed()).toEqual(['a', 'b', 'c']);
+  await expectUndone(place, ['c']);
+});
+
+test('a run that the second release set aside for a small change goes on after it, with its own spend and message', async () => {
+  const place = recordedRun('second-release-aside');
+  expect(await place.status()).toMatchObject({ checkpoints: [{ id: 'c69' }], usage: { counted: TURN_TOKENS } });
+  await place.expectExit(0, 'approve', '--answer', 'Red');
+  await place.expectExit(0, 'resume');
+  expect(await place.status()).toMatchObject({ checkpoints: [{ id: 'c33' }], usage: { counted: 5 * TURN_TOKENS } });
+  await place.expectExit(0, 'approve', '--answer', 'Blue');
+  expect((await place.expectExit(0, 'resume')).stderr).toContain('Cap: 1M tokens');
+  expect(place.calls()).toEqual(['lucy s1-feat-001 2', 'peter s1-feat-001 2', 'lucy b 2', 'peter b 2']);
+  expect(place.turns('lucy')[1].prompt).toContain('Keep it small');
+  expect(await place.status()).toMatchObject({ stop_reason: 'converged', usage: { counted: 7 * TURN_TOKENS } });
+  await expectUndone(place, ['a', 'b']);
+});
+
+test('a kill at any write of the migration loses nothing', async () => {
+  const place = recordedRun('second-release-checkpoint');
+  const [stored, status] = [place.read(JOURNAL), await place.status()];
+  const killer = pathToFileURL(join(import.meta.dirname, 'crashes/kill-at-write.mjs'));
+  // The copy and the new journal are each written, flushed and renamed.
+  for (const write of [1, 2, 3, 4, 5, 6]) {
+    Object.assign(place.env, { NODE_OPTIONS: `--import=${killer}`, KILL_AT_WRITE: String(write) });
+    expect((await place.harness('say', 'Lost')).signal).toBe('SIGKILL');
+    expect(place.read(JOURNAL)).toBe(stored);
+  }
+  place.env.NODE_OPTIONS = '';
+  await place.expectExit(0, 'say', 'Kept');
+  expectMigrated(place, stored);
+  expect(await place.status()).toEqual(status);
 });
 
 test.each([

@@ -1,8 +1,8 @@
-// The folders in e2e/fixtures are runs that release 0.1.0 left half done. Never record one again: add another.
+// The folders in e2e/fixtures are runs that a release left half done. Never record one again: add another.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { cpSync, existsSync, mkdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
 import { project } from './project.ts';
 
 export const FIXTURES = join(import.meta.dirname, '../e2e/fixtures');
@@ -22,11 +22,33 @@ function sealState(place) {
 
 /** The release's lane was a worktree with an index beside it. `stored` holds its record and its unsaved edits. */
 function restoreLane(place, stored) {
-  const states = process.platform === 'darwin' ? 'Library/Application Support' : '.local/state';
-  const folder = join(place.home, states, 'harness', `project-${shortHash(place.root)}`);
+  const folder = join(stateFolderOf(place), 'harness', `project-${shortHash(place.root)}`);
   place.git('worktree', 'add', '-q', '--detach', join(folder, 'lanes/lane-1'));
   cpSync(stored, folder, { recursive: true });
   cpSync(place.path('.git/worktrees/lane-1/index'), join(folder, 'lane-notes/lane-1/index'));
+}
+
+const stateFolderOf = ({ home }) =>
+  join(home, process.platform === 'darwin' ? 'Library/Application Support' : '.local/state');
+
+/** The second release's lane was a repository of its own. Git cannot store a `.git`, and the paths were another project's. */
+function restoreHome(place, stored) {
+  const name = `project-${shortHash(place.root)}`;
+  for (const entry of readdirSync(stored, { recursive: true, withFileTypes: true }).filter((one) => one.isFile())) {
+    const file = join(entry.parentPath, entry.name);
+    const path = relative(stored, file)
+      .replace('PROJECT', name)
+      .replace('dot-git', '.git')
+      .replace(/^state/, stateFolderOf(place));
+    const content = readFileSync(file, 'latin1').replaceAll('<base>', place.base).replaceAll('PROJECT', name);
+    mkdirSync(dirname(resolve(place.home, path)), { recursive: true });
+    writeFileSync(resolve(place.home, path), content, 'latin1');
+  }
+  for (const folder of [
+    join(place.home, 'harness-lanes', name, 'lane-1/.git'),
+    join(stateFolderOf(place), 'harness', name, 'lane-notes/lane-1'),
+  ])
+    mkdirSync(join(folder, 'refs'));
 }
 
 export function recordedRun(name) {
@@ -37,6 +59,7 @@ export function recordedRun(name) {
   execFileSync('git', ['fast-import', '--quiet'], { cwd: place.root, env: place.env, input });
   place.git('reset', '-q', '--hard');
   cpSync(join(fixture, 'checkout'), place.root, { recursive: true });
+  place.write({ [JOURNAL]: place.read(JOURNAL).replaceAll('"<command>"', JSON.stringify(place.command)) });
   if (existsSync(place.path(STATE))) {
     sealState(place);
     // Git cannot store an empty folder, and this .gitignore would hide the fixture from it.
@@ -44,5 +67,6 @@ export function recordedRun(name) {
     place.write({ '.agent-harness/.gitignore': '/*\n!/archived/\n' });
   }
   if (existsSync(join(fixture, 'state-directory'))) restoreLane(place, join(fixture, 'state-directory'));
+  if (existsSync(join(fixture, 'home'))) restoreHome(place, join(fixture, 'home'));
   return place;
 }

@@ -8,8 +8,7 @@ import { hosted } from './support.ts';
 /** The stored run, with a forge that has its pull request from `branch` open. */
 async function recordedPull(name, branch) {
   const { place, forge } = await hosted('github', { place: recordedRun(name) });
-  const filledIn = (text) =>
-    text.replaceAll('<forge>', forge.settings.url).replaceAll('"<command>"', JSON.stringify(place.command));
+  const filledIn = (text) => text.replaceAll('<forge>', forge.settings.url);
   place.write({ [JOURNAL]: filledIn(place.read(JOURNAL)) });
   place.git('push', '-q', 'origin', branch);
   const pull = { number: await forge.maintainer.openPullRequest(branch), branch };

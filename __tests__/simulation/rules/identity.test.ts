@@ -49,7 +49,10 @@ test('a new task under the old id of a renumbered one is built, and each has its
   await place.expectExit(0, 'code');
   place.write({ 'tasks.md': list('- [ ] T001 Set up', '- [x] T002 Add jars') });
   await place.expectExit(0, 'code');
-  expect(place.turns('lucy').map(({ prompt }) => /# Feature (.*)/.exec(prompt)[1])).toEqual(['T001: Add jars', 'T001: Set up']);
+  expect(place.turns('lucy').map(({ prompt }) => /# Feature (.*)/.exec(prompt)[1])).toEqual([
+    'T001: Add jars',
+    'T001: Set up',
+  ]);
   expect(place.read('tasks.md')).toBe(list('- [x] T001 Set up', '- [x] T002 Add jars'));
   expect((await place.receipt('T001')).title).toBe('Set up');
   expect((await place.receipt('T002')).title).toBe('Add jars');
