@@ -20,6 +20,11 @@ import type { AnswerHandlers, ReceiptBook } from './stage.ts';
 const COMMITS_REMEMBERED = 4;
 const FAILURES: Feedback['from'][] = ['policy', 'hooks', 'gates', 'review'];
 
+/** As `Object.assign`, but the type checker sees each change. */
+export function update<Draft extends object>(draft: Draft, changes: Partial<NoInfer<Draft>>): void {
+  Object.assign(draft, changes);
+}
+
 export function newCheckpoint(state: State, draft: CheckpointDraft): Checkpoint {
   const checkpoint = checkpointDraftSchema.parse(draft);
   return {
@@ -57,12 +62,12 @@ export function sendBack(attempt: Attempt, stage: StageName, feedback: Feedback)
   // The proof also asks for better tests on work that is green.
   if (FAILURES.includes(feedback.from) || (feedback.from === 'proof' && !attempt.green)) attempt.failedRounds += 1;
   moveTo(attempt, stage);
-  Object.assign(attempt, { feedback, approval: null, landingCommit: null });
+  update(attempt, { feedback, approval: null, landingCommit: null });
 }
 
 export function sendBackConflicts(attempt: Attempt, stage: StageName, conflicts: string[]): void {
   // Another feature caused the conflict, so resolving it costs this one no round.
-  Object.assign(attempt, { green: false, idleRounds: 0, freeRounds: attempt.freeRounds + 1 });
+  update(attempt, { green: false, idleRounds: 0, freeRounds: attempt.freeRounds + 1 });
   sendBack(attempt, stage, { from: 'conflict', text: conflicts.join('\n') });
 }
 
@@ -83,7 +88,7 @@ export function grantRounds(attempt: Attempt): void {
 
 /** Takes a feature out of work: it gives up its lane, its checkpoints and its conversations. */
 export function putDown(state: State, attempt: Attempt, stage: Exclude<StageName, WorkStage>): void {
-  Object.assign(attempt, { stage, lane: null, landingCommit: null, endedAt: state.at });
+  update(attempt, { stage, lane: null, landingCommit: null, endedAt: state.at });
   closeCheckpoints(state, ({ feature }) => feature === attempt.key);
   forgetConversations(state, attempt.key);
 }

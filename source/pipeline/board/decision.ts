@@ -11,7 +11,7 @@ import { attemptOf, runOf } from '../../model/state.ts';
 import type { Action } from '../actions.ts';
 import { job, record, SPARE_LANE } from '../actions.ts';
 import type { Handlers, Inputs, ReceiptBook } from '../stage.ts';
-import { closeCheckpoints, openCheckpoint, putDown, reopen } from '../state-edits.ts';
+import { closeCheckpoints, openCheckpoint, putDown, reopen, update } from '../state-edits.ts';
 import { publishStatus, settleLanding } from './job.ts';
 
 export function syncWithBoard(inputs: Inputs): Action[] {
@@ -76,10 +76,10 @@ export const boardHandlers = {
     feature_taken(state, event, receipts) {
       const run = runOf(state);
       const attempt = attemptFor(state, event, receipts);
-      Object.assign(attempt, { run: run.id, lane: event.lane, endedAt: null });
+      update(attempt, { run: run.id, lane: event.lane, endedAt: null });
       if (event.lane !== SPARE_LANE) attempt.lastLane = event.lane;
       if (attempt.stage === 'queued') {
-        Object.assign(attempt, { stage: 'start', fingerprint: event.fingerprint, blockedReason: null });
+        update(attempt, { stage: 'start', fingerprint: event.fingerprint, blockedReason: null });
         if (!attempt.work) attempt.startedAt = state.at;
       }
       if (run.phase === 'code') run.codeOutcome = null;
@@ -89,7 +89,7 @@ export const boardHandlers = {
     feature_retried(state, event, receipts) {
       const attempt = attemptFor(state, event, receipts);
       putDown(state, attempt, 'queued');
-      Object.assign(attempt, { published: null, blockedReason: null, fingerprint: event.fingerprint });
+      update(attempt, { published: null, blockedReason: null, fingerprint: event.fingerprint });
     },
 
     feature_dropped(state, { key }) {
@@ -136,7 +136,7 @@ export const boardHandlers = {
 
     status_published(state, { key, status }) {
       if (status === 'completed') delete state.attempts[key];
-      else Object.assign(attemptOf(state, key), { published: status, tick: null });
+      else update(attemptOf(state, key), { published: status, tick: null });
     },
   },
 
@@ -146,7 +146,7 @@ export const boardHandlers = {
       if (choice === 'skip') attempt.published = null;
       else {
         putDown(state, attempt, 'queued');
-        Object.assign(attempt, { published: 'pending', tick: 'accepted' });
+        update(attempt, { published: 'pending', tick: 'accepted' });
       }
     },
   },

@@ -5,7 +5,7 @@ import { attemptOf } from '../../model/state.ts';
 import { addWarnings } from '../../model/warnings.ts';
 import { job } from '../actions.ts';
 import type { Exits, Stage } from '../stage.ts';
-import { moveTo, moveWork, sendBack } from '../state-edits.ts';
+import { moveTo, moveWork, sendBack, update } from '../state-edits.ts';
 import { checkWork } from './job.ts';
 
 /** The harness judges Lucy's work by itself: the policy, the project's commit hooks, and the gates. */
@@ -22,8 +22,8 @@ export function checkStage(to: Exits<'passed' | 'passedWithoutProof' | 'failed'>
         moveWork(attempt, { commit });
         const isProofRetry = attempt.beforeRetry !== null && attempt.feedback?.from === 'proof';
         attempt.idleRounds = tree === (attempt.tree ?? baseTree) && !isProofRetry ? attempt.idleRounds + 1 : 0;
-        if (tree !== attempt.tree || !needsProof) Object.assign(attempt, { proof: null, specialCases: [] });
-        Object.assign(attempt, { tree, gates, files, weakened, green: !rejection && allPassed(gates) });
+        if (tree !== attempt.tree || !needsProof) update(attempt, { proof: null, specialCases: [] });
+        update(attempt, { tree, gates, files, weakened, green: !rejection && allPassed(gates) });
         const isStillOut = ({ path, why }: LeftOutEdit) =>
           why !== 'ignored' && !files.some((file) => file.path === path);
         attempt.leftOut = [...attempt.leftOut.filter(isStillOut), ...event.ignored];

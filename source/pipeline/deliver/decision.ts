@@ -22,6 +22,7 @@ import {
   putDown,
   sendBack,
   sendBackConflicts,
+  update,
 } from '../state-edits.ts';
 
 /** Reviewed work is brought up to date, gated again if need be, and handed over. */
@@ -54,7 +55,7 @@ export function deliverHandlers(to: Exits<'failed' | 'reworded'>) {
     events: {
       review_voided(state, { key }) {
         const attempt = attemptOf(state, key);
-        Object.assign(attempt, { review: null, approval: null, landingCommit: null });
+        update(attempt, { review: null, approval: null, landingCommit: null });
         moveTo(attempt, to.reworded);
         closeCheckpoints(state, ({ feature }) => feature === key);
       },
@@ -89,7 +90,7 @@ export function deliverHandlers(to: Exits<'failed' | 'reworded'>) {
       },
 
       landing_started(state, { key, commit, tree, context }) {
-        Object.assign(attemptOf(state, key), { landingCommit: commit, landedTree: tree, context });
+        update(attemptOf(state, key), { landingCommit: commit, landedTree: tree, context });
       },
 
       feature_landed: (state, { key }, receipts) => takeLanding(state, key, receipts),

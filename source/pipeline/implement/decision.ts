@@ -9,7 +9,16 @@ import { plural } from '../../text/quantities.ts';
 import type { Action } from '../actions.ts';
 import { ask, job } from '../actions.ts';
 import type { Exits, Situation, Stage } from '../stage.ts';
-import { block, blockIfSkipped, grantRounds, moveTo, moveWork, openCheckpoint, sendBack } from '../state-edits.ts';
+import {
+  block,
+  blockIfSkipped,
+  grantRounds,
+  moveTo,
+  moveWork,
+  openCheckpoint,
+  sendBack,
+  update,
+} from '../state-edits.ts';
 import { takeTurn } from '../turns/decision.ts';
 import { lucyBrief } from './brief.ts';
 
@@ -41,7 +50,7 @@ export function implementStage(to: Exits<'done' | 'overridden' | 'tooBig'>) {
       work_saved(state, { key, commit, isIdle, dropped }) {
         const attempt = attemptOf(state, key);
         moveWork(attempt, { commit });
-        Object.assign(attempt, { green: false, isIdle });
+        update(attempt, { green: false, isIdle });
         // The lane is put back before each turn, so an edit that she does not repeat is no longer held against her.
         const earlier = attempt.leftOut.filter(({ path }) => !dropped.some((edit) => edit.path === path));
         attempt.leftOut = [...earlier.map((edit) => ({ ...edit, isNeeded: false })), ...dropped];

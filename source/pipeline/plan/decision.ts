@@ -11,7 +11,7 @@ import type { Action } from '../actions.ts';
 import { ask, job, PLAN_LANE, record } from '../actions.ts';
 import type { RunPhase, Situation } from '../stage.ts';
 import { stepIn } from '../stage.ts';
-import { finishRun, openCheckpoint } from '../state-edits.ts';
+import { finishRun, openCheckpoint, update } from '../state-edits.ts';
 import { takeTurn } from '../turns/decision.ts';
 import type { Brief, BriefNeeds } from '../turns/job.ts';
 import { jeffBrief, neoBrief, robinBrief, scoutBrief } from './brief.ts';
@@ -52,7 +52,7 @@ export const planPhase = {
     jeff(state, { reply: { questions, proposal, assumptions } }) {
       const { plan } = runOf(state);
       plan.jeffRounds += 1;
-      if (proposal || plan.jeffRounds >= MAX_JEFF_ROUNDS) Object.assign(plan, { proposal, assumptions, step: 'robin' });
+      if (proposal || plan.jeffRounds >= MAX_JEFF_ROUNDS) update(plan, { proposal, assumptions, step: 'robin' });
       else {
         plan.questions = questions;
         putNextQuestion(state);
@@ -63,7 +63,7 @@ export const planPhase = {
       const { plan, options } = runOf(state);
       plan.round += 1;
       plan.draft = draftAfter(plan, reply);
-      Object.assign(plan, { faults, adoptsGates });
+      update(plan, { faults, adoptsGates });
       if (faults.length > 0) return;
       if (plan.decision !== null) plan.step = 'saving';
       // Neo does not reopen what the user wrote.
@@ -72,7 +72,7 @@ export const planPhase = {
 
     neo(state, { reply: { findings } }) {
       const { plan } = runOf(state);
-      Object.assign(plan, { findings, reviewed: plan.draft, step: findings.some(isSerious) ? 'robin' : 'approval' });
+      update(plan, { findings, reviewed: plan.draft, step: findings.some(isSerious) ? 'robin' : 'approval' });
     },
   },
 
@@ -80,7 +80,7 @@ export const planPhase = {
     corrections(state, { choice }) {
       const run = runOf(state);
       if (choice === 'approve' && run.corrections) run.corrections.isAccepted = true;
-      else Object.assign(run, { corrections: null, surveyed: true });
+      else update(run, { corrections: null, surveyed: true });
     },
 
     question(state, { choice, text }, { detail: question }) {
@@ -94,23 +94,23 @@ export const planPhase = {
       const { plan } = runOf(state);
       if (choice === 'revise') {
         plan.notes.push(text);
-        Object.assign(plan, { step: 'robin', freeRounds: plan.round, edited: null, changes: null, decision: null });
-      } else Object.assign(plan, { step: 'saving', decision: choice === 'approve' ? 'approved' : 'shelved' });
+        update(plan, { step: 'robin', freeRounds: plan.round, edited: null, changes: null, decision: null });
+      } else update(plan, { step: 'saving', decision: choice === 'approve' ? 'approved' : 'shelved' });
     },
   },
 
   events: {
     corrections_saved(state) {
-      Object.assign(runOf(state), { corrections: null, surveyed: true });
+      update(runOf(state), { corrections: null, surveyed: true });
     },
 
     plan_accepted(state) {
-      Object.assign(runOf(state).plan, { step: 'saving', decision: 'approved' });
+      update(runOf(state).plan, { step: 'saving', decision: 'approved' });
     },
 
     plan_edited(state, { plan: edited, changes, touchesSprint }) {
       const { plan } = runOf(state);
-      Object.assign(plan, { edited, changes, freeRounds: plan.round });
+      update(plan, { edited, changes, freeRounds: plan.round });
       if (plan.draft) plan.draft.plan = edited;
       if (plan.decision !== 'shelved' || touchesSprint) plan.step = 'robin';
       // The user has not seen the sprint that will come of it.

@@ -8,7 +8,7 @@ import { clip } from '../../text/printable.ts';
 import { job } from '../actions.ts';
 import { describeProof } from '../briefs/proof-text.ts';
 import type { Exits, Stage } from '../stage.ts';
-import { moveTo, moveWork, openCheckpoint, sendBack } from '../state-edits.ts';
+import { moveTo, moveWork, openCheckpoint, sendBack, update } from '../state-edits.ts';
 import { proveWork } from './job.ts';
 
 /** The harness measures whether the tests test the change. No model has a part in it. */
@@ -22,7 +22,7 @@ export function proveStage(to: Exits<'measured' | 'failed'>) {
     events: {
       work_proved(state, { key, gates, proof, specialCases, mode }) {
         const attempt = attemptOf(state, key);
-        Object.assign(attempt, { gates, proof, specialCases, green: allPassed(gates) });
+        update(attempt, { gates, proof, specialCases, green: allPassed(gates) });
         if (!attempt.green) return sendBack(attempt, to.failed, { from: 'gates', text: describeRedGates(gates) });
         attempt.beforeRetry = null;
         const outcome = outcomeOf(attempt, mode, runOf(state));
@@ -43,7 +43,7 @@ export function proveStage(to: Exits<'measured' | 'failed'>) {
         const why = clip(attempt.feedback?.text ?? '', 600);
         attempt.warnings.push({ kind: 'retry_dropped', why });
         moveWork(attempt, { commit });
-        Object.assign(attempt, evidence, { green: true, idleRounds: 0, feedback: null, beforeRetry: null });
+        update(attempt, { ...evidence, green: true, idleRounds: 0, feedback: null, beforeRetry: null });
         moveTo(attempt, to.measured);
       },
     },

@@ -9,7 +9,7 @@ import type { State } from '../../model/state.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
 import { takeLanding } from '../deliver/decision.ts';
 import type { Handlers, ReceiptBook } from '../stage.ts';
-import { block, closeCheckpoints, finishRun, moveTo, putDown } from '../state-edits.ts';
+import { block, closeCheckpoints, finishRun, moveTo, putDown, update } from '../state-edits.ts';
 
 export function followUpOf(state: State, key: string): { pull: Pull; followUp: FollowUp } {
   const found = findFollowUp(state, key);
@@ -116,7 +116,7 @@ export const pullHandlers = {
     pull_request_settled(state, { pull: id }, receipts) {
       const pull = pullById(state, id);
       for (const { key } of pull.followUps) dropAttempt(state, key);
-      Object.assign(pull, { isSettled: true, followUps: [], handled: [], leftOver: null });
+      update(pull, { isSettled: true, followUps: [], handled: [], leftOver: null });
       const { number, state: ending } = openedOf(pull);
       if (ending === 'closed') setAside(state, pull, `Its pull request #${number} was closed`, receipts);
     },
@@ -137,13 +137,13 @@ export const pullHandlers = {
       const { pull, followUp } = followUpOf(state, key);
       state.attempts[key] ??= newAttempt(identityOfFollowUp(pull, followUp), state.at);
       const attempt = attemptOf(state, key);
-      Object.assign(attempt, { run: runOf(state).id, lane, lastLane: lane, endedAt: null });
+      update(attempt, { run: runOf(state).id, lane, lastLane: lane, endedAt: null });
       if (attempt.stage === 'queued') moveTo(attempt, 'start');
     },
 
     follow_up_started(state, { key, head, merging, stale }) {
       const { pull, followUp } = followUpOf(state, key);
-      Object.assign(followUp, { head, merging, items: followUp.items.filter(({ id }) => !stale.includes(id)) });
+      update(followUp, { head, merging, items: followUp.items.filter(({ id }) => !stale.includes(id)) });
       if (followUp.items.length > 0) return;
       pull.freeRounds += 1;
       pull.followUps.shift();
@@ -169,7 +169,7 @@ export const pullHandlers = {
           pull.leftOver = { items: checks, reason: `Lucy changed nothing. ${attempt.lucy?.summary ?? ''}` };
         return;
       }
-      Object.assign(pull, { commit, baseCommit: followUp.merging ?? pull.baseCommit, leftOver: null });
+      update(pull, { commit, baseCommit: followUp.merging ?? pull.baseCommit, leftOver: null });
       if (attempt.work) attempt.work.commit = commit;
       // A conflict in the board alone was nobody's work.
       if (attempt.round > 0)

@@ -8,7 +8,7 @@ import { attemptOf } from '../../model/state.ts';
 import { openComments } from '../../model/steering.ts';
 import { addWarnings } from '../../model/warnings.ts';
 import type { Exits, Stage } from '../stage.ts';
-import { moveTo, sendBack } from '../state-edits.ts';
+import { moveTo, sendBack, update } from '../state-edits.ts';
 import { takeTurn } from '../turns/decision.ts';
 import { peterBrief } from './brief.ts';
 
@@ -71,7 +71,7 @@ function judgementsIn({ reply, concerns }: ResultOf<'peter'>): Judgement[] {
 function acceptUntested({ proof, lucy }: Attempt): void {
   if (proof?.grade !== 'unproven' || !lucy?.untested_because) return;
   const reason = `Peter accepted Lucy's reason for having no test: ${lucy.untested_because}`;
-  Object.assign(proof, { grade: 'exempt', reason, noAnswer: null });
+  update(proof, { grade: 'exempt', reason, noAnswer: null });
 }
 
 type Raised = Reply<'peter'>['findings'][number];
@@ -92,7 +92,7 @@ function trackFindings(attempt: Attempt, findings: Raised[]): void {
       const known = attempt.findings.find((one, position) => open.has(one) && isRepeat(raised, one, position + 1));
       if (!known) continue;
       const { repeats: _number, ...finding } = raised;
-      Object.assign(known, finding);
+      update(known, finding);
       open.delete(known);
       unmatched.delete(raised);
     }

@@ -28,8 +28,8 @@ export function setAsideOrReplace(state: State, options: RunOptions): void {
 export function bringBackIfEnded(state: State, reason: StopReason): void {
   const { run, aside } = state;
   if (!aside || !run || (unfinishedRun(state) && reason !== 'exhausted_stop')) return;
-  Object.assign(aside.attention, run.attention);
-  Object.assign(aside.saidOfGates, run.saidOfGates);
+  aside.attention = { ...aside.attention, ...run.attention };
+  aside.saidOfGates = { ...aside.saidOfGates, ...run.saidOfGates };
   state.messages = messagesOutlastingRun(state);
   state.run = aside;
   state.aside = null;

@@ -10,7 +10,14 @@ import { newRun, runOf } from '../../model/state.ts';
 import { newTestPhase } from '../../model/test-phase.ts';
 import { newTrial } from '../../model/trial.ts';
 import type { Handlers } from '../stage.ts';
-import { blockIfSkipped, closeCheckpoints, finishRun, forgetConversations, openCheckpoint } from '../state-edits.ts';
+import {
+  blockIfSkipped,
+  closeCheckpoints,
+  finishRun,
+  forgetConversations,
+  openCheckpoint,
+  update,
+} from '../state-edits.ts';
 import { messageEvents } from '../turns/messages.ts';
 import { bringBackIfEnded, messagesOutlastingRun, setAsideOrReplace } from './aside.ts';
 
@@ -34,7 +41,7 @@ function reset(state: State, { to }: EventOf<'workflow_reset'>): void {
   leaveRun(state);
   if (to !== 'test') {
     closeCheckpoints(state, () => true);
-    Object.assign(state, { conversations: {}, messages: messagesOutlastingRun(state), waits: {} });
+    update(state, { conversations: {}, messages: messagesOutlastingRun(state), waits: {} });
     for (const attempt of Object.values(state.attempts)) {
       if (attempt.stage !== 'landed') state.attempts[attempt.key] = newAttempt(attempt, state.at);
     }
@@ -45,11 +52,11 @@ function reset(state: State, { to }: EventOf<'workflow_reset'>): void {
   if (to === 'all' || !state.run) return;
   const { options } = state.run;
   // The plan may have been an earlier run's.
-  if (to === 'plan' && !options.phases.includes(to)) Object.assign(options, request, { feature: null });
+  if (to === 'plan' && !options.phases.includes(to)) update(options, { ...request, feature: null });
   options.phases = PHASES.filter((phase) => phase === to || options.phases.includes(phase));
-  Object.assign(state.run, { phase: to, life: { status: 'open', stopReason: 'saved' }, test: newTestPhase() });
+  update(state.run, { phase: to, life: { status: 'open', stopReason: 'saved' }, test: newTestPhase() });
   if (to !== 'test')
-    Object.assign(state.run, {
+    update(state.run, {
       id: state.seq,
       codeOutcome: null,
       attention: {},
@@ -69,7 +76,7 @@ export const runHandlers = {
         for (const request of Object.values(state.steering.requested)) request.run ??= state.seq;
       leaveRun(state);
       state.run = newRun(options, state);
-      Object.assign(state, carriedInto(options, state));
+      update(state, carriedInto(options, state));
     },
 
     options_changed(state, { options }) {
@@ -79,14 +86,14 @@ export const runHandlers = {
     runner_started(state, { attended, vcs, target }) {
       const run = runOf(state);
       state.runner = { worksOn: 'run', attended, paused: false };
-      Object.assign(run, { target, resumedAt: state.at });
+      update(run, { target, resumedAt: state.at });
       if (run.life.status !== 'finished') run.life.stopReason = null;
       run.options.vcs = vcs;
       // These say that the harness or the machine failed, which a new start tries again anyway.
       closeCheckpoints(state, ({ cause }) => cause === 'fault' || cause === 'obstacle' || cause === 'forge');
       // The machine may have been put right since, or the project changed under a plan that waited.
       const isUnread = run.trial.status === 'tried' && !isAsking(state, 'red_baseline');
-      if (run.trial.obstacle || isUnread) Object.assign(run.trial, { status: 'due', obstacle: null });
+      if (run.trial.obstacle || isUnread) update(run.trial, { status: 'due', obstacle: null });
       if (vcs !== 'off') freeLanesOutside(state, run.options);
     },
 

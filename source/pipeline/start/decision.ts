@@ -3,7 +3,7 @@ import { attemptOf } from '../../model/state.ts';
 import type { Warning } from '../../model/warnings.ts';
 import { job } from '../actions.ts';
 import type { Exits, Stage } from '../stage.ts';
-import { forgetConversations, grantRounds, moveTo, moveWork, sendBackConflicts } from '../state-edits.ts';
+import { forgetConversations, grantRounds, moveTo, moveWork, sendBackConflicts, update } from '../state-edits.ts';
 import { startFeature } from './job.ts';
 
 /** A feature that has just been given a lane gets its branch. */
@@ -18,7 +18,7 @@ export function startStage(to: Exits<'ready' | 'editedByHand'>) {
         const attempt = attemptOf(state, key);
         grantRounds(attempt);
         moveWork(attempt, { branch, base, commit });
-        Object.assign(attempt, { green: false, approval: null, landingCommit: null, proof: null, beforeRetry: null });
+        update(attempt, { green: false, approval: null, landingCommit: null, proof: null, beforeRetry: null });
         if (conflicts.length > 0) sendBackConflicts(attempt, to.ready, conflicts);
         else moveTo(attempt, byHand ? to.editedByHand : to.ready);
       },

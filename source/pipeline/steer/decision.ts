@@ -12,7 +12,7 @@ import { addUsage, counted } from '../../model/usage.ts';
 import type { Action } from '../actions.ts';
 import { record } from '../actions.ts';
 import type { Exits, Handlers, Inputs } from '../stage.ts';
-import { closeCheckpoints, grantRounds, putDown, sendBack } from '../state-edits.ts';
+import { closeCheckpoints, grantRounds, putDown, sendBack, update } from '../state-edits.ts';
 
 /** A turn that saves work is left to end. Whatever would judge or land work that is about to change is stopped. */
 export function deliverComments(state: State): Action[] {
@@ -77,7 +77,7 @@ export function steerHandlers(to: Exits<'commented'>) {
         );
         if (attempt.stage === 'blocked') {
           putDown(state, attempt, 'queued');
-          Object.assign(attempt, { published: null, blockedReason: null });
+          update(attempt, { published: null, blockedReason: null });
         } else if (attempt.stage !== to.commented)
           sendBack(attempt, to.commented, { from: 'comment', text: comments.map(describeComment).join('\n') });
       },
@@ -102,8 +102,7 @@ export function steerHandlers(to: Exits<'commented'>) {
 
       feature_reworded(state, event) {
         const { from, key } = event;
-        for (const identity of identitiesIn(state))
-          if (identity.key === from) Object.assign(identity, identityOf(event));
+        for (const identity of identitiesIn(state)) if (identity.key === from) update(identity, identityOf(event));
         if (from !== key) changeKey(state, from, key);
       },
 
@@ -127,7 +126,7 @@ export function steerHandlers(to: Exits<'commented'>) {
 
       question_spent({ run }, { usage, usd }) {
         if (!run) return;
-        Object.assign(run.spend, addUsage(run.spend, usage));
+        update(run.spend, addUsage(run.spend, usage));
         run.spend.usd += usd ?? 0;
         run.spend.unpricedTurns += Number(usd === null);
         run.tokensByPersona.lucy = (run.tokensByPersona.lucy ?? 0) + counted(usage);

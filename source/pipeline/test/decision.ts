@@ -13,7 +13,7 @@ import type { Action } from '../actions.ts';
 import { ask, job, RUN_LANE, record } from '../actions.ts';
 import type { RunPhase, Situation, WorkOnFeatures } from '../stage.ts';
 import { mayUse } from '../stage.ts';
-import { finishRun, openCheckpoint } from '../state-edits.ts';
+import { finishRun, openCheckpoint, update } from '../state-edits.ts';
 import { isRequestedInRun } from '../steer/decision.ts';
 import { takeTurn } from '../turns/decision.ts';
 import { amyBrief } from './brief.ts';
@@ -59,14 +59,14 @@ export function testPhase(workOnFeatures: WorkOnFeatures) {
       sprint_gated(state, { gates }) {
         const run = runOf(state);
         run.flakyGates = withFlaky(run.flakyGates, gates);
-        Object.assign(run.test, { step: 'amy', gates });
+        update(run.test, { step: 'amy', gates });
       },
       fixes_added(state, { keys, failures }) {
         for (const open of state.disproofs) open.fix = keys[failures.indexOf(open.failure)] ?? open.fix;
-        Object.assign(runOf(state).test, { step: 'fixing', fixes: keys });
+        update(runOf(state).test, { step: 'fixing', fixes: keys });
       },
       iteration_started(state) {
-        Object.assign(runOf(state).test, { step: 'gates', fixes: [] });
+        update(runOf(state).test, { step: 'gates', fixes: [] });
       },
     },
 
@@ -89,7 +89,7 @@ export function testPhase(workOnFeatures: WorkOnFeatures) {
 
       environment(state, { choice }) {
         const { test } = runOf(state);
-        if (choice === 'approve') Object.assign(test, { step: 'gates', freeIterations: test.freeIterations + 1 });
+        if (choice === 'approve') update(test, { step: 'gates', freeIterations: test.freeIterations + 1 });
       },
     },
   } satisfies RunPhase;

@@ -17,7 +17,7 @@ import { obstacleCheckpoint } from '../gates/obstacles.ts';
 import { hasRoundsLeft } from '../implement/decision.ts';
 import type { Handlers, RunPhase, Situation } from '../stage.ts';
 import { mayUse, stepIn } from '../stage.ts';
-import { closeCheckpoints, grantRounds, moveTo } from '../state-edits.ts';
+import { closeCheckpoints, grantRounds, moveTo, update } from '../state-edits.ts';
 import { runTrial } from './job.ts';
 
 const TRIAL = job('trial', { lane: RUN_LANE }, runTrial);
@@ -96,8 +96,8 @@ export const trialHandlers = {
       const { trial } = run;
       run.flakyGates = withFlaky(run.flakyGates, gates);
       // The same fault may be why an optional gate was red.
-      if (obstacle) Object.assign(run, { leftOut: [], triedGates: [] });
-      Object.assign(trial, { obstacle, red: gates.filter(({ passed }) => !passed) });
+      if (obstacle) update(run, { leftOut: [], triedGates: [] });
+      update(trial, { obstacle, red: gates.filter(({ passed }) => !passed) });
       if (trial.status === 'recheck') settle(state);
       else trial.status = 'tried';
     },
@@ -130,13 +130,13 @@ export const trialHandlers = {
     obstacle(state, { choice }, { title }) {
       const { trial } = runOf(state);
       if (choice === 'skip') trial.overruled.push(title);
-      if (trial.obstacle) Object.assign(trial, { obstacle: null, status: choice === 'skip' ? 'recheck' : 'due' });
+      if (trial.obstacle) update(trial, { obstacle: null, status: choice === 'skip' ? 'recheck' : 'due' });
     },
   },
 } satisfies Handlers;
 
 function settle(state: State): void {
-  Object.assign(runOf(state).trial, { status: 'done', since: state.at });
+  update(runOf(state).trial, { status: 'done', since: state.at });
 }
 
 function accept(state: State): void {

@@ -5,7 +5,7 @@ import { attemptOf, conversationName, runOf } from '../../model/state.ts';
 import type { Spend } from '../../model/usage.ts';
 import { addUsage, counted, estimated, noSpend } from '../../model/usage.ts';
 import type { Handlers } from '../stage.ts';
-import { blockIfSkipped } from '../state-edits.ts';
+import { blockIfSkipped, update } from '../state-edits.ts';
 import { handleFailure } from './failures.ts';
 import { spendMessages, takeMessages } from './messages.ts';
 import { stepOf } from './step.ts';
@@ -48,12 +48,12 @@ function addSpend(state: State, { step: id, usage, usd, context }: EventOf<'usag
   const tokens = counted(usage);
   const wasUnpriced = step.usd === null;
   for (const spend of spendsOf(state, step)) {
-    Object.assign(spend, addUsage(spend, usage));
+    update(spend, addUsage(spend, usage));
     spend.usd += (usd ?? 0) - (step.usd ?? 0);
     spend.unpricedTurns += Number(usd === null) - Number(wasUnpriced);
   }
   // A step's own figure is only what its agent reported.
-  Object.assign(step, { tokens: step.tokens + tokens - estimated(usage), usd, context: context ?? step.context });
+  update(step, { tokens: step.tokens + tokens - estimated(usage), usd, context: context ?? step.context });
   if (step.actor !== 'gates') run.tokensByPersona[step.actor] = (run.tokensByPersona[step.actor] ?? 0) + tokens;
 
   const minute = Math.floor(state.at / 60_000);
@@ -71,8 +71,7 @@ export function endRepliedTurn(state: State, id: number): Step {
   spendMessages(state, id);
   const rounds = contributionOf(state, step)?.rounds;
   if (!rounds?.includes(step.round)) rounds?.push(step.round);
-  if (step.keepsConversation)
-    Object.assign(conversationOf(state, step), { failures: [], complaint: null, unfinished: false });
+  if (step.keepsConversation) update(conversationOf(state, step), { failures: [], complaint: null, unfinished: false });
   else delete state.conversations[conversationName(step.actor, step.feature)];
   return step;
 }
