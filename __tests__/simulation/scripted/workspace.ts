@@ -45,15 +45,6 @@ function folderLane({ git, project, options, lanesFolder, withAgents, setUp }, n
       const { commit, conflicts } = git.replay(base, work, onto, git.read(work).message);
       return { kind: conflicts.length > 0 ? 'conflict' : 'rebased', ...hold(commit), paths: conflicts };
     },
-    async revert(commits, onto, message) {
-      let tip = onto;
-      for (const undone of commits) {
-        const { commit, conflicts } = git.replay(undone, git.read(undone).parent, tip, message);
-        if (conflicts.length > 0) return { kind: 'conflict', paths: conflicts };
-        tip = commit;
-      }
-      return { kind: 'reverted', ...hold(git.commit(onto, git.files(tip), message)) };
-    },
     needsSetup: async (command) => setUp.get(directory) !== command,
     runSetup: (command, { run }) => run(command),
     markSetUp: async (command) => void setUp.set(directory, command),
@@ -100,6 +91,28 @@ function comparisons(git) {
   };
 }
 
+/** Nobody rewrites history here, so a feature is where it landed or nowhere. */
+function landedWork(git, head) {
+  return {
+    async findFeature({ landed }) {
+      const hasCommit = git.contains(head(), landed.commit);
+      const rest = { isReverted: false, carriedTick: false, isUncommitted: false };
+      return { place: hasCommit ? landed : null, hasCommit, code: hasCommit ? 'there' : 'absent', ...rest };
+    },
+    findReverts: async () => [],
+    async recordChange() {},
+    async takeOut(_lane, { features, head: onto, message }) {
+      let tip = onto;
+      for (const { landed } of features) {
+        const { commit, conflicts } = git.replay(landed.commit, landed.base, tip, message);
+        if (conflicts.length > 0) return { kind: 'conflict', paths: conflicts };
+        tip = commit;
+      }
+      return { kind: 'reverted', commit: git.commit(onto, git.files(tip), message) };
+    },
+  };
+}
+
 function branchesOf(git) {
   const { branches } = git;
   return {
@@ -138,7 +151,7 @@ export function folderWorkspace(git, withAgents, project, options) {
     mentions: async (commit, text) => Object.values(git.files(commit)).some((file) => file.includes(text)),
     head: async () => head(),
     isLanded: async (commit) => git.contains(head(), commit),
-    findFeature: async ({ base, commit }) => (git.contains(head(), commit) ? { base, commit } : null),
+    ...landedWork(git, head),
     isNewProject: async (commit) =>
       Object.keys(git.files(commit)).every((path) => isShared(path) || /\.(md|txt|gitignore)$/.test(path)),
     async land(commit) {
@@ -148,7 +161,6 @@ export function folderWorkspace(git, withAgents, project, options) {
       return { kind: 'landed' };
     },
     amendBoard: async (commit) => commit,
-    withoutBoard: async (commit) => commit,
     commitEdit: async () => null,
     async commitFiles() {},
     storedInstalls: () => [],
