@@ -89,3 +89,19 @@ test("undo unticks another tool's board, and works without git", async () => {
   expect(place.read('tasks.md')).toBe('- [x] T1 One\n- [ ] T2 Two\n- [ ] T3 Three\n');
   expect(['T1', 'T2', 'T3'].filter((id) => existsSync(place.path(`${id}.txt`)))).toEqual(['T1']);
 });
+
+test.each([
+  ['committed', true],
+  ['on disk alone', false],
+])('after a renumbering that is %s, undo opens the feature that has the number now', async (_name, isCommitted) => {
+  const place = project({ features: null, files: { 'tasks.md': '- [ ] T1 [P] One\n- [ ] T2 [P] Two\n' } });
+  await place.expectExit(0, 'code');
+  place.write({ 'tasks.md': '- [x] T1 [P] By hand\n- [x] T2 [P] One\n- [x] T3 [P] Two\n' });
+  if (isCommitted) place.commit('Renumber');
+
+  await place.expectExit(0, 'undo', 'T2', '-y');
+  expect(place.git('ls-files', '*.txt')).toBe('T2.txt');
+  expect(place.read('tasks.md')).toBe('- [x] T1 [P] By hand\n- [ ] T2 [P] One\n- [x] T3 [P] Two\n');
+  expect(place.git('show', 'HEAD:tasks.md').match(/\[ \].*/g)).toEqual([expect.stringContaining('One')]);
+  expect((await place.status()).features).toMatchObject({ completed: 2, pending: 1 });
+});

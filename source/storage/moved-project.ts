@@ -1,6 +1,6 @@
 // The state folder is named after the project's path, so a project that is moved or copied must fetch what it needs.
 
-import { cpSync, existsSync, rmSync, statSync } from 'node:fs';
+import { cpSync, existsSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
@@ -35,7 +35,9 @@ export function followMove(project: Project): void {
   const last = lastLocation(project);
   if (!last || last.root === project.root) return;
   const oldHome = homeOf(last.root);
-  const isRenamed = last.inode === inodeOf(project.root) && last.inode !== inodeOf(last.root);
+  // Release 0.1 kept the letter case that the user typed, so the old name may still lead here.
+  const isElsewhere = last.inode === inodeOf(last.root) && realpathSync.native(last.root) !== project.root;
+  const isRenamed = last.inode === inodeOf(project.root) && !isElsewhere;
   const oldLock = isRenamed && existsSync(oldHome) ? acquireLock(oldHome) : null;
   try {
     const names = (oldLock ? [HISTORY, LANE_NOTES] : [HISTORY]).filter((name) => existsSync(join(oldHome, name)));

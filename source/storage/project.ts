@@ -20,7 +20,8 @@ export function userFolders(): { config: string; state: string } {
 }
 
 export function projectAt(folder: string): Project {
-  const root = realpathSync(folder);
+  // Only the native call gives the letter case that is on disk, and the lock is found by this name.
+  const root = realpathSync.native(folder);
   return { root, data: join(root, DATA_FOLDER), home: homeOf(root) };
 }
 

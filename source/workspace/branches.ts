@@ -1,4 +1,8 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative } from 'node:path';
+import { hasCode } from '../errors.ts';
 import { isInside, safeName } from '../text/names.ts';
+import { readText } from '../text/read-text.ts';
 import type { Checkout } from './checkout.ts';
 import { settings } from './git.ts';
 import { findSecrets } from './secrets.ts';
@@ -30,7 +34,7 @@ export function branchesOf(checkout: Checkout): Branches {
       const stem = `harness${taken.includes('harness') ? '-' : '/'}${safeName(featureId)}`;
       for (let attempt = 1; ; attempt++) {
         const name = attempt === 1 ? stem : `${stem}-${attempt}`;
-        if (!taken.some((other) => isInside(other, name.toLowerCase()))) return name;
+        if (!taken.some((other) => isInside(other, name.toLowerCase())) && claim(checkout, name)) return name;
       }
     },
     hasCommit: async (commit) => (await git.attempt(['cat-file', '-e', `${commit}^{commit}`])).ok,
@@ -53,10 +57,32 @@ export function branchesOf(checkout: Checkout): Branches {
       return tip === null ? commit : wholeWork(checkout, branch, { base, commit: tip });
     },
     async deleteBranch(branch) {
+      const { file, owner } = claimOn(checkout, branch);
+      // A crash may have come after an earlier deletion, and another worktree may have taken the name since.
+      if ((readText(file) ?? owner) !== owner) return;
       // This refuses a branch that the user has checked out to look at. A branch left over does no harm.
       await git.attempt([...PATIENT, 'branch', '-q', '-D', '--', branch]);
+      rmSync(file, { force: true });
       forgetWithheld(checkout, branch);
     },
   };
   return branches;
+}
+
+/** The worktrees and projects of a repository share its branches, and a branch is made only once it has work. */
+function claimOn({ commonDirectory, gitDirectory, prefix }: Checkout, branch: string) {
+  const file = join(commonDirectory, 'harness', 'branches', safeName(branch.toLowerCase()));
+  return { file, owner: `${relative(commonDirectory, gitDirectory)}:${prefix}` };
+}
+
+/** Takes the name for this project, unless another has it. */
+function claim(checkout: Checkout, branch: string): boolean {
+  const { file, owner } = claimOn(checkout, branch);
+  mkdirSync(dirname(file), { recursive: true });
+  try {
+    writeFileSync(file, owner, { flag: 'wx' });
+  } catch (error) {
+    if (!hasCode(error, 'EEXIST')) throw error;
+  }
+  return readText(file) === owner;
 }

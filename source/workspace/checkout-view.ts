@@ -17,8 +17,26 @@ const OPERATIONS = {
 const PLAIN_LINES = ['-I', '-z', '--no-line-number', '--no-column', '--no-color', '--no-full-name'];
 const LONGEST_FILE = 64 * 1024 * 1024;
 
+/** These signs are refs, so a reftable repository has no file for them. */
+const REF_SIGNS = ['CHERRY_PICK_HEAD', 'REVERT_HEAD'];
+const knownSigns = new Map<string, { stamp: string; signs: string[] }>();
+
 export function operationUnderWay(gitDirectory: string): string | undefined {
-  return Object.entries(OPERATIONS).find(([sign]) => existsSync(join(gitDirectory, sign)))?.[1];
+  const inTables = signsInTables(gitDirectory);
+  const isThere = (sign: string) => inTables.includes(sign) || existsSync(join(gitDirectory, sign));
+  return Object.entries(OPERATIONS).find(([sign]) => isThere(sign))?.[1];
+}
+
+function signsInTables(gitDirectory: string): string[] {
+  const tables = join(gitDirectory, 'reftable/tables.list');
+  if (!existsSync(tables)) return [];
+  const stamp = stampOf([tables]);
+  const known = knownSigns.get(gitDirectory);
+  if (known?.stamp === stamp) return known.signs;
+  const env = { ...withoutRedirects(process.env), GIT_DIR: gitDirectory };
+  const signs = REF_SIGNS.filter((sign) => !runBlocking('git', ['show-ref', '--exists', sign], { env }).failed);
+  knownSigns.set(gitDirectory, { stamp, signs });
+  return signs;
 }
 
 export interface CheckoutView {

@@ -49,7 +49,7 @@ export async function recordChange(checkout: Checkout, landed: Placement): Promi
 
 /** Null if it was never recorded, as by release 0.1, and git has pruned its commit. */
 export async function recordedChange(checkout: Checkout, landed: Placement): Promise<RecordedChange | null> {
-  const stored = recordSchema.safeParse(parse(readText(fileOf(checkout, landed.commit)) ?? '')).data;
+  const stored = recordSchema.safeParse(parse(readText(fileOf(checkout, landed.commit), Infinity) ?? '')).data;
   return stored ?? changeInGit(checkout, landed).catch(() => null);
 }
 

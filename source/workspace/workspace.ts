@@ -219,7 +219,7 @@ export interface Workspace {
   mentions(commit: string, text: string): Promise<boolean>;
   /** Whether the commit holds nothing but documents and our own files. */
   isNewProject(commit: string): Promise<boolean>;
-  /** A branch name for this feature that is not taken. */
+  /** A branch name for this feature that is not taken. No other worktree can take it until `deleteBranch`. */
   freeBranch(featureId: string): Promise<string>;
   /** False once git has pruned it. */
   hasCommit(commit: string): Promise<boolean>;

@@ -140,3 +140,17 @@ test.for(Object.keys(FORGES))(
     expect((await forge.comments(number)).map(({ author }) => author)).toEqual(['maintainer', 'contributor']);
   },
 );
+
+test('a feature that was changed in review and squashed stays done in a plain run after `git pull`', async () => {
+  const { place, forge } = await hosted('github', { features: ['a', { id: 'b', dependencies: ['a'] }] });
+  const pull = await place.propose('--pr-each', '--feature', 'a');
+  await forge.colleague.push(pull.branch, { 'a.txt': 'as the reviewer wants it\n' });
+  await forge.maintainer.merge(pull.number, 'squash');
+  await place.follow();
+  place.git('pull', '-q', 'origin', 'main');
+
+  await place.expectExit(0, 'code');
+  expect(place.turns('lucy').map(({ feature }) => feature)).toEqual(['a', 'b']);
+  expect(place.read('a.txt')).toBe('as the reviewer wants it\n');
+  expect(place.statuses()).toEqual({ a: 'completed', b: 'completed' });
+});
