@@ -211,6 +211,7 @@ describe('GitHub Actions', () => {
         fallback: 'go test ./...',
       }),
       origin: `${WORKFLOW}, job unit`,
+      standsForCi: true,
     });
   });
 

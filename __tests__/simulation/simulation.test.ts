@@ -79,7 +79,7 @@ const MEDDLING = {
   say: (world) => world.request({ type: 'say', text: 'Wait', feature: null, interrupt: true }),
   comment(world, { key, status }) {
     const hasLanded = status === 'completed' || world.receipts.get(key) || world.state.attempts[key]?.landingCommit;
-    if (!hasLanded) world.record({ type: 'comment_added', key, text: 'Not like that', place: null });
+    if (!hasLanded) world.record({ type: 'comment_added', key, text: 'Not like that', place: null, about: null });
   },
   retry: (world, { id }) => world.request({ type: 'retry', feature: id }),
   undo: (world, { id }) => world.request({ type: 'undo', feature: world.chance.pick(world.receipts.list())?.id ?? id }),
