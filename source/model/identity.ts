@@ -122,18 +122,22 @@ export function withLastingKeys(board: Board, state: State, landed: Identity[]):
   const mayBe = ({ key }: Identity, { status }: Feature) =>
     landedKeys.has(key) === (status === 'completed') || mayLag(key);
   const pairs = pairUp(board.features, known, anywhereInSprint(mayBe));
-  if ([...pairs].every(([entry, { key, id }]) => entry.key === key && entry.id === id)) return board;
-
-  const taken = new Set(Array.from(pairs.values(), ({ key }) => key));
+  // A feature that only its pull request lists keeps its key too. An issue is the same one under any title.
+  const proposed = state.pulls.flatMap(({ features, isSettled }) => (isSettled ? [] : features));
+  const holders = [...pairs.values(), ...proposed.filter(({ sprint }) => sprint !== ISSUES_SPRINT)];
+  const taken = new Set(holders.map(({ key }) => key));
   const lastingKey = (entry: Feature) =>
     pairs.get(entry)?.key ?? (taken.has(entry.key) ? `${entry.key}~${ownWording(entry)}` : entry.key);
+  const isRenumbered = (entry: Feature) => entry.id !== (pairs.get(entry) ?? entry).id;
+  if (board.features.every((entry) => lastingKey(entry) === entry.key && !isRenumbered(entry))) return board;
+
   const keys = new Map(board.features.map((entry) => [entry.key, lastingKey(entry)]));
   const features = board.features.map((entry) => ({
     ...entry,
     key: lastingKey(entry),
     dependencies: entry.dependencies.map((key) => keys.get(key) ?? key),
     keyInFile: entry.key,
-    isRenumbered: entry.id !== (pairs.get(entry) ?? entry).id,
+    isRenumbered: isRenumbered(entry),
   }));
   return { ...board, features };
 }

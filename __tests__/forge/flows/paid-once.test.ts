@@ -64,6 +64,17 @@ test('what a run added to a checklist leaves the checkout, and comes back if its
   expect(place.read('tasks.md')).toMatch(/^- \[x\] One\n- \[ \] Say Total/);
 });
 
+test('a later change that gets the same id leaves the receipt of one that is in a pull request', async () => {
+  const { place, forge } = await hosted('github', { features: [{ id: 'a', status: 'completed' }] });
+  await place.propose('--pr', 'Say Total');
+  await place.propose('--pr', 'Say Sum');
+  const titles = (await forge.pullRequests()).map(({ title }) => title);
+  expect([titles, place.git('status', '--porcelain')]).toEqual([['Say Total', 'Say Sum'], '']);
+  const { pull_requests: pulls } = await place.status();
+  const receipts = place.journal().filter(({ type }) => type === 'feature_landed');
+  expect([pulls.length, new Set(receipts.map(({ key }) => key)).size]).toEqual([2, 2]);
+});
+
 test("a board with the user's own edits is left as it is, and the run says so", async () => {
   const { place } = await hosted('github', { features: null, files: { 'tasks.md': '- [ ] One\n' } });
   place.write({ 'tasks.md': '# Mine\n\n- [ ] One\n' });
