@@ -149,6 +149,20 @@ test('without git, a copy and its original both land the work that waited', asyn
   expect(place.calls()).toEqual(['lucy a 1', 'peter a 1']);
 });
 
+test("a copy of a project whose run stands aside ticks its own board, and not the original's", async () => {
+  const place = await waiting();
+  await place.expectExit(3, 'code', 'Fix the typo');
+  const [copy, board] = [join(place.base, 'copy'), place.read('features.json')];
+  cpSync(place.root, copy, { recursive: true });
+  for (const _run of ['the change', 'the saved run'])
+    await place.harness('resume', '--no-checkpoint', '--project', copy);
+  expect(JSON.parse(readFileSync(join(copy, 'features.json'), 'utf8')).sprints[0].features).toMatchObject([
+    { status: 'completed' },
+    { status: 'completed' },
+  ]);
+  expect(place.read('features.json')).toBe(board);
+});
+
 const SCRIPTS = {
   blocked: {
     lucy(_turn, { write }) {

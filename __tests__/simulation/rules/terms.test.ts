@@ -166,6 +166,21 @@ test('Lucy gains nothing by changing the gate in the checkout', async () => {
   expect(await problems(place)).toContain(GATE);
 });
 
+test('a gate that is loosened during a small change stays in question when the saved run comes back', async () => {
+  const place = simulate({
+    script: { lucy: () => ({ outcome: 'question', summary: 'Which?' }) },
+  });
+  await place.expectExit(3, 'code');
+  place.setScript({ lucy: () => void loosenGate(place) });
+  await place.expectExit(3, 'code', 'Fix the typo');
+  expect(await problems(place)).toContain(LOOSE_GATE);
+
+  place.setScript({ lucy: (_, { write }) => void write('red', '') });
+  await place.expectExit(3, 'resume', ...ONE_TRY);
+  expect(place.landed()).not.toContain('a');
+  expect(await problems(place)).toContain(LOOSE_GATE);
+});
+
 const RAISES_CAP = {
   lucy({ feature }, { folder, read, write }) {
     const file = `${folder}/project/harness.yaml`;
