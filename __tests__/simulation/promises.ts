@@ -71,7 +71,7 @@ export function watchPromises(world) {
       if (proof?.grade !== 'unproven' || lucy?.untested_because) return;
       const isExcused = proof.noAnswer && before.run.allowsUnmeasured;
       expect(mode !== 'require' || stage !== 'review' || isExcused, `${key} goes on without a required proof`);
-      const mayRetry = mode === 'retry' && !before.attempts[key].hadProofRetry;
+      const mayRetry = mode === 'retry' && !before.attempts[key].proofRetry.isUsed;
       expect(
         stage !== 'implement' || (!proof.noAnswer && (mayRetry || mode === 'require')),
         `${key} is sent back in vain`,
@@ -80,7 +80,7 @@ export function watchPromises(world) {
     checkpoint_opened({ checkpoint: { cause, feature, detail } }, before) {
       expect(cause !== 'fault', `A job failed: ${detail}`);
       expect(
-        cause !== 'rounds' || !before.attempts[feature].beforeRetry,
+        cause !== 'rounds' || !before.attempts[feature].proofRetry.before,
         'A round for better tests used up the rounds',
       );
     },

@@ -234,7 +234,7 @@ export class LiveBoard implements BoardAccess {
     const ours = this.board.features.filter(({ key, status }) =>
       status === 'completed'
         ? receipts.get(key)
-        : status === state.attempts[key]?.published && status !== 'in_progress',
+        : status === state.attempts[key]?.board.published && status !== 'in_progress',
     );
     return this.#inText(ours, (file, root, text) => withStatuses(file, root, text, ours));
   }

@@ -71,39 +71,42 @@ interface Review {
   fingerprint: string;
 }
 
-/** What an attempt gathers, and its receipt keeps. */
-export interface Evidence extends Identity {
-  stage: StageName;
-  /** The id of the last run that worked on it. */
-  run: number | null;
-  /** Null until it has started. */
-  work: Work | null;
+/** What the `implement` stage keeps. */
+interface Implemented {
   /** Lucy's finished turns. */
   round: number;
-  /** Lucy's questions that nobody answered. */
-  assumptions: string[];
   /** Her latest reply, and what she said in every round. */
   lucy: LucyReply | null;
   reports: RoundReport[];
+  /** Her questions that nobody answered. */
+  assumptions: string[];
+  /** What she changed and the work's commit does not hold. */
+  leftOut: LeftOutEdit[];
+}
+
+/** What the `check` and `prove` stages measured. */
+interface Measured {
   gates: GateResult[];
   /** From every round, and from the landing. */
   flakyGates: FlakyGate[];
-  /** What Lucy changed and the work's commit does not hold. */
-  leftOut: LeftOutEdit[];
   files: ChangedFile[];
   weakened: WeakenedCheck[];
   /** Null if it was not measured. */
   proof: Proof | null;
   specialCases: SpecialCase[];
-  warnings: Warning[];
-  /** What its landing answered, which stands again if it is undone. */
-  answered: Disproof[];
+}
+
+/** What Peter and the user made of the work. */
+interface Judged {
   review: Review | null;
   /** None is ever removed, so a finding is known by its place here. */
   findings: TrackedFinding[];
   comments: TrackedComment[];
   approval: 'approved' | 'overridden' | null;
-  blockedReason: string | null;
+}
+
+/** What the `deliver` stage keeps. */
+interface Delivered {
   /** The tree that landed, which differs from those that the gates ran on in the board alone. */
   landedTree: string | null;
   /** Hashes of its description and of the list around it, to tell it from a later entry with the same words. */
@@ -113,11 +116,57 @@ export interface Evidence extends Identity {
     /** The subtasks that were ticked before our work, which an undo leaves so. */
     ticked?: string[] | undefined;
   } | null;
+  /** What its landing answered, which stands again if it is undone. */
+  answered: Disproof[];
   pullRequest: PullLink | null;
+}
+
+/** What an attempt gathers, and its receipt keeps. */
+export interface Evidence extends Identity, Implemented, Measured, Judged, Delivered {
+  stage: StageName;
+  /** The id of the last run that worked on it. */
+  run: number | null;
+  /** Null until it has started. */
+  work: Work | null;
+  warnings: Warning[];
+  blockedReason: string | null;
   spend: Spend;
   contributions: Contribution[];
   startedAt: number;
   endedAt: number | null;
+}
+
+/** What decides whether Lucy gets another round. */
+interface Rounds {
+  /** Those that do not count toward the limit. */
+  free: number;
+  /** Those whose work the checks or the review refused. */
+  failed: number;
+  /** Those in a row that changed nothing. */
+  idle: number;
+  /** The tree that was checked last, to tell whether the next round changes anything. */
+  tree: string | null;
+  /** The work that was saved last has that same tree. */
+  isIdle: boolean;
+}
+
+/** The one round for better tests that an unproven change gets. */
+interface ProofRetry {
+  isUsed: boolean;
+  /** The green work from before that round, until later work has been measured. */
+  before: {
+    commit: string;
+    tree: string | null;
+    evidence: Pick<Evidence, 'lucy' | 'reports' | 'gates' | 'files' | 'weakened' | 'proof' | 'specialCases'>;
+  } | null;
+}
+
+/** How the feature's entry stands. */
+interface OnBoard {
+  /** The status that we last wrote there. */
+  published: FeatureStatus | null;
+  /** A tick that we did not make: waiting for the user's word, or taken as theirs. */
+  tick: 'doubted' | 'accepted' | null;
 }
 
 /** Our work on one feature, until it has landed. */
@@ -125,91 +174,55 @@ export interface Attempt extends Evidence {
   /** The lane that it holds now, and the one that Lucy last worked in. */
   lane: number | null;
   lastLane: number | null;
-  /** The tree of the last round, to tell whether the next one changes anything. */
-  tree: string | null;
-  /** The work that was saved last has that same tree. */
-  isIdle: boolean;
-  /** The last few commits that its work was, to tell a branch that a crash left behind from an edit by hand. */
-  earlierCommits: string[];
-  /** A tick on the board that we did not make: waiting for the user's word, or taken as theirs. */
-  tick: 'doubted' | 'accepted' | null;
-  /** Rounds that do not count toward the limit. */
-  freeRounds: number;
-  /** Rounds whose work the checks or the review refused. */
-  failedRounds: number;
-  /** Rounds in a row that changed nothing. */
-  idleRounds: number;
-  /** Lucy has had the one round that an unproven change gets. */
-  hadProofRetry: boolean;
-  /** The green work from before that round, until later work has been measured. */
-  beforeRetry:
-    | (Pick<Attempt, 'tree' | 'lucy' | 'reports' | 'gates' | 'files' | 'weakened' | 'proof' | 'specialCases'> & {
-        commit: string;
-      })
-    | null;
+  rounds: Rounds;
+  proofRetry: ProofRetry;
+  board: OnBoard;
   /** Why Lucy has it back. */
   feedback: Feedback | null;
   /** The user's notes and answers. */
   notes: string[];
   /** The work as it stands has passed the policy, the hooks and the gates. */
   green: boolean;
+  /** The last few commits that its work was, to tell a branch that a crash left behind from an edit by hand. */
+  earlierCommits: string[];
   /** Journalled before the merge, so that a crash cannot land it twice. */
   landingCommit: string | null;
   split: Reply<'robin'> | null;
-  /** The status last written to the board. */
-  published: FeatureStatus | null;
   tokenCap: number | null;
 }
 
 export function newAttempt(feature: Identity & { run?: number | null }, at: number): Attempt {
+  const implemented: Implemented = { round: 0, lucy: null, reports: [], assumptions: [], leftOut: [] };
+  const measured: Measured = { gates: [], flakyGates: [], files: [], weakened: [], proof: null, specialCases: [] };
+  const judged: Judged = { review: null, findings: [], comments: [], approval: null };
+  const delivered: Delivered = { landedTree: null, context: null, answered: [], pullRequest: null };
   return {
     ...identityOf(feature),
+    ...implemented,
+    ...measured,
+    ...judged,
+    ...delivered,
     stage: 'queued',
     run: feature.run ?? null,
-    lane: null,
-    lastLane: null,
     work: null,
-    tree: null,
-    isIdle: false,
-    round: 0,
-    freeRounds: 0,
-    failedRounds: 0,
-    idleRounds: 0,
-    hadProofRetry: false,
-    beforeRetry: null,
-    feedback: null,
-    notes: [],
-    assumptions: [],
-    lucy: null,
-    reports: [],
-    gates: [],
-    flakyGates: [],
-    leftOut: [],
-    green: false,
-    files: [],
-    weakened: [],
-    proof: null,
-    specialCases: [],
     warnings: [],
-    answered: [],
-    review: null,
-    findings: [],
-    comments: [],
-    approval: null,
-    landingCommit: null,
-    split: null,
     blockedReason: null,
-    landedTree: null,
-    context: null,
-    earlierCommits: [],
-    tick: null,
-    published: null,
-    tokenCap: null,
-    pullRequest: null,
     spend: noSpend(),
     contributions: [],
     startedAt: at,
     endedAt: null,
+    lane: null,
+    lastLane: null,
+    rounds: { free: 0, failed: 0, idle: 0, tree: null, isIdle: false },
+    proofRetry: { isUsed: false, before: null },
+    board: { published: null, tick: null },
+    feedback: null,
+    notes: [],
+    green: false,
+    earlierCommits: [],
+    landingCommit: null,
+    split: null,
+    tokenCap: null,
   };
 }
 

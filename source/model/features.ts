@@ -14,7 +14,7 @@ export function statusOf(feature: Feature, state: State): FeatureStatus {
   const attempt = state.attempts[feature.key];
   if (!attempt) return feature.status !== 'completed' && pendingPullOf(state, feature) ? 'in_progress' : feature.status;
   const status = statusOfAttempt(attempt);
-  if (attempt.published !== status || attempt.tick === 'doubted') return status;
+  if (attempt.board.published !== status || attempt.board.tick === 'doubted') return status;
   const boardDecides = attempt.stage === 'queued' || (attempt.stage === 'blocked' && feature.status === 'completed');
   return boardDecides ? feature.status : status;
 }

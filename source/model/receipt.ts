@@ -39,21 +39,9 @@ export interface ReceiptChange {
 }
 
 export function receiptOf(attempt: Attempt, endedAt: number): Receipt {
-  const { run, work, round, assumptions, lucy, gates, files, weakened, warnings, review, findings } = attempt;
-  const { approval, spend, contributions, landedTree, context, startedAt } = attempt;
-  const { proof, specialCases, answered, reports } = attempt;
-  return {
-    ...identityOf(attempt),
-    ...{ run, work, round, assumptions, lucy, gates, files, weakened, warnings, review, findings },
-    ...{ approval, spend, contributions, landedTree, context, startedAt, endedAt },
-    ...{ proof, specialCases, answered, reports },
-    comments: attempt.comments,
-    flakyGates: attempt.flakyGates,
-    leftOut: attempt.leftOut,
-    pullRequest: null,
-    stage: 'landed',
-    blockedReason: null,
-  };
+  const { lane, lastLane, rounds, proofRetry, board, feedback, notes, green, ...rest } = attempt;
+  const { earlierCommits, landingCommit, split, tokenCap, ...evidence } = rest;
+  return { ...evidence, stage: 'landed', endedAt, pullRequest: null, blockedReason: null };
 }
 
 export function summaryOf(work: Evidence): WorkSummary {

@@ -21,14 +21,14 @@ import type { Spend } from './usage.ts';
 import { noSpend } from './usage.ts';
 
 /** How far a run has got. While it is unfinished, `stopReason` says why its last runner left. */
-export type Life =
+type Life =
   | { status: 'open'; stopReason: StopReason | null }
   /** With `--pr`, the work is over and the pull request is not open yet. The run will finish with `outcome`. */
   | { status: 'proposing'; stopReason: StopReason | null; outcome: StopReason }
   | { status: 'finished'; stopReason: StopReason; at: number };
 
 /** A runner that has started, and has not said that it stopped. */
-export interface RunnerState {
+interface RunnerState {
   /** `follow` sets it to work on open pull requests, alone or as well as on the run. */
   worksOn: 'run' | 'pulls' | 'both';
   /** Someone can answer a checkpoint. */

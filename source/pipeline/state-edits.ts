@@ -60,14 +60,15 @@ export function moveTo(attempt: Attempt, stage: StageName): void {
 
 export function sendBack(attempt: Attempt, stage: StageName, feedback: Feedback): void {
   // The proof also asks for better tests on work that is green.
-  if (FAILURES.includes(feedback.from) || (feedback.from === 'proof' && !attempt.green)) attempt.failedRounds += 1;
+  if (FAILURES.includes(feedback.from) || (feedback.from === 'proof' && !attempt.green)) attempt.rounds.failed += 1;
   moveTo(attempt, stage);
   update(attempt, { feedback, approval: null, landingCommit: null });
 }
 
 export function sendBackConflicts(attempt: Attempt, stage: StageName, conflicts: string[]): void {
   // Another feature caused the conflict, so resolving it costs this one no round.
-  update(attempt, { green: false, idleRounds: 0, freeRounds: attempt.freeRounds + 1 });
+  update(attempt.rounds, { idle: 0, free: attempt.rounds.free + 1 });
+  attempt.green = false;
   sendBack(attempt, stage, { from: 'conflict', text: conflicts.join('\n') });
 }
 
@@ -82,8 +83,7 @@ export function noteGateChanges(attempt: Attempt, changes: GateChange[]): void {
 }
 
 export function grantRounds(attempt: Attempt): void {
-  attempt.freeRounds = attempt.round;
-  attempt.idleRounds = 0;
+  update(attempt.rounds, { free: attempt.round, idle: 0 });
 }
 
 /** Takes a feature out of work: it gives up its lane, its checkpoints and its conversations. */
@@ -91,6 +91,13 @@ export function putDown(state: State, attempt: Attempt, stage: Exclude<StageName
   update(attempt, { stage, lane: null, landingCommit: null, endedAt: state.at });
   closeCheckpoints(state, ({ feature }) => feature === attempt.key);
   forgetConversations(state, attempt.key);
+}
+
+/** Has the feature wait for its turn again, and the board say so. */
+export function queueAgain(state: State, attempt: Attempt): void {
+  putDown(state, attempt, 'queued');
+  attempt.blockedReason = null;
+  attempt.board.published = null;
 }
 
 export function block(state: State, attempt: Attempt, reason: string): void {

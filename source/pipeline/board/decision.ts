@@ -11,13 +11,13 @@ import { attemptOf, runOf } from '../../model/state.ts';
 import type { Action } from '../actions.ts';
 import { job, record, SPARE_LANE } from '../actions.ts';
 import type { Handlers, Inputs, ReceiptBook } from '../stage.ts';
-import { closeCheckpoints, openCheckpoint, putDown, reopen, update } from '../state-edits.ts';
+import { closeCheckpoints, openCheckpoint, putDown, queueAgain, reopen, update } from '../state-edits.ts';
 import { publishStatus, settleLanding } from './job.ts';
 
 export function syncWithBoard(inputs: Inputs): Action[] {
   const { state, board, strayTicks } = inputs;
   const features = new Map(board.features.map((feature) => [feature.key, feature]));
-  const doubted = [...strayTicks].flatMap((key) => (state.attempts[key]?.tick ? [] : (features.get(key) ?? [])));
+  const doubted = [...strayTicks].flatMap((key) => (state.attempts[key]?.board.tick ? [] : (features.get(key) ?? [])));
   if (doubted.length > 0)
     return doubted.map((feature) => record({ type: 'tick_noticed', ...identityOf(feature) }, feature.key));
   return Object.values(state.attempts)
@@ -32,7 +32,7 @@ function sync(
 ): Action | null {
   const { key, stage, landingCommit } = attempt;
   const status = statusOfAttempt(attempt);
-  const isPublished = attempt.published === status;
+  const isPublished = attempt.board.published === status;
   const question = checkpointsOf(state).find((open) => open.cause === 'stray_tick' && open.feature === key);
   if (question) {
     const takenBack = { id: question.id, choice: 'skip', text: '', cap: null, by: 'unattended' } as const;
@@ -88,15 +88,15 @@ export const boardHandlers = {
 
     feature_retried(state, event, receipts) {
       const attempt = attemptFor(state, event, receipts);
-      putDown(state, attempt, 'queued');
-      update(attempt, { published: null, blockedReason: null, fingerprint: event.fingerprint });
+      queueAgain(state, attempt);
+      attempt.fingerprint = event.fingerprint;
     },
 
     feature_dropped(state, { key }) {
       const attempt = attemptOf(state, key);
       putDown(state, attempt, 'queued');
       // A board that does not know of the drop may still say that it is in progress.
-      attempt.published = key in state.steering.dropped ? null : 'pending';
+      attempt.board.published = key in state.steering.dropped ? null : 'pending';
     },
 
     feature_forgotten(state, { key }, receipts) {
@@ -125,7 +125,7 @@ export const boardHandlers = {
 
     tick_noticed(state, event, receipts) {
       const attempt = attemptFor(state, event, receipts);
-      attempt.tick = 'doubted';
+      attempt.board.tick = 'doubted';
       openCheckpoint(state, {
         cause: 'stray_tick',
         feature: event.key,
@@ -136,17 +136,17 @@ export const boardHandlers = {
 
     status_published(state, { key, status }) {
       if (status === 'completed') delete state.attempts[key];
-      else update(attemptOf(state, key), { published: status, tick: null });
+      else attemptOf(state, key).board = { published: status, tick: null };
     },
   },
 
   answers: {
     stray_tick(state, { choice }, { feature }) {
       const attempt = attemptOf(state, feature);
-      if (choice === 'skip') attempt.published = null;
+      if (choice === 'skip') attempt.board.published = null;
       else {
         putDown(state, attempt, 'queued');
-        update(attempt, { published: 'pending', tick: 'accepted' });
+        attempt.board = { published: 'pending', tick: 'accepted' };
       }
     },
   },

@@ -20,10 +20,11 @@ export function checkStage(to: Exits<'passed' | 'passedWithoutProof' | 'failed'>
         const { key, commit, tree, baseTree, rejection, gates, files, weakened, warnings, needsProof } = event;
         const attempt = attemptOf(state, key);
         moveWork(attempt, { commit });
-        const isProofRetry = attempt.beforeRetry !== null && attempt.feedback?.from === 'proof';
-        attempt.idleRounds = tree === (attempt.tree ?? baseTree) && !isProofRetry ? attempt.idleRounds + 1 : 0;
-        if (tree !== attempt.tree || !needsProof) update(attempt, { proof: null, specialCases: [] });
-        update(attempt, { tree, gates, files, weakened, green: !rejection && allPassed(gates) });
+        const isProofRetry = attempt.proofRetry.before !== null && attempt.feedback?.from === 'proof';
+        attempt.rounds.idle = tree === (attempt.rounds.tree ?? baseTree) && !isProofRetry ? attempt.rounds.idle + 1 : 0;
+        if (tree !== attempt.rounds.tree || !needsProof) update(attempt, { proof: null, specialCases: [] });
+        attempt.rounds.tree = tree;
+        update(attempt, { gates, files, weakened, green: !rejection && allPassed(gates) });
         const isStillOut = ({ path, why }: LeftOutEdit) =>
           why !== 'ignored' && !files.some((file) => file.path === path);
         attempt.leftOut = [...attempt.leftOut.filter(isStillOut), ...event.ignored];

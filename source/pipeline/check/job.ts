@@ -55,7 +55,7 @@ async function findIgnoredSource(
 ): Promise<LeftOutEdit[]> {
   const workspace = await context.openWorkspace();
   // The gates do not run twice on one tree, so what they build may no longer be there to compare with.
-  if (attempt.tree === (await workspace.treeOf(commit)) && attempt.gates.length > 0)
+  if (attempt.rounds.tree === (await workspace.treeOf(commit)) && attempt.gates.length > 0)
     return attempt.leftOut.filter(({ why }) => why === 'ignored');
   const gated = hasGates ? workspace.gateLane(lane).directory : null;
   return workspace

@@ -38,7 +38,7 @@ export async function saveWork(
   if (!existsSync(lane.directory)) return false;
   try {
     const commit = await lane.save(base, commitMessage(settings, attempt));
-    const isIdle = attempt.tree !== null && attempt.tree === (await workspace.treeOf(commit));
+    const isIdle = attempt.rounds.tree !== null && attempt.rounds.tree === (await workspace.treeOf(commit));
     journal.record({ type: 'work_saved', key, commit, isIdle, dropped: lane.droppedEdits() });
     await workspace.keepWork({ branch, base, commit }, policyOf(settings));
     return true;

@@ -71,7 +71,7 @@ export function deliverHandlers(to: Exits<'failed' | 'reworded'>) {
         const attempt = attemptOf(state, key);
         // Another feature took the number, so the new one costs this feature no round.
         const isNews = !attempt.feedback?.clashes && clashes.some(({ unmerged }) => unmerged);
-        if (wasRebased || isNews) attempt.freeRounds += 1;
+        if (wasRebased || isNews) attempt.rounds.free += 1;
         const text = joinParts(
           bullets(clashes.map(describeClash)),
           'The other migration came first, so leave it alone. Give yours the next free number, and make it follow the latest one that you have.',

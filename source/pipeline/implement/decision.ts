@@ -9,16 +9,7 @@ import { plural } from '../../text/quantities.ts';
 import type { Action } from '../actions.ts';
 import { ask, job } from '../actions.ts';
 import type { Exits, Situation, Stage } from '../stage.ts';
-import {
-  block,
-  blockIfSkipped,
-  grantRounds,
-  moveTo,
-  moveWork,
-  openCheckpoint,
-  sendBack,
-  update,
-} from '../state-edits.ts';
+import { block, blockIfSkipped, grantRounds, moveTo, moveWork, openCheckpoint, sendBack } from '../state-edits.ts';
 import { takeTurn } from '../turns/decision.ts';
 import { lucyBrief } from './brief.ts';
 
@@ -31,7 +22,7 @@ export function implementStage(to: Exits<'done' | 'overridden' | 'tooBig'>) {
   return {
     decide(situation, { feature, attempt, lane }) {
       if (!hasRoundsLeft(situation, attempt))
-        return [attempt.beforeRetry ? dropRetry(attempt) : askAboutRounds(attempt)];
+        return [attempt.proofRetry.before ? dropRetry(attempt) : askAboutRounds(attempt)];
       return takeTurn(situation, {
         persona: 'lucy',
         writes: true,
@@ -41,7 +32,7 @@ export function implementStage(to: Exits<'done' | 'overridden' | 'tooBig'>) {
         round: attempt.round + 1,
         lane,
         isStronger:
-          hasStronger(situation) && (feature.isLarge === true || attempt.failedRounds >= FAILURES_BEFORE_STRONGER),
+          hasStronger(situation) && (feature.isLarge === true || attempt.rounds.failed >= FAILURES_BEFORE_STRONGER),
         brief: (context, continuing) => lucyBrief(context, feature, continuing),
       });
     },
@@ -50,7 +41,8 @@ export function implementStage(to: Exits<'done' | 'overridden' | 'tooBig'>) {
       work_saved(state, { key, commit, isIdle, dropped }) {
         const attempt = attemptOf(state, key);
         moveWork(attempt, { commit });
-        update(attempt, { green: false, isIdle });
+        attempt.green = false;
+        attempt.rounds.isIdle = isIdle;
         // The lane is put back before each turn, so an edit that she does not repeat is no longer held against her.
         const earlier = attempt.leftOut.filter(({ path }) => !dropped.some((edit) => edit.path === path));
         attempt.leftOut = [...earlier.map((edit) => ({ ...edit, isNeeded: false })), ...dropped];
@@ -66,7 +58,7 @@ export function implementStage(to: Exits<'done' | 'overridden' | 'tooBig'>) {
         const said = joinParts(reply.summary, reply.notes);
         // If she cannot write better tests, the feature goes on with those that it has.
         const givesUpRetry =
-          reply.outcome === 'blocked' && attempt.beforeRetry !== null && attempt.feedback?.from === 'proof';
+          reply.outcome === 'blocked' && attempt.proofRetry.before !== null && attempt.feedback?.from === 'proof';
         if (reply.outcome === 'done' || givesUpRetry) moveTo(attempt, to.done);
         else if (reply.outcome === 'blocked') block(state, attempt, said || 'Lucy gave up, and gave no reason');
         else
@@ -79,7 +71,7 @@ export function implementStage(to: Exits<'done' | 'overridden' | 'tooBig'>) {
         const attempt = attemptOf(state, feature);
         if (choice === 'approve') {
           attempt.notes.push(`You asked: ${question}\nThe answer: ${text}`);
-          attempt.freeRounds += 1;
+          attempt.rounds.free += 1;
         } else attempt.assumptions.push(question);
         sendBack(attempt, attempt.stage, { from: 'question', text: choice === 'approve' ? text : '' });
       },
@@ -101,7 +93,7 @@ export function implementStage(to: Exits<'done' | 'overridden' | 'tooBig'>) {
 }
 
 function reportOf(
-  { round, isIdle }: Attempt,
+  { round, rounds: { isIdle } }: Attempt,
   { outcome, summary, notes, overview, commit_type }: LucyReply,
 ): RoundReport {
   return { round, isIdle, outcome, summary, notes, overview, commit_type };
@@ -112,14 +104,14 @@ function hasStronger({ config }: Situation): boolean {
 }
 
 export function hasRoundsLeft(situation: Situation, attempt: Attempt): boolean {
-  const { round, freeRounds, idleRounds, failedRounds, contributions } = attempt;
+  const { round, rounds, contributions } = attempt;
   // A model that is stuck hands over before the user is asked.
   const handsOver =
     hasStronger(situation) &&
-    failedRounds >= FAILURES_BEFORE_STRONGER &&
-    !contributions.some(({ isStronger, rounds }) => isStronger && rounds.length > 0);
+    rounds.failed >= FAILURES_BEFORE_STRONGER &&
+    !contributions.some((agent) => agent.isStronger && agent.rounds.length > 0);
   const { codeRounds } = limitsOf(situation.run.options, situation.config);
-  return (idleRounds < MAX_IDLE_ROUNDS || handsOver) && round - freeRounds < codeRounds;
+  return (rounds.idle < MAX_IDLE_ROUNDS || handsOver) && round - rounds.free < codeRounds;
 }
 
 function dropRetry({ key, lane }: Attempt): Action {
@@ -131,9 +123,9 @@ function dropRetry({ key, lane }: Attempt): Action {
   });
 }
 
-function askAboutRounds({ key, id, round, idleRounds, feedback, green }: Attempt): Action {
+function askAboutRounds({ key, id, round, rounds, feedback, green }: Attempt): Action {
   const title =
-    idleRounds >= MAX_IDLE_ROUNDS
+    rounds.idle >= MAX_IDLE_ROUNDS
       ? `${id} changed nothing in ${MAX_IDLE_ROUNDS} rounds`
       : `${id} is not done after ${plural(round, 'round')}`;
   return ask({ cause: 'rounds', feature: key, title, detail: feedback?.text ?? '', without: green ? [] : ['approve'] });

@@ -24,7 +24,7 @@ export function proveStage(to: Exits<'measured' | 'failed'>) {
         const attempt = attemptOf(state, key);
         update(attempt, { gates, proof, specialCases, green: allPassed(gates) });
         if (!attempt.green) return sendBack(attempt, to.failed, { from: 'gates', text: describeRedGates(gates) });
-        attempt.beforeRetry = null;
+        attempt.proofRetry.before = null;
         const outcome = outcomeOf(attempt, mode, runOf(state));
         if (outcome === 'review' || !proof) return moveTo(attempt, to.measured);
         if (outcome === 'ask') {
@@ -38,12 +38,14 @@ export function proveStage(to: Exits<'measured' | 'failed'>) {
 
       proof_retry_dropped(state, { key }) {
         const attempt = attemptOf(state, key);
-        if (!attempt.beforeRetry) return;
-        const { commit, ...evidence } = attempt.beforeRetry;
+        if (!attempt.proofRetry.before) return;
+        const { commit, tree, evidence } = attempt.proofRetry.before;
         const why = clip(attempt.feedback?.text ?? '', 600);
         attempt.warnings.push({ kind: 'retry_dropped', why });
         moveWork(attempt, { commit });
-        update(attempt, { ...evidence, green: true, idleRounds: 0, feedback: null, beforeRetry: null });
+        update(attempt, { ...evidence, green: true, feedback: null });
+        update(attempt.rounds, { tree, idle: 0 });
+        attempt.proofRetry.before = null;
         moveTo(attempt, to.measured);
       },
     },
@@ -60,7 +62,7 @@ export function proveStage(to: Exits<'measured' | 'failed'>) {
 }
 
 function outcomeOf(
-  { proof, lucy, hadProofRetry }: Attempt,
+  { proof, lucy, proofRetry }: Attempt,
   mode: EventOf<'work_proved'>['mode'],
   { allowsUnmeasured }: Run,
 ): 'review' | 'ask' | 'retry' | 'refuse' {
@@ -69,14 +71,13 @@ function outcomeOf(
   // No round of hers could get an answer.
   if (proof.noAnswer !== null) return mode === 'require' && !allowsUnmeasured ? 'ask' : 'review';
   if (mode === 'require') return 'refuse';
-  return mode === 'retry' && !hadProofRetry ? 'retry' : 'review';
+  return mode === 'retry' && !proofRetry.isUsed ? 'retry' : 'review';
 }
 
 /** The round is free, and the green work is kept to go back to, so that it never makes the feature run out of rounds. */
 function grantRetry(attempt: Attempt): void {
-  const { work, tree, lucy, reports, gates, files, weakened, proof, specialCases } = attempt;
-  const evidence = { tree, lucy, reports, gates, files, weakened, proof, specialCases };
-  attempt.beforeRetry = work && { commit: work.commit, ...evidence };
-  attempt.hadProofRetry = true;
-  attempt.freeRounds += 1;
+  const { work, rounds, lucy, reports, gates, files, weakened, proof, specialCases } = attempt;
+  const evidence = { lucy, reports, gates, files, weakened, proof, specialCases };
+  attempt.proofRetry = { isUsed: true, before: work && { commit: work.commit, tree: rounds.tree, evidence } };
+  attempt.rounds.free += 1;
 }

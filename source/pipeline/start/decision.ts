@@ -18,7 +18,8 @@ export function startStage(to: Exits<'ready' | 'editedByHand'>) {
         const attempt = attemptOf(state, key);
         grantRounds(attempt);
         moveWork(attempt, { branch, base, commit });
-        update(attempt, { green: false, approval: null, landingCommit: null, proof: null, beforeRetry: null });
+        update(attempt, { green: false, approval: null, landingCommit: null, proof: null });
+        attempt.proofRetry.before = null;
         if (conflicts.length > 0) sendBackConflicts(attempt, to.ready, conflicts);
         else moveTo(attempt, byHand ? to.editedByHand : to.ready);
       },
@@ -26,8 +27,8 @@ export function startStage(to: Exits<'ready' | 'editedByHand'>) {
       work_lost(state, { key, branch }) {
         const lost = attemptOf(state, key);
         // What was spent, and what the user said, still hold.
-        const { lane, lastLane, round, notes, published, tokenCap, spend, contributions, startedAt } = lost;
-        const kept = { lane, lastLane, round, notes, published, tokenCap, spend, contributions, startedAt };
+        const { lane, lastLane, round, notes, board, tokenCap, spend, contributions, startedAt } = lost;
+        const kept = { lane, lastLane, round, notes, board, tokenCap, spend, contributions, startedAt };
         const warnings: Warning[] = [...lost.warnings, { kind: 'work_lost', branch }];
         state.attempts[key] = { ...newAttempt(lost, state.at), ...kept, warnings, comments: lost.comments };
         moveTo(attemptOf(state, key), 'start');

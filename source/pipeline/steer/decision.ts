@@ -12,7 +12,7 @@ import { addUsage, counted } from '../../model/usage.ts';
 import type { Action } from '../actions.ts';
 import { record } from '../actions.ts';
 import type { Exits, Handlers, Inputs } from '../stage.ts';
-import { closeCheckpoints, grantRounds, putDown, sendBack, update } from '../state-edits.ts';
+import { closeCheckpoints, grantRounds, queueAgain, sendBack, update } from '../state-edits.ts';
 
 /** A turn that saves work is left to end. Whatever would judge or land work that is about to change is stopped. */
 export function deliverComments(state: State): Action[] {
@@ -70,15 +70,13 @@ export function steerHandlers(to: Exits<'commented'>) {
         attempt.comments.push(...comments.map(({ text, at }) => ({ text, at, closedInRound: null })));
         grantRounds(attempt);
         // The work that this would go back to has not dealt with them.
-        attempt.beforeRetry = null;
+        attempt.proofRetry.before = null;
         closeCheckpoints(
           state,
           ({ feature, cause }) => feature === key && ['feature', 'clash', 'rounds'].includes(cause),
         );
-        if (attempt.stage === 'blocked') {
-          putDown(state, attempt, 'queued');
-          update(attempt, { published: null, blockedReason: null });
-        } else if (attempt.stage !== to.commented)
+        if (attempt.stage === 'blocked') queueAgain(state, attempt);
+        else if (attempt.stage !== to.commented)
           sendBack(attempt, to.commented, { from: 'comment', text: comments.map(describeComment).join('\n') });
       },
 
@@ -94,7 +92,7 @@ export function steerHandlers(to: Exits<'commented'>) {
         const run = unfinishedRun(state);
         state.steering.requested[event.key] = { run: run?.id ?? null, after: event.after };
         // `resume` looks for an attempt that has been queued since the last run ended.
-        state.attempts[event.key] ??= { ...newAttempt(event, state.at), published: 'pending' };
+        state.attempts[event.key] ??= { ...newAttempt(event, state.at), board: { published: 'pending', tick: null } };
         if (run?.phase !== 'code') return;
         run.codeOutcome = null;
         closeCheckpoints(state, ({ cause }) => cause === 'phase');
