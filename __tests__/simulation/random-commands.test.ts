@@ -77,7 +77,8 @@ class Session {
 
   /** The id and the thing of a feature on the board, as the user would read them there. */
   pick() {
-    const { id, title } = this.chance.pick(readBoard(this.place.path('tasks.md'), this.place.root).features);
+    const { features } = readBoard(this.place.path('tasks.md'), this.place.root);
+    const { id, title } = this.chance.pick(features.filter((feature) => feature.title.startsWith('Make')));
     return { id, thing: /thing\d+/.exec(title)[0] };
   }
 }
