@@ -86,21 +86,27 @@ export function configFileOf(
 
 /** The files have the config in force unless a change to them waits. */
 export async function readConfig(standing: Standing, named: NamedFiles = {}): Promise<Config> {
+  const { project, state } = standing;
   const file = configFileOf(standing, named);
-  if (standing.state.terms?.waiting.length) return (await import('./terms.ts')).underTerms(standing, file).config;
+  if (state.terms?.waiting.length) {
+    const { underTerms } = await import('../engine/config-files.ts');
+    return underTerms(project, state, file).config;
+  }
   const { loadConfig } = await import('../config/load-config.ts');
-  return loadConfig(standing.project, { file });
+  return loadConfig(project, { file });
 }
 
 /**
- * For whatever starts a program outside a run. It also holds back an edit that no runner has noticed yet, and its
+ * For an agent or a shell beside a run. It also holds back an edit that no runner has noticed yet, and its
  * `setup` and `gates` are filled in, so nothing is left to detect.
  */
 export async function configToRunUnder(standing: Standing, named: NamedFiles = {}): Promise<Config> {
-  const { underTerms } = await import('./terms.ts');
-  const { config, lost } = underTerms(standing, configFileOf(standing, named));
-  if (lost.length === 0) return config;
+  const { underTerms } = await import('../engine/config-files.ts');
+  const { config, lost } = underTerms(standing.project, standing.state, configFileOf(standing, named));
+  // The gates, the forge and Peter's prompt, which is no key of the config, matter only to a run.
+  const needed = lost.filter((key) => key in config && key !== 'gates' && key !== 'forge');
+  if (needed.length === 0) return config;
   throw new UsageError(
-    `A change to the terms waits, and the old ones are not stored in full (${lost.join(', ')}). Put the file back, or approve the change.`,
+    `A change to the terms waits, and the old ones are not stored in full (${needed.join(', ')}). Put the file back, or approve the change.`,
   );
 }

@@ -10,8 +10,11 @@ import { referenceFaults, wrongNames } from '../config/reference-faults.ts';
 import { type Config, configSchema } from '../config/schema.ts';
 import { TERM_KEYS, termsOf } from '../config/terms.ts';
 import { UsageError } from '../errors.ts';
+import type { State } from '../model/state.ts';
 import type { Terms } from '../model/terms.ts';
+import { takeAtStart } from '../pipeline/terms/take-changes.ts';
 import { stampOf } from '../storage/follow-file.ts';
+import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import { TermSecrets } from './term-secrets.ts';
 
@@ -117,6 +120,19 @@ export class ConfigFiles {
     this.#stamp = stamp;
     this.#filled = this.#paths.filter(isFilled);
   }
+}
+
+/**
+ * The config that the live runner has, or that the next one would start with. `lost` names the terms whose agreed
+ * value is not known, which the config has as they are on disk.
+ */
+export function underTerms(project: Project, state: State, file: string | null | undefined) {
+  const files = new ConfigFiles(project, file);
+  // An edit that was made while a runner lived, or since one died in a step, may be an agent's.
+  const isSuspect = state.steps.length > 0 || (state.runner !== null && lockHolder(project.home) !== null);
+  const known = state.terms && { ...state.terms, unwatched: state.terms.unwatched || isSuspect };
+  const terms = takeAtStart(known, files.terms(files.checks(), state.terms));
+  return { config: files.under(terms), lost: files.lostOf(terms) };
 }
 
 function isFilled(file: string): boolean {

@@ -1,5 +1,7 @@
 // A run's terms are its gates, set-up, policy, caps and routes. Tightening applies at once; loosening needs the user.
+
 import { expect, test } from 'vitest';
+import { forgeParts } from '../../../source/engine/pulls/connection.ts';
 import { HELD_ON_SECOND } from '../../support/busy-project.ts';
 import { TURN_TOKENS } from '../../support/project.ts';
 import { simulate } from '../scripted/simulate.ts';
@@ -338,4 +340,24 @@ test('with no cap from the user, such an agent still lands features', async () =
   const place = withMuteAgent();
   await place.expectExit(0, 'code');
   expect(place.landed()).toEqual(['a', 'b']);
+});
+
+test('a change to the forge that waits gets no token, from a resumed run or from follow', async () => {
+  const { place, finish } = await heldRun({ features: ['a', 'b'], script: HELD_ON_SECOND }, [...ONE_TRY, '--pr-each']);
+  addToConfig(place, 'forge: { token_env: OTHER_TOKEN }');
+  await place.checkpoint('problem');
+  await place.expectExit(0, 'stop');
+  await finish();
+  const { connect } = forgeParts;
+  const variables = [];
+  forgeParts.connect = (project, config) => {
+    variables.push(config.forge.token_env);
+    return connect(project, config);
+  };
+
+  await place.harness('resume');
+  await place.harness('follow', '--once');
+  await place.expectExit(0, 'approve');
+  await place.harness('follow', '--once');
+  expect(variables).toEqual([undefined, undefined, 'OTHER_TOKEN']);
 });

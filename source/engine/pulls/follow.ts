@@ -2,7 +2,6 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createRedactor } from '../../agents/redact.ts';
-import { loadConfig } from '../../config/load-config.ts';
 import { EXIT, type HarnessError } from '../../errors.ts';
 import { ForgeError } from '../../forge/forge.ts';
 import { openCheckpoints } from '../../model/checkpoints.ts';
@@ -15,6 +14,7 @@ import type { Project } from '../../storage/project.ts';
 import { oneLine } from '../../text/printable.ts';
 import { formatDuration } from '../../text/quantities.ts';
 import { RemoteError } from '../../workspace/remote.ts';
+import { underTerms } from '../config-files.ts';
 import type { Host } from '../launch.ts';
 import { latestOptions, loadHistory } from '../load-history.ts';
 import { type Connection, forgeParts } from './connection.ts';
@@ -91,7 +91,7 @@ class Follower {
     const before = (await loadHistory(project)).state;
     if (this.#hasEnded(before)) return 'ended';
     const told = this.#told.size;
-    const config = loadConfig(project, { file: this.flags.configFile ?? latestOptions(project, before).configFile });
+    const { config } = underTerms(project, before, this.flags.configFile ?? latestOptions(project, before).configFile);
     this.#connection ??= await forgeParts.connect(project, config, host.interruption);
     const watch = {
       ...this.#connection,

@@ -2,7 +2,6 @@
 
 import { join } from 'node:path';
 import { createRedactor } from '../../agents/redact.ts';
-import { loadConfig } from '../../config/load-config.ts';
 import { providerSettings } from '../../config/providers.ts';
 import { routesOf } from '../../config/resolve-route.ts';
 import type { Config } from '../../config/schema.ts';
@@ -30,6 +29,7 @@ import { plural, today } from '../../text/quantities.ts';
 import { writeText } from '../../text/write-text.ts';
 import { viewCheckout } from '../../workspace/checkout-view.ts';
 import { boardAt } from '../branch-board.ts';
+import { underTerms } from '../config-files.ts';
 import type { Intent, RunSetup } from '../intent.ts';
 import type { Journal } from '../journal.ts';
 import type { Host } from '../launch.ts';
@@ -59,7 +59,7 @@ export async function preparePullRun(
     throw new UsageError(
       'Pull requests need a git repository with a remote, and cannot go with --vcs snapshot or off.',
     );
-  const config = loadConfig(project, { file: options.configFile });
+  const { config } = underTerms(project, journal.state, options.configFile);
   const connection = await forgeParts.connect(project, config);
   const { forge, remote, access } = connection;
   refuseSharedToken(config, connection);
