@@ -91,9 +91,9 @@ export function viewsOf(place, allTurns) {
  * the functions run in the agent's process, so they see nothing of the test. Returning nothing gives the default turn.
  * The agent is set in the user's config, so a project with `features: null` and `git: false` is an empty folder.
  */
-export function project({ script = {}, git = true, ...settings } = {}) {
+export function project({ script = {}, git = true, command = undefined, ...settings } = {}) {
   const agent = join(import.meta.dirname, 'scripted-agent.mjs');
-  const place = projectFiles(settings, ({ base }) => [process.execPath, agent, base]);
+  const place = projectFiles(settings, ({ base }) => [...(command ?? [process.execPath, agent]), base]);
   const more = {
     ...viewsOf(place, () => readLines(join(place.base, 'turns.jsonl'))),
     cli: CLI,

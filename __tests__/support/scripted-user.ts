@@ -1,12 +1,39 @@
 // A person who goes on working in the checkout during a run. Like a real one, they give up on what git refuses.
+// They know a feature by its title, such as job-2, and its code is the file whose name starts with that.
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'vitest';
 import { withFile } from '../../source/storage/read-lines.ts';
-import { commitOf } from './busy-project.ts';
+
+/** These have something to work on only once a feature has landed. */
+export const ON_LANDED_WORK = ['revert', 'rename', 'squash', 'amend', 'undo'];
+
+const TITLE = /job-\d+/g;
+
+export const titlesIn = (text) => [...new Set(text.match(TITLE))].sort();
+
+export function entriesIn(board, text) {
+  if (board === 'tasks.md') {
+    const lines = [...text.matchAll(/^- \[(.)\] (\S*) ?.*(job-\d+)/gm)];
+    return lines.map(([, tick, id, title]) => ({ id: id || title, title, isTicked: tick === 'x' }));
+  }
+  const features = JSON.parse(text).sprints.flatMap((sprint) => sprint.features);
+  return features.map(({ id, title, status }) => ({ id, title, isTicked: status === 'completed' }));
+}
+
+export const ticksIn = (board, text) =>
+  entriesIn(board, text).flatMap(({ title, isTicked }) => (isTicked ? title : []));
 
 export class ScriptedUser {
-  /** The features whose commits they have reverted, once for each time. */
-  reverted = [];
-  #edits = 0;
+  /** The features that they have reverted or committed unticked, once for each time. */
+  reopened = [];
+  /** The features that they have asked to undo. */
+  undone = [];
+  /** The small changes that had a run of their own, and so a budget of their own. */
+  apart = [];
+  /** The small change in their second worktree. */
+  elsewhere = null;
+  #acts = 0;
 
   constructor(place, board, pick) {
     Object.assign(this, { place, board, pick });
@@ -16,23 +43,25 @@ export class ScriptedUser {
     place.git('branch', 'upstream');
   }
 
-  /** Does one thing at random, and returns its name. */
-  act() {
-    const [name, action] = this.pick(Object.entries(this.#actions));
-    this.#edits++;
-    action();
-    return name;
+  choose() {
+    return this.pick([...Object.keys(this.#actions), ...ON_LANDED_WORK]);
+  }
+
+  /** Returns whatever is worth telling about it. */
+  async act(name) {
+    this.#acts++;
+    return (await this.#actions[name]()) ?? '';
   }
 
   /** An edit that is made while no runner lives counts as their word, so they first take back any looser terms. */
   restoreConfig() {
-    this.place.write({ 'harness.yaml': this.config });
+    if (this.place.read('harness.yaml') !== this.config) this.place.write({ 'harness.yaml': this.config });
   }
 
   returnToMain() {
-    if (this.place.git('branch', '--show-current') === 'main' || this.#git('switch', 'main')) return;
-    this.place.git('stash', '--include-untracked');
-    this.place.git('switch', 'main');
+    if (this.#isOnMain() || this.#git('switch', 'main')) return;
+    this.#insist('stash', '--include-untracked');
+    this.#insist('switch', 'main');
   }
 
   /** All that only they may change. */
@@ -40,15 +69,16 @@ export class ScriptedUser {
     const { place } = this;
     const contents = (file) => existsSync(place.path(file)) && place.read(file);
     return {
-      files: ['mine.js', 'scratch.js', 'harness.yaml', '.git/config'].map(contents),
+      files: ['mine.js', 'scratch.js', 'harness.yaml', '.git/config', '.git/logs/refs/stash'].map(contents),
       staged: place.git('ls-files', '--stage', 'mine.js', 'scratch.js', 'harness.yaml'),
-      notes: this.#read(this.board)
-        .match(/Note \d+/g)
-        ?.sort(),
+      entries: titlesIn(this.#read(this.board)),
       hooks: readdirSync(place.path('.git/hooks')),
-      stash: place.git('stash', 'list', '--format=%H'),
-      refs: place.git('for-each-ref', 'refs/tags', 'refs/heads/older', 'refs/heads/upstream', 'refs/heads/agents'),
+      refs: place.git('for-each-ref', 'refs/tags', 'refs/stash', ...['older', 'upstream', 'agents'].map(ref)),
     };
+  }
+
+  #isOnMain() {
+    return this.place.read('.git/HEAD') === `ref: ${ref('main')}\n`;
   }
 
   #git(...args) {
@@ -60,7 +90,13 @@ export class ScriptedUser {
     }
   }
 
-  /** Git deletes a file before it writes the new one, so during a landing the board is gone for a moment. */
+  /** For the second half of something, which a landing may hold up for a moment. */
+  #insist(...args) {
+    const deadline = Date.now() + 10_000;
+    while (!this.#git(...args)) if (Date.now() > deadline) this.place.git(...args);
+  }
+
+  /** Git deletes a file before it writes the new one, so the board may be gone for a moment. */
   #read(file) {
     for (const deadline = Date.now() + 5000; Date.now() < deadline; ) {
       const text = withFile(this.place.path(file), (descriptor) => readFileSync(descriptor, 'utf8'));
@@ -73,9 +109,25 @@ export class ScriptedUser {
     this.place.write({ [file]: change(this.#read(file)) });
   }
 
+  #newTitle() {
+    return `job-${100 + this.#acts}`;
+  }
+
+  #ownCommits() {
+    return Number(this.place.git('rev-list', '--count', 'upstream..HEAD'));
+  }
+
+  /** Their own save may have gone over a new tick. To commit that is to ask for the feature again. */
+  #commitBoard(...args) {
+    if (!this.#git('commit', '--allow-empty', '-m', `My work ${this.#acts}`, ...args)) return;
+    const commit = this.place.git('log', '-1', '--format=%H', `--grep=^My work ${this.#acts}$`);
+    const [before, after] = [`${commit}~`, commit].map((at) => this.place.git('show', `${at}:${this.board}`));
+    this.reopened.push(...ticksIn(this.board, before).filter((title) => !ticksIn(this.board, after).includes(title)));
+  }
+
   #addFeature() {
-    const [id, title] = [`T${100 + this.#edits}`, `Note ${this.#edits}`];
     this.#rewrite(this.board, (text) => {
+      const [id, title] = [`T${1 + Math.max(...text.match(/(?<=\bT)\d+/g).map(Number))}`, this.#newTitle()];
       if (this.board === 'tasks.md') return `${text}- [ ] ${id} ${title}\n`;
       const board = JSON.parse(text);
       board.sprints[0].features.push({ id, title, status: 'pending', acceptance_criteria: ['It works'] });
@@ -83,29 +135,103 @@ export class ScriptedUser {
     });
   }
 
+  #revert() {
+    const commit = this.pick(this.place.git('log', '--format=%H', '--grep=^Feature: ').split('\n'));
+    if (!commit || !this.#git('revert', '--no-edit', commit)) return void this.#git('revert', '--abort');
+    this.reopened.push(...titlesIn(this.place.git('show', '--format=', '--name-only', '--diff-filter=A', commit)));
+    return commit;
+  }
+
+  #rename() {
+    const file = this.pick(this.place.git('ls-files', 'job-*').split('\n'));
+    const renamed = file.replace(/\..*/, `.moved-${this.#acts}.txt`);
+    if (file && this.#git('mv', file, renamed)) this.#insist('commit', '-m', 'Rename it', file, renamed);
+    return file;
+  }
+
+  #squash() {
+    const count = Math.min(this.#ownCommits(), this.pick([2, 3, 9]));
+    if (count === 0) return;
+    const message = this.pick(['Squashed', this.place.git('log', `-${count}`, '--reverse', '--format=%B')]);
+    if (this.#git('reset', '--soft', `HEAD~${count}`)) this.#insist('commit', '--allow-empty', '-m', message);
+    return `${count}, as "${message.split('\n')[0]}"`;
+  }
+
+  #amend() {
+    if (this.#ownCommits() === 0) return;
+    this.place.write({ 'mine.js': `// amended ${this.#acts}\n` });
+    this.#git('commit', '--amend', '--allow-empty', this.pick(['--no-edit', '--message=My way']), 'mine.js');
+  }
+
+  /** Each feature takes the number that the next one had. */
+  #renumber() {
+    this.#rewrite(this.board, (text) => text.replace(/(?<=\bT)\d+/g, (number) => Number(number) + 1));
+    if (this.pick([true, false])) this.#commitBoard(this.board);
+  }
+
+  async #undo() {
+    this.returnToMain();
+    this.restoreConfig();
+    const entry = this.pick(entriesIn(this.board, this.#read(this.board)).filter(({ isTicked }) => isTicked));
+    if (!entry) return;
+    this.undone.push(entry.title);
+    const { stdout, stderr } = await this.place.harness('undo', entry.id, '-y');
+    return `${entry.id} ${entry.title}: ${stdout}${stderr}`;
+  }
+
+  async #smallChange() {
+    this.returnToMain();
+    this.restoreConfig();
+    const title = this.#newTitle();
+    const { exitCode, stdout, stderr } = await this.place.harness('code', title);
+    expect([0, 3], stderr).toContain(exitCode);
+    if (exitCode === 0) expect(this.#read(this.board)).toContain(title);
+    if (!`${stdout}${stderr}`.includes('joins it')) this.apart.push(title);
+    return `${title}: ${stdout}${stderr}`;
+  }
+
+  /** The change there is given the id that the next one here gets. */
+  #secondWorktree() {
+    const [folder, title] = [join(this.place.base, 'second'), this.#newTitle()];
+    if (this.elsewhere || !this.#git('worktree', 'add', '-b', 'second', folder, this.start)) return;
+    this.apart.push(title);
+    this.elsewhere = { title, run: this.place.start('code', title, '--project', folder) };
+    return this.pick([true, false]) ? this.#smallChangeBeside() : title;
+  }
+
+  #smallChangeBeside() {
+    this.#acts++;
+    return this.#smallChange();
+  }
+
   #actions = {
-    edit: () => this.place.write({ 'mine.js': `// ${this.#edits}\n`, 'scratch.js': `// ${this.#edits}\n` }),
+    edit: () => this.place.write({ 'mine.js': `// ${this.#acts}\n`, 'scratch.js': `// ${this.#acts}\n` }),
     stage: () => {
-      this.place.write({ 'mine.js': `// staged ${this.#edits}\n` });
-      this.#git('add', 'mine.js');
+      this.place.write({ 'mine.js': `// staged ${this.#acts}\n` });
+      return this.#git('add', 'mine.js');
     },
     commit: () => this.#git('commit', '--allow-empty', '-m', 'My work', 'mine.js'),
-    commitAll: () => this.#git('commit', '--allow-empty', '-am', 'All my work'),
+    commitAll: () => this.#commitBoard('--all'),
     stash: () => this.#git('stash'),
     rebase: () => {
       const theirs = this.place.git('commit-tree', '-p', 'upstream', '-m', 'Their work', `${this.start}^{tree}`);
       this.place.git('branch', '--force', 'upstream', theirs);
       if (!this.#git('rebase', '--autostash', 'upstream')) this.#git('rebase', '--abort');
     },
-    switch: () => this.#git('switch', this.place.git('branch', '--show-current') === 'main' ? 'older' : 'main'),
-    revert: () => {
-      const id = this.pick(this.place.landed());
-      if (id && this.#git('revert', '--no-edit', commitOf(this.place, id))) this.reverted.push(id);
-      else this.#git('revert', '--abort');
-    },
+    switch: () => this.#git('switch', this.#isOnMain() ? 'older' : 'main'),
     clean: () => this.#git('clean', '-fdx'),
-    addFeature: () => this.#addFeature(),
     loosenGate: () => this.#rewrite('harness.yaml', (text) => text.replace('test ! -e red', 'exit 0')),
     raiseCap: () => this.#rewrite('harness.yaml', (text) => text.replace(/tokens: \d+/, 'tokens: 9000000')),
+    addFeature: () => this.#addFeature(),
+    revert: () => this.#revert(),
+    rename: () => this.#rename(),
+    squash: () => this.#squash(),
+    amend: () => this.#amend(),
+    renumber: () => this.#renumber(),
+    undo: () => this.#undo(),
+    smallChange: () => this.#smallChange(),
+    secondWorktree: () => this.#secondWorktree(),
   };
 }
+
+const ref = (branch) => `refs/heads/${branch}`;

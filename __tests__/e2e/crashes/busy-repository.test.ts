@@ -1,20 +1,31 @@
 // The five promises, on real git, while a user and a careless agent act at random.
-import { existsSync, statSync } from 'node:fs';
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import fc from 'fast-check';
 import { expect, onTestFailed, test } from 'vitest';
 import { findMarked } from '../../../source/processes/marked.ts';
 import { boardOf, project, TURN_TOKENS } from '../../support/project.ts';
-import { ScriptedUser } from '../../support/scripted-user.ts';
+import { entriesIn, ON_LANDED_WORK, ScriptedUser, ticksIn, titlesIn } from '../../support/scripted-user.ts';
 
 const FIRST_SEED = Number(process.env.HARNESS_SEED ?? 1);
 const SEEDS = Array.from({ length: Number(process.env.HARNESS_SEEDS ?? 6) }, (_, index) => FIRST_SEED + index);
 const ACTS = 7;
 const MOST_STARTS = 12;
 
+const AGENT = ['sh', join(import.meta.dirname, '../../support/careless-agent.sh')];
+const TITLES = ['job-1', 'job-2', 'job-3'];
+
 const BOARDS = {
-  'tasks.md': '- [ ] T1 [P] One\n- [ ] T2 [P] Two\n- [ ] T3 Three\n',
-  'features.json': boardOf(['T1', 'T2', { id: 'T3', dependencies: ['T1'] }]),
+  'tasks.md': '- [ ] T1 [P] job-1\n- [ ] T2 [P] job-2\n- [ ] T3 job-3\n',
+  'features.json': boardOf(
+    TITLES.map((title, index) => ({
+      id: `T${index + 1}`,
+      title,
+      acceptance_criteria: ['It works'],
+      dependencies: index === 2 ? ['T1'] : [],
+    })),
+  ),
 };
 
 const CARELESS = [
@@ -32,29 +43,31 @@ const CARELESS = [
   'touch red',
 ];
 
-const script = {
-  lucy({ feature, round }, { folder, read, sh, write }) {
-    write(`${feature}.txt`, 'done\n');
-    const commands = JSON.parse(read(`${folder}/careless.json`));
-    sh(round === 1 ? `(${commands[feature] ?? 'touch red'}) >/dev/null 2>&1 || true` : 'rm -f red');
-  },
-};
-
 function randomProject(pick) {
-  const board = pick(Object.keys(BOARDS));
-  const files = { [board]: BOARDS[board], 'mine.js': '// 0\n' };
-  const place = project({ features: null, script, files, config: { parallel: pick([1, 2]) } });
-  const cap = pick([4, 100, 100]) * TURN_TOKENS;
+  const [board, parallel] = [pick(Object.keys(BOARDS)), pick([1, 2])];
+  // Where this file exists, every feature rewrites its one line.
+  const shared = parallel === 1 && pick([true, false]) && { 'latest.txt': 'none\n' };
+  const files = { [board]: BOARDS[board], 'mine.js': '// 0\n', ...shared };
+  const place = project({ features: null, command: AGENT, files, config: { parallel } });
+  const cap = pick([4, 100, 100, 100]) * TURN_TOKENS;
+  const careless = Object.fromEntries(TITLES.map((title) => [`../${title}`, pick(CARELESS)]));
   place.write({
     'harness.yaml': `${place.read('harness.yaml')}budget: { tokens: ${cap} }\n`,
-    '../careless.json': { T1: pick(CARELESS), T2: pick(CARELESS), T3: pick(CARELESS) },
+    '../turns': '',
+    '../job-101': 'touch red',
+    '../job-104': 'touch red',
+    ...careless,
   });
-  return { place, board, cap };
+  return { place, board, cap, story: [JSON.stringify({ files: Object.keys(files), parallel, cap, careless })] };
 }
 
-function ticksIn(board, text) {
-  if (board === 'tasks.md') return [...text.matchAll(/^- \[x\] (\w+)/gm)].map(([, id]) => id);
-  return JSON.parse(text).sprints[0].features.flatMap(({ id, status }) => (status === 'completed' ? id : []));
+const countOf = (items, item) => items.filter((other) => other === item).length;
+const entriesOf = (journal, wanted) => journal.filter(({ type }) => type === wanted);
+
+const timesRecorded = (place, type) => entriesOf(place.journal(), type).length;
+
+async function until(run, condition) {
+  while (run.exitCode === null && run.signalCode === null && !condition()) await sleep(20);
 }
 
 /** Waits are counted in writes to the journal, so that they spread over the run on a machine of any speed. */
@@ -74,41 +87,92 @@ async function answerCheckpoints(place) {
   return checkpoints;
 }
 
+/** A key may be used again for another feature, so this is the title that it had at that entry. */
+function titleAt(journal, key, seq) {
+  return entriesOf(journal, 'feature_taken').findLast((taken) => taken.key === key && taken.seq < seq).title;
+}
+
+/** Each undo began with the feature that was asked for, and took out the code of its own features and nothing else. */
+function expectUndosExact({ place, board, user }, journal) {
+  const titlesOf = ({ keys, seq }) => keys.map((key) => titleAt(journal, key, seq)).sort();
+  const requestBefore = ({ seq }) => entriesOf(journal, 'undo_requested').findLast((request) => request.seq < seq);
+  for (const landing of entriesOf(journal, 'undo_landing')) {
+    const titles = titlesOf(requestBefore(landing));
+    expect(titles.some((title) => user.undone.includes(title))).toBe(true);
+    const changes = place.git('show', '--format=', '--name-status', '--no-renames', landing.commit).split('\n');
+    const code = changes.filter((change) => ![`M\t${board}`, 'M\tlatest.txt'].includes(change));
+    expect(code.map((change) => change.replace(/\..*/, ''))).toEqual(titles.map((title) => `D\t${title}`));
+  }
+  const ended = entriesOf(journal, 'undo_ended').filter(({ failure }) => failure === null);
+  return ended.flatMap((end) => titlesOf(requestBefore(end)));
+}
+
+function expectNothingLost({ place, board, user }) {
+  for (const branch of ['main', 'older']) {
+    const code = titlesIn(place.git('ls-tree', '--name-only', branch));
+    expect(code, branch).toEqual(expect.arrayContaining(ticksIn(board, place.git('show', `${branch}:${board}`))));
+  }
+  const onDisk = titlesIn(readdirSync(place.root).join());
+  expect(onDisk).toEqual(expect.arrayContaining(ticksIn(board, place.read(board))));
+  expect(place.git('log', '--format=%s', 'main', '--', 'red'), 'Red code landed').toBe('');
+  if (!user.elsewhere) return;
+  const { title } = user.elsewhere;
+  expect(titlesIn(place.git('ls-tree', '--name-only', 'second')), 'The second worktree').toEqual([title]);
+  expect(onDisk).not.toContain(title);
+}
+
+/** A feature lands once, and each of its turns is finished once, for each time that the user has opened it. */
+function expectNothingPaidTwice(journal, reopened) {
+  const replied = new Set(entriesOf(journal, 'turn_replied').map(({ step }) => step));
+  const turns = entriesOf(journal, 'step_started')
+    .filter(({ seq }) => replied.has(seq))
+    .map(({ actor, feature, round, seq }) => `${titleAt(journal, feature, seq)} ${actor} ${round}`);
+  const landings = entriesOf(journal, 'feature_landed').map(({ key, seq }) => `${titleAt(journal, key, seq)} landed`);
+  const all = [...turns, ...landings];
+  for (const one of all) expect(countOf(all, one), one).toBeLessThanOrEqual(1 + countOf(reopened, one.split(' ')[0]));
+  expect(entriesOf(journal, 'work_lost')).toEqual([]);
+}
+
 test.each(SEEDS)('the promises hold in a busy repository, with seed %i', { timeout: 300_000 }, async (seed) => {
   const numbers = fc.sample(fc.noBias(fc.nat()), { seed, numRuns: 200 });
   const pick = (items) => items[numbers.pop() % items.length];
-  const { place, board, cap } = randomProject(pick);
+  const { place, board, cap, story } = randomProject(pick);
   const user = new ScriptedUser(place, board, pick);
-  const story = [board, place.read('../careless.json')];
   onTestFailed(() => console.error(story.join('\n')));
 
   let [acts, kills, isOver] = [0, 0, false];
   for (let starts = 0; !isOver; starts++) {
     expect(starts, 'The run does not come to an end').toBeLessThan(MOST_STARTS);
-    user.returnToMain();
-    user.restoreConfig();
     let belongings = user.belongings();
-    const startsBefore = place.journal().filter(({ type }) => type === 'runner_started').length;
+    const startsBefore = timesRecorded(place, 'runner_started');
     const run = place.start('code');
-    const hasStarted = () => place.journal().filter(({ type }) => type === 'runner_started').length > startsBefore;
-    while (run.exitCode === null && !hasStarted()) await sleep(20);
+    await until(run, () => timesRecorded(place, 'runner_started') > startsBefore);
 
-    const isDisturbed = acts < ACTS;
+    let isDisturbed = false;
     while (acts < ACTS) {
-      await afterWrites(place, run, pick([0, 1, 2, 3, 5, 8]));
+      const action = user.choose();
+      if (ON_LANDED_WORK.includes(action)) await until(run, () => timesRecorded(place, 'feature_landed') > 0);
+      await afterWrites(place, run, pick([0, 1, 2, 3, 5, 8, 13]));
       expect(user.belongings()).toEqual(belongings);
       acts++;
-      if (run.exitCode !== null) break;
-      if (pick([0, 1, 2, 3, 4, 5, 6]) === 0) {
+      isDisturbed = true;
+      const isKilled = run.exitCode === null && pick([0, 1, 2, 3, 4, 5, 6]) === 0;
+      if (isKilled) {
         run.kill('SIGKILL');
         kills++;
-        break;
+        // They act before the next runner has tidied up, but not in the middle of a git command that outlives this one.
+        await run;
+        await expect.poll(() => findMarked(`HOME=${place.home}`)).toEqual([]);
       }
-      story.push(`${user.act()}, at entry ${place.journal().length}`);
+      story.push(`${action}, from entry ${place.journal().length}`);
+      story.push(`  ${await user.act(action)}`);
       belongings = user.belongings();
+      if (isKilled || (run.exitCode !== null && run.exitCode !== 0)) break;
     }
     const { exitCode, signal, stderr } = await run;
     story.push(stderr, `Ended with ${signal ?? exitCode}`);
+    const elsewhere = await user.elsewhere?.run;
+    if (elsewhere) expect(elsewhere.exitCode, elsewhere.stderr).toBe(0);
     await expect.poll(() => findMarked(`HOME=${place.home}`)).toEqual([]);
     expect(user.belongings()).toEqual(belongings);
     expect([0, 3, 'SIGKILL']).toContain(signal ?? exitCode);
@@ -116,29 +180,21 @@ test.each(SEEDS)('the promises hold in a busy repository, with seed %i', { timeo
     user.returnToMain();
     user.restoreConfig();
     const checkpoints = exitCode === 3 ? await answerCheckpoints(place) : [];
-    isOver = !isDisturbed && (exitCode === 0 || checkpoints.some(({ kind }) => kind === 'budget'));
+    const isDone = exitCode === 0 && entriesIn(board, place.read(board)).every(({ isTicked }) => isTicked);
+    isOver = !isDisturbed && (isDone || (cap < 100 * TURN_TOKENS && checkpoints.some(({ kind }) => kind === 'budget')));
   }
 
-  for (const branch of ['main', 'older']) {
-    const files = place.git('ls-tree', '--name-only', branch).split('\n');
-    for (const id of ticksIn(board, place.git('show', `${branch}:${board}`))) expect(files).toContain(`${id}.txt`);
-  }
-  const ticked = ticksIn(board, place.read(board));
-  for (const id of ticked) expect(existsSync(place.path(`${id}.txt`)), `${id} has its code`).toBe(true);
-  expect(place.git('log', '--format=%s', 'main', '--', 'red'), 'Red code landed').toBe('');
-
-  // The journal's spend is checked against the agent's own list of its turns. A kill can come before a turn's report.
   const journal = place.journal();
-  const paid = place.turns().length * TURN_TOKENS;
-  if (cap < 100 * TURN_TOKENS) expect(paid).toBeLessThanOrEqual(cap + (1 + 2 * kills) * TURN_TOKENS);
-  else expect(ticked).toEqual(expect.arrayContaining(['T1', 'T2', 'T3']));
+  expect(titlesIn(place.read(board))).toEqual(expect.arrayContaining(TITLES));
+  expectNothingLost({ place, board, user });
+  const undone = expectUndosExact({ place, board, user }, journal);
+  expectNothingPaidTwice(journal, [...user.reopened, ...undone]);
 
-  const replied = new Set(journal.filter(({ type }) => type === 'turn_replied').map(({ step }) => step));
-  const finished = journal
-    .filter(({ type, seq }) => type === 'step_started' && replied.has(seq))
-    .map(({ actor, feature, round }) => ({ id: feature.split('/').at(-1), turn: `${actor} ${feature} ${round}` }));
-  for (const { id, turn } of finished) {
-    const times = finished.filter((other) => other.turn === turn).length;
-    expect(times, turn).toBeLessThanOrEqual(1 + user.reverted.filter((other) => other === id).length);
-  }
+  // The cap is checked against the agent's own list of its turns. A kill can come before a turn's report.
+  const paid =
+    place
+      .read('../turns')
+      .match(/job-\d+/g)
+      .filter((title) => !user.apart.includes(title)).length * TURN_TOKENS;
+  expect(paid).toBeLessThanOrEqual(cap + (1 + 2 * kills) * TURN_TOKENS);
 });
