@@ -117,3 +117,11 @@ test.each([
   expect(place.read('tasks.md')).toBe(board);
   expect(place.landed()).toEqual(landed);
 });
+
+test('a renumbering that is not committed keeps no tick out of its commit, so a stash loses none', async () => {
+  const place = checklistProject();
+  place.write({ 'tasks.md': '- [ ] T2 One\n- [ ] T3 Two\n' });
+  await place.expectExit(0, 'code');
+  place.git('stash');
+  expect(place.read('tasks.md')).toBe(ALL_TICKED);
+});

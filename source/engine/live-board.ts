@@ -4,7 +4,7 @@ import { HarnessError, UsageError } from '../errors.ts';
 import type { Board, Feature, FeatureStatus, Identity } from '../model/board.ts';
 import { featureByKey } from '../model/board.ts';
 import type { RunDelivery } from '../model/delivery.ts';
-import { identityOf, keyInFile, pairUp, withLastingKeys } from '../model/identity.ts';
+import { anywhereInSprint, identityOf, keyInFile, pairUp, withLastingKeys } from '../model/identity.ts';
 import type { FeatureDraft } from '../model/replies.ts';
 import type { History } from '../model/state.ts';
 import { steered } from '../model/steering.ts';
@@ -118,7 +118,7 @@ export class LiveBoard implements BoardAccess {
     const status = this.delivery.features !== 'land' && given === 'in_progress' ? 'pending' : given;
     const feature = featureByKey(this.board, key);
     if (!feature) return;
-    const [twin] = pairUp(this.reader.onBranch?.features ?? [], [feature]).keys();
+    const twin = this.#entriesIn(this.reader.onBranch, [feature]).get(key);
     if (twin && (twin.status === 'completed') !== (status === 'completed')) {
       const workspace = await this.#openWorkspace();
       const obstacle = await workspace.commitEdit(this.tick([feature], status === 'completed'), BOARD_COMMIT);
@@ -133,7 +133,7 @@ export class LiveBoard implements BoardAccess {
     const whole = isDone ? this.#withChangeDone(features) : null;
     return this.#inText(features, (file, root, text) => {
       // This throws on a copy that we cannot read, which must not be replaced either.
-      const ticked = withTicks(file, root, text, features, isDone, this.#tickedBefore);
+      const ticked = withTicks(file, root, text, this.#numberedAs(text, features), isDone, this.#tickedBefore);
       if (whole === null || ticked !== text) return ticked;
       // Git may keep other line ends than the checkout has.
       return text.includes('\r\n') ? whole : whole.replaceAll('\r\n', '\n');
@@ -148,9 +148,22 @@ export class LiveBoard implements BoardAccess {
   async isTickCommitted(features: Identity[]): Promise<(boolean | null)[]> {
     const { destination, root } = this.reader;
     const board = destination && boardAt(destination.view, `refs/heads/${destination.branch}`, this.file, root);
-    const pairs = pairUp(board?.features ?? [], features);
-    const ticks = new Map(Array.from(pairs, ([{ status }, { key }]) => [key, status === 'completed']));
-    return features.map(({ key }) => ticks.get(key) ?? null);
+    const entries = this.#entriesIn(board, features);
+    return features.map(({ key }) => (entries.has(key) ? entries.get(key)?.status === 'completed' : null));
+  }
+
+  /** By lasting key, the entries of another copy of the board, such as the committed one. Its numbers may be older. */
+  #entriesIn(copy: Board | null, features: Identity[]): Map<string, Feature> {
+    if (!copy) return new Map();
+    // The other features take their own entries, so that one with the same words is not mistaken for these.
+    const keys = new Set(features.map(({ key }) => key));
+    const all = [...features, ...this.#keyed.features.filter(({ key }) => !keys.has(key))];
+    return new Map(Array.from(pairUp(copy.features, all, anywhereInSprint()), ([entry, { key }]) => [key, entry]));
+  }
+
+  #numberedAs<One extends Identity>(text: string, features: One[]): One[] {
+    const entries = this.#entriesIn(readBoard(this.file, this.#project.root, text), features);
+    return features.map((feature) => ({ ...feature, id: entries.get(feature.key)?.id ?? feature.id }));
   }
 
   addFeatures(sprint: string | null, drafts: FeatureDraft[]): string[] {
@@ -236,7 +249,7 @@ export class LiveBoard implements BoardAccess {
         ? receipts.get(key)
         : status === state.attempts[key]?.board.published && status !== 'in_progress',
     );
-    return this.#inText(ours, (file, root, text) => withStatuses(file, root, text, ours));
+    return this.#inText(ours, (file, root, text) => withStatuses(file, root, text, this.#numberedAs(text, ours)));
   }
 
   /** The named branch gets the checkout's board, with its own ticks, if we have added to that and it has not. */

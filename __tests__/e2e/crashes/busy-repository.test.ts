@@ -66,15 +66,20 @@ const entriesOf = (journal, wanted) => journal.filter(({ type }) => type === wan
 
 const timesRecorded = (place, type) => entriesOf(place.journal(), type).length;
 
-async function until(run, condition) {
-  while (run.exitCode === null && run.signalCode === null && !condition()) await sleep(20);
+/** Asks again only when the journal has been written to, since polling is a large part of what a seed costs. */
+async function until(place, run, condition) {
+  const file = place.path('.agent-harness/journal.jsonl');
+  for (let last = null; run.exitCode === null && run.signalCode === null; await sleep(10)) {
+    const size = statSync(file, { throwIfNoEntry: false })?.size;
+    if (size !== last && condition()) return;
+    last = size;
+  }
 }
 
 /** Waits are counted in writes to the journal, so that they spread over the run on a machine of any speed. */
-async function afterWrites(place, run, count) {
-  const size = () => statSync(place.path('.agent-harness/journal.jsonl'), { throwIfNoEntry: false })?.size;
-  for (let [left, last] = [count, size()]; left > 0 && run.exitCode === null; await sleep(5))
-    if (last !== size()) [left, last] = [left - 1, size()];
+function afterWrites(place, run, count) {
+  let seen = 0;
+  return until(place, run, () => seen++ === count);
 }
 
 /** Says no to looser terms and to more money, and has everything else tried again. */
@@ -146,12 +151,12 @@ test.each(SEEDS)('the promises hold in a busy repository, with seed %i', { timeo
     let belongings = user.belongings();
     const startsBefore = timesRecorded(place, 'runner_started');
     const run = place.start('code');
-    await until(run, () => timesRecorded(place, 'runner_started') > startsBefore);
+    await until(place, run, () => timesRecorded(place, 'runner_started') > startsBefore);
 
     let isDisturbed = false;
     while (acts < ACTS) {
       const action = user.choose();
-      if (ON_LANDED_WORK.includes(action)) await until(run, () => timesRecorded(place, 'feature_landed') > 0);
+      if (ON_LANDED_WORK.includes(action)) await until(place, run, () => timesRecorded(place, 'feature_landed') > 0);
       await afterWrites(place, run, pick([0, 1, 2, 3, 5, 8, 13]));
       expect(user.belongings()).toEqual(belongings);
       acts++;
