@@ -58,6 +58,7 @@ function memoryLane(world, name) {
     name,
     // Numbered lanes are always there, and nobody has opened one by hand.
     directory: typeof name === 'number' ? tmpdir() : `${tmpdir()}/no such lane`,
+    hasLastingSetup: () => chance.percent(50),
     droppedEdits: () => [],
     ignoredSource: async () => [],
     ...slowed(world, {
@@ -77,6 +78,7 @@ function memoryLane(world, name) {
       tryCommit: () => (chance.percent(20) ? { kind: 'rejected', output: 'Lint' } : null),
       needsSetup: () => chance.percent(10),
       runSetup: (command, { run }) => run(command),
+      copyPackages() {},
       markSetUp() {},
     }),
   };

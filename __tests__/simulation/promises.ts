@@ -89,8 +89,9 @@ export function watchPromises(world) {
       expect(kind !== 'budget' || by === 'user', 'A budget is raised with nobody there');
       if (cause === 'rounds' && choice === 'approve' && by === 'user') facts.overridden.add(feature);
     },
-    step_started({ actor, feature, lane, provider }, before) {
-      expect(!before.steps.some((step) => step.lane === lane), 'A lane is shared');
+    step_started({ actor, feature, lane, provider, isAhead = false }, before) {
+      // One step may ready a lane or its gate lane while another works in the other.
+      expect(!before.steps.some((step) => step.lane === lane && step.isAhead === isAhead), 'A lane is shared');
       if (actor === 'gates') return;
       const { tokens, usd, until } = limitsOf(before.run.options, world.config);
       const attempt = before.attempts[feature];

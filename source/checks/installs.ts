@@ -59,6 +59,12 @@ export function onlyInstalls(setup: string, top: string, manifests: string[]): b
   });
 }
 
+/** Whether each step installs packages, whatever scripts that may run. */
+export function isOnlyInstallSteps(setup: string): boolean {
+  const kinds = [NODE_INSTALL, PIP_INSTALL, PYTHON_SYNC, FETCHES, INSTALLS_HOOKS];
+  return commandsIn(setup).every((step) => kinds.some((kind) => kind.test(step)));
+}
+
 function commandsIn(script: string): string[] {
   return splitCommands(script).map(({ words }) => words.join(' ').replace(/^\(\s*|\s*\)+$/g, ''));
 }

@@ -129,7 +129,10 @@ function isSameJob(action: Action, job: Job): boolean {
 /** What an action needs to itself. */
 function claimsOf(action: Extract<Action, { type: 'job' | 'record' }>): string[] {
   const claims = action.feature === null ? [] : [`feature ${action.feature}`];
-  if (action.type === 'job' && action.lane !== null) claims.push(`lane ${action.lane}`);
-  if (action.type === 'job' && action.needsTarget) claims.push('target');
+  if (action.type === 'record') return claims;
+  const { lane, side, needsTarget, makesLanes } = action;
+  if (lane !== null) claims.push(...(side ? [side] : ['work', 'gates']).map((one) => `${one} ${lane}`));
+  if (needsTarget) claims.push('target');
+  if (makesLanes) claims.push('new lanes');
   return claims;
 }

@@ -136,6 +136,9 @@ const runEvents = [
   event('sprint_saved', { sprint: text }),
   /** `what` is about to be tried: set-up, a gate by its name, or a commit. */
   event('trial_reached', { what: text }),
+  /** Other lanes may be set up from now on. If it `lasts`, a gate lane need not run it again for other source. */
+  event('setup_passed', { lasts: z.boolean() }),
+  event('lane_readied', { lane: number, side: z.enum(['work', 'gates']) }),
   event('trial_ended', {
     gates,
     obstacle: z.object({ title: text, detail: text, isDoubtful: z.boolean() }).nullable(),
@@ -166,6 +169,8 @@ const turnEvents = [
     model: text.nullable(),
     /** Lucy's `stronger` route plays this turn. */
     isStronger: z.boolean().optional(),
+    /** It sets up a lane, or its gate lane, before that is needed. Another step may be at work in the other. */
+    isAhead: z.boolean().optional(),
     /** A turn declares these, as `StageTurn` describes. Recovery from a crash goes by them. */
     writes: z.boolean().optional(),
     savesWork: z.boolean().optional(),

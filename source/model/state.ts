@@ -92,6 +92,7 @@ export interface Step {
   provider: string | null;
   model: string | null;
   isStronger: boolean;
+  isAhead: boolean;
   writes: boolean;
   savesWork: boolean;
   keepsConversation: boolean;

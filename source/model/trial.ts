@@ -28,13 +28,15 @@ export interface Trial {
   overruled: string[];
   /** When Lucy was last asked to fix what is red. */
   since: number;
+  /** Null until set-up has passed. `done` names the lanes that have been set up ahead of need. */
+  readying: { setupLasts: boolean; done: string[] } | null;
 }
 
 export const RED_BEFORE_WORK = 'Gates are red before any work';
 const TESTS_LISTED = 20;
 
 export function newTrial(accepted: KnownFailure[] = []): Trial {
-  return { status: 'due', red: [], obstacle: null, accepted, overruled: [], since: 0 };
+  return { status: 'due', red: [], obstacle: null, accepted, overruled: [], since: 0, readying: null };
 }
 
 /** Whether the gate is red for tests that have names, and ran all the others too. */

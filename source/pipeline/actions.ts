@@ -10,6 +10,9 @@ export const PLAN_LANE = 2;
 /** For what must not wait for a lane: an undo, or the landing of an approved feature. */
 export const SPARE_LANE = 0;
 
+/** The lane that agents work in, or its gate lane. */
+export type Side = 'work' | 'gates';
+
 /**
  * Work that takes time, and ends in events. It may be cut off anywhere and run again, since it counts only once it
  * has journalled its result.
@@ -20,6 +23,10 @@ export interface Job {
   name: string;
   feature: string | null;
   lane: number | null;
+  /** Unset, it needs both the lane and its gate lane. */
+  side?: Side | undefined;
+  /** It readies lanes or removes them, which one job does at a time. */
+  makesLanes?: boolean;
   /** It moves the target branch, or needs that to stand still. */
   needsTarget?: boolean;
   run(context: JobContext): void | Promise<void>;
@@ -32,7 +39,7 @@ export type Action =
   | { type: 'wait'; until: number }
   | { type: 'stop'; reason: StopReason };
 
-export function job(name: string, needs: Partial<Pick<Job, 'feature' | 'lane' | 'needsTarget'>>, run: Job['run']): Job {
+export function job(name: string, needs: Partial<Omit<Job, 'type' | 'name' | 'run'>>, run: Job['run']): Job {
   return { type: 'job', name, feature: null, lane: null, ...needs, run };
 }
 

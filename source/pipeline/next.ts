@@ -4,6 +4,7 @@ import { attemptOf } from '../model/state.ts';
 import type { Action } from './actions.ts';
 import { record } from './actions.ts';
 import { syncWithBoard } from './board/decision.ts';
+import { readyLanes } from './code/ready-lanes.ts';
 import { hasRoundsLeft } from './implement/decision.ts';
 import { saveApprovedPlan, survey } from './plan/decision.ts';
 import { openProposals, settlePulls } from './pulls/decision.ts';
@@ -45,7 +46,8 @@ export function next(inputs: Inputs): Action[] {
   const beside = [...openProposals(situation), ...followUp(situation, ROWS.push)];
   const mayEnd = beside.length === 0 && !isAsking(state, 'push', 'forge');
   const work = [...beside, ...workOfPhase(situation).filter((action) => mayEnd || !endsPhase(action))];
-  if (chores.length === 0 && !hasFailed) return work;
+  const ahead = readyLanes(situation, work);
+  if (chores.length === 0 && !hasFailed) return [...work, ...ahead];
 
   // Nothing is decided from a board that is about to change, but work that the change leaves alone goes on.
   const isUnderWay = (action: Action) => action.type === 'job' && stepIn(state, action.lane) !== undefined;
@@ -53,7 +55,7 @@ export function next(inputs: Inputs): Action[] {
   const unaffected = work.filter(
     (action) => action.type === 'job' && (action.feature === null ? isUnderWay(action) : !changing.has(action.feature)),
   );
-  return hasFailed ? unaffected.filter(isUnderWay) : [...chores, ...unaffected];
+  return hasFailed ? unaffected.filter(isUnderWay) : [...chores, ...unaffected, ...ahead];
 }
 
 function workOfPhase(situation: Situation): Action[] {

@@ -4,6 +4,7 @@ import type { Phase } from '../model/options.ts';
 import { boardHandlers } from './board/decision.ts';
 import { checkStage } from './check/decision.ts';
 import { codePhase } from './code/decision.ts';
+import { readyingHandlers } from './code/ready-lanes.ts';
 import { shareLanes } from './code/share-lanes.ts';
 import { deliverHandlers, deliverStage, onceApproved } from './deliver/decision.ts';
 import { landFeature, proposeFeature } from './deliver/job.ts';
@@ -58,7 +59,15 @@ export const RUN_PHASES = {
 } satisfies Record<Phase, RunPhase>;
 
 const FOR_FEATURES = [...Object.values(STAGES), boardHandlers, undoHandlers, steerHandlers({ commented: 'implement' })];
-const FOR_RUNS = [...Object.values(RUN_PHASES), runHandlers, stepHandlers, termsHandlers, trialHandlers, pullHandlers];
+const FOR_RUNS = [
+  ...Object.values(RUN_PHASES),
+  runHandlers,
+  stepHandlers,
+  termsHandlers,
+  trialHandlers,
+  readyingHandlers,
+  pullHandlers,
+];
 
 // An event, a reply or a checkpoint that nothing handles is a type error here.
 export const EVENT_HANDLERS: EventHandlers = merge([...FOR_FEATURES, ...FOR_RUNS], 'events');

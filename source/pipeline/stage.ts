@@ -79,7 +79,7 @@ export type Exits<Outcome extends string> = Record<Outcome, StageName>;
 export type WorkOnFeatures = (situation: Situation, inScope: (feature: Feature) => boolean) => Action[] | null;
 
 export function stepIn({ steps }: State, lane: number | null): Step | undefined {
-  return steps.find((step) => step.lane === lane);
+  return steps.find((step) => step.lane === lane && !step.isAhead);
 }
 
 /** A pause, an undo or a checkpoint for the whole run starts no turn and no gates for the run, and lets a step under way end. */

@@ -133,6 +133,10 @@ export interface Lane {
   /** Runs `setup`, in parts if its packages can come from the store. It stops at a part that fails. */
   runSetup(command: string, site: SetupSite): Promise<unknown>;
   markSetUp(command: string): Promise<void>;
+  /** Whether this gate lane's set-up holds for other source. */
+  hasLastingSetup(): boolean;
+  /** Copies the stored packages that `setup` will want, and runs none of it. */
+  copyPackages(command: string, signal: AbortSignal): Promise<void>;
   /** The one way to run a program here: with the lane's environment, and confined as its role demands. */
   exec: Exec;
 }

@@ -1,9 +1,11 @@
 import type { Gate, GateResult } from '../../model/gates.ts';
 import { allPassed } from '../../model/gates.ts';
+import { runOf } from '../../model/state.ts';
 import { excuse, nameTests } from '../../model/trial.ts';
 import { joinParts } from '../../text/markdown.ts';
 import { checksRunner } from '../../workspace/run-checks.ts';
 import type { Lane } from '../../workspace/workspace.ts';
+import type { Side } from '../actions.ts';
 import type { Needs, RunSettings, StepSite } from '../job-context.ts';
 import { inStep } from '../turns/step.ts';
 import { stopIfGatesAreBlocked } from './obstacles.ts';
@@ -19,6 +21,8 @@ export interface Candidate {
   lane: number;
   base: string;
   commit: string;
+  /** No feature waits for it yet. */
+  isAhead?: boolean;
 }
 
 export function gatesDue({ checks }: RunSettings, ...times: Gate['when'][]): Gate[] {
@@ -31,6 +35,23 @@ export async function setUpWorkLane(context: GateNeeds, candidate: Candidate): P
   const lane = (await context.openWorkspace()).lane(candidate.lane);
   await lane.checkOut(candidate.commit);
   return runInLane(context, candidate, lane, []);
+}
+
+/** A gate lane whose set-up would not last until its first check gets only its packages. */
+export async function setUpAhead(context: GateNeeds, number: number, side: Side): Promise<void> {
+  const { journal, settings, signal } = context;
+  const { setup } = settings.checks;
+  if (setup === null || context.lackOfRoom() || (side === 'gates' && settings.checks.gates.length === 0)) return;
+  const workspace = await context.openWorkspace();
+  const head = await workspace.head();
+  const candidate = { feature: null, round: 1, lane: number, base: head, commit: head, isAhead: true };
+  if (side === 'work') return void (await setUpWorkLane(context, candidate));
+
+  const lane = workspace.gateLane(number);
+  context.gates.built.delete(number);
+  await lane.checkOut(head);
+  if (runOf(journal.state).trial.readying?.setupLasts) await runInLane(context, candidate, lane, []);
+  else await lane.copyPackages(setup, signal);
 }
 
 /**
@@ -98,7 +119,7 @@ export function passOf(results: GateResult[], gate: Gate): GateResult | undefine
 
 /** Runs `setup` if the lane needs it, then the gates. The lane must hold the commit. */
 async function runInLane(context: GateNeeds, candidate: Candidate, lane: Lane, gates: Gate[]): Promise<GateResult[]> {
-  const { feature, round, base, commit } = candidate;
+  const { feature, round, base, commit, isAhead } = candidate;
   const { setup } = context.settings.checks;
   const needsSetup = setup !== null && (await lane.needsSetup(setup));
   if (!needsSetup && gates.length === 0) return [];
@@ -106,7 +127,7 @@ async function runInLane(context: GateNeeds, candidate: Candidate, lane: Lane, g
   const tree = await (await context.openWorkspace()).treeOf(commit);
   context.signal.throwIfAborted();
   const start = { actor: 'gates' as const, feature, round, lane: candidate.lane, provider: null, model: null };
-  const ended = await inStep(context, start, async (step, transcript) => {
+  const ended = await inStep(context, { ...start, isAhead }, async (step, transcript) => {
     const runner = runnerFor(context, { step, lane, base, transcript, signal: context.signal }, commit, tree);
     const setUp = needsSetup ? await runner.setUp(setup) : null;
     const results = setUp?.passed === false ? [setUp] : [];

@@ -10,7 +10,7 @@ import { startFeature } from './job.ts';
 export function startStage(to: Exits<'ready' | 'editedByHand'>) {
   return {
     decide: (_situation, { feature: { key }, lane }) => [
-      job('start', { feature: key, lane }, (context) => startFeature(context, key, lane)),
+      job('start', { feature: key, lane, side: 'work' }, (context) => startFeature(context, key, lane)),
     ],
 
     events: {

@@ -29,7 +29,7 @@ export function testPhase(workOnFeatures: WorkOnFeatures) {
       const inRunLane = { feature: null, lane: RUN_LANE };
       if (step === 'gates')
         return mayUse(situation, RUN_LANE)
-          ? [job('sprint gates', { ...inRunLane, needsTarget: true }, gateSprint)]
+          ? [job('sprint gates', { ...inRunLane, needsTarget: true, makesLanes: true }, gateSprint)]
           : [];
       if (step === 'amy')
         return takeTurn(situation, {

@@ -20,7 +20,11 @@ import { mayUse, stepIn } from '../stage.ts';
 import { closeCheckpoints, grantRounds, moveTo, update } from '../state-edits.ts';
 import { runTrial } from './job.ts';
 
-const TRIAL = job('trial', { lane: RUN_LANE }, runTrial);
+/** Until a feature has the first lane, that is left free to be readied. The trial says when that may begin. */
+function trialJob({ attempts }: State): Action {
+  const isTaken = Object.values(attempts).some(({ lane }) => lane === RUN_LANE);
+  return job('trial', { lane: RUN_LANE, side: isTaken ? undefined : 'gates' }, runTrial);
+}
 
 /** The trial goes on while the user answers the planners. What it finds waits until coding begins. */
 export function withTrialBeside<Phase extends RunPhase>(phase: Phase): Phase {
@@ -32,7 +36,7 @@ export function withTrialBeside<Phase extends RunPhase>(phase: Phase): Phase {
       // In place, the gates would write in the folder that a planner may only read.
       const isDue = run.trial.status === 'due' && phases.includes('code') && vcs !== 'off';
       const mayRun = stepIn(state, RUN_LANE) !== undefined || !(state.runner?.paused || state.undo);
-      return [...phase.decide(situation), ...(isDue && mayRun ? [TRIAL] : [])];
+      return [...phase.decide(situation), ...(isDue && mayRun ? [trialJob(state)] : [])];
     },
   };
 }
@@ -41,7 +45,7 @@ export function withTrialBeside<Phase extends RunPhase>(phase: Phase): Phase {
 export function afterTrial(situation: Situation, work: Action[]): Action[] {
   const { state, run, config } = situation;
   const { status, red, obstacle } = run.trial;
-  if (status === 'due' || status === 'recheck') return mayUse(situation, RUN_LANE) ? [TRIAL] : [];
+  if (status === 'due' || status === 'recheck') return mayUse(situation, RUN_LANE) ? [trialJob(state)] : [];
   if (obstacle) return isRunHeld(state) ? [] : [ask(obstacleCheckpoint(obstacle))];
 
   // Whatever has landed passed the gates, so it fixed them.

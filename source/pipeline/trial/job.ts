@@ -1,10 +1,12 @@
+import { isOnlyInstallSteps } from '../../checks/installs.ts';
 import { findObstacle } from '../../checks/obstacles.ts';
 import { commitMessageOf } from '../../config/commit-message.ts';
+import { limitsOf } from '../../config/limits.ts';
 import type { Config } from '../../config/schema.ts';
 import type { GateResult } from '../../model/gates.ts';
 import { allPassed } from '../../model/gates.ts';
 import { runOf } from '../../model/state.ts';
-import type { HookRefusal } from '../../workspace/workspace.ts';
+import type { HookRefusal, Lane } from '../../workspace/workspace.ts';
 import { RUN_LANE } from '../actions.ts';
 import { obstacleToCommit, refusedCommit } from '../gates/obstacles.ts';
 import { tryGates } from '../gates/optional-gates.ts';
@@ -31,6 +33,9 @@ export async function runTrial(context: GateNeeds): Promise<void> {
   // In place, what is red may be the doing of a feature that has not landed.
   const holdsWork = workspace.vcs === 'off' && Object.values(journal.state.attempts).some(({ round }) => round > 0);
   context.signal.throwIfAborted();
+  // With one lane and no planning left, Lucy is next, and would only wait for it.
+  const hasTime = runOf(journal.state).phase === 'plan' || isParallel(context);
+  if (isSetUp && !isExempt && hasTime) allowReadying(context, workspace.gateLane(RUN_LANE));
   journal.record({ type: 'trial_ended', gates: holdsWork ? [] : [...gates, ...commit], obstacle });
 }
 
@@ -42,13 +47,34 @@ export function trialMessage({ commit_message }: Config): string {
 function withProgress(context: GateNeeds): GateNeeds {
   const { journal, gates } = context;
   let part: string | null = null;
-  const run: typeof gates.run = (gate, ...rest) => {
+  const run: typeof gates.run = (gate, tree, site, isSetup) => {
+    if (!isSetup && mayReadyBesideGates(context)) allowReadying(context, site.lane);
     // Set-up may run in several parts.
     if (part !== gate.name) journal.record({ type: 'trial_reached', what: gate.name });
     part = gate.name;
-    return gates.run(gate, ...rest);
+    return gates.run(gate, tree, site, isSetup);
   };
   return { ...context, gates: { ...gates, run } };
+}
+
+/**
+ * With no gate that is sure to stay, the trial may yet need Lucy's lane itself. A project that is run in one lane may
+ * not bear two things at once, so there only an install is trusted to leave the gates' services alone.
+ */
+function mayReadyBesideGates(context: GateNeeds): boolean {
+  const { settings } = context;
+  const staysInGateLane = gatesDue(settings, 'round').some(({ optional }) => !optional);
+  return staysInGateLane && (isParallel(context) || isOnlyInstallSteps(settings.checks.setup ?? ''));
+}
+
+function isParallel({ journal, settings }: GateNeeds): boolean {
+  return limitsOf(runOf(journal.state).options, settings.config).lanes > 1;
+}
+
+function allowReadying({ journal, settings }: GateNeeds, gateLane: Lane): void {
+  const { trial, options } = runOf(journal.state);
+  if (settings.checks.setup !== null && options.vcs !== 'off' && trial.readying === null)
+    journal.record({ type: 'setup_passed', lasts: gateLane.hasLastingSetup() });
 }
 
 function passOverGates({ journal, settings }: GateNeeds): GateResult[] {

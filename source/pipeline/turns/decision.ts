@@ -12,7 +12,9 @@ export function takeTurn(situation: Situation, turn: StageTurn): Action[] {
   const { state, config } = situation;
   const { persona, feature, round, lane, variant = '' } = turn;
   if (!mayUse(situation, lane)) return [];
-  const playing = job(`${persona} ${round} ${variant}`, { feature, lane }, (context) => playInRun(context, turn));
+  const playing = job(`${persona} ${round} ${variant}`, { feature, lane, side: 'work' }, (context) =>
+    playInRun(context, turn),
+  );
   const cap = capReached(state, config, feature);
   const step = stepIn(state, lane);
   if (step) return cap || step.interrupted ? [] : [playing];

@@ -80,8 +80,8 @@ export const stepHandlers = {
   events: {
     step_started(state, event) {
       const { actor, feature, round, lane, provider, model, isStronger = false } = event;
-      const { writes = false, savesWork = false, keepsConversation = false } = event;
-      const declared = { isStronger, writes, savesWork, keepsConversation };
+      const { writes = false, savesWork = false, keepsConversation = false, isAhead = false } = event;
+      const declared = { isStronger, isAhead, writes, savesWork, keepsConversation };
       const progress = { since: state.at, tokens: 0, usd: 0, context: null, interrupted: false, result: null };
       state.steps.push({ id: state.seq, actor, feature, round, lane, provider, model, ...declared, ...progress });
       if (actor === 'gates') return;

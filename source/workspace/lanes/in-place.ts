@@ -50,6 +50,8 @@ export function openInPlaceLane(checkout: Checkout): Lane {
     },
     needsSetup: (command) => needsSetup(place, command),
     runSetup: (command, { run }) => run(command),
+    hasLastingSetup: () => false,
+    async copyPackages() {},
     async markSetUp(command) {
       updateState(place.notes, { tree: await treeNow() });
       await markSetUp(place, command);

@@ -48,7 +48,7 @@ interface Wanted {
 
 export async function runSetup(lane: LaneFolder, setup: string, site: SetupSite): Promise<void> {
   const steps = stepsOf(setup, placeOf(lane).directory);
-  const wanted = mayInstallWithNpm(steps) ? await findWanted(lane, steps, site.signal) : [];
+  const wanted = await findWanted(lane, steps, site.signal);
   if (wanted.length === 0) return void (await site.run(setup));
 
   const left = new Map<SetupStep, string[]>();
@@ -63,7 +63,16 @@ export async function runSetup(lane: LaneFolder, setup: string, site: SetupSite)
   for (const one of wanted) if (!one.install.startsClean) await clear(lane, one);
 }
 
+/** The lane hands them back at its next check-out, so its set-up then finds a spare. */
+export async function copyPackages(lane: LaneFolder, setup: string, signal: AbortSignal): Promise<void> {
+  for (const wanted of await findWanted(lane, stepsOf(setup, placeOf(lane).directory), signal)) {
+    const stored = findInstall(lane.checkout.installs, wanted.key);
+    if (stored) await copy(lane, wanted, stored, signal);
+  }
+}
+
 async function findWanted(lane: LaneFolder, steps: SetupStep[], signal: AbortSignal): Promise<Wanted[]> {
+  if (!mayInstallWithNpm(steps)) return [];
   const { top, git, notes, checkout } = lane;
   const files = [...(await git.list(['ls-files', '-z'])), ...Object.keys(readState(notes).placed)];
   const wanted: Wanted[] = [];
@@ -84,21 +93,23 @@ async function obtain(lane: LaneFolder, wanted: Wanted, site: SetupSite): Promis
   while (underWay.has(place)) await settled(underWay.get(place), site.signal);
   const stored = findInstall(lane.checkout.installs, wanted.key);
   const failed = goOnWithout('The stored packages could not be used', site);
-  if (stored && (await copy(lane, wanted, stored, site).catch(failed))) return stored.scripted;
+  if (stored && (await copy(lane, wanted, stored, site.signal).catch(failed))) {
+    site.say(`The packages of ${relative(lane.top, wanted.install.lockFile)} came from an earlier install.`);
+    return stored.scripted;
+  }
   if (underWay.has(place)) return obtain(lane, wanted, site);
   const unpacking = unpack(lane, wanted, site).finally(() => underWay.delete(place));
   underWay.set(place, unpacking);
   return unpacking;
 }
 
-async function copy(lane: LaneFolder, wanted: Wanted, stored: Install, { signal, say }: SetupSite): Promise<true> {
+async function copy(lane: LaneFolder, wanted: Wanted, stored: Install, signal: AbortSignal): Promise<true> {
   const { top, checkout } = lane;
   const { install, key, folders } = wanted;
   await clear(lane, wanted);
   const stamps = await takeCopy(checkout.installs, top, stored, { env: checkout.laneEnv, signal });
   writeRecord(recordOf(lane, folders), { key, folders, stamps });
   if (stored.lock !== null) writeFileSync(install.lockFile, stored.lock);
-  say(`The packages of ${relative(top, install.lockFile)} came from an earlier install.`);
   return true;
 }
 

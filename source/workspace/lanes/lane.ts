@@ -10,7 +10,7 @@ import { execInLane } from './exec.ts';
 import { noteSetupOutput, resetFiles, resetSince, saveTree, untouchedStatus } from './files.ts';
 import { findLane, folderName, gateFolderName, isGateLane, type LaneFolder } from './folder.ts';
 import { hasStash, resetRepository } from './git-directory.ts';
-import { handBackInstalls, runSetup } from './installs.ts';
+import { copyPackages, handBackInstalls, runSetup } from './installs.ts';
 import { ignoredSource } from './left-out.ts';
 import { holdsOutputSince } from './leftovers.ts';
 import { relocateLane } from './remove.ts';
@@ -113,6 +113,8 @@ function openLane(checkout: Checkout, folder: string): Lane {
       return isNeeded;
     },
     runSetup: (command, site) => runSetup(find(), command, site),
+    hasLastingSetup: () => readState(findLane(checkout, folder).notes).setup?.onlyInstalls ?? false,
+    copyPackages: (command, signal) => copyPackages(find(), command, signal),
     async markSetUp(command) {
       const lane = find();
       const { commit } = readState(lane.notes);
