@@ -1,5 +1,5 @@
 import { execa } from 'execa';
-import { CLI, inProject, median, milliseconds, timed } from './support.mjs';
+import { CLI, inProject, median, milliseconds } from './support.mjs';
 
 const PROJECT = { features: 220, files: 5000 };
 /** A feature's cost is the median of the features this near it, since any one may meet a pause. */
@@ -32,16 +32,8 @@ async function compare(first, twin) {
   });
   const [early, late] = [costAround(await twinCosts, 10), costAround(costs, 200)];
   const each = median(costs.slice(1, TWIN_STARTS_AT));
-  const status = median(Array.from({ length: 21 }, () => timed(() => first.run('git', 'status'))));
   return [
-    {
-      figure: 'A feature in 5,000 files / git status',
-      ratio: each / status,
-      target: 25,
-      or: 'under 1 s',
-      met: each / status <= 25 || each < 1000,
-      detail: `${milliseconds(each)} / ${milliseconds(status)}`,
-    },
+    { figure: 'A feature in 5,000 files / 1 s', ratio: each / 1000, target: 0.4, detail: milliseconds(each) },
     {
       figure: 'The 200th feature / the 10th',
       ratio: late / early,

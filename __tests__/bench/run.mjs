@@ -18,9 +18,8 @@ console.error(`Node ${process.version}, ${cpus().length} × ${cpus()[0].model}, 
 for (const name of names) {
   console.error(`Measuring ${name}…`);
   const { default: measure } = await import(`./${name}${SUFFIX}`);
-  for (const { figure, ratio, target, detail, or, met = ratio <= target } of await measure()) {
-    const goal = `≤ ${target}×${or ? ` or ${or}` : ''}`;
-    console.log(`${met ? 'met   ' : 'missed'}  ${figure}: ${ratio.toFixed(2)}× (${detail}; target ${goal})`);
+  for (const { figure, ratio, target, detail, met = ratio <= target } of await measure()) {
+    console.log(`${met ? 'met   ' : 'missed'}  ${figure}: ${ratio.toFixed(2)}× (${detail}; target ≤ ${target}×)`);
     if (!met) process.exitCode = 1;
   }
 }

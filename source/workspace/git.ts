@@ -1,5 +1,5 @@
 import { HarnessError } from '../errors.ts';
-import { startProcess } from '../processes/start.ts';
+import { readOutput } from '../processes/read-output.ts';
 import type { Environment } from '../processes/supervisor.ts';
 
 /** Set inside hooks and aliases, these would aim git at another repository or change how it reads paths. */
@@ -13,6 +13,7 @@ const HOOK_EVENTS = [
   ...['post-checkout', 'post-merge', 'post-index-change', 'reference-transaction'],
 ];
 export const NO_HOOKS = settings(NO_HOOKS_FOLDER, ...HOOK_EVENTS.map((event) => `hook.${event}.enabled=false`));
+const LONGEST_OUTPUT = 2 ** 28;
 /** So many paths fit on any command line. */
 export const MOST_PATHSPECS = 200;
 export const ALWAYS = settings(
@@ -30,7 +31,7 @@ interface GitOptions {
   /** Keeps the last newline of the output. */
   isExact?: boolean;
   /** For output that is not text. */
-  encoding?: 'base64';
+  encoding?: 'utf8' | 'base64';
 }
 
 interface GitOutcome {
@@ -97,22 +98,28 @@ export async function withNamedHooksOff(git: Pick<Git, 'cwd' | 'env'>, args: str
   return [...settings(...(await hookSwitches(git)).map((key) => `${key}=false`)), ...args];
 }
 
+function stripFinalNewline(text: string): string {
+  return text.endsWith('\n') ? text.slice(0, text.endsWith('\r\n') ? -2 : -1) : text;
+}
+
 export function gitIn(cwd: string, env = withoutRedirects(process.env), flags: string[] = []): Git {
   async function attempt(
     args: string[],
-    { input, env: more, limit, isExact = false, encoding }: GitOptions = {},
+    { input, env: more, limit, isExact = false, encoding = 'utf8' }: GitOptions = {},
   ): Promise<GitOutcome> {
     const ours = await withNamedHooksOff({ cwd, env }, flags);
-    const result = await startProcess('git', [...ALWAYS, ...ours, ...args], {
+    const { stdout, stderr, isCut, failure } = await readOutput('git', [...ALWAYS, ...ours, ...args], {
       cwd,
       env: { ...env, LANGUAGE: 'en', GIT_TERMINAL_PROMPT: '0', ...more },
-      stripFinalNewline: !isExact,
-      ...(encoding && { encoding }),
-      maxBuffer: limit ?? 2 ** 28,
-      ...(input === undefined ? { stdin: 'ignore' } : { input }),
+      input,
+      encoding,
+      limit: limit ?? LONGEST_OUTPUT,
     });
-    const ok = !result.failed || (result.isMaxBuffer && limit !== undefined);
-    return { ok, stdout: result.stdout ?? '', stderr: result.stderr || (result.shortMessage ?? '') };
+    return {
+      ok: isCut ? limit !== undefined : failure === null,
+      stdout: isExact ? stdout : stripFinalNewline(stdout),
+      stderr: stripFinalNewline(stderr) || (failure ?? ''),
+    };
   }
 
   async function run(args: string[], options?: GitOptions): Promise<string> {
