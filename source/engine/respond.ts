@@ -2,7 +2,8 @@ import { messageOf, UsageError } from '../errors.ts';
 import { featureByKey } from '../model/board.ts';
 import { draftOf } from '../model/replies.ts';
 import type { RunRequest, RunResponse } from '../model/requests.ts';
-import { decideRequest } from '../pipeline/requests.ts';
+import { refuseIfProposed } from '../pipeline/pulls/requests.ts';
+import { decideRequest, oneFeature } from '../pipeline/requests.ts';
 import { capOnQuestions } from '../pipeline/turns/budget.ts';
 import type { Runner } from './runner.ts';
 import { inputsOf } from './scheduler.ts';
@@ -21,6 +22,8 @@ export function respond(runner: Runner, request: ServedRequest): RunResponse {
 
 function carryOut(runner: Runner, request: ServedRequest): Omit<RunResponse, 'ok'> {
   const { journal, tasks, settings, services } = runner;
+  if ('feature' in request && request.feature !== null)
+    refuseIfProposed(request.type, oneFeature(tasks.board, request.feature), inputsOf(services));
   switch (request.type) {
     case 'add': {
       const draft = draftOf(request.title, { acceptance_criteria: request.criteria, priority: 'medium' });

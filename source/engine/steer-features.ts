@@ -5,7 +5,6 @@ import { isWorkStage } from '../model/attempt.ts';
 import { type Feature, featureByKey } from '../model/board.ts';
 import { statusOf } from '../model/features.ts';
 import { identityOf, keyInFile } from '../model/identity.ts';
-import { pendingPullOf } from '../model/pulls.ts';
 import { landedCommit } from '../model/receipt.ts';
 import { draftOf, type FeatureDraft } from '../model/replies.ts';
 import type { RequestOf, RunResponse } from '../model/requests.ts';
@@ -83,8 +82,6 @@ export function comment(context: Steerable, request: RequestOf<'comment'>): Acce
   const { key, id } = feature;
   const status = statusOf(feature, journal.state);
   const attempt = journal.state.attempts[key];
-  if (pendingPullOf(journal.state, feature) && status !== 'completed')
-    throw new UsageError(`${id} is in a pull request. Comment there, and \`harness follow\` deals with it.`);
   // A merge under way is seen through.
   if (status === 'completed' || attempt?.landingCommit) return followUp(context, feature, { ...request, text });
   if (feature.held) throw new UsageError(`${id} will not run. ${whyHeld(feature)}`);
@@ -122,7 +119,6 @@ export function drop({ journal, tasks }: Steerable, request: RequestOf<'drop'>):
   const attempt = state.attempts[key];
   if (statusOf(feature, state) === 'completed')
     throw new UsageError(`${id} is completed. \`harness undo ${id}\` reverts it.`);
-  if (pendingPullOf(state, feature)) throw new UsageError(`${id} waits for its pull request. Close that first.`);
   if (attempt?.landingCommit) throw new UsageError(`${id} is landing. \`harness undo ${id}\` reverts it once it has.`);
   if (feature.cancelled) return { message: `${id} is cancelled already.` };
 

@@ -1,6 +1,6 @@
 // Our pull requests, as the journal knows them. `forge/` has them as the forge does.
 
-import type { Board, Feature, Identity } from './board.ts';
+import type { Identity } from './board.ts';
 import { deliveryOf } from './delivery.ts';
 import type { RunOptions } from './options.ts';
 import type { CommentItem, FollowUpItem } from './pull-events.ts';
@@ -115,15 +115,6 @@ export function findFollowUp({ pulls }: Pick<State, 'pulls'>, key: string | null
   return pulls
     .flatMap((pull) => pull.followUps.map((followUp) => ({ pull, followUp })))
     .find((found) => found.followUp.key === key);
-}
-
-/** Whether every one of these features needs another that is in a pull request, itself or by way of the rest. */
-export function allWaitForMerges(features: Feature[], board: Board, state: State): boolean {
-  const waiting = new Set(board.features.filter((feature) => pendingPullOf(state, feature)).map(({ key }) => key));
-  for (const key of waiting) {
-    for (const feature of features) if (feature.dependencies.includes(key)) waiting.add(feature.key);
-  }
-  return features.every(({ key }) => waiting.has(key));
 }
 
 export function pullLinkJson({ number, url, state }: Omit<PullLink, 'hasTicks'>) {

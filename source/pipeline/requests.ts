@@ -4,16 +4,14 @@ import { UsageError } from '../errors.ts';
 import { isWorkStage } from '../model/attempt.ts';
 import { type Board, type Feature, findFeatures } from '../model/board.ts';
 import { type Checkpoint, choicesAt, describeAnswer, openCheckpoints, takesText } from '../model/checkpoints.ts';
-import { deliveryOf } from '../model/delivery.ts';
 import type { JournalEvent } from '../model/events.ts';
 import { landedWithDependents, statusOf, withDependents } from '../model/features.ts';
 import { identityOf } from '../model/identity.ts';
-import { pendingPullOf } from '../model/pulls.ts';
 import type { RequestOf, RunRequest, RunResponse } from '../model/requests.ts';
 import type { Run, State } from '../model/state.ts';
 import { unfinishedRun } from '../model/state.ts';
 import { parseTokens, parseUsd, plural } from '../text/quantities.ts';
-import { eventsFor } from './pulls/news.ts';
+import { takeNews } from './pulls/requests.ts';
 import type { Inputs } from './stage.ts';
 import { featureCap } from './turns/budget.ts';
 
@@ -42,13 +40,8 @@ export function decideRequest(
       return say(request, board);
     case 'withdraw':
       return withdraw(request, inputs);
-    case 'follow': {
-      if (!state.runner || state.run?.options.vcs !== 'git')
-        throw new UsageError('A runner that cannot work on pull requests is busy here, so they wait until it ends.');
-      const events = eventsFor(request.news, state, config);
-      const started: JournalEvent = { type: 'following_started', alone: state.runner.worksOn === 'pulls' };
-      return { events: [started, ...events], message: 'The live runner has taken the work. `harness tui` shows it.' };
-    }
+    case 'follow':
+      return takeNews(request, inputs);
     case 'pause': {
       requireRun(state);
       if (!state.runner) throw new UsageError('Nothing is running. `harness resume` goes on.');
@@ -176,7 +169,6 @@ function retry(feature: Feature, state: State): Decision {
   const status = statusOf(feature, state);
   const attempt = state.attempts[key];
   const isAtWork = attempt && isWorkStage(attempt.stage) && attempt.lane !== null && state.runner !== null;
-  if (pendingPullOf(state, feature)) throw new UsageError(`${id} waits for its pull request. Close that first.`);
   if (status === 'completed') throw new UsageError(`${id} is completed. \`harness undo ${id}\` reopens it.`);
   if (isAtWork || attempt?.landingCommit) throw new UsageError(`${id} is under way, so there is nothing to retry.`);
   if (status === 'pending') return { events: [], message: `${id} is already waiting for its turn.` };
@@ -190,10 +182,6 @@ function undo(feature: Feature, { state, receipts, board }: Inputs): Decision {
   if (state.undo) throw new UsageError('Another undo is under way.');
   if (!receipts.get(feature.key))
     throw new UsageError(`${feature.id} has not been landed by harness, so there is no commit to revert.`);
-  if (receipts.get(feature.key)?.pullRequest || pendingPullOf(state, feature))
-    throw new UsageError(`${feature.id} went into a pull request. Close that, or revert it on the forge.`);
-  if (state.run && deliveryOf(state.run.options).features !== 'land')
-    throw new UsageError('The latest run opened pull requests, so it has no branch to revert on. Use git revert.');
   if (state.run?.options.vcs === 'off') throw new UsageError('With --vcs off there is no history to roll back.');
   // A merge is never cut short, so that feature would stay without what it builds on.
   const merging = [...withDependents(board, feature.key)]

@@ -1,14 +1,13 @@
 import type { Feature } from '../../model/board.ts';
 import { isAsking } from '../../model/checkpoints.ts';
-import { deliveryOf } from '../../model/delivery.ts';
 import { landedInRun, unfinishedFeatures } from '../../model/features.ts';
-import { allWaitForMerges, pendingPullOf } from '../../model/pulls.ts';
 import { runOf } from '../../model/state.ts';
 import { plural } from '../../text/quantities.ts';
 import type { Action } from '../actions.ts';
 import { ask, job, RUN_LANE, record } from '../actions.ts';
 import { checkTarget } from '../commits/check-target.ts';
 import { hasUntriedGates } from '../gates/optional-gates.ts';
+import { afterProposals } from '../pulls/decision.ts';
 import type { RunPhase, Situation, WorkOnFeatures } from '../stage.ts';
 import { mayUse } from '../stage.ts';
 import { finishRun } from '../state-edits.ts';
@@ -56,14 +55,12 @@ function endOfCoding(situation: Situation, inScope: (feature: Feature) => boolea
   const { state, run, board, config } = situation;
   if (isAsking(state, 'phase')) return [];
   if (run.codeOutcome === null) {
-    const left = unfinishedFeatures(board, state).filter(
-      (feature) => inScope(feature) && !pendingPullOf(state, feature),
+    const { left, awaitsMerges, mustWait } = afterProposals(
+      situation,
+      unfinishedFeatures(board, state).filter(inScope),
     );
     const converged = left.length === 0;
-    const awaitsMerges = !converged && allWaitForMerges(left, board, state);
-    // With `--pr`, what has landed is not kept waiting for another pull request.
-    const hasOwnPull = deliveryOf(run.options).proposesBranch && landedInRun(situation).length > 0;
-    if (awaitsMerges && !hasOwnPull) return [{ type: 'stop', reason: 'awaiting_merge' }];
+    if (mustWait) return [{ type: 'stop', reason: 'awaiting_merge' }];
     if (!converged && !awaitsMerges && run.options.onExhausted === 'stop')
       return [{ type: 'stop', reason: 'exhausted_stop' }];
     return [

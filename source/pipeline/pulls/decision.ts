@@ -1,10 +1,12 @@
 // What a run does for its pull requests, beside the work of its phase: it opens them, and takes in their end.
 
 import { ForgeError } from '../../forge/forge.ts';
+import type { Feature } from '../../model/board.ts';
 import { isAsking } from '../../model/checkpoints.ts';
 import { deliveryOf } from '../../model/delivery.ts';
+import { landedInRun } from '../../model/features.ts';
 import type { Pull } from '../../model/pulls.ts';
-import { hasJustEnded } from '../../model/pulls.ts';
+import { hasJustEnded, pendingPullOf } from '../../model/pulls.ts';
 import { RemoteError } from '../../workspace/remote.ts';
 import type { Action, Job } from '../actions.ts';
 import { checkpointOpened, job, record } from '../actions.ts';
@@ -56,4 +58,18 @@ function open(situation: Situation, pull: Pull): Action[] {
   const step = push === 'approved' || options.unattended ? openPullRequest : askBeforePush;
   const opening = job('open', { feature: `pull request ${pull.id}` }, (context) => step(context, pull));
   return onForge(situation, opening);
+}
+
+/** Of these unfinished features, those that are in no pull request, and whether they all wait for one to be merged. */
+export function afterProposals(situation: Situation, unfinished: Feature[]) {
+  const { state, run, board } = situation;
+  const waiting = new Set(board.features.filter((feature) => pendingPullOf(state, feature)).map(({ key }) => key));
+  const left = unfinished.filter(({ key }) => !waiting.has(key));
+  for (const key of waiting) {
+    for (const feature of left) if (feature.dependencies.includes(key)) waiting.add(feature.key);
+  }
+  const awaitsMerges = left.length > 0 && left.every(({ key }) => waiting.has(key));
+  // With `--pr`, what has landed is not kept waiting for another pull request.
+  const hasOwnPull = deliveryOf(run.options).proposesBranch && landedInRun(situation).length > 0;
+  return { left, awaitsMerges, mustWait: awaitsMerges && !hasOwnPull };
 }
