@@ -103,3 +103,17 @@ test('a small change can be a pull request of its own, and an outage of the forg
   expect(place.forge.pulls).toMatchObject([{ title: 'Say Total' }]);
   expect(place.turns()).toHaveLength(2);
 });
+
+test("a follow-up works in the first lane beyond the run's own, and its feature is steered on the forge", async () => {
+  const place = await proposed({ config: { parallel: 4 } });
+  place.forge.comment(1, 'More');
+  await follow(place);
+  const steps = place.journal().filter(({ type, feature }) => type === 'step_started' && feature?.startsWith('pr-'));
+  expect([...new Set(steps.map(({ lane }) => lane))]).toEqual([5]);
+  for (const command of [
+    ['retry', 'a'],
+    ['drop', 'a'],
+    ['undo', 'a', '-y'],
+  ])
+    expect((await place.expectExit(2, ...command)).stderr).toContain('pull request');
+});
