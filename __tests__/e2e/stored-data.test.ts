@@ -55,7 +55,9 @@ async function finish(name, paidTurns) {
   const stored = place.read(JOURNAL);
   const receipt = JSON.parse(readFileSync(join(FIXTURES, name, 'receipt.json'), 'utf8'));
   expect((await place.status()).usage.counted).toBe(paidTurns * TURN_TOKENS);
-  expect((await place.expectExit(0, 'resume', '--no-checkpoint')).stderr).toContain('Cap: 1M tokens');
+  const { stderr } = await place.expectExit(0, 'resume', '--no-checkpoint');
+  expect(stderr).toContain('Cap: 1M tokens');
+  expect(stderr).not.toContain('not set →');
   expect(await place.status()).toMatchObject({
     stop_reason: 'converged',
     features: { pending: 0, in_progress: 0, blocked: 0 },

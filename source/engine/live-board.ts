@@ -108,10 +108,11 @@ export class LiveBoard implements BoardAccess {
   }
 
   /** `record` journals the new words, which is what keeps the feature's key. */
-  reword(feature: Feature, title: string, criteria: string[], record: (reworded: Identity) => void): void {
+  reword(feature: Feature, title: string, criteria: string[], record: (reworded: Identity) => void): Identity {
     const reworded = this.edit((file, root) => rewordFeature(file, root, keyInFile(feature), title, criteria));
     record({ ...identityOf(reworded), key: feature.key });
     this.#keyed = this.#withLastingKeys();
+    return reworded;
   }
 
   async setStatus(key: string, given: FeatureStatus, reason?: string): Promise<void> {

@@ -83,7 +83,7 @@ export function comment(context: Steerable, request: RequestOf<'comment'>): Acce
   const status = statusOf(feature, journal.state);
   const attempt = journal.state.attempts[key];
   // A merge under way is seen through.
-  if (status === 'completed' || attempt?.landingCommit) return followUp(context, feature, { ...request, text });
+  if (status === 'completed' || attempt?.landingCommit) return commentOnLanded(context, feature, { ...request, text });
   if (feature.held) throw new UsageError(`${id} will not run. ${whyHeld(feature)}`);
 
   if (status === 'blocked') journal.record({ type: 'feature_retried', ...identityOf(feature) });
@@ -94,7 +94,7 @@ export function comment(context: Steerable, request: RequestOf<'comment'>): Acce
   };
 }
 
-function followUp(context: Steerable, original: Feature, { text, at }: RequestOf<'comment'>): Acceptance {
+function commentOnLanded(context: Steerable, original: Feature, { text, at }: RequestOf<'comment'>): Acceptance {
   const { journal } = context;
   const receipt = journal.receipts.get(original.key);
   const commit = receipt && landedCommit(receipt);
@@ -188,9 +188,8 @@ export function reword(context: Steerable, request: RequestOf<'reword'>): Accept
   const feature = pendingFeature(context, request.feature, 'reworded');
   if (tasks.isWritable && !tasks.takesOwnEdits)
     throw new UsageError('With --vcs off the board cannot be reworded during a turn. Pause the run first.');
-  tasks.reword(feature, title, criteria, (reworded) =>
+  const { id } = tasks.reword(feature, title, criteria, (reworded) =>
     journal.record({ type: 'feature_reworded', ...reworded, from: feature.key }),
   );
-  const { id } = oneFeature(tasks.board, feature.key);
   return { message: `Reworded ${id}.`, features: [id] };
 }

@@ -113,6 +113,8 @@ interface Delivered {
   context: {
     description: string;
     list: string;
+    /** Another entry of the list had the same words. */
+    hasTwin?: boolean | undefined;
     /** The subtasks that were ticked before our work, which an undo leaves so. */
     ticked?: string[] | undefined;
   } | null;

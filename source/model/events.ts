@@ -232,7 +232,9 @@ const featureEvents = [
     key,
     commit: text,
     tree: text.nullable(),
-    context: z.object({ description: text, list: text, ticked: z.array(text).optional() }).nullable(),
+    context: z
+      .object({ description: text, list: text, hasTwin: z.boolean().optional(), ticked: z.array(text).optional() })
+      .nullable(),
   }),
   event('feature_landed', { key }),
   event('feature_split', { key, parts: texts }),

@@ -3,7 +3,9 @@
 
 import type { Board, Feature, Identity } from './board.ts';
 import { ISSUES_SPRINT } from './pulls.ts';
+import type { WorkSummary } from './receipt.ts';
 import type { State } from './state.ts';
+import { unfinishedRun } from './state.ts';
 
 /** What the journal keeps of a feature on the board. */
 export function identityOf({ key, id, title, sprint, fingerprint }: Identity): Identity {
@@ -80,19 +82,19 @@ export function pairUp<Known extends Identity>(
   return pairs;
 }
 
-/** The rules for a list that may have been renumbered. `mayBe` tells apart entries that have the same words. */
-export function anywhereInSprint<Known extends Identity>(mayBe: Rule<Known>['fits'] = () => true): Rule<Known>[] {
+/** The rules for a list that may have been renumbered. Each of `tests` in turn tells apart entries with the same words. */
+export function anywhereInSprint<Known extends Identity>(tests: Rule<Known>['fits'][] = [() => true]): Rule<Known>[] {
   // Version 1 hashed a numbered task only with its number, so there the title has to do.
   const isUnknowable = (known: Known, entry: Feature) => !hashesOf(known).unnumbered && !!hashesOf(entry).unnumbered;
-  const renumbered: Rule<Known> = {
+  const renumbered = (mayBe: Rule<Known>['fits']): Rule<Known> => ({
     name: ({ sprint, title }) => `${sprint}\n${title}`,
     // A forge never renumbers an issue, so another one with the same words is new work.
     fits: (known, entry) =>
       known.sprint !== ISSUES_SPRINT &&
       (hasSameWords(known, entry) || isUnknowable(known, entry)) &&
       mayBe(known, entry),
-  };
-  return [...SAME_PLACE, renumbered];
+  });
+  return [...SAME_PLACE, ...tests.map(renumbered)];
 }
 
 /** The entries that these features have on a board that was read without the journal's keys. */
@@ -111,7 +113,7 @@ export function identitiesIn({ attempts, steering, messages, pulls }: State): Id
 }
 
 /** The board with the journal's keys. A reader that shows no receipts may leave out the features that have `landed`. */
-export function withLastingKeys(board: Board, state: State, landed: Identity[]): Board {
+export function withLastingKeys(board: Board, state: State, landed: WorkSummary[]): Board {
   const known = [...new Map([...identitiesIn(state), ...landed].map((one) => [one.key, one])).values()];
   const landedKeys = new Set(landed.map(({ key }) => key));
   // The board may be behind with a feature that has just landed, or that is in a pull request.
@@ -121,7 +123,9 @@ export function withLastingKeys(board: Board, state: State, landed: Identity[]):
   // An open task does not inherit the receipt of a finished one that had the same words, nor the other way round.
   const mayBe = ({ key }: Identity, { status }: Feature) =>
     landedKeys.has(key) === (status === 'completed') || mayLag(key);
-  const pairs = pairUp(board.features, known, anywhereInSprint(mayBe));
+  // An editor that saves an old copy takes this run's ticks off. `settleReceipt` then decides whether to put one back.
+  const ofThisRun = new Set(landed.flatMap(({ key, run }) => (run === unfinishedRun(state)?.id ? key : [])));
+  const pairs = pairUp(board.features, known, anywhereInSprint([mayBe, ({ key }) => ofThisRun.has(key)]));
   // A feature that only its pull request lists keeps its key too. An issue is the same one under any title.
   const proposed = state.pulls.flatMap(({ features, isSettled }) => (isSettled ? [] : features));
   const holders = [...pairs.values(), ...proposed.filter(({ sprint }) => sprint !== ISSUES_SPRINT)];

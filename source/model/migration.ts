@@ -47,16 +47,20 @@ function migrateCheck(entry: Stored): Stored {
 /** The first release ran the gates in place of a trial, and this one event also asked about those that were red. */
 function migrateBaseline(entry: Stored, { run }: State): Stored {
   const gates = z.array(gateResultSchema).parse(entry.gates);
-  if (run?.trial.status === 'recheck') return { type: 'trial_ended', gates, obstacle: null };
-  if (run?.trial.status !== 'due' || allPassed(gates)) return { type: 'trial_settled' };
+  const status = run?.trial.status;
+  if (status === 'done' || (status === 'due' && allPassed(gates))) return { type: 'trial_settled' };
+  // An unattended run answers for itself, so its question need not stay open under the same id.
+  if (status === 'recheck' || run?.options.unattended) return { type: 'trial_ended', gates, obstacle: null };
   const question = { cause: 'red_baseline', title: RED_BEFORE_WORK, detail: describeRedGates(gates) };
   return { type: 'checkpoint_opened', checkpoint: { ...question, without: ['skip'] } };
 }
 
+const NO_ACCESS = { write: [], read: [], env: [] };
+
 const MIGRATIONS: Record<string, Migration> = {
   baseline_checked: migrateBaseline,
   checkpoint_answered: (entry, { checkpoints }) =>
-    // A run that came back from standing aside could ask about terms that the project had settled meanwhile.
+    // The question is not open if it was about an unattended baseline, or about terms that a small change had settled meanwhile.
     checkpoints.some(({ id }) => id === entry.id) ? entry : { type: 'time_passed' },
   comment_added: withDefaults({ about: null }),
   feature_split: withDefaults({ parts: [] }),
@@ -67,6 +71,7 @@ const MIGRATIONS: Record<string, Migration> = {
   reply_received: migrateResult,
   run_started: (entry) => ({ ...entry, isOfFirstRelease: !('tag' in storedSchema.parse(entry.options)) }),
   step_started: migrateStep,
+  terms_changed: (entry) => ({ ...entry, terms: { access: NO_ACCESS, ...storedSchema.parse(entry.terms) } }),
   turn_replied: migrateResult,
   work_checked: migrateCheck,
   work_saved: withDefaults({ isIdle: false, dropped: [] }),

@@ -66,6 +66,38 @@ test('an open task is not taken for a finished one with the same words, once tha
   expect(place.calls().filter((call) => call.startsWith('lucy'))).toEqual(['lucy T001 1', 'lucy T002 1']);
 });
 
+/** Plays `code` with `edit` made to the list during Lucy's second turn. Returns the titles that she was given. */
+async function buildWithEdit(before, after) {
+  const place = withList(list(...before), {
+    lucy() {
+      if (place.turns('lucy').length === 2) place.write({ 'tasks.md': list(...after) });
+    },
+  });
+  await place.expectExit(0, 'code');
+  expect(place.read('tasks.md')).not.toContain('[ ]');
+  return place.turns('lucy').map(({ prompt }) => /# Feature \S+: (.*)/.exec(prompt)[1]);
+}
+
+test('nor when the two have no ids, and the first is deleted during its own run', async () => {
+  const [twin, other] = ['- [ ] Update docs', '- [ ] List jars'];
+  expect(await buildWithEdit([twin, other, twin], [other, twin])).toEqual(['Update docs', 'List jars', 'Update docs']);
+});
+
+test('an editor that saves an old copy with new numbers has nothing built twice', async () => {
+  const built = await buildWithEdit(
+    ['- [ ] 1. Add jars', '- [ ] 2. List jars'],
+    ['- [ ] 2. Add jars', '- [ ] 3. List jars', '- [ ] 4. Sell jars'],
+  );
+  expect(built.filter((title) => title === 'Add jars')).toHaveLength(1);
+});
+
+test('a task that nobody has touched can be reworded', async () => {
+  const place = withList(list('- [ ] Add jars'));
+  const request = { type: 'reword', feature: (await place.status()).next_feature, title: 'Show jars', criteria: [] };
+  const answer = await send(projectAt(place.root), request);
+  expect(answer).toMatchObject({ ok: true, features: [(await place.status()).next_feature] });
+});
+
 async function withRemarksOnSecondTask() {
   const place = withList(list('- [ ] Add jars', '- [ ] List jars'));
   await place.expectExit(0, 'code', '--once');

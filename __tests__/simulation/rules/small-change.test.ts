@@ -49,3 +49,14 @@ test('a change that is blocked exits 3 and says how to go on, though other featu
   const place = simulate({ script: { lucy: () => ({ outcome: 'blocked', summary: 'No such word' }) } });
   expect((await place.expectExit(3, 'code', TEXT)).stderr).toContain('Next: harness retry s1-feat-001');
 });
+
+test('a message for one turn waits for the saved run, and a small change does not spend it', async () => {
+  const place = simulate({ script: { lucy: () => ({ outcome: 'question', summary: 'Which?' }) } });
+  await place.expectExit(3, 'code');
+  await place.expectExit(0, 'say', '--once', 'ONCE');
+  place.setScript({});
+  await place.harness('code', TEXT);
+  await place.expectExit(0, 'resume', '--no-checkpoint');
+  const told = place.turns().filter(({ prompt }) => prompt.includes('ONCE'));
+  expect(told).toMatchObject([{ persona: 'lucy', feature: 'a' }]);
+});

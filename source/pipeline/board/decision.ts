@@ -3,7 +3,6 @@
 import type { Attempt } from '../../model/attempt.ts';
 import { isWorkStage, newAttempt, statusOfAttempt, workOf } from '../../model/attempt.ts';
 import type { Feature, Identity } from '../../model/board.ts';
-import { checkpointsOf } from '../../model/checkpoints.ts';
 import { identityOf, isReworded, isSameFeature } from '../../model/identity.ts';
 import { findFollowUp } from '../../model/pulls.ts';
 import type { State } from '../../model/state.ts';
@@ -33,7 +32,7 @@ function sync(
   const { key, stage, landingCommit } = attempt;
   const status = statusOfAttempt(attempt);
   const isPublished = attempt.board.published === status;
-  const question = checkpointsOf(state).find((open) => open.cause === 'stray_tick' && open.feature === key);
+  const question = state.checkpoints.find((open) => open.cause === 'stray_tick' && open.feature === key);
   if (question) {
     const takenBack = { id: question.id, choice: 'skip', text: '', cap: null, by: 'unattended' } as const;
     return feature?.status === 'completed' ? null : record({ type: 'checkpoint_answered', ...takenBack }, key);

@@ -76,7 +76,8 @@ function isSameWork({ journal, tasks }: TargetNeeds, feature: Feature, receipt: 
   if (receipt.pullRequest?.state === 'merged' && !receipt.pullRequest.hasTicks)
     return ownWording(receipt) === ownWording(feature);
   const now = contextOf(tasks.board, feature);
-  const { description, list } = receipt.context ?? now;
+  const { description, list, hasTwin } = receipt.context ?? now;
   if (isReworded(receipt, feature) || description !== now.description) return false;
-  return receipt.endedAt >= runOf(journal.state).resumedAt || list === now.list;
+  // Once the list has changed, an open entry with the same words may be the twin, which was never built.
+  return list === now.list || (!hasTwin && receipt.endedAt >= runOf(journal.state).resumedAt);
 }

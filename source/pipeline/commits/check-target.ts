@@ -6,7 +6,7 @@ import { featureByKey } from '../../model/board.ts';
 import { deliveryOf } from '../../model/delivery.ts';
 import { completedKeys, unfinishedFeatures } from '../../model/features.ts';
 import { type Facts, isGone, type Standing, standingOf } from '../../model/gone.ts';
-import { ownWording } from '../../model/identity.ts';
+import { isReworded, ownWording } from '../../model/identity.ts';
 import { landedCommit, type Receipt, type WorkSummary } from '../../model/receipt.ts';
 import { runOf } from '../../model/state.ts';
 import { shortHash } from '../../text/names.ts';
@@ -132,5 +132,13 @@ export function contextOf({ name, sprints, features }: Board, feature: Feature):
   const sprint = sprints.find(({ id }) => id === feature.sprint);
   const members = features.filter((other) => other.sprint === feature.sprint).map(ownWording);
   const list = shortHash([name, sprint?.name, ...members].join());
-  return { description: shortHash(feature.description), list, ...(feature.ticked && { ticked: feature.ticked }) };
+  const hasTwin = features.some(
+    (other) => other.key !== feature.key && other.sprint === feature.sprint && !isReworded(other, feature),
+  );
+  return {
+    description: shortHash(feature.description),
+    list,
+    ...(hasTwin && { hasTwin }),
+    ...(feature.ticked && { ticked: feature.ticked }),
+  };
 }

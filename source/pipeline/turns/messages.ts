@@ -32,9 +32,12 @@ export const messageEvents = {
 } satisfies Partial<EventHandlers>;
 
 /** What a turn on this feature is given if it starts now. */
-function messagesDue({ messages, steps }: State, feature: string | null): Message[] {
+function messagesDue({ messages, steps, aside }: State, feature: string | null): Message[] {
   const isTaken = ({ step }: Message) => steps.some(({ id }) => id === step);
-  return messages.filter((message) => (message.feature ?? feature) === feature && !isTaken(message));
+  const isForSavedRun = ({ once, run }: Message) => once && run === aside?.id;
+  return messages.filter(
+    (message) => (message.feature ?? feature) === feature && !isTaken(message) && !isForSavedRun(message),
+  );
 }
 
 export function takeMessages(state: State, step: number, feature: string | null): void {

@@ -15,7 +15,7 @@ import { type DeskItem, deskOf } from '../store/desk.ts';
 import { mainContentOf, viewOfItem } from '../store/main-content.ts';
 import { changeDeskMemory } from '../store/seen.ts';
 import { deskItemOf, featureAtHand, hasChanges, isSnapshot, nextMove } from '../store/selectors.ts';
-import type { Mode, Remark } from '../store/state.ts';
+import type { Mode, SideNote } from '../store/state.ts';
 import { addWork } from './add.tsx';
 import { requireFeature } from './board.tsx';
 import { startRunner } from './run.tsx';
@@ -83,7 +83,7 @@ function writeComment(app: App, feature: Feature, at: DiffPlace | null): void {
   app.prompt({ title: `Comment on ${subjectOf(feature, at)}`, modes });
 }
 
-async function sendComment(app: App, { key }: Feature, comment: Pick<Remark, 'text' | 'at'>, starts: boolean) {
+async function sendComment(app: App, { key }: Feature, comment: Pick<SideNote, 'text' | 'at'>, starts: boolean) {
   const { message, features: [followUp] = [] } = await app.send({ type: 'comment', feature: key, ...comment });
   const reply = followUp ? `This is now the feature ${followUp}.` : message;
   app.set({ remarks: [...app.state.remarks, { key, ...comment, reply }] });
@@ -110,7 +110,7 @@ export function askAbout(app: App, at: DiffPlace | null = null): void {
   app.prompt({ title: `Ask about ${subjectOf(feature, at)}`, modes: [mode] });
 }
 
-async function ask(app: App, question: Remark): Promise<void> {
+async function ask(app: App, question: SideNote): Promise<void> {
   const { key, at } = question;
   const shown = mainContentOf(app.state);
   const isInView = 'key' in shown && shown.key === key && (at !== null || shown.type === 'details');

@@ -4,7 +4,7 @@ import { unclearedAttention } from '../../model/concerns.ts';
 import { openFindings, placeOfFinding } from '../../model/findings.ts';
 import { attentionOf } from '../../model/work-attention.ts';
 import { KIND_NAMES } from '../store/desk.ts';
-import type { Remark } from '../store/state.ts';
+import type { SideNote } from '../store/state.ts';
 import type { Note } from './rows.ts';
 
 /** What the proof and Peter found in a feature's work, landed or not. */
@@ -30,7 +30,7 @@ export function notesOn(work: Evidence): Note[] {
   ];
 }
 
-export function notesOfRemarks(remarks: Remark[]): Note[] {
+export function notesOfRemarks(remarks: SideNote[]): Note[] {
   return remarks.flatMap(({ at, text, reply }): Note[] => {
     const spot = at ?? { path: null, line: null };
     return [

@@ -14,7 +14,7 @@ import { describeSpend } from '../../reports/spend.ts';
 import { plural } from '../../text/quantities.ts';
 import { listingOf } from '../store/listing.ts';
 import { memoLast } from '../store/memo-last.ts';
-import type { AppState, Remark } from '../store/state.ts';
+import type { AppState, SideNote } from '../store/state.ts';
 import { changeCounts, joined, type Line, linesOf, muted, span } from '../text/line.ts';
 import { markdownLines } from '../text/markdown.ts';
 import { gateOutcome, tick } from '../transcript/block-lines.ts';
@@ -29,7 +29,7 @@ export function detailsOf(app: AppState, key: string): { title: string; lines: L
 }
 
 const details = memoLast(
-  (key: string, state: State, receipts: Receipts, byKey: Map<string, Feature>, remarks: Remark[]) => {
+  (key: string, state: State, receipts: Receipts, byKey: Map<string, Feature>, remarks: SideNote[]) => {
     const feature = byKey.get(key);
     if (!feature) return { title: 'Details', lines: linesOf('That feature is no longer on the board.', 'muted') };
     const said = remarks

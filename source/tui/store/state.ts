@@ -68,7 +68,7 @@ export type Overlay =
   | { type: 'help' };
 
 /** A comment or a question of the user's on the feature `key`, and what came of it. */
-export interface Remark {
+export interface SideNote {
   key: string;
   at: DiffPlace | null;
   text: string;
@@ -92,7 +92,7 @@ export interface View {
   expanded: boolean;
   overlay: Overlay | null;
   dialog: Menu | Prompt | null;
-  remarks: Remark[];
+  remarks: SideNote[];
   notice: { text: string; role: ThemeRole } | null;
   /** What is being waited for, such as the runner's start. */
   busy: string | null;
