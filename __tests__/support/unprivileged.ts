@@ -23,7 +23,8 @@ function install(place) {
   if (existsSync(installed)) return installed;
   const { files, optionalDependencies } = JSON.parse(readFileSync(join(CHECKOUT, 'package.json'), 'utf8'));
   const native = Object.keys(optionalDependencies).map((name) => `node_modules/${name}`);
-  const paths = ['package.json', relative(CHECKOUT, dirname(CLI)), ...files, ...native];
+  const folders = files.map((pattern) => pattern.replace(/\/\*.*/, ''));
+  const paths = ['package.json', relative(CHECKOUT, dirname(CLI)), ...folders, ...native];
   for (const path of new Set(paths.filter((path) => existsSync(join(CHECKOUT, path)))))
     cpSync(join(CHECKOUT, path), join(installed, path), { recursive: true });
   return installed;
