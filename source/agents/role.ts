@@ -13,12 +13,12 @@ import type { Role } from '../sandbox/role.ts';
 import { isInside } from '../text/names.ts';
 import { GUIDES } from '../workspace/lanes/local-files.ts';
 import type { TurnRequest } from './agent.ts';
-import { claudeNeeds } from './claude/needs.ts';
+import { claudeNeeds } from './claude/settings.ts';
 import type { Cli } from './cli/ask-cli.ts';
 import { type AgentNeeds, accessFor } from './cli/needs.ts';
 import { codexNeeds } from './codex/settings.ts';
 import { geminiNeeds } from './gemini/settings.ts';
-import { opencodeNeeds } from './opencode/needs.ts';
+import { opencodeNeeds } from './opencode/vendors.ts';
 
 const NEEDS: Record<BuiltInAgent, (cli: Cli) => AgentNeeds> = {
   claude: claudeNeeds,

@@ -87,7 +87,7 @@ export function subscribe(first: Snapshot, named: NamedFiles, listener: (now: Li
     if (isBeat) beatAt = lookedAt;
     if (isBeat || !now.alive || !now.state.runner) now.pid = lockHolder(project.home);
     now.alive = isAlive(now.pid, now.state);
-    // It may have said goodbye between the two readings.
+    // The runner may have journalled its stop after the journal was read, and must not seem to have crashed.
     if (last.alive && !now.alive) await followJournal(now);
   }
 

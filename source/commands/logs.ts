@@ -91,7 +91,7 @@ function printTranscripts(
   for (const transcript of transcripts) {
     const follower = followers.get(transcript.file) ?? new FileFollower(transcript.file);
     followers.set(transcript.file, follower);
-    // Its middle was cut out, and its head is as it was.
+    // A long transcript is replaced when its middle is cut out. Its head stays the same, so that is not printed again.
     const { offset } = follower;
     if (follower.rewindIfReplaced()) follower.offset = Math.min(offset, TRANSCRIPT_ENDS.head);
     follower.readNewLines((text) => {

@@ -55,7 +55,7 @@ function defineOpen(command: Command): void {
       if (isEdited) await workspace.keepWork({ ...work, commit: saved }, policyOutsideRun(project.root, config));
       await workspace.removeLanes(key);
       if (!isEdited) return tell('Nothing was changed.');
-      // Left at its checkpoint, it could land without these edits.
+      // A feature that is left at its checkpoint could land without these edits.
       if (isWorkStage(attempt.stage)) return steer(project, { type: 'retry', feature: key });
       return tell(`Saved on ${work.branch}. \`harness retry ${id}\` gates and reviews it.`);
     });

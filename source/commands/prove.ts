@@ -3,7 +3,7 @@ import { createRedactor, type Redactor } from '../agents/redact.ts';
 import { configSchema } from '../config/schema.ts';
 import { redactorOutsideRun } from '../engine/project-secrets.ts';
 import { EXIT } from '../errors.ts';
-import { type Attention, worstFirst } from '../model/attention.ts';
+import { type Attention, note, worstFirst } from '../model/attention.ts';
 import { describeRedGates, type GateResult } from '../model/gates.ts';
 import { type Proof, proofJson } from '../model/proof.ts';
 import { type BranchProof, proveBranch } from '../proof/branch/prove-branch.ts';
@@ -44,15 +44,7 @@ function defineProve(command: Command): void {
       const { proof, gates } = found;
       const isWanting = proof !== null && (proof.grade === 'unproven' || proof.oldTestsBroken.length > 0);
       const reasons = isWanting ? [flags.accept ?? [], found.accepted].flat() : [];
-      const accepted = reasons.map(
-        (reason): Attention => ({
-          kind: 'overridden',
-          feature: null,
-          text: `Accepted: ${reason}`,
-          path: null,
-          line: null,
-        }),
-      );
+      const accepted = reasons.map((reason) => note('overridden', null, `Accepted: ${reason}`));
       const attention = worstFirst([...accepted, ...found.attention]);
       const needsPerson = isWanting && reasons.length === 0;
       if (flags.json) printJson({ proof: proof && proofJson(proof), attention, gates: gates.map(gateJson) });

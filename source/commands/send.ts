@@ -20,7 +20,7 @@ export async function steer(project: Project, request: RunRequest): Promise<void
   const { ok, message } = await outcomeOf(project, request, response);
   if (!ok) throw new HarnessError(message);
   tell(message);
-  // A follow-up's message has said what builds it.
+  // A comment that became a follow-up feature has been told already which command builds it.
   const leavesWork =
     ['answer', 'retry', 'drop'].includes(request.type) || (request.type === 'comment' && !response.features);
   if (!leavesWork || lockHolder(project.home) !== null) return;

@@ -11,25 +11,19 @@ import { oneFeature } from '../pipeline/requests.ts';
 import type { Project } from '../storage/project.ts';
 import { latestOptions, optionsIn } from './load-history.ts';
 
-/** What a command asks for, before it is set against the saved run and the board. */
-export interface Intent {
-  /** `go`: resume the saved run if there is one, else start on the open features. */
-  kind: 'start' | 'resume' | 'go';
-  flags: Partial<RunOptions>;
-  once: boolean;
-  /** The user's answers about a project that is not set up yet; null where nobody was asked. */
-  createGit: boolean | null;
-  copy: string[] | null;
-}
-
 /** An intent crosses from a command to a detached runner as JSON. Its flags are validated once they are whole. */
 export const intentSchema = z.object({
+  /** `go`: resume the saved run if there is one, else start on the open features. */
   kind: z.enum(['start', 'resume', 'go']),
   flags: z.record(z.string(), z.unknown()),
   once: z.boolean(),
+  /** The user's answers about a project that is not set up yet; null where nobody was asked. */
   createGit: z.boolean().nullable(),
   copy: z.array(z.string()).nullable(),
 });
+
+/** What a command asks for, before it is set against the saved run and the board. */
+export type Intent = Omit<z.infer<typeof intentSchema>, 'flags'> & { flags: Partial<RunOptions> };
 
 export interface RunSetup {
   options: RunOptions;

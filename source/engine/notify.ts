@@ -3,7 +3,7 @@ import { openCheckpoints } from '../model/checkpoints.ts';
 import type { JournalEntry } from '../model/events.ts';
 import type { State } from '../model/state.ts';
 import { unfinishedRun } from '../model/state.ts';
-import { shareSpent, WARNING_SHARE } from '../pipeline/turns/budget.ts';
+import { budgetWarning } from '../pipeline/turns/budget.ts';
 import { startProcess } from '../processes/start.ts';
 import { describeStop } from '../reports/run-status.ts';
 import { agentEnvironment } from '../sandbox/environment.ts';
@@ -40,13 +40,8 @@ function* noticesOf(config: Config, entry: JournalEntry, state: State, before: S
     if (id === `c${entry.seq}`)
       yield { type: 'checkpoint', id, kind, feature: feature && state.attempts[feature]?.id, message: title };
   }
-  if (
-    entry.type === 'usage_reported' &&
-    shareSpent(before, config) < WARNING_SHARE &&
-    shareSpent(state, config) >= WARNING_SHARE
-  ) {
-    yield { type: 'budget_warning', message: `${WARNING_SHARE * 100}% of the budget is spent` };
-  }
+  const warning = entry.type === 'usage_reported' && budgetWarning(before, state, config);
+  if (warning) yield { type: 'budget_warning', message: warning };
   if (entry.type === 'config_refused') yield { type: 'config', message: entry.problem };
   if (entry.type === 'turn_failed' && entry.failure === 'limit') yield { type: 'limit', message: entry.message };
   if (entry.type === 'status_published' && entry.status === 'blocked') {

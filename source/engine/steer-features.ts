@@ -34,7 +34,7 @@ function addRequested({ journal, tasks }: Steerable, draft: FeatureDraft, beside
   const [key = ''] = tasks.addFeatures(scope ?? currentSprint ?? own ?? null, [draft]);
   const feature = featureByKey(tasks.board, key);
   if (!feature) throw new UsageError(`${tasks.file} cannot hold that as a task. Put it in other words.`);
-  // An unfinished feature with the same title stands for it.
+  // If an unfinished feature has the same title, the board gives that one and adds none.
   if (feature.held) throw new UsageError(`${feature.id} asks for that already. ${whyHeld(feature)}`);
   if (statusOf(feature, journal.state) === 'blocked')
     journal.record({ type: 'feature_retried', ...identityOf(feature) });
@@ -82,7 +82,7 @@ export function comment(context: Steerable, request: RequestOf<'comment'>): Acce
   const { key, id } = feature;
   const status = statusOf(feature, journal.state);
   const attempt = journal.state.attempts[key];
-  // A merge under way is seen through.
+  // A merge that has begun is never cut short, so the feature counts as landed.
   if (status === 'completed' || attempt?.landingCommit) return commentOnLanded(context, feature, { ...request, text });
   if (feature.held) throw new UsageError(`${id} will not run. ${whyHeld(feature)}`);
 

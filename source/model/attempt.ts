@@ -144,7 +144,7 @@ interface Rounds {
   free: number;
   /** Those whose work the checks or the review refused. */
   failed: number;
-  /** Those in a row that changed nothing. */
+  /** The latest rounds in a row that changed nothing. */
   idle: number;
   /** The tree that was checked last, to tell whether the next round changes anything. */
   tree: string | null;

@@ -102,10 +102,6 @@ export interface Checkpoint extends z.output<typeof checkpointDraftSchema> {
   run: number | null;
 }
 
-export function kindOf(cause: Cause): CheckpointKind {
-  return CAUSES[cause].kind;
-}
-
 /** The choices on offer, each with its label. */
 export function choicesAt(checkpoint: Checkpoint): { choice: Choice; label: string }[] {
   const labels: Labels = CAUSES[checkpoint.cause];

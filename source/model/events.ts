@@ -80,8 +80,10 @@ const resultSchemas = PERSONAS.map(resultSchemaOf) as [ReturnType<typeof resultS
 const turnResult = z.discriminatedUnion('persona', resultSchemas) as z.ZodType<TurnResult>;
 export type ResultOf<P extends Persona> = Extract<TurnResult, { persona: P }>;
 
-/** An added migration, and the older one whose number it has. */
-/** `unmerged` is the branch of the pull request that holds the older migration, if that has not landed. */
+/**
+ * An added migration, and the older one whose number it has. `unmerged` is the branch of the pull request that holds
+ * the older one, if that has not landed.
+ */
 const clashSchema = z.object({ path: text, older: text, unmerged: text.optional() });
 export type MigrationClash = z.infer<typeof clashSchema>;
 

@@ -1,4 +1,4 @@
-// Apart from the code that uses their types, so that `harness status` does not load zod.
+// These are kept apart from the code that uses their types, so that `harness status` does not load zod.
 import { z } from 'zod';
 import { CAUSES, type Cause } from './checkpoints.ts';
 import { PHASES } from './options.ts';

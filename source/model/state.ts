@@ -73,7 +73,7 @@ export interface Run {
   attention: Record<string, Attention[]>;
   /** What each of those features says about the gates, which the run then need not say again. */
   saidOfGates: Record<string, (GateChange | FlakyGate)[]>;
-  /** A sentence for each change to its gates, for the receipts. */
+  /** The changes to its gates, which the receipts tell of. */
   gateChanges: GateChange[];
   /** What went wrong and stopped nothing, such as a teardown. */
   warnings: string[];
@@ -152,7 +152,7 @@ export interface State {
   attempts: Record<string, Attempt>;
   /** Totals over the landed features whose tokens were counted, for the forecast. */
   landed: { features: number; tokens: number };
-  /** Those whose fixes have not landed. */
+  /** The criteria that Amy has shown to be false, and whose fixes have not landed. */
   disproofs: Disproof[];
   pulls: Pull[];
   /** The branches that runs with `--pr` have landed on and never opened a pull request for, oldest first. */

@@ -1,12 +1,11 @@
 // What the user has said about single features, where the board cannot hold it.
 
+import type { z } from 'zod';
 import type { Board, Feature, Identity } from './board.ts';
 import { isSameFeature } from './identity.ts';
+import type { codeLineSchema } from './schemas.ts';
 
-export interface CodeLine {
-  path: string;
-  line: number;
-}
+export type CodeLine = z.infer<typeof codeLineSchema>;
 
 export interface Comment {
   text: string;

@@ -29,7 +29,7 @@ export interface Job {
   makesLanes?: boolean;
   /** It moves the target branch, or needs that to stand still. */
   needsTarget?: boolean;
-  run(context: JobContext): void | Promise<void>;
+  run(context: JobContext): unknown;
 }
 
 export type Action =

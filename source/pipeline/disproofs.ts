@@ -1,11 +1,14 @@
 // A criterion that Amy has shown to be false counts as unmet from then until the fix is on the target.
 
 import type { Criterion, Disproof } from '../model/attempt.ts';
+import type { Reply } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
+import { isToBeFixed } from '../model/test-phase.ts';
+import { oneLine } from '../text/printable.ts';
 import type { ReceiptBook } from './stage.ts';
 
 /** Says whether the receipt has that criterion, and `change` had something to change. */
-export function markCriterion(
+function markCriterion(
   receipts: ReceiptBook,
   { key, index }: Pick<Disproof, 'key' | 'index'>,
   change: (criterion: Criterion) => Partial<Criterion> | null,
@@ -35,4 +38,22 @@ export function markFixed(state: State, receipts: ReceiptBook, fix: string): Dis
     markCriterion(receipts, { key, index }, () => ({ disproof: other?.failure ?? null }));
   }
   return answered;
+}
+
+/** What Amy's word does to the receipts of features that have landed. */
+export function takeVerdicts(state: State, receipts: ReceiptBook, { confirmed, failures }: Reply<'amy'>): void {
+  const keyOf = (name: string) => receipts.list().findLast(({ id, key }) => id === name || key === name)?.key ?? '';
+
+  for (const { feature, index, evidence } of confirmed) {
+    const key = keyOf(feature);
+    markCriterion(receipts, { key, index }, ({ met, disproof }) =>
+      met === null || disproof !== null ? { met: true, evidence, by: 'amy', doubt: null, disproof: null } : null,
+    );
+    state.disproofs = state.disproofs.filter((open) => open.key !== key || open.index !== index);
+  }
+
+  for (const { feature, index, title } of failures.filter(isToBeFixed)) {
+    if (feature === null || index === null) continue;
+    markDisproved(state, receipts, { key: keyOf(feature), index, failure: oneLine(title), fix: null });
+  }
 }

@@ -4,7 +4,7 @@ import type { Attempt, StageName, Work, WorkStage } from '../model/attempt.ts';
 import { newAttempt } from '../model/attempt.ts';
 import type { GateChange } from '../model/attention.ts';
 import type { Cause, Checkpoint, CheckpointDraft } from '../model/checkpoints.ts';
-import { checkpointsOf, kindOf } from '../model/checkpoints.ts';
+import { CAUSES, checkpointsOf } from '../model/checkpoints.ts';
 import { deliveryOf } from '../model/delivery.ts';
 import type { Feedback, StopReason } from '../model/events.ts';
 import { PERSONAS } from '../model/replies.ts';
@@ -30,7 +30,7 @@ export function newCheckpoint(state: State, draft: CheckpointDraft): Checkpoint 
   return {
     ...checkpoint,
     id: `c${state.seq}`,
-    kind: kindOf(checkpoint.cause),
+    kind: CAUSES[checkpoint.cause].kind,
     at: state.at,
     run: state.run?.id ?? null,
   };

@@ -1,10 +1,10 @@
 import type { Attention } from '../model/attention.ts';
 import { clip, oneLine } from '../text/printable.ts';
+import { nameSome } from '../text/quantities.ts';
 
 export const ATTENTION_HEADING = 'Needs your attention';
 export const NO_ATTENTION = 'Nothing needs your attention.';
 
-const FEATURES_NAMED = 5;
 const LONGEST_TEXT = 600;
 const STATES: Attention['kind'][] = ['blocked', 'unverified', 'overridden', 'unproven'];
 
@@ -22,8 +22,7 @@ export function attentionLines(entries: Attention[]): string[] {
 
 function subjectOf({ kind }: Attention, ids: string[]): string {
   const label = kind.replaceAll('_', ' ');
-  const more = ids.length > FEATURES_NAMED ? ` and ${ids.length - FEATURES_NAMED} more` : '';
-  const names = ids.slice(0, FEATURES_NAMED).join(', ') + more;
+  const names = nameSome(ids);
   if (ids.length === 0) return label.charAt(0).toUpperCase() + label.slice(1);
   return STATES.includes(kind) ? `${names} ${ids.length > 1 ? 'are' : 'is'} ${label}` : `${names}, ${label}`;
 }

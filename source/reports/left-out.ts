@@ -3,10 +3,7 @@ import { isDropped, type Scope } from '../model/features.ts';
 import type { State } from '../model/state.ts';
 import { boardWarnings, type ParsedBoard } from '../tasks/read-board.ts';
 import { oneLine } from '../text/printable.ts';
-
-function firstOf(names: string[], limit: number): string[] {
-  return names.length > limit ? [...names.slice(0, limit), `and ${names.length - limit} more`] : names;
-}
+import { firstOf } from '../text/quantities.ts';
 
 /** All that a board holds and a run will not do, so that no task goes missing unsaid. */
 export function describeLeftOut(

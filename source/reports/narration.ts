@@ -13,7 +13,7 @@ import { describeWarning } from '../model/warnings.ts';
 import { summariseProof } from '../pipeline/briefs/proof-text.ts';
 import { describeClash } from '../pipeline/deliver/decision.ts';
 import { changesBetween, describeChanges } from '../pipeline/terms/changes.ts';
-import { shareSpent, WARNING_SHARE } from '../pipeline/turns/budget.ts';
+import { budgetWarning } from '../pipeline/turns/budget.ts';
 import { gistOf } from '../pipeline/turns/reply-gist.ts';
 import { clip, oneLine } from '../text/printable.ts';
 import { formatDuration } from '../text/quantities.ts';
@@ -72,10 +72,10 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
       const wait = (state.waits[provider]?.until ?? 0) - entry.at;
       return `The turn failed (${entry.failure}): ${entry.message}${wait > 0 ? `\nTrying ${provider} again in ${formatDuration(wait)}.` : ''}`;
     }
-    case 'usage_reported':
-      return shareSpent(before, config) < WARNING_SHARE && shareSpent(state, config) >= WARNING_SHARE
-        ? `${WARNING_SHARE * 100}% of the budget is spent.`
-        : null;
+    case 'usage_reported': {
+      const warning = budgetWarning(before, state, config);
+      return warning && `${warning}.`;
+    }
     case 'work_checked':
       return [
         ...entry.warnings.map(describeWarning),

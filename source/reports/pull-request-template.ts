@@ -2,6 +2,7 @@ import { marked } from 'marked';
 import { visibleText } from '../forge/text.ts';
 import { withoutClosings } from '../text/closing.ts';
 import { joinParts, section } from '../text/markdown.ts';
+import { longestShare } from '../text/quantities.ts';
 
 /** The parts of a body in their order, each with its own heading and the headings of a template that it answers. */
 const PARTS = {
@@ -25,11 +26,7 @@ const ROOM_FOR_HEADINGS = 1000;
 export function fillTemplate(template: string | null, given: Record<Part, string>, limit: number): string {
   // An example in it, such as "Fixes #123", would close that issue.
   const form = withoutClosings(visibleText(template ?? ''));
-  const pieces = [...Object.entries(given), ['form', form] as const];
-  const share = shareOf(
-    pieces.map(([, text]) => text.length),
-    limit - ROOM_FOR_HEADINGS,
-  );
+  const share = longestShare([...Object.values(given), form], limit - ROOM_FOR_HEADINGS);
   const left = new Map(Object.keys(PARTS).map((name) => [name, shorten(given[name as Part], share)]));
 
   const filled = marked.lexer(shorten(form, share)).map((token) => {
@@ -49,18 +46,6 @@ export function fillTemplate(template: string | null, given: Record<Part, string
       .replace(/\n{3,}/g, '\n\n')
       .trim(),
     ...rest,
-  );
-}
-
-/** The most that any piece may take, so that the short ones stay whole and all fit. */
-function shareOf(lengths: number[], room: number): number {
-  const share = Math.floor(room / lengths.length);
-  const short = lengths.filter((length) => length <= share);
-  if (short.length === lengths.length) return Infinity;
-  if (short.length === 0) return share;
-  return shareOf(
-    lengths.filter((length) => length > share),
-    room - short.reduce((sum, length) => sum + length, 0),
   );
 }
 

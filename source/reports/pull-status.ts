@@ -5,17 +5,10 @@ import type { JournalEntry } from '../model/events.ts';
 import { describeItems, findFollowUp, openedOf, type Pull, pullById } from '../model/pulls.ts';
 import { runOf, type State } from '../model/state.ts';
 import { clip, oneLine } from '../text/printable.ts';
-
-const FEATURES_NAMED = 5;
+import { nameSome } from '../text/quantities.ts';
 
 function featuresOf({ features }: Pull): string {
-  const more = features.length > FEATURES_NAMED ? ` and ${features.length - FEATURES_NAMED} more` : '';
-  return (
-    features
-      .slice(0, FEATURES_NAMED)
-      .map(({ id }) => id)
-      .join(', ') + more
-  );
+  return nameSome(features.map(({ id }) => id));
 }
 
 export function describePull(pull: Pull): string {

@@ -134,7 +134,7 @@ export function featureMarkdown(feature: Evidence, billing: CostNote): string {
 }
 
 function attentionMarkdown(features: Evidence[], ofRun: Attention[]): string {
-  // Her reason is among the models' words.
+  // Lucy's reason for giving up is shown among the models' words, and not here.
   const shown = features.map((work) => (gaveUp(work) ? { ...work, blockedReason: GAVE_UP } : work));
   const lines = attentionLines(worstFirst([...shown.flatMap(attentionOf), ...ofRun]));
   return section(ATTENTION_HEADING, bullets(lines.map(inline))) || NO_ATTENTION;

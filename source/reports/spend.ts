@@ -1,17 +1,16 @@
-import type { Spend } from '../model/usage.ts';
-import { costOf, counted, estimated, NO_USAGE } from '../model/usage.ts';
+import { costOf, counted, estimated, noSpend, type Spend } from '../model/usage.ts';
 import { formatCounted, formatTokens, formatUsd, plural } from '../text/quantities.ts';
 
-export function usageJson(spend: Spend | undefined) {
-  const { input, cache_write, cache_read, output } = spend ?? NO_USAGE;
+export function usageJson(spend = noSpend()) {
+  const { input, cache_write, cache_read, output } = spend;
   return {
     input,
     cache_write,
     cache_read,
     output,
-    counted: counted(spend ?? NO_USAGE),
-    estimated: estimated(spend ?? NO_USAGE),
-    usd: spend ? costOf(spend) : 0,
+    counted: counted(spend),
+    estimated: estimated(spend),
+    usd: costOf(spend),
   };
 }
 

@@ -8,9 +8,9 @@ import { DATA_FOLDER, type Project } from '../storage/project.ts';
 import { whyNoBoard } from '../tasks/find-board.ts';
 import { recentProgress } from '../tasks/progress.ts';
 import { currentSprint } from '../tasks/sprints.ts';
-import { joinParts } from '../text/markdown.ts';
+import { bullets, joinParts } from '../text/markdown.ts';
 import { clip, oneLine } from '../text/printable.ts';
-import { formatDuration } from '../text/quantities.ts';
+import { firstOf, formatDuration } from '../text/quantities.ts';
 import { ATTENTION_HEADING, attentionLines, NO_ATTENTION } from './attention-text.ts';
 import { describeOpenPoints } from './checkpoint-prompt.ts';
 import { describePull } from './pull-status.ts';
@@ -93,8 +93,7 @@ function prefixed(prefix: string, text: string | null): string | null {
 }
 
 function list(heading: string | null, lines: string[], limit = LINES_LISTED): string | null {
-  const shown = lines.length > limit ? [...lines.slice(0, limit), `and ${lines.length - limit} more`] : lines;
-  return prefixed(heading ? `${heading}:\n` : '', shown.map((line) => `- ${line}`).join('\n'));
+  return prefixed(heading ? `${heading}:\n` : '', bullets(firstOf(lines, limit)));
 }
 
 function sprintAtHand(board: Board, state: State) {

@@ -6,11 +6,11 @@ import type { Project } from '../storage/project.ts';
 import { gitIn } from '../workspace/git.ts';
 import { chooseLanesFolder, findOutsideDependencies } from '../workspace/lanes/location.ts';
 import { locateRepository } from '../workspace/repository.ts';
-import type { Diagnosis } from './diagnose.ts';
+import { type Diagnosis, diagnosesOf } from './diagnose.ts';
 
 /** Where lanes go, and what would not work there. */
 export async function diagnoseLanes(project: Project, config: Config): Promise<Diagnosis> {
-  const say = (level: Diagnosis['level'], ...lines: string[]) => ({ level, subject: 'lanes', text: lines.join('\n') });
+  const say = diagnosesOf('lanes');
   try {
     const top = (await locateRepository(project.root))?.top ?? project.root;
     const folder = chooseLanesFolder(project, top, config.lanes_dir);

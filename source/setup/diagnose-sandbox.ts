@@ -4,7 +4,7 @@ import { temporaryFolders } from '../sandbox/grants.ts';
 import { describeLack, findSandbox, type Sandbox } from '../sandbox/machine.ts';
 import type { Project } from '../storage/project.ts';
 import { isInside } from '../text/names.ts';
-import type { Diagnosis } from './diagnose.ts';
+import { type Diagnosis, diagnosesOf } from './diagnose.ts';
 
 /** What each kind of rule refuses, and the version of Linux that brought it. */
 const RULES: Record<keyof Sandbox['refuses'], [what: string, linux: string]> = {
@@ -16,11 +16,7 @@ const RULES: Record<keyof Sandbox['refuses'], [what: string, linux: string]> = {
 
 /** What the sandbox enforces on this machine, for this project. */
 export async function diagnoseSandbox({ root }: Project, config: Config): Promise<Diagnosis> {
-  const say = (level: Diagnosis['level'], ...lines: string[]) => ({
-    level,
-    subject: 'sandbox',
-    text: lines.join('\n'),
-  });
+  const say = diagnosesOf('sandbox');
   const found = await findSandbox();
   if (config.sandbox === false) {
     const proof = found.sandbox ? 'Only the proof is confined.' : "So has the proof's broken code.";

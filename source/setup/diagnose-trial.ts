@@ -19,7 +19,7 @@ import type { Project } from '../storage/project.ts';
 import { openWorkspace } from '../workspace/open-workspace.ts';
 import { checksRunner } from '../workspace/run-checks.ts';
 import type { Lane, Workspace } from '../workspace/workspace.ts';
-import type { Diagnosis } from './diagnose.ts';
+import { type Diagnosis, diagnosesOf } from './diagnose.ts';
 
 const LANE = 'doctor';
 
@@ -39,7 +39,7 @@ interface TrialSite extends TrialRequest {
   head: string;
 }
 
-const say = (level: Diagnosis['level'], ...lines: string[]) => ({ level, subject: 'trial', text: lines.join('\n') });
+const say = diagnosesOf('trial');
 const blockedBy = ({ title, detail }: Obstacle) => say('fail', `${title}. ${detail}`);
 
 export async function diagnoseTrial(request: TrialRequest): Promise<void> {

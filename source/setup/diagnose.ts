@@ -32,13 +32,17 @@ export interface Diagnosis {
   text: string;
 }
 
+export function diagnosesOf(subject: string) {
+  return (level: Diagnosis['level'], ...lines: string[]): Diagnosis => ({ level, subject, text: lines.join('\n') });
+}
+
 export interface PersonaRoute {
   persona: Persona;
   route: Route;
 }
 
 export async function diagnoseGit({ root }: Project, env: NodeJS.ProcessEnv): Promise<Diagnosis> {
-  const say = (level: Diagnosis['level'], text: string) => ({ level, subject: 'git', text });
+  const say = diagnosesOf('git');
   const unfit = await machineProblem(root);
   if (unfit) return say('fail', unfit);
   if (!findProgram('git', env)) return say('fail', 'git is not on PATH. Install it: lanes and snapshots need it.');
@@ -102,11 +106,7 @@ export async function diagnoseCall(
   personaRoute: PersonaRoute,
   signal: AbortSignal,
 ): Promise<Diagnosis> {
-  const say = (level: Diagnosis['level'], text: string) => ({
-    level,
-    subject: 'call',
-    text: `${describeRoute(personaRoute.route)}: ${text}`,
-  });
+  const [say, name] = [diagnosesOf('call'), describeRoute(personaRoute.route)];
   const cwd = mkdtempSync(join(tmpdir(), 'harness-doctor-'));
   try {
     const { reply, usage, usd } = await playAlone({
@@ -125,10 +125,10 @@ export async function diagnoseCall(
     });
     const spend = `${formatCounted(usage)} tokens, ${formatUsd(usd)}`;
     return reply.ok
-      ? say('ok', `answered (${spend})`)
-      : say('warn', `answered, but not with the reply asked for (${spend})`);
+      ? say('ok', `${name}: answered (${spend})`)
+      : say('warn', `${name}: answered, but not with the reply asked for (${spend})`);
   } catch (error) {
-    if (error instanceof HarnessError) return { level: 'fail', subject: 'call', text: error.message };
+    if (error instanceof HarnessError) return say('fail', error.message);
     throw error;
   } finally {
     rmSync(cwd, { recursive: true, force: true });

@@ -19,7 +19,7 @@ function lineOf(line: TranscriptLine): string {
 }
 
 /** For a file that is only ever read by people and agents. The journal meets the same trouble, and stops the run if it must. */
-export function appendIfRoom(file: string, text: string): void {
+function appendIfRoom(file: string, text: string): void {
   ifRoom(() => appendFileSync(file, text));
 }
 
@@ -104,5 +104,26 @@ export class TranscriptWriter {
     for (let start = 0; start < text.length; start += LONGEST_PIECE) {
       this.#pending.push({ type, text: text.slice(start, start + LONGEST_PIECE) });
     }
+  }
+}
+
+/** Holds a gate's output, in case it is red: an agent can search a plain file, which a transcript is not. */
+export class GateLog {
+  readonly #pieces: string[] = [];
+  readonly #ends = new BothEnds(
+    { head: MEGABYTE, tail: MEGABYTE },
+    (piece) => this.#pieces.push(piece),
+    (notice) => this.#pieces.push(`\n[${notice}]\n`),
+  );
+
+  constructor(readonly file: string) {}
+
+  add(text: string): void {
+    this.#ends.push(text);
+  }
+
+  save(): void {
+    this.#ends.release();
+    appendIfRoom(this.file, this.#pieces.join(''));
   }
 }

@@ -4,6 +4,7 @@ import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import type { Board } from '../model/board.ts';
 import { bullets, fenced, joinParts } from '../text/markdown.ts';
+import { longestShare } from '../text/quantities.ts';
 import { isFolder } from './board-text.ts';
 import { specToolOf } from './formats/recognise.ts';
 import { isListOf, textOrNothing } from './formats/spec-tool.ts';
@@ -18,18 +19,6 @@ function documentsAt(path: string): string[] {
   const names = readdirSync(path, { recursive: true, encoding: 'utf8' });
   const documents = names.filter((name) => /^(?!\.|checklists\/).*\.(?:md|ya?ml|json|graphql|proto)$/.test(name));
   return documents.sort().map((name) => join(path, name));
-}
-
-/** The short texts are given whole, and the long ones share what is left. */
-function longestShare(texts: string[], limit: number): number {
-  const lengths = texts.map(({ length }) => length);
-  let left = limit;
-  for (const [index, length] of lengths.toSorted((one, other) => one - other).entries()) {
-    const share = Math.floor(left / (lengths.length - index));
-    if (length > share) return share;
-    left -= length;
-  }
-  return limit;
 }
 
 /** The main documents, such as the design, and the others that the tool would read too. */

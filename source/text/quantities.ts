@@ -44,6 +44,28 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
   return `${count} ${count === 1 ? noun : nouns}`;
 }
 
+/** The first items, and a last one that counts the rest. */
+export function firstOf(items: string[], limit: number): string[] {
+  return items.length > limit ? [...items.slice(0, limit), `and ${items.length - limit} more`] : items;
+}
+
+/** Such as "a, b, c, d, e and 2 more". */
+export function nameSome(names: string[], limit = 5): string {
+  return names.slice(0, limit).join(', ') + (names.length > limit ? ` and ${names.length - limit} more` : '');
+}
+
+/** The most that any text may take of the room, so that the short ones stay whole and the long ones share the rest. */
+export function longestShare(texts: string[], room: number): number {
+  const lengths = texts.map(({ length }) => length);
+  let left = room;
+  for (const [index, length] of lengths.toSorted((one, other) => one - other).entries()) {
+    const share = Math.floor(left / (lengths.length - index));
+    if (length > share) return share;
+    left -= length;
+  }
+  return room;
+}
+
 /** Hours and minutes, in local time. */
 export function formatClock(time: number): string {
   return new Date(time).toTimeString().slice(0, 5);

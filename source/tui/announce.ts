@@ -1,5 +1,5 @@
 import { describeAnswer, openCheckpoints } from '../model/checkpoints.ts';
-import { shareSpent, WARNING_SHARE } from '../pipeline/turns/budget.ts';
+import { budgetWarning } from '../pipeline/turns/budget.ts';
 import { describeStop, stopReasonOf } from '../reports/run-status.ts';
 import { oneLine } from '../text/printable.ts';
 import type { App } from './app.ts';
@@ -42,14 +42,13 @@ export function announce(app: App, write: (text: string) => void): () => void {
   };
 }
 
-function newsOf(data: AppState, before: AppState): string | undefined {
+function newsOf(data: AppState, before: AppState): string | null {
   const { state, alive, config } = data;
   const opened = openCheckpoints(state).find(({ id }) => !before.state.checkpoints.some((known) => known.id === id));
   const reason = before.alive && !alive ? stopReasonOf(state, alive) : null;
   if (opened) return opened.title;
   if (reason && reason !== 'saved') return describeStop(reason, listingOf(data).blocked.length);
-  const isNearCap = shareSpent(state, config) >= WARNING_SHARE && shareSpent(before.state, config) < WARNING_SHARE;
-  return isNearCap ? `${WARNING_SHARE * 100}% of the budget is spent` : undefined;
+  return budgetWarning(before.state, state, config);
 }
 
 /** tmux may put a title in its status line, where a # would begin a format. */

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { agentFoldersOf } from '../../sandbox/agent-files.ts';
 import type { Cli } from '../cli/ask-cli.ts';
 import { listOf, maybe, parseLine } from '../cli/json.ts';
+import { type AgentNeeds, isOn, type Service } from '../cli/needs.ts';
 import { entriesOf, textOf, valuesOf } from '../cli/settings-files.ts';
 
 const MANAGED_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
@@ -31,4 +32,25 @@ export function claudeSettings({ route, env, cwd }: Cli) {
   return Object.entries(texts).flatMap(([source, layers]) =>
     layers.flatMap((text) => parseLine(settings, text) ?? []).map((layer) => ({ source, ...layer })),
   );
+}
+
+const SWITCHES: Record<string, Service> = {
+  CLAUDE_CODE_USE_BEDROCK: 'aws',
+  CLAUDE_CODE_USE_MANTLE: 'aws',
+  CLAUDE_CODE_USE_ANTHROPIC_AWS: 'aws',
+  CLAUDE_CODE_USE_VERTEX: 'google',
+  CLAUDE_CODE_USE_ANTHROPIC_GOOGLE_CLOUD: 'google',
+  CLAUDE_CODE_USE_FOUNDRY: 'azure',
+};
+
+export function claudeNeeds(cli: Cli): AgentNeeds {
+  const layers = claudeSettings(cli);
+  const env: Cli['env'] = Object.assign({}, cli.env, ...layers.map((layer) => layer.env));
+  const isRequired = layers.findLast(({ sandbox }) => sandbox?.enabled !== undefined)?.sandbox?.enabled;
+  return {
+    services: Object.entries(SWITCHES).flatMap(([name, service]) => (isOn(env[name]) ? [service] : [])),
+    env,
+    state: env.CLAUDE_CODE_TMPDIR ? [env.CLAUDE_CODE_TMPDIR] : [],
+    ownSandbox: isRequired ? 'sandbox.enabled in the Claude settings' : undefined,
+  };
 }

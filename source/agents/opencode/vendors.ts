@@ -6,6 +6,7 @@ import { VENDOR_CREDENTIALS } from '../../config/credentials.ts';
 import { agentFoldersOf } from '../../sandbox/agent-files.ts';
 import type { Cli } from '../cli/ask-cli.ts';
 import { listOf, parseLine, parseObject } from '../cli/json.ts';
+import type { AgentNeeds, Service } from '../cli/needs.ts';
 import { textOf, valuesOf } from '../cli/settings-files.ts';
 import { opencodeSettings } from './settings.ts';
 
@@ -50,4 +51,24 @@ export function withKeysOf(vendors: string[], cli: Cli): Cli['env'] {
     .flat()
     .filter((name) => !own.includes(name) && !layers.some(({ text }) => text.includes(name)));
   return Object.fromEntries(Object.entries(cli.env).filter(([name]) => !unused.includes(name)));
+}
+
+/** These match a vendor's name, and also the package of a provider that the user has defined. */
+const SERVICES: [RegExp, Service][] = [
+  [/amazon-bedrock/, 'aws'],
+  [/google-vertex/, 'google'],
+  [/azure/, 'azure'],
+  [/github-(copilot|models)/, 'github'],
+  [/gitlab/, 'gitlab'],
+  [/cloudflare/, 'cloudflare'],
+];
+
+export function opencodeNeeds(cli: Cli): AgentNeeds {
+  const [vendors, layers] = [chosenVendors(cli), opencodeSettings(cli)];
+  const defined = layers.flatMap(({ provider }) => vendors.map((vendor) => provider?.[vendor]));
+  const names = [...vendors, ...defined.flatMap((provider) => provider?.npm ?? [])];
+  return {
+    services: SERVICES.flatMap(([name, service]) => (names.some((one) => name.test(one)) ? [service] : [])),
+    variables: [...JSON.stringify(defined).matchAll(/\{env:(\w+)\}/g)].flatMap(([, name]) => name ?? []),
+  };
 }

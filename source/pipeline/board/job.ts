@@ -72,7 +72,7 @@ export async function settleReceipt(context: TargetNeeds, feature: Feature): Pro
 }
 
 function isSameWork({ journal, tasks }: TargetNeeds, feature: Feature, receipt: Receipt): boolean {
-  // Its commit had no tick, and the merge is what completed it.
+  // With `--pr-each` the feature's commit has no tick, and the merge is what completed it.
   if (receipt.pullRequest?.state === 'merged' && !receipt.pullRequest.hasTicks)
     return ownWording(receipt) === ownWording(feature);
   const now = contextOf(tasks.board, feature);

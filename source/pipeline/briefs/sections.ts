@@ -1,7 +1,10 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { accountOf } from '../../model/account.ts';
 import type { Evidence } from '../../model/attempt.ts';
 import type { Assignment } from '../../model/board.ts';
 import type { Interview } from '../../model/plan-phase.ts';
+import type { ProposedChecks } from '../../model/proposed-checks.ts';
 import type { State } from '../../model/state.ts';
 import { describeComment, openComments } from '../../model/steering.ts';
 import { bullets, joinParts, numbered, section } from '../../text/markdown.ts';
@@ -67,13 +70,7 @@ export function userNotes(notes: string[]): string {
   return bullets(notes.slice(-NOTES_KEPT));
 }
 
-export function checksSection({
-  setup,
-  gates,
-}: {
-  setup: string | null;
-  gates: { name: string; run: string }[];
-}): string {
+export function checksSection({ setup, gates }: ProposedChecks): string {
   const lines = gates.map(({ name, run }) => `${name}: \`${run}\``);
   return section('Gates', setup && `Setup: \`${setup}\``, bullets(lines) || 'The project has no gates.');
 }
@@ -87,4 +84,12 @@ export function lucysWords(attempt: Evidence): string {
     latest && !summary?.includes(latest) && `In the last round: ${clip(latest, REQUEST_LIMIT)}`,
     clip(bullets(notes), REQUEST_LIMIT),
   );
+}
+
+const GUIDES = ['AGENTS.md', 'CLAUDE.md', 'GEMINI.md'];
+
+/** Names the project's guide for agents. With none, nobody is sent to look for one. */
+export function guideLine(directory: string): string {
+  const guide = GUIDES.find((name) => existsSync(join(directory, name)));
+  return guide ? `This project's guide for agents is \`${guide}\`. Read it first, unless you were given it.` : '';
 }

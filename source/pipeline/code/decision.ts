@@ -6,14 +6,13 @@ import { plural } from '../../text/quantities.ts';
 import type { Action } from '../actions.ts';
 import { ask, job, RUN_LANE, record } from '../actions.ts';
 import { checkTarget } from '../commits/check-target.ts';
-import { hasUntriedGates } from '../gates/optional-gates.ts';
+import { hasUntriedGates, tryGates } from '../gates/optional-gates.ts';
 import { afterProposals } from '../pulls/decision.ts';
 import type { RunPhase, Situation, WorkOnFeatures } from '../stage.ts';
 import { mayUse } from '../stage.ts';
 import { finishRun } from '../state-edits.ts';
 import { isRequestedInRun } from '../steer/decision.ts';
 import { afterTrial } from '../trial/decision.ts';
-import { tryNewGates } from './job.ts';
 
 /** After the trial, the board's features go through the stages. */
 export function codePhase(workOnFeatures: WorkOnFeatures) {
@@ -26,7 +25,7 @@ export function codePhase(workOnFeatures: WorkOnFeatures) {
       const allowed = afterTrial(situation, work);
       if (run.trial.status !== 'done' || !hasUntriedGates(run, config) || !mayUse(situation, RUN_LANE)) return allowed;
       // Work under way goes on, and the next feature waits to know its gates.
-      return [job('try gates', { lane: RUN_LANE }, tryNewGates), ...allowed.filter(({ type }) => type === 'job')];
+      return [job('try gates', { lane: RUN_LANE }, tryGates), ...allowed.filter(({ type }) => type === 'job')];
     },
 
     events: {

@@ -18,7 +18,7 @@ export function setAsideOrReplace(state: State, options: RunOptions): void {
   const { run } = state;
   if (options.change === null) state.aside = null;
   else if (run && !state.aside && canStandAside(state, options)) {
-    // It has taken over whatever earlier runs left open.
+    // The saved run owns whatever earlier runs left open, so that waits with it.
     for (const open of [...checkpointsOf(state), ...state.messages]) open.run = run.id;
     state.aside = run;
   }

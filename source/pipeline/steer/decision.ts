@@ -69,7 +69,7 @@ export function steerHandlers(to: Exits<'commented'>) {
         state.steering.comments = state.steering.comments.filter((comment) => comment.key !== key);
         attempt.comments.push(...comments.map(({ text, at }) => ({ text, at, closedInRound: null })));
         grantRounds(attempt);
-        // The work that this would go back to has not dealt with them.
+        // The green work that a dropped retry would go back to has not dealt with these comments.
         attempt.proofRetry.before = null;
         closeCheckpoints(
           state,

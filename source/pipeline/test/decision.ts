@@ -11,13 +11,13 @@ import { failuresToFix } from '../../model/test-phase.ts';
 import { plural } from '../../text/quantities.ts';
 import type { Action } from '../actions.ts';
 import { ask, job, RUN_LANE, record } from '../actions.ts';
+import { takeVerdicts } from '../disproofs.ts';
 import type { RunPhase, Situation, WorkOnFeatures } from '../stage.ts';
 import { mayUse } from '../stage.ts';
 import { finishRun, openCheckpoint, update } from '../state-edits.ts';
 import { isRequestedInRun } from '../steer/decision.ts';
 import { takeTurn } from '../turns/decision.ts';
 import { amyBrief } from './brief.ts';
-import { takeVerdicts } from './criteria.ts';
 import { addFixes, gateSprint } from './job.ts';
 
 /** Every gate must pass on the target, Amy tries the product, and what fails becomes features to fix. */

@@ -81,6 +81,12 @@ export function shareSpent(state: State, config: Config): number {
   return Math.max(counted(spend) / runTokenCap(spend, tokens), usd === null ? 0 : spend.usd / usd);
 }
 
+/** What to tell the user if the spend has just passed the warning share. */
+export function budgetWarning(before: State, state: State, config: Config): string | null {
+  const hasPassed = shareSpent(before, config) < WARNING_SHARE && shareSpent(state, config) >= WARNING_SHARE;
+  return hasPassed ? `${WARNING_SHARE * 100}% of the budget is spent` : null;
+}
+
 /** Tokens to finish the board, at the mean of this project's landed features; null until one has landed. */
 export function forecast(state: State, board: Board, config: Config): { tokens: number; fits: boolean } | null {
   if (state.landed.features === 0) return null;

@@ -5,11 +5,10 @@ import { messageOf } from '../../errors.ts';
 import type { Feature } from '../../model/board.ts';
 import { statusOf, workOn } from '../../model/features.ts';
 import { unfinishedRun } from '../../model/state.ts';
-import { describeComment } from '../../model/steering.ts';
+import { type CodeLine, describeComment } from '../../model/steering.ts';
 import { oneLine } from '../../text/printable.ts';
 import type { App } from '../app.ts';
 import { Paragraph } from '../components/text.tsx';
-import type { DiffPlace } from '../diff/rows.ts';
 import { keyOf } from '../keys.ts';
 import { type DeskItem, deskOf } from '../store/desk.ts';
 import { mainContentOf, viewOfItem } from '../store/main-content.ts';
@@ -52,16 +51,16 @@ function markSeen(app: App, item: DeskItem): void {
   }
 }
 
-const subjectOf = ({ id }: Feature, at: DiffPlace | null) => (at ? `${at.path}:${at.line}` : id);
+const subjectOf = ({ id }: Feature, at: CodeLine | null) => (at ? `${at.path}:${at.line}` : id);
 
-export function commentOn(app: App, at: DiffPlace | null = null): void {
+export function commentOn(app: App, at: CodeLine | null = null): void {
   const item = deskItemOf(app.state);
   // What is said of a whole run has no feature to take a comment.
   if (item && !featureAtHand(app.state)) addWork(app, `Fix this: ${item.text}`);
   else writeComment(app, requireFeature(app), at);
 }
 
-function writeComment(app: App, feature: Feature, at: DiffPlace | null): void {
+function writeComment(app: App, feature: Feature, at: CodeLine | null): void {
   const { state } = app;
   const isLanded = statusOf(feature, state.state) === 'completed';
   const body = (
@@ -97,7 +96,7 @@ async function sendComment(app: App, { key }: Feature, comment: Pick<SideNote, '
   });
 }
 
-export function askAbout(app: App, at: DiffPlace | null = null): void {
+export function askAbout(app: App, at: CodeLine | null = null): void {
   const feature = requireFeature(app);
   const mode: Mode = {
     label: 'ask',

@@ -1,6 +1,7 @@
 import { memo, useEffect, useEffectEvent, useMemo, useState } from 'react';
+import type { CodeLine } from '../../model/steering.ts';
 import type { DiffFile } from '../diff/parse.ts';
-import { type DiffPlace, type DiffRow, diffRows, findAgain, findStart, type Note, type Spot } from '../diff/rows.ts';
+import { type DiffRow, diffRows, findAgain, findStart, type Note, type Spot } from '../diff/rows.ts';
 import { usePanelKeys } from '../input/panel-keys.ts';
 import { findMatch, scrollKeys } from '../input/scroll-keys.ts';
 import { highlight, span, windowAround } from '../text/line.ts';
@@ -14,8 +15,8 @@ interface DiffViewProps extends ReaderProps {
   notes: Note[];
   /** Where the cursor starts; the top if null. */
   start: Spot | null;
-  onComment?(place: DiffPlace | null): void;
-  onAsk?(place: DiffPlace | null): void;
+  onComment?(place: CodeLine | null): void;
+  onAsk?(place: CodeLine | null): void;
 }
 
 /** A diff with line numbers, a cursor, and each note under the line that it is about. */

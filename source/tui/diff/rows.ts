@@ -1,3 +1,4 @@
+import type { CodeLine } from '../../model/steering.ts';
 import { plural } from '../../text/quantities.ts';
 import {
   breakPoints,
@@ -13,11 +14,6 @@ import {
 } from '../text/line.ts';
 import type { ThemeRole } from '../theme.ts';
 import type { DiffFile, DiffLine } from './parse.ts';
-
-export interface DiffPlace {
-  path: string;
-  line: number;
-}
 
 /** A line, a whole file, or with neither the whole change. */
 export interface Spot {
@@ -38,7 +34,7 @@ export interface DiffRow {
   isHeading: boolean;
   path: string | null;
   /** What a comment on this row is about. */
-  place: DiffPlace | null;
+  place: CodeLine | null;
   /** What it was made from, which outlasts the row. */
   source: DiffFile | DiffLine | null;
   draw(): Line;

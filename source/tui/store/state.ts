@@ -1,9 +1,10 @@
 import type { ReactNode } from 'react';
 import type { LiveSnapshot } from '../../client/subscribe.ts';
 import type { RunOptions } from '../../model/options.ts';
+import type { CodeLine } from '../../model/steering.ts';
 import type { TranscriptFile } from '../../storage/transcripts.ts';
 import type { MenuItem } from '../components/choices.tsx';
-import type { DiffPlace, Spot } from '../diff/rows.ts';
+import type { Spot } from '../diff/rows.ts';
 import type { Field } from '../input/field.ts';
 import type { Theme, ThemeRole } from '../theme.ts';
 import type { ScrollPosition } from '../transcript/scroll.ts';
@@ -70,7 +71,7 @@ export type Overlay =
 /** A comment or a question of the user's on the feature `key`, and what came of it. */
 export interface SideNote {
   key: string;
-  at: DiffPlace | null;
+  at: CodeLine | null;
   text: string;
   reply: string;
 }
