@@ -5,9 +5,9 @@ import { existsSync, realpathSync } from 'node:fs';
 import { relative } from 'node:path';
 import { changeText } from '../text/write-text.ts';
 import type { Checkout } from './checkout.ts';
-import { nulTerminated } from './git.ts';
+import { literal, NO_HOOKS, nulTerminated } from './git.ts';
 import type { FileChange } from './history.ts';
-import type { Bracket } from './shielded.ts';
+import { type Bracket, runShielded } from './shielded.ts';
 import type { FileStatus } from './status.ts';
 import type { BoardEdit } from './workspace.ts';
 
@@ -110,7 +110,11 @@ export async function stagingAround(checkout: Checkout, edit: BoardEdit, files: 
 }
 
 /** Does for the files with no edits of the user's what the merge would have done. */
-export function editOnDisk(edit: BoardEdit, files: BoardFile[]): void {
-  for (const { file } of files.filter(({ isClean }) => isClean))
-    changeText(file, (text) => ({ text: text === null ? null : edit.change(text, file) }));
+export async function editOnDisk(checkout: Checkout, edit: BoardEdit, files: BoardFile[]): Promise<void> {
+  const clean = files.filter(({ isClean }) => isClean);
+  if (clean.length === 0) return;
+  for (const { file } of clean) changeText(file, (text) => ({ text: text === null ? null : edit.change(text, file) }));
+  // Until the index knows the new file's time, `git reset --keep` and its kind take it for an edit.
+  const paths = literal(clean.map(({ change }) => change.path));
+  await runShielded(checkout, [...NO_HOOKS, 'add', '--refresh', '--', ...paths]);
 }

@@ -78,17 +78,7 @@ async function tryLanding(checkout: Checkout, target: Target, commit: string, ed
     isOn(checkout, branch),
   ]);
   if (!ok && !isStillOn) return tryLanding(checkout, target, commit, edit);
-  if (edit && isStillOn && outcome.kind === 'landed' && board.length > 0) {
-    editOnDisk(edit, board);
-    // Until the index knows the new file's time, `git reset --keep` and its kind take it for an edit.
-    await runShielded(checkout, [
-      ...NO_HOOKS,
-      'add',
-      '--refresh',
-      '--',
-      ...literal(board.map(({ change }) => change.path)),
-    ]);
-  }
+  if (edit && isStillOn && outcome.kind === 'landed') await editOnDisk(checkout, edit, board);
   return outcome;
 }
 
