@@ -28,6 +28,16 @@ export class FileError extends UsageError {
   }
 }
 
+/** The problems that `check` returns, or else those of the file that it could not read. */
+export function problemsFound(check: () => Problem[]): Problem[] {
+  try {
+    return check();
+  } catch (error) {
+    if (error instanceof FileError) return error.problems;
+    throw error;
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

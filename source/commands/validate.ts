@@ -5,7 +5,7 @@ import { valueAt } from '../config/key-paths.ts';
 import { readLayers } from '../config/layers.ts';
 import { layerOf, loadConfig } from '../config/load-config.ts';
 import { locate } from '../config/shape-problems.ts';
-import { FileError, type Problem, UsageError } from '../errors.ts';
+import { FileError, type Problem, problemsFound, UsageError } from '../errors.ts';
 import { PERSONAS } from '../model/replies.ts';
 import { describeLeftOut } from '../reports/left-out.ts';
 import type { Project } from '../storage/project.ts';
@@ -75,7 +75,7 @@ function listFeatures({ entries }: ParsedBoard, sprint: string | null): void {
 }
 
 function configProblems(project: Project, file: string | undefined): Problem[] {
-  try {
+  return problemsFound(() => {
     const config = loadConfig(project, { file });
     const layers = readLayers(project, { file });
     const paths = [['default', 'prompt'], ...PERSONAS.map((persona) => ['personas', persona, 'prompt'])];
@@ -88,8 +88,5 @@ function configProblems(project: Project, file: string | undefined): Problem[] {
         fix: 'Create it, or remove the key',
       });
     });
-  } catch (error) {
-    if (error instanceof FileError) return error.problems;
-    throw error;
-  }
+  });
 }

@@ -21,6 +21,19 @@ export function valueAt(settings: unknown, path: KeyPath): unknown {
   );
 }
 
+/** `map` is also given the key that the text is under, and the item before it in a list. */
+export function mapTexts(
+  value: unknown,
+  map: (text: string, key: string, previous: unknown) => string,
+  key = '',
+  previous?: unknown,
+): unknown {
+  if (Array.isArray(value)) return value.map((item, index) => mapTexts(item, map, key, value[index - 1]));
+  if (isSettings(value))
+    return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, mapTexts(inner, map, name)]));
+  return typeof value === 'string' ? map(value, key, previous) : value;
+}
+
 export function nest(path: readonly string[], value: unknown): unknown {
   return path.reduceRight((inner, key) => ({ [key]: inner }), value);
 }

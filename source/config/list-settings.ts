@@ -1,6 +1,6 @@
 import type { Project } from '../storage/project.ts';
 import { checksOf } from './checks.ts';
-import { dotted, isSettings, type KeyPath, type Settings } from './key-paths.ts';
+import { dotted, isSettings, type KeyPath, mapTexts, type Settings } from './key-paths.ts';
 import { type LayerOptions, readLayers } from './layers.ts';
 import { layerOf, loadConfig } from './load-config.ts';
 import type { Config } from './schema.ts';
@@ -24,7 +24,8 @@ export interface Setting {
 /** The config as a run would use it, detected checks included, less any credential that was written into it. */
 export function visibleSettings(project: Project, config: Config): Settings {
   const { setup, gates } = checksOf(project, config);
-  return masked({ ...config, setup: setup ?? config.setup, gates }) as Settings;
+  const settings = { ...config, setup: setup ?? config.setup, gates };
+  return mapTexts(settings, (text, _key, previous) => maskCredential(text, previous)) as Settings;
 }
 
 export function listSettings(project: Project, options: LayerOptions): Setting[] {
@@ -41,12 +42,6 @@ function leaves(value: unknown, path: KeyPath): [KeyPath, unknown][] {
   if (isSettings(value)) return Object.entries(value).flatMap(([key, inner]) => leaves(inner, [...path, key]));
   if (Array.isArray(value) && value.some(isSettings)) return value.map((item, index) => [[...path, index], item]);
   return value === undefined ? [] : [[path, value]];
-}
-
-function masked(value: unknown, previous?: unknown): unknown {
-  if (Array.isArray(value)) return value.map((item, index) => masked(item, value[index - 1]));
-  if (isSettings(value)) return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, masked(inner)]));
-  return typeof value === 'string' ? maskCredential(value, previous) : value;
 }
 
 /** `previous` is the word before it in a list of arguments. */

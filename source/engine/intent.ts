@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { UsageError } from '../errors.ts';
 import { type Board, type Feature, findFeatures } from '../model/board.ts';
-import { deliveryOf, phasesOf } from '../model/delivery.ts';
+import { buildsIssues, deliveryOf, phasesOf } from '../model/delivery.ts';
 import { completedKeys, readyFeatures, type Scope, statusOf, unfinishedFeatures } from '../model/features.ts';
 import type { Phase, RunOptions } from '../model/options.ts';
 import { runOptionsSchema } from '../model/schemas.ts';
@@ -95,7 +95,7 @@ export function setupOf(project: Project, intent: Intent, state: State): RunSetu
   if (!saved || (flags.board ?? saved.options.board) !== saved.options.board) return setup(true, flags);
   // Only a command that asks for pull requests gets them, so one that asks for others, or none, is another run.
   const isSameDelivery = pullFlagsOf(saved.options) === pullFlagsOf(flags);
-  const isFromIssues = saved.options.issues.length > 0 || saved.options.label !== null;
+  const isFromIssues = buildsIssues(saved.options);
   if (!isSameDelivery && (isFromIssues || !deliveryOf(saved.options).proposesBranch || deliveryOf(flags).usesForge))
     return setup(true, flags);
   // The same work asked for again is the same run: its spend and its caps carry over.

@@ -9,7 +9,7 @@ import { routeProblems, routesOf } from '../config/resolve-route.ts';
 import type { Config } from '../config/schema.ts';
 import { FileError, HarnessError, messageOf, UsageError } from '../errors.ts';
 import { personasIn } from '../model/cast.ts';
-import { deliveryOf } from '../model/delivery.ts';
+import { buildsIssues, deliveryOf } from '../model/delivery.ts';
 import type { StopReason } from '../model/events.ts';
 import { identityOf } from '../model/identity.ts';
 import type { RunOptions } from '../model/options.ts';
@@ -77,7 +77,7 @@ async function isWorthTheLock(project: Project, intent: Intent, state: State): P
   const setup = setupOf(project, intent, state);
   if (!setup) return state.runner !== null || state.undo !== null;
   const { options } = setup;
-  const isFromIssues = setup.isNew && (options.issues.length > 0 || options.label !== null);
+  const isFromIssues = setup.isNew && buildsIssues(options);
   const addsWork = wantsPlan(intent) || options.change !== null;
   const find = wantsPlan(intent) ? findBoardForPlan : findBoard;
   const makesBoard = isFromIssues || (addsWork && find(project.root, options.board) === null);

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Redactor } from '../agents/redact.ts';
-import { isSettings } from '../config/key-paths.ts';
+import { mapTexts } from '../config/key-paths.ts';
 import { maskCredential } from '../config/list-settings.ts';
 import { REVIEW_PROMPT } from '../config/terms.ts';
 import type { Terms } from '../model/terms.ts';
@@ -42,19 +42,6 @@ export class TermSecrets {
   #textBehind(hidden: string): string | undefined {
     return this.#texts.get(DIGEST.exec(hidden)?.[1] ?? '');
   }
-}
-
-/** `map` is also given the key that the text is under, and the item before it in a list. */
-function mapTexts(
-  value: unknown,
-  map: (text: string, key: string, previous: unknown) => string,
-  key = '',
-  previous?: unknown,
-): unknown {
-  if (Array.isArray(value)) return value.map((item, index) => mapTexts(item, map, key, value[index - 1]));
-  if (isSettings(value))
-    return Object.fromEntries(Object.entries(value).map(([name, inner]) => [name, mapTexts(inner, map, name)]));
-  return typeof value === 'string' ? map(value, key, previous) : value;
 }
 
 function textsIn(value: unknown): string[] {

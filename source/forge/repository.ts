@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import { printable } from '../text/printable.ts';
 import { HOUR } from './cache.ts';
-import type { Client, ForgeLogin } from './client.ts';
+import { Client, type ForgeLogin, type Parameters } from './client.ts';
 import { on } from './failures.ts';
 import { type Access, ForgeError, type PullRequest } from './forge.ts';
 
@@ -64,7 +64,7 @@ export function pullRequestOf(pull: z.infer<typeof pullSchema>): PullRequest {
   };
 }
 
-export interface Repositories {
+interface Repositories {
   /** The token's user. */
   self: string | null;
   /** Has the issues and the pull requests. */
@@ -75,17 +75,33 @@ export interface Repositories {
   at: { owner: string; repo: string };
 }
 
-/** Asks once, unless that fails. */
-export function repositoriesOf(client: Client, connection: ForgeLogin): () => Promise<Repositories> {
-  let known: Promise<Repositories> | undefined;
-  return () => {
-    known ??= findRepositories(client, connection).catch((error) => {
-      known = undefined;
+/** Requests to the repository that has the pull requests. A route's path starts after `/repos/{owner}/{repo}`. */
+export class RepositoryApi {
+  readonly client: Client;
+  #repositories: Promise<Repositories> | undefined;
+
+  constructor(
+    readonly connection: ForgeLogin,
+    baseUrl: string,
+  ) {
+    this.client = new Client(connection, baseUrl);
+  }
+
+  /** Asks once, unless that fails. */
+  repositories(): Promise<Repositories> {
+    this.#repositories ??= findRepositories(this.client, this.connection).catch((error) => {
+      this.#repositories = undefined;
       throw error;
     });
-    return known;
-  };
+    return this.#repositories;
+  }
+
+  async request<T>(schema: z.ZodType<T>, route: string, parameters: Parameters = {}): Promise<T> {
+    return this.client.request(schema, inRepository(route), { ...(await this.repositories()).at, ...parameters });
+  }
 }
+
+export const inRepository = (route: string) => route.replace(' ', ' /repos/{owner}/{repo}');
 
 async function findRepositories(client: Client, { location, cache }: ForgeLogin): Promise<Repositories> {
   const self = await cache.remember(`user ${location.url}`, z.string().nullable(), 24 * HOUR, () =>
@@ -115,12 +131,9 @@ export function split(repository: string): Repositories['at'] {
 }
 
 /** `writes` are routes that change item 0. There is none, so the answer only tells whether the token may write. */
-export async function checkAccess(
-  client: Client,
-  { location, cache }: ForgeLogin,
-  { self, target, pushedTo, at }: Repositories,
-  writes: string[],
-): Promise<Access> {
+export async function checkAccess(api: RepositoryApi, writes: string[]): Promise<Access> {
+  const { location, cache } = api.connection;
+  const { self, target, pushedTo } = await api.repositories();
   const refuse = (message: string) => new ForgeError({ kind: 'not_permitted', message });
   if (target.archived || !target.has_pull_requests) throw refuse(`${target.full_name} takes no pull requests.`);
   if (self !== null && !pushedTo.permissions.push) {
@@ -128,7 +141,7 @@ export async function checkAccess(
   }
   await cache.remember(`writes ${location.url} ${target.full_name}`, z.boolean(), 24 * HOUR, async () => {
     for (const route of writes) {
-      await client.request(z.unknown(), route, { ...at, number: 0, data: {} }).catch(on(['not_found'], () => null));
+      await api.request(z.unknown(), route, { number: 0, data: {} }).catch(on(['not_found'], () => null));
     }
     return true;
   });

@@ -30,3 +30,7 @@ export function phasesOf(options: RunOptions): Phase[] {
   const landsNothing = deliveryOf(options).features !== 'land' && phases.includes('code');
   return landsNothing ? phases.filter((phase) => phase !== 'test') : phases;
 }
+
+export function buildsIssues({ issues, label }: RunOptions): boolean {
+  return issues.length > 0 || label !== null;
+}

@@ -51,7 +51,7 @@ function proofWithoutRuns(change: Change, gates: Gate[], results: GateResult[]):
   return findings && proofOf(findings);
 }
 
-function proofOf(findings: Measurement, seconds = 0): Proof {
+export function proofOf(findings: Measurement, seconds = 0): Proof {
   const nothing = {
     failsWithoutChange: null,
     oldTestsBroken: [],

@@ -1,5 +1,5 @@
 import { dirname, join } from 'node:path';
-import { FileError, type Problem } from '../errors.ts';
+import { FileError, type Problem, problemsFound } from '../errors.ts';
 import type { Board } from '../model/board.ts';
 import { clip, oneLine } from '../text/printable.ts';
 import { today } from '../text/quantities.ts';
@@ -40,13 +40,10 @@ export function createProgress(root: string): void {
 
 /** Why no entry could be added. */
 export function progressProblems(root: string): Problem[] {
-  try {
+  return problemsFound(() => {
     readText(progressFile(root));
     return [];
-  } catch (error) {
-    if (error instanceof FileError) return error.problems;
-    throw error;
-  }
+  });
 }
 
 function bodyLines(note: ProgressNote): string[] {

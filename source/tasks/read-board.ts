@@ -1,4 +1,4 @@
-import { FileError, type Problem } from '../errors.ts';
+import { FileError, type Problem, problemsFound } from '../errors.ts';
 import type { Board, Feature } from '../model/board.ts';
 import { keyInFile } from '../model/identity.ts';
 import { readBoardText } from './board-text.ts';
@@ -24,7 +24,7 @@ export function readBoard(file: string, root: string, text?: string): Board {
 
 /** Why the board cannot be read, or else why some of its features cannot run. */
 export function boardProblems(file: string, root: string): Problem[] {
-  try {
+  return problemsFound(() => {
     const board = parseBoard(file, root);
     requireTasks(board);
     return board.entries.flatMap(({ feature, item, fix }) =>
@@ -39,10 +39,7 @@ export function boardProblems(file: string, root: string): Problem[] {
           ]
         : [],
     );
-  } catch (error) {
-    if (error instanceof FileError) return error.problems;
-    throw error;
-  }
+  });
 }
 
 /** What was not understood, and so does not run. */

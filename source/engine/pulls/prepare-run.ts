@@ -9,7 +9,7 @@ import { UsageError } from '../../errors.ts';
 import { on } from '../../forge/failures.ts';
 import type { Forge, Issue } from '../../forge/forge.ts';
 import type { Board, FeatureStatus } from '../../model/board.ts';
-import { deliveryOf } from '../../model/delivery.ts';
+import { buildsIssues, deliveryOf } from '../../model/delivery.ts';
 import { unfinishedFeatures } from '../../model/features.ts';
 import { entriesFor } from '../../model/identity.ts';
 import type { RunOptions } from '../../model/options.ts';
@@ -77,7 +77,7 @@ export async function preparePullRun(
   if (!isNew) return { connection, begin };
 
   await remote.tryPush();
-  if (options.issues.length > 0 || options.label !== null) {
+  if (buildsIssues(options)) {
     const redactor = createRedactor(config, process.env, { FORGE_TOKEN: connection.token.value });
     const issues = redactor.value(await readIssues(forge, options, tell));
     options.board = issuesFile(project);

@@ -47,11 +47,11 @@ const jobs = z.object({ jobs: linked }).transform((reply) => reply.jobs);
 
 /** Gitea, and Forgejo, which has the same API. */
 export function connect(connection: ForgeLogin): Forge {
-  const api = new GiteaApi(connection);
-  const writes = ['PATCH /repos/{owner}/{repo}/pulls/{number}', 'PATCH /repos/{owner}/{repo}/issues/{number}'];
+  const api = new GiteaApi(connection, `${connection.location.url}/api/v1`);
+  const writes = ['PATCH /pulls/{number}', 'PATCH /issues/{number}'];
   return {
     bodyLimit: BODY_LIMIT,
-    access: async () => checkAccess(api.client, connection, await api.repositories(), writes),
+    access: () => checkAccess(api, writes),
     issue: (number, namedAt) => namedIssue(api, number, namedAt),
     labelledIssues: (label) => labelledIssues(api, label),
     findPullRequest: (branch) => findPullRequest(api, branch),

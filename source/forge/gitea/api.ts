@@ -1,8 +1,7 @@
 import { z } from 'zod';
 import type { Parameters } from '../client.ts';
-import { Client, type ForgeLogin } from '../client.ts';
 import { on } from '../failures.ts';
-import { type Repositories, repositoriesOf } from '../repository.ts';
+import { RepositoryApi } from '../repository.ts';
 import { People } from '../trust.ts';
 
 const user = z.object({ id: z.number(), login: z.string() });
@@ -13,21 +12,7 @@ const team = z.object({
 });
 const WRITES = /^(write|admin|owner)$/;
 
-/** Requests to the repository that has the pull requests. A route's path starts after `/repos/{owner}/{repo}`. */
-export class GiteaApi {
-  readonly client: Client;
-  readonly repositories: () => Promise<Repositories>;
-
-  constructor(readonly connection: ForgeLogin) {
-    this.client = new Client(connection, `${connection.location.url}/api/v1`);
-    this.repositories = repositoriesOf(this.client, connection);
-  }
-
-  async request<T>(schema: z.ZodType<T>, route: string, parameters: Parameters = {}): Promise<T> {
-    const { at } = await this.repositories();
-    return this.client.request(schema, route.replace(' ', ' /repos/{owner}/{repo}'), { ...at, ...parameters });
-  }
-
+export class GiteaApi extends RepositoryApi {
   /** Few of Gitea's lists link to their next page, and some ignore `page`. So this reads until nothing is new. */
   async *each<T extends { id: number }>(schema: z.ZodType<T[]>, route: string, parameters: Parameters = {}) {
     const seen = new Set<number>();

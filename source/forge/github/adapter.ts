@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { ForgeLogin } from '../client.ts';
 import type { Forge, PullRequest } from '../forge.ts';
 import { checkAccess, orTheOpenOne, pullRequestOf, pullSchema, split } from '../repository.ts';
-import { GitHubApi } from './api.ts';
+import { apiUrlOf, GitHubApi } from './api.ts';
 import { checks, log } from './checks.ts';
 import { comments, reply } from './comments.ts';
 import { labelledIssues, namedIssue } from './issues.ts';
@@ -11,11 +11,11 @@ const pull = pullSchema.transform(pullRequestOf);
 
 /** github.com and GitHub Enterprise. */
 export function connect(connection: ForgeLogin): Forge {
-  const api = new GitHubApi(connection);
-  const writes = ['PATCH /repos/{owner}/{repo}/pulls/{number}'];
+  const api = new GitHubApi(connection, apiUrlOf(connection.location.url));
+  const writes = ['PATCH /pulls/{number}'];
   return {
     bodyLimit: 65_536,
-    access: async () => checkAccess(api.client, connection, await api.repositories(), writes),
+    access: () => checkAccess(api, writes),
     issue: (number, namedAt) => namedIssue(api, number, namedAt),
     labelledIssues: (label) => labelledIssues(api, label),
     findPullRequest: (branch) => findPullRequest(api, branch),

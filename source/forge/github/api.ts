@@ -1,26 +1,12 @@
 import { z } from 'zod';
 import { HOUR } from '../cache.ts';
 import type { Parameters } from '../client.ts';
-import { Client, type ForgeLogin } from '../client.ts';
 import { on } from '../failures.ts';
 import { isRunByGitHub } from '../location.ts';
-import { type Repositories, repositoriesOf } from '../repository.ts';
+import { inRepository, RepositoryApi } from '../repository.ts';
 import { People } from '../trust.ts';
 
-/** Requests to the repository that has the pull requests. A route's path starts after `/repos/{owner}/{repo}`. */
-export class GitHubApi {
-  readonly client: Client;
-  readonly repositories: () => Promise<Repositories>;
-
-  constructor(readonly connection: ForgeLogin) {
-    this.client = new Client(connection, apiUrlOf(connection.location.url));
-    this.repositories = repositoriesOf(this.client, connection);
-  }
-
-  async request<T>(schema: z.ZodType<T>, route: string, parameters: Parameters = {}): Promise<T> {
-    return this.client.request(schema, inRepository(route), { ...(await this.repositories()).at, ...parameters });
-  }
-
+export class GitHubApi extends RepositoryApi {
   async list<T>(schema: z.ZodType<T[]>, route: string, parameters: Parameters = {}): Promise<T[]> {
     return this.client.list(schema, inRepository(route), { ...(await this.repositories()).at, ...parameters });
   }
@@ -57,8 +43,6 @@ export class GitHubApi {
     );
   }
 }
-
-const inRepository = (route: string) => route.replace(' ', ' /repos/{owner}/{repo}');
 
 /** Enterprise Server has its API under the site, and GitHub's own clouds have it on a host beside the site. */
 export function apiUrlOf(site: string): string {

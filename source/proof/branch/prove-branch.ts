@@ -21,23 +21,14 @@ import { gitIn } from '../../workspace/git.ts';
 import { openScratchLane, type ScratchLane } from '../../workspace/lanes/scratch.ts';
 import { locateRepository, requireGit } from '../../workspace/repository.ts';
 import type { Lane } from '../../workspace/workspace.ts';
-import { measureProof } from '../measure.ts';
+import { measureProof, proofOf } from '../measure.ts';
 import { copyDependencies, withUsersPython } from './dependencies.ts';
 import { acceptedInTrailers, DEEPEN, findBase, isShallow } from './find-base.ts';
 import { type Checker, runChecks } from './run-checks.ts';
 import { suspectsIn } from './suspects.ts';
 import { commitOfCheckout } from './uncommitted.ts';
 
-const UNCHANGED: Proof = {
-  grade: 'exempt',
-  reason: 'Nothing has changed since the base.',
-  noAnswer: null,
-  failsWithoutChange: null,
-  oldTestsBroken: [],
-  breaks: { tried: 0, noticed: 0 },
-  unnoticedBreaks: [],
-  seconds: 0,
-};
+const UNCHANGED = proofOf({ grade: 'exempt', reason: 'Nothing has changed since the base.', noAnswer: null });
 
 interface BranchRequest {
   project: Project;
