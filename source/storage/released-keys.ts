@@ -1,5 +1,5 @@
-import { join } from 'node:path';
-import { DATA_FOLDER } from './project.ts';
+import { historyPaths } from './data-folder.ts';
+import { projectAt } from './project.ts';
 import { forEachLine } from './read-lines.ts';
 
 const known = new Map<string, Set<string>>();
@@ -13,7 +13,7 @@ export function releasedKeys(root: string): Set<string> {
   if (cached) return cached;
   const keys = new Set<string>();
   let isReleased = true;
-  forEachLine(join(root, DATA_FOLDER, 'journal.jsonl'), 0, (line) => {
+  forEachLine(historyPaths(projectAt(root)).journal, 0, (line) => {
     if (!isReleased) return;
     if (line.includes('"type":"run_started"'))
       isReleased = !line.includes('"tag":') || line.includes('"isOfFirstRelease":true');

@@ -180,6 +180,10 @@ describe('a plan whose headings are its tasks', () => {
     expect(
       boardIn('tasks.md', PLAN.join('\n'), { '.agent-harness/journal.jsonl': journal }).column('key'),
     ).toHaveLength(count);
+
+    // After `git clean`, the board is read before the journal is put back from its spare.
+    const cleaned = { '.git/HEAD': 'ref: refs/heads/main\n', '.git/harness/top/journal.jsonl': journal };
+    expect(boardIn('tasks.md', PLAN.join('\n'), cleaned).column('key')).toHaveLength(count);
   });
 });
 
