@@ -89,8 +89,8 @@ export default function measure() {
   }
   const base = realpathSync(mkdtempSync(join(tmpdir(), 'harness-bench-')));
   try {
-    console.error("  Filling npm's cache");
-    cloneApp(base, 'warm').run('npm', 'ci', '--ignore-scripts');
+    console.error("  Filling npm's cache, and trying the gate");
+    cloneApp(base, 'warm').run('sh', '-c', `npm ci && ${HARNESS_GATE}`);
     const [theirs, ours] = [resolve(HARNESS_OTHER, 'dist/cli.js'), CLI].map((cli, index) => {
       const app = cloneApp(base, `build-${index}`);
       return [1, 2].map((number) => runSprint(app, cli, number));

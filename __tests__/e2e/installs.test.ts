@@ -1,5 +1,6 @@
-import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { execFileSync } from 'node:child_process';
+import { existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { join, resolve } from 'node:path';
 import { expect, test } from 'vitest';
 import { projectAt } from '../../source/storage/project.ts';
 import { lockPackages } from '../support/npm-app.ts';
@@ -77,13 +78,14 @@ test('an addon is built once, and an optional package whose script fails is left
 
 test("no script runs if the user's npm has them off", async () => {
   const place = app({
+    config: { setup: 'npm ci --silent' },
     packages: { gen: withScript('touch ran') },
     manifest: { scripts: { prepare: 'touch ran' } },
     files: { '../home/.npmrc': 'ignore-scripts=true\n' },
     gate: 'test -e node_modules/gen && test ! -e node_modules/gen/ran && test ! -e ran',
   });
   await place.expectExit(0, 'code');
-  expect(place.npm(INSTALL)).toEqual(['gate-1: ci']);
+  expect(place.npm(INSTALL)).toEqual(['gate-1: ci --silent']);
 });
 
 test('a manifest that the lock file does not match fails as it would in a clone', async () => {
@@ -125,4 +127,16 @@ test('prove copies what a run has stored, and stores nothing itself', async () =
   await place.expectExit(0, 'code');
   await place.expectExit(0, 'prove', 'main');
   expect(place.npm(INSTALL)).toEqual(['gate-0: ci', 'gate-1: ci --ignore-scripts']);
+});
+
+test("Lucy's edit of a package that pnpm installed reaches neither the gates nor the checkout", async () => {
+  const place = app({
+    config: { setup: 'pnpm install --frozen-lockfile --offline' },
+    script: { lucy: (_turn, { sh }) => void sh('echo spoilt > node_modules/sum/index.js; touch a.txt') },
+  });
+  symlinkSync(resolve(import.meta.dirname, '../../node_modules/pnpm/bin/pnpm.cjs'), join(place.bin, 'pnpm'));
+  execFileSync('pnpm', ['install', '--offline'], { cwd: place.root, env: place.env });
+  place.commit();
+  await place.expectExit(0, 'code');
+  expect(place.read('node_modules/sum/index.js')).toBe('as published\n');
 });

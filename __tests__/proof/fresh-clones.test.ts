@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import { execa } from 'execa';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { lockPackages } from '../support/npm-app.ts';
 import { project } from '../support/project.ts';
 import { TOOLS } from './support.ts';
 
@@ -20,6 +21,16 @@ const KINDS = {
     setup: 'npm install --no-package-lock --offline',
     gate: 'node made/all.js',
     slip: 'echo "throw 1" > src/slip.js',
+  },
+  "a lock file, and a dependency's install script": {
+    ...SCRIPT,
+    packages: {
+      bundler: { 'package.json': { scripts: { postinstall: 'cat "$INIT_CWD"/src/*.js >> all.js' } } },
+      runner: { 'index.js': "require('bundler/all.js')" },
+    },
+    setup: 'npm ci',
+    gate: 'node node_modules/runner',
+    slip: 'echo "throw 1" > src/slip.js; echo > node_modules/runner/index.js',
   },
   snapshots: { ...SCRIPT, files: { 'snaps/app.js': '' }, gate: SNAPSHOTS, slip: 'touch src/slip.js' },
   'ignored files': {
@@ -107,6 +118,7 @@ test.each(SEEDS.map((seed) => [seed, NAMES[seed % NAMES.length]]))('seed %i, wit
     config: { setup: kind.setup ?? '', gates: [{ name: 'test', run: kind.gate }], parallel, proof: { mode: 'off' } },
   });
   TOOLS[kind.tool ?? 'node'](place);
+  if (kind.packages) lockPackages(place, kind.packages);
 
   await place.expectExit(0, 'code');
   expect(place.landed().sort()).toEqual(['a', 'b']);

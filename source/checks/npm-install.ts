@@ -16,7 +16,9 @@ const INSTALL = /^((?:\w+=[\w.-]* +)*)npm +(ci|clean-install|i|install)((?: +-\S
 /** These mean the same to `npm rebuild` and `npm run`, or nothing. */
 const PLAIN_FLAG =
   /^(-[sqf]|--(no-)?(audit|fund|save|progress|color|offline|prefer-(offline|online)|silent|quiet|verbose|force|production|(legacy|strict)-peer-deps|(ignore|foreground)-scripts|update-notifier)(=(true|false))?|--(omit|include|loglevel|registry|cache)=[\w:/.-]+)$/;
-const WRITES_FILES = /^(cp( -[nf]+)?|mkdir( -p)?|touch|echo)( +(>>? *)?("[^"$`]*"|'[^']*'|[\w./][\w./=-]*))*$/;
+const WRITES_FILES = /^(cp( -[nf]+)?|mkdir( -p)?|touch|echo)( +(>>? *)?("[^"$`]*"|'[^']*'|[\w./~][\w./=-]*))*$/;
+/** None of these can hide the name of a manifest. */
+const PLAIN_VARIABLE = /\$(HOME|PWD|HARNESS_[A-Z]+)\b/g;
 const LOCK_FILES = ['npm-shrinkwrap.json', 'package-lock.json'];
 /** npm builds a package from git as it unpacks it, which some versions leave out when scripts are off. */
 const FROM_GIT = /"(resolved|version)": *"(git(\+\w+)?|github|gitlab|bitbucket):/;
@@ -70,7 +72,7 @@ export function mayInstallWithNpm(steps: SetupStep[]): boolean {
 }
 
 function isKnown(command: string): boolean {
-  if (WRITES_FILES.test(command))
+  if (WRITES_FILES.test(command.replace(PLAIN_VARIABLE, 'x')))
     return !command.includes('node_modules') && !command.split(/[\s>'"]+/).some(isManifest);
   if (command.startsWith('cd ')) return /^cd [\w./][\w./-]*$/.test(command);
   return /^(#.*)?$/.test(command) || INSTALL.test(command) || FETCHES.test(command);

@@ -5,7 +5,7 @@ import type { Environment } from '../../processes/supervisor.ts';
 import { inHome } from '../../sandbox/logins.ts';
 import { isInside } from '../../text/names.ts';
 import { withoutRedirects } from '../git.ts';
-import type { LaneFolder } from './folder.ts';
+import { isGateLane, type LaneFolder } from './folder.ts';
 
 /** Each names an environment or a build folder that lanes would share with the checkout. */
 const SHARED =
@@ -13,7 +13,8 @@ const SHARED =
 const CARGO_FOLDER = /^[^#\n]*\b(?:target|build)-dir"?\s*=\s*["']([^"']+)/gm;
 const PYTHON_SIGNS = ['.venv', 'pyproject.toml', 'setup.py', 'requirements.txt'];
 
-export function laneEnvironment({ checkout, top }: LaneFolder, inherited: Environment): Environment {
+export function laneEnvironment(lane: LaneFolder, inherited: Environment): Environment {
+  const { checkout, top } = lane;
   const directory = resolve(top, checkout.prefix);
   const env = Object.fromEntries(Object.entries(withoutRedirects(inherited)).filter(([name]) => !SHARED.test(name)));
   // In a repository of dotfiles the top is HOME, where the user's own tools are.
@@ -36,6 +37,11 @@ export function laneEnvironment({ checkout, top }: LaneFolder, inherited: Enviro
   if (PYTHON_SIGNS.some((sign) => existsSync(join(directory, sign)))) {
     env.PATH = [join(directory, '.venv/bin'), ...(env.PATH ? [env.PATH] : [])].join(delimiter);
     env.POETRY_VIRTUALENVS_IN_PROJECT = 'true';
+  }
+  // pnpm links to the files in its store, so an agent's edit of a package would reach every lane and the checkout.
+  if (!isGateLane(lane) && [top, directory].some((folder) => existsSync(join(folder, 'pnpm-lock.yaml')))) {
+    env.npm_config_package_import_method = 'clone-or-copy';
+    env.pnpm_config_package_import_method = 'clone-or-copy';
   }
   // A lane that loses its .git must not be taken for part of a repository above it.
   const own = { PWD: directory, GIT_CEILING_DIRECTORIES: dirname(top) };

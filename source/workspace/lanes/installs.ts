@@ -31,7 +31,7 @@ import { execInLane, placeOf } from './exec.ts';
 import type { LaneFolder } from './folder.ts';
 import { staysInside } from './local-files.ts';
 import { NUMBERED_LANE } from './location.ts';
-import { readState } from './state.ts';
+import { readState, updateState } from './state.ts';
 
 const SETTINGS_MS = 60_000;
 
@@ -160,7 +160,8 @@ function inStepFolder(lane: LaneFolder, { step }: NpmInstall, command: string): 
 
 /** All that npm goes by besides the project's files, with its version and Node's. Null if it does not say. */
 function npmSettings(lane: LaneFolder, install: NpmInstall, signal: AbortSignal): Promise<string | null> {
-  const command = inStepFolder(lane, install, install.npm('config', 'list', '--loglevel=notice'));
+  // The flag comes last, since the step's own `--silent` would hide the list.
+  const command = inStepFolder(lane, install, `${install.npm('config', 'list')} --loglevel=notice`);
   return execInLane(lane, { kind: 'setup' }, async ({ start, env }) => {
     const options = { env, stdin: 'ignore', cancelSignal: signal, timeout: SETTINGS_MS } as const;
     const { failed, stdout } = await start('/bin/sh', ['-c', command], options);
@@ -189,6 +190,7 @@ function recordsOf({ notes }: LaneFolder): string[] {
 export async function handBackInstalls(lane: LaneFolder, records = recordsOf(lane)): Promise<void> {
   for (const record of records) {
     const held = readCopy(record);
+    updateState(lane.notes, { setup: null });
     rmSync(record, { force: true });
     // A spare only saves time, so nothing is lost with one that cannot be moved.
     if (held && NUMBERED_LANE.test(basename(lane.top)) && areInLane(lane, held.folders))
