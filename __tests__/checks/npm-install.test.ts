@@ -43,6 +43,14 @@ test.each([
   expect(read('npm ci', files).installs).toEqual([]);
 });
 
+test('a workspace in a lock file of version 2 is a link', () => {
+  const packages = { web: {}, 'node_modules/web': { resolved: 'web', link: true } };
+  const { installs } = read('npm ci', {
+    'package-lock.json': { packages, dependencies: { web: { version: 'file:web' } } },
+  });
+  expect(installs).toMatchObject([{ folders: ['', 'web'], linked: ['web'] }]);
+});
+
 test.each([
   ['the source', true, { 'app.js': '' }],
   ["the project's scripts", true, { 'package.json': { name: 'shop', scripts: { test: 'jest' } } }],

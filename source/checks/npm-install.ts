@@ -29,6 +29,7 @@ const lockSchema = z.object({
     .record(
       z.string(),
       z.object({
+        resolved: z.string().optional(),
         link: z.boolean().optional(),
         optional: z.boolean().optional(),
         dependencies: z.record(z.string(), z.unknown()).default({}),
@@ -92,10 +93,12 @@ function readInstall(step: SetupStep, top: string, files: string[]): NpmInstall 
   const lock = readFileSync(join(folder, lockFile), 'utf8');
   const packages = Object.entries(lockSchema.safeParse(parse(lock)).data?.packages ?? {});
   const folders = [...new Set(['', ...packages.map(([path]) => path).filter((path) => nameIn(path) === path)])];
-  const archives = [...lock.matchAll(FROM_DISK)].map(([, path = '']) => resolve(folder, path));
+  // Version 2 repeats itself in the form of version 1, where a link looks like a copy of a folder.
+  const sources = packages.length > 0 ? JSON.stringify(packages) : lock;
+  const archives = [...sources.matchAll(FROM_DISK)].map(([, path = '']) => resolve(folder, path));
   const inLane = files.map((path) => join(top, path));
   const isOwn = (modules: string) => isInside(modules, top) && !inLane.some((file) => isInside(file, modules));
-  if (FROM_GIT.test(lock) || !archives.every(isFile)) return null;
+  if (FROM_GIT.test(sources) || !archives.every(isFile)) return null;
   if (!folders.every((path) => isOwn(join(folder, path, 'node_modules')))) return null;
 
   // A package that the lock does not know yet may be a new workspace.
