@@ -50,6 +50,7 @@ export function watchPromises(world) {
       expect(feature.dependencies.every(isDone), `${key} lands before a dependency`);
     },
     feature_landed: ({ key }) => undone.delete(key),
+    feature_gone: ({ key }) => reopened.add(key),
     feature_forgotten: ({ key }) => reopened.add(key),
     feature_dropped({ key }, before) {
       const { landingCommit, work } = before.attempts[key];

@@ -137,7 +137,10 @@ export class ScriptedUser {
 
   #revert() {
     const commit = this.pick(this.place.git('log', '--format=%H', '--grep=^Feature: ').split('\n'));
-    if (!commit || !this.#git('revert', '--no-edit', commit)) return void this.#git('revert', '--abort');
+    if (!commit) return;
+    // Git refuses while the board has edits. Where ticks conflict they keep their own, and so the feature's tick stays.
+    if (this.pick([true, true, false])) this.#commitBoard(this.board);
+    if (!this.#git('revert', '--no-edit', '--strategy-option=ours', commit)) return void this.#git('revert', '--abort');
     this.reopened.push(...titlesIn(this.place.git('show', '--format=', '--name-only', '--diff-filter=A', commit)));
     return commit;
   }

@@ -242,10 +242,12 @@ const featureEvents = [
   event('feature_split', { key, parts: texts }),
   /** The user took it off the board, or settled it there. */
   event('feature_dropped', { key }),
-  /** It had landed, but that no longer holds. `sign` shows that it is gone; without one, its entry is other work now. */
-  event('feature_forgotten', { key, sign: z.enum(SIGNS).optional() }),
+  /** Its entry on the board is other work now. */
+  event('feature_forgotten', { key }),
+  /** It had landed, its entry is open, and `sign` shows that this is meant. */
+  event('feature_gone', { key, sign: z.enum(SIGNS) }),
   /** Nothing shows whether the target still has its change, so it stays done. */
-  event('tick_believed', { key }),
+  event('tick_believed', { key, id: text }),
   /** Someone else moved the target. `missing`: they are gone from it. `moved`: it has them in other commits. */
   event('target_checked', { head: text, missing: texts, moved: z.array(z.object({ key, base: text, commit: text })) }),
   /** It was ticked on the board while an agent or a gate ran, and has not landed. */

@@ -25,9 +25,8 @@ export function narrate(entry: JournalEntry, state: State, before: State, config
   if (aboutPull) return [aboutPull];
   const step = 'step' in entry ? before.steps.find(({ id }) => id === entry.step) : undefined;
   const key = ('key' in entry && entry.key) || ('feature' in entry && entry.feature) || step?.feature;
-  const subject = key
-    ? oneLine((state.attempts[key] ?? before.attempts[key])?.id ?? key)
-    : (before.run?.phase ?? 'run');
+  const id = entry.type === 'tick_believed' ? entry.id : key && (state.attempts[key] ?? before.attempts[key])?.id;
+  const subject = key ? oneLine(id || key) : (before.run?.phase ?? 'run');
   const text = describe(entry, state, before, config);
   if (text && entry.type === 'runner_started') return [text];
   return text ? [`${subject}  ${clip(text, 1500).replaceAll('\n', `\n${' '.repeat(subject.length + 4)}`)}`] : [];
@@ -120,10 +119,8 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
         ? `Open again, because ${state.run?.target} no longer has their code: ${ids.join(', ')}`
         : null;
     }
-    case 'feature_forgotten':
-      return entry.sign
-        ? `It is built again, because ${describeSign(entry.sign, state.run?.target ?? 'the branch')}.`
-        : null;
+    case 'feature_gone':
+      return `It is open again, because ${describeSign(entry.sign, state.run?.target ?? 'the branch')}.`;
     case 'tick_believed':
       return BELIEVED;
     case 'status_published':

@@ -3,7 +3,7 @@
 
 import { posix } from 'node:path';
 import type { Traces } from '../model/gone.ts';
-import type { Checkout } from './checkout.ts';
+import { type Checkout, projectPath } from './checkout.ts';
 import { literal, MOST_PATHSPECS } from './git.ts';
 import { ABSENT, type LoggedCommit } from './history.ts';
 import { type RecordedChange, recordedChange, treesAround } from './recorded-change.ts';
@@ -45,13 +45,13 @@ export async function findFeature(checkout: Checkout, tip: string, feature: Land
   return { place, hasCommit, isReverted, code, carriedTick: record?.carriedTick ?? false, isUncommitted };
 }
 
-export async function findReverts({ git }: Checkout, tip: string, since: number): Promise<Revert[]> {
-  const search = [`--max-age=${Math.floor(since / 1000)}`, '--grep=This reverts commit', tip, '--'];
-  const entries = await git.list(['log', '-z', '--no-show-signature', '--format=%ct%n%B', ...search]);
-  // Git gives whole seconds, so the revert was made before the next one.
-  return entries.flatMap((message) =>
-    named({ message }, REVERT).map((commit) => ({ commit, before: 1000 * (Number.parseInt(message, 10) + 1) })),
-  );
+export async function findReverts(checkout: Checkout, tip: string, since: number): Promise<Revert[]> {
+  return (await checkout.history.revertsSince(tip, since)).map((revert) => ({
+    commits: named(revert, REVERT),
+    paths: new Set(revert.files.flatMap(({ from, path }) => [from, path]).map((path) => projectPath(checkout, path))),
+    // Git gives whole seconds.
+    before: 1000 * (revert.seconds + 1),
+  }));
 }
 
 /** Follows the feature's commit through its copies, its reverts and the reverts of those. */

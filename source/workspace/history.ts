@@ -94,6 +94,13 @@ export function openHistory(git: Git, { home, signs }: { home: string; signs: bo
     return remember(known.commits, id, { id, tree, parents }).id;
   }
 
+  /** Oldest first. */
+  async function log(tip: string, limits: string[]): Promise<LoggedCommit[]> {
+    const form = ['-z', '--no-show-signature', '--format=%H %ct %P%n%B', '--raw', '--root', '-M', '--no-abbrev'];
+    const order = ['--topo-order', '--reverse', `--max-count=${LOG_LIMIT}`];
+    return parseLog(await git.list(['log', ...form, ...order, ...limits, tip, '--']));
+  }
+
   /** Lends an index of its own that holds the tree. */
   async function inIndex<T>(tree: string, work: (env: Environment) => Promise<T>): Promise<T> {
     const env = { GIT_INDEX_FILE: join(home, `index-${randomUUID()}`) };
@@ -159,13 +166,11 @@ export function openHistory(git: Git, { home, signs }: { home: string; signs: bo
       return new Map(lines.map((line) => [line.slice(line.indexOf('\t') + 1), line.split(/[ \t]/)[2] ?? '']));
     },
 
-    /** The commits that `tip` has and `base` lacks, oldest first. If git has pruned `base`, those made since a time. */
-    async logSince(tip: string, base: string, since: number): Promise<LoggedCommit[]> {
-      const form = ['-z', '--no-show-signature', '--format=%H %ct %P%n%B', '--raw', '--root', '-M', '--no-abbrev'];
-      const log = (limit: string) =>
-        git.list(['log', ...form, '--topo-order', '--reverse', `--max-count=${LOG_LIMIT}`, limit, tip, '--']);
-      return parseLog(await log(`^${base}`).catch(() => log(`--max-age=${Math.floor(since / 1000)}`)));
-    },
+    /** The commits that `tip` has and `base` lacks. If git has pruned `base`, those made since a time. */
+    logSince: (tip: string, base: string, since: number) =>
+      log(tip, [`^${base}`]).catch(() => log(tip, [notBefore(since)])),
+
+    revertsSince: (tip: string, since: number) => log(tip, [notBefore(since), '--grep=This reverts commit']),
   };
 }
 
@@ -176,6 +181,8 @@ export async function patchOf(git: Git, from: string, to: string, flags: string[
   });
   return patch.length < DIFF_LIMIT - 1 ? patch : `${patch}\n${CUT_OFF}`;
 }
+
+const notBefore = (time: number) => `--max-age=${Math.floor(time / 1000)}`;
 
 function remember<Value>(memory: Map<string, Value>, key: string, value: Value, limit = MEMORY_LIMIT): Value {
   if (memory.size >= limit && !memory.has(key)) memory.clear();

@@ -80,9 +80,11 @@ export interface LandedFeature {
   since: number;
 }
 
-/** A commit that was reverted, by as much of its id as the revert gives, and a time that is just after the revert. */
 export interface Revert {
-  commit: string;
+  /** As much of their ids as its message gives. */
+  commits: string[];
+  paths: Set<string>;
+  /** A time just after it was made, in epoch milliseconds. */
   before: number;
 }
 

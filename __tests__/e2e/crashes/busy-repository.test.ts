@@ -112,13 +112,15 @@ function expectUndosExact({ place, board, user }, journal) {
   return ended.flatMap((end) => titlesOf(requestBefore(end)));
 }
 
-function expectNothingLost({ place, board, user }) {
+/** A run that stopped at its cap may not have looked at the user's last revert, which may have kept its tick. */
+function expectNothingLost({ place, board, user }, isCapped) {
+  const ticks = (text) => ticksIn(board, text).filter((title) => !(isCapped && user.reopened.includes(title)));
   for (const branch of ['main', 'older']) {
     const code = titlesIn(place.git('ls-tree', '--name-only', branch));
-    expect(code, branch).toEqual(expect.arrayContaining(ticksIn(board, place.git('show', `${branch}:${board}`))));
+    expect(code, branch).toEqual(expect.arrayContaining(ticks(place.git('show', `${branch}:${board}`))));
   }
   const onDisk = titlesIn(readdirSync(place.root).join());
-  expect(onDisk).toEqual(expect.arrayContaining(ticksIn(board, place.read(board))));
+  expect(onDisk).toEqual(expect.arrayContaining(ticks(place.read(board))));
   expect(place.git('log', '--format=%s', 'main', '--', 'red'), 'Red code landed').toBe('');
   if (!user.elsewhere) return;
   const { title } = user.elsewhere;
@@ -145,7 +147,7 @@ test.each(SEEDS)('the promises hold in a busy repository, with seed %i', { timeo
   const user = new ScriptedUser(place, board, pick);
   onTestFailed(() => console.error(story.join('\n')));
 
-  let [acts, kills, isOver] = [0, 0, false];
+  let [acts, kills, isOver, isCapped] = [0, 0, false, false];
   for (let starts = 0; !isOver; starts++) {
     expect(starts, 'The run does not come to an end').toBeLessThan(MOST_STARTS);
     let belongings = user.belongings();
@@ -186,12 +188,13 @@ test.each(SEEDS)('the promises hold in a busy repository, with seed %i', { timeo
     user.restoreConfig();
     const checkpoints = exitCode === 3 ? await answerCheckpoints(place) : [];
     const isDone = exitCode === 0 && entriesIn(board, place.read(board)).every(({ isTicked }) => isTicked);
-    isOver = !isDisturbed && (isDone || (cap < 100 * TURN_TOKENS && checkpoints.some(({ kind }) => kind === 'budget')));
+    isCapped = cap < 100 * TURN_TOKENS && checkpoints.some(({ kind }) => kind === 'budget');
+    isOver = !isDisturbed && (isDone || isCapped);
   }
 
   const journal = place.journal();
   expect(titlesIn(place.read(board))).toEqual(expect.arrayContaining(TITLES));
-  expectNothingLost({ place, board, user });
+  expectNothingLost({ place, board, user }, isCapped);
   const undone = expectUndosExact({ place, board, user }, journal);
   expectNothingPaidTwice(journal, [...user.reopened, ...undone]);
 

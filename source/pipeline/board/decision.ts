@@ -103,6 +103,8 @@ export const boardHandlers = {
       receipts.remove(key);
     },
 
+    feature_gone: (state, { key }, receipts) => reopen(state, [key], receipts),
+
     target_checked(state, { head, missing, moved }, receipts) {
       runOf(state).checkedHead = head;
       for (const { key, base, commit } of moved) {

@@ -66,7 +66,7 @@ export async function settleReceipt(context: TargetNeeds, feature: Feature): Pro
   if (!receipt || !isSameWork(context, feature, receipt))
     return void journal.record({ type: 'feature_forgotten', key });
   const standing = standingOf(await factsOf(context, receipt));
-  if (isGone(standing)) return void journal.record({ type: 'feature_forgotten', key, sign: standing });
+  if (isGone(standing)) return void journal.record({ type: 'feature_gone', key, sign: standing });
   if (standing === 'believed') noteBelief(context, receipt);
   if (tasks.isWritable) await tasks.setStatus(key, 'completed');
 }

@@ -11,7 +11,7 @@ import { landedCommit, type Receipt, type WorkSummary } from '../../model/receip
 import { runOf } from '../../model/state.ts';
 import { shortHash } from '../../text/names.ts';
 import { oneLine } from '../../text/printable.ts';
-import type { FoundFeature, LandedFeature, Placement, Workspace } from '../../workspace/workspace.ts';
+import type { FoundFeature, LandedFeature, Placement, Revert, Workspace } from '../../workspace/workspace.ts';
 import { ObstacleError } from '../gates/obstacles.ts';
 import type { Needs } from '../job-context.ts';
 
@@ -85,8 +85,8 @@ export async function checkTarget(context: TargetNeeds): Promise<string | null> 
   return missing.length > 0 ? null : head;
 }
 
-export function noteBelief({ journal }: Needs<'journal'>, { key, isBelieved }: Receipt): void {
-  if (!isBelieved) journal.record({ type: 'tick_believed', key });
+export function noteBelief({ journal }: Needs<'journal'>, { key, id, isBelieved }: Receipt): void {
+  if (!isBelieved) journal.record({ type: 'tick_believed', key, id });
 }
 
 function halfRewritten({ id }: Receipt, { target }: Workspace): ObstacleError {
@@ -97,7 +97,7 @@ function halfRewritten({ id }: Receipt, { target }: Workspace): ObstacleError {
   });
 }
 
-/** What this run has landed, what open features build on, and what a revert names. */
+/** What this run has landed, what open features build on, and what a revert may have taken out. */
 async function receiptsToCheck({ journal, tasks }: TargetNeeds, workspace: Workspace): Promise<Receipt[]> {
   const { state, receipts } = journal;
   const { board } = tasks;
@@ -112,19 +112,25 @@ async function receiptsToCheck({ journal, tasks }: TargetNeeds, workspace: Works
   const dependencies = earlier.filter(({ key }) => needed.has(key));
   const isCommitted = dependencies.length > 0 ? await tasks.isTickCommitted(dependencies) : [];
 
-  const isInQuestion = (work: WorkSummary) => {
-    if (work.run === run.id) return true;
-    const since = reverts.filter(({ before }) => before > work.startedAt);
-    // An earlier run's committed tick stands unless there has been a revert, which may name a copy of its commit.
-    if (needed.has(work.key)) return since.length > 0 || !isCommitted[dependencies.indexOf(work)];
-    return since.some(({ commit }) => receipts.get(work.key)?.work?.commit.startsWith(commit));
-  };
+  // An earlier run's committed tick is taken at its word.
+  const unvouched = new Set(dependencies.filter((_, index) => !isCommitted[index]));
+  const isInQuestion = (work: WorkSummary) =>
+    work.run === run.id ||
+    unvouched.has(work) ||
+    reverts.some((revert) => revert.before > work.startedAt && mayRevert(revert, receipts.get(work.key)));
   // A run with pull requests starts from the forge's own branch, so it has whatever the forge has merged.
   const isOnForge = ({ pullRequest }: Receipt) => deliveryOf(run.options).usesForge && pullRequest?.state === 'merged';
   return landed
     .filter(isInQuestion)
     .flatMap(({ key }) => receipts.get(key) ?? [])
     .filter((receipt) => landedCommit(receipt) !== null && !isOnForge(receipt));
+}
+
+/** It may name a copy of the feature's commit, which then shows in its files. */
+function mayRevert({ commits, paths }: Revert, receipt: Receipt | undefined): boolean {
+  if (!receipt) return false;
+  const isNamed = commits.some((commit) => receipt.work?.commit.startsWith(commit));
+  return isNamed || receipt.files.every(({ path }) => paths.has(path));
 }
 
 /** Changes when the list is another one, or this entry is, though its id, title and criteria may be the same. */
