@@ -70,6 +70,8 @@ test('a feature that was squashed and edited stays done, and the run says that i
     place.git('reset', '--soft', start);
     place.write({ 'T1.txt': 'mine\n' });
     place.commit('Everything');
+    place.git('reflog', 'expire', '--expire=now', '--all');
+    place.git('gc', '-q', '--prune=now');
   });
   expect(built(place)).toEqual(['T1', 'T2']);
   expect(place.stderr).toMatch(/T1 {2}Its change cannot be found.*stays done/);

@@ -33,6 +33,8 @@ export class ScriptedUser {
   apart = [];
   /** The small change in their second worktree. */
   elsewhere = null;
+  /** What git has refused in the latest act. */
+  refusals = [];
   #acts = 0;
 
   constructor(place, board, pick) {
@@ -50,7 +52,8 @@ export class ScriptedUser {
   /** Returns whatever is worth telling about it. */
   async act(name) {
     this.#acts++;
-    return (await this.#actions[name]()) ?? '';
+    this.refusals = [];
+    return [await this.#actions[name](), ...new Set(this.refusals)].filter(Boolean).join('; ');
   }
 
   /** An edit that is made while no runner lives counts as their word, so they first take back any looser terms. */
@@ -85,7 +88,8 @@ export class ScriptedUser {
     try {
       this.place.git(...args);
       return true;
-    } catch {
+    } catch (error) {
+      this.refusals.push(`git ${args[0]}: ${error.stderr.split('\n')[0]}`);
       return false;
     }
   }

@@ -69,7 +69,7 @@ export function branchesOf(checkout: Checkout): Branches {
   return branches;
 }
 
-/** The worktrees and projects of a repository share its branches, and a branch is made only once it has work. */
+/** The worktrees and projects of a repository share its branches, and a name is journalled before its branch is made. */
 function claimOn({ commonDirectory, gitDirectory, prefix }: Checkout, branch: string) {
   const file = join(commonDirectory, 'harness', 'branches', safeName(branch.toLowerCase()));
   return { file, owner: `${relative(commonDirectory, gitDirectory)}:${prefix}` };

@@ -23,6 +23,8 @@ export async function startFeature(
     const isAmbiguous = tasks.board.features.some((other) => other.id === id && other.key !== key);
     const branch = await workspace.freeBranch(isAmbiguous ? key : id);
     journal.record({ type: 'feature_started', key, branch, base, commit: base, byHand: false, conflicts: [] });
+    // The branch keeps the base from being pruned, if the user squashes it during the first turn.
+    if (workspace.vcs === 'git') await workspace.setBranch(branch, base);
     return;
   }
 
