@@ -13,22 +13,6 @@ function age(place) {
   for (const name of transcripts(place)) utimesSync(place.path(join(TRANSCRIPTS, name)), LONG_AGO, LONG_AGO);
 }
 
-test('old transcripts are pruned once their run is over, but for those of a feature that has not landed', async () => {
-  const lucy = ({ feature }) => (feature === 'b' ? { outcome: 'blocked', summary: 'No', notes: '' } : undefined);
-  const place = project({ features: ['a', 'b'], script: { lucy }, config: { checkpoints: 'feature' } });
-  await place.expectExit(3, 'code');
-  await place.expectExit(0, 'approve');
-  age(place);
-  const before = transcripts(place);
-  await place.expectExit(3, 'resume');
-  expect(transcripts(place)).toEqual(before);
-
-  await place.expectExit(0, 'code', '--on-code-exhausted', 'advance');
-  expect(transcripts(place)).toEqual(before.filter((name) => /-b-\w+\.jsonl$/.test(name)));
-  expect((await place.expectExit(0, 'logs')).stderr).toMatch(/`keep`.*pruned \d+ old transcripts/);
-  expect((await place.receipt('a')).verdict).toBe('verified');
-});
-
 test("the release's transcripts are never pruned or changed", async () => {
   const place = recordedRun('version-1');
   const contents = () => transcripts(place).map((name) => place.read(join(TRANSCRIPTS, name)));

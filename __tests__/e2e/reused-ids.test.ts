@@ -51,28 +51,3 @@ test('a revert takes the tick with it, so the feature runs again before its depe
   expect(built(place)).toEqual(['T1', 'T1', 'T2']);
   expect(present(place)).toEqual(['T1', 'T2']);
 });
-
-test("a new story that takes the open story's id starts afresh", async () => {
-  const place = project({
-    features: null,
-    files: { 'prd.json': story('Search') },
-    script: {
-      async lucy(_, { write, mark, until }) {
-        write('search.txt', 'half a search\n');
-        mark('working');
-        await until('never');
-      },
-    },
-  });
-  await place.expectExit(0, 'code', '--detach');
-  await place.reached('working');
-  await place.expectExit(0, 'stop');
-  place.write({ 'prd.json': story('Export') });
-  place.setScript({});
-
-  await place.expectExit(0, 'resume');
-  expect(place.git('show', '-s', '--format=%s', commitOf(place, 'US-001'))).toBe('feat: Export');
-  expect(existsSync(place.path('search.txt'))).toBe(false);
-  expect(place.turns('lucy')[1].prompt).not.toContain('cut short');
-  expect((await place.receipt('US-001')).title).toBe('Export');
-});

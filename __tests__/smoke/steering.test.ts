@@ -70,17 +70,6 @@ test('pause lets the turn end and starts no other, until resume', async () => {
   expect(place.landed()).toEqual(['a', 'b']);
 });
 
-test('say reaches the next turn, and --now interrupts this one', async () => {
-  const place = project({ script: { lucy: heldLucy } });
-  await place.expectExit(0, 'code', '--detach');
-  await place.reached('in-a');
-  await place.expectExit(0, 'say', 'Keep it small');
-  expect(place.turns()).toHaveLength(1);
-  await place.expectExit(0, 'say', '--now', '不要改数据库');
-  await expect.poll(place.calls).toEqual(['lucy a 1', 'lucy a 1']);
-  expect(place.turns()[1].prompt).toMatch(/Keep it small\n- 不要改数据库/);
-});
-
 test("the user's edits to the board during a run are kept, and a new feature runs", async () => {
   const place = project({ features: ['a', 'b'], script: { lucy: heldLucy } });
   const run = place.start('code');
@@ -115,17 +104,4 @@ test('a board that is put back does not run a landed feature again', async () =>
   await place.expectExit(0, 'code');
   expect(place.turns('lucy')).toHaveLength(1);
   expect(place.statuses()).toEqual({ a: 'completed' });
-});
-
-test('notify.command gets each event as JSON on stdin', async () => {
-  const place = project({ config: { checkpoints: 'feature', notify: { command: 'cat >> "$HOME/heard"' } } });
-  await place.expectExit(3, 'code');
-  await place.expectExit(0, 'resume', '--no-checkpoint');
-  const heard = place.read('../home/heard').trim().split('\n');
-  expect(heard.map((line) => JSON.parse(line))).toEqual(
-    expect.arrayContaining([
-      expect.objectContaining({ type: 'checkpoint', kind: 'feature', feature: 'a' }),
-      expect.objectContaining({ type: 'finished', reason: 'converged' }),
-    ]),
-  );
 });

@@ -1,4 +1,5 @@
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync, utimesSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { simulate } from '../scripted/simulate.ts';
 
@@ -58,4 +59,29 @@ test('logs can be read while the board is broken', async () => {
   await place.expectExit(0, 'code');
   place.write({ 'features.json': '{' });
   expect((await place.expectExit(0, 'logs')).stdout).toContain('lucy is at work');
+});
+
+const TRANSCRIPTS = '.agent-harness/transcripts';
+const LONG_AGO = new Date('2001-01-01');
+
+const transcripts = (place) => readdirSync(place.path(TRANSCRIPTS)).filter((name) => name.endsWith('.jsonl'));
+
+function age(place) {
+  for (const name of transcripts(place)) utimesSync(place.path(join(TRANSCRIPTS, name)), LONG_AGO, LONG_AGO);
+}
+
+test('old transcripts are pruned once their run is over, but for those of a feature that has not landed', async () => {
+  const lucy = ({ feature }) => (feature === 'b' ? { outcome: 'blocked', summary: 'No', notes: '' } : undefined);
+  const place = simulate({ features: ['a', 'b'], script: { lucy }, config: { checkpoints: 'feature' } });
+  await place.expectExit(3, 'code');
+  await place.expectExit(0, 'approve');
+  age(place);
+  const before = transcripts(place);
+  await place.expectExit(3, 'resume');
+  expect(transcripts(place)).toEqual(before);
+
+  await place.expectExit(0, 'code', '--on-code-exhausted', 'advance');
+  expect(transcripts(place)).toEqual(before.filter((name) => /-b-\w+\.jsonl$/.test(name)));
+  expect((await place.expectExit(0, 'logs')).stderr).toMatch(/`keep`.*pruned \d+ old transcripts/);
+  expect((await place.receipt('a')).verdict).toBe('verified');
 });

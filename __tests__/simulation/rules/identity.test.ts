@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { send } from '../../../source/client/send.ts';
 import { projectAt } from '../../../source/storage/project.ts';
@@ -153,4 +154,34 @@ test('a split keeps the comment on the feature, and gives its message to the par
   expect(afterSplit.length).toBeGreaterThan(1);
   for (const { prompt } of afterSplit) expect(prompt).toContain('THE-MESSAGE');
   expect(afterSplit.at(-1).prompt).toContain('THE-COMMENT');
+});
+// An id or a line that comes back is work to do, unless its code is on the branch and its text is the same.
+
+const story = (title, description = '') => ({
+  userStories: [{ id: 'US-001', title, description, acceptanceCriteria: [`${title} works`], passes: false }],
+});
+
+test("a new story that takes the open story's id starts afresh", async () => {
+  const place = simulate({
+    features: null,
+    files: { 'prd.json': story('Search') },
+    script: {
+      async lucy(_, { write, mark, until }) {
+        write('search.txt', 'half a search\n');
+        mark('working');
+        await until('never');
+      },
+    },
+  });
+  place.start('code');
+  await place.reached('working');
+  await place.expectExit(0, 'stop');
+  place.write({ 'prd.json': story('Export') });
+  place.setScript({});
+
+  await place.expectExit(0, 'resume');
+  expect(place.commits().map(({ message }) => message.split('\n')[0])).toEqual(['feat: Export']);
+  expect(existsSync(place.path('search.txt'))).toBe(false);
+  expect(place.turns('lucy')[1].prompt).not.toContain('cut short');
+  expect((await place.receipt('US-001')).title).toBe('Export');
 });

@@ -24,3 +24,33 @@ test('status --tmux is one segment that says when a person is needed', async () 
   await place.expectExit(3, 'code');
   expect((await place.expectExit(0, 'status', '--tmux')).stdout).toBe('harness code 0/1 260 needs you: feature');
 });
+
+const heldLucy = async ({ feature }, { write, mark, until }) => {
+  write('begun.txt', 'begun\n');
+  mark(`in-${feature}`);
+  await until('go');
+};
+
+test('say reaches the next turn, and --now interrupts this one', async () => {
+  const place = simulate({ script: { lucy: heldLucy } });
+  place.start('code');
+  await place.reached('in-a');
+  await place.expectExit(0, 'say', 'Keep it small');
+  expect(place.turns()).toHaveLength(1);
+  await place.expectExit(0, 'say', '--now', '不要改数据库');
+  await expect.poll(place.calls).toEqual(['lucy a 1', 'lucy a 1']);
+  expect(place.turns()[1].prompt).toMatch(/Keep it small\n- 不要改数据库/);
+});
+
+test('notify.command gets each event as JSON on stdin', async () => {
+  const place = simulate({ config: { checkpoints: 'feature', notify: { command: 'cat >> "$HOME/heard"' } } });
+  await place.expectExit(3, 'code');
+  await place.expectExit(0, 'resume', '--no-checkpoint');
+  const heard = place.read('../home/heard').trim().split('\n');
+  expect(heard.map((line) => JSON.parse(line))).toEqual(
+    expect.arrayContaining([
+      expect.objectContaining({ type: 'checkpoint', kind: 'feature', feature: 'a' }),
+      expect.objectContaining({ type: 'finished', reason: 'converged' }),
+    ]),
+  );
+});
