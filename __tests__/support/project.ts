@@ -54,8 +54,11 @@ export function projectFiles({ features = ['a'], config = {}, files = {}, folder
   return { ...place, command };
 }
 
-/** What a test sees of a project, whether `place.harness` is the built program or the simulation. */
-export function viewsOf(place, allTurns) {
+/**
+ * What a test sees of a project, whether `place.harness` is the built program or the simulation.
+ * `interval` is the milliseconds between two looks at the status, each of which may start a program.
+ */
+export function viewsOf(place, allTurns, interval) {
   const views = {
     /** The project's files, ours included, that hold this text. */
     filesWith: (text) =>
@@ -79,9 +82,8 @@ export function viewsOf(place, allTurns) {
     },
     reached: (mark) => expect.poll(() => existsSync(join(place.base, mark))).toBe(true),
     release: (mark) => writeFileSync(join(place.base, mark), ''),
-    checkpoint: (kind) =>
-      expect.poll(async () => (await views.status()).checkpoint?.kind, { interval: 200 }).toBe(kind),
-    stopped: () => expect.poll(async () => (await views.status()).runner, { interval: 200 }).toBe('stopped'),
+    checkpoint: (kind) => expect.poll(async () => (await views.status()).checkpoint?.kind, { interval }).toBe(kind),
+    stopped: () => expect.poll(async () => (await views.status()).runner, { interval }).toBe('stopped'),
   };
   return views;
 }
@@ -95,7 +97,7 @@ export function project({ script = {}, git = true, command = undefined, ...setti
   const agent = join(import.meta.dirname, 'scripted-agent.mjs');
   const place = projectFiles(settings, ({ base }) => [...(command ?? [process.execPath, agent]), base]);
   const more = {
-    ...viewsOf(place, () => readLines(join(place.base, 'turns.jsonl'))),
+    ...viewsOf(place, () => readLines(join(place.base, 'turns.jsonl')), 500),
     cli: CLI,
     setScript(next) {
       // The text of a method starts with its key.

@@ -75,7 +75,7 @@ export function simulate({ script = {}, proof = () => EXEMPT, ...settings } = {}
   const { git: _git, ...place } = { ...files, harness };
   return {
     ...place,
-    ...viewsOf(place, () => agents.turns),
+    ...viewsOf(place, () => agents.turns, 30),
     start: harness,
     forge,
     /** A request that only the TUI makes, such as `reword`. */
