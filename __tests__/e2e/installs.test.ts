@@ -140,3 +140,19 @@ test("Lucy's edit of a package that pnpm installed reaches neither the gates nor
   await place.expectExit(0, 'code');
   expect(place.read('node_modules/sum/index.js')).toBe('as published\n');
 });
+
+test("a new lock file is unpacked in Lucy's lane, without what she left among the packages", async () => {
+  const place = app({
+    files: { 'lib/package.json': { name: 'lib', version: '1.0.0' } },
+    manifest: { devDependencies: { lib: 'file:lib' } },
+    gate: `${IS_PUBLISHED} && test ! -e lib/node_modules/.planted`,
+    script: {
+      lucy(_turn, { read, write }) {
+        write('package-lock.json', `${read('package-lock.json')}\n`);
+        for (const file of ['node_modules/sum/index.js', 'lib/node_modules/.planted']) write(file, 'spoilt\n');
+      },
+    },
+  });
+  await place.expectExit(0, 'code');
+  expect(place.npm(INSTALL)).toEqual(['gate-1: ci --ignore-scripts', 'lane-1: ci --ignore-scripts']);
+});

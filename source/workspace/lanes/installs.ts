@@ -12,9 +12,10 @@ import {
 } from '../../checks/npm-install.ts';
 import { inFolder } from '../../checks/scripts/shell.ts';
 import { replaceSteps, type SetupStep, stepsOf } from '../../checks/setup-steps.ts';
+import { findProgram } from '../../config/find-program.ts';
 import { messageOf } from '../../errors.ts';
 import { removeTree } from '../../storage/remove-tree.ts';
-import { shortHash } from '../../text/names.ts';
+import { isInside, shortHash } from '../../text/names.ts';
 import { TOOL_CACHE } from '../generated-files.ts';
 import { entriesIn, stampTrees } from '../installs/copy.ts';
 import {
@@ -119,7 +120,9 @@ async function unpack(lane: LaneFolder, wanted: Wanted, site: SetupSite): Promis
   const run = (command: string) => site.run(inStepFolder(lane, install, command));
   const before = readFileSync(install.lockFile, 'utf8');
   // `npm ci` first checks the lock file, and if Lucy has spoilt that, her hooks still have the old packages.
-  if (!install.startsClean) await clear(lane, wanted);
+  // It does not empty the folders of linked packages, though, and what she wrote there must not be stored.
+  if (install.startsClean) for (const folder of folders.slice(1)) await removeTree(join(top, folder));
+  else await clear(lane, wanted);
   if (!(await run(runsScripts ? `${install.step.command} --ignore-scripts` : install.step.command))) return null;
   const { shared, inEachLane } = runsScripts ? dependencyScripts(install) : { shared: [], inEachLane: [] };
   if (shared.length > 0 && !(await run(shared.join(' && ')))) return null;
@@ -163,6 +166,8 @@ function npmSettings(lane: LaneFolder, install: NpmInstall, signal: AbortSignal)
   // The flag comes last, since the step's own `--silent` would hide the list.
   const command = inStepFolder(lane, install, `${install.npm('config', 'list')} --loglevel=notice`);
   return execInLane(lane, { kind: 'setup' }, async ({ start, env }) => {
+    // A program in the lane may be an agent's, and could unpack anything.
+    if (['npm', 'node'].some((name) => isInside(findProgram(name, env) ?? '', lane.top))) return null;
     const options = { env, stdin: 'ignore', cancelSignal: signal, timeout: SETTINGS_MS } as const;
     const { failed, stdout } = await start('/bin/sh', ['-c', command], options);
     signal.throwIfAborted();
