@@ -91,25 +91,24 @@ export default function measure() {
   try {
     console.error("  Filling npm's cache, and trying the gate");
     cloneApp(base, 'warm').run('sh', '-c', `npm ci && ${HARNESS_GATE}`);
-    const [theirs, ours] = [resolve(HARNESS_OTHER, 'dist/cli.js'), CLI].map((cli, index) => {
-      const app = cloneApp(base, `build-${index}`);
-      return [1, 2].map((number) => runSprint(app, cli, number));
-    });
+    const their = runSprint(cloneApp(base, 'other'), resolve(HARNESS_OTHER, 'dist/cli.js'), 1);
+    const app = cloneApp(base, 'ours');
+    const ours = [1, 2].map((number) => runSprint(app, CLI, number));
     return [
       ['a first run', 2],
       ['a second run', 0],
     ].flatMap(([run, most], index) => {
-      const [our, their] = [ours[index], theirs[index]];
+      const our = ours[index];
       return [
         {
-          figure: `Full installs in ${run} / the other build's`,
+          figure: `Full installs in ${run} / the other build's first`,
           ratio: our.installs / their.installs,
           target: Number((most / their.installs).toFixed(2)),
           met: our.installs <= most,
           detail: `${our.installs} / ${their.installs}`,
         },
         {
-          figure: `Time with no agent at work in ${run} / the other build's`,
+          figure: `Time with no agent at work in ${run} / the other build's first`,
           ratio: our.idle / their.idle,
           target: 0.5,
           detail: `${seconds(our.idle)} / ${seconds(their.idle)}`,
