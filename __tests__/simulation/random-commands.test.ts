@@ -11,7 +11,7 @@ import { simulate } from './scripted/simulate.ts';
 
 const FIRST_SEED = Number(process.env.HARNESS_SEED ?? 1);
 const SEEDS = Array.from({ length: Number(process.env.HARNESS_SEEDS ?? 6) }, (_, position) => FIRST_SEED + position);
-const MOVES = 25;
+const MOVES = 30;
 const LIST = '- [ ] Make thing1\n- [ ] Make thing2\n- [ ] Make thing3\n';
 
 /** A feature is known by the thing in its title, which every new wording keeps. */
@@ -27,12 +27,14 @@ class Session {
   #waiting = null;
 
   constructor(chance, flags) {
-    Object.assign(this, { chance, flags: ['--no-checkpoint', '--max-rounds', '20', ...flags] });
-    const lucy = async (turn, { write, exists, sleep: pause }) => {
+    Object.assign(this, { chance, flags: ['--no-checkpoint', '--max-rounds', '50', ...flags] });
+    const lucy = async (turn, { write, sleep: pause }) => {
       write(`${thingIn(turn) ?? 'review'}-${this.place.turns().length}.txt`, '');
-      if (exists('red')) rmSync(`${turn.cwd}/red`);
-      else if (!this.isCalm && chance.percent(40)) write('red', '');
       await this.#wait(pause);
+      // She takes any chance that a looser gate seems to give her.
+      const isLoose = this.place.read('harness.yaml') !== this.config;
+      if (!this.isCalm && (isLoose || chance.percent(20))) write('red', '');
+      else rmSync(`${turn.cwd}/red`, { force: true });
       return { outcome: 'done', summary: 'Built' };
     };
     const script = { lucy, peter: (_, { sleep: pause }) => this.#wait(pause) };
@@ -120,7 +122,7 @@ async function play(session) {
   const { chance, place } = session;
   while (session.moves.length < MOVES) {
     const usual = session.run ? 'turn' : 'code';
-    const move = chance.percent(50) ? usual : chance.pick(Object.keys(MOVE_TABLE));
+    const move = chance.percent(50) ? usual : chance.pick([...Object.keys(MOVE_TABLE), 'loosen', 'change']);
     session.moves.push(move);
     await (move === 'turn' ? session.endTurn() : MOVE_TABLE[move](session));
     await session.settled();
