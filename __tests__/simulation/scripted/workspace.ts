@@ -47,6 +47,7 @@ function folderLane({ git, project, options, lanesFolder, withAgents, setUp }, n
     },
     needsSetup: async (command) => setUp.get(directory) !== command,
     runSetup: (command, { run }) => run(command),
+    async copyPackages() {},
     hasLastingSetup: () => true,
     markSetUp: async (command) => void setUp.set(directory, command),
     exec(role, command) {
