@@ -14,7 +14,8 @@ function written(write) {
   write(writer);
   const lines = readFileSync(file, 'utf8').trimEnd().split('\n').map(parseTranscriptLine);
   const text = lines.map((line) => line.text ?? `<${line.type}>`).join('');
-  return { file, size: statSync(file).size, outline: text.replace(/xx+/g, '…') };
+  // One match of many megabytes can overflow the stack.
+  return { file, size: statSync(file).size, outline: text.replace(/x{2,10000}/g, '…').replace(/…+x?/g, '…') };
 }
 
 const flood = (megabytes) => `first${'x'.repeat(megabytes * MEGABYTE)}last`;

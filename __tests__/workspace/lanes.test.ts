@@ -391,6 +391,7 @@ test("a Python lane imports its own code, not the checkout's editable install", 
   const env = await environmentOf(lane, { PYTHONPATH: place.path('src') });
   expect(where(env)).toBe('lane');
   expect(JSON.stringify(env)).not.toContain(place.root);
+  expect(env.UV_LINK_MODE).toBe('copy');
 });
 
 test('where git ignores letter case, a rename that changes only that lands, and one that was not saved is gone', async () => {

@@ -72,8 +72,8 @@ function endingOf<Result>(outcome: WatchedOutcome, brief: TurnBrief<Result>): En
     const { kind, failure, message, resetsAt } = outcome;
     return { kind, failure, message: clip(message, 4000), resetsAt };
   }
-  if (outcome.reply == null) return unusable('There was no reply in the form of the schema.');
   const { data, error } = brief.schema.safeParse(outcome.reply);
+  if (error && outcome.reply == null) return unusable('There was no reply in the form of the schema.');
   if (error) return unusable(`The reply does not match its schema:\n${clip(z.prettifyError(error), 2000)}`);
   return { kind: 'replied', result: brief.accept(data) };
 }

@@ -37,6 +37,8 @@ export function laneEnvironment(lane: LaneFolder, inherited: Environment): Envir
   if (PYTHON_SIGNS.some((sign) => existsSync(join(directory, sign)))) {
     env.PATH = [join(directory, '.venv/bin'), ...(env.PATH ? [env.PATH] : [])].join(delimiter);
     env.POETRY_VIRTUALENVS_IN_PROJECT = 'true';
+    // uv links to the files in its cache, as pnpm does below.
+    if (!isGateLane(lane)) env.UV_LINK_MODE = 'copy';
   }
   // pnpm links to the files in its store, so an agent's edit of a package would reach every lane and the checkout.
   if (!isGateLane(lane) && [top, directory].some((folder) => existsSync(join(folder, 'pnpm-lock.yaml')))) {
