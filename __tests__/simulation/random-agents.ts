@@ -1,5 +1,7 @@
 // Agents and gates with every outcome that real ones can have. They note what really happened in `world.facts`.
+
 import { GateQueue } from '../../source/checks/gate-queue.ts';
+import { NOTHING_MEASURED } from '../../source/model/proof.ts';
 import { editsIn } from './memory-workspace.ts';
 
 const FAILURES = 'login credit missing limit overload context session crash idle timeout'.split(' ');
@@ -107,15 +109,9 @@ export function randomGates(world) {
 
 export function randomProver(world) {
   const { chance, repository } = world;
-  const nothingFound = {
-    failsWithoutChange: null,
-    oldTestsBroken: [],
-    breaks: { tried: 0, noticed: 0 },
-    unnoticedBreaks: [],
-  };
   const proofOf = (grade) => {
     const noAnswer = grade === 'unproven' && chance.percent(20) ? 'out_of_time' : null;
-    return { grade, reason: 'So it is.', noAnswer, seconds: 1, ...nothingFound };
+    return { grade, reason: 'So it is.', noAnswer, ...NOTHING_MEASURED, seconds: 1 };
   };
   return {
     async read() {

@@ -44,6 +44,14 @@ function migrateCheck(entry: Stored): Stored {
   return { needsProof: false, ignored: [], ...entry, weakened, warnings };
 }
 
+/** Version 1 measured no lines. */
+function migrateProof(entry: Stored): Stored {
+  const proof = storedSchema.nullable().parse(entry.proof);
+  if (proof === null) return entry;
+  const breaks = { ...storedSchema.parse(proof.breaks), skipped: 0 };
+  return { ...entry, proof: { ...proof, breaks, lines: null, omissions: [], excuses: [] } };
+}
+
 /** The first release ran the gates in place of a trial, and this one event also asked about those that were red. */
 function migrateBaseline(entry: Stored, { run }: State): Stored {
   const gates = z.array(gateResultSchema).parse(entry.gates);
@@ -74,6 +82,7 @@ const MIGRATIONS: Record<string, Migration> = {
   terms_changed: (entry) => ({ ...entry, terms: { access: NO_ACCESS, ...storedSchema.parse(entry.terms) } }),
   turn_replied: migrateResult,
   work_checked: migrateCheck,
+  work_proved: migrateProof,
   work_saved: withDefaults({ isIdle: false, dropped: [] }),
 };
 

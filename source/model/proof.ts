@@ -11,6 +11,25 @@ export type BrokenTest = z.infer<typeof brokenTestSchema>;
 const breakSchema = z.object({ path: z.string(), line: z.number(), from: z.string(), to: z.string() });
 export type Break = z.infer<typeof breakSchema>;
 
+/** The changed lines of one file that can be executed, in order, by whether a test runs them. */
+const fileLinesSchema = z.object({ path: z.string(), run: z.array(z.number()), notRun: z.array(z.number()) });
+export type FileLines = z.infer<typeof fileLinesSchema>;
+
+/** Something in a changed file that the proof left out. `line` is the first that it concerns. */
+const omissionSchema = z.object({
+  path: z.string(),
+  line: z.number(),
+  /** `language`: nothing of the file was measured. `lines`: its lines could not be traced. The others are about breaks. */
+  why: z.enum(['language', 'lines', 'out_of_time', 'not_compiled', 'too_many']),
+  /** How many breaks were left out. */
+  breaks: z.number(),
+});
+export type Omission = z.infer<typeof omissionSchema>;
+
+/** A comment in the code that takes a changed line out of the proof. */
+const excuseSchema = z.object({ path: z.string(), line: z.number(), reason: z.string() });
+export type Excuse = z.infer<typeof excuseSchema>;
+
 export const proofSchema = z.object({
   grade: z.enum(['proven', 'unproven', 'exempt']),
   /** Whole sentences. */
@@ -20,19 +39,41 @@ export const proofSchema = z.object({
   /** Whether a new or changed test fails, in any way, on the old source. Null if that was not measured. */
   failsWithoutChange: z.boolean().nullable(),
   oldTestsBroken: z.array(brokenTestSchema),
-  breaks: z.object({ tried: z.number(), noticed: z.number() }),
+  /** Null if no lines were measured. */
+  lines: z.array(fileLinesSchema).nullable(),
+  breaks: z.object({ tried: z.number(), noticed: z.number(), skipped: z.number() }),
   unnoticedBreaks: z.array(breakSchema),
+  omissions: z.array(omissionSchema),
+  excuses: z.array(excuseSchema),
   seconds: z.number(),
 });
 export type Proof = z.infer<typeof proofSchema>;
 
+/** What a proof holds when no test was run. */
+export const NOTHING_MEASURED: Omit<Proof, 'grade' | 'reason' | 'noAnswer'> = {
+  failsWithoutChange: null,
+  oldTestsBroken: [],
+  lines: null,
+  breaks: { tried: 0, noticed: 0, skipped: 0 },
+  unnoticedBreaks: [],
+  omissions: [],
+  excuses: [],
+  seconds: 0,
+};
+
+export function countLines(lines: FileLines[]): { changed: number; run: number } {
+  const run = lines.flatMap((file) => file.run).length;
+  return { changed: run + lines.flatMap((file) => file.notRun).length, run };
+}
+
 /** The proof as `report --json` and `prove --json` print it. */
-export function proofJson({ grade, reason, failsWithoutChange, oldTestsBroken, breaks, seconds }: Proof) {
+export function proofJson({ grade, reason, failsWithoutChange, oldTestsBroken, lines, breaks, seconds }: Proof) {
   return {
     grade,
     reason,
     fails_without_change: failsWithoutChange,
     old_tests_broken: oldTestsBroken.map(({ name }) => name),
+    lines: lines && countLines(lines),
     breaks,
     seconds,
   };

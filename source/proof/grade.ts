@@ -69,7 +69,11 @@ function proven(reason: string): Grade {
 /** Where the breaks are the only evidence, a crash says nothing either way, since an empty test crashes too. */
 export function countBreaks(without: WithoutChange, breaks: TriedBreak[]): Counts {
   const counted = 'test' in without ? breaks : breaks.filter(({ outcome }) => outcome !== 'crash');
-  return { tried: counted.length, noticed: counted.filter(({ outcome }) => outcome !== 'unnoticed').length };
+  return {
+    tried: counted.length,
+    noticed: counted.filter(({ outcome }) => outcome !== 'unnoticed').length,
+    skipped: 0,
+  };
 }
 
 export function gradeOf(without: WithoutChange, { tried, noticed }: Counts, ranOutOfTime: boolean): Grade {

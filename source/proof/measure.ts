@@ -4,7 +4,7 @@ import type { Focus } from '../checks/results/request.ts';
 import { describeBreak } from '../model/attention.ts';
 import type { SpecialCase } from '../model/concerns.ts';
 import { type Gate, type GateResult, runsTests } from '../model/gates.ts';
-import type { Proof } from '../model/proof.ts';
+import { NOTHING_MEASURED, type Proof } from '../model/proof.ts';
 import { Bench, type BenchRequest, CannotMeasure } from './bench.ts';
 import { planBreaks } from './breaks.ts';
 import { type Change, editsOldTests, oldSourceVersions, oldTestVersions, readChange } from './change.ts';
@@ -52,13 +52,7 @@ function proofWithoutRuns(change: Change, gates: Gate[], results: GateResult[]):
 }
 
 export function proofOf(findings: Measurement, seconds = 0): Proof {
-  const nothing = {
-    failsWithoutChange: null,
-    oldTestsBroken: [],
-    breaks: { tried: 0, noticed: 0 },
-    unnoticedBreaks: [],
-  };
-  return { ...nothing, ...findings, seconds };
+  return { ...NOTHING_MEASURED, ...findings, seconds };
 }
 
 /** Null if there are new tests to measure. */

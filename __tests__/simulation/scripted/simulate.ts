@@ -5,6 +5,7 @@ import { onTestFinished, vi } from 'vitest';
 import { send } from '../../../source/client/send.ts';
 import { forgeParts } from '../../../source/engine/pulls/connection.ts';
 import { gitParts } from '../../../source/engine/runner.ts';
+import { NOTHING_MEASURED } from '../../../source/model/proof.ts';
 import { EXEMPT } from '../../../source/proof/grade.ts';
 import { projectAt } from '../../../source/storage/project.ts';
 import { projectFiles, viewsOf } from '../../support/project.ts';
@@ -16,13 +17,6 @@ import { folderWorkspace } from './workspace.ts';
 
 const REAL_PARTS = [gitParts, forgeParts].map((parts) => [parts, { ...parts }]);
 const realNow = Date.now;
-const NOTHING_FOUND = {
-  failsWithoutChange: null,
-  oldTestsBroken: [],
-  breaks: { tried: 0, noticed: 0 },
-  unnoticedBreaks: [],
-  seconds: 0,
-};
 
 function installAgent({ bin }) {
   writeFileSync(join(bin, AGENT), '');
@@ -42,7 +36,10 @@ export function simulate({ script = {}, proof = () => EXEMPT, ...settings } = {}
   const project = projectAt(files.root);
   const git = new Repository(readFiles(files.root));
   const agents = new ScriptedAgents(script, files.base);
-  const read = async ({ commit }) => ({ proof: { ...NOTHING_FOUND, ...proof(git.files(commit)) }, specialCases: [] });
+  const read = async ({ commit }) => ({
+    proof: { ...NOTHING_MEASURED, ...proof(git.files(commit)) },
+    specialCases: [],
+  });
   Object.assign(gitParts, {
     openWorkspace: async (...args) => folderWorkspace(git, (launcher) => agents.launcher(launcher), ...args),
     prover: () => ({ read }),
