@@ -57,7 +57,7 @@ test('no agent, no identity and no gates are each named with their fix', async (
   const { exitCode, stdout } = await place.harness('doctor');
   expect(exitCode).toBe(1);
   expect(stdout).toMatch(/^fail +git .*user\.email/m);
-  expect(stdout).toMatch(/^warn +gates .*unverified/m);
+  expect(stdout).toMatch(/^warn +gates .*nothing checks what lands/m);
   expect(stdout).toMatch(/^fail +agent .*npm install -g/m);
 });
 

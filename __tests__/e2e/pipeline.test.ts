@@ -24,7 +24,7 @@ test('an idea in an empty folder becomes a tested npm project, unattended', asyn
   await place.expectExit(0, 'run', 'Add numbers', '--no-checkpoint');
   expect(place.landed()).toEqual(['s1-feat-001', 's1-feat-002']);
   expect(place.turns('lucy')).toHaveLength(2);
-  expect((await place.harness('report', 's1-feat-001')).stdout).toMatch(/verified[\s\S]*npm test/i);
+  expect((await place.harness('report', 's1-feat-001')).stdout).toMatch(/checks passed[\s\S]*npm test/i);
   expect(place.git('status', '--short')).toBe('');
   expect(await place.status()).toMatchObject({ phase: 'done', stop_reason: 'converged' });
 });
@@ -61,7 +61,7 @@ test('the headless demo really fails a gate, catches a hollow test, draws a find
   const { exitCode, stderr } = await place.harness('demo', '--headless', '--dir', '.');
   expect(exitCode, stderr).toBe(0);
   expect(stderr).toMatch(/scripted[\s\S]*test failed/);
-  expect(stderr).toMatch(/001 +The change is unproven[\s\S]*001 +The change is proven/);
+  expect(stderr).toMatch(/001 +The change is not shown to be tested[\s\S]*001 +The change is tested/);
   expect((await place.harness('report')).stdout).toMatch(/major/);
   expect(JSON.parse((await place.harness('status', '--json')).stdout)).toMatchObject({
     phase: 'done',

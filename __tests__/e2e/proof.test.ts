@@ -18,12 +18,12 @@ test('a tested change is proven, and a clean run says so in one line', async () 
     pull_request: null,
   });
   expect(place.turns('peter')[0].prompt).toMatch(
-    /is proven\. The test .* fails by an assertion without the change, .* noticed 4 of 4/,
+    /is tested\. The test .* fails by an assertion without the change, .* noticed 4 of 4/,
   );
-  expect(stderr).toMatch(/Completed, verified, proven.*\n\nNothing needs your attention\.\n/);
-  expect(place.read('progress.md')).toContain('completed, verified, proven');
+  expect(stderr).toMatch(/Completed, checks passed, [^:]*tested:.*\n\nNothing needs your attention\.\n/);
+  expect(place.read('progress.md')).toMatch(/completed, checks passed, .*tested/);
   expect((await place.harness('status')).stdout).toMatch(/^Nothing needs your attention\.\n/);
-  expect((await place.harness('report')).stdout).toMatch(/^#.*\n\nNothing needs[\s\S]*\*\*verified\*\*, \*\*proven/);
+  expect((await place.harness('report')).stdout).toMatch(/^#.*\n\nNothing needs[\s\S]*\*\*checks passed, .*tested\*\*/);
   expect(place.read('src/price.js')).toBe(DISCOUNT['src/price.js']);
 });
 
@@ -38,10 +38,10 @@ test.each([
   const place = shop([{ ...DISCOUNT, ...tests }], { config: { rounds: { code: 1 } } });
   const { stderr } = await place.expectExit(0, 'code');
   expect(place.calls()).toEqual(TWO_ROUNDS);
-  expect(place.turns('lucy')[1].prompt).toContain('The change is unproven');
+  expect(place.turns('lucy')[1].prompt).toContain('The change is not shown to be tested');
   expect(await place.receipt('a')).toMatchObject({ verdict: 'verified', proof: { grade: 'unproven' } });
   expect((await place.status()).attention).toMatchObject([{ kind: 'unproven', feature: 'a' }]);
-  expect(stderr).toContain('\nNeeds your attention:\n- a is unproven: ');
+  expect(stderr).toContain('\nNeeds your attention:\n- a is not shown to be tested: ');
 });
 
 describe('an old test that the change would fail', () => {
@@ -86,7 +86,9 @@ test('with mode require, a proof that cannot be measured is one checkpoint for t
   ]);
   expect(place.calls()).toEqual(['lucy a 1']);
   await place.expectExit(0, 'skip');
-  expect((await place.expectExit(0, 'resume')).stderr).toContain('- a, b are unproven: No gate runs tests');
+  expect((await place.expectExit(0, 'resume')).stderr).toContain(
+    '- a, b are not shown to be tested: No gate runs tests',
+  );
   expect(place.calls()).toEqual([...ONE_ROUND, 'lucy b 1', 'peter b 1']);
 });
 

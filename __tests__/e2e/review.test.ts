@@ -42,7 +42,7 @@ test('evidence must be there, and a cited file and line must exist', async () =>
   ]);
   expect([verdict, attention.length, place.calls().length]).toEqual(['unverified', faulty.length, 2]);
   expect((await place.harness('report', 'a')).stdout).toMatch(
-    /^## Needs your attention\n\n- a is unverified: For criterion 6/,
+    /^## Needs your attention\n\n- a is not fully checked: For criterion 6/,
   );
 });
 

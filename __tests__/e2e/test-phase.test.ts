@@ -12,9 +12,9 @@ test('Amy starts from a clean lane, and settles a criterion that Peter left to h
       }),
     },
   });
-  expect((await place.expectExit(3, 'run')).stderr).toContain('a is unverified');
+  expect((await place.expectExit(3, 'run')).stderr).toContain('a is not fully checked');
   expect((await place.status()).checkpoint.kind).toBe('phase');
   await place.expectExit(0, 'approve');
-  expect((await place.expectExit(0, 'resume')).stderr).not.toContain('unverified');
+  expect((await place.expectExit(0, 'resume')).stderr).not.toContain('not fully checked');
   expect(place.turns('amy')[0].prompt).toContain('feature a, index 1: a works');
 });

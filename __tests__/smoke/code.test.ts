@@ -23,7 +23,7 @@ test('each feature lands as one commit, by priority and after its dependencies',
   ]);
   expect(place.git('status', '--short')).toBe('');
   expect(place.git('branch', '--format=%(refname:short)')).toBe('main');
-  expect(place.read('progress.md')).toContain('Feature a: completed, verified');
+  expect(place.read('progress.md')).toContain('Feature a: completed, checks passed');
   expect(place.read('.agent-harness/code/a/peter_r1.md')).toContain('a works');
   expect(await place.status()).toMatchObject({
     version: 1,

@@ -55,7 +55,10 @@ test('the details give criteria with evidence, findings and gates', async () => 
   const place = project({ script: { peter } });
   await place.expectExit(0, 'code');
   const { hit } = await mount(place);
-  await hit('i', /completed, verified[\s\S]*✓ a works[\s\S]*Seen[\s\S]*major: No tests · closed by Peter in round 2/);
+  await hit(
+    'i',
+    /completed, checks passed[\s\S]*✓ a works[\s\S]*Seen[\s\S]*major: No tests · closed by Peter in round 2/,
+  );
 });
 
 test('the budget shows the spend by persona and by feature, and a forecast', async () => {

@@ -57,7 +57,7 @@ async function init(project: Project, name: string | undefined, flags: InitFlags
 
   if (flags.agent && !needs.empty) await writeGuides(project, flags);
   const { gates } = checksOf(project, loadConfig(project));
-  if (!needs.empty && gates.length === 0) tell('There are no gates, so what lands is marked unverified.');
+  if (!needs.empty && gates.length === 0) tell('There are no gates, so nothing checks what lands.');
   if (!needs.empty && !gates.some(runsTests)) tell(NO_TEST_GATE);
   tell('Next: harness tui');
 }

@@ -77,7 +77,7 @@ export const CAUSES = {
   no_proof: {
     kind: 'problem',
     approve: 'Measure again',
-    skip: 'Skip: in this run, let what cannot be measured go on as unproven',
+    skip: 'Skip: in this run, let what cannot be measured go on untested',
   },
   clash: { kind: 'problem', approve: 'Try again', skip: SET_ASIDE },
   stray_tick: {

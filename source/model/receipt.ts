@@ -66,11 +66,6 @@ export function whyUnverified({ gates, review }: Evidence): string[] {
   return [...(review ? unchecked : ['Nobody reviewed it.']), ...(isGated ? [] : ['No gate ran on it.'])];
 }
 
-/** Such as `verified, proven`. */
-export function describeVerdict(work: Evidence): string {
-  return work.proof ? `${verdictOf(work)}, ${work.proof.grade}` : verdictOf(work);
-}
-
 /** The commit that a landed feature added; null if it needed none. */
 export function landedCommit({ stage, work }: Evidence): string | null {
   return stage === 'landed' && work && work.commit !== work.base ? work.commit : null;

@@ -6,7 +6,13 @@ export const ATTENTION_HEADING = 'Needs your attention';
 export const NO_ATTENTION = 'Nothing needs your attention.';
 
 const LONGEST_TEXT = 600;
-const STATES: Attention['kind'][] = ['blocked', 'unverified', 'overridden', 'unproven'];
+/** The kinds that say what a feature is. Any other is called by its own name. */
+const STATES: Partial<Record<Attention['kind'], string>> = {
+  blocked: 'blocked',
+  unverified: 'not fully checked',
+  overridden: 'landed over objections',
+  unproven: 'not shown to be tested',
+};
 
 /** A line for each entry. Features of which the same is said share one. */
 export function attentionLines(entries: Attention[]): string[] {
@@ -21,10 +27,10 @@ export function attentionLines(entries: Attention[]): string[] {
 }
 
 function subjectOf({ kind }: Attention, ids: string[]): string {
-  const label = kind.replaceAll('_', ' ');
+  const label = STATES[kind] ?? kind.replaceAll('_', ' ');
   const names = nameSome(ids);
   if (ids.length === 0) return label.charAt(0).toUpperCase() + label.slice(1);
-  return STATES.includes(kind) ? `${names} ${ids.length > 1 ? 'are' : 'is'} ${label}` : `${names}, ${label}`;
+  return kind in STATES ? `${names} ${ids.length > 1 ? 'are' : 'is'} ${label}` : `${names}, ${label}`;
 }
 
 function detailOf({ text, path, line }: Attention): string {

@@ -4,7 +4,8 @@ import { termsCheckpoint } from '../model/checkpoints.ts';
 import type { EventOf, JournalEntry } from '../model/events.ts';
 import { describeOutcome, describeRedGates, type GateResult } from '../model/gates.ts';
 import { BELIEVED, describeSign } from '../model/gone.ts';
-import { describeVerdict, landedCommit } from '../model/receipt.ts';
+import { plainResult } from '../model/plain-words.ts';
+import { landedCommit } from '../model/receipt.ts';
 import { personaName } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
 import { describeDropped } from '../model/steering.ts';
@@ -107,7 +108,7 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
       return entry.conflicts.length > 0 ? `Conflicts go back to Lucy: ${entry.conflicts.join(', ')}` : null;
     case 'feature_landed':
       return attempt
-        ? `Completed, ${describeVerdict(attempt)}: ${landedCommit(attempt)?.slice(0, 7) ?? 'no commit was needed'}`
+        ? `Completed, ${plainResult(attempt).words}: ${landedCommit(attempt)?.slice(0, 7) ?? 'no commit was needed'}`
         : null;
     case 'feature_dropped':
       return `${entry.key in state.steering.dropped ? 'It is dropped' : 'The board has withdrawn it'}, so work on it stops.${attempt?.work ? ` What was done is on ${attempt.work.branch}.` : ''}`;

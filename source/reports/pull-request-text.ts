@@ -7,6 +7,7 @@ import { type Attention, worstFirst } from '../model/attention.ts';
 import { type Board, featureByKey } from '../model/board.ts';
 import { nameAgents } from '../model/contributions.ts';
 import type { GateResult } from '../model/gates.ts';
+import { plainResult } from '../model/plain-words.ts';
 import type { CommentItem } from '../model/pull-events.ts';
 import { commentsIn, describeItems, type FollowUp } from '../model/pulls.ts';
 import { type Receipt, verdictOf } from '../model/receipt.ts';
@@ -88,6 +89,7 @@ function describeRequest(receipt: Receipt, board: Board, isAlone: boolean): stri
     .filter((part) => !/^\s*(#|[-*] \[|```)/.test(part));
   return joinParts(
     asked.trim() && asked !== title ? `> ${plain(asked)}` : isAlone && `> ${plain(title)}`,
+    `Result: ${plainResult(receipt).words}.`,
     summary && `What was done, in the words of the model that did it: ${plain(summary)}`,
   );
 }
@@ -143,7 +145,7 @@ export function replyText(item: CommentItem, followUp: FollowUp, work: Evidence 
     return joinParts(answer, '_A model wrote this reply, through harness. No code was changed._');
   return joinParts(
     answer,
-    `_A model wrote this reply, through harness. This round's changes are in ${work.work?.commit}${verdictOf(work) === 'verified' ? '' : ', and are not verified'}._`,
+    `_A model wrote this reply, through harness. This round's changes are in ${work.work?.commit}${verdictOf(work) === 'verified' ? '' : ', and are not fully checked'}._`,
   );
 }
 

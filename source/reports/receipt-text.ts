@@ -5,9 +5,10 @@ import { type Attention, worstFirst } from '../model/attention.ts';
 import { describeConcern, describeWeakened } from '../model/concerns.ts';
 import { type Contribution, nameAgent, nameAgents } from '../model/contributions.ts';
 import { citePlace, describeJudgement } from '../model/findings.ts';
+import { plainResult } from '../model/plain-words.ts';
 import { proofJson } from '../model/proof.ts';
 import { pullLinkJson } from '../model/pulls.ts';
-import { landedCommit, verdictOf, whyUnverified } from '../model/receipt.ts';
+import { landedCommit, verdictOf } from '../model/receipt.ts';
 import { describeComment, type TrackedComment } from '../model/steering.ts';
 import { acceptedIn, nameTests } from '../model/trial.ts';
 import { describeWarning } from '../model/warnings.ts';
@@ -142,8 +143,6 @@ function attentionMarkdown(features: Evidence[], ofRun: Attention[]): string {
 
 export function receiptMarkdown(feature: Evidence, billing: CostNote = {}): string {
   const { status, verdict, model } = receiptJson(feature);
-  const grade =
-    feature.proof && verdict ? `${verdict === 'verified' ? ',' : '; its change is'} **${feature.proof.grade}**` : '';
   const said = [
     model.summary && `Lucy: ${inline(model.summary)}`,
     model.notes && `Lucy's notes: ${inline(model.notes)}`,
@@ -157,7 +156,7 @@ export function receiptMarkdown(feature: Evidence, billing: CostNote = {}): stri
   ].filter((line) => typeof line === 'string');
   return joinParts(
     `## ${inline(feature.id)}: ${inline(feature.title)}`,
-    `**${verdict ?? status.replace('_', ' ')}**${whyBlocked(feature) || whyNotVerified(feature)}${grade}`,
+    `**${verdict ? plainResult(feature).words : status.replace('_', ' ')}**${whyBlocked(feature)}`,
     `### Measured by the harness\n\n${bullets(measurements(feature, billing))}`,
     said.length > 0 && `### In the models' words\n\n${bullets(said)}`,
   );
@@ -169,13 +168,6 @@ function gaveUp({ blockedReason, lucy }: Evidence): boolean {
 
 function whyBlocked(feature: Evidence): string {
   return feature.blockedReason === null ? '' : `: ${gaveUp(feature) ? GAVE_UP : inline(feature.blockedReason)}`;
-}
-
-function whyNotVerified(feature: Evidence): string {
-  if (feature.stage !== 'landed' || verdictOf(feature) === 'verified') return '';
-  if (verdictOf(feature) === 'overridden') return ': the user landed it with objections open';
-  const [why = ''] = whyUnverified(feature);
-  return `: ${inline(why.replace(/^(No|For)/, (word) => word.toLowerCase()).replace(/\.$/, ''))}`;
 }
 
 function measurements(feature: Evidence, billing: CostNote): string[] {
@@ -232,7 +224,7 @@ function describeCommentFate(comment: TrackedComment): string {
 function describeClosing(finding: TrackedFinding): string {
   const { severity, title, detail, round, closed } = finding;
   const path = citePlace(finding);
-  const closer = closed?.by === 'user' ? 'overridden by the user' : 'closed by Peter';
+  const closer = closed?.by === 'user' ? 'set aside by the user' : 'closed by Peter';
   const fate = closed ? `${closer} in round ${closed.round}` : 'still open';
   return `Finding (${severity}, round ${round}, ${fate}): ${inline([title, path && `(${path})`, detail && `— ${detail}`].filter(Boolean).join(' '))}`;
 }

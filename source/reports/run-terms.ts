@@ -57,8 +57,7 @@ function describeCaps(config: Config, options: Partial<RunOptions>): string {
 
 function describeGates(project: Project, config: Config): string[] {
   const { gates } = checksOf(project, config);
-  if (gates.length === 0)
-    return ['No gates were found, so what lands is marked unverified. Add "gates" to harness.yaml.'];
+  if (gates.length === 0) return ['No gates were found, so nothing checks what lands. Add "gates" to harness.yaml.'];
   return [`Gates: ${gates.map(({ run }) => run).join(', ')}`, ...(gates.some(runsTests) ? [] : [NO_TEST_GATE])];
 }
 

@@ -49,7 +49,7 @@ export function summarise(overview: Overview, { progress = true } = {}): string 
     `Phase: ${status.phase}; the runner is ${status.runner}${pid === null ? '' : ` (pid ${pid})`}`,
     ...(pid === null ? [] : describeActivity(state)),
     state.run && `Spend: ${describeSpend(state.run.spend, spend)}`,
-    status.stop_reason && `${describeStop(status.stop_reason, blocked)} (${status.stop_reason})`,
+    status.stop_reason && describeStop(status.stop_reason, blocked),
   ].filter((line) => typeof line === 'string');
   const stuck = board ? describeStuck(board, state) : [];
   const isClean =

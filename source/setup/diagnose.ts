@@ -63,7 +63,7 @@ export function diagnoseGates(project: Project, config: Config): Diagnosis {
   const hasTests = checks.gates.some(runsTests);
   const lines =
     checks.gates.length === 0
-      ? ['None, so what lands is marked unverified. Add "gates" to harness.yaml.']
+      ? ['None, so nothing checks what lands. Add "gates" to harness.yaml.']
       : [config.gates ? 'configured' : 'detected', ...describeWithOrigins(project.root, checks)];
   if (!hasTests) lines.push(NO_TEST_GATE);
   const others = describeOtherSteps(project.root, checks.gates).map((line) => `  ${line}`);

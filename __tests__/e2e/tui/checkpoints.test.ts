@@ -57,7 +57,7 @@ test('exhausted: r gives more rounds, and a lands it as overridden', async () =>
   await tui.read('1 open finding');
   await tui.type('r', 'Try once more');
   await tui.answer(/1 open finding · 2 rounds/, 'a');
-  await tui.waitFor(/✓ a Feature a +overridden/);
+  await tui.waitFor(/✓ a Feature a +objections/);
 });
 
 test('budget: the panel warns, a bad amount comes back, and a good one goes on', async () => {

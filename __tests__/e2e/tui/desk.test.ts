@@ -17,14 +17,14 @@ test('the morning after: a comment on a line lands as a fix, and what is unseen 
   const check = "assert.deepEqual([19, 20].map(require('../src/price.js').isBulk), [false, true])";
   place.write({ '../rounds.json': [{ 'test/edge.test.js': testFile(`test('edge', () => ${check});`) }] });
   const tui = await openTui(place, [], { rows: 40 });
-  await tui.waitFor(/▸! a Unproven/);
+  await tui.waitFor(/▸! a Not shown/);
   await tui.hit('j', /▸ 4 \+ exports/);
   await tui.type('c', 'Test the boundary');
   await tui.waitFor(/✓ \S+ +Follow up a[\s\S]*1 feature landed on main/);
   expect(place.turns('lucy').at(-1).prompt).toContain('src/price.js:4: Test the boundary');
   expect(place.read('test/edge.test.js')).toContain('deepEqual');
   expect(place.turns('amy')).toHaveLength(1);
-  expect(tui.screen()).toMatch(/! a Unproven[\s\S]*\? A count of -1/);
+  expect(tui.screen()).toMatch(/! a Not shown[\s\S]*\? A count of -1/);
 });
 
 test('Q asks Lucy, and ! opens a shell on a copy that goes unless it was changed', async () => {

@@ -88,7 +88,7 @@ test('unverified work opens as a draft, and the words of a model mention nobody 
   const pull = await place.propose('--pr-each');
 
   expect(pull.draft).toBe(true);
-  expect(pull.body).toMatch(/What to look at first\n\n- a is unverified/);
+  expect(pull.body).toMatch(/What to look at first\n\n- a is not fully checked/);
   expect(pull.body).not.toMatch(/@colleague|#1|<!-- hidden/);
   expect(place.git('log', '-1', '--format=%B', await place.tip(pull))).toMatch(/^(?!.*fixes #1).*fixes issue #1/is);
 });

@@ -13,7 +13,7 @@ test('with no gates it says so, and marks what lands as unverified', async () =>
   const place = simulate({ config: null });
   const { stderr } = await place.expectExit(0, 'code');
   expect(stderr).toContain('No gates were found');
-  expect(stderr).toContain('a is unverified');
+  expect(stderr).toContain('a is not fully checked');
 });
 
 test('two rounds that change nothing end the rounds, and red gates cannot be approved', async () => {
@@ -36,7 +36,7 @@ test('approving an exhausted feature lands it as overridden', async () => {
   const place = simulate({ script: { peter: () => ({ findings: [{ severity: 'blocker', title: 'Never' }] }) } });
   await place.expectExit(3, 'code', '--max-rounds', '2');
   await place.expectExit(0, 'approve');
-  expect((await place.expectExit(0, 'resume')).stderr).toContain('a is overridden');
+  expect((await place.expectExit(0, 'resume')).stderr).toContain('a is landed over objections');
   expect(place.landed()).toEqual(['a']);
   expect(place.turns('lucy')).toHaveLength(2);
 });

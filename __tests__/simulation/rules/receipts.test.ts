@@ -30,7 +30,7 @@ test('work that is unproven or blocked says so', async () => {
     },
   });
   await place.expectExit(3, 'code');
-  expect((await place.harness('report', 'a')).stdout).toContain('**unverified**: no gate ran on it');
+  expect((await place.harness('report', 'a')).stdout).toContain('**no checks ran');
   const [measured, said] = (await place.harness('report', 'b')).stdout.split("### In the models' words");
   expect(measured).toContain('**blocked**: Lucy gave up');
   expect(measured).not.toContain('It needs a key');

@@ -6,8 +6,8 @@ import { openFindings } from '../../model/findings.ts';
 import { describeResult } from '../../model/gates.ts';
 import { isGone, standingOf } from '../../model/gone.ts';
 import { isReworded, ownWording } from '../../model/identity.ts';
+import { plainResult } from '../../model/plain-words.ts';
 import type { Receipt } from '../../model/receipt.ts';
-import { describeVerdict } from '../../model/receipt.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
 import type { ProgressNote } from '../../tasks/progress.ts';
 import { clip, oneLine } from '../../text/printable.ts';
@@ -35,7 +35,7 @@ function progressNote(attempt: Attempt): ProgressNote {
     agent: 'Lucy',
     sprint,
     feature: id,
-    work: [`${title}: ${landed ? `completed, ${describeVerdict(attempt)}` : 'blocked'}`, ...short(summary)],
+    work: [`${title}: ${landed ? `completed, ${plainResult(attempt).words}` : 'blocked'}`, ...short(summary)],
     // The verdict above says that the rest went well.
     tests: [
       ...gates.filter(({ passed, flaky }) => !passed || flaky).map(describeResult),

@@ -5,8 +5,14 @@ import { plural } from '../../text/quantities.ts';
 
 const TESTS_LISTED = 20;
 
+const GRADES: Record<Proof['grade'], string> = {
+  proven: 'The change is tested.',
+  unproven: 'The change is not shown to be tested.',
+  exempt: 'No test was required.',
+};
+
 export function describeGrade({ grade, reason }: Proof): string {
-  return `The change is ${grade}. ${reason}`;
+  return `${GRADES[grade]} ${reason}`;
 }
 
 /** The grade, each measurement that was made, and each thing that they found: a line each. */

@@ -5,7 +5,8 @@ import { type Concern, concernsOf, describeConcern, judgementOf } from '../../mo
 import { statusOf, workOn } from '../../model/features.ts';
 import { citePlace, openFindings } from '../../model/findings.ts';
 import type { GateResult } from '../../model/gates.ts';
-import { describeVerdict, landedCommit, type Receipts } from '../../model/receipt.ts';
+import { ofTests, plainResult } from '../../model/plain-words.ts';
+import { landedCommit, type Receipts } from '../../model/receipt.ts';
 import type { History, State } from '../../model/state.ts';
 import { describeComment, type TrackedComment } from '../../model/steering.ts';
 import { describeWarning } from '../../model/warnings.ts';
@@ -57,7 +58,7 @@ function detailLines(feature: Feature, history: History, byKey: Map<string, Feat
   const awaited = feature.dependencies.flatMap((key) => byKey.get(key) ?? []);
   return [
     joined([
-      span(evidence?.stage === 'landed' ? `completed, ${describeVerdict(evidence)}` : standing, 'strong'),
+      span(evidence?.stage === 'landed' ? `completed, ${plainResult(evidence).words}` : standing, 'strong'),
       commit ? muted(`commit ${commit.slice(0, 7)}`) : evidence?.work && muted(`on ${evidence.work.branch}`),
       evidence?.pullRequest && muted(`#${evidence.pullRequest.number} ${evidence.pullRequest.state}`),
       evidence && muted(plural(evidence.round, 'round')),
@@ -158,6 +159,7 @@ export function evidenceSummary(evidence: Evidence): Line {
   const judged = review?.criteria.flatMap(({ met }) => met ?? []) ?? [];
   const left = (review?.criteria.length ?? 0) - judged.length;
   const broken = proof?.oldTestsBroken.length ?? 0;
+  const tested = ofTests(evidence);
   const findings = openFindings(evidence);
   const kind = findings.every(({ severity }) => severity === 'minor') ? 'minor' : 'open';
   return joined([
@@ -170,7 +172,7 @@ export function evidenceSummary(evidence: Evidence): Line {
       : span('no gates', 'warning'),
     judged.length > 0 && score('criteria', judged),
     left > 0 && span(`${plural(left, 'criterion', 'criteria')} left to Amy`),
-    proof && span(proof.grade, proof.grade === 'unproven' ? 'warning' : 'text'),
+    tested && span(tested.words, tested.isGood ? 'text' : 'warning'),
     findings.length > 0 && span(plural(findings.length, `${kind} finding`), 'warning'),
     weakened.length > 0 && span(plural(weakened.length, 'weakened check'), 'bad'),
     broken > 0 && span(plural(broken, 'broken old test'), 'bad'),

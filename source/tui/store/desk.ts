@@ -15,13 +15,13 @@ const EARLIER_FEATURES = 100;
 
 export const KIND_NAMES: Record<Attention['kind'], string> = {
   blocked: 'Blocked',
-  unverified: 'Unverified',
-  overridden: 'Overridden',
+  unverified: 'Not fully checked',
+  overridden: 'Landed over objections',
   gates_changed: 'Gates changed',
   old_test_broken: 'Old test broken',
   weakened_check: 'Weakened check',
   special_case: 'Special case',
-  unproven: 'Unproven',
+  unproven: 'Not shown to be tested',
   not_tried: 'Not tried',
   other_reading: 'Is this what you meant?',
   amended: 'Criterion changed',

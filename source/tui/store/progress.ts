@@ -18,7 +18,7 @@ export function progressOf(app: AppState): string {
   return total > 0 ? `${completed.size}/${total}` : '';
 }
 
-/** Such as "5 of 7 proven", of the features on the board that the proof has graded. */
+/** Such as "5 of 7 tested", of the features on the board that the proof has graded. */
 export function provenOf(app: AppState): string {
   return countProven(app.receipts, listingOf(app).completed);
 }
@@ -26,7 +26,7 @@ export function provenOf(app: AppState): string {
 const countProven = memoLast((receipts: Receipts, completed: Set<string>) => {
   const graded = receipts.list().filter(({ key, grade }) => grade !== null && completed.has(key));
   return graded.some(({ grade }) => grade !== 'exempt')
-    ? `${graded.filter(({ grade }) => grade === 'proven').length} of ${graded.length} proven`
+    ? `${graded.filter(({ grade }) => grade === 'proven').length} of ${graded.length} tested`
     : '';
 });
 

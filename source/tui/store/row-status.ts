@@ -2,7 +2,7 @@ import type { Evidence, StageName } from '../../model/attempt.ts';
 import type { Feature } from '../../model/board.ts';
 import { openCheckpoints } from '../../model/checkpoints.ts';
 import { statusOf, workOn } from '../../model/features.ts';
-import { verdictOf } from '../../model/receipt.ts';
+import { plainResult } from '../../model/plain-words.ts';
 import { personaName } from '../../model/replies.ts';
 import { counted } from '../../model/usage.ts';
 import { formatCounted, formatDuration } from '../../text/quantities.ts';
@@ -72,12 +72,11 @@ function particulars(app: AppState, feature: Feature, work: Evidence | undefined
 
 function describeLanded(work: Evidence): Partial<RowStatus> {
   const { proof, pullRequest, startedAt, endedAt } = work;
-  const verdict = verdictOf(work);
+  const { brief, isGood } = plainResult(work);
   const { noticed = 0, tried = 0 } = proof?.breaks ?? {};
-  const words = verdict === 'verified' ? (proof?.grade ?? '') : verdict;
   return {
-    words,
-    role: verdict !== 'verified' || words === 'unproven' ? 'warning' : 'muted',
+    words: brief,
+    role: isGood ? 'muted' : 'warning',
     pull: pullRequest ? `#${pullRequest.number} ${pullRequest.state}` : '',
     ...(tried > 0 && { measure: `${noticed}/${tried}` }),
     ...(!proof && { measure: formatDuration((endedAt ?? startedAt) - startedAt) }),
