@@ -1,6 +1,5 @@
 // What became of a feature, in words that need no manual. The JSON and the commit trailers keep `verdict` and `grade`.
 
-import { plural } from '../text/quantities.ts';
 import type { Evidence } from './attempt.ts';
 import { countLines } from './proof.ts';
 
@@ -17,7 +16,7 @@ const bad = (words: string, brief: string): PlainWords => ({ words, brief, isGoo
 /** The worst that there is to say of the gates and the review. */
 function ofChecks({ approval, gates, review }: Evidence): PlainWords {
   const criteria = review?.criteria ?? [];
-  const count = (number: number) => plural(number, 'criterion', 'criteria');
+  const count = (number: number) => `${number} ${number === 1 ? 'criterion' : 'criteria'}`;
   const disproved = criteria.filter(({ disproof }) => disproof !== null).length;
   const unchecked = criteria.filter(({ met }) => !met).length;
   if (approval === 'overridden') return bad('landed over objections', 'objections');
@@ -32,7 +31,10 @@ export function ofTests({ proof, lucy }: Pick<Evidence, 'proof' | 'lucy'>): Plai
   if (!proof) return null;
   const { changed, run } = countLines(proof.lines ?? []);
   if (proof.grade === 'proven')
-    return good(changed > 0 ? `${run} of ${plural(changed, 'line')} tested` : 'the change is tested', 'tested');
+    return good(
+      changed > 0 ? `${run} of ${changed} line${changed === 1 ? '' : 's'} tested` : 'the change is tested',
+      'tested',
+    );
   if (proof.grade === 'exempt' && !lucy?.untested_because) return good('no code to test', 'no code');
   if (proof.noAnswer === 'no_test_gate' || (changed > 0 && run === 0)) return bad('no test runs it', 'untested');
   if (proof.noAnswer !== null) return bad('its tests could not be measured', 'unmeasured');
