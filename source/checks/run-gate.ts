@@ -7,11 +7,13 @@ import { markScript, signalGroup } from '../processes/marked.ts';
 import type { Environment } from '../processes/supervisor.ts';
 import { Output } from './output.ts';
 import { withoutResultCaches } from './result-caches.ts';
+import { type ReportedCoverage, readCoverage } from './results/coverage.ts';
 import { digestOf } from './results/digest.ts';
 import { readResults } from './results/read-results.ts';
 import { type Measuring, requestReports } from './results/request.ts';
 import { MOST_FAILING_TESTS, mayHideFailures } from './results/stopped-early.ts';
 import type { Failure, TestResults } from './results/test-results.ts';
+import { timeOfRequest } from './results/written-reports.ts';
 
 const GRACE_MS = 500;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -35,6 +37,8 @@ export interface GateRun {
   output: Output;
   /** Null if they cannot be read. */
   results: TestResults | null;
+  /** Reads the LCOV and Cobertura that a gate which runs tests wrote. Call it before the files change. */
+  coverage(): ReportedCoverage;
   /** A green gate may have one too, which it did without. */
   denial: Denial | null;
 }
@@ -68,6 +72,7 @@ export async function runAndRead(given: GateCommand, options: GateOptions, measu
   ];
   const started = performance.now();
   async function attempt(run: string, env: Environment, reportFolder: string | null): Promise<GateRun> {
+    const since = reportFolder === null ? null : timeOfRequest(reportFolder);
     const output = new Output();
     const exitCode = await runShell({ ...gate, run }, { ...options, launcher: { ...launcher, env } }, (text) => {
       output.add(text);
@@ -76,7 +81,8 @@ export async function runAndRead(given: GateCommand, options: GateOptions, measu
     const seconds = Math.round(performance.now() - started) / 1000;
     const isRead = (exitCode !== 0 || runsTests(gate)) && existsSync(launcher.cwd);
     const results = isRead ? readResults(output.plain(), launcher.cwd, reportFolder) : null;
-    return { exitCode, seconds, output, results, denial: launcher.denialIn(output.plain()) };
+    const coverage = () => (since === null ? new Map() : readCoverage(launcher.cwd, since));
+    return { exitCode, seconds, output, results, coverage, denial: launcher.denialIn(output.plain()) };
   }
 
   if (!runsTests(gate)) return attempt(gate.run, launcher.env, null);

@@ -1,7 +1,8 @@
-import { parseXml, XmlElement } from '@rgrove/parse-xml';
+import type { XmlElement } from '@rgrove/parse-xml';
 import { failureFrom, framesOf } from './javascript.ts';
 import { markedLines, pythonFrames, pythonKind } from './python.ts';
 import { type Failure, placesIn, type Reader } from './test-results.ts';
+import { childOf, elementsOf, rootOf } from './xml.ts';
 
 export const readJunit: Reader = (text) => {
   const [start, end] = [text.search(/<testsuites?[\s>]/), text.lastIndexOf('</testsuite')];
@@ -19,17 +20,6 @@ export const readJunit: Reader = (text) => {
   return { passed: cases.filter(({ test }) => faultsOf(test).length === 0).length, failures };
 };
 
-function rootOf(xml: string): XmlElement | null {
-  try {
-    // Test output is copied in with its control characters, which XML forbids even as references.
-    return parseXml(xml.replace(/&#(x1?[\da-f]|[12]?\d);/gi, (found) => (/#(xa|10);/i.test(found) ? '\n' : ' '))).root;
-  } catch {
-    return null;
-  }
-}
-
-const elementsOf = ({ children }: XmlElement) => children.filter((child) => child instanceof XmlElement);
-const childOf = (element: XmlElement, name: string) => elementsOf(element).find((child) => child.name === name);
 const faultsOf = (test: XmlElement) => elementsOf(test).filter(({ name }) => name === 'failure' || name === 'error');
 
 function casesIn(element: XmlElement): { test: XmlElement; suite: string | undefined }[] {

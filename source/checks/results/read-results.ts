@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { readdirSync, realpathSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import { printable } from '../../text/printable.ts';
 import { readCargoTest } from './cargo.ts';
@@ -9,6 +9,7 @@ import { readNodeSpec } from './node-test.ts';
 import { readPytestOutput, readUnittest } from './python.ts';
 import { readTap } from './tap.ts';
 import { combine, type Failure, type TestResults } from './test-results.ts';
+import { reportsWritten, textOfReport, timeOfRequest } from './written-reports.ts';
 
 const OUTPUT_READERS = [
   readJestOutput,
@@ -21,9 +22,6 @@ const OUTPUT_READERS = [
   readGoTest,
   readCargoTest,
 ];
-const LARGEST_REPORT = 50_000_000;
-const MOST_FOLDERS = 300;
-const NO_REPORTS_INSIDE = /^(\.|(node_modules|src|vendor|venv|classes|debug|release|__pycache__)$)/;
 const NOT_THE_PROJECTS = /^\.\.\/|^node:|^<|(^|\/)(node_modules|site-packages)\//;
 
 /**
@@ -49,7 +47,9 @@ export function readResults(output: string, cwd: string, reportFolder: string | 
     combine(
       reportFolder === null
         ? []
-        : reportsWritten(root, reportFolder).map((file) => located(readReport(file), root, root)),
+        : reportsWritten(root, timeOfRequest(reportFolder), /\.(xml|tap)$/i).map((file) =>
+            located(readReport(file), root, root),
+          ),
     )
   );
 }
@@ -63,29 +63,10 @@ function reportsAskedFor(reportFolder: string): { file: string; folder: string |
 }
 
 function readReport(file: string): TestResults | null {
-  if (statSync(file).size > LARGEST_REPORT) return null;
-  const bytes = readFileSync(file);
-  const text = new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes);
+  const text = textOfReport(file);
   // Colours in JSON are still escaped.
   if (file.endsWith('.json')) return readJsonReport(text.replace(/\\u001b\[[\d;]*m/g, ''));
   return /\.tap$/i.test(file) ? readTap(printable(text)) : readJunit(printable(text));
-}
-
-/** The nearest folders first, and only so many, since this is paid for by each test gate that prints no results. */
-function reportsWritten(root: string, reportFolder: string): string[] {
-  // The clock of the file system, which lags ours.
-  const since = statSync(join(reportFolder, 'request')).mtimeMs;
-  const folders = [root];
-  const files = [];
-  for (const folder of folders) {
-    for (const entry of readdirSync(folder, { withFileTypes: true })) {
-      const path = join(folder, entry.name);
-      if (entry.isDirectory() && folders.length < MOST_FOLDERS && !NO_REPORTS_INSIDE.test(entry.name))
-        folders.push(path);
-      if (entry.isFile() && /\.(xml|tap)$/i.test(entry.name) && statSync(path).mtimeMs >= since) files.push(path);
-    }
-  }
-  return files;
 }
 
 /** pnpm and Turborepo mix the output of packages, and mark each line. Gives each package's text, by its folder. */
