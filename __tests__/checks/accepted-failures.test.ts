@@ -70,7 +70,7 @@ test.each([
 describe('an accepted failure excuses one test', () => {
   const red = (printed) => ({
     ...{ name: 'test', passed: false, exitCode: 1, output: '' },
-    failingTests: readResults(printed, import.meta.dirname, null).failures,
+    failingTests: readResults(printed, import.meta.dirname, null, true).failures,
   });
   const subtests = (...cases) =>
     `${cases.map((one) => `${'='.repeat(70)}\nFAIL: test_tax (a.Cart.test_tax) (${one})\n${'-'.repeat(70)}\nAssertionError\n\n`).join('')}${'-'.repeat(70)}\nRan 1 test in 0.001s\n`;

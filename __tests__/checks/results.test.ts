@@ -14,7 +14,7 @@ const gate = (run) => ({ name: 'test', run, timeout_seconds: 600 });
 const runAndReadAt = (place, run) =>
   execAt(place)({ kind: 'check' }, (launcher) => runAndRead(gate(run), { launcher }));
 const summary = ({ kind, name, frames: [top] }) =>
-  `${kind}: ${name}${kind === 'build' ? '' : ` at ${top.path}:${top.line}`}`;
+  `${kind}: ${name}${kind === 'build' || !top ? '' : ` at ${top.path}:${top.line}`}`;
 
 /** Has a gate print a recording, or copy it to a file. */
 async function read(name, { to = '/dev/stdout', saved = (text) => text } = {}) {
@@ -63,6 +63,39 @@ test.each([
       'assertion: tests::adds_up at src/lib.rs:14',
       'crash: tests::takes_holes at src/lib.rs:5',
       'assertion: src/lib.rs - total (line 1) at src/lib.rs:1',
+    ],
+  ],
+  [
+    'nextest.txt',
+    1,
+    [
+      'assertion: tests::adds_up at src/lib.rs:10',
+      'crash: tests::takes_nothing at src/lib.rs:2',
+      'crash: tests::aborts',
+    ],
+  ],
+  [
+    'bun.txt',
+    1,
+    [
+      'assertion: cart > adds up at cart.test.js:7',
+      'assertion: uses assert at cart.test.js:14',
+      'crash: cart > takes nothing at cart.js:2',
+      'crash: hangs',
+      'build: tax.test.js',
+    ],
+  ],
+  [
+    'deno.txt',
+    1,
+    ['assertion: adds up at cart_test.js:5', 'crash: cart > takes nothing at cart.js:2', 'build: tax_test.js'],
+  ],
+  [
+    'ctest.txt',
+    1,
+    [
+      ...['assertion: adds at cart_test.c:6', 'assertion: returns', 'assertion: regex'],
+      ...['crash: crashes', 'crash: aborts', 'crash: missing', 'crash: hangs', 'build: unbuilt'],
     ],
   ],
   ['perl.txt', 1, ['assertion: adds up at t/cart.t:3']],

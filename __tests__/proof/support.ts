@@ -20,7 +20,7 @@ export const TOOLS = {
   node() {},
   npmRunners(place) {
     const isInstalled = existsSync(join(RUNNERS, 'node_modules/.package-lock.json'));
-    requiresThat(isInstalled, 'Jest, Mocha and Vitest are not installed: `npm run test:proof` does that');
+    requiresThat(isInstalled, 'The test runners are not installed: `npm run test:proof` does that');
     symlinkSync(join(RUNNERS, 'node_modules'), place.path('node_modules'));
   },
   turbo(place) {
@@ -42,6 +42,10 @@ export const TOOLS = {
     link(place, 'go');
     mkdirSync(GOCACHE, { recursive: true });
     Object.assign(place.env, { GOCACHE, CGO_ENABLED: '0', GOTOOLCHAIN: 'local', GOPROXY: 'off' });
+  },
+  cmake(place) {
+    for (const name of ['cmake', 'ctest', 'make', 'cc']) link(place, name);
+    for (const name of ['as', 'ld']) link(place, name, locate(name));
   },
   cargo(place) {
     for (const name of ['cargo', 'rustc', 'rustdoc', 'cc']) link(place, name);

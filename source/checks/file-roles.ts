@@ -18,13 +18,15 @@ const TEST_PROGRAM =
   /[._-](test|spec)s?(-d)?\.\w+$|(^|\/)tests?\.\w+$|[a-z]Tests?\.(java|kt|scala|cs|fs|swift|php)$|(^|\/)specs?\/.*\.([cm]?[jt]sx?|rb|lua|cr)$/;
 /** Test runners read these without being told to. */
 const RUNNER_SETTINGS =
-  /(^|\/)((vitest|vite|jest|playwright|cypress|karma|ava)\.([\w-]+\.)?(config|conf|workspace)(\.[\w-]+)?\.\w+|\.mocharc[^/]*|mocha\.opts|\.taprc|\.rspec|node\.config\.json|conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|phpunit\.xml[^/]*|\.cargo\/config(\.toml)?|nextest\.toml)$/;
+  /(^|\/)((vitest|vite|jest|playwright|cypress|karma|ava)\.([\w-]+\.)?(config|conf|workspace)(\.[\w-]+)?\.\w+|\.mocharc[^/]*|mocha\.opts|\.taprc|bunfig\.toml|\.rspec|node\.config\.json|conftest\.py|\.?pytest\.(ini|toml)|tox\.ini|noxfile\.py|phpunit\.xml[^/]*|\.cargo\/config(\.toml)?|nextest\.toml)$/;
 /** These shape how the tests run, but ordinary work changes them too. */
 const RUNNER_SUPPORT =
   /(^|\/)((vitest|vite|jest|playwright|karma|ava|babel)\.([\w-]+\.)?setup(\.[\w-]+)?\.\w+|babel\.([\w-]+\.)?config(\.[\w-]+)?\.\w+|setupTests\.\w+|go\.work|__mocks__\/.+)$/;
 /** Linters, type checkers, coverage tools and hooks read these without being told to. */
 const OTHER_CHECK_SETTINGS =
   /(^|\/)(eslint\.config\.\w+|\.(eslintrc|eslintignore|nycrc|c8rc|coveragerc|flake8|golangci|pre-commit-config)[^/]*|biome\.jsonc?|tsconfig[^/]*\.json|mypy\.ini|\.?ruff\.toml|\.npmrc|\.husky\/.+|\.githooks\/.+)$/;
+/** These list the tests or their libraries, so the new tests cannot run with the old version. */
+const LISTS_TESTS = /(^|\/)(CMakeLists\.txt|deno\.jsonc?)$/;
 const GIT_SETTINGS = /(^|\/)\.git(ignore|attributes)$/;
 /** The names of the manifests in which a dependency may be a path, such as `file:../lib`. */
 export const MANIFESTS_WITH_PATHS = [
@@ -70,7 +72,7 @@ export interface Contents {
 export function roleOf(path: string, contents: Contents | null, commands: TestCommands): FileRole {
   if (RUNNER_SETTINGS.test(path) || RUNNER_SUPPORT.test(path)) return 'settings';
   if (isTestFile(path, contents)) return 'test';
-  if (isManifest(path) || GIT_SETTINGS.test(path)) return 'manifest';
+  if (isManifest(path) || LISTS_TESTS.test(path) || GIT_SETTINGS.test(path)) return 'manifest';
   if (definesTasksOf(commands.text, path)) return 'settings';
   // A command may name the source too, to compile it or to measure its coverage.
   const isScript = !PROGRAM.test(path) || /test|check|config|setup|^(scripts?|tools|\.?ci)\/|\.(ba)?sh$/.test(path);
@@ -90,7 +92,7 @@ export function isTestFile(path: string, contents: Contents | null): boolean {
   const { hasTests, hasInlineTests, imports } = contents;
   if (hasInlineTests) return false;
   if (isNamedLikeOne) return hasTests || /\b(assert|pytest|unittest)\b/.test(imports);
-  return hasTests && /['"](node:test|vitest|@jest\/globals|bun:test)['"]/.test(imports);
+  return hasTests && /['"](node:test|vitest|@jest\/globals|bun:test|@playwright\/test)['"]/.test(imports);
 }
 
 /** Whether the file decides what set-up installs. */

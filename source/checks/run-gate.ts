@@ -80,7 +80,7 @@ export async function runAndRead(given: GateCommand, options: GateOptions, measu
     });
     const seconds = Math.round(performance.now() - started) / 1000;
     const isRead = (exitCode !== 0 || runsTests(gate)) && existsSync(launcher.cwd);
-    const results = isRead ? readResults(output.plain(), launcher.cwd, reportFolder) : null;
+    const results = isRead ? readResults(output.plain(), launcher.cwd, reportFolder, exitCode !== 0) : null;
     const coverage = () => (since === null ? new Map() : readCoverage(launcher.cwd, since));
     return { exitCode, seconds, output, results, coverage, denial: launcher.denialIn(output.plain()) };
   }
@@ -97,11 +97,21 @@ export async function runAndRead(given: GateCommand, options: GateOptions, measu
   }
 }
 
+/** Whether a red run may hold a failure that was not read: it names none, or a runner gave up or never had its turn. */
+export function hasUnreadFailures(
+  { run }: GateCommand,
+  launcher: Launcher,
+  { exitCode, results, output }: GateRun,
+): boolean {
+  const failures = results?.failures ?? [];
+  return exitCode !== 0 && (failures.length === 0 || mayHideFailures({ ...launcher, run }, failures, output));
+}
+
 /** A log from elsewhere, such as a CI job's, cut to its failures as a red gate's output is. */
 export function describeLog(log: string, cwd: string): string {
   const output = new Output();
   output.add(log);
-  return describeRed(readResults(output.plain(), cwd, null)?.failures ?? [], output, false, undefined);
+  return describeRed(readResults(output.plain(), cwd, null, true)?.failures ?? [], output, false, undefined);
 }
 
 function describeRed(failures: Failure[], output: Output, wasStopped: boolean, log: string | undefined): string {

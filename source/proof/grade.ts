@@ -10,7 +10,7 @@ const ENOUGH_TO_DOUBT = 3;
 /** How the new tests fare on the old source. */
 export type WithoutChange =
   | { outcome: 'assertion' | 'reproduced_crash'; test: string }
-  | { outcome: 'other_failure' | 'cannot_run' | 'pass' | 'none_ran' };
+  | { outcome: 'other_failure' | 'cannot_run' | 'pass' | 'none_ran' | 'unread' };
 
 export interface TriedBreak extends Break {
   /** `crash` covers a hang too. */
@@ -26,6 +26,10 @@ export const IN_PLACE = unproven('With --vcs off there is no lane in which to me
 export const NO_NEW_TEST = unproven('The change adds or edits no test.');
 export const UNREADABLE = unproven(
   'The test results cannot be read one by one. Have the runner print TAP or write JUnit XML.',
+  'unreadable_results',
+);
+export const PARTLY_READ = unproven(
+  'A gate fails without the change, but the results of the new tests cannot be read from it. Give each test runner a gate of its own, and have it print TAP or write JUnit XML.',
   'unreadable_results',
 );
 

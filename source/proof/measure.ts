@@ -16,6 +16,7 @@ import {
   IN_PLACE,
   NO_NEW_TEST,
   NO_TEST_GATE,
+  PARTLY_READ,
   type TriedBreak,
   UNREADABLE,
   type WithoutChange,
@@ -100,6 +101,7 @@ async function measure(request: BenchRequest, tree: WorkTree, change: Change): P
 /** The first and the third measurement. `seconds` caps the breaks. */
 async function measureNewTests(bench: Bench, seconds: number): Promise<Measurement> {
   const { without, focus } = await runWithoutChange(bench, focusOn(bench.change.newTests, bench.tree.directory));
+  if (without.outcome === 'unread') return PARTLY_READ;
   const hasHope = !isGreen(without);
   const failsWithoutChange = without.outcome === 'cannot_run' ? null : hasHope;
   const { tried, ranOutOfTime } = hasHope
@@ -145,6 +147,7 @@ function outcomeWithoutChange(change: Change, run: TestRun): WithoutChange {
   if (crashing) return { outcome: 'reproduced_crash', test: crashing.name };
   const didNotRun = run.buildFailed || run.timedOut || run.failures.some(({ kind }) => kind === 'build');
   if (failed.length > 0 || didNotRun || (!run.isGreen && run.passed === 0)) return { outcome: 'other_failure' };
+  if (run.isPartlyRead) return { outcome: 'unread' };
   return { outcome: run.isReadable && run.passed === 0 ? 'none_ran' : 'pass' };
 }
 
@@ -181,7 +184,7 @@ function outcomeOfBreak(change: Change, run: TestRun): TriedBreak['outcome'] | n
   if (failed.some(({ kind }) => kind === 'assertion')) return 'assertion';
   if (failed.length > 0 || run.timedOut) return 'crash';
   const haveRun = run.passed > 0 || (run.isGreen && !run.isReadable);
-  return haveRun && run.failures.length === 0 && !run.buildFailed ? 'unnoticed' : null;
+  return haveRun && run.failures.length === 0 && !run.buildFailed && !run.isPartlyRead ? 'unnoticed' : null;
 }
 
 /** What the two commits alone show, with no file changed. `proof` is null if it takes a run of the tests. */

@@ -4,7 +4,7 @@ import { isTestFile } from '../checks/file-roles.ts';
 import { compilerErrors } from '../checks/results/digest.ts';
 import type { Focus } from '../checks/results/request.ts';
 import { combine, type Failure, type SourceLine, type TestResults } from '../checks/results/test-results.ts';
-import { runAndRead } from '../checks/run-gate.ts';
+import { hasUnreadFailures, runAndRead } from '../checks/run-gate.ts';
 import type { Config } from '../config/schema.ts';
 import { type Denial, type Gate, runsTests } from '../model/gates.ts';
 import { type About, type Role, roleOfGate } from '../sandbox/role.ts';
@@ -47,6 +47,8 @@ export interface TestRun {
   /** A gate that builds was red, or a compiler gave errors. */
   buildFailed: boolean;
   isReadable: boolean;
+  /** A gate was red, and a test may have failed or been left out without our seeing it. */
+  isPartlyRead: boolean;
   passed: number;
   failures: FailedTest[];
   seconds: number;
@@ -65,22 +67,23 @@ export function gatesToRun(gates: Gate[]): Gate[] {
 /** Runs the tests on the files as they are. */
 export async function runTests(runner: TestSite, focus: Focus | null, limits: Limits): Promise<TestRun> {
   const { lane, about, signal } = runner;
-  const run = { isGreen: true, timedOut: false, buildFailed: false, seconds: 0, peakBytes: 0 };
+  const run = { isGreen: true, timedOut: false, buildFailed: false, isPartlyRead: false, seconds: 0, peakBytes: 0 };
   let denial: Denial | null = null;
   const read: (TestResults | null)[] = [];
   for (const gate of gatesToRun(runner.gates)) {
     const timeout = Math.min(gate.timeout_seconds, limits.seconds - run.seconds);
     const role: Role = limits.isAsGate ? roleOfGate(gate, about) : { kind: 'proof', about, memoryLimit: limits.bytes };
-    const { exitCode, seconds, output, results, memory, ...ended } = await lane.exec(role, async (launcher) => ({
-      ...(await runAndRead({ ...gate, timeout_seconds: timeout }, { launcher, signal }, { focus })),
-      memory: launcher.memory,
-    }));
+    const { exitCode, seconds, output, results, memory, ...ended } = await lane.exec(role, async (launcher) => {
+      const ran = await runAndRead({ ...gate, timeout_seconds: timeout }, { launcher, signal }, { focus });
+      return { ...ran, memory: launcher.memory, isPartlyRead: hasUnreadFailures(gate, launcher, ran) };
+    });
     signal.throwIfAborted();
     run.seconds += seconds;
     run.peakBytes = Math.max(run.peakBytes, memory.peak);
     if (runsTests(gate)) read.push(results);
     if (exitCode === 0) continue;
     run.isGreen = false;
+    run.isPartlyRead ||= ended.isPartlyRead;
     denial ??= ended.denial;
     run.timedOut = memory.isExceeded || (exitCode === null && seconds >= timeout - 0.05);
     run.buildFailed ||= !run.timedOut && (!runsTests(gate) || compilerErrors(output.plain()).length > 0);

@@ -1,8 +1,14 @@
-// The output of `cargo test`, which has no report on stable Rust.
+// The output of `cargo test`, which has no report on stable Rust, and of nextest, which writes one only if its settings say so.
 
-import { countIn, type Failure, type Reader, sections } from './test-results.ts';
+import { combine, countIn, type Failure, type Reader, sections } from './test-results.ts';
 
-export const readCargoTest: Reader = (text) => {
+const NEXTEST_RUN = /^ +Starting \d+ tests? across [\s\S]*?^ +Summary \[.*(\n {2}.*)*/gm;
+const NEXTEST_FAILURE =
+  /^ +(?:TRY \d+ )?(FAIL(?: \+ LEAK)?|LEAK-FAIL|XFAIL|TIMEOUT|TMT|ABORT|SIG ?\w+|ABRT|SEGV) \[.*?\] (?:\(.*?\) )?(\S+ +(\S+))$/gm;
+
+export const readCargoTest: Reader = (output) => {
+  // nextest shows what each failed test printed, which is a run of one test.
+  const text = output.replace(NEXTEST_RUN, '');
   if (!/^running \d+ tests?$/m.test(text)) return null;
   const logs = sections(text, /^---- (.+) stdout ----$/gm, /^(failures|successes):$/m);
   const listed = sections(text, /^failures:\n(?= {4}\S)/gm, /^$/m).flatMap(({ body }) => body.trim().split(/\n +/));
@@ -15,6 +21,22 @@ export const readCargoTest: Reader = (text) => {
     failures.push({ name, file: null, kind: 'crash', message, frames: [] });
   return { passed: countIn(text, /^test result: \w+\. (\d+) passed/gm), failures };
 };
+
+export const readNextest: Reader = (text) =>
+  combine(
+    (text.match(NEXTEST_RUN) ?? []).map((run) => {
+      const end = run.search(/^ +Summary \[/m);
+      const logs = sections(run.slice(0, end), NEXTEST_FAILURE, /^(─+$| +[A-Z][A-Z \d]+ \[)/m);
+      const failures = sections(run.slice(end), NEXTEST_FAILURE).map(
+        ({ heading: [status = '', id, name = ''], body }) => {
+          // With `--failure-output final`, the log is in the summary.
+          const log = body.trim() ? body : (logs.findLast(({ heading }) => heading[1] === id)?.body ?? '');
+          return describe(name, log.replace(/^ {4}/gm, '').trim() || status);
+        },
+      );
+      return { passed: countIn(run, /^ +Summary \[.*: (\d+) passed/gm), failures };
+    }),
+  );
 
 function describe(name: string, log: string): Failure {
   // Before Rust 1.73, the place came after the message.

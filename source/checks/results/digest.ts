@@ -6,6 +6,7 @@ const COMPILER_ERROR = new RegExp(
   [
     /^error(\[E\d+\])?: .*\n +--> .*(\n *(\d+ )?[|=].*)*/, // rustc
     /^\S.*(\(\d+,\d+\):|:\d+:\d+ -) error [A-Z]+\d+: .*(\n {2}.*)*/, // tsc, C#
+    /^(error: )?(TS\d+ \[ERROR\]: |Module not found ").*(\n.*){0,3}?\n +at .*/, // Deno
     /^\S+\.go:\d+:\d+: .*(\n\t.*)*/,
     /^\S+:\d+(:\d+)?: (fatal )?error: .*/, // gcc, clang, javac, mypy
     /^\[ERROR\] \S+:\[\d+,\d+\] .*/, // Maven

@@ -46,7 +46,7 @@ const reportSchema = z.object({
   ),
 });
 
-/** The JSON report of Jest. Vitest writes the same, and so does probe.cjs for Mocha. */
+/** The JSON report of Jest. Vitest writes the same, and so does probe.cjs for Mocha and Playwright. */
 export const readJsonReport: Reader = (text) => {
   const files = reportSchema.safeParse(parseJson(text)).data?.testResults;
   if (!files) return null;

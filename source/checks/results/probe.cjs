@@ -20,6 +20,10 @@ function configHas(names, pattern) {
   return fs.readdirSync('.').some((name) => names.test(name) && pattern.test(fs.readFileSync(name)));
 }
 
+function asPattern(file) {
+  return file.replace(/[^\w/]/g, '\\$&');
+}
+
 function askJest() {
   leave();
   if (/--(json|outputFile|listTests|showConfig|version|help|init|clearCache)/.test(flags)) return;
@@ -29,7 +33,7 @@ function askJest() {
   if (showsCoverage && !isMeasuring) return;
   process.argv.splice(2, 0, '--json', `--outputFile=${report}`);
   if (!files || /--runTestsByPath|--findRelatedTests/.test(flags)) return;
-  process.argv.push('--passWithNoTests', ...files.map((file) => file.replace(/[^\w/]/g, '\\$&')));
+  process.argv.push('--passWithNoTests', ...files.map(asPattern));
 }
 
 function askVitest() {
@@ -65,6 +69,49 @@ function listenToMocha() {
   };
 }
 
+/** This variable adds a reporter, where the flag would replace the user's. Playwright takes it from this file's export. */
+function askPlaywright() {
+  leave();
+  if (process.argv[2] !== 'test' || /--(list|ui|help)\b/.test(flags) || process.env.PW_TEST_REPORTER) return;
+  process.env.PW_TEST_REPORTER = __filename;
+  if (files) process.argv.splice(3, 0, '--pass-with-no-tests', ...files.map(asPattern));
+}
+
+/** It writes what Jest would. */
+module.exports = class PlaywrightReporter {
+  tests = [];
+  errors = [];
+  printsToStdio() {
+    return false;
+  }
+  onBegin(_config, suite) {
+    this.tests = suite.allTests();
+  }
+  onError(error) {
+    this.errors.push(error);
+  }
+  onEnd() {
+    const textOf = (error) => error?.stack || error?.message || 'It was expected to fail, and passed.';
+    const statuses = { expected: 'passed', flaky: 'passed', unexpected: 'failed', skipped: 'skipped' };
+    const testResults = this.tests.map((test) => {
+      // The path starts with the root, the project and the file.
+      const ancestorTitles = test.titlePath().slice(3, -1);
+      const failureMessages = [textOf(test.results.at(-1)?.error)];
+      const result = { title: test.title, ancestorTitles, status: statuses[test.outcome()], failureMessages };
+      return { name: test.location.file, assertionResults: [result] };
+    });
+    // One file that does not load keeps all tests from running.
+    for (const error of this.tests.length === 0 ? this.errors : [])
+      testResults.push({
+        name: error.location?.file ?? 'playwright',
+        status: 'failed',
+        message: textOf(error),
+        assertionResults: [],
+      });
+    fs.writeFileSync(report.replace(/json$/, 'playwright.json'), JSON.stringify({ testResults }));
+  }
+};
+
 /** node:test starts a process for each file. */
 function narrowNodeTest() {
   leave();
@@ -81,6 +128,7 @@ try {
   else if (/\/jest(-cli)?\/bin\/jest\.js$/.test(program)) askJest();
   else if (/\/vitest\/vitest\.mjs$/.test(program)) askVitest();
   else if (/\/mocha\/(bin\/_?mocha(\.js)?|lib\/cli\/cli\.js)$/.test(program)) listenToMocha();
+  else if (/\/(@playwright\/test|playwright)\/cli\.js$/.test(program)) askPlaywright();
   // In `eslint && mocha`, the style of a break would keep the tests from running.
   else if (isMeasuring && isLinter()) process.exit(0);
 } catch {

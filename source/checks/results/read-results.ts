@@ -1,7 +1,10 @@
 import { readdirSync, realpathSync } from 'node:fs';
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import { printable } from '../../text/printable.ts';
-import { readCargoTest } from './cargo.ts';
+import { readBunTest } from './bun.ts';
+import { readCargoTest, readNextest } from './cargo.ts';
+import { readCtest } from './ctest.ts';
+import { readDenoTest } from './deno.ts';
 import { readGoTest } from './go.ts';
 import { readJestOutput, readJsonReport, readMochaOutput, readVitestOutput } from './javascript.ts';
 import { readJunit } from './junit.ts';
@@ -21,17 +24,27 @@ const OUTPUT_READERS = [
   readUnittest,
   readGoTest,
   readCargoTest,
+  readNextest,
+  readBunTest,
+  readDenoTest,
+  readCtest,
 ];
-const NOT_THE_PROJECTS = /^\.\.\/|^node:|^<|(^|\/)(node_modules|site-packages)\//;
+const NOT_THE_PROJECTS = /^\.\.\/|^(node|bun|ext|jsr|https?):|^native$|^<|(^|\/)(node_modules|site-packages)\//;
 
 /**
- * Reads the reports that were asked for in `reportFolder`, else the output, else any JUnit XML or TAP that the gate
- * wrote in the project. Null if there is nothing of the kind. Paths come back relative to `cwd`.
+ * Reads the reports that were asked for in `reportFolder`, and the output. If those hold no test, or no failure though
+ * the gate `isRed`, it adds any JUnit XML or TAP that the gate wrote in the project, which may be another runner's. Null
+ * if there is nothing of the kind. Paths come back relative to `cwd`.
  */
-export function readResults(output: string, cwd: string, reportFolder: string | null): TestResults | null {
+export function readResults(
+  output: string,
+  cwd: string,
+  reportFolder: string | null,
+  isRed: boolean,
+): TestResults | null {
   const root = realpathSync(cwd);
   const asked = reportFolder === null ? [] : reportsAskedFor(reportFolder);
-  const hasJson = asked.some(({ file }) => file.endsWith('.json'));
+  const hasJson = asked.some(({ file }) => /(?<!playwright)\.json$/.test(file));
   const hasXml = asked.some(({ file }) => file.endsWith('.xml'));
   const superseded = [
     ...(hasJson ? [readJestOutput, readVitestOutput, readMochaOutput] : []),
@@ -41,17 +54,14 @@ export function readResults(output: string, cwd: string, reportFolder: string | 
   const printed = [...byPackage(output)].flatMap(([folder, text]) =>
     readers.map((read) => located(read(text), root, resolve(root, folder))),
   );
-  return (
-    combine([...asked.map(({ file, folder }) => located(readReport(file), root, folder ?? root)), ...printed]) ??
-    located(readJunit(output), root, root) ??
-    combine(
-      reportFolder === null
-        ? []
-        : reportsWritten(root, timeOfRequest(reportFolder), /\.(xml|tap)$/i).map((file) =>
-            located(readReport(file), root, root),
-          ),
-    )
-  );
+  const results = combine([
+    ...asked.map(({ file, folder }) => located(readReport(file), root, folder ?? root)),
+    ...printed,
+  ]);
+  if (results && (results.failures.length > 0 || (results.passed > 0 && !isRed))) return results;
+  const written = () =>
+    reportFolder === null ? [] : reportsWritten(root, timeOfRequest(reportFolder), /\.(xml|tap)$/i);
+  return combine([results, located(readJunit(output) ?? combine(written().map(readReport)), root, root)]);
 }
 
 /** pytest's report lies under the path of the folder in which it ran. */

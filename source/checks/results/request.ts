@@ -49,6 +49,8 @@ export function requestReports(
     env[name] = `${env[name] ?? ''} ${flags}`;
   };
   add('NODE_OPTIONS', `--require ${JSON.stringify(probe)}`);
+  // Without the output, a failed `assert` looks like any other abort.
+  env.CTEST_OUTPUT_ON_FAILURE ??= '1';
   const settingFiles = PYTEST_SETTINGS.map((name) => join(cwd, name)).filter((file) => existsSync(file));
   const pytestSettings = [run, env.PYTEST_ADDOPTS, ...settingFiles.map((file) => readFileSync(file, 'utf8'))].join(
     '\n',
@@ -68,5 +70,7 @@ export function requestReports(
 function forCargo(run: string, names: string[]): string {
   const isPlain = /^cargo test( --(workspace|all|all-features|all-targets|locked|offline|quiet)| -q)*$/.test(run);
   const narrowed = isPlain && names.length > 0 ? `${run} -- ${names.join(' ')}` : run;
-  return run.includes('--no-fail-fast') ? narrowed : narrowed.replace(/\bcargo test\b/g, '$& --no-fail-fast');
+  return /--(no-fail-fast|fail-fast|max-fail)/.test(run)
+    ? narrowed
+    : narrowed.replace(/\bcargo (test|nextest run)\b/g, '$& --no-fail-fast');
 }

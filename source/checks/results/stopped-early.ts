@@ -20,6 +20,8 @@ const GAVE_UP = [
   /! (stopping after \d+ |[\w.]*Interrupted: )/,
   // Go
   /^panic: /m,
+  // Bun
+  /^Bailed out after \d/m,
   // nextest
   /tests? (was|were) not run due to/,
   // Playwright
