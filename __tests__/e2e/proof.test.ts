@@ -87,7 +87,7 @@ test('with mode require, a proof that cannot be measured is one checkpoint for t
   expect(place.calls()).toEqual(['lucy a 1']);
   await place.expectExit(0, 'skip');
   expect((await place.expectExit(0, 'resume')).stderr).toContain(
-    '- a, b are not shown to be tested: No gate runs tests',
+    '- Not shown to be tested: No gate runs tests',
   );
   expect(place.calls()).toEqual([...ONE_ROUND, 'lucy b 1', 'peter b 1']);
 });

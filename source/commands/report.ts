@@ -3,7 +3,7 @@ import { configFileOf } from '../client/snapshot.ts';
 import { loadConfig } from '../config/load-config.ts';
 import { loadHistory } from '../engine/load-history.ts';
 import { UsageError } from '../errors.ts';
-import { worstFirst } from '../model/attention.ts';
+import { toldOnce, worstFirst } from '../model/attention.ts';
 import { listWork, workOn } from '../model/features.ts';
 import { attentionOfRun } from '../model/run-attention.ts';
 import { attentionOf } from '../model/work-attention.ts';
@@ -51,7 +51,7 @@ function defineReport(command: Command): void {
       const { run } = history.state;
       const isOfRun = run && (!id || latest.some(({ sprint }) => sprint === id));
       const ofRun = isOfRun ? attentionOfRun(run) : [];
-      const attention = worstFirst([...members.flatMap(attentionOf), ...ofRun]);
+      const attention = toldOnce(worstFirst([...members.flatMap(attentionOf), ...ofRun]));
       if (json) return printJson({ version: 1, sprints, attention, features: members.map(receiptJson) });
       if (members.length === 0) return print('There are no receipts yet.');
       return print(sprintMarkdown(sprints, members, ofRun, billing()));

@@ -136,6 +136,26 @@ export function realGates(around: RunnerParts): GateRunner {
 
 /** The parsers are large, so they are loaded on first use. */
 export function realProver(around: RunnerParts): Prover {
+  async function inLane(...[{ base, commit, gates, results }, site]: Parameters<Prover['measure']>) {
+    const { measureProof } = await import('../proof/measure.ts');
+    const { lane, transcript, signal } = site;
+    const redactor = around.settings.redactors.all;
+    const { prefix } = (await around.openWorkspace()).repository;
+    const tree = { directory: lane.directory, git: lane.git, prefix, base, candidate: commit };
+    const request = {
+      lane,
+      about: aboutStep(around, site),
+      config: around.settings.config,
+      gates,
+      results,
+      signal,
+      onProgress: (sentence: string) => transcript.write({ type: 'text', text: `${redactor.text(sentence)}\n` }),
+    };
+    const measureFrom = async (from: string) =>
+      redactor.value(await measureProof({ ...tree, base: from }, request), ['grade', 'noAnswer', 'why']);
+    return { tree, measureFrom };
+  }
+
   return {
     async read({ lane, base, commit, gates, results }) {
       const { readWork } = await import('../proof/measure.ts');
@@ -144,22 +164,12 @@ export function realProver(around: RunnerParts): Prover {
       return readWork(tree, gates, results, { canRunTests: vcs !== 'off' });
     },
 
-    async measure({ base, commit, gates, results }, site) {
-      const { measureProof } = await import('../proof/measure.ts');
-      const { lane, transcript, signal } = site;
-      const redactor = around.settings.redactors.all;
-      const { prefix } = (await around.openWorkspace()).repository;
-      const tree = { directory: lane.directory, git: lane.git, prefix, base, candidate: commit };
-      const proof = await measureProof(tree, {
-        lane,
-        about: aboutStep(around, site),
-        config: around.settings.config,
-        gates,
-        results,
-        signal,
-        onProgress: (sentence) => transcript.write({ type: 'text', text: `${redactor.text(sentence)}\n` }),
-      });
-      return redactor.value(proof, ['grade', 'noAnswer']);
+    measure: async (work, site) => (await inLane(work, site)).measureFrom(work.base),
+
+    async measureAgain(work, landed, site) {
+      const { measureAgain } = await import('../proof/measure-again.ts');
+      const { tree, measureFrom } = await inLane(work, site);
+      return measureAgain(tree, landed, measureFrom);
     },
   };
 }

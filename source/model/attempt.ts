@@ -7,7 +7,7 @@ import type { Feedback } from './events.ts';
 import type { ChangedFile, GateResult } from './gates.ts';
 import { identityOf } from './identity.ts';
 import type { LeftOutEdit } from './left-out.ts';
-import type { Proof } from './proof.ts';
+import type { Proof, Remeasured } from './proof.ts';
 import type { PullLink } from './pulls.ts';
 import type { Finding, LucyReply, Reply } from './replies.ts';
 import type { TrackedComment } from './steering.ts';
@@ -94,6 +94,8 @@ interface Measured {
   /** Null if it was not measured. */
   proof: Proof | null;
   specialCases: SpecialCase[];
+  /** What its tests make of earlier features' gaps. Once it lands, these are the proofs that it replaced. */
+  remeasured: Remeasured[];
 }
 
 /** What Peter and the user made of the work. */
@@ -155,11 +157,16 @@ interface Rounds {
 /** The one round for better tests that an unproven change gets. */
 interface ProofRetry {
   isUsed: boolean;
+  /** The work may not land unproven, so there is no limit of one. */
+  isRequired: boolean;
   /** The green work from before that round, until later work has been measured. */
   before: {
     commit: string;
     tree: string | null;
-    evidence: Pick<Evidence, 'lucy' | 'reports' | 'gates' | 'files' | 'weakened' | 'proof' | 'specialCases'>;
+    evidence: Pick<
+      Evidence,
+      'lucy' | 'reports' | 'gates' | 'files' | 'weakened' | 'proof' | 'specialCases' | 'remeasured'
+    >;
   } | null;
 }
 
@@ -195,7 +202,15 @@ export interface Attempt extends Evidence {
 
 export function newAttempt(feature: Identity & { run?: number | null }, at: number): Attempt {
   const implemented: Implemented = { round: 0, lucy: null, reports: [], assumptions: [], leftOut: [] };
-  const measured: Measured = { gates: [], flakyGates: [], files: [], weakened: [], proof: null, specialCases: [] };
+  const measured: Measured = {
+    gates: [],
+    flakyGates: [],
+    files: [],
+    weakened: [],
+    proof: null,
+    specialCases: [],
+    remeasured: [],
+  };
   const judged: Judged = { review: null, findings: [], comments: [], approval: null };
   const delivered: Delivered = { landedTree: null, context: null, answered: [], pullRequest: null };
   return {
@@ -216,7 +231,7 @@ export function newAttempt(feature: Identity & { run?: number | null }, at: numb
     lane: null,
     lastLane: null,
     rounds: { free: 0, failed: 0, idle: 0, tree: null, isIdle: false },
-    proofRetry: { isUsed: false, before: null },
+    proofRetry: { isUsed: false, isRequired: false, before: null },
     board: { published: null, tick: null },
     feedback: null,
     notes: [],

@@ -1,8 +1,9 @@
-// `status` loads this, so it imports only types.
+// `status` loads this, so it loads no schema.
 
+import { gapsOf, isUnmeasurable, reasonWithLines } from './gaps.ts';
 import type { GateResult, LeftOutGate } from './gates.ts';
 import type { LeftOutEdit } from './left-out.ts';
-import type { Break, BrokenTest, Proof } from './proof.ts';
+import type { BrokenTest, Proof } from './proof.ts';
 
 /** Worst first. */
 const KINDS = [
@@ -35,6 +36,8 @@ export interface Attention {
   text: string;
   path: string | null;
   line: number | null;
+  /** Its cause is the project's or the machine's, and would be the same for any feature. */
+  isCommon?: true;
 }
 
 /** An entry with no place in the code. */
@@ -87,21 +90,28 @@ export function describeLeftOut({ name, run, fallback, lacksTool }: LeftOutGate)
   return `Gate ${name} (\`${run}\`) is left out of this run, because ${cause}.${instead}`;
 }
 
-export function attentionFromProof(proof: Proof, feature: string | null): Attention[] {
-  const entries = proof.oldTestsBroken.map((test) => brokenTestAttention(test, feature));
-  if (proof.grade === 'unproven') entries.push(note('unproven', feature, proof.reason));
-  const inOrder = proof.unnoticedBreaks.toSorted(
-    (one, other) => one.path.localeCompare(other.path) || one.line - other.line,
-  );
-  for (const made of inOrder) {
-    const text = `No test's assertion noticed when ${describeBreak(made)}.`;
-    entries.push({ kind: 'unnoticed_break', feature, text, path: made.path, line: made.line });
-  }
-  return entries;
+/** For a whole run's list, in which a cause that several features share is the run's, and stands once. */
+export function toldOnce<T extends Attention>(entries: T[]): Omit<T, 'isCommon'>[] {
+  const common = entries.filter(({ isCommon }) => isCommon);
+  return entries.flatMap((entry) => {
+    const { isCommon, ...told } = entry;
+    const alike = isCommon ? common.filter(({ text }) => text === entry.text) : [];
+    if (alike.length < 2) return told;
+    return alike[0] === entry ? { ...told, feature: null } : [];
+  });
 }
 
-export function describeBreak({ from, to }: Break): string {
-  return to === '' ? `\`${from}\` was removed` : `\`${from}\` became \`${to}\``;
+const GAPS_OF_A_KIND = 5;
+
+export function attentionFromProof(proof: Proof, feature: string | null, most = GAPS_OF_A_KIND): Attention[] {
+  const unproven: Attention = isUnmeasurable(proof)
+    ? { ...note('unproven', feature, proof.reason), isCommon: true }
+    : note('unproven', feature, reasonWithLines(proof));
+  return [
+    ...proof.oldTestsBroken.map((test) => brokenTestAttention(test, feature)),
+    ...(proof.grade === 'unproven' ? [unproven] : []),
+    ...gapsOf(proof, most).map(({ kind, text, path, line }) => ({ kind, feature, text, path, line })),
+  ];
 }
 
 export function brokenTestAttention(

@@ -26,11 +26,14 @@ export const concernSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('old_test_broken'), name: text, file: path.nullable() }),
   z.object({ kind: z.literal('weakened_check'), check: weakenedCheckSchema }),
   specialCaseSchema.extend({ kind: z.literal('special_case') }),
+  z.object({ kind: z.literal('untested'), reason: text }),
 ]);
 export type Concern = z.infer<typeof concernSchema>;
 
-export function concernsOf(work: Pick<Evidence, 'proof' | 'weakened' | 'specialCases'>): Concern[] {
+export function concernsOf(work: Pick<Evidence, 'proof' | 'lucy' | 'weakened' | 'specialCases'>): Concern[] {
+  const reason = work.proof?.grade === 'unproven' && work.lucy?.untested_because;
   return [
+    ...(reason ? [{ kind: 'untested' as const, reason }] : []),
     ...(work.proof?.oldTestsBroken ?? []).map(({ name, file }): Concern => ({ kind: 'old_test_broken', name, file })),
     ...work.weakened.map((check): Concern => ({ kind: 'weakened_check', check })),
     ...work.specialCases.map((specialCase): Concern => ({ kind: 'special_case', ...specialCase })),
@@ -41,16 +44,18 @@ export function judgementOf({ review }: Evidence, concern: Concern): Judgement |
   return review?.judgements.find((judgement) => isDeepStrictEqual(judgement.concern, concern));
 }
 
-/** The concerns that Peter has not called justified. */
+/** The concerns that Peter has not called justified. Untested work has the proof's own entry. */
 export function unclearedAttention(work: Evidence): Attention[] {
   return concernsOf(work)
-    .filter((concern) => !judgementOf(work, concern)?.justified)
+    .filter((concern) => concern.kind !== 'untested' && !judgementOf(work, concern)?.justified)
     .map((concern) => concernAttention(concern, work.id));
 }
 
 export function concernAttention(concern: Concern, feature: string | null): Attention {
   if (concern.kind === 'old_test_broken') return brokenTestAttention(concern, feature);
   if (concern.kind === 'weakened_check') return note(concern.kind, feature, describeWeakened(concern.check));
+  if (concern.kind === 'untested')
+    return note('unproven', feature, `Lucy says that no test could show this change: ${concern.reason}`);
   const { kind, path, line, literal, test } = concern;
   return { kind, feature, text: `${path}:${line} singles out ${literal}, which ${test} gives as input.`, path, line };
 }

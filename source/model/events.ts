@@ -5,7 +5,7 @@ import { changedFileSchema, gateResultSchema, leftOutGateSchema } from './gates.
 import { SIGNS } from './gone.ts';
 import { leftOutEditSchema } from './left-out.ts';
 import { PHASES } from './options.ts';
-import { PROOF_MODES, proofSchema } from './proof.ts';
+import { PROOF_MODES, proofSchema, remeasuredSchema } from './proof.ts';
 import { pullEvents } from './pull-events.ts';
 import type { Persona, Reply } from './replies.ts';
 import { lucyWithReplies, PERSONAS, replySchemas } from './replies.ts';
@@ -222,6 +222,7 @@ const featureEvents = [
     gates,
     proof: proofSchema.nullable(),
     specialCases: z.array(specialCaseSchema),
+    remeasured: z.array(remeasuredSchema),
   }),
   /** The round for better tests led to no green work, so the work from before it goes on. */
   event('proof_retry_dropped', { key }),

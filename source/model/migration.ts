@@ -47,9 +47,9 @@ function migrateCheck(entry: Stored): Stored {
 /** Version 1 measured no lines. */
 function migrateProof(entry: Stored): Stored {
   const proof = storedSchema.nullable().parse(entry.proof);
-  if (proof === null) return entry;
+  if (proof === null) return { ...entry, remeasured: [] };
   const breaks = { ...storedSchema.parse(proof.breaks), skipped: 0 };
-  return { ...entry, proof: { ...proof, breaks, lines: null, omissions: [], excuses: [] } };
+  return { ...entry, remeasured: [], proof: { ...proof, breaks, lines: null, omissions: [], excuses: [] } };
 }
 
 /** The first release ran the gates in place of a trial, and this one event also asked about those that were red. */

@@ -49,6 +49,10 @@ export const proofSchema = z.object({
 });
 export type Proof = z.infer<typeof proofSchema>;
 
+/** Another proof for the landed feature `key`. `endedAt` tells its receipt from a later one. */
+export const remeasuredSchema = z.object({ key: z.string(), endedAt: z.number(), proof: proofSchema });
+export type Remeasured = z.infer<typeof remeasuredSchema>;
+
 /** What a proof holds when no test was run. */
 export const NOTHING_MEASURED: Omit<Proof, 'grade' | 'reason' | 'noAnswer'> = {
   failsWithoutChange: null,

@@ -21,7 +21,7 @@ export function attentionOf(work: Evidence): Attention[] {
   if (stage === 'blocked') return [blockedAttention(id, work.blockedReason, work)];
   if (stage !== 'landed') return [];
   const verdict = verdictOf(work);
-  const measured = proof && proof.grade !== 'exempt' ? attentionFromProof(proof, id) : [];
+  const measured = proof ? attentionFromProof(proof, id) : [];
   return worstFirst([
     ...(verdict === 'unverified' ? whyUnverified(work).map((text) => note(verdict, id, text)) : []),
     ...(verdict === 'overridden' ? [note(verdict, id, 'The user landed it with objections open.')] : []),

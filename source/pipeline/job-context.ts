@@ -16,6 +16,7 @@ import type { Proof } from '../model/proof.ts';
 import type { ProposedChecks } from '../model/proposed-checks.ts';
 import type { CommentItem } from '../model/pull-events.ts';
 import type { FollowUp, Pull } from '../model/pulls.ts';
+import type { Receipt } from '../model/receipt.ts';
 import type { FeatureDraft, Persona, Reply, SprintDraft } from '../model/replies.ts';
 import type { History, Step } from '../model/state.ts';
 import type { FoundWarning } from '../model/warnings.ts';
@@ -143,6 +144,8 @@ export interface Prover {
   read(work: GreenWork): Promise<{ proof: Proof | null; specialCases: SpecialCase[] }>;
   /** Runs the tests in the site's lane, which must be as the gates left it. */
   measure(work: GreenWork, site: StepSite): Promise<Proof>;
+  /** A landed feature's proof, less the gaps that the work's tests close. Null if that cannot be measured. */
+  measureAgain(work: GreenWork, landed: Receipt, site: StepSite): Promise<Proof | null>;
 }
 
 /** The forge, by its API and by git, and what we write on it. */

@@ -7,6 +7,7 @@ import type { Cause, Checkpoint, CheckpointDraft } from '../model/checkpoints.ts
 import { CAUSES, checkpointsOf } from '../model/checkpoints.ts';
 import { deliveryOf } from '../model/delivery.ts';
 import type { Feedback, StopReason } from '../model/events.ts';
+import type { Remeasured } from '../model/proof.ts';
 import { PERSONAS } from '../model/replies.ts';
 import { checkpointDraftSchema } from '../model/schemas.ts';
 import type { State } from '../model/state.ts';
@@ -136,5 +137,16 @@ export function reopen(state: State, keys: string[], receipts: ReceiptBook): voi
     receipts.remove(receipt.key);
     state.disproofs = state.disproofs.filter(({ key }) => key !== receipt.key);
     for (const disproof of receipt.answered) markDisproved(state, receipts, disproof);
+    swapProofs(receipts, receipt.remeasured);
   }
+}
+
+/** Gives each receipt its other proof. Returns those that they had, which a second call would put back. */
+export function swapProofs(receipts: ReceiptBook, others: Remeasured[]): Remeasured[] {
+  return others.flatMap(({ key, endedAt, proof }) => {
+    const receipt = receipts.get(key);
+    if (!receipt?.proof || receipt.endedAt !== endedAt) return [];
+    receipts.put({ ...receipt, proof });
+    return { key, endedAt, proof: receipt.proof };
+  });
 }

@@ -1,8 +1,8 @@
 // The three measurements. See docs/proof.md.
 
 import type { Focus } from '../checks/results/request.ts';
-import { describeBreak } from '../model/attention.ts';
 import type { SpecialCase } from '../model/concerns.ts';
+import { describeBreak } from '../model/gaps.ts';
 import { type Gate, type GateResult, runsTests } from '../model/gates.ts';
 import { NOTHING_MEASURED, type Proof } from '../model/proof.ts';
 import { Bench, type BenchRequest, CannotMeasure } from './bench.ts';

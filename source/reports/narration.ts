@@ -1,5 +1,5 @@
 import type { Config } from '../config/schema.ts';
-import { describeLeftOut } from '../model/attention.ts';
+import { type Attention, attentionFromProof, describeLeftOut } from '../model/attention.ts';
 import { termsCheckpoint } from '../model/checkpoints.ts';
 import type { EventOf, JournalEntry } from '../model/events.ts';
 import { describeOutcome, describeRedGates, type GateResult } from '../model/gates.ts';
@@ -89,7 +89,10 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
     case 'work_proved': {
       const { proof, gates } = entry;
       if (!proof) return describeRedGates(gates);
-      return proof.grade === 'exempt' && proof.oldTestsBroken.length === 0 ? null : summariseProof(proof);
+      const told = Object.values(state.run?.attention ?? {}).flat();
+      const isTold = ({ isCommon, text }: Attention) => isCommon && told.some((earlier) => earlier.text === text);
+      const entries = attentionFromProof(proof, null);
+      return (proof.grade === 'proven' || entries.length > 0) && !entries.some(isTold) ? summariseProof(proof) : null;
     }
     case 'proof_retry_dropped':
       return 'The round for better tests led to no green work, so the work from before it goes on.';

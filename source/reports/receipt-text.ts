@@ -1,7 +1,7 @@
 import { accountOf } from '../model/account.ts';
 import type { Criterion, Evidence, TrackedFinding } from '../model/attempt.ts';
 import { statusOfAttempt } from '../model/attempt.ts';
-import { type Attention, worstFirst } from '../model/attention.ts';
+import { type Attention, toldOnce, worstFirst } from '../model/attention.ts';
 import { describeConcern, describeWeakened } from '../model/concerns.ts';
 import { type Contribution, nameAgent, nameAgents } from '../model/contributions.ts';
 import { citePlace, describeJudgement } from '../model/findings.ts';
@@ -58,7 +58,7 @@ export function receiptJson(feature: Evidence) {
     branch: landed ? null : (feature.work?.branch ?? null),
     blocked_reason: feature.blockedReason,
     proof: feature.proof && proofJson(feature.proof),
-    attention: attentionOf(feature),
+    attention: toldOnce(attentionOf(feature)),
     pull_request: feature.pullRequest && pullLinkJson(feature.pullRequest),
     measured: {
       rounds: round,

@@ -1,3 +1,4 @@
+import { toldOnce } from '../model/attention.ts';
 import type { Board } from '../model/board.ts';
 import { isFeatureHeld, openCheckpoints } from '../model/checkpoints.ts';
 import { countFeatures, readyFeatures } from '../model/features.ts';
@@ -27,7 +28,7 @@ export function statusJson(state: State, board: Board | null, pid: number | null
     runner: runnerStatus(state, alive),
     pid,
     features: countFeatures(board, state),
-    attention: attentionInRun(state, board),
+    attention: toldOnce(attentionInRun(state, board)),
     next_feature: (board && readyFeatures(board, state).find(({ key }) => !isAtWork(key))?.id) ?? null,
     usage: usageJson(state.run?.spend),
     checkpoint: checkpoints[0] ?? null,

@@ -53,7 +53,7 @@ describe('with mode require', () => {
     const reply = { untested_because: 'It only moves a factor' };
     const peter = ({ round }, { allMet }) => ({
       criteria: allMet,
-      findings: round === 1 ? [{ severity: 'major', title: 'That is new behaviour' }] : [],
+      judgements: [{ index: 1, justified: round > 1, reason: round > 1 ? 'It does' : 'That is new behaviour' }],
     });
     const rounds = [
       { ...DISCOUNT, reply },
@@ -68,4 +68,60 @@ describe('with mode require', () => {
       attention: [],
     });
   });
+
+  test('a reason that Peter does not judge exempts nothing, and the work goes back to Lucy', async () => {
+    const place = shop([{ ...DISCOUNT, reply: { untested_because: 'N/A' } }, GOOD_TEST], { config: REQUIRED });
+    await place.expectExit(0, 'code');
+    expect(place.calls()).toEqual([...ONE_ROUND, 'lucy a 2', 'peter a 2']);
+    expect(place.turns('peter')[0].prompt).toContain('[1] Lucy says that no test could show this change: N/A');
+    expect(place.turns('lucy')[1].prompt).toContain('Peter did not accept your reason');
+    expect((await place.receipt('a')).proof.grade).toBe('proven');
+  });
+});
+
+test('by default, work whose reason Peter does not judge lands as unproven', async () => {
+  const place = shop([{ ...DISCOUNT, reply: { untested_because: 'N/A' } }], {});
+  await place.expectExit(0, 'code');
+  expect(await place.receipt('a')).toMatchObject({ proof: { grade: 'unproven' }, attention: [{ kind: 'unproven' }] });
+});
+
+const GAPS = {
+  lines: [{ path: 'src/price.js', run: [2], notRun: [5, 6] }],
+  excuses: [{ path: 'src/price.js', line: 9, reason: 'Only on Windows' }],
+};
+const measuredAs = (found, settings = shopSettings([DISCOUNT, DISCOUNT], { config: { gates: [] } })) =>
+  simulate({ ...settings, proof: () => ({ reason: 'So it was measured.', noAnswer: null, ...GAPS, ...found }) });
+
+test("Lucy's extra round and Peter get the same gaps, and the grade has its lines", async () => {
+  const place = measuredAs({ grade: 'unproven' });
+  await place.expectExit(0, 'code');
+  for (const { prompt } of [place.turns('lucy')[1], place.turns('peter')[0]]) {
+    expect(prompt).toContain('The tests run 1 of 3 lines.\nsrc/price.js:5: No test runs 2 changed lines, from 5 to 6.');
+    expect(prompt).toMatch(/src\/price\.js:9: .*Only on Windows/);
+  }
+  expect((await place.status()).attention).toContainEqual(
+    expect.objectContaining({ kind: 'unproven', text: expect.stringContaining('1 of 3 lines') }),
+  );
+});
+
+test("an exempt change's lines that no test runs are listed", async () => {
+  const place = measuredAs({ grade: 'exempt' });
+  await place.expectExit(0, 'code');
+  expect((await place.receipt('a')).attention).toContainEqual(
+    expect.objectContaining({ kind: 'not_run', path: 'src/price.js', line: 5 }),
+  );
+});
+
+test('a cause that Lucy cannot change earns no extra round, and is told once for the run', async () => {
+  const reason = 'The tests need a service.';
+  const place = measuredAs({ grade: 'unproven', noAnswer: 'sandbox', reason }, { features: ['a', 'b'] });
+  const { stderr } = await place.expectExit(0, 'code');
+  expect(place.calls()).toEqual([...ONE_ROUND, 'lucy b 1', 'peter b 1']);
+  const report = JSON.parse((await place.expectExit(0, 'report', '--json')).stdout);
+  for (const { attention } of [await place.status(), report])
+    expect(attention.filter(({ kind }) => kind === 'unproven')).toEqual([
+      { kind: 'unproven', feature: null, text: reason, path: null, line: null },
+    ]);
+  // Once as it happens, and once in the summary.
+  expect(stderr.split(reason)).toHaveLength(3);
 });

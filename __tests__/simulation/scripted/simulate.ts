@@ -42,7 +42,7 @@ export function simulate({ script = {}, proof = () => EXEMPT, ...settings } = {}
   });
   Object.assign(gitParts, {
     openWorkspace: async (...args) => folderWorkspace(git, (launcher) => agents.launcher(launcher), ...args),
-    prover: () => ({ read }),
+    prover: () => ({ read, measureAgain: async () => null }),
   });
   const forge = new MemoryForge(git);
   forgeParts.connect = async () => forge.connection();

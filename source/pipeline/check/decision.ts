@@ -22,7 +22,8 @@ export function checkStage(to: Exits<'passed' | 'passedWithoutProof' | 'failed'>
         moveWork(attempt, { commit });
         const isProofRetry = attempt.proofRetry.before !== null && attempt.feedback?.from === 'proof';
         attempt.rounds.idle = tree === (attempt.rounds.tree ?? baseTree) && !isProofRetry ? attempt.rounds.idle + 1 : 0;
-        if (tree !== attempt.rounds.tree || !needsProof) update(attempt, { proof: null, specialCases: [] });
+        if (tree !== attempt.rounds.tree || !needsProof)
+          update(attempt, { proof: null, specialCases: [], remeasured: [] });
         attempt.rounds.tree = tree;
         update(attempt, { gates, files, weakened, green: !rejection && allPassed(gates) });
         const isStillOut = ({ path, why }: LeftOutEdit) =>

@@ -22,6 +22,7 @@ import {
   putDown,
   sendBack,
   sendBackConflicts,
+  swapProofs,
   update,
 } from '../state-edits.ts';
 
@@ -125,6 +126,7 @@ export function takeLanding(state: State, key: string, receipts: ReceiptBook): v
   delete state.steering.requested[key];
   noteGateChanges(attempt, state.run?.gateChanges ?? []);
   attempt.answered = markFixed(state, receipts, key);
+  attempt.remeasured = swapProofs(receipts, attempt.remeasured);
   receipts.put(receiptOf(attempt, state.at));
   const tokens = counted(attempt.spend);
   if (tokens > 0) state.landed = { features: state.landed.features + 1, tokens: state.landed.tokens + tokens };

@@ -31,7 +31,7 @@ const FEEDBACK: Record<Feedback['from'], (text: string) => string> = {
     section(
       'The gates pass, but your tests do not show that the change works',
       text,
-      'Add or strengthen tests, so that one fails by an assertion without your change, and they notice each break. ' +
+      'Add or strengthen tests, so that one fails by an assertion without your change, they run each line that is listed, and they notice each break. ' +
         'Do not bend the source to suit this measurement. If no test could show the change, say why in `untested_because`.',
     ),
   conflict: (text) =>

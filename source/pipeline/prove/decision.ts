@@ -2,7 +2,6 @@ import type { Attempt } from '../../model/attempt.ts';
 import { isAsking } from '../../model/checkpoints.ts';
 import type { EventOf } from '../../model/events.ts';
 import { allPassed, describeRedGates } from '../../model/gates.ts';
-import type { Run } from '../../model/state.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
 import { clip } from '../../text/printable.ts';
 import { job } from '../actions.ts';
@@ -20,12 +19,13 @@ export function proveStage(to: Exits<'measured' | 'failed'>) {
     },
 
     events: {
-      work_proved(state, { key, gates, proof, specialCases, mode }) {
+      work_proved(state, { key, gates, proof, specialCases, remeasured, mode }) {
         const attempt = attemptOf(state, key);
-        update(attempt, { gates, proof, specialCases, green: allPassed(gates) });
+        update(attempt, { gates, proof, specialCases, remeasured, green: allPassed(gates) });
         if (!attempt.green) return sendBack(attempt, to.failed, { from: 'gates', text: describeRedGates(gates) });
-        attempt.proofRetry.before = null;
-        const outcome = outcomeOf(attempt, mode, runOf(state));
+        const isRequired = mode === 'require' && !(proof?.noAnswer && runOf(state).allowsUnmeasured);
+        update(attempt.proofRetry, { isRequired, before: null });
+        const outcome = outcomeOf(attempt, mode);
         if (outcome === 'review' || !proof) return moveTo(attempt, to.measured);
         if (outcome === 'ask') {
           const title = 'The proof is required, and cannot be measured';
@@ -54,8 +54,10 @@ export function proveStage(to: Exits<'measured' | 'failed'>) {
       no_proof(state, { choice }) {
         if (choice !== 'skip') return;
         runOf(state).allowsUnmeasured = true;
-        for (const attempt of Object.values(state.attempts))
-          if (attempt.stage === 'prove' && attempt.proof?.noAnswer) moveTo(attempt, to.measured);
+        for (const attempt of Object.values(state.attempts).filter(({ proof }) => proof?.noAnswer)) {
+          attempt.proofRetry.isRequired = false;
+          if (attempt.stage === 'prove') moveTo(attempt, to.measured);
+        }
       },
     },
   } satisfies Stage;
@@ -64,20 +66,19 @@ export function proveStage(to: Exits<'measured' | 'failed'>) {
 function outcomeOf(
   { proof, lucy, proofRetry }: Attempt,
   mode: EventOf<'work_proved'>['mode'],
-  { allowsUnmeasured }: Run,
 ): 'review' | 'ask' | 'retry' | 'refuse' {
   // If Lucy says that no test fits, that is for Peter to judge.
   if (proof?.grade !== 'unproven' || lucy?.untested_because) return 'review';
   // No round of hers could get an answer.
-  if (proof.noAnswer !== null) return mode === 'require' && !allowsUnmeasured ? 'ask' : 'review';
-  if (mode === 'require') return 'refuse';
+  if (proof.noAnswer !== null) return proofRetry.isRequired ? 'ask' : 'review';
+  if (proofRetry.isRequired) return 'refuse';
   return mode === 'retry' && !proofRetry.isUsed ? 'retry' : 'review';
 }
 
 /** The round is free, and the green work is kept to go back to, so that it never makes the feature run out of rounds. */
 function grantRetry(attempt: Attempt): void {
-  const { work, rounds, lucy, reports, gates, files, weakened, proof, specialCases } = attempt;
-  const evidence = { lucy, reports, gates, files, weakened, proof, specialCases };
-  attempt.proofRetry = { isUsed: true, before: work && { commit: work.commit, tree: rounds.tree, evidence } };
+  const { work, rounds, lucy, reports, gates, files, weakened, proof, specialCases, remeasured } = attempt;
+  const evidence = { lucy, reports, gates, files, weakened, proof, specialCases, remeasured };
+  update(attempt.proofRetry, { isUsed: true, before: work && { commit: work.commit, tree: rounds.tree, evidence } });
   attempt.rounds.free += 1;
 }

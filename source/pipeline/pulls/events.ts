@@ -9,7 +9,7 @@ import type { State } from '../../model/state.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
 import { takeLanding } from '../deliver/decision.ts';
 import type { Handlers, ReceiptBook } from '../stage.ts';
-import { block, closeCheckpoints, finishRun, moveTo, putDown, update } from '../state-edits.ts';
+import { block, closeCheckpoints, finishRun, moveTo, putDown, swapProofs, update } from '../state-edits.ts';
 
 export function followUpOf(state: State, key: string): { pull: Pull; followUp: FollowUp } {
   const found = findFollowUp(state, key);
@@ -171,6 +171,7 @@ export const pullHandlers = {
       }
       update(pull, { commit, baseCommit: followUp.merging ?? pull.baseCommit, leftOver: null });
       if (attempt.work) attempt.work.commit = commit;
+      attempt.remeasured = swapProofs(receipts, attempt.remeasured);
       // A conflict in the board alone was nobody's work.
       if (attempt.round > 0)
         receipts.put({

@@ -43,7 +43,6 @@ export async function peterBrief(
   const open = attempt.findings.flatMap((finding, position) =>
     finding.closed ? [] : `${describeFinding(finding)} [finding ${position + 1}]`,
   );
-  const untested = attempt.proof?.grade === 'unproven' && attempt.lucy?.untested_because;
   // A file that the change deletes can be cited too.
   const countLines: CountLines = (path) => workspace.countLines(commit, path) ?? workspace.countLines(base, path);
   const verdicts = (earlier?.criteria ?? []).map(
@@ -60,11 +59,7 @@ export async function peterBrief(
       ),
       section('Lucy says', lucysWords(attempt)),
       section('Gates', bullets(gates) || 'The project has no gates, so nothing has run this code.'),
-      section(
-        'The proof',
-        attempt.proof && summariseProof(attempt.proof),
-        untested && `Lucy says that no test could show this change: ${untested}`,
-      ),
+      section('The proof', attempt.proof && summariseProof(attempt.proof)),
       section(
         'Concerns, such as a weakened check: judge each',
         bullets(concerns.map((concern, position) => `[${position + 1}] ${describeConcern(concern)}`)),

@@ -7,6 +7,7 @@ import type { Reply } from '../../model/replies.ts';
 import { attemptOf } from '../../model/state.ts';
 import { openComments } from '../../model/steering.ts';
 import { addWarnings } from '../../model/warnings.ts';
+import { describeProof } from '../briefs/proof-text.ts';
 import type { Exits, Stage } from '../stage.ts';
 import { moveTo, sendBack, update } from '../state-edits.ts';
 import { takeTurn } from '../turns/decision.ts';
@@ -39,7 +40,12 @@ export function reviewStage(to: Exits<'passed' | 'failed'>) {
         trackFindings(attempt, reply.findings);
         if (hasObjections(attempt))
           return sendBack(attempt, to.failed, { from: 'review', text: describeObjections(attempt) });
-        acceptUntested(attempt);
+        acceptUntested(attempt, result);
+        if (attempt.proof?.grade === 'unproven' && attempt.proofRetry.isRequired) {
+          attempt.green = false;
+          const text = [...describeProof(attempt.proof), 'Peter did not accept your reason for having no test.'];
+          return sendBack(attempt, to.failed, { from: 'proof', text: text.join('\n') });
+        }
         for (const comment of openComments(attempt)) comment.closedInRound = attempt.round;
         moveTo(attempt, to.passed);
       },
@@ -67,9 +73,11 @@ function judgementsIn({ reply, concerns }: ResultOf<'peter'>): Judgement[] {
   });
 }
 
-/** He was shown her reason for having no test, and raised nothing against it. */
-function acceptUntested({ proof, lucy }: Attempt): void {
+/** In a journal of version 1 her reason is not among the concerns, and passing the work accepted it. */
+function acceptUntested({ proof, lucy, review }: Attempt, { concerns }: ResultOf<'peter'>): void {
   if (proof?.grade !== 'unproven' || !lucy?.untested_because) return;
+  const isJustified = review?.judgements.some(({ concern, justified }) => concern.kind === 'untested' && justified);
+  if (!isJustified && concerns.some(({ kind }) => kind === 'untested')) return;
   const reason = `Peter accepted Lucy's reason for having no test: ${lucy.untested_because}`;
   update(proof, { grade: 'exempt', reason, noAnswer: null });
 }

@@ -37,6 +37,8 @@ export async function suspectsIn(tree: WorkTree, gates: Gate[], proposed: Gate[]
           `The work adds the gate ${name} (\`${run}\`). It was not run, since the gates are the base's.`,
         ),
       ),
-    ...concernsOf({ proof: null, weakened, specialCases }).map((concern) => concernAttention(concern, null)),
+    ...concernsOf({ proof: null, lucy: null, weakened, specialCases }).map((concern) =>
+      concernAttention(concern, null),
+    ),
   ];
 }

@@ -1,7 +1,7 @@
 import { memo, useEffect, useEffectEvent, useMemo, useState } from 'react';
 import type { CodeLine } from '../../model/steering.ts';
 import type { DiffFile } from '../diff/parse.ts';
-import { type DiffRow, diffRows, findAgain, findStart, type Note, type Spot } from '../diff/rows.ts';
+import { type DiffRow, diffRows, findAgain, findStart, type Marks, type Note, type Spot } from '../diff/rows.ts';
 import { usePanelKeys } from '../input/panel-keys.ts';
 import { findMatch, scrollKeys } from '../input/scroll-keys.ts';
 import { highlight, span, windowAround } from '../text/line.ts';
@@ -13,6 +13,7 @@ interface DiffViewProps extends ReaderProps {
   title: string;
   files: DiffFile[];
   notes: Note[];
+  marks?: Marks | undefined;
   /** Where the cursor starts; the top if null. */
   start: Spot | null;
   onComment?(place: CodeLine | null): void;
@@ -20,9 +21,10 @@ interface DiffViewProps extends ReaderProps {
 }
 
 /** A diff with line numbers, a cursor, and each note under the line that it is about. */
-export function DiffView({ title, files, notes, start, size, query, isFocused, onComment, onAsk }: DiffViewProps) {
+export function DiffView(props: DiffViewProps) {
+  const { title, files, notes, marks, start, size, query, isFocused, onComment, onAsk } = props;
   const { width, height } = inside(size);
-  const rows = useMemo(() => diffRows(files, notes, width - 1), [files, notes, width]);
+  const rows = useMemo(() => diffRows(files, notes, width - 1, marks), [files, notes, width, marks]);
   const [cursor, setCursor] = useCursor(rows, start);
   const { path, place = null } = rows[cursor] ?? {};
 

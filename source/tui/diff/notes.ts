@@ -1,5 +1,5 @@
 import type { Evidence } from '../../model/attempt.ts';
-import { attentionFromProof } from '../../model/attention.ts';
+import { type Attention, attentionFromProof } from '../../model/attention.ts';
 import { unclearedAttention } from '../../model/concerns.ts';
 import { openFindings, placeOfFinding } from '../../model/findings.ts';
 import { attentionOf } from '../../model/work-attention.ts';
@@ -7,19 +7,23 @@ import { KIND_NAMES } from '../store/desk.ts';
 import type { SideNote } from '../store/state.ts';
 import type { Note } from './rows.ts';
 
+const MOST_GAPS = 200;
+/** The diff has more room for these than the desk's list. */
+const SAID_IN_FULL: Attention['kind'][] = ['finding', 'not_run', 'unnoticed_break', 'not_measured'];
+
 /** What the proof and Peter found in a feature's work, landed or not. */
 export function notesOn(work: Evidence): Note[] {
   const { id, proof } = work;
-  const measured = proof && proof.grade !== 'exempt' ? attentionFromProof(proof, id) : [];
+  const measured = proof ? attentionFromProof(proof, id, MOST_GAPS) : [];
   const entries = [
-    ...attentionOf(work).filter(({ kind }) => kind !== 'finding'),
+    ...attentionOf(work).filter(({ kind }) => !SAID_IN_FULL.includes(kind)),
     ...unclearedAttention(work),
     ...measured.filter(({ kind }) => kind !== 'old_test_broken'),
   ];
   const distinct = new Map(entries.map((entry) => [JSON.stringify(entry), entry]));
   return [
     ...[...distinct.values()].map(({ kind, text, path, line }): Note => {
-      const label = kind === 'unnoticed_break' ? '' : `${KIND_NAMES[kind]}: `;
+      const label = kind === 'unnoticed_break' || kind === 'not_run' ? '' : `${KIND_NAMES[kind]}: `;
       return { path, line, text: label + text, role: 'warning' };
     }),
     ...openFindings(work).map((finding): Note => {

@@ -1,3 +1,4 @@
+import { type LineMark, MARK_SIGNS } from '../../model/gaps.ts';
 import type { CodeLine } from '../../model/steering.ts';
 import { plural } from '../../text/quantities.ts';
 import {
@@ -42,20 +43,38 @@ export interface DiffRow {
 
 const SIGNS: Partial<Record<string, ThemeRole>> = { '+': 'added', '-': 'removed' };
 
+/** What the proof found of each line, by its path and its number. */
+export type Marks = Map<string, Map<number, LineMark>>;
+
+const MARKS: Record<LineMark, { role: ThemeRole; meaning: string }> = {
+  run: { role: 'good', meaning: 'a test runs it' },
+  not_run: { role: 'bad', meaning: 'no test does' },
+  unnoticed_break: { role: 'warning', meaning: 'a break went unnoticed' },
+};
+
+const markSpan = (mark: LineMark | undefined) => (mark ? span(`${MARK_SIGNS[mark]} `, MARKS[mark].role) : span('  '));
+
+const LEGEND = (['run', 'not_run', 'unnoticed_break'] as const).flatMap((mark) => [
+  markSpan(mark),
+  muted(`${MARKS[mark].meaning}  `),
+]);
+
 /** The notes on the whole change, a list of its files, and then each file under a heading. */
-export function diffRows(files: DiffFile[], notes: Note[], width: number): DiffRow[] {
+export function diffRows(files: DiffFile[], notes: Note[], width: number, marks?: Marks): DiffRow[] {
   const general = notes.filter(({ path }) => !files.some((file) => file.path === path));
   const list = files.map(({ path, ...counts }) => [span(`  ${path}  `), ...changeCounts(counts)]);
   const head = [
     noteLines(general, width),
     files.length === 0 ? [[muted('No changes.')]] : [],
     files.length > 1 ? wrapAll([[span(plural(files.length, 'file'), 'strong')], ...list], width) : [],
+    marks?.size ? wrap(LEGEND, width) : [],
   ].flatMap((lines) => (lines.length > 0 ? [...lines, []] : []));
   const bodies = files.flatMap((file) =>
     fileRows(
       file,
       notes.filter(({ path }) => path === file.path),
       width,
+      marks?.get(file.path),
     ),
   );
   return [...head.map((line) => plainRow(line, null)), ...bodies].slice(0, -1);
@@ -91,7 +110,7 @@ function plainRow(line: Line, file: DiffFile | null): DiffRow {
   return { gutter: '', text: textOf(line), isHeading: false, path, place: null, source: file, draw: () => line };
 }
 
-function fileRows(file: DiffFile, notes: Note[], width: number): DiffRow[] {
+function fileRows(file: DiffFile, notes: Note[], width: number, marks?: Map<number, LineMark>): DiffRow[] {
   const { path, remarks, hunks } = file;
   const digits = String(hunks.flat().reduce((most, line) => Math.max(most, line.shownNumber), 99)).length;
   const heading = wrap([span(path, 'heading'), span('  '), ...changeCounts(file)], width);
@@ -103,13 +122,19 @@ function fileRows(file: DiffFile, notes: Note[], width: number): DiffRow[] {
     ...preface.map((line) => plainRow(line, file)),
     ...hunks.flatMap((hunk, index) => [
       ...(index > 0 ? [gap] : []),
-      ...hunk.flatMap((line) => lineRows(line, path, notes, digits, width - digits - 1)),
+      ...hunk.flatMap((line) => lineRows(line, { path, notes, marks }, digits, width - digits - 1)),
     ]),
     plainRow([], file),
   ];
 }
 
-function lineRows(line: DiffLine, path: string, notes: Note[], digits: number, width: number): DiffRow[] {
+interface Annotations {
+  path: string;
+  notes: Note[];
+  marks: Map<number, LineMark> | undefined;
+}
+
+function lineRows(line: DiffLine, { path, notes, marks }: Annotations, digits: number, width: number): DiffRow[] {
   const { sign, number, shownNumber, text } = line;
   const common = {
     gutter: ' '.repeat(digits + 1),
@@ -118,11 +143,12 @@ function lineRows(line: DiffLine, path: string, notes: Note[], digits: number, w
     place: { path, line: number },
     source: line,
   };
-  const code = breakPoints(text, width - 2).map((start, index, starts) => ({
+  const markOn = (row: number) => (marks ? [markSpan(row === 0 && sign !== '-' ? marks.get(number) : undefined)] : []);
+  const code = breakPoints(text, width - (marks ? 4 : 2)).map((start, index, starts) => ({
     ...common,
     ...(index === 0 && { gutter: `${String(shownNumber).padStart(digits)} ` }),
     text: index === 0 ? text : '',
-    draw: () => [span(sign, SIGNS[sign]), span(' '), ...slice(line.draw(), start, starts[index + 1])],
+    draw: () => [...markOn(index), span(sign, SIGNS[sign]), span(' '), ...slice(line.draw(), start, starts[index + 1])],
   }));
   const own = notes.filter((note) => note.line === number && sign !== '-');
   return [...code, ...noteLines(own, width).map((row) => ({ ...common, text: textOf(row), draw: () => row }))];

@@ -3,6 +3,7 @@ import { useEffect, useMemo, useState } from 'react';
 import { messageOf } from '../../errors.ts';
 import type { Evidence } from '../../model/attempt.ts';
 import { workOn } from '../../model/features.ts';
+import { marksOf } from '../../model/gaps.ts';
 import { askAbout, commentOn } from '../actions/review.tsx';
 import { DiffView } from '../components/diff-view.tsx';
 import { Pager, type ReaderProps } from '../components/pager.tsx';
@@ -22,6 +23,7 @@ export function FeatureDiff({ feature, start, ...reader }: ReaderProps & { featu
   const remarks = useSelector((state) => state.remarks.filter(({ key }) => key === feature));
   const found = useMemo(() => (evidence ? notesOn(evidence) : []), [evidence]);
   const notes = useMemo(() => [...found, ...notesOfRemarks(remarks)], [found, remarks]);
+  const marks = useMemo(() => (evidence?.proof ? marksOf(evidence.proof) : undefined), [evidence]);
   const { files, message } = useChange(evidence, found);
 
   const title = evidence ? `Diff of ${evidence.id} ${evidence.title}` : 'Diff';
@@ -29,7 +31,7 @@ export function FeatureDiff({ feature, start, ...reader }: ReaderProps & { featu
   return (
     <DiffView
       key={JSON.stringify(start)}
-      {...{ title, files, notes, start }}
+      {...{ title, files, notes, marks, start }}
       {...reader}
       onComment={(place) => commentOn(app, place)}
       onAsk={(place) => askAbout(app, place)}

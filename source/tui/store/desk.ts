@@ -1,4 +1,4 @@
-import { type Attention, note, worstFirst } from '../../model/attention.ts';
+import { type Attention, note, toldOnce, worstFirst } from '../../model/attention.ts';
 import type { Board } from '../../model/board.ts';
 import { statusOf, workOn } from '../../model/features.ts';
 import type { Receipts } from '../../model/receipt.ts';
@@ -66,8 +66,10 @@ const listItems = memoLast((state: State, receipts: Receipts, board: Board | nul
     return { ...entry, id, isSeen: seen.has(id) };
   };
   const carried = memory.carried.map(({ kind, text }) => ({ ...note(kind, null, text), key: null }));
-  const earlier = [...earlierEntries(state, receipts, board), ...carried].map(itemOf).filter(({ isSeen }) => !isSeen);
-  const all = [...latestEntries(state, board).map(itemOf), ...earlier];
+  const itemsOf = (entries: Entry[]) =>
+    toldOnce(entries).map((entry) => itemOf(entry.feature === null ? { ...entry, key: null } : entry));
+  const earlier = itemsOf([...earlierEntries(state, receipts, board), ...carried]).filter(({ isSeen }) => !isSeen);
+  const all = [...itemsOf(latestEntries(state, board)), ...earlier];
   const distinct = [...new Map(all.map((item) => [item.id, item])).values()];
   return worstFirst(distinct).sort((one, other) => Number(one.isSeen) - Number(other.isSeen));
 });

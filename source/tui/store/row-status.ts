@@ -3,6 +3,7 @@ import type { Feature } from '../../model/board.ts';
 import { openCheckpoints } from '../../model/checkpoints.ts';
 import { statusOf, workOn } from '../../model/features.ts';
 import { plainResult } from '../../model/plain-words.ts';
+import { countLines } from '../../model/proof.ts';
 import { personaName } from '../../model/replies.ts';
 import { counted } from '../../model/usage.ts';
 import { formatCounted, formatDuration } from '../../text/quantities.ts';
@@ -73,12 +74,12 @@ function particulars(app: AppState, feature: Feature, work: Evidence | undefined
 function describeLanded(work: Evidence): Partial<RowStatus> {
   const { proof, pullRequest, startedAt, endedAt } = work;
   const { brief, isGood } = plainResult(work);
-  const { noticed = 0, tried = 0 } = proof?.breaks ?? {};
+  const { run, changed } = countLines(proof?.lines ?? []);
   return {
     words: brief,
     role: isGood ? 'muted' : 'warning',
     pull: pullRequest ? `#${pullRequest.number} ${pullRequest.state}` : '',
-    ...(tried > 0 && { measure: `${noticed}/${tried}` }),
+    ...(changed > 0 && { measure: `${run}/${changed}` }),
     ...(!proof && { measure: formatDuration((endedAt ?? startedAt) - startedAt) }),
   };
 }
