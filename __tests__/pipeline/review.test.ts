@@ -13,7 +13,7 @@ function underReview(weakened = []) {
   Object.assign(attempt, { work: { branch: 'harness/a', base: 'b', commit: 'c' }, weakened });
   const state = { attempts: { a: attempt }, steps: [{ id: 1, feature: 'a' }] };
   const eventOf = (reply, concerns) => {
-    const result = { persona: 'peter', reply, criteria: [], fingerprint: 'f', concerns, doubts: [] };
+    const result = { persona: 'peter', reply, criteria: [], fingerprint: 'f', concerns, doubts: [], usersWords: [] };
     return { type: 'turn_replied', step: 1, result };
   };
   const take = (event) => replies.peter(state, eventSchema.parse(event).result, state.steps[0]);

@@ -40,6 +40,7 @@ export const CATALOGUE = {
     listed('approve', 'Approve the open checkpoint, or answer its question', () => import('./steer.ts')),
     listed('skip', 'Skip the open checkpoint', () => import('./steer.ts')),
     listed('revise', 'Send the open checkpoint back with a note, or comment on a feature', () => import('./steer.ts')),
+    listed('meant', 'Answer "Is this what you meant?" about a landed feature', () => import('./steer.ts')),
     listed('say', 'Send the personas a message', () => import('./steer.ts')),
     listed('ask', 'Ask Lucy a question about a feature', () => import('./ask.ts')),
     listed('pause', 'Pause after this turn', () => import('./steer.ts')),

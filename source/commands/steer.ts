@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
-import { type Command, Option } from 'commander';
+import { Argument, type Command, Option } from 'commander';
 import { readStanding } from '../client/snapshot.ts';
 import { UsageError } from '../errors.ts';
 import { landedWithDependents } from '../model/features.ts';
@@ -15,6 +15,7 @@ export const commands = {
   approve: defineApprove,
   skip: defineSkip,
   revise: defineRevise,
+  meant: defineMeant,
   say: defineSay,
   pause: definePause,
   stop: defineStop,
@@ -86,6 +87,18 @@ function inProject(root: string, { path, line }: CodeLine): CodeLine {
   if (!existsSync(resolve(root, fromRoot)))
     tell(`Your checkout has no ${fromRoot}, so Lucy will look for it in the feature's work.`);
   return { path: fromRoot, line };
+}
+
+function defineMeant(command: Command): void {
+  const number = expecting('1 or 2', (text) => (/^[12]$/.test(text) ? Number(text) : null));
+  command
+    .argument('<id>', 'the landed feature')
+    .addArgument(new Argument('<answer>', 'yes keeps it, and no has the other reading built').choices(['yes', 'no']))
+    .option('--reading <number>', 'which question, if the feature has two', number)
+    .addHelpText('after', example('harness meant s1-feat-004 no'))
+    .action((feature: string, answer: string, { reading }: { reading?: number }) =>
+      steer(projectOf(command), { type: 'meant', feature, number: reading ?? null, isMeant: answer === 'yes' }),
+    );
 }
 
 function defineSay(command: Command): void {

@@ -4,7 +4,7 @@ import { HarnessError, UsageError } from '../errors.ts';
 import type { Board, Feature, FeatureStatus, Identity } from '../model/board.ts';
 import { featureByKey } from '../model/board.ts';
 import type { RunDelivery } from '../model/delivery.ts';
-import { anywhereInSprint, identityOf, keyInFile, pairUp, withLastingKeys } from '../model/identity.ts';
+import { anywhereInSprint, keyInFile, pairUp, withLastingKeys } from '../model/identity.ts';
 import type { FeatureDraft } from '../model/replies.ts';
 import type { History } from '../model/state.ts';
 import { steered } from '../model/steering.ts';
@@ -108,11 +108,19 @@ export class LiveBoard implements BoardAccess {
   }
 
   /** `record` journals the new words, which is what keeps the feature's key. */
-  reword(feature: Feature, title: string, criteria: string[], record: (reworded: Identity) => void): Identity {
+  reword(feature: Feature, title: string, criteria: string[], record: (reworded: Feature) => void): Identity {
     const reworded = this.edit((file, root) => rewordFeature(file, root, keyInFile(feature), title, criteria));
-    record({ ...identityOf(reworded), key: feature.key });
+    record({ ...reworded, key: feature.key });
     this.#keyed = this.#withLastingKeys();
     return reworded;
+  }
+
+  /** Another tool's board is left alone, and so is one whose edits this run does not commit. */
+  amend(feature: Feature, record: (amended: Identity) => void): void {
+    const isOurs = this.board.format === 'native' && !this.delivery.usesForge && !this.reader.onBranch;
+    // A board cannot say that a feature has no criteria left.
+    if (isOurs && this.takesOwnEdits && feature.criteria.length > 0)
+      this.reword(feature, feature.title, feature.criteria, record);
   }
 
   async setStatus(key: string, given: FeatureStatus, reason?: string): Promise<void> {

@@ -7,7 +7,7 @@ import { decideRequest, oneFeature } from '../pipeline/requests.ts';
 import { capOnQuestions } from '../pipeline/turns/budget.ts';
 import type { Runner } from './runner.ts';
 import { inputsOf } from './scheduler.ts';
-import { change, comment, drop, move, restore, reword } from './steer-features.ts';
+import { change, comment, drop, meant, move, restore, reword } from './steer-features.ts';
 
 type ServedRequest = Exclude<RunRequest, { type: 'stop' }>;
 
@@ -43,6 +43,9 @@ function carryOut(runner: Runner, request: ServedRequest): Omit<RunResponse, 'ok
       return change(runner, request);
     case 'comment':
       return comment(runner, request);
+    case 'meant':
+      if (!request.isMeant) refuseIfProposed('comment', oneFeature(tasks.board, request.feature), inputsOf(services));
+      return meant(runner, request);
     case 'drop':
       return drop(runner, request);
     case 'move':

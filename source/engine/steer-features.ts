@@ -5,7 +5,8 @@ import { isWorkStage } from '../model/attempt.ts';
 import { type Feature, featureByKey } from '../model/board.ts';
 import { statusOf } from '../model/features.ts';
 import { identityOf, keyInFile } from '../model/identity.ts';
-import { landedCommit } from '../model/receipt.ts';
+import { asAmended, describeReading, rewordingsBetween, withOtherReading } from '../model/meaning.ts';
+import { landedCommit, type Receipt } from '../model/receipt.ts';
 import { draftOf, type FeatureDraft } from '../model/replies.ts';
 import type { RequestOf, RunResponse } from '../model/requests.ts';
 import type { State } from '../model/state.ts';
@@ -13,9 +14,11 @@ import { unfinishedRun } from '../model/state.ts';
 import { describeComment, isDroppedInJournal } from '../model/steering.ts';
 import type { JobJournal } from '../pipeline/job-context.ts';
 import { oneFeature } from '../pipeline/requests.ts';
+import { publishAmendments } from '../pipeline/steer/publish-amendments.ts';
 import { setCancelled } from '../tasks/edit-board.ts';
 import { swapFeatures } from '../tasks/rearrange.ts';
 import { requireText, titleOf } from '../text/own-words.ts';
+import { oneLine } from '../text/printable.ts';
 import type { LiveBoard } from './live-board.ts';
 
 interface Steerable {
@@ -111,6 +114,47 @@ function commentOnLanded(context: Steerable, original: Feature, { text, at }: Re
   return { message: `${message} ${whoBuilds(journal.state, feature.id)}`, features: [feature.id] };
 }
 
+function openReading({ id, readings }: Receipt, wanted: number | null) {
+  const open = readings.flatMap((reading, position) =>
+    reading.isMeant === null ? { reading, number: position + 1 } : [],
+  );
+  const [found, other] = open.filter(({ number }) => number === (wanted ?? number));
+  if (found && !other) return found;
+  if (open.length === 0) throw new UsageError(`No question about ${id} is open.`);
+  const list = open.map(({ reading, number }) => `\n  ${number}  ${oneLine(describeReading(reading))}`);
+  throw new UsageError(`Say which question about ${id} you mean, with --reading and its number:${list.join('')}`);
+}
+
+/** The other reading becomes a follow-up, and the criterion is amended so that nobody holds the old one against it. */
+export function meant(context: Steerable, request: RequestOf<'meant'>): Acceptance {
+  const { journal, tasks } = context;
+  const original = oneFeature(tasks.board, request.feature);
+  const { key, id, title } = original;
+  const receipt = journal.receipts.get(key);
+  if (!receipt)
+    throw new UsageError(`${id} has not landed. \`harness revise --feature ${id} "TEXT"\` says what you meant.`);
+  const { reading, number } = openReading(receipt, request.number);
+  const answer = { type: 'reading_answered', key, number, isMeant: request.isMeant } as const;
+  if (request.isMeant) {
+    journal.record(answer);
+    return { message: `${id} stays as it is.` };
+  }
+
+  const draft = draftOf(titleOf(`Follow up ${id}${number > 1 ? ` (${number})` : ''}: ${reading.couldMean}`), {
+    description:
+      `${id}, "${title}", was built on another reading of this criterion than the user meant, and for the example it ` +
+      `now gives: ${reading.does}\nChange the rule, and not just this case. Correct the tests that expect the old reading.`,
+    acceptance_criteria: [withOtherReading(reading.criterion, reading)],
+    dependencies: [key],
+  });
+  const feature = addRequested(context, draft, original);
+  journal.record({ type: 'feature_requested', ...identityOf(feature), after: key });
+  journal.record(answer);
+  publishAmendments(context, journal.receipts.get(key) ?? receipt);
+  const message = `The other reading is the follow-up feature ${feature.id}.`;
+  return { message: `${message} ${whoBuilds(journal.state, feature.id)}`, features: [feature.id] };
+}
+
 export function drop({ journal, tasks }: Steerable, request: RequestOf<'drop'>): Acceptance {
   const { state } = journal;
   const { board } = tasks;
@@ -152,17 +196,16 @@ export function restore({ journal, tasks }: Steerable, request: RequestOf<'retry
   return { message: `${id} is open again.` };
 }
 
-function pendingFeature({ journal, tasks }: Steerable, reference: string, verb: string): Feature {
-  const feature = oneFeature(tasks.board, reference);
-  const status = feature.cancelled ? 'cancelled' : statusOf(feature, journal.state).replace('_', ' ');
-  if (status !== 'pending') throw new UsageError(`${feature.id} is ${status}. Only a pending feature can be ${verb}.`);
-  return feature;
+function describeStatus(feature: Feature, state: State): string {
+  return feature.cancelled ? 'cancelled' : statusOf(feature, state).replace('_', ' ');
 }
 
 export function move(context: Steerable, { feature: reference, direction }: RequestOf<'move'>): Acceptance {
   const { journal, tasks } = context;
-  const feature = pendingFeature(context, reference, 'moved');
+  const feature = oneFeature(tasks.board, reference);
   const { key, id } = feature;
+  const standing = describeStatus(feature, journal.state);
+  if (standing !== 'pending') throw new UsageError(`${id} is ${standing}. Only a pending feature can be moved.`);
   const open = tasks.board.features.filter(
     (other) =>
       other.key === key ||
@@ -185,11 +228,18 @@ export function reword(context: Steerable, request: RequestOf<'reword'>): Accept
   const { journal, tasks } = context;
   const title = requireText(request.title, 'title');
   const criteria = request.criteria.map((text) => text.trim()).filter(Boolean);
-  const feature = pendingFeature(context, request.feature, 'reworded');
+  const feature = oneFeature(tasks.board, request.feature);
+  const attempt = journal.state.attempts[feature.key];
+  const isLanding = attempt?.landingCommit || attempt?.stage === 'landed';
+  const standing = isLanding ? 'landing' : describeStatus(feature, journal.state);
+  if (standing !== 'pending' && standing !== 'in progress')
+    throw new UsageError(`${feature.id} is ${standing}. Only a feature that is pending or under way can be reworded.`);
   if (tasks.isWritable && !tasks.takesOwnEdits)
     throw new UsageError('With --vcs off the board cannot be reworded during a turn. Pause the run first.');
-  const { id } = tasks.reword(feature, title, criteria, (reworded) =>
-    journal.record({ type: 'feature_reworded', ...reworded, from: feature.key }),
-  );
-  return { message: `Reworded ${id}.`, features: [id] };
+  const before = asAmended(feature, attempt).criteria;
+  const { id } = tasks.reword(feature, title, criteria, (reworded) => {
+    const rewordings = attempt?.work ? rewordingsBetween(before, reworded.criteria) : [];
+    journal.record({ type: 'feature_reworded', ...identityOf(reworded), from: feature.key, rewordings });
+  });
+  return { message: `Reworded ${id}.${attempt?.work ? ' Its work so far is kept.' : ''}`, features: [id] };
 }

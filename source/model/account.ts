@@ -2,7 +2,8 @@ import type { Evidence } from './attempt.ts';
 import type { LucyReply } from './replies.ts';
 
 /** What Lucy said in one round. `isIdle`: it changed nothing since the round before. */
-export interface RoundReport extends Pick<LucyReply, 'outcome' | 'summary' | 'notes' | 'overview' | 'commit_type'> {
+export interface RoundReport
+  extends Pick<LucyReply, 'outcome' | 'summary' | 'notes' | 'overview' | 'commit_type' | 'criteria_changed'> {
   round: number;
   isIdle: boolean;
 }

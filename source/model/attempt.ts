@@ -7,6 +7,7 @@ import type { Feedback } from './events.ts';
 import type { ChangedFile, GateResult } from './gates.ts';
 import { identityOf } from './identity.ts';
 import type { LeftOutEdit } from './left-out.ts';
+import type { Amendment, Reading } from './meaning.ts';
 import type { Proof, Remeasured } from './proof.ts';
 import type { PullLink } from './pulls.ts';
 import type { Finding, LucyReply, Reply } from './replies.ts';
@@ -104,6 +105,9 @@ interface Judged {
   /** None is ever removed, so a finding is known by its place here. */
   findings: TrackedFinding[];
   comments: TrackedComment[];
+  /** Those of the latest review. */
+  readings: Reading[];
+  amendments: Amendment[];
   approval: 'approved' | 'overridden' | null;
 }
 
@@ -190,6 +194,8 @@ export interface Attempt extends Evidence {
   feedback: Feedback | null;
   /** The user's notes and answers. */
   notes: string[];
+  /** The user's messages for one turn, which a turn on this feature has had. */
+  spentMessages: string[];
   /** The work as it stands has passed the policy, the hooks and the gates. */
   green: boolean;
   /** The last few commits that its work was, to tell a branch that a crash left behind from an edit by hand. */
@@ -211,7 +217,7 @@ export function newAttempt(feature: Identity & { run?: number | null }, at: numb
     specialCases: [],
     remeasured: [],
   };
-  const judged: Judged = { review: null, findings: [], comments: [], approval: null };
+  const judged: Judged = { review: null, findings: [], comments: [], readings: [], amendments: [], approval: null };
   const delivered: Delivered = { landedTree: null, context: null, answered: [], pullRequest: null };
   return {
     ...identityOf(feature),
@@ -235,6 +241,7 @@ export function newAttempt(feature: Identity & { run?: number | null }, at: numb
     board: { published: null, tick: null },
     feedback: null,
     notes: [],
+    spentMessages: [],
     green: false,
     earlierCommits: [],
     landingCommit: null,

@@ -4,6 +4,7 @@ import { concernSchema, specialCaseSchema, weakenedCheckSchema } from './concern
 import { changedFileSchema, gateResultSchema, leftOutGateSchema } from './gates.ts';
 import { SIGNS } from './gone.ts';
 import { leftOutEditSchema } from './left-out.ts';
+import { rewordingSchema } from './meaning.ts';
 import { PHASES } from './options.ts';
 import { PROOF_MODES, proofSchema, remeasuredSchema } from './proof.ts';
 import { pullEvents } from './pull-events.ts';
@@ -66,6 +67,8 @@ const FOUND_OUT = {
     concerns: z.array(concernSchema),
     /** The criteria that he called met, on evidence that does not stand. */
     doubts: z.array(z.object({ index: number, reason: text })),
+    /** What the user had said to the feature or its run. With nothing here, no criterion can be amended. */
+    usersWords: texts,
   },
 };
 type FoundOut<P> = P extends keyof typeof FOUND_OUT ? z.infer<z.ZodObject<(typeof FOUND_OUT)[P]>> : unknown;
@@ -265,8 +268,12 @@ const steeringEvents = [
   event('feature_restored', { key }),
   /** A small change, or the follow-up to a comment on the feature `after`. */
   event('feature_requested', { ...identity, after: key.nullable() }),
-  /** `from` is the key that it had, which only version 1 changed. */
-  event('feature_reworded', { ...identity, from: key }),
+  /** `from` is the key that it had, which only version 1 changed. `rewordings` is empty unless work on it has begun. */
+  event('feature_reworded', { ...identity, from: key, rewordings: z.array(rewordingSchema) }),
+  /** The board now has the feature's amended criteria, and so gives it this fingerprint. */
+  event('amendments_published', identity),
+  /** The user's word on a landed feature's reading, which is counted from 1. */
+  event('reading_answered', { key, number, isMeant: z.boolean() }),
   event('features_renumbered', { features: z.array(z.object({ key, id: text })) }),
   /** The feature that these messages and comments were about has left the board. */
   event('remarks_dropped', { key, title: text, remarks: texts }),

@@ -29,7 +29,7 @@ function migrateResult(entry: Stored, state: State): Stored {
   // He was shown the first concerns of the work, in order, and their sentences were stored.
   const feature = state.steps.find(({ id }) => id === entry.step)?.feature ?? null;
   const concerns = concernsOf(attemptOf(state, feature)).slice(0, sentences.parse(result.concerns).length);
-  return { ...entry, result: { doubts: [], ...result, concerns } };
+  return { ...entry, result: { doubts: [], usersWords: [], ...result, concerns } };
 }
 
 /** In version 1, the persona's name decided what its turn might do. */
@@ -71,6 +71,7 @@ const MIGRATIONS: Record<string, Migration> = {
     // The question is not open if it was about an unattended baseline, or about terms that a small change had settled meanwhile.
     checkpoints.some(({ id }) => id === entry.id) ? entry : { type: 'time_passed' },
   comment_added: withDefaults({ about: null }),
+  feature_reworded: withDefaults({ rewordings: [] }),
   feature_split: withDefaults({ parts: [] }),
   fixes_added: withDefaults({ failures: [] }),
   landing_started: withDefaults({ tree: null, context: null }),

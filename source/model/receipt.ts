@@ -40,8 +40,10 @@ export interface ReceiptChange {
 
 export function receiptOf(attempt: Attempt, endedAt: number): Receipt {
   const { lane, lastLane, rounds, proofRetry, board, feedback, notes, green, ...rest } = attempt;
-  const { earlierCommits, landingCommit, split, tokenCap, ...evidence } = rest;
-  return { ...evidence, stage: 'landed', endedAt, pullRequest: null, blockedReason: null };
+  const { spentMessages, earlierCommits, landingCommit, split, tokenCap, ...evidence } = rest;
+  // The amendments tell of a rewording.
+  const comments = evidence.comments.filter(({ isRewording }) => !isRewording);
+  return { ...evidence, comments, stage: 'landed', endedAt, pullRequest: null, blockedReason: null };
 }
 
 export function summaryOf(work: Evidence): WorkSummary {

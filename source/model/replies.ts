@@ -44,6 +44,27 @@ const failure = named(
     index: orNull(z.number()).describe("That criterion's number"),
   }),
 );
+const isRecord = (value: unknown): value is Record<string, unknown> => typeof value === 'object' && value !== null;
+const verdict = z.preprocess(
+  // A withdrawn criterion is neither met nor unmet.
+  (given) => (isRecord(given) && given.withdrawn === true ? { met: null, ...given } : given),
+  z.object({
+    index: z.number(),
+    met: z.boolean().nullable(),
+    evidence: text,
+    withdrawn: orNull(z.boolean()).describe('True only if the user has taken this criterion back'),
+    reworded: z
+      .preprocess((given) => given || null, orNull(sentence))
+      .describe('Its new words, only if the user has changed it'),
+  }),
+);
+const filled = sentence.min(1);
+const reading = z.object({ index: z.coerce.number(), example: filled, does: filled, could_mean: filled });
+/** A reading holds nothing up, so one that is malformed is left out and costs no second turn. */
+const readings = z.preprocess(
+  (given) => [given].flat().filter((one) => reading.safeParse(one).success),
+  z.array(reading),
+);
 const proposedGates = list(named('name', 'run', z.object({ name: z.string(), run: z.string().min(1) })));
 
 const featureDraft = z.object({
@@ -88,11 +109,13 @@ export const replySchemas = {
     untested_because: orNull(sentence),
     overview: orNull(sentence),
     commit_type: orNull(word(...COMMIT_TYPES)),
+    criteria_changed: orNull(z.boolean()),
   }),
   peter: z.object({
     summary: text,
     findings: list(named('title', 'detail', findingKeys.extend({ repeats }))),
-    criteria: list(z.object({ index: z.number(), met: z.boolean().nullable(), evidence: text })),
+    criteria: list(verdict),
+    readings,
     judgements: list(z.object({ index: z.number(), justified: z.boolean(), reason: text })),
   }),
   amy: z.object({

@@ -37,6 +37,8 @@ export const requestSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('follow'), news: z.array(pullNewsSchema) }),
   z.object({ type: z.literal('add'), title: z.string().min(1), criteria: z.array(z.string()) }),
   z.object({ type: z.literal('comment'), feature: z.string(), text: z.string(), at: codeLineSchema.nullable() }),
+  /** Answers "Is this what you meant?". A null `number` means the feature's one open question. */
+  z.object({ type: z.literal('meant'), feature: z.string(), number: z.number().nullable(), isMeant: z.boolean() }),
   z.object({ type: z.literal('drop'), feature: z.string() }),
   z.object({ type: z.literal('move'), feature: z.string(), direction: z.enum(['up', 'down']) }),
   z.object({ type: z.literal('reword'), feature: z.string(), title: z.string(), criteria: z.array(z.string()) }),

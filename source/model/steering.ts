@@ -10,6 +10,8 @@ export type CodeLine = z.infer<typeof codeLineSchema>;
 export interface Comment {
   text: string;
   at: CodeLine | null;
+  /** The harness wrote it, to tell Lucy that the user has edited the criteria. */
+  isRewording?: boolean;
 }
 
 /** It stays open until Peter passes work that Lucy did after reading it. */

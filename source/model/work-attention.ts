@@ -11,6 +11,7 @@ import {
 import { unclearedAttention } from './concerns.ts';
 import { openFindings, placeOfFinding } from './findings.ts';
 import { BELIEVED } from './gone.ts';
+import { meaningAttention } from './meaning.ts';
 import { landedCommit, verdictOf, whyUnverified } from './receipt.ts';
 import { blockedAttention } from './run-attention.ts';
 import { describeWarning, gateChangesIn } from './warnings.ts';
@@ -27,6 +28,7 @@ export function attentionOf(work: Evidence): Attention[] {
     ...(verdict === 'overridden' ? [note(verdict, id, 'The user landed it with objections open.')] : []),
     ...gateChangesIn(work).map((change) => gateChangeAttention(change, id)),
     ...unclearedAttention(work),
+    ...meaningAttention(work),
     ...measured.filter(({ kind }) => kind !== 'old_test_broken'),
     ...work.leftOut.map((edit) => note('left_out', id, describeLeftOutEdit(edit))),
     ...flakyAttention(work.flakyGates, id),

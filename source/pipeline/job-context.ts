@@ -8,7 +8,7 @@ import type { HiddenToken } from '../config/credentials.ts';
 import type { Config } from '../config/schema.ts';
 import type { Access, Forge } from '../forge/forge.ts';
 import type { Evidence } from '../model/attempt.ts';
-import type { Board, FeatureStatus, Identity } from '../model/board.ts';
+import type { Board, Feature, FeatureStatus, Identity } from '../model/board.ts';
 import type { SpecialCase } from '../model/concerns.ts';
 import type { JournalEntry, JournalEvent } from '../model/events.ts';
 import type { Gate, GateResult } from '../model/gates.ts';
@@ -45,6 +45,8 @@ export interface BoardAccess {
   tick(features: Identity[], isDone: boolean): BoardEdit;
   /** For each feature, whether the target's own board has it ticked; null where that lacks the entry. */
   isTickCommitted(features: Identity[]): Promise<(boolean | null)[]>;
+  /** Writes this feature's criteria if the board is ours to edit, and then calls `record`. */
+  amend(feature: Feature, record: (amended: Identity) => void): void;
   /** Returns the new features' keys. */
   addFeatures(sprint: string | null, drafts: FeatureDraft[]): string[];
   splitFeature(key: string, parts: FeatureDraft[]): string[];

@@ -23,7 +23,7 @@ interface Decision extends Omit<RunResponse, 'ok'> {
 export function decideRequest(
   request: Exclude<
     RunRequest,
-    { type: 'stop' | 'add' | 'config' | 'comment' | 'drop' | 'move' | 'reword' | 'change' | 'spend' }
+    { type: 'stop' | 'add' | 'config' | 'comment' | 'meant' | 'drop' | 'move' | 'reword' | 'change' | 'spend' }
   >,
   inputs: Inputs,
   now: number,

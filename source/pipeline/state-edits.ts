@@ -133,7 +133,11 @@ export function finishRun(state: State, reason: StopReason): void {
 /** For landed features whose code has left the target. */
 export function reopen(state: State, keys: string[], receipts: ReceiptBook): void {
   for (const receipt of keys.flatMap((key) => receipts.get(key) ?? [])) {
-    state.attempts[receipt.key] = { ...newAttempt(receipt, state.at), context: receipt.context };
+    state.attempts[receipt.key] = {
+      ...newAttempt(receipt, state.at),
+      context: receipt.context,
+      amendments: receipt.amendments,
+    };
     receipts.remove(receipt.key);
     state.disproofs = state.disproofs.filter(({ key }) => key !== receipt.key);
     for (const disproof of receipt.answered) markDisproved(state, receipts, disproof);

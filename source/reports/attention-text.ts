@@ -26,6 +26,13 @@ export function attentionLines(entries: Attention[]): string[] {
   return [...groups.values()].map(({ entry, ids }) => oneLine(`${subjectOf(entry, ids)}: ${detailOf(entry)}`));
 }
 
+/** How to answer without the TUI; null if nothing asks. */
+export function howToAnswer(entries: Attention[]): string | null {
+  return entries.some(({ kind }) => kind === 'other_reading')
+    ? '`harness meant ID yes` keeps a feature as it is, and `harness meant ID no` has the other reading built.'
+    : null;
+}
+
 function subjectOf({ kind }: Attention, ids: string[]): string {
   const label = STATES[kind] ?? kind.replaceAll('_', ' ');
   const names = nameSome(ids);

@@ -5,6 +5,7 @@ import { type Attention, toldOnce, worstFirst } from '../model/attention.ts';
 import { describeConcern, describeWeakened } from '../model/concerns.ts';
 import { type Contribution, nameAgent, nameAgents } from '../model/contributions.ts';
 import { citePlace, describeJudgement } from '../model/findings.ts';
+import { describeAmendment, describeReading } from '../model/meaning.ts';
 import { plainResult } from '../model/plain-words.ts';
 import { proofJson } from '../model/proof.ts';
 import { pullLinkJson } from '../model/pulls.ts';
@@ -17,7 +18,7 @@ import { describeProof } from '../pipeline/briefs/proof-text.ts';
 import { bullets, joinParts, section } from '../text/markdown.ts';
 import { oneLine } from '../text/printable.ts';
 import { formatDuration, plural } from '../text/quantities.ts';
-import { ATTENTION_HEADING, attentionLines, NO_ATTENTION } from './attention-text.ts';
+import { ATTENTION_HEADING, attentionLines, howToAnswer, NO_ATTENTION } from './attention-text.ts';
 import { describeSpend, usageJson } from './spend.ts';
 
 const GAVE_UP = 'Lucy gave up';
@@ -59,6 +60,7 @@ export function receiptJson(feature: Evidence) {
     blocked_reason: feature.blockedReason,
     proof: feature.proof && proofJson(feature.proof),
     attention: toldOnce(attentionOf(feature)),
+    amendments: feature.amendments.map(({ isOnBoard, ...amendment }) => ({ ...amendment, on_board: isOnBoard })),
     pull_request: feature.pullRequest && pullLinkJson(feature.pullRequest),
     measured: {
       rounds: round,
@@ -103,6 +105,11 @@ export function receiptJson(feature: Evidence) {
         concern: describeConcern(judgement.concern),
       })),
       untested_because: lucy?.untested_because ?? null,
+      readings: feature.readings.map(({ couldMean, isMeant, ...rest }) => ({
+        ...rest,
+        could_mean: couldMean,
+        meant: isMeant,
+      })),
       findings,
       comments: feature.comments.map(({ text, at, closedInRound }) => ({ text, at, closed_in_round: closedInRound })),
       unanswered_questions: assumptions,
@@ -137,8 +144,8 @@ export function featureMarkdown(feature: Evidence, billing: CostNote): string {
 function attentionMarkdown(features: Evidence[], ofRun: Attention[]): string {
   // Lucy's reason for giving up is shown among the models' words, and not here.
   const shown = features.map((work) => (gaveUp(work) ? { ...work, blockedReason: GAVE_UP } : work));
-  const lines = attentionLines(worstFirst([...shown.flatMap(attentionOf), ...ofRun]));
-  return section(ATTENTION_HEADING, bullets(lines.map(inline))) || NO_ATTENTION;
+  const entries = worstFirst([...shown.flatMap(attentionOf), ...ofRun]);
+  return section(ATTENTION_HEADING, bullets(attentionLines(entries).map(inline)), howToAnswer(entries)) || NO_ATTENTION;
 }
 
 export function receiptMarkdown(feature: Evidence, billing: CostNote = {}): string {
@@ -150,6 +157,7 @@ export function receiptMarkdown(feature: Evidence, billing: CostNote = {}): stri
     ...model.unanswered_questions.map((question) => `Lucy asked, and was left to assume: ${inline(question)}`),
     model.review && `Peter: ${inline(model.review)}`,
     ...model.criteria.map(describeCriterion),
+    ...feature.readings.map((reading) => `Peter asks: ${inline(describeReading(reading))}`),
     ...(feature.review?.judgements ?? []).map((judgement) => inline(describeJudgement(judgement))),
     ...model.findings.map(describeClosing),
     ...feature.comments.map(describeCommentFate),
@@ -158,6 +166,8 @@ export function receiptMarkdown(feature: Evidence, billing: CostNote = {}): stri
     `## ${inline(feature.id)}: ${inline(feature.title)}`,
     `**${verdict ? plainResult(feature).words : status.replace('_', ' ')}**${whyBlocked(feature)}`,
     `### Measured by the harness\n\n${bullets(measurements(feature, billing))}`,
+    feature.amendments.length > 0 &&
+      `### Criteria that the user changed\n\n${bullets(feature.amendments.map(describeAmendment).map(inline))}`,
     said.length > 0 && `### In the models' words\n\n${bullets(said)}`,
   );
 }

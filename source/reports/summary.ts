@@ -11,7 +11,7 @@ import { currentSprint } from '../tasks/sprints.ts';
 import { bullets, joinParts } from '../text/markdown.ts';
 import { clip, oneLine } from '../text/printable.ts';
 import { firstOf, formatDuration } from '../text/quantities.ts';
-import { ATTENTION_HEADING, attentionLines, NO_ATTENTION } from './attention-text.ts';
+import { ATTENTION_HEADING, attentionLines, howToAnswer, NO_ATTENTION } from './attention-text.ts';
 import { describeOpenPoints } from './checkpoint-prompt.ts';
 import { describePull } from './pull-status.ts';
 import { activeWaits, describeStop } from './run-status.ts';
@@ -57,6 +57,7 @@ export function summarise(overview: Overview, { progress = true } = {}): string 
 
   return joinParts(
     list(ATTENTION_HEADING, attentionLines(status.attention)) || (isClean && NO_ATTENTION),
+    howToAnswer(status.attention),
     list(null, facts, Infinity),
     list(
       'Checkpoints',

@@ -135,7 +135,7 @@ test('bad input is refused, and so is all of it from inside a turn', async () =>
   expect([place.journal(), place.turns()]).toEqual([[], []]);
 });
 
-test('during a run, pending features can be moved and reworded, and one at work cannot', async () => {
+test('during a run, pending features can be moved and reworded', async () => {
   const files = { 'tasks.md': '- [ ] One\n- [ ] Two\n- [ ] Three\n' };
   const lucy = async (_turn, { mark, until }) => {
     mark('begun');
@@ -150,7 +150,7 @@ test('during a run, pending features can be moved and reworded, and one at work 
   await place.expectExit(0, 'revise', '--feature', two, 'Use tabs');
   expect(await send({ type: 'move', feature: three, direction: 'up' })).toMatchObject({ ok: true });
   expect((await send({ type: 'move', feature: three, direction: 'up' })).message).toContain('which is in progress');
-  expect(await send({ type: 'reword', feature: one, title: 'Uno', criteria: [] })).toMatchObject({ ok: false });
+  expect(await send({ type: 'move', feature: one, direction: 'down' })).toMatchObject({ ok: false });
   expect(await send({ type: 'reword', feature: two, title: 'Dos', criteria: ['Spanish'] })).toMatchObject({ ok: true });
   place.release('go');
   expect((await run).exitCode).toBe(0);

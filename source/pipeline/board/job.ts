@@ -16,13 +16,17 @@ import type { TargetNeeds } from '../commits/check-target.ts';
 import { contextOf, factsOf, noteBelief } from '../commits/check-target.ts';
 import { finishLanding } from '../deliver/job.ts';
 import type { Needs } from '../job-context.ts';
+import { publishAmendments } from '../steer/publish-amendments.ts';
 
 export async function publishStatus({ journal, tasks }: Needs<'journal' | 'tasks'>, key: string): Promise<void> {
   const attempt = attemptOf(journal.state, key);
   const status = statusOfAttempt(attempt);
   const reason = attempt.blockedReason === null ? undefined : oneLine(attempt.blockedReason).slice(0, 500);
   await tasks.setStatus(key, status, reason);
-  if (status === 'completed' || status === 'blocked') tasks.addProgress(progressNote(attempt));
+  if (status === 'completed' || status === 'blocked') {
+    publishAmendments({ journal, tasks }, attempt);
+    tasks.addProgress(progressNote(attempt));
+  }
   journal.record({ type: 'status_published', key, status });
 }
 

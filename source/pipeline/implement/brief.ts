@@ -5,6 +5,7 @@ import { landedInRun } from '../../model/features.ts';
 import { describeObjections } from '../../model/findings.ts';
 import { describeRedGates } from '../../model/gates.ts';
 import { isReworded } from '../../model/identity.ts';
+import { asAmended } from '../../model/meaning.ts';
 import { type LucyReply, lucyWithReplies, replySchemas } from '../../model/replies.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
 import { nameTests } from '../../model/trial.ts';
@@ -62,7 +63,7 @@ export function lucyBrief(context: LucyNeeds, feature: Assignment, continuing: b
   return {
     text: joinParts(
       !continuing && background(context, feature),
-      featureSections(feature),
+      featureSections(asAmended(feature, attempt)),
       !continuing && workSoFar(context, attempt),
       section('From the user', userNotes(notes)),
       section("Open from Peter's review", describeObjections({ ...attempt, review })),

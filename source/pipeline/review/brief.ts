@@ -3,6 +3,8 @@ import type { Assignment } from '../../model/board.ts';
 import { concernsOf, describeConcern } from '../../model/concerns.ts';
 import { describeFinding } from '../../model/findings.ts';
 import { isReworded } from '../../model/identity.ts';
+import { asAmended, describeReading } from '../../model/meaning.ts';
+import { findFollowUp } from '../../model/pulls.ts';
 import { type Reply, replySchemas } from '../../model/replies.ts';
 import { attemptOf } from '../../model/state.ts';
 import { describeWarning } from '../../model/warnings.ts';
@@ -14,6 +16,7 @@ import { commentsSection, featureSections, lucysWords, sprintBackground, userNot
 import { withoutSecrets } from '../commits/work.ts';
 import type { Needs } from '../job-context.ts';
 import type { Brief } from '../turns/job.ts';
+import { usersWords } from './amendments.ts';
 import { type CountLines, faultIn } from './citations.ts';
 
 const DIFF_LIMIT = 80_000;
@@ -26,7 +29,8 @@ export async function peterBrief(
 ): Promise<Brief<Reply<'peter'>>> {
   const attempt = attemptOf(journal.state, feature.key);
   const { base, commit } = workOf(attempt);
-  const { criteria, fingerprint } = feature;
+  const amended = asAmended(feature, attempt);
+  const { criteria, fingerprint } = amended;
   // Verdicts on other criteria say nothing about these, so an edited feature gets a whole new review.
   const earlier = attempt.review && !isReworded(attempt.review, feature) ? attempt.review : null;
   const workspace = await openWorkspace();
@@ -48,11 +52,14 @@ export async function peterBrief(
   const verdicts = (earlier?.criteria ?? []).map(
     ({ met, evidence, doubt }, index) => `${index + 1}. met: ${met}. ${evidence ?? ''}${doubt ? ` (${doubt})` : ''}`,
   );
+  const said = usersWords(journal.state, attempt);
+  // A message for one turn stays with that turn, unless Lucy says that it changed what Peter must judge.
+  const passedOn = attempt.reports.some(({ criteria_changed }) => criteria_changed) ? attempt.spentMessages : [];
   return {
     text: joinParts(
       sprintBackground({ journal, tasks }, feature),
-      featureSections(feature),
-      section('What the user told Lucy', userNotes(attempt.notes)),
+      featureSections(amended),
+      section('What the user told Lucy', userNotes([...attempt.notes, ...passedOn])),
       commentsSection(
         attempt,
         'Check each in the code. Raise a `major` finding for any that is not dealt with: passing the work closes them all.',
@@ -66,6 +73,10 @@ export async function peterBrief(
       ),
       section('Warnings', bullets(attempt.warnings.map(describeWarning))),
       section('Your last verdicts', verdicts.join('\n')),
+      section(
+        'Your last readings: repeat those that still stand',
+        earlier && bullets(attempt.readings.map(describeReading)),
+      ),
       section('Your open findings', open.join('\n')),
       section('Files that the feature changes', bullets(files) || 'None.'),
       section(
@@ -79,7 +90,17 @@ export async function peterBrief(
         const reason = met && index <= criteria.length ? faultIn(evidence, countLines) : null;
         return reason === null ? [] : [{ index, reason }];
       });
-      return { persona: 'peter', reply, criteria, fingerprint, concerns, doubts };
+      // The criteria of a follow-up on a pull request are our own words, so the user cannot say what they meant.
+      const readings = findFollowUp(journal.state, feature.key) ? [] : reply.readings;
+      return {
+        persona: 'peter',
+        reply: { ...reply, readings },
+        criteria,
+        fingerprint,
+        concerns,
+        doubts,
+        usersWords: said,
+      };
     },
   };
 }

@@ -11,6 +11,7 @@ import { describeProof } from '../briefs/proof-text.ts';
 import type { Exits, Stage } from '../stage.ts';
 import { moveTo, sendBack, update } from '../state-edits.ts';
 import { takeTurn } from '../turns/decision.ts';
+import { acceptedRewordings, claimAbout, readingsIn, wordingOf } from './amendments.ts';
 import { peterBrief } from './brief.ts';
 
 /** Peter reads the work, and judges each criterion. */
@@ -37,6 +38,9 @@ export function reviewStage(to: Exits<'passed' | 'failed'>) {
         if (isReworded(attempt, result)) addWarnings(attempt, [{ kind: 'reworded' }]);
         attempt.fingerprint = fingerprint;
         attempt.review = { summary: reply.summary, criteria, judgements, commit, base, fingerprint };
+        attempt.readings = readingsIn(result);
+        for (const rewording of acceptedRewordings(result))
+          attempt.amendments.push({ ...rewording, by: 'message', messages: result.usersWords, isOnBoard: false });
         trackFindings(attempt, reply.findings);
         if (hasObjections(attempt))
           return sendBack(attempt, to.failed, { from: 'review', text: describeObjections(attempt) });
@@ -53,13 +57,23 @@ export function reviewStage(to: Exits<'passed' | 'failed'>) {
   } satisfies Stage;
 }
 
-/** A criterion that he left out, or judged both ways, is not met. */
-function verdictsIn({ reply, criteria, doubts }: ResultOf<'peter'>): Criterion[] {
-  return criteria.map((text, position) => {
+const STANDS = 'The user has said nothing that would change it, so it stands as it is written';
+
+/** A criterion that he left out, or judged both ways, is not met. One that the user withdrew is no longer listed. */
+function verdictsIn(result: ResultOf<'peter'>): Criterion[] {
+  const { reply, criteria, doubts, usersWords } = result;
+  return criteria.flatMap((_, position): Criterion | [] => {
+    const text = wordingOf(result, position + 1);
+    if (text === null) return [];
+    const refused = usersWords.length === 0 ? claimAbout(result, position + 1) : null;
+    if (refused?.to === null) return { text, met: false, evidence: STANDS, by: 'peter', doubt: null, disproof: null };
     const verdicts = reply.criteria.filter(({ index }) => index === position + 1);
     const { met, evidence } = verdicts.find((verdict) => verdict.met === false) ??
       verdicts[0] ?? { met: false, evidence: 'Peter gave no verdict on it' };
-    const doubt = (met && doubts.find(({ index }) => index === position + 1)?.reason) || null;
+    const fault = refused
+      ? 'Peter judged other words, which the user never asked for'
+      : doubts.find(({ index }) => index === position + 1)?.reason;
+    const doubt = (met && fault) || null;
     return { text, met: doubt === null ? met : null, evidence, by: 'peter', doubt, disproof: null };
   });
 }

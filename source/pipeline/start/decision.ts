@@ -28,9 +28,10 @@ export function startStage(to: Exits<'ready' | 'editedByHand'>) {
         const lost = attemptOf(state, key);
         // What was spent, and what the user said, still hold.
         const { lane, lastLane, round, notes, board, tokenCap, spend, contributions, startedAt } = lost;
+        const { comments, amendments, spentMessages } = lost;
         const kept = { lane, lastLane, round, notes, board, tokenCap, spend, contributions, startedAt };
         const warnings: Warning[] = [...lost.warnings, { kind: 'work_lost', branch }];
-        state.attempts[key] = { ...newAttempt(lost, state.at), ...kept, warnings, comments: lost.comments };
+        state.attempts[key] = { ...newAttempt(lost, state.at), ...kept, warnings, comments, amendments, spentMessages };
         moveTo(attemptOf(state, key), 'start');
         forgetConversations(state, key);
       },

@@ -1,14 +1,16 @@
 // What becomes of the user's comments, drops and small changes once they are journalled.
 
-import type { Attempt } from '../../model/attempt.ts';
+import type { Attempt, Evidence } from '../../model/attempt.ts';
 import { newAttempt } from '../../model/attempt.ts';
 import { type Board, featureByKey, type Identity } from '../../model/board.ts';
 import { workOn } from '../../model/features.ts';
 import { identitiesIn, identityOf, isSameFeature } from '../../model/identity.ts';
+import { amend, describeRewording, withOtherReading } from '../../model/meaning.ts';
 import type { State } from '../../model/state.ts';
 import { attemptOf, unfinishedRun } from '../../model/state.ts';
 import { describeComment, describeDropped, openComments } from '../../model/steering.ts';
 import { addUsage, counted } from '../../model/usage.ts';
+import { bullets } from '../../text/markdown.ts';
 import type { Action } from '../actions.ts';
 import { record } from '../actions.ts';
 import type { Exits, Handlers, Inputs } from '../stage.ts';
@@ -67,7 +69,7 @@ export function steerHandlers(to: Exits<'commented'>) {
         const attempt = attemptOf(state, key);
         const comments = state.steering.comments.filter((comment) => comment.key === key);
         state.steering.comments = state.steering.comments.filter((comment) => comment.key !== key);
-        attempt.comments.push(...comments.map(({ text, at }) => ({ text, at, closedInRound: null })));
+        attempt.comments.push(...comments.map(({ key, about, ...comment }) => ({ ...comment, closedInRound: null })));
         grantRounds(attempt);
         // The green work that a dropped retry would go back to has not dealt with these comments.
         attempt.proofRetry.before = null;
@@ -102,6 +104,40 @@ export function steerHandlers(to: Exits<'commented'>) {
         const { from, key } = event;
         for (const identity of identitiesIn(state)) if (identity.key === from) update(identity, identityOf(event));
         if (from !== key) changeKey(state, from, key);
+        const attempt = state.attempts[key];
+        if (!attempt) return;
+        for (const rewording of event.rewordings)
+          attempt.amendments.push({ ...rewording, by: 'edit', messages: [], isOnBoard: true });
+        attempt.amendments = onBoard(attempt);
+        if (event.rewordings.length === 0) return;
+        // As a comment, this lets Lucy's turn end, keeps her work, and stops whatever would judge or land it.
+        const changes = bullets(event.rewordings.map(describeRewording));
+        const text = `The criteria have changed. Keep the work that still fits them.\n${changes}`;
+        state.steering.comments.push({ key, about: identityOf(event), text, at: null, isRewording: true });
+      },
+
+      amendments_published(state, { key, fingerprint }, receipts) {
+        const [attempt, receipt] = [state.attempts[key], receipts.get(key)];
+        for (const identity of identitiesIn(state)) if (identity.key === key) identity.fingerprint = fingerprint;
+        if (attempt) attempt.amendments = onBoard(attempt);
+        if (receipt) receipts.put({ ...receipt, fingerprint, amendments: onBoard(receipt) });
+      },
+
+      reading_answered(_state, { key, number, isMeant }, receipts) {
+        const receipt = receipts.get(key);
+        const reading = receipt?.readings[number - 1];
+        if (!receipt || !reading) return;
+        // The answer to another reading may have changed the same criterion.
+        const earlier = receipt.amendments.filter(({ by }) => by === 'reading');
+        const [from = reading.criterion] = amend([reading.criterion], earlier);
+        const to = withOtherReading(from, reading);
+        receipts.put({
+          ...receipt,
+          readings: receipt.readings.with(number - 1, { ...reading, isMeant }),
+          amendments: receipt.amendments.concat(
+            isMeant ? [] : { from, to, by: 'reading', messages: [], isOnBoard: false },
+          ),
+        });
       },
 
       features_renumbered(state, { features }, receipts) {
@@ -131,6 +167,10 @@ export function steerHandlers(to: Exits<'commented'>) {
       },
     },
   } satisfies Handlers;
+}
+
+function onBoard({ amendments }: Evidence): Evidence['amendments'] {
+  return amendments.map((amendment) => ({ ...amendment, isOnBoard: true }));
 }
 
 function changeKey({ attempts, steering, messages }: State, from: string, key: string): void {

@@ -4,6 +4,7 @@ import type { Evidence } from '../../model/attempt.ts';
 import type { Feature } from '../../model/board.ts';
 import { describeFinding } from '../../model/findings.ts';
 import { describeResult } from '../../model/gates.ts';
+import { asAmended } from '../../model/meaning.ts';
 import { describeComment } from '../../model/steering.ts';
 import { bullets, fenced, joinParts, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
@@ -23,7 +24,7 @@ at most. \`notes\` and \`untested_because\` are null.`;
 
 export function questionBrief(feature: Feature, work: Evidence | undefined, diff: string, question: string): string {
   return joinParts(
-    featureSections(feature),
+    featureSections(asAmended(feature, work)),
     section('Where it stands', describeStanding(feature, work)),
     work && describeWork(work),
     section('Its diff', fenced(clip(diff, DIFF_LIMIT), 'diff')),

@@ -4,6 +4,7 @@ import { accountOf } from '../../model/account.ts';
 import type { Board, Feature } from '../../model/board.ts';
 import { statusOf, workInRun } from '../../model/features.ts';
 import { describeRedGates, describeResult } from '../../model/gates.ts';
+import { asAmended } from '../../model/meaning.ts';
 import { isEvidence, type Reply, replySchemas } from '../../model/replies.ts';
 import type { History } from '../../model/state.ts';
 import { runOf } from '../../model/state.ts';
@@ -27,7 +28,9 @@ export function featuresUnderTest(history: History, board: Board): Feature[] {
   const sprints = new Set(
     (worked.length > 0 ? worked : completed.sort(byLanding).slice(-1)).map(({ sprint }) => sprint),
   );
-  return board.features.filter(({ sprint }) => sprints.has(sprint));
+  return board.features
+    .filter(({ sprint }) => sprints.has(sprint))
+    .map((feature) => asAmended(feature, history.receipts.get(feature.key)));
 }
 
 export async function amyBrief(

@@ -68,7 +68,7 @@ function addSpend(state: State, { step: id, usage, usd, context }: EventOf<'usag
 export function endRepliedTurn(state: State, id: number): Step {
   const step = endStep(state, id);
   for (const spend of spendsOf(state, step)) spend.uncountedTurns += Number(step.tokens === 0);
-  spendMessages(state, id);
+  spendMessages(state, step);
   const rounds = contributionOf(state, step)?.rounds;
   if (!rounds?.includes(step.round)) rounds?.push(step.round);
   if (step.keepsConversation) update(conversationOf(state, step), { failures: [], complaint: null, unfinished: false });

@@ -1,5 +1,5 @@
 import { PERSONAS, type Persona } from '../../model/replies.ts';
-import type { Message, State } from '../../model/state.ts';
+import type { Message, State, Step } from '../../model/state.ts';
 import { conversationName } from '../../model/state.ts';
 import { bullets, section } from '../../text/markdown.ts';
 import type { EventHandlers } from '../stage.ts';
@@ -32,7 +32,7 @@ export const messageEvents = {
 } satisfies Partial<EventHandlers>;
 
 /** What a turn on this feature is given if it starts now. */
-function messagesDue({ messages, steps, aside }: State, feature: string | null): Message[] {
+export function messagesDue({ messages, steps, aside }: State, feature: string | null): Message[] {
   const isTaken = ({ step }: Message) => steps.some(({ id }) => id === step);
   const isForSavedRun = ({ once, run }: Message) => once && run === aside?.id;
   return messages.filter(
@@ -44,8 +44,10 @@ export function takeMessages(state: State, step: number, feature: string | null)
   for (const message of messagesDue(state, feature)) if (message.once) message.step = step;
 }
 
-export function spendMessages(state: State, step: number): void {
-  state.messages = state.messages.filter((message) => message.step !== step);
+export function spendMessages(state: State, { id, feature }: Step): void {
+  const spent = state.messages.filter(({ step }) => step === id);
+  state.attempts[feature ?? '']?.spentMessages.push(...spent.map(({ text }) => text));
+  state.messages = state.messages.filter(({ step }) => step !== id);
 }
 
 export function messagesSection(state: State, persona: Persona, feature: string | null): string {

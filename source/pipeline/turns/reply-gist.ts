@@ -42,7 +42,9 @@ export function isGoodNews(result: TurnResult): boolean {
       return result.reply.outcome === 'done';
     case 'peter': {
       const { findings, criteria, judgements } = result.reply;
-      const objects = criteria.some(({ met }) => met === false) || judgements.some(({ justified }) => !justified);
+      const objects =
+        criteria.some(({ met, withdrawn }) => (withdrawn ? result.usersWords.length === 0 : met === false)) ||
+        judgements.some(({ justified }) => !justified);
       return !objects && !findings.some(isSerious);
     }
     case 'amy':

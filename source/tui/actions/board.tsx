@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
 import { UsageError } from '../../errors.ts';
 import type { Feature } from '../../model/board.ts';
-import { landedWithDependents, statusOf } from '../../model/features.ts';
+import { landedWithDependents, statusOf, workOn } from '../../model/features.ts';
+import { asAmended } from '../../model/meaning.ts';
 import { dataPaths } from '../../storage/data-folder.ts';
 import type { App } from '../app.ts';
 import { Paragraph, Row } from '../components/text.tsx';
@@ -28,9 +29,10 @@ function holdSelection(app: App, { key }: Feature): void {
 
 export function reword(app: App): void {
   const feature = requireFeature(app);
-  const { key, id, title, criteria } = feature;
-  if (statusOf(feature, app.state.state) !== 'pending')
-    throw new UsageError(`Only a pending feature can be reworded. ${keyOf('comment')} comments on ${id}.`);
+  const { key, id, title, criteria } = asAmended(feature, workOn(app.state, feature.key));
+  const status = statusOf(feature, app.state.state);
+  if (status === 'completed' || status === 'blocked')
+    throw new UsageError(`${id} is ${status}, so it cannot be reworded. ${keyOf('comment')} comments on it.`);
   const mode = {
     label: 'save',
     body: <Paragraph as="muted">{FEATURE_FORM}</Paragraph>,

@@ -32,8 +32,21 @@ export function openDeskItem(app: App): void {
 /** A seen item sinks below the unseen ones, so the cursor is then on the next. */
 export function toggleSeen(app: App): void {
   const item = deskItemOf(app.state);
-  if (item) markSeen(app, item);
+  if (isCardHidden(app)) openDeskItem(app);
+  else if (item) markSeen(app, item);
   else goToDesk(app);
+}
+
+/** A reading's card takes the keys that answer it. If one gets this far, the screen is too small to show the card. */
+function isCardHidden({ state }: App): boolean {
+  return mainContentOf(state).type === 'reading';
+}
+
+export async function answerReading(app: App, feature: string, number: number, isMeant: boolean): Promise<void> {
+  const { features: [followUp] = [] } = await app.send({ type: 'meant', feature, number, isMeant });
+  app.set({ overlay: null });
+  if (followUp && !app.state.alive)
+    app.tell(`The other reading is now the feature ${followUp}. ${keyOf('enter')} on the board builds it.`);
 }
 
 function markSeen(app: App, item: DeskItem): void {
@@ -55,8 +68,9 @@ const subjectOf = ({ id }: Feature, at: CodeLine | null) => (at ? `${at.path}:${
 
 export function commentOn(app: App, at: CodeLine | null = null): void {
   const item = deskItemOf(app.state);
+  if (isCardHidden(app)) openDeskItem(app);
   // What is said of a whole run has no feature to take a comment.
-  if (item && !featureAtHand(app.state)) addWork(app, `Fix this: ${item.text}`);
+  else if (item && !featureAtHand(app.state)) addWork(app, `Fix this: ${item.text}`);
   else writeComment(app, requireFeature(app), at);
 }
 

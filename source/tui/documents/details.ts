@@ -5,6 +5,7 @@ import { type Concern, concernsOf, describeConcern, judgementOf } from '../../mo
 import { statusOf, workOn } from '../../model/features.ts';
 import { citePlace, openFindings } from '../../model/findings.ts';
 import type { GateResult } from '../../model/gates.ts';
+import { asAmended, describeAmendment, describeReading } from '../../model/meaning.ts';
 import { ofTests, plainResult } from '../../model/plain-words.ts';
 import { landedCommit, type Receipts } from '../../model/receipt.ts';
 import type { History, State } from '../../model/state.ts';
@@ -66,7 +67,7 @@ function detailLines(feature: Feature, history: History, byKey: Map<string, Feat
     ]),
     ...linesOf(reason || '', 'bad'),
     ...(feature.description.trim() ? [[], ...markdownLines(feature.description)] : []),
-    ...section('Criteria', criteria ?? feature.criteria.map((text) => [muted('○ '), span(text)])),
+    ...section('Criteria', criteria ?? asAmended(feature, evidence).criteria.map((text) => [muted('○ '), span(text)])),
     ...(evidence ? evidenceLines(evidence) : []),
     ...section(
       'Depends on',
@@ -84,6 +85,14 @@ function evidenceLines(evidence: Evidence): Line[] {
   const { summary, notes } = accountOf(evidence);
   const cautions = [...warnings.map(describeWarning), ...assumptions.map((question) => `Assumed: ${question}`)];
   return [
+    ...section(
+      'Changed criteria',
+      evidence.amendments.flatMap((one) => linesOf(describeAmendment(one))),
+    ),
+    ...section(
+      'Other readings',
+      evidence.readings.flatMap((one) => linesOf(describeReading(one))),
+    ),
     ...section('Your comments', comments.map(commentLine)),
     ...section('Findings', findings.flatMap(findingLines)),
     ...section('Gates', gates.flatMap(gateLines)),

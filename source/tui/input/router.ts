@@ -3,6 +3,7 @@ import { answerFor } from '../actions/answer.tsx';
 import { perform } from '../actions/perform.ts';
 import type { App } from '../app.ts';
 import { actionOf, type KeyAction, keyOf, MOVES } from '../keys.ts';
+import { mainContentOf } from '../store/main-content.ts';
 import { recordKey } from '../store/seen.ts';
 import { checkpointOf, isChoosing } from '../store/selectors.ts';
 import { type Input, nameOf, typedBy } from './keypress.ts';
@@ -80,10 +81,11 @@ async function pressKeys(app: App, text: string): Promise<void> {
   const keys = [...text].map(nameOf);
   const isOneOf = (actions: KeyAction[], key = '') => actions.some((action) => action === actionOf(key));
   const looking = keys.findIndex((key) => !isOneOf(ONLY_LOOKS, key));
-  if (looking !== -1 && !isOneOf(OPENS_A_FIELD, keys[looking])) {
-    return app.tell('Several keys came at once, so they were taken for a paste and ignored.', 'warning');
-  }
+  const refuse = () => app.tell('Several keys came at once, so they were taken for a paste and ignored.', 'warning');
+  if (looking !== -1 && !isOneOf(OPENS_A_FIELD, keys[looking])) return refuse();
   for (const key of looking === -1 ? keys : keys.slice(0, looking + 1)) {
+    // On a reading's card, this key is an answer and opens no field.
+    if (actionOf(key) === 'comment' && mainContentOf(app.state).type === 'reading') return refuse();
     void app.attempt(() => pressKey(app, key));
     await afterRender();
   }

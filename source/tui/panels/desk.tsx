@@ -66,11 +66,13 @@ const DeskRow = memo(({ item, hasCursor }: { item: DeskItem; hasCursor: boolean 
 function markOf({ kind, isSeen }: DeskItem): { mark: string; role: ThemeRole } {
   if (isSeen) return { mark: '✓', role: 'muted' };
   if (kind === 'blocked') return { mark: '✗', role: 'bad' };
-  return kind === 'finding' || kind === 'observation' ? { mark: '?', role: 'accent' } : { mark: '!', role: 'warning' };
+  return ['finding', 'observation', 'other_reading'].includes(kind)
+    ? { mark: '?', role: 'accent' }
+    : { mark: '!', role: 'warning' };
 }
 
 function headlineOf({ kind, text, path, line }: DeskItem): string {
   const words = text.slice(0, LONGEST_ROW);
   if (kind === 'unnoticed_break' && path) return `Untested: ${posix.basename(path)}:${line}`;
-  return kind === 'observation' ? words : `${KIND_NAMES[kind]}: ${words}`;
+  return kind === 'observation' || kind === 'other_reading' ? words : `${KIND_NAMES[kind]}: ${words}`;
 }

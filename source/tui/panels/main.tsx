@@ -10,6 +10,7 @@ import { checkpointOf, focusOf } from '../store/selectors.ts';
 import type { Size } from '../text/line.ts';
 import { markdownLines } from '../text/markdown.ts';
 import { FeatureDiff } from './feature-diff.tsx';
+import { ReadingCard } from './reading-card.tsx';
 import { Transcripts } from './transcript.tsx';
 
 /** Each view has a key of its own, so that another feature or document starts at its top. */
@@ -24,6 +25,8 @@ export const MainPanel = memo((size: Size) => {
       return <FeatureDiff key={content.key} feature={content.key} start={content.start} {...reader} />;
     case 'details':
       return <Details key={content.key} feature={content.key} {...reader} />;
+    case 'reading':
+      return <ReadingCard feature={content.key} number={content.number} {...reader} />;
     case 'evidence':
       return <Evidence {...reader} />;
     case 'text':

@@ -5,6 +5,7 @@ import { statusOf, workOn } from '../../model/features.ts';
 import { hintOf, type KeyAction, keyOf } from '../keys.ts';
 import type { Size } from '../text/line.ts';
 import { deskOf } from './desk.ts';
+import { mainContentOf } from './main-content.ts';
 import { checkpointOf, deskItemOf, featureAtHand, focusOf, hasChanges, nextMove } from './selectors.ts';
 import type { AppState, Prompt } from './state.ts';
 
@@ -34,6 +35,8 @@ export function leavingKeys(app: AppState, { width }: Size): KeyOffer[] {
 function offersFor(app: AppState, { height }: Size): Offers {
   const { dialog, overlay } = app;
   if (dialog) return dialog.type === 'menu' ? [offer('enter', 'choose')] : inPrompt(dialog);
+  if (mainContentOf(app).type === 'reading')
+    return [offer('seen', 'yes'), offer('comment', 'no, the other'), offer('diff'), offer('ask'), offer('nextPanel')];
   if (overlay) return [...(height < ROOMY.height ? answers(app) : []), ...inOverlay(app)];
   if (focusOf(app) === 'desk') return [offer('enter'), ...reviewing(app), offer('nextPanel'), offer('add')];
   return [...(checkpointOf(app) ? answers(app) : steering(app)), ...browsing(app)];
@@ -96,6 +99,7 @@ function browsing(app: AppState): Offers {
     hasChanges(app, feature?.key) && offer('diff'),
     deskOf(app).some(({ isSeen }) => !isSeen) && offer('desk'),
     ...(isPicked && status === 'pending' ? editing : []),
+    isPicked && status === 'in_progress' && offer('reword'),
     isPicked && offer('comment'),
     offer('search'),
     offer('nextPanel'),

@@ -1,3 +1,4 @@
+import { describeReading } from '../../model/meaning.ts';
 import { subjectOf } from '../../storage/transcripts.ts';
 import { type DeskItem, KIND_NAMES } from './desk.ts';
 import { memoLast } from './memo-last.ts';
@@ -24,6 +25,9 @@ export function mainContentOf(app: AppState): MainContent {
 
 export function viewOfItem(app: AppState, { key, kind, text, path, line }: DeskItem): Overlay {
   if (key === null) return { type: 'text', title: KIND_NAMES[kind], markdown: text };
+  const readings = kind === 'other_reading' ? (app.receipts.get(key)?.readings ?? []) : [];
+  const number = readings.findIndex((reading) => describeReading(reading) === text) + 1;
+  if (number > 0) return { type: 'reading', key, number };
   return hasChanges(app, key) ? { type: 'diff', key, start: spotOf(path, line) } : { type: 'details', key };
 }
 

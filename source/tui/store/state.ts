@@ -64,6 +64,7 @@ export interface Mode {
 export type Overlay =
   | { type: 'diff'; key: string; start: Spot | null }
   | { type: 'details'; key: string }
+  | { type: 'reading'; key: string; number: number }
   | { type: 'text'; title: string; markdown: string }
   | { type: 'evidence' }
   | { type: 'help' };
