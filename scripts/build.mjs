@@ -68,7 +68,8 @@ const { metafile } = await build({
   plugins: [shortCuts, quickStart, sharedCore],
   // V8 checks a pattern literal as it loads the file, and string-width's emoji pattern takes milliseconds.
   supported: { 'regexp-set-notation': false },
-  external: ['react-devtools-core'],
+  // Ink and Puppeteer load these only for features that we do not use.
+  external: ['react-devtools-core', '@puppeteer/browsers', 'chromium-bidi'],
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },

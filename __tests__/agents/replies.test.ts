@@ -15,7 +15,7 @@ const SHORTEST = {
   neo: { findings: [FINDING] },
   lucy: { outcome: 'done' },
   peter: { findings: [FINDING], criteria: [{ index: 1, met: true }], judgements: [{ index: 1, justified: false }] },
-  amy: { failures: [FAILURE], confirmed: [{ feature: 'a', index: 1 }] },
+  amy: { failures: [FAILURE], checks: [{ title: 'It adds', run: 'sum 1 2' }] },
   planner: { operations: [{ kind: 'delete', path: 'a.js' }] },
 };
 

@@ -8,7 +8,9 @@ test('Amy starts from a clean lane, and settles a criterion that Peter left to h
       lucy: (_, { write }) => void write('cache', ''),
       peter: () => ({ criteria: [{ index: 1, met: null }] }),
       amy: (_, { exists }) => ({
-        confirmed: exists('cache') ? [] : [{ feature: 'a', index: 1, evidence: 'I ran it' }],
+        checks: exists('cache')
+          ? []
+          : [{ feature: 'a', index: 1, title: 'It is built', run: 'cat a.txt', expect: 'round' }],
       }),
     },
   });

@@ -1,6 +1,7 @@
 // Agents and gates with every outcome that real ones can have. They note what really happened in `world.facts`.
 
 import { GateQueue } from '../../source/checks/gate-queue.ts';
+import { resultOf } from '../../source/model/kept-checks.ts';
 import { NOTHING_MEASURED } from '../../source/model/proof.ts';
 import { editsIn } from './memory-workspace.ts';
 
@@ -50,7 +51,9 @@ const REPLIES = {
     const kind = chance.pick(['code', 'test', 'environment', 'flaky']);
     return {
       failures: chance.percent(50) ? [] : [{ kind, title: 'Bug', feature: chance.pick(board.features).id, index: 1 }],
-      confirmed: board.features.map(({ id }) => ({ feature: id, index: 1, evidence: chance.pick(['Ran it', null]) })),
+      checks: board.features
+        .slice(0, chance.upTo(3) - 1)
+        .map(({ id }) => ({ feature: id, index: 1, run: 'try', expect: 'ok' })),
     };
   },
 };
@@ -103,6 +106,19 @@ export function randomGates(world) {
       const passed = world.chance.percent(name === 'setup' ? 90 : 60);
       if (passed) world.facts.green.add(`${name} ${tree}`);
       return { name, run, passed, exitCode: passed ? 0 : 1, seconds: 1, flaky: false, tree, output: '' };
+    },
+  };
+}
+
+export function randomChecker(world) {
+  return {
+    async run(checks, { step, lane }) {
+      await world.moment();
+      if (lane.name !== `gate ${step.lane}`) throw new Error('A check runs where an agent has been');
+      return {
+        results: checks.map(() => resultOf(world.chance.pick(['held', 'held', 'missing']))),
+        startFailure: null,
+      };
     },
   };
 }

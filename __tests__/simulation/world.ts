@@ -9,7 +9,7 @@ import { apply } from '../../source/pipeline/apply.ts';
 import { decideRequest } from '../../source/pipeline/requests.ts';
 import { ReceiptStore } from '../../source/storage/receipt-store.ts';
 import { MemoryRepository, memoryWorkspace } from './memory-workspace.ts';
-import { randomAgents, randomGates, randomProver } from './random-agents.ts';
+import { randomAgents, randomChecker, randomGates, randomProver } from './random-agents.ts';
 
 export const noReceipts = () => new ReceiptStore('/no/such/file', 0);
 
@@ -86,7 +86,7 @@ export class World {
           return world.config;
         },
         get checks() {
-          return { setup: world.config.setup ?? null, gates: world.config.gates };
+          return { setup: world.config.setup ?? null, gates: world.config.gates, start: null };
         },
         secrets: [],
         takeWarnings: () => [],
@@ -95,6 +95,7 @@ export class World {
       planFile: { read: () => null, write() {} },
       agents: randomAgents(this),
       prover: randomProver(this),
+      checker: randomChecker(this),
       openWorkspace: async () => workspace,
       openTranscript: () => ({ write() {}, end() {}, flush() {} }),
       lackOfRoom: () => null,

@@ -34,6 +34,11 @@ export class Output {
     );
   }
 
+  /** All that was kept, however long its lines. */
+  whole(): string {
+    return printable(this.#head + this.#tail);
+  }
+
   /** For the readers, once the command has ended: no colours, and no line so long that a pattern is slow. */
   plain(): string {
     const shortened = (line: string) =>

@@ -122,8 +122,9 @@ function describeRed(failures: Failure[], output: Output, wasStopped: boolean, l
   return text.filter(Boolean).join('\n\n');
 }
 
-async function runShell(
-  gate: GateCommand,
+/** Resolves with the exit code, or with null if the command timed out or was stopped. */
+export async function runShell(
+  gate: Pick<GateCommand, 'run' | 'timeout_seconds'>,
   options: GateOptions,
   print: (text: string) => void,
 ): Promise<number | null> {

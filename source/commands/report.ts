@@ -54,6 +54,6 @@ function defineReport(command: Command): void {
       const attention = toldOnce(worstFirst([...members.flatMap(attentionOf), ...ofRun]));
       if (json) return printJson({ version: 1, sprints, attention, features: members.map(receiptJson) });
       if (members.length === 0) return print('There are no receipts yet.');
-      return print(sprintMarkdown(sprints, members, ofRun, billing()));
+      return print(sprintMarkdown(sprints, members, isOfRun ? run : null, billing()));
     });
 }

@@ -107,7 +107,11 @@ function defineReset(command: Command): void {
         if (dropped && runner.tasks.edit((file, root) => holdSprint(file, root, dropped)))
           tell(`${dropped} is now on hold.`);
         runner.journal.record({ type: 'workflow_reset', to });
-        moveToTrash(project, to === 'all' ? [...PHASES, 'transcripts'] : PHASES.slice(PHASES.indexOf(to)), backup);
+        moveToTrash(
+          project,
+          to === 'all' ? [...PHASES, 'transcripts', 'evidence'] : PHASES.slice(PHASES.indexOf(to)),
+          backup,
+        );
         tell(`Backed up to ${relative(project.root, backup)}.${to === 'all' ? '' : ' `harness resume` goes on.'}`);
       });
     });

@@ -5,7 +5,7 @@ import { type LayerOptions, readLayers } from './layers.ts';
 import { layerOf, loadConfig } from './load-config.ts';
 import type { Config } from './schema.ts';
 
-const DETECTED = /^(setup|gates|default\.provider)\b/;
+const DETECTED = /^(setup|start|gates|default\.provider)\b/;
 const SECRET_FLAG = '--?[\\w-]*(?:key|token|secret|password)';
 /** Where people put a credential by hand: in an address, or after a flag. */
 const INLINE_SECRET = new RegExp(
@@ -23,8 +23,8 @@ export interface Setting {
 
 /** The config as a run would use it, detected checks included, less any credential that was written into it. */
 export function visibleSettings(project: Project, config: Config): Settings {
-  const { setup, gates } = checksOf(project, config);
-  const settings = { ...config, setup: setup ?? config.setup, gates };
+  const { setup, gates, start } = checksOf(project, config);
+  const settings = { ...config, setup: setup ?? config.setup, gates, start: start ?? config.start };
   return mapTexts(settings, (text, _key, previous) => maskCredential(text, previous)) as Settings;
 }
 

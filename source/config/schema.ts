@@ -78,6 +78,8 @@ export const configSchema = z.strictObject({
   /** Unset means detected. */
   setup: z.string().optional(),
   teardown: z.string().optional(),
+  /** Starts the app on $PORT. Unset means detected. */
+  start: z.string().optional(),
   copy: z.array(name).default([]),
   /** Unset means under XDG_STATE_HOME, or else HOME. */
   lanes_dir: name.optional(),

@@ -11,6 +11,7 @@ export const TERM_KEYS = [
   'gates',
   'setup',
   'teardown',
+  'start',
   'proof',
   'known_failures',
   'policy',

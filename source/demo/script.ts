@@ -146,7 +146,17 @@ export const PERSONA_SCRIPTS: Partial<Record<Persona, (turn: ScriptedTurn) => Pr
     const output = await runLedger('sample.ledger');
     await say(`\`\`\`\n${output}\n\`\`\``);
     const observations = ['The amounts do not line up in a column.'];
-    if (output.includes('food')) return { summary: 'The sample ledger gives the right balances.', observations };
+    const checks = [
+      {
+        feature: 's1-feat-003',
+        index: 1,
+        title: 'The sample ledger has a balance for food',
+        run: 'node src/cli.js sample.ledger',
+        expect: 'food',
+      },
+    ];
+    if (output.includes('food'))
+      return { summary: 'The sample ledger gives the right balances.', checks, observations };
     const failure = {
       kind: 'code',
       title: 'A comment in the ledger is an error',

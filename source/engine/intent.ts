@@ -6,7 +6,7 @@ import { completedKeys, readyFeatures, type Scope, statusOf, unfinishedFeatures 
 import type { Phase, RunOptions } from '../model/options.ts';
 import { runOptionsSchema } from '../model/schemas.ts';
 import type { State } from '../model/state.ts';
-import { finishedAt, unfinishedRun } from '../model/state.ts';
+import { finishedAt, isAboutOwnPulls, unfinishedRun } from '../model/state.ts';
 import { oneFeature } from '../pipeline/requests.ts';
 import type { Project } from '../storage/project.ts';
 import { latestOptions, optionsIn } from './load-history.ts';
@@ -89,6 +89,8 @@ export function setupOf(project: Project, intent: Intent, state: State): RunSetu
   if (saved?.phase === 'plan') {
     throw new UsageError('A plan is under way. `harness resume` goes on with it, and `harness reset --all` drops it.');
   }
+  if (flags.phases?.[0] === 'test' && saved?.phase !== 'test' && isAboutOwnPulls(run))
+    return setup(true, { board: latestOptions(project, state).board ?? null }, flags);
   // A spec that has just been built is no longer the active one, but it is the one to test.
   if (!saved && flags.phases?.[0] === 'test' && run?.phase === 'code' && !deliveryOf(run.options).usesForge)
     return setup(true, { board: latestOptions(project, state).board ?? null }, flags);

@@ -66,8 +66,12 @@ export class LiveConfig implements RunSettings {
   }
 
   get checks(): Checks {
-    const { setup, gates = [] } = this.config;
-    return { setup: setup || null, gates: gatesInForce(gates, this.#journal.state.run?.leftOut ?? []) };
+    const { setup, start, gates = [] } = this.config;
+    return {
+      setup: setup || null,
+      start: start || null,
+      gates: gatesInForce(gates, this.#journal.state.run?.leftOut ?? []),
+    };
   }
 
   /** The text of Peter's prompt file as it was agreed, if he has one. */
@@ -132,13 +136,13 @@ export class LiveConfig implements RunSettings {
     const file = layerFiles(this.#project, this.#options.configFile).project;
     const wasClean = !(await dirtyPaths(root))?.includes(relative(root, file));
     adoptChecks(this.#project, plan, this.#options.configFile);
-    this.#takeAdopted(plan.setup);
+    this.#takeAdopted(plan);
     return wasClean ? [file] : [];
   }
 
   saveSurvey(survey: Reply<'scout'>): void {
     saveSurvey(this.#project, survey, { refresh: false, file: this.#options.configFile });
-    this.#takeAdopted(survey.setup);
+    this.#takeAdopted(survey);
   }
 
   saveCorrections(checks: ProposedChecks): void {
@@ -147,10 +151,12 @@ export class LiveConfig implements RunSettings {
     this.terms.take('user', this.terms.withNamed([['setup'], ['gates']]));
   }
 
-  /** Adopted gates are added gates, so only a set-up needs taking by name. */
-  #takeAdopted(proposed: string | null): void {
+  /** Adopted gates are added gates, so only `setup` and `start` need taking by name. */
+  #takeAdopted(proposed: ProposedChecks): void {
     this.#files.reread();
-    const isAdopted = this.checks.setup === null && this.#files.config.setup === proposed?.trim();
-    this.terms.take('harness', this.terms.withNamed(isAdopted ? [['setup']] : []));
+    const adopted = (['setup', 'start'] as const).filter(
+      (key) => this.checks[key] === null && this.#files.config[key] === (proposed[key]?.trim() ?? null),
+    );
+    this.terms.take('harness', this.terms.withNamed(adopted.map((key) => [key])));
   }
 }

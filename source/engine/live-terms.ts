@@ -116,7 +116,7 @@ export class LiveTerms {
   #takeDetected(before: Terms, configBefore: Config): void {
     const { inForce } = this;
     const { config } = this.#files;
-    const changes = (['setup', 'gates'] as const)
+    const changes = (['setup', 'gates', 'start'] as const)
       .filter((key) => config[key] === undefined && configBefore[key] === undefined)
       .filter((key) => changesBetween(inForce[key], before[key]).length === 0)
       .flatMap((key) => changesBetween(inForce[key], this.#onDisk[key], [key]));

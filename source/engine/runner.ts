@@ -27,7 +27,7 @@ import type { Connection } from './pulls/connection.ts';
 import { redactEvent } from './redact-event.ts';
 import type { Services } from './scheduler.ts';
 import { inputsOf } from './scheduler.ts';
-import { realAgents, realGates, realProver } from './step-processes.ts';
+import { realAgents, realChecker, realGates, realProver } from './step-processes.ts';
 
 const SAVE_MILLISECONDS = 300;
 
@@ -94,6 +94,7 @@ export class Runner {
       agents: realAgents(around),
       gates: realGates(around),
       prover: gitParts.prover(around),
+      checker: realChecker(around),
       planFile: {
         read: () => {
           const text = readText(finalPlan);

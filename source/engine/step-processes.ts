@@ -1,4 +1,4 @@
-// Starts the agents, gates and proofs that jobs ask for, in their lanes and with their output redacted.
+// Starts the agents, gates, proofs and checks that jobs ask for, in their lanes and with their output redacted.
 
 import { dirname, join, resolve } from 'node:path';
 import { type ConfinedCall, confinedTurn } from '../agents/confined-turn.ts';
@@ -7,12 +7,15 @@ import type { Watch } from '../agents/watched-turn.ts';
 import { GateQueue } from '../checks/gate-queue.ts';
 import { runGate } from '../checks/run-gate.ts';
 import { resolveRoute, withProgramFound, withStronger } from '../config/resolve-route.ts';
+import { PictureStore } from '../evidence/pictures.ts';
+import { runAmyChecks } from '../evidence/run-amy-checks.ts';
+import { hasHeld } from '../model/kept-checks.ts';
 import type { History, Step } from '../model/state.ts';
 import { attemptOf } from '../model/state.ts';
-import type { Agents, GateRunner, Prover, StepSite } from '../pipeline/job-context.ts';
+import type { Agents, Checker, GateRunner, Prover, StepSite } from '../pipeline/job-context.ts';
 import { type About, roleOfGate } from '../sandbox/role.ts';
 import type { Project } from '../storage/project.ts';
-import { gateLogOf } from '../storage/prunable.ts';
+import { evidenceFolderOf, gateLogOf } from '../storage/prunable.ts';
 import { GateLog } from '../storage/transcript-writer.ts';
 import { transcriptPath } from '../storage/transcripts.ts';
 import type { Workspace } from '../workspace/workspace.ts';
@@ -130,6 +133,29 @@ export function realGates(around: RunnerParts): GateRunner {
       // Once work has begun, a failure that names a token is more likely about the code that uses it.
       const counts = denial && !harmless.has(denial.subject) && (denial.kind !== 'env' || site.step.feature === null);
       return { ...result, ...(counts && { denial }), output: redactor.text(result.output) };
+    },
+  };
+}
+
+export function realChecker(around: RunnerParts): Checker {
+  const { project, settings } = around;
+  return {
+    run(checks, site) {
+      const { lane, transcript, signal } = site;
+      const redactor = settings.redactors.all;
+      return runAmyChecks(checks, settings.checks.start, {
+        lane,
+        signal,
+        about: aboutStep(around, site),
+        pictures: new PictureStore(project.root, evidenceFolderOf(transcriptPath(project, site.step))),
+        redact: redactor.text,
+        onStart: ({ title, run, page }) => transcript.write({ type: 'gate', name: title, run: run ?? page ?? '' }),
+        onEnd({ title }, result) {
+          transcript.write({ type: 'output', text: [result.output, ...result.consoleErrors, ''].join('\n') });
+          const { seconds } = result;
+          transcript.write({ type: 'gate_result', name: title, passed: hasHeld(result), seconds, flaky: false });
+        },
+      });
     },
   };
 }

@@ -6,6 +6,7 @@ import type { Contribution } from './contributions.ts';
 import type { Feedback } from './events.ts';
 import type { ChangedFile, GateResult } from './gates.ts';
 import { identityOf } from './identity.ts';
+import type { KeptCheck } from './kept-checks.ts';
 import type { LeftOutEdit } from './left-out.ts';
 import type { Amendment, Reading } from './meaning.ts';
 import type { Proof, Remeasured } from './proof.ts';
@@ -28,6 +29,7 @@ export interface Criterion {
   /** Null: only running the product can tell, or the evidence did not stand. Either is left to Amy. */
   met: boolean | null;
   evidence: string | null;
+  /** By Amy, it is met only while her checks of it hold. */
   by: 'peter' | 'amy';
   /** Why Peter's evidence did not stand. */
   doubt: string | null;
@@ -85,7 +87,7 @@ interface Implemented {
   leftOut: LeftOutEdit[];
 }
 
-/** What the `check` and `prove` stages measured. */
+/** What the `check` and `prove` stages and the test phase measured. */
 interface Measured {
   gates: GateResult[];
   /** From every round, and from the landing. */
@@ -97,6 +99,8 @@ interface Measured {
   specialCases: SpecialCase[];
   /** What its tests make of earlier features' gaps. Once it lands, these are the proofs that it replaced. */
   remeasured: Remeasured[];
+  /** Amy's, as the test phase last ran them. */
+  checks: KeptCheck[];
 }
 
 /** What Peter and the user made of the work. */
@@ -216,6 +220,7 @@ export function newAttempt(feature: Identity & { run?: number | null }, at: numb
     proof: null,
     specialCases: [],
     remeasured: [],
+    checks: [],
   };
   const judged: Judged = { review: null, findings: [], comments: [], readings: [], amendments: [], approval: null };
   const delivered: Delivered = { landedTree: null, context: null, answered: [], pullRequest: null };

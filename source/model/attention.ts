@@ -8,6 +8,7 @@ import type { BrokenTest, Proof } from './proof.ts';
 /** Worst first. */
 const KINDS = [
   'blocked',
+  'not_tried',
   'unverified',
   'overridden',
   'gates_changed',
@@ -16,7 +17,6 @@ const KINDS = [
   'special_case',
   'left_out',
   'unproven',
-  'not_tried',
   'other_reading',
   'amended',
   'flaky',

@@ -24,7 +24,7 @@ export function deliveryOf({ pullRequests }: Partial<RunOptions>): RunDelivery {
   return DELIVERIES[pullRequests ?? 'none'];
 }
 
-/** No one tree holds the work of several pull requests, so there is nothing for Amy to try after coding them. */
+/** No one tree holds the work of several pull requests, so Amy tries each only when the user asks for `harness test`. */
 export function phasesOf(options: RunOptions): Phase[] {
   const { phases } = options;
   const landsNothing = deliveryOf(options).features !== 'land' && phases.includes('code');

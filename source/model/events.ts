@@ -10,7 +10,15 @@ import { PROOF_MODES, proofSchema, remeasuredSchema } from './proof.ts';
 import { pullEvents } from './pull-events.ts';
 import type { Persona, Reply } from './replies.ts';
 import { lucyWithReplies, PERSONAS, replySchemas } from './replies.ts';
-import { checkpointDraftSchema, choiceSchema, codeLineSchema, runOptionsSchema, usageSchema } from './schemas.ts';
+import {
+  checkpointDraftSchema,
+  checkResultSchema,
+  choiceSchema,
+  codeLineSchema,
+  runOptionsSchema,
+  startFailureSchema,
+  usageSchema,
+} from './schemas.ts';
 import { termChangeSchema, termsSchema } from './terms.ts';
 import { foundWarningSchema } from './warnings.ts';
 
@@ -155,6 +163,13 @@ const runEvents = [
   event('optional_gates_tried', { tried: texts, leftOut: z.array(leftOutGateSchema) }),
   event('corrections_saved', {}),
   event('sprint_gated', { gates }),
+  /** There is a result for each of the checks that were due, in order. */
+  event('checks_run', {
+    commit: text,
+    results: z.array(checkResultSchema),
+    startFailure: startFailureSchema.nullable(),
+  }),
+  event('pull_request_tested', {}),
   /** `failures`: the title of the failure that each one fixes. */
   event('fixes_added', { keys: texts, failures: texts }),
   event('iteration_started', {}),

@@ -1,12 +1,14 @@
-/** A set-up and gates, as a persona proposes them. */
+/** A set-up, gates and a start command, as a persona proposes them. */
 export interface ProposedChecks {
   setup: string | null;
+  start?: string | null;
   gates: { name: string; run: string }[];
 }
 
 export function describeChecks(checks: ProposedChecks): string[] {
   const gates = checks.gates.map(({ name, run }) => `gate ${name}: ${run}`);
-  return checks.setup ? [`setup: ${checks.setup}`, ...gates] : gates;
+  const command = (key: 'setup' | 'start') => (checks[key] ? [`${key}: ${checks[key]}`] : []);
+  return [...command('setup'), ...gates, ...command('start')];
 }
 
 /** How a proposal differs from the checks in force, a line each. Where either has none, there is nothing to correct. */

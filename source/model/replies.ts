@@ -65,6 +65,18 @@ const readings = z.preprocess(
   (given) => [given].flat().filter((one) => reading.safeParse(one).success),
   z.array(reading),
 );
+const check = named(
+  'title',
+  'expect',
+  z.object({
+    feature: orNull(z.string()).describe("The feature's id"),
+    index: orNull(z.number()).describe('The number of the criterion that this shows, if any'),
+    title: z.string(),
+    run: orNull(z.string()).describe('A shell command. Null if this is a page'),
+    page: orNull(sentence).describe('A path of the app, such as /cart. Null if this is a command'),
+    expect: orNull(z.string()).describe('Text that the output or the page must hold'),
+  }),
+);
 const proposedGates = list(named('name', 'run', z.object({ name: z.string(), run: z.string().min(1) })));
 
 const featureDraft = z.object({
@@ -86,7 +98,7 @@ const sprintDraft = named(
 );
 
 export const replySchemas = {
-  scout: z.object({ guide: text, setup: text, gates: proposedGates }),
+  scout: z.object({ guide: text, setup: text, start: text, gates: proposedGates }),
   jeff: z
     .object({
       questions: list(z.object({ question: z.string(), options: list(z.string()) })),
@@ -98,6 +110,7 @@ export const replySchemas = {
     plan: text,
     responses: list(z.string()),
     setup: text,
+    start: text,
     gates: proposedGates,
     sprint: sprintDraft,
   }),
@@ -121,7 +134,8 @@ export const replySchemas = {
   amy: z.object({
     summary: text,
     failures: list(failure),
-    confirmed: list(z.object({ feature: z.string(), index: z.number(), evidence: text })),
+    checks: list(check),
+    not_tried: sentences,
     observations: sentences,
   }),
 };

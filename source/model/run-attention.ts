@@ -12,7 +12,9 @@ import {
 } from './attention.ts';
 import type { Board } from './board.ts';
 import { isDropped, statusOf } from './features.ts';
+import { checkAttention, describeStartFailure } from './kept-checks.ts';
 import type { Run, State } from './state.ts';
+import { type Iteration, latestIterations } from './test-phase.ts';
 import { nameTests } from './trial.ts';
 
 /** All that a person should look at after the latest run, and whatever is still blocked from before it. */
@@ -46,14 +48,22 @@ export function attentionOfRun({
   const said = Object.keys(attention).flatMap((key) => saidOfGates[key] ?? []);
   const isUnsaid = (fact: unknown) => !said.some((other) => isDeepStrictEqual(other, fact));
   const isRetrying = test.step === 'gates' || test.step === 'amy';
-  const failures = isRetrying ? [] : (test.iterations.at(-1)?.failures ?? []);
+  const failures = isRetrying ? [] : latestIterations(test).flatMap((iteration) => iteration.failures);
   const accepted = trial.accepted.length > 0 ? [`Red before any work, and accepted: ${nameTests(trial.accepted)}`] : [];
   return [
     ...gateChanges.filter(isUnsaid).map((change) => gateChangeAttention(change, null)),
     ...flakyAttention(flakyGates.filter(isUnsaid), null),
     ...leftOutAttention(leftOut),
+    ...latestIterations(test).flatMap(untriedIn),
     ...failures.map(({ kind, title }) => note('finding', null, `The test phase found a ${kind} failure: ${title}`)),
     ...[...accepted, ...warnings].map((text) => note('observation', null, text)),
     ...test.observations.map((text) => note('observation', null, text)),
   ];
+}
+
+/** A check that is in a receipt is told of there. */
+export function untriedIn({ startFailure, notTried, checks }: Iteration): Attention[] {
+  const texts = [...(startFailure ? [describeStartFailure(startFailure)] : []), ...notTried];
+  const inNoReceipt = checks.filter(({ key }) => key === null);
+  return [...texts.map((text) => note('not_tried', null, text)), ...checkAttention(inNoReceipt, null)];
 }

@@ -68,3 +68,32 @@ export const runOptionsSchema = z.object({
   codeRounds: number,
   testRounds: number,
 });
+
+/** What the harness saw when it ran one of Amy's checks. `kept-checks.ts` words each outcome. */
+export const checkResultSchema = z.object({
+  outcome: z.enum([
+    'held',
+    'missing',
+    'unfinished',
+    'no_expect',
+    'malformed',
+    'no_start',
+    'no_app',
+    'no_browser',
+    'browser_failed',
+    'no_setup',
+    'unclean',
+  ]),
+  exitCode: z.number().nullable(),
+  /** A page's HTTP status. */
+  status: z.number().nullable(),
+  /** For a page, its visible text. */
+  output: z.string(),
+  consoleErrors: z.array(z.string()),
+  /** From the project's root. They are pruned with the transcripts. */
+  pictures: z.array(z.string()),
+  picturesLeftOut: z.number(),
+  seconds: z.number(),
+});
+
+export const startFailureSchema = z.object({ run: z.string(), hasExited: z.boolean(), output: z.string() });

@@ -2,6 +2,7 @@ import type { Attempt, Disproof } from './attempt.ts';
 import type { Attention, FlakyGate, GateChange } from './attention.ts';
 import type { Identity } from './board.ts';
 import type { Checkpoint, Choice } from './checkpoints.ts';
+import { deliveryOf } from './delivery.ts';
 import type { StopReason, TurnFailure, TurnResult } from './events.ts';
 import type { LeftOutGate } from './gates.ts';
 import type { Phase, RunOptions } from './options.ts';
@@ -229,7 +230,18 @@ export function attemptOf(state: State, key: string | null): Attempt {
   return attempt;
 }
 
-export function newRun(options: RunOptions, { seq, at, run }: State): Run {
+/** The run gave each feature a pull request of its own, or tested those. */
+export function isAboutOwnPulls(run: Run | null): boolean {
+  if (!run) return false;
+  const { pulls, iterations } = run.test;
+  return (
+    deliveryOf(run.options).features === 'propose' || pulls.length > 0 || iterations.some(({ pull }) => pull !== null)
+  );
+}
+
+export function newRun(options: RunOptions, { seq, at, run, pulls }: State): Run {
+  const own = pulls.filter(({ hasTicks, opened }) => !hasTicks && opened?.state === 'open');
+  const testsPulls = options.phases[0] === 'test' && isAboutOwnPulls(run);
   const testsLastRun = options.phases[0] === 'test' && options.board === run?.options.board;
   return {
     id: seq,
@@ -249,7 +261,7 @@ export function newRun(options: RunOptions, { seq, at, run }: State): Run {
     leftOut: [],
     flakyGates: [],
     codeOutcome: null,
-    test: newTestPhase(),
+    test: newTestPhase(testsPulls ? own.map(({ id }) => id) : []),
     push: 'unasked',
     spend: noSpend(),
     allowsUnpriced: false,

@@ -11,6 +11,7 @@ import {
 import { unclearedAttention } from './concerns.ts';
 import { openFindings, placeOfFinding } from './findings.ts';
 import { BELIEVED } from './gone.ts';
+import { checkAttention } from './kept-checks.ts';
 import { meaningAttention } from './meaning.ts';
 import { landedCommit, verdictOf, whyUnverified } from './receipt.ts';
 import { blockedAttention } from './run-attention.ts';
@@ -27,6 +28,7 @@ export function attentionOf(work: Evidence): Attention[] {
     ...(verdict === 'unverified' ? whyUnverified(work).map((text) => note(verdict, id, text)) : []),
     ...(verdict === 'overridden' ? [note(verdict, id, 'The user landed it with objections open.')] : []),
     ...gateChangesIn(work).map((change) => gateChangeAttention(change, id)),
+    ...checkAttention(work.checks, id),
     ...unclearedAttention(work),
     ...meaningAttention(work),
     ...measured.filter(({ kind }) => kind !== 'old_test_broken'),

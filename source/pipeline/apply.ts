@@ -49,10 +49,11 @@ export function applyInPlace({ state, receipts }: History, entry: JournalEntry):
   return changes;
 }
 
-/** An earlier run's receipt counts only if this run tests that one, or once Amy has disproved it. */
+/** An earlier run's receipt counts only if this run tests that one, or once Amy has checked or disproved it. */
 function noteAttention({ run, disproofs }: State, { key, receipt }: ReceiptChange): void {
   if (!run) return;
-  const isOfRun = receipt?.run === run.id || key in run.attention || disproofs.some((open) => open.key === key);
+  const byAmy = [...disproofs, ...(run.test.iterations.at(-1)?.checks ?? [])];
+  const isOfRun = receipt?.run === run.id || key in run.attention || byAmy.some((one) => one.key === key);
   const entries = receipt && isOfRun ? attentionOf(receipt) : [];
   if (entries.length > 0) run.attention[key] = entries;
   else delete run.attention[key];

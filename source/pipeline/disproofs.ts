@@ -1,9 +1,9 @@
-// A criterion that Amy has shown to be false counts as unmet from then until the fix is on the target.
+// What the test phase does to receipts. A criterion that Amy has shown to be false counts as unmet from then until the fix is on the target.
 
 import type { Criterion, Disproof } from '../model/attempt.ts';
-import type { Reply } from '../model/replies.ts';
+import { describeCheck, hasHeld } from '../model/kept-checks.ts';
 import type { State } from '../model/state.ts';
-import { isToBeFixed } from '../model/test-phase.ts';
+import { failuresToFix, type Iteration, isToBeFixed, type TestFailure } from '../model/test-phase.ts';
 import { oneLine } from '../text/printable.ts';
 import type { ReceiptBook } from './stage.ts';
 
@@ -40,20 +40,39 @@ export function markFixed(state: State, receipts: ReceiptBook, fix: string): Dis
   return answered;
 }
 
-/** What Amy's word does to the receipts of features that have landed. */
-export function takeVerdicts(state: State, receipts: ReceiptBook, { confirmed, failures }: Reply<'amy'>): void {
-  const keyOf = (name: string) => receipts.list().findLast(({ id, key }) => id === name || key === name)?.key ?? '';
+/** The key of the latest receipt of the feature that Amy means. */
+export function keyNamed(receipts: ReceiptBook, name: string | null): string | null {
+  return receipts.list().findLast(({ id, key }) => id === name || key === name)?.key ?? null;
+}
 
-  for (const { feature, index, evidence } of confirmed) {
-    const key = keyOf(feature);
-    markCriterion(receipts, { key, index }, ({ met, disproof }) =>
-      met === null || disproof !== null ? { met: true, evidence, by: 'amy', doubt: null, disproof: null } : null,
-    );
-    state.disproofs = state.disproofs.filter((open) => open.key !== key || open.index !== index);
-  }
-
+export function takeFailures(state: State, receipts: ReceiptBook, failures: TestFailure[]): void {
   for (const { feature, index, title } of failures.filter(isToBeFixed)) {
-    if (feature === null || index === null) continue;
-    markDisproved(state, receipts, { key: keyOf(feature), index, failure: oneLine(title), fix: null });
+    const key = keyNamed(receipts, feature);
+    if (key !== null && index !== null)
+      markDisproved(state, receipts, { key, index, failure: oneLine(title), fix: null });
+  }
+}
+
+/** Puts the checks in their receipts. A criterion that was left to Amy is met while it has checks, and they all hold. */
+export function takeChecks(state: State, receipts: ReceiptBook, iteration: Iteration): void {
+  for (const key of new Set(iteration.checks.flatMap((check) => check.key ?? []))) {
+    const receipt = receipts.get(key);
+    if (!receipt) continue;
+    const checks = iteration.checks.filter((check) => check.key === key);
+    const failures = failuresToFix(iteration).filter(({ feature }) => keyNamed(receipts, feature) === key);
+    const isShown = (index: number) => {
+      const own = checks.filter((check) => check.index === index);
+      return own.length > 0 && own.every(hasHeld) && !failures.some((failure) => failure.index === index);
+    };
+    const judge = (criterion: Criterion, position: number): Criterion => {
+      const { met, by, disproof } = criterion;
+      if (!isShown(position + 1)) return by === 'amy' ? { ...criterion, met: null, evidence: null } : criterion;
+      if (met !== null && by !== 'amy' && disproof === null) return criterion;
+      const evidence = checks.flatMap((check) => (check.index === position + 1 ? describeCheck(check) : [])).join(' ');
+      return { ...criterion, met: true, evidence, by: 'amy', doubt: null, disproof: null };
+    };
+    const { review } = receipt;
+    receipts.put({ ...receipt, checks, review: review && { ...review, criteria: review.criteria.map(judge) } });
+    state.disproofs = state.disproofs.filter((open) => open.key !== key || !isShown(open.index));
   }
 }

@@ -6,12 +6,14 @@ import type { GateQueue } from '../checks/gate-queue.ts';
 import type { Checks } from '../config/checks.ts';
 import type { HiddenToken } from '../config/credentials.ts';
 import type { Config } from '../config/schema.ts';
+import type { CheckRun } from '../evidence/run-amy-checks.ts';
 import type { Access, Forge } from '../forge/forge.ts';
 import type { Evidence } from '../model/attempt.ts';
 import type { Board, Feature, FeatureStatus, Identity } from '../model/board.ts';
 import type { SpecialCase } from '../model/concerns.ts';
 import type { JournalEntry, JournalEvent } from '../model/events.ts';
 import type { Gate, GateResult } from '../model/gates.ts';
+import type { AmyCheck } from '../model/kept-checks.ts';
 import type { Proof } from '../model/proof.ts';
 import type { ProposedChecks } from '../model/proposed-checks.ts';
 import type { CommentItem } from '../model/pull-events.ts';
@@ -150,6 +152,11 @@ export interface Prover {
   measureAgain(work: GreenWork, landed: Receipt, site: StepSite): Promise<Proof | null>;
 }
 
+export interface Checker {
+  /** Runs Amy's checks in the site's lane, with the app started if it has a `start`. */
+  run(checks: AmyCheck[], site: StepSite): Promise<CheckRun>;
+}
+
 /** The forge, by its API and by git, and what we write on it. */
 export interface PullAccess {
   forge: Forge;
@@ -160,6 +167,8 @@ export interface PullAccess {
   describe(pull: Pull): Promise<{ title: string; body: string; draft: boolean }>;
   replyTo(comment: CommentItem, followUp: FollowUp, work: Evidence | undefined): string;
   withFollowUp(body: string, followUp: FollowUp, work: Evidence): string;
+  /** The body, led by what the test phase has just found on this pull request. */
+  withTestReport(body: string, pull: Pull): string;
   /** Takes out of the checkout's board what is now in the pull request. Returns false if the file stays edited. */
   clearAdditions(pull: Pull): boolean;
   /** Tells the checkout's board that the pull request was merged or closed. */
@@ -176,6 +185,7 @@ export interface JobContext {
   agents: Agents;
   gates: GateRunner;
   prover: Prover;
+  checker: Checker;
   /** Opened on first use, since a job that only edits the board needs no git. */
   openWorkspace(): Promise<Workspace>;
   /** From the first call on, no agent or gate gets the forge's token. */

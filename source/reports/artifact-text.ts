@@ -9,13 +9,14 @@ import { describeFeatures } from '../pipeline/briefs/plan-file.ts';
 import { bullets, joinParts, section } from '../text/markdown.ts';
 
 export function describeSprint(draft: Reply<'robin'>): string {
-  const { setup, gates } = draft;
+  const { setup, gates, start } = draft;
   return joinParts(
     describeFeatures(draft),
     section(
       'Proposed checks',
       setup && `Setup: \`${setup}\``,
       bullets(gates.map(({ name, run }) => `${name}: \`${run}\``)),
+      start && `Start: \`${start}\``,
     ),
   );
 }
@@ -80,7 +81,7 @@ function verdictSections({ review }: Evidence): string {
   );
 }
 
-function testReport({ confirmed, observations }: Reply<'amy'>, state: State): string {
+function testReport({ checks, not_tried, observations }: Reply<'amy'>, state: State): string {
   const iterations = state.run?.test.iterations ?? [];
   const { gates = [], failures = [] } = iterations.at(-1) ?? {};
   const { fixed, persisting, regressed } = compareIterations(iterations);
@@ -92,9 +93,12 @@ function testReport({ confirmed, observations }: Reply<'amy'>, state: State): st
       bullets(failures.map(({ kind, title, detail }) => `[${kind}] ${title}${detail ? `: ${detail}` : ''}`)) || 'None.',
     ),
     ...(iterations.length > 1 ? comparison.map(([name, titles]) => section(name, bullets(titles) || 'Nothing.')) : []),
+    section('Not tried', bullets(not_tried)),
     section(
-      'Confirmed',
-      bullets(confirmed.map(({ feature, index, evidence }) => `${feature}, criterion ${index}: ${evidence ?? ''}`)),
+      'Checks',
+      bullets(
+        checks.map(({ title, run, page, expect }) => `${title}: \`${run ?? page}\` should give "${expect ?? ''}"`),
+      ),
     ),
     section('Observations', bullets(observations)),
   );

@@ -4,6 +4,7 @@ import { termsCheckpoint } from '../model/checkpoints.ts';
 import type { EventOf, JournalEntry } from '../model/events.ts';
 import { describeOutcome, describeRedGates, type GateResult } from '../model/gates.ts';
 import { BELIEVED, describeSign } from '../model/gone.ts';
+import { countHeld, describeStartFailure } from '../model/kept-checks.ts';
 import { plainResult } from '../model/plain-words.ts';
 import { landedCommit } from '../model/receipt.ts';
 import { personaName } from '../model/replies.ts';
@@ -105,6 +106,10 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
     case 'sprint_gated':
     case 'landing_gated':
       return [describeGates(entry.gates), describeRedGates(entry.gates)].filter(Boolean).join('\n');
+    case 'checks_run': {
+      const sequel = state.run?.test.step === 'correction' ? ' The rest go back to her.' : '';
+      return `${countHeld(entry.results)}.${sequel}${entry.startFailure ? `\n${describeStartFailure(entry.startFailure)}` : ''}`;
+    }
     case 'migrations_clashed':
       return `It goes back to Lucy: ${entry.clashes.map(describeClash).join(' ')}`;
     case 'work_rebased':

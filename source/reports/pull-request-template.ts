@@ -7,6 +7,7 @@ import { longestShare } from '../text/quantities.ts';
 /** The parts of a body in their order, each with its own heading and the headings of a template that it answers. */
 const PARTS = {
   closes: { heading: null, fits: /issue|ticket|related|closes|fixes/i },
+  tried: { heading: null, fits: null },
   asked: {
     heading: 'What was asked',
     fits: /summary|description|overview|^what (?!kind|type)|^what$|^(proposed )?changes|purpose/i,
@@ -41,6 +42,7 @@ export function fillTemplate(template: string | null, given: Record<Part, string
   const rest = Object.entries(PARTS).map(([name, { heading }]) => heading && section(heading, left.get(name)));
   return joinParts(
     left.get('closes'),
+    left.get('tried'),
     filled
       .join('')
       .replace(/\n{3,}/g, '\n\n')
@@ -49,7 +51,7 @@ export function fillTemplate(template: string | null, given: Record<Part, string
   );
 }
 
-function shorten(text: string, limit: number): string {
+export function shorten(text: string, limit: number): string {
   if (text.length <= limit) return text;
   const note = '\n\n_The rest is left out for length. `harness report` has all of it._';
   return text.slice(0, Math.max(0, text.lastIndexOf('\n', limit - note.length))).trimEnd() + note;

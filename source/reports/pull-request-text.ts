@@ -7,24 +7,29 @@ import { type Attention, worstFirst } from '../model/attention.ts';
 import { type Board, featureByKey } from '../model/board.ts';
 import { nameAgents } from '../model/contributions.ts';
 import type { GateResult } from '../model/gates.ts';
+import { hasHeld, type KeptCheck } from '../model/kept-checks.ts';
 import { plainResult } from '../model/plain-words.ts';
 import type { CommentItem } from '../model/pull-events.ts';
 import { commentsIn, describeItems, type FollowUp } from '../model/pulls.ts';
 import { type Receipt, verdictOf } from '../model/receipt.ts';
+import { untriedIn } from '../model/run-attention.ts';
 import type { Run } from '../model/state.ts';
+import { failuresToFix, type Iteration } from '../model/test-phase.ts';
 import { attentionOf } from '../model/work-attention.ts';
 import { describeProof } from '../pipeline/briefs/proof-text.ts';
 import { issueNumberOf } from '../tasks/issues.ts';
-import { bullets, joinParts } from '../text/markdown.ts';
+import { bullets, joinParts, section } from '../text/markdown.ts';
 import { clip, oneLine } from '../text/printable.ts';
 import { plural } from '../text/quantities.ts';
 import { attentionLines } from './attention-text.ts';
-import { fillTemplate } from './pull-request-template.ts';
+import { checkLine, checksOfWork, NOT_TRIED_HEADING, TRIED_HEADING } from './checks-text.ts';
+import { fillTemplate, shorten } from './pull-request-template.ts';
 import { describeSpend } from './spend.ts';
 
 const LONGEST_TITLE = 200;
 const LONGEST_LINE = 1200;
 const LONGEST_REPLY = 6000;
+const ROOM_FOR_MARKS = 200;
 /** Of the forge's limit. The rest is for follow-ups, and for whatever a person adds. */
 const BODY_SHARE = 0.8;
 
@@ -49,14 +54,18 @@ export function pullRequestText(proposal: Proposal): { title: string; body: stri
     joinParts(
       ...receipts.map((receipt) => joinParts(receipts.length > 1 && `**${plain(receipt.title)}**`, describe(receipt))),
     );
-  const attention = attentionLines(worstFirst([...receipts.flatMap(attentionOf), ...ofRun]));
+  const entries = worstFirst([...receipts.flatMap(attentionOf), ...ofRun]);
+  const attention = attentionLines(entries.filter(({ kind }) => kind !== 'not_tried'));
   const parts = {
     closes: receipts
       .flatMap((receipt) => issueNumberOf(receipt) ?? [])
       .map((number) => `Closes #${number}`)
       .join('\n'),
+    tried: describeTried(entries, checksOfWork(receipts, run)),
     asked: each((receipt) => describeRequest(receipt, board, receipts.length === 1)),
-    attention: bullets(attention.map(plain)) || 'The checks and the review found nothing that needs a closer look.',
+    attention:
+      bullets(attention.map(plain)) ||
+      (entries.length > 0 ? '' : 'The checks and the review found nothing that needs a closer look.'),
     criteria: each(({ review }) => (review?.criteria ?? []).map(describeCriterion).join('\n') || 'Nobody reviewed it.'),
     gates: describeGates(proposal),
     proof: each(({ proof }) => (proof ? bullets(describeProof(proof).map(plain)) : 'It was not measured.')),
@@ -68,6 +77,30 @@ export function pullRequestText(proposal: Proposal): { title: string; body: stri
     body: fillTemplate(template, parts, Math.floor(limit * BODY_SHARE)),
     draft: !isWhole || receipts.some((receipt) => verdictOf(receipt) !== 'verified'),
   };
+}
+
+function describeTried(entries: Attention[], checks: KeptCheck[]): string {
+  const held = checks.filter(hasHeld).map(checkLine).map(plain);
+  return joinParts(
+    section(NOT_TRIED_HEADING, bullets(attentionLines(entries.filter(({ kind }) => kind === 'not_tried')).map(plain))),
+    held.length > 0 &&
+      section(TRIED_HEADING, 'A model proposed these checks, and harness ran them in a clean copy.', bullets(held)),
+  );
+}
+
+/** For a pull request that was tested after it was opened. The report leads the body, in place of any earlier one. */
+export function withTestReport(body: string, iteration: Iteration, receipts: Receipt[], limit: number): string {
+  const rest = body.replace(/<!-- harness:tested -->.*?<!-- harness:end -->\s*/s, '');
+  const entries = [...untriedIn(iteration), ...receipts.flatMap(attentionOf)];
+  const failures = failuresToFix(iteration).map(({ title }) => plain(title));
+  const report = joinParts(
+    section('What the test phase found wrong', bullets(failures)),
+    describeTried(entries, iteration.checks),
+    iteration.summary && `A model tried the product: ${plain(iteration.summary)}`,
+  );
+  const room = limit - rest.length - ROOM_FOR_MARKS;
+  if (report === '' || room <= 0) return rest;
+  return joinParts('<!-- harness:tested -->', shorten(report, room), '<!-- harness:end -->', rest);
 }
 
 function titleOf([first, ...others]: Receipt[], { sprints, format }: Board): string {

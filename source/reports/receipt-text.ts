@@ -5,23 +5,28 @@ import { type Attention, toldOnce, worstFirst } from '../model/attention.ts';
 import { describeConcern, describeWeakened } from '../model/concerns.ts';
 import { type Contribution, nameAgent, nameAgents } from '../model/contributions.ts';
 import { citePlace, describeJudgement } from '../model/findings.ts';
+import { checkJson, type KeptCheck } from '../model/kept-checks.ts';
 import { describeAmendment, describeReading } from '../model/meaning.ts';
 import { plainResult } from '../model/plain-words.ts';
 import { proofJson } from '../model/proof.ts';
 import { pullLinkJson } from '../model/pulls.ts';
 import { landedCommit, verdictOf } from '../model/receipt.ts';
+import { attentionOfRun } from '../model/run-attention.ts';
+import type { Run } from '../model/state.ts';
 import { describeComment, type TrackedComment } from '../model/steering.ts';
 import { acceptedIn, nameTests } from '../model/trial.ts';
 import { describeWarning } from '../model/warnings.ts';
 import { attentionOf } from '../model/work-attention.ts';
 import { describeProof } from '../pipeline/briefs/proof-text.ts';
 import { bullets, joinParts, section } from '../text/markdown.ts';
-import { oneLine } from '../text/printable.ts';
+import { clip, oneLine } from '../text/printable.ts';
 import { formatDuration, plural } from '../text/quantities.ts';
 import { ATTENTION_HEADING, attentionLines, howToAnswer, NO_ATTENTION } from './attention-text.ts';
+import { checkLine, checksOfWork, NOT_TRIED_HEADING, TRIED_HEADING } from './checks-text.ts';
 import { describeSpend, usageJson } from './spend.ts';
 
 const GAVE_UP = 'Lucy gave up';
+const LONGEST_OUTPUT = 300;
 
 interface CostNote {
   subscription?: boolean;
@@ -59,6 +64,7 @@ export function receiptJson(feature: Evidence) {
     branch: landed ? null : (feature.work?.branch ?? null),
     blocked_reason: feature.blockedReason,
     proof: feature.proof && proofJson(feature.proof),
+    checks: feature.checks.map(checkJson),
     attention: toldOnce(attentionOf(feature)),
     amendments: feature.amendments.map(({ isOnBoard, ...amendment }) => ({ ...amendment, on_board: isOnBoard })),
     pull_request: feature.pullRequest && pullLinkJson(feature.pullRequest),
@@ -128,24 +134,38 @@ function code(text: string): string {
   return fence + gap + oneLine(text) + gap + fence;
 }
 
-/** `ofRun`: what needs attention in their run as a whole. */
-export function sprintMarkdown(sprints: string[], features: Evidence[], ofRun: Attention[], billing: CostNote): string {
+/** `run` is their run, if what concerns it as a whole belongs here too. */
+export function sprintMarkdown(sprints: string[], features: Evidence[], run: Run | null, billing: CostNote): string {
   return joinParts(
     `# Receipts for ${inline(sprints.join(', '))}`,
-    attentionMarkdown(features, ofRun),
+    attentionMarkdown(features, run),
     ...features.map((feature) => receiptMarkdown(feature, billing)),
   );
 }
 
 export function featureMarkdown(feature: Evidence, billing: CostNote): string {
-  return joinParts(attentionMarkdown([feature], []), receiptMarkdown(feature, billing));
+  return joinParts(attentionMarkdown([feature], null), receiptMarkdown(feature, billing));
 }
 
-function attentionMarkdown(features: Evidence[], ofRun: Attention[]): string {
+function attentionMarkdown(features: Evidence[], run: Run | null): string {
   // Lucy's reason for giving up is shown among the models' words, and not here.
   const shown = features.map((work) => (gaveUp(work) ? { ...work, blockedReason: GAVE_UP } : work));
-  const entries = worstFirst([...shown.flatMap(attentionOf), ...ofRun]);
-  return section(ATTENTION_HEADING, bullets(attentionLines(entries).map(inline)), howToAnswer(entries)) || NO_ATTENTION;
+  const entries = worstFirst([...shown.flatMap(attentionOf), ...(run ? attentionOfRun(run) : [])]);
+  const listed = (some: Attention[]) => bullets(attentionLines(some).map(inline));
+  return joinParts(
+    section(NOT_TRIED_HEADING, listed(entries.filter(({ kind }) => kind === 'not_tried'))),
+    section(TRIED_HEADING, checksOfWork(features, run).map(checkMarkdown).join('\n')),
+    section(ATTENTION_HEADING, listed(entries.filter(({ kind }) => kind !== 'not_tried')), howToAnswer(entries)),
+    entries.length === 0 && NO_ATTENTION,
+  );
+}
+
+function checkMarkdown(check: KeptCheck): string {
+  const details = [
+    ...(check.output ? [`It gave: ${code(clip(check.output, LONGEST_OUTPUT))}`] : []),
+    ...check.pictures.map((file) => `Picture: ${code(file)}`),
+  ];
+  return [`- ${inline(checkLine(check))}`, ...details.map((line) => `  - ${line}`)].join('\n');
 }
 
 export function receiptMarkdown(feature: Evidence, billing: CostNote = {}): string {
@@ -222,7 +242,7 @@ function describeCriterion({ index, text, met, evidence, by, doubt, disproof }: 
   const verdict =
     met === null
       ? `not checked${doubt ? `, since ${inline(doubt)}` : ''}`
-      : `${met ? 'met' : 'not met'}, says ${by === 'amy' ? 'Amy' : 'Peter'}`;
+      : `${met ? 'met' : 'not met'}, ${by === 'amy' ? 'by a check that held' : 'says Peter'}`;
   return `Criterion ${index}, "${inline(text)}": ${verdict}${evidence ? `. ${inline(evidence)}` : ''}`;
 }
 

@@ -84,7 +84,7 @@ export function summarise(overview: Overview, { progress = true } = {}): string 
 /** Approving adopts the proposed commands, so they are shown wherever the checkpoint is. */
 function describeDraft({ run }: State): string {
   const { draft, round } = run?.plan ?? {};
-  const commands = [draft?.setup, ...(draft?.gates ?? []).map((gate) => gate.run)].filter(Boolean);
+  const commands = [draft?.setup, ...(draft?.gates ?? []).map((gate) => gate.run), draft?.start].filter(Boolean);
   const where = `Read it in ${DATA_FOLDER}/plan/robin_r${round}.md. To change it, edit final_plan.md there.`;
   return commands.length > 0 ? `${where}\nProposed checks: ${oneLine(commands.join('; '))}` : where;
 }

@@ -13,7 +13,7 @@ export function originOf(root: string, { run }: Pick<Gate, 'run'>): string | nul
 }
 
 /** The set-up, and each gate with the file that it came from. */
-export function describeWithOrigins(root: string, { setup, gates }: Checks): string[] {
+export function describeWithOrigins(root: string, { setup, gates }: Omit<Checks, 'start'>): string[] {
   const lines = gates.map((gate) => {
     const origin = originOf(root, gate);
     const notes = [origin && `from ${origin}`, gate.optional && 'optional'].filter(Boolean);

@@ -41,21 +41,24 @@ export function importGuide({ root }: Project): string[] {
 }
 
 /**
- * Writes the proposed setup and gates to harness.yaml, each only where there is none: a model's proposal never
+ * Writes the proposed setup, gates and start to harness.yaml, each only where there is none: a model's proposal never
  * replaces what is configured or detected. `file` is `--config`.
  */
 export function adoptChecks(project: Project, proposed: ProposedChecks, file?: string | null): string[] {
   const config = loadConfig(project, { file });
   const current = checksOf(project, config);
-  const setup = config.setup === undefined && !current.setup ? proposed.setup?.trim() || null : null;
+  const ifNone = (key: 'setup' | 'start') =>
+    (config[key] === undefined && !current[key] && proposed[key]?.trim()) || null;
+  const [setup, start] = [ifNone('setup'), ifNone('start')];
   const gates = config.gates === undefined && current.gates.length === 0 ? withDistinctNames(proposed.gates) : [];
   const changes: ConfigChange[] = [];
   if (setup) changes.push([['setup'], setup]);
   if (gates.length > 0) changes.push([['gates'], gates]);
+  if (start) changes.push([['start'], start]);
   if (changes.length === 0) return [];
   const target = layerFiles(project, file).project;
   setConfigValues(target, changes);
-  return [`Added to ${basename(target)}:`, ...describeChecks({ setup, gates }).map((line) => `  ${line}`)];
+  return [`Added to ${basename(target)}:`, ...describeChecks({ setup, gates, start }).map((line) => `  ${line}`)];
 }
 
 /** Puts the proposal in place of the project's checks. A gate that stays keeps its settings. */

@@ -9,7 +9,7 @@ import { describeOtherSteps, originOf } from './describe-gates.ts';
 const toYaml = (value: unknown) => stringify(value, { lineWidth: 0 });
 
 /** The first harness.yaml. What was not detected is left out, so that Scout's or Robin's proposal can be adopted. */
-export function starterConfig(root: string, { setup, gates }: Checks): string {
+export function starterConfig(root: string, { setup, gates }: Omit<Checks, 'start'>): string {
   const { tokens, feature_tokens } = configSchema.parse({}).budget;
   const entries = gates.map((gate) =>
     `# From ${originOf(root, gate)}\n${toYaml([withoutDefaults(gate)])}`.replace(/^(?=.)/gm, '  '),

@@ -1,5 +1,5 @@
-import { existsSync, fstatSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, fstatSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { MEGABYTE } from '../text/quantities.ts';
 import { dataPaths } from './data-folder.ts';
 import type { Project } from './project.ts';
@@ -14,6 +14,11 @@ export function gateLogOf(transcript: string): string {
   return transcript.replace(/jsonl$/, 'log');
 }
 
+/** Where the pictures of the step's checks are kept. They are pruned with the transcript too. */
+export function evidenceFolderOf(transcript: string): string {
+  return join(transcript, '../../evidence', basename(transcript, '.jsonl'));
+}
+
 export const DAY_MILLISECONDS = 24 * 60 * 60 * 1000;
 
 /** Something on disk that counts toward `keep`. */
@@ -26,8 +31,12 @@ export interface Prunable {
 export function measureTranscript(file: string): Prunable | null {
   return withFile(file, (descriptor, bytes) => {
     const isPrunable = readRange(descriptor, 0, PRUNABLE_PREFIX.length).toString() === PRUNABLE_PREFIX;
-    const logBytes = statSync(gateLogOf(file), { throwIfNoEntry: false })?.size ?? 0;
-    return isPrunable ? { bytes: bytes + logBytes, changedAt: fstatSync(descriptor).mtimeMs } : null;
+    const folder = evidenceFolderOf(file);
+    const pictures = existsSync(folder) ? readdirSync(folder).map((name) => join(folder, name)) : [];
+    const sizes = [gateLogOf(file), ...pictures].map((one) => statSync(one, { throwIfNoEntry: false })?.size ?? 0);
+    return isPrunable
+      ? { bytes: sizes.reduce((sum, size) => sum + size, bytes), changedAt: fstatSync(descriptor).mtimeMs }
+      : null;
   });
 }
 
@@ -56,6 +65,7 @@ export function prunedCount(project: Project): number {
 
 export function removeTranscripts(project: Project, files: string[]): void {
   if (files.length === 0) return;
-  for (const file of [...files.map(gateLogOf), ...files]) rmSync(file, { force: true });
+  for (const file of [...files.map(evidenceFolderOf), ...files.map(gateLogOf), ...files])
+    rmSync(file, { force: true, recursive: true });
   writeFileSync(countFile(project), `${prunedCount(project) + files.length}\n`);
 }

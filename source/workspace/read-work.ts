@@ -18,6 +18,15 @@ export async function openWork(project: Project, isSnapshot: boolean) {
     diff: (from: string, to: string) => patchOf(git, from, to),
     projectPath: (path: string) => posix.relative(`/${prefix}`, `/${path}`),
 
+    /** The first of these names that stands for a commit. */
+    async findCommit(...names: string[]): Promise<string | null> {
+      for (const name of names) {
+        const { ok, stdout } = await git.attempt(['rev-parse', '--verify', '--end-of-options', `${name}^{commit}`]);
+        if (ok) return stdout;
+      }
+      return null;
+    },
+
     async fileAt(commit: string, path: string): Promise<string | null> {
       const { ok, stdout } = await git.attempt(['cat-file', 'blob', `${commit}:${posix.join(prefix, path)}`]);
       return ok ? stdout : null;

@@ -27,9 +27,9 @@ const draft = (title, at) => ({
 const sprint = { name: 'Retries', goal: 'Calls survive a rate limit', features: TITLES.slice(0, 2).map(draft) };
 
 export const REPLIES = {
-  Scout: { guide: 'A small project.', setup: null, gates: [] },
+  Scout: { guide: 'A small project.', setup: null, start: null, gates: [] },
   Jeff: { questions: [], proposal: 'Retry calls that meet a rate limit.' },
-  Robin: { plan: 'One file for each feature.', responses: [], setup: null, gates: [], sprint },
+  Robin: { plan: 'One file for each feature.', responses: [], setup: null, start: null, gates: [], sprint },
   Neo: { summary: 'The plan is sound.', findings: [] },
   Lucy: {
     outcome: 'done',
@@ -45,7 +45,7 @@ export const REPLIES = {
     criteria: [{ index: 1, met: true, evidence: 'The diff' }],
     judgements: [],
   },
-  Amy: { summary: 'All of it works.', failures: [], confirmed: [], observations: [] },
+  Amy: { summary: 'All of it works.', failures: [], checks: [], not_tried: [], observations: [] },
 };
 
 export const personaOf = ({ text }) => /You are (Scout|Jeff|Robin|Neo|Lucy|Peter|Amy)\./.exec(text)?.[1];

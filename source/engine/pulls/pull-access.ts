@@ -7,7 +7,7 @@ import type { Board } from '../../model/board.ts';
 import type { Pull } from '../../model/pulls.ts';
 import { attentionInRun } from '../../model/run-attention.ts';
 import type { PullAccess } from '../../pipeline/job-context.ts';
-import { pullRequestText, replyText, withFollowUp } from '../../reports/pull-request-text.ts';
+import { pullRequestText, replyText, withFollowUp, withTestReport } from '../../reports/pull-request-text.ts';
 import { isOnSubscription } from '../../reports/subscription.ts';
 import { withTicks } from '../../tasks/edit-board.ts';
 import { viewCheckout } from '../../workspace/checkout-view.ts';
@@ -48,6 +48,11 @@ export async function openPulls(runner: Runner, known: Connection | null): Promi
     },
     replyTo: (...about) => redacted(replyText(...about)),
     withFollowUp: (body, followUp, work) => withFollowUp(body, followUp, work, forge.bodyLimit, billing()),
+    withTestReport(body, pull) {
+      const iteration = journal.state.run?.test.iterations.findLast((one) => one.pull === pull.id);
+      const receipts = pull.features.flatMap(({ key }) => journal.receipts.get(key) ?? []);
+      return iteration ? withTestReport(body, iteration, receipts, forge.bodyLimit) : body;
+    },
     clearAdditions: (pull) => clearAdditions(project, pull),
     takeInEnd: (pull) => takeInEnd(project, pull, journal.receipts),
     boardAfterMerge: (pull, ours, theirs) => boardAfterMerge(project.root, pull, ours, theirs),

@@ -70,9 +70,14 @@ export function userNotes(notes: string[]): string {
   return bullets(notes.slice(-NOTES_KEPT));
 }
 
-export function checksSection({ setup, gates }: ProposedChecks): string {
+export function checksSection({ setup, gates, start }: ProposedChecks): string {
   const lines = gates.map(({ name, run }) => `${name}: \`${run}\``);
-  return section('Gates', setup && `Setup: \`${setup}\``, bullets(lines) || 'The project has no gates.');
+  return section(
+    'Gates',
+    setup && `Setup: \`${setup}\``,
+    bullets(lines) || 'The project has no gates.',
+    start && `Start: \`${start}\``,
+  );
 }
 
 /** Lucy's words on the whole feature, then on her last round if they add anything. */

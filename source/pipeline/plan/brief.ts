@@ -104,7 +104,8 @@ function acceptPlan({ tasks, settings }: Needs<'tasks' | 'settings'>, proposed: 
   // A model never changes the checks that judge it: Robin's count only where the project has none.
   const hasNoGates = settings.config.gates === undefined && settings.checks.gates.length === 0;
   const adoptsGates = hasNoGates && proposed.gates.length > 0;
-  const reply = adoptsGates ? proposed : { ...proposed, setup: null, gates: [] };
+  const start = settings.config.start === undefined && settings.checks.start === null ? proposed.start : null;
+  const reply = { ...proposed, start, ...(!adoptsGates && { setup: null, gates: [] }) };
   return { persona: 'robin', reply, faults: draftFaults(reply.sprint, tasks.knownIds()), adoptsGates };
 }
 
@@ -172,9 +173,9 @@ function boardSection(board: Board): string {
   );
 }
 
-function draftSections({ plan, setup, gates, sprint }: Reply<'robin'>, whose: string): string {
+function draftSections({ plan, setup, start, gates, sprint }: Reply<'robin'>, whose: string): string {
   return joinParts(
     section(`${whose} plan`, plan),
-    section(`${whose} sprint`, fenced(JSON.stringify({ setup, gates, sprint }, null, 1), 'json')),
+    section(`${whose} sprint`, fenced(JSON.stringify({ setup, start, gates, sprint }, null, 1), 'json')),
   );
 }

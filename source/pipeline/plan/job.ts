@@ -35,6 +35,8 @@ export async function saveDraft({
     ],
     next: [],
   });
-  await tasks.commit(decision === 'approved' && plan.adoptsGates ? await settings.adoptChecks(draft) : []);
+  await tasks.commit(
+    decision === 'approved' && (plan.adoptsGates || draft.start) ? await settings.adoptChecks(draft) : [],
+  );
   journal.record({ type: 'sprint_saved', sprint });
 }

@@ -1,37 +1,24 @@
 import { openProject } from '../../checks/project-folder.ts';
 import { startCommands } from '../../checks/start-commands.ts';
+import type { Checks } from '../../config/checks.ts';
 import { accountOf } from '../../model/account.ts';
-import type { Board, Feature } from '../../model/board.ts';
-import { statusOf, workInRun } from '../../model/features.ts';
+import { statusOf } from '../../model/features.ts';
 import { describeRedGates, describeResult } from '../../model/gates.ts';
-import { asAmended } from '../../model/meaning.ts';
-import { isEvidence, type Reply, replySchemas } from '../../model/replies.ts';
-import type { History } from '../../model/state.ts';
+import { describeCheck, type KeptCheck } from '../../model/kept-checks.ts';
+import { type Reply, replySchemas } from '../../model/replies.ts';
 import { runOf } from '../../model/state.ts';
-import { bullets, joinParts, numbered, section } from '../../text/markdown.ts';
+import { bullets, fenced, joinParts, numbered, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
 import { RUN_LANE } from '../actions.ts';
 import { planSections } from '../briefs/sections.ts';
 import type { Needs } from '../job-context.ts';
 import type { Brief } from '../turns/job.ts';
+import { currentIteration } from './checks.ts';
+import { featuresUnderTest, pullUnderTest } from './subject.ts';
 
 const ADVICE_LIMIT = 4000;
 const FEATURES_LIMIT = 40_000;
-
-/** The sprints that this run worked on, else the one in which a feature last landed, else the last with any done. */
-export function featuresUnderTest(history: History, board: Board): Feature[] {
-  const landedAt = new Map(history.receipts.list().map(({ key, endedAt }) => [key, endedAt ?? 0]));
-  const byLanding = (one: Feature, other: Feature) => (landedAt.get(one.key) ?? 0) - (landedAt.get(other.key) ?? 0);
-  const completed = board.features.filter((feature) => statusOf(feature, history.state) === 'completed');
-  const inRun = new Set(workInRun(history).map(({ key }) => key));
-  const worked = board.features.filter(({ key }) => inRun.has(key));
-  const sprints = new Set(
-    (worked.length > 0 ? worked : completed.sort(byLanding).slice(-1)).map(({ sprint }) => sprint),
-  );
-  return board.features
-    .filter(({ sprint }) => sprints.has(sprint))
-    .map((feature) => asAmended(feature, history.receipts.get(feature.key)));
-}
+const OUTPUT_LIMIT = 1500;
 
 export async function amyBrief(
   context: Needs<'journal' | 'tasks' | 'settings' | 'openWorkspace'>,
@@ -41,23 +28,30 @@ export async function amyBrief(
   const { state, receipts } = journal;
   const run = runOf(state);
   const features = featuresUnderTest(journal, tasks.board);
-  const landed = features.filter((feature) => statusOf(feature, state) === 'completed');
+  const pull = pullUnderTest(state);
+  const landed = features.filter((feature) => pull || statusOf(feature, state) === 'completed');
   const missing = features.filter((feature) => !landed.includes(feature));
   const leftToHer = landed.flatMap(({ key, id }) =>
-    (receipts.get(key)?.review?.criteria ?? []).flatMap(({ text, met, disproof }, position) =>
-      met === null || disproof !== null ? [`feature ${id}, index ${position + 1}: ${text}`] : [],
+    (receipts.get(key)?.review?.criteria ?? []).flatMap(({ text, met, by, disproof }, position) =>
+      met === null || by === 'amy' || disproof !== null ? [`feature ${id}, index ${position + 1}: ${text}`] : [],
     ),
   );
-  const described = landed.map(({ id, title, criteria }) => `### ${id}: ${title}\n${numbered(criteria)}`);
+  // A check names a criterion by its number in the review, which the board's may differ from.
+  const described = landed.map(({ key, id, title, criteria }) => {
+    const reviewed = receipts.get(key)?.review?.criteria.map(({ text }) => text);
+    return `### ${id}: ${title}\n${numbered(reviewed ?? criteria)}`;
+  });
   const notes = landed.flatMap(({ key, id }) =>
     accountOf({ reports: receipts.get(key)?.reports ?? [] }).notes.map((note) => `${id}: ${note}`),
   );
-  const earlier = run.test.iterations.at(-1)?.failures ?? [];
+  const { failures: earlier = [], checks = [] } =
+    run.test.iterations.findLast((one) => one.pull === (pull?.id ?? null)) ?? {};
+  const isCorrection = run.test.step === 'correction';
   const text = joinParts(
-    '# Test the sprint',
+    isCorrection ? correctionSection(currentIteration(run.test).sentBack) : '# Test the sprint',
     state.plan && features.some(({ sprint }) => sprint === state.plan?.sprint) && planSections(state.plan),
     section('The spec', tasks.describeSpec()),
-    startSection(directory, settings.checks.setup),
+    startSection(directory, settings.checks),
     section('Notes from those who built it', clip(bullets(notes), ADVICE_LIMIT)),
     section('Features that landed', clip(described.join('\n\n'), FEATURES_LIMIT)),
     section(
@@ -68,14 +62,19 @@ export async function amyBrief(
       section(
         'Criteria that are left to you',
         clip(bullets(leftToHer), FEATURES_LIMIT),
-        'Add each to `confirmed` with what you ran and saw, or report a failure.',
+        'Each counts as met only if you give a check for it, and that holds. Otherwise report a failure, or say why in `not_tried`.',
       ),
     section(
       'Gates',
       bullets(run.test.gates.map(describeResult)) || 'The project has none.',
       describeRedGates(run.test.gates),
     ),
-    earlier.length > 0 &&
+    section(
+      'Your earlier checks, which the harness runs again: do not repeat those that held',
+      clip(bullets(checks.map(nameCheck)), FEATURES_LIMIT),
+    ),
+    !isCorrection &&
+      earlier.length > 0 &&
       section(
         'Failures in the last iteration',
         bullets(earlier.map(({ kind, title, detail }) => `[${kind}] ${title}: ${clip(detail ?? '', 1500)}`)),
@@ -86,23 +85,40 @@ export async function amyBrief(
       clip(bullets(run.test.observations), ADVICE_LIMIT),
     ),
   );
-  return {
-    text,
-    schema: replySchemas.amy,
-    accept(reply) {
-      const confirmed = reply.confirmed.filter(({ evidence }) => isEvidence(evidence));
-      return { persona: 'amy', reply: { ...reply, confirmed } };
-    },
-  };
+  return { text, schema: replySchemas.amy, accept: (reply) => ({ persona: 'amy', reply }) };
 }
 
-function startSection(directory: string, setup: string | null): string {
+function nameCheck(check: KeptCheck): string {
+  return `feature ${check.feature}, index ${check.index}: ${describeCheck(check)}`;
+}
+
+function correctionSection(sentBack: KeptCheck[]): string {
+  const described = sentBack.map((check) =>
+    joinParts(
+      nameCheck(check),
+      check.output && fenced(clip([check.output, ...check.consoleErrors].join('\n'), OUTPUT_LIMIT)),
+    ),
+  );
+  return joinParts(
+    '# Some of your checks did not hold',
+    'You have tested the sprint, and the harness ran your checks in a fresh copy. Look only at those below, which you get back once. ' +
+      'If a check was wrong, give it again in `checks`, corrected, with the same `feature`, `index` and `title`. ' +
+      'If the product is wrong, report a failure, and never change `expect` to fit it. The rest of your last reply stands.',
+    clip(described.join('\n\n'), FEATURES_LIMIT),
+  );
+}
+
+function startSection(directory: string, { setup, start }: Checks): string {
   const { folder } = openProject(directory);
   const readme = folder.names.find((name) => /^readme\b/i.test(name));
   return section(
     'How to start it',
     setup && `The project's set-up is \`${setup}\`.`,
-    clip(bullets(startCommands(folder)), ADVICE_LIMIT) || 'No start script was found, so look for its entry point.',
+    start
+      ? `\`${start}\` starts it on \`$PORT\`. The harness does that before your checks, which reach it at \`http://localhost:$PORT\`.`
+      : 'The harness cannot start it, so give no `page` checks. A command that needs a server must start one on `$PORT`.',
+    clip(bullets(startCommands(folder)), ADVICE_LIMIT) ||
+      (!start && 'No start script was found, so look for its entry point.'),
     readme && `\`${readme}\` may say more.`,
   );
 }

@@ -6,40 +6,55 @@ import { allPassed, describeRedGates } from '../../model/gates.ts';
 import type { Reply } from '../../model/replies.ts';
 import type { State } from '../../model/state.ts';
 import { runOf } from '../../model/state.ts';
-import type { TestFailure } from '../../model/test-phase.ts';
-import { failuresToFix } from '../../model/test-phase.ts';
+import type { Iteration, TestFailure, TestPhase } from '../../model/test-phase.ts';
+import { failuresToFix, latestIterations } from '../../model/test-phase.ts';
 import { plural } from '../../text/quantities.ts';
 import type { Action } from '../actions.ts';
 import { ask, job, RUN_LANE, record } from '../actions.ts';
-import { takeVerdicts } from '../disproofs.ts';
+import { takeFailures } from '../disproofs.ts';
+import { onForge } from '../pulls/decision.ts';
 import type { RunPhase, Situation, WorkOnFeatures } from '../stage.ts';
 import { mayUse } from '../stage.ts';
 import { finishRun, openCheckpoint, update } from '../state-edits.ts';
 import { isRequestedInRun } from '../steer/decision.ts';
 import { takeTurn } from '../turns/decision.ts';
 import { amyBrief } from './brief.ts';
-import { addFixes, gateSprint } from './job.ts';
+import { currentIteration, queueChecks, runDueChecks, takeResults } from './checks.ts';
+import { addFixes, gateSprint, reportOnPull } from './job.ts';
+import { pullUnderTest } from './subject.ts';
 
 /** Every gate must pass on the target, Amy tries the product, and what fails becomes features to fix. */
 export function testPhase(workOnFeatures: WorkOnFeatures) {
   return {
     decide(situation) {
       const { state, run, board } = situation;
-      const { step, iterations, fixes } = run.test;
+      const { step, turns, iterations, fixes } = run.test;
       const inRunLane = { feature: null, lane: RUN_LANE };
-      if (step === 'gates')
-        return mayUse(situation, RUN_LANE)
-          ? [job('sprint gates', { ...inRunLane, needsTarget: true, makesLanes: true }, gateSprint)]
-          : [];
-      if (step === 'amy')
+      const pull = pullUnderTest(state);
+      if (step === 'gates' || step === 'checks') {
+        const needs = { ...inRunLane, needsTarget: true, makesLanes: true };
+        const due = step === 'gates' ? job('sprint gates', needs, gateSprint) : job('checks', needs, runDueChecks);
+        return mayUse(situation, RUN_LANE) ? [due] : [];
+      }
+      if (step === 'amy' || step === 'correction')
         return takeTurn(situation, {
           persona: 'amy',
           writes: true,
           savesWork: false,
-          round: iterations.length + 1,
+          round: turns + 1,
+          commit: pull?.commit,
           brief: amyBrief,
           ...inRunLane,
         });
+
+      // The target lacks a pull request's code, so its failures are only reported.
+      if (pull)
+        return isRunHeld(state)
+          ? []
+          : onForge(
+              situation,
+              job('report', {}, (context) => reportOnPull(context, pull)),
+            );
 
       const isDue = (key: string) => (step === 'fixing' && fixes.includes(key)) || isRequestedInRun(state, key);
       const fixing = workOnFeatures(situation, ({ key }) => isDue(key));
@@ -65,6 +80,14 @@ export function testPhase(workOnFeatures: WorkOnFeatures) {
         for (const open of state.disproofs) open.fix = keys[failures.indexOf(open.failure)] ?? open.fix;
         update(runOf(state).test, { step: 'fixing', fixes: keys });
       },
+      checks_run: takeResults,
+      pull_request_tested(state) {
+        const { test } = runOf(state);
+        test.pulls.shift();
+        const hasFailed = latestIterations(test).some((iteration) => failuresToFix(iteration).length > 0);
+        if (test.pulls.length > 0) test.step = 'gates';
+        else finishRun(state, hasFailed ? 'tests_failed' : 'converged');
+      },
       iteration_started(state) {
         update(runOf(state).test, { step: 'gates', fixes: [] });
       },
@@ -72,7 +95,7 @@ export function testPhase(workOnFeatures: WorkOnFeatures) {
 
     replies: {
       amy(state, { reply }, _step, receipts) {
-        takeVerdicts(state, receipts, reply);
+        takeFailures(state, receipts, reply.failures);
         takeTestReport(state, reply);
       },
     },
@@ -95,8 +118,27 @@ export function testPhase(workOnFeatures: WorkOnFeatures) {
   } satisfies RunPhase;
 }
 
-function takeTestReport(state: State, { summary, failures, observations }: Reply<'amy'>): void {
+function takeTestReport(state: State, reply: Reply<'amy'>): void {
   const { test } = runOf(state);
+  if (test.step !== 'correction') test.iterations.push(newIteration(test, reply.summary));
+  const iteration = currentIteration(test);
+  const failures = reply.failures.filter(({ title }) => !iteration.failures.some((known) => known.title === title));
+  iteration.failures.push(...failures);
+  iteration.notTried = [...new Set([...iteration.notTried, ...reply.not_tried])];
+  test.observations = [...new Set([...test.observations, ...reply.observations])];
+  test.turns += 1;
+  queueChecks(test, reply.checks);
+
+  const obstacles = failures.filter(({ kind }) => kind === 'environment');
+  if (obstacles.length === 0) return;
+  const detail = obstacles.map(({ title, detail }) => [title, detail].filter(Boolean).join(': ')).join('\n');
+  openCheckpoint(state, { cause: 'environment', title: 'Amy needs something fixed in the environment', detail });
+}
+
+/** It starts with the checks of the one before, which are then run again. */
+function newIteration(test: TestPhase, summary: string | null): Iteration {
+  const [pull = null] = test.pulls;
+  const checks = test.iterations.findLast((earlier) => earlier.pull === pull)?.checks ?? [];
   const redGates = test.gates
     .filter(({ passed }) => !passed)
     .map(
@@ -108,14 +150,16 @@ function takeTestReport(state: State, { summary, failures, observations }: Reply
         index: null,
       }),
     );
-  test.iterations.push({ gates: test.gates, summary, failures: [...redGates, ...failures] });
-  test.observations = [...new Set([...test.observations, ...observations])];
-  test.step = 'verdict';
-
-  const obstacles = failures.filter(({ kind }) => kind === 'environment');
-  if (obstacles.length === 0) return;
-  const detail = obstacles.map(({ title, detail }) => [title, detail].filter(Boolean).join(': ')).join('\n');
-  openCheckpoint(state, { cause: 'environment', title: 'Amy needs something fixed in the environment', detail });
+  return {
+    pull,
+    gates: test.gates,
+    summary,
+    failures: redGates,
+    notTried: [],
+    checks,
+    startFailure: null,
+    sentBack: [],
+  };
 }
 
 export function mayAddFixes({ run, config }: Situation): boolean {

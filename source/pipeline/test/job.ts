@@ -1,6 +1,7 @@
 import { FIX_PREFIX } from '../../config/commit-message.ts';
 import { landedInRun } from '../../model/features.ts';
 import type { GateResult } from '../../model/gates.ts';
+import type { Pull } from '../../model/pulls.ts';
 import { draftOf } from '../../model/replies.ts';
 import { runOf } from '../../model/state.ts';
 import { failuresToFix } from '../../model/test-phase.ts';
@@ -11,7 +12,7 @@ import { hasUntriedGates, tryGates } from '../gates/optional-gates.ts';
 import type { Candidate, GateNeeds } from '../gates/run-gates.ts';
 import { passesOn, runGates } from '../gates/run-gates.ts';
 import type { Needs } from '../job-context.ts';
-import { featuresUnderTest } from './brief.ts';
+import { featuresUnderTest, pullUnderTest } from './subject.ts';
 
 const BASE_VARIABLE = 'HARNESS_BASE';
 
@@ -22,9 +23,10 @@ export async function gateSprint(context: GateNeeds): Promise<void> {
   if (hasUntriedGates(runOf(journal.state), settings.config)) await tryGates(context);
   await workspace.removeLanes();
   context.gates.built.clear();
-  const commit = await workspace.head();
+  const pull = pullUnderTest(journal.state);
+  const commit = pull?.commit ?? (await workspace.head());
   const [first] = landedInRun(journal);
-  const base = (first && journal.receipts.get(first.key)?.work?.base) ?? commit;
+  const base = pull?.baseCommit ?? (first && journal.receipts.get(first.key)?.work?.base) ?? commit;
   const round = runOf(journal.state).test.iterations.length + 1;
   const candidate = { feature: null, round, lane: RUN_LANE, base, commit };
   const gates = await runGates(context, candidate, settings.checks.gates, await earlierPasses(context, candidate));
@@ -62,4 +64,16 @@ export async function addFixes({ journal, tasks }: Needs<'journal' | 'tasks'>): 
   const keys = tasks.addFeatures(sprint, drafts);
   await tasks.commit();
   journal.record({ type: 'fixes_added', keys, failures: [...byTitle.keys()] });
+}
+
+/** Adds what was tried to the pull request's body. It replaces an earlier report, so this can be run again. */
+export async function reportOnPull({ journal, openPulls }: Needs<'journal' | 'openPulls'>, pull: Pull): Promise<void> {
+  const { forge, withTestReport } = await openPulls();
+  if (pull.opened) {
+    const { number } = pull.opened;
+    const { body } = await forge.pullRequest(number);
+    const longer = withTestReport(body, pull);
+    if (longer !== body) await forge.updateBody(number, longer);
+  }
+  journal.record({ type: 'pull_request_tested' });
 }

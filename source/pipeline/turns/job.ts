@@ -35,6 +35,8 @@ export type StageTurn = Rights & {
   feature: string | null;
   round: number;
   lane: number;
+  /** The code for a turn on no feature. Unset, it is the target's. */
+  commit?: string | undefined;
   /** Lucy's `stronger` route is to play it. */
   isStronger?: boolean;
   /** A change of this stops the turn under way, and starts it again. */
@@ -97,7 +99,7 @@ async function prepareLane(context: GateNeeds, turn: StageTurn): Promise<{ lane:
   const { feature, round } = turn;
   const workspace = await context.openWorkspace();
   const lane = workspace.lane(turn.lane);
-  const head = feature === null ? await workspace.head() : '';
+  const head = feature === null ? (turn.commit ?? (await workspace.head())) : '';
   const { base, commit } = feature === null ? { base: head, commit: head } : workOf(attemptOf(journal.state, feature));
   await lane.checkOut(commit);
 

@@ -18,7 +18,7 @@ import { openLanes } from './lane.ts';
 import { removeLane } from './remove.ts';
 
 /** A lane for the user's `shell` is kept if they changed it. */
-type Purpose = 'prove' | 'shell';
+type Purpose = 'prove' | 'try' | 'shell';
 
 interface ScratchOptions {
   purpose: Purpose;
@@ -59,7 +59,7 @@ async function openAt(
   const checkout = await checkoutAt(project, repository, folders, { ...options, sharedFiles: [] });
   const lanes = openLanes(checkout);
   const [lane, name] =
-    purpose === 'prove' ? [lanes.gateLane(0), gateFolderName(0)] : [lanes.lane(purpose), folderName(purpose)];
+    purpose === 'shell' ? [lanes.lane(purpose), folderName(purpose)] : [lanes.gateLane(0), gateFolderName(0)];
   return {
     lane,
     checkout,
