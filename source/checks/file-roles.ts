@@ -85,7 +85,7 @@ export function isTestFile(path: string, contents: Contents | null): boolean {
   if (TEST_DATA.test(path)) return true;
   if (TEST_FOLDER.test(path)) return !/(^|\/)README[^/]*$/i.test(path);
   if (!PROGRAM.test(path)) return /(^|\/)fixtures\//.test(path) && !PROSE.test(path);
-  if (TEST_PROGRAM.test(path)) return true;
+  if (TEST_PROGRAM.test(path)) return !isSourceNamedLikeTest(path, contents);
   // Runners take test-cart.js for a test, but test-results.ts may as well be source.
   const isNamedLikeOne = /(^|\/)test[_-][^/]*$/.test(path);
   if (!contents) return isNamedLikeOne;
@@ -93,6 +93,13 @@ export function isTestFile(path: string, contents: Contents | null): boolean {
   if (hasInlineTests) return false;
   if (isNamedLikeOne) return hasTests || /\b(assert|pytest|unittest)\b/.test(imports);
   return hasTests && /['"](node:test|vitest|@jest\/globals|bun:test|@playwright\/test)['"]/.test(imports);
+}
+
+/** Such as src/ab-test.js or src/spec/parse.js, which hold nothing for a runner to run. */
+function isSourceNamedLikeTest(path: string, contents: Contents | null): boolean {
+  const mayBeSource = /(^|\/)(src|source|lib|app)\/.*\.[cm]?[jt]sx?$/.test(path) && !/\.(test|spec)s?[.-]/.test(path);
+  if (!mayBeSource || !contents || contents.hasTests) return false;
+  return !/\b(assert|chai|expect|jest|vitest|tape?|ava|uvu|sinon|node:test|testing-library)\b/.test(contents.imports);
 }
 
 /** Whether the file decides what set-up installs. */

@@ -1,12 +1,13 @@
-// Runs the tests on other versions of the files, but only once they have passed in the same way with nothing changed.
+// Runs the tests on other versions of the files, each time from the same start.
 
 import { existsSync, utimesSync } from 'node:fs';
+import { totalmem } from 'node:os';
 import { join } from 'node:path';
-import type { Focus } from '../checks/results/request.ts';
 import type { GateResult } from '../model/gates.ts';
+import type { Launcher } from '../processes/launcher.ts';
 import type { Change } from './change.ts';
-import { COPY_DESTROYED, type Grade, NOT_REPEATABLE, refusedBySandbox } from './grade.ts';
-import { gatesToRun, type Limits, runTests, type TestRun, type TestSite } from './run-tests.ts';
+import { COPY_DESTROYED, type Grade } from './grade.ts';
+import { gatesToRun, type RunOptions, runTests, type TestRun, type TestSite } from './run-tests.ts';
 import { swapperFor, type Versions, type WorkTree } from './work-tree.ts';
 
 const SPARE_BYTES = 512 * 2 ** 20;
@@ -31,12 +32,13 @@ export class Bench {
   /** The longest that the tests have taken to end by themselves. */
   usualSeconds: number;
   #peakBytes = 0;
+  /** Whether the control's tests all passed while its gate was red, as under a threshold of coverage. */
+  #isRedAnyway = false;
   #swapper: ReturnType<typeof swapperFor> | undefined;
   readonly #knownFailures: string[];
-  readonly #controls = new Map<string, TestRun>();
 
   constructor(
-    private readonly request: BenchRequest,
+    readonly request: BenchRequest,
     readonly tree: WorkTree,
     readonly change: Change,
   ) {
@@ -51,59 +53,71 @@ export class Bench {
     return 60 + 5 * this.usualSeconds;
   }
 
-  /** The focus if those tests pass without the others, and otherwise null for all of them, which then must pass. */
-  async controlled(focus: Focus | null): Promise<Focus | null> {
-    const narrows = focus !== null && focus.files.length + focus.names.length > 0;
-    if (narrows && (await this.#control(focus)).isGreen) return focus;
-    const whole = await this.#control(null);
-    if (!whole.isGreen) await this.#explain(whole);
-    return null;
+  /** Every run belongs in such a task. */
+  async withVersions<T>(versions: Versions, task: () => Promise<T>): Promise<T> {
+    const { request, tree } = this;
+    this.#swapper ??= swapperFor(tree);
+    const result = await (await this.#swapper).withVersions(versions, task);
+    if (!existsSync(join(tree.git.cwd, '.git/HEAD'))) await request.lane.dropEdits(tree.candidate);
+    return result;
   }
 
-  async run(saying: string, versions: Versions, wanted: Focus | null, seconds: number): Promise<TestRun> {
-    const focus = await this.controlled(wanted);
-    const run = await this.#run(saying, versions, focus, { seconds, bytes: 2 * this.#peakBytes + SPARE_BYTES });
-    if (!run.timedOut) this.usualSeconds = Math.max(this.usualSeconds, run.seconds);
-    return run;
-  }
-
-  async #control(focus: Focus | null): Promise<TestRun> {
-    const key = JSON.stringify(focus);
-    const known = this.#controls.get(key);
-    if (known) return known;
+  /** A run with nothing broken, which sets the limits for the others. It is green if its tests pass. */
+  async control(
+    saying: string,
+    { moreSeconds = 0, ...options }: Omit<RunOptions, 'seconds' | 'bytes'> & { moreSeconds?: number },
+  ): Promise<TestRun> {
     // A break makes the compiler run, so the control must too, or its memory would be no measure.
     const sources = this.change.sources.map(({ path }) => join(this.tree.directory, path)).filter(existsSync);
     for (const file of sources) utimesSync(file, new Date(), new Date());
-    const saying = `Checking that ${focus ? 'the new' : 'the'} tests pass with nothing broken`;
-    const run = await this.#run(saying, [], focus, { seconds: this.patience + COLD_SECONDS, bytes: Infinity });
+    const seconds = this.patience + COLD_SECONDS + moreSeconds;
+    // Breaks that run inside the control may fill the memory.
+    const bytes = moreSeconds > 0 ? totalmem() / 2 : Infinity;
+    const run = await this.#run(saying, { ...options, seconds, bytes });
     this.#peakBytes = Math.max(this.#peakBytes, run.peakBytes);
-    this.#controls.set(key, run);
-    return run;
+    this.#isRedAnyway = !run.isGreen && haveAllPassed(run) && !run.denial;
+    if (moreSeconds === 0 && !run.timedOut) this.usualSeconds = Math.max(this.usualSeconds, run.seconds);
+    return { ...run, isGreen: run.isGreen || this.#isRedAnyway };
   }
 
-  /** Throws with the cause of a red control, unless it was only flaky. */
-  async #explain(red: TestRun): Promise<void> {
-    const { services } = this.request.config.proof;
-    if (red.denial) throw new CannotMeasure(refusedBySandbox(red.denial, services));
-    const limits = { seconds: this.patience, bytes: Infinity, isAsGate: true };
-    const asGate = await this.#run('Checking whether the sandbox is why they fail', [], null, limits);
-    if (!asGate.isGreen) throw new CannotMeasure(NOT_REPEATABLE);
-    this.#controls.delete(JSON.stringify(null));
-    if (!(await this.#control(null)).isGreen) throw new CannotMeasure(refusedBySandbox(null, services));
+  async run(saying: string | null, options: Omit<RunOptions, 'bytes'>): Promise<TestRun> {
+    const run = await this.#run(saying, { ...options, bytes: this.#memoryLimit });
+    return { ...run, isGreen: run.isGreen || (haveAllPassed(run) && (this.#isRedAnyway || isAboutCoverage(run))) };
   }
 
-  async #run(saying: string, versions: Versions, focus: Focus | null, limits: Limits): Promise<TestRun> {
-    const { request, tree } = this;
-    request.signal.throwIfAborted();
-    request.onProgress(saying);
-    this.#swapper ??= swapperFor(tree);
+  exec<T>(command: (launcher: Launcher) => Promise<T>): Promise<T> {
+    const { lane, about } = this.request;
+    return this.#fromSameFiles(() => lane.exec({ kind: 'proof', about, memoryLimit: this.#memoryLimit }, command));
+  }
+
+  get #memoryLimit(): number {
+    return 2 * this.#peakBytes + SPARE_BYTES;
+  }
+
+  async #run(saying: string | null, options: RunOptions): Promise<TestRun> {
+    if (saying) this.request.onProgress(saying);
+    return withoutFailures(await this.#fromSameFiles(() => runTests(this.request, options)), this.#knownFailures);
+  }
+
+  async #fromSameFiles<T>(task: () => Promise<T>): Promise<T> {
+    this.request.signal.throwIfAborted();
     const swapper = await this.#swapper;
-    const run = await swapper.withVersions(versions, () => runTests(request, focus, limits));
+    await swapper?.beginRun();
+    const result = await task();
     // Broken code may delete all that it can, which is its own copy.
-    if (swapper.hasLostDependencies()) throw new CannotMeasure(COPY_DESTROYED);
-    if (!existsSync(join(tree.git.cwd, '.git/HEAD'))) await request.lane.dropEdits(tree.candidate);
-    return withoutFailures(run, this.#knownFailures);
+    if (swapper?.hasLostDependencies()) throw new CannotMeasure(COPY_DESTROYED);
+    return result;
   }
+}
+
+function haveAllPassed(run: TestRun): boolean {
+  const { passed, failures, timedOut, buildFailed, isPartlyRead } = run;
+  return passed > 0 && failures.length === 0 && !timedOut && !buildFailed && (!isPartlyRead || isAboutCoverage(run));
+}
+
+/** A break may keep code from running, and a threshold that then fails has noticed nothing. */
+function isAboutCoverage({ output }: TestRun): boolean {
+  return /coverage.*(threshold|not reached|fail.under)/i.test(output);
 }
 
 /** Tests that the user has accepted as red say nothing of the change, and count as if they had passed. */

@@ -57,14 +57,17 @@ export async function readChange(tree: WorkTree, gates: Gate[]): Promise<Change>
 
   async function read({ path: fromTop, before, after }: FileChange): Promise<TouchedFile> {
     const path = posix.relative(`/${tree.prefix}`, `/${fromTop}`);
-    const isRead = canParse(path) || roleOf(path, null, commands) === 'manifest';
+    const mayBeScript = posix.extname(path) === '';
+    const isRead = canParse(path) || mayBeScript || roleOf(path, null, commands) === 'manifest';
     const [oldText, text] = await Promise.all(
       [before, after].map((side) => (isRead && ![ABSENT, LINK].includes(side.mode) ? history.textOf(side) : undefined)),
     );
     const [old = null, now = null] = [oldText, text].map((one) =>
       one === undefined ? null : parseCode(path, `${one}\n`),
     );
-    const role = roleOf(path, contentsOf(now ?? old), commands);
+    const named = roleOf(path, contentsOf(now ?? old), commands);
+    const isScript = mayBeScript && (text ?? oldText)?.startsWith('#!') && !/(^|\/)\.\w/.test(path);
+    const role = named === 'other' && isScript ? 'source' : named;
     const hasSettings = role === 'manifest' && oldText !== undefined && text !== undefined;
     const withOldSettings = hasSettings ? withOldTestSettings(path, oldText, text, commands.text) : null;
     return { path, role, isAdded: before.mode === ABSENT, isDeleted: after.mode === ABSENT, old, now, withOldSettings };

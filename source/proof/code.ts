@@ -5,12 +5,17 @@ import { javascript } from './languages/javascript.ts';
 import { ancestorOf, type Language, type Range, type TestNode, type TextOf } from './languages/language.ts';
 import { python } from './languages/python.ts';
 import { rust } from './languages/rust.ts';
+import { lineAt, lineStartsOf, replaced } from './text-edits.ts';
 
 const LANGUAGES: [RegExp, Language][] = [
   [/\.([cm]?[jt]s|[jt]sx)$/, javascript],
   [/\.py$/, python],
   [/\.go$/, go],
   [/\.rs$/, rust],
+];
+const INTERPRETERS: [RegExp, Language][] = [
+  [/^#!.*\b(node|bun|deno)\b/, javascript],
+  [/^#!.*\bpython/, python],
 ];
 /** A larger file is generated or bundled. */
 const LONGEST_PARSED = 1_000_000;
@@ -34,6 +39,8 @@ export interface Code {
   language: Language;
   root: SyntaxNode;
   textOf: TextOf;
+  lineStarts: number[];
+  comments: Range[];
   imports: Range[];
   tests: TestDefinition[];
   inlineTests: InlineTests[];
@@ -44,13 +51,15 @@ export function canParse(path: string): boolean {
 }
 
 export function parseCode(path: string, saved: string): Code | null {
-  const language = LANGUAGES.find(([extension]) => extension.test(path))?.[1];
+  const [, language] =
+    LANGUAGES.find(([extension]) => extension.test(path)) ?? INTERPRETERS.find(([line]) => line.test(saved)) ?? [];
   if (!language || saved.length > LONGEST_PARSED) return null;
   const text = saved.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
   const root = language.parserFor(path).parse(text).topNode;
   const textOf: TextOf = (range) => (range ? text.slice(range.from, range.to) : '');
-  const code: Code = { text, language, root, textOf, imports: [], tests: [], inlineTests: [] };
   const comments: Range[] = [];
+  const lineStarts = lineStartsOf(text);
+  const code: Code = { text, language, root, textOf, lineStarts, comments, imports: [], tests: [], inlineTests: [] };
   walk(root, (node) => {
     const { from, to } = node;
     if (language.isComment(node, textOf)) comments.push(node);
@@ -108,8 +117,8 @@ export function fingerprintOf(code: Code, without: Range[], within: Range = code
     leave({ from, to, name }) {
       if (from < within.from || to > within.to) return;
       takeUpTo(to);
-      // Only this tells where a block of Python ends.
-      if (name === 'Body') tokens.push('}');
+      // Only this tells where a block of Python ends, or a statement that a line break or a semicolon cuts short.
+      if (/^(Body|(Return|If|For|While)Statement)$/.test(name)) tokens.push('}');
     },
   });
   return tokens.filter(Boolean).join(' ');
@@ -119,20 +128,8 @@ export function isInInlineTests({ inlineTests }: Code, offset: number): boolean 
   return inlineTests.some(({ from, to }) => from <= offset && offset < to);
 }
 
-/** Lines count from 1. */
-export function lineAt({ text }: Code, offset: number): number {
-  let line = 1;
-  for (let end = text.indexOf('\n'); end >= 0 && end < offset; end = text.indexOf('\n', end + 1)) line++;
-  return line;
-}
-
 export function holdsLine(code: Code, { from, to }: Range, line: number): boolean {
   return lineAt(code, from) <= line && line <= lineAt(code, to - 1);
-}
-
-export function replaced(text: string, edits: (Range & { text: string })[]): string {
-  const lastFirst = edits.toSorted((one, other) => other.from - one.from);
-  return lastFirst.reduce((result, edit) => result.slice(0, edit.from) + edit.text + result.slice(edit.to), text);
 }
 
 /** One version of a source file, with the inline tests of another in place of its own. */

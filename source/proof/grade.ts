@@ -1,24 +1,19 @@
 import { explainDenial } from '../checks/obstacles.ts';
 import type { Denial } from '../model/gates.ts';
-import type { Break, Proof } from '../model/proof.ts';
+import { countLines, type Proof } from '../model/proof.ts';
 import { TURN_OFF } from '../sandbox/machine.ts';
 import { plural } from '../text/quantities.ts';
+import type { BreakFindings } from './breaks.ts';
 
-/** With fewer, that none was noticed may be chance. */
-const ENOUGH_TO_DOUBT = 3;
+const PERCENT_TO_RUN = 80;
+const MOST_NAMED = 3;
 
 /** How the new tests fare on the old source. */
 export type WithoutChange =
   | { outcome: 'assertion' | 'reproduced_crash'; test: string }
   | { outcome: 'other_failure' | 'cannot_run' | 'pass' | 'none_ran' | 'unread' };
 
-export interface TriedBreak extends Break {
-  /** `crash` covers a hang too. */
-  outcome: 'assertion' | 'crash' | 'unnoticed';
-}
-
 export type Grade = Pick<Proof, 'grade' | 'reason' | 'noAnswer'>;
-type Counts = Proof['breaks'];
 
 export const EXEMPT: Grade = { grade: 'exempt', reason: 'No source code changed.', noAnswer: null };
 export const NO_TEST_GATE = unproven('No gate runs tests. If one does, give it `tests: true`.', 'no_test_gate');
@@ -70,35 +65,46 @@ function proven(reason: string): Grade {
   return { grade: 'proven', reason, noAnswer: null };
 }
 
-/** Where the breaks are the only evidence, a crash says nothing either way, since an empty test crashes too. */
-export function countBreaks(without: WithoutChange, breaks: TriedBreak[]): Counts {
-  const counted = 'test' in without ? breaks : breaks.filter(({ outcome }) => outcome !== 'crash');
-  return {
-    tried: counted.length,
-    noticed: counted.filter(({ outcome }) => outcome !== 'unnoticed').length,
-    skipped: 0,
-  };
-}
-
-export function gradeOf(without: WithoutChange, { tried, noticed }: Counts, ranOutOfTime: boolean): Grade {
-  const share = `${noticed} of ${plural(tried, 'break')}`;
-  if ('test' in without) {
-    const how = without.outcome === 'assertion' ? 'fails by an assertion' : 'reproduces a crash';
-    const fails = `The test "${without.test}" ${how} without the change`;
-    if (tried >= ENOUGH_TO_DOUBT && noticed === 0)
-      return unproven(`${fails}, but the new tests noticed none of ${tried} breaks in it.`);
-    return proven(tried > 0 ? `${fails}, and the new tests noticed ${share} in it.` : `${fails}.`);
-  }
+export function gradeOf(without: WithoutChange, findings: BreakFindings): Grade {
   if (without.outcome === 'none_ran') return unproven('The gates ran no test. Check that they find the new ones.');
   if (without.outcome === 'pass') return unproven('The new and changed tests pass without the change too.');
+  const gap = gapInLines(findings);
+  return gap ? unproven(gap) : gradeByBreaks(without, findings);
+}
 
-  const weak =
-    without.outcome === 'cannot_run'
-      ? 'The new tests cannot be run without the change'
-      : 'Without the change the new tests only crash or do not build';
-  if (noticed > 0 && noticed * 2 >= tried)
-    return proven(`The new tests need the change, and their assertions noticed ${share} in it.`);
-  if (ranOutOfTime) return unproven(`${weak}, and the time for breaks ran out. Raise proof.seconds.`, 'out_of_time');
-  if (tried === 0) return unproven(`${weak}, as empty tests would, and no break in it could show more.`);
-  return unproven(`${weak}, and their assertions noticed ${noticed > 0 ? 'only ' : ''}${share} in it.`);
+function gradeByBreaks(without: WithoutChange, { tried, omissions }: BreakFindings): Grade {
+  const count = (wanted: string) => tried.filter(({ outcome }) => outcome === wanted).length;
+  // A break that crashes the tests says nothing either way, since an empty test crashes too.
+  const [noticed, telling] = [count('assertion'), count('assertion') + count('unnoticed')];
+  const share = `${noticed} of ${plural(telling, 'break')}${count('crash') > 0 ? ' that did not crash them' : ''}`;
+  const late = omissions.reduce((sum, { why, breaks }) => sum + (why === 'out_of_time' ? breaks : 0), 0);
+  const lateness = late > 0 ? ' The time for breaks ran out. Raise proof.seconds.' : '';
+  const fails = describeFailure(without);
+  if (noticed > 0 && noticed * 2 >= telling)
+    return proven(`${fails}, and the tests' assertions noticed ${share}.${lateness}`);
+  if (telling > 0) {
+    const couldTurn = (noticed + late) * 2 >= telling + late;
+    const reason = `${fails}, but the tests' assertions noticed ${noticed > 0 ? 'only ' : ''}${share}.${lateness}`;
+    return unproven(reason, couldTurn ? 'out_of_time' : null);
+  }
+  if (late > 0) return unproven(`${fails}.${lateness}`, 'out_of_time');
+  if ('test' in without) return proven(`${fails}.`);
+  return unproven(`${fails}, but so would empty tests, and no break in it could show more.`);
+}
+
+function describeFailure(without: WithoutChange): string {
+  if (!('test' in without)) return 'The new tests need the change';
+  const how = without.outcome === 'assertion' ? 'fails by an assertion' : 'reproduces a crash';
+  return `The test "${without.test}" ${how} without the change`;
+}
+
+function gapInLines({ lines, notEntered }: BreakFindings): string | null {
+  const { changed, run } = countLines(lines ?? []);
+  const places = notEntered.slice(0, MOST_NAMED).map(({ path, line }) => `${path}:${line}`);
+  const more = notEntered.length > MOST_NAMED ? ` and ${notEntered.length - MOST_NAMED} more` : '';
+  const gaps = [
+    run * 100 < changed * PERCENT_TO_RUN && `Less than ${PERCENT_TO_RUN}% of the change is run by a test.`,
+    places.length > 0 && `No test enters the function${places.length > 1 ? 's' : ''} at ${places.join(', ')}${more}.`,
+  ];
+  return gaps.filter(Boolean).join(' ') || null;
 }

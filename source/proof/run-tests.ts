@@ -1,12 +1,14 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { isTestFile } from '../checks/file-roles.ts';
+import type { ReportedCoverage } from '../checks/results/coverage.ts';
 import { compilerErrors } from '../checks/results/digest.ts';
 import type { Focus } from '../checks/results/request.ts';
 import { combine, type Failure, type SourceLine, type TestResults } from '../checks/results/test-results.ts';
 import { hasUnreadFailures, runAndRead } from '../checks/run-gate.ts';
 import type { Config } from '../config/schema.ts';
 import { type Denial, type Gate, runsTests } from '../model/gates.ts';
+import type { Environment } from '../processes/supervisor.ts';
 import { type About, type Role, roleOfGate } from '../sandbox/role.ts';
 import type { Lane } from '../workspace/workspace.ts';
 import { canParse, contentsOf, holdsLine, parseCode } from './code.ts';
@@ -28,7 +30,13 @@ export interface TestSite {
   signal: AbortSignal;
 }
 
-export interface Limits {
+type GateLaunch = { run: string; env: Environment };
+/** Changes how a gate is started. */
+export type AdjustGate = (command: GateLaunch, gate: Gate) => GateLaunch;
+
+export interface RunOptions {
+  focus?: Focus | null;
+  adjust?: AdjustGate;
   seconds: number;
   bytes: number;
   /** The tests get a gate's rights and not the proof's, which is only for code with nothing broken. */
@@ -55,6 +63,10 @@ export interface TestRun {
   peakBytes: number;
   /** What the sandbox kept from a red run. */
   denial: Denial | null;
+  /** Of the red gates. */
+  output: string;
+  /** Each reads the coverage files that one gate wrote, and works only until the next run. */
+  coverage: (() => ReportedCoverage)[];
 }
 
 /** The gates that run tests, and those before them that may build what the tests run on. */
@@ -65,23 +77,34 @@ export function gatesToRun(gates: Gate[]): Gate[] {
 }
 
 /** Runs the tests on the files as they are. */
-export async function runTests(runner: TestSite, focus: Focus | null, limits: Limits): Promise<TestRun> {
+export async function runTests(runner: TestSite, options: RunOptions): Promise<TestRun> {
+  const { focus = null, adjust = (command) => command, ...limits } = options;
   const { lane, about, signal } = runner;
   const run = { isGreen: true, timedOut: false, buildFailed: false, isPartlyRead: false, seconds: 0, peakBytes: 0 };
   let denial: Denial | null = null;
+  const printed: string[] = [];
+  const coverage: TestRun['coverage'] = [];
   const read: (TestResults | null)[] = [];
   for (const gate of gatesToRun(runner.gates)) {
     const timeout = Math.min(gate.timeout_seconds, limits.seconds - run.seconds);
     const role: Role = limits.isAsGate ? roleOfGate(gate, about) : { kind: 'proof', about, memoryLimit: limits.bytes };
-    const { exitCode, seconds, output, results, memory, ...ended } = await lane.exec(role, async (launcher) => {
-      const ran = await runAndRead({ ...gate, timeout_seconds: timeout }, { launcher, signal }, { focus });
+    const { exitCode, seconds, output, results, memory, ...ended } = await lane.exec(role, async (given) => {
+      const { run: command, env } = adjust({ run: gate.run, env: given.env }, gate);
+      const launcher = { ...given, env };
+      const ran = await runAndRead(
+        { ...gate, run: command, timeout_seconds: timeout },
+        { launcher, signal },
+        { focus },
+      );
       return { ...ran, memory: launcher.memory, isPartlyRead: hasUnreadFailures(gate, launcher, ran) };
     });
     signal.throwIfAborted();
     run.seconds += seconds;
     run.peakBytes = Math.max(run.peakBytes, memory.peak);
     if (runsTests(gate)) read.push(results);
+    coverage.push(ended.coverage);
     if (exitCode === 0) continue;
+    printed.push(output.plain());
     run.isGreen = false;
     run.isPartlyRead ||= ended.isPartlyRead;
     denial ??= ended.denial;
@@ -91,15 +114,33 @@ export async function runTests(runner: TestSite, focus: Focus | null, limits: Li
     if (run.timedOut || !runsTests(gate)) break;
   }
   const results = combine(read);
-  const failures = (results?.failures ?? []).map((failure) => judge(failure, lane.directory));
-  return { ...run, denial, isReadable: results !== null, passed: results?.passed ?? 0, failures };
+  const failures = (results?.failures ?? []).map(judgeIn(lane.directory));
+  return {
+    ...run,
+    denial,
+    coverage,
+    output: printed.join('\n'),
+    isReadable: results !== null,
+    passed: results?.passed ?? 0,
+    failures,
+  };
 }
 
 /** A runner tells what was thrown. Where it was thrown tells whether a test meant it. */
-function judge(failure: Failure, directory: string): FailedTest {
+export function judgeIn(directory: string): (failure: Failure) => FailedTest {
+  const files = new Map<string, ThrowingFile | null>();
+  return (failure) =>
+    judge(failure, ({ path, line }) => {
+      if (!files.has(path)) files.set(path, readThrowingFile(directory, path));
+      return files.get(path)?.(line) ?? null;
+    });
+}
+
+type ThrowingFile = (line: number) => { isTestCode: boolean; line: string };
+
+function judge(failure: Failure, lookAt: (place: SourceLine) => ReturnType<ThrowingFile> | null): FailedTest {
   const [innermost] = failure.frames;
-  const place =
-    failure.kind !== 'build' && innermost && !/\(line \d+\)/.test(failure.name) ? lookAt(innermost, directory) : null;
+  const place = failure.kind !== 'build' && innermost && !/\(line \d+\)/.test(failure.name) ? lookAt(innermost) : null;
   if (!place) return { ...failure, crashesSource: false };
   // An assertion in the source is not the test's.
   if (!place.isTestCode) return { ...failure, kind: 'crash', crashesSource: !IS_STUB.test(failure.message) };
@@ -107,15 +148,15 @@ function judge(failure: Failure, directory: string): FailedTest {
   return { ...failure, kind: isMeant ? 'assertion' : failure.kind, crashesSource: false };
 }
 
-function lookAt({ path, line }: SourceLine, directory: string): { isTestCode: boolean; line: string } | null {
+function readThrowingFile(directory: string, path: string): ThrowingFile | null {
   const file = join(directory, path);
   if (!canParse(path) || !existsSync(file)) return null;
   const text = readFileSync(file, 'utf8');
-  const code = isTestFile(path, null) ? null : parseCode(path, text);
-  const isInline = code?.inlineTests.some((range) => holdsLine(code, range, line)) ?? false;
+  const [code, lines] = [parseCode(path, text), text.split('\n')];
   const isHelper = /(^|\/)conftest\.py$|test_?(util|help|support)|(^|\/)(testing|assert\w*)[/.]/i.test(path);
-  return {
-    isTestCode: isInline || isHelper || isTestFile(path, contentsOf(code)),
-    line: text.split('\n')[line - 1] ?? '',
-  };
+  const isTest = isHelper || isTestFile(path, contentsOf(code));
+  return (line) => ({
+    isTestCode: isTest || (code?.inlineTests.some((range) => holdsLine(code, range, line)) ?? false),
+    line: lines[line - 1] ?? '',
+  });
 }

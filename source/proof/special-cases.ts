@@ -3,8 +3,9 @@
 import type { SyntaxNode } from '@lezer/common';
 import type { SpecialCase } from '../model/concerns.ts';
 import type { Change, TouchedFile } from './change.ts';
-import { type Code, isInInlineTests, lineAt, walk } from './code.ts';
+import { type Code, isInInlineTests, walk } from './code.ts';
 import { ancestorOf, type Range } from './languages/language.ts';
+import { lineAt } from './text-edits.ts';
 
 const MOST_CASES = 10;
 const LONGEST_SHOWN = 60;

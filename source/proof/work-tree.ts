@@ -1,10 +1,11 @@
-import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, extname, join, posix } from 'node:path';
 import { despiteReadOnly } from '../storage/remove-tree.ts';
 import { isInstalled } from '../workspace/generated-files.ts';
 import { type Git, literal, nulTerminated } from '../workspace/git.ts';
 import { staysInside } from '../workspace/lanes/local-files.ts';
 import { readOnly, readStatus } from '../workspace/status.ts';
+import { isTrace, rememberIgnored } from './ignored-files.ts';
 
 export const AT_BASE = Symbol('as it is in the base');
 
@@ -32,6 +33,10 @@ export async function swapperFor(tree: WorkTree) {
     ...start.entries.flatMap(({ path, file }) => (file === 'untracked' ? path : [])),
   ];
 
+  const restoreIgnored = rememberIgnored(top, start.ignored);
+  /** The versions that are in place, and whether a run has been at the files since. */
+  let held: { place(): Promise<void>; paths: Set<string>; isUsed: boolean } | null = null;
+
   function remove(path: string): void {
     const file = join(top, path);
     if (!staysInside(top, dirname(file))) return;
@@ -42,9 +47,9 @@ export async function swapperFor(tree: WorkTree) {
     for (const name of readdirSync(cache)) if (name.startsWith(basename(path, 'py'))) rmSync(join(cache, name));
   }
 
-  function write(path: string, content: string | Buffer): void {
+  function write(path: string, content: string | Buffer, mode = 0o666): void {
     mkdirSync(dirname(join(top, path)), { recursive: true });
-    writeFileSync(join(top, path), content);
+    writeFileSync(join(top, path), content, { mode });
   }
 
   async function takeFrom(commit: string, paths: string[]): Promise<void> {
@@ -54,9 +59,11 @@ export async function swapperFor(tree: WorkTree) {
   }
 
   /** Also undoes what the tests wrote, such as a snapshot of a break. */
-  async function restore(swapped: string[], wereThere: string[]): Promise<void> {
-    const { entries } = await readStatus(readOnly(git));
-    const written = entries.filter(({ path, file }) => file !== 'same' && !wasDirty.has(path) && !isInstalled(path));
+  async function restore(swapped: string[], wereThere: string[], kept = new Set<string>()): Promise<void> {
+    const { entries, ignored } = await readStatus(readOnly(git), ['--ignored=matching']);
+    restoreIgnored(ignored.filter((path) => !kept.has(path)));
+    const isOurs = (path: string) => wasDirty.has(path) || isInstalled(path) || isTrace(path) || kept.has(path);
+    const written = entries.filter(({ path, file }) => file !== 'same' && !isOurs(path));
     for (const path of [...swapped, ...written.map(({ path }) => path)]) remove(path);
     const tracked = written.filter(({ file }) => file !== 'untracked').map(({ path }) => path);
     await takeFrom(candidate, [...new Set([...wereThere, ...tracked])]);
@@ -73,24 +80,41 @@ export async function swapperFor(tree: WorkTree) {
       path,
       bytes: readFileSync(join(top, path)),
     }));
-    try {
+    async function place(): Promise<void> {
       for (const path of [...pathsOf(null), ...pathsOf(AT_BASE), ...stale.map(({ path }) => path)]) remove(path);
       await takeFrom(base, pathsOf(AT_BASE));
       for (const { path, version } of fromTop) {
         if (typeof version !== 'string') continue;
-        const { mode } = statSync(join(top, path));
+        const found = lstatSync(join(top, path), { throwIfNoEntry: false });
+        // A file that is written again would be compiled again.
+        if (found?.isFile() && readFileSync(join(top, path), 'utf8') === version) continue;
         remove(path);
-        writeFileSync(join(top, path), version, { mode });
+        write(path, version, found?.mode);
       }
+    }
+    try {
+      await place();
+      held = { place, paths: new Set(paths), isUsed: false };
       return await task();
     } finally {
+      held = null;
       await despiteReadOnly(top, () => restore(paths, wereThere));
-      for (const { path, bytes } of stale) write(path, bytes);
+      for (const { path, bytes } of stale) if (!existsSync(join(top, path))) write(path, bytes);
     }
   }
 
+  /** Takes back what an earlier run in the same task wrote. */
+  async function beginRun(): Promise<void> {
+    if (!held) return;
+    const { paths, place, isUsed } = held;
+    held.isUsed = true;
+    if (!isUsed) return;
+    await despiteReadOnly(top, () => restore([], [], paths));
+    await place();
+  }
+
   const installed = start.ignored.filter((path) => /(^|\/)(node_modules|\.venv|vendor)\/$/.test(path));
-  return { withVersions, hasLostDependencies: () => installed.some((path) => !existsSync(join(top, path))) };
+  return { withVersions, beginRun, hasLostDependencies: () => installed.some((path) => !existsSync(join(top, path))) };
 }
 
 /** Most builds leave the output of a source file that is gone, and tests would find the change there. */

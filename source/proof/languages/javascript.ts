@@ -1,10 +1,10 @@
 import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/javascript';
-import { breakToken, edit, type Language, negate, type TextOf } from './language.ts';
+import { bodyOf, FUNCTION, TYPES, tracing } from './javascript-tracing.ts';
+import { ancestorOf, breakToken, type Edit, edit, type Language, negate, type TextOf } from './language.ts';
 
 const TEST_CALL = /^(?:\w+\.)?[xf]?(?:(describe|suite|context)|it|test|specify)\b/;
-const TYPES =
-  /^(TypeAnnotation|TypeAliasDeclaration|InterfaceDeclaration|TypeArgList|TypeParamList|AmbientDeclaration|\w+Type)$/;
+const LOGS = /^(this\.)?#?_?((console|log|logger)\??\.\w+|debug|log)\(/;
 
 export const javascript: Language = {
   // In a .ts file, `<T>value` is a cast.
@@ -28,32 +28,60 @@ export const javascript: Language = {
   },
 
   isUnbreakable(node, textOf) {
-    if (TYPES.test(node.name) || /^(ThrowStatement|ImportDeclaration)$/.test(node.name) || isImport(node, textOf))
+    const { name, parent } = node;
+    if (TYPES.test(name) || /^(ImportDeclaration|EnumDeclaration|ExportGroup)$/.test(name) || isImport(node, textOf))
       return true;
-    if (node.name === 'ExportDeclaration') return node.getChild('from') !== null;
-    if (node.name === 'ExpressionStatement') return node.firstChild?.name === 'String';
-    const isCall = /^(Call|New)Expression$|^DynamicImport$/.test(node.name);
-    return isCall && /^((console|log|logger)\.\w+|debug|require|import|new \w*Error)\(/.test(textOf(node));
+    if (name === 'ExportDeclaration') return node.getChild('from') !== null;
+    if (name === 'ExpressionStatement') return node.firstChild?.name === 'String' || LOGS.test(textOf(node));
+    if (!/^(Call|New)Expression$|^DynamicImport$/.test(name)) return parent?.name === 'ThrowStatement';
+    const isWording = parent?.name === 'ThrowStatement' || /^(require|import|super|new \w*Error)\(/.test(textOf(node));
+    return isWording || LOGS.test(textOf(node));
   },
 
   breakAt(node, textOf) {
     const { parent, prevSibling } = node;
+    if (node.name.endsWith('Statement')) return breakStatement(node, textOf);
     const isCondition =
-      (parent?.parent?.name === 'IfStatement' &&
+      (/^(If|While|Do)Statement$/.test(parent?.parent?.name ?? '') &&
         prevSibling?.name === '(' &&
-        parent.name === 'ParenthesizedExpression') ||
+        parent?.name === 'ParenthesizedExpression') ||
       (parent?.name === 'ConditionalExpression' && !prevSibling);
     if (isCondition) return negate(node, textOf);
-    const token = breakToken(node, textOf);
-    const isReturned = prevSibling?.name === 'return' || (prevSibling?.name === 'Arrow' && node.name !== 'Block');
-    if (isReturned && !/^(;|undefined|null)$/.test(textOf(node)))
+    const isKey =
+      /^(Pattern)?Property|^MethodDeclaration$/.test(parent?.name ?? '') && !/^[:=]$/.test(textOf(prevSibling));
+    const token = isKey ? null : breakToken(node, textOf);
+    if (!node.type.is('Expression') || /^(undefined|null)$/.test(textOf(node))) return token;
+    if (prevSibling?.name === 'return' || prevSibling?.name === 'Arrow')
       return token ? { ...token, kind: 'returned' } : edit('returned', node, 'undefined');
-    const isLocalValue = prevSibling?.name === 'Equals' && parent?.parent?.name === 'Block';
-    if (isLocalValue && !token && node.name !== 'ArrowFunction') return edit('statement', node, 'undefined');
-    const isEffect = node.name === 'ExpressionStatement' && parent?.name === 'Block';
-    return isEffect ? edit('statement', node, '') : token;
+    const isValue = prevSibling?.name === 'Equals' && parent?.name === 'VariableDeclaration';
+    const isLocal = isValue && parent.parent?.name === 'Block' && !bodyOf(node) && node.name !== 'ClassExpression';
+    return isLocal && !token ? edit('statement', node, 'undefined') : token;
   },
+
+  breakBody(node, textOf) {
+    const body = bodyOf(node);
+    if (body?.name !== 'Block' || textOf(node).startsWith('constructor')) return null;
+    const acts = (statement: SyntaxNode) =>
+      !javascript.isUnbreakable(statement, textOf) && !/^return( null| undefined)?;?$/.test(textOf(statement));
+    return body.getChildren('Statement').some(acts) ? edit('body', body, '{}') : null;
+  },
+
+  tracing,
 };
+
+function breakStatement(node: SyntaxNode, textOf: TextOf): Edit | null {
+  const { name, parent } = node;
+  const removed = edit('statement', node, /^(Script|Block|SwitchBody)$/.test(parent?.name ?? '') ? '' : ';');
+  if (name === 'ThrowStatement') return ancestorOf(node, FUNCTION) && edit('statement', node, 'return;');
+  // These are the jumps that a branch is there for. One that ends a case may change nothing.
+  if (/^(Break|Continue|Return)Statement$/.test(name)) {
+    const isInBranch = (parent?.name === 'Block' ? parent.parent : parent)?.name === 'IfStatement';
+    return isInBranch && !node.getChild('Expression') ? removed : null;
+  }
+  // Without what a module defines, or without the call of `super`, any test would crash.
+  const isDefinition = parent?.name === 'Script' && node.firstChild?.name === 'AssignmentExpression';
+  return name === 'ExpressionStatement' && !isDefinition && !textOf(node).startsWith('super(') ? removed : null;
+}
 
 function isImport(node: SyntaxNode, textOf: TextOf): boolean {
   if (node.name === 'VariableDeclaration') return /= *require\([^()]*\)[\w.]*;?$/.test(textOf(node));

@@ -1,4 +1,6 @@
 import type { Parser, SyntaxNode } from '@lezer/common';
+import type { Code } from '../code.ts';
+import type { FilePlan } from '../plan.ts';
 
 export interface Range {
   from: number;
@@ -26,6 +28,8 @@ export const BREAK_KINDS = [
   'constant',
   'statement',
   'text',
+  'boundary',
+  'body',
 ] as const;
 
 export interface Edit extends Range {
@@ -47,6 +51,39 @@ export interface Language {
   /** Whether nothing in the node is worth a break: types, and the wording of errors and logs. */
   isUnbreakable(node: SyntaxNode, textOf: TextOf): boolean;
   breakAt(node: SyntaxNode, textOf: TextOf): Edit | null;
+  /** Empties a function in which nothing smaller can be broken. The node is that of its site. */
+  breakBody?(node: SyntaxNode, textOf: TextOf): Edit | null;
+  /** Without it no lines are measured, and each break is a plain edit with a run of its own. */
+  tracing?: Tracing;
+}
+
+/** A place for a probe. A `statement` is anything whose line counts. A `function` must be entered, and has no line. */
+export interface Site {
+  kind: 'statement' | 'function';
+}
+
+export interface TraceSite {
+  /** The project's folder in the lane. */
+  directory: string;
+  /** The trace folder, whose path goes into the source. */
+  folder: string;
+  /** One more than the highest id. */
+  size: number;
+}
+
+/** How a language gets probes and switches, which follow the protocol in trace.ts. */
+export interface Tracing {
+  /** Whether nothing in the node is ever executed, as in a type. */
+  isInert(node: SyntaxNode, textOf: TextOf): boolean;
+  /** The outer one first, where a node is both. */
+  sitesAt(node: SyntaxNode, code: Code): Site[];
+  /**
+   * Rewrites all of the language's changed files, and keeps their line numbers. `versions` may add files, or replace
+   * others. A file that it leaves out is not traced, and a break that is not among `switches` becomes a plain edit.
+   */
+  rewrite(files: FilePlan[], site: TraceSite): { versions: [path: string, text: string][]; switches: number[] };
+  /** The switches that a red control's output blames. They are dropped, and the control is run again. */
+  rejected?(output: string, files: FilePlan[]): number[];
 }
 
 const OPPOSITE_COMPARISONS: Record<string, string> = {
@@ -59,6 +96,7 @@ const OPPOSITE_COMPARISONS: Record<string, string> = {
   '>': '<=',
   '<=': '>',
 };
+const BOUNDARIES: Record<string, string> = { '<': '<=', '<=': '<', '>': '>=', '>=': '>' };
 const OTHER_OPERATORS: Record<string, string> = {
   '+': '-',
   '-': '+',
@@ -76,6 +114,11 @@ const OPPOSITE_BOOLEANS: Record<string, string> = { true: 'false', false: 'true'
 
 export function edit(kind: Edit['kind'], { from, to }: Range, text: string | undefined): Edit | null {
   return text === undefined ? null : { kind, from, to, text };
+}
+
+/** For the break of a comparison, the one that only moves its boundary. */
+export function boundaryOf(turned: Edit, textOf: TextOf): Edit | null {
+  return turned.kind === 'comparison' ? edit('boundary', turned, BOUNDARIES[textOf(turned)]) : null;
 }
 
 /** The breaks of one token, which the four grammars name much alike. */
