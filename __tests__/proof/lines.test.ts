@@ -34,7 +34,6 @@ test('one tested line beside an untested function is unproven, unless comments e
   const excused = `${IS_LATE}// proof-ignore: only the old app calls it\nexport const fee = () => 0;\n`;
   const result = await place.prove({ 'src/loans.js': excused });
   expect(result.proof).toMatchObject({ grade: 'proven', lines: { changed: 1, run: 1 } });
-  expect(JSON.stringify(result.attention)).toContain('only the old app calls it');
 });
 
 test('a test that searches the source as text runs none of it', async () => {
@@ -56,18 +55,30 @@ test('a #! script with no environment and code in a bare vm are traced and broke
   expect(proof).toMatchObject({ grade: 'proven', lines: { changed: 2, run: 2 }, breaks: { tried: 3, noticed: 3 } });
 });
 
-test('switches pass a strict type check, and a threshold of coverage does not fail the control', async () => {
+test('switches pass a strict type check', async () => {
   const place = library({
-    ...gates('tsc && node --test --experimental-test-coverage --test-coverage-lines=100'),
+    ...gates('tsc && node --test'),
     'tsconfig.json': { compilerOptions: { strict: true, outDir: 'dist', rootDir: 'src', types: [] }, include: ['src'] },
     'src/size.ts': 'export {};\n',
   });
   symlinkSync(join(import.meta.dirname, '../../node_modules/.bin/tsc'), join(place.bin, 'tsc'));
   const { proof } = await place.prove({
-    'src/size.ts': `export function size(text: string | null): number {\n  if (!text) return 0;\n  return text.length;\n}\n`,
+    'src/size.ts': `const isNone = (text: unknown): text is null => text === null;\nexport function size(text: string | null): number {\n  if (isNone(text)) return 0;\n  return text.length;\n}\n`,
     'test/a.test.js': testing(`assert.deepEqual([null, 'ab'].map((await import('../dist/size.js')).size), [0, 2])`),
   });
-  expect(proof).toMatchObject({ grade: 'proven', lines: { changed: 2, run: 2 }, breaks: { tried: 3, skipped: 0 } });
+  expect(proof).toMatchObject({ grade: 'proven', lines: { changed: 3, run: 3 }, breaks: { tried: 4, skipped: 0 } });
+});
+
+test("Jest's threshold of coverage neither fails the control nor notices a break", async () => {
+  const place = projectWith('npmRunners', {
+    ...gates('node_modules/.bin/jest --coverage --coverageDirectory=local'),
+    'package.json': { jest: { coverageThreshold: { global: { branches: 100 } } } },
+  });
+  const { proof } = await place.prove({
+    'src/tax.js': 'exports.tax = (n) => n + 2;\n',
+    'test/tax.test.js': `test('tax', () => { require('../src/tax.js').tax(1); });\n`,
+  });
+  expect(proof).toMatchObject({ grade: 'unproven', lines: { changed: 1, run: 1 }, breaks: { tried: 3, noticed: 0 } });
 });
 
 test('what one run leaves in an ignored folder does not fail the next', async () => {

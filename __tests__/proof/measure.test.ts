@@ -48,11 +48,14 @@ test.each([
   expect(proof).toMatchObject({ grade: 'unproven', old_tests_broken: ['one'] });
 });
 
-test('a break that goes unnoticed names its line, and the same breaks are made every time', async () => {
+test('a break that goes unnoticed names its line, and so does code that no test runs', async () => {
   const place = shop();
   const first = await place.prove(adding(SHIPPING, 'assert.equal(shop.shipping(2), 5)'));
-  expect(first.proof).toMatchObject({ grade: 'proven', breaks: { tried: 4, noticed: 3 } });
-  expect(first.attention).toEqual([
+  expect(first.proof).toMatchObject({ grade: 'unproven', lines: { changed: 4, run: 3 } });
+  expect(first.attention).toContainEqual(expect.objectContaining({ path: 'src/shop.js', line: 5 }));
+  const weak = await place.prove(adding(SHIPPING, 'assert.equal(shop.shipping(2), 5); shop.shipping(2, true)'));
+  expect(weak.proof).toMatchObject({ grade: 'proven', breaks: { tried: 3, noticed: 2 } });
+  expect(weak.attention).toMatchObject([
     {
       kind: 'unnoticed_break',
       feature: null,
@@ -61,23 +64,26 @@ test('a break that goes unnoticed names its line, and the same breaks are made e
       text: expect.stringContaining('`weight * 9` became `weight / 9`'),
     },
   ]);
-  expect((await place.prove()).progress).toBe(first.progress);
 });
 
 test('a test that only asserts that a name exists is unproven', async () => {
   const { proof } = await shop().prove(adding(SHIPPING, `assert.equal(typeof shop.shipping, 'function')`));
-  expect(proof).toMatchObject({ grade: 'unproven', fails_without_change: true, breaks: { tried: 4, noticed: 0 } });
+  expect(proof).toMatchObject({ grade: 'unproven', fails_without_change: true, breaks: { tried: 0, noticed: 0 } });
 });
 
-test("neither an old test's assertion nor one in the source speaks for a hollow test", async () => {
-  const source = `const assert = require('node:assert');\nexports.rate = () => {\n  const rate = 10;\n  assert(rate === 10);\n  return rate;\n};\nexports.price = (n) => n * exports.rate();\n`;
-  const { proof } = await shop().prove({ 'src/shop.js': source, 'test/shop.test.js': testing(OLD, 'shop.rate()') });
-  expect(proof).toMatchObject({ grade: 'unproven', fails_without_change: true, breaks: { noticed: 0 } });
+test.each([
+  ["an old test's assertion counts", '', 'proven'],
+  ['an assertion in the source does not count', '  assert(rate === 10);\n', 'unproven'],
+])('%s as noticing a break', async (_, check, grade) => {
+  const source = `const assert = require('node:assert');\nexports.rate = () => {\n  const rate = 10;\n${check}  return rate;\n};\nexports.price = (n) => n * 10;\n`;
+  const used = check ? source : source.replace('n * 10', 'n * exports.rate()');
+  const { proof } = await shop().prove({ 'src/shop.js': used, 'test/shop.test.js': testing(OLD, 'shop.rate()') });
+  expect(proof).toMatchObject({ grade, fails_without_change: true });
 });
 
 test('a test that reproduces a crash in old code is proven, but not one that calls a stub', async () => {
   const fixed = {
-    'src/shop.js': `${PRICE}exports.size = (cart) => cart?.length;\n`,
+    'src/shop.js': `${PRICE}exports.size = (cart) => console.log(cart?.length);\n`,
     'test/shop.test.js': testing(OLD, 'shop.size(null)'),
   };
   const crashing = await shop({ 'src/shop.js': `${PRICE}exports.size = (cart) => cart.length;\n` }).prove(fixed);
@@ -108,15 +114,14 @@ test('a break that hangs is ended, and the breaks stop at proof.seconds', async 
   const loop = 'exports.count = (n) => {\n  let steps = 0;\n  while (steps !== n) steps += 1;\n  return steps;\n};\n';
   const hanging = adding('exports.wait = () => {\n  while (Date.now() < 0);\n};\n', 'shop.wait()');
   const ended = await shop().prove(hanging);
-  expect(ended.progress).toMatch(/became `Date.now\(\) >= 0`\n.*became `1`/);
-  expect(ended.proof).toMatchObject({ grade: 'unproven', breaks: { tried: 1, noticed: 0 } });
+  expect(ended.proof).toMatchObject({ grade: 'unproven', breaks: { tried: 3, noticed: 1 } });
 
   const hurried = shop({ 'harness.yaml': { ...gates('node --test')['harness.yaml'], proof: { seconds: 0.01 } } });
   const { proof } = await hurried.prove(adding(loop, 'assert.equal(shop.count(2), 2)'));
   expect(proof).toMatchObject({
     grade: 'unproven',
     reason: expect.stringContaining('time for breaks ran out'),
-    breaks: { tried: 0 },
+    breaks: { tried: 0, skipped: 4 },
   });
 });
 

@@ -48,7 +48,7 @@ export function testTable(runner) {
   test(`${runner}: a test with no assertion is unproven, though it fails without the change`, async () => {
     const { proof, attention } = await open().prove(files(WITH_TAX, { ...TESTS, taxed: { call: 'tax(5)' } }));
     expect(proof).toMatchObject({ grade: 'unproven', fails_without_change: true, breaks: { tried: 3, noticed: 0 } });
-    expect(attention[1]).toMatchObject({
+    expect(attention.find(({ kind }) => kind === 'unnoticed_break')).toMatchObject({
       kind: 'unnoticed_break',
       path: expect.stringMatching(/(shop|lib)\.\w+$/),
       text: expect.stringContaining('`n + 2` became `n - 2`'),

@@ -55,7 +55,7 @@ export function parseCode(path: string, saved: string): Code | null {
     LANGUAGES.find(([extension]) => extension.test(path)) ?? INTERPRETERS.find(([line]) => line.test(saved)) ?? [];
   if (!language || saved.length > LONGEST_PARSED) return null;
   const text = saved.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
-  const root = language.parserFor(path).parse(text).topNode;
+  const root = language.parserFor(path).parse(language.masked?.(text) ?? text).topNode;
   const textOf: TextOf = (range) => (range ? text.slice(range.from, range.to) : '');
   const comments: Range[] = [];
   const lineStarts = lineStartsOf(text);

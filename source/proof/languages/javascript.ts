@@ -10,6 +10,8 @@ export const javascript: Language = {
   // In a .ts file, `<T>value` is a cast.
   parserFor: (path) =>
     parser.configure({ dialect: /\.[cm]?ts$/.test(path) ? 'ts' : `jsx${path.endsWith('.tsx') ? ' ts' : ''}` }),
+  // The grammar has no type predicates for arrows.
+  masked: (text) => text.replace(/(?<=\): )(asserts )?[\w$]+ is /g, (predicate) => ' '.repeat(predicate.length)),
   isComment: ({ name }) => name === 'LineComment' || name === 'BlockComment',
   isImport,
   isInlineTests: (node, textOf) => node.name === 'IfStatement' && /^if ?\(import\.meta\.vitest\)/.test(textOf(node)),

@@ -40,6 +40,8 @@ export interface Edit extends Range {
 /** What the proof needs to know of a language. Each function is asked about every node of a file's tree. */
 export interface Language {
   parserFor(path: string): Parser;
+  /** Blanks out what the parser would stumble on, and keeps the text's length. */
+  masked?(text: string): string;
   /** Whether the node has no effect on what the program does. */
   isComment(node: SyntaxNode, textOf: TextOf): boolean;
   isImport(node: SyntaxNode, textOf: TextOf): boolean;
