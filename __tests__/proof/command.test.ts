@@ -36,8 +36,8 @@ test('commits, staged edits and untracked files are all measured, and nothing is
   for (const cache of ['.npm', '.cache/harness/proof']) mkdirSync(join(place.home, cache), { recursive: true });
   const before = everyFile(place.base);
   const { exitCode, stdout, stderr } = await place.harness('prove');
-  expect(stdout).toMatch(/^✓ test passed in [\d.]+s\n\nProven\. .* noticed 3 of 3 breaks in it\.$/);
-  expect(stderr).toContain('… Breaking src/shop.mjs:2: `n + 2` became `n - 2`\n');
+  expect(stdout).toMatch(/^✓ test passed in [\d.]+s\n\nProven\. .* noticed 3 of 3 breaks\.$/);
+  expect(stderr).toContain('… Trying 3 breaks, with one run of the tests for each\n');
   expect(exitCode).toBe(0);
   expect(everyFile(place.base)).toEqual(before);
 });

@@ -16,6 +16,8 @@ import { clearTrace, type Hits, readHits, TRACE_FOLDER, withBreakOn } from './tr
 
 /** A compiler may name only some of the switches that it rejects. */
 const MOST_BUILDS = 4;
+/** These may run code where a probe cannot write. */
+const MAY_HIDE_PROBES = /\b(deno|bun|karma|playwright|cypress|web-test-runner)\b|--browser\b/;
 const CONTROL = 'Tracing the tests with nothing broken';
 
 export interface TriedBreak extends PlannedBreak, BreakResult {}
@@ -68,7 +70,8 @@ export class Breaker {
     for (let build = 0; build < MOST_BUILDS; build++) {
       last = this.#switch(({ id }) => !this.#results.has(id));
       const { run, hits, wasAdjusted } = await this.#control(last, paths);
-      if (run.isGreen) return this.#finish(last, hits);
+      const isBlind = hits.watchers.size === 0 && MAY_HIDE_PROBES.test(this.bench.change.testCommands);
+      if (run.isGreen) return this.#finish(isBlind ? PLAIN : last, hits);
       red = run;
       if (run.denial) break;
       if (this.#dropRejected(last, run)) continue;

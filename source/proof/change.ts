@@ -48,6 +48,8 @@ export interface Change {
   replacedTests: FileTest[];
   /** Whether a fixture, a helper, a table of cases or a test file that cannot be parsed is new or changed. */
   changesTestData: boolean;
+  /** The test gates' commands, with the scripts that they reach. */
+  testCommands: string;
 }
 
 export async function readChange(tree: WorkTree, gates: Gate[]): Promise<Change> {
@@ -84,6 +86,7 @@ export async function readChange(tree: WorkTree, gates: Gate[]): Promise<Change>
     newTests: lacking(tests, oldTests),
     replacedTests: lacking(oldTests, tests),
     changesTestData: files.some(changesTestData),
+    testCommands: commands.text,
   };
 }
 

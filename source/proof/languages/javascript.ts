@@ -4,14 +4,16 @@ import { bodyOf, FUNCTION, TYPES, tracing } from './javascript-tracing.ts';
 import { ancestorOf, breakToken, type Edit, edit, type Language, negate, type TextOf } from './language.ts';
 
 const TEST_CALL = /^(?:\w+\.)?[xf]?(?:(describe|suite|context)|it|test|specify)\b/;
+/** The grammar lacks an arrow's type predicate, an async arrow's type parameters, and an import's attributes. */
+const UNKNOWN_SYNTAX =
+  /(?<=\): )(asserts )?[\w$]+ is |(?<=\basync )<[^()\n]+>(?=\()|(?<=['"] )with \{ type: ['"]\w+['"] \}/g;
 const LOGS = /^(this\.)?#?_?((console|log|logger)\??\.\w+|debug|log)\(/;
 
 export const javascript: Language = {
   // In a .ts file, `<T>value` is a cast.
   parserFor: (path) =>
     parser.configure({ dialect: /\.[cm]?ts$/.test(path) ? 'ts' : `jsx${path.endsWith('.tsx') ? ' ts' : ''}` }),
-  // The grammar has no type predicates for arrows.
-  masked: (text) => text.replace(/(?<=\): )(asserts )?[\w$]+ is /g, (predicate) => ' '.repeat(predicate.length)),
+  masked: (text) => text.replace(UNKNOWN_SYNTAX, (found) => ' '.repeat(found.length)),
   isComment: ({ name }) => name === 'LineComment' || name === 'BlockComment',
   isImport,
   isInlineTests: (node, textOf) => node.name === 'IfStatement' && /^if ?\(import\.meta\.vitest\)/.test(textOf(node)),
