@@ -10,7 +10,7 @@ import { openWork } from '../workspace/read-work.ts';
 import { SNAPSHOT_BRANCH } from '../workspace/snapshot.ts';
 import { example, projectOf } from './command-line.ts';
 import { refuseInsideTurn } from './send.ts';
-import { interruptibly, print, tell } from './terminal.ts';
+import { interruptibly, tell } from './terminal.ts';
 
 export const commands = { try: defineTry };
 
@@ -40,13 +40,9 @@ function defineTry(command: Command): void {
       await interruptibly(async (signal) => {
         const options = { purpose: 'try', config: () => config, warn: tell } as const;
         const { lane, remove } = await openScratchLane(project, repository, options);
-        const onReady = (origin: string) => {
-          tell(`The app is running on the code of ${oneLine(feature?.id ?? commit.slice(0, 7))}. Ctrl-C ends it.`);
-          print(origin);
-        };
         try {
           await lane.checkOut(commit);
-          await tryApp({ lane, feature: feature?.id ?? null, setup, start, signal, onReady });
+          await tryApp({ lane, feature: feature?.id ?? null, setup, start, signal });
         } finally {
           await remove();
         }

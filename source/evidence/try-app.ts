@@ -7,7 +7,7 @@ import { oneLine, printable } from '../text/printable.ts';
 import type { Lane } from '../workspace/workspace.ts';
 import { freePort, isRunning, withApp } from './app.ts';
 
-interface AppToTry {
+export interface AppToTry {
   /** It must hold the code. */
   lane: Lane;
   /** The feature's id, or null for the target. */
@@ -15,12 +15,10 @@ interface AppToTry {
   setup: string | undefined;
   start: string;
   signal: AbortSignal;
-  /** Called with the app's address once it listens. */
-  onReady(origin: string): void;
 }
 
 /** Resolves when the signal is aborted, and rejects if the app ends before that. */
-export async function tryApp({ lane, feature, setup, start, signal, onReady }: AppToTry): Promise<void> {
+export async function tryApp({ lane, feature, setup, start, signal }: AppToTry): Promise<void> {
   const about = { feature: feature ?? '', lane: 0 };
   const onOutput = (text: string) => void (signal.aborted || process.stderr.write(printable(text)));
   try {
@@ -36,7 +34,8 @@ export async function tryApp({ lane, feature, setup, start, signal, onReady }: A
     await withApp({ lane, about, signal, onOutput }, { start, port: await freePort() }, async (app) => {
       // The user has just seen its output.
       if (!isRunning(app)) throw new HarnessError(describeStartFailure({ ...app, output: '' }));
-      onReady(app.origin);
+      onOutput(`The app is running on the code of ${oneLine(feature ?? 'the target')}. Ctrl-C ends it.\n`);
+      process.stdout.write(`${app.origin}\n`);
       await app.ended;
       throw new HarnessError('The app ended by itself.');
     });

@@ -1,10 +1,14 @@
-// What Amy tried and what she could not, as lines of plain text. Each caller makes them safe for its own medium.
+// What Amy tried and what she could not. Each caller makes the text safe for its own medium.
 
 import type { Evidence } from '../model/attempt.ts';
 import { describeCheck, hasHeld, type KeptCheck } from '../model/kept-checks.ts';
 import type { Run } from '../model/state.ts';
 import { latestIterations } from '../model/test-phase.ts';
+import { fenced, joinParts } from '../text/markdown.ts';
+import { clip, oneLine } from '../text/printable.ts';
 import { plural } from '../text/quantities.ts';
+
+const LONGEST_OUTPUT = 600;
 
 export const NOT_TRIED_HEADING = 'What was not tried, or did not hold';
 export const TRIED_HEADING = 'What was tried';
@@ -30,4 +34,13 @@ export function checkLine(check: KeptCheck): string {
   ]
     .filter(Boolean)
     .join(' ');
+}
+
+export function checksWithOutput(checks: KeptCheck[]): string {
+  const describe = (check: KeptCheck) => [
+    oneLine(checkLine(check)),
+    fenced(clip(check.output, LONGEST_OUTPUT)),
+    ...check.pictures.map((file) => `Picture: \`${file}\``),
+  ];
+  return joinParts(...checks.map((check) => describe(check).filter(Boolean).join('\n')));
 }

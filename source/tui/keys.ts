@@ -39,7 +39,7 @@ export const KEYS = {
     details: bind('i', 'details', 'Show criteria, evidence, findings'),
     comment: bind('c', 'comment', 'Comment on the line or the feature'),
     ask: bind('Q', 'ask', 'Ask Lucy about it'),
-    shell: bind('!', 'try it', 'Try its code in a shell'),
+    shell: bind('!', 'try it', 'Try it: the app, or a shell'),
     undo: bind('u', 'undo', 'Undo a landed feature'),
   },
   'The board': {

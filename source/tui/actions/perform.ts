@@ -5,7 +5,7 @@ import { focusOf, nextMove } from '../store/selectors.ts';
 import { addWork } from './add.tsx';
 import { drop, edit, move, retry, reword, undo } from './board.tsx';
 import { pullRequest, toggleBranch } from './deliver.tsx';
-import { askAbout, commentOn, goToDesk, openDeskItem, toggleSeen, tryInShell } from './review.tsx';
+import { askAbout, commentOn, goToDesk, openDeskItem, toggleSeen, tryFeature } from './review.tsx';
 import { changeBudget, detach, launch, runTestPhase, saveAndExit, togglePause, writeMessage } from './run.tsx';
 import { search } from './search.ts';
 import { back, nextPanel, nextTheme, showDetails, showDiff, showEvidence, toggle } from './view.ts';
@@ -28,7 +28,7 @@ const ACTIONS: Partial<Record<KeyAction, (app: App) => unknown>> = {
   details: showDetails,
   comment: commentOn,
   ask: askAbout,
-  shell: tryInShell,
+  shell: tryFeature,
   undo,
   add: addWork,
   reword,

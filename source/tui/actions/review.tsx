@@ -2,6 +2,7 @@
 
 import { configToRunUnder } from '../../client/snapshot.ts';
 import { messageOf } from '../../errors.ts';
+import type { AppToTry } from '../../evidence/try-app.ts';
 import type { Feature } from '../../model/board.ts';
 import { statusOf, workOn } from '../../model/features.ts';
 import { unfinishedRun } from '../../model/state.ts';
@@ -136,7 +137,7 @@ async function ask(app: App, question: SideNote): Promise<void> {
   await app.refresh();
 }
 
-export async function tryInShell(app: App): Promise<void> {
+export async function tryFeature(app: App): Promise<void> {
   const { state } = app;
   const { project } = state;
   const { key, id } = requireFeature(app);
@@ -147,19 +148,51 @@ export async function tryInShell(app: App): Promise<void> {
   const { openShell, setUpOnTerminal } = await import('../../workspace/shell.ts');
   await app.refresh();
   const config = await configToRunUnder(app.state, state.flags);
+  const { setup, start } = config;
+  const choice = start ? await app.choose(howToTry(id, start)) : 's';
+  if (choice === null) return;
+  const purpose = choice === 'a' ? 'try' : 'shell';
   const { lane, remove } = await app.whileBusy(`Copying the code of ${id}…`, async () => {
     const { repository } = await openWork(project, isSnapshot(state));
     const warn = (text: string) => app.tell(text, 'warning');
-    const scratch = await openScratchLane(project, repository, { purpose: 'shell', config: () => config, warn });
+    const scratch = await openScratchLane(project, repository, { purpose, config: () => config, warn });
     await scratch.lane.checkOut(commit);
     return scratch;
   });
+  if (start && purpose === 'try') return await showApp(app, { lane, feature: id, setup, start }).finally(remove);
+
   const about = { feature: id, lane: 0 };
   await app.terminal.lend(async () => {
-    if (config.setup) await setUpOnTerminal(lane, config.setup, about);
+    if (setup) await setUpOnTerminal(lane, setup, about);
     process.stdout.write(`This is a scratch copy of the project as of ${oneLine(id)}. Type exit to go back.\n`);
     await openShell(lane, about);
   });
   await app.refresh();
   if (!(await remove())) app.tell(`You changed files in the copy, so it is kept: ${lane.directory}`, 'warning');
+}
+
+function howToTry(id: string, start: string) {
+  return {
+    title: `Try ${id}`,
+    body: <Paragraph as="muted">Either one works in a scratch copy of its code.</Paragraph>,
+    choices: [
+      { key: 'a', label: `Start the app: ${oneLine(start)}` },
+      { key: 's', label: 'Open a shell' },
+    ],
+  };
+}
+
+/** The app has the terminal until Ctrl-C. */
+async function showApp(app: App, what: Omit<AppToTry, 'signal'>): Promise<void> {
+  const { tryApp } = await import('../../evidence/try-app.ts');
+  const interrupted = new AbortController();
+  const interrupt = () => interrupted.abort();
+  process.on('SIGINT', interrupt);
+  try {
+    await app.terminal.lend(() =>
+      tryApp({ ...what, signal: AbortSignal.any([interrupted.signal, app.closing.signal]) }),
+    );
+  } finally {
+    process.off('SIGINT', interrupt);
+  }
 }

@@ -5,6 +5,7 @@ import { type Concern, concernsOf, describeConcern, judgementOf } from '../../mo
 import { statusOf, workOn } from '../../model/features.ts';
 import { citePlace, openFindings } from '../../model/findings.ts';
 import type { GateResult } from '../../model/gates.ts';
+import { describeCheck, hasHeld, type KeptCheck } from '../../model/kept-checks.ts';
 import { asAmended, describeAmendment, describeReading } from '../../model/meaning.ts';
 import { ofTests, plainResult } from '../../model/plain-words.ts';
 import { landedCommit, type Receipts } from '../../model/receipt.ts';
@@ -13,6 +14,7 @@ import { describeComment, type TrackedComment } from '../../model/steering.ts';
 import { describeWarning } from '../../model/warnings.ts';
 import { summariseProof } from '../../pipeline/briefs/proof-text.ts';
 import { describeSpend } from '../../reports/spend.ts';
+import { oneLine } from '../../text/printable.ts';
 import { plural } from '../../text/quantities.ts';
 import { listingOf } from '../store/listing.ts';
 import { memoLast } from '../store/memo-last.ts';
@@ -66,6 +68,7 @@ function detailLines(feature: Feature, history: History, byKey: Map<string, Feat
       evidence && muted(describeSpend(evidence.spend)),
     ]),
     ...linesOf(reason || '', 'bad'),
+    ...section("Amy's checks", evidence?.checks.flatMap(checkLines) ?? []),
     ...(feature.description.trim() ? [[], ...markdownLines(feature.description)] : []),
     ...section('Criteria', criteria ?? asAmended(feature, evidence).criteria.map((text) => [muted('○ '), span(text)])),
     ...(evidence ? evidenceLines(evidence) : []),
@@ -132,6 +135,15 @@ function criterionLines(criterion: Criterion): Line[] {
     [criterionMark(criterion), span(` ${text}`)],
     ...linesOf(evidence ?? '', 'muted', '  '),
     ...linesOf(disproof === null ? (doubt ?? '') : `Amy showed it to be false: ${disproof}`, 'warning', '  '),
+  ];
+}
+
+function checkLines(check: KeptCheck): Line[] {
+  return [
+    [tick(hasHeld(check)), span(` ${oneLine(describeCheck(check))}`)],
+    ...linesOf(hasHeld(check) ? '' : check.output, 'muted', '  '),
+    ...check.consoleErrors.flatMap((error) => linesOf(`Console: ${error}`, 'warning', '  ')),
+    ...check.pictures.flatMap((file) => linesOf(file, 'muted', '  ')),
   ];
 }
 

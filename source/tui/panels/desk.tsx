@@ -65,6 +65,7 @@ const DeskRow = memo(({ item, hasCursor }: { item: DeskItem; hasCursor: boolean 
 
 function markOf({ kind, isSeen }: DeskItem): { mark: string; role: ThemeRole } {
   if (isSeen) return { mark: '✓', role: 'muted' };
+  if (kind === 'tried') return { mark: '•', role: 'accent' };
   if (kind === 'blocked') return { mark: '✗', role: 'bad' };
   return ['finding', 'observation', 'other_reading'].includes(kind)
     ? { mark: '?', role: 'accent' }
@@ -74,5 +75,5 @@ function markOf({ kind, isSeen }: DeskItem): { mark: string; role: ThemeRole } {
 function headlineOf({ kind, text, path, line }: DeskItem): string {
   const words = text.slice(0, LONGEST_ROW);
   if (kind === 'unnoticed_break' && path) return `Untested: ${posix.basename(path)}:${line}`;
-  return kind === 'observation' || kind === 'other_reading' ? words : `${KIND_NAMES[kind]}: ${words}`;
+  return ['observation', 'other_reading', 'tried'].includes(kind) ? words : `${KIND_NAMES[kind]}: ${words}`;
 }

@@ -1,10 +1,12 @@
 import { type Attention, note, toldOnce, worstFirst } from '../../model/attention.ts';
 import type { Board } from '../../model/board.ts';
 import { statusOf, workOn } from '../../model/features.ts';
+import { countHeld, hasHeld } from '../../model/kept-checks.ts';
 import type { Receipts } from '../../model/receipt.ts';
 import { attentionInRun } from '../../model/run-attention.ts';
 import type { State } from '../../model/state.ts';
 import { attentionOf } from '../../model/work-attention.ts';
+import { checksInRun } from '../../reports/checks-text.ts';
 import { shortHash } from '../../text/names.ts';
 import { memoLast } from './memo-last.ts';
 import type { DeskMemory } from './seen.ts';
@@ -13,7 +15,7 @@ import type { ProjectData } from './state.ts';
 /** How far back the desk looks for what earlier runs landed, in features. */
 const EARLIER_FEATURES = 100;
 
-export const KIND_NAMES: Record<Attention['kind'], string> = {
+export const KIND_NAMES: Record<DeskItem['kind'], string> = {
   blocked: 'Blocked',
   unverified: 'Not fully checked',
   overridden: 'Landed over objections',
@@ -23,6 +25,7 @@ export const KIND_NAMES: Record<Attention['kind'], string> = {
   special_case: 'Special case',
   unproven: 'Not shown to be tested',
   not_tried: 'Not tried',
+  tried: 'What was tried',
   other_reading: 'Is this what you meant?',
   amended: 'Criterion changed',
   not_run: 'No test runs this',
@@ -40,7 +43,9 @@ interface Entry extends Attention {
   key: string | null;
 }
 
-export interface DeskItem extends Entry {
+export interface DeskItem extends Omit<Entry, 'kind'> {
+  /** The one item that is `tried` stands for all of Amy's checks. */
+  kind: Entry['kind'] | 'tried';
   id: string;
   isSeen: boolean;
 }
@@ -53,13 +58,15 @@ export function deskOf({ state, receipts, board, deskMemory }: ProjectData): Des
 /** What was said of whole runs, and has not been seen. */
 export function unseenOfRun(data: ProjectData): DeskMemory['carried'] {
   return deskOf(data).flatMap(({ key, kind, text, isSeen }) =>
-    key === null && !isSeen && (kind === 'finding' || kind === 'observation') ? { kind, text } : [],
+    key === null && !isSeen && (kind === 'finding' || kind === 'observation' || kind === 'not_tried')
+      ? { kind, text }
+      : [],
   );
 }
 
 const listItems = memoLast((state: State, receipts: Receipts, board: Board | null, memory: DeskMemory) => {
   const seen = new Set(memory.seen);
-  const itemOf = (entry: Entry): DeskItem => {
+  const itemOf = (entry: Entry) => {
     // Work that is done again is new to the user, even if the same is said of it.
     const endedAt = entry.key && workOn({ state, receipts }, entry.key)?.endedAt;
     const id = shortHash(JSON.stringify([entry.kind, entry.key, entry.text, entry.path, entry.line, endedAt]));
@@ -71,7 +78,15 @@ const listItems = memoLast((state: State, receipts: Receipts, board: Board | nul
   const earlier = itemsOf([...earlierEntries(state, receipts, board), ...carried]).filter(({ isSeen }) => !isSeen);
   const all = [...itemsOf(latestEntries(state, board)), ...earlier];
   const distinct = [...new Map(all.map((item) => [item.id, item])).values()];
-  return worstFirst(distinct).sort((one, other) => Number(one.isSeen) - Number(other.isSeen));
+  const items: DeskItem[] = worstFirst(distinct);
+  const checks = checksInRun(state.run);
+  if (checks.some(hasHeld)) {
+    const id = shortHash(JSON.stringify([state.run?.id, checks]));
+    const tried = { ...note('observation', null, countHeld(checks)), key: null, id, isSeen: seen.has(id) };
+    const place = items.findLastIndex(({ kind }) => kind === 'blocked' || kind === 'not_tried') + 1;
+    items.splice(place, 0, { ...tried, kind: 'tried' });
+  }
+  return items.sort((one, other) => Number(one.isSeen) - Number(other.isSeen));
 });
 
 /** An entry names its feature by id, which two sprints may share. */

@@ -1,4 +1,6 @@
 import { describeReading } from '../../model/meaning.ts';
+import type { Run } from '../../model/state.ts';
+import { checksInRun, checksWithOutput } from '../../reports/checks-text.ts';
 import { subjectOf } from '../../storage/transcripts.ts';
 import { type DeskItem, KIND_NAMES } from './desk.ts';
 import { memoLast } from './memo-last.ts';
@@ -24,11 +26,16 @@ export function mainContentOf(app: AppState): MainContent {
 }
 
 export function viewOfItem(app: AppState, { key, kind, text, path, line }: DeskItem): Overlay {
+  if (kind === 'tried') return { type: 'text', title: KIND_NAMES[kind], markdown: triedIn(app.state.run) };
   if (key === null) return { type: 'text', title: KIND_NAMES[kind], markdown: text };
   const readings = kind === 'other_reading' ? (app.receipts.get(key)?.readings ?? []) : [];
   const number = readings.findIndex((reading) => describeReading(reading) === text) + 1;
   if (number > 0) return { type: 'reading', key, number };
-  return hasChanges(app, key) ? { type: 'diff', key, start: spotOf(path, line) } : { type: 'details', key };
+  return hasChanges(app, key) && kind !== 'not_tried'
+    ? { type: 'diff', key, start: spotOf(path, line) }
+    : { type: 'details', key };
 }
+
+const triedIn = memoLast((run: Run | null) => checksWithOutput(checksInRun(run)));
 
 const spotOf = memoLast((path: string | null, line: number | null) => ({ path, line }));

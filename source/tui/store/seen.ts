@@ -14,7 +14,7 @@ const deskMemorySchema = z.object({
   /** The ids of the items that are marked as seen, oldest first. */
   seen: z.array(z.string()).default([]),
   /** What was said of a whole run, and was still unseen when the next one began. */
-  carried: z.array(z.object({ kind: z.enum(['finding', 'observation']), text: z.string() })).default([]),
+  carried: z.array(z.object({ kind: z.enum(['finding', 'observation', 'not_tried']), text: z.string() })).default([]),
 });
 export type DeskMemory = z.infer<typeof deskMemorySchema>;
 
