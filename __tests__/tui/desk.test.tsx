@@ -45,6 +45,23 @@ test('the desk lists the worst first, shows each in place, takes a comment and a
   await next.hit('.', '▸? a Finding');
 });
 
+test('a reading is a card that one key answers, and never a paste or a key at a card that is out of sight', async () => {
+  const peter = (_, { allMet }) => ({
+    criteria: allMet,
+    readings: [{ index: 1, example: '$55, less a coupon', does: 'ships free', could_mean: 'pays' }],
+  });
+  const place = project({ script: { peter } });
+  await place.expectExit(0, 'code');
+  const { hit, press, shows, resize, asked } = await mount(place);
+  const card = /less a coupon[\s\S]*Now: ships free[\s\S]*Or: {2}pays[\s\S]*\. yes, as it is +c no, the other/;
+  await shows(card);
+  await hit('cat', 'taken for a paste');
+  await press('c', '.');
+  await resize(50, 24);
+  await hit('c', card);
+  expect(asked).toMatchObject([false, true].map((isMeant) => ({ type: 'meant', number: 1, isMeant })));
+});
+
 test('once all is seen the desk folds away, and Enter goes back to its usual meaning', async () => {
   const place = project({ script: { amy: script.amy } });
   await place.expectExit(0, 'run', '--no-checkpoint');

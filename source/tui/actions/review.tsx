@@ -44,10 +44,17 @@ function isCardHidden({ state }: App): boolean {
 }
 
 export async function answerReading(app: App, feature: string, number: number, isMeant: boolean): Promise<void> {
+  const known = new Set(deskOf(app.state).map(({ id }) => id));
   const { features: [followUp] = [] } = await app.send({ type: 'meant', feature, number, isMeant });
   app.set({ overlay: null });
-  if (followUp && !app.state.alive)
-    app.tell(`The other reading is now the feature ${followUp}. ${keyOf('enter')} on the board builds it.`);
+  if (!followUp) return;
+  // The user need not be told of the amendment that they have just made.
+  const amended = deskOf(app.state).find(
+    ({ id, key, kind }) => kind === 'amended' && key === feature && !known.has(id),
+  );
+  if (amended) markSeen(app, amended);
+  const builder = app.state.alive ? '' : ` ${keyOf('enter')} on the board builds it.`;
+  app.tell(`The other reading is now the feature ${followUp}.${builder}`);
 }
 
 function markSeen(app: App, item: DeskItem): void {

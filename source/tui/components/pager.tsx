@@ -1,5 +1,5 @@
 import { useEffect, useEffectEvent, useMemo, useState } from 'react';
-import { usePanelKeys } from '../input/panel-keys.ts';
+import { type KeyHandlers, usePanelKeys } from '../input/panel-keys.ts';
 import { findMatch, scrollKeys } from '../input/scroll-keys.ts';
 import { clamp, highlight, type Line, type Size, textOf, wrapAll } from '../text/line.ts';
 import { edgeOf, inside, Panel } from './panel.tsx';
@@ -12,8 +12,15 @@ export interface ReaderProps {
   isFocused: boolean;
 }
 
+interface PagerProps extends ReaderProps {
+  title: string;
+  lines: Line[];
+  /** What it takes besides the keys that scroll. */
+  keys?: KeyHandlers;
+}
+
 /** A document that scrolls. It may rest past its last full screen, so that a jump puts a heading or a match on top. */
-export function Pager({ title, lines, size, query, isFocused }: ReaderProps & { title: string; lines: Line[] }) {
+export function Pager({ title, lines, keys, size, query, isFocused }: PagerProps) {
   const { width, height } = inside(size);
   const rows = useMemo(
     () => wrapAll(lines, width).map((line) => ({ line, text: textOf(line), isHeading: line[0]?.role === 'heading' })),
@@ -23,7 +30,8 @@ export function Pager({ title, lines, size, query, isFocused }: ReaderProps & { 
   const top = clamp(scrolled, 0, rows.length - 1);
   const end = Math.min(rows.length, top + height);
 
-  usePanelKeys('reader', scrollKeys({ rows, at: top, last: rows.length - height, height, query, go: setScrolled }));
+  const scrolling = scrollKeys({ rows, at: top, last: rows.length - height, height, query, go: setScrolled });
+  usePanelKeys('reader', { ...scrolling, ...keys });
   const showMatch = useEffectEvent((wanted: string) => setScrolled(findMatch(rows, wanted, top)));
   useEffect(() => showMatch(query), [query]);
 

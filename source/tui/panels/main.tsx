@@ -26,7 +26,14 @@ export const MainPanel = memo((size: Size) => {
     case 'details':
       return <Details key={content.key} feature={content.key} {...reader} />;
     case 'reading':
-      return <ReadingCard feature={content.key} number={content.number} {...reader} />;
+      return (
+        <ReadingCard
+          key={`${content.key} ${content.number}`}
+          feature={content.key}
+          number={content.number}
+          {...reader}
+        />
+      );
     case 'evidence':
       return <Evidence {...reader} />;
     case 'text':

@@ -1,46 +1,44 @@
 import { READING_QUESTION } from '../../model/meaning.ts';
 import { answerReading } from '../actions/review.tsx';
-import type { ReaderProps } from '../components/pager.tsx';
-import { edgeOf, inside, Panel } from '../components/panel.tsx';
-import { Span, StyledRows } from '../components/text.tsx';
-import { usePanelKeys } from '../input/panel-keys.ts';
+import { Pager, type ReaderProps } from '../components/pager.tsx';
+import { inside } from '../components/panel.tsx';
 import { keyOf } from '../keys.ts';
 import { useApp, useSelector } from '../store/hooks.ts';
 import { listingOf } from '../store/listing.ts';
-import { type Line, linesOf, muted, span, wrapAll } from '../text/line.ts';
+import { type Line, linesOf, span, wrapAll } from '../text/line.ts';
 
 const LABEL_WIDTH = 5;
 
 /** One example on which two readings of a criterion differ, and a key for each. */
-export function ReadingCard({ feature, number, size, isFocused }: ReaderProps & { feature: string; number: number }) {
+export function ReadingCard({ feature, number, ...reader }: ReaderProps & { feature: string; number: number }) {
   const app = useApp();
-  const { id, receipt } = useSelector((state) => ({
-    id: listingOf(state).shortIds.get(feature),
-    receipt: state.receipts.get(feature),
-  }));
-  usePanelKeys('reader', {
-    seen: () => answerReading(app, feature, number, true),
-    comment: () => answerReading(app, feature, number, false),
+  const { id, title, reading } = useSelector((state) => {
+    const receipt = state.receipts.get(feature);
+    const id = listingOf(state).shortIds.get(feature) ?? receipt?.id;
+    return { id, title: receipt?.title, reading: receipt?.readings[number - 1] };
   });
-  const reading = receipt?.readings[number - 1];
-  if (!receipt || !reading) return null;
+  if (!reading) return <Pager title={READING_QUESTION} lines={linesOf('That work was undone.', 'muted')} {...reader} />;
 
-  const { width, height } = inside(size);
   const labelled = (label: string, text: string): Line[] =>
-    wrapAll(linesOf(text), width - LABEL_WIDTH).map((line, row) => [
+    wrapAll(linesOf(text), inside(reader.size).width - LABEL_WIDTH).map((line, row) => [
       span((row === 0 ? label : '').padEnd(LABEL_WIDTH), 'strong'),
       ...line,
     ]);
-  const keys = [span(keyOf('seen'), 'key'), span(' yes, as it is    '), span(keyOf('comment'), 'key')];
   const lines = [
-    ...wrapAll([[span(`${id ?? receipt.id} ${receipt.title}`, 'accent')], [], ...linesOf(reading.example), []], width),
+    [span(`${id} ${title}`, 'accent')],
+    [],
+    ...linesOf(reading.example),
+    [],
     ...labelled('Now:', reading.does),
     ...labelled('Or:', reading.couldMean),
-    ...wrapAll([[], [...keys, span(' no, the other')], [], [muted(`The criterion: ${reading.criterion}`)]], width),
+    [],
+    [span(keyOf('seen'), 'key'), span(' yes, as it is    '), span(keyOf('comment'), 'key'), span(' no, the other')],
+    [],
+    ...linesOf(`The criterion: ${reading.criterion}`, 'muted'),
   ];
-  return (
-    <Panel title={<Span as="strong">{READING_QUESTION}</Span>} edge={edgeOf(isFocused)} flexGrow={1} flexShrink={1}>
-      <StyledRows lines={lines.slice(0, height)} />
-    </Panel>
-  );
+  const keys = {
+    seen: () => answerReading(app, feature, number, true),
+    comment: () => answerReading(app, feature, number, false),
+  };
+  return <Pager title={READING_QUESTION} lines={lines} keys={keys} {...reader} />;
 }
