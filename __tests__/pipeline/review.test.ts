@@ -11,7 +11,7 @@ const IDENTITY = { key: 'a', id: 'a', title: 'Export', sprint: 's1', fingerprint
 function underReview(weakened = []) {
   const attempt = newAttempt(IDENTITY, 0);
   Object.assign(attempt, { work: { branch: 'harness/a', base: 'b', commit: 'c' }, weakened });
-  const state = { attempts: { a: attempt }, steps: [{ id: 1, feature: 'a' }] };
+  const state = { attempts: { a: attempt }, steering: { comments: [] }, steps: [{ id: 1, feature: 'a' }] };
   const eventOf = (reply, concerns) => {
     const result = { persona: 'peter', reply, criteria: [], fingerprint: 'f', concerns, doubts: [], usersWords: [] };
     return { type: 'turn_replied', step: 1, result };

@@ -34,9 +34,12 @@ export function reviewStage(to: Exits<'passed' | 'failed'>) {
         const { reply, fingerprint } = result;
         const { base, commit } = workOf(attempt);
         const [criteria, judgements] = [verdictsIn(result), judgementsIn(result)];
-        // An agent can edit the board too, so whoever reads the receipt should know.
-        if (isReworded(attempt, result)) addWarnings(attempt, [{ kind: 'reworded' }]);
-        attempt.fingerprint = fingerprint;
+        // If the user has just reworded it, then it is his words that are old, and the feature is going back to Lucy.
+        if (!state.steering.comments.some(({ key, isRewording }) => key === feature && isRewording)) {
+          // An agent can edit the board too, so whoever reads the receipt should know.
+          if (isReworded(attempt, result)) addWarnings(attempt, [{ kind: 'reworded' }]);
+          attempt.fingerprint = fingerprint;
+        }
         attempt.review = { summary: reply.summary, criteria, judgements, commit, base, fingerprint };
         attempt.readings = readingsIn(result);
         for (const rewording of acceptedRewordings(result))
