@@ -79,3 +79,22 @@ test('the gate that is detected for CMake proves a test which the change adds to
   expect(proof).toMatchObject({ grade: 'proven', fails_without_change: true, old_tests_broken: [] });
   expect(proof.reason).toContain('"bulk" fails by an assertion');
 });
+
+test('the lines of a language that is not parsed come from the LCOV that its gate writes', async () => {
+  // The script's own trace says which of its lines ran.
+  const check = (...claims) => `bash -c 'PS4="@\\$LINENO "; set -x; . ./price.sh' price 3 2> trace.log > price.log
+{ echo SF:price.sh; for line in 1 2 3 4; do echo "DA:$line,$(grep -c "^@@$line " trace.log)"; done; echo end_of_record; } > lcov.info
+echo 1..${claims.length}
+${claims.map((claim) => `if ${claim}; then echo 'ok - price'; else echo 'not ok - price'; exit 1; fi`).join('\n')}\n`;
+  const shop = projectWith('node', {
+    '.gitignore': '*.log\nlcov.info\n',
+    'price.sh': 'echo $(($1 * 10))\n',
+    'tests/run.sh': check('test -s price.log'),
+    ...gates('sh tests/run.sh'),
+  });
+  const { proof } = await shop.prove({
+    'price.sh': 'echo $(($1 * 9))\nif [ "$1" -gt 99 ]; then\n  echo bulk\n  echo free shipping; fi\n',
+    'tests/run.sh': check('test -s price.log', 'grep -qx 27 price.log'),
+  });
+  expect(proof).toMatchObject({ grade: 'unproven', fails_without_change: true, lines: { changed: 4, run: 2 } });
+});

@@ -24,7 +24,8 @@ export const javascript: Language = {
     if (!call) return null;
     const title = args.firstChild?.nextSibling;
     // The body may come from a helper, but then the call must not be that of a pattern's `test` method.
-    const hasBody = args.getChild('ArrowFunction') ?? args.getChild('FunctionExpression');
+    const isDenos = /^Deno\.test\b/.test(call[0]);
+    const hasBody = isDenos || args.getChild('ArrowFunction') || args.getChild('FunctionExpression');
     if (!hasBody && !(node.firstChild?.name === 'VariableName' && title?.nextSibling?.name === ',')) return null;
     const isPlain = /String$/.test(title?.name ?? '') && !/\$\{/.test(textOf(title));
     const name = isPlain ? textOf(title).slice(1, -1).replace(/\\(.)/g, '$1') : null;
