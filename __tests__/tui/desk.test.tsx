@@ -20,7 +20,7 @@ test('the desk lists the worst first, shows each in place, takes a comment and a
   await shows(/Needs your eyes[\s\S]*▸! a Not shown[\s\S]*! a Untested: price\.js:4[\s\S]*✓ a Feature a +untested/);
 
   await press('j');
-  await hit(KEY.enter, /▸ 4 \+ exports\.isBulk[^\n]*\n│ +│ No test's assertion noticed/);
+  await hit(KEY.enter, /▸ 4 ! \+ exports\.isBulk[^\n]*\n│ +│ No test's assertion noticed/);
   await hit('Q', 'Ask about src/price.js:4');
   await hit(`Why?${KEY.enter}`, /You: Why\?.*\n.*Lucy: On \S*a, src\/price\.js:4: Why\?/);
   await press('j', 'k');
