@@ -22,3 +22,31 @@ test('a second install renews our files and keeps the user’s', async () => {
   expect((await place.harness('skills', 'install')).stderr).toContain(`Kept ${theirs}`);
   expect([place.read(theirs), place.read(ours)]).toEqual(['Mine.\n', current]);
 });
+
+test('the stop hook joins the settings that are there, and twice is once', async () => {
+  const theirs = { model: 'x', hooks: { Stop: [{ hooks: [{ type: 'command', command: 'say done' }] }] } };
+  const saved = `\uFEFF${JSON.stringify(theirs, null, '\t').replaceAll('\n', '\r\n')}`;
+  for (const [files, before] of [
+    [{}, []],
+    [{ '.claude/settings.json': saved }, theirs.hooks.Stop],
+  ]) {
+    const place = scratch(files);
+    await place.harness('skills', 'install', '--stop-hook');
+    const once = place.read('.claude/settings.json');
+    expect(JSON.parse(once.replace('\uFEFF', '')).hooks.Stop).toMatchObject([
+      ...before,
+      { hooks: [{ command: expect.stringContaining('.claude/prove.sh') }] },
+    ]);
+    expect(once.includes('"model": "x",\r\n\t"hooks"')).toBe(before.length > 0);
+    expect(place.read('.claude/prove.sh')).toContain('harness prove');
+    await place.harness('skills', 'install', '--stop-hook');
+    expect(place.read('.claude/settings.json')).toBe(once);
+  }
+});
+
+test('settings that cannot be read are left as they are', async () => {
+  const place = scratch({ '.claude/settings.json': '{\n  "hooks": \n}' });
+  const { exitCode, stderr } = await place.harness('skills', 'install', '--stop-hook');
+  expect([exitCode, place.read('.claude/settings.json')]).toEqual([2, '{\n  "hooks": \n}']);
+  expect(stderr).toContain('settings.json:3');
+});

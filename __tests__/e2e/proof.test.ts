@@ -86,9 +86,7 @@ test('with mode require, a proof that cannot be measured is one checkpoint for t
   ]);
   expect(place.calls()).toEqual(['lucy a 1']);
   await place.expectExit(0, 'skip');
-  expect((await place.expectExit(0, 'resume')).stderr).toContain(
-    '- Not shown to be tested: No gate runs tests',
-  );
+  expect((await place.expectExit(0, 'resume')).stderr).toContain('- Not shown to be tested: No gate runs tests');
   expect(place.calls()).toEqual([...ONE_ROUND, 'lucy b 1', 'peter b 1']);
 });
 
@@ -183,4 +181,27 @@ test("a red gate's digest and the path of its whole log reach Lucy, the terminal
   expect(place.read(/The whole log is in (\S+)/.exec(prompt)[1])).toMatch(
     /passing 0\n[\s\S]*the needle[\s\S]*passing 399/,
   );
+});
+
+test('tests that land later close the gaps of earlier features, and undoing them opens those again', async () => {
+  const lucy = ({ feature }, { read, write }) => {
+    const check = (name) =>
+      `require('node:test')('${name}', () => require('node:assert').equal(require('../src/rates.js').${name}(5), ${name === 'tax' ? 7 : 15}));\n`;
+    if (feature === 'a') write('src/rates.js', 'exports.tax = (n) => {\n  return n + 2;\n};\n');
+    if (feature === 'b') write('test/tax.test.js', check('tax'));
+    if (feature === 'c') write('src/rates.js', `// Rates.\n${read('src/rates.js')}exports.fee = (n) => n * 3;\n`);
+    if (feature === 'c') write('test/rates.test.js', check('tax') + check('fee'));
+    return { outcome: 'done', summary: 'Built' };
+  };
+  const place = shop([], { features: ['a', 'b', 'c'], config: { proof: { mode: 'record' } }, script: { lucy } });
+  const kinds = async () => kindsIn(await place.receipt('a'));
+  await place.expectExit(0, 'code', '--feature', 'a');
+  expect(await kinds()).toEqual(['unproven', 'not_run']);
+  await place.expectExit(0, 'code', '--feature', 'b');
+  expect(await place.receipt('a')).toMatchObject({ proof: { grade: 'proven' }, attention: [] });
+  await place.expectExit(0, 'undo', 'b', '-y');
+  expect(await kinds()).toEqual(['unproven', 'not_run']);
+  // This one also moves the lines that it covers.
+  await place.expectExit(0, 'code', '--feature', 'c');
+  expect(await kinds()).toEqual([]);
 });

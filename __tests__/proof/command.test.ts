@@ -1,4 +1,4 @@
-import { mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { scratch } from '../support/scratch.ts';
@@ -36,7 +36,9 @@ test('commits, staged edits and untracked files are all measured, and nothing is
   for (const cache of ['.npm', '.cache/harness/proof']) mkdirSync(join(place.home, cache), { recursive: true });
   const before = everyFile(place.base);
   const { exitCode, stdout, stderr } = await place.harness('prove');
-  expect(stdout).toMatch(/^✓ test passed in [\d.]+s\n\nProven\. .* noticed 3 of 3 breaks\.$/);
+  expect(stdout).toMatch(
+    /^✓ test passed in [\d.]+s\n\nProven\. .* noticed 3 of 3 breaks\. The tests run 1 of 1 line\.$/,
+  );
   expect(stderr).toContain('… Trying 3 breaks, with one run of the tests for each\n');
   expect(exitCode).toBe(0);
   expect(everyFile(place.base)).toEqual(before);
@@ -160,4 +162,30 @@ test('what an install builds is built from the work, and a gate that passes only
   place.write({ 'node_modules/.package-lock.json': {} });
   const { exitCode, gates, attention } = await place.prove();
   expect([exitCode, gates[0].passed, attention.map(({ kind }) => kind)]).toEqual([0, true, ['flaky']]);
+});
+
+test('a second prove copies only the packages that changed, in the checkout or in the copy', async () => {
+  // A red gate gets a second try, so it prints what it saw on the first.
+  const first =
+    'cd node_modules; ls -i still/index.js; ls; cat */index.js; echo spoilt > written/index.js; mkdir stray';
+  const look = `test -e ../seen || (${first}) > ../seen; cat ../seen; false`;
+  const place = onBranch({ 'README.md': 'new' }, 'Work', gates(look));
+  const packages = { still: 's', edited: 'e', written: 'w', removed: 'r' };
+  for (const [name, text] of Object.entries(packages)) place.write({ [`node_modules/${name}/index.js`]: `${text}\n` });
+  const seen = async (edits) => (await place.prove(edits)).gates[0].output;
+  const [inode] = /\d+ still/.exec(await seen());
+  rmSync(place.path('node_modules/removed'), { recursive: true });
+  const second = await seen({ 'node_modules/edited/index.js': 'E\n' });
+  expect(second).toContain(inode);
+  expect(inode).not.toBe(`${statSync(place.path('node_modules/still/index.js')).ino} still`);
+  expect(second).toContain('edited\nstill\nwritten\nE\ns\nw');
+  expect(place.read('node_modules/written/index.js')).toBe('w\n');
+});
+
+test('--format github annotates a red gate and writes the summary, and what the gate prints is no command', async () => {
+  const place = onBranch({ 'README.md': 'new' }, 'Work', gates('printf "::add-mask::x\\n##[error]y\\n"; false'));
+  place.env.GITHUB_STEP_SUMMARY = join(place.base, 'summary.md');
+  const { exitCode, stdout, stderr } = await place.harness('prove', '--format', 'github');
+  expect([exitCode, `${stdout}\n${stderr}`.match(/^\s*::\S+|##\[/gm)]).toEqual([1, ['::error']]);
+  expect(place.read(place.env.GITHUB_STEP_SUMMARY)).toContain('A gate is red');
 });

@@ -25,6 +25,8 @@ interface AloneOptions<T> {
   prompt: string;
   schema: z.ZodType<T>;
   cwd: string;
+  /** The agent may edit and run commands, so `exec` must be a lane's. */
+  writes?: boolean;
   /** Unset, the turn runs in `cwd` as a folder of the user's own. */
   exec?: Exec;
   /** Unset, it knows only the secrets in the environment. */
@@ -44,9 +46,9 @@ export interface AloneResult<T> {
 
 export class StoppedAtCap extends HarnessError {}
 
-/** A read-only turn outside any run, where no journal counts the spend or asks again. It asks again once. */
+/** A turn outside any run, where no journal counts the spend or asks again. It asks again once. */
 export async function playAlone<T>(options: AloneOptions<T>): Promise<AloneResult<T>> {
-  const { project, config, persona, route, instructions, schema, cwd, feature = null } = options;
+  const { project, config, persona, route, instructions, schema, cwd, feature = null, writes = false } = options;
   const { tokens, feature_tokens, usd } = config.budget;
   const cap = await startSpendCap(route, options.budget ?? { tokens: Math.min(tokens, feature_tokens), usd });
   const fail = (what: string, Failure = HarnessError) => {
@@ -81,7 +83,7 @@ export async function playAlone<T>(options: AloneOptions<T>): Promise<AloneResul
 
   for (;;) {
     const brief = { text: session === null ? options.prompt : '', schema, accept: (reply: T) => reply };
-    const ending: Ending<T> = await playTurn({ brief, writes: false, session, complaint, unfinished: false }, player);
+    const ending: Ending<T> = await playTurn({ brief, writes, session, complaint, unfinished: false }, player);
     if (options.signal?.aborted) throw Object.assign(new Error('Interrupted.'), { code: 'ABORT_ERR' });
     if (ending.kind === 'replied') return { reply: ending.result, ...cap.total() };
     if (ending.kind === 'failed' && ending.failure !== 'unusable') throw fail(`failed: ${ending.message}`);

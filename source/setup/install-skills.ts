@@ -7,7 +7,7 @@ export const SKILL_AGENTS = ['claude', 'opencode'] as const;
 export type SkillAgent = (typeof SKILL_AGENTS)[number];
 
 const NAME = 'agent-harness';
-const MARK = '<!-- `harness skills install` rewrites this file. Delete this line to keep your own edits. -->';
+export const OURS = '`harness skills install` rewrites this file. Delete this line to keep your own edits.';
 
 const SHORTCUTS = {
   status: 'Show the sprint, the spend and the next step',
@@ -35,10 +35,14 @@ export function installSkills(root: string, agent: SkillAgent): string[] {
   const main = agent === 'claude' ? `.claude/skills/${NAME}/SKILL.md` : `.opencode/commands/${NAME}.md`;
   const anyCommand = 'Run `harness $ARGUMENTS` in the shell, or `harness status` if no command is given.';
   return [
-    install(root, main, skillText(agent, 'Run a harness command, such as status, plan, code or approve', anyCommand)),
+    installFile(
+      root,
+      main,
+      skillText(agent, 'Run a harness command, such as status, plan, code or approve', anyCommand),
+    ),
     ...Object.entries(SHORTCUTS).map(([command, description]) => {
       const text = skillText(agent, description, `Run \`harness ${command} $ARGUMENTS\` in the shell.`);
-      return install(root, `.${agent}/commands/${NAME}-${command}.md`, text);
+      return installFile(root, `.${agent}/commands/${NAME}-${command}.md`, text);
     }),
   ];
 }
@@ -46,12 +50,12 @@ export function installSkills(root: string, agent: SkillAgent): string[] {
 function skillText(agent: SkillAgent, description: string, task: string): string {
   // Starting a run spends money, so only the user may invoke these.
   const forClaude = { 'disable-model-invocation': true, 'allowed-tools': 'Bash(harness status:*)' };
-  return `---\n${stringify({ description, ...(agent === 'claude' && forClaude) })}---\n\n${task}\n\n${RULES}\n\n${MARK}\n`;
+  return `---\n${stringify({ description, ...(agent === 'claude' && forClaude) })}---\n\n${task}\n\n${RULES}\n\n<!-- ${OURS} -->\n`;
 }
 
-function install(root: string, path: string, text: string): string {
+export function installFile(root: string, path: string, text: string): string {
   const file = join(root, path);
-  if (readText(file)?.includes(MARK) === false) return `Kept ${path}, which is your own.`;
+  if (readText(file)?.includes(OURS) === false) return `Kept ${path}, which is your own.`;
   writeText(file, text);
   return `Wrote ${path}.`;
 }

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
@@ -6,15 +6,10 @@ import { CLI, repository } from '../../support/scratch.ts';
 import { serve } from './agents.ts';
 import { installed, KEY } from './offline.mjs';
 
-const docs = readFileSync(join(import.meta.dirname, '../../../docs/proof.md'), 'utf8');
-const example = (language) => new RegExp(`stop hook\n[\\s\\S]*?\`\`\`${language}\n([\\s\\S]*?)\`\`\``).exec(docs)[1];
-
-test('the stop hook in the docs sends Claude Code back once for an untested change, and does not loop', async () => {
-  const place = repository({
-    '.claude/prove.sh': example('sh'),
-    '.claude/settings.json': example('json'),
-    'package.json': { scripts: { test: 'node --test' } },
-  });
+test('the installed stop hook sends Claude Code back once for an untested change, and does not loop', async () => {
+  const place = repository({ 'package.json': { scripts: { test: 'node --test' } } });
+  await place.harness('skills', 'install', '--stop-hook');
+  place.commit();
   writeFileSync(join(place.bin, 'harness'), `#!/bin/sh\nexec node "${CLI}" "$@"\n`, { mode: 0o755 });
   const server = await serve(place, [
     { write: { path: place.path('tax.js'), content: 'exports.tax = 2;\n' } },

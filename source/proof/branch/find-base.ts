@@ -29,6 +29,7 @@ export async function findBase(git: Git, named: string | undefined): Promise<str
     if (shared.ok) bases.push(shared.stdout);
   }
   if (bases.length === 0) return refuse(`HEAD and ${names[0]} have no commit in common.`, 'Name another base.');
+  if (bases.length === 1) return bases.join();
   // The local default branch may be ahead of the remote's, or behind it.
   const [latest = ''] = (await git.run(['merge-base', '--independent', ...bases])).split('\n');
   return latest;
@@ -41,13 +42,16 @@ async function commitOf(git: Git, name: string): Promise<string | null> {
 
 /** On the default branch itself, the work is what has not been pushed. */
 async function defaultBranches(git: Git): Promise<string[]> {
-  const listed = await git.run(['for-each-ref', '--format=%(refname) %(symref)', 'refs/heads', 'refs/remotes']);
+  const [listed, named, { stdout: current }, { stdout: configured }] = await Promise.all([
+    git.run(['for-each-ref', '--format=%(refname) %(symref)', 'refs/heads', 'refs/remotes']),
+    git.run(['remote']),
+    git.attempt(['symbolic-ref', '-q', 'HEAD']),
+    git.attempt(['config', 'init.defaultBranch']),
+  ]);
   const targets = new Map(listed.split('\n').map((line) => line.split(' ') as [string, string]));
-  const remotes = (await git.run(['remote'])).split('\n');
+  const remotes = named.split('\n');
   const remote = `refs/remotes/${remotes.includes('origin') ? 'origin' : remotes[0]}`;
-  const current = (await git.attempt(['symbolic-ref', '-q', 'HEAD'])).stdout;
   const declared = targets.get(`${remote}/HEAD`)?.slice(remote.length + 1);
-  const configured = (await git.attempt(['config', 'init.defaultBranch'])).stdout;
   const names = [declared, configured, ...USUAL_NAMES];
   for (const name of names) {
     const found = [`${remote}/${name}`, `refs/heads/${name}`].filter((ref) => name && targets.has(ref));

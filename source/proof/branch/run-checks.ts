@@ -21,6 +21,7 @@ export interface Checker extends TestSite {
   /** Makes a filter that takes the secrets out of one gate's output. */
   redact(): { push(text: string): string; flush(): string };
   onProgress(sentence: string): void;
+  warn(sentence: string): void;
 }
 
 /** Runs what is left of the set-up, then the gates. A failed set-up is the only result. */
@@ -64,7 +65,7 @@ function runnerOn(checker: Checker, commit: string) {
 
 /** Returns the result if it failed. */
 async function setUp(checker: Checker, setup: string, installed: Installed[]): Promise<GateResult | null> {
-  const { lane, onProgress } = checker;
+  const { lane, warn } = checker;
   const { directory } = lane;
   async function runRest(more: Installed[]): Promise<GateResult | null> {
     const rest = withoutInstalls(setup, directory, [...installed, ...more]);
@@ -79,7 +80,7 @@ async function setUp(checker: Checker, setup: string, installed: Installed[]): P
   const failed = await runRest([]);
   const lent = failed && /pip|venv/.test(failed.output) ? lend() : [];
   if (lent.length === 0) return failed;
-  onProgress(`No virtual environment could be set up, so the gates use ${python}`);
+  warn(`No virtual environment could be set up, so the gates use ${python}`);
   return runRest(lent);
 }
 

@@ -27,10 +27,12 @@ export async function removeLanes(checkout: Checkout, name?: string): Promise<vo
   for (const folder of folders) await removeLane(findLane(checkout, folder));
 }
 
-export async function removeLane(lane: LaneFolder): Promise<void> {
+/** `salvage` may move files out of the lane, once its teardown no longer needs them. */
+export async function removeLane(lane: LaneFolder, salvage?: () => Promise<unknown>): Promise<void> {
   const { top, notes } = lane;
   await tearDown(lane);
   await handBackInstalls(lane);
+  await salvage?.();
   const { port } = readState(notes);
   if (port !== null) releasePorts(notes, port);
   // `.git` goes first, or what a crash leaves of the lane would pass for an agent's deletions.

@@ -25,13 +25,15 @@ interface ScratchOptions {
   config(): Config;
   warn(text: string): void;
   supervisor?: Supervisor;
+  /** The folder to make it in, if not the temporary one. */
+  parent?: string;
 }
 
 export interface ScratchLane {
   lane: Lane;
   checkout: Checkout;
   /** Resolves with false if it is kept. */
-  remove(): Promise<boolean>;
+  remove(salvage?: () => Promise<unknown>): Promise<boolean>;
 }
 
 export async function openScratchLane(
@@ -39,10 +41,12 @@ export async function openScratchLane(
   repository: Repository,
   options: ScratchOptions,
 ): Promise<ScratchLane> {
+  const { parent = tmpdir() } = options;
   const stem = `harness-${options.purpose}-${shortHash(project.root)}-`;
-  for (const folder of abandonedFolders(stem)) await (await openAt(folder, project, repository, options)).remove();
+  for (const folder of abandonedFolders(parent, stem))
+    await (await openAt(folder, project, repository, options)).remove();
 
-  const folder = realpathSync(mkdtempSync(join(tmpdir(), `${stem}${process.pid}-`)));
+  const folder = realpathSync(mkdtempSync(join(parent, `${stem}${process.pid}-`)));
   mkdirSync(join(folder, 'objects/info'), { recursive: true });
   writeFileSync(join(folder, 'objects/info/alternates'), `${join(repository.commonDirectory, 'objects')}\n`);
   return openAt(folder, project, repository, options);
@@ -63,10 +67,10 @@ async function openAt(
   return {
     lane,
     checkout,
-    async remove() {
+    async remove(salvage) {
       const found = findLane(checkout, name);
       if (purpose === 'shell' && (hasStash(found) || (await lane.isTouched()))) return false;
-      await removeLane(found);
+      await removeLane(found, salvage);
       await removeTree(folder);
       return true;
     },
@@ -74,9 +78,9 @@ async function openAt(
 }
 
 /** Those of a command that was killed, whose teardown has not run. */
-function abandonedFolders(stem: string): string[] {
-  return readdirSync(tmpdir())
+function abandonedFolders(parent: string, stem: string): string[] {
+  return readdirSync(parent)
     .filter((name) => name.startsWith(stem) && startTimeOf(Number.parseInt(name.slice(stem.length), 10)) === null)
-    .map((name) => join(realpathSync(tmpdir()), name))
+    .map((name) => join(realpathSync(parent), name))
     .filter((folder) => lstatSync(folder, { throwIfNoEntry: false })?.uid === process.getuid?.());
 }
