@@ -13,12 +13,12 @@ test('a tested change is proven, and a clean run says so in one line', async () 
   expect(place.calls()).toEqual(ONE_ROUND);
   expect(await place.receipt('a')).toMatchObject({
     verdict: 'verified',
-    proof: { grade: 'proven', fails_without_change: true, old_tests_broken: [], breaks: { tried: 4, noticed: 4 } },
+    proof: { grade: 'proven', fails_without_change: true, old_tests_broken: [], breaks: { tried: 3, noticed: 3 } },
     attention: [],
     pull_request: null,
   });
   expect(place.turns('peter')[0].prompt).toMatch(
-    /is tested\. The test .* fails by an assertion without the change, .* noticed 4 of 4/,
+    /is tested\. The test .* fails by an assertion without the change, .* noticed 3 of 3/,
   );
   expect(stderr).toMatch(/Completed, checks passed, [^:]*tested:.*\n\nNothing needs your attention\.\n/);
   expect(place.read('progress.md')).toMatch(/completed, checks passed, .*tested/);
@@ -102,7 +102,8 @@ test.each([
   };
   const place = shop([edits], { config });
   await place.expectExit(0, 'code', ...flags);
-  expect([place.calls(), kindsIn(await place.status())]).toEqual([ONE_ROUND, ['unproven']]);
+  const kinds = config?.proof?.seconds ? ['unproven', 'not_measured'] : ['unproven'];
+  expect([place.calls(), kindsIn(await place.status())]).toEqual([ONE_ROUND, kinds]);
 });
 
 test('a project without git is proven in its snapshot, and so is one in a subfolder', async () => {

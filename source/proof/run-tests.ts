@@ -9,6 +9,7 @@ import { hasUnreadFailures, runAndRead } from '../checks/run-gate.ts';
 import type { Config } from '../config/schema.ts';
 import { type Denial, type Gate, runsTests } from '../model/gates.ts';
 import type { Environment } from '../processes/supervisor.ts';
+import { hasSandbox } from '../sandbox/machine.ts';
 import { type About, type Role, roleOfGate } from '../sandbox/role.ts';
 import type { Lane } from '../workspace/workspace.ts';
 import { canParse, contentsOf, holdsLine, parseCode } from './code.ts';
@@ -87,7 +88,9 @@ export async function runTests(runner: TestSite, options: RunOptions): Promise<T
   const read: (TestResults | null)[] = [];
   for (const gate of gatesToRun(runner.gates)) {
     const timeout = Math.min(gate.timeout_seconds, limits.seconds - run.seconds);
-    const role: Role = limits.isAsGate ? roleOfGate(gate, about) : { kind: 'proof', about, memoryLimit: limits.bytes };
+    // On a machine with no sandbox, the gates that came before the proof have run without one too.
+    const asGate = roleOfGate((await hasSandbox()) ? gate : { sandbox: false }, about);
+    const role: Role = limits.isAsGate ? asGate : { kind: 'proof', about, memoryLimit: limits.bytes };
     const { exitCode, seconds, output, results, memory, ...ended } = await lane.exec(role, async (given) => {
       const { run: command, env } = adjust({ run: gate.run, env: given.env }, gate);
       const launcher = { ...given, env };
