@@ -95,7 +95,7 @@ test('a break that eats memory is ended early', async () => {
   const { proof } = await place.prove({
     'app.mjs': module(`export function pages(count, made) {
       const all = [];
-      for (let n = 0; n < count; n += 1) all.push(made());
+      for (let n = 0; n < count; ) { all.push(made()); n += 1; }
       return all.length;\n}`),
     'app.test.mjs': testOf(
       'pages',
