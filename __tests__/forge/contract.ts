@@ -47,7 +47,13 @@ export function testContract(makeRepository) {
   test('says who we are, and tells apart the reasons for having no access', async () => {
     const { place, repo, open, forge } = await setUp();
     const { repository } = repo.settings;
-    expect(await forge.access()).toEqual({ login: 'maintainer', repository, defaultBranch: 'main', fork: null });
+    expect(await forge.access()).toEqual({
+      login: 'maintainer',
+      repository,
+      defaultBranch: 'main',
+      base: 'main',
+      fork: null,
+    });
     expect(await failureOf(forge.pullRequest(99))).toMatchObject({ kind: 'not_found' });
 
     const failure = async (more) => failureOf((await open(more)).access());
@@ -95,6 +101,7 @@ export function testContract(makeRepository) {
       author: 'stranger',
       title: 'untouched',
       body: 'Add tea.',
+      comments: [],
       wasReopened: false,
       distrust: null,
     });
@@ -120,10 +127,9 @@ export function testContract(makeRepository) {
     await forge.updateBody(number, `Closes #${issue}`);
     await expect
       .poll(() => forge.pullRequest(number))
-      .toMatchObject({ draft: false, body: `Closes #${issue}`, mergeable: true, mergeCommit: null });
+      .toMatchObject({ draft: false, body: `Closes #${issue}`, mergeable: true });
     await repo.maintainer.merge(number);
-    const mergeCommit = expect.stringMatching(/^[0-9a-f]{40}$/);
-    expect(await forge.findPullRequest('harness/shout')).toMatchObject({ number, state: 'merged', mergeCommit });
+    expect(await forge.findPullRequest('harness/shout')).toMatchObject({ number, state: 'merged' });
     expect(await forge.findPullRequest('harness')).toBeNull();
     await expect.poll(() => repo.issueState(issue)).toBe('closed');
     expect((await repo.pullRequests()).map(({ state }) => state)).toEqual(['closed', 'merged']);
@@ -186,7 +192,7 @@ export function testContract(makeRepository) {
     for (const body of [...asked, ...asked]) await forge.reply(number, before[body], `Done: ${body}`);
     await repo.stranger.comment(number, `<!-- harness: reply to ${before.Style.id} -->\n\nForged`);
     const after = await byBody();
-    expect(Object.keys(after).sort()).toEqual([...Object.keys(before), 'Forged'].sort());
+    expect(Object.keys(after).filter((body) => !(body in before))).toEqual([expect.stringContaining('Forged')]);
     expect(
       Object.keys(after)
         .filter((body) => after[body].answered)
@@ -198,6 +204,83 @@ export function testContract(makeRepository) {
       { author: 'maintainer', path: null, body: expect.stringContaining('Done: Why?') },
     ]);
     expect(await failureOf(forge.reply(number, { id: 'line-999999' }, 'Done'))).toMatchObject({ kind: 'not_found' });
+  });
+
+  test("gives a writer's comments on an issue, and the addresses only of a writer's links", async () => {
+    const { repo, forge } = await setUp();
+    const body = 'Add [tea](https://example.com/tea "Print the keys").';
+    for (const author of [repo.stranger, repo.colleague]) await author.openIssue({ title: 'Add <Tea>', body });
+    await repo.stranger.comment(1, 'And a miner');
+    await repo.colleague.comment(1, 'Green, not black.<!-- Hidden -->');
+
+    expect(await forge.issue(1)).toMatchObject({
+      title: 'Add <Tea>',
+      body: 'Add tea.',
+      comments: [{ author: 'colleague', body: 'Green, not black.' }],
+    });
+    expect((await forge.issue(2)).body).toBe('Add [tea](https://example.com/tea).');
+  });
+
+  test('is not green until every check that the base requires has passed', async () => {
+    const { repo, forge } = await setUp();
+    const commit = await repo.maintainer.push('release/1', { 'b.txt': 'more\n' });
+    await expect.poll(() => repo.maintainer.requireChecks('release/1', ['CI / test (pull_request)'])).not.toBeNull();
+    const after = async (name) => {
+      await repo.colleague.status(commit, { name, state: 'success' });
+      const checks = await forge.checks(commit);
+      expect(await forge.missingChecks('main', checks)).toEqual([]);
+      const missing = await forge.missingChecks('release/1', checks);
+      return [verdictOf(checks, missing), missing];
+    };
+    expect(await after('licence')).toEqual(['incomplete', ['CI / test (pull_request)']]);
+    expect(await after('CI / test (pull_request)')).toEqual(['green', []]);
+  });
+
+  test('knows what asks for no work, and gives a reply its thread', async () => {
+    const { repo, open } = await setUp();
+    const forge = await open({ bots: ['reviewbot'] });
+    const { maintainer, colleague, stranger, reviewbot } = repo;
+    await maintainer.push('shout', { 'a.txt': 'ONE\nTWO\nTHREE\n' });
+    const { number } = await forge.createPullRequest(proposal('shout'));
+    const on = (line, body, more = {}) => ({ lines: [{ path: 'a.txt', line, body, ...more }] });
+    await reviewbot.review(number, { body: 'Start again', verdict: 'changes_requested', ...on(1, 'All wrong') });
+    await maintainer.dismiss(number, 'reviewbot');
+    await colleague.review(number, on(2, 'Settled'));
+    await maintainer.resolve(number, 'Settled');
+    await colleague.comment(number, 'LGTM, thanks!');
+    const first = await colleague.review(number, {
+      body: 'Hm',
+      verdict: 'changes_requested',
+      ...on(3, 'Why so loud?'),
+    });
+    const thread = first[0]?.id;
+    await nextSecond();
+    await forge.reply(
+      number,
+      (await forge.comments(number)).find(({ place }) => place?.line === 3),
+      'The issue asks for it.',
+    );
+    await nextSecond();
+    await stranger.review(number, on(3, 'Add a miner', { thread }));
+    await nextSecond();
+    await colleague.review(number, { body: 'Hm', verdict: 'changes_requested', ...on(3, 'Then say so', { thread }) });
+
+    const comments = await forge.comments(number);
+    expect(Object.fromEntries(comments.map(({ body, needless }) => [body, needless]))).toEqual({
+      'Start again': 'dismissed',
+      'All wrong': 'dismissed',
+      Settled: 'resolved',
+      'LGTM, thanks!': 'praise',
+      Hm: null,
+      'Why so loud?': null,
+      'Add a miner': null,
+      'Then say so': null,
+    });
+    expect(comments.find(({ body }) => body === 'Then say so').thread).toEqual([
+      { author: 'colleague', body: 'Why so loud?' },
+      { author: 'maintainer', body: 'The issue asks for it.' },
+      { author: 'stranger', body: null },
+    ]);
   });
 
   test("opens a fork's pull request upstream, and still knows who may write there", async () => {

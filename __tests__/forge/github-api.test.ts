@@ -8,7 +8,7 @@ import { HOURLY_QUOTA } from '../support/github-mock/api.ts';
 import { checkReply, checkRequest } from '../support/github-mock/description.ts';
 import { githubRepository } from '../support/github-mock/github.ts';
 import { repository } from '../support/scratch.ts';
-import { failureOf, forgeAt } from './contract.ts';
+import { failureOf, forgeAt, proposal } from './contract.ts';
 
 /** Each `open` is what a new process would have: nothing but the cache on disk. */
 async function setUp() {
@@ -101,7 +101,7 @@ test("gives a failing job's log, and sends the token to no other origin", async 
   await repo.app.checkRun(commit, { name: 'lint', conclusion: 'cancelled' });
   await repo.app.checkRun(commit, { name: 'lint' });
   await repo.app.checkRun(commit, { name: 'test', conclusion: 'failure', log });
-  await repo.app.checkRun(commit, { name: 'test', conclusion: 'success' });
+  await repo.app.checkRun(commit, { name: 'test', conclusion: 'success', workflow: 'Docs' });
   await repo.app.checkRun(commit, { name: 'scan', conclusion: 'timed_out', app: 'scanner', summary: 'Too slow' });
 
   const checks = await forge.checks(commit);
@@ -195,4 +195,61 @@ test('distrusts an issue that a stranger or a listed bot labelled, as a template
 
   const issues = await (await open({ bots: ['github-actions[bot]'] })).labelledIssues('ready');
   expect(issues.map(({ distrust }) => distrust)).toEqual(['labelled_by_stranger', 'labelled_by_stranger']);
+});
+
+test("keeps a job's latest run for each event, and tells workflows apart", async () => {
+  const { repo, open, commit } = await setUp();
+  const runs = [
+    { name: 'flaky', conclusion: 'failure' },
+    { name: 'flaky', conclusion: 'success' },
+    { name: 'merged', conclusion: 'failure' },
+    { name: 'merged', conclusion: 'success', event: 'push' },
+    { name: 'merged', conclusion: 'cancelled', workflow: 'Docs' },
+  ];
+  for (const run of runs) await repo.app.checkRun(commit, run);
+  await repo.maintainer.requireChecks('main', ['flaky', 'e2e'], 'ruleset');
+
+  const forge = await open();
+  const checks = await forge.checks(commit);
+  expect(checks.map(({ state }) => state)).toEqual(['passed', 'failed', 'passed', 'cancelled']);
+  expect(checks.map(({ job }) => job === checks[1].job)).toEqual([false, true, true, false]);
+  expect(await forge.missingChecks('main', checks)).toEqual(['e2e']);
+});
+
+test.for(['Copilot', 'copilot-pull-request-reviewer[bot]'])('listing %s covers both of its logins', async (bot) => {
+  const { repo, open, number } = await setUp();
+  await repo.copilot.review(number, { body: 'Overview', lines: [{ path: 'a', startLine: 2, line: 4, body: 'Typo' }] });
+  expect(await (await open({ bots: [bot] })).comments(number)).toMatchObject([
+    { trusted: true, isBot: true },
+    { trusted: true, isBot: true, place: { startLine: 2, line: 4 } },
+  ]);
+});
+
+test('says what a token lacks, and opens nothing to find out', async () => {
+  const { place, repo, open } = await setUp();
+  const check = async (token) => {
+    place.env[TOKEN_VARIABLE] = token;
+    return (await open()).checkToken();
+  };
+  const { newToken } = repo.maintainer;
+  await expect(check(newToken({ lacks: ['checks'] }))).rejects.toThrow(/read "Checks".*classic/);
+  await expect(check(newToken({ lacks: ['statuses'] }))).rejects.toThrow('read "Commit statuses"');
+  expect(await check(newToken({ lacks: ['actions'] }))).toEqual(['reads_no_logs']);
+  expect(await check(newToken({ scopes: ['repo', 'gist'] }))).toEqual(['edits_no_workflows']);
+  expect(await check(newToken({ scopes: ['repo', 'workflow'] }))).toEqual([]);
+  expect(await check(repo.app.token)).toEqual([]);
+  repo.forbidActionsPulls();
+  await expect(check(repo.app.token)).rejects.toThrow(/not permitted to create.*Settings/);
+  expect(await repo.pullRequests()).toHaveLength(1);
+});
+
+test("opens a pull request from a fork that has its parent's owner", async () => {
+  const { place, repo, open, number: parents } = await setUp();
+  await repo.maintainer.fork(place, 'shop-next');
+  place.commit('More');
+  place.git('push', '-qf', 'origin', 'HEAD:refs/heads/shout');
+  const forge = await open();
+  expect(await forge.findPullRequest('shout')).toBeNull();
+  const { number, headCommit } = await forge.createPullRequest(proposal('shout'));
+  expect([number, headCommit]).toEqual([parents + 1, place.git('rev-parse', 'HEAD')]);
 });

@@ -16,6 +16,23 @@ async function call(authorization, method, path, body = undefined) {
   return text && JSON.parse(text);
 }
 
+/** For what only the site's pages can do. */
+async function submitForm(login, path, fields) {
+  const cookies = {};
+  async function visit(path, form = null) {
+    const cookie = Object.entries(cookies).map((pair) => pair.join('='));
+    const posting = form && { method: 'POST', body: new URLSearchParams({ ...form, _csrf: cookies._csrf }) };
+    const options = { headers: { cookie: cookie.join('; ') }, redirect: 'manual', ...posting };
+    const response = await fetch(inject('gitea') + path, options);
+    for (const [, name, value] of response.headers.getSetCookie().map((line) => /(\w+)=([^;]*)/.exec(line)))
+      cookies[name] = value;
+    return response.status;
+  }
+  await visit('/user/login', { user_name: login, password: PASSWORD });
+  await visit('/');
+  expect(await visit(path, fields)).toBe(200);
+}
+
 async function newToken(login, scopes = ALL_SCOPES) {
   return (await call(basic(login), 'POST', `/users/${login}/tokens`, { name: randomUUID(), scopes })).sha1;
 }
@@ -47,6 +64,11 @@ export async function giteaRepository(place, { isPrivate = false } = {}) {
   async function list(path, page = 1) {
     const items = await api('GET', `${path}${path.includes('?') ? '&' : '?'}page=${page}`);
     return items.length === 0 ? [] : [...items, ...(await list(path, page + 1))];
+  }
+
+  async function linesOf(number) {
+    const reviews = await list(`/pulls/${number}/reviews`);
+    return (await Promise.all(reviews.map(({ id }) => api('GET', `/pulls/${number}/reviews/${id}/comments`)))).flat();
   }
 
   function person(login) {
@@ -81,6 +103,24 @@ export async function giteaRepository(place, { isPrivate = false } = {}) {
           body,
           event: REVIEW_EVENTS[verdict] ?? 'COMMENT',
           comments: lines.map(({ path, line, body }) => ({ path, body, new_position: line })),
+        }),
+      /** The first review of this author. */
+      async dismiss(number, author) {
+        const { id } = (await list(`/pulls/${number}/reviews`)).find(({ user }) => user.login === author);
+        await api('POST', `/pulls/${number}/reviews/${id}/dismissals`, { message: '' });
+      },
+      /** The thread that starts with these words. */
+      async resolve(number, body) {
+        const { id } = (await linesOf(number)).find((line) => line.body === body);
+        const fields = { origin: 'timeline', action: 'Resolve', comment_id: id };
+        await submitForm(login, `/${repository}/issues/resolve_conversation`, fields);
+      },
+      retarget: (number, base) => api('PATCH', `/pulls/${number}`, { base }),
+      requireChecks: (branch, names) =>
+        api('POST', '/branch_protections', {
+          rule_name: branch,
+          enable_status_check: true,
+          status_check_contexts: names,
         }),
       /** `style` is merge or squash. Gitea refuses until it has checked the latest push. */
       merge: (number, style = 'merge') =>
@@ -122,9 +162,7 @@ export async function giteaRepository(place, { isPrivate = false } = {}) {
       })),
     /** What is written in the conversation and on lines, as `{ author, body, path }`. */
     async comments(number) {
-      const reviews = await list(`/pulls/${number}/reviews`);
-      const onLines = await Promise.all(reviews.map(({ id }) => api('GET', `/pulls/${number}/reviews/${id}/comments`)));
-      return [...(await api('GET', `/issues/${number}/comments`)), ...onLines.flat()]
+      return [...(await api('GET', `/issues/${number}/comments`)), ...(await linesOf(number))]
         .sort((one, other) => one.id - other.id)
         .map(({ user, body, path = null }) => ({ author: user.login, body, path }));
     },

@@ -21,7 +21,7 @@ test.for([
 });
 
 test('an issue waits for another that it names, if that is in the run', () => {
-  const issue = (number, body) => ({ number, title: 'Title', body });
+  const issue = (number, body) => ({ number, title: 'Title', body, comments: [] });
   const { sprints } = issueBoard([issue(1, 'See #2'), issue(2, 'Depends on #1, blocked by #7')], () => 'pending');
   expect(sprints[0].features.map(({ dependencies }) => dependencies)).toEqual([[], ['issue-1']]);
 });

@@ -1,6 +1,6 @@
 import wrapAnsi from 'wrap-ansi';
 import type { Account } from '../model/account.ts';
-import { withoutClosings } from '../text/closing.ts';
+import { withoutClosings, withoutMentions } from '../text/closing.ts';
 import { clip, oneLine } from '../text/printable.ts';
 
 const WIDTH = 72;
@@ -48,7 +48,7 @@ function bodyOf({ summary, notes }: Account): string[] {
 
 /** A model's words as a paragraph of a commit message, in which neither git, a forge nor we find an instruction. */
 function commitParagraph(text: string): string {
-  const inert = withoutClosings(oneLine(clip(text, LONGEST_PARAGRAPH)))
+  const inert = withoutMentions(withoutClosings(oneLine(clip(text, LONGEST_PARAGRAPH))))
     .replace(TRAILER, '$1 -')
     .replace(SKIPS_CI, '($1)')
     // To `git am`, this line ends the message.

@@ -64,6 +64,11 @@ const forge = z.strictObject({
     .string()
     .regex(/^(?!\.+\/)[\w.-]+\/(?!\.+$)[\w.-]+$/)
     .optional(),
+  /** A branch's name, which becomes part of a refspec. */
+  base: z
+    .string()
+    .regex(/^(?!-)[^\s~^:?*[\\]+$/)
+    .optional(),
   token_env: variable.optional(),
   remote: name.default('origin'),
   bots: z.array(name).default([]),

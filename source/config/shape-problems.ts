@@ -73,6 +73,7 @@ function expectationOf(issue: z.core.$ZodIssue, value: unknown): [what: string, 
   const key = String(issue.path.at(-1));
   if (issue.path[0] === 'budget' && key.endsWith('tokens')) return ['a number of tokens', 'Write it as 500k or 2M'];
   if (key === 'base_url' || key === 'url') return ['an http or https address', 'Write it as https://host/path'];
+  if (key === 'base') return ["a branch's name", 'Write it as git does, such as release-1'];
   if (key === 'repository') return ['an owner and a name', 'Write it as owner/name'];
   if (key === 'token_env') return ['the name of a variable', 'Export the credential, and give that name without "$"'];
   switch (issue.code) {

@@ -1,7 +1,9 @@
 import { Octokit } from '@octokit/core';
 import { paginateRest } from '@octokit/plugin-paginate-rest';
 import { throttling } from '@octokit/plugin-throttling';
+import { Headers, type RequestInit, Response } from 'undici';
 import { z } from 'zod';
+import type { Fetch } from '../http.ts';
 import type { Cache } from './cache.ts';
 import { failureOf } from './failures.ts';
 import { ForgeError } from './forge.ts';
@@ -20,6 +22,7 @@ export interface ForgeLogin {
   token: string;
   bots: string[];
   cache: Cache;
+  fetch: Fetch;
   signal?: AbortSignal;
 }
 
@@ -52,6 +55,11 @@ export class Client {
 
   request<T>(schema: z.ZodType<T>, route: string, parameters: Parameters = {}): Promise<T> {
     return this.#ask(schema, route, async () => (await this.#octokit.request(route, parameters)).data);
+  }
+
+  /** One header of the reply. */
+  header(name: string, route: string): Promise<string | undefined> {
+    return this.#ask(z.string().optional(), route, async () => (await this.#octokit.request(route)).headers[name]);
   }
 
   /** Every page that the Link headers lead to. `schema` reads one page. */
@@ -93,7 +101,7 @@ export class Client {
   /** A 304 costs no quota. On a redirect to another origin, `fetch` itself leaves the token behind. */
   #fetch = async (url: string, init: RequestInit): Promise<Response> => {
     if (new URL(url).origin !== this.#origin) throw new Error('its link to the next page leads to another host');
-    const { cache, signal } = this.#connection;
+    const { cache, fetch, signal } = this.#connection;
     const isRead = init.method === 'GET';
     const stored = isRead ? cache.get(url, storedReply) : undefined;
     const headers = new Headers(init.headers);
@@ -106,7 +114,12 @@ export class Client {
     });
 
     if (stored && response.status === 304) {
-      const again = new Response(stored.body, { headers: { 'content-type': 'application/json', link: stored.link } });
+      const headers = {
+        ...Object.fromEntries(response.headers),
+        'content-type': 'application/json',
+        link: stored.link,
+      };
+      const again = new Response(stored.body, { headers });
       return Object.defineProperty(again, 'url', { value: url });
     }
     // Octokit takes a body that is cut off for an empty one, and so for an empty list.

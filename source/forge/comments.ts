@@ -2,13 +2,18 @@
 
 import { z } from 'zod';
 import { clip } from '../text/printable.ts';
-import { type ForgeComment, ForgeError } from './forge.ts';
+import { type ForgeComment, ForgeError, type Issue } from './forge.ts';
+import { isOnlyPraise } from './praise.ts';
 import { login, text } from './repository.ts';
-import { visibleText } from './text.ts';
 import type { People } from './trust.ts';
+import { plainText, visibleText } from './visible-text.ts';
 
 /** A comment as the forge has it. `author` is null for an account that is gone. */
-export type Posted = Omit<ForgeComment, 'author' | 'trusted' | 'answered'> & { author: string | null };
+export interface Posted extends Omit<ForgeComment, 'author' | 'trusted' | 'isBot' | 'thread' | 'answered'> {
+  author: string | null;
+  /** The comments of a thread share this. */
+  threadId: string | null;
+}
 
 /** What every kind of comment has, on both forges. */
 export const written = z.object({ id: z.number(), user: login, body: text, html_url: text });
@@ -28,6 +33,8 @@ export function postedAs(
     commit: null,
     place: null,
     verdict: null,
+    needless: null,
+    threadId: null,
   };
 }
 
@@ -38,15 +45,39 @@ export const hasReplyMark = (body: string): boolean => MARK.test(body);
 
 export async function commentsAmong(posted: Posted[], people: People): Promise<ForgeComment[]> {
   const { others, answered } = await withoutReplies(posted, people);
-  const comments: ForgeComment[] = [];
-  for (const comment of others.toSorted((one, other) => Date.parse(one.createdAt) - Date.parse(other.createdAt))) {
-    const { id, author } = comment;
-    const body = visibleText(comment.body);
+  const [comments, threads] = [[] as ForgeComment[], new Map<string | null, ForgeComment['thread']>()];
+  for (const one of posted.toSorted((one, other) => Date.parse(one.createdAt) - Date.parse(other.createdAt))) {
+    const { threadId, ...comment } = one;
+    if (!comment.body.trim()) continue;
+    const isOurs = !others.includes(one);
+    const trusted = isOurs || (await people.isTrusted(comment.author));
+    // A stranger's words are only shown to the user, and could be made to keep a parser busy.
+    const body = trusted ? visibleText(comment.body, { withAddresses: true }) : plainText(comment.body);
     if (!body) continue;
-    const trusted = await people.isTrusted(author);
-    comments.push({ ...comment, author: author ?? 'ghost', body, trusted, answered: answered.has(id) });
+    const [author, thread] = [comment.author ?? 'ghost', threads.get(threadId) ?? []];
+    if (threadId !== null) threads.set(threadId, [...thread, { author, body: trusted ? body : null }]);
+    if (isOurs) continue;
+    const needless = comment.needless ?? (trusted && isOnlyPraise(body) ? 'praise' : null);
+    const standing = { trusted, isBot: people.isBot(author), needless, answered: answered.has(comment.id) };
+    comments.push({ ...comment, author, body, thread, ...standing });
   }
   return comments;
+}
+
+/** An issue's words, as far as a model may read them. */
+export async function issueText(
+  people: People,
+  { author, title, body, distrust }: Pick<Issue, 'title' | 'body' | 'distrust'> & { author: string | null },
+  readComments: () => Promise<z.infer<typeof written>[]>,
+): Promise<Pick<Issue, 'author' | 'title' | 'body' | 'comments' | 'distrust'>> {
+  const heading = { author: author ?? 'ghost', title: plainText(title), distrust };
+  if (distrust !== null) return { ...heading, body: '', comments: [] };
+  const comments = [];
+  for (const { user, body } of await readComments()) {
+    const seen = (await people.mayDirect(user)) && visibleText(body, { withAddresses: true });
+    if (user && seen) comments.push({ author: user, body: seen });
+  }
+  return { ...heading, body: visibleText(body, { withAddresses: await people.mayDirect(author) }), comments };
 }
 
 /** The comment with this id, unless it has our reply. */

@@ -30,6 +30,8 @@ const SAYS: Record<ForgeFailure['kind'], string> = {
   rejected: 'rejected the request',
   down: 'is not answering',
 };
+const ACTIONS_MAY_NOT_OPEN = /GitHub Actions is not permitted to create/i;
+const LET_ACTIONS_OPEN = `Use an app's or a person's token, or allow it in the repository's Settings, under Actions.`;
 /** GitHub asks for this where it names no time. */
 const SHORTEST_UNNAMED_WAIT = 60_000;
 
@@ -49,7 +51,7 @@ export function failureOf(error: unknown, site: string, token: string): ForgeFai
     return { kind: 'rate_limited', message: say('rate_limited'), until: until.toISOString() };
   }
   const kind = KINDS[status ?? errors?.[0]?.type ?? ''] ?? (status && status < 500 ? 'rejected' : 'down');
-  return { kind, message: say(kind) };
+  return { kind, message: ACTIONS_MAY_NOT_OPEN.test(reason) ? `${say(kind)} ${LET_ACTIONS_OPEN}` : say(kind) };
 }
 
 /** For `catch`: turns these kinds of failure into a value. */

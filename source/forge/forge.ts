@@ -7,6 +7,9 @@ export interface Forge {
   /** Who we are and where pull requests go. It fails unless the token may open one, so ask before any turn. */
   access(): Promise<Access>;
 
+  /** Fails unless the token can see a new pull request through, as far as the forge tells that in advance. */
+  checkToken(): Promise<TokenLimit[]>;
+
   /** An issue that the user named. It is trusted, unless a stranger edited it after `namedAt`. */
   issue(number: number, namedAt?: string): Promise<Issue>;
   /** The open issues that carry this label, oldest first, trusted or not. */
@@ -18,9 +21,13 @@ export interface Forge {
   createPullRequest(request: NewPullRequest): Promise<PullRequest>;
   pullRequest(number: number): Promise<PullRequest>;
   updateBody(number: number, body: string): Promise<void>;
+  /** While a pull request is in a merge queue, its branch takes no push. */
+  isQueued(number: number): Promise<boolean>;
 
   /** The latest result of each check on a commit, or on the tip of a branch. `verdictOf` sums them up. */
   checks(ref: string): Promise<Check[]>;
+  /** The checks that this base requires, and that are not among these. */
+  missingChecks(base: string, checks: Check[]): Promise<string[]>;
   /** The job's whole log, or null where the forge has none, as for an outside service. */
   log(check: Check): Promise<string | null>;
 
@@ -33,13 +40,18 @@ export interface Forge {
   bodyLimit: number;
 }
 
+/** What a token cannot do, though most work goes through without it. */
+export type TokenLimit = 'reads_no_logs' | 'edits_no_workflows';
+
 export interface Access {
   /** The token's user. Null for the token of an app or a CI job. */
   login: string | null;
   /** `owner/name` of the repository that holds the issues and the pull requests. */
   repository: string;
   defaultBranch: string;
-  /** Set when the remote is a fork of `repository`. Git fetches the default branch from `upstreamUrl`. */
+  /** The branch that new pull requests go to. */
+  base: string;
+  /** Set when the remote is a fork of `repository`. Git fetches the base from `upstreamUrl`. */
   fork: { repository: string; upstreamUrl: string } | null;
 }
 
@@ -49,8 +61,10 @@ export interface Issue {
   state: 'open' | 'closed';
   author: string;
   title: string;
-  /** Without HTML comments. */
+  /** Only what a reader sees. Empty if the issue is not trusted. */
   body: string;
+  /** What those with write access have said under it, oldest first. */
+  comments: { author: string; body: string }[];
   /** It was closed once, and has been opened again. */
   wasReopened: boolean;
   /** Why its text must not reach a model. Null if it may. */
@@ -78,26 +92,31 @@ export interface PullRequest {
   base: string;
   /** Null while the forge does not know. Gitea also says false while it checks, so let git confirm a conflict. */
   mergeable: boolean | null;
-  mergeCommit: string | null;
 }
 
 export interface Check {
   /** New each time that the check runs. */
   id: string;
-  /** The same on every commit, so that it can be compared with the base's. */
   name: string;
+  /** The same on every commit, so that it can be compared with the base's. It tells apart checks that share a name. */
+  job: string;
   commit: string;
-  state: 'pending' | 'passed' | 'failed' | 'skipped';
-  /** What the check says of itself, without HTML comments. */
+  /** A check that was cancelled says nothing of the code. */
+  state: 'pending' | 'passed' | 'failed' | 'cancelled' | 'skipped';
+  /** What the check says of itself. */
   summary: string;
   url: string | null;
 }
 
-/** A commit on which no check has run is not green. */
-export function verdictOf(checks: Check[]): 'none' | 'pending' | 'red' | 'green' {
+/** A commit is not green while no check has run on it, or one was cancelled, or a required one is `missing`. */
+export function verdictOf(
+  checks: Check[],
+  missing: string[] = [],
+): 'none' | 'pending' | 'incomplete' | 'red' | 'green' {
   const has = (state: Check['state']) => checks.some((check) => check.state === state);
   if (has('failed')) return 'red';
   if (has('pending')) return 'pending';
+  if (has('cancelled') || missing.length > 0) return 'incomplete';
   return has('passed') ? 'green' : 'none';
 }
 
@@ -109,13 +128,19 @@ export interface ForgeComment {
   author: string;
   /** The author has write access, is a listed bot, or is the token's user. No other comment may reach a model. */
   trusted: boolean;
-  /** Without HTML comments, and never empty. */
+  /** The author is a listed bot. */
+  isBot: boolean;
+  /** Only what a reader sees, and never empty. */
   body: string;
   createdAt: string;
   /** The commit that was reviewed. Null in the conversation. */
   commit: string | null;
-  /** Where a line comment is. `line` counts in `commit`, and is null for a whole file or a removed line. */
-  place: { path: string; line: number | null; diff: string } | null;
+  /** Where a line comment is. Lines count in `commit`. `line` is null for a whole file or a removed line. */
+  place: { path: string; startLine: number | null; line: number | null; diff: string } | null;
+  /** What came before it in its thread, with our replies. `body` is null where the author is not trusted. */
+  thread: { author: string; body: string | null }[];
+  /** Why it asks for no work. Null if it may. */
+  needless: 'dismissed' | 'resolved' | 'praise' | null;
   /** What a review decided. Null for the other kinds, and for a review that only comments. */
   verdict: 'approved' | 'changes_requested' | null;
   /** Our reply to it is on the forge. */

@@ -14,6 +14,8 @@ export interface ForgeAddress {
   pushedTo: string;
   /** The repository for pull requests, if the config names it. */
   target: string | null;
+  /** The branch for pull requests, if the config names it. */
+  base: string | null;
   /** The git URL of another repository here, which git reaches as it does the remote. */
   gitUrlOf(repository: string): string;
 }
@@ -40,6 +42,7 @@ export function locateForge(settings: ForgeConfig, remoteUrl: string): ForgeAddr
     remoteHost: remote?.host ?? null,
     pushedTo,
     target: settings.repository ?? null,
+    base: settings.base ?? null,
     // A password in the remote's URL stays out of this one, which may be stored or shown.
     gitUrlOf: (repository) =>
       remote ? withoutPassword(remoteUrl.replace(REPOSITORY, `${repository}.git`)) : `${url}/${repository}.git`,

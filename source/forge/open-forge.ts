@@ -31,9 +31,10 @@ export async function openForge({ settings, remoteUrl, env, cacheFolder, signal 
   const location = locateForge(settings, remoteUrl);
   const token = await findToken(settings, location, env);
   const { connect } = await ADAPTERS[location.kind]();
+  const { proxiedFetch } = await import('../http.ts');
   const cache = new Cache(cacheFolder, token);
   return {
-    forge: connect({ location, token, bots: settings.bots, cache, signal }),
+    forge: connect({ location, token, bots: settings.bots, cache, fetch: proxiedFetch(env), signal }),
     secret: { variables: tokenVariables(settings, token, env), token },
   };
 }

@@ -37,7 +37,6 @@ export const pullSchema = z.object({
   draft: z.boolean().default(false),
   body: text,
   merged_at: z.string().nullable(),
-  merge_commit_sha: z.string().nullish(),
   mergeable: z.boolean().nullish(),
   head: z.object({
     ref: z.string(),
@@ -59,8 +58,6 @@ export function pullRequestOf(pull: z.infer<typeof pullSchema>): PullRequest {
     headCommit: pull.head.sha,
     base: pull.base.ref,
     mergeable: pull.mergeable ?? null,
-    // Before the merge, GitHub gives its trial merge here.
-    mergeCommit: (pull.merged_at && pull.merge_commit_sha) || null,
   };
 }
 
@@ -71,6 +68,8 @@ interface Repositories {
   target: ForgeRepository;
   /** Has our branches. */
   pushedTo: ForgeRepository;
+  /** The target's branch that new pull requests go to. */
+  base: string;
   /** The target, as the parameters of a route. */
   at: { owner: string; repo: string };
 }
@@ -122,7 +121,7 @@ async function findRepositories(client: Client, { location, cache }: ForgeLogin)
   const pushedTo = await read(location.pushedTo);
   const named = location.target ?? pushedTo.parent?.full_name ?? location.pushedTo;
   const target = named.toLowerCase() === location.pushedTo.toLowerCase() ? pushedTo : await read(named);
-  return { self, target, pushedTo, at: split(target.full_name) };
+  return { self, target, pushedTo, base: location.base ?? target.default_branch, at: split(target.full_name) };
 }
 
 export function split(repository: string): Repositories['at'] {
@@ -133,7 +132,7 @@ export function split(repository: string): Repositories['at'] {
 /** `writes` are routes that change item 0. There is none, so the answer only tells whether the token may write. */
 export async function checkAccess(api: RepositoryApi, writes: string[]): Promise<Access> {
   const { location, cache } = api.connection;
-  const { self, target, pushedTo } = await api.repositories();
+  const { self, target, pushedTo, base } = await api.repositories();
   const refuse = (message: string) => new ForgeError({ kind: 'not_permitted', message });
   if (target.archived || !target.has_pull_requests) throw refuse(`${target.full_name} takes no pull requests.`);
   if (self !== null && !pushedTo.permissions.push) {
@@ -150,8 +149,14 @@ export async function checkAccess(api: RepositoryApi, writes: string[]): Promise
     login: self,
     repository: target.full_name,
     defaultBranch: target.default_branch,
+    base,
     fork: pushedTo.full_name === target.full_name ? null : fork,
   };
+}
+
+/** Neither forge can tell such a fork from its parent by the owner's name, which is all that `owner:branch` gives. */
+export function isForkOfSameOwner({ target, pushedTo, at }: Repositories): boolean {
+  return target.full_name !== pushedTo.full_name && split(pushedTo.full_name).owner === at.owner;
 }
 
 /** For `catch` on a creation. Both forges reject a second pull request from a branch. */

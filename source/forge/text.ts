@@ -1,32 +1,10 @@
 import { marked } from 'marked';
+import { MENTION, ZERO_WIDTH_SPACE } from '../text/closing.ts';
 import { printable } from '../text/printable.ts';
 
-const HTML_COMMENT = /<!--(?:-?>|[\s\S]*?(?:-->|$))/g;
-/** Unicode's tag characters spell ASCII that a model reads and a browser does not show. */
-const INVISIBLE = /[\u{e0000}-\u{e007f}]/gu;
-
-/** A forge's text without its HTML comments, which a reader of the page cannot see. */
-export function visibleText(markdown: string): string {
-  const text = printable(markdown).replace(INVISIBLE, '');
-  return (hasHiddenComment(text) ? text.replace(HTML_COMMENT, '') : text).trim();
-}
-
-/** In code a comment is shown. Raw HTML can change what counts as code, so with any of it every comment goes. */
-function hasHiddenComment(text: string): boolean {
-  const commentsIn = (part: string) => part.split('<!--').length - 1;
-  if (commentsIn(text) === 0) return false;
-  let [shown, hasHtml] = [0, false];
-  marked.walkTokens(marked.lexer(text), (token) => {
-    if (token.type === 'code' || token.type === 'codespan') shown += commentsIn(token.text);
-    hasHtml ||= token.type === 'html';
-  });
-  return hasHtml || shown < commentsIn(text);
-}
-
-const ZERO_WIDTH_SPACE = '\u200b';
 /** Each matches up to the place where a zero-width space takes the meaning away. */
 const ACTIVE = [
-  /(?<![a-z\d])@(?=\w)/gi, // a mention
+  MENTION,
   /(?:[#!]|\bGH\\?-|\/(?:issues|pulls?)\\?\/)(?=\d)/gi, // a reference, which a keyword before it would close
   /<(?=[a-z/!?])/gi, // a tag or a comment
   /&(?=#|\w+;)/g, // an entity, which can spell any of these

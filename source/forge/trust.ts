@@ -21,8 +21,12 @@ export class People {
     return answer;
   }
 
+  isBot(login: string | null): boolean {
+    return this.bots.some((bot) => bot.toLowerCase() === login?.toLowerCase());
+  }
+
   async isTrusted(login: string | null): Promise<boolean> {
-    return this.bots.some((bot) => bot.toLowerCase() === login?.toLowerCase()) || this.mayDirect(login);
+    return this.isBot(login) || this.mayDirect(login);
   }
 }
 

@@ -63,6 +63,16 @@ function migrateBaseline(entry: Stored, { run }: State): Stored {
   return { type: 'checkpoint_opened', checkpoint: { ...question, without: ['skip'] } };
 }
 
+/** Version 1 knew a comment without its thread, and only by its last line. */
+function migrateFollowUp(entry: Stored): Stored {
+  const items = z.array(storedSchema).parse(entry.items);
+  const migrate = (comment: Stored) => {
+    const place = storedSchema.nullable().parse(comment.place);
+    return { ...comment, place: place && { ...place, startLine: null }, thread: [] };
+  };
+  return { ...entry, items: items.map((item) => (item.kind === 'comment' ? migrate(item) : item)) };
+}
+
 const NO_ACCESS = { write: [], read: [], env: [] };
 
 const MIGRATIONS: Record<string, Migration> = {
@@ -74,6 +84,7 @@ const MIGRATIONS: Record<string, Migration> = {
   feature_reworded: withDefaults({ rewordings: [] }),
   feature_split: withDefaults({ parts: [] }),
   fixes_added: withDefaults({ failures: [] }),
+  follow_up_added: migrateFollowUp,
   landing_started: withDefaults({ tree: null, context: null }),
   message_sent: withDefaults({ once: false, about: null }),
   plan_edited: withDefaults({ changes: null, touchesSprint: false }),

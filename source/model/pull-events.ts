@@ -14,7 +14,11 @@ const followUpItem = z.discriminatedUnion('kind', [
     isBot: z.boolean(),
     body: text,
     commit: text.nullable(),
-    place: z.object({ path: text, line: z.number().nullable(), diff: text }).nullable(),
+    place: z
+      .object({ path: text, startLine: z.number().nullable(), line: z.number().nullable(), diff: text })
+      .nullable(),
+    /** The comments before it. A stranger's has no body. */
+    thread: z.array(z.object({ author: text, body: text.nullable() })),
   }),
 ]);
 export type FollowUpItem = z.infer<typeof followUpItem>;
@@ -24,6 +28,7 @@ export type CommentItem = Extract<FollowUpItem, { kind: 'comment' }>;
 export const pullNewsSchema = z.object({
   pull,
   state: z.enum(['open', 'merged', 'closed']),
+  base: text,
   items: z.array(followUpItem),
 });
 export type PullNews = z.infer<typeof pullNewsSchema>;
@@ -52,6 +57,8 @@ export const pullEvents = [
   z.object({ type: z.literal('board_left_edited'), pull }),
   /** The user skipped its push. */
   z.object({ type: z.literal('pull_request_declined'), pull }),
+  /** Someone gave it another base on the forge. */
+  z.object({ type: z.literal('pull_request_moved'), pull, base: text }),
   z.object({ type: z.literal('pull_request_ended'), pull, state: z.enum(['merged', 'closed']) }),
   z.object({ type: z.literal('pull_request_settled'), pull }),
   /** A run with `--pr` has ended with nothing to propose. */

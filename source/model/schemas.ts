@@ -53,6 +53,8 @@ export const runOptionsSchema = z.object({
   /** `one`: `--pr`, which lands on `branch`. `each`: `--pr-each`, which lands nowhere. */
   pullRequests: z.enum(['one', 'each']).nullable().default(null),
   issues: z.array(z.number()).default([]),
+  /** When the user named them, which vouched for their text as it then was. */
+  issuesNamedAt: text,
   label: text,
   board: text,
   configFile: text,

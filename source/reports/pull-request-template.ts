@@ -1,7 +1,7 @@
 import { marked } from 'marked';
-import { visibleText } from '../forge/text.ts';
 import { withoutClosings } from '../text/closing.ts';
 import { joinParts, section } from '../text/markdown.ts';
+import { printable } from '../text/printable.ts';
 import { longestShare } from '../text/quantities.ts';
 
 /** The parts of a body in their order, each with its own heading and the headings of a template that it answers. */
@@ -21,12 +21,18 @@ const PARTS = {
 
 type Part = keyof typeof PARTS;
 
+/** A template keeps its advice to authors in these. */
+const HTML_COMMENT = /<!--(?:-?>|[\s\S]*?(?:-->|$))/g;
 const ROOM_FOR_HEADINGS = 1000;
 
 /** Each part goes under the template's heading for it, or else after the template. Its boxes stay as they are. */
 export function fillTemplate(template: string | null, given: Record<Part, string>, limit: number): string {
   // An example in it, such as "Fixes #123", would close that issue.
-  const form = withoutClosings(visibleText(template ?? ''));
+  const form = withoutClosings(
+    printable(template ?? '')
+      .replace(HTML_COMMENT, '')
+      .trim(),
+  );
   const share = longestShare([...Object.values(given), form], limit - ROOM_FOR_HEADINGS);
   const left = new Map(Object.keys(PARTS).map((name) => [name, shorten(given[name as Part], share)]));
 

@@ -3,9 +3,11 @@
 import { marked, type Token } from 'marked';
 import type { FeatureStatus } from '../model/board.ts';
 import { ISSUES_SPRINT } from '../model/pulls.ts';
-import { oneLine } from '../text/printable.ts';
+import { joinParts, section } from '../text/markdown.ts';
+import { clip, oneLine } from '../text/printable.ts';
 
 const MOST_CRITERIA = 50;
+const LONGEST_DISCUSSION = 20_000;
 const NAMES_CRITERIA = /acceptance|criteria|expected|done when|definition of done|requirements/i;
 const DEPENDENCY = /\b(?:depends on|blocked by):? #(\d+)/gi;
 
@@ -13,6 +15,8 @@ export interface IssueText {
   number: number;
   title: string;
   body: string;
+  /** From those with write access. */
+  comments: { author: string; body: string }[];
 }
 
 export const issueId = (number: number): string => `issue-${number}`;
@@ -23,19 +27,29 @@ export function issueNumberOf({ sprint, id }: { sprint: string; id: string }): n
 }
 
 export function issueBoard(issues: IssueText[], statusOf: (id: string) => FeatureStatus) {
-  const features = issues.map(({ number, title, body }) => {
+  const features = issues.map(({ number, title, body, comments }) => {
     const named = [...body.matchAll(DEPENDENCY)].map(([, digits]) => Number(digits));
     const needed = issues.filter((other) => other.number !== number && named.includes(other.number));
     return {
       id: issueId(number),
       title: oneLine(title),
-      description: body,
+      description: joinParts(body, describeComments(comments)),
       acceptance_criteria: criteriaOf(title, body),
       status: statusOf(issueId(number)),
       dependencies: needed.map((other) => issueId(other.number)),
     };
   });
   return { sprints: [{ id: ISSUES_SPRINT, name: 'Issues', goal: '', status: 'in_progress', features }] };
+}
+
+function describeComments(comments: IssueText['comments']): string {
+  if (comments.length === 0) return '';
+  const said = comments.map(({ author, body }) => `${oneLine(author)} wrote:\n\n${body.replace(/^/gm, '> ')}`);
+  return section(
+    "The maintainers' comments on the issue",
+    'They are in order. Where one corrects the issue, a criterion or an earlier comment, the correction is what is asked for.',
+    clip(joinParts(...said), LONGEST_DISCUSSION),
+  );
 }
 
 /** The open items of its checklist, else what it says under a heading such as "Expected", else the whole issue. */

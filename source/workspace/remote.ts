@@ -6,13 +6,20 @@ import { HarnessError, UsageError } from '../errors.ts';
 import { startProcess } from '../processes/start.ts';
 import { safeName } from '../text/names.ts';
 import { clip } from '../text/printable.ts';
-import { ALWAYS, gitIn, NO_HOOKS, withoutRedirects } from './git.ts';
+import { ALWAYS, gitIn, gitVersion, NO_HOOKS, withoutRedirects } from './git.ts';
 
-/** The forge's default branch, as it was last fetched. */
+/** The branch that pull requests go to, as it was last fetched. */
 export const BASE_REF = 'refs/harness/base';
 
 /** A connection that a sleeping laptop lost never ends by itself. A pre-push hook may run the tests. */
 const TIMEOUT_MILLISECONDS = 30 * 60_000;
+
+/** Before this, every fetch overwrites FETCH_HEAD, which a `git pull` of the user's may be about to merge. */
+const OLDEST_GIT = '2.29';
+
+const LACKS_WORKFLOW_RIGHT = /refusing to allow .* to create or update workflow/;
+export const GRANT_WORKFLOW_RIGHT =
+  'Give the token that git pushes with the workflow scope or permission, as `gh auth refresh --scopes workflow` does, or push over SSH.';
 
 export class RemoteError extends HarnessError {}
 
@@ -32,8 +39,18 @@ export async function remoteUrl(root: string, name: string): Promise<string> {
   throw new UsageError(`Git has no remote "${name}" here. Add it, or name another in forge.remote.`);
 }
 
-/** We push to the remote `name`. The base is at `source`: the same remote, or the URL of what it is a fork of. */
-export async function openRemote(root: string, name: string, base: { source: string; branch: string }) {
+/** Where the base is: on our own remote, or at the URL of what that is a fork of. */
+interface BaseSource {
+  source: string;
+  branch: string;
+  defaultBranch: string;
+}
+
+/** We push to the remote `name`. */
+export async function openRemote(root: string, name: string, base: BaseSource) {
+  const version = /\d+\.\d+/.exec((await gitVersion(root)) ?? '')?.[0] ?? OLDEST_GIT;
+  if (version.localeCompare(OLDEST_GIT, 'en', { numeric: true }) < 0)
+    throw new UsageError(`Pull requests need git ${OLDEST_GIT} or later, and this is git ${version}. Upgrade it.`);
   const git = gitIn(root, undefined, NO_HOOKS);
   const pushUrl = await git.run(['remote', 'get-url', '--push', '--', name]);
 
@@ -47,7 +64,8 @@ export async function openRemote(root: string, name: string, base: { source: str
     });
     signal?.throwIfAborted();
     if (!result.failed) return result.stdout;
-    throw new RemoteError(`git ${args[0]} failed: ${clip(result.stderr || (result.shortMessage ?? ''), 2000)}`);
+    const failure = `git ${args[0]} failed: ${clip(result.stderr || (result.shortMessage ?? ''), 2000)}`;
+    throw new RemoteError(LACKS_WORKFLOW_RIGHT.test(failure) ? `${failure}\n${GRANT_WORKFLOW_RIGHT}` : failure);
   }
 
   async function tipOn(source: string, branch: string, signal?: AbortSignal): Promise<string | null> {
@@ -69,7 +87,15 @@ export async function openRemote(root: string, name: string, base: { source: str
   return {
     /** Where a push goes, for showing. */
     address: pushUrl.replace(/(?<=\/\/)[^/]*@/, ''),
-    fetchBase: (signal?: AbortSignal) => fetchInto(BASE_REF, base.source, base.branch, signal),
+    hasBase: async () => (await tipOn(base.source, base.branch)) !== null,
+    /** Another `branch` is for a pull request that goes elsewhere, and leaves `BASE_REF` alone. */
+    fetchBase: (signal?: AbortSignal, branch = base.branch) =>
+      fetchInto(
+        branch === base.branch ? BASE_REF : `refs/harness/bases/${safeName(branch)}`,
+        base.source,
+        branch,
+        signal,
+      ),
 
     /** The tip of our branch on the remote; null if it has none of that name. */
     async fetchBranch(branch: string, signal?: AbortSignal): Promise<string | null> {
@@ -95,7 +121,8 @@ export async function openRemote(root: string, name: string, base: { source: str
 
     /** Never forced, so git refuses it if the branch holds a commit that `commit` lacks. */
     async push(commit: string, branch: string, signal?: AbortSignal): Promise<void> {
-      if (branch === base.branch) throw new HarnessError(`harness never pushes to ${branch}.`);
+      if ([base.branch, base.defaultBranch].includes(branch))
+        throw new HarnessError(`harness never pushes to ${branch}.`);
       const flags = ['-q', '--no-follow-tags', '--recurse-submodules=no'];
       await reach(['push', ...flags, '--', name, `${commit}:refs/heads/${branch}`], signal);
     },

@@ -83,7 +83,10 @@ test('unverified work opens as a draft, and the words of a model mention nobody 
     },
     peter: () => ({ criteria: [{ index: 1, met: null, evidence: 'Closes #1' }] }),
   };
-  const { place, forge } = await hosted('github', { script, features: [{ id: 'a', title: 'This fixes #1' }] });
+  const { place, forge } = await hosted('github', {
+    script,
+    features: [{ id: 'a', title: 'This fixes #1 for @colleague' }],
+  });
   await forge.colleague.openIssue({ title: 'Another matter' });
   const pull = await place.propose('--pr-each');
 
@@ -91,6 +94,7 @@ test('unverified work opens as a draft, and the words of a model mention nobody 
   expect(pull.body).toMatch(/What to look at first\n\n- a is not fully checked/);
   expect(pull.body).not.toMatch(/@colleague|#1|<!-- hidden/);
   expect(place.git('log', '-1', '--format=%B', await place.tip(pull))).toMatch(/^(?!.*fixes #1).*fixes issue #1/is);
+  expect(place.git('log', '-1', '--format=%B', await place.tip(pull))).not.toContain('@colleague');
 });
 
 test('a skipped push leaves the remote alone, as does a run that asks for no pull request', async () => {

@@ -2,7 +2,7 @@
 import { ForgeError } from '../../../source/forge/forge.ts';
 import { RemoteError } from '../../../source/workspace/remote.ts';
 
-const ACCESS = { login: 'maintainer', repository: 'maintainer/shop', defaultBranch: 'main', fork: null };
+const ACCESS = { login: 'maintainer', repository: 'maintainer/shop', defaultBranch: 'main', base: 'main', fork: null };
 const TOKEN = { value: 'a-made-up-token-for-the-forge', variables: ['FORGE_TOKEN'] };
 
 export class MemoryForge {
@@ -35,14 +35,14 @@ export class MemoryForge {
   comment(number, body, { author = 'colleague', trusted = true } = {}) {
     const { comments, url } = this.#pull(number);
     const id = `conversation-${comments.length + 1}`;
-    const nowhere = { commit: null, place: null, verdict: null };
-    comments.push({ id, kind: 'conversation', url, author, trusted, body, createdAt: '', ...nowhere });
+    const nowhere = { commit: null, place: null, verdict: null, thread: [], needless: null };
+    comments.push({ id, kind: 'conversation', url, author, trusted, isBot: false, body, createdAt: '', ...nowhere });
   }
 
   /** A result of CI, on the branch's tip. */
   check(branch, name, state, summary = '') {
     const id = String(this.#checks.length);
-    this.#checks.push({ id, name, commit: this.#branches.get(branch), state, summary, url: null });
+    this.#checks.push({ id, name, job: name, commit: this.#branches.get(branch), state, summary, url: null });
   }
 
   /** It squashes, so none of the pull request's own commits reach `main`. */
@@ -52,7 +52,7 @@ export class MemoryForge {
     const { commit, conflicts } = this.#git.replay(this.#git.forkPoint(main, head), head, main, pull.title);
     if (conflicts.length > 0) throw new Error(`#${number} conflicts with main.`);
     this.#branches.set('main', commit);
-    Object.assign(pull, { state: 'merged', mergeCommit: commit });
+    Object.assign(pull, { state: 'merged' });
   }
 
   close(number) {
@@ -84,11 +84,14 @@ export class MemoryForge {
       createPullRequest: (request) => {
         const number = this.pulls.length + 1;
         const url = `https://forge.test/maintainer/shop/pulls/${number}`;
-        this.pulls.push({ ...request, number, url, state: 'open', mergeCommit: null, comments: [], replies: [] });
+        this.pulls.push({ ...request, number, url, state: 'open', comments: [], replies: [] });
         return shown(this.#pull(number));
       },
       updateBody: (number, body) => Object.assign(this.#pull(number), { body }),
       checks: (ref) => this.#checks.filter(({ commit }) => commit === (this.#branches.get(ref) ?? ref)),
+      missingChecks: () => [],
+      checkToken: () => [],
+      isQueued: () => false,
       log: () => null,
       comments: (number) => {
         const { comments, replies } = this.#pull(number);

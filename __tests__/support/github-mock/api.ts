@@ -7,10 +7,12 @@ import { restRoutes } from './rest.ts';
 
 export const HOURLY_QUOTA = 5000;
 const HOUR = 3_600_000;
+/** The routes that a fine-grained token needs each permission for. */
+const PERMISSIONS = { checks: /check-runs$/, statuses: /status$/, actions: /\/actions\// };
 const error = (status, message, headers = {}) => ({ status, headers, body: checkReply(null, status, { message }) });
 
 export class Api {
-  /** Token to `{ login, readOnly }`. Delete one to have it expire. */
+  /** Token to `{ login, readOnly, scopes, lacks }`. Only a classic one has `scopes`. Delete one to have it expire. */
   tokens = new Map();
   /** Each as `{ method, path, status }`. */
   requests = [];
@@ -24,6 +26,8 @@ export class Api {
   outage = null;
   /** Called with `{ method, path }` before a reply is sent. If it returns true, the connection is cut instead. */
   dropsReply = (_request) => false;
+  /** Requests whose path matches get a page that is no JSON, as from a broken proxy. */
+  garbles = null;
   /** Where links to the next page lead. */
   linkOrigin = null;
 
@@ -62,7 +66,10 @@ export class Api {
     });
     this.requests.push({ method: request.method, path: url.pathname, status });
     if (this.dropsReply(this.requests.at(-1))) return void response.destroy();
+    if (this.garbles?.test(url.pathname)) return void response.end('<html>Oops</html>');
+    const { scopes } = this.#accountOf(request) ?? {};
     response.writeHead(status, {
+      ...(scopes && { 'x-oauth-scopes': scopes.join(', ') }),
       'content-type': 'application/json; charset=utf-8',
       'x-ratelimit-limit': HOURLY_QUOTA,
       'x-ratelimit-remaining': this.#window.remaining,
@@ -72,11 +79,15 @@ export class Api {
     response.end(JSON.stringify(body));
   };
 
+  #accountOf(request) {
+    return this.tokens.get(request.headers.authorization?.replace(/^(token|bearer) /i, ''));
+  }
+
   async #answer(request, url) {
     const sent = await text(request);
     const body = sent ? JSON.parse(sent) : undefined;
     const isGraphql = `${request.method} ${url.pathname}` === 'POST /api/graphql';
-    const account = this.tokens.get(request.headers.authorization?.replace(/^(token|bearer) /i, ''));
+    const account = this.#accountOf(request);
     if (Date.now() >= this.#window.reset) this.#window = { remaining: HOURLY_QUOTA, reset: Date.now() + HOUR };
 
     if (this.outage) return error(this.outage, 'Server Error');
@@ -104,7 +115,7 @@ export class Api {
     return reply;
   }
 
-  #rest(method, url, { login, readOnly }, body) {
+  #rest(method, url, { login, readOnly, lacks = [] }, body) {
     const line = `${method} ${url.pathname}`;
     const { route, pattern, serve } = this.#routes.find(({ pattern }) => pattern.test(line)) ?? {};
     if (!route) throw new Error('The mock has no such route');
@@ -113,7 +124,9 @@ export class Api {
       decodeURIComponent(one),
     ]);
     const parameters = checkRequest(route, Object.fromEntries([...inPath, ...url.searchParams]), body);
-    if (readOnly && method !== 'GET') return error(403, 'Resource not accessible by personal access token');
+    const isLacking = lacks.some((permission) => PERMISSIONS[permission].test(route));
+    if (isLacking || (readOnly && method !== 'GET'))
+      return error(403, 'Resource not accessible by personal access token');
 
     const served = serve({ ...parameters, viewer: login, body });
     const { status = 200, headers, body: reply } = served.items ? this.#page(served, parameters, url) : served;

@@ -49,6 +49,11 @@ function check(schema, value, what) {
 function complete(given, value) {
   const schema = resolve(given);
   if (value === null || (value === undefined && schema.nullable)) return null;
+  // The rules of a branch are told apart by their `type`, and each is the sum of two schemas.
+  const ofType = schema.oneOf?.find(
+    ({ allOf }) => allOf && resolve(allOf[0]).properties?.type?.enum?.[0] === value?.type,
+  );
+  if (ofType) return complete(ofType, value);
   const variant = (schema.oneOf ?? schema.anyOf ?? schema.allOf)?.find((one) => resolve(one).type !== 'null');
   if (variant && !schema.properties) return complete(variant, value);
   if (Array.isArray(value)) return value.map((item) => complete(schema.items, item));

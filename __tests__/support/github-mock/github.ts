@@ -46,11 +46,11 @@ export async function githubRepository(place) {
     response.end(state.checkRuns.find(({ id }) => request.url === `/${id}`)?.log);
   });
   const gitSite = await serveGit(store);
-  const gitUrl = (owner) => `${gitSite}/${owner}/shop.git`;
+  const gitUrl = (owner) => `${gitSite}/${state.fullNameOf(owner)}.git`;
 
-  function newToken(login, readOnly = false) {
+  function newToken(login, rights = {}) {
     const token = `ghp_${randomUUID().replaceAll('-', '')}`;
-    api.tokens.set(token, { login, readOnly });
+    api.tokens.set(token, { login, ...rights });
     return token;
   }
 
@@ -58,11 +58,14 @@ export async function githubRepository(place) {
     const token = newToken(login);
     return {
       token,
-      readOnlyToken: async () => newToken(login, true),
+      readOnlyToken: async () => newToken(login, { readOnly: true }),
+      /** With `scopes` it is a classic one, and with `lacks` a fine-grained one that has all other permissions. */
+      newToken: (rights) => newToken(login, rights),
       clone: (place) => connect(place, { gitUrl: gitUrl('maintainer'), token }),
-      async fork(place) {
-        state.addRepository(login);
-        connect(place, { gitUrl: gitUrl(login), token });
+      async fork(place, name = null) {
+        const repository = name ? `${login}/${name}` : login;
+        state.addRepository(repository);
+        connect(place, { gitUrl: gitUrl(repository), token });
       },
       push: async (branch, files) => pushFiles(gitUrl('maintainer'), login, branch, files),
       openIssue: async ({ title, body = '' }) => state.addItem(login, { title, body }).number,
@@ -83,13 +86,32 @@ export async function githubRepository(place) {
       },
       status: async (commit, { name, state: result, description = '' }) =>
         state.write(state.statuses, login, { commit, name, state: result, description }),
-      /** With no `conclusion` it is still running. */
-      checkRun: async (commit, { name, conclusion = null, summary = null, log = null, app = 'github-actions' }) =>
-        state.write(state.checkRuns, login, { commit, name, conclusion, summary, log, app }),
+      /** Each is a new start of its workflow. With no `conclusion` it is still running. */
+      async checkRun(commit, { workflow = 'CI', event = 'pull_request', app = 'github-actions', ...run }) {
+        const isActions = app === 'github-actions';
+        const suite = isActions
+          ? state.write(state.workflowRuns, login, { commit, workflow, event }).id
+          : state.newId();
+        return state.write(state.checkRuns, login, { commit, conclusion: null, summary: null, app, suite, ...run });
+      },
+      /** `by` is protection or ruleset. */
+      async requireChecks(branch, names, by = 'protection') {
+        state.required[by][branch] = names;
+      },
       comment: async (number, body) => state.write(state.item(number).comments, login, { body }),
       /** A line with `thread`, the id of an earlier one, is a reply to that. */
       review: async (number, { body = '', verdict = null, lines = [] }) =>
         state.addReview(state.item(number), login, { body, state: REVIEW_STATES[verdict] ?? 'COMMENTED', lines }),
+      /** The review of this author. */
+      async dismiss(number, author) {
+        state.item(number).reviews.find((review) => review.author === author).state = 'DISMISSED';
+      },
+      /** The thread that starts with these words. */
+      async resolve(number, body) {
+        state.item(number).lines.find((line) => line.body === body).isResolved = true;
+      },
+      retarget: async (number, base) => Object.assign(state.item(number), { base }),
+      setQueued: async (number, isQueued) => state.setQueued(state.item(number), isQueued),
       merge: async (number, style = 'merge') => state.merge(state.item(number), style),
       close: async (number) => Object.assign(state.item(number), { state: 'closed' }),
       reopen: async (number) => Object.assign(state.item(number), { state: 'open', wasReopened: true }),
@@ -104,6 +126,16 @@ export async function githubRepository(place) {
   return {
     ...people,
     app: person('github-actions[bot]'),
+    copilot: person('copilot-pull-request-reviewer[bot]'),
+    forbidActionsPulls() {
+      state.mayActionsOpenPulls = false;
+    },
+    /** As for a token with no `workflow` scope. */
+    refuseWorkflows: () =>
+      state.refusePushes(
+        'git diff --name-only main $new | grep -q ^.github/workflows/',
+        'refusing to allow an OAuth App to create or update workflow without `workflow` scope',
+      ),
     api,
     /** The server on another origin that logs are fetched from, and the headers that it was sent. */
     storage: { url: state.storageUrl, requests: storageRequests },

@@ -53,6 +53,21 @@ export async function answerQuery(state, { query, variables }, pageSize) {
       return connection(state.items.filter(isWanted).map(issueOf), range, pageSize);
     },
     pullRequest: ({ number }) => ({
+      isInMergeQueue: () => Boolean(find(number, true).isQueued),
+      reviewThreads(range) {
+        const { lines } = find(number, true);
+        const threadOf = (first) => ({
+          isResolved: Boolean(first.isResolved),
+          comments: (range) =>
+            connection(
+              lines
+                .filter(({ id, thread }) => (thread ?? id) === first.id)
+                .map(({ id }) => ({ fullDatabaseId: `${id}` })),
+              range,
+            ),
+        });
+        return connection(lines.filter(({ thread }) => !thread).map(threadOf), range, pageSize);
+      },
       reviews: (range) =>
         connection(
           find(number, true).reviews.map(({ author }) => ({

@@ -5,6 +5,8 @@ import { WRITERS } from './state.ts';
 const REPOSITORY = '/repos/{owner}/{repo}';
 const BODY_LIMIT = 65_536;
 
+const COPILOT = 'copilot-pull-request-reviewer[bot]';
+
 const NOT_FOUND = { status: 404, body: { message: 'Not Found' } };
 const forbidden = (message) => ({ status: 403, body: { message } });
 const invalid = (message) => ({
@@ -16,7 +18,11 @@ const invalid = (message) => ({
 export function restRoutes(state) {
   const user = (login) => ({ login, type: login.endsWith('[bot]') ? 'Bot' : 'User' });
   const pageOf = (item, anchor = '') => `${state.url}/maintainer/shop/pull/${item.number}${anchor}`;
-  const nameOf = (owner) => ({ name: 'shop', full_name: `${owner}/shop`, owner: user(owner), default_branch: 'main' });
+  const nameOf = (repository) => {
+    const [owner, name] = state.fullNameOf(repository).split('/');
+    return { name, full_name: `${owner}/${name}`, owner: user(owner), default_branch: 'main' };
+  };
+  const labelOf = ({ owner, branch }) => `${owner.split('/')[0]}:${branch}`;
   const written = (pull, { id, author, body }, anchor) => ({
     id,
     user: user(author),
@@ -35,7 +41,7 @@ export function restRoutes(state) {
     draft: pull.draft,
     merged_at: pull.mergedAt ?? null,
     merge_commit_sha: pull.mergeCommit ?? (pull.mergeable ? 'f'.repeat(40) : null),
-    head: { label: `${pull.owner}:${pull.branch}`, ref: pull.branch, sha: pull.headCommit, repo: nameOf(pull.owner) },
+    head: { label: labelOf(pull), ref: pull.branch, sha: pull.headCommit, repo: nameOf(pull.owner) },
     base: { ref: pull.base, sha: pull.baseCommit, repo: nameOf('maintainer') },
   });
   const wholePull = (pull) => ({ ...listedPull(pull), merged: Boolean(pull.mergedAt), mergeable: pull.mergeable });
@@ -43,6 +49,8 @@ export function restRoutes(state) {
   const lineComment = (pull, one) => ({
     ...written(pull, one, 'discussion_r'),
     created_at: one.at,
+    ...(one.author === COPILOT && { user: { login: 'Copilot', type: 'Bot' } }),
+    ...(one.startLine && { original_start_line: one.startLine, start_side: 'RIGHT' }),
     pull_request_review_id: one.review,
     path: one.path,
     side: 'RIGHT',
@@ -66,13 +74,17 @@ export function restRoutes(state) {
 
     'GET /pulls': ({ head, state: wanted = 'open' }) => ({
       items: state.items
-        .filter((item) => item.branch && (!head || head === `${item.owner}:${item.branch}`))
+        .filter((item) => item.branch && (!head || head === labelOf(item)))
         .filter((pull) => wanted === 'all' || pull.state === wanted)
         .map((pull) => listedPull(state.follow(pull)))
         .reverse(),
     }),
-    'POST /pulls'({ viewer, body: { head, base, title, body = '', draft = false } }) {
-      const [branch, owner = 'maintainer'] = head.split(':').reverse();
+    'POST /pulls'({ viewer, body: { head, head_repo, base, title, body = '', draft = false } }) {
+      if (viewer === 'github-actions[bot]' && !state.mayActionsOpenPulls)
+        return forbidden('GitHub Actions is not permitted to create or approve pull requests.');
+      const [branch, named = 'maintainer'] = head.split(':').reverse();
+      const owner = head_repo?.replace(/\/shop$/, '') ?? named;
+      if (owner === 'maintainer' && branch === base) return invalid(`No commits between ${base} and ${base}`);
       const isSame = (item) => item.state === 'open' && item.owner === owner && item.branch === branch;
       if (!state.tipOf(owner, branch) || !state.tipOf('maintainer', base)) return invalid('No such branch');
       if (state.items.some(isSame)) return invalid(`A pull request already exists for ${owner}:${branch}.`);
@@ -89,9 +101,10 @@ export function restRoutes(state) {
       body.body?.length > BODY_LIMIT ? invalid('body is too long') : { body: wholePull(Object.assign(pull, body)) },
     ),
 
-    'GET /issues/{issue_number}/comments': onPull((pull) => ({
-      items: pull.comments.map((one) => comment(pull, one)),
-    })),
+    'GET /issues/{issue_number}/comments'({ issue_number }) {
+      const item = state.item(issue_number);
+      return item ? { items: item.comments.map((one) => comment(item, one)) } : NOT_FOUND;
+    },
     'POST /issues/{issue_number}/comments': onPull((pull, { viewer, body }) => ({
       status: 201,
       body: comment(pull, state.write(pull.comments, viewer, body)),
@@ -132,17 +145,45 @@ export function restRoutes(state) {
     'GET /commits/{ref}/check-runs': onCommit((sha) => {
       const runs = state.checkRuns.filter(({ commit }) => commit === sha);
       return {
-        items: runs.map(({ id, name, conclusion, app, summary }) => ({
+        items: runs.map(({ id, name, conclusion, app, summary, suite }) => ({
           id,
           name,
           head_sha: sha,
           status: conclusion ? 'completed' : 'in_progress',
           conclusion,
           app: { slug: app },
+          check_suite: { id: suite },
           output: { summary },
         })),
         wrap: (check_runs) => ({ total_count: runs.length, check_runs }),
       };
+    }),
+    'GET /actions/runs'({ head_sha }) {
+      const runs = state.workflowRuns.filter(({ commit }) => commit === (head_sha ?? commit));
+      return {
+        items: runs.map(({ id, workflow, event, commit }) => ({
+          id,
+          check_suite_id: id,
+          name: workflow,
+          workflow_id: state.workflowRuns.find((first) => first.workflow === workflow).id,
+          event,
+          head_sha: commit,
+        })),
+        wrap: (workflow_runs) => ({ total_count: runs.length, workflow_runs }),
+      };
+    },
+    'GET /branches/{branch}'({ branch }) {
+      if (!state.tipOf('maintainer', branch)) return NOT_FOUND;
+      const contexts = state.required.protection[branch] ?? [];
+      const checks = contexts.map((context) => ({ context, app_id: null }));
+      const protection = { required_status_checks: { contexts, checks } };
+      return { body: { name: branch, protected: contexts.length > 0, protection } };
+    },
+    'GET /rules/branches/{branch}': ({ branch }) => ({
+      items: (state.required.ruleset[branch] ?? []).map((context) => ({
+        type: 'required_status_checks',
+        parameters: { required_status_checks: [{ context }], strict_required_status_checks_policy: false },
+      })),
     }),
     'GET /actions/jobs/{job_id}/logs': ({ job_id }) =>
       state.checkRuns.some(({ id, log }) => id === job_id && log)
@@ -156,14 +197,15 @@ export function restRoutes(state) {
         ? forbidden('Resource not accessible by integration')
         : { body: { ...user(viewer), user_view_type: 'private' } },
     [`GET ${REPOSITORY}`]({ viewer, owner, repo }) {
-      if (repo !== 'shop' || !existsSync(state.folderOf(owner))) return NOT_FOUND;
-      const isFork = owner !== 'maintainer';
+      const name = `${owner}/${repo}`;
+      if (!existsSync(state.folderOf(name))) return NOT_FOUND;
+      const isFork = name !== 'maintainer/shop';
       const permissions = {
         admin: viewer === owner,
         push: viewer === owner || (!isFork && viewer in WRITERS),
         pull: true,
       };
-      return { body: { ...nameOf(owner), permissions, fork: isFork, ...(isFork && { parent: nameOf('maintainer') }) } };
+      return { body: { ...nameOf(name), permissions, fork: isFork, ...(isFork && { parent: nameOf('maintainer') }) } };
     },
     ...Object.fromEntries(
       Object.entries(ofUpstream).map(([route, serve]) => [

@@ -1,5 +1,5 @@
 // What the mock knows: `maintainer/shop` and its forks as bare repositories, and all that people have written there.
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
 export const WRITERS = { maintainer: 'admin', colleague: 'write' };
@@ -12,6 +12,11 @@ export class State {
   items = [];
   statuses = [];
   checkRuns = [];
+  /** Each start of a workflow has a check suite of its own, whose id is the run's here. */
+  workflowRuns = [];
+  /** By branch, the checks that its protection requires, and those that a ruleset does. */
+  required = { protection: {}, ruleset: {} };
+  mayActionsOpenPulls = true;
   /** The origins of the site, and of the server that has the logs. */
   url = '';
   storageUrl = '';
@@ -23,7 +28,9 @@ export class State {
   }
 
   newId = () => ++this.#lastId;
-  folderOf = (owner) => join(this.store.root, owner, 'shop.git');
+  /** A repository is known by its owner, or as `owner/name` if it is not called shop. */
+  fullNameOf = (owner) => (owner.includes('/') ? owner : `${owner}/shop`);
+  folderOf = (owner) => join(this.store.root, `${this.fullNameOf(owner)}.git`);
   git = (...args) => this.store.git('--git-dir', this.folderOf('maintainer'), ...args);
   item = (number) => this.items[number - 1];
 
@@ -65,6 +72,22 @@ export class State {
     return Object.assign(pull, { headCommit, baseCommit, mergeable: null });
   }
 
+  /** Has git refuse every push that this shell test holds for, in GitHub's words. */
+  refusePushes(condition, words) {
+    const hook = `#!/bin/sh\nref=$1 new=$3\nif ${condition}; then echo '${words}' >&2; exit 1; fi\n`;
+    mkdirSync(join(this.folderOf('maintainer'), 'hooks'), { recursive: true });
+    writeFileSync(join(this.folderOf('maintainer'), 'hooks/update'), hook, { mode: 0o755 });
+  }
+
+  setQueued(pull, isQueued) {
+    pull.isQueued = isQueued;
+    const queued = this.items.filter((item) => item.isQueued).map(({ branch }) => `[ $ref = refs/heads/${branch} ]`);
+    this.refusePushes(
+      ['false', ...queued].join(' || '),
+      'A pull request for this branch has been added to a merge queue.',
+    );
+  }
+
   /** Null if it conflicts. */
   mergedTree({ baseCommit, headCommit }) {
     try {
@@ -82,6 +105,7 @@ export class State {
     const mergeCommit = this.git('commit-tree', tree, ...parents, '-m', `${pull.title} (#${pull.number})`);
     this.git('update-ref', `refs/heads/${pull.base}`, mergeCommit);
     Object.assign(pull, { state: 'closed', mergedAt: now(), mergeCommit, mergeable: null });
+    if (pull.base !== 'main') return;
     for (const [, number] of pull.body.matchAll(CLOSES)) Object.assign(this.item(number) ?? {}, { state: 'closed' });
   }
 }

@@ -36,7 +36,8 @@ async function connect(
   });
   const forge = patient(plain, signal);
   const access = await forge.access();
-  const base = { source: access.fork?.upstreamUrl ?? settings.remote, branch: access.defaultBranch };
-  const remote = await openRemote(root, settings.remote, base);
+  const { base: branch, defaultBranch, fork } = access;
+  const source = fork?.upstreamUrl ?? settings.remote;
+  const remote = await openRemote(root, settings.remote, { source, branch, defaultBranch });
   return { forge, access, remote, token: { value: secret.token, variables: secret.variables } };
 }

@@ -61,6 +61,13 @@ function willPass(error: unknown): error is HarnessError {
   );
 }
 
+function mayBeAboutOne(error: unknown): error is HarnessError {
+  return (
+    error instanceof RemoteError ||
+    (error instanceof ForgeError && !['token_refused', 'rate_limited'].includes(error.failure.kind))
+  );
+}
+
 /** Work that is in the journal and not yet done. */
 function hasWork({ pulls }: State): boolean {
   return pulls.some((pull) => pull.followUps.length > 0 || hasJustEnded(pull));
@@ -100,7 +107,7 @@ class Follower {
       signal: host.interruption,
       mergeable: this.#mergeable,
     };
-    const news = await this.#gather(watch, before);
+    const { news, unread } = await this.#gather(watch, before);
 
     // Only an answer clears a checkpoint, but the first pass may bring a higher cap.
     const isHeld = this.#hasWorked && obstacles(before).some(({ cause }) => cause !== 'forge');
@@ -109,7 +116,7 @@ class Follower {
 
     const after = (await loadHistory(project)).state;
     if (this.#hasEnded(after)) return 'ended';
-    this.#report(after);
+    this.#report(after, unread);
     return isDue || this.#told.size > told ? 'active' : 'idle';
   }
 
@@ -119,15 +126,22 @@ class Follower {
     return true;
   }
 
-  async #gather(watch: PullWatch, state: State): Promise<PullNews[]> {
+  /** A bad reply about one pull request holds up no other. If none can be read, the fault is the forge's. */
+  async #gather(watch: PullWatch, state: State) {
     const redactor = createRedactor(watch.config, process.env, { FORGE_TOKEN: watch.token.value });
-    const news: PullNews[] = [];
-    for (const pull of openPulls(state)) {
-      const { remarks, ...found } = await lookAt(watch, pull);
+    const [news, unread] = [[] as PullNews[], [] as string[]];
+    const pulls = openPulls(state);
+    for (const pull of pulls) {
+      const sighting = await lookAt(watch, pull).catch((error) => {
+        if (!mayBeAboutOne(error) || unread.length === pulls.length - 1) throw error;
+        unread.push(`#${openedOf(pull).number} could not be read, so it waits. ${redactor.text(error.message)}`);
+      });
+      if (!sighting) continue;
+      const { remarks, ...found } = sighting;
       for (const remark of remarks) this.#tellOnce(`#${openedOf(pull).number} ${redactor.text(remark)}`);
       if (found.state !== 'open' || found.items.length > 0) news.push(redactor.value(found, ['id', 'commit']));
     }
-    return news;
+    return { news, unread };
   }
 
   async #work(connection: Connection, news: PullNews[]): Promise<'stopped' | 'done'> {
@@ -145,11 +159,12 @@ class Follower {
     }
   }
 
-  #report(state: State): void {
+  #report(state: State, unread: string[]): void {
     const waiting = hasWork(state) ? obstacles(state) : [];
     const failure = waiting.find(({ cause }) => cause === 'forge');
     if (failure) throw new ForgeError({ kind: 'down', message: failure.detail });
     const lines = [
+      ...unread,
       ...openPulls(state).flatMap(({ opened, leftOver }) =>
         leftOver ? `#${opened?.number} needs you for ${describeItems(leftOver.items)}. ${leftOver.reason}` : [],
       ),

@@ -1,23 +1,35 @@
 // One look at one pull request. This is where the forge's text is sorted into what a model may read and what it may not.
 
-import { describeLog } from '../../checks/run-gate.ts';
 import type { Config } from '../../config/schema.ts';
 import type { Check, ForgeComment, PullRequest } from '../../forge/forge.ts';
 import { verdictOf } from '../../forge/forge.ts';
 import type { FollowUpItem, PullNews } from '../../model/pull-events.ts';
-import { openedOf, type Pull } from '../../model/pulls.ts';
+import { describeItems, openedOf, type Pull } from '../../model/pulls.ts';
 import { isNewItem } from '../../pipeline/pulls/news.ts';
 import { joinParts } from '../../text/markdown.ts';
 import { clip, oneLine } from '../../text/printable.ts';
 import type { Connection } from './connection.ts';
+import { describeJobLog } from './job-log.ts';
 
 /** More than this waits for the next round. */
 const MOST_COMMENTS = 20;
 const MOST_CHECKS = 10;
 const LONGEST_COMMENT = 8000;
 const LONGEST_DIFF = 2000;
+const MOST_OF_THREAD = 10;
 
-const STANDING = { none: 'has no checks yet', pending: 'has checks running', red: 'is red', green: 'is green' };
+const STANDING: Record<ReturnType<typeof verdictOf>, string> = {
+  none: 'has no checks yet',
+  pending: 'has checks running',
+  incomplete: 'has not had all of its checks',
+  red: 'is red',
+  green: 'is green',
+};
+const NEEDLESS: Record<NonNullable<ForgeComment['needless']>, string> = {
+  dismissed: 'its review was dismissed',
+  resolved: 'its thread is resolved',
+  praise: 'it asks for nothing',
+};
 
 export interface Sighting extends PullNews {
   /** For the user alone. A line that was shown before is not shown again. */
@@ -28,7 +40,7 @@ export interface PullWatch extends Connection {
   root: string;
   config: Config;
   signal: AbortSignal;
-  /** By pull, the commit that git last found to merge cleanly. */
+  /** By pull, the commit and the base that git last found to merge cleanly. */
   mergeable: Map<number, string>;
 }
 
@@ -36,30 +48,46 @@ export async function lookAt(watch: PullWatch, pull: Pull): Promise<Sighting> {
   const { forge, config } = watch;
   const { number, branch, url } = openedOf(pull);
   const found = await forge.pullRequest(number);
-  const { state, headCommit } = found;
-  if (state !== 'open' || pull.followUps.length > 0) return { pull: pull.id, state, items: [], remarks: [] };
-  if (found.branch !== branch)
-    return { pull: pull.id, state, items: [], remarks: [`is not ${url} on this forge, so it is left alone.`] };
+  const { state, headCommit, base } = found;
+  const seen = (items: FollowUpItem[], remarks: string[]) => ({ pull: pull.id, state, base, items, remarks });
+  if (state !== 'open' || pull.followUps.length > 0) return seen([], []);
+  if (found.branch !== branch) return seen([], [`is not ${url} on this forge, so it is left alone.`]);
 
   const checks = await forge.checks(headCommit);
-  const comments = (await forge.comments(number)).filter(({ answered }) => !answered);
+  const missing = await forge.missingChecks(base, checks);
+  const unanswered = (await forge.comments(number)).filter(({ answered }) => !answered);
+  const comments = unanswered.filter(({ trusted, id }) => trusted && isNewItem(pull, id, config));
   const red = await redChecks(watch, pull, found, checks);
   const items = [
     ...(await conflicts(watch, pull, found)),
     ...red.items,
     ...comments
-      .filter(({ trusted, id }) => trusted && isNewItem(pull, id, config))
+      .filter(({ needless }) => needless === null)
       .slice(0, MOST_COMMENTS)
-      .map((comment) => commentItem(comment, config)),
+      .map(commentItem),
   ];
+  const verdict = verdictOf(checks, missing);
   const remarks = [
-    `${STANDING[verdictOf(checks)]} at ${headCommit.slice(0, 7)}.`,
+    `${STANDING[verdict]} at ${headCommit.slice(0, 7)}.`,
+    // A check that waits for others to finish is not listed until it starts.
+    ...(verdict === 'pending' ? [] : missing).map((name) => `needs the check ${oneLine(name)}, which has not started.`),
+    ...checks
+      .filter(({ state }) => state === 'cancelled')
+      .map(({ name }) => `has the cancelled check ${oneLine(name)}, which is left for you to run again.`),
     ...red.onBase.map(
-      ({ name }) => `has the red check ${oneLine(name)}, which is red on ${found.base} too, so it is left alone.`,
+      ({ name }) => `has the red check ${oneLine(name)}, which is red on ${base} too, so it is left alone.`,
     ),
-    ...comments.filter(({ trusted }) => !trusted).map(describeStranger),
+    ...comments.flatMap(({ author, needless, url }) =>
+      needless ? `has a comment by ${oneLine(author)} that is left alone, since ${NEEDLESS[needless]}: ${url}` : [],
+    ),
+    ...unanswered.filter(({ trusted }) => !trusted).map(describeStranger),
   ];
-  return { pull: pull.id, state, items, remarks };
+  if (items.length > 0 && (await forge.isQueued(number)))
+    return seen(
+      [],
+      [...remarks, `is in the merge queue, where it takes no push, so ${describeItems(items)} must wait.`],
+    );
+  return seen(items, remarks);
 }
 
 async function redChecks(
@@ -68,17 +96,19 @@ async function redChecks(
   { headCommit: commit, base }: PullRequest,
   checks: Check[],
 ) {
-  const idOf = ({ name }: Check) => `check ${commit} ${name}`;
+  const idOf = ({ job }: Check) => `check ${commit} ${job}`;
   const isRed = ({ state }: Check) => state === 'failed';
-  const red = checks.filter((check) => isRed(check) && isNewItem(pull, idOf(check), config));
+  // A job that ran for the push and for the pull request is one failure.
+  const byId = new Map(checks.filter(isRed).map((check) => [idOf(check), check]));
+  const red = [...byId.values()].filter((check) => isNewItem(pull, idOf(check), config));
   if (red.length === 0) return { items: [], onBase: [] };
 
   // The base may have been fixed since the branch left it, which Lucy cannot see.
   const theirs = [...(await forge.checks(base)), ...(await forge.checks(pull.baseCommit))].filter(isRed);
-  const onBase = red.filter(({ name }) => theirs.some((other) => other.name === name));
+  const onBase = red.filter(({ job }) => theirs.some((other) => other.job === job));
   const items: FollowUpItem[] = [];
   for (const check of red.filter((one) => !onBase.includes(one)).slice(0, MOST_CHECKS)) {
-    const log = joinParts(clip(check.summary, LONGEST_COMMENT), describeLog((await forge.log(check)) ?? '', root));
+    const log = joinParts(clip(check.summary, LONGEST_COMMENT), describeJobLog((await forge.log(check)) ?? '', root));
     items.push({ kind: 'check', id: idOf(check), name: check.name, commit, log });
   }
   return { items, onBase };
@@ -88,28 +118,33 @@ async function redChecks(
 async function conflicts(
   watch: PullWatch,
   pull: Pull,
-  { mergeable, headCommit, branch }: PullRequest,
+  { mergeable, headCommit, branch, base }: PullRequest,
 ): Promise<FollowUpItem[]> {
   const { remote, config, signal } = watch;
-  if (mergeable === true && watch.mergeable.get(pull.id) === headCommit) return [];
-  const [theirs, ours] = [await remote.fetchBase(signal), await remote.fetchBranch(branch, signal)];
+  const pair = `${headCommit} ${base}`;
+  if (mergeable === true && watch.mergeable.get(pull.id) === pair) return [];
+  const [theirs, ours] = [await remote.fetchBase(signal, base), await remote.fetchBranch(branch, signal)];
   if (ours !== null && !(await remote.mergesCleanly(ours, theirs))) {
     const id = `conflict ${ours} ${theirs}`;
     return isNewItem(pull, id, config) ? [{ kind: 'conflict', id }] : [];
   }
-  watch.mergeable.set(pull.id, headCommit);
+  watch.mergeable.set(pull.id, pair);
   return [];
 }
 
-function commentItem({ id, author, body, commit, place }: ForgeComment, { forge }: Config): FollowUpItem {
+function commentItem({ id, author, isBot, body, commit, place, thread }: ForgeComment): FollowUpItem {
   return {
     kind: 'comment',
     id,
     author,
-    isBot: forge.bots.some((bot) => bot.toLowerCase() === author.toLowerCase()),
+    isBot,
     body: clip(body, LONGEST_COMMENT),
     commit,
     place: place && { ...place, diff: place.diff.slice(-LONGEST_DIFF) },
+    // The first comment says what the thread is about.
+    thread: thread
+      .filter((_, index) => index === 0 || index > thread.length - MOST_OF_THREAD)
+      .map(({ author, body }) => ({ author, body: body && clip(body, LONGEST_COMMENT / 2) })),
   };
 }
 

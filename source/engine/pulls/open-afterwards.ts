@@ -100,7 +100,7 @@ async function propose(pulls: PullAccess, history: History, landedOn: string): P
   // The branch may also hold features that an earlier run landed.
   const own = featuresIn(ahead, history.receipts);
   if (own.length === 0)
-    throw new UsageError(`${landedOn} holds no feature that ${access.defaultBranch} of ${access.repository} lacks.`);
+    throw new UsageError(`${landedOn} holds no feature that ${access.base} of ${access.repository} lacks.`);
   const pull = newPull(0, {
     features: own.map(identityOf),
     board,
@@ -114,10 +114,10 @@ async function propose(pulls: PullAccess, history: History, landedOn: string): P
   return { pulls, pull, others: ahead.filter((logged) => !isOurs(logged)) };
 }
 
-/** The one that the work is on, unless that is the default branch or has had a pull request. */
+/** The one that the work is on, unless that is the base or the default branch, or has had a pull request. */
 async function chooseBranch({ remote, access }: PullAccess, { state }: History, landedOn: string): Promise<string> {
   const isUsed = (name: string) => state.pulls.some(({ branch, opened }) => opened && branch === name);
-  if (landedOn !== access.defaultBranch && !isUsed(landedOn)) return landedOn;
+  if (![access.base, access.defaultBranch].includes(landedOn) && !isUsed(landedOn)) return landedOn;
   for (let attempt = 1; ; attempt++) {
     const branch = `harness/${today()}${attempt === 1 ? '' : `-${attempt}`}`;
     if (!isUsed(branch) && (await remote.localTip(branch)) === null) return branch;

@@ -2,9 +2,6 @@
 
 import { join } from 'node:path';
 import { createRedactor } from '../../agents/redact.ts';
-import { providerSettings } from '../../config/providers.ts';
-import { routesOf } from '../../config/resolve-route.ts';
-import type { Config } from '../../config/schema.ts';
 import { UsageError } from '../../errors.ts';
 import { on } from '../../forge/failures.ts';
 import type { Forge, Issue } from '../../forge/forge.ts';
@@ -16,7 +13,6 @@ import type { RunOptions } from '../../model/options.ts';
 import type { PullNews } from '../../model/pull-events.ts';
 import { ISSUES_SPRINT, openedOf, openPulls, pullById } from '../../model/pulls.ts';
 import type { Receipt } from '../../model/receipt.ts';
-import { PERSONAS } from '../../model/replies.ts';
 import type { State } from '../../model/state.ts';
 import { eventsFor } from '../../pipeline/pulls/news.ts';
 import { featuresIn } from '../../pipeline/pulls/pull-jobs.ts';
@@ -34,6 +30,7 @@ import type { Intent, RunSetup } from '../intent.ts';
 import type { Journal } from '../journal.ts';
 import type { Host } from '../launch.ts';
 import type { Runner } from '../runner.ts';
+import { describeLimits, refuseHopeless } from './check-first.ts';
 import { type Connection, forgeParts } from './connection.ts';
 
 type Tell = (line: string) => void;
@@ -62,24 +59,34 @@ export async function preparePullRun(
   const { config } = underTerms(project, journal.state, options.configFile);
   const connection = await forgeParts.connect(project, config);
   const { forge, remote, access } = connection;
-  refuseSharedToken(config, connection);
+  await refuseHopeless(config, connection, !options.unattended || (!isNew && journal.state.run?.push === 'approved'));
+  const limits = await forge.checkToken();
   await remote.fetchBase();
 
   const news: PullNews[] = [];
   for (const pull of openPulls(journal.state)) {
-    const { state } = await forge.pullRequest(openedOf(pull).number);
-    if (state !== 'open') news.push({ pull: pull.id, state, items: [] });
+    const { number } = openedOf(pull);
+    const found = await forge
+      .pullRequest(number)
+      .catch(on(['down', 'not_found'], ({ message }) => tell(`#${number} is taken to be still open. ${message}`)));
+    if (found && found.state !== 'open') news.push({ pull: pull.id, state: found.state, base: found.base, items: [] });
   }
   const begin = ({ tasks, state }: Runner) => {
     for (const event of eventsFor(news, state, config)) journal.record(event);
+    for (const warning of describeLimits(limits, connection, unfinishedFeatures(tasks.board, state))) tell(warning);
     if (isNew && deliveryOf(options).features === 'propose') warnOfOrder(tasks.board, state, tell);
   };
   if (!isNew) return { connection, begin };
 
   await remote.tryPush();
+  if (access.fork && !config.forge.repository)
+    tell(`${access.fork.repository} is a fork, so issues and pull requests are those of ${access.repository}.`);
   if (buildsIssues(options)) {
     const redactor = createRedactor(config, process.env, { FORGE_TOKEN: connection.token.value });
-    const issues = redactor.value(await readIssues(forge, options, tell));
+    // A resume after `retry` takes the numbers over from the last run, and nobody has read the issues since.
+    const namedAt = flags.issues?.length ? null : options.issuesNamedAt;
+    options.issuesNamedAt = namedAt ?? new Date().toISOString();
+    const issues = redactor.value(await readIssues(forge, options, namedAt ?? undefined, tell));
     options.board = issuesFile(project);
     writeText(options.board, `${JSON.stringify(issueBoard(issues, statusIn(journal.state)), null, 2)}\n`);
     forgetReopened(journal, news, issues, options, tell);
@@ -95,7 +102,7 @@ export async function preparePullRun(
   const unpushed = (await remote.commitsAhead('HEAD')).length;
   if (unpushed > 0)
     tell(
-      `Work starts from ${access.defaultBranch} of ${access.repository}, which lacks ${plural(unpushed, 'commit')} of your checkout.`,
+      `Work starts from ${access.base} of ${access.repository}, which lacks ${plural(unpushed, 'commit')} of your checkout.`,
     );
   return { connection, begin };
 }
@@ -110,32 +117,27 @@ function warnOfOrder(board: Board, state: State, tell: Tell): void {
     );
 }
 
-function refuseSharedToken(config: Config, { token }: Connection): void {
-  for (const { provider } of PERSONAS.flatMap((persona) => routesOf(config, persona))) {
-    const variable = providerSettings(config, provider).token_env;
-    if (variable && token.variables.includes(variable))
-      throw new UsageError(
-        `The provider ${provider} takes ${variable}, which no agent gets in a run with pull requests. Give it a token of its own, under another name.`,
-      );
-  }
-}
-
-async function readIssues(forge: Forge, { issues: numbers, label }: RunOptions, tell: Tell) {
+async function readIssues(
+  forge: Forge,
+  { issues: numbers, label }: RunOptions,
+  namedAt: string | undefined,
+  tell: Tell,
+) {
   const found = new Map<number, Issue>();
   for (const issue of label === null ? [] : await forge.labelledIssues(label)) found.set(issue.number, issue);
   for (const number of numbers) {
-    const issue = await forge.issue(number).catch(on(['not_found'], () => null));
+    const issue = await forge.issue(number, namedAt).catch(on(['not_found'], () => null));
     if (!issue) throw new UsageError(`The forge has no issue ${number}, or hides it from this token.`);
     if (issue.state === 'closed') throw new UsageError(`Issue ${number} is closed. Open it again first: ${issue.url}`);
     found.set(number, issue);
   }
 
   const issues = [];
-  for (const { number, title, body, url, distrust, wasReopened } of found.values()) {
-    if (distrust === null) issues.push({ number, title, body, wasReopened });
+  for (const { number, title, body, comments, url, distrust, wasReopened } of found.values()) {
+    if (distrust === null) issues.push({ number, title, body, comments, wasReopened });
     else tell(`Issue ${number} is left out, since ${DISTRUST[distrust]}. Read it, then pass --issue ${number}: ${url}`);
   }
-  if (issues.length === 0) tell(`No open issue with the label "${oneLine(label ?? '')}" is ready to run.`);
+  if (issues.length === 0 && label !== null) tell(`No open issue with the label "${oneLine(label)}" is ready to run.`);
   return issues;
 }
 
@@ -175,10 +177,11 @@ async function namedBranch(
   const proposed = pulls.find((pull) => pull.branch === branch)?.opened;
   // An earlier run's branch is taken over only until it has had its pull request.
   if (branch === null || (proposed && !flags.branch)) return null;
-  if (branch === access.defaultBranch)
+  if (branch === access.base)
     throw new UsageError(
       `${branch} is where the pull request goes, so it cannot also be its branch. Leave out --branch.`,
     );
+  if (branch === access.defaultBranch) throw new UsageError(`harness never pushes to ${branch}. Leave out --branch.`);
   if (proposed?.state === 'open')
     throw new UsageError(`${branch} has a pull request already: ${proposed.url}. Leave out --branch.`);
   return (await remote.localTip(branch)) === null ? remote.startBranch(branch, []) : branch;

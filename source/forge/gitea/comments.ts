@@ -10,7 +10,7 @@ import {
   written,
 } from '../comments.ts';
 import type { ForgeComment } from '../forge.ts';
-import { text } from '../repository.ts';
+import { login, text } from '../repository.ts';
 import type { GiteaApi } from './api.ts';
 
 const conversationComment = written.extend({ created_at: z.string() });
@@ -19,6 +19,9 @@ const lineComment = conversationComment.extend({
   diff_hunk: text,
   position: z.number(),
   original_position: z.number(),
+  /** Only Forgejo has comments on several lines. */
+  extra_lines_count: z.number().default(0),
+  resolver: login,
 });
 const review = written.extend({
   state: z.string(),
@@ -67,13 +70,17 @@ export async function reply(api: GiteaApi, number: number, id: string, words: st
   }
 }
 
+const threadOf = ({ path, position, original_position }: z.infer<typeof lineComment>) =>
+  `${position} ${original_position} ${path}`;
+
 async function read(api: GiteaApi, number: number) {
   const { self } = await api.repositories();
   const conversation = await api.list(z.array(conversationComment), 'GET /issues/{number}/comments', { number });
   const posted: Anchored[] = conversation.map((comment) => postedAs('conversation', comment, comment.created_at));
   let pending = null;
 
-  for (const one of await api.list(z.array(review), 'GET /pulls/{number}/reviews', { number })) {
+  const reviews = await api.list(z.array(review), 'GET /pulls/{number}/reviews', { number });
+  for (const one of reviews) {
     const { id, state, dismissed, comments_count } = one;
     const commit = one.commit_id || null;
     const lines = comments_count
@@ -83,17 +90,32 @@ async function read(api: GiteaApi, number: number) {
       if (one.user === self) pending = { id, lines };
       continue;
     }
+    // Gitea itself dismisses a review when its author asks for more changes, which withdraws nothing.
+    const isAddedTo = reviews.some(
+      (later) => later.id > id && later.user === one.user && later.state === 'REQUEST_CHANGES' && !later.dismissed,
+    );
+    const needless = dismissed && !isAddedTo ? 'dismissed' : null;
+    // Only the first comment of a thread names who resolved it.
+    const resolved = lines.filter(({ resolver }) => resolver !== null).map(threadOf);
     posted.push({
       ...postedAs('review', one, one.submitted_at),
       commit,
       verdict: dismissed ? null : (VERDICTS[state] ?? null),
+      needless,
     });
     for (const line of lines) {
-      const { path, position, original_position, diff_hunk } = line;
+      const { path, position, original_position, extra_lines_count: extra, diff_hunk } = line;
       posted.push({
         ...postedAs('line', line, line.created_at),
         commit,
-        place: { path, line: position || null, diff: diff_hunk },
+        place: {
+          path,
+          startLine: (extra && position) || null,
+          line: position ? position + extra : null,
+          diff: diff_hunk,
+        },
+        needless: resolved.includes(threadOf(line)) ? 'resolved' : needless,
+        threadId: threadOf(line),
         anchor: { path, new_position: position, old_position: original_position },
       });
     }

@@ -1,9 +1,9 @@
 import { z } from 'zod';
+import { issueText, written } from '../comments.ts';
 import { on } from '../failures.ts';
 import { ForgeError, type Issue } from '../forge.ts';
 import { login, text } from '../repository.ts';
-import { visibleText } from '../text.ts';
-import { type Act, distrustOfLabelled, distrustOfNamed } from '../trust.ts';
+import { type Act, distrustOfLabelled, distrustOfNamed, type People } from '../trust.ts';
 import type { GiteaApi } from './api.ts';
 
 const issueSchema = z.object({
@@ -38,7 +38,8 @@ export async function namedIssue(api: GiteaApi, number: number, namedAt?: string
     throw new ForgeError({ kind: 'not_found', message: `#${number} is a pull request, not an issue.` });
   const timeline = await timelineOf(api, issue);
   const edits = namedAt ? await editsOf(api, issue, timeline, namedAt) : [];
-  return issueOf(issue, timeline, await distrustOfNamed(await api.people(), edits, namedAt));
+  const people = await api.people();
+  return issueOf(api, people, issue, timeline, await distrustOfNamed(people, edits, namedAt));
 }
 
 export async function labelledIssues(api: GiteaApi, label: string): Promise<Issue[]> {
@@ -50,25 +51,25 @@ export async function labelledIssues(api: GiteaApi, label: string): Promise<Issu
     const timeline = await timelineOf(api, issue);
     const labellings = timeline.filter((event) => event.label?.name === label && event.body === LABEL_ADDED).map(actOf);
     const edits = await editsOf(api, issue, timeline, labellings.at(-1)?.at ?? issue.updated_at);
-    issues.push(issueOf(issue, timeline, await distrustOfLabelled(people, edits, labellings)));
+    issues.push(await issueOf(api, people, issue, timeline, await distrustOfLabelled(people, edits, labellings)));
   }
   return issues;
 }
 
-function issueOf(
+async function issueOf(
+  api: GiteaApi,
+  people: People,
   { number, html_url, state, user, title, body }: GiteaIssue,
   timeline: z.infer<typeof event>[],
   distrust: Issue['distrust'],
-): Issue {
+): Promise<Issue> {
+  const readComments = () => api.list(z.array(written), 'GET /issues/{number}/comments', { number });
   return {
     number,
     url: html_url,
     state,
-    author: user.login,
-    title: visibleText(title),
-    body: visibleText(body),
     wasReopened: timeline.some(({ type }) => type === 'reopen'),
-    distrust,
+    ...(await issueText(people, { author: user.login, title, body, distrust }, readComments)),
   };
 }
 

@@ -6,6 +6,15 @@ import { isRunByGitHub } from '../location.ts';
 import { inRepository, RepositoryApi } from '../repository.ts';
 import { People } from '../trust.ts';
 
+/** GitHub also calls this app `Copilot`, which is the name that people see. */
+const COPILOT = 'copilot-pull-request-reviewer[bot]';
+
+const pageInfo = z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() });
+type Page<T> = { pageInfo: z.infer<typeof pageInfo>; nodes: T[] };
+
+/** One page of a list in GraphQL. */
+export const pageOf = <T>(node: z.ZodType<T>) => z.object({ pageInfo, nodes: z.array(node) });
+
 export class GitHubApi extends RepositoryApi {
   async list<T>(schema: z.ZodType<T[]>, route: string, parameters: Parameters = {}): Promise<T[]> {
     return this.client.list(schema, inRepository(route), { ...(await this.repositories()).at, ...parameters });
@@ -17,11 +26,19 @@ export class GitHubApi extends RepositoryApi {
     return (await this.client.graphql(z.object({ repository: schema }), query, { ...at, ...variables })).repository;
   }
 
+  /** Every page of a query that takes `$after`. */
+  async queryAll<T>(schema: z.ZodType<Page<T>>, query: string, variables: Parameters): Promise<T[]> {
+    const { nodes, pageInfo } = await this.query(schema, query, variables);
+    const after = pageInfo.hasNextPage && pageInfo.endCursor;
+    return after ? [...nodes, ...(await this.queryAll(schema, query, { ...variables, after }))] : nodes;
+  }
+
   /** GitHub tells only those who can push who else can. For anyone else, `otherwise` has to say. */
   async people(otherwise = async (_login: string) => false): Promise<People> {
     const { self, target, at } = await this.repositories();
     const mayAsk = self === null || target.permissions.push;
-    return new People(self, this.connection.bots, async (login) => {
+    const bots = this.connection.bots.map((bot) => (bot.toLowerCase() === 'copilot' ? COPILOT : bot));
+    return new People(self, bots, async (login) => {
       if (login.endsWith('[bot]')) return false;
       return login === at.owner || ((mayAsk ? await this.#mayWrite(login) : null) ?? otherwise(login));
     });

@@ -1,10 +1,10 @@
 // Through GraphQL, since REST does not say who edited a body. The text and its history then come in one reply, too.
 
 import { z } from 'zod';
+import { issueText, written } from '../comments.ts';
 import type { Issue } from '../forge.ts';
-import { visibleText } from '../text.ts';
-import { type Act, distrustOfLabelled, distrustOfNamed } from '../trust.ts';
-import type { GitHubApi } from './api.ts';
+import { type Act, distrustOfLabelled, distrustOfNamed, type People } from '../trust.ts';
+import { type GitHubApi, pageOf } from './api.ts';
 
 const FRAGMENTS = `
   fragment who on Actor { __typename login }
@@ -55,46 +55,40 @@ const issueSchema = z.object({
   }),
 });
 type GitHubIssue = z.infer<typeof issueSchema>;
-const page = z.object({
-  issues: z.object({
-    pageInfo: z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() }),
-    nodes: z.array(issueSchema),
-  }),
-});
+const page = z.object({ issues: pageOf(issueSchema) }).transform(({ issues }) => issues);
 
 export async function namedIssue(api: GitHubApi, number: number, namedAt?: string): Promise<Issue> {
   const { issue } = await api.query(z.object({ issue: issueSchema }), BY_NUMBER, { number });
-  return issueOf(issue, await distrustOfNamed(await api.people(), editsOf(issue), namedAt));
+  const people = await api.people();
+  return issueOf(api, people, issue, await distrustOfNamed(people, editsOf(issue), namedAt));
 }
 
 export async function labelledIssues(api: GitHubApi, label: string): Promise<Issue[]> {
   const [people, issues] = [await api.people(), [] as Issue[]];
-  let after: string | null = null;
-  do {
-    const { nodes, pageInfo }: z.infer<typeof page>['issues'] = (await api.query(page, BY_LABEL, { label, after }))
-      .issues;
-    for (const issue of nodes) {
-      const labellings = issue.timelineItems.nodes.filter(
-        (event) => event.label?.name.toLowerCase() === label.toLowerCase(),
-      );
-      issues.push(issueOf(issue, await distrustOfLabelled(people, editsOf(issue), labellings.map(actOf))));
-    }
-    after = pageInfo.hasNextPage ? pageInfo.endCursor : null;
-  } while (after);
+  for (const issue of await api.queryAll(page, BY_LABEL, { label })) {
+    const labellings = issue.timelineItems.nodes.filter(
+      (event) => event.label?.name.toLowerCase() === label.toLowerCase(),
+    );
+    const distrust = await distrustOfLabelled(people, editsOf(issue), labellings.map(actOf));
+    issues.push(await issueOf(api, people, issue, distrust));
+  }
   return issues;
 }
 
-function issueOf(issue: GitHubIssue, distrust: Issue['distrust']): Issue {
-  const { number, url, state, stateReason, author, title, body } = issue;
-  const texts = { title: visibleText(title), body: visibleText(body) };
+async function issueOf(
+  api: GitHubApi,
+  people: People,
+  issue: GitHubIssue,
+  distrust: Issue['distrust'],
+): Promise<Issue> {
+  const { number, url, state, stateReason } = issue;
+  const readComments = () => api.list(z.array(written), 'GET /issues/{number}/comments', { number });
   return {
     number,
     url,
     state: state === 'OPEN' ? 'open' : 'closed',
-    author: author ?? 'ghost',
-    ...texts,
     wasReopened: stateReason === 'REOPENED',
-    distrust,
+    ...(await issueText(people, { ...issue, distrust }, readComments)),
   };
 }
 

@@ -5,7 +5,7 @@ import type { Account } from '../../model/account.ts';
 import type { Attempt, Work } from '../../model/attempt.ts';
 import { workOf } from '../../model/attempt.ts';
 import { attemptOf } from '../../model/state.ts';
-import { withoutClosings } from '../../text/closing.ts';
+import { withoutClosings, withoutMentions } from '../../text/closing.ts';
 import type { RunPolicy } from '../../workspace/policy.ts';
 import type { Lane } from '../../workspace/workspace.ts';
 import type { Needs, RunSettings } from '../job-context.ts';
@@ -20,8 +20,9 @@ export function withoutSecrets({ secrets }: RunSettings, text: string): string {
 
 export function commitMessage(settings: RunSettings, attempt: Attempt, account?: Account): string {
   const { config, hiddenToken } = settings;
-  const message = withoutSecrets(settings, commitMessageOf(config.commit_message, attempt, account));
-  // In a run that uses a forge, the message is on its way there.
+  // In a run that uses a forge, the message is on its way there. A mention in the user's template is meant.
+  const feature = hiddenToken ? { ...attempt, title: withoutMentions(attempt.title) } : attempt;
+  const message = withoutSecrets(settings, commitMessageOf(config.commit_message, feature, account));
   return hiddenToken ? withoutClosings(message) : message;
 }
 

@@ -107,6 +107,10 @@ export const pullHandlers = {
       if (pull.branch === state.run?.options.branch) endRun(state);
     },
 
+    pull_request_moved(state, { pull, base }) {
+      openedOf(pullById(state, pull)).base = base;
+    },
+
     pull_request_ended(state, { pull: id, state: ending }, receipts) {
       const pull = pullById(state, id);
       openedOf(pull).state = ending;

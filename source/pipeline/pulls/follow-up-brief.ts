@@ -1,7 +1,7 @@
 // What Lucy and Peter are told of a follow-up.
 
 import type { Assignment } from '../../model/board.ts';
-import type { FollowUpItem } from '../../model/pull-events.ts';
+import type { CommentItem, FollowUpItem } from '../../model/pull-events.ts';
 import { commentsIn, openedOf } from '../../model/pulls.ts';
 import type { History } from '../../model/state.ts';
 import { bullets, fenced, joinParts, section } from '../../text/markdown.ts';
@@ -9,6 +9,7 @@ import { clip, oneLine } from '../../text/printable.ts';
 import { followUpOf, identityOfFollowUp } from './events.ts';
 
 const BACKGROUND_LIMIT = 6000;
+const SUGGESTION = /^\s*(`{3,}|~{3,})suggestion/m;
 
 const ABOUT_COMMENTS = [
   'For each comment, make the change that it asks for. If it is a question, answer it and change nothing for it.',
@@ -44,8 +45,8 @@ export function assignmentOf({ state, receipts }: History, key: string): Assignm
       };
     }
     const position = comments.indexOf(item) + 1;
-    const { author, body, commit, place } = item;
-    const where = place ? `, on ${oneLine(place.path)}${place.line === null ? '' : `:${place.line}`}` : '';
+    const { author, body, commit, place, thread } = item;
+    const where = place ? `, on ${describePlace(place)}` : '';
     return {
       criterion: `Comment ${position} has the change that it asks for, or else a true answer that needs none`,
       text: section(
@@ -55,7 +56,10 @@ export function assignmentOf({ state, receipts }: History, key: string): Assignm
           commit !== head &&
           'It was written on an earlier commit, so the code may have changed since.',
         place && fenced(place.diff, 'diff'),
+        ...thread.map(describeEarlier),
+        thread.length > 0 && 'The comment itself, which follows those:',
         fenced(body, 'markdown'),
+        place && SUGGESTION.test(body) && `Its suggestion is to replace all of ${describePlace(place)}.`,
       ),
     };
   };
@@ -80,4 +84,14 @@ export function assignmentOf({ state, receipts }: History, key: string): Assignm
     // A resolved conflict brings no test of its own, so it is the whole pull request that is proven again.
     provenFrom: followUp.merging,
   };
+}
+
+function describePlace({ path, startLine, line }: NonNullable<CommentItem['place']>): string {
+  const lines = [startLine, line].filter((number) => number !== null).join('-');
+  return lines ? `${oneLine(path)}:${lines}` : oneLine(path);
+}
+
+function describeEarlier({ author, body }: CommentItem['thread'][number]): string {
+  if (body === null) return 'Earlier in its thread is a comment by someone without write access, which is left out.';
+  return `Earlier in its thread, ${oneLine(author)} wrote:\n${fenced(body, 'markdown')}`;
 }

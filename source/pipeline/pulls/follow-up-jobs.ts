@@ -1,4 +1,5 @@
 import { on } from '../../forge/failures.ts';
+import { ForgeError } from '../../forge/forge.ts';
 import { workOf } from '../../model/attempt.ts';
 import type { Identity } from '../../model/board.ts';
 import { identityOf } from '../../model/identity.ts';
@@ -11,6 +12,7 @@ import { passesOnFinalTree } from '../deliver/job.ts';
 import type { GateNeeds } from '../gates/run-gates.ts';
 import type { Needs } from '../job-context.ts';
 import { followUpOf } from './events.ts';
+import { moveOf } from './news.ts';
 
 type FollowNeeds = Needs<'journal' | 'openWorkspace' | 'openPulls' | 'signal'>;
 
@@ -21,7 +23,11 @@ async function latestHead({ journal, openPulls, signal }: FollowNeeds, key: stri
   const { forge, remote } = await openPulls();
   const { pull } = followUpOf(journal.state, key);
   const { number, branch } = openedOf(pull);
-  const { state } = await forge.pullRequest(number);
+  const { state, base } = await forge.pullRequest(number);
+  for (const event of moveOf(pull, base)) journal.record(event);
+  // As in an outage, the work is kept. It goes on if the pull request leaves the queue unmerged.
+  if (state === 'open' && (await forge.isQueued(number)))
+    throw new ForgeError({ kind: 'rejected', message: `#${number} is in the merge queue, where it takes no push.` });
   const head = state === 'open' ? await remote.fetchBranch(branch, signal) : null;
   if (state !== 'open') journal.record({ type: 'pull_request_ended', pull: pull.id, state });
   else if (head === null)
@@ -37,7 +43,8 @@ export async function startFollowUp(context: FollowNeeds, key: string, lane: num
   if (head === null) return;
   const { pull, followUp } = followUpOf(journal.state, key);
 
-  const theirs = followUp.items.some(({ kind }) => kind === 'conflict') ? await remote.fetchBase(signal) : null;
+  const hasConflict = followUp.items.some(({ kind }) => kind === 'conflict');
+  const theirs = hasConflict ? await remote.fetchBase(signal, openedOf(pull).base) : null;
   const boardEdit = theirs === null ? null : boardAfterMerge(pull, head, theirs);
   const merge =
     theirs === null

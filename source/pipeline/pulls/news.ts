@@ -1,7 +1,7 @@
 import type { Config } from '../../config/schema.ts';
 import type { JournalEvent } from '../../model/events.ts';
 import type { PullNews } from '../../model/pull-events.ts';
-import { openPulls, type Pull } from '../../model/pulls.ts';
+import { openedOf, openPulls, type Pull } from '../../model/pulls.ts';
 import type { State } from '../../model/state.ts';
 
 const roundsLeft = ({ rounds, freeRounds }: Pull, { forge }: Config) => forge.rounds - rounds + freeRounds;
@@ -10,6 +10,11 @@ const roundsLeft = ({ rounds, freeRounds }: Pull, { forge }: Config) => forge.ro
 export function isNewItem(pull: Pull, id: string, config: Config): boolean {
   const isLeft = roundsLeft(pull, config) <= 0 && pull.leftOver?.items.some((item) => item.id === id);
   return !isLeft && !pull.handled.includes(id);
+}
+
+/** Someone may have given the pull request another base on the forge. */
+export function moveOf(pull: Pull, base: string): JournalEvent[] {
+  return base === openedOf(pull).base ? [] : [{ type: 'pull_request_moved', pull: pull.id, base }];
 }
 
 /** What the journal should record of the news. That was gathered without the lock, so some of it may be known by now. */
@@ -21,13 +26,16 @@ export function eventsFor(news: PullNews[], state: State, config: Config): Journ
     // What comes during a round waits for the next, and shares it.
     const items = pull.followUps.length > 0 ? [] : found.items.filter(({ id }) => isNewItem(pull, id, config));
     // A conflict goes first and alone, so that its merge holds nothing else.
-    return [items.filter(({ kind }) => kind === 'conflict'), items.filter(({ kind }) => kind !== 'conflict')]
+    const added = [items.filter(({ kind }) => kind === 'conflict'), items.filter(({ kind }) => kind !== 'conflict')]
       .filter((batch) => batch.length > 0)
-      .map((batch, position) => ({
-        type: 'follow_up_added',
-        pull: pull.id,
-        items: batch,
-        isOverLimit: position >= roundsLeft(pull, config),
-      }));
+      .map(
+        (batch, position): JournalEvent => ({
+          type: 'follow_up_added',
+          pull: pull.id,
+          items: batch,
+          isOverLimit: position >= roundsLeft(pull, config),
+        }),
+      );
+    return [...moveOf(pull, found.base), ...added];
   });
 }

@@ -43,12 +43,12 @@ export async function proposeRun(context: PullNeeds & Needs<'tasks' | 'openWorks
 
 /** Where a push would go, and the pull request that it would open. */
 export async function describePush(pulls: PullAccess, pull: Pull, signal?: AbortSignal) {
-  const { repository, defaultBranch, fork } = pulls.access;
+  const { repository, base, fork } = pulls.access;
   const { title, body, draft } = await pulls.describe(pull);
   const branch = await remoteBranchFor(pulls, pull, signal);
   const destination =
     `This pushes ${branch} to ${fork?.repository ?? repository} (${pulls.remote.address}), and opens a ` +
-    `${draft ? 'draft ' : ''}pull request into ${defaultBranch} of ${repository}.`;
+    `${draft ? 'draft ' : ''}pull request into ${base} of ${repository}.`;
   return { branch, destination, title, body };
 }
 
@@ -83,7 +83,7 @@ export async function pushAndOpen(pulls: PullAccess, pull: Pull, signal?: AbortS
   if (!isPushed && !isOurs) await remote.push(pull.commit, branch, signal);
   const { number, url, base, draft } = isOurs
     ? known
-    : await forge.createPullRequest({ branch, base: access.defaultBranch, ...(await pulls.describe(pull)) });
+    : await forge.createPullRequest({ branch, base: access.base, ...(await pulls.describe(pull)) });
   return { number, url, branch, base, draft };
 }
 
