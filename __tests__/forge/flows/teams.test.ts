@@ -102,7 +102,7 @@ test("an old git, a token that is blind to CI and a fork's parent are each refus
 
   const old = join(place.base, 'old-git');
   place.write({ [join(old, 'README')]: '' });
-  const script = `#!/bin/sh\ncase "$*" in *--version) exec echo git version 2.27.0;; esac\nexec ${which.sync('git')} "$@"\n`;
+  const script = `#!/bin/sh\ncase "$*" in *--version) echo git version 2.27.0; exit;; esac\nexec ${which.sync('git')} "$@"\n`;
   writeFileSync(join(old, 'git'), script, { mode: 0o755 });
   place.env.PATH = `${old}:${place.env.PATH}`;
   expect(await refusal(2)).toContain('need git 2.29 or later, and this is git 2.27');
@@ -155,7 +155,7 @@ test('requests go through the proxy that the environment names, but for the host
     Object.assign(place.env, variables);
     tunnels.length = 0;
     const { stderr } = await place.expectExit(2, 'code', '--issue', '99');
-    expect(stderr).toBe('The forge has no issue 99, or hides it from this token.');
+    expect(stderr).toBe('harness: The forge has no issue 99, or hides it from this token.');
     return [...new Set(tunnels)];
   };
   expect(await reached({ HTTP_PROXY: address })).toEqual([host]);

@@ -45,19 +45,24 @@ export class GitHubApi extends RepositoryApi {
   }
 
   /** Null if GitHub will not say. A refusal has no ETag, so it is remembered instead. */
-  async #mayWrite(login: string): Promise<boolean | null> {
+  async unlessRefused<T>(question: string, ask: () => Promise<T>): Promise<T | null> {
     const { cache, location } = this.connection;
-    const key = `refused ${location.url} ${(await this.repositories()).target.full_name} ${login}`;
+    const key = `refused ${location.url} ${(await this.repositories()).target.full_name} ${question}`;
     if (cache.get(key, z.boolean(), HOUR)) return null;
-    const reply = z
-      .object({ permission: z.string() })
-      .transform(({ permission }) => /^(write|admin)$/.test(permission));
-    return this.request(reply, 'GET /collaborators/{login}/permission', { login }).catch(
+    return ask().catch(
       on(['not_found', 'not_permitted'], () => {
         cache.set(key, true);
         return null;
       }),
     );
+  }
+
+  #mayWrite(login: string): Promise<boolean | null> {
+    const reply = z
+      .object({ permission: z.string() })
+      .transform(({ permission }) => /^(write|admin)$/.test(permission));
+    const ask = () => this.request(reply, 'GET /collaborators/{login}/permission', { login });
+    return this.unlessRefused(`permission of ${login}`, ask);
   }
 }
 
