@@ -3,6 +3,7 @@ import { fillTemplate } from '../../source/reports/pull-request-template.ts';
 
 const PARTS = {
   closes: 'Closes #7',
+  tried: '',
   asked: 'ASKED',
   attention: 'LOOK',
   criteria: 'MET',

@@ -84,7 +84,9 @@ export async function checks(api: GitHubApi, ref: string): Promise<Check[]> {
 /** Branch protection and rulesets can each require checks. A plan that has no rulesets refuses the question. */
 export async function missingChecks(api: GitHubApi, branch: string, checks: Check[]): Promise<string[]> {
   const protectedBy = await api.request(protectedBranch, 'GET /branches/{branch}', { branch }).catch(noneIfHidden);
-  const rules = await api.unlessRefused('rules', () => api.list(z.array(rule), 'GET /rules/branches/{branch}', { branch }));
+  const rules = await api.unlessRefused('rules', () =>
+    api.list(z.array(rule), 'GET /rules/branches/{branch}', { branch }),
+  );
   const ruled = (rules ?? []).flatMap(({ parameters }) => parameters?.required_status_checks ?? []);
   const names = new Set([...protectedBy, ...ruled.map(({ context }) => context)]);
   return [...names].filter((name) => !checks.some((check) => check.name === name));
