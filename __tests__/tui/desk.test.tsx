@@ -17,7 +17,9 @@ test('the desk lists the worst first, shows each in place, takes a comment and a
   const place = shop([UNTESTED], { script, config: { proof: { mode: 'record' } } });
   await place.expectExit(0, 'run', '--no-checkpoint');
   const { hit, press, shows, asked, app } = await mount(place, { ask: async (key, text) => `On ${key}, ${text}` });
-  await shows(/Needs your eyes[\s\S]*▸! a Not shown[\s\S]*! a Untested: price\.js:4[\s\S]*✓ a Feature a +untested/);
+  await shows(
+    /Needs your eyes[\s\S]*▸! a Not shown[\s\S]*! a Untested: price\.js:4[\s\S]*✓ a Feature a +untested +1\/1/,
+  );
 
   await press('j');
   await hit(KEY.enter, /▸ 4 ! \+ exports\.isBulk[^\n]*\n│ +│ No test's assertion noticed/);

@@ -6,7 +6,7 @@ const CLEAR_LINE = '\r\u001b[K';
 /** With wrapping off, the terminal cuts the line to its width, whatever the width of each character is. */
 const unwrapped = (text: string) => `\u001b[?7l${text}\u001b[?7h`;
 
-export interface ProgressLine {
+interface ProgressLine {
   /** Says what is happening now. */
   show(sentence: string): void;
   /** Says something that stays. */

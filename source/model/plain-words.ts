@@ -1,6 +1,7 @@
 // What became of a feature, in words that need no manual. The JSON and the commit trailers keep `verdict` and `grade`.
 
 import type { Evidence } from './attempt.ts';
+import { shareOfLines } from './gaps.ts';
 import { countLines } from './proof.ts';
 
 interface PlainWords {
@@ -30,15 +31,13 @@ function ofChecks({ approval, gates, review }: Evidence): PlainWords {
 export function ofTests({ proof, lucy }: Pick<Evidence, 'proof' | 'lucy'>): PlainWords | null {
   if (!proof) return null;
   const { changed, run } = countLines(proof.lines ?? []);
-  if (proof.grade === 'proven')
-    return good(
-      changed > 0 ? `${run} of ${changed} line${changed === 1 ? '' : 's'} tested` : 'the change is tested',
-      'tested',
-    );
+  const share = shareOfLines(proof);
+  const lines = share === null ? '' : ` (${share} run)`;
+  if (proof.grade === 'proven') return good(share === null ? 'the change is tested' : `${share} tested`, 'tested');
   if (proof.grade === 'exempt' && !lucy?.untested_because) return good('no code to test', 'no code');
   if (proof.noAnswer === 'no_test_gate' || (changed > 0 && run === 0)) return bad('no test runs it', 'untested');
-  if (proof.noAnswer !== null) return bad('its tests could not be measured', 'unmeasured');
-  return bad('no test shows that it works', 'untested');
+  if (proof.noAnswer !== null) return bad(`its tests could not be measured${lines}`, 'unmeasured');
+  return bad(`no test shows that it works${lines}`, 'untested');
 }
 
 /** Such as "checks passed, 41 of 44 lines tested". `brief` is the worst of it, in a word or two. */

@@ -18,13 +18,14 @@ test('the morning after: a comment on a line lands as a fix, and what is unseen 
   place.write({ '../rounds.json': [{ 'test/edge.test.js': testFile(`test('edge', () => ${check});`) }] });
   const tui = await openTui(place, [], { rows: 40 });
   await tui.waitFor(/▸! a Not shown/);
-  await tui.hit('j', /▸ 4 \+ exports/);
+  await tui.hit('j', /▸ 4 ! \+ exports/);
   await tui.type('c', 'Test the boundary');
   await tui.waitFor(/✓ \S+ +Follow up a[\s\S]*1 feature landed on main/);
   expect(place.turns('lucy').at(-1).prompt).toContain('src/price.js:4: Test the boundary');
   expect(place.read('test/edge.test.js')).toContain('deepEqual');
   expect(place.turns('amy')).toHaveLength(1);
-  expect(tui.screen()).toMatch(/! a Not shown[\s\S]*\? A count of -1/);
+  // The new test closes both of the entries about a.
+  expect(tui.screen()).toMatch(/Needs your eyes ─+ 1 ─[\s\S]*\? A count of -1[\s\S]*Feature a +tested 1\/1/);
 });
 
 test('Q asks Lucy, and ! opens a shell on a copy that goes unless it was changed', async () => {

@@ -80,7 +80,7 @@ export async function copyPackages(path: string, tops: Tops, options: CopyOption
     else await removeTree(join(to, name));
   }
 
-  const missing = packagesIn(from).filter((name) => !Object.hasOwn(stamped, name) && !TOOL_CACHE.test(name));
+  const missing = packagesIn(from).filter((name) => !Object.hasOwn(stamped, name) && !TOOL_CACHE.test(basename(name)));
   // The stamps of one batch are taken while others are being copied.
   const limit = pLimit(Math.min(availableParallelism() + 1, 8));
   const copies = inBatches(missing).map((batch) =>

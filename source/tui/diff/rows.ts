@@ -54,7 +54,7 @@ const MARKS: Record<LineMark, { role: ThemeRole; meaning: string }> = {
 
 const markSpan = (mark: LineMark | undefined) => (mark ? span(`${MARK_SIGNS[mark]} `, MARKS[mark].role) : span('  '));
 
-const LEGEND = (['run', 'not_run', 'unnoticed_break'] as const).flatMap((mark) => [
+const LEGEND = (['run', 'not_run', 'unnoticed_break'] as const).map((mark) => [
   markSpan(mark),
   muted(`${MARKS[mark].meaning}  `),
 ]);
@@ -63,11 +63,12 @@ const LEGEND = (['run', 'not_run', 'unnoticed_break'] as const).flatMap((mark) =
 export function diffRows(files: DiffFile[], notes: Note[], width: number, marks?: Marks): DiffRow[] {
   const general = notes.filter(({ path }) => !files.some((file) => file.path === path));
   const list = files.map(({ path, ...counts }) => [span(`  ${path}  `), ...changeCounts(counts)]);
+  const legend = textOf(LEGEND.flat()).length <= width ? [LEGEND.flat()] : wrapAll(LEGEND, width);
   const head = [
     noteLines(general, width),
     files.length === 0 ? [[muted('No changes.')]] : [],
     files.length > 1 ? wrapAll([[span(plural(files.length, 'file'), 'strong')], ...list], width) : [],
-    marks?.size ? wrap(LEGEND, width) : [],
+    marks?.size ? legend : [],
   ].flatMap((lines) => (lines.length > 0 ? [...lines, []] : []));
   const bodies = files.flatMap((file) =>
     fileRows(

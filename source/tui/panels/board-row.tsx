@@ -25,13 +25,13 @@ export const SprintRow = memo(
 
 export const FeatureRow = memo(
   ({ feature, isMarked, width }: { feature: Feature; isMarked: boolean; width: number }) => {
-    const { mark, markRole, words, role, reason, pull, measure, tokens } = useSelector((app) =>
+    const { mark, markRole, words, role, reason, pull, lines, time, tokens } = useSelector((app) =>
       rowStatusOf(app, feature),
     );
     const id = useSelector((app) => idColumn(app, feature, width));
     // A reason that would cut the title is left to the desk and the details.
     const fitsReason = reason !== '' && widthOf([span(`${id} ${feature.title} ${reason}`)]) + MARKS_WIDTH <= width;
-    const figures = width >= FIGURES_FROM && measure + tokens !== '' ? [measure, tokens] : [];
+    const figures = width >= FIGURES_FROM && lines + time + tokens !== '' ? [lines || time, tokens] : [];
     return (
       <Box height={1} justifyContent="space-between">
         <Row as={isMarked ? 'selected' : 'text'}>
@@ -44,6 +44,7 @@ export const FeatureRow = memo(
         <Box flexShrink={0} maxWidth={fitsReason ? width : Math.floor(width * 0.6)}>
           <Row as="muted">
             {words && <Span as={role}> {fitsReason ? reason : words}</Span>}
+            {lines && figures.length === 0 && ` ${lines}`}
             {pull && <Span as="accent"> {pull}</Span>}
             {figures.map((figure) => ` ${figure.padStart(FIGURE_WIDTH - 1)}`).join('')}
           </Row>

@@ -72,8 +72,15 @@ function markOf({ kind, isSeen }: DeskItem): { mark: string; role: ThemeRole } {
     : { mark: '!', role: 'warning' };
 }
 
+/** For these the place says most, and the diff beside the list has the text. */
+const BY_PLACE: Partial<Record<DeskItem['kind'], string>> = {
+  not_run: 'Not run',
+  unnoticed_break: 'Untested',
+  not_measured: 'Not measured',
+};
+
 function headlineOf({ kind, text, path, line }: DeskItem): string {
   const words = text.slice(0, LONGEST_ROW);
-  if (kind === 'unnoticed_break' && path) return `Untested: ${posix.basename(path)}:${line}`;
+  if (kind in BY_PLACE && path) return `${BY_PLACE[kind]}: ${posix.basename(path)}:${line}`;
   return ['observation', 'other_reading', 'tried'].includes(kind) ? words : `${KIND_NAMES[kind]}: ${words}`;
 }

@@ -21,8 +21,10 @@ interface RowStatus {
   /** Why it is blocked. */
   reason: string;
   pull: string;
-  /** The breaks that its tests noticed, or else its time. */
-  measure: string;
+  /** The changed lines that its tests run, such as 41/44. */
+  lines: string;
+  /** Its time, if it has no proof. */
+  time: string;
   tokens: string;
 }
 
@@ -40,7 +42,16 @@ const AWAITED_NAMED = 2;
 export function rowStatusOf(app: AppState, feature: Feature): RowStatus {
   const work = workOn(app, feature.key);
   const tokens = work && counted(work.spend) > 0 ? formatCounted(work.spend) : '';
-  const plain = { mark: '○', markRole: 'muted', words: '', role: 'muted', reason: '', pull: '', measure: '' } as const;
+  const plain = {
+    mark: '○',
+    markRole: 'muted',
+    words: '',
+    role: 'muted',
+    reason: '',
+    pull: '',
+    lines: '',
+    time: '',
+  } as const;
   return { ...plain, tokens, ...particulars(app, feature, work) };
 }
 
@@ -79,8 +90,8 @@ function describeLanded(work: Evidence): Partial<RowStatus> {
     words: brief,
     role: isGood ? 'muted' : 'warning',
     pull: pullRequest ? `#${pullRequest.number} ${pullRequest.state}` : '',
-    ...(changed > 0 && { measure: `${run}/${changed}` }),
-    ...(!proof && { measure: formatDuration((endedAt ?? startedAt) - startedAt) }),
+    ...(changed > 0 && { lines: `${run}/${changed}` }),
+    ...(!proof && { time: formatDuration((endedAt ?? startedAt) - startedAt) }),
   };
 }
 
@@ -92,5 +103,5 @@ function describeWork(app: AppState, feature: Feature, work: Evidence | undefine
   const round = step?.round ?? work?.round;
   const doing = { mark: '●', words: round ? `${name} r${round}` : name };
   if (!step || !work) return doing;
-  return { ...doing, markRole: 'accent', role: roleOf(actor), measure: formatDuration(app.now - work.startedAt) };
+  return { ...doing, markRole: 'accent', role: roleOf(actor), time: formatDuration(app.now - work.startedAt) };
 }
