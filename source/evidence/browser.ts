@@ -71,8 +71,10 @@ export type SeenPage =
 export async function visitPage(launcher: Launcher, visit: Visit): Promise<SeenPage> {
   const profile = mkdtempSync(join(launcher.temporary, 'harness-browser-'));
   const args = [...FLAGS, `--user-data-dir=${profile}`, `--host-resolver-rules=${onlyTo(visit.app)}`, 'about:blank'];
+  // Linux packages start Chrome through a script, which needs the system's own tools.
+  const PATH = [launcher.env.PATH, '/usr/bin', '/bin'].filter(Boolean).join(':');
   const chrome = launcher.start('/bin/sh', ['-c', WITH_PIPES, 'sh', visit.browser, ...args], {
-    env: { ...launcher.env, XDG_CONFIG_HOME: profile, XDG_CACHE_HOME: profile },
+    env: { ...launcher.env, PATH, XDG_CONFIG_HOME: profile, XDG_CACHE_HOME: profile },
     buffer: false,
   });
   const log = new Output();

@@ -41,5 +41,7 @@ export async function tryApp({ lane, feature, setup, start, signal }: AppToTry):
     });
   } catch (error) {
     if (!signal.aborted) throw error;
+    // The terminal has echoed ^C, and whatever is drawn next must start at the edge.
+    process.stderr.write('\n');
   }
 }

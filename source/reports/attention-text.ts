@@ -9,6 +9,7 @@ const LONGEST_TEXT = 600;
 /** The kinds that say what a feature is. Any other is called by its own name. */
 const STATES: Partial<Record<Attention['kind'], string>> = {
   blocked: 'blocked',
+  not_tried: 'not shown to work',
   unverified: 'not fully checked',
   overridden: 'landed over objections',
   unproven: 'not shown to be tested',

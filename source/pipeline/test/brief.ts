@@ -44,8 +44,11 @@ export async function amyBrief(
   const notes = landed.flatMap(({ key, id }) =>
     accountOf({ reports: receipts.get(key)?.reports ?? [] }).notes.map((note) => `${id}: ${note}`),
   );
-  const { failures: earlier = [], checks = [] } =
-    run.test.iterations.findLast((one) => one.pull === (pull?.id ?? null)) ?? {};
+  const {
+    failures: earlier = [],
+    checks = [],
+    notTried = [],
+  } = run.test.iterations.findLast((one) => one.pull === (pull?.id ?? null)) ?? {};
   const isCorrection = run.test.step === 'correction';
   const text = joinParts(
     isCorrection ? correctionSection(currentIteration(run.test).sentBack) : '# Test the sprint',
@@ -79,6 +82,11 @@ export async function amyBrief(
         'Failures in the last iteration',
         bullets(earlier.map(({ kind, title, detail }) => `[${kind}] ${title}: ${clip(detail ?? '', 1500)}`)),
         'Try each again, and keep its title if it still happens.',
+      ),
+    !isCorrection &&
+      section(
+        'What you could not try last time: say it again if you still cannot',
+        clip(bullets(notTried), ADVICE_LIMIT),
       ),
     section(
       'Observations that the user has already: do not repeat them',

@@ -7,7 +7,7 @@ import { formatCounted, formatDuration, plural } from '../../text/quantities.ts'
 import { Facts, Row, Span } from '../components/text.tsx';
 import { useSelector } from '../store/hooks.ts';
 import { listingOf } from '../store/listing.ts';
-import { activityOf, progressOf, projectName } from '../store/progress.ts';
+import { activityOf, progressOf, projectName, shortfallOf } from '../store/progress.ts';
 import { laneKeys } from '../store/selectors.ts';
 
 const ALL_PHASES_FROM = 72;
@@ -47,7 +47,7 @@ const MARKS = {
 } as const;
 
 function PhaseMark({ phase }: { phase: Phase }) {
-  const progress = useSelector((app) => (phase === 'code' ? progressOf(app) : ''));
+  const progress = useSelector((app) => ({ plan: '', code: progressOf(app), test: shortfallOf(app) })[phase]);
   const standing = useSelector(({ state }) => {
     const { run } = state;
     const distance = run ? PHASES.indexOf(phase) - PHASES.indexOf(run.phase) : 1;

@@ -24,7 +24,7 @@ export const KIND_NAMES: Record<DeskItem['kind'], string> = {
   weakened_check: 'Weakened check',
   special_case: 'Special case',
   unproven: 'Not shown to be tested',
-  not_tried: 'Not tried',
+  not_tried: 'Not shown to work',
   tried: 'What was tried',
   other_reading: 'Is this what you meant?',
   amended: 'Criterion changed',

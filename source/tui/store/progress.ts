@@ -1,7 +1,9 @@
 // How the run is getting on, as the status line and the terminal's title both tell it.
 
 import { basename } from 'node:path';
+import { hasHeld } from '../../model/kept-checks.ts';
 import type { Receipts } from '../../model/receipt.ts';
+import { checksInRun } from '../../reports/checks-text.ts';
 import { activeWaits, phaseOf, stopReasonOf } from '../../reports/run-status.ts';
 import { muted, type Span, span } from '../text/line.ts';
 import { listingOf } from './listing.ts';
@@ -16,6 +18,12 @@ export function projectName({ board, project }: AppState): string {
 export function progressOf(app: AppState): string {
   const { completed, total } = listingOf(app);
   return total > 0 ? `${completed.size}/${total}` : '';
+}
+
+/** Such as "1/2 held". It is empty while all of Amy's checks hold. */
+export function shortfallOf({ state }: AppState): string {
+  const checks = checksInRun(state.run);
+  return checks.every(hasHeld) ? '' : `${checks.filter(hasHeld).length}/${checks.length} held`;
 }
 
 /** Such as "5 of 7 tested", of the features on the board that the proof has graded. */
