@@ -101,6 +101,7 @@ export function testContract(makeRepository) {
       author: 'stranger',
       title: 'untouched',
       body: 'Add tea.',
+      isCut: false,
       comments: [],
       wasReopened: false,
       distrust: null,

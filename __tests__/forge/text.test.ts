@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { describeJobLog } from '../../source/engine/pulls/job-log.ts';
 import { isOnlyPraise } from '../../source/forge/praise.ts';
 import { inert } from '../../source/forge/text.ts';
-import { visibleText } from '../../source/forge/visible-text.ts';
+import { readPage, visibleText } from '../../source/forge/visible-text.ts';
 
 test.each([
   ['a<!-- one -->b<!--\r\ntwo\r\n-->c\r\nd', 'abc\nd'],
@@ -53,6 +53,16 @@ test('what a reader sees stays as it was written', () => {
     'Log\n\nPress Tab[^1]\n\n\n\n[^1]: Twice',
   );
 });
+
+test.for(['select', 'script', 'template', 'video'])(
+  "an open <%s> loses none of a writer's text, and cuts a stranger's",
+  (tag) => {
+    const issue = `The <${tag}> is empty.\n\n- [ ] Fill it`;
+    expect(readPage(issue, { isTrusted: true })).toEqual({ text: 'The  is empty.\n\n- [ ] Fill it', isCut: false });
+    expect(readPage(issue, { isTrusted: false })).toEqual({ text: 'The', isCut: true });
+    expect(visibleText(`a <${tag}>b</${tag}>`, { isTrusted: true })).toBe('a');
+  },
+);
 
 test('only a comment that holds nothing but praise is taken for it', () => {
   const praise = ['LGTM', 'lgtm 👍🏽', 'Looks good to me, thanks @ann!', ':shipit:', '+1', 'Nice work. Ship it 🚀'];

@@ -6,7 +6,7 @@ import { type ForgeComment, ForgeError, type Issue } from './forge.ts';
 import { isOnlyPraise } from './praise.ts';
 import { login, text } from './repository.ts';
 import type { People } from './trust.ts';
-import { plainText, visibleText } from './visible-text.ts';
+import { plainText, readPage, visibleText } from './visible-text.ts';
 
 /** A comment as the forge has it. `author` is null for an account that is gone. */
 export interface Posted extends Omit<ForgeComment, 'author' | 'trusted' | 'isBot' | 'thread' | 'answered'> {
@@ -52,7 +52,7 @@ export async function commentsAmong(posted: Posted[], people: People): Promise<F
     const isOurs = !others.includes(one);
     const trusted = isOurs || (await people.isTrusted(comment.author));
     // A stranger's words are only shown to the user, and could be made to keep a parser busy.
-    const body = trusted ? visibleText(comment.body, { withAddresses: true }) : plainText(comment.body);
+    const body = trusted ? visibleText(comment.body, { isTrusted: true }) : plainText(comment.body);
     if (!body) continue;
     const [author, thread] = [comment.author ?? 'ghost', threads.get(threadId) ?? []];
     if (threadId !== null) threads.set(threadId, [...thread, { author, body: trusted ? body : null }]);
@@ -69,15 +69,16 @@ export async function issueText(
   people: People,
   { author, title, body, distrust }: Pick<Issue, 'title' | 'body' | 'distrust'> & { author: string | null },
   readComments: () => Promise<z.infer<typeof written>[]>,
-): Promise<Pick<Issue, 'author' | 'title' | 'body' | 'comments' | 'distrust'>> {
+): Promise<Pick<Issue, 'author' | 'title' | 'body' | 'isCut' | 'comments' | 'distrust'>> {
   const heading = { author: author ?? 'ghost', title: plainText(title), distrust };
-  if (distrust !== null) return { ...heading, body: '', comments: [] };
+  if (distrust !== null) return { ...heading, body: '', isCut: false, comments: [] };
   const comments = [];
   for (const { user, body } of await readComments()) {
-    const seen = (await people.mayDirect(user)) && visibleText(body, { withAddresses: true });
+    const seen = (await people.mayDirect(user)) && visibleText(body, { isTrusted: true });
     if (user && seen) comments.push({ author: user, body: seen });
   }
-  return { ...heading, body: visibleText(body, { withAddresses: await people.mayDirect(author) }), comments };
+  const { text, isCut } = readPage(body, { isTrusted: await people.mayDirect(author) });
+  return { ...heading, body: text, isCut, comments };
 }
 
 /** The comment with this id, unless it has our reply. */

@@ -63,6 +63,8 @@ export interface Issue {
   title: string;
   /** Only what a reader sees. Empty if the issue is not trusted. */
   body: string;
+  /** The body stops at a tag that is never closed, though the forge may show more. */
+  isCut: boolean;
   /** What those with write access have said under it, oldest first. */
   comments: { author: string; body: string }[];
   /** It was closed once, and has been opened again. */

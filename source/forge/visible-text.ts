@@ -16,6 +16,8 @@ const RAW_TEXT_TAG = /(?<=<\/?)(?=(?:script|style|title|textarea|xmp|iframe|no(?
 const UNSEEN_TAG = /^(raw-.*|template|video|audio|object|canvas|svg|math|select|datalist|dialog|rp)$/;
 const HIDING_STYLE = /display|visibility|opacity|font-size|color/i;
 const SEPARATORS: Record<string, string> = { br: '\n', p: '\n', div: '\n', li: '\n', tr: '\n', td: ' ', th: ' ' };
+/** This is put at the end of some HTML, to find out whether text there would be shown. */
+const PROBE = '\ue000';
 const LANGUAGE = /^[a-z\d+#]{1,12}$/;
 /** No page that a person reads nests deeper, and the stack would not hold one that did. */
 const DEEPEST = 100;
@@ -27,16 +29,26 @@ export function plainText(text: string): string {
 
 /**
  * The Markdown as it was written, less all that its page does not show. HTML becomes the text that it holds.
- * A link's address is not shown either, so `withAddresses` is only for an author who is trusted.
+ * A link's address is not shown either, so it stays only if the author `isTrusted`.
  */
-export function visibleText(markdown: string, { withAddresses = false } = {}): string {
+export function visibleText(markdown: string, { isTrusted = false } = {}): string {
+  return readPage(markdown, { isTrusted }).text;
+}
+
+/** `isCut` says that the text ends inside an unseen element. Some forges show what follows its tag, and some do not. */
+export function readPage(markdown: string, { isTrusted }: { isTrusted: boolean }): { text: string; isCut: boolean } {
   const source = plainText(markdown);
   const root = fromMarkdown(source, {
     extensions: [gfmTable(), gfmFootnote()],
     mdastExtensions: [gfmTableFromMarkdown(), gfmFootnoteFromMarkdown()],
   });
-  const page = new Page(source, root, withAddresses).htmlOf(root);
-  return plainText(textOf(parseFragment(page), isUnseen));
+  const html = new Page(source, root, isTrusted).htmlOf(root).replaceAll(PROBE, '');
+  const page = parseFragment(html + PROBE, { sourceCodeLocationInfo: true });
+  // A writer's "the <select> is empty" hides nothing on purpose.
+  const isInProse = (element: Html.Element) => isTrusted && !element.sourceCodeLocation?.endTag;
+  const text = textOf(page, (element) => isUnseen(element) && !isInProse(element));
+  const isCut = !text.includes(PROBE) && textOf(page, () => false).includes(PROBE);
+  return { text: plainText(text.replace(PROBE, '')), isCut };
 }
 
 /** The source as one piece of HTML, in which the Markdown is text. An element can then span several paragraphs. */
@@ -106,8 +118,7 @@ class Page {
 
   #raw(given: string): string {
     const html = given.replace(RAW_TEXT_TAG, 'raw-');
-    const probe = '\ue000';
-    this.#isBroken = !textOf(parseFragment(html.replaceAll(probe, '') + probe), () => false).includes(probe);
+    this.#isBroken = !textOf(parseFragment(html.replaceAll(PROBE, '') + PROBE), () => false).includes(PROBE);
     return html;
   }
 

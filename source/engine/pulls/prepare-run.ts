@@ -133,7 +133,11 @@ async function readIssues(
   }
 
   const issues = [];
-  for (const { number, title, body, comments, url, distrust, wasReopened } of found.values()) {
+  for (const { number, title, body, isCut, comments, url, distrust, wasReopened } of found.values()) {
+    if (isCut)
+      tell(
+        `Issue ${number} has an HTML tag that is never closed, and no agent gets what follows it. Put the tag in backticks: ${url}`,
+      );
     if (distrust === null) issues.push({ number, title, body, comments, wasReopened });
     else tell(`Issue ${number} is left out, since ${DISTRUST[distrust]}. Read it, then pass --issue ${number}: ${url}`);
   }
