@@ -18,7 +18,7 @@ const BREAKS_NAMED = 4;
 
 const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? '' : 's'}`;
 
-export function describeBreak({ from, to }: Break): string {
+function describeBreak({ from, to }: Break): string {
   return to === '' ? `\`${from}\` was removed` : `\`${from}\` became \`${to}\``;
 }
 

@@ -7,6 +7,7 @@ import type { Proof } from '../model/proof.ts';
 import type { Receipt } from '../model/receipt.ts';
 import { type FilePatch, readPatch } from '../text/diff.ts';
 import { openHistory, patchOf } from '../workspace/history.ts';
+import { commitOfTree } from './branch/uncommitted.ts';
 import type { WorkTree } from './work-tree.ts';
 
 /** `tree` is the later work. The result is null if that does not hold the feature, or nothing could be measured. */
@@ -24,7 +25,7 @@ export async function measureAgain(
   );
   // Against this commit, the feature and the later tests are one change, and all else stands still.
   const without = await history.withSides(candidate, [...own, ...laterTests], 'before');
-  const again = await measureFrom(await history.commitTree(without, [candidate], 'Without the feature'));
+  const again = await measureFrom(await commitOfTree(git, without, candidate));
   if (again.noAnswer !== null || (again.lines === null && again.grade !== 'proven')) return null;
 
   const since = await history.changes(work.commit, candidate);
