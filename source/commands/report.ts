@@ -53,7 +53,8 @@ function defineReport(command: Command): void {
       const ofRun = isOfRun ? attentionOfRun(run) : [];
       const attention = toldOnce(worstFirst([...members.flatMap(attentionOf), ...ofRun]));
       if (json) return printJson({ version: 1, sprints, attention, features: members.map(receiptJson) });
-      if (members.length === 0) return print('There are no receipts yet.');
+      // Amy may have tried features that the user ticked, which have no receipts.
+      if (members.length === 0 && !run?.test.iterations.length) return print('There are no receipts yet.');
       return print(sprintMarkdown(sprints, members, isOfRun ? run : null, billing()));
     });
 }

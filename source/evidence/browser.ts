@@ -63,7 +63,7 @@ interface Visit {
   signal: AbortSignal;
 }
 
-export type SeenPage =
+type SeenPage =
   | { kind: 'seen'; status: number | null; text: string; errors: string[]; screenshot: Uint8Array }
   | { kind: 'unfinished' | 'browser_failed'; why: string };
 

@@ -46,13 +46,17 @@ const OUTCOMES: Record<CheckResult['outcome'], Outcome> = {
   no_start: { isHers: false, describe: () => 'a page needs a `start` command in harness.yaml' },
   no_app: { isHers: false, describe: () => 'the app did not start' },
   no_browser: { isHers: false, describe: () => 'a page needs Chrome or Chromium, and neither was found' },
-  browser_failed: { isHers: false, describe: () => 'the browser did not start' },
+  browser_failed: { isHers: false, describe: ({ output }) => `the browser did not start (${lastLineOf(output)})` },
   no_setup: { isHers: false, describe: () => 'set-up failed' },
   unclean: { isHers: false, describe: () => 'Amy changed files, and with --vcs off there is no clean copy' },
 };
 
 function subjectOf({ run, page }: AmyCheck): string {
   return page ? `the page ${page}` : `\`${run}\``;
+}
+
+function lastLineOf(output: string): string {
+  return output.slice(output.lastIndexOf('\n') + 1);
 }
 
 function endingOf({ exitCode, status }: CheckResult): string {

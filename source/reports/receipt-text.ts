@@ -137,7 +137,7 @@ function code(text: string): string {
 /** `run` is their run, if what concerns it as a whole belongs here too. */
 export function sprintMarkdown(sprints: string[], features: Evidence[], run: Run | null, billing: CostNote): string {
   return joinParts(
-    `# Receipts for ${inline(sprints.join(', '))}`,
+    sprints.length > 0 && `# Receipts for ${inline(sprints.join(', '))}`,
     attentionMarkdown(features, run),
     ...features.map((feature) => receiptMarkdown(feature, billing)),
   );
