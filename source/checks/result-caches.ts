@@ -23,7 +23,7 @@ export function withoutResultCaches(run: string, env: Environment): { run: strin
     env: {
       ...Object.fromEntries(Object.entries(env).filter(([name]) => !DROPPED.test(name))),
       ...SWITCHES,
-      GOFLAGS: adding(env.GOFLAGS ?? savedGoFlags(env), '-count=1'),
+      GOFLAGS: adding(goFlagsIn(env), '-count=1'),
       GRADLE_OPTS: adding(env.GRADLE_OPTS, '-Dorg.gradle.caching=false'),
       MAVEN_ARGS: adding(env.MAVEN_ARGS, '-Dmaven.build.cache.enabled=false'),
     },
@@ -31,7 +31,8 @@ export function withoutResultCaches(run: string, env: Environment): { run: strin
 }
 
 /** The variable replaces what `go env -w` has saved. */
-function savedGoFlags({ GOENV, XDG_CONFIG_HOME, HOME = '' }: Environment): string | undefined {
+export function goFlagsIn({ GOFLAGS, GOENV, XDG_CONFIG_HOME, HOME = '' }: Environment): string | undefined {
+  if (GOFLAGS !== undefined) return GOFLAGS;
   const settings = process.platform === 'darwin' ? join(HOME, 'Library/Application Support') : XDG_CONFIG_HOME;
   const file = GOENV ?? join(settings ?? join(HOME, '.config'), 'go/env');
   return existsSync(file) ? /^GOFLAGS=(.*)$/m.exec(readFileSync(file, 'utf8'))?.[1] : undefined;

@@ -3,11 +3,12 @@
 import type { Failure } from '../checks/results/test-results.ts';
 import type { Gate } from '../model/gates.ts';
 import type { Launcher } from '../processes/launcher.ts';
+import { goTest } from './go-test.ts';
 import type { FilePlan, PlannedBreak } from './plan.ts';
 import type { AdjustGate, TestRun } from './run-tests.ts';
 import type { Hits } from './trace.ts';
 
-export const FAST_PATHS: FastPath[] = [];
+export const FAST_PATHS: FastPath[] = [goTest];
 
 export interface FastPath {
   /** Its hits go to the log `hits-NAME`. */

@@ -1,6 +1,16 @@
 import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/go';
+import { FUNCTION, isListed, namesOf, nodesIn, repeatableAround, resultsAround, valuesOf } from './go-syntax.ts';
+import { tracing } from './go-tracing.ts';
 import { ancestorOf, breakToken, type Edit, edit, type Language, negate, type TextOf } from './language.ts';
+
+const NUMBER_TYPE = '((u?int|float)\\d*|byte|rune|time\\.Duration)';
+const IS_NUMBER_TYPE = new RegExp(`^${NUMBER_TYPE}$`);
+const IS_ZERO = /^(nil|0|""|false|[\w.[\]]+\{\})$/;
+const WORDING = /^(panic|make|fmt\.Errorf|errors\.(New|Errorf|Wrapf?|WithMessagef?))\(/;
+const LOGS = /^(\w+\.)?([sk]?log|[lL]ogger|logrus)\.\w+\(/;
+/** Without these a program only holds on to something for longer. */
+const RELEASES = /^(defer |_ = )?([\w.]+\.(Close|Stop|Grow)|\w*[cC]ancel)\(/;
 
 export const go: Language = {
   parserFor: () => parser,
@@ -19,28 +29,109 @@ export const go: Language = {
     return { range: node, name, filter: node.name === 'MethodDecl' ? 'Test' : name };
   },
 
-  isUnbreakable: (node, textOf) =>
-    /^(ImportDecl|TypeDecl)$/.test(node.name) ||
-    (node.name === 'CallExpr' && /^(panic|make|fmt\.Errorf|errors\.\w+|s?log\.\w+)\(/.test(textOf(node))),
+  isUnbreakable(node, textOf) {
+    // Another key or index may be there twice, which does not compile.
+    if (/^(ImportDecl|TypeDecl|Key|\w+Type)$/.test(node.name)) return true;
+    if (node.name === 'CallExpr') return WORDING.test(textOf(node)) || LOGS.test(textOf(node));
+    if (node.name === 'VarSpec') return namesOf(node, textOf).every((name) => name === '_');
+    if (!/^(ExprStatement|DeferStatement|Assignment)$/.test(node.name)) return false;
+    return [WORDING, LOGS, RELEASES, /^_ = \w+$/].some((pattern) => pattern.test(textOf(node)));
+  },
 
   breakAt(node, textOf) {
-    if (node.parent?.name === 'IfStatement' && node.nextSibling?.name === 'Block' && node.name !== 'else')
-      return negate(node, textOf);
+    if (isListed(node)) return breakStatement(node, textOf);
+    if (isCondition(node)) return negate(node, textOf);
     const token = breakToken(node, textOf);
-    if (node.prevSibling?.name === 'return') return token ? { ...token, kind: 'returned' } : breakResult(node, textOf);
-    return /^(ExprStatement|Assignment|IncDecStatement)$/.test(node.name) && node.parent?.name === 'Block'
-      ? edit('statement', node, '')
-      : token;
+    if (token?.kind !== 'operator') return token && isWorthItsBuild(node, textOf) ? token : null;
+    const mayJoinText = textOf(node) === '+=' || (textOf(node) === '+' && !addsNumbers(node, textOf));
+    return !mayJoinText && isWorthItsBuild(node, textOf) ? token : null;
   },
+
+  tracing,
 };
 
-/** Keeps the expression where it can, since a variable that is no longer used does not compile. */
-function breakResult(value: SyntaxNode, textOf: TextOf): Edit | null {
-  const results = ancestorOf(value, /^(FunctionDecl|MethodDecl|FunctionLiteral)$/)?.getChild('Block')?.prevSibling;
-  const first = results?.name === 'Parameters' ? results.getChild('Parameter')?.lastChild : results;
-  const [type, text] = [textOf(first), textOf(value)];
-  if (type === 'bool') return edit('returned', value, `!(${text})`);
-  if (type === 'string') return edit('returned', value, `${text} + "X"`);
-  if (/^(u?int|float)\d*$/.test(type)) return edit('returned', value, `${text} + 1`);
-  return text !== 'nil' && /^(\*|\[\]|map\[|error$)/.test(type) ? edit('returned', value, 'nil') : null;
+function isCondition({ name, parent, prevSibling, nextSibling, type }: SyntaxNode): boolean {
+  if (!type.is('Expr') || name === 'Bool') return false;
+  if (parent?.name === 'ForClause') return prevSibling?.name === ';' && nextSibling?.name === ';';
+  if (parent?.name !== 'Case') return /^(If|For)Statement$/.test(parent?.name ?? '');
+  return (
+    parent.parent?.parent?.name === 'SwitchStatement' && /^(switch|;)$/.test(parent.parent.prevSibling?.name ?? '')
+  );
+}
+
+/** A token that no switch can break takes a build of its own, so it is left alone if its statement has another break. */
+function isWorthItsBuild(token: SyntaxNode, textOf: TextOf): boolean {
+  if (token.name === 'Bool' || repeatableAround(token, textOf)) return true;
+  let around = token.parent;
+  while (around && !isListed(around) && around.name !== 'ConstDecl') around = around.parent;
+  return !around || !isListed(around) || breakStatement(around, textOf) === null;
+}
+
+/** Strings are joined with `+` too, and cannot be subtracted. */
+function addsNumbers(plus: SyntaxNode, textOf: TextOf): boolean {
+  let sum = plus;
+  while (sum.parent?.name === 'BinaryExp' && sum.parent.getChild('ArithOp')) sum = sum.parent;
+  if (sum.parent?.name === 'ReturnStatement')
+    if (
+      IS_NUMBER_TYPE.test(
+        resultsAround(sum, textOf)[valuesOf(sum.parent).findIndex(({ from }) => from === sum.from)] ?? '',
+      )
+    )
+      return true;
+  const scope = textOf(ancestorOf(sum, FUNCTION));
+  const isNumber = (part: SyntaxNode | null): boolean => {
+    if (part?.name === 'BinaryExp')
+      return textOf(part.getChild('ArithOp')) !== '+' || isNumber(part.firstChild) || isNumber(part.lastChild);
+    if (part?.name === 'VariableName')
+      return new RegExp(`\\b${textOf(part)}((, \\w+)* ${NUMBER_TYPE}\\b| := (\\d|len\\())`).test(scope);
+    return new RegExp(`^(\\d|'|(len|cap|${NUMBER_TYPE})\\()`).test(textOf(part));
+  };
+  return isNumber(sum);
+}
+
+function breakStatement(node: SyntaxNode, textOf: TextOf): Edit | null {
+  if (node.name === 'VarDecl') return breakDeclaration(node, textOf);
+  if (node.name === 'ReturnStatement' && valuesOf(node).length > 0) return breakResult(node, textOf);
+  if (/^(Assignment|(Expr|IncDec|Send|Go|Defer)Statement)$/.test(node.name)) return edit('statement', node, '');
+  // These are the jumps that a branch is there for. A function with results may not compile without its `return`.
+  const isJump =
+    /^(break|continue)\b/.test(textOf(node)) || (textOf(node) === 'return' && resultsAround(node, textOf).length === 0);
+  return isJump && node.parent?.parent?.name === 'IfStatement' ? edit('statement', node, '') : null;
+}
+
+/** Go has no name for the zero of an unknown type, so this break compiles only as a switch. */
+function breakDeclaration(node: SyntaxNode, textOf: TextOf): Edit | null {
+  const place = namesOf(node, textOf).findIndex((name) => name !== '_');
+  const values = valuesOf(node);
+  const value = values[place] ?? values[0];
+  if (place < 0 || !value || /^(FunctionLiteral|Number|String|Bool)$/.test(value.name)) return null;
+  if (IS_ZERO.test(textOf(value)) || WORDING.test(textOf(value))) return null;
+  return edit('statement', node, `${textOf(node)}; ${namesOf(node, textOf)[place]} = zero`);
+}
+
+/** Beside an error that is returned the other results mean nothing, so then the error is dropped. */
+function breakResult(statement: SyntaxNode, textOf: TextOf): Edit | null {
+  const [types, values] = [resultsAround(statement, textOf), valuesOf(statement)];
+  const [first, last] = [values[0], values.at(-1)];
+  if (!first || !last) return null;
+  if (values.length < types.length) return edit('returned', first, types.map(zeroOf).join(', '));
+  const isFailure =
+    types.at(-1) === 'error' && last.name !== 'Nil' && (IS_ZERO.test(textOf(first)) || WORDING.test(textOf(last)));
+  if (isFailure) return edit('returned', last, 'nil');
+  if (types.length > 1 && textOf(last) === 'false') return edit('returned', last, 'true');
+  const [type = '', text] = [types[0], textOf(first)];
+  const token = breakToken(first, textOf);
+  if (token) return { ...token, kind: 'returned' };
+  // The copy of a long value would need a build of its own.
+  const isShort = repeatableAround(statement, textOf) && nodesIn(first, /Comment$/).length === 0;
+  if (isShort && type === 'bool') return edit('returned', first, `!(${text})`);
+  if (isShort && type === 'string') return edit('returned', first, `${text} + "X"`);
+  if (isShort && IS_NUMBER_TYPE.test(type)) return edit('returned', first, `${text} + 1`);
+  return IS_ZERO.test(text) ? null : edit('returned', first, zeroOf(type));
+}
+
+function zeroOf(type: string): string {
+  if (/^(\*|\[\]|map\[|func\(|(error|any|interface\{\})$)/.test(type)) return 'nil';
+  if (IS_NUMBER_TYPE.test(type)) return '0';
+  return { string: '""', bool: 'false' }[type] ?? `*new(${type})`;
 }
