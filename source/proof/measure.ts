@@ -1,5 +1,6 @@
 // The measurements. See docs/proof.md.
 
+import { writeFileSync } from 'node:fs';
 import type { Focus } from '../checks/results/request.ts';
 import type { SpecialCase } from '../model/concerns.ts';
 import { type Gate, type GateResult, runsTests } from '../model/gates.ts';
@@ -80,6 +81,7 @@ async function measure(request: BenchRequest, tree: WorkTree, change: Change): P
   try {
     const findings = await new Breaker(bench, plan).measure(await whyNotToBreak(tree.directory, config));
     Object.assign(measured, summaryOf(change, plan, findings));
+    keepRecord(findings);
     if (findings.obstacle) throw new CannotMeasure(findings.obstacle);
 
     const old = change.files.some(editsOldTests)
@@ -99,6 +101,14 @@ async function measure(request: BenchRequest, tree: WorkTree, change: Change): P
     const exempt = { ...EXEMPT, reason: `${EXEMPT.reason} The old tests were not run. ${error.grade.reason}` };
     return { ...measured, ...(change.sources.length > 0 ? error.grade : exempt) };
   }
+}
+
+/** The benchmark checks each line and each break against other tools. */
+function keepRecord({ lines, tried }: BreakFindings): void {
+  const file = process.env.HARNESS_PROOF_RECORD;
+  if (!file) return;
+  const breaks = tried.map(({ path, line, from, to, edit, outcome }) => ({ path, line, from, to, edit, outcome }));
+  writeFileSync(file, JSON.stringify({ lines, breaks }));
 }
 
 function summaryOf(change: Change, plan: Plan, { lines, tried, ...findings }: BreakFindings): Partial<Proof> {
