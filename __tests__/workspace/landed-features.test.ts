@@ -57,6 +57,7 @@ test.each([
   ['reverted', 'git revert --no-edit HEAD~', { isReverted: true, code: 'backed_out' }],
   ['reverted twice', 'git revert --no-edit HEAD~; git revert --no-edit HEAD', { isReverted: false, hasCommit: true }],
   ['reverted in a squash', `${SQUASH} -m "Feature: one"; git revert --no-edit HEAD`, { isReverted: true }],
+  ['reverted in a squash with no trailer', `${SQUASH}; git revert --no-edit HEAD`, { isReverted: true }],
 ])('a feature that was %s', async (_name, script, traces) => {
   const { user, find } = await landed();
   user(script);

@@ -4,7 +4,7 @@
 export interface Traces {
   /** Its commit is there, or one that was made from it. */
   hasCommit: boolean;
-  /** A commit says that it reverts that one, and none has brought it back since. */
+  /** A commit that calls itself a revert names that one or took its code out, and none has brought it back since. */
   isReverted: boolean;
   /**
    * `there`: its patch is found. `absent`: its lines are as they were before it. `backed_out`: they are so because of

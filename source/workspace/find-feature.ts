@@ -20,6 +20,7 @@ const addsContent = ({ files }: LoggedCommit, { blobs }: Own) =>
   files.some(({ status, blob }) => status === 'A' && blobs.has(blob));
 const touches = ({ files }: LoggedCommit, { paths }: Own) => files.some(({ from }) => paths.has(from));
 const isFeature = (commit: LoggedCommit) => named(commit, TRAILER).length > 0;
+const isRevert = (commit: LoggedCommit) => !isFeature(commit) && named(commit, REVERT).length > 0;
 const named = ({ message }: { message: string }, line: RegExp) =>
   [...message.matchAll(line)].map(([, name = '']) => name);
 
@@ -36,11 +37,15 @@ export async function findFeature(checkout: Checkout, tip: string, feature: Land
     blobs: new Set(record?.changes.map(({ after }) => after.id)),
   };
   const id = (record && named(record, TRAILER).at(-1)) ?? feature.id;
-  const { copy, isReverted } = followCommit(log, { ...feature, id }, own);
+  const { copy, isNamedByRevert } = followCommit(log, { ...feature, id }, own);
   const place = isOnBranch ? latest : copy && { commit: copy.id, base: copy.parent };
   const hasCommit = place !== null;
-  const found = record ? await findCode(checkout, tip, record, !hasCommit || isReverted) : 'changed';
+  const found = record ? await findCode(checkout, tip, record, !hasCommit || isNamedByRevert) : 'changed';
   const code = found === 'absent' ? explainAbsence(checkout, log, own, hasCommit) : found;
+  // A revert may name a squash, or an earlier landing of the same code, and still be what took this one out.
+  const last = log.findLast((commit) => touches(commit, own));
+  const isTakenOut = code === 'absent' || code === 'backed_out';
+  const isReverted = isNamedByRevert || (isTakenOut && last !== undefined && isRevert(last));
   const isUncommitted = !hasCommit && code !== 'there' && (await hasEdits(checkout, [...own.paths]));
   return { place, hasCommit, isReverted, code, carriedTick: record?.carriedTick ?? false, isUncommitted };
 }
@@ -76,7 +81,7 @@ function followCommit(log: LoggedCommit[], { id, landed, latest, since }: Landed
       if (isCopy) copy = commit;
     }
   }
-  return { copy, isReverted };
+  return { copy, isNamedByRevert: isReverted };
 }
 
 /** Whole files are compared first. The patch is tried only if `isInDoubt`, since that takes many git calls. */
