@@ -25,7 +25,7 @@ export const ticksIn = (board, text) =>
   entriesIn(board, text).flatMap(({ title, isTicked }) => (isTicked ? title : []));
 
 export class ScriptedUser {
-  /** The features that they have reverted or committed unticked, once for each time. */
+  /** The features that they have reverted, committed unticked or rebased away, once for each time. */
   reopened = [];
   /** The features that they have asked to undo. */
   undone = [];
@@ -149,6 +149,25 @@ export class ScriptedUser {
     return commit;
   }
 
+  /** Git's autostash and its abort both put the branch back where it was, even over a landing that came in between. */
+  #rebase() {
+    const { place } = this;
+    const theirs = place.git('commit-tree', '-p', 'upstream', '-m', 'Their work', `${this.start}^{tree}`);
+    place.git('branch', '--force', 'upstream', theirs);
+    const moves = () => place.git('reflog', '--format=%gs', 'main').split('\n').reverse();
+    const before = moves().length;
+    if (!this.#git('rebase', '--autostash', 'upstream') && !this.#git('rebase', '--abort'))
+      this.#git('rebase', '--quit');
+    const landed = moves()
+      .slice(before)
+      .flatMap((move) => /^merge (\w+)/.exec(move)?.[1] ?? []);
+    const added = landed.map((commit) => place.git('show', '--format=', '--name-only', '--diff-filter=A', commit));
+    const kept = titlesIn(place.git('ls-tree', '--name-only', 'main'));
+    const dropped = titlesIn(added.join()).filter((title) => !kept.includes(title));
+    this.reopened.push(...dropped);
+    return dropped.length > 0 && `Git dropped ${dropped}`;
+  }
+
   #rename() {
     const file = this.pick(this.place.git('ls-files', 'job-*').split('\n'));
     const renamed = file.replace(/\..*/, `.moved-${this.#acts}.txt`);
@@ -220,11 +239,7 @@ export class ScriptedUser {
     commit: () => this.#git('commit', '--allow-empty', '-m', 'My work', 'mine.js'),
     commitAll: () => this.#commitBoard('--all'),
     stash: () => this.#git('stash'),
-    rebase: () => {
-      const theirs = this.place.git('commit-tree', '-p', 'upstream', '-m', 'Their work', `${this.start}^{tree}`);
-      this.place.git('branch', '--force', 'upstream', theirs);
-      if (!this.#git('rebase', '--autostash', 'upstream')) this.#git('rebase', '--abort');
-    },
+    rebase: () => this.#rebase(),
     switch: () => this.#git('switch', this.#isOnMain() ? 'older' : 'main'),
     clean: () => this.#git('clean', '-fdx'),
     loosenGate: () => this.#rewrite('harness.yaml', (text) => text.replace('test ! -e red', 'exit 0')),

@@ -82,6 +82,11 @@ function afterWrites(place, run, count) {
   return until(place, run, () => seen++ === count);
 }
 
+function landingsUnderWay(place) {
+  const own = findMarked(`HOME=${place.home}`);
+  return findMarked('HARNESS_WRITING_').filter((pid) => own.includes(pid));
+}
+
 /** Says no to looser terms and to more money, and has everything else tried again. */
 async function answerCheckpoints(place) {
   const { checkpoints } = await place.status();
@@ -112,9 +117,16 @@ function expectUndosExact({ place, board, user }, journal) {
   return ended.flatMap((end) => titlesOf(requestBefore(end)));
 }
 
-/** A run that stopped at its cap may not have looked at the user's last revert, which may have kept its tick. */
-function expectNothingLost({ place, board, user }, isCapped) {
-  const ticks = (text) => ticksIn(board, text).filter((title) => !(isCapped && user.reopened.includes(title)));
+/**
+ * A revert may keep its tick. A run that stopped at its cap may not have looked at it yet. One that the user squashed
+ * or amended away leaves no evidence, so harness must believe the tick, and say that it does.
+ */
+function expectNothingLost({ place, board, user }, journal, isCapped) {
+  const believed = entriesOf(journal, 'tick_believed').map(({ key, seq }) => titleAt(journal, key, seq));
+  const removers = (title) => place.git('log', '--format=%b', '--diff-filter=D', '-1', 'main', '--', `${title}.*`);
+  const isHidden = (title) => believed.includes(title) && !removers(title).includes('This reverts commit');
+  const isExcused = (title) => user.reopened.includes(title) && (isCapped || isHidden(title));
+  const ticks = (text) => ticksIn(board, text).filter((title) => !isExcused(title));
   for (const branch of ['main', 'older']) {
     const code = titlesIn(place.git('ls-tree', '--name-only', branch));
     expect(code, branch).toEqual(expect.arrayContaining(ticks(place.git('show', `${branch}:${board}`))));
@@ -173,10 +185,13 @@ test.each(SEEDS)('the promises hold in a busy repository, with seed %i', { timeo
       }
       story.push(`${action}, from entry ${place.journal().length}`);
       story.push(`  ${await user.act(action)}`);
+      // A merge that the switch overtook changes the files for a moment, and then takes that back.
+      if (action === 'switch') await expect.poll(() => landingsUnderWay(place)).toEqual([]);
       belongings = user.belongings();
       if (isKilled || (run.exitCode !== null && run.exitCode !== 0)) break;
     }
     const { exitCode, signal, stderr } = await run;
+    story.push(place.git('reflog', '--format=%h %gs', 'main'));
     story.push(stderr, `Ended with ${signal ?? exitCode}`);
     const elsewhere = await user.elsewhere?.run;
     if (elsewhere) expect(elsewhere.exitCode, elsewhere.stderr).toBe(0);
@@ -194,7 +209,7 @@ test.each(SEEDS)('the promises hold in a busy repository, with seed %i', { timeo
 
   const journal = place.journal();
   expect(titlesIn(place.read(board))).toEqual(expect.arrayContaining(TITLES));
-  expectNothingLost({ place, board, user }, isCapped);
+  expectNothingLost({ place, board, user }, journal, isCapped);
   const undone = expectUndosExact({ place, board, user }, journal);
   expectNothingPaidTwice(journal, [...user.reopened, ...undone]);
 
