@@ -14,7 +14,7 @@ import {
   repeatableAround,
   valuesOf,
 } from './go-syntax.ts';
-import { ancestorOf, type Range, type TraceSite, type Tracing } from './language.ts';
+import { ancestorOf, type Range, type TextOf, type TraceSite, type Tracing } from './language.ts';
 
 /** The compiler's and vet's errors. Under -cover they may have no column. */
 const ERROR = /^(?:vet: |[ \t]+(?=\S+:\d+:\d+: ))?(?:\.\.?\/)*(\S+\.go):(\d+)(?::(\d+))?: /gm;
@@ -186,7 +186,7 @@ function switchFor({ id, edit, node }: PlannedBreak, { textOf }: Code, own: stri
 
   // The break of a result has a copy of the value only if that is short.
   const host = node.name === 'ReturnStatement' ? node : repeatableAround(node, textOf);
-  if (!host) return literalSwitch(node, textOf(node), hit);
+  if (!host) return literalSwitch(node, textOf, hit);
   const broken = brokenCopy(host, edit, textOf);
   if (isBoolean(host)) return around(host, `(${hit}>0&&(${broken})||${hit}<1&&(`, '))');
   if (host.name === 'ReturnStatement') return around(host, `if ${hit}>0{${broken}};`);
@@ -196,13 +196,14 @@ function switchFor({ id, edit, node }: PlannedBreak, { textOf }: Code, own: stri
 }
 
 /** These bet on the literal's type: any integer, a float64 or a plain string. The compiler rejects a lost bet. */
-function literalSwitch(node: SyntaxNode, text: string, hit: string): Wrap | null {
+function literalSwitch(node: SyntaxNode, textOf: TextOf, hit: string): Wrap | null {
   const { from, to, name, parent } = node;
   // The linker can set only a variable that starts as a constant, and only a constant shift has no bounds.
   if ((name === 'String' && parent?.name === 'VarSpec') || parent?.getChild('BitOp')) return null;
   if (name === 'String') return { from, to, open: `("X"+`, close: `)[1-${hit}:]` };
   if (name !== 'Number') return null;
-  return { from, to, open: '(', close: text.includes('.') ? `+float64(${hit}))` : `+(1<<${hit}-1))` };
+  const isFloat = textOf(node).includes('.') || textOf(ancestorOf(node, /^TypedLiteral$/)?.firstChild).endsWith(']float64');
+  return { from, to, open: '(', close: isFloat ? `+float64(${hit}))` : `+(1<<${hit}-1))` };
 }
 
 /** For each error, the last switch that starts before it on its line, or else all on that line. */

@@ -1,5 +1,5 @@
 import type { SyntaxNode } from '@lezer/common';
-import { parser } from '@lezer/go';
+import { parseGo } from './go-parser.ts';
 import { FUNCTION, isListed, namesOf, nodesIn, repeatableAround, resultsAround, valuesOf } from './go-syntax.ts';
 import { tracing } from './go-tracing.ts';
 import { ancestorOf, breakToken, type Edit, edit, type Language, negate, type TextOf } from './language.ts';
@@ -13,7 +13,7 @@ const LOGS = /^(\w+\.)?([sk]?log|[lL]ogger|logrus)\.\w+\(/;
 const RELEASES = /^(defer |_ = )?([\w.]+\.(Close|Stop|Grow)|\w*[cC]ancel)\(/;
 
 export const go: Language = {
-  parserFor: () => parser,
+  parserFor: () => ({ parse: parseGo }),
   // The compiler reads directives, and `go test` the output that an example expects.
   isComment: (node, textOf) =>
     /Comment$/.test(node.name) &&
@@ -33,6 +33,8 @@ export const go: Language = {
     // Another key or index may be there twice, which does not compile.
     if (/^(ImportDecl|TypeDecl|Key|\w+Type)$/.test(node.name)) return true;
     if (node.name === 'CallExpr') return WORDING.test(textOf(node)) || LOGS.test(textOf(node));
+    // Which numbers an enumeration has is seldom the point.
+    if (node.name === 'ConstSpec') return /= (iota \+ 1|1 << iota)$/.test(textOf(node));
     if (node.name === 'VarSpec') return namesOf(node, textOf).every((name) => name === '_');
     if (!/^(ExprStatement|DeferStatement|Assignment)$/.test(node.name)) return false;
     return [WORDING, LOGS, RELEASES, /^_ = \w+$/].some((pattern) => pattern.test(textOf(node)));
@@ -59,9 +61,11 @@ function isCondition({ name, parent, prevSibling, nextSibling, type }: SyntaxNod
   );
 }
 
-/** A token that no switch can break takes a build of its own, so it is left alone if its statement has another break. */
+/** A token that no switch can break takes a build of its own, so it is left alone if another break stands in. */
 function isWorthItsBuild(token: SyntaxNode, textOf: TextOf): boolean {
   if (token.name === 'Bool' || repeatableAround(token, textOf)) return true;
+  const numberBeside = token.name === 'ArithOp' && token.parent?.getChild('Number');
+  if (numberBeside && !ancestorOf(token, /^ConstDecl$/)) return false;
   let around = token.parent;
   while (around && !isListed(around) && around.name !== 'ConstDecl') around = around.parent;
   return !around || !isListed(around) || breakStatement(around, textOf) === null;
@@ -116,7 +120,7 @@ function breakResult(statement: SyntaxNode, textOf: TextOf): Edit | null {
   if (!first || !last) return null;
   if (values.length < types.length) return edit('returned', first, types.map(zeroOf).join(', '));
   const isFailure =
-    types.at(-1) === 'error' && last.name !== 'Nil' && (IS_ZERO.test(textOf(first)) || WORDING.test(textOf(last)));
+    types.at(-1) === 'error' && textOf(last) !== 'nil' && (IS_ZERO.test(textOf(first)) || WORDING.test(textOf(last)));
   if (isFailure) return edit('returned', last, 'nil');
   if (types.length > 1 && textOf(last) === 'false') return edit('returned', last, 'true');
   const [type = '', text] = [types[0], textOf(first)];

@@ -1,4 +1,4 @@
-import type { Parser, SyntaxNode } from '@lezer/common';
+import type { SyntaxNode, Tree } from '@lezer/common';
 import type { Code } from '../code.ts';
 import type { FilePlan } from '../plan.ts';
 
@@ -39,7 +39,7 @@ export interface Edit extends Range {
 
 /** What the proof needs to know of a language. Each function is asked about every node of a file's tree. */
 export interface Language {
-  parserFor(path: string): Parser;
+  parserFor(path: string): { parse(text: string): Tree };
   /** Blanks out what the parser would stumble on, and keeps the text's length. */
   masked?(text: string): string;
   /** Whether the node has no effect on what the program does. */
