@@ -7,7 +7,8 @@ const goMod = (name = 'shop', version = '1.19') => `module ${name}\n\ngo ${versi
 const source = (body, name = 'shop') => `package ${name}\n\n${body}\n`;
 const tests = (body, imports = [], name = 'shop') =>
   source(`import (\n${['testing', ...imports].map((one) => `\t"${one}"\n`).join('')})\n\n${body}`, name);
-const check = (name, condition) => `func Test${name}(t *testing.T) {\n\tif !(${condition}) {\n\t\tt.Error("no")\n\t}\n}\n`;
+const check = (name, condition) =>
+  `func Test${name}(t *testing.T) {\n\tif !(${condition}) {\n\t\tt.Error("no")\n\t}\n}\n`;
 const open = (files = {}, gate = 'go test ./...') =>
   projectWith('go', { ...gates(gate), 'go.mod': goMod(), 'doc.go': 'package shop\n', ...files });
 const TAX = source('func tax(n int) int {\n\treturn n + 2\n}');
@@ -90,8 +91,12 @@ test('Go: switches in awkward code compile, pass vet, and keep its lines', async
     ),
   });
   expectOneBuild(result);
-  expect(result.proof).toMatchObject({ grade: 'proven', lines: { changed: 30, run: 29 } });
-  expect(result.attention.map(({ line, text }) => `${line} ${text}`)).toEqual([]);
+  expect(result.proof).toMatchObject({ grade: 'proven', lines: { changed: 28, run: 27 } });
+  expect(result.attention.filter(({ kind }) => kind !== 'special_case').map(({ line, text }) => [line, text])).toEqual([
+    [58, 'No test runs line 58.'],
+    [22, expect.stringContaining('`0` became `1`')],
+    [36, expect.stringContaining('`n > 9` became `n >= 9`')],
+  ]);
 });
 
 test('Go: only the switch that the compiler rejects is dropped, and a constant is broken in a build of its own', async () => {
@@ -125,7 +130,10 @@ test('Go: an old test in another module notices a break, under an old directive 
 
 const PRINTS = source('import "fmt"\n\nfunc main() {\n\tn := 5\n\tfmt.Println(n + 2)\n}', 'main');
 const startsProgram = (command) =>
-  tests(`func printed() string {\n\tout, _ := exec.Command(${command}).Output()\n\treturn string(out)\n}\n\n${check('Prints', 'printed() == "7\\n"')}`, ['os/exec']);
+  tests(
+    `func printed() string {\n\tout, _ := exec.Command(${command}).Output()\n\treturn string(out)\n}\n\n${check('Prints', 'printed() == "7\\n"')}`,
+    ['os/exec'],
+  );
 
 test.each([
   ['a test builds', '"go", "run", "till/main.go"', 'go test .'],
@@ -138,7 +146,14 @@ test.each([
 });
 
 test('Go: a file that a test leaves behind does not fail it on the next break', async () => {
-  const once = 'func TestOnce(t *testing.T) {\n\ttax(5)\n\tif os.Mkdir("made", 0o777) != nil {\n\t\tt.Error("again")\n\t}\n}';
+  const once = `func TestOnce(t *testing.T) {
+	if _, err := os.Stat("made"); err == nil {
+		t.Error("again")
+	}
+	if tax(5) != 7 {
+		os.WriteFile("made", nil, 0o666)
+	}
+}`;
   const result = await open().prove({ 'shop.go': TAX, 'shop_test.go': tests(once, ['os']) });
   expectOneBuild(result);
   expect(result.proof).toMatchObject({ grade: 'unproven', breaks: { tried: 3, noticed: 0 } });

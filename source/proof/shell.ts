@@ -27,6 +27,7 @@ interface Session {
   close(): Promise<void>;
 }
 
+const START_SECONDS = 60;
 const END = 'harness-command-ended';
 const ENDED = new RegExp(`\\n${END} (\\d+) (clean|written)\\n`);
 
@@ -55,6 +56,8 @@ function openSession(trial: Trial, ignored: string[]): Promise<Session> {
   const [opened, closing] = [Promise.withResolvers<Session>(), Promise.withResolvers<void>()];
   const closed = trial.exec(async (launcher) => {
     const { run, stop } = startShell(launcher, trial, ignored);
+    // The sandbox's own start must not count as the first command's time.
+    await run(START_SECONDS, () => ':');
     opened.resolve({
       run,
       close() {
@@ -74,7 +77,7 @@ function startShell(launcher: Launcher, { directory, folder, signal }: Trial, ig
   const stamp = join(folder, 'stamp');
   writeFileSync(stamp, 'A file that is newer than this one was written by a test.\n');
   const skipped = ignored.map((name) => `-name ${quoteWord(name)}`).join(' -o ');
-  const written = `find ${quoteWord(directory)} \\( ${skipped} \\) -prune -o -cnewer ${quoteWord(stamp)} -print`;
+  const written = `command -p find ${quoteWord(directory)} \\( ${skipped} \\) -prune -o -cnewer ${quoteWord(stamp)} -print`;
   const shell = launcher.start('/bin/sh', ['-c', markScript('exec /bin/sh 2>&1', env)], {
     env,
     buffer: false,
@@ -93,7 +96,7 @@ function startShell(launcher: Launcher, { directory, folder, signal }: Trial, ig
     if (!shell.stdout.readable) return ended('lost');
     const timeout = AbortSignal.timeout(Math.max(0, Math.ceil(limit * 1000)));
     shell.stdin.write(
-      `(${command(env)}) </dev/null; status=$?; [ -z "$(${written})" ] && files=clean || files=written\n` +
+      `(${command(env)}) </dev/null; status=$?; found=$(${written}) && [ -z "$found" ] && files=clean || files=written\n` +
         `printf '\\n%s %s %s\\n' ${END} $status $files\n`,
     );
     let recent = '';

@@ -74,16 +74,16 @@ function recorderScript({ name, pattern, isTemporary }: TestBinaries, folder: st
 case $1 in ${pattern}) ;; *) exec "$@" ;; esac
 [ -z "$HARNESS_WATCHER" ] || exec "$@"
 folder=${quoteWord(folder)}
-record=$(mktemp -d "$folder/${name}/XXXXXX") || exec "$@"
+record=$(command -p mktemp -d "$folder/${name}/XXXXXX") || exec "$@"
 watcher=${name}.\${record##*/}
 HARNESS_WATCHER=$watcher "$@"
 status=$?
 binary=$1
 shift
 if [ -f "$folder/hits-$watcher" ]; then
-  ${isTemporary ? `{ ln "$binary" "$record" || cp "$binary" "$record"; } 2>/dev/null && binary=$record/\${binary##*/}` : ''}
+  ${isTemporary ? `{ command -p ln "$binary" "$record" || command -p cp "$binary" "$record"; } 2>/dev/null && binary=$record/\${binary##*/}` : ''}
   export -p >"$record/env" && printf '%s\\0' "$PWD" "$binary" "$@" >"$record/command" &&
-    mv "$folder/hits-$watcher" "$record/hits" && cat "$record/hits" >>"$folder/hits-${name}"
+    command -p mv "$folder/hits-$watcher" "$record/hits" && command -p cat "$record/hits" >>"$folder/hits-${name}"
 fi
 exit $status
 `;

@@ -93,8 +93,8 @@ export const tracing: Tracing = {
 
   sitesAt(node, { textOf }) {
     const isElseIf = node.name === 'IfStatement' && node.parent?.name === 'IfStatement';
-    const isLabelled = node.parent?.name === 'LabeledStatement';
-    if ((isListed(node) && !isLabelled) || isElseIf || node.name === 'Case') return [{ kind: 'statement' }];
+    if ((isListed(node) && node.name !== 'LabeledStatement') || isElseIf || node.name === 'Case')
+      return [{ kind: 'statement' }];
     // An empty method only marks its type, and a function with no name is only there to be compiled.
     const acts = FUNCTION.test(node.name) && node.getChild('Block')?.getChild('Statement');
     return acts && textOf(node.getChild('DefName')) !== '_' ? [{ kind: 'function' }] : [];
@@ -165,9 +165,9 @@ function probeFor({ id, kind, node }: Probe, { textOf }: Code, own: string): Wra
   if (node.name === 'Case') return { from, to, open: '', close: hit };
   if (node.parent?.name === 'IfStatement') return { from, to, open: `{${hit}`, close: '}' };
   // A label must stay on the loop that it names, but `goto` would jump over a probe before it.
-  const label = textOf(node.getChild('LabelName'));
-  const colon = label && !new RegExp(`(break|continue) ${label}(?!\\w)`).test(textOf(node)) && node.getChild(':');
-  return colon ? { from, to: colon.to, open: '', close: hit } : { from, to, open: hit, close: '' };
+  const label = node.parent?.name === 'LabeledStatement' ? node.parent : null;
+  const isNamed = label && new RegExp(`(break|continue) ${textOf(label.firstChild)}(?!\\w)`).test(textOf(node));
+  return { from: isNamed ? label.from : from, to, open: hit, close: '' };
 }
 
 /** A comparison gives an untyped bool, so a switch made of them fits a named type too. */
@@ -202,7 +202,8 @@ function literalSwitch(node: SyntaxNode, textOf: TextOf, hit: string): Wrap | nu
   if ((name === 'String' && parent?.name === 'VarSpec') || parent?.getChild('BitOp')) return null;
   if (name === 'String') return { from, to, open: `("X"+`, close: `)[1-${hit}:]` };
   if (name !== 'Number') return null;
-  const isFloat = textOf(node).includes('.') || textOf(ancestorOf(node, /^TypedLiteral$/)?.firstChild).endsWith(']float64');
+  const isFloat =
+    textOf(node).includes('.') || textOf(ancestorOf(node, /^TypedLiteral$/)?.firstChild).endsWith(']float64');
   return { from, to, open: '(', close: isFloat ? `+float64(${hit}))` : `+(1<<${hit}-1))` };
 }
 

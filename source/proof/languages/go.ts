@@ -43,7 +43,8 @@ export const go: Language = {
   breakAt(node, textOf) {
     if (isListed(node)) return breakStatement(node, textOf);
     if (isCondition(node)) return negate(node, textOf);
-    const token = breakToken(node, textOf);
+    // A result is broken with its statement.
+    const token = node.parent?.name === 'ReturnStatement' ? null : breakToken(node, textOf);
     if (token?.kind !== 'operator') return token && isWorthItsBuild(node, textOf) ? token : null;
     const mayJoinText = textOf(node) === '+=' || (textOf(node) === '+' && !addsNumbers(node, textOf));
     return !mayJoinText && isWorthItsBuild(node, textOf) ? token : null;
@@ -120,7 +121,7 @@ function breakResult(statement: SyntaxNode, textOf: TextOf): Edit | null {
   if (!first || !last) return null;
   if (values.length < types.length) return edit('returned', first, types.map(zeroOf).join(', '));
   const isFailure =
-    types.at(-1) === 'error' && textOf(last) !== 'nil' && (IS_ZERO.test(textOf(first)) || WORDING.test(textOf(last)));
+    types.at(-1) === 'error' && textOf(last) !== 'nil' && (isZero(first, textOf) || WORDING.test(textOf(last)));
   if (isFailure) return edit('returned', last, 'nil');
   if (types.length > 1 && textOf(last) === 'false') return edit('returned', last, 'true');
   const [type = '', text] = [types[0], textOf(first)];
@@ -131,7 +132,17 @@ function breakResult(statement: SyntaxNode, textOf: TextOf): Edit | null {
   if (isShort && type === 'bool') return edit('returned', first, `!(${text})`);
   if (isShort && type === 'string') return edit('returned', first, `${text} + "X"`);
   if (isShort && IS_NUMBER_TYPE.test(type)) return edit('returned', first, `${text} + 1`);
-  return IS_ZERO.test(text) ? null : edit('returned', first, zeroOf(type));
+  return isZero(first, textOf) ? null : edit('returned', first, zeroOf(type));
+}
+
+/** Generic code declares a variable only to return it as it is. */
+function isZero(value: SyntaxNode, textOf: TextOf): boolean {
+  if (value.name !== 'VariableName' || IS_ZERO.test(textOf(value))) return IS_ZERO.test(textOf(value));
+  const mentions = nodesIn(ancestorOf(value, FUNCTION) ?? value, /^(DefName|VariableName)$/);
+  const [only, ...others] = mentions.filter(
+    (one) => textOf(one) === textOf(value) && one.parent?.name !== 'ReturnStatement',
+  );
+  return others.length === 0 && only?.parent?.name === 'VarSpec' && !only.parent.getChild('=');
 }
 
 function zeroOf(type: string): string {
