@@ -53,6 +53,7 @@ export function controlsFor(project: Project): Controls {
     send: (request) => send(project, request),
     previewPullRequest: async () => (await pullRequests()).previewPullRequest(project),
     openPullRequest: async () => (await pullRequests()).openPullRequest(project),
+    showPage: async () => (await import('./report-page.ts')).showPage(project),
     ask: async (...question) => (await (await import('./ask.ts')).askLucy(project, ...question)).answer,
     async start(request) {
       const change = request.change === undefined ? undefined : requireText(request.change, 'change');

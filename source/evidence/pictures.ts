@@ -3,18 +3,21 @@
 import {
   closeSync,
   constants,
+  existsSync,
   fstatSync,
   lstatSync,
   mkdirSync,
   openSync,
   readdirSync,
   readFileSync,
+  realpathSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import type { CheckResult } from '../model/kept-checks.ts';
-import { despiteClean } from '../storage/data-folder.ts';
-import { safeName } from '../text/names.ts';
+import { dataPaths, despiteClean } from '../storage/data-folder.ts';
+import type { Project } from '../storage/project.ts';
+import { isInside, safeName } from '../text/names.ts';
 import { MEGABYTE } from '../text/quantities.ts';
 
 const MOST_IN_CHECK = 8;
@@ -54,19 +57,36 @@ export class PictureStore {
   }
 
   #keep(name: string, bytes: Buffer): string | null {
-    const start = bytes.toString('latin1', 0, 12);
-    const [extension] = Object.entries(SIGNATURES).find(([, signature]) => signature.test(start)) ?? [];
+    const extension = extensionOf(bytes);
     if (!extension || bytes.length > Math.min(LARGEST, this.#room)) return null;
     this.#room -= bytes.length;
     const file = join(this.folder, `${String(++this.#count).padStart(2, '0')}-${safeName(name)}.${extension}`);
     despiteClean(() => {
       mkdirSync(this.folder, { recursive: true });
-      // The user may have chosen to let git see the data folder.
-      writeFileSync(join(dirname(this.folder), '.gitignore'), '*\n');
+      hideFromGit(dirname(this.folder));
       writeFileSync(file, bytes);
     });
     return relative(this.root, file);
   }
+}
+
+/** The user may have chosen to let git see the data folder. */
+export function hideFromGit(folder: string): void {
+  writeFileSync(join(folder, '.gitignore'), '*\n');
+}
+
+/** A picture that was kept. Null if it has been pruned, or is now anything but a raster image in the evidence folder. */
+export function readPicture(project: Project, path: string): { type: string; bytes: Buffer } | null {
+  const [file, { evidence }] = [join(project.root, path), dataPaths(project)];
+  const isKept = existsSync(file) && existsSync(evidence) && isInside(realpathSync(file), realpathSync(evidence));
+  const bytes = isKept ? readPlainFile(file) : null;
+  const extension = bytes && extensionOf(bytes);
+  return extension ? { type: `image/${extension.replace('jpg', 'jpeg')}`, bytes } : null;
+}
+
+function extensionOf(bytes: Buffer): string | undefined {
+  const start = bytes.toString('latin1', 0, 12);
+  return Object.entries(SIGNATURES).find(([, signature]) => signature.test(start))?.[0];
 }
 
 /** We are not confined, so a link of either kind could have us copy a file that the command itself may not read. */

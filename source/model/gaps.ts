@@ -142,6 +142,12 @@ export type LineMark = 'run' | 'not_run' | 'unnoticed_break';
 /** None of these depends on a colour. */
 export const MARK_SIGNS: Record<LineMark, string> = { run: '✓', not_run: '✗', unnoticed_break: '!' };
 
+export const MARK_MEANINGS: Record<LineMark, string> = {
+  run: 'a test runs it',
+  not_run: 'no test does',
+  unnoticed_break: 'a break went unnoticed',
+};
+
 /** By path, and then by line. */
 export function marksOf({ lines, unnoticedBreaks }: Proof): Map<string, Map<number, LineMark>> {
   const marks = new Map<string, Map<number, LineMark>>();

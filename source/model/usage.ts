@@ -47,6 +47,15 @@ export function noSpend(): Spend {
   return { ...NO_USAGE, usd: 0, unpricedTurns: 0, uncountedTurns: 0 };
 }
 
+export function addSpend(total: Spend, more: Spend): Spend {
+  return {
+    ...addUsage(total, more),
+    usd: total.usd + more.usd,
+    unpricedTurns: total.unpricedTurns + more.unpricedTurns,
+    uncountedTurns: total.uncountedTurns + more.uncountedTurns,
+  };
+}
+
 /** Null when some of the cost is unknown. */
 export function costOf(spend: Spend): number | null {
   return spend.unpricedTurns + spend.uncountedTurns + estimated(spend) > 0 ? null : spend.usd;

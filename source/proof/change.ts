@@ -122,7 +122,7 @@ function definitionsIn(file: TouchedFile, version: 'old' | 'now'): TestDefinitio
   );
 }
 
-function lacking(tests: FileTest[], others: FileTest[]): FileTest[] {
+export function lacking(tests: FileTest[], others: FileTest[]): FileTest[] {
   const known = new Set(others.map(({ fingerprint }) => fingerprint));
   return tests.filter(({ fingerprint }) => !known.has(fingerprint));
 }

@@ -5,6 +5,29 @@ import { nameSome } from '../text/quantities.ts';
 export const ATTENTION_HEADING = 'Needs your attention';
 export const NO_ATTENTION = 'Nothing needs your attention.';
 
+/** As the desk and the page head an entry. */
+export const KIND_NAMES: Record<Attention['kind'], string> = {
+  blocked: 'Blocked',
+  unverified: 'Not fully checked',
+  overridden: 'Landed over objections',
+  gates_changed: 'Gates changed',
+  old_test_broken: 'Old test broken',
+  weakened_check: 'Weakened check',
+  special_case: 'Special case',
+  unproven: 'Not shown to be tested',
+  not_tried: 'Not shown to work',
+  other_reading: 'Is this what you meant?',
+  amended: 'Criterion changed',
+  not_run: 'No test runs this',
+  not_measured: 'Not measured',
+  flaky: 'Flaky gate',
+  left_out: 'Edit left out',
+  gate_left_out: 'Gate left out',
+  unnoticed_break: 'Unnoticed break',
+  finding: 'Finding',
+  observation: 'Noticed',
+};
+
 const LONGEST_TEXT = 600;
 /** The kinds that say what a feature is. Any other is called by its own name. */
 const STATES: Partial<Record<Attention['kind'], string>> = {

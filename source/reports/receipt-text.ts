@@ -28,7 +28,7 @@ import { describeSpend, usageJson } from './spend.ts';
 const GAVE_UP = 'Lucy gave up';
 const LONGEST_OUTPUT = 300;
 
-interface CostNote {
+export interface CostNote {
   subscription?: boolean;
 }
 
@@ -169,27 +169,33 @@ function checkMarkdown(check: KeptCheck): string {
 }
 
 export function receiptMarkdown(feature: Evidence, billing: CostNote = {}): string {
-  const { status, verdict, model } = receiptJson(feature);
-  const said = [
-    model.summary && `Lucy: ${inline(model.summary)}`,
-    model.notes && `Lucy's notes: ${inline(model.notes)}`,
-    model.untested_because && `Lucy's reason for having no test: ${inline(model.untested_because)}`,
-    ...model.unanswered_questions.map((question) => `Lucy asked, and was left to assume: ${inline(question)}`),
-    model.review && `Peter: ${inline(model.review)}`,
-    ...model.criteria.map(describeCriterion),
-    ...feature.readings.map((reading) => `Peter asks: ${inline(describeReading(reading))}`),
-    ...(feature.review?.judgements ?? []).map((judgement) => inline(describeJudgement(judgement))),
-    ...model.findings.map(describeClosing),
-    ...feature.comments.map(describeCommentFate),
-  ].filter((line) => typeof line === 'string');
+  const { status, verdict } = receiptJson(feature);
+  const said = modelsWords(feature).map(inline);
   return joinParts(
     `## ${inline(feature.id)}: ${inline(feature.title)}`,
     `**${verdict ? plainResult(feature).words : status.replace('_', ' ')}**${whyBlocked(feature)}`,
-    `### Measured by the harness\n\n${bullets(measurements(feature, billing))}`,
+    `### Measured by the harness\n\n${bullets(measurements(feature, billing, inline))}`,
     feature.amendments.length > 0 &&
       `### Criteria that the user changed\n\n${bullets(feature.amendments.map(describeAmendment).map(inline))}`,
     said.length > 0 && `### In the models' words\n\n${bullets(said)}`,
   );
+}
+
+/** A line for each thing that a model or the user said. The caller makes them safe for its medium. */
+export function modelsWords(feature: Evidence): string[] {
+  const { model } = receiptJson(feature);
+  return [
+    model.summary && `Lucy: ${model.summary}`,
+    model.notes && `Lucy's notes: ${model.notes}`,
+    model.untested_because && `Lucy's reason for having no test: ${model.untested_because}`,
+    ...model.unanswered_questions.map((question) => `Lucy asked, and was left to assume: ${question}`),
+    model.review && `Peter: ${model.review}`,
+    ...model.criteria.map((criterion) => describeCriterion(criterion, feature)),
+    ...feature.readings.map((reading) => `Peter asks: ${describeReading(reading)}`),
+    ...(feature.review?.judgements ?? []).map(describeJudgement),
+    ...model.findings.map(describeClosing),
+    ...feature.comments.map(describeCommentFate),
+  ].filter((line) => typeof line === 'string');
 }
 
 function gaveUp({ blockedReason, lucy }: Evidence): boolean {
@@ -200,7 +206,8 @@ function whyBlocked(feature: Evidence): string {
   return feature.blockedReason === null ? '' : `: ${gaveUp(feature) ? GAVE_UP : inline(feature.blockedReason)}`;
 }
 
-function measurements(feature: Evidence, billing: CostNote): string[] {
+/** `safe` makes outside text safe for the caller's medium. */
+export function measurements(feature: Evidence, billing: CostNote, safe: (text: string) => string): string[] {
   const { commit, branch, measured } = receiptJson(feature);
   const [added, removed] = measured.files.reduce(
     ([more, less], file) => [more + file.added, less + file.removed],
@@ -210,22 +217,22 @@ function measurements(feature: Evidence, billing: CostNote): string[] {
   return [
     feature.stage === 'landed' && (commit ? `Commit: ${commit} (${size})` : 'Commit: none was needed'),
     feature.pullRequest &&
-      `Pull request: #${feature.pullRequest.number}, ${feature.pullRequest.state}, at ${inline(feature.pullRequest.url)}`,
+      `Pull request: #${feature.pullRequest.number}, ${feature.pullRequest.state}, at ${safe(feature.pullRequest.url)}`,
     branch && `Branch: ${branch} (${size})`,
     ...measured.gates.map(({ name, run, exit_code, seconds, tree, ran_on, flaky }) => {
       const ending = exit_code === null ? 'stopped' : `exit ${exit_code}`;
-      return `Gate ${inline(name)} (${code(run)}): ${ending} in ${seconds.toFixed(1)}s on tree ${tree.slice(0, 12)}${ran_on === tree ? '' : ' (but for the board)'}${flaky ? ', flaky' : ''}`;
+      return `Gate ${safe(name)} (${code(run)}): ${ending} in ${seconds.toFixed(1)}s on tree ${tree.slice(0, 12)}${ran_on === tree ? '' : ' (but for the board)'}${flaky ? ', flaky' : ''}`;
     }),
     measured.accepted_failures.length > 0 &&
-      `Still failing, and accepted since before any work: ${inline(nameTests(measured.accepted_failures))}`,
-    ...(feature.proof ? describeProof(feature.proof).map(inline) : []),
-    ...measured.weakened_tests.map((line) => `Weakened check: ${inline(line)}`),
+      `Still failing, and accepted since before any work: ${safe(nameTests(measured.accepted_failures))}`,
+    ...(feature.proof ? describeProof(feature.proof).map(safe) : []),
+    ...measured.weakened_tests.map((line) => `Weakened check: ${safe(line)}`),
     ...feature.specialCases.map(
-      (found) => `Special case: ${inline(describeConcern({ kind: 'special_case', ...found }))}`,
+      (found) => `Special case: ${safe(describeConcern({ kind: 'special_case', ...found }))}`,
     ),
-    ...measured.warnings.map((line) => `Warning: ${inline(line)}`),
+    ...measured.warnings.map((line) => `Warning: ${safe(line)}`),
     `Rounds: ${measured.rounds}${measured.seconds === null ? '' : `, in ${formatDuration(measured.seconds * 1000)}`}`,
-    ...feature.contributions.map((contribution) => describeContribution(contribution, billing)),
+    ...feature.contributions.map((contribution) => safe(describeContribution(contribution, billing))),
     `Spend: ${describeSpend(feature.spend, billing)}`,
   ].filter((line) => typeof line === 'string');
 }
@@ -233,22 +240,31 @@ function measurements(feature: Evidence, billing: CostNote): string[] {
 function describeContribution(contribution: Contribution, billing: CostNote): string {
   const { isStronger, rounds, spend } = contribution;
   const work = rounds.length === 0 ? 'no finished turn' : `round${rounds.length > 1 ? 's' : ''} ${rounds.join(', ')}`;
-  const name = `${inline(nameAgent(contribution))}${isStronger ? ', the stronger route' : ''}`;
+  const name = `${nameAgent(contribution)}${isStronger ? ', the stronger route' : ''}`;
   return `Agent ${name} · ${work} · ${describeSpend(spend, billing)}`;
 }
 
-function describeCriterion({ index, text, met, evidence, by, doubt, disproof }: Criterion & { index: number }): string {
-  if (disproof !== null) return `Criterion ${index}, "${inline(text)}": not met, says Amy. ${inline(disproof)}`;
-  const verdict =
-    met === null
-      ? `not checked${doubt ? `, since ${inline(doubt)}` : ''}`
-      : `${met ? 'met' : 'not met'}, ${by === 'amy' ? 'by a check that held' : 'says Peter'}`;
-  return `Criterion ${index}, "${inline(text)}": ${verdict}${evidence ? `. ${inline(evidence)}` : ''}`;
+function describeCriterion(criterion: Criterion & { index: number }, { checks }: Evidence): string {
+  const { index, text, evidence, disproof } = criterion;
+  const verdict = describeVerdict(
+    criterion,
+    checks.filter((check) => check.index === index),
+  );
+  const grounds = disproof ?? evidence;
+  return `Criterion ${index}, "${text}": ${verdict}${grounds ? `. ${grounds}` : ''}`;
+}
+
+/** `checks` are those of this criterion. */
+export function describeVerdict({ met, by, doubt, disproof }: Criterion, checks: KeptCheck[]): string {
+  if (disproof !== null) return 'not met, says Amy';
+  if (met === null) return `not checked${doubt ? `, since ${doubt}` : ''}`;
+  if (by === 'peter') return `${met ? 'met' : 'not met'}, says Peter`;
+  return checks.length > 0 ? 'met, by a check that held' : 'met, says Amy';
 }
 
 function describeCommentFate(comment: TrackedComment): string {
   const fate = comment.closedInRound === null ? 'still open' : `closed by Peter in round ${comment.closedInRound}`;
-  return `The user's comment (${fate}): ${inline(describeComment(comment))}`;
+  return `The user's comment (${fate}): ${describeComment(comment)}`;
 }
 
 function describeClosing(finding: TrackedFinding): string {
@@ -256,5 +272,5 @@ function describeClosing(finding: TrackedFinding): string {
   const path = citePlace(finding);
   const closer = closed?.by === 'user' ? 'set aside by the user' : 'closed by Peter';
   const fate = closed ? `${closer} in round ${closed.round}` : 'still open';
-  return `Finding (${severity}, round ${round}, ${fate}): ${inline([title, path && `(${path})`, detail && `— ${detail}`].filter(Boolean).join(' '))}`;
+  return `Finding (${severity}, round ${round}, ${fate}): ${[title, path && `(${path})`, detail && `— ${detail}`].filter(Boolean).join(' ')}`;
 }

@@ -18,14 +18,18 @@ export function describeSpend(
   spend: Spend,
   { cap, subscription }: { cap?: number; subscription?: boolean } = {},
 ): string {
-  const usd = costOf(spend);
   const parts = [
     `${formatCounted(spend)}${cap ? ` of ${formatTokens(cap)}` : ''} tokens`,
     describeUnreported(spend),
     spend.cache_read > 0 && `cache reads ${formatTokens(spend.cache_read)}`,
-    `${formatUsd(usd)}${subscription && usd !== null ? ' API-equivalent' : ''}`,
+    describeCost(spend, subscription),
   ];
   return parts.filter(Boolean).join(' · ');
+}
+
+export function describeCost(spend: Spend, isOnSubscription = false): string {
+  const usd = costOf(spend);
+  return `${formatUsd(usd)}${isOnSubscription && usd !== null ? ' API-equivalent' : ''}`;
 }
 
 /** Empty if every turn reported its tokens. A journal from before estimates only knows how many turns did not. */

@@ -11,6 +11,7 @@ export function dataPaths({ data }: Project) {
     state: join(data, 'state.json'),
     receipts: join(data, 'receipts.cache'),
     transcripts: join(data, 'transcripts'),
+    evidence: join(data, 'evidence'),
     inbox: join(data, 'inbox'),
     summary: join(data, 'run_summary.md'),
     finalPlan: join(data, 'plan', 'final_plan.md'),

@@ -36,6 +36,8 @@ export interface PatchLine {
 
 export interface FilePatch {
   path: string;
+  /** Set if it was renamed. */
+  oldPath?: string | undefined;
   /** What git says of the file, such as that it was renamed. */
   remarks: string[];
   hunks: PatchLine[][];
@@ -48,7 +50,12 @@ export function readPatch(patch: string): FilePatch[] {
   // With `diff.suppressBlankEmpty`, the last line may be an empty one that counts.
   const files = parsePatch(`${patch.slice(0, end)}\n`)
     .filter(({ isGit }) => isGit)
-    .map((file) => ({ path: pathOf(file), remarks: remarksOn(file), hunks: file.hunks.map(numbered) }));
+    .map((file) => ({
+      path: pathOf(file),
+      ...(file.isRename && { oldPath: file.oldFileName?.slice('a/'.length) }),
+      remarks: remarksOn(file),
+      hunks: file.hunks.map(numbered),
+    }));
   if (isCut) files.at(-1)?.remarks.push(CUT_OFF);
   return files;
 }

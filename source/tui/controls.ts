@@ -26,6 +26,8 @@ export interface Controls {
    */
   previewPullRequest(): Promise<{ destination: string; title: string; body: string } | { url: string }>;
   openPullRequest(): Promise<{ number: number; url: string }>;
+  /** Writes the page of `report --html`, and opens it if a browser is at hand. Rejects with a message for the user. */
+  showPage(): Promise<{ file: string; isOpened: boolean }>;
   /** Lucy's answer, from one read-only turn. Rejects with a message for the user. */
   ask(feature: string, question: string, signal?: AbortSignal): Promise<string>;
 }

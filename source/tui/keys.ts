@@ -40,6 +40,7 @@ export const KEYS = {
     comment: bind('c', 'comment', 'Comment on the line or the feature'),
     ask: bind('Q', 'ask', 'Ask Lucy about it'),
     shell: bind('!', 'try it', 'Try it: the app, or a shell'),
+    page: bind('O', 'web page', 'Open the evidence in your browser'),
     undo: bind('u', 'undo', 'Undo a landed feature'),
   },
   'The board': {

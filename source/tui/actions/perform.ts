@@ -5,7 +5,7 @@ import { focusOf, nextMove } from '../store/selectors.ts';
 import { addWork } from './add.tsx';
 import { drop, edit, move, retry, reword, undo } from './board.tsx';
 import { pullRequest, toggleBranch } from './deliver.tsx';
-import { askAbout, commentOn, goToDesk, openDeskItem, toggleSeen, tryFeature } from './review.tsx';
+import { askAbout, commentOn, goToDesk, openDeskItem, openPage, toggleSeen, tryFeature } from './review.tsx';
 import { changeBudget, detach, launch, runTestPhase, saveAndExit, togglePause, writeMessage } from './run.tsx';
 import { search } from './search.ts';
 import { back, nextPanel, nextTheme, showDetails, showDiff, showEvidence, toggle } from './view.ts';
@@ -29,6 +29,7 @@ const ACTIONS: Partial<Record<KeyAction, (app: App) => unknown>> = {
   comment: commentOn,
   ask: askAbout,
   shell: tryFeature,
+  page: openPage,
   undo,
   add: addWork,
   reword,

@@ -30,6 +30,14 @@ export function openDeskItem(app: App): void {
   if (item) app.set({ overlay: viewOfItem(app.state, item) });
 }
 
+export async function openPage(app: App): Promise<void> {
+  if (app.state.busy) return;
+  const { file, isOpened } = await app.whileBusy('Writing the page…', () => app.controls.showPage());
+  if (isOpened) return app.tell(`Opened ${file} in your browser.`);
+  // This stays until the next key, so that the path can be copied.
+  app.set({ notice: { text: `No browser can be opened from here. The page is ${file}`, role: 'accent' } });
+}
+
 /** A seen item sinks below the unseen ones, so the cursor is then on the next. */
 export function toggleSeen(app: App): void {
   const item = deskItemOf(app.state);

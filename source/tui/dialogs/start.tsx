@@ -110,13 +110,14 @@ function describeBranchOffer({ board, branch, flags }: AppState): string {
 }
 
 function Outcome() {
-  const { result, blocked, figures, isClean, offersTest, offersPull } = useSelector((app) => {
+  const { result, blocked, figures, isClean, hasLanded, offersTest, offersPull } = useSelector((app) => {
     const { run, at } = app.state;
     return {
       result: describeResult(app),
       blocked: listingOf(app).blocked.length,
       figures: run && `${formatDuration((finishedAt(run) ?? at) - run.startedAt)} · ${formatCounted(run.spend)} tokens`,
       isClean: run !== null && deskOf(app).length === 0,
+      hasLanded: landedInRun(app).length > 0,
       offersTest: awaitsTesting(app),
       offersPull: canOpenPull(app),
     };
@@ -137,6 +138,7 @@ function Outcome() {
         {blocked > 0 && <Hint action="retry">retry the selected feature</Hint>}
         {offersTest && <Hint action="test">run the test phase</Hint>}
         {offersPull && <Hint action="pullRequest">open a pull request</Hint>}
+        {hasLanded && <Hint action="page">see the evidence</Hint>}
         <Hint action="add">build something new</Hint>
       </Hints>
     </Rows>

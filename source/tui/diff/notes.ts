@@ -3,7 +3,7 @@ import { type Attention, attentionFromProof } from '../../model/attention.ts';
 import { unclearedAttention } from '../../model/concerns.ts';
 import { openFindings, placeOfFinding } from '../../model/findings.ts';
 import { attentionOf } from '../../model/work-attention.ts';
-import { KIND_NAMES } from '../store/desk.ts';
+import { KIND_NAMES } from '../../reports/attention-text.ts';
 import type { SideNote } from '../store/state.ts';
 import type { Note } from './rows.ts';
 

@@ -1,6 +1,6 @@
 import { type FilePatch, type PatchLine, readPatch } from '../../text/diff.ts';
+import { colourLines } from '../../text/syntax.ts';
 import { type Line, span } from '../text/line.ts';
-import { colourLines } from './syntax.ts';
 
 export interface DiffLine extends PatchLine {
   /** With syntax colours, which are worked out when it is first drawn. */

@@ -1,4 +1,4 @@
-import { type LineMark, MARK_SIGNS } from '../../model/gaps.ts';
+import { type LineMark, MARK_MEANINGS, MARK_SIGNS } from '../../model/gaps.ts';
 import type { CodeLine } from '../../model/steering.ts';
 import { plural } from '../../text/quantities.ts';
 import {
@@ -46,17 +46,13 @@ const SIGNS: Partial<Record<string, ThemeRole>> = { '+': 'added', '-': 'removed'
 /** What the proof found of each line, by its path and its number. */
 export type Marks = Map<string, Map<number, LineMark>>;
 
-const MARKS: Record<LineMark, { role: ThemeRole; meaning: string }> = {
-  run: { role: 'good', meaning: 'a test runs it' },
-  not_run: { role: 'bad', meaning: 'no test does' },
-  unnoticed_break: { role: 'warning', meaning: 'a break went unnoticed' },
-};
+const MARK_ROLES: Record<LineMark, ThemeRole> = { run: 'good', not_run: 'bad', unnoticed_break: 'warning' };
 
-const markSpan = (mark: LineMark | undefined) => (mark ? span(`${MARK_SIGNS[mark]} `, MARKS[mark].role) : span('  '));
+const markSpan = (mark: LineMark | undefined) => (mark ? span(`${MARK_SIGNS[mark]} `, MARK_ROLES[mark]) : span('  '));
 
 const LEGEND = (['run', 'not_run', 'unnoticed_break'] as const).map((mark) => [
   markSpan(mark),
-  muted(`${MARKS[mark].meaning}  `),
+  muted(`${MARK_MEANINGS[mark]}  `),
 ]);
 
 /** The notes on the whole change, a list of its files, and then each file under a heading. */

@@ -4,7 +4,7 @@ import { BORDER_ROWS, edgeOf, inside, Panel, Rows } from '../components/panel.ts
 import { Row, Span } from '../components/text.tsx';
 import { usePanelKeys } from '../input/panel-keys.ts';
 import { moveKeys } from '../input/scroll-keys.ts';
-import { type DeskItem, deskOf, KIND_NAMES } from '../store/desk.ts';
+import { type DeskItem, deskOf, ITEM_NAMES } from '../store/desk.ts';
 import { useApp, useSelector } from '../store/hooks.ts';
 import { listingOf } from '../store/listing.ts';
 import { focusOf } from '../store/selectors.ts';
@@ -82,5 +82,5 @@ const BY_PLACE: Partial<Record<DeskItem['kind'], string>> = {
 function headlineOf({ kind, text, path, line }: DeskItem): string {
   const words = text.slice(0, LONGEST_ROW);
   if (kind in BY_PLACE && path) return `${BY_PLACE[kind]}: ${posix.basename(path)}:${line}`;
-  return ['observation', 'other_reading', 'tried'].includes(kind) ? words : `${KIND_NAMES[kind]}: ${words}`;
+  return ['observation', 'other_reading', 'tried'].includes(kind) ? words : `${ITEM_NAMES[kind]}: ${words}`;
 }

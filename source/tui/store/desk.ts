@@ -6,7 +6,8 @@ import type { Receipts } from '../../model/receipt.ts';
 import { attentionInRun } from '../../model/run-attention.ts';
 import type { State } from '../../model/state.ts';
 import { attentionOf } from '../../model/work-attention.ts';
-import { checksInRun } from '../../reports/checks-text.ts';
+import { KIND_NAMES } from '../../reports/attention-text.ts';
+import { checksInRun, TRIED_HEADING } from '../../reports/checks-text.ts';
 import { shortHash } from '../../text/names.ts';
 import { memoLast } from './memo-last.ts';
 import type { DeskMemory } from './seen.ts';
@@ -15,28 +16,7 @@ import type { ProjectData } from './state.ts';
 /** How far back the desk looks for what earlier runs landed, in features. */
 const EARLIER_FEATURES = 100;
 
-export const KIND_NAMES: Record<DeskItem['kind'], string> = {
-  blocked: 'Blocked',
-  unverified: 'Not fully checked',
-  overridden: 'Landed over objections',
-  gates_changed: 'Gates changed',
-  old_test_broken: 'Old test broken',
-  weakened_check: 'Weakened check',
-  special_case: 'Special case',
-  unproven: 'Not shown to be tested',
-  not_tried: 'Not shown to work',
-  tried: 'What was tried',
-  other_reading: 'Is this what you meant?',
-  amended: 'Criterion changed',
-  not_run: 'No test runs this',
-  not_measured: 'Not measured',
-  flaky: 'Flaky gate',
-  left_out: 'Edit left out',
-  gate_left_out: 'Gate left out',
-  unnoticed_break: 'Unnoticed break',
-  finding: 'Finding',
-  observation: 'Noticed',
-};
+export const ITEM_NAMES: Record<DeskItem['kind'], string> = { ...KIND_NAMES, tried: TRIED_HEADING };
 
 interface Entry extends Attention {
   /** Of its feature. */

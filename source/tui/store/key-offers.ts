@@ -38,7 +38,8 @@ function offersFor(app: AppState, { height }: Size): Offers {
   if (mainContentOf(app).type === 'reading')
     return [offer('seen', 'yes'), offer('comment', 'no, the other'), offer('diff'), offer('ask'), offer('nextPanel')];
   if (overlay) return [...(height < ROOMY.height ? answers(app) : []), ...inOverlay(app)];
-  if (focusOf(app) === 'desk') return [offer('enter'), ...reviewing(app), offer('nextPanel'), offer('add')];
+  if (focusOf(app) === 'desk')
+    return [offer('enter'), ...reviewing(app), offer('page'), offer('nextPanel'), offer('add')];
   return [...(checkpointOf(app) ? answers(app) : steering(app)), ...browsing(app)];
 }
 

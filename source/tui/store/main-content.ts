@@ -2,7 +2,7 @@ import { describeReading } from '../../model/meaning.ts';
 import type { Run } from '../../model/state.ts';
 import { checksInRun, checksWithOutput } from '../../reports/checks-text.ts';
 import { subjectOf } from '../../storage/transcripts.ts';
-import { type DeskItem, KIND_NAMES } from './desk.ts';
+import { type DeskItem, ITEM_NAMES } from './desk.ts';
 import { memoLast } from './memo-last.ts';
 import { checkpointOf, deskItemOf, hasChanges, markedFeature } from './selectors.ts';
 import type { AppState, Overlay } from './state.ts';
@@ -26,8 +26,8 @@ export function mainContentOf(app: AppState): MainContent {
 }
 
 export function viewOfItem(app: AppState, { key, kind, text, path, line }: DeskItem): Overlay {
-  if (kind === 'tried') return { type: 'text', title: KIND_NAMES[kind], markdown: triedIn(app.state.run) };
-  if (key === null) return { type: 'text', title: KIND_NAMES[kind], markdown: text };
+  if (kind === 'tried') return { type: 'text', title: ITEM_NAMES[kind], markdown: triedIn(app.state.run) };
+  if (key === null) return { type: 'text', title: ITEM_NAMES[kind], markdown: text };
   const readings = kind === 'other_reading' ? (app.receipts.get(key)?.readings ?? []) : [];
   const number = readings.findIndex((reading) => describeReading(reading) === text) + 1;
   if (number > 0) return { type: 'reading', key, number };

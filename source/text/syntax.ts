@@ -1,6 +1,7 @@
 import { common, createLowlight } from 'lowlight';
-import type { Line } from '../text/line.ts';
-import type { ThemeRole } from '../theme.ts';
+
+type Role = 'keyword' | 'string' | 'number' | 'comment' | 'name' | 'text';
+type Line = { text: string; role: Role }[];
 
 const lowlight = createLowlight(common);
 type Node = ReturnType<typeof lowlight.highlight>['children'][number];
@@ -8,7 +9,7 @@ type Node = ReturnType<typeof lowlight.highlight>['children'][number];
 /** Minified code is slow to colour, and no easier to read for it. */
 const MOST_CHARACTERS = 20_000;
 
-const ROLES: Partial<Record<string, ThemeRole>> = {
+const ROLES: Partial<Record<string, Role>> = {
   'hljs-keyword': 'keyword',
   'hljs-name': 'keyword',
   'hljs-selector-tag': 'keyword',
@@ -31,7 +32,7 @@ export function colourLines(texts: string[], path: string): Line[] {
     return texts.map((text) => [{ text, role: 'text' }]);
 
   const lines: Line[] = [[]];
-  function add(node: Node, role: ThemeRole): void {
+  function add(node: Node, role: Role): void {
     if (node.type === 'element') {
       const [name = ''] = String(node.properties.className).split(',');
       for (const child of node.children) add(child, ROLES[name] ?? role);
