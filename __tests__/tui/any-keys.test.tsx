@@ -36,7 +36,11 @@ test.for(Object.keys(STARTS))('after any keys at %s, the frame fits any screen e
   const amy = () => ({ summary: 'It works.', observations: ['表🎉 '.repeat(90)] });
   const place = project({ features, config: { checkpoints: 'feature' }, script: { amy } });
   await place.expectExit(...STARTS[start]);
-  const controls = { ask: async () => 'An answer.', previewPullRequest: async () => ({ url: 'a link' }) };
+  const controls = {
+    ask: async () => 'An answer.',
+    previewPullRequest: async () => ({ url: 'a link' }),
+    showPage: async () => ({ file: 'a file', isOpened: false }),
+  };
   const { app, press, resize, screen } = await mount(place, controls);
 
   for (const { keys, width, height, alive } of fc.sample(steps, { seed: 1, numRuns: 60 })) {

@@ -9,6 +9,7 @@ import { bulletList, type Content, html, omission, prose } from './markup.ts';
 import type { ShownChange, ShownFile } from './read-changes.ts';
 
 const GAPS_OF_A_KIND = 50;
+const LONGEST_EXCERPT = 4;
 const MOST_NAMES = 50;
 const MOST_TEST_FILES = 40;
 const CHANGES: Partial<Record<string, string>> = { '+': 'added', '-': 'removed' };
@@ -33,6 +34,25 @@ function showsLine({ hunks }: ShownFile, number: number | null): boolean {
   return hunks.some((hunk) => hunk.some((line) => line.number === number && line.sign !== '-'));
 }
 
+/** The lines of a gap that starts at this place, for a list that is far from the diff. */
+export function excerptHtml(
+  { work: { proof }, change }: ShownFeature,
+  path: string | null,
+  line: number | null,
+): Content {
+  const gap = proof && gapsOf(proof).find((one) => one.path === path && one.line === line);
+  const file = change?.files.find((one) => one.path === path);
+  if (!gap || !file || gap.kind === 'not_measured') return null;
+  const lines = file.hunks
+    .flat()
+    .filter(({ sign, number }) => sign !== '-' && number >= gap.line && number <= gap.last);
+  const annotations = { id: null, gaps: [], marks: marksOf(proof).get(file.path) };
+  return (
+    lines.length > 0 &&
+    html`<div class="excerpt">${hunkHtml(lines.slice(0, LONGEST_EXCERPT), file.path, annotations)}</div>`
+  );
+}
+
 export function testsHtml({ tests, files }: ShownChange): Content {
   if (files.length === 0) return null;
   const listed = tests.slice(0, MOST_TEST_FILES).map(
@@ -47,6 +67,7 @@ export function testsHtml({ tests, files }: ShownChange): Content {
 export function diffHtml({ work: { proof, work }, change, anchor }: ShownFeature): Content {
   if (!change) return omission('Git no longer has this work, so its diff and its tests cannot be shown.');
   const { files, filesLeftOut } = change;
+  if (files.length === 0) return html`<p class="muted">No file changed.</p>`;
   const marks = proof ? marksOf(proof) : new Map<string, Map<number, LineMark>>();
   const gaps = proof ? gapsOf(proof, GAPS_OF_A_KIND) : [];
   const legend = (['run', 'not_run', 'unnoticed_break'] as const).map(
@@ -57,14 +78,14 @@ export function diffHtml({ work: { proof, work }, change, anchor }: ShownFeature
     return fileHtml(file, { id: `${anchor}-${position}`, gaps: own, marks: marks.get(file.path) });
   });
   const command = `git diff ${work?.base.slice(0, 12)} ${work?.commit.slice(0, 12)}`;
-  if (files.length === 0) return html`<p class="muted">No file changed.</p>`;
   return html`<p class="legend">${marks.size > 0 ? legend : 'Which of these lines the tests run was not measured.'}</p>
     ${drawn}
     ${filesLeftOut > 0 && omission(`The page has no room for ${plural(filesLeftOut, 'more file')}. See \`${command}\`.`)}`;
 }
 
 interface Annotations {
-  id: string;
+  /** Null if nothing links to these lines. */
+  id: string | null;
   gaps: Gap[];
   marks: Map<number, LineMark> | undefined;
 }
@@ -99,7 +120,7 @@ function hunkHtml(lines: PatchLine[], path: string, { id, gaps, marks }: Annotat
       : html`<b></b>`;
     const notes = gaps.filter(({ line }) => line === number && !isGone);
     return [
-      html`<div class="line ${CHANGES[sign]} ${mark}"${!isGone && html` id="${id}-${number}"`}><span>${shownNumber}</span>${gutter}<span>${sign}</span><code>${isGone ? text : tokens}</code></div>`,
+      html`<div class="line ${CHANGES[sign]} ${mark}"${id && !isGone && html` id="${id}-${number}"`}><span>${shownNumber}</span>${gutter}<span>${sign}</span><code>${isGone ? text : tokens}</code></div>`,
       notes.map((gap) => html`<p class="note">${prose(gap.text)}</p>`),
     ];
   });

@@ -16,7 +16,7 @@ import { checksOfWork, TRIED_HEADING } from '../checks-text.ts';
 import type { CostNote } from '../receipt-text.ts';
 import { describeCost, describeSpend } from '../spend.ts';
 import { checksHtml, embedPictures } from './checks.ts';
-import { anchorOf, type ShownFeature } from './diff.ts';
+import { anchorOf, excerptHtml, type ShownFeature } from './diff.ts';
 import { featureHtml, readingHtml, resultOf } from './feature.ts';
 import { type Content, html, Markup, omission, prose, sign, type Tone } from './markup.ts';
 import { type ChangeSource, readChanges } from './read-changes.ts';
@@ -105,7 +105,7 @@ function figuresHtml({ features, run, billing }: PageContent): Content {
 function indexRow({ work, anchor }: ShownFeature): Content {
   const { words, tone } = resultOf(work);
   return html`<li><a class="signed" href="#${anchor}">${sign(tone)}<span class="entry"><b>${work.title}</b>
-    <span class="muted">${words} · ${formatCounted(work.spend)} tokens</span></span></a></li>`;
+    <span class="muted">${words}</span></span></a></li>`;
 }
 
 interface Entry extends Attention {
@@ -132,9 +132,12 @@ function attentionHtml({ features, run }: PageContent, shown: ShownFeature[]): C
 
 function entryHtml({ kind, feature, text, path, line, work }: Entry, shown: ShownFeature[]): Content {
   const section = feature === null ? undefined : shown.find((one) => one.work === work);
-  const place = [feature, path && `${path}${line === null ? '' : `:${line}`}`].filter(Boolean).join(' · ');
+  const place = [feature && `${feature} ${work?.title ?? ''}`, path && `${path}${line === null ? '' : `:${line}`}`]
+    .filter(Boolean)
+    .join(' · ');
   const reading = work?.readings.find((one) => describeReading(one) === text);
   return html`<li class="signed">${sign(TONES[kind] ?? 'warning')}<div>
     <p class="entry"><b>${KIND_NAMES[kind]}</b> ${section ? html`<a href="#${anchorOf(section, path, line)}">${place}</a>` : place}</p>
-    ${reading ? readingHtml(reading) : html`<p class="lines">${prose(text)}</p>`}</div></li>`;
+    ${reading ? readingHtml(reading) : html`<p class="lines">${prose(text)}</p>`}
+    ${section && excerptHtml(section, path, line)}</div></li>`;
 }

@@ -30,7 +30,7 @@ h3 { margin: 1.8rem 0 .6rem; color: var(--muted); font-size: .78rem; letter-spac
 a { color: var(--open); text-underline-offset: .15em }
 ol, ul { padding: 0; list-style: none }
 code, pre { font-family: var(--mono); font-size: .85em }
-p code, li li code, dd code, .facts code { padding: .1em .3em; border-radius: 4px; background: #8882 }
+p code, dd code, .facts code { padding: .1em .3em; border-radius: 4px; background: #8882 }
 pre { max-height: 18rem; margin-top: .3rem; overflow: auto; white-space: pre-wrap }
 summary { cursor: pointer }
 .good, .mark.run { color: var(--good) }
@@ -68,6 +68,7 @@ nav a:hover b { text-decoration: underline }
 .reading dl { display: grid; grid-template-columns: auto 1fr; gap: .1rem .8rem; margin: .3rem 0 }
 .reading dt { color: var(--open); font-weight: 700 }
 .criterion { display: grid; grid-template-columns: 2fr 3fr; gap: .5rem 1.5rem; padding: .8rem 0; border-top: 1px solid var(--rule) }
+.criterion > :only-child { grid-column: 1 / -1 }
 .check { padding: .7rem .9rem; border: 1px solid var(--rule); border-radius: 8px; background: var(--inset); font-size: .925rem }
 .check + .check, .check > * + * { margin-top: .5rem }
 .check summary, .more summary { color: var(--muted); font-size: .875rem }
@@ -83,6 +84,7 @@ img { display: block; max-width: 100% }
 .path { font-weight: 700 }
 .counts { float: right; margin-left: .8rem; font-size: .85rem; line-height: 1.5rem }
 .counts b { margin-right: .5rem }
+.excerpt { margin-top: .4rem; overflow: hidden; border-radius: 4px }
 .hunk { clear: both; border-top: 1px solid var(--rule) }
 .hunk + .hunk { border-top: 4px double var(--rule) }
 .line { display: grid; grid-template-columns: 5.5ch 2.5ch 2ch 1fr; font: .8rem/1.6 var(--mono); scroll-margin-top: 30vh }
@@ -106,9 +108,9 @@ img { display: block; max-width: 100% }
   .figures { grid-template-columns: 1fr 1fr }
   .figures li { line-height: 1.2 }
   .criterion { grid-template-columns: 1fr }
-  .unchecked { margin: -.5rem 0 0 2.2rem }
   .entry { flex-direction: column }
   .file { margin-inline: calc(-1 * var(--pad)); border-inline: 0; border-radius: 0 }
-  .line { grid-template-columns: 4.5ch 2ch 1.5ch 1fr; font-size: .72rem }
+  .file + .file { margin-top: -1px }
+  .line { grid-template-columns: 4.5ch 2ch 2ch 1fr; font-size: .72rem }
 }
 `;
