@@ -1,7 +1,8 @@
 # Records docs/demo.gif and docs/desk.png. A GIF straight from vhs is rescaled and dithered, which blurs it and triples its size.
 #   npm run build && rm -rf dist-frames && vhs demo.tape    # as root, with VHS_NO_SANDBOX=true
-#   ffmpeg -y -r 6 -i dist-frames/frame-text-%05d.png -vf 'pad=iw+24:ih+24:12:12:0x1e1e2e,split[a][b];[a]palettegen=128[p];[b][p]paletteuse=dither=none' docs/demo.gif
+#   ffmpeg -y -r 6 -i dist-frames/frame-text-%05d.png -vf 'pad=iw+24:ih+24:12:12:0x1e1e2e,split[a][b];[a]palettegen=64[p];[b][p]paletteuse=dither=none' docs/demo.gif
 #   gifsicle --batch -O3 docs/demo.gif
+# docs/page.png is `harness report --html` of a `harness demo --dir`, in Chromium at a desk's width and a phone's.
 Output dist-frames/
 
 Set Shell bash
@@ -37,12 +38,18 @@ Wait+Screen /Test the sprint/
 Sleep 2s
 Type "a"
 
+# The desk starts with Amy's checks. Next come the question about meaning, and the line that no test runs.
 Wait+Screen /The run has finished/
-Sleep 3s
+Sleep 4s
+Type "."
+Wait+Screen /yes, as it is/
+Sleep 4s
+Type "j"
+Sleep 2s
 Screenshot docs/desk.png
 Sleep 1s
 Enter
-Sleep 3s
+Sleep 2s
 Type "c"
 Sleep 1s
 Type@80ms "Test this message too"

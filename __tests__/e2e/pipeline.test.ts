@@ -62,6 +62,7 @@ test('the headless demo really fails a gate, catches a hollow test, draws a find
   expect(exitCode, stderr).toBe(0);
   expect(stderr).toMatch(/scripted[\s\S]*test failed/);
   expect(stderr).toMatch(/001 +The change is not shown to be tested[\s\S]*001 +The change is tested/);
+  expect(stderr).toMatch(/checks: 2 of 2 held.*Is this what you meant\?.*No test runs line 8/s);
   expect((await place.harness('report')).stdout).toMatch(/major/);
   expect(JSON.parse((await place.harness('status', '--json')).stdout)).toMatchObject({
     phase: 'done',

@@ -1,4 +1,4 @@
-import type { Persona } from '../model/replies.ts';
+import type { Persona, Reply } from '../model/replies.ts';
 import { read, runLedger, say, write } from './agent-actions.ts';
 import { draft } from './sprint-draft.ts';
 
@@ -10,14 +10,20 @@ interface ScriptedTurn {
 
 interface FeatureScript {
   file: string;
+  /** What Lucy says of the finished feature. */
+  overview: string;
   /** For each of Lucy's rounds: the edit that she makes, and what she says of it. */
   rounds: [edit: string, words: string][];
   evidence: string[];
+  readings?: Reply<'peter'>['readings'];
 }
+
+const OTHER_READING = 'One account, with 30 spent';
 
 /** By the start of the feature's title. */
 const FEATURE_SCRIPTS: Record<string, FeatureScript> = {
   Parse: {
+    overview: 'Each line becomes an entry in whole cents, and a bad line is named by its number.',
     file: 'src/parse.js',
     rounds: [
       ['parse-1', 'One pattern for a line, and `toCents` for the amount.'],
@@ -26,6 +32,7 @@ const FEATURE_SCRIPTS: Record<string, FeatureScript> = {
     evidence: ['src/parse.js:10, tested at test/parse.test.js:5', 'src/parse.js:9, tested at test/parse.test.js:9'],
   },
   Balance: {
+    overview: 'Entries add up by account, and the accounts are sorted.',
     file: 'src/balance.js',
     rounds: [
       ['balance-1', 'A `Map` from account to cents will do.'],
@@ -35,8 +42,17 @@ const FEATURE_SCRIPTS: Record<string, FeatureScript> = {
       'src/balance.js:3, tested at test/balance.test.js:11',
       'src/balance.js:4, tested at test/balance.test.js:15',
     ],
+    readings: [
+      {
+        index: 1,
+        example: 'A ledger spends 10 on "Food" and 20 on "food"',
+        does: 'Two accounts, with 10 and 20 spent',
+        could_mean: OTHER_READING,
+      },
+    ],
   },
   Print: {
+    overview: 'A command prints each balance, or says in one line what went wrong.',
     file: 'src/cli.js',
     rounds: [
       ['cli-1', 'Read the file, parse it, and print each balance.'],
@@ -48,19 +64,29 @@ const FEATURE_SCRIPTS: Record<string, FeatureScript> = {
     ],
   },
   Fix: {
+    overview: 'The parser passes over comments.',
     file: 'src/parse.js',
     rounds: [['fix-1', 'The parser took a comment for an entry. It now passes over them.']],
     evidence: ['src/parse.js:7, tested at test/comments.test.js:5'],
   },
   Follow: {
+    overview: 'The error messages have tests.',
     file: 'src/cli.js',
-    rounds: [['follow-1', 'Being a script, I answer every comment alike: with a test of the error message.']],
-    evidence: ['src/cli.js:10, tested at test/message.test.js:7'],
+    rounds: [['follow-1', 'Being a script, I answer every comment alike: with tests of the error messages.']],
+    evidence: ['src/cli.js:8 and src/cli.js:15, tested in test/message.test.js'],
   },
 };
 
+const FOR_OTHER_READING: FeatureScript = {
+  file: 'src/balance.js',
+  overview: 'Capitals make no difference to the name of an account.',
+  rounds: [['reading-1', 'Each name is put in lower case before its entries are added up.']],
+  evidence: ['src/balance.js:4, tested at test/capitals.test.js:10'],
+};
+
 function scriptOf({ prompt }: ScriptedTurn): FeatureScript {
-  const script = FEATURE_SCRIPTS[/^# Feature \S+: (\w+)/m.exec(prompt)?.[1] ?? ''];
+  const [heading = '', start = ''] = /^# Feature \S+: (\w+).*/m.exec(prompt) ?? [];
+  const script = heading.endsWith(OTHER_READING) ? FOR_OTHER_READING : FEATURE_SCRIPTS[start];
   if (!script) throw new Error('The scripted agent knows only the features of the demo.');
   return script;
 }
@@ -111,21 +137,21 @@ export const PERSONA_SCRIPTS: Partial<Record<Persona, (turn: ScriptedTurn) => Pr
 
   async lucy(turn) {
     if (turn.read_only) return { outcome: 'done', summary: 'I am only a script. A real agent would answer here.' };
-    const { rounds } = scriptOf(turn);
+    const { rounds, overview } = scriptOf(turn);
     const [edit = '', words = ''] = rounds[Math.min(turn.round, rounds.length) - 1] ?? [];
     await read('README.md');
     await say(words);
     await write(edit);
-    return { outcome: 'done', summary: turn.round > 1 ? 'Fixed.' : 'Written, with tests.' };
+    return { outcome: 'done', summary: turn.round > 1 ? 'Fixed.' : 'Written, with tests.', overview };
   },
 
   async peter(turn) {
-    const { file, evidence } = scriptOf(turn);
+    const { file, evidence, readings } = scriptOf(turn);
     const criteria = evidence.map((text, position) => ({ index: position + 1, met: true, evidence: text }));
     await read(file);
     if (scriptOf(turn) !== FEATURE_SCRIPTS.Print || turn.round > 1) {
       await say('Each criterion has code and a test behind it.');
-      return { summary: 'Ready to land.', criteria };
+      return { summary: 'Ready to land.', criteria, readings };
     }
     await say('Nothing catches an error from `readFileSync`, so criterion 2 is **not met**.');
     const finding = {
@@ -150,9 +176,16 @@ export const PERSONA_SCRIPTS: Partial<Record<Persona, (turn: ScriptedTurn) => Pr
       {
         feature: 's1-feat-003',
         index: 1,
-        title: 'The sample ledger has a balance for food',
+        title: 'The sample ledger adds up',
         run: 'node src/cli.js sample.ledger',
-        expect: 'food',
+        expect: 'food -42.60',
+      },
+      {
+        feature: 's1-feat-003',
+        index: 2,
+        title: 'A missing file is an error',
+        run: 'node src/cli.js no.ledger; echo "exit $?"',
+        expect: 'exit 1',
       },
     ];
     if (output.includes('food'))

@@ -81,7 +81,11 @@ test('the demo says that it is scripted, and plays to its end', async () => {
   await tui.answer('Who reads the balances?', 'A');
   await tui.answer('Leave the rest of the run unattended?', 'y');
   await expect.poll(tui.screen, { timeout: 180_000 }).toContain('4 features landed on main');
-  await tui.waitFor(/▸! 003 Untested: cli\.js:10/);
+  await tui.waitFor('food -42.60');
+  tui.press('.');
+  await tui.waitFor('Or:  One account');
+  tui.press('.');
+  await tui.waitFor(/▸! 003 Not run: cli\.js:8/);
   await tui.type('c', 'Test the message');
   await tui.waitFor('1 feature landed on main');
   await tui.leave('q');
