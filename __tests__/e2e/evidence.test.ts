@@ -111,3 +111,14 @@ test("`try` serves a feature's code or the target's, and Ctrl-C ends all of it",
   place.write({ 'harness.yaml': 'start: ""\n' });
   expect((await place.expectExit(2, 'try')).stderr).toContain('harness config set start');
 });
+
+test('a check finds nothing that Amy left in her temporary folder', async () => {
+  const amy = ({ round }, { read, write }) => {
+    const file = `${process.env.TMPDIR ?? '/tmp'}/left-by-amy-${process.pid}`;
+    write(file, 'Left behind');
+    return { checks: round > 1 ? [] : [{ feature: 'a', run: `cat ${file}`, expect: read(file) }] };
+  };
+  const place = project({ script: { amy } });
+  await place.expectExit(0, 'run', '--no-checkpoint');
+  expect((await place.receipt('a')).checks).toMatchObject([{ expect: 'Left behind', held: false, exit_code: 1 }]);
+});

@@ -166,3 +166,12 @@ test.each([
     expect((await place.expectExit(2, command)).stderr).toMatch(/version [23].*Upgrade/);
   expect(place.read(file)).toBe(newer);
 });
+
+test('a criterion that Amy confirmed in the second release stays met, on her word and by no check', async () => {
+  const place = recordedRun('second-release-confirmed');
+  const { verdict, model } = JSON.parse(readFileSync(join(FIXTURES, 'second-release-confirmed/receipt.json'), 'utf8'));
+  expect(await place.receipt('a')).toMatchObject({ verdict, model: { criteria: model.criteria }, checks: [] });
+  const { stdout } = await place.expectExit(0, 'report');
+  expect(stdout).toMatch(/1 criterion on Amy's word.*met, says Amy\. I ran it, and saw the total/s);
+  expect(stdout).not.toMatch(/held|checks passed/);
+});

@@ -47,10 +47,13 @@ test('a tool call is one line until it is expanded', () => {
   expect(shown(transcriptOf(lines, { expanded: true }))).toEqual(['Bash  npm test  ✗', '1 failed']);
 });
 
-test("while its step runs, a red gate's output stays, and ends with its result", () => {
+test("while its step runs, a red gate's output stays, and its result is repeated only after a long one", () => {
   const result = { type: 'gate_result', name: 'test', passed: false, seconds: 2, flaky: false };
-  const lines = [{ type: 'gate', name: 'test', run: 'make' }, { type: 'output', text: '10%\r99%\n' }, result];
-  expect(shown(transcriptOf(lines))).toEqual(['test  make  ✗ 2.0s', '99%', 'test    ✗ 2.0s']);
+  const lines = (text) => [{ type: 'gate', name: 'test', run: 'make' }, { type: 'output', text }, result];
+  expect(shown(transcriptOf(lines('10%\r99%\n')))).toEqual(['test  make  ✗ 2.0s', '99%']);
+  const long = transcriptOf(lines('not ok\n'.repeat(30)));
+  expect(shown(long).slice(-2)).toEqual(['not ok', 'test    ✗ 2.0s']);
+  expect(shown({ ...long, isRunning: () => false })).toEqual(['test  make  ✗ 2.0s']);
 });
 
 test('a line that never ends is wrapped whole', () => {

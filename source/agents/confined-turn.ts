@@ -18,6 +18,8 @@ interface TurnSite {
   about: About;
   /** Private files that the prompt sends the agent to. */
   mayRead?: string[];
+  /** What it leaves in its temporary folder is deleted. */
+  hasOwnTemporary?: boolean;
   /** Called as soon as the agent is done, before its processes are cleared away. */
   onEnd(outcome: WatchedOutcome): void;
 }
@@ -29,11 +31,11 @@ export async function confinedTurn(
   watch: Watch,
   requirement?: string,
 ): Promise<void> {
-  const { config, about, mayRead = [] } = site;
+  const { config, about, mayRead = [], hasOwnTemporary = false } = site;
   const { role, sandbox, notice } = roleOfTurn(config, turn, ownEnvironment(), requirement);
   if (notice) watch.show({ type: 'notice', text: notice });
   const access = { ...role.access, read: [...(role.access?.read ?? []), ...mayRead] };
-  const ended = await site.exec({ ...role, access, about }, async ({ env, start, denialIn }) => {
+  const ended = await site.exec({ ...role, access, about, hasOwnTemporary }, async ({ env, start, denialIn }) => {
     const settings = { sandbox, overage: config.budget.overage, policy: config.policy };
     let outcome = await watchTurn({ ...turn, ...settings, schema: jsonSchemaOf(turn.schema), env, start }, watch);
     const denial = outcome.kind === 'failed' && outcome.failure === 'crash' && denialIn(outcome.message);

@@ -15,6 +15,7 @@ import { prunedCount } from '../storage/prunable.ts';
 import {
   listTranscripts,
   parseTranscriptLine,
+  recordedPhase,
   subjectOf,
   TRANSCRIPT_ENDS,
   type TranscriptFile,
@@ -69,10 +70,11 @@ function defineLogs(command: Command): void {
     });
 }
 
-function phaseOf({ actor, subject }: TranscriptFile, following: TranscriptFile | undefined): Phase {
+function phaseOf(transcript: TranscriptFile, following: TranscriptFile | undefined): Phase {
+  const { actor, subject } = transcript;
   if (subject !== '') return 'code';
-  if (actor === 'gates') return following?.actor === 'amy' ? 'test' : 'code';
-  return actor === 'amy' ? 'test' : 'plan';
+  if (actor !== 'gates') return actor === 'amy' ? 'test' : 'plan';
+  return recordedPhase(transcript) === 'test' || following?.actor === 'amy' ? 'test' : 'code';
 }
 
 function printTranscripts(

@@ -93,9 +93,11 @@ export function realAgents(around: RunnerParts): Agents {
             openSession: guarded(on.openSession),
           };
           const mayRead = filesNamedIn(turn.prompt, around, site.step);
+          // The edits of such a turn are dropped, and no check may find its other files either.
+          const hasOwnTemporary = site.step.writes && !site.step.savesWork;
           await confinedTurn(
             request,
-            { exec: site.lane.exec, config, about: aboutStep(around, site), mayRead, onEnd: on.end },
+            { exec: site.lane.exec, config, about: aboutStep(around, site), mayRead, hasOwnTemporary, onEnd: on.end },
             watch,
           );
         },

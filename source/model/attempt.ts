@@ -29,7 +29,7 @@ export interface Criterion {
   /** Null: only running the product can tell, or the evidence did not stand. Either is left to Amy. */
   met: boolean | null;
   evidence: string | null;
-  /** By Amy, it is met only while her checks of it hold. */
+  /** By Amy, it is met only while her checks of it hold. See `isOnAmysWord` for stored receipts. */
   by: 'peter' | 'amy';
   /** Why Peter's evidence did not stand. */
   doubt: string | null;
@@ -258,6 +258,12 @@ export function newAttempt(feature: Identity & { run?: number | null }, at: numb
 export function workOf({ key, work }: Evidence): Work {
   if (!work) throw new Error(`Expected work on ${key}, and it has not started`);
   return work;
+}
+
+/** Whether the criterion at this position was met before there were checks, when Amy's word was enough. */
+export function isOnAmysWord({ review, checks }: Evidence, position: number): boolean {
+  const { met, by } = review?.criteria[position] ?? {};
+  return met === true && by === 'amy' && !checks.some(({ index }) => index === position + 1);
 }
 
 export function isWorkStage(stage: StageName): stage is WorkStage {

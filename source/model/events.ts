@@ -78,6 +78,8 @@ const FOUND_OUT = {
     /** What the user had said to the feature or its run. With nothing here, no criterion can be amended. */
     usersWords: texts,
   },
+  /** Only a migrated reply has these: before there were checks, her word met a criterion. */
+  amy: { confirmed: z.array(z.object({ feature: text, index: number, evidence: text.nullable() })).optional() },
 };
 type FoundOut<P> = P extends keyof typeof FOUND_OUT ? z.infer<z.ZodObject<(typeof FOUND_OUT)[P]>> : unknown;
 

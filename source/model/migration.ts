@@ -25,6 +25,8 @@ const sentences = z.array(z.string()).default([]);
 function migrateResult(entry: Stored, state: State): Stored {
   const result = storedSchema.parse(entry.result);
   if (result.persona === 'scout') return { ...entry, result: { corrections: [], ...result } };
+  if (result.persona === 'amy')
+    return { ...entry, result: { ...result, confirmed: storedSchema.parse(result.reply).confirmed } };
   if (result.persona !== 'peter') return entry;
   // He was shown the first concerns of the work, in order, and their sentences were stored.
   const feature = state.steps.find(({ id }) => id === entry.step)?.feature ?? null;

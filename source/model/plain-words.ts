@@ -1,6 +1,6 @@
 // What became of a feature, in words that need no manual. The JSON and the commit trailers keep `verdict` and `grade`.
 
-import type { Evidence } from './attempt.ts';
+import { type Evidence, isOnAmysWord } from './attempt.ts';
 import { shareOfLines } from './gaps.ts';
 import { countLines } from './proof.ts';
 
@@ -15,7 +15,8 @@ const good = (words: string, brief: string): PlainWords => ({ words, brief, isGo
 const bad = (words: string, brief: string): PlainWords => ({ words, brief, isGood: false });
 
 /** The worst that there is to say of the gates and the review. */
-function ofChecks({ approval, gates, review }: Evidence): PlainWords {
+function ofChecks(work: Evidence): PlainWords {
+  const { approval, gates, review } = work;
   const criteria = review?.criteria ?? [];
   const count = (number: number) => `${number} ${number === 1 ? 'criterion' : 'criteria'}`;
   const disproved = criteria.filter(({ disproof }) => disproof !== null).length;
@@ -24,7 +25,9 @@ function ofChecks({ approval, gates, review }: Evidence): PlainWords {
   if (disproved > 0) return bad(`${count(disproved)} failed when tried`, 'fails');
   if (gates.every(({ builtIn }) => builtIn)) return bad('no checks ran', 'no checks');
   if (!review) return bad('not reviewed', 'unreviewed');
-  return unchecked > 0 ? bad(`${count(unchecked)} not checked`, 'unchecked') : good('checks passed', '');
+  if (unchecked > 0) return bad(`${count(unchecked)} not checked`, 'unchecked');
+  const onHerWord = criteria.filter((_, position) => isOnAmysWord(work, position)).length;
+  return good(onHerWord > 0 ? `gates passed, ${count(onHerWord)} on Amy's word` : 'checks passed', '');
 }
 
 /** What the proof found of the tests; null if it is off. */

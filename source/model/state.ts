@@ -239,8 +239,14 @@ export function isAboutOwnPulls(run: Run | null): boolean {
   );
 }
 
-export function newRun(options: RunOptions, { seq, at, run, pulls }: State): Run {
-  const own = pulls.filter(({ hasTicks, opened }) => !hasTicks && opened?.state === 'open');
+/** The open pull requests that each hold a feature of their own. */
+export function pullsToTest({ pulls }: State): State['pulls'] {
+  return pulls.filter(({ hasTicks, opened }) => !hasTicks && opened?.state === 'open');
+}
+
+export function newRun(options: RunOptions, state: State): Run {
+  const { seq, at, run } = state;
+  const own = pullsToTest(state);
   const testsPulls = options.phases[0] === 'test' && isAboutOwnPulls(run);
   const testsLastRun = options.phases[0] === 'test' && options.board === run?.options.board;
   return {

@@ -1,6 +1,7 @@
 // What the test phase does to receipts. A criterion that Amy has shown to be false counts as unmet from then until the fix is on the target.
 
 import type { Criterion, Disproof } from '../model/attempt.ts';
+import type { ResultOf } from '../model/events.ts';
 import { describeCheck, hasHeld } from '../model/kept-checks.ts';
 import type { State } from '../model/state.ts';
 import { failuresToFix, type Iteration, isToBeFixed, type TestFailure } from '../model/test-phase.ts';
@@ -43,6 +44,18 @@ export function markFixed(state: State, receipts: ReceiptBook, fix: string): Dis
 /** The key of the latest receipt of the feature that Amy means. */
 export function keyNamed(receipts: ReceiptBook, name: string | null): string | null {
   return receipts.list().findLast(({ id, key }) => id === name || key === name)?.key ?? null;
+}
+
+/** A receipt from before there were checks keeps the criteria that Amy confirmed. */
+export function takeHerWord(state: State, receipts: ReceiptBook, confirmed: ResultOf<'amy'>['confirmed'] = []): void {
+  for (const { feature, index, evidence } of confirmed) {
+    const key = keyNamed(receipts, feature);
+    if (key === null) continue;
+    markCriterion(receipts, { key, index }, ({ met, disproof }) =>
+      met === null || disproof !== null ? { met: true, evidence, by: 'amy', doubt: null, disproof: null } : null,
+    );
+    state.disproofs = state.disproofs.filter((open) => open.key !== key || open.index !== index);
+  }
 }
 
 export function takeFailures(state: State, receipts: ReceiptBook, failures: TestFailure[]): void {

@@ -1,6 +1,6 @@
 import { accountOf } from '../model/account.ts';
 import type { Criterion, Evidence, TrackedFinding } from '../model/attempt.ts';
-import { statusOfAttempt } from '../model/attempt.ts';
+import { isOnAmysWord, statusOfAttempt } from '../model/attempt.ts';
 import { type Attention, toldOnce, worstFirst } from '../model/attention.ts';
 import { describeConcern, describeWeakened } from '../model/concerns.ts';
 import { type Contribution, nameAgent, nameAgents } from '../model/contributions.ts';
@@ -190,7 +190,7 @@ export function modelsWords(feature: Evidence): string[] {
     model.untested_because && `Lucy's reason for having no test: ${model.untested_because}`,
     ...model.unanswered_questions.map((question) => `Lucy asked, and was left to assume: ${question}`),
     model.review && `Peter: ${model.review}`,
-    ...model.criteria.map((criterion) => describeCriterion(criterion, feature)),
+    ...model.criteria.map((criterion, position) => describeCriterion(feature, criterion, position)),
     ...feature.readings.map((reading) => `Peter asks: ${describeReading(reading)}`),
     ...(feature.review?.judgements ?? []).map(describeJudgement),
     ...model.findings.map(describeClosing),
@@ -244,22 +244,17 @@ function describeContribution(contribution: Contribution, billing: CostNote): st
   return `Agent ${name} · ${work} · ${describeSpend(spend, billing)}`;
 }
 
-function describeCriterion(criterion: Criterion & { index: number }, { checks }: Evidence): string {
-  const { index, text, evidence, disproof } = criterion;
-  const verdict = describeVerdict(
-    criterion,
-    checks.filter((check) => check.index === index),
-  );
-  const grounds = disproof ?? evidence;
-  return `Criterion ${index}, "${text}": ${verdict}${grounds ? `. ${grounds}` : ''}`;
+function describeCriterion(feature: Evidence, criterion: Criterion, position: number): string {
+  const grounds = criterion.disproof ?? criterion.evidence;
+  const verdict = describeVerdict(feature, criterion, position);
+  return `Criterion ${position + 1}, "${criterion.text}": ${verdict}${grounds ? `. ${grounds}` : ''}`;
 }
 
-/** `checks` are those of this criterion. */
-export function describeVerdict({ met, by, doubt, disproof }: Criterion, checks: KeptCheck[]): string {
+export function describeVerdict(feature: Evidence, { met, by, doubt, disproof }: Criterion, position: number): string {
   if (disproof !== null) return 'not met, says Amy';
   if (met === null) return `not checked${doubt ? `, since ${doubt}` : ''}`;
   if (by === 'peter') return `${met ? 'met' : 'not met'}, says Peter`;
-  return checks.length > 0 ? 'met, by a check that held' : 'met, says Amy';
+  return isOnAmysWord(feature, position) ? 'met, says Amy' : 'met, by a check that held';
 }
 
 function describeCommentFate(comment: TrackedComment): string {

@@ -37,7 +37,8 @@ export interface Conditions {
 export async function execIn<T>(place: Place, conditions: Conditions, role: Role, command: Command<T>): Promise<T> {
   const { config, hiddenToken = null, supervisor, env: own = ownEnvironment() } = conditions;
   const isProof = role.kind === 'proof';
-  const temporary = isProof ? realpathSync(mkdtempSync(join(tmpdir(), 'harness-proof-'))) : tmpdir();
+  const hasOwnTemporary = isProof || role.hasOwnTemporary;
+  const temporary = hasOwnTemporary ? realpathSync(mkdtempSync(join(tmpdir(), `harness-${role.kind}-`))) : tmpdir();
   const memory = watchMemory(role.memoryLimit);
   try {
     const rules = (await isConfined(role, config))
@@ -47,7 +48,8 @@ export async function execIn<T>(place: Place, conditions: Conditions, role: Role
     const env = {
       ...inherited,
       ...(rules && confinedVariables(inherited, place.directory, temporary)),
-      ...(isProof && { TMPDIR: temporary, ...proofCacheVariables() }),
+      ...(hasOwnTemporary && { TMPDIR: temporary }),
+      ...(isProof && proofCacheVariables()),
     };
 
     const run = (marked: Environment) =>
@@ -73,7 +75,7 @@ export async function execIn<T>(place: Place, conditions: Conditions, role: Role
     return await (supervisor?.supervise(env, run) ?? withOwnSupervisor((one) => one.supervise(env, run)));
   } finally {
     memory.stop();
-    if (isProof) await removeTree(temporary);
+    if (hasOwnTemporary) await removeTree(temporary);
   }
 }
 

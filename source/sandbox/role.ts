@@ -12,6 +12,8 @@ export interface Role {
   access?: Partial<Config['access']>;
   /** The gate has `sandbox: false`, or the agent uses a sandbox of its own. */
   isExempt?: boolean;
+  /** It gets a temporary folder of its own, which is deleted when it ends. The proof always does. */
+  hasOwnTemporary?: boolean;
   /** In bytes, for all of its processes together. With one, even Infinity, its memory is watched. */
   memoryLimit?: number;
 }

@@ -1,14 +1,23 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
+import { PHASES, type Phase } from '../model/options.ts';
 import type { Step } from '../model/state.ts';
 import { safeName } from '../text/names.ts';
 import { MEGABYTE } from '../text/quantities.ts';
 import { dataPaths } from './data-folder.ts';
 import type { Project } from './project.ts';
+import { readRange, withFile } from './read-lines.ts';
 
 const lineSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('start'), at: z.number(), provider: z.string().nullable(), model: z.string().nullable() }),
+  z.object({
+    type: z.literal('start'),
+    at: z.number(),
+    provider: z.string().nullable(),
+    model: z.string().nullable(),
+    /** That of the run under way, if any. Released transcripts lack it. */
+    phase: z.enum(PHASES).nullish(),
+  }),
   /** A piece of streamed Markdown: neighbours join up, and a message ends in a newline. */
   z.object({ type: z.literal('text'), text: z.string() }),
   z.object({ type: z.literal('tool'), id: z.string(), name: z.string(), detail: z.string() }),
@@ -68,4 +77,14 @@ export function listTranscripts(project: Project): TranscriptFile[] {
       return actor ? [{ file: join(folder, name), step: Number(step), actor, round: Number(round), subject }] : [];
     })
     .sort((a, b) => a.step - b.step);
+}
+
+const START_BYTES = 2000;
+
+/** The phase that the transcript's first line names, if it has one. */
+export function recordedPhase({ file }: TranscriptFile): Phase | null | undefined {
+  const [first = ''] =
+    withFile(file, (descriptor) => readRange(descriptor, 0, START_BYTES).toString().split('\n')) ?? [];
+  const line = parseTranscriptLine(first);
+  return line?.type === 'start' ? line.phase : undefined;
 }

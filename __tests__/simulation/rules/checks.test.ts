@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { mount } from '../../tui/support.tsx';
 import { simulate } from '../scripted/simulate.ts';
 
 const peter = () => ({ criteria: [{ index: 1, met: null }] });
@@ -134,4 +135,21 @@ test("Robin's start is saved with the plan, and is a term at once", async () => 
   await place.expectExit(0, 'run', 'A shop', '--no-checkpoint');
   expect(place.read('harness.yaml')).toContain('start: serve $PORT');
   expect(place.turns('amy')[0].prompt).toContain('`serve $PORT` starts it');
+});
+
+test('`logs` files the checks under the test phase', async () => {
+  const place = simulate({ script: { amy: () => ({ checks: [check()] }) } });
+  await place.expectExit(0, 'run', '--no-checkpoint');
+  expect((await place.harness('logs', 'test')).stdout).toContain("Amy's checks: 1 of 1 held");
+  expect((await place.harness('logs', 'code')).stdout).not.toContain('It is built');
+});
+
+test('the TUI offers the test phase after --pr-each, while a pull request is open', async () => {
+  const place = simulate({});
+  await place.expectExit(0, 'code', '--pr-each', '--no-checkpoint');
+  const { shows, hit, press, asked } = await mount(place);
+  await shows('T run the test phase');
+  await hit('T', 'Amy tries each open pull request');
+  await press('y');
+  await expect.poll(() => asked).toMatchObject([{ sequel: 'test' }]);
 });

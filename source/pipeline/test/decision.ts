@@ -11,7 +11,7 @@ import { failuresToFix, latestIterations } from '../../model/test-phase.ts';
 import { plural } from '../../text/quantities.ts';
 import type { Action } from '../actions.ts';
 import { ask, job, RUN_LANE, record } from '../actions.ts';
-import { takeFailures } from '../disproofs.ts';
+import { takeFailures, takeHerWord } from '../disproofs.ts';
 import { onForge } from '../pulls/decision.ts';
 import type { RunPhase, Situation, WorkOnFeatures } from '../stage.ts';
 import { mayUse } from '../stage.ts';
@@ -94,7 +94,8 @@ export function testPhase(workOnFeatures: WorkOnFeatures) {
     },
 
     replies: {
-      amy(state, { reply }, _step, receipts) {
+      amy(state, { reply, confirmed }, _step, receipts) {
+        takeHerWord(state, receipts, confirmed);
         takeFailures(state, receipts, reply.failures);
         takeTestReport(state, reply);
       },

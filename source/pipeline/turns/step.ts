@@ -1,5 +1,5 @@
 import type { EventOf } from '../../model/events.ts';
-import type { State, Step } from '../../model/state.ts';
+import { type State, type Step, unfinishedRun } from '../../model/state.ts';
 import type { Needs, TranscriptSink } from '../job-context.ts';
 
 /** Journals the start of a step and gives it a transcript. However `work` ends, the step ends with it. */
@@ -11,7 +11,8 @@ export async function inStep<T>(
   const { seq: id, at } = journal.record({ type: 'step_started', ...start });
   const step = stepOf(journal.state, id);
   const transcript = openTranscript(step);
-  transcript.write({ type: 'start', at, provider: step.provider, model: step.model });
+  const phase = unfinishedRun(journal.state)?.phase ?? null;
+  transcript.write({ type: 'start', at, provider: step.provider, model: step.model, phase });
   transcript.flush();
   try {
     return await work(step, transcript);

@@ -35,12 +35,13 @@ export function criteriaHtml(work: Evidence, pictures: Pictures): Content {
     // The evidence of a criterion that checks have met only repeats them.
     const grounds = disproof ?? (by === 'amy' && own.length > 0 ? null : evidence);
     return html`<li class="criterion"><div class="signed">${sign(toneOf(criterion))}<div><p>${prose(text)}</p>
-      <p class="muted"><span class="verdict">${describeVerdict(criterion, own)}.</span> ${grounds && prose(grounds)}</p></div></div>
-      <div>${own.length > 0 ? checksHtml(own, pictures) : html`<p class="muted unchecked">No check tried this.</p>`}</div></li>`;
+      <p class="muted"><span class="verdict">${describeVerdict(work, criterion, position)}.</span> ${grounds && prose(grounds)}</p></div></div>
+      ${own.length > 0 && html`<div>${checksHtml(own, pictures)}</div>`}</li>`;
   });
   const others = checks.filter(({ index }) => index === null || !criteria[index - 1]);
   return [
-    rows.length > 0 && html`<h3>Criteria, and what was tried</h3><ol class="criteria">${rows}</ol>`,
+    rows.length > 0 && html`<h3>Criteria</h3><ol>${rows}</ol>`,
+    checks.length === 0 && html`<p class="muted">No check has tried this feature in the running product.</p>`,
     others.length > 0 && html`<h3>Also tried</h3>${checksHtml(others, pictures)}`,
   ];
 }
@@ -54,7 +55,7 @@ export function checksHtml(checks: KeptCheck[], pictures: Pictures): Content {
   return checks.map((check) => {
     const { title, page, output, consoleErrors, picturesLeftOut } = check;
     const isUnfolded = !hasHeld(check) || (!page && output.split('\n').length <= SHORT_OUTPUT);
-    const outcome = hasHeld(check) ? html`<b class="good">✓ Held</b>` : html`<b class="bad">✗ Did not hold</b>`;
+    const outcome = hasHeld(check) ? html`<b class="good">✓ Held.</b>` : html`<b class="bad">✗ Did not hold.</b>`;
     return html`<div class="check"><p>${outcome} ${prose(describeCheck(check))}</p>
       ${output && html`<details${isUnfolded && html` open`}><summary>${page ? "The page's text" : 'Output'}</summary><pre tabindex="0">${output}</pre></details>`}
       ${consoleErrors.map((error) => html`<p class="note">In its console: <code>${error}</code></p>`)}

@@ -1,5 +1,5 @@
 import { limitsOf } from '../../config/limits.ts';
-import { unfinishedRun } from '../../model/state.ts';
+import { isAboutOwnPulls, unfinishedRun } from '../../model/state.ts';
 import { formatTokens, formatUsd, parseTokens, parseUsd } from '../../text/quantities.ts';
 import type { App } from '../app.ts';
 import { Row } from '../components/text.tsx';
@@ -35,7 +35,10 @@ export async function runTestPhase(app: App): Promise<void> {
   const { alive, state } = app.state;
   if (alive) return app.tell('A run is under way. The test phase can be started once it has stopped.');
   if (state.run?.phase === 'plan' || !app.state.board) return app.tell('There is nothing to test yet.');
-  const body = <Row as="muted">Amy tries the result as a user would, and Lucy fixes what she finds.</Row>;
+  const what = isAboutOwnPulls(state.run)
+    ? 'Amy tries each open pull request, and the result goes in its body.'
+    : 'Amy tries the result as a user would, and Lucy fixes what she finds.';
+  const body = <Row as="muted">{what}</Row>;
   if (await app.confirm('Run the test phase?', body, 'start it')) await launch(app, { sequel: 'test' });
 }
 

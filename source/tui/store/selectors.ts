@@ -1,10 +1,9 @@
 import type { Feature } from '../../model/board.ts';
 import { type Checkpoint, openCheckpoints } from '../../model/checkpoints.ts';
-import { deliveryOf } from '../../model/delivery.ts';
 import { landedInRun, workOn } from '../../model/features.ts';
 import type { RunOptions } from '../../model/options.ts';
 import type { Step } from '../../model/state.ts';
-import { unfinishedRun } from '../../model/state.ts';
+import { isAboutOwnPulls, pullsToTest, unfinishedRun } from '../../model/state.ts';
 import { type DeskItem, deskOf } from './desk.ts';
 import { listingOf } from './listing.ts';
 import type { AppState, PanelName } from './state.ts';
@@ -32,11 +31,11 @@ export function nextMove(app: AppState): 'resume' | 'start' | 'idea' {
   return hasWork ? 'start' : 'idea';
 }
 
-/** Work has landed, nothing is left to code, and Amy has not tried it. */
+/** Work has landed or is in open pull requests, nothing is left to code, and Amy has not tried it. */
 export function awaitsTesting(app: AppState): boolean {
   const { run } = app.state;
-  if (!run || app.alive || run.phase === 'test' || deliveryOf(run.options).features !== 'land') return false;
-  return nextMove(app) === 'idea' && landedInRun(app).length > 0;
+  if (!run || app.alive || run.phase === 'test' || nextMove(app) !== 'idea') return false;
+  return isAboutOwnPulls(run) ? pullsToTest(app.state).length > 0 : landedInRun(app).length > 0;
 }
 
 /** Work of the latest run is on a branch, and in no pull request yet. */

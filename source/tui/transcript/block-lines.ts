@@ -59,6 +59,8 @@ export function blockLines(block: Block, file: TranscriptFile, { width, expanded
     case 'gate':
       return [call(block.name, block.run, block.result ? gateOutcome(block.result) : [], width)];
     case 'gate_result':
+      // With the output folded away, the gate's own line is right above.
+      if (block.isRepeat && !expanded && !isRunning(file.step)) return [];
       return [call(block.name, '', gateOutcome(block), width)];
     case 'notice':
       return wrapAll(linesOf(block.text, 'warning', '  '), width);

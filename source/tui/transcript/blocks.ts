@@ -5,7 +5,9 @@ type LineOf<T extends TranscriptLine['type']> = Extract<TranscriptLine, { type: 
 
 /** What is drawn as one: a line of text, or a call with its result. */
 export type Block =
-  | LineOf<'start' | 'notice' | 'end' | 'gate_result'>
+  | LineOf<'start' | 'notice' | 'end'>
+  /** `isRepeat`: the gate's own line has this result too. */
+  | (LineOf<'gate_result'> & { isRepeat?: true })
   | { type: 'text'; text: string; isCode: boolean }
   | { type: 'output'; text: string; isFolded: boolean }
   | (LineOf<'tool'> & { result: LineOf<'tool_result'> | null })
@@ -15,6 +17,8 @@ type Streamed = Extract<Block, { type: 'text' | 'output' }>;
 
 /** Wrapping is redone while a line grows, so a line that never ends is broken at a space past this length. */
 const LONGEST_LINE = 1500;
+/** In lines. */
+const LONG_OUTPUT = 10;
 
 /** Joins streamed pieces into lines, and results to their calls. Each block stays on the page where it began. */
 export function blocksOf(pages: TranscriptLine[][]): Block[][] {
@@ -58,7 +62,7 @@ export function blocksOf(pages: TranscriptLine[][]): Block[][] {
         gate.block.result = line;
         for (const block of gate.output) if (block.type === 'output') block.isFolded = line.passed;
         // Long output pushes the gate's own line out of sight.
-        if (!line.passed && gate.output.length > 0) blocks.push(line);
+        if (!line.passed && gate.output.length > LONG_OUTPUT) blocks.push({ ...line, isRepeat: true });
         gate = null;
       } else blocks.push(line);
     }
