@@ -3,12 +3,13 @@
 import type { Failure } from '../checks/results/test-results.ts';
 import type { Gate } from '../model/gates.ts';
 import type { Launcher } from '../processes/launcher.ts';
+import { cargoTest } from './cargo-test.ts';
 import { goTest } from './go-test.ts';
 import type { FilePlan, PlannedBreak } from './plan.ts';
 import type { AdjustGate, TestRun } from './run-tests.ts';
 import type { Hits } from './trace.ts';
 
-export const FAST_PATHS: FastPath[] = [goTest];
+export const FAST_PATHS: FastPath[] = [goTest, cargoTest];
 
 export interface FastPath {
   /** Its hits go to the log `hits-NAME`. */

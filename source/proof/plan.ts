@@ -63,7 +63,8 @@ export async function planProof(tree: WorkTree, change: Change): Promise<Plan> {
     const excuses = excusesIn(path, code).filter(({ line }) => lines.has(line));
     for (const { line } of excuses) lines.delete(line);
     const probes = probesIn(code, lines);
-    return { path, code, excuses, probes, ...choose(code, editsIn(code, lines), probes) };
+    const untraced = untracedIn(path, code, lines);
+    return { path, code, excuses, probes, untraced, ...choose(code, editsIn(code, lines), probes) };
   });
 
   let size = 0;
@@ -85,7 +86,7 @@ export async function planProof(tree: WorkTree, change: Change): Promise<Plan> {
     breaks: all.slice(0, MOST_BREAKS),
     size,
     excuses: read.flatMap(({ excuses }) => excuses),
-    omissions: omitted([...surplus], 'too_many'),
+    omissions: [...read.flatMap(({ untraced }) => untraced), ...omitted([...surplus], 'too_many')],
   };
 }
 
@@ -142,6 +143,19 @@ function probesIn(code: Code, lines: Set<number>): Omit<Probe, 'id'>[] {
     return true;
   });
   return [...probes.values()];
+}
+
+/** The first changed line of the file that lies in code which can take no probe. */
+function untracedIn(path: string, code: Code, lines: Set<number>): Omission[] {
+  const { tracing } = code.language;
+  const found: Omission[] = [];
+  walk(code.root, (node) => {
+    if (!tracing?.isUntraceable || found.length > 0 || isInInlineTests(code, node.from)) return node.parent === null;
+    const line = firstAmong(lines, lineAt(code, node.from), lineAt(code, node.to - 1));
+    if (line !== null && tracing.isUntraceable(node, code.textOf)) found.push({ path, line, why: 'lines', breaks: 0 });
+    return line !== null;
+  });
+  return found;
 }
 
 function firstAmong(lines: Set<number>, first: number, last: number): number | null {

@@ -15,7 +15,7 @@ export const readCargoTest: Reader = (output) => {
   const failures = listed.map((name) => {
     // With --nocapture, a test's panic is in the midst of the output.
     const uncaptured = text.slice(text.indexOf(`thread '${name}' `)).split(/\n\n|\ntest /, 1)[0] ?? '';
-    return describe(name, logs.find(({ heading }) => heading[0] === name)?.body ?? uncaptured);
+    return failureIn(name, logs.find(({ heading }) => heading[0] === name)?.body ?? uncaptured);
   });
   for (const [message, name = ''] of text.matchAll(/^thread '(.+)' .*has overflowed its stack$/gm))
     failures.push({ name, file: null, kind: 'crash', message, frames: [] });
@@ -31,14 +31,14 @@ export const readNextest: Reader = (text) =>
         ({ heading: [status = '', id, name = ''], body }) => {
           // With `--failure-output final`, the log is in the summary.
           const log = body.trim() ? body : (logs.findLast(({ heading }) => heading[1] === id)?.body ?? '');
-          return describe(name, log.replace(/^ {4}/gm, '').trim() || status);
+          return failureIn(name, log.replace(/^ {4}/gm, '').trim() || status);
         },
       );
       return { passed: countIn(run, /^ +Summary \[.*: (\d+) passed/gm), failures };
     }),
   );
 
-function describe(name: string, log: string): Failure {
+export function failureIn(name: string, log: string): Failure {
   // Before Rust 1.73, the place came after the message.
   const panic = log.replace(/panicked at '([\s\S]*)', (.+:\d+:\d+)$/m, 'panicked at $2:\n$1');
   const [, path, line, said] = /panicked at (.+):(\d+):\d+:\n([\s\S]*)/.exec(panic) ?? [];

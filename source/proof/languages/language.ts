@@ -77,6 +77,8 @@ export interface TraceSite {
 export interface Tracing {
   /** Whether nothing in the node is ever executed, as in a type. */
   isInert(node: SyntaxNode, textOf: TextOf): boolean;
+  /** Whether the node is code that can take no probe. A change in it is listed as not measured. */
+  isUntraceable?(node: SyntaxNode, textOf: TextOf): boolean;
   /** The outer one first, where a node is both. */
   sitesAt(node: SyntaxNode, code: Code): Site[];
   /**

@@ -1,12 +1,22 @@
 import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/rust';
-import { breakToken, type Edit, edit, type Language, negate, type TestNode, type TextOf } from './language.ts';
+import { ancestorOf, type Language, type TestNode, type TextOf } from './language.ts';
+import { breakAt, breakBody } from './rust-breaks.ts';
+import { attributesOf, isForAnotherPlatform } from './rust-syntax.ts';
+import { tracing } from './rust-tracing.ts';
 
 const TEST_ATTRIBUTE = /^#\[(\w+::)*(test|rstest|test_case)\b/;
 const TEST_ONLY = /^#\[cfg\((all\((.*, *)?)?test\b/;
+const LOGS = /^(\w+::)*(trace|debug|info|warn|error|log|dbg|eprint(ln)?|(debug_)?assert\w*)!/;
+const WORDS_AN_ERROR = /^impl\b[^{]*\b(Debug for|Display for \w*Error\b)/;
+const TAKES_WORDING = /\b(Err|\w*Error::\w+|expect(_err)?|ok_or(_else)?|map_err|(with_)?context)$/;
+/** The grammar binds these too loosely, so they are disguised as a field and a dereference, which bind as they should. */
+const CAST = /(?<= )as (?=([iuf](8|16|32|64|128|size)|char)\b)/g;
+const BORROWED_OPERAND = /(?<= (if|while|[=!<>]=|&&|\|\||[<>+]) )&(?!mut |')(?=[\w(*[])/g;
 
 export const rust: Language = {
   parserFor: () => parser,
+  masked: (text) => text.replace(CAST, '.a_').replace(BORROWED_OPERAND, '*'),
   isComment: ({ name }) => name === 'LineComment' || name === 'BlockComment',
   isImport: ({ name }) => name === 'UseDeclaration',
 
@@ -31,35 +41,32 @@ export const rust: Language = {
     });
   },
 
-  isUnbreakable: (node, textOf) =>
-    /^(Attribute|InnerAttribute|MacroItem|ArrayType)$/.test(node.name) ||
-    (node.name === 'MacroInvocation' && !/^(vec|matches|format|write|writeln)!/.test(textOf(node))) ||
-    (node.name === 'CallExpression' && /^\w+::with_capacity\(/.test(textOf(node))) ||
-    (node.name === 'ArgList' && textOf(node.prevSibling?.lastChild) === 'expect'),
+  isUnbreakable(node, textOf) {
+    const { name, parent } = node;
+    if (/Attribute$|Type$|Tokens$|^(MacroDefinition|TypeArgList|EnumItem)$/.test(name)) return true;
+    if (name === 'MacroInvocation') return LOGS.test(textOf(node));
+    if (name === 'ImplItem') return WORDS_AN_ERROR.test(textOf(node).slice(0, 200));
+    if (name === 'CallExpression' && /^\w+::with_capacity\(/.test(textOf(node))) return true;
+    // The length of an array is part of its type.
+    if (parent?.name === 'ArrayExpression' && node.prevSibling?.name === ';') return true;
+    return isForAnotherPlatform(node, textOf);
+  },
 
   breakAt(node, textOf) {
-    const { prevSibling } = node;
-    if (prevSibling?.name === 'if' && !textOf(node).startsWith('let ')) return negate(node, textOf);
-    const token = breakToken(node, textOf);
-    if (node.name === 'ExpressionStatement' && textOf(node).endsWith(';')) {
-      const isEffect = /^(Call|Assignment)Expression$/.test(node.firstChild?.name ?? '');
-      return isEffect ? edit('statement', node, '') : null;
-    }
-    const isTail = node.nextSibling?.name === '}' && node.parent?.parent?.name === 'FunctionItem' && node.name !== ';';
-    return isTail ? breakResult(node, textOf) : token;
+    const found = breakAt(node, textOf);
+    return found?.kind === 'text' && isInError(node, textOf) ? null : found;
   },
+
+  breakBody,
+  tracing,
 };
 
 function hasAttribute(node: SyntaxNode, pattern: RegExp, textOf: TextOf): boolean {
-  return node.name === 'AttributeItem' && node.getChildren('Attribute').some((one) => pattern.test(textOf(one)));
+  return node.name === 'AttributeItem' && attributesOf(node, textOf).some((one) => pattern.test(one));
 }
 
-/** Only for types whose other values are known, since most guesses would not compile. */
-function breakResult(value: SyntaxNode, textOf: TextOf): Edit | null {
-  const type = textOf(value.parent?.parent?.getChild('->')?.nextSibling);
-  if (type === 'bool') return edit('returned', value, `!(${textOf(value)})`);
-  if (/^[iu](\d+|size)$/.test(type)) return edit('returned', value, `(${textOf(value)}) ^ 1`);
-  const hasDefault =
-    /^(f32|f64|String|OsString|PathBuf|char|&('\w+ )?(str|\[.*\])|(Option|Vec|\w+Map|\w+Set)<.*)$/.test(type);
-  return hasDefault && textOf(value) !== 'None' ? edit('returned', value, 'Default::default()') : null;
+function isInError(node: SyntaxNode, textOf: TextOf): boolean {
+  const list = ancestorOf(node, /^(ArgList|FunctionItem)$/);
+  if (list?.name !== 'ArgList') return false;
+  return TAKES_WORDING.test(textOf(list.prevSibling).slice(-40)) || isInError(list, textOf);
 }
