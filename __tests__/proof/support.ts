@@ -15,6 +15,16 @@ function link(place, name, path = requires(name)) {
   if (path) symlinkSync(path, join(place.bin, name));
 }
 
+function linkPython(place, module) {
+  // A version manager's shim would not work with a scratch HOME.
+  const python = [requires('python3'), '/usr/bin/python3'].find(
+    (one) => spawnSync(one, ['-c', `import ${module}`]).status === 0,
+  );
+  requiresThat(python, `Python's ${module} is not installed`);
+  link(place, 'python3', printed(python, '-c', 'import sys; print(sys.executable)'));
+  place.env.PYTEST_DISABLE_PLUGIN_AUTOLOAD = '1';
+}
+
 /** Each makes its programs available in a scratch project. */
 export const TOOLS = {
   node() {},
@@ -29,15 +39,8 @@ export const TOOLS = {
     link(place, 'turbo', program);
     Object.assign(place.env, { TURBO_TELEMETRY_DISABLED: '1', TURBO_NO_UPDATE_NOTIFIER: '1' });
   },
-  python(place) {
-    // A version manager's shim would not work with a scratch HOME.
-    const python = [requires('python3'), '/usr/bin/python3'].find(
-      (one) => spawnSync(one, ['-c', 'import pytest']).status === 0,
-    );
-    requiresThat(python, 'pytest is not installed');
-    link(place, 'python3', printed(python, '-c', 'import sys; print(sys.executable)'));
-    place.env.PYTEST_DISABLE_PLUGIN_AUTOLOAD = '1';
-  },
+  python: (place) => linkPython(place, 'pytest'),
+  xdist: (place) => linkPython(place, 'xdist'),
   go(place) {
     link(place, 'go');
     mkdirSync(GOCACHE, { recursive: true });

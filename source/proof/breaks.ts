@@ -177,6 +177,7 @@ export class Breaker {
       gates: gatesToRun(gates),
       files: traced,
       breaks: this.plan.breaks.filter(({ id }) => switches.has(id)),
+      newTests: bench.change.newTests,
       seconds: this.#secondsLeft,
       usualSeconds: bench.usualSeconds,
       signal,

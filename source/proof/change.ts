@@ -18,6 +18,7 @@ import {
   type TestDefinition,
   withInlineTestsOf,
 } from './code.ts';
+import { declaresOtherEncoding, recoded } from './languages/python-encoding.ts';
 import { withOldTestSettings } from './manifests.ts';
 import { AT_BASE, type Versions, type WorkTree } from './work-tree.ts';
 
@@ -57,12 +58,19 @@ export async function readChange(tree: WorkTree, gates: Gate[]): Promise<Change>
   const changes = await history.changes(tree.base, tree.candidate);
   const commands = await testCommandsOf(tree, gates);
 
+  async function textOf(path: string, side: FileChange['after']): Promise<string> {
+    const text = await history.textOf(side);
+    if (!path.endsWith('.py') || !declaresOtherEncoding(text)) return text;
+    const encoded = await tree.git.run(['cat-file', 'blob', side.id], { encoding: 'base64' });
+    return recoded(Buffer.from(encoded, 'base64')) ?? text;
+  }
+
   async function read({ path: fromTop, before, after }: FileChange): Promise<TouchedFile> {
     const path = posix.relative(`/${tree.prefix}`, `/${fromTop}`);
     const mayBeScript = posix.extname(path) === '';
     const isRead = canParse(path) || mayBeScript || roleOf(path, null, commands) === 'manifest';
     const [oldText, text] = await Promise.all(
-      [before, after].map((side) => (isRead && ![ABSENT, LINK].includes(side.mode) ? history.textOf(side) : undefined)),
+      [before, after].map((side) => (isRead && ![ABSENT, LINK].includes(side.mode) ? textOf(path, side) : undefined)),
     );
     const [old = null, now = null] = [oldText, text].map((one) =>
       one === undefined ? null : parseCode(path, `${one}\n`),

@@ -4,12 +4,14 @@ import type { Failure } from '../checks/results/test-results.ts';
 import type { Gate } from '../model/gates.ts';
 import type { Launcher } from '../processes/launcher.ts';
 import { cargoTest } from './cargo-test.ts';
+import type { FileTest } from './change.ts';
 import { goTest } from './go-test.ts';
 import type { FilePlan, PlannedBreak } from './plan.ts';
+import { pytest } from './pytest.ts';
 import type { AdjustGate, TestRun } from './run-tests.ts';
 import type { Hits } from './trace.ts';
 
-export const FAST_PATHS: FastPath[] = [goTest, cargoTest];
+export const FAST_PATHS: FastPath[] = [goTest, cargoTest, pytest];
 
 export interface FastPath {
   /** Its hits go to the log `hits-NAME`. */
@@ -27,6 +29,8 @@ export interface Trial {
   files: FilePlan[];
   /** Those that are switches, in the order to try them. */
   breaks: PlannedBreak[];
+  /** The likeliest to notice a break. */
+  newTests: FileTest[];
   /** The time for all breaks together. */
   seconds: number;
   /** How long the tests took as a gate. */

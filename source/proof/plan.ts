@@ -133,7 +133,7 @@ function probesIn(code: Code, lines: Set<number>): Omit<Probe, 'id'>[] {
     if (node.parent === null) return true;
     if (isInInlineTests(code, node.from) || language.isComment(node, textOf) || tracing.isInert(node, textOf))
       return false;
-    while ((around.at(-1)?.node.to ?? Infinity) <= node.from) around.pop();
+    while ((around.at(-1)?.to ?? around.at(-1)?.node.to ?? Infinity) <= node.from) around.pop();
     for (const site of tracing.sitesAt(node, code)) around.push({ ...site, node });
     const isToken = (!node.firstChild || /String$/.test(node.name)) && !DOES_NOTHING.test(node.name);
     const line = isToken ? firstAmong(lines, lineAt(code, node.from), lineAt(code, node.to - 1)) : null;

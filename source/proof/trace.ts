@@ -11,7 +11,7 @@ import { join } from 'node:path';
 
 /** It lies in the lane, since that is the one place to which the tests may write in every role. */
 export const TRACE_FOLDER = '.harness-trace';
-const LOWEST_LIMIT = 5_000_000;
+export const LOWEST_LIMIT = 5_000_000;
 
 export interface Hits {
   /** For each id that was reached, the fast paths that watched. The empty name stands for a hit that none did. */

@@ -62,6 +62,8 @@ export interface Language {
 /** A place for a probe. A `statement` is anything whose line counts. A `function` must be entered, and has no line. */
 export interface Site {
   kind: 'statement' | 'function';
+  /** Where it ends, if that is past its node, as for the keyword of a clause. */
+  to?: number;
 }
 
 export interface TraceSite {

@@ -1,11 +1,28 @@
+import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/python';
-import { breakToken, edit, type Language, negate } from './language.ts';
+import { ancestorOf, breakToken, type Edit, edit, type Language, negate, type TextOf } from './language.ts';
+import { isDocstring, isExpression, isOnlyForTypes, isStatement, previous } from './python-syntax.ts';
+import { tracing } from './python-tracing.ts';
+
+/** What the grammar lacks. Each reads as a name or a number once it is masked. */
+const UNKNOWN_SYNTAX = new RegExp(
+  [
+    /\byield(?=[ \t]*([)#;]|$))/,
+    /\.(?<=(?<![\w.])\d+\.)(?![\w.])/,
+    /(?<=\bas )(\([\w, *]+\)|\w+(\.\w+)+)(?=[:,])/,
+    /(\(\)|\[\]|\{\})(?<=^[ \t]*case .{2,200})/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'gm',
+);
+const LOGS = /^((self|cls)\.)?_*(log|logger|logging)\.|^warnings\.warn\(/i;
+const MAKES_TYPE = /^(\w+\.)?(TypeVar|TypeVarTuple|ParamSpec|NewType|Literal|getLogger)$/;
 
 export const python: Language = {
   parserFor: () => parser,
-  isComment: (node) =>
-    node.name === 'Comment' ||
-    (node.name === 'ExpressionStatement' && /^(Continued)?String$/.test(node.firstChild?.name ?? '')),
+  masked: (text) => text.replace(UNKNOWN_SYNTAX, (found) => '_'.repeat(found.length)),
+  isComment: (node) => node.name === 'Comment' || isDocstring(node),
   isImport: ({ name }) => name === 'ImportStatement',
 
   testAt(node, textOf) {
@@ -17,20 +34,65 @@ export const python: Language = {
   },
 
   isUnbreakable(node, textOf) {
-    if (/^(TypeDef|RaiseStatement|AssertStatement|Decorator)$/.test(node.name)) return true;
-    if (node.name === 'AssignStatement') return /^(__\w+__|msg|message) *=/.test(textOf(node));
-    if (node.name === 'IfStatement') return /^if (\w+\.)?(TYPE_CHECKING|__name__)\b/.test(textOf(node));
-    return node.name === 'ExpressionStatement' && /^(self\.)?_?(log|logger|logging)\./.test(textOf(node));
+    const { name, parent } = node;
+    if (/^(TypeDef|TypeDefinition|TypeParamList|AssertStatement|Decorator|ImportStatement)$/.test(name)) return true;
+    if (name === 'RaiseStatement') return /^raise NotImplementedError\b/.test(textOf(node));
+    if (name === 'AssignStatement') return /^(__\w+__|msg|message) *[:=]/.test(textOf(node));
+    if (name === 'ExpressionStatement') return LOGS.test(textOf(node)) || textOf(node) === '...';
+    if (/^(Call|Member)Expression$/.test(name) && MAKES_TYPE.test(textOf(node.firstChild))) return true;
+    const isAboutLoading = previous(node)?.name === 'if' && /^((\w+\.)?TYPE_CHECKING|__name__)\b/.test(textOf(node));
+    return isAboutLoading || parent?.name === 'RaiseStatement' || isOnlyForTypes(node, textOf);
   },
 
   breakAt(node, textOf) {
-    const { parent, prevSibling } = node;
-    if (prevSibling?.name === 'if' || prevSibling?.name === 'elif') return negate(node, textOf, 'not ');
-    const token = breakToken(node, textOf);
-    if (prevSibling?.name === 'return' && node.name !== 'None')
+    if (isStatement(node)) return breakStatement(node, textOf);
+    // An update is left out as a whole, since `-=` is not the opposite of `+=` for a list or a string.
+    const token = node.name === 'UpdateOp' ? null : breakToken(node, textOf);
+    if (!isExpression(node) || node.name === 'None') return token;
+    const before = previous(node);
+    if (/^(if|elif|while)$/.test(before?.name ?? '')) return token ?? negate(node, textOf, 'not ');
+    if (
+      /^(return|yield)$/.test(before?.name ?? '') ||
+      (node.parent?.name === 'LambdaExpression' && before?.name === ':')
+    )
       return token ? { ...token, kind: 'returned' } : edit('returned', node, 'None');
-    const isEffect = /^(Expression|Update)Statement$/.test(node.name) && parent?.name === 'Body';
-    if (isEffect) return edit('statement', node, 'pass');
-    return node.name === 'AssignStatement' && parent?.name === 'Body' ? edit('statement', node, 'pass') : token;
+    // Without what a module or a class defines, any test would crash.
+    if (token || !isInFunction(node)) return token;
+    const isIterated = before?.name === 'in' && node.parent?.firstChild?.name === 'for';
+    if (isIterated || before?.name === 'from') return edit('statement', node, '()');
+    return isAssigned(node) || isArgumentOnItsLine(node, textOf) ? edit('statement', node, 'None') : null;
   },
+
+  tracing,
 };
+
+function breakStatement(node: SyntaxNode, textOf: TextOf): Edit | null {
+  const { name, parent, lastChild } = node;
+  const removed = edit('statement', node, 'pass');
+  // These are the jumps that a branch is there for. One that ends a block may change nothing.
+  if (/^(Break|Continue|Return)Statement$/.test(name))
+    return parent?.parent?.name === 'IfStatement' && /^(\w+|return None)$/.test(textOf(node)) ? removed : null;
+  // Without its `yield`, a function might be no generator.
+  if (name === 'ExpressionStatement') return textOf(node) === 'yield' ? null : removed;
+  if (!isInFunction(node)) return null;
+  const resets = name === 'AssignStatement' && lastChild?.name === 'None' && node.firstChild?.name !== 'VariableName';
+  return resets || /^(Update|Delete|Raise)Statement$/.test(name) ? removed : null;
+}
+
+function isInFunction(node: SyntaxNode): boolean {
+  return ancestorOf(node, /^(Function|Class)Definition$/)?.name === 'FunctionDefinition';
+}
+
+function isAssigned(node: SyntaxNode): boolean {
+  return node.parent?.name === 'AssignStatement' && node.to === node.parent.to && node.from > node.parent.from;
+}
+
+/** It may be all that changed in its statement. */
+function isArgumentOnItsLine(node: SyntaxNode, textOf: TextOf): boolean {
+  const before = previous(node);
+  if (node.parent?.name !== 'ArgList' || !before || !/^[,)]$/.test(node.nextSibling?.name ?? '')) return false;
+  const start = before.name === 'AssignOp' ? previous(before) : node;
+  const separator = start && previous(start);
+  if (!separator || !/^[(,]$/.test(separator.name)) return false;
+  return textOf({ from: separator.to, to: start.from }).includes('\n');
+}
