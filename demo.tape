@@ -14,7 +14,7 @@ Set Height 560
 Set Padding 0
 Set Theme "Catppuccin Mocha"
 Set Framerate 4
-Set WaitTimeout 90s
+Set WaitTimeout 300s
 
 Hide
 Type `harness() { node dist/cli.js "$@"; }; clear`

@@ -10,9 +10,12 @@ test('of very many features, those that need a look keep their place, and the re
   const features = Array.from({ length: 250 }, (_, number) =>
     attempt(`n${number}`, number === 3 && { stage: 'blocked' }),
   );
-  const page = await reportPage({ name: 'Shop', sprints: ['s'], features, run: null, billing: {} }, {});
+  const page = await reportPage(
+    { name: 'Shop', sprints: ['s'], features, run: null, criteria: { n3: ['It adds up'] }, billing: {} },
+    {},
+  );
   expect(page.match(/<article/g)).toHaveLength(100);
-  expect(page).toMatch(/no room for 150 more features.*<h2>Title n3<.*<h2>Title n249</s);
+  expect(page).toMatch(/no room for 150 more features.*<h2>Title n3<.*It adds up.*not checked.*<h2>Title n249</s);
 });
 
 test('a picture past the room for all of them is named, and not embedded', () => {

@@ -32,6 +32,7 @@ export async function writePage(project: Project, scope: ReportScope, file: stri
   const content = {
     ...scope,
     name: board?.name || basename(root),
+    criteria: Object.fromEntries((board?.features ?? []).map(({ key, criteria }) => [key, criteria])),
     billing: { subscription: isOnSubscription(project, config) },
   };
   // The journal is redacted, but only of the secrets that were known when it was written.

@@ -2,6 +2,7 @@
 
 import { type Evidence, isOnAmysWord } from './attempt.ts';
 import { shareOfLines } from './gaps.ts';
+import { isForAmyToCorrect } from './kept-checks.ts';
 import { countLines } from './proof.ts';
 
 interface PlainWords {
@@ -16,7 +17,7 @@ const bad = (words: string, brief: string): PlainWords => ({ words, brief, isGoo
 
 /** The worst that there is to say of the gates and the review. */
 function ofChecks(work: Evidence): PlainWords {
-  const { approval, gates, review } = work;
+  const { approval, gates, review, checks } = work;
   const criteria = review?.criteria ?? [];
   const count = (number: number) => `${number} ${number === 1 ? 'criterion' : 'criteria'}`;
   const disproved = criteria.filter(({ disproof }) => disproof !== null).length;
@@ -26,6 +27,8 @@ function ofChecks(work: Evidence): PlainWords {
   if (gates.every(({ builtIn }) => builtIn)) return bad('no checks ran', 'no checks');
   if (!review) return bad('not reviewed', 'unreviewed');
   if (unchecked > 0) return bad(`${count(unchecked)} not checked`, 'unchecked');
+  const unheld = checks.filter(isForAmyToCorrect).length;
+  if (unheld > 0) return bad(`${unheld} of Amy's checks did not hold`, 'unchecked');
   const onHerWord = criteria.filter((_, position) => isOnAmysWord(work, position)).length;
   return good(onHerWord > 0 ? `gates passed, ${count(onHerWord)} on Amy's word` : 'checks passed', '');
 }

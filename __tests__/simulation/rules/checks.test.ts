@@ -68,6 +68,7 @@ test('Amy sees what a check gave and may correct it, but cannot lose one by leav
       { held: true, first_expected: 'one' },
     ],
   });
+  expect((await place.harness('report')).stdout).toContain("**1 of Amy's checks did not hold");
   rmSync(place.path('.agent-harness/state.json'));
   expect(await place.receipt('a')).toEqual(receipt);
 });

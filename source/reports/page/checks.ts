@@ -1,9 +1,10 @@
 // Criteria beside Amy's checks of them, with what each check gave.
 
-import type { Criterion, Evidence } from '../../model/attempt.ts';
-import { describeCheck, hasHeld, type KeptCheck } from '../../model/kept-checks.ts';
+import type { Criterion } from '../../model/attempt.ts';
+import { describeCheck, hasHeld, isForAmyToCorrect, type KeptCheck } from '../../model/kept-checks.ts';
 import { MEGABYTE, plural } from '../../text/quantities.ts';
 import { describeVerdict } from '../receipt-text.ts';
+import type { ShownFeature } from './diff.ts';
 import { type Content, html, omission, prose, sign, type Tone } from './markup.ts';
 
 const ROOM_FOR_PICTURES = 20 * MEGABYTE;
@@ -26,9 +27,9 @@ export function embedPictures(read: (path: string) => { type: string; bytes: Buf
   };
 }
 
-export function criteriaHtml(work: Evidence, pictures: Pictures): Content {
+export function criteriaHtml({ work, asked }: ShownFeature, pictures: Pictures): Content {
   const { checks, review } = work;
-  const criteria = review?.criteria ?? [];
+  const criteria = review?.criteria ?? asked.map(unjudged);
   const rows = criteria.map((criterion, position) => {
     const own = checks.filter(({ index }) => index === position + 1);
     const { text, evidence, disproof, by } = criterion;
@@ -46,6 +47,10 @@ export function criteriaHtml(work: Evidence, pictures: Pictures): Content {
   ];
 }
 
+function unjudged(text: string): Criterion {
+  return { text, met: null, evidence: null, by: 'peter', doubt: null, disproof: null };
+}
+
 function toneOf({ met, disproof }: Criterion): Tone {
   if (disproof !== null || met === false) return 'bad';
   return met ? 'good' : 'open';
@@ -54,8 +59,9 @@ function toneOf({ met, disproof }: Criterion): Tone {
 export function checksHtml(checks: KeptCheck[], pictures: Pictures): Content {
   return checks.map((check) => {
     const { title, page, output, consoleErrors, picturesLeftOut } = check;
-    const isUnfolded = !hasHeld(check) || (!page && output.split('\n').length <= SHORT_OUTPUT);
-    const outcome = hasHeld(check) ? html`<b class="good">✓ Held.</b>` : html`<b class="bad">✗ Did not hold.</b>`;
+    const isUnfolded = check.pictures.length === 0 && (!hasHeld(check) || output.split('\n').length <= SHORT_OUTPUT);
+    const failure = isForAmyToCorrect(check) ? 'Did not hold' : 'Not tried';
+    const outcome = hasHeld(check) ? html`<b class="good">✓ Held.</b>` : html`<b class="bad">✗ ${failure}.</b>`;
     return html`<div class="check"><p>${outcome} ${prose(describeCheck(check))}</p>
       ${output && html`<details${isUnfolded && html` open`}><summary>${page ? "The page's text" : 'Output'}</summary><pre tabindex="0">${output}</pre></details>`}
       ${consoleErrors.map((error) => html`<p class="note">In its console: <code>${error}</code></p>`)}

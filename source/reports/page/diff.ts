@@ -16,6 +16,8 @@ const CHANGES: Partial<Record<string, string>> = { '+': 'added', '-': 'removed' 
 
 export interface ShownFeature {
   work: Evidence;
+  /** Its criteria on the board, for work that has no review. */
+  asked: string[];
   /** Null if git no longer has its commits. */
   change: ShownChange | null;
   /** The id of its section. */

@@ -30,7 +30,7 @@ export function featureHtml(feature: ShownFeature, pictures: Pictures, billing: 
       <p class="signed result">${sign(tone)}<b class="verdict">${words}</b></p></header>
     ${blockedReason && html`<p class="lines">${prose(blockedReason)}</p>`}
     ${summary && html`<p class="lines"><span class="muted">Lucy says:</span> ${prose(summary)}</p>`}
-    ${criteriaHtml(work, pictures)}
+    ${criteriaHtml(feature, pictures)}
     ${readings.length > 0 && html`<h3>${READING_QUESTION}</h3>${readings.map(readingHtml)}`}
     ${amendments.length > 0 && html`<h3>Criteria that you changed</h3>${bulletList(amendments.map(describeAmendment))}`}
     ${change && testsHtml(change)}

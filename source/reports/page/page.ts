@@ -7,13 +7,13 @@ import { hasHeld } from '../../model/kept-checks.ts';
 import { describeReading } from '../../model/meaning.ts';
 import { countLines } from '../../model/proof.ts';
 import { attentionOfRun } from '../../model/run-attention.ts';
-import type { Run } from '../../model/state.ts';
 import { addSpend, noSpend } from '../../model/usage.ts';
 import { attentionOf } from '../../model/work-attention.ts';
 import { formatCounted, localTime, plural } from '../../text/quantities.ts';
 import { howToAnswer, KIND_NAMES } from '../attention-text.ts';
 import { checksOfWork, TRIED_HEADING } from '../checks-text.ts';
 import type { CostNote } from '../receipt-text.ts';
+import type { ReportScope } from '../scope.ts';
 import { describeCost, describeSpend } from '../spend.ts';
 import { checksHtml, embedPictures } from './checks.ts';
 import { anchorOf, excerptHtml, type ShownFeature } from './diff.ts';
@@ -41,12 +41,10 @@ const TONES: Partial<Record<Attention['kind'], Tone>> = {
   observation: 'open',
 };
 
-export interface PageContent {
+interface PageContent extends ReportScope {
   name: string;
-  sprints: string[];
-  features: Evidence[];
-  /** Their run, if what concerns it as a whole belongs here too. */
-  run: Run | null;
+  /** The board's, by key. */
+  criteria: Record<string, string[]>;
   billing: CostNote;
 }
 
@@ -58,7 +56,12 @@ export async function reportPage(content: PageContent, source: PageSource): Prom
   const { name, sprints, features, run, billing } = content;
   const chosen = chooseFeatures(features);
   const changes = await readChanges(chosen, source);
-  const shown = chosen.map((work, at) => ({ work, change: changes[at] ?? null, anchor: `f${at + 1}` }));
+  const shown = chosen.map((work, at) => ({
+    work,
+    asked: content.criteria[work.key] ?? [],
+    change: changes[at] ?? null,
+    anchor: `f${at + 1}`,
+  }));
   const pictures = embedPictures(source.readPicture);
   const ofNoFeature = checksOfWork([], run);
   const leftOut = features.length - shown.length;
@@ -75,7 +78,7 @@ export async function reportPage(content: PageContent, source: PageSource): Prom
     ${leftOut > 0 && omission(`The page has no room for ${plural(leftOut, 'more feature')}. \`harness report ID --html FILE\` shows any one.`)}
     ${shown.map((feature) => featureHtml(feature, pictures, billing))}
     ${ofNoFeature.length > 0 && html`<article><h2>${TRIED_HEADING} besides</h2>${checksHtml(ofNoFeature, pictures)}</article>`}
-    <footer class="muted">${run && `The whole run, with its planning and testing: ${describeSpend(run.spend, billing)}. `}Written by <code>harness report</code>.</footer>
+    <footer class="muted">${run && `The latest run, with any planning and testing: ${describeSpend(run.spend, billing)}. `}Written by <code>harness report</code>.</footer>
     </main></body></html>
     `.source;
 }

@@ -74,7 +74,8 @@ nav a:hover b { text-decoration: underline }
 .check summary, .more summary { color: var(--muted); font-size: .875rem }
 .more summary { padding-top: .5rem }
 figure { max-height: 32rem; overflow: auto; border: 1px solid var(--rule); border-radius: 6px }
-img { display: block; max-width: 100% }
+img { display: block; max-width: 100%; cursor: zoom-in }
+figure:focus img { max-width: none; cursor: auto }
 .tests { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(20rem, 100%), 1fr)); gap: .8rem 1.5rem }
 
 .legend { display: flex; flex-wrap: wrap; gap: 0 1.2rem }
