@@ -118,18 +118,27 @@ test('a project without git is proven in its snapshot, and so is one in a subfol
 });
 
 describe('a break reaches no commit and no later gate', () => {
-  /** Its tests run on a build, which waits at the first break. */
+  /** Its tests wait at the first break, when the build too holds code that was not meant. */
   function pausedInBreak() {
-    const isBroken = 'grep -q count.*9 built.txt && [ "$(cat built.txt)" != "$(cat ~/meant)" ]';
     // The proof can write only in its lane, so an ordinary run says where that is.
-    const build = `cat src/price.js > built.txt; [ -e ~/lane ] || ! grep -q count.*9 built.txt || printf %s "$PWD" > ~/lane
-      if ${isBroken} && [ ! -e ~/seen ]; then touch paused; sleep 60; fi`;
+    const build =
+      'cat src/price.js > built.txt; [ -e ~/lane ] || ! grep -q count.*9 built.txt || printf %s "$PWD" > ~/lane';
+    const pause = `const fs = require('node:fs');
+      const isMeant = fs.readFileSync('built.txt', 'utf8') === fs.readFileSync(process.env.HOME + '/meant', 'utf8');
+      if (process.env.HARNESS_BREAK && !isMeant && !fs.existsSync(process.env.HOME + '/seen')) {
+        fs.writeFileSync('paused', '');
+        Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 60_000);
+      }`;
     const gates = [
       { name: 'build', run: build },
-      { name: 'test', run: 'node --test' },
+      { name: 'test', run: 'node --require ./pause.cjs --test' },
       { name: 'ship', run: 'cat built.txt > ~/shipped', when: 'land' },
     ];
-    const files = { '.gitignore': 'built.txt\npaused\n', '../home/meant': DISCOUNT['src/price.js'] };
+    const files = {
+      '.gitignore': 'built.txt\npaused\n',
+      'pause.cjs': pause,
+      '../home/meant': DISCOUNT['src/price.js'],
+    };
     return shop([{ ...DISCOUNT, ...GOOD_TEST }], { config: { gates }, files });
   }
 

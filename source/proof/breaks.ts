@@ -69,7 +69,7 @@ export class Breaker {
     let red: TestRun | undefined;
     for (let build = 0; build < MOST_BUILDS; build++) {
       last = this.#switch(({ id }) => !this.#results.has(id));
-      const { run, hits, wasAdjusted } = await this.#control(last, paths);
+      const { run, hits, wasAdjusted } = await this.#controlPastCrashes(last, paths);
       const isBlind = hits.watchers.size === 0 && MAY_HIDE_PROBES.test(this.bench.change.testCommands);
       if (run.isGreen) return this.#finish(isBlind ? PLAIN : last, hits);
       red = run;
@@ -121,6 +121,15 @@ export class Breaker {
     return rejected.length > 0;
   }
 
+  /** A break that takes the runner down is settled by that, and the others are tried in another control. */
+  async #controlPastCrashes(switched: Switched, paths: typeof FAST_PATHS) {
+    for (;;) {
+      const settled = this.#results.size;
+      const control = await this.#control(switched, paths);
+      if (control.run.isGreen || this.#results.size === settled) return control;
+    }
+  }
+
   /** After a green control it also tries the switches, while their build is still there. */
   #control(switched: Switched, paths: typeof FAST_PATHS) {
     const { bench } = this;
@@ -138,10 +147,12 @@ export class Breaker {
       const usual = bench.usualSeconds;
       const run = await bench.control(CONTROL, { adjust, moreSeconds: wasAdjusted ? this.#secondsLeft : 0 });
       const hits = readHits(this.#folder);
+      const salvaged = run.isGreen ? [] : [...joined.values()].flatMap((fast) => [...(fast.salvage?.() ?? [])]);
+      for (const [id, result] of salvaged) this.#results.set(id, result);
+      if (wasAdjusted && (run.isGreen || salvaged.length > 0)) this.#secondsLeft -= Math.max(0, run.seconds - usual);
       if (!run.isGreen) return { run, hits, wasAdjusted };
 
       await this.#readReports(switched, run);
-      if (wasAdjusted) this.#secondsLeft -= Math.max(0, run.seconds - usual);
       const reached = trial.breaks.filter(({ id }) => hits.watchers.has(id));
       const deadline = performance.now() + this.#secondsLeft * 1000;
       const answers = new Map<string, Map<number, BreakResult>>();
@@ -176,8 +187,8 @@ export class Breaker {
       folder: this.#folder,
       gates: gatesToRun(gates),
       files: traced,
-      breaks: this.plan.breaks.filter(({ id }) => switches.has(id)),
       newTests: bench.change.newTests,
+      breaks: this.plan.breaks.filter(({ id }) => switches.has(id) && !this.#results.has(id)),
       seconds: this.#secondsLeft,
       usualSeconds: bench.usualSeconds,
       signal,

@@ -6,12 +6,13 @@ import type { Launcher } from '../processes/launcher.ts';
 import { cargoTest } from './cargo-test.ts';
 import type { FileTest } from './change.ts';
 import { goTest } from './go-test.ts';
+import { nodeFastPath } from './node/fast-path.ts';
 import type { FilePlan, PlannedBreak } from './plan.ts';
 import { pytest } from './pytest.ts';
 import type { AdjustGate, TestRun } from './run-tests.ts';
 import type { Hits } from './trace.ts';
 
-export const FAST_PATHS: FastPath[] = [goTest, cargoTest, pytest];
+export const FAST_PATHS: FastPath[] = [nodeFastPath, goTest, cargoTest, pytest];
 
 export interface FastPath {
   /** Its hits go to the log `hits-NAME`. */
@@ -48,6 +49,8 @@ export interface FastRun {
   adjust?: AdjustGate;
   /** Called after a green control. A break that it leaves out is undecided. `deadline` is by `performance.now()`. */
   finish(control: { run: TestRun; hits: Hits; deadline: number }): Promise<Map<number, BreakResult>>;
+  /** Called after a red control. If a break took the runner down, it gives the results that stand, with that one's. */
+  salvage?(): Map<number, BreakResult>;
 }
 
 export interface BreakResult {

@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import { countIn, dedent, type Failure, placesIn, type Reader, type SourceLine, sections } from './test-results.ts';
 
-const ASSERTION =
+export const ASSERTION =
   /^\w*Assertion\w*|^(Error: )?(expect[(.]|assert[(.]|Snapshot `|expected |promise (resolved|rejected) )|\bERR_ASSERTION\b/;
 const FRAME_LINE = /^\s*(at|❯) \S/;
 

@@ -94,7 +94,7 @@ function byPackage(output: string): [folder: string, text: string][] {
 }
 
 /** Makes paths relative to the project, and drops the frames that lie outside it. */
-function located(results: TestResults | null, root: string, folder: string): TestResults | null {
+export function located(results: TestResults | null, root: string, folder: string): TestResults | null {
   const fromRoot = (path: string) => {
     const plain = path.startsWith('file://')
       ? decodeURI(path.slice('file://'.length).replace(/%(?![\dA-F]{2})/g, '%25'))

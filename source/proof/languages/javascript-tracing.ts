@@ -17,7 +17,7 @@ const HIT = '__harnessHit';
 /**
  * The protocol of trace.ts, as the body of a function of `folder` and `size`. It travels as a string, so that no
  * compiler, bundler or name in the file can touch it. Code in a bare `vm` context finds `process` through its sandbox.
- * A fast path steers it through the object that it leaves on the global.
+ * The fast path puts a `hit` of its own on the global, which then serves instead.
  */
 const RUNTIME = `
   const key = Symbol.for('harness.trace');
@@ -33,18 +33,17 @@ const RUNTIME = `
     choice = env.HARNESS_BREAK || fs.readFileSync(folder + '/break', 'utf8');
   } catch {}
   const [on, limit] = choice ? choice.split(' ').map(Number) : [-1, Infinity];
-  Object.assign(trace, { on, limit, count: 0, seen: new Uint8Array(size), watcher: env.HARNESS_WATCHER, ...trace });
-  const log = (text) => append(trace.watcher ? 'hits-' + trace.watcher : 'hits', text);
-  let milestone = 65536;
+  const seen = new Uint8Array(size), log = env.HARNESS_WATCHER ? 'hits-' + env.HARNESS_WATCHER : 'hits';
+  let count = 0, milestone = 65536;
   return (trace.hit = (id) => {
-    trace.count++;
-    if (trace.on >= 0) {
-      if (!(trace.count > trace.limit)) return id === trace.on;
-      if (trace.count === trace.limit + 1) append('endless', trace.on);
+    count++;
+    if (on >= 0) {
+      if (!(count > limit)) return id === on;
+      if (count === limit + 1) append('endless', on);
       throw new Error('The break made an endless loop.');
     }
-    if (trace.count >= milestone) { log('#' + milestone); milestone *= 2; }
-    if (!trace.seen[id]) { trace.seen[id] = 1; log(id); if (trace.onReach) trace.onReach(id); }
+    if (count >= milestone) { append(log, '#' + milestone); milestone *= 2; }
+    if (!seen[id]) { seen[id] = 1; append(log, id); }
     return false;
   });
 `.replace(/\n */g, ' ');
