@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { UsageError } from '../errors.ts';
 import type { Project } from '../storage/project.ts';
@@ -10,8 +10,11 @@ import { findBacklog } from './formats/backlog.ts';
 import { kiro } from './formats/kiro.ts';
 import { openSpec } from './formats/openspec.ts';
 import { BEADS, impliedSprintId, SPEC_TOOLS, splitOffer, USUAL_PLACES } from './formats/recognise.ts';
-import { isListOf, listIn, type SpecTool } from './formats/spec-tool.ts';
+import { isListOf, listIn, type SpecTool, textOrNothing } from './formats/spec-tool.ts';
+import { archiveFolder } from './read-archives.ts';
 import { readBoard } from './read-board.ts';
+
+const LARGEST_UNUSED = 10_000;
 
 const specsOf = (root: string, { folders }: SpecTool) => folders.flatMap((folder) => foldersIn(join(root, folder)));
 
@@ -27,8 +30,18 @@ export function findBoard(root: string, named?: string | null): string | null {
     if (!path) throw new UsageError(`There is no board at ${resolve(root, named)}. Check the path given to --board.`);
     return (isFolder(path) && [listIn(path), join(path, 'tasks')].find(existsSync)) || path;
   }
-  const usual = USUAL_PLACES.map((place) => resolve(root, place)).find(existsSync);
-  if (usual) return usual;
+  const usual = USUAL_PLACES.map((place) => resolve(root, place)).filter(existsSync);
+  return usual.find((file) => !isUnused(file, root)) ?? findSpec(root) ?? usual[0] ?? null;
+}
+
+/** `init`, or a plan that was given up, leaves a features.json that has never held a feature. It must hide no other list. */
+export function isUnused(file: string, root: string): boolean {
+  if (file !== join(root, 'features.json') || existsSync(archiveFolder(root))) return false;
+  const size = statSync(file, { throwIfNoEntry: false })?.size ?? Infinity;
+  return size < LARGEST_UNUSED && /"sprints":\s*\[\s*\]/.test(textOrNothing(file));
+}
+
+function findSpec(root: string): string | null {
   const [spec, another] = activeSpecs(root).find((specs) => specs.map(listIn).some(existsSync)) ?? [];
   if (spec) return another ? null : listIn(spec);
   return findBacklog(root);
@@ -39,7 +52,8 @@ export function findBoard(root: string, named?: string | null): string | null {
  * other work, which would all be built along with the plan.
  */
 export function findBoardForPlan(root: string, named?: string | null): string | null {
-  const board = findBoard(root, named);
+  const own = join(root, 'features.json');
+  const board = !named && existsSync(own) ? own : findBoard(root, named);
   const isOtherWork = board && !named && (isFolder(board) || isListOf(kiro, board) || isListOf(openSpec, board));
   return isOtherWork ? null : board;
 }

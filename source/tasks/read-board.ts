@@ -50,14 +50,11 @@ export function boardWarnings({ file, taskFile }: ParsedBoard): Problem[] {
 
 export function requireTasks(board: ParsedBoard): void {
   const { file, root, taskFile } = board;
-  if (!taskFile.isBarePlan) return;
-  const bare = {
-    file,
-    line: null,
-    message: 'this has no tasks, which start with `- [ ]`',
-    fix: splitOffer(file, root),
-  };
-  throw new FileError([...boardWarnings(board).slice(0, 5), bare]);
+  if (!taskFile.refusal) return;
+  throw new FileError([
+    ...boardWarnings(board).slice(0, 5),
+    { file, fix: splitOffer(file, root), ...taskFile.refusal },
+  ]);
 }
 
 /** A board's text with all that was read from it. */

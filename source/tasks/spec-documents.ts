@@ -10,6 +10,8 @@ import { specToolOf } from './formats/recognise.ts';
 import { isListOf, textOrNothing } from './formats/spec-tool.ts';
 
 const MAIN = ['spec.md', 'requirements.md', 'bugfix.md', 'proposal.md', 'prd.md', 'design.md', 'plan.md'];
+/** In these formats, the file that lists the tasks is also their spec. */
+const OWN_SPECS = ['bmad', 'gsd-plan', 'gsd-roadmap'];
 const MAIN_LIMIT = 80_000;
 const OTHERS_LIMIT = 30_000;
 const NAMES_LISTED = 40;
@@ -25,6 +27,7 @@ function documentsAt(path: string): string[] {
 function findDocuments({ file, format }: Board, root: string): { main: string[]; others: string[] } {
   const folder = dirname(file);
   const tool = isFolder(file) ? undefined : specToolOf(file, textOrNothing(file));
+  if (existsSync(file) && OWN_SPECS.includes(format)) return { main: [file], others: [] };
   if (!existsSync(file) || (!tool && format !== 'checklist')) return { main: [], others: [] };
   // A link in a cloned project must not send one of the user's other files to a model.
   const homes = [root, folder].map((home) => `${realpathSync(home)}/`);

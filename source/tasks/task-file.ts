@@ -63,8 +63,8 @@ export interface TaskFile<P extends FilePlace = FilePlace> extends Pick<Board, '
   currentSprint?: string;
   /** What looks like a task and is not run, and what else was not understood. */
   warnings?: BoardProblem[];
-  /** It has text, and no task. */
-  isBarePlan?: boolean;
+  /** Why no run may start on it, such as that it has text and no task. With no fix, Robin is offered. */
+  refusal?: Omit<BoardProblem, 'fix'> & { fix?: string };
   /** Whether the format has a word for blocked. */
   storesBlocked?: boolean;
   /** What an item waits for: the items before it, or what it names in its own sprint or anywhere on the board. */

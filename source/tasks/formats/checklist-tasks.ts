@@ -142,6 +142,17 @@ export function unwrap(lines: ChecklistLine[]): ChecklistLine[] {
   return joined;
 }
 
+/** Each outermost bullet with all that is under it, as one line. Text with no bullet is one point. */
+export function pointsOf(lines: ChecklistLine[]): string[] {
+  const least = lines.reduce((indent, line) => (line.bullet ? Math.min(indent, line.indent) : indent), Infinity);
+  const points: string[][] = [];
+  for (const { bullet, indent, words } of lines) {
+    if (points.length === 0 || (bullet && indent < least + 2)) points.push([]);
+    points.at(-1)?.push(words);
+  }
+  return points.map((words) => words.join(' '));
+}
+
 /** The lines as text, without their boxes, so that a tick does not change it. */
 export function outlineOf(lines: ChecklistLine[]): string {
   const least = lines.reduce((indent, line) => Math.min(indent, line.indent), Infinity);

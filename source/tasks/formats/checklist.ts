@@ -13,7 +13,7 @@ import {
   type Section,
   unwrap,
 } from './checklist-tasks.ts';
-import { warnOfStrays } from './stray-tasks.ts';
+import { refusalOf, warnOfStrays, withoutClosingChecks } from './stray-tasks.ts';
 import { groupUnderHeadings } from './task-headings.ts';
 import { joinTestsToCode } from './tests-first.ts';
 
@@ -25,9 +25,9 @@ export interface Dialect {
   /** Any open box under a ticked task keeps it open. Otherwise only one with a number does. */
   countsEveryBox?: boolean;
   /** Decides which outermost boxes are tasks. */
-  arrange?(tasks: ChecklistTask[], warn: Warn): ChecklistTask[];
+  arrange?(tasks: ChecklistTask[], warn: Warn, sections: Section[]): ChecklistTask[];
   /** Adds what the tool's other files say about the tasks. */
-  complete?(items: ChecklistItem[], warn: Warn): void;
+  complete?(items: ChecklistItem[], warn: Warn, sections: Section[]): void;
 }
 
 const GENERIC_TITLE = /^(implementation plan|tasks|todo)$/i;
@@ -125,7 +125,7 @@ function readTask(task: ChecklistTask, contexts: Map<Section, string>) {
 export function parseChecklist(
   text: string,
   sprint: string,
-  dialect: Dialect = { format: 'checklist' },
+  dialect: Dialect = { format: 'checklist', arrange: withoutClosingChecks },
   { isGrouped = true, finished = new Set<number>() } = {},
 ): TaskFile<ChecklistItem['place']> & { isRegrouped: boolean } {
   const lineAt = lineFinder(text);
@@ -133,7 +133,7 @@ export function parseChecklist(
   const warn: Warn = (offset, message, fix) => void warnings.push({ line: lineAt(offset), message, fix });
   const { sections, tasks: boxes } = findTasks(text);
   const grouped = isGrouped ? groupUnderHeadings(sections, boxes) : boxes;
-  const tasks = (isGrouped && dialect.arrange?.(grouped, warn)) || grouped;
+  const tasks = (isGrouped && dialect.arrange?.(grouped, warn, sections)) || grouped;
   const contexts = new Map<Section, string>();
 
   const items = tasks.map((task, index): ChecklistItem => {
@@ -152,7 +152,7 @@ export function parseChecklist(
       together: isBeside && readHead(previous.head).isParallel && readHead(task.head).isParallel,
     };
   });
-  dialect.complete?.(items, warn);
+  dialect.complete?.(items, warn, sections);
   joinTestsToCode(items);
   warnOfStrays(sections, items, warn);
 
@@ -165,7 +165,7 @@ export function parseChecklist(
     waits: 'order',
     warnings,
     isRegrouped: tasks.length !== boxes.length || tasks.some(({ head }) => isHeading(head)),
-    isBarePlan: items.length === 0 && sections.some(({ prose }) => prose.length > 0),
+    refusal: refusalOf(sections, items, boxes.length),
     ...checklistEdits(text, items),
   };
 }

@@ -5,9 +5,12 @@ import { isFolder } from '../board-text.ts';
 import { type Fields, parseFields } from '../json/fields.ts';
 import type { TaskFile } from '../task-file.ts';
 import { findBacklog, parseBacklog } from './backlog.ts';
-import { parseChecklist } from './checklist.ts';
+import { bmadStory, isBmadEpics, isBmadStory } from './bmad.ts';
+import { type Dialect, parseChecklist } from './checklist.ts';
 import { findPhases, parseFeatureList } from './feature-list.ts';
 import { readFrontMatter } from './front-matter.ts';
+import { isGsdPlan, parseGsdPlan } from './gsd-plan.ts';
+import { gsdRoadmap, isGsdRoadmap, repeatedPhase } from './gsd-roadmap.ts';
 import { kiro } from './kiro.ts';
 import { parseNative } from './native.ts';
 import { openSpec } from './openspec.ts';
@@ -87,9 +90,38 @@ export function impliedSprintId(file: string, root: string): string {
   return safeName(path.slice(0, path.length - extname(path).length).replace(/[\\/]/g, '-'));
 }
 
+const GSD_RECORD =
+  /(?:^|\/)\.planning\/(?:.*[/-])?(?:PROJECT|REQUIREMENTS|STATE|CONTEXT|RESEARCH|SPEC|SUMMARY|VALIDATION|VERIFICATION|UAT)\.md$/;
+
+/** These files of GSD's and BMAD's have boxes, but the tasks have to be read from others. */
+function whyNoTasks(path: string, text: string): { message: string; fix: string } | null {
+  if (GSD_RECORD.test(path))
+    return { message: 'GSD keeps no tasks in this file', fix: 'Name its ROADMAP.md, or a PLAN.md, with --board' };
+  const phase = isGsdRoadmap(path, text) && repeatedPhase(text);
+  if (phase)
+    return {
+      message: `two phases have the number ${phase}, so their plans cannot be told apart`,
+      fix: 'Name one PLAN.md with --board',
+    };
+  if (!isBmadEpics(text)) return null;
+  return {
+    message: 'this lists stories, and none of their tasks',
+    fix: "Name one story's file with --board, or this with --plan",
+  };
+}
+
+function dialectOf(file: string, text: string): Dialect | undefined {
+  if (isGsdRoadmap(file, text)) return gsdRoadmap(text, dirname(file));
+  return isBmadStory(text) ? bmadStory(text) : undefined;
+}
+
 function parseMarkdown(file: string, root: string, text: string, sprint: string): TaskFile {
-  const dialect = specToolOf(file, text)?.dialect(text, dirname(file));
-  return keepReleasedMeaning(root, (options) => parseChecklist(text, sprint, dialect, options));
+  const tool = specToolOf(file, text);
+  const message = tool ? null : whyNoTasks(relative(root, file), text);
+  if (!tool && !message && isGsdPlan(text)) return parseGsdPlan(text, sprint, file);
+  const dialect = tool ? tool.dialect(text, dirname(file)) : dialectOf(file, text);
+  const list = keepReleasedMeaning(root, (options) => parseChecklist(text, sprint, dialect, options));
+  return message ? { ...list, refusal: { line: null, ...message } } : list;
 }
 
 export function recognise(file: string, root: string, text: string): TaskFile {

@@ -1,8 +1,9 @@
 // Names the lines that look like tasks, and that are neither one nor part of one.
 
+import type { TaskFile } from '../task-file.ts';
 import type { Warn } from './checklist.ts';
 import type { ChecklistItem } from './checklist-edits.ts';
-import { type ChecklistLine, readHead, type Section } from './checklist-tasks.ts';
+import { type ChecklistLine, type ChecklistTask, isHeading, readHead, type Section } from './checklist-tasks.ts';
 import { isTaskHeading } from './task-headings.ts';
 
 function nameOf(line: Pick<ChecklistLine, 'words'>): string {
@@ -56,4 +57,36 @@ export function warnOfStrays(sections: Section[], items: ChecklistItem[], warn: 
         warn(line.start, 'this looks like a task, but is not read as one', 'Start its line with `- [ ]` and its title');
     }
   }
+}
+
+const CHECKS =
+  /^[^\p{L}]*(?:final |manual |overall )?(?:verification|validation|acceptance|(?:success|exit|completion) criteria|definition of done|done when|test(?:ing)? checklist|checklist)/iu;
+const STEPS = /^[^\p{L}]*(?:(?:task|step|phase)\s+\d|(?:implementation )?(?:tasks|steps)\W*$)/iu;
+
+function isCheck(section: Section | null): boolean {
+  return (
+    section !== null && section.level > 1 && (CHECKS.test(section.heading?.words ?? '') || isCheck(section.parent))
+  );
+}
+
+/** Where headings are the tasks, boxes under a closing heading such as "Verification" only check them. */
+export function withoutClosingChecks(tasks: ChecklistTask[], warn: Warn): ChecklistTask[] {
+  if (!tasks.some(({ head }) => isHeading(head))) return tasks;
+  const isTask = ({ head, section }: ChecklistTask) => isHeading(head) || nameOf(head) !== '' || !isCheck(section);
+  for (const { head } of tasks.filter((task) => !isTask(task) && task.head.box?.state.status !== 'completed'))
+    warn(head.start, 'this box checks the tasks above, so it is not run', 'Move it under a task');
+  return tasks.filter(isTask);
+}
+
+/** A plan may state its work in prose, and have boxes only for the checks at its end. Those must not run in its place. */
+export function refusalOf(sections: Section[], items: ChecklistItem[], boxes: number): TaskFile['refusal'] {
+  const refuse = (message: string, line: number | null = null) => ({ line, message });
+  if (items.length === 0 && boxes > 0) return refuse('none of its boxes is a task');
+  if (items.length === 0)
+    return sections.some(({ prose }) => prose.length > 0)
+      ? refuse('this has no tasks, which start with `- [ ]`')
+      : undefined;
+  const hasSteps = sections.some((section) => STEPS.test(section.heading?.words ?? '') && !isCheck(section));
+  if (!hasSteps || !items.every(({ id, place }) => id === null && isCheck(place.section))) return undefined;
+  return refuse('its only boxes check the result, and its steps have none', items[0]?.place.line());
 }
