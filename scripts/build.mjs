@@ -85,4 +85,14 @@ await build({
   external: ['@koromix/*'],
   logLevel: 'warning',
 });
+const { outputFiles } = await build({
+  entryPoints: ['source/config/json-schema.ts'],
+  bundle: true,
+  format: 'esm',
+  platform: 'node',
+  write: false,
+  plugins: [quickStart],
+});
+const { configJsonSchema } = await import(`data:text/javascript,${encodeURIComponent(outputFiles[0].text)}`);
+writeFileSync(join(outdir, 'harness.schema.json'), `${JSON.stringify(configJsonSchema(), null, 2)}\n`);
 writeFileSync(join(outdir, 'THIRD-PARTY-LICENSES.txt'), `${bundledLicences(metafile)}\n`);

@@ -14,6 +14,12 @@ test.each([
   ['test', '/usr/bin/python3: No module named pytest', 'pytest was not found'],
   ['setup', 'npm error code ENOSPC', 'The disk is full'],
   ['commit', "fatal: unable to access 'https://a.test/': Could not resolve host", 'Dependencies cannot be fetched'],
+  [
+    'setup',
+    'npm error gyp ERR! stack FetchError: request to https://nodejs.org/v20/node-v20-headers.tar.gz failed: ENOTFOUND',
+    "A native module cannot get Node's headers",
+  ],
+  ['setup', 'npm error gyp ERR! stack Error: not found: make', 'A native module cannot be built here'],
   ['setup', 'npm error code E503', 'Dependencies cannot be fetched'],
   ['setup', 'curl: (6) Could not resolve host: example.test', 'Dependencies cannot be fetched'],
   ['build', 'a.go:3:8: Get "https://proxy.test/a/@v/v1.zip": dial tcp: no such host', 'Dependencies cannot be fetched'],

@@ -9,6 +9,12 @@ test.each([
   ['feat: {title}', 'Fixed-width columns', null, 'feat: Fixed-width columns'],
   ['feat: {title}', 'Fix: Lids leak', 'feat', 'fix: Lids leak'],
   ['feat({id}): {lower_title}', 'Explain lids', 'docs', 'docs(a): explain lids'],
+  [
+    'feat: {title}',
+    'When the cart is empty, show the customer a link back to the list of all…',
+    null,
+    'feat: When the cart is empty, show the customer a link back',
+  ],
   ['SHOP-1 {title}', 'Round totals', 'fix', 'SHOP-1 Round totals'],
 ])('%s, for "%s" of type %s, gives "%s"', (template, title, type, subject) => {
   expect(messageOf(template, title, { type })).toBe(`${subject}\n\nFeature: a`);

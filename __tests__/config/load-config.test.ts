@@ -197,3 +197,12 @@ test('setup and gates are each detected unless configured', () => {
   expect(checks('setup: ""')).toEqual([null, ['npm test']]);
   expect(checks('setup: make deps\ngates: []')).toEqual(['make deps', []]);
 });
+
+test.each([
+  ['budget.tokens: 2M', 'budget: { tokens: 2M }'],
+  ['personas:\n  lucy.model: opus', 'lucy: { model: opus }'],
+  ['budget.token: 2M', 'Change it to "tokens"'],
+  ['forge.token_env: a-long-secret-value', 'forge: { token_env: … }'],
+])('for the path in %j, the nested form is shown', (text, advice) => {
+  expect(problemsOf(text)).toMatchObject([{ fix: expect.stringContaining(advice) }]);
+});

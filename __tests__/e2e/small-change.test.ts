@@ -57,3 +57,13 @@ test('bad input changes nothing', async () => {
   expect((await place.expectExit(2, 'code', 'x'.repeat(20_001))).stderr).toContain('longer than');
   expect(place.git('status', '--porcelain')).toBe('');
 });
+
+test('uncommitted work is told of before any turn, and a change that names it is refused', async () => {
+  const place = project({ files: { 'src/cart.js': '// Sum\n' } });
+  place.write({ 'src/cart.js': '// Sum of all\n' });
+  expect((await place.expectExit(2, 'code', 'In cart.js, say Total')).stderr).toContain('changes to src/cart.js');
+  expect(place.turns()).toEqual([]);
+  expect(place.git('status', '--porcelain')).toContain('src/cart.js');
+  expect(place.features().map(({ title }) => title)).not.toContain('In cart.js, say Total');
+  expect((await place.expectExit(0, 'code', TEXT)).stderr).toContain('changes to src/cart.js');
+});

@@ -131,9 +131,7 @@ function readExpected(expected: string | null, target: FileToEdit): Buffer {
   if (expected === null) throw new Refusal(`${path} has no expectedSha256, which \`replace\` and \`delete\` need.`);
   const bytes = readFileSync(join(root, path));
   if (sha256(bytes) === expected) return bytes;
-  throw new Refusal(
-    `${path} has a hash mismatch: expected SHA-256 ${expected}, found ${sha256(bytes)}. EditPlan again.`,
-  );
+  throw new Refusal(`${path} has a hash mismatch: expected SHA-256 ${expected}, found ${sha256(bytes)}. Plan again.`);
 }
 
 function encode(text: string, target: FileToEdit): Buffer {

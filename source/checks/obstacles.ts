@@ -39,6 +39,21 @@ const DEAD_REGISTRY = [
 const NO_NETWORK =
   /\b(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ETIMEDOUT|ENETUNREACH)\b|could not resolve host|failure in name resolution|connection (refused|timed out)|failed to connect to|network is unreachable|\b50[23] (Bad Gateway|Service Unavailable)/i;
 
+/** A package that builds itself needs more than the registry, and its failure often looks like one of the network. */
+const NATIVE_BUILD = [
+  {
+    pattern:
+      /gyp ERR! stack .*(?:-headers\.tar\.gz|SHASUMS256|nodejs\.org|response downloading)|gyp (?:WARN install got an error|http fetch GET \S+-headers\.tar\.gz attempt)/,
+    title: "A native module cannot get Node's headers",
+    fix: 'node-gyp downloads them from nodejs.org. Let it reach that, or set npm_config_nodedir to the folder that Node is installed in.',
+  },
+  {
+    pattern: /gyp ERR! (?:find Python|stack Error: not found: \S+)/,
+    title: 'A native module cannot be built here',
+    fix: 'Install Python, make and a C++ compiler.',
+  },
+];
+
 const INSTALLS: Record<string, string> = {
   pnpm: 'npm install --global pnpm',
   yarn: 'npm install --global yarn',
@@ -80,6 +95,8 @@ export function findObstacle(failed: FailedCommand): (Obstacle & { program?: str
     const fix = `Install it${how} on the PATH that harness starts with, or have "setup" in harness.yaml install it.`;
     return { ...found(`${program} was not found`, fix), program };
   }
+  const native = NATIVE_BUILD.find(({ pattern }) => pattern.test(output));
+  if (native) return found(native.title, native.fix);
   if (DEAD_REGISTRY.some((pattern) => pattern.test(output)) || (builtIn === 'setup' && NO_NETWORK.test(output)))
     return found(
       'Dependencies cannot be fetched',

@@ -47,8 +47,12 @@ export async function outcomeOf(project: Project, request: RunRequest, accepted:
 
 /** Hands a small change to the live runner. Returns what that said, or null if there is none. */
 export async function offerChange(project: Project, text: string): Promise<string | null> {
-  const isRunning = lockHolder(project.home) !== null && (await loadHistory(project)).state.runner;
-  const response = isRunning ? await postRequest(project, { type: 'change', text }) : null;
+  const state = lockHolder(project.home) === null ? null : (await loadHistory(project)).state;
+  if (!state?.runner) return null;
+  const { checkUnseenWork } = await import('../workspace/unseen-work.ts');
+  const { vcs, board } = state.run?.options ?? {};
+  const unseen = vcs === 'git' && (await checkUnseenWork(project.root, text, board ? [board] : []));
+  const response = await postRequest(project, { type: 'change', text });
   if (response?.ok === false) throw new UsageError(response.message);
-  return response?.message ?? null;
+  return response && [unseen, response.message].filter(Boolean).join('\n');
 }

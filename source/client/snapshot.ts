@@ -14,7 +14,7 @@ import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import { fileOrSpare } from '../storage/spare.ts';
 import type { CachedState } from '../storage/state-cache.ts';
-import { findBoard } from '../tasks/find-board.ts';
+import { findBoard, isUnused } from '../tasks/find-board.ts';
 import { readBoard } from '../tasks/read-board.ts';
 
 /** The files that the user named. Without them, the board and the config are those of the latest run. */
@@ -66,7 +66,8 @@ export function isAlive(pid: number | null, { runner }: State): boolean {
 /** The latest run's board, or else the one that a new run would find. */
 export function latestBoardFile(project: Project, { run }: State): string | null {
   const file = run && optionsIn(project, run).board;
-  return file && existsSync(fileOrSpare(project, file)) ? file : findBoard(project.root);
+  const isGivenUp = file && run.life.status === 'finished' && isUnused(file, project.root);
+  return file && !isGivenUp && existsSync(fileOrSpare(project, file)) ? file : findBoard(project.root);
 }
 
 export async function readRunBoard(project: Project, file: string, branch: string | null = null): Promise<Board> {

@@ -10,6 +10,7 @@ import { setupNeeds } from '../setup/initialise.ts';
 import { askAboutSetup } from '../setup/questions.ts';
 import type { Project } from '../storage/project.ts';
 import { findBoard, findBoardForPlan, whyNoBoard } from '../tasks/find-board.ts';
+import { describeOtherLists } from '../tasks/other-lists.ts';
 import { parseBoard, requireTasks } from '../tasks/read-board.ts';
 import { requireText } from '../text/own-words.ts';
 import { example, projectOf } from './command-line.ts';
@@ -60,6 +61,8 @@ function defineRun(command: Command): void {
         if (found) requireTasks(parseBoard(found, project.root));
         const reason = found === null && whyNoBoard(project.root);
         if (reason) throw new UsageError(reason);
+        const otherLists = !board?.features.length && describeOtherLists(project.root);
+        if (otherLists) tell(otherLists);
       }
       if (flags.once || flags.feature || flags.sprint)
         throw new UsageError(

@@ -2,10 +2,13 @@ import { existsSync } from 'node:fs';
 import { relative, resolve } from 'node:path';
 import { Argument, type Command, Option } from 'commander';
 import { readStanding } from '../client/snapshot.ts';
+import { loadHistory } from '../engine/load-history.ts';
 import { UsageError } from '../errors.ts';
+import { openCheckpoints } from '../model/checkpoints.ts';
 import { landedWithDependents } from '../model/features.ts';
 import type { CodeLine } from '../model/steering.ts';
 import { oneFeature } from '../pipeline/requests.ts';
+import { meaningOf } from '../reports/checkpoint-prompt.ts';
 import { oneLine } from '../text/printable.ts';
 import { example, expecting, projectOf } from './command-line.ts';
 import { steer } from './send.ts';
@@ -26,19 +29,23 @@ export const commands = {
 
 function defineApprove(command: Command): void {
   command
-    .option('--answer <text>', 'the answer to a question, or the amount to raise a cap by')
+    .option('--answer <text>', "an answer, an option's number, or the amount to raise a cap by")
     .option('--id <id>', 'which checkpoint (default: the oldest)')
     .option('--all', 'and do not ask again: the rest of the run is unattended')
     .addHelpText('after', example('harness approve', 'harness approve --answer 500k'))
-    .action(({ id, answer, all }: { id?: string; answer?: string; all?: boolean }) =>
-      steer(projectOf(command), {
+    .action(async ({ id, answer = '', all }: { id?: string; answer?: string; all?: boolean }) => {
+      const project = projectOf(command);
+      const open = answer ? openCheckpoints((await loadHistory(project)).state) : [];
+      const checkpoint = open.find((one) => one.id === (id ?? one.id));
+      const text = meaningOf(answer, checkpoint?.options ?? []);
+      return steer(project, {
         type: 'answer',
-        id: id ?? null,
+        id: checkpoint?.id ?? id ?? null,
         choice: 'approve',
-        text: answer ?? '',
+        text,
         unattended: Boolean(all),
-      }),
-    );
+      });
+    });
 }
 
 function defineSkip(command: Command): void {

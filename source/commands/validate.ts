@@ -10,6 +10,7 @@ import { PERSONAS } from '../model/replies.ts';
 import { describeLeftOut } from '../reports/left-out.ts';
 import type { Project } from '../storage/project.ts';
 import { findBoard, findSprint, whyNoBoard } from '../tasks/find-board.ts';
+import { describeOtherLists } from '../tasks/other-lists.ts';
 import { progressProblems } from '../tasks/progress.ts';
 import { boardProblems, type ParsedBoard, parseBoard } from '../tasks/read-board.ts';
 import { oneLine } from '../text/printable.ts';
@@ -46,7 +47,7 @@ function defineValidate(command: Command): void {
       if (board) return printBoard(board, root, sprint, Boolean(flags.list));
       const reason = whyNoBoard(root);
       if (reason) throw new UsageError(reason);
-      print('There is no board. `harness init` creates one.');
+      print(describeOtherLists(root) ?? 'There is no board. `harness init` creates one.');
     });
 }
 

@@ -16,6 +16,12 @@ const PLACEHOLDER = /\{(\w+)\}/g;
 const FEATURE_TYPE = /^feat(?=(\(.*?\))?:)/;
 const NAMES_A_FIX = /^(?:(?:bug ?|hot)?fix(?:es)?\s|bug:)/i;
 const NOTES_KEPT = 5;
+/** This leaves room for a type within the width. */
+const LONGEST_SUBJECT = 62;
+const TYPE_PREFIX = /^[a-z]+(?:\(.*?\))?!?: /;
+const FIRST_CLAUSE =
+  /^(?!(?:when|if|in|on|for|after|before)\b).{15,62}?(?=[.,;!?] |[。，；]| (?:so that|because|instead of|rather than|and then) )/i;
+const LOOSE_END = /(?:,? (?:an?|the|and|or|but|of|to|in|on|for|with|that|is|it|when|so))*,?$/i;
 
 export function placeholdersIn(template: string): string[] {
   return [...template.matchAll(PLACEHOLDER)].map(([, name = '']) => name);
@@ -29,7 +35,8 @@ export function commitMessageOf(
 ): string {
   const id = oneLine(feature.id);
   const isFix = feature.title.startsWith(FIX_PREFIX) && FEATURE_TYPE.test(template);
-  const title = oneLine(isFix ? feature.title.slice(FIX_PREFIX.length) : feature.title) || id;
+  const given = oneLine(isFix ? feature.title.slice(FIX_PREFIX.length) : feature.title) || id;
+  const title = given.endsWith('…') ? subjectFor(given, account) : given;
   const values: Record<string, string> = {
     id,
     title,
@@ -42,16 +49,33 @@ export function commitMessageOf(
   return [head, ...(account ? bodyOf(account) : []), `Feature: ${id}`].join('\n\n');
 }
 
+/** A title that was cut from a long request is no subject. Without Lucy's, its first clause stands for it. */
+function subjectFor(cut: string, account?: Account): string {
+  const own = inert(oneLine(account?.subject ?? ''))
+    .replace(TYPE_PREFIX, '')
+    .replace(/\.$/, '');
+  if (own && own.length <= LONGEST_SUBJECT) return own;
+  const clause = FIRST_CLAUSE.exec(cut)?.[0];
+  if (clause) return clause;
+  const [line = ''] = wrapAnsi(cut.slice(0, -1), LONGEST_SUBJECT, { hard: true }).split('\n');
+  return line.replace(LOOSE_END, '');
+}
+
 function bodyOf({ summary, notes }: Account): string[] {
   return [summary ?? '', ...notes.slice(0, NOTES_KEPT)].map(commitParagraph).filter(Boolean);
 }
 
-/** A model's words as a paragraph of a commit message, in which neither git, a forge nor we find an instruction. */
 function commitParagraph(text: string): string {
-  const inert = withoutMentions(withoutClosings(oneLine(clip(text, LONGEST_PARAGRAPH))))
-    .replace(TRAILER, '$1 -')
-    .replace(SKIPS_CI, '($1)')
-    // To `git am`, this line ends the message.
-    .replace(/(?<!\S)-{3,}/g, '--');
-  return wrapAnsi(inert, WIDTH, { hard: true });
+  return wrapAnsi(inert(oneLine(clip(text, LONGEST_PARAGRAPH))), WIDTH, { hard: true });
+}
+
+/** A model's words for a commit message, in which neither git, a forge nor we find an instruction. */
+function inert(line: string): string {
+  return (
+    withoutMentions(withoutClosings(line))
+      .replace(TRAILER, '$1 -')
+      .replace(SKIPS_CI, '($1)')
+      // To `git am`, this line ends the message.
+      .replace(/(?<!\S)-{3,}/g, '--')
+  );
 }

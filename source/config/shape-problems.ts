@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { Problem } from '../errors.ts';
-import { dotted, isSettings, type KeyPath, keysAt, type Settings, suggest, valueAt } from './key-paths.ts';
+import { dotted, isSettings, type KeyPath, keysAt, type Settings, schemaAt, suggest, valueAt } from './key-paths.ts';
 import { configSchema } from './schema.ts';
 
 const VERSION = 1;
@@ -56,11 +56,38 @@ export function unknownKey(section: KeyPath, key: string): SettingFault {
   return { path, message: `unknown key "${dotted(path)}"`, fix };
 }
 
+/** The docs and `config set` write a path as `budget.tokens`, which in YAML is one key. */
+function joinedKey(section: KeyPath, key: string, value: unknown): SettingFault | null {
+  const parts = key.split('.');
+  if (parts.length === 1 || !schemaAt([...section, ...parts.slice(0, 1)])) return null;
+  // Other text may be a credential.
+  const isShown =
+    ['number', 'boolean'].includes(typeof value) || (/^[\w.-]{1,12}$/.test(String(value)) && typeof value === 'string');
+  const nested = parts.reduceRight(
+    (inner, part, index) => (index === 0 ? `${part}: ${inner}` : `{ ${part}: ${inner} }`),
+    isShown ? String(value) : '…',
+  );
+  const wrong = parts.findIndex((_, index) => !schemaAt([...section, ...parts.slice(0, index + 1)]));
+  const choices = keysAt([...section, ...parts.slice(0, wrong)]);
+  const spelling =
+    wrong !== -1 && choices.length > 0
+      ? `. "${parts[wrong]}" is unknown too. ${suggest(parts[wrong] ?? '', choices)}`
+      : '';
+  const path = [...section, key];
+  return {
+    path,
+    message: `unknown key "${dotted(path)}"`,
+    fix: `Nest it, as in \`${nested}\`, with one "${parts[0]}" in all${spelling}`,
+  };
+}
+
 function faultsOf(issue: z.core.$ZodIssue, value: unknown): SettingFault[] {
   const { path } = issue;
-  if (issue.code === 'unrecognized_keys') return issue.keys.map((key) => unknownKey(path, key));
+  if (issue.code === 'unrecognized_keys')
+    return issue.keys.map((key) => joinedKey(path, key, valueAt(value, [key])) ?? unknownKey(path, key));
   if (issue.code === 'invalid_key' && keysAt(path.slice(0, -1)).length > 0) {
-    return [unknownKey(path.slice(0, -1), String(path.at(-1)))];
+    const [section, key] = [path.slice(0, -1), String(path.at(-1))];
+    return [joinedKey(section, key, value) ?? unknownKey(section, key)];
   }
   if (value === undefined) return [{ path, message: `${dotted(path)} is missing`, fix: 'Add it' }];
   const [expected, fix] = expectationOf(issue, value);

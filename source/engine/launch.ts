@@ -1,5 +1,5 @@
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { instructionsFor } from '../agents/instructions.ts';
 import { createRedactor } from '../agents/redact.ts';
@@ -11,6 +11,7 @@ import { FileError, HarnessError, messageOf, UsageError } from '../errors.ts';
 import { personasIn } from '../model/cast.ts';
 import { buildsIssues, deliveryOf } from '../model/delivery.ts';
 import type { StopReason } from '../model/events.ts';
+import { unfinishedFeatures } from '../model/features.ts';
 import { identityOf } from '../model/identity.ts';
 import type { RunOptions } from '../model/options.ts';
 import type { State } from '../model/state.ts';
@@ -18,17 +19,19 @@ import { unfinishedRun } from '../model/state.ts';
 import { canStandAside } from '../pipeline/run/aside.ts';
 import { describeLeftOut } from '../reports/left-out.ts';
 import { requireSandbox } from '../sandbox/machine.ts';
-
+import { placeSchema } from '../setup/editor-schema.ts';
 import { initialise, setupNeeds } from '../setup/initialise.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
 import { archiveSprints } from '../tasks/archive-sprints.ts';
 import { createChangesBoard, findBoard, findBoardForPlan } from '../tasks/find-board.ts';
+import { describeOtherLists } from '../tasks/other-lists.ts';
 import { progressProblems } from '../tasks/progress.ts';
 import { parseBoard, requireTasks } from '../tasks/read-board.ts';
 import { machineProblem, mergeProblem, upstreamWarning } from '../workspace/preflight.ts';
 import { currentBranch } from '../workspace/repository.ts';
 import { unmatchedCopiesWarning } from '../workspace/unmatched-copies.ts';
+import { checkUnseenWork } from '../workspace/unseen-work.ts';
 import { chooseWork, type Intent, type RunSetup, setupOf, wantsPlan } from './intent.ts';
 import type { Journal } from './journal.ts';
 import { type LiveBoard, requireBoard } from './live-board.ts';
@@ -100,10 +103,14 @@ async function runUnderLock(
   if (!setup) return null;
   const { options, isNew } = setup;
   const saved = journal.state.run;
+  placeSchema(project);
   const pulls = deliveryOf(options).usesForge
     ? await (await import('./pulls/prepare-run.ts')).preparePullRun(project, journal, intent, setup, host)
     : null;
-  if (isNew && wantsPlan(intent)) await setUpProject(project, intent, setup, host);
+  if (isNew && wantsPlan(intent)) {
+    await setUpProject(project, intent, setup, host);
+    options.board = findBoardForPlan(project.root, options.board);
+  }
   if (options.change !== null) options.board = findBoard(project.root, options.board) ?? createChangesBoard(project);
 
   const savedTarget = isNew ? null : (saved?.target ?? null);
@@ -114,6 +121,10 @@ async function runUnderLock(
     if (isNew && options.change === null)
       for (const line of describeLeftOut(parseBoard(board.file, project.root), { ...options, state: runner.state }))
         host.tell(line);
+    const isIdle =
+      isNew && !wantsPlan(intent) && options.change === null && unfinishedFeatures(board, runner.state).length === 0;
+    const otherLists = isIdle && describeOtherLists(project.root, board.file);
+    if (otherLists) host.tell(otherLists);
     const { terms, lostTerms } = runner.settings;
     if (lostTerms.length > 0) {
       terms.begin('start');
@@ -124,6 +135,13 @@ async function runUnderLock(
     }
     const { vcs, target } = await runner.openWorkspace();
     if (target !== null) await checkLanding(project, options, target, host);
+    const shared = [relative(project.root, board.file), ...runner.settings.config.copy];
+    const unseen =
+      isNew &&
+      vcs === 'git' &&
+      intent.flags.change &&
+      (await checkUnseenWork(project.root, intent.flags.change, shared));
+    if (unseen) host.tell(unseen);
     const unmatched = await unmatchedCopiesWarning(project.root, runner.settings.config.copy);
     if (unmatched) host.tell(unmatched);
     if (isNew && options.planMode === 'quick') archiveCompleted(runner.tasks, host);

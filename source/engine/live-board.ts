@@ -13,6 +13,7 @@ import type { Project } from '../storage/project.ts';
 import { isFolder, joinFiles, readBoardText, splitFiles } from '../tasks/board-text.ts';
 import { addFeatures, saveSprint, setStatus, splitFeature, withStatuses, withTicks } from '../tasks/edit-board.ts';
 import { changesBoard, findBoard, whyNoBoard } from '../tasks/find-board.ts';
+import { describeOtherLists } from '../tasks/other-lists.ts';
 import type { ProgressNote } from '../tasks/progress.ts';
 import { addProgress, progressFile, recentProgress, substanceOf } from '../tasks/progress.ts';
 import { archiveFolder, completedArchivedIds } from '../tasks/read-archives.ts';
@@ -34,7 +35,7 @@ export function requireBoard(project: Project, named: string | null | undefined)
   if (file !== null) return file;
   const reason = whyNoBoard(project.root);
   if (reason === null && existsSync(changesBoard(project))) return changesBoard(project);
-  throw new UsageError(reason ?? NO_BOARD);
+  throw new UsageError(reason ?? describeOtherLists(project.root) ?? NO_BOARD);
 }
 
 /** The user's task file during a run: what jobs read of it, and every edit and commit that we make to it. */

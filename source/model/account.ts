@@ -3,7 +3,10 @@ import type { LucyReply } from './replies.ts';
 
 /** What Lucy said in one round. `isIdle`: it changed nothing since the round before. */
 export interface RoundReport
-  extends Pick<LucyReply, 'outcome' | 'summary' | 'notes' | 'overview' | 'commit_type' | 'criteria_changed'> {
+  extends Pick<
+    LucyReply,
+    'outcome' | 'summary' | 'notes' | 'overview' | 'commit_type' | 'commit_subject' | 'criteria_changed'
+  > {
   round: number;
   isIdle: boolean;
 }
@@ -13,6 +16,7 @@ export interface Account {
   summary: string | null;
   notes: string[];
   type: LucyReply['commit_type'];
+  subject: string | null;
 }
 
 const distinct = (texts: (string | null)[]) => [...new Set(texts.flatMap((text) => text?.trim() || []))];
@@ -32,5 +36,6 @@ export function accountOf({ reports }: Pick<Evidence, 'reports'>): Account {
     notes: distinct(reports.map(({ notes }) => notes)),
     // Later rounds mostly fix the first, which does not make the feature a fix.
     type: done.find(({ commit_type }) => commit_type !== null)?.commit_type ?? null,
+    subject: done.findLast(({ commit_subject }) => commit_subject)?.commit_subject ?? null,
   };
 }

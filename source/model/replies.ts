@@ -122,6 +122,7 @@ export const replySchemas = {
     untested_because: orNull(sentence),
     overview: orNull(sentence),
     commit_type: orNull(word(...COMMIT_TYPES)),
+    commit_subject: orNull(sentence),
     criteria_changed: orNull(z.boolean()),
   }),
   peter: z.object({

@@ -27,8 +27,12 @@ export function findAnswerKey(checkpoint: Checkpoint, key: string): AnswerKey | 
 }
 
 /** A typed digit stands for the option of that number. */
+export function meaningOf(typed: string, options: string[]): string {
+  return (/^\d$/.test(typed.trim()) && options[Number(typed) - 1]) || typed;
+}
+
 export function answerRequest({ id, options }: Checkpoint, answer: AnswerKey, typed = ''): RunRequest {
-  const text = answer.text ?? ((/^\d$/.test(typed) && options[Number(typed) - 1]) || typed);
+  const text = answer.text ?? meaningOf(typed, options);
   return { type: 'answer', id, choice: answer.choice, text, unattended: answer.unattended };
 }
 

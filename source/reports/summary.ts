@@ -1,11 +1,13 @@
 import { limitsOf } from '../config/limits.ts';
 import type { Config } from '../config/schema.ts';
+import type { Attention } from '../model/attention.ts';
 import type { Board, Feature } from '../model/board.ts';
 import { completedKeys, readyFeatures, statusOf, unfinishedFeatures } from '../model/features.ts';
 import { personaName } from '../model/replies.ts';
 import type { History, State } from '../model/state.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
 import { whyNoBoard } from '../tasks/find-board.ts';
+import { describeOtherLists } from '../tasks/other-lists.ts';
 import { recentProgress } from '../tasks/progress.ts';
 import { currentSprint } from '../tasks/sprints.ts';
 import { bullets, joinParts } from '../text/markdown.ts';
@@ -20,6 +22,7 @@ import { statusJson } from './status.ts';
 import { isOnSubscription } from './subscription.ts';
 
 const LINES_LISTED = 15;
+const EARLIER_HEADING = 'From earlier runs, until you mark it as seen in the TUI';
 
 export interface Overview extends History {
   project: Project;
@@ -29,7 +32,7 @@ export interface Overview extends History {
 }
 
 /** What `status` prints, and `run_summary.md` holds. It reads well as plain text and as Markdown. */
-export function summarise(overview: Overview, { progress = true } = {}): string {
+export function summarise(overview: Overview, { progress = true, earlier = [] as Attention[] } = {}): string {
   const { project, state, board, config, pid } = overview;
   const status = statusJson(state, board, pid);
   const { total, completed, in_progress, pending, blocked, cancelled } = status.features;
@@ -44,7 +47,7 @@ export function summarise(overview: Overview, { progress = true } = {}): string 
     sprint && `Sprint: ${oneLine(`${sprint.id} ${sprint.name === sprint.id ? '' : sprint.name}`)} (${sprintStatus})`,
     board
       ? `Features: ${completed}/${total} completed, ${in_progress} in progress, ${pending} pending, ${blocked} blocked${cancelled > 0 ? `, ${cancelled} cancelled` : ''}`
-      : (whyNoBoard(project.root) ?? 'There is no board yet'),
+      : (whyNoBoard(project.root) ?? describeOtherLists(project.root) ?? 'There is no board yet'),
     status.next_feature && `Next feature: ${oneLine(status.next_feature)}`,
     `Phase: ${status.phase}; the runner is ${status.runner}${pid === null ? '' : ` (pid ${pid})`}`,
     ...(pid === null ? [] : describeActivity(state)),
@@ -53,11 +56,14 @@ export function summarise(overview: Overview, { progress = true } = {}): string 
   ].filter((line) => typeof line === 'string');
   const stuck = board ? describeStuck(board, state) : [];
   const isClean =
-    state.run !== null && status.checkpoints.length + stuck.length === 0 && status.stop_reason !== 'crashed';
+    state.run !== null &&
+    status.checkpoints.length + stuck.length + earlier.length === 0 &&
+    status.stop_reason !== 'crashed';
 
   return joinParts(
     list(ATTENTION_HEADING, attentionLines(status.attention)) || (isClean && NO_ATTENTION),
-    howToAnswer(status.attention),
+    list(EARLIER_HEADING, attentionLines(earlier)),
+    howToAnswer([...status.attention, ...earlier]),
     list(null, facts, Infinity),
     list(
       'Checkpoints',
@@ -67,7 +73,7 @@ export function summarise(overview: Overview, { progress = true } = {}): string 
           clip(detail, 1200),
           kind === 'plan' && state.run && clip(describeOpenPoints(state.run.plan), 1200),
           kind === 'plan' && describeDraft(state),
-          ...options.map((option) => `· ${option}`),
+          ...options.map((option, index) => `${index + 1}. ${option}`),
         ]
           .filter(Boolean)
           .join('\n')

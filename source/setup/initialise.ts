@@ -10,12 +10,14 @@ import { ensureDataFolder } from '../storage/data-folder.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
 import { createBoard } from '../tasks/edit-board.ts';
 import { findBoard, findBoardForPlan } from '../tasks/find-board.ts';
+import { describeOtherLists } from '../tasks/other-lists.ts';
 import { createProgress } from '../tasks/progress.ts';
 import { oneLine } from '../text/printable.ts';
 
 import { createText } from '../text/write-text.ts';
 import { createRepository, excludePrivately, gitState, ignoredLocalFiles } from '../workspace/repository.ts';
 import { describeOtherSteps, describeWithOrigins } from './describe-gates.ts';
+import { placeSchema } from './editor-schema.ts';
 import type { SetupAnswers, SetupNeeds } from './questions.ts';
 import { starterConfig } from './starter-config.ts';
 
@@ -64,6 +66,7 @@ export async function initialise(project: Project, options: InitOptions): Promis
   const { root } = project;
   const lines = [addBoard(root, options), addProgress(root), ...addConfig(project, options.copy)];
   ensureDataFolder(project, { gitignore: options.gitignore });
+  placeSchema(project);
   const ours = OUR_FILES.filter((file) => existsSync(join(root, file)));
   if (options.createGit) {
     await createRepository(root, options.private ? [] : ours);
@@ -87,9 +90,10 @@ function isEmpty(root: string): boolean {
 
 function addBoard(root: string, { name, description, isForPlan }: InitOptions): string {
   const board = findBoard(root);
-  if (board && (!isForPlan || findBoardForPlan(root))) return `Kept ${relative(root, board)}.`;
+  const kept = isForPlan ? findBoardForPlan(root) : board;
+  if (kept) return `Kept ${relative(root, kept)}.`;
   createBoard(join(root, BOARD_FILE), { name: name || basename(root), description: description ?? '' });
-  if (!board) return `Created ${BOARD_FILE}.`;
+  if (!board) return `Created ${BOARD_FILE}. ${describeOtherLists(root) ?? ''}`.trim();
   return `Created ${BOARD_FILE} for the plan, since ${oneLine(relative(root, board))} holds other work. From now on, name that with --board to run it or add to it.`;
 }
 

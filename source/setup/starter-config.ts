@@ -5,6 +5,15 @@ import { configSchema } from '../config/schema.ts';
 import { type Gate, runsTests } from '../model/gates.ts';
 import { formatTokens } from '../text/quantities.ts';
 import { describeOtherSteps, originOf } from './describe-gates.ts';
+import { SCHEMA_LINE } from './editor-schema.ts';
+
+/** Prettier's indents and quotes are each project's own, so the file opts out, or it would turn a format gate red. */
+const HEAD = `${SCHEMA_LINE}
+# Every key is optional. \`harness config show\` lists them all, and where each value comes from.
+# prettier-ignore
+---
+version: 1
+`;
 
 const toYaml = (value: unknown) => stringify(value, { lineWidth: 0 });
 
@@ -19,7 +28,7 @@ export function starterConfig(root: string, { setup, gates }: Omit<Checks, 'star
     : '';
   const others = describeOtherSteps(root, gates).map((line) => `#   ${line}\n`);
   const sections = [
-    '# Every key is optional. `harness config show` lists them all, and where each value comes from.\nversion: 1\n',
+    HEAD,
     setup && `# Runs when a lane is new, or its dependency manifests changed.\n${toYaml({ setup })}`,
     gates.length > 0 && `# A feature lands only when all of these pass.${ifOptional}\ngates:\n${entries.join('')}`,
     others.length > 0 && `# CI also has these steps. To have one run, add it to the gates.\n${others.join('')}`,

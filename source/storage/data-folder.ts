@@ -20,6 +20,8 @@ export function dataPaths({ data }: Project) {
   };
 }
 
+export const deskFile = ({ home }: Project) => join(home, 'desk.json');
+
 /** Where to read the history. After a clean that is the spare, until a command that takes the lock puts it back. */
 export function historyPaths(project: Project): Record<'journal' | 'state' | 'receipts', string> {
   const paths = dataPaths(project);

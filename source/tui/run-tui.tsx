@@ -1,5 +1,6 @@
 import { createStore } from 'zustand';
 import { readSnapshot, type Snapshot } from '../client/snapshot.ts';
+import { lastKeyAt, readDeskMemory } from '../storage/seen.ts';
 import { listTranscripts } from '../storage/transcripts.ts';
 import { addWork } from './actions/add.tsx';
 import { launch } from './actions/run.tsx';
@@ -9,7 +10,6 @@ import type { TuiOptions } from './controls.ts';
 import { agentProblemsOf } from './dialogs/terms.tsx';
 import { followFocus } from './focus.ts';
 import { AppScreen } from './screen.tsx';
-import { lastKeyAt, readDeskMemory } from './store/seen.ts';
 import { nextMove } from './store/selectors.ts';
 import { firstView, type ProjectData } from './store/state.ts';
 import { showFullScreen } from './terminal/full-screen.tsx';

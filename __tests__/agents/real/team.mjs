@@ -38,6 +38,7 @@ export const REPLIES = {
     untested_because: null,
     overview: null,
     commit_type: null,
+    commit_subject: null,
     criteria_changed: null,
   },
   Peter: {

@@ -19,8 +19,9 @@ test('a standing message goes to every turn, until M withdraws it', async () => 
   const place = project({ script: { lucy: slowLucy } });
   const tui = await openTui(place, ['--start']);
   await tui.waitFor('lucy is at work');
-  await tui.hit('m', 'Message about a');
-  await tui.hit(`${KEY.tab}${KEY.tab}Use tabs${KEY.enter}`, '1 message for every turn: Use tabs');
+  await tui.hit('m', 'Message to the next agent on a');
+  await tui.hit(`${KEY.tab}${KEY.tab}`, 'Message to every agent');
+  await tui.hit(`Use tabs${KEY.enter}`, '1 message for every turn: Use tabs');
   await tui.hit('M', 'Withdrew 1 message');
   place.release('go');
   await tui.waitFor('Test the sprint?');

@@ -153,9 +153,11 @@ describe('in a shell', () => {
     await expectRestored(shell);
   });
 
-  test('Ctrl-Z gives the shell back, and fg the screen, at its new size', async () => {
-    const { shell } = await openInShell();
-    await shell.hit(KEY.ctrlZ, 'Stopped');
+  test.for(['Ctrl-Z', 'SIGTSTP'])('%s gives the shell back, and fg the screen, at its new size', async (how) => {
+    const { shell, pid } = await openInShell();
+    if (how === 'Ctrl-Z') shell.press(KEY.ctrlZ);
+    else process.kill(pid, 'SIGTSTP');
+    await shell.waitFor('Stopped');
     await expectRestored(shell);
     shell.resize(90, 20);
     await shell.hit(`fg${KEY.enter}`, 'lucy is at work');

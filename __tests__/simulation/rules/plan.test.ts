@@ -78,3 +78,43 @@ test('--once is refused with a new idea, which it could not limit', async () => 
   await place.expectExit(2, 'run', 'Export', '--once');
   expect(place.calls()).toEqual([]);
 });
+
+test.each([
+  ['2', 'JSON'],
+  ['7', '7'],
+])('--answer %s to a question with two options means %s', async (answer, meant) => {
+  const place = simulate({ features: [], script: { jeff: askingJeff } });
+  expect((await place.expectExit(3, 'plan', 'Export')).stderr).toContain('2. JSON');
+  await place.expectExit(0, 'approve', '--answer', answer);
+  await place.expectExit(3, 'resume');
+  expect(place.turns('jeff')[1].prompt).toMatch(new RegExp(`Which format\\?[^?]{0,30}\\b${meant}\\b`));
+});
+
+test('the empty board of a plan that was given up hides no list that comes later', async () => {
+  const place = simulate({ features: null, script: { jeff: askingJeff } });
+  await place.expectExit(3, 'plan', 'Export');
+  await place.expectExit(0, 'reset', '--all', '--yes');
+  place.write({ 'tasks.md': '- [ ] T001 Export\n' });
+  expect((await place.status()).features.total).toBe(1);
+  await place.expectExit(0, 'code');
+  expect(place.read('tasks.md')).toBe('- [x] T001 Export\n');
+});
+
+test('a board with nothing to do names the list that it hides', async () => {
+  const place = simulate({ features: [{ id: 'a', status: 'completed' }] });
+  place.write({ 'tasks.md': '- [ ] T001 Export\n' });
+  expect((await place.harness('code')).stderr).toContain('--board tasks.md');
+});
+
+test.each([
+  ['TODO.md', '- [ ] Export\n', '--board TODO.md'],
+  ['.ralph/fix_plan.md', '- [ ] Export\n', '--board .ralph/fix_plan.md'],
+  ['IMPLEMENTATION_PLAN.md', 'Export it all.\n', '--plan IMPLEMENTATION_PLAN.md'],
+])('%s is named, and is not run unasked', async (name, text, advice) => {
+  const place = simulate({ features: null, files: { [name]: text } });
+  for (const command of ['code', 'status', 'validate', 'run']) {
+    const { stdout, stderr } = await place.harness(command);
+    expect(stdout + stderr).toContain(advice);
+  }
+  expect(place.calls()).toEqual([]);
+});

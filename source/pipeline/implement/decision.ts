@@ -94,9 +94,9 @@ export function implementStage(to: Exits<'done' | 'overridden' | 'tooBig'>) {
 
 function reportOf(
   { round, rounds: { isIdle } }: Attempt,
-  { outcome, summary, notes, overview, commit_type, criteria_changed }: LucyReply,
+  { outcome, summary, notes, overview, commit_type, commit_subject, criteria_changed }: LucyReply,
 ): RoundReport {
-  return { round, isIdle, outcome, summary, notes, overview, commit_type, criteria_changed };
+  return { round, isIdle, outcome, summary, notes, overview, commit_type, commit_subject, criteria_changed };
 }
 
 function hasStronger({ config }: Situation): boolean {

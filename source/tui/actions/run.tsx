@@ -1,12 +1,12 @@
 import { limitsOf } from '../../config/limits.ts';
 import { isAboutOwnPulls, unfinishedRun } from '../../model/state.ts';
+import { changeDeskMemory } from '../../storage/seen.ts';
 import { formatTokens, formatUsd, parseTokens, parseUsd } from '../../text/quantities.ts';
 import type { App } from '../app.ts';
 import { Row } from '../components/text.tsx';
 import type { StartRequest } from '../controls.ts';
 import { keyOf } from '../keys.ts';
 import { unseenOfRun } from '../store/desk.ts';
-import { changeDeskMemory } from '../store/seen.ts';
 import { laneKeys, markedFeature, optionsOf, runningSteps } from '../store/selectors.ts';
 import type { Mode } from '../store/state.ts';
 
@@ -77,12 +77,13 @@ export function writeMessage(app: App): void {
     (step) => step.actor !== 'gates' && (!feature || step.feature === feature.key),
   );
   const mode = (label: string, about: typeof feature, once: boolean, interrupt = false): Mode => ({
+    title: `Message to ${once ? 'the next agent' : 'every agent'}${about ? ` on ${about.id}` : ''}`,
     label,
     submit: (text) => app.send({ type: 'say', text, feature: about?.key ?? null, interrupt, once }),
   });
   const picked = state.selected && feature;
   app.prompt({
-    title: feature ? `Message about ${feature.id}` : 'Message',
+    title: 'Message',
     modes: [
       mode('send for the next turn', feature, true),
       ...(hasTurn ? [mode('interrupt this turn', feature, true, true)] : []),

@@ -20,7 +20,7 @@ export function PromptDialog({ prompt, room }: { prompt: Prompt; room: Size }) {
   };
   return (
     <Panel
-      title={prompt.title}
+      title={mode?.title ?? prompt.title}
       note={mode && other && <Span as="accent">{mode.label}</Span>}
       edge="focus"
       maxHeight={room.height}

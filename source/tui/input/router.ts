@@ -1,10 +1,10 @@
 import type { Checkpoint } from '../../model/checkpoints.ts';
+import { recordKey } from '../../storage/seen.ts';
 import { answerFor } from '../actions/answer.tsx';
 import { perform } from '../actions/perform.ts';
 import type { App } from '../app.ts';
 import { actionOf, type KeyAction, keyOf, MOVES } from '../keys.ts';
 import { mainContentOf } from '../store/main-content.ts';
-import { recordKey } from '../store/seen.ts';
 import { checkpointOf, isChoosing } from '../store/selectors.ts';
 import { type Input, nameOf, typedBy } from './keypress.ts';
 import { afterRender } from './panel-keys.ts';

@@ -8,9 +8,9 @@ import type { State } from '../../model/state.ts';
 import { attentionOf } from '../../model/work-attention.ts';
 import { KIND_NAMES } from '../../reports/attention-text.ts';
 import { checksInRun, TRIED_HEADING } from '../../reports/checks-text.ts';
+import type { DeskMemory } from '../../storage/seen.ts';
 import { shortHash } from '../../text/names.ts';
 import { memoLast } from './memo-last.ts';
-import type { DeskMemory } from './seen.ts';
 import type { ProjectData } from './state.ts';
 
 /** How far back the desk looks for what earlier runs landed, in features. */

@@ -6,11 +6,11 @@ import type { LiveSnapshot, Subscription } from '../../client/subscribe.ts';
 import { BATCH_MILLISECONDS, BEAT_MILLISECONDS, subscribe } from '../../client/subscribe.ts';
 import { activeWaits } from '../../reports/run-status.ts';
 import { isOnSubscription } from '../../reports/subscription.ts';
-import { dataPaths } from '../../storage/data-folder.ts';
+import { dataPaths, deskFile } from '../../storage/data-folder.ts';
 import { stampOf } from '../../storage/follow-file.ts';
+import { readDeskMemory } from '../../storage/seen.ts';
 import { listTranscripts, transcriptPath } from '../../storage/transcripts.ts';
 import { memoLast } from './memo-last.ts';
-import { deskFile, readDeskMemory } from './seen.ts';
 import type { ProjectData } from './state.ts';
 
 /** The screen takes a stream twice as often once rows would scroll past unseen. */

@@ -2,13 +2,13 @@ import type { ReactNode } from 'react';
 import type { LiveSnapshot } from '../../client/subscribe.ts';
 import type { RunOptions } from '../../model/options.ts';
 import type { CodeLine } from '../../model/steering.ts';
+import type { DeskMemory } from '../../storage/seen.ts';
 import type { TranscriptFile } from '../../storage/transcripts.ts';
 import type { MenuItem } from '../components/choices.tsx';
 import type { Spot } from '../diff/rows.ts';
 import type { Field } from '../input/field.ts';
 import type { Theme, ThemeRole } from '../theme.ts';
 import type { ScrollPosition } from '../transcript/scroll.ts';
-import type { DeskMemory } from './seen.ts';
 
 /** All that a frame is drawn from. */
 export interface AppState extends ProjectData, View {
@@ -54,6 +54,8 @@ export interface Prompt {
 }
 
 export interface Mode {
+  /** In place of the prompt's. */
+  title?: string;
   label: string;
   body?: ReactNode;
   placeholder?: string;

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { render, useApp, useStdout } from 'ink';
-import type { ReactNode } from 'react';
+import { type ReactNode, useEffect, useEffectEvent } from 'react';
 import { type Input, Keypress } from '../input/keypress.ts';
 import { actionOf } from '../keys.ts';
 import { holdHeapDown } from '../short-cuts/heap.ts';
@@ -19,6 +19,8 @@ const SIGNALS = ['SIGHUP', 'SIGINT', 'SIGQUIT', 'SIGTERM'] as const;
 const SIGNAL_MILLISECONDS = 50;
 
 let isLent = false;
+/** Handles a SIGTSTP from outside, which would otherwise stop us with the screen still ours. */
+let onStopSignal: (() => void) | null = null;
 
 /** Draws on the alternate screen until `exit`, a signal or a crash. Ink restores the terminal after each. */
 export async function showFullScreen(screen: ReactNode): Promise<void> {
@@ -62,6 +64,7 @@ export function useTerminal(): Terminal {
     exit: () => exit(),
     async lend(use) {
       isLent = true;
+      if (onStopSignal) process.off('SIGTSTP', onStopSignal);
       // A read would take the other program's keys, or fail once a shell has put us in the background.
       process.stdin.pause();
       try {
@@ -72,6 +75,7 @@ export function useTerminal(): Terminal {
         process.kill(process.pid, 'SIGWINCH');
         await sleep(SIGNAL_MILLISECONDS);
         isLent = false;
+        if (onStopSignal && !process.listeners('SIGTSTP').includes(onStopSignal)) process.on('SIGTSTP', onStopSignal);
       }
     },
   };
@@ -82,6 +86,16 @@ export function TerminalKeys({ onInput }: { onInput(input: Input): void }) {
   const { lend } = useTerminal();
   // Ink draws its whole frame again after whatever is written through it.
   const { write } = useStdout();
+  const suspendNow = useEffectEvent(() => void lend(suspend));
+  useEffect(() => {
+    const listener = () => suspendNow();
+    onStopSignal = listener;
+    process.on('SIGTSTP', listener);
+    return () => {
+      onStopSignal = null;
+      process.off('SIGTSTP', listener);
+    };
+  }, []);
   function take(input: Input): void {
     const action = input.type === 'key' && actionOf(input.key);
     if (action === 'suspend') void lend(suspend);

@@ -4,9 +4,10 @@ import { mkdirSync, statSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import type { Project } from '../../storage/project.ts';
-import { readText } from '../../text/read-text.ts';
-import { writeText } from '../../text/write-text.ts';
+import { readText } from '../text/read-text.ts';
+import { writeText } from '../text/write-text.ts';
+import { deskFile } from './data-folder.ts';
+import type { Project } from './project.ts';
 
 const MOST_REMEMBERED = 5000;
 
@@ -18,7 +19,6 @@ const deskMemorySchema = z.object({
 });
 export type DeskMemory = z.infer<typeof deskMemorySchema>;
 
-export const deskFile = ({ home }: Project) => join(home, 'desk.json');
 const lastKeyFile = ({ home }: Project) => join(home, 'last-seen');
 
 /** A damaged file only brings back what was seen. */
