@@ -20,7 +20,8 @@ const addsContent = ({ files }: LoggedCommit, { blobs }: Own) =>
   files.some(({ status, blob }) => status === 'A' && blobs.has(blob));
 const touches = ({ files }: LoggedCommit, { paths }: Own) => files.some(({ from }) => paths.has(from));
 const isFeature = (commit: LoggedCommit) => named(commit, TRAILER).length > 0;
-const isRevert = (commit: LoggedCommit) => !isFeature(commit) && named(commit, REVERT).length > 0;
+const renames = ({ files }: LoggedCommit, { paths }: Own) =>
+  files.some(({ from, path }) => paths.has(from) && !paths.has(path));
 const named = ({ message }: { message: string }, line: RegExp) =>
   [...message.matchAll(line)].map(([, name = '']) => name);
 
@@ -42,10 +43,7 @@ export async function findFeature(checkout: Checkout, tip: string, feature: Land
   const hasCommit = place !== null;
   const found = record ? await findCode(checkout, tip, record, !hasCommit || isNamedByRevert) : 'changed';
   const code = found === 'absent' ? explainAbsence(checkout, log, own, hasCommit) : found;
-  // A revert may name a squash, or an earlier landing of the same code, and still be what took this one out.
-  const last = log.findLast((commit) => touches(commit, own));
-  const isTakenOut = code === 'absent' || code === 'backed_out';
-  const isReverted = isNamedByRevert || (isTakenOut && last !== undefined && isRevert(last));
+  const isReverted = isNamedByRevert || (found === 'absent' && endsInRevert(log, own));
   const isUncommitted = !hasCommit && code !== 'there' && (await hasEdits(checkout, [...own.paths]));
   return { place, hasCommit, isReverted, code, carriedTick: record?.carriedTick ?? false, isUncommitted };
 }
@@ -84,6 +82,12 @@ function followCommit(log: LoggedCommit[], { id, landed, latest, since }: Landed
   return { copy, isNamedByRevert: isReverted };
 }
 
+/** A revert may name a squash, or an earlier landing of the same code, and still be what took this one out. */
+function endsInRevert(log: LoggedCommit[], own: Own): boolean {
+  const last = log.findLast((commit) => touches(commit, own));
+  return last !== undefined && named(last, REVERT).length > 0 && !isFeature(last) && !renames(last, own);
+}
+
 /** Whole files are compared first. The patch is tried only if `isInDoubt`, since that takes many git calls. */
 async function findCode(checkout: Checkout, tip: string, record: RecordedChange, isInDoubt: boolean) {
   const { git, history } = checkout;
@@ -108,9 +112,8 @@ async function findCode(checkout: Checkout, tip: string, record: RecordedChange,
 /** Code is also missing from its files once they are renamed, and once a later feature has replaced it. */
 function explainAbsence({ isShared }: Checkout, log: LoggedCommit[], own: Own, hasCommit: boolean): Traces['code'] {
   const { paths } = own;
-  const renames = ({ files }: LoggedCommit) => files.some(({ from, path }) => paths.has(from) && !paths.has(path));
   // After an amend or a squash, a renamed file shows as a new one.
-  if (log.some((commit) => renames(commit) || (!isFeature(commit) && addsContent(commit, own)))) return 'changed';
+  if (log.some((commit) => renames(commit, own) || (!isFeature(commit) && addsContent(commit, own)))) return 'changed';
   const remover = hasCommit && log.findLast((commit) => touches(commit, own));
   if (!remover) return 'absent';
   if (isFeature(remover)) return 'changed';
