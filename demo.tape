@@ -1,7 +1,8 @@
 # Records docs/demo.gif and docs/desk.png. A GIF straight from vhs is rescaled and dithered, which blurs it and triples its size.
 #   npm run build && rm -rf dist-frames && vhs demo.tape    # as root, with VHS_NO_SANDBOX=true
-#   ffmpeg -y -r 6 -i dist-frames/frame-text-%05d.png -vf 'pad=iw+24:ih+24:12:12:0x1e1e2e,split[a][b];[a]palettegen=64[p];[b][p]paletteuse=dither=none' docs/demo.gif
+#   ffmpeg -y -r 5 -pattern_type glob -i 'dist-frames/frame-text-*.png' -vf 'pad=iw+24:ih+24:12:12:0x1e1e2e,split[a][b];[a]palettegen=128[p];[b][p]paletteuse=dither=none' docs/demo.gif
 #   gifsicle --batch -O3 docs/demo.gif
+# Before ffmpeg, thin out the frames in which agents work, so that the GIF lasts under a minute. The same filter shrinks docs/desk.png.
 # docs/page.png is `harness report --html` of a `harness demo --dir`, in Chromium at a desk's width and a phone's.
 Output dist-frames/
 

@@ -28,6 +28,7 @@ export async function writePage(project: Project, scope: ReportScope, file: stri
   const { root } = project;
   const { state, board, config } = await readSnapshot(project);
   const known = redactorOutsideRun(root, config);
+  const redact = <T>(json: T) => withoutRecognised(known.value(json));
   const vcs = state.run?.options.vcs;
   const content = {
     ...scope,
@@ -36,10 +37,10 @@ export async function writePage(project: Project, scope: ReportScope, file: stri
     billing: { subscription: isOnSubscription(project, config) },
   };
   // The journal is redacted, but only of the secrets that were known when it was written.
-  const page = await reportPage(known.value(content), {
+  const page = await reportPage(await redact(content), {
     reader: await openWork(project, vcs === 'snapshot' || vcs === 'off'),
     boardFile: board && relative(root, board.file),
-    redact: (json) => withoutRecognised(known.value(json)),
+    redact,
     readPicture: (path) => readPicture(project, path),
   });
   writeText(file, page);
