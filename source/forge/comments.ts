@@ -102,10 +102,9 @@ async function withoutReplies(posted: Posted[], people: People) {
   const [others, answered] = [[] as Posted[], new Set<string>()];
   for (const comment of posted) {
     const id = MARK.exec(comment.body)?.[1];
-    // An app's token is not told its own login, and only an app's login ends so.
-    const mayBeUs = people.self === null && comment.author?.endsWith('[bot]');
-    if (id && (mayBeUs || (await people.mayDirect(comment.author)))) answered.add(id);
-    else others.push(comment);
+    if (id && people.isUs(comment.author)) answered.add(id);
+    // What a colleague's harness has replied answers nothing for us, and asks nothing of us.
+    else if (!id || !(await people.mayDirect(comment.author))) others.push(comment);
   }
   return { others, answered };
 }

@@ -17,6 +17,8 @@ export interface Forge {
 
   /** The pull request from this branch of ours: the open one, or else the latest. */
   findPullRequest(branch: string): Promise<PullRequest | null>;
+  /** The open ones that the token's own user opened from a branch of our remote, oldest first. */
+  ownPullRequests(): Promise<PullRequest[]>;
   /** If the branch has an open pull request already, that one is returned. */
   createPullRequest(request: NewPullRequest): Promise<PullRequest>;
   pullRequest(number: number): Promise<PullRequest>;
@@ -86,6 +88,7 @@ export interface PullRequest {
   url: string;
   state: 'open' | 'merged' | 'closed';
   draft: boolean;
+  title: string;
   /** As stored, HTML comments included. Not for a model, since others can edit it. */
   body: string;
   branch: string;
@@ -145,7 +148,7 @@ export interface ForgeComment {
   needless: 'dismissed' | 'resolved' | 'praise' | null;
   /** What a review decided. Null for the other kinds, and for a review that only comments. */
   verdict: 'approved' | 'changes_requested' | null;
-  /** Our reply to it is on the forge. */
+  /** The token's own user has replied to it, through harness. */
   answered: boolean;
 }
 

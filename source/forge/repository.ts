@@ -35,6 +35,8 @@ export const pullSchema = z.object({
   html_url: z.string(),
   state: z.enum(['open', 'closed']),
   draft: z.boolean().default(false),
+  user: login,
+  title: z.string(),
   body: text,
   merged_at: z.string().nullable(),
   mergeable: z.boolean().nullish(),
@@ -53,12 +55,24 @@ export function pullRequestOf(pull: z.infer<typeof pullSchema>): PullRequest {
     url: pull.html_url,
     state: pull.merged_at ? 'merged' : pull.state,
     draft: pull.draft,
+    title: pull.title,
     body: pull.body,
     branch: pull.head.ref,
     headCommit: pull.head.sha,
     base: pull.base.ref,
     mergeable: pull.mergeable ?? null,
   };
+}
+
+/** Anyone can copy our words and our branch's name, so only the forge's word on who opened it counts. */
+export function ownAmong<T extends z.infer<typeof pullSchema>>(
+  pulls: T[],
+  author: string | null,
+  { pushedTo }: Repositories,
+): T[] {
+  return pulls
+    .filter(({ user, head }) => author !== null && user === author && head.repo?.full_name === pushedTo.full_name)
+    .sort((one, other) => one.number - other.number);
 }
 
 interface Repositories {

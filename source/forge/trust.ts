@@ -7,7 +7,8 @@ export class People {
   readonly #answers = new Map<string, Promise<boolean>>();
 
   constructor(
-    readonly self: string | null,
+    /** `author` is the login that we write under. An app has one too, but is no `self` whose word directs an agent. */
+    private readonly own: { self: string | null; author: string | null },
     private readonly bots: string[],
     private readonly hasWriteAccess: (login: string) => Promise<boolean>,
   ) {}
@@ -15,10 +16,14 @@ export class People {
   /** The token's user counts, since a contributor's own word needs nobody's leave. */
   async mayDirect(login: string | null): Promise<boolean> {
     if (login === null) return false;
-    if (login === this.self) return true;
+    if (login === this.own.self) return true;
     const answer = this.#answers.get(login) ?? this.hasWriteAccess(login);
     this.#answers.set(login, answer);
     return answer;
+  }
+
+  isUs(login: string | null): boolean {
+    return login !== null && login === this.own.author;
   }
 
   isBot(login: string | null): boolean {

@@ -24,12 +24,35 @@ const followUpItem = z.discriminatedUnion('kind', [
 export type FollowUpItem = z.infer<typeof followUpItem>;
 export type CommentItem = Extract<FollowUpItem, { kind: 'comment' }>;
 
+const count = z.number().int().min(0).max(9999);
+
+/** What a pull request has had so far: its rounds, those of them that cost a turn, and the checks and conflicts in them. */
+export const tallySchema = z.object({ rounds: count, paid: count, handled: z.array(text) });
+export type Tally = z.infer<typeof tallySchema>;
+
+/** A pull request of ours that another clone opened. `rounds` are those that its commits show. */
+export const foundPullSchema = z.object({
+  number: z.number(),
+  url: text,
+  branch: text,
+  base: text,
+  draft: z.boolean(),
+  features: z.array(z.object({ key: text, id: text, title: text, sprint: text, fingerprint: text })),
+  board: text,
+  hasTicks: z.boolean(),
+  commit: text,
+  baseCommit: text,
+  rounds: count,
+});
+export type FoundPull = z.infer<typeof foundPullSchema>;
+
 /** What a look at the forge found that the journal does not know. */
 export const pullNewsSchema = z.object({
   pull,
   state: z.enum(['open', 'merged', 'closed']),
   base: text,
   items: z.array(followUpItem),
+  tally: tallySchema.nullish(),
 });
 export type PullNews = z.infer<typeof pullNewsSchema>;
 
@@ -55,8 +78,11 @@ export const pullEvents = [
   }),
   /** The checkout's board has uncommitted edits, and the pull request changes that file too. */
   z.object({ type: z.literal('board_left_edited'), pull }),
-  /** The user skipped its push. */
-  z.object({ type: z.literal('pull_request_declined'), pull }),
+  /** The user skipped its push, or another clone has meanwhile opened the `rival` for the same work. */
+  z.object({ type: z.literal('pull_request_declined'), pull, rival: z.number().optional() }),
+  z.object({ type: z.literal('pull_request_found'), ...foundPullSchema.shape }),
+  /** Another clone has done rounds on it. */
+  z.object({ type: z.literal('rounds_found'), pull, tally: tallySchema }),
   /** Someone gave it another base on the forge. */
   z.object({ type: z.literal('pull_request_moved'), pull, base: text }),
   z.object({ type: z.literal('pull_request_ended'), pull, state: z.enum(['merged', 'closed']) }),

@@ -3,7 +3,7 @@
 import type { Identity } from './board.ts';
 import { deliveryOf } from './delivery.ts';
 import type { RunOptions } from './options.ts';
-import type { CommentItem, FollowUpItem } from './pull-events.ts';
+import type { CommentItem, FollowUpItem, Tally } from './pull-events.ts';
 import type { Receipts } from './receipt.ts';
 import type { State } from './state.ts';
 
@@ -33,8 +33,10 @@ export interface FollowUp {
 }
 
 export interface Pull {
-  /** The number of the event that proposed it. */
+  /** The number of the event that proposed it, or found it. */
   id: number;
+  /** Another clone opened it, so its features have no receipts here. */
+  isTakenUp: boolean;
   features: Identity[];
   /** The board that lists them, from the project's folder. */
   board: string;
@@ -63,8 +65,27 @@ export function newPull(
   id: number,
   proposal: Pick<Pull, 'features' | 'board' | 'hasTicks' | 'branch' | 'commit' | 'baseCommit'>,
 ): Pull {
-  const progress = { opened: null, isSettled: false, rounds: 0, freeRounds: 0, leftOver: null };
+  const progress = { opened: null, isTakenUp: false, isSettled: false, rounds: 0, freeRounds: 0, leftOver: null };
   return { id, ...proposal, ...progress, handled: [], followUps: [] };
+}
+
+/** Up to the follow-up that is at work. A comment needs no place in it, since its reply is on the forge. */
+export function tallyOf({ rounds, freeRounds, handled, followUps }: Pull): Tally {
+  const later = followUps.slice(1);
+  const isDone = (id: string) => !later.some(({ items }) => items.some((item) => item.id === id));
+  return {
+    rounds: rounds - later.length,
+    paid: rounds - freeRounds - later.filter(({ outcome }) => outcome !== 'over_limit').length,
+    handled: handled.filter((id) => /^(check|conflict) /.test(id) && isDone(id)),
+  };
+}
+
+/** The pull request, with the rounds that other clones have done on it. A tally never takes one away. */
+export function counting(pull: Pull, tally: Tally | null | undefined): Pull {
+  if (!tally) return pull;
+  const paid = Math.max(tally.paid, pull.rounds - pull.freeRounds);
+  const rounds = Math.max(tally.rounds, pull.rounds, paid);
+  return { ...pull, rounds, freeRounds: rounds - paid, handled: [...new Set([...pull.handled, ...tally.handled])] };
 }
 
 /** What a new run takes over. A branch that was never pushed is proposed afresh, with whatever a later run adds to it. */
@@ -105,10 +126,17 @@ export function openPulls({ pulls }: State): Pull[] {
 }
 
 /** The pull request that holds this feature and has not ended, opened or not. */
-export function pendingPullOf({ pulls }: State, { key, title, sprint }: Identity): Pull | undefined {
+export function pendingPullOf({ pulls }: Pick<State, 'pulls'>, { key, title, sprint }: Identity): Pull | undefined {
   // An id that comes back under another title is another feature, but a renamed issue is the same issue.
   const isSame = (held: Identity) => held.key === key && (held.title === title || sprint === ISSUES_SPRINT);
   return pulls.find(({ isSettled, features }) => !isSettled && features.some(isSame));
+}
+
+/** The open pull request, of another clone's, that holds all that this one would propose. */
+export function rivalOf(state: State, { features }: Pull): Pull | undefined {
+  return openPulls(state).find(
+    (other) => other.isTakenUp && features.every((feature) => pendingPullOf({ pulls: [other] }, feature)),
+  );
 }
 
 export function findFollowUp({ pulls }: Pick<State, 'pulls'>, key: string | null) {

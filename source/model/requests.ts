@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { pullNewsSchema } from './pull-events.ts';
+import { foundPullSchema, pullNewsSchema } from './pull-events.ts';
 import { choiceSchema, codeLineSchema, usageSchema } from './schemas.ts';
 
 /** What a TUI or a command asks of the lock's holder. A `feature` is a key or an id. */
@@ -34,7 +34,7 @@ export const requestSchema = z.discriminatedUnion('type', [
   /** The user has set these keys in this file. */
   z.object({ type: z.literal('config'), file: z.string(), paths: z.array(z.array(z.string())) }),
   /** From `follow`: take in this news, and work on our open pull requests too. */
-  z.object({ type: z.literal('follow'), news: z.array(pullNewsSchema) }),
+  z.object({ type: z.literal('follow'), news: z.array(pullNewsSchema), found: z.array(foundPullSchema) }),
   z.object({ type: z.literal('add'), title: z.string().min(1), criteria: z.array(z.string()) }),
   z.object({ type: z.literal('comment'), feature: z.string(), text: z.string(), at: codeLineSchema.nullable() }),
   /** Answers "Is this what you meant?". A null `number` means the feature's one open question. */

@@ -239,9 +239,9 @@ export function isAboutOwnPulls(run: Run | null): boolean {
   );
 }
 
-/** The open pull requests that each hold a feature of their own. */
+/** The open pull requests that this clone opened, each for a feature of its own. */
 export function pullsToTest({ pulls }: State): State['pulls'] {
-  return pulls.filter(({ hasTicks, opened }) => !hasTicks && opened?.state === 'open');
+  return pulls.filter(({ hasTicks, isTakenUp, opened }) => !hasTicks && !isTakenUp && opened?.state === 'open');
 }
 
 export function newRun(options: RunOptions, state: State): Run {

@@ -16,7 +16,7 @@ import type { Gate, GateResult } from '../model/gates.ts';
 import type { AmyCheck } from '../model/kept-checks.ts';
 import type { Proof } from '../model/proof.ts';
 import type { ProposedChecks } from '../model/proposed-checks.ts';
-import type { CommentItem } from '../model/pull-events.ts';
+import type { CommentItem, FoundPull } from '../model/pull-events.ts';
 import type { FollowUp, Pull } from '../model/pulls.ts';
 import type { Receipt } from '../model/receipt.ts';
 import type { FeatureDraft, Persona, Reply, SprintDraft } from '../model/replies.ts';
@@ -164,6 +164,8 @@ export interface PullAccess {
   remote: Remote;
   /** The run's board, from the project's folder. */
   board: string;
+  /** Our open pull requests that the journal does not know. */
+  findOurs(signal: AbortSignal): Promise<FoundPull[]>;
   describe(pull: Pull): Promise<{ title: string; body: string; draft: boolean }>;
   replyTo(comment: CommentItem, followUp: FollowUp, work: Evidence | undefined): string;
   withFollowUp(body: string, followUp: FollowUp, work: Evidence): string;

@@ -33,6 +33,9 @@ const ROOM_FOR_MARKS = 200;
 /** Of the forge's limit. The rest is for follow-ups, and for whatever a person adds. */
 const BODY_SHARE = 0.8;
 
+/** Each body says this, and so another clone knows it for ours. */
+export const SIGNATURE = 'Models wrote and reviewed this change, driven by harness';
+
 type PullBilling = { subscription: boolean };
 
 interface Proposal {
@@ -161,7 +164,7 @@ function describeCost({ receipts, run, billing }: Proposal): string {
   const agents = nameAgents(receipts.flatMap(({ contributions }) => contributions));
   return joinParts(
     bullets([...lines, ...(run ? [`The whole run: ${describeSpend(run.spend, billing)}`] : [])].map(plain)),
-    `Models wrote and reviewed this change, driven by harness (${plain(agents.join(', '))}).`,
+    `${SIGNATURE} (${plain(agents.join(', '))}).`,
   );
 }
 

@@ -2,12 +2,13 @@
 
 import { deliveryOf } from '../model/delivery.ts';
 import type { JournalEntry } from '../model/events.ts';
+import type { FoundPull } from '../model/pull-events.ts';
 import { describeItems, findFollowUp, openedOf, type Pull, pullById } from '../model/pulls.ts';
 import { runOf, type State } from '../model/state.ts';
 import { clip, oneLine } from '../text/printable.ts';
 import { nameSome } from '../text/quantities.ts';
 
-function featuresOf({ features }: Pull): string {
+function featuresOf({ features }: Pick<Pull, 'features'>): string {
   return nameSome(features.map(({ id }) => id));
 }
 
@@ -26,6 +27,10 @@ export function describePull(pull: Pull): string {
   );
 }
 
+export function describeFound(pull: FoundPull): string {
+  return oneLine(`#${pull.number} is already open, for ${featuresOf(pull)}: ${pull.url}`);
+}
+
 /** Null for an event that says nothing of a pull request. */
 export function describePullEvent(entry: JournalEntry, state: State): string | null {
   const about = (pull: Pull | undefined, text: string) => (pull ? oneLine(`#${openedOf(pull).number} ${text}`) : null);
@@ -39,6 +44,10 @@ export function describePullEvent(entry: JournalEntry, state: State): string | n
         pullById(state, entry.pull),
         `is open${entry.draft ? ' as a draft' : ''}, for ${featuresOf(pullById(state, entry.pull))}: ${entry.url}`,
       );
+    case 'pull_request_found':
+      return describeFound(entry);
+    case 'pull_request_declined':
+      return entry.rival ? `#${entry.rival} holds the same work, so ours stays on its local branch.` : null;
     case 'board_left_edited':
       return oneLine(
         `${pullById(state, entry.pull).board} has uncommitted edits in your checkout, and the pull request changes it too. Commit or stash them before you pull the merge.`,

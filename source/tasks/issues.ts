@@ -26,17 +26,22 @@ export function issueNumberOf({ sprint, id }: { sprint: string; id: string }): n
   return digits ? Number(digits) : null;
 }
 
+/** Those of the `issues` that this one says it depends on. */
+export function neededBy({ number, body }: IssueText, issues: IssueText[]): IssueText[] {
+  const named = [...body.matchAll(DEPENDENCY)].map(([, digits]) => Number(digits));
+  return issues.filter((other) => other.number !== number && named.includes(other.number));
+}
+
 export function issueBoard(issues: IssueText[], statusOf: (id: string) => FeatureStatus) {
-  const features = issues.map(({ number, title, body, comments }) => {
-    const named = [...body.matchAll(DEPENDENCY)].map(([, digits]) => Number(digits));
-    const needed = issues.filter((other) => other.number !== number && named.includes(other.number));
+  const features = issues.map((issue) => {
+    const { number, title, body, comments } = issue;
     return {
       id: issueId(number),
       title: oneLine(title),
       description: joinParts(body, describeComments(comments)),
       acceptance_criteria: criteriaOf(title, body),
       status: statusOf(issueId(number)),
-      dependencies: needed.map((other) => issueId(other.number)),
+      dependencies: neededBy(issue, issues).map((other) => issueId(other.number)),
     };
   });
   return { sprints: [{ id: ISSUES_SPRINT, name: 'Issues', goal: '', status: 'in_progress', features }] };

@@ -17,6 +17,8 @@ const TIMEOUT_MILLISECONDS = 30 * 60_000;
 /** Before this, every fetch overwrites FETCH_HEAD, which a `git pull` of the user's may be about to merge. */
 const OLDEST_GIT = '2.29';
 
+const QUIET_FETCH = ['-q', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+
 const LACKS_WORKFLOW_RIGHT = /refusing to allow .* to create or update workflow/;
 export const GRANT_WORKFLOW_RIGHT =
   'Give the token that git pushes with the workflow scope or permission, as `gh auth refresh --scopes workflow` does, or push over SSH.';
@@ -75,8 +77,7 @@ export async function openRemote(root: string, name: string, base: BaseSource) {
   }
 
   async function fetchInto(ref: string, source: string, branch: string, signal?: AbortSignal): Promise<string> {
-    const flags = ['-q', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
-    await reach(['fetch', ...flags, '--', source, `+refs/heads/${branch}:${ref}`], signal);
+    await reach(['fetch', ...QUIET_FETCH, '--', source, `+refs/heads/${branch}:${ref}`], signal);
     return git.run(['rev-parse', '--verify', ref]);
   }
 
@@ -150,21 +151,19 @@ export async function openRemote(root: string, name: string, base: BaseSource) {
     /** False also where git is too old to tell. */
     mergesCleanly: async (one: string, other: string) =>
       (await git.attempt(['merge-tree', '--write-tree', '--name-only', one, other])).ok,
-    forkPoint: (commit: string) => git.run(['merge-base', BASE_REF, commit]),
+    forkPoint: (commit: string, from = BASE_REF) => git.run(['merge-base', from, commit]),
+    /** A shallow clone, as CI makes, may end before the two parted. It would then take old commits for the branch's. */
+    async deepenToFork(commit: string, baseTip: string, signal?: AbortSignal): Promise<void> {
+      if ((await git.attempt(['merge-base', baseTip, commit])).ok) return;
+      await reach(['fetch', ...QUIET_FETCH, '--unshallow', '--', base.source, `refs/heads/${base.branch}`], signal);
+    },
     /** The commits that the base lacks. */
     commitsAhead: async (tip: string) =>
       (await git.attempt(['rev-list', `${BASE_REF}..${tip}`, '--'])).stdout.split('\n').filter(Boolean),
 
     /** The same commits with their messages, newest first. */
-    async logAhead(tip: string): Promise<LoggedCommit[]> {
-      const log = await git.run([
-        'log',
-        '-z',
-        '--no-show-signature',
-        '--format=%H %at %B',
-        `${BASE_REF}..${tip}`,
-        '--',
-      ]);
+    async logAhead(tip: string, from = BASE_REF): Promise<LoggedCommit[]> {
+      const log = await git.run(['log', '-z', '--no-show-signature', '--format=%H %at %B', `${from}..${tip}`, '--']);
       return [...log.matchAll(/(\w+) (\d+) ([^\0]*)/g)].map(([, commit = '', seconds, message = '']) => ({
         commit,
         writtenAt: Number(seconds) * 1000,

@@ -1,11 +1,13 @@
 // Loaded before the CLI, this kills it at the moment that KILL_AT names: just after an event of that type is
 // journalled, `pushed`, or `sending` or `sent` for a request that changes something. A number counts all of these.
+// KILL_IN spares every command but that one.
 import childProcess from 'node:child_process';
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 
 let count = 0;
 function reach(moment) {
+  if (process.env.KILL_IN && process.argv[2] !== process.env.KILL_IN) return;
   count += 1;
   if ([moment, String(count)].includes(process.env.KILL_AT)) process.kill(process.pid, 'SIGKILL');
 }

@@ -34,6 +34,14 @@ test('a stored run that waits for its open pull request goes on after the merge,
   expect((await forge.pullRequests())[1]).toMatchObject({ branch: 'harness/b', state: 'open' });
 });
 
+test('a fresh clone knows the pull request of a stored run by its branch and its commit', async () => {
+  const { place, pull } = await recordedPull('version-1-pull-request', 'harness/a');
+  const clone = place.clone();
+  await clone.expectExit(3, 'code', '--pr-each', '--no-checkpoint');
+  expect((await clone.status()).pull_requests).toMatchObject([{ number: pull.number, features: ['a'] }]);
+  expect(place.calls()).toEqual([]);
+});
+
 test("a stored follow-up that was killed after its gates is reviewed and pushed, with Lucy's reply", async () => {
   const { place, forge, pull } = await recordedPull('version-1-follow-up', 'fruit');
   await forge.colleague.comment(pull.number, 'Add a plum');

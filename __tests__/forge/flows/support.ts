@@ -1,11 +1,11 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { execa } from 'execa';
 import { expect } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { giteaRepository } from '../../support/gitea.ts';
 import { githubRepository } from '../../support/github-mock/github.ts';
-import { project } from '../../support/project.ts';
+import { project, viewsOf } from '../../support/project.ts';
 
 export const FORGES = { gitea: giteaRepository, github: githubRepository };
 
@@ -25,6 +25,20 @@ export async function hosted(kind, { settings = {}, place: given = null, ...opti
     async propose(...flags) {
       await place.expectExit(0, 'code', '--no-checkpoint', ...flags);
       return (await forge.pullRequests())[0];
+    },
+    /** A fresh clone with no journal. It has the same user, and its turns count among this project's. */
+    clone(...flags) {
+      const root = mkdtempSync(join(place.base, 'clone-'));
+      place.git('clone', '-q', ...flags, place.git('remote', 'get-url', 'origin'), root);
+      const env = { ...place.env };
+      const options = { cwd: root, env, extendEnv: false, reject: false, stdin: 'ignore' };
+      const clone = {
+        env,
+        git: (...args) => place.git('-C', root, ...args),
+        read: (file) => place.read(join(root, file)),
+        harness: (...args) => execa(process.execPath, [place.cli, ...args], options),
+      };
+      return { ...clone, ...viewsOf(clone, place.turns) };
     },
     follow: async (code = 0) => (await place.expectExit(code, 'follow', '--once')).stderr,
     /** The remote's tip of a branch, fetched, once the forge's pull request has caught up with it. */

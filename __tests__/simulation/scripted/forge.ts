@@ -80,6 +80,7 @@ export class MemoryForge {
     const shown = (pull) => pull && { ...pull, headCommit: this.#branches.get(pull.branch), mergeable: true };
     return {
       findPullRequest: (branch) => shown(this.pulls.findLast((pull) => pull.branch === branch) ?? null),
+      ownPullRequests: () => this.pulls.filter(({ state }) => state === 'open').map(shown),
       pullRequest: (number) => shown(this.#pull(number)),
       createPullRequest: (request) => {
         const number = this.pulls.length + 1;

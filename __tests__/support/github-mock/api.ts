@@ -102,7 +102,7 @@ export class Api {
     }
 
     const reply = isGraphql
-      ? { body: await answerQuery(this.#state, body, this.pageSize) }
+      ? { body: await answerQuery(this.#state, body, this.pageSize, account.login) }
       : this.#rest(request.method, url, account, body);
     if (request.method === 'GET' && reply.status === 200) {
       // As on GitHub, the ETag is of the body alone, and so says nothing of later pages.

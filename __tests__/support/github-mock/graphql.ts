@@ -10,7 +10,7 @@ class NotFound extends Error {}
 
 const actor = (login) => ({ __typename: login.endsWith('[bot]') ? 'Bot' : 'User', login: login.replace('[bot]', '') });
 
-export async function answerQuery(state, { query, variables }, pageSize) {
+export async function answerQuery(state, { query, variables }, pageSize, viewer) {
   const connection = (nodes, { first, last, after }, most = 100) => {
     if (!(first ?? last) || (first ?? last) > 100) throw new Error('A connection needs `first` or `last`, up to 100');
     const start = last ? Math.max(0, nodes.length - last) : Number(after ?? 0);
@@ -79,6 +79,7 @@ export async function answerQuery(state, { query, variables }, pageSize) {
     }),
   };
   const rootValue = {
+    viewer: { login: viewer },
     repository({ owner, name }) {
       if (`${owner}/${name}` === 'maintainer/shop') return repository;
       throw new NotFound(`Could not resolve to a Repository with the name '${owner}/${name}'.`);

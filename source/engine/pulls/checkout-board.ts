@@ -2,11 +2,11 @@
 // user's branch is never moved.
 
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { join, resolve } from 'node:path';
 import { UsageError } from '../../errors.ts';
 import type { Board, Feature } from '../../model/board.ts';
 import { entriesFor } from '../../model/identity.ts';
-import type { Pull } from '../../model/pulls.ts';
+import { ISSUES_SPRINT, type Pull } from '../../model/pulls.ts';
 import type { Receipts } from '../../model/receipt.ts';
 import { draftOf } from '../../model/replies.ts';
 import type { Project } from '../../storage/project.ts';
@@ -16,6 +16,8 @@ import { writeText } from '../../text/write-text.ts';
 import { viewCheckout } from '../../workspace/checkout-view.ts';
 import { boardAt } from '../branch-board.ts';
 import { asOwnEdit, holdsOnlyOwnEdits } from '../own-edits.ts';
+
+export const issuesFile = ({ data }: Project): string => join(data, 'issues.json');
 
 function twinOn(board: Board, { key, fingerprint }: Feature): Feature | undefined {
   return board.features.find((other) => other.key === key && other.fingerprint === fingerprint);
@@ -47,9 +49,13 @@ export function takeInEnd(project: Project, pull: Pull, receipts: Receipts): voi
   else if (pull.opened?.state === 'closed') bringBackAdditions(project, pull, file);
 }
 
-function tickMerged({ root }: Project, { features }: Pull, file: string, receipts: Receipts): void {
+function tickMerged({ root }: Project, { features, isTakenUp, opened }: Pull, file: string, receipts: Receipts): void {
   // An issue that was opened again has lost its receipt, and is to be built again.
-  const merged = features.filter(({ key }) => receipts.get(key)?.pullRequest?.state === 'merged');
+  const merged = features.filter(({ key, sprint }) =>
+    isTakenUp && sprint !== ISSUES_SPRINT
+      ? opened?.state === 'merged'
+      : receipts.get(key)?.pullRequest?.state === 'merged',
+  );
   try {
     for (const { key } of entriesFor(merged, readBoard(file, root))) setStatus(file, root, key, 'completed');
   } catch (error) {

@@ -2,23 +2,28 @@
 
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createRedactor } from '../../agents/redact.ts';
-import { EXIT, type HarnessError } from '../../errors.ts';
+import { EXIT, type HarnessError, UsageError } from '../../errors.ts';
 import { ForgeError } from '../../forge/forge.ts';
 import { openCheckpoints } from '../../model/checkpoints.ts';
 import type { RunOptions } from '../../model/options.ts';
 import type { PullNews } from '../../model/pull-events.ts';
 import { describeItems, findFollowUp, hasJustEnded, openedOf, openPulls } from '../../model/pulls.ts';
-import type { State } from '../../model/state.ts';
+import type { History, State } from '../../model/state.ts';
+import { takingUp } from '../../pipeline/pulls/news.ts';
+import { describeFound } from '../../reports/pull-status.ts';
 import { postRequest } from '../../storage/inbox.ts';
 import type { Project } from '../../storage/project.ts';
 import { oneLine } from '../../text/printable.ts';
 import { formatDuration } from '../../text/quantities.ts';
 import { RemoteError } from '../../workspace/remote.ts';
 import { underTerms } from '../config-files.ts';
+import type { Journal } from '../journal.ts';
 import type { Host } from '../launch.ts';
 import { latestOptions, loadHistory } from '../load-history.ts';
+import { withLock } from '../with-lock.ts';
 import { type Connection, forgeParts } from './connection.ts';
 import { lookAt, type PullWatch } from './look.ts';
+import { findOurPulls } from './take-up.ts';
 import { workAlone } from './work-alone.ts';
 
 const SHORTEST_WAIT = 15_000;
@@ -73,6 +78,8 @@ function hasWork({ pulls }: State): boolean {
   return pulls.some((pull) => pull.followUps.length > 0 || hasJustEnded(pull));
 }
 
+const hasAnything = (state: State) => openPulls(state).length > 0 || hasWork(state);
+
 /** The checkpoints that hold up follow-ups. */
 function obstacles(state: State) {
   return openCheckpoints(state).filter(
@@ -95,11 +102,18 @@ class Follower {
 
   async pass(): Promise<'ended' | 'stopped' | 'active' | 'idle'> {
     const { project, host } = this;
-    const before = (await loadHistory(project)).state;
-    if (this.#hasEnded(before)) return 'ended';
+    const history = await loadHistory(project);
     const told = this.#told.size;
-    const { config } = underTerms(project, before, this.flags.configFile ?? latestOptions(project, before).configFile);
-    this.#connection ??= await forgeParts.connect(project, config, host.interruption);
+    const configFile = this.flags.configFile ?? latestOptions(project, history.state).configFile;
+    const { config } = underTerms(project, history.state, configFile);
+    this.#connection ??= await forgeParts.connect(project, config, host.interruption).catch((error) => {
+      // A project that has no forge has nothing to follow.
+      if (!(error instanceof UsageError) || hasAnything(history.state)) throw error;
+      host.tell(`The forge was not asked. ${error.message}`);
+      return null;
+    });
+    const before = this.#connection ? await this.#takeUp(this.#connection, history) : history.state;
+    if (this.#hasEnded(before) || !this.#connection) return 'ended';
     const watch = {
       ...this.#connection,
       root: project.root,
@@ -121,9 +135,25 @@ class Follower {
   }
 
   #hasEnded(state: State): boolean {
-    if (openPulls(state).length > 0 || hasWork(state)) return false;
+    if (hasAnything(state)) return false;
     this.host.tell('There is no open pull request of ours to follow.');
     return true;
+  }
+
+  /** Tells the journal of the pull requests that other clones have opened, and returns its state. */
+  async #takeUp(connection: Connection, history: History): Promise<State> {
+    const { project, host } = this;
+    const found = await findOurPulls(connection, { project, history, board: null, signal: host.interruption });
+    if (found.length === 0) return history.state;
+    for (const pull of found) this.#tellOnce(describeFound(pull));
+    for (;;) {
+      const response = await postRequest(project, { type: 'follow', news: [], found });
+      if (response && !response.ok) this.#tellOnce(response.message);
+      const record = async (journal: Journal) => {
+        for (const event of takingUp(found)) journal.record(event);
+      };
+      if (response || (await withLock(project, record))) return (await loadHistory(project)).state;
+    }
   }
 
   /** A bad reply about one pull request holds up no other. If none can be read, the fault is the forge's. */
@@ -139,7 +169,8 @@ class Follower {
       if (!sighting) continue;
       const { remarks, ...found } = sighting;
       for (const remark of remarks) this.#tellOnce(`#${openedOf(pull).number} ${redactor.text(remark)}`);
-      if (found.state !== 'open' || found.items.length > 0) news.push(redactor.value(found, ['id', 'commit']));
+      if (found.state !== 'open' || found.items.length > 0)
+        news.push(redactor.value(found, ['id', 'commit', 'handled']));
     }
     return { news, unread };
   }
@@ -147,7 +178,7 @@ class Follower {
   async #work(connection: Connection, news: PullNews[]): Promise<'stopped' | 'done'> {
     const { project, flags, host } = this;
     for (;;) {
-      const response = await postRequest(project, { type: 'follow', news });
+      const response = await postRequest(project, { type: 'follow', news, found: [] });
       if (response) {
         this.#tellOnce(response.message);
         return 'done';

@@ -3,8 +3,9 @@
 import type { Config } from '../../config/schema.ts';
 import type { Check, ForgeComment, PullRequest } from '../../forge/forge.ts';
 import { verdictOf } from '../../forge/forge.ts';
+import { tallyIn } from '../../forge/tally.ts';
 import type { FollowUpItem, PullNews } from '../../model/pull-events.ts';
-import { describeItems, openedOf, type Pull } from '../../model/pulls.ts';
+import { counting, describeItems, openedOf, type Pull } from '../../model/pulls.ts';
 import { isNewItem } from '../../pipeline/pulls/news.ts';
 import { joinParts } from '../../text/markdown.ts';
 import { clip, oneLine } from '../../text/printable.ts';
@@ -44,12 +45,14 @@ export interface PullWatch extends Connection {
   mergeable: Map<number, string>;
 }
 
-export async function lookAt(watch: PullWatch, pull: Pull): Promise<Sighting> {
+export async function lookAt(watch: PullWatch, known: Pull): Promise<Sighting> {
   const { forge, config } = watch;
-  const { number, branch, url } = openedOf(pull);
+  const { number, branch, url } = openedOf(known);
   const found = await forge.pullRequest(number);
+  const tally = tallyIn(found);
+  const pull = counting(known, tally);
   const { state, headCommit, base } = found;
-  const seen = (items: FollowUpItem[], remarks: string[]) => ({ pull: pull.id, state, base, items, remarks });
+  const seen = (items: FollowUpItem[], remarks: string[]) => ({ pull: pull.id, state, base, items, tally, remarks });
   if (state !== 'open' || pull.followUps.length > 0) return seen([], []);
   if (found.branch !== branch) return seen([], [`is not ${url} on this forge, so it is left alone.`]);
 
@@ -77,6 +80,9 @@ export async function lookAt(watch: PullWatch, pull: Pull): Promise<Sighting> {
     ...red.onBase.map(
       ({ name }) => `has the red check ${oneLine(name)}, which is red on ${base} too, so it is left alone.`,
     ),
+    ...red.triedElsewhere.map(
+      ({ name }) => `has the red check ${oneLine(name)}, which an earlier round did not mend, so it is left for you.`,
+    ),
     ...comments.flatMap(({ author, needless, url }) =>
       needless ? `has a comment by ${oneLine(author)} that is left alone, since ${NEEDLESS[needless]}: ${url}` : [],
     ),
@@ -101,7 +107,12 @@ async function redChecks(
   // A job that ran for the push and for the pull request is one failure.
   const byId = new Map(checks.filter(isRed).map((check) => [idOf(check), check]));
   const red = [...byId.values()].filter((check) => isNewItem(pull, idOf(check), config));
-  if (red.length === 0) return { items: [], onBase: [] };
+  const isLeftHere = (check: Check) => pull.leftOver?.items.some(({ id }) => id === idOf(check));
+  // The forge may still show the commit before our latest.
+  const triedElsewhere = [...byId.values()].filter(
+    (check) => pull.isTakenUp && commit === pull.commit && !red.includes(check) && !isLeftHere(check),
+  );
+  if (red.length === 0) return { items: [], onBase: [], triedElsewhere };
 
   // The base may have been fixed since the branch left it, which Lucy cannot see.
   const theirs = [...(await forge.checks(base)), ...(await forge.checks(pull.baseCommit))].filter(isRed);
@@ -111,7 +122,7 @@ async function redChecks(
     const log = joinParts(clip(check.summary, LONGEST_COMMENT), describeJobLog((await forge.log(check)) ?? '', root));
     items.push({ kind: 'check', id: idOf(check), name: check.name, commit, log });
   }
-  return { items, onBase };
+  return { items, onBase, triedElsewhere };
 }
 
 /** A forge works this out in the background, so its word only says when git should look again. */

@@ -1,6 +1,5 @@
 // All that a run with pull requests does before its first turn, so that what cannot work costs nothing.
 
-import { join } from 'node:path';
 import { createRedactor } from '../../agents/redact.ts';
 import { UsageError } from '../../errors.ts';
 import { on } from '../../forge/failures.ts';
@@ -14,7 +13,7 @@ import type { PullNews } from '../../model/pull-events.ts';
 import { ISSUES_SPRINT, openedOf, openPulls, pullById } from '../../model/pulls.ts';
 import type { Receipt } from '../../model/receipt.ts';
 import type { State } from '../../model/state.ts';
-import { eventsFor } from '../../pipeline/pulls/news.ts';
+import { eventsFor, takingUp } from '../../pipeline/pulls/news.ts';
 import { featuresIn } from '../../pipeline/pulls/pull-jobs.ts';
 import type { Project } from '../../storage/project.ts';
 import { findBoard } from '../../tasks/find-board.ts';
@@ -31,7 +30,9 @@ import type { Journal } from '../journal.ts';
 import type { Host } from '../launch.ts';
 import type { Runner } from '../runner.ts';
 import { describeLimits, refuseHopeless } from './check-first.ts';
+import { issuesFile } from './checkout-board.ts';
 import { type Connection, forgeParts } from './connection.ts';
+import { findOurPulls } from './take-up.ts';
 
 type Tell = (line: string) => void;
 
@@ -39,8 +40,6 @@ const DISTRUST: Record<NonNullable<Issue['distrust']>, string> = {
   labelled_by_stranger: 'someone without write access labelled it',
   edited_by_stranger: 'someone without write access edited it afterwards',
 };
-
-export const issuesFile = ({ data }: Project): string => join(data, 'issues.json');
 
 /** Fills in the run's board and branch. Call `begin` once the runner's start is journalled. */
 export async function preparePullRun(
@@ -71,8 +70,11 @@ export async function preparePullRun(
       .catch(on(['down', 'not_found'], ({ message }) => tell(`#${number} is taken to be still open. ${message}`)));
     if (found && found.state !== 'open') news.push({ pull: pull.id, state: found.state, base: found.base, items: [] });
   }
-  const begin = ({ tasks, state }: Runner) => {
-    for (const event of eventsFor(news, state, config)) journal.record(event);
+  const board = buildsIssues(options) ? null : findBoard(project.root, options.board);
+  const found = await findOurPulls(connection, { project, history: journal, board });
+  const begin = ({ tasks }: Runner) => {
+    for (const event of [...eventsFor(news, journal.state, config), ...takingUp(found)]) journal.record(event);
+    const { state } = journal;
     for (const warning of describeLimits(limits, connection, unfinishedFeatures(tasks.board, state))) tell(warning);
     if (isNew && deliveryOf(options).features === 'propose') warnOfOrder(tasks.board, state, tell);
   };
@@ -117,9 +119,9 @@ function warnOfOrder(board: Board, state: State, tell: Tell): void {
     );
 }
 
-async function readIssues(
+export async function readIssues(
   forge: Forge,
-  { issues: numbers, label }: RunOptions,
+  { issues: numbers, label }: Pick<RunOptions, 'issues' | 'label'>,
   namedAt: string | undefined,
   tell: Tell,
 ) {
@@ -159,7 +161,9 @@ function forgetReopened(
   tell: Tell,
 ): void {
   const { state, receipts } = journal;
-  const justMerged = news.flatMap((found) => (found.state === 'merged' ? pullById(state, found.pull).features : []));
+  const justMerged = news
+    .flatMap((found) => (found.state === 'merged' ? pullById(state, found.pull) : []))
+    .flatMap(({ features, isTakenUp }) => (isTakenUp ? [] : features));
   for (const { number, wasReopened } of issues) {
     const key = `${ISSUES_SPRINT}/${issueId(number)}`;
     if (receipts.get(key)?.pullRequest?.state !== 'merged' && !justMerged.some((one) => one.key === key)) continue;

@@ -16,6 +16,7 @@ import { boardAt } from '../branch-board.ts';
 import type { Runner } from '../runner.ts';
 import { clearAdditions, takeInEnd } from './checkout-board.ts';
 import { type Connection, forgeParts } from './connection.ts';
+import { findOurPulls } from './take-up.ts';
 
 const TEMPLATE_FOLDERS = ['.github', '.gitea', '.forgejo', '', 'docs'];
 const TEMPLATE_NAME = /^pull_request_template(\.(md|txt))?$/i;
@@ -31,6 +32,7 @@ export async function openPulls(runner: Runner, known: Connection | null): Promi
   return {
     ...connection,
     board: relative(project.root, tasks.file),
+    findOurs: (signal) => findOurPulls(connection, { project, history: journal, board: tasks.file, signal }),
     async describe(pull) {
       const { state, receipts } = journal;
       const run = pull.hasTicks ? state.run : null;

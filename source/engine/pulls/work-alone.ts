@@ -15,8 +15,8 @@ import { runLoop } from '../loop.ts';
 import { startNotifying } from '../notify.ts';
 import { Runner } from '../runner.ts';
 import { withLock, withRunner } from '../with-lock.ts';
+import { issuesFile } from './checkout-board.ts';
 import type { Connection } from './connection.ts';
-import { issuesFile } from './prepare-run.ts';
 
 interface Errand {
   connection: Connection;

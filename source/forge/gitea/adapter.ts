@@ -2,7 +2,15 @@ import { z } from 'zod';
 import type { ForgeLogin } from '../client.ts';
 import { on } from '../failures.ts';
 import type { Forge, PullRequest } from '../forge.ts';
-import { checkAccess, isForkOfSameOwner, orTheOpenOne, pullRequestOf, pullSchema, split } from '../repository.ts';
+import {
+  checkAccess,
+  isForkOfSameOwner,
+  orTheOpenOne,
+  ownAmong,
+  pullRequestOf,
+  pullSchema,
+  split,
+} from '../repository.ts';
 import { GiteaApi } from './api.ts';
 import { checks, log, missingChecks } from './checks.ts';
 import { comments, reply } from './comments.ts';
@@ -13,15 +21,14 @@ const BODY_LIMIT = 65_536;
 const DRAFT_PREFIX = 'WIP: ';
 
 const giteaPull = pullSchema.extend({ id: z.number() });
-const pull = giteaPull.transform(
-  (pull): PullRequest => ({
-    ...pullRequestOf(pull),
-    // Once the branch is deleted, only the label has its name.
-    branch: pull.head.label,
-    // Gitea calls no draft mergeable.
-    mergeable: pull.draft ? null : (pull.mergeable ?? null),
-  }),
-);
+const pullOf = (pull: z.infer<typeof giteaPull>): PullRequest => ({
+  ...pullRequestOf(pull),
+  // Once the branch is deleted, only the label has its name.
+  branch: pull.head.label,
+  // Gitea calls no draft mergeable.
+  mergeable: pull.draft ? null : (pull.mergeable ?? null),
+});
+const pull = giteaPull.transform(pullOf);
 
 /** Gitea, and Forgejo, which has the same API. */
 export function connect(connection: ForgeLogin): Forge {
@@ -35,6 +42,11 @@ export function connect(connection: ForgeLogin): Forge {
     issue: (number, namedAt) => namedIssue(api, number, namedAt),
     labelledIssues: (label) => labelledIssues(api, label),
     findPullRequest: (branch) => findPullRequest(api, branch),
+    async ownPullRequests() {
+      const repositories = await api.repositories();
+      const listed = await api.list(z.array(giteaPull), 'GET /pulls', { state: 'open', poster: repositories.self });
+      return ownAmong(listed, repositories.self, repositories).map(pullOf);
+    },
     async createPullRequest({ branch, base, title, body, draft }) {
       const head = await headOf(api, branch);
       return api

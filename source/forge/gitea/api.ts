@@ -34,7 +34,9 @@ export class GiteaApi extends RepositoryApi {
   async people(): Promise<People> {
     const { self, target } = await this.repositories();
     const ask = (login: string) => (target.permissions.admin ? this.#mayWrite(login) : this.#seemsToWrite(login));
-    return new People(self, this.connection.bots, (login) => ask(login).catch(on(['not_found'], () => false)));
+    return new People({ self, author: self }, this.connection.bots, (login) =>
+      ask(login).catch(on(['not_found'], () => false)),
+    );
   }
 
   /** Gitea answers this only to an administrator of the repository. */

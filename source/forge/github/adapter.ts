@@ -1,7 +1,15 @@
 import { z } from 'zod';
 import type { ForgeLogin } from '../client.ts';
 import type { Forge, PullRequest } from '../forge.ts';
-import { checkAccess, isForkOfSameOwner, orTheOpenOne, pullRequestOf, pullSchema, split } from '../repository.ts';
+import {
+  checkAccess,
+  isForkOfSameOwner,
+  orTheOpenOne,
+  ownAmong,
+  pullRequestOf,
+  pullSchema,
+  split,
+} from '../repository.ts';
 import { apiUrlOf, GitHubApi } from './api.ts';
 import { checkToken } from './check-token.ts';
 import { checks, log, missingChecks } from './checks.ts';
@@ -27,6 +35,10 @@ export function connect(connection: ForgeLogin): Forge {
     issue: (number, namedAt) => namedIssue(api, number, namedAt),
     labelledIssues: (label) => labelledIssues(api, label),
     findPullRequest: (branch) => findPullRequest(api, branch),
+    async ownPullRequests() {
+      const listed = await api.list(z.array(pullSchema), 'GET /pulls', { state: 'open' });
+      return ownAmong(listed, await api.author(), await api.repositories()).map(pullRequestOf);
+    },
     async createPullRequest({ branch, base, title, body, draft }) {
       const repositories = await api.repositories();
       const fork = isForkOfSameOwner(repositories) && { head_repo: repositories.pushedTo.full_name };

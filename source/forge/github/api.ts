@@ -9,6 +9,7 @@ import { People } from '../trust.ts';
 /** GitHub also calls this app `Copilot`, which is the name that people see. */
 const COPILOT = 'copilot-pull-request-reviewer[bot]';
 
+const viewer = z.object({ viewer: z.object({ login: z.string() }) });
 const pageInfo = z.object({ hasNextPage: z.boolean(), endCursor: z.string().nullable() });
 type Page<T> = { pageInfo: z.infer<typeof pageInfo>; nodes: T[] };
 
@@ -33,12 +34,19 @@ export class GitHubApi extends RepositoryApi {
     return after ? [...nodes, ...(await this.queryAll(schema, query, { ...variables, after }))] : nodes;
   }
 
+  /** The login that we write under. Only GraphQL tells an app's token its own. */
+  async author(): Promise<string> {
+    const { cache, location } = this.connection;
+    const ask = async () => (await this.client.graphql(viewer, 'query { viewer { login } }', {})).viewer.login;
+    return (await this.repositories()).self ?? cache.remember(`viewer ${location.url}`, z.string(), 24 * HOUR, ask);
+  }
+
   /** GitHub tells only those who can push who else can. For anyone else, `otherwise` has to say. */
   async people(otherwise = async (_login: string) => false): Promise<People> {
     const { self, target, at } = await this.repositories();
     const mayAsk = self === null || target.permissions.push;
     const bots = this.connection.bots.map((bot) => (bot.toLowerCase() === 'copilot' ? COPILOT : bot));
-    return new People(self, bots, async (login) => {
+    return new People({ self, author: await this.author() }, bots, async (login) => {
       if (login.endsWith('[bot]')) return false;
       return login === at.owner || ((mayAsk ? await this.#mayWrite(login) : null) ?? otherwise(login));
     });

@@ -4,7 +4,7 @@ import type { Attempt } from '../../model/attempt.ts';
 import { isWorkStage, newAttempt, statusOfAttempt, workOf } from '../../model/attempt.ts';
 import type { Feature, Identity } from '../../model/board.ts';
 import { identityOf, isReworded, isSameFeature } from '../../model/identity.ts';
-import { findFollowUp } from '../../model/pulls.ts';
+import { findFollowUp, pendingPullOf } from '../../model/pulls.ts';
 import type { State } from '../../model/state.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
 import type { Action } from '../actions.ts';
@@ -37,12 +37,14 @@ function sync(
     const takenBack = { id: question.id, choice: 'skip', text: '', cap: null, by: 'unattended' } as const;
     return feature?.status === 'completed' ? null : record({ type: 'checkpoint_answered', ...takenBack }, key);
   }
-  if (isWorkStage(stage) && (!feature || !isSameFeature(attempt, feature) || (isPublished && isWithdrawn(feature)))) {
+  const isBuiltElsewhere = pendingPullOf(state, attempt)?.isTakenUp;
+  const isGone = !feature || !isSameFeature(attempt, feature);
+  if (isWorkStage(stage) && (isGone || isBuiltElsewhere || (isPublished && isWithdrawn(feature)))) {
     // Its commit may have landed just before a crash.
     if (landingCommit) return job('settle landing', { feature: key }, (context) => settleLanding(context, key));
     return record({ type: 'feature_dropped', key }, key);
   }
-  if (!feature || !isSameFeature(attempt, feature)) {
+  if (isGone) {
     // Nothing about the old feature may be written on the new one's entry.
     if (stage === 'landed') return record({ type: 'status_published', key, status }, key);
     return feature && (stage === 'blocked' || !isPublished) ? record({ type: 'feature_forgotten', key }, key) : null;

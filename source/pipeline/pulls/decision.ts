@@ -6,7 +6,7 @@ import { isAsking } from '../../model/checkpoints.ts';
 import { deliveryOf } from '../../model/delivery.ts';
 import { landedInRun } from '../../model/features.ts';
 import type { Pull } from '../../model/pulls.ts';
-import { hasJustEnded, pendingPullOf } from '../../model/pulls.ts';
+import { hasJustEnded, pendingPullOf, rivalOf } from '../../model/pulls.ts';
 import { RemoteError } from '../../workspace/remote.ts';
 import type { Action, Job } from '../actions.ts';
 import { checkpointOpened, job, record } from '../actions.ts';
@@ -55,6 +55,8 @@ export function openProposals(situation: Situation): Action[] {
 function open(situation: Situation, pull: Pull): Action[] {
   const { push, options } = situation.run;
   if (push === 'skipped') return [record({ type: 'pull_request_declined', pull: pull.id })];
+  const rival = rivalOf(situation.state, pull)?.opened?.number;
+  if (rival) return [record({ type: 'pull_request_declined', pull: pull.id, rival })];
   const step = push === 'approved' || options.unattended ? openPullRequest : askBeforePush;
   const opening = job('open', { feature: `pull request ${pull.id}` }, (context) => step(context, pull));
   return onForge(situation, opening);

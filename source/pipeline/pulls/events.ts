@@ -3,7 +3,7 @@ import type { Identity } from '../../model/board.ts';
 import { identityOf } from '../../model/identity.ts';
 import type { FollowUpItem } from '../../model/pull-events.ts';
 import type { FollowUp, Pull } from '../../model/pulls.ts';
-import { findFollowUp, keysIn, newPull, openedOf, pullById, sprintOf } from '../../model/pulls.ts';
+import { counting, findFollowUp, keysIn, newPull, openedOf, openPulls, pullById, sprintOf } from '../../model/pulls.ts';
 import { receiptOf } from '../../model/receipt.ts';
 import type { State } from '../../model/state.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
@@ -86,10 +86,36 @@ export const pullHandlers = {
 
     pull_request_opened(state, { pull: id, number, url, branch, base, draft }, receipts) {
       const pull = pullById(state, id);
+      // It may have been taken up after a kill, as if another clone had opened it.
+      state.pulls = state.pulls.filter((other) => !other.isTakenUp || other.opened?.number !== number);
       pull.opened = { number, url, state: 'open', branch, base, draft };
       linkReceipts(pull, receipts);
       forgetBranch(state, pull.branch);
       if (pull.branch === state.run?.options.branch) endRun(state);
+    },
+
+    pull_request_found(state, { number, url, branch, base, draft, features, board, hasTicks, ...found }) {
+      const known = openPulls(state).find((pull) => openedOf(pull).number === number);
+      if (known) {
+        if (known.isTakenUp) update(known, { features, board, hasTicks });
+        return;
+      }
+      const { commit, baseCommit, rounds } = found;
+      const pull = newPull(state.seq, { features, board, hasTicks, branch, commit, baseCommit });
+      // One that was closed may have been opened again.
+      state.pulls = state.pulls.filter(({ opened, isSettled }) => !isSettled || opened?.number !== number);
+      state.pulls.push({
+        ...pull,
+        isTakenUp: true,
+        rounds,
+        opened: { number, url, state: 'open', branch, base, draft },
+      });
+    },
+
+    rounds_found(state, { pull: id, tally }) {
+      const pull = pullById(state, id);
+      const { rounds, freeRounds, handled } = counting(pull, tally);
+      update(pull, { rounds, freeRounds, handled });
     },
 
     board_left_edited() {},
@@ -99,11 +125,12 @@ export const pullHandlers = {
       endRun(state);
     },
 
-    pull_request_declined(state, { pull: id }, receipts) {
+    pull_request_declined(state, { pull: id, rival }, receipts) {
       const pull = pullById(state, id);
       state.pulls = state.pulls.filter((other) => other.id !== id);
-      runOf(state).push = 'unasked';
-      setAside(state, pull, 'Skipped before it was pushed', receipts);
+      if (!rival) runOf(state).push = 'unasked';
+      const reason = rival ? `Another clone opened #${rival} for it first` : 'Skipped before it was pushed';
+      setAside(state, pull, reason, receipts);
       if (pull.branch === state.run?.options.branch) endRun(state);
     },
 

@@ -1,10 +1,11 @@
 import { on } from '../../forge/failures.ts';
 import { ForgeError } from '../../forge/forge.ts';
+import { withTally } from '../../forge/tally.ts';
 import { workOf } from '../../model/attempt.ts';
 import type { Identity } from '../../model/board.ts';
 import { identityOf } from '../../model/identity.ts';
 import type { FollowUpItem } from '../../model/pull-events.ts';
-import { openedOf, type Pull } from '../../model/pulls.ts';
+import { openedOf, type Pull, tallyOf } from '../../model/pulls.ts';
 import { attemptOf } from '../../model/state.ts';
 import { RemoteError } from '../../workspace/remote.ts';
 import { rebaseWork } from '../commits/work.ts';
@@ -134,15 +135,19 @@ export async function reportFollowUp({ journal, openPulls }: FollowNeeds, key: s
   const { pull, followUp } = followUpOf(journal.state, key);
   const { number } = openedOf(pull);
   const attempt = journal.state.attempts[key];
+  const tally = tallyOf(pull);
+  // The round is counted first, since a clone that finds every comment answered does not come here again.
+  if (followUp.outcome !== 'over_limit') {
+    const { body } = await forge.pullRequest(number);
+    const told = followUp.outcome === 'pushed' && attempt ? withFollowUp(body, followUp, attempt) : body;
+    const fitting = [told, body].map((text) => withTally({ number, body: text }, tally));
+    const longer = fitting.find(({ length }) => length <= forge.bodyLimit) ?? told;
+    if (longer !== body) await forge.updateBody(number, longer);
+  }
   for (const item of followUp.items) {
     // A bot may answer every reply, and past the limit nothing else would end that.
     if (item.kind === 'comment' && !(item.isBot && followUp.outcome === 'over_limit'))
       await forge.reply(number, item, replyTo(item, followUp, attempt)).catch(on(['not_found'], () => {}));
-  }
-  if (followUp.outcome === 'pushed' && attempt) {
-    const { body } = await forge.pullRequest(number);
-    const longer = withFollowUp(body, followUp, attempt);
-    if (longer !== body) await forge.updateBody(number, longer);
   }
   journal.record({ type: 'follow_up_reported', key });
 }

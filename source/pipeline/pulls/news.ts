@@ -1,7 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Config } from '../../config/schema.ts';
 import type { JournalEvent } from '../../model/events.ts';
-import type { PullNews } from '../../model/pull-events.ts';
-import { openedOf, openPulls, type Pull } from '../../model/pulls.ts';
+import type { FoundPull, PullNews } from '../../model/pull-events.ts';
+import { counting, openedOf, openPulls, type Pull } from '../../model/pulls.ts';
 import type { State } from '../../model/state.ts';
 
 const roundsLeft = ({ rounds, freeRounds }: Pull, { forge }: Config) => forge.rounds - rounds + freeRounds;
@@ -17,11 +18,17 @@ export function moveOf(pull: Pull, base: string): JournalEvent[] {
   return base === openedOf(pull).base ? [] : [{ type: 'pull_request_moved', pull: pull.id, base }];
 }
 
+export function takingUp(found: FoundPull[]): JournalEvent[] {
+  return found.map((pull) => ({ type: 'pull_request_found', ...pull }));
+}
+
 /** What the journal should record of the news. That was gathered without the lock, so some of it may be known by now. */
 export function eventsFor(news: PullNews[], state: State, config: Config): JournalEvent[] {
   return news.flatMap((found): JournalEvent[] => {
-    const pull = openPulls(state).find(({ id }) => id === found.pull);
-    if (!pull) return [];
+    const known = openPulls(state).find(({ id }) => id === found.pull);
+    if (!known) return [];
+    const { tally } = found;
+    const pull = counting(known, tally);
     if (found.state !== 'open') return [{ type: 'pull_request_ended', pull: pull.id, state: found.state }];
     // What comes during a round waits for the next, and shares it.
     const items = pull.followUps.length > 0 ? [] : found.items.filter(({ id }) => isNewItem(pull, id, config));
@@ -36,6 +43,8 @@ export function eventsFor(news: PullNews[], state: State, config: Config): Journ
           isOverLimit: position >= roundsLeft(pull, config),
         }),
       );
-    return [...moveOf(pull, found.base), ...added];
+    const counted: JournalEvent[] =
+      tally && !isDeepStrictEqual(pull, known) ? [{ type: 'rounds_found', pull: pull.id, tally }] : [];
+    return [...moveOf(pull, found.base), ...counted, ...added];
   });
 }

@@ -1,13 +1,14 @@
 // The jobs that open a pull request, and that take in its end.
 
 import type { Pull } from '../../model/pulls.ts';
-import { openedOf } from '../../model/pulls.ts';
+import { openedOf, rivalOf } from '../../model/pulls.ts';
 import { landedCommit, type Receipt, type Receipts } from '../../model/receipt.ts';
 import { runOf } from '../../model/state.ts';
 import { joinParts } from '../../text/markdown.ts';
 import type { LoggedCommit } from '../../workspace/remote.ts';
 import { checkpointOpened } from '../actions.ts';
 import type { Needs, PullAccess } from '../job-context.ts';
+import { takingUp } from './news.ts';
 
 type PullNeeds = Needs<'journal' | 'openPulls' | 'signal'>;
 
@@ -66,6 +67,9 @@ export async function askBeforePush(context: PullNeeds, pull: Pull): Promise<voi
 
 export async function openPullRequest(context: PullNeeds, pull: Pull): Promise<void> {
   const pulls = await context.openPulls();
+  // Another clone may have built the same work while this one did.
+  for (const event of takingUp(await pulls.findOurs(context.signal))) context.journal.record(event);
+  if (rivalOf(context.journal.state, pull)) return;
   const opened = await pushAndOpen(pulls, pull, context.signal);
   if (!pulls.clearAdditions(pull)) context.journal.record({ type: 'board_left_edited', pull: pull.id });
   context.journal.record({ type: 'pull_request_opened', pull: pull.id, ...opened });

@@ -8,15 +8,15 @@ import { statusOf } from '../../model/features.ts';
 import { pendingPullOf } from '../../model/pulls.ts';
 import type { RequestOf, RunRequest } from '../../model/requests.ts';
 import type { Inputs } from '../stage.ts';
-import { eventsFor } from './news.ts';
+import { eventsFor, takingUp } from './news.ts';
 
 /** `follow` hands what it has found to the live runner. */
-export function takeNews({ news }: RequestOf<'follow'>, { state, config }: Inputs) {
+export function takeNews({ news, found }: RequestOf<'follow'>, { state, config }: Inputs) {
   if (!state.runner || state.run?.options.vcs !== 'git')
     throw new UsageError('A runner that cannot work on pull requests is busy here, so they wait until it ends.');
   const started: JournalEvent = { type: 'following_started', alone: state.runner.worksOn === 'pulls' };
   return {
-    events: [started, ...eventsFor(news, state, config)],
+    events: [started, ...takingUp(found), ...eventsFor(news, state, config)],
     message: 'The live runner has taken the work. `harness tui` shows it.',
   };
 }
