@@ -89,6 +89,24 @@ test('a pull request that is queued, or that cannot be read, waits at no cost an
   expect([place.turns().length, place.git('rev-parse', `${await place.tip(b)}^`)]).toEqual([6, b.headCommit]);
 });
 
+test('a pull request that is queued during its round holds up no other round', async () => {
+  const { place, forge } = await hosted('github', { features: ['a', 'b'] });
+  await place.propose('--pr-each');
+  const [a, b] = await forge.pullRequests();
+  for (const { number } of [a, b]) await forge.colleague.comment(number, 'More');
+  place.setScript({ peter: (_turn, { mark, until }) => mark('reviewing') ?? until('queued') });
+  const following = place.start('follow', '--once');
+  await place.reached('reviewing');
+  await forge.maintainer.setQueued(a.number, true);
+  place.release('queued');
+  expect((await following).stderr).toContain('#1 is in the merge queue');
+  expect([(await place.replies(a)).length, (await place.replies(b)).length]).toEqual([0, 1]);
+
+  await forge.maintainer.setQueued(a.number, false);
+  await place.follow();
+  expect([(await place.replies(a)).length, place.turns().length]).toEqual([1, 8]);
+});
+
 test("an old git, a token that is blind to CI and a fork's parent are each refused before any turn", async () => {
   const { place, forge } = await hosted('github', { features: null });
   await forge.stranger.openIssue({ title: 'Theirs' });

@@ -2,7 +2,7 @@
 
 import { ForgeError } from '../../forge/forge.ts';
 import type { Feature } from '../../model/board.ts';
-import { isAsking } from '../../model/checkpoints.ts';
+import { checkpointsOf, isAsking } from '../../model/checkpoints.ts';
 import { deliveryOf } from '../../model/delivery.ts';
 import { landedInRun } from '../../model/features.ts';
 import type { Pull } from '../../model/pulls.ts';
@@ -13,9 +13,13 @@ import { checkpointOpened, job, record } from '../actions.ts';
 import type { Situation } from '../stage.ts';
 import { askBeforePush, openPullRequest, proposeRun, settlePullRequest } from './pull-jobs.ts';
 
-/** A forge that is down holds up only the jobs that need it. They are not listed while the user is asked about it. */
-export function onForge({ state }: Situation, action: Job): Job[] {
-  if (isAsking(state, 'forge')) return [];
+/**
+ * A forge that is down holds up only the jobs that need it. They are not listed while the user is asked about it.
+ * A failure in the job of a `followUp` may be about its pull request alone, so it holds up no other.
+ */
+export function onForge({ state }: Situation, action: Job, followUp: string | null = null): Job[] {
+  const isHeld = checkpointsOf(state).some(({ cause, feature }) => cause === 'forge' && [null, followUp].includes(feature));
+  if (isHeld) return [];
   const run: Job['run'] = async (context) => {
     try {
       // Opening the forge also hides its token, in a run that began without one.
@@ -24,7 +28,7 @@ export function onForge({ state }: Situation, action: Job): Job[] {
     } catch (error) {
       if (context.signal.aborted || !(error instanceof ForgeError || error instanceof RemoteError)) throw error;
       const title = 'A request to the forge failed';
-      context.journal.record(checkpointOpened({ cause: 'forge', title, detail: error.message }));
+      context.journal.record(checkpointOpened({ cause: 'forge', feature: followUp, title, detail: error.message }));
     }
   };
   return [{ ...action, run }];

@@ -46,7 +46,7 @@ function report(situation: Situation, { key, outcome }: FollowUp): Action[] {
   const reason = situation.state.attempts[key]?.blockedReason ?? '';
   if (outcome === null) return [record({ type: 'follow_up_failed', key, reason }, key)];
   const reply = job('reply', { feature: key }, (context) => reportFollowUp(context, key));
-  return onForge(situation, reply);
+  return onForge(situation, reply, situation.state.attempts[key]?.key);
 }
 
 function workOnOne(situation: Situation, ready: FollowUp[], row: Row): Action[] {
@@ -56,7 +56,7 @@ function workOnOne(situation: Situation, ready: FollowUp[], row: Row): Action[] 
     const subject = { feature: assignmentOf(situation, attempt.key), attempt, lane: attempt.lane };
     return row[attempt.stage]
       .decide(situation, subject)
-      .flatMap((action) => (action.type === 'job' ? onForge(situation, action).map(orStartAgain) : action));
+      .flatMap((action) => (action.type === 'job' ? onForge(situation, action, attempt.key).map(orStartAgain) : action));
   }
   const key = ready[0]?.key;
   if (key === undefined || state.runner?.paused || isRunHeld(state)) return [];
