@@ -73,7 +73,9 @@ function keepEvidence(env) {
   mkdirSync(folder, { recursive: true });
   const report = (...flags) => execFileSync(process.execPath, [CLI, 'report', ...flags], { env, maxBuffer: Infinity });
   writeFileSync(join(folder, 'receipts.md'), report());
-  writeFileSync(join(folder, 'receipts.json'), report('--json'));
+  const json = report('--json');
+  writeFileSync(join(folder, 'receipts.json'), json);
+  if (JSON.parse(json).features.length > 0) report('--html', join(folder, 'report.html'));
   if (existsSync('.agent-harness/evidence'))
     cpSync('.agent-harness/evidence', join(folder, 'evidence'), { recursive: true });
 }

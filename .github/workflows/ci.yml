@@ -58,7 +58,7 @@ jobs:
         if: runner.os == 'Linux'
         with:
           environment-name: gitea
-          create-args: gitea=1.25
+          create-args: gitea=1.25 act=0.2.87 actionlint
           init-shell: none
       - run: PATH="$PATH:$MAMBA_ROOT_PREFIX/envs/gitea/bin" npm run test:forge
         if: runner.os == 'Linux'

@@ -54,6 +54,7 @@ test('five issues get five jobs and pull requests, once, and a review gets one a
   const pulls = await forge.pullRequests();
   expect(pulls.map(({ body }) => body.split('\n')[0]).sort()).toEqual([1, 2, 3, 4, 5].map((n) => `Closes #${n}`));
   expect(JSON.parse(runner.artifact('issue-3/receipts.json')).features).toMatchObject([{ id: 'issue-3' }]);
+  expect(runner.artifact('issue-3/report.html')).toContain('Add tea 3');
   expect(place.turns()).toHaveLength(10);
 
   expect((await run(...LABELLED)).jobs).toEqual({ list: 'success' });

@@ -18,7 +18,9 @@ import { askBeforePush, openPullRequest, proposeRun, settlePullRequest } from '.
  * A failure in the job of a `followUp` may be about its pull request alone, so it holds up no other.
  */
 export function onForge({ state }: Situation, action: Job, followUp: string | null = null): Job[] {
-  const isHeld = checkpointsOf(state).some(({ cause, feature }) => cause === 'forge' && [null, followUp].includes(feature));
+  const isHeld = checkpointsOf(state).some(
+    ({ cause, feature }) => cause === 'forge' && [null, followUp].includes(feature),
+  );
   if (isHeld) return [];
   const run: Job['run'] = async (context) => {
     try {

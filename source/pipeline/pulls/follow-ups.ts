@@ -56,7 +56,9 @@ function workOnOne(situation: Situation, ready: FollowUp[], row: Row): Action[] 
     const subject = { feature: assignmentOf(situation, attempt.key), attempt, lane: attempt.lane };
     return row[attempt.stage]
       .decide(situation, subject)
-      .flatMap((action) => (action.type === 'job' ? onForge(situation, action, attempt.key).map(orStartAgain) : action));
+      .flatMap((action) =>
+        action.type === 'job' ? onForge(situation, action, attempt.key).map(orStartAgain) : action,
+      );
   }
   const key = ready[0]?.key;
   if (key === undefined || state.runner?.paused || isRunHeld(state)) return [];
