@@ -27,6 +27,11 @@ function findProject(command: Command): Project {
   return projectAt(named);
 }
 
+export function isOutsideProject(command: Command): boolean {
+  const { project, workspace } = command.optsWithGlobals<{ project?: string; workspace?: string }>();
+  return (project ?? workspace ?? nearestProject(process.cwd())) === null;
+}
+
 function nearestProject(folder: string): string | null {
   if (SIGNS.some((sign) => existsSync(join(folder, sign)))) return folder;
   return dirname(folder) === folder ? null : nearestProject(dirname(folder));

@@ -7,7 +7,7 @@ import { PHASES, type RunOptions } from '../model/options.ts';
 import type { Project } from '../storage/project.ts';
 import { requireText } from '../text/own-words.ts';
 import type { Controls, StartRequest } from '../tui/controls.ts';
-import { example, projectOf } from './command-line.ts';
+import { example, isOutsideProject, projectOf } from './command-line.ts';
 import { addRunFlags, optionsFrom, type RunFlags } from './run-flags.ts';
 import { refuseInsideTurn } from './send.ts';
 import { tell } from './terminal.ts';
@@ -21,13 +21,15 @@ function defineTui(command: Command): void {
   addRunFlags(command, 'rounds', 'lanes', 'test', 'agents')
     .addHelpText('after', example('harness tui', 'harness tui --start --parallel 2 --theme light'))
     .action(async (given: RunFlags & { start?: boolean; theme?: string }) => {
+      async function open(project: Project, back?: () => void): Promise<void> {
+        const view = { theme: given.theme ?? null, start: Boolean(given.start), label: null };
+        const farewell = await openTui(project, optionsFrom(project, given), view, back);
+        if (farewell) tell(farewell);
+      }
       const project = projectOf(command);
-      const farewell = await openTui(project, optionsFrom(project, given), {
-        theme: given.theme ?? null,
-        start: Boolean(given.start),
-        label: null,
-      });
-      if (farewell) tell(farewell);
+      if (given.start || !hasScreen() || !isOutsideProject(command)) return open(project);
+      refuseInsideTurn();
+      await (await import('./browse-projects.ts')).browseProjects(project, given.theme, open);
     });
 }
 
@@ -39,12 +41,13 @@ export async function openTui(
   project: Project,
   flags: Partial<RunOptions>,
   view: { theme: string | null; start: boolean; label: string | null },
+  back?: () => void,
 ): Promise<string | null> {
   refuseInsideTurn();
   if (!hasScreen())
     throw new UsageError('`harness tui` needs a terminal. Without one, use `harness run` and `harness status`.');
   const { runTui } = await import('../tui/run-tui.tsx');
-  return runTui({ project, flags, controls: controlsFor(project), ...view });
+  return runTui({ project, flags, controls: controlsFor(project), ...view }, back);
 }
 
 export function controlsFor(project: Project): Controls {

@@ -2,6 +2,7 @@ import { HarnessError } from '../errors.ts';
 import type { RunRequest, RunResponse } from '../model/requests.ts';
 import { unfinishedRun } from '../model/state.ts';
 import { restoreFromSpare } from '../storage/journal-file.ts';
+import { noteProject } from '../storage/known-projects.ts';
 import { acquireLock } from '../storage/lock.ts';
 import { followMove } from '../storage/moved-project.ts';
 import type { Project } from '../storage/project.ts';
@@ -23,6 +24,7 @@ export async function withLock<T>(
   try {
     restoreFromSpare(project);
     followMove(project);
+    noteProject(project);
     const journal = new Journal(project);
     try {
       if (journal.state.runner || journal.state.steps.length > 0)

@@ -7,6 +7,7 @@ import { z } from 'zod';
 import { readText } from '../text/read-text.ts';
 import { writeText } from '../text/write-text.ts';
 import { dataPaths } from './data-folder.ts';
+import { ROOT_NOTE } from './known-projects.ts';
 import { acquireLock } from './lock.ts';
 import { homeOf, type Project } from './project.ts';
 import { fileOrSpare, isCleaned } from './spare.ts';
@@ -49,7 +50,8 @@ export function followMove(project: Project): void {
       });
     // Up to here, a crash only means copying again.
     noteLocation(project);
-    if (oldLock) for (const name of names) rmSync(join(oldHome, name), { recursive: true });
+    if (oldLock)
+      for (const name of [...names, ROOT_NOTE]) rmSync(join(oldHome, name), { recursive: true, force: true });
   } finally {
     oldLock?.release();
   }

@@ -22,7 +22,7 @@ interface CacheFile {
 }
 
 /** The build sets this to a hash of the code that shapes the state, so no other build's cache is trusted. */
-const STATE_SHAPE = process.env.HARNESS_STATE_SHAPE ?? 'source';
+export const STATE_SHAPE = process.env.HARNESS_STATE_SHAPE ?? 'source';
 const LAYOUT = /^\{"seal":"(\w+)",("offset":(\d+),"receiptBytes":(\d+),.*)\n$/s;
 
 function endsOf(file: string, length: number): string {

@@ -15,11 +15,12 @@ import { firstView, type ProjectData } from './store/state.ts';
 import { showFullScreen } from './terminal/full-screen.tsx';
 import { loadTheme } from './theme.ts';
 
-/** Resolves, once the user has left, with what they should know of the run. */
-export async function runTui(options: TuiOptions): Promise<string | null> {
+/** Resolves, once the user has left, with what they should know of the run. `back` leads to the list of projects. */
+export async function runTui(options: TuiOptions, back?: () => void): Promise<string | null> {
   // The subscription brings a named branch's ticks just after the first frame.
   const snapshot = await readSnapshot(options.project, options.flags, { asksGit: false });
   const app = createApp(options, snapshot);
+  if (back) app.set({ backToList: back });
   const stopAnnouncing = announce(app, (text) => process.stdout.write(text));
   const shown = showFullScreen(<AppScreen app={app} />);
   const following = followProject(app, options, snapshot);

@@ -54,7 +54,9 @@ export async function saveAndExit(app: App): Promise<void> {
 
 export async function detach(app: App): Promise<void> {
   await app.starting;
-  if (app.state.alive) app.farewell = 'The run goes on. `harness tui` shows it again, and `harness stop` stops it.';
+  if (app.state.backToList) app.state.backToList();
+  else if (app.state.alive)
+    app.farewell = 'The run goes on. `harness tui` shows it again, and `harness stop` stops it.';
   app.terminal.exit();
 }
 

@@ -26,7 +26,8 @@ export function leavingKeys(app: AppState, { width }: Size): KeyOffer[] {
   const { dialog, overlay, alive } = app;
   if (dialog) return [offer('back', 'cancel')];
   if (overlay) return [offer('back', 'close')];
-  const leaving = [...(alive ? [offer('stop')] : []), offer('detach', alive ? 'detach' : 'quit'), offer('help')];
+  const detaching = offer('detach', (app.backToList && 'projects') || (alive ? 'detach' : 'quit'));
+  const leaving = [...(alive ? [offer('stop')] : []), detaching, offer('help')];
   const isCrowded = focusOf(app) === 'desk' ? width < 1.5 * ROOMY.width : width < ROOMY.width && checkpointOf(app);
   if (isCrowded) return leaving.slice(-1);
   return width < ROOMY.width ? leaving.slice(-2) : leaving;

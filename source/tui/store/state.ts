@@ -102,6 +102,8 @@ export interface View {
   busy: string | null;
   /** The checked-out branch, once git has said. */
   branch: string | null;
+  /** Set if the project was opened from the list of projects, to which detaching then goes back. */
+  backToList: (() => void) | null;
   /** When the user last pressed a key, and whether that was in this TUI. */
   lastKey: { at: number; isHere: boolean };
 }
@@ -124,6 +126,7 @@ export function firstView(theme: Theme, flags: Partial<RunOptions>, lastKeyAt: n
     notice: null,
     busy: null,
     branch: null,
+    backToList: null,
     lastKey: { at: lastKeyAt, isHere: false },
   };
 }

@@ -19,7 +19,8 @@ export function openKeyboard(tty: NodeJS.ReadStream) {
       });
     }
   }
-  tty.setEncoding('utf8').on('data', pass);
+  // An earlier screen of this process may have paused it.
+  tty.setEncoding('utf8').on('data', pass).resume();
   return Object.assign(keys, {
     isTTY: true,
     setRawMode: (isRaw: boolean) => tty.setRawMode(isRaw),
