@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Protocol
 if TYPE_CHECKING:
 \tfrom nowhere import Nothing
 class Sized(Protocol):
-\tdef size(self) -> Nothing: ...
+\tdef size(self) -> Nothing: raise NotImplementedError
 class Colour(enum.Enum):
 \tRED = "red"
 class Till:
@@ -157,6 +157,18 @@ test.each([
     'test_shop.py': `import os, shop\n${before}def test_tax():\n    shop.tax(1)\n    ${check}\n`,
   });
   expect(proof).toMatchObject({ grade: 'unproven', breaks: { tried: 3, noticed: 0 } });
+});
+
+test('a break at import is not blamed for a port that the first import still holds', async () => {
+  const { proof } = await project().prove({
+    'shop.py': 'RATE = 7\n',
+    'test_shop.py': `import os, shop, socket
+held = socket.create_server(("127.0.0.1", int(os.environ["HARNESS_PORT"])))
+def test_rate():
+    shop.RATE
+`,
+  });
+  expect(proof).toMatchObject({ grade: 'unproven', breaks: { tried: 1, noticed: 0 } });
 });
 
 test('an endless loop and a wait that never ends count as crashes', async () => {

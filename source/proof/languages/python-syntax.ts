@@ -1,7 +1,7 @@
 // Finds the way about a tree of Python.
 
 import type { SyntaxNode } from '@lezer/common';
-import type { TextOf } from './language.ts';
+import { ancestorOf, type TextOf } from './language.ts';
 
 export const COMPOUND = /^((If|While|For|Try|With|Match|Decorated)Statement|(Function|Class)Definition)$/;
 const STATEMENT = /(Statement|Definition)$/;
@@ -41,6 +41,12 @@ export function isStub(definition: SyntaxNode, textOf: TextOf): boolean {
   return statementsIn(definition.getChild('Body')).every(
     (statement) => isDocstring(statement) || /^(pass$|\.\.\.$|raise NotImplementedError\b)/.test(textOf(statement)),
   );
+}
+
+/** A plain function that is not implemented is unfinished work, and so still counts. */
+export function isAbstractBody({ name, parent }: SyntaxNode, textOf: TextOf): boolean {
+  if (name !== 'Body' || parent?.name !== 'FunctionDefinition') return false;
+  return ancestorOf(parent, /Definition$/)?.name === 'ClassDefinition' && isStub(parent, textOf);
 }
 
 export function isOnlyForTypes(node: SyntaxNode, textOf: TextOf): boolean {

@@ -11,6 +11,7 @@ import { ancestorOf, type TraceSite, type Tracing } from './language.ts';
 import {
   COMPOUND,
   firstFrom,
+  isAbstractBody,
   isDocstring,
   isExpression,
   isOnlyForTypes,
@@ -39,7 +40,8 @@ export const tracing: Tracing = {
       node.name === 'ScopeStatement' ||
       (node.name === 'ExpressionStatement' && textOf(node) === '...') ||
       (isDeclaration && ancestorOf(node, /Definition$/)?.name === 'FunctionDefinition') ||
-      isOnlyForTypes(node, textOf)
+      isOnlyForTypes(node, textOf) ||
+      isAbstractBody(node, textOf)
     );
   },
 

@@ -40,6 +40,7 @@ export const python: Language = {
     if (name === 'AssignStatement') return /^(__\w+__|msg|message) *[:=]/.test(textOf(node));
     if (name === 'ExpressionStatement') return LOGS.test(textOf(node)) || textOf(node) === '...';
     if (/^(Call|Member)Expression$/.test(name) && MAKES_TYPE.test(textOf(node.firstChild))) return true;
+    if (previous(node)?.name === 'AssignOp' && textOf(node.prevSibling?.prevSibling) === 'stacklevel') return true;
     const isAboutLoading = previous(node)?.name === 'if' && /^((\w+\.)?TYPE_CHECKING|__name__)\b/.test(textOf(node));
     return isAboutLoading || parent?.name === 'RaiseStatement' || isOnlyForTypes(node, textOf);
   },

@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from collections import defaultdict
 
 from harness_forks import Files
 
@@ -42,9 +43,10 @@ class Trials:
         control = self.control
         if id in control.at_import and not control.before_import:
             return False
-        is_new = control.new_tests.__contains__
-        tests = filter(is_new, control.tests) if id in control.at_import else control.tests_reaching[id]
-        tests = sorted(tests, key=lambda test: not is_new(test))
+        if id in control.at_import:
+            tests = [test for test in control.tests if test in control.new_tests]
+        else:
+            tests = self.likeliest_first(control.tests_reaching[id])
         if not tests:
             return True
         ran = self.attempt([id], tests)
@@ -53,6 +55,14 @@ class Trials:
             return False
         # What runs at import may be noticed by any test, so a crash of the new ones settles nothing.
         return not ((ran.has_asserted or id not in control.at_import) and self.blames(id, ran))
+
+    def likeliest_first(self, tests):
+        """The new tests, and then the quickest files. A file's tests stay together, since they may share fixtures."""
+        seconds = defaultdict(list)
+        for test in tests:
+            seconds[file_of(test)].append(self.control.seconds[test])
+        means = {file: sum(times) / len(times) for file, times in seconds.items()}
+        return sorted(tests, key=lambda test: (test not in self.control.new_tests, means[file_of(test)], file_of(test)))
 
     def confirm(self, ids):
         """A cache or a fixture can hand a broken value to a test that never reaches the break, so all tests run.
@@ -80,7 +90,11 @@ class Trials:
         """Answers for a break that made tests fail, if the same tests in the same order pass without it."""
         if not (ran.failures or ran.has_hung):
             return False
-        if ran.until_failure and not self.attempt([], ran.until_failure, id in self.control.at_import).is_green:
+        tests, imports = ran.until_failure, id in self.control.at_import
+        # The control has shown that its own order is sound, which leaves only the doubt that a test dislikes a fork.
+        is_in_order = len(tests) > 1 and len(ran.failures) == 1 and tests == self.control.tests[: len(tests)]
+        choices = [tests[-1:], tests] if is_in_order else [tests]
+        if not any(self.attempt([], some, imports).is_green for some in choices):
             return False
         self.answer(id, outcome="crash", failures=[] if ran.has_hung else ran.failures)
         return True
@@ -105,6 +119,10 @@ class Trials:
             os.remove(endless)
         with open(events) as lines:
             return Attempt([json.loads(line) for line in lines if line.endswith("\n")], was_endless or not in_time)
+
+
+def file_of(test):
+    return test.partition("::")[0]
 
 
 class Attempt:
