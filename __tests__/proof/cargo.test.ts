@@ -73,12 +73,17 @@ test.for(['2021', '2024'])(
   },
 );
 
-test('a break in a build script gets a build of its own', async () => {
-  const { proof } = await crate().prove({
-    'build.rs': 'fn main() {\n    let rate = 12;\n    println!("cargo:rustc-env=RATE={}", rate);\n}\n',
-    'tests/rate.rs': '#[test]\nfn rate() {\n    assert_eq!(option_env!("RATE"), Some("12"));\n}\n',
+test('a break in a build script, or in a crate that one uses, gets a build of its own', async () => {
+  const { proof } = await crate({
+    'Cargo.toml': manifest('shop', 'edition = "2021"\n[build-dependencies]\nrates = { path = "rates" }'),
+    'rates/Cargo.toml': manifest('rates'),
+    'rates/src/lib.rs': '',
+  }).prove({
+    'rates/src/lib.rs': 'pub fn rate() -> u8 {\n    12\n}\n',
+    'build.rs': 'fn main() {\n    let rate = rates::rate() + 2;\n    println!("cargo:rustc-env=RATE={}", rate);\n}\n',
+    'tests/rate.rs': '#[test]\nfn rate() {\n    assert_eq!(option_env!("RATE"), Some("14"));\n}\n',
   });
-  expect(proof).toMatchObject({ grade: 'proven', lines: { changed: 2, run: 2 }, breaks: { tried: 2, noticed: 2 } });
+  expect(proof).toMatchObject({ grade: 'proven', lines: { changed: 3, run: 3 }, breaks: { tried: 3, noticed: 3 } });
 });
 
 test("the project's own runner is kept", async () => {

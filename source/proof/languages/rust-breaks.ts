@@ -9,6 +9,7 @@ const HAS_DEFAULT =
   /^(f32|f64|char|String|OsString|PathBuf|Duration|&('\w+ )?(str|\[.*\])|(Vec|VecDeque|(Hash|BTree)(Map|Set))<.*|Cow<.*\bstr>)$/s;
 const IS_EMPTY = /^(""|0\.0|&\[\]|vec!\[\]|[\w:]+::(new|default)\(\)|""\.\w+\(\)|Duration::ZERO)$/;
 const DIVERGES = /^(return|break|continue)\b|^(panic|unreachable|todo|unimplemented|bail)!|^[\w:]*\b(exit|abort)\(/;
+const ONLY_SAVES_MEMORY = /^(\w+::)*drop\(|^[\w.]+\.(reserve|shrink_to)\w*\(/;
 const PREDICATE =
   /^(is_(some|none|ok|err|empty|ascii\w*|alpha\w+|whitespace|(some|ok)_and)|(starts|ends)_with|contains(_key)?|any|all)$/;
 /** Each has the signature of its opposite. */
@@ -31,7 +32,7 @@ const OPPOSITE_METHODS = new Map(
 
 export function breakAt(node: SyntaxNode, textOf: TextOf): Edit | null {
   const { name, parent, prevSibling } = node;
-  if (/^(If|While)Expression$/.test(name) && node.getChild('LetDeclaration'))
+  if (/^(If|While)Expression$/.test(name) && (node.getChild('LetDeclaration') || node.getChild('LetChain')))
     return edit('condition', node, node.getChild('else') ? textOf(node.lastChild) : '{}');
   if (name === 'MatchArm') return skipArm(node, textOf);
   if (name === 'ExpressionStatement' || (name === 'MacroInvocation' && node.lastChild?.name === ';'))
@@ -127,7 +128,8 @@ function canGo(statement: SyntaxNode, textOf: TextOf): boolean {
 function isOnlyAnEffect(inner: SyntaxNode, textOf: TextOf): boolean {
   const text = textOf(inner);
   if (inner.name === 'MacroInvocation') return /^(print|write)(ln)?!|^ensure!/.test(text);
-  if (inner.name !== 'AssignmentExpression') return /^(Call|Try|Await)Expression$/.test(inner.name);
+  if (inner.name !== 'AssignmentExpression')
+    return /^(Call|Try|Await)Expression$/.test(inner.name) && !ONLY_SAVES_MEMORY.test(text);
   // The compiler must see that a variable with no value yet gets one.
   const variable = /^(\w+) =/.exec(text)?.[1];
   const declared = new RegExp(`\\blet (mut )?${variable}(:[^=;]*)?;`);
@@ -157,7 +159,8 @@ function typeOf(node: SyntaxNode, textOf: TextOf): string | null {
     case 'LetDeclaration':
       return node.prevSibling?.name === '=' ? textOf(parent.getChild(':')?.nextSibling) || null : null;
     case 'ExpressionStatement':
-      return parent.lastChild?.name === ';' ? null : typeOf(parent, textOf);
+      // The grammar takes the semicolon after a block for a statement of its own.
+      return [parent.lastChild, parent.nextSibling].some((end) => textOf(end) === ';') ? null : typeOf(parent, textOf);
     case 'Block':
       if (isLast(node)) return typeOf(parent, textOf);
       // It may be the last one once the compiler has left out those for other settings.

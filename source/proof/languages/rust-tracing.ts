@@ -1,13 +1,12 @@
 // Puts probes and switches into Rust.
 
-import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
 import type { SyntaxNode } from '@lezer/common';
 import { compilerErrors } from '../../checks/results/digest.ts';
 import type { Code } from '../code.ts';
 import type { FilePlan, PlannedBreak, Probe } from '../plan.ts';
 import { lineAt, lineStartsOf, replaced, type Wrap, wrapped } from '../text-edits.ts';
 import { ancestorOf, type Range, type TraceSite, type Tracing } from './language.ts';
+import { runsInCompiler } from './rust-crates.ts';
 import { attributesOf, isConstant, isConstFunction, isForAnotherPlatform, partsOf } from './rust-syntax.ts';
 
 const DECLARES =
@@ -89,6 +88,7 @@ export const tracing: Tracing = {
 
   rewrite(files, site) {
     const parts = files.flatMap((file) => {
+      // A break in such code shows only in a new build.
       const breaks = runsInCompiler(site.directory, file.path) ? [] : file.breaks;
       const { text, switches } = rewriteFile({ ...file, breaks });
       if (file.probes.length + switches.length === 0) return [];
@@ -101,10 +101,7 @@ export const tracing: Tracing = {
 
   rejected(output, files) {
     const errors = compilerErrors(output);
-    return files.flatMap((file) => {
-      const { text } = rewriteFile(file);
-      return errors.flatMap((error) => blamedBy(error, file, text));
-    });
+    return files.flatMap((file) => blamedIn(file, errors));
   },
 };
 
@@ -116,14 +113,15 @@ function isStatement(node: SyntaxNode): boolean {
   return inner?.name === 'MacroInvocation';
 }
 
-/** An arm, a guard, an `else if`, the body of a closure, or the right side of `&&` or `||` on a line of its own. */
+/** An arm, a guard or an `else if`. On a line of its own, also a closure's body or the right side of `&&` or `||`. */
 function isBranch(node: SyntaxNode, code: Code): boolean {
   const { name, parent, prevSibling } = node;
   if (name === 'MatchArm') return true;
   if (!parent || !node.type.is('Expression') || name === 'Block') return false;
-  if (parent.name === 'Guard' || parent.name === 'ClosureExpression' || prevSibling?.name === 'else') return true;
+  if (parent.name === 'Guard' || prevSibling?.name === 'else') return true;
   const isRightSide = parent.name === 'BinaryExpression' && prevSibling?.name === 'LogicOp' && !isMisread(parent);
-  return isRightSide && lineAt(code, node.from) > lineAt(code, parent.firstChild?.to ?? 0);
+  const isBody = parent.name === 'ClosureExpression';
+  return (isRightSide || isBody) && lineAt(code, node.from) > lineAt(code, parent.firstChild?.to ?? 0);
 }
 
 /** The grammar binds `&` and `as` too loosely, so an operation inside one of them may have the wrong operands. */
@@ -132,16 +130,6 @@ function isMisread(operation: SyntaxNode): boolean {
   while (around?.name === 'BinaryExpression') around = around.parent;
   const isCutShort = around?.name === 'RangeExpression' && operation.name === 'AssignmentExpression';
   return isCutShort || /^(Reference|TypeCast)Expression$/.test(around?.name ?? '');
-}
-
-/** A break in a build script or a procedural macro shows only in a new build. */
-function runsInCompiler(directory: string, path: string): boolean {
-  if (/(^|\/)build(\.rs$|\/)/.test(path) && !/(^|\/)src\//.test(path)) return true;
-  for (let folder = dirname(path); ; folder = dirname(folder)) {
-    const manifest = join(directory, folder, 'Cargo.toml');
-    if (existsSync(manifest)) return /^\s*proc[-_]macro\s*=\s*true/m.test(readFileSync(manifest, 'utf8'));
-    if (folder === dirname(folder)) return false;
-  }
 }
 
 /** A file that another takes in with `include!` shares its names. */
@@ -246,23 +234,32 @@ function onOneLine(text: string, { language }: Code): string | null {
     .replace(/\s*\n\s*/g, ' ');
 }
 
-/** The innermost switch around the error, or else those on the lines that it shows, or else those of its function. */
-function blamedBy(error: string, { path, code, breaks }: FilePlan, text: string): number[] {
-  const [, named = '', row, column] = /--> (.+):(\d+):(\d+)/.exec(error) ?? [];
-  // The compiler's paths start at the workspace, which may lie above or below the project's folder.
-  if (!`/${named}`.endsWith(`/${path}`) && !`/${path}`.endsWith(`/${named}`)) return [];
-  const offset = (lineStartsOf(text)[Number(row) - 1] ?? Infinity) + Number(column) - 1;
-  const switches = breaks
-    .map((planned) => ({ ...planned, start: text.indexOf(`/*<${planned.id}*/`) }))
-    .filter(({ start }) => start >= 0);
-  const around = switches
-    .filter(({ id, start }) => start <= offset && offset < text.indexOf(`/*${id}>*/`, start))
-    .sort((one, other) => other.start - one.start);
-  const shown = Array.from(error.matchAll(/^ *(\d+) \|/gm), ([, number]) => Number(number));
-  const inItem = switches.filter(({ node }) => {
-    const { from, to } = itemOf(node);
-    return lineAt(code, from) <= Number(row) && Number(row) <= lineAt(code, to);
+/** Where each switch lies in the rewritten text, from the first to open to the last. */
+function placesOfSwitches({ breaks }: FilePlan, text: string) {
+  const marks = new Map(Array.from(text.matchAll(/\/\*(<\d+|\d+>)\*\//g), ({ 1: mark, index }) => [mark, index]));
+  return breaks
+    .flatMap(({ id, line, node }) => {
+      const [from, to] = [marks.get(`<${id}`), marks.get(`${id}>`)];
+      return from === undefined || to === undefined ? [] : { id, line, node, from, to };
+    })
+    .sort((one, other) => one.from - other.from);
+}
+
+/** Each error blames the innermost switch around it, or else those on the lines that it shows, or else its function's. */
+function blamedIn(file: FilePlan, errors: string[]): number[] {
+  const { path, code } = file;
+  const { text } = rewriteFile(file);
+  const [switches, lineStarts] = [placesOfSwitches(file, text), lineStartsOf(text)];
+  return errors.flatMap((error) => {
+    const [, named = '', row, column] = /--> (.+):(\d+):(\d+)/.exec(error) ?? [];
+    // The compiler's paths start at the workspace, which may lie above or below the project's folder.
+    if (!`/${named}`.endsWith(`/${path}`) && !`/${path}`.endsWith(`/${named}`)) return [];
+    const offset = (lineStarts[Number(row) - 1] ?? Infinity) + Number(column) - 1;
+    const around = switches.findLast(({ from, to }) => from <= offset && offset < to);
+    if (around) return around.id;
+    const shown = Array.from(error.matchAll(/^ *(\d+) \|/gm), ([, number]) => Number(number));
+    const near = switches.filter(({ line }) => shown.includes(line));
+    const isInItem = ({ from, to }: Range) => lineAt(code, from) <= Number(row) && Number(row) <= lineAt(code, to);
+    return (near.length > 0 ? near : switches.filter(({ node }) => isInItem(itemOf(node)))).map(({ id }) => id);
   });
-  const suspects = [around.slice(0, 1), switches.filter(({ line }) => shown.includes(line)), inItem];
-  return suspects.find((some) => some.length > 0)?.map(({ id }) => id) ?? [];
 }
