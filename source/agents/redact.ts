@@ -1,4 +1,5 @@
 import { credentialVariables } from '../config/credentials.ts';
+import { topicSecrets } from '../config/ntfy-topic.ts';
 import type { Config } from '../config/schema.ts';
 import { isPlaceholder } from '../text/placeholders.ts';
 import type { KnownSecret } from '../workspace/policy.ts';
@@ -28,9 +29,10 @@ export interface Redactor {
 
 export function createRedactor(config: Config, ...envs: NodeJS.ProcessEnv[]): Redactor {
   const addresses = Object.values(config.providers).map(({ base_url }) => ({ base_url }));
-  return redactorOf(
-    [...envs, ...addresses].flatMap((env) => secretsIn(config, env).flatMap(({ value }) => spellingsOf(value))),
-  );
+  return redactorOf([
+    ...[...envs, ...addresses].flatMap((env) => secretsIn(config, env).flatMap(({ value }) => spellingsOf(value))),
+    ...topicSecrets(config),
+  ]);
 }
 
 export function redactorOf(values: string[]): Redactor {

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { sendTestMessages } from '../client/phone/test-message.ts';
 import { loadConfig } from '../config/load-config.ts';
 import { redactorOutsideRun } from '../engine/project-secrets.ts';
 import { sharedFilesOf } from '../engine/runner.ts';
@@ -29,6 +30,7 @@ interface DoctorFlags {
   persona: Persona | 'all';
   call: boolean;
   quick?: boolean;
+  notify?: boolean;
   config?: string;
 }
 
@@ -37,6 +39,7 @@ function defineDoctor(command: Command): void {
     .addOption(new Option('--persona <name>', 'whose route to check').choices([...PERSONAS, 'all']).default('all'))
     .option('--no-call', 'make no call to a model')
     .option('--quick', 'do not try set-up, the gates and a commit in a lane')
+    .option('--notify', 'send a test message to notify.ntfy and notify.command')
     .option('--config <file>', 'read this file in place of harness.yaml')
     .addHelpText('after', example('harness doctor', 'harness doctor --persona peter --no-call'))
     .action((flags: DoctorFlags) => doctor(projectOf(command), flags));
@@ -65,6 +68,7 @@ async function doctor(project: Project, flags: DoctorFlags): Promise<void> {
     await interruptibly((signal) => diagnoseTrial({ project, config, sharedFiles, signal, show, announce }));
   }
   show(diagnoseBudget(config));
+  if (flags.notify) for await (const diagnosis of sendTestMessages(project, config)) show(diagnosis);
   const { diagnoses, callable } = diagnoseRoutes(
     project,
     config,

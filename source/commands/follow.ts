@@ -8,6 +8,7 @@ import { example, projectOf } from './command-line.ts';
 import { addRunFlags, optionsFrom, type RunFlags } from './run-flags.ts';
 import { refuseInsideTurn } from './send.ts';
 import { interruptibly, print, tell } from './terminal.ts';
+import { withPhone } from './with-phone.ts';
 
 export const commands = { follow: defineFollow, issues: defineIssues };
 
@@ -35,7 +36,7 @@ function defineFollow(command: Command): void {
           for (const line of narrate(entry, state, before, settings.config)) tell(line);
         });
       process.exitCode = await interruptibly((interruption) =>
-        follow(project, request, { attended: false, interruption, attach, tell }),
+        withPhone(project, { attended: false, interruption, attach, tell }, (host) => follow(project, request, host)),
       );
     });
 }

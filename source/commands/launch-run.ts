@@ -4,9 +4,10 @@ import type { Host } from '../engine/launch.ts';
 import { launch } from '../engine/launch.ts';
 import type { StopReason } from '../model/events.ts';
 import type { Project } from '../storage/project.ts';
+import { withPhone } from './with-phone.ts';
 
 /** Runs to a stop, after rolling back any guarded change that a crash left half made. */
 export async function launchRun(project: Project, intent: Intent, host: Host): Promise<StopReason | null> {
   for (const line of await finishRollback(project)) host.tell(line);
-  return launch(project, intent, host);
+  return withPhone(project, host, (reachable) => launch(project, intent, reachable));
 }

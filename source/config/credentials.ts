@@ -38,9 +38,10 @@ export const VENDOR_CREDENTIALS = new Map([
 ]);
 const VENDOR_VARIABLES = [...VENDOR_CREDENTIALS.values()].flat();
 
-/** Every variable that holds some provider's credential. */
+/** Every variable that holds some provider's credential, or the ntfy server's. */
 export function credentialVariables(config: Config): Set<string> {
   const named = providerNames(config).flatMap((name) => providerSettings(config, name).token_env ?? []);
+  if (config.notify.token_env) named.push(config.notify.token_env);
   return new Set([...Object.values(AGENT_CREDENTIALS).flat(), ...VENDOR_VARIABLES, ...named]);
 }
 

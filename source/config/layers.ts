@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { FileError } from '../errors.ts';
 import { type Project, userFolders } from '../storage/project.ts';
 import { fileOrSpare } from '../storage/spare.ts';
-import { isSettings, type KeyPath, nest, type Settings, typedValue } from './key-paths.ts';
+import { isSettings, type KeyPath, nest, type Settings, typedValue, valueAt } from './key-paths.ts';
 import { parseYaml, readConfigText } from './read-yaml.ts';
 import { type SettingsSource, shapeProblems } from './shape-problems.ts';
 
@@ -41,7 +41,16 @@ export function readLayers(project: Project, options: LayerOptions = {}): Layer[
   // An agent's hook may call `harness prove` from inside the sandbox, which hides the user's own config.
   const readable = Object.values(files).filter((path) => !(env.HARNESS_SANDBOX && path === files.user));
   const layers = readable.map((path) => (path === replacement?.origin ? replacement : readLayer(path)));
+  for (const layer of layers) if (layer.origin === files.project) refuseTopic(layer);
   return [...layers, ...variableLayers(env)];
+}
+
+/** Whoever knows the topic can answer checkpoints, and the project's config is there to be committed. */
+function refuseTopic({ origin, settings, lineOf }: Layer): void {
+  const key = ['ntfy', 'token_env'].find((name) => valueAt(settings, ['notify', name]) !== undefined);
+  if (!key) return;
+  const fix = 'Keep it in your own config, with `harness config set --user` or `--private`';
+  refuse(origin, `notify.${key} is not taken from a file that may be committed`, fix, lineOf(['notify', key]));
 }
 
 export function parseLayer(file: string, text: string): Layer {

@@ -1,5 +1,6 @@
 import { PLACEHOLDERS, placeholdersIn } from './commit-message.ts';
 import { dotted, type KeyPath, suggest } from './key-paths.ts';
+import { isGuessable, MAKE_A_NAME, splitAddress } from './ntfy-topic.ts';
 import { providerNames, providerSettings } from './providers.ts';
 import { AGENTS, type Config } from './schema.ts';
 import type { SettingFault } from './shape-problems.ts';
@@ -15,6 +16,7 @@ export function wrongNames(config: Config): SettingFault[] {
     ...misplacedStronger(config),
     ...repeatedGates(config),
     ...unknownPlaceholders(config),
+    ...guessableTopic(config),
   ];
 }
 
@@ -75,4 +77,10 @@ function unknownPlaceholders({ commit_message }: Config): SettingFault[] {
       message: `commit_message has the unknown placeholder {${name}}`,
       fix: suggest(name, PLACEHOLDERS),
     }));
+}
+
+function guessableTopic({ notify: { ntfy, token_env } }: Config): SettingFault[] {
+  if (!ntfy || token_env || !isGuessable(splitAddress(ntfy).name)) return [];
+  const message = 'the name in notify.ntfy could be guessed, and whoever knows it can press the buttons';
+  return [{ path: ['notify', 'ntfy'], message, fix: `${MAKE_A_NAME}, or first set notify.token_env` }];
 }

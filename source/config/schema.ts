@@ -133,7 +133,17 @@ export const configSchema = z.strictObject({
     })
     .prefault({}),
   forge: forge.prefault({}),
-  notify: z.strictObject({ bell: z.boolean().default(true), command: name.optional() }).prefault({}),
+  notify: z
+    .strictObject({
+      bell: z.boolean().default(true),
+      command: name.optional(),
+      ntfy: z
+        .url({ abort: true })
+        .regex(/^https?:\/\/[^\s/@?#]+(\/[^\s/?#]+)*\/[\w-]{1,64}\/?$/)
+        .optional(),
+      token_env: variable.optional(),
+    })
+    .prefault({}),
   theme: name.default('default'),
 });
 

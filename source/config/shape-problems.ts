@@ -50,7 +50,7 @@ export function shapeProblems(source: SettingsSource, settings: Settings): Probl
 export function unknownKey(section: KeyPath, key: string): SettingFault {
   const path = [...section, key];
   const fix =
-    (section[0] === 'providers' || section[0] === 'forge') && CREDENTIAL_KEY.test(key)
+    ['providers', 'forge', 'notify'].includes(String(section[0])) && CREDENTIAL_KEY.test(key)
       ? 'Keep the credential in a variable, and name that in "token_env"'
       : suggest(key, keysAt(section));
   return { path, message: `unknown key "${dotted(path)}"`, fix };
@@ -92,7 +92,7 @@ function faultsOf(issue: z.core.$ZodIssue, value: unknown): SettingFault[] {
   if (value === undefined) return [{ path, message: `${dotted(path)} is missing`, fix: 'Add it' }];
   const [expected, fix] = expectationOf(issue, value);
   // These may hold a credential by mistake.
-  const isPrivate = ['token_env', 'base_url', 'url'].includes(String(path.at(-1)));
+  const isPrivate = ['token_env', 'base_url', 'url', 'notify', 'ntfy'].includes(String(path.at(-1)));
   return [{ path, message: `${dotted(path)} must be ${expected}${isPrivate ? '' : `, not ${sketch(value)}`}`, fix }];
 }
 
@@ -100,6 +100,7 @@ function expectationOf(issue: z.core.$ZodIssue, value: unknown): [what: string, 
   const key = String(issue.path.at(-1));
   if (issue.path[0] === 'budget' && key.endsWith('tokens')) return ['a number of tokens', 'Write it as 500k or 2M'];
   if (key === 'base_url' || key === 'url') return ['an http or https address', 'Write it as https://host/path'];
+  if (key === 'ntfy') return ["a topic's address", 'Write it as https://ntfy.sh/NAME, with no login in it'];
   if (key === 'base') return ["a branch's name", 'Write it as git does, such as release-1'];
   if (key === 'repository') return ['an owner and a name', 'Write it as owner/name'];
   if (key === 'token_env') return ['the name of a variable', 'Export the credential, and give that name without "$"'];

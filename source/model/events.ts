@@ -143,7 +143,7 @@ const runEvents = [
     choice: choiceSchema,
     text,
     cap: number.nullable(),
-    by: z.enum(['user', 'unattended']),
+    by: z.enum(['user', 'phone', 'unattended']),
   }),
   event('plan_accepted', {}),
   /** `changes` is a diff. Without one, the plan is not put up for approval again. */

@@ -11,6 +11,7 @@ export const requestSchema = z.discriminatedUnion('type', [
     choice: choiceSchema,
     text: z.string(),
     unattended: z.boolean(),
+    by: z.enum(['user', 'phone']).default('user'),
   }),
   z.object({
     type: z.literal('say'),

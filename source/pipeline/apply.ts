@@ -93,6 +93,6 @@ function takeAnswer(state: State, answer: EventOf<'checkpoint_answered'>): void 
   const checkpoint = state.checkpoints.find((open) => open.id === id);
   if (!checkpoint) throw new Error(`Expected checkpoint ${id} to be open, and it is not`);
   closeCheckpoints(state, (open) => open.id === id);
-  if (by === 'user') state.lastAnswer = { id, choice };
+  if (by !== 'unattended') state.lastAnswer = { id, choice };
   ANSWER_HANDLERS[checkpoint.feature === null ? 'run' : 'feature'][checkpoint.cause](state, answer, checkpoint);
 }

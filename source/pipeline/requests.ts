@@ -89,7 +89,7 @@ function pickCheckpoint(state: State, id: string | null): Checkpoint {
 }
 
 function answer(
-  { id, choice, text, unattended }: RequestOf<'answer'>,
+  { id, choice, text, unattended, by = 'user' }: RequestOf<'answer'>,
   state: State,
   config: Config,
   now: number,
@@ -112,7 +112,7 @@ function answer(
     throw new UsageError(`${offered.label}: that needs ${choice === 'revise' ? 'a note' : '--answer TEXT'}.`);
 
   const cap = choice === 'approve' ? raisedCap(checkpoint, text, state, config, now) : null;
-  events.unshift({ type: 'checkpoint_answered', id: checkpoint.id, choice, text, cap, by: 'user' });
+  events.unshift({ type: 'checkpoint_answered', id: checkpoint.id, choice, text, cap, by });
   return { events, message: describeAnswer(checkpoint, choice) };
 }
 

@@ -1,6 +1,6 @@
 import type { Config } from '../config/schema.ts';
 import { type Attention, attentionFromProof, describeLeftOut } from '../model/attention.ts';
-import { termsCheckpoint } from '../model/checkpoints.ts';
+import { describeAnswer, termsCheckpoint } from '../model/checkpoints.ts';
 import type { EventOf, JournalEntry } from '../model/events.ts';
 import { describeOutcome, describeRedGates, type GateResult } from '../model/gates.ts';
 import { BELIEVED, describeSign } from '../model/gone.ts';
@@ -138,6 +138,10 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
       return `${entry.sprint} is on the board.`;
     case 'remarks_dropped':
       return oneLine(describeDropped(entry));
+    case 'checkpoint_answered': {
+      const checkpoint = entry.by === 'phone' && before.checkpoints.find(({ id }) => id === entry.id);
+      return checkpoint ? oneLine(describeAnswer(checkpoint, entry.choice, ' from the phone')) : null;
+    }
     case 'lane_warned':
       return oneLine(entry.text);
     case 'config_refused':

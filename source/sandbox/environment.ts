@@ -1,4 +1,5 @@
 import { CLOUD_SWITCHES, credentialsFor, credentialVariables, type HiddenToken } from '../config/credentials.ts';
+import { topicSecrets } from '../config/ntfy-topic.ts';
 import type { Route } from '../config/route.ts';
 import type { Config } from '../config/schema.ts';
 import type { Environment } from '../processes/supervisor.ts';
@@ -62,6 +63,10 @@ export function agentEnvironment(
   for (const name of route ? credentialsFor(config, route) : []) withheld.delete(name);
   // With one of these, Claude Code would go to that cloud and not to the route's address.
   for (const name of route?.baseUrl ? CLOUD_SWITCHES : []) withheld.add(name);
+
+  const topic = topicSecrets(config);
+  for (const [name, value] of Object.entries(inherited))
+    if (topic.some((secret) => value?.includes(secret))) withheld.add(name);
 
   const isMarker = (name: string) =>
     MARKERS.some((marker) => marker.test(name)) ||

@@ -1,16 +1,17 @@
 import { describeAnswer, openCheckpoints } from '../model/checkpoints.ts';
 import { budgetWarning } from '../pipeline/turns/budget.ts';
-import { describeStop, stopReasonOf } from '../reports/run-status.ts';
+import { describeEnd, describeQuestion } from '../reports/notices.ts';
+import { stopReasonOf } from '../reports/run-status.ts';
 import { oneLine } from '../text/printable.ts';
 import type { App } from './app.ts';
-import { listingOf } from './store/listing.ts';
 import { activityOf, progressOf, projectName } from './store/progress.ts';
 import type { AppState } from './store/state.ts';
 
 const ESC = '\u001b';
 const END = `${ESC}\\`;
 const BELL = '\u0007';
-const LONGEST = 120;
+const LONGEST_TITLE = 120;
+const LONGEST_NOTICE = 1000;
 
 const SAVE_TITLE = `${ESC}[22;0t`;
 const RESTORE_TITLE = `${ESC}]2;${END}${ESC}[23;0t`;
@@ -46,21 +47,21 @@ function newsOf(data: AppState, before: AppState): string | null {
   const { state, alive, config } = data;
   const opened = openCheckpoints(state).find(({ id }) => !before.state.checkpoints.some((known) => known.id === id));
   const reason = before.alive && !alive ? stopReasonOf(state, alive) : null;
-  if (opened) return opened.title;
-  if (reason && reason !== 'saved') return describeStop(reason, listingOf(data).blocked.length);
+  if (opened) return describeQuestion(opened, state);
+  if (reason && reason !== 'saved') return describeEnd(reason, state, data.board);
   return budgetWarning(before.state, state, config);
 }
 
-/** tmux may put a title in its status line, where a # would begin a format. */
-const harmless = (text: string) => [...oneLine(text).replaceAll('#', '')].slice(0, LONGEST).join('');
+const harmless = (text: string, longest: number) => [...oneLine(text)].slice(0, longest).join('');
 
+/** tmux may put a title in its status line, where a # would begin a format. */
 function titleSequence(title: string): string {
-  return `${ESC}]2;${harmless(title)}${END}`;
+  return `${ESC}]2;${harmless(title.replaceAll('#', ''), LONGEST_TITLE)}${END}`;
 }
 
 /** A desktop notification, wrapped under tmux so that it reaches the terminal outside. */
 function alertSequence(text: string, { bell, inTmux }: { bell: boolean; inTmux: boolean }): string {
-  const notification = `${ESC}]9;harness: ${harmless(text)}${END}`;
+  const notification = `${ESC}]9;harness: ${harmless(text.replace(/\n+/g, ' · '), LONGEST_NOTICE)}${END}`;
   const wrapped = inTmux ? `${ESC}Ptmux;${notification.replaceAll(ESC, ESC + ESC)}${END}` : notification;
   return bell ? wrapped + BELL : wrapped;
 }

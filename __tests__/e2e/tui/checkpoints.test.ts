@@ -130,5 +130,7 @@ test('a checkpoint rings the bell, sets the title, and notifies through tmux', a
   const tui = await openTui(project({ config: eachFeature }), ['--start'], { env: { TMUX: 'scratch,1,0' } });
   await tui.waitFor('Land a');
   expect(tui.title()).toBe('harness - needs you - shop - 0/1');
-  expect(tui.output()).toContain('\x1bPtmux;\x1b\x1b]9;harness: Land a Feature a?\x1b\x1b\\\x1b\\\x07');
+  expect(tui.output()).toContain(
+    '\x1bPtmux;\x1b\x1b]9;harness: Land a Feature a? · 1 file changed: checks passed, no code to test.\x1b\x1b\\\x1b\\\x07',
+  );
 });

@@ -118,7 +118,7 @@ export const trialHandlers = {
     red_baseline(state, { choice, by }) {
       if (choice === 'skip') accept(state);
       // Only a person can have changed anything since the trial.
-      if (choice === 'approve' && by === 'user') runOf(state).trial.status = 'recheck';
+      if (choice === 'approve' && by !== 'unattended') runOf(state).trial.status = 'recheck';
       else settle(state);
     },
 
