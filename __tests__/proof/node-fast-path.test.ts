@@ -90,7 +90,8 @@ describe.each(Object.entries(RUNNERS))('%s', (_, runner) => {
         'function check(isBad) { return isBad ? process.exit(1) : isBad; }',
         'function last(n) { return n + 1; }',
       ],
-      `test('saves', () => { shop.save('saved', ''); assert.ok(fs.existsSync('saved')); });
+      `const file = process.env.TMPDIR.includes('harness-proof') ? 'by-proof' : 'by-gate';
+      test('saves', () => { shop.save(file, ''); assert.ok(fs.existsSync(file)); });
       test('checks', () => { shop.check(false); assert.equal(shop.last(1), 2); });`,
     );
     expect(outcomes).toEqual(['assertion', 'crash', 'assertion']);

@@ -108,12 +108,9 @@ function key(literal: SyntaxNode): Guard | null {
 /** A table of cases or a constant may lie outside the tests that use it. */
 function valuesBesideTests({ path, role, old, now }: TouchedFile): TestValues[] {
   if (role !== 'test' || !now) return [];
-  const { inputs, all } = valuesIn(
-    path,
-    now,
-    now.root,
-    (node) => !now.tests.some(({ range, isSuite }) => !isSuite && holds(range, node)),
-  );
+  const isInTest = new Uint8Array(now.text.length);
+  for (const { range, isSuite } of now.tests) if (!isSuite) isInTest.fill(1, range.from, range.to);
+  const { inputs, all } = valuesIn(path, now, now.root, ({ from }) => !isInTest[from]);
   const before = old ? valuesIn(path, old, old.root).all : new Set();
   return [{ path, inputs: new Set([...inputs].filter((value) => !before.has(value))), all }];
 }
