@@ -174,9 +174,9 @@ export class Breaker {
     const { change, tree } = this.bench;
     const others = change.sources.filter(({ path }) => !traced.some((file) => file.path === path));
     const reports = others.length > 0 ? run.coverage.map((read) => read()) : [];
-    this.#reported = [];
-    for (const { path } of others.filter(({ path }) => reports.some((report) => report.has(path))))
-      this.#reported.push(reportedLines(path, await changedLines(tree, path), reports));
+    const paths = others.map(({ path }) => path).filter((path) => reports.some((report) => report.has(path)));
+    const changed = await changedLines(tree, paths);
+    this.#reported = paths.map((path) => reportedLines(path, changed.get(path) ?? new Set(), reports));
   }
 
   #trial({ traced, switches }: Switched): Trial {

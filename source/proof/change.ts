@@ -7,6 +7,7 @@ import { type FileRole, roleOf, type TestCommands } from '../checks/file-roles.t
 import { parseManifest, scriptsReachedFrom } from '../checks/toolchains/node.ts';
 import { type Gate, runsTests } from '../model/gates.ts';
 import { isInstalled } from '../workspace/generated-files.ts';
+import type { Git } from '../workspace/git.ts';
 import { ABSENT, type FileChange, LINK, openHistory, SUBMODULE } from '../workspace/history.ts';
 import { pathsNamedIn } from '../workspace/weakened-checks.ts';
 import {
@@ -21,6 +22,8 @@ import {
 import { declaresOtherEncoding, recoded } from './languages/python-encoding.ts';
 import { withOldTestSettings } from './manifests.ts';
 import { AT_BASE, type Versions, type WorkTree } from './work-tree.ts';
+
+const MOST_READ_AT_ONCE = 32 * 2 ** 20;
 
 export interface TouchedFile {
   /** From the project's folder. */
@@ -53,13 +56,38 @@ export interface Change {
   testCommands: string;
 }
 
-export async function readChange(tree: WorkTree, gates: Gate[]): Promise<Change> {
+const changesRead = new WeakMap<WorkTree, Map<string, Promise<Change>>>();
+
+/** `prove` asks first while the gates run, so that the answer is there when they end. */
+export function readChange(tree: WorkTree, gates: Gate[]): Promise<Change> {
+  const known = changesRead.get(tree) ?? new Map<string, Promise<Change>>();
+  const key = JSON.stringify(gates.filter(runsTests).map(({ run }) => run));
+  const change = known.get(key) ?? sortFiles(tree, gates);
+  changesRead.set(tree, known.set(key, change));
+  return change;
+}
+
+async function sortFiles(tree: WorkTree, gates: Gate[]): Promise<Change> {
   const history = openHistory(tree.git, { home: '', signs: false });
-  const changes = await history.changes(tree.base, tree.candidate);
-  const commands = await testCommandsOf(tree, gates);
+  const [changes, commands] = await Promise.all([
+    history.changes(tree.base, tree.candidate),
+    testCommandsOf(tree, gates),
+  ]);
+  const plain = changes.filter(
+    ({ path, before, after }) => ![before.mode, after.mode].includes(SUBMODULE) && !isInstalled(`${path}/`),
+  );
+  const sides = plain.flatMap(({ path, before, after }) => (canParse(path) ? [before, after] : []));
+  const blobs = await readBlobs(
+    tree.git,
+    sides.flatMap(({ mode, id }) => (mode === ABSENT ? [] : id)),
+  );
 
   async function textOf(path: string, side: FileChange['after']): Promise<string> {
-    const text = await history.textOf(side);
+    const text =
+      blobs
+        .get(side.id)
+        ?.toString()
+        .replace(/\r?\n$/, '') ?? (await history.textOf(side));
     if (!path.endsWith('.py') || !declaresOtherEncoding(text)) return text;
     const encoded = await tree.git.run(['cat-file', 'blob', side.id], { encoding: 'base64' });
     return recoded(Buffer.from(encoded, 'base64')) ?? text;
@@ -82,9 +110,6 @@ export async function readChange(tree: WorkTree, gates: Gate[]): Promise<Change>
     const withOldSettings = hasSettings ? withOldTestSettings(path, oldText, text, commands.text) : null;
     return { path, role, isAdded: before.mode === ABSENT, isDeleted: after.mode === ABSENT, old, now, withOldSettings };
   }
-  const plain = changes.filter(
-    ({ path, before, after }) => ![before.mode, after.mode].includes(SUBMODULE) && !isInstalled(`${path}/`),
-  );
   const files = await pLimit(4).map(plain, read);
 
   const [oldTests, tests] = [testsIn(files, 'old'), testsIn(files, 'now')];
@@ -96,6 +121,22 @@ export async function readChange(tree: WorkTree, gates: Gate[]): Promise<Change>
     changesTestData: files.some(changesTestData),
     testCommands: commands.text,
   };
+}
+
+/** One process reads them all. Those that lie past the limit are left out. */
+async function readBlobs(git: Git, ids: string[]): Promise<Map<string, Buffer>> {
+  const blobs = new Map<string, Buffer>();
+  if (ids.length === 0) return blobs;
+  const options = { input: `${ids.join('\n')}\n`, encoding: 'base64', limit: MOST_READ_AT_ONCE } as const;
+  let rest = Buffer.from(await git.run(['cat-file', '--batch'], options), 'base64');
+  for (const id of ids) {
+    const start = rest.indexOf('\n') + 1;
+    const end = start + Number(/ blob (\d+)\n/.exec(rest.toString('utf8', 0, start))?.[1]);
+    if (!(end < rest.length)) break;
+    blobs.set(id, rest.subarray(start, end));
+    rest = rest.subarray(end + 1);
+  }
+  return blobs;
 }
 
 async function testCommandsOf({ git, base, prefix, directory }: WorkTree, gates: Gate[]): Promise<TestCommands> {

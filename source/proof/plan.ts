@@ -2,7 +2,6 @@
 
 import { posix } from 'node:path';
 import type { SyntaxNode } from '@lezer/common';
-import pLimit from 'p-limit';
 import { isBesideTheProduct } from '../checks/file-roles.ts';
 import type { Break, Excuse, Omission } from '../model/proof.ts';
 import { linesAdded, readPatch } from '../text/diff.ts';
@@ -17,6 +16,7 @@ import type { WorkTree } from './work-tree.ts';
 const MOST_BREAKS = 2000;
 /** A small change gets more than one break for each statement, so that its grade does not hang on one. */
 const FEWEST_BREAKS = 3;
+const PATHS_AT_ONCE = 200;
 const LONGEST_SHOWN = 80;
 const EXCUSE = /\bproof-ignore:[ \t]*(.*?\w.*?)\s*(?:\*\/)?$/m;
 const DOES_NOTHING = /^([{}()[\];,:]|else|finally)$/;
@@ -58,8 +58,13 @@ type Found = Pick<PlannedBreak, 'edit' | 'node' | 'line'>;
 export async function planProof(tree: WorkTree, change: Change): Promise<Plan> {
   const parsed = change.sources.flatMap(({ path, now }) => (now && !isGenerated(now) ? { path, code: now } : []));
   const product = parsed.filter(({ path }) => !isBesideTheProduct(path));
-  const read = await pLimit(4).map(spread(product.length > 0 ? product : parsed), async ({ path, code }) => {
-    const lines = await changedLines(tree, path);
+  const measured = product.length > 0 ? product : parsed;
+  const changed = await changedLines(
+    tree,
+    measured.map(({ path }) => path),
+  );
+  const read = spread(measured).map(({ path, code }) => {
+    const lines = changed.get(path) ?? new Set<number>();
     const excuses = excusesIn(path, code).filter(({ line }) => lines.has(line));
     for (const { line } of excuses) lines.delete(line);
     const probes = probesIn(code, lines);
@@ -104,11 +109,17 @@ function isGenerated({ text }: Code): boolean {
   return /DO NOT EDIT|@generated/.test(text.slice(0, 500));
 }
 
-/** A line that was only indented anew is not among them. */
-export async function changedLines({ git, prefix, base, candidate }: WorkTree, path: string): Promise<Set<number>> {
-  const paths = literal([posix.normalize(prefix + path)]);
-  const patch = await git.run(['diff-tree', '-p', '-U0', '-w', '--text', base, candidate, '--', ...paths]);
-  return new Set(readPatch(patch).flatMap((file) => linesAdded(file).map(({ number }) => number)));
+/** By path. A line that was only indented anew is not among them. */
+export async function changedLines({ git, prefix, base, candidate }: WorkTree, paths: string[]) {
+  const changed = new Map<string, Set<number>>();
+  const fromTop = paths.map((path) => posix.normalize(prefix + path));
+  for (let start = 0; start < paths.length; start += PATHS_AT_ONCE) {
+    const some = literal(fromTop.slice(start, start + PATHS_AT_ONCE));
+    const patch = await git.run(['diff-tree', '-p', '-U0', '-w', '--text', base, candidate, '--', ...some]);
+    for (const file of readPatch(patch))
+      changed.set(posix.relative(`/${prefix}`, `/${file.path}`), new Set(linesAdded(file).map(({ number }) => number)));
+  }
+  return changed;
 }
 
 /** A comment excuses the line that it ends, or the next one if it stands alone. */
