@@ -156,7 +156,10 @@ function prove({ cwd, record }) {
     waited,
     testSeconds,
     ownSeconds,
-    breaksRunAlone: [...stderr.matchAll(/Trying (\d+) breaks?, with one run/g)].reduce((sum, [, n]) => sum + Number(n), 0),
+    breaksRunAlone: [...stderr.matchAll(/Trying (\d+) breaks?, with one run/g)].reduce(
+      (sum, [, n]) => sum + Number(n),
+      0,
+    ),
     cost: ownSeconds / testSeconds,
     notes: attention.map(({ kind, path, line, text }) => `${kind} ${path ?? ''}:${line ?? ''} ${text}`),
     command: testGates.map(({ run }) => `(${run})`).join(' && '),

@@ -47,7 +47,7 @@ function listen(runner, unit) {
   runner.on('pass', (test) => unit.endTest(keyOf(test)));
   runner.on('fail', (test, error) => {
     unit.endTest(keyOf(test), { name: test.titlePath().join(' > '), file: test.file ?? null, error: textOf(error) });
-    if (unit.play !== unit.first && (unit.play.isCut || unit.play.isEndless)) runner.abort();
+    if (unit.play !== unit.first && unit.play.isStopped) runner.abort();
   });
 }
 

@@ -29,7 +29,8 @@ function enter(leave) {
     });
     for (const line of String(output?.[3]).match(/^\{.*\}$/gm) ?? []) play.fail({ ...JSON.parse(line), file });
     const endless = existsSync(inTrace('endless')) ? readFileSync(inTrace('endless'), 'utf8').split('\n') : [];
-    play.isEndless = (error?.code === 'ETIMEDOUT' && !play.isCut) || endless.includes(String(play.id));
+    play.isEndless = (error?.code === 'ETIMEDOUT' && !play.isNoticed) || endless.includes(String(play.id));
+    play.bails = false;
     play.isBrokenDown = status !== 0;
     play.wasReached = !error || error.code === 'ETIMEDOUT';
   }

@@ -11,6 +11,9 @@ const ASSERTION = new RegExp(plan.assertion);
 const BREAKS = new Set(plan.breaks);
 /** Leaving tests out costs a second play if the break goes unnoticed, so it has to save this much. */
 const WORTH_SKIPPING_MS = 100;
+/** A new test that fails on a break saves the proof a run, so quick tests are all heard on the first few breaks. */
+const HEARD_IN_FULL = { breaks: 4, milliseconds: 500 };
+const MOST_FAILURES = 100;
 const LOWEST_LIMIT = 500_000;
 
 let units = 0;
@@ -32,8 +35,9 @@ class Play {
   isEndless = false;
   /** Something happened that a fresh process might have taken for a failure. */
   isDoubtful = false;
-  /** The tests that were left are skipped. */
-  isCut = false;
+  isNoticed = false;
+  /** Whether the tests after a failed assertion are skipped. */
+  bails = true;
 
   constructor(id = null, only = null, limit = Infinity) {
     Object.assign(this, { id, only, limit });
@@ -43,16 +47,20 @@ class Play {
     return this.failures.length === 0 && !this.isBrokenDown && !this.isEndless;
   }
 
+  get isStopped() {
+    return (this.isNoticed && this.bails) || this.isEndless;
+  }
+
   wants(key) {
-    return !this.isCut && !this.isEndless && (this.only?.has(key) ?? true);
+    return !this.isStopped && (this.only?.has(key) ?? true);
   }
 
   fail(failure) {
     // biome-ignore lint/suspicious/noControlCharactersInRegex: Runners colour their messages.
     const plain = { ...failure, error: failure.error.replace(/\u001b\[[\d;]*m/g, '') };
     this.failures.push(plain);
-    if (isAssertion(plain)) this.isCut = true;
-    else if (/^.*(timeout of \d+ ?ms|timed out in \d+ms)/i.test(plain.error)) this.isEndless = true;
+    if (isAssertion(plain)) this.isNoticed = true;
+    else if (!this.isNoticed && /^.*(timeout of \d+ ?ms|timed out in \d+ms)/i.test(plain.error)) this.isEndless = true;
   }
 }
 
@@ -129,10 +137,14 @@ class Unit {
     const took = now() - this.startedAt;
     this.hangsAfter = 6000 + 3 * took;
     const lastStart = Math.min(plan.until, now() + 1000 * plan.seconds - took);
+    const isQuick = [...this.#times.values()].reduce((sum, time) => sum + time, 0) < HEARD_IN_FULL.milliseconds;
+    let noticed = 0;
     const replay = async (id, only) => {
       const play = new Play(id, only, Math.max(LOWEST_LIMIT, 100 * first.hits));
+      play.bails = only !== null || !isQuick || noticed >= HEARD_IN_FULL.breaks;
       this.play = play;
       await run(play);
+      if (play.isNoticed) noticed++;
       return play;
     };
     try {
@@ -164,8 +176,8 @@ class Unit {
         break;
       }
       const outcome = this.#outcomeOf(play);
-      this.#record(id, outcome, { failures: play.failures.slice(-20), isCut: play.isCut });
-      if (outcome === 'hung' || (outcome === 'failed' && play.isCut)) settle(id);
+      this.#record(id, outcome, { failures: play.failures.slice(-MOST_FAILURES), isCut: play.isStopped });
+      if (outcome === 'hung' || (outcome === 'failed' && play.isNoticed)) settle(id);
       const wereAllGreen = only === null && (play.isGreen || verdicts.size > known);
       unconfirmed = wereAllGreen ? [] : [...unconfirmed, { id, only }];
     }
@@ -183,7 +195,7 @@ class Unit {
       const play = await replay(id, reaching);
       const keys = [...reaching];
       const only = new Set(keys.slice(0, keys.indexOf(play.failures.at(-1)?.key) + 1 || undefined));
-      if ((play.isCut || play.isEndless) && (await passes(only))) return { play, only };
+      if ((play.isNoticed || play.isEndless) && (await passes(only))) return { play, only };
     }
     return { play: await replay(id, null), only: null };
   }
@@ -191,7 +203,7 @@ class Unit {
   #outcomeOf(play) {
     if (!play.wasReached || play.hasExited) return 'undecided';
     if (play.isEndless) return 'hung';
-    if (play.isCut) return 'failed';
+    if (play.isNoticed) return 'failed';
     if (play.isDoubtful) return 'undecided';
     if (!play.isGreen) return 'failed';
     return play.passed === this.first.passed ? 'passed' : 'undecided';
