@@ -42,3 +42,22 @@ test('editing a cited requirement voids the review', async () => {
   expect(place.calls()).toEqual(['lucy 1 1', 'peter 1 1', 'peter 1 1']);
   expect((await place.harness('report', '1')).stdout).toContain('Lids SHALL seal');
 });
+
+test.each([
+  [
+    '01-01-PLAN.md',
+    '<objective>Honey keeps.</objective>\n<tasks>\n<task type="auto">\n<name>Dates</name>\n<done>Old jars are red</done>\n</task>\n</tasks>\n',
+    'status="done"',
+  ],
+  [
+    'story.md',
+    '# Story 1.1: Jars\n\n## Acceptance Criteria\n\n1. Old jars are red\n\n## Tasks\n\n- [ ] Dates (AC: 1)\n\n## Dev Notes\n\nHoney keeps.\n',
+    '[x] Dates',
+  ],
+])('the criteria and notes of %s reach Lucy and Peter, and its task is ticked', async (name, text, tick) => {
+  const place = simulate({ features: null, files: { [name]: text } });
+  await place.expectExit(0, 'code', '--board', name);
+  expect(place.turns()).toHaveLength(2);
+  for (const { prompt } of place.turns()) expect(prompt).toMatch(/Honey keeps\.[\s\S]*\d\. Old jars are red/);
+  expect(place.read(name)).toContain(tick);
+});
