@@ -5,6 +5,7 @@ import { accountOf } from '../../model/account.ts';
 import { statusOf } from '../../model/features.ts';
 import { describeRedGates, describeResult } from '../../model/gates.ts';
 import { describeCheck, type KeptCheck } from '../../model/kept-checks.ts';
+import { amend } from '../../model/meaning.ts';
 import { type Reply, replySchemas } from '../../model/replies.ts';
 import { runOf } from '../../model/state.ts';
 import { bullets, fenced, joinParts, numbered, section } from '../../text/markdown.ts';
@@ -38,7 +39,14 @@ export async function amyBrief(
   );
   // A check names a criterion by its number in the review, which the board's may differ from.
   const described = landed.map(({ key, id, title, criteria }) => {
-    const reviewed = receipts.get(key)?.review?.criteria.map(({ text }) => text);
+    const { review, amendments = [] } = receipts.get(key) ?? {};
+    const answered = amendments.filter(({ by }) => by === 'reading');
+    const reviewed =
+      review &&
+      amend(
+        review.criteria.map(({ text }) => text),
+        answered,
+      );
     return `### ${id}: ${title}\n${numbered(reviewed ?? criteria)}`;
   });
   const notes = landed.flatMap(({ key, id }) =>
