@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { earlierAttention } from '../client/earlier-attention.ts';
 import { readSnapshot, readStanding } from '../client/snapshot.ts';
 import { statusJson, tmuxSegment } from '../reports/status.ts';
 import { example, projectOf } from './command-line.ts';
@@ -18,11 +19,13 @@ function defineStatus(command: Command): void {
       const project = projectOf(command);
       if (!flags.json && !flags.tmux) {
         const { summarise } = await import('../reports/summary.ts');
-        return print(summarise(await readSnapshot(project, flags, { readsReceipts: false })));
+        const snapshot = await readSnapshot(project, flags, { readsReceipts: false });
+        return print(summarise(snapshot, { earlier: await earlierAttention(snapshot) }));
       }
-      const { state, board, pid } = await readStanding(project, flags, { readsReceipts: false });
-      const status = statusJson(state, board, pid);
-      return flags.json ? printJson(status) : print(tmuxSegment(status));
+      const standing = await readStanding(project, flags, { readsReceipts: false });
+      const status = statusJson(standing.state, standing.board, standing.pid);
+      if (!flags.json) return print(tmuxSegment(status));
+      return printJson({ ...status, attention: [...status.attention, ...(await earlierAttention(standing))] });
     });
 }
 

@@ -146,6 +146,8 @@ export interface State {
   run: Run | null;
   /** A saved run that waits while a small change has a run of its own. */
   aside: Run | null;
+  /** The keys of the latest landed features that need attention, of any run. */
+  flagged: string[];
   runner: RunnerState | null;
   terms: TermsState | null;
   steering: Steering;
@@ -182,6 +184,7 @@ export const EMPTY_STATE: State = {
   at: 0,
   run: null,
   aside: null,
+  flagged: [],
   runner: null,
   terms: null,
   steering: { dropped: {}, requested: {}, comments: [] },

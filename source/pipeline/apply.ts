@@ -49,12 +49,18 @@ export function applyInPlace({ state, receipts }: History, entry: JournalEntry):
   return changes;
 }
 
+const MOST_FLAGGED = 100;
+
 /** An earlier run's receipt counts only if this run tests that one, or once Amy has checked or disproved it. */
-function noteAttention({ run, disproofs }: State, { key, receipt }: ReceiptChange): void {
+function noteAttention(state: State, { key, receipt }: ReceiptChange): void {
+  const { run, disproofs } = state;
+  const all = receipt ? attentionOf(receipt) : [];
+  const others = state.flagged.filter((other) => other !== key);
+  state.flagged = all.length > 0 ? [...others, key].slice(-MOST_FLAGGED) : others;
   if (!run) return;
   const byAmy = [...disproofs, ...(run.test.iterations.at(-1)?.checks ?? [])];
   const isOfRun = receipt?.run === run.id || key in run.attention || byAmy.some((one) => one.key === key);
-  const entries = receipt && isOfRun ? attentionOf(receipt) : [];
+  const entries = isOfRun ? all : [];
   if (entries.length > 0) run.attention[key] = entries;
   else delete run.attention[key];
   const said = receipt && isOfRun ? [...gateChangesIn(receipt), ...receipt.flakyGates] : [];

@@ -60,3 +60,33 @@ test('a message for one turn waits for the saved run, and a small change does no
   const told = place.turns().filter(({ prompt }) => prompt.includes('ONCE'));
   expect(told).toMatchObject([{ persona: 'lucy', feature: 'a' }]);
 });
+
+test.each([
+  ['Label the total', 'feat: Label the total'],
+  [null, 'feat: Say Total in the footer'],
+])('a long request is committed under a subject, if Lucy gives %j', async (commit_subject, subject) => {
+  const place = simulate({
+    features: [],
+    script: { lucy: ({ feature }, { write }) => write('a.txt', feature) ?? { outcome: 'done', commit_subject } },
+  });
+  await place.expectExit(
+    0,
+    'code',
+    'Say Total in the footer, since people take Sum for the amount before any tax is added',
+  );
+  expect(place.commits()[0].message.split('\n')[0]).toBe(subject);
+});
+
+test('what a change leaves to look at stays in status when a plan starts', async () => {
+  const findings = [{ severity: 'minor', title: 'A typo in the footer' }];
+  const place = simulate({
+    features: [],
+    script: { peter: () => ({ findings, criteria: [{ index: 1, met: true, evidence: 'a.txt' }] }) },
+  });
+  await place.expectExit(0, 'code', TEXT);
+  const { attention } = await place.status();
+  expect(JSON.stringify(attention)).toContain('A typo in the footer');
+  await place.expectExit(3, 'plan', 'Export');
+  expect((await place.status()).attention).toEqual(attention);
+  expect((await place.harness('status')).stdout).toMatch(/From earlier runs.*\n.*A typo in the footer/);
+});
