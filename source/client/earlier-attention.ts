@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { type Attention, worstFirst } from '../model/attention.ts';
+import { type StatusJson, statusJson } from '../reports/status.ts';
 import { deskFile } from '../storage/data-folder.ts';
 import type { Standing } from './snapshot.ts';
 
@@ -13,4 +14,11 @@ export async function earlierAttention(standing: Standing): Promise<Attention[]>
   ]);
   const unseen = unseenFromEarlier(standing, board, readDeskMemory(project));
   return worstFirst(unseen.map(({ key, id, isSeen, ...entry }) => entry));
+}
+
+/** Scripts take `attention` to be about the latest work, and cannot mark an entry as seen. A plan is no work yet. */
+export async function statusForScripts(standing: Standing): Promise<StatusJson> {
+  const status = statusJson(standing.state, standing.board, standing.pid);
+  if (standing.state.run?.phase !== 'plan') return status;
+  return { ...status, attention: [...status.attention, ...(await earlierAttention(standing))] };
 }

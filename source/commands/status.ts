@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { earlierAttention } from '../client/earlier-attention.ts';
+import { earlierAttention, statusForScripts } from '../client/earlier-attention.ts';
 import { readSnapshot, readStanding } from '../client/snapshot.ts';
 import { statusJson, tmuxSegment } from '../reports/status.ts';
 import { example, projectOf } from './command-line.ts';
@@ -23,9 +23,8 @@ function defineStatus(command: Command): void {
         return print(summarise(snapshot, { earlier: await earlierAttention(snapshot) }));
       }
       const standing = await readStanding(project, flags, { readsReceipts: false });
-      const status = statusJson(standing.state, standing.board, standing.pid);
-      if (!flags.json) return print(tmuxSegment(status));
-      return printJson({ ...status, attention: [...status.attention, ...(await earlierAttention(standing))] });
+      if (flags.json) return printJson(await statusForScripts(standing));
+      return print(tmuxSegment(statusJson(standing.state, standing.board, standing.pid)));
     });
 }
 

@@ -56,4 +56,5 @@ test('attention is worst first, and is of the latest run', async () => {
   await place.expectExit(0, 'retry', 'c');
   await place.expectExit(0, 'code');
   expect((await place.status()).attention).toEqual([]);
+  expect((await place.harness('status')).stdout).toMatch(/^From earlier runs.*\n.*\n.*A typo/);
 });
