@@ -15,7 +15,7 @@ export interface ReadProject {
   unseen: number;
 }
 
-export interface UnreadProject {
+interface UnreadProject {
   path: string;
   status: null;
   fault: string;
@@ -31,7 +31,7 @@ export type Activity =
 const AT_WORK = { idle: 'waiting', plan: 'planning', code: 'coding', test: 'testing', done: 'waiting' } as const;
 
 export const HEADINGS = ['Project', 'State', 'Done', 'Eyes', 'Spend', 'Waits for'];
-export const NO_PROJECTS = 'No project has run on this machine yet.';
+const NO_PROJECTS = 'No project has run on this machine yet.';
 
 export function activityOf(project: ListedProject): Activity {
   if (!project.status) return project.isGone ? 'gone' : 'unreadable';

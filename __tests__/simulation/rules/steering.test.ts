@@ -50,7 +50,9 @@ test('notify.command gets each event as JSON on stdin', async () => {
   expect(heard.map((line) => JSON.parse(line))).toEqual(
     expect.arrayContaining([
       expect.objectContaining({ type: 'checkpoint', kind: 'feature', feature: 'a' }),
+      expect.objectContaining({ message: expect.stringMatching(/^Land a Feature a\?\n1 file changed: checks passed/) }),
       expect.objectContaining({ type: 'finished', reason: 'converged' }),
+      expect.objectContaining({ message: 'The run has finished\n1 of 1 feature completed, 260 tokens.' }),
     ]),
   );
 });
