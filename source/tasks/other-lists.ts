@@ -1,10 +1,11 @@
 // Files that may hold the user's tasks. None is run unasked, since it may be a wish list or another tool's.
 
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import { oneLine } from '../text/printable.ts';
 import { nameSome } from '../text/quantities.ts';
-import { byName } from '../text/read-text.ts';
+import { byName, foldersIn } from '../text/read-text.ts';
 import { filesIn } from './board-text.ts';
+import { hasSummary } from './formats/gsd-plan.ts';
 import { splitOffer } from './formats/recognise.ts';
 import { textOrNothing } from './formats/spec-tool.ts';
 
@@ -24,10 +25,13 @@ export function describeOtherLists(root: string, board?: string): string | null 
   const stories = STORY_FOLDERS.flatMap(pathsIn).flatMap(({ name, path }) =>
     /^(?:story-)?\d/.test(name) && hasOpenBox(path) ? path : [],
   );
-  const paths = [...named, ...stories].filter((path) => join(root, path) !== board);
+  const plans = foldersIn(join(root, '.planning/phases'))
+    .flatMap((phase) => pathsIn(relative(root, phase)))
+    .flatMap(({ name, path }) => (name.endsWith('PLAN.md') && !hasSummary(join(root, path)) ? path : []));
+  const paths = [...named, ...stories, ...plans].filter((path) => join(root, path) !== board);
   const [first] = paths;
   if (!first) return null;
-  const list = paths.find(hasOpenBox);
+  const list = paths.find((path) => plans.includes(path) || hasOpenBox(path));
   const how = list
     ? `\`harness code --board ${/^[\w@./-]+$/.test(list) ? list : 'FILE'}\` builds that list`
     : splitOffer(join(root, first), root);

@@ -109,6 +109,7 @@ test('a board with nothing to do names the list that it hides', async () => {
 test.each([
   ['TODO.md', '- [ ] Export\n', '--board TODO.md'],
   ['.ralph/fix_plan.md', '- [ ] Export\n', '--board .ralph/fix_plan.md'],
+  ['.planning/phases/01-a/01-01-PLAN.md', '<task type="auto"></task>\n', '--board .planning/phases/01-a/01-01-PLAN.md'],
   ['IMPLEMENTATION_PLAN.md', 'Export it all.\n', '--plan IMPLEMENTATION_PLAN.md'],
 ])('%s is named, and is not run unasked', async (name, text, advice) => {
   const place = simulate({ features: null, files: { [name]: text } });
