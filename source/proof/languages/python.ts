@@ -16,7 +16,7 @@ const UNKNOWN_SYNTAX = new RegExp(
     .join('|'),
   'gm',
 );
-const LOGS = /^((self|cls)\.)?_*(log|logger|logging)\.|^warnings\.warn\(/i;
+const LOGS = /^((self|cls)\.)?_*(log|logger|logging)\.|^(warnings\.)?warn\(/i;
 const MAKES_TYPE = /^(\w+\.)?(TypeVar|TypeVarTuple|ParamSpec|NewType|Literal|getLogger)$/;
 
 export const python: Language = {
