@@ -39,7 +39,7 @@ test('commits, staged edits and untracked files are all measured, and nothing is
   expect(stdout).toMatch(
     /^✓ test passed in [\d.]+s\n\nProven\. .* noticed 3 of 3 breaks\. The tests run 1 of 1 line\.$/,
   );
-  expect(stderr).toContain('… Trying 3 breaks, with one run of the tests for each\n');
+  expect(stderr).toContain('… Tracing the tests with nothing broken, and then trying up to 3 breaks\n');
   expect(exitCode).toBe(0);
   expect(everyFile(place.base)).toEqual(before);
 });

@@ -116,6 +116,18 @@ test('a loop that passes no probe costs one more control, and the other breaks k
   expect({ outcomes, runsAlone }).toEqual({ outcomes: ['assertion', 'crash', 'unnoticed'], runsAlone: 0 });
 });
 
+test('a break that fills the memory of the runner is ended early', async () => {
+  const { outcomes, runsAlone } = await prove(
+    RUNNERS.Mocha,
+    ['const IS_GREEDY = false;'],
+    `test('holds', () => {
+      const held = [];
+      while (shop.IS_GREEDY && held.length < 100) held.push(Buffer.alloc(20e6, 1));
+    }).timeout(0);`,
+  );
+  expect({ outcomes, runsAlone }).toEqual({ outcomes: ['crash'], runsAlone: 0 });
+});
+
 test.each([
   ['Vitest', { run: `${BIN}/vitest run --pool=threads`, header: `import { test, expect, vi } from 'vitest';` }, 'vi'],
   ['Jest', {}, 'jest'],

@@ -145,7 +145,10 @@ export class Breaker {
       const adjust: AdjustGate = (command, gate) => adjusters.reduce((sum, one) => one(sum, gate), command);
       const wasAdjusted = adjusters.length > 0;
       const usual = bench.usualSeconds;
-      const run = await bench.control(CONTROL, { adjust, moreSeconds: wasAdjusted ? this.#secondsLeft : 0 });
+      const saying = wasAdjusted
+        ? `${CONTROL}, and then trying up to ${plural(trial.breaks.length, 'break')}`
+        : CONTROL;
+      const run = await bench.control(saying, { adjust, moreSeconds: wasAdjusted ? this.#secondsLeft : 0 });
       const hits = readHits(this.#folder);
       const salvaged = run.isGreen ? [] : [...joined.values()].flatMap((fast) => [...(fast.salvage?.() ?? [])]);
       for (const [id, result] of salvaged) this.#results.set(id, result);

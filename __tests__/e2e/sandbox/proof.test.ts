@@ -19,6 +19,13 @@ const DOUBLES = {
   'app.test.mjs': testOf('double', 'assert.equal(double(3), 6);'),
 };
 
+/** `tried` is what the code became in each break that was run. */
+async function proveAndList(place, edits) {
+  place.env.HARNESS_PROOF_RECORD = join(place.home, 'record.json');
+  const { proof } = await place.prove(edits);
+  return { proof, tried: JSON.parse(place.read('../home/record.json')).breaks.map(({ to }) => to) };
+}
+
 async function listen(where) {
   const visits = [];
   const server = createServer((socket) => visits.push(socket.destroy())).listen(where);
@@ -34,7 +41,7 @@ test.each([['auto'], [false]])(
       config: { sandbox },
       files: { '../home/.albums/one.jpg': 'Mine', 'app.mjs': 'export const empty = () => {};' },
     });
-    const { proof, progress } = await place.prove({
+    const { proof, tried } = await proveAndList(place, {
       'app.mjs': module(`export function empty(given) {
       const folder = given === undefined ? os.homedir() + '/.albums' : given;
       fs.rmSync(folder, { recursive: true, force: true });\n}`),
@@ -44,7 +51,7 @@ test.each([['auto'], [false]])(
       ),
     });
     expect(proof.grade).toBe('proven');
-    expect(progress).toContain('became `given !== undefined`');
+    expect(tried).toContain('given !== undefined');
     expect(place.read('../home/.albums/one.jpg')).toBe('Mine');
   },
 );
@@ -75,7 +82,7 @@ test('broken code reaches its own server, but no port or socket that was already
   const socket = join(place.base, 'real.sock');
   const [tcp, unix] = [await listen({ port: 0, host: '127.0.0.1' }), await listen(socket)];
   chmodSync(socket, 0o777);
-  const { proof, progress } = await place.prove({
+  const { proof, tried } = await proveAndList(place, {
     'app.mjs': module(`export const pick = (own) => (own !== undefined ? [own] : [${tcp.port}, '${socket}']);`),
     'app.test.mjs': testOf(
       'pick',
@@ -86,7 +93,7 @@ test('broken code reaches its own server, but no port or socket that was already
     ),
   });
   expect(proof.grade).toBe('proven');
-  expect(progress).toContain('became `own === undefined`');
+  expect(tried).toContain('own === undefined');
   expect([tcp.visits.length, unix.visits.length]).toEqual([0, 0]);
 });
 

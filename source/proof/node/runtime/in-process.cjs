@@ -2,7 +2,10 @@
 
 const { setImmediate: nextTurn } = require('node:timers/promises');
 const { Worker } = require('node:worker_threads');
+const { now } = require('./journal.cjs');
 const { Unit, variablesFor } = require('./unit.cjs');
+
+const { rss } = process.memoryUsage;
 
 const STRAY_ERRORS = ['uncaughtException', 'unhandledRejection'];
 
@@ -72,7 +75,8 @@ class InProcessUnit extends Unit {
     let watchdog;
     await this.tryBreaks(async (play) => {
       watchdog ??= new Worker(require.resolve('./watchdog.cjs'), { env: {}, execArgv: [] });
-      watchdog.postMessage({ unit: this.name, id: play.id, milliseconds: this.hangsAfter });
+      const limits = { deadline: now() + this.hangsAfter, mostBytes: rss() + this.mayGrowBy };
+      watchdog.postMessage({ unit: this.name, id: play.id, ...limits });
       const unshield = shield(this, this.#scope);
       try {
         forget();

@@ -14,6 +14,7 @@ const WORTH_SKIPPING_MS = 100;
 /** A new test that fails on a break saves the proof a run, so quick tests are all heard on the first few breaks. */
 const HEARD_IN_FULL = { breaks: 4, milliseconds: 500 };
 const MOST_FAILURES = 100;
+const SPARE_BYTES = 512 * 2 ** 20;
 const LOWEST_LIMIT = 500_000;
 
 let units = 0;
@@ -136,6 +137,7 @@ class Unit {
     logHit(`#${first.hits}`, true);
     const took = now() - this.startedAt;
     this.hangsAfter = 6000 + 3 * took;
+    this.mayGrowBy = 1024 * process.resourceUsage().maxRSS + SPARE_BYTES;
     const lastStart = Math.min(plan.until, now() + 1000 * plan.seconds - took);
     const isQuick = [...this.#times.values()].reduce((sum, time) => sum + time, 0) < HEARD_IN_FULL.milliseconds;
     let noticed = 0;
