@@ -20,7 +20,7 @@ const MOST_BUILDS = 4;
 const MAY_HIDE_PROBES = /\b(deno|bun|karma|playwright|cypress|web-test-runner)\b|--browser\b/;
 const CONTROL = 'Tracing the tests with nothing broken';
 
-export interface TriedBreak extends PlannedBreak, BreakResult {}
+interface TriedBreak extends PlannedBreak, BreakResult {}
 
 export interface BreakFindings extends Reach {
   /** Those that ran. */
