@@ -2,6 +2,7 @@
 // journalled, `pushed`, or `sending` or `sent` for a request that changes something. A number counts all of these.
 // KILL_IN spares every command but that one.
 import childProcess from 'node:child_process';
+import { subscribe } from 'node:diagnostics_channel';
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 
@@ -27,11 +28,6 @@ childProcess.spawn = (program, args, ...rest) => {
 };
 syncBuiltinESMExports();
 
-const { fetch } = globalThis;
-globalThis.fetch = async (url, options) => {
-  const changes = (options?.method ?? 'GET') !== 'GET' && !String(url).endsWith('/graphql');
-  if (changes) reach('sending');
-  const response = await fetch(url, options);
-  if (changes) reach('sent');
-  return response;
-};
+const changes = ({ method, path }) => method !== 'GET' && !path.endsWith('/graphql');
+subscribe('undici:request:create', ({ request }) => changes(request) && reach('sending'));
+subscribe('undici:request:headers', ({ request }) => changes(request) && reach('sent'));
