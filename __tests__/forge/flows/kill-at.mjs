@@ -10,7 +10,9 @@ let count = 0;
 function reach(moment) {
   if (process.env.KILL_IN && process.argv[2] !== process.env.KILL_IN) return;
   count += 1;
-  if ([moment, String(count)].includes(process.env.KILL_AT)) process.kill(process.pid, 'SIGKILL');
+  if (![moment, String(count)].includes(process.env.KILL_AT)) return;
+  fs.writeSync(2, `Killed at ${moment}\n`);
+  process.kill(process.pid, 'SIGKILL');
 }
 
 const { writeFileSync } = fs;

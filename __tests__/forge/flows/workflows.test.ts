@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { actionsRunner, WORKFLOWS } from '../../support/act.ts';
 import { scratch } from '../../support/scratch.ts';
-import { requires } from '../../support/tools.ts';
+import { requires, skipUnless } from '../../support/tools.ts';
 import { hosted } from './support.ts';
 
 const LABELLED = ['issues', { label: { name: 'agent' } }];
@@ -112,9 +112,9 @@ test.for(SWEEP.length > 0 ? SWEEP : ['pushed', 'pull_request_opened'])(
     const { forge, run } = await withIssues(1);
     const preload = `--import ${join(import.meta.dirname, 'kill-at.mjs')}`;
     const killed = await run(...LABELLED, { NODE_OPTIONS: preload, KILL_AT: moment, KILL_IN: 'code' });
-    // A number may lie beyond the job's last moment.
-    if (SWEEP.length === 0) expect(killed.jobs.build, killed.log).toBe('failure');
-    else process.stderr.write(`Moment ${moment}: ${killed.jobs.build}\n`);
+    const isKilled = killed.log.includes('Killed at ');
+    skipUnless(isKilled || killed.jobs.build !== 'success' || SWEEP.length === 0, 'The job has fewer moments');
+    expect([isKilled, killed.jobs.build], killed.log).toEqual([true, 'failure']);
     const { jobs, log } = await run(...LABELLED);
     expect(Object.values(jobs), log).not.toContain('failure');
     expect(await forge.pullRequests()).toHaveLength(1);
