@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { configuresChecks, isManifest, roleOf } from '../../source/checks/file-roles.ts';
+import { configuresChecks, isManifest, roleOfFile } from '../../source/checks/file-roles.ts';
 
 test.each([
   ['src/cart.js', 'source'],
@@ -15,7 +15,7 @@ test.each([
   ['mix.exs', 'manifest'],
   ['.gitignore', 'manifest'],
 ])('%s is %s', (path, role) => {
-  expect(roleOf(path, null, { text: 'make test', paths: [] })).toBe(role);
+  expect(roleOfFile(path, null, { text: 'make test', paths: [] })).toBe(role);
 });
 
 test('only what decides an install calls for set-up', () => {

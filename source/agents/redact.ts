@@ -38,7 +38,7 @@ export function createRedactor(config: Config, ...envs: NodeJS.ProcessEnv[]): Re
 export function redactorOf(values: string[]): Redactor {
   // The longest comes first, so that a secret that contains another is hidden whole.
   const secrets = [...new Set(values)].sort((one, other) => other.length - one.length);
-  const pattern = new RegExp(secrets.map(literal).join('|') || '(?!)', 'g');
+  const pattern = new RegExp(secrets.map(asPattern).join('|') || '(?!)', 'g');
   const text = (given: string) => given.replace(pattern, HIDDEN);
 
   const redactValue = (json: unknown, spared: string[]): unknown => {
@@ -121,7 +121,7 @@ function unfinishedFrom(text: string, secret: string): number {
   return start === -1 ? text.length : start;
 }
 
-function literal(text: string): string {
+function asPattern(text: string): string {
   return text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
 }
 

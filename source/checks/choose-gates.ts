@@ -57,7 +57,7 @@ export function chooseGates(candidates: GateCandidate[]): DetectedGate[] {
         tests: kind === 'test',
       };
       if (!isRequired) gate.optional = true;
-      if (!isRequired && fallbacks.length > 0) gate.fallback = inTurn(fallbacks);
+      if (!isRequired && fallbacks.length > 0) gate.fallback = joinCommands(fallbacks);
       return { gate, origin, standsForCi };
     });
 }
@@ -67,7 +67,7 @@ function runOf({ folder, command }: GateCandidate): string {
 }
 
 /** Joins commands that may each change folder. */
-export function inTurn(commands: string[]): string {
+export function joinCommands(commands: string[]): string {
   return commands
     .map((command) => (commands.length > 1 && command.startsWith('cd ') ? `(${command})` : command))
     .join(' && ');

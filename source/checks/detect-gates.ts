@@ -1,6 +1,6 @@
 import type { Gate } from '../model/gates.ts';
 import { candidate, type GateCandidate } from './candidate.ts';
-import { chooseGates, type DetectedGate, GATE_SECONDS, inTurn } from './choose-gates.ts';
+import { chooseGates, type DetectedGate, GATE_SECONDS, joinCommands } from './choose-gates.ts';
 import { readGitHubJobs } from './ci/github.ts';
 import { readGitLabJobs } from './ci/gitlab.ts';
 import { takeSteps, type UntakenStep } from './ci/take-steps.ts';
@@ -168,5 +168,5 @@ function setupOf(projects: Subproject[], candidates: GateCandidate[]): string | 
       return isNeeded ? command : `(${command} || true)`;
     });
   });
-  return inTurn(commands) || null;
+  return joinCommands(commands) || null;
 }

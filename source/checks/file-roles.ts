@@ -69,7 +69,7 @@ export interface Contents {
 }
 
 /** `contents` are those of either version of the file. */
-export function roleOf(path: string, contents: Contents | null, commands: TestCommands): FileRole {
+export function roleOfFile(path: string, contents: Contents | null, commands: TestCommands): FileRole {
   if (RUNNER_SETTINGS.test(path) || RUNNER_SUPPORT.test(path)) return 'settings';
   if (isTestFile(path, contents)) return 'test';
   if (isManifest(path) || LISTS_TESTS.test(path) || GIT_SETTINGS.test(path)) return 'manifest';

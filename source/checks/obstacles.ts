@@ -54,7 +54,7 @@ const NATIVE_BUILD = [
   },
 ];
 
-const INSTALLS: Record<string, string> = {
+const HOW_TO_INSTALL: Record<string, string> = {
   pnpm: 'npm install --global pnpm',
   yarn: 'npm install --global yarn',
   bun: 'npm install --global bun',
@@ -91,7 +91,7 @@ export function findObstacle(failed: FailedCommand): (Obstacle & { program?: str
   const program = MISSING_PROGRAM.map((pattern) => pattern.exec(ending)?.[1]).find(Boolean);
   // A relative path names a file of the project's.
   if (program && !/^[^/]+\//.test(program)) {
-    const how = Object.hasOwn(INSTALLS, program) ? ` (\`${INSTALLS[program]}\`)` : '';
+    const how = Object.hasOwn(HOW_TO_INSTALL, program) ? ` (\`${HOW_TO_INSTALL[program]}\`)` : '';
     const fix = `Install it${how} on the PATH that harness starts with, or have "setup" in harness.yaml install it.`;
     return { ...found(`${program} was not found`, fix), program };
   }

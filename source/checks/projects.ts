@@ -130,7 +130,7 @@ export function innerProjects(top: Subproject, around: Surroundings): Subproject
       .map((name) => parent.at(name))
       .filter((inner) => !inner.has('.git') && !packages.some(({ path }) => path === inner.path))
       .flatMap((inner) => {
-        if (!inner.names.some(isManifest)) return search(inner, depth + 1);
+        if (!inner.names.some(marksAProject)) return search(inner, depth + 1);
         const project = readProject(inner, { ...around, uvLock });
         // Only Node and Go stop at the edge of a project inside their own.
         const isReached = project.toolchains.some(({ name }) => !/^(node|go)$/.test(name) && testsAtTop(name));
@@ -141,7 +141,7 @@ export function innerProjects(top: Subproject, around: Surroundings): Subproject
   return [...members, ...search(folder, 1)];
 }
 
-function isManifest(name: string): boolean {
+function marksAProject(name: string): boolean {
   return (
     PYTHON_MANIFESTS.includes(name) ||
     /^(package\.json|deno\.jsonc?|Cargo\.toml|go\.mod|pom\.xml|settings\.gradle(\.kts)?|CMakeLists\.txt|requirements\.txt|.*\.slnx?)$/.test(

@@ -3,7 +3,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import pLimit from 'p-limit';
-import { type FileRole, roleOf, type TestCommands } from '../checks/file-roles.ts';
+import { type FileRole, roleOfFile, type TestCommands } from '../checks/file-roles.ts';
 import { parseManifest, scriptsReachedFrom } from '../checks/toolchains/node.ts';
 import { type Gate, runsTests } from '../model/gates.ts';
 import { isInstalled } from '../workspace/generated-files.ts';
@@ -96,14 +96,14 @@ async function sortFiles(tree: WorkTree, gates: Gate[]): Promise<Change> {
   async function read({ path: fromTop, before, after }: FileChange): Promise<TouchedFile> {
     const path = posix.relative(`/${tree.prefix}`, `/${fromTop}`);
     const mayBeScript = posix.extname(path) === '';
-    const isRead = canParse(path) || mayBeScript || roleOf(path, null, commands) === 'manifest';
+    const isRead = canParse(path) || mayBeScript || roleOfFile(path, null, commands) === 'manifest';
     const [oldText, text] = await Promise.all(
       [before, after].map((side) => (isRead && ![ABSENT, LINK].includes(side.mode) ? textOf(path, side) : undefined)),
     );
     const [old = null, now = null] = [oldText, text].map((one) =>
       one === undefined ? null : parseCode(path, `${one}\n`),
     );
-    const named = roleOf(path, contentsOf(now ?? old), commands);
+    const named = roleOfFile(path, contentsOf(now ?? old), commands);
     const isScript = mayBeScript && (text ?? oldText)?.startsWith('#!') && !/(^|\/)\.\w/.test(path);
     const role = named === 'other' && isScript ? 'source' : named;
     const hasSettings = role === 'manifest' && oldText !== undefined && text !== undefined;

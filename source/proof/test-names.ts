@@ -1,4 +1,4 @@
-import { roleOf } from '../checks/file-roles.ts';
+import { roleOfFile } from '../checks/file-roles.ts';
 import { lacking, testsIn } from './change.ts';
 import { contentsOf, parseCode } from './code.ts';
 
@@ -7,7 +7,7 @@ export function namesOfNewTests(path: string, oldText: string | null, text: stri
   if (text === null) return [];
   const [old, now] = [oldText === null ? null : parseCode(path, `${oldText}\n`), parseCode(path, `${text}\n`)];
   if (!now) return null;
-  const role = roleOf(path, contentsOf(now), { text: '', paths: [] });
+  const role = roleOfFile(path, contentsOf(now), { text: '', paths: [] });
   const files = [{ path, role, isAdded: oldText === null, isDeleted: false, old, now, withOldSettings: null }];
   return lacking(testsIn(files, 'now'), testsIn(files, 'old')).map(({ name }) => name || 'A test with a computed name');
 }

@@ -4,7 +4,7 @@ import type { Route } from '../config/route.ts';
 import type { Config } from '../config/schema.ts';
 import type { Environment } from '../processes/supervisor.ts';
 import { oneLine } from '../text/printable.ts';
-import { KINDS, type Role } from './role.ts';
+import { RIGHTS, type Role } from './role.ts';
 
 /** What an agent sets for the commands that it runs. Inherited, these would tie our agents to its session. */
 const MARKERS = [
@@ -46,7 +46,7 @@ export function environmentFor(role: Role, config: Config, forge: HiddenToken | 
   const named = [...config.access.env, ...(role.access?.env ?? []), route?.tokenEnv];
   const forgeVariables = [...(forge?.variables ?? []), config.forge.token_env];
   const isWithheld = (name: string) =>
-    !KINDS[role.kind].keepsTokens && (isToken(name) || forgeVariables.includes(name));
+    !RIGHTS[role.kind].keepsTokens && (isToken(name) || forgeVariables.includes(name));
   return Object.fromEntries([
     ...Object.entries(own).filter(([name]) => named.includes(name) || (name in allowed && !isWithheld(name))),
     ...Object.entries(about).map(([name, value]) => [`HARNESS_${name.toUpperCase()}`, oneLine(String(value))]),

@@ -16,7 +16,7 @@ import { environmentFor, ownEnvironment } from './environment.ts';
 import { rulesFor } from './grants.ts';
 import { confined, hasSandbox, requireSandbox } from './machine.ts';
 import type { Place } from './place.ts';
-import { KINDS, type Role } from './role.ts';
+import { RIGHTS, type Role } from './role.ts';
 import { confinedVariables, proofCacheVariables } from './toolchains.ts';
 
 /** Starts programs with the launcher, and resolves when it is done with them. */
@@ -93,7 +93,7 @@ export async function confinedScript(place: Place, conditions: Conditions, role:
 
 /** The proof is confined wherever it can be, whatever the config says. */
 async function isConfined(role: Role, config: Config): Promise<boolean> {
-  if (!KINDS[role.kind].isConfined || role.isExempt) return false;
+  if (!RIGHTS[role.kind].isConfined || role.isExempt) return false;
   await requireSandbox(config);
   return config.sandbox !== false || (role.kind === 'proof' && (await hasSandbox()));
 }

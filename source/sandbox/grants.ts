@@ -9,7 +9,7 @@ import { userFolders } from '../storage/project.ts';
 import { withHome } from '../text/names.ts';
 import { loginsOf, neededBySetup } from './logins.ts';
 import type { Place } from './place.ts';
-import { KINDS, type Role } from './role.ts';
+import { RIGHTS, type Role } from './role.ts';
 import type { Rules } from './rules.ts';
 import { freeTestRunnerPorts, prepareCaches, proofCachesFolder } from './toolchains.ts';
 
@@ -33,7 +33,7 @@ export async function rulesFor({ place, role, config, env, temporary }: RulesReq
   const { hidden, shown } = await place.privateFiles();
   return {
     write: real([
-      ...(KINDS[role.kind].writesLane ? place.writable : []),
+      ...(RIGHTS[role.kind].writesLane ? place.writable : []),
       ...[...scratch, ...granted('write')].map(made),
     ]),
     read: real([...shown, ...granted('read'), ...(role.kind === 'setup' ? neededBySetup(env) : [])]),

@@ -4,7 +4,7 @@ import type { Gate } from '../model/gates.ts';
 
 /** Why a program is run, which decides its environment and what it may reach. */
 export interface Role {
-  kind: keyof typeof KINDS;
+  kind: keyof typeof RIGHTS;
   about?: About;
   /** An agent's, which gets its provider's credential. */
   route?: Route;
@@ -27,7 +27,7 @@ export interface About {
   lane?: number;
 }
 
-export const KINDS = {
+export const RIGHTS = {
   editor: { isConfined: true, writesLane: true, keepsTokens: false },
   reader: { isConfined: true, writesLane: false, keepsTokens: false },
   /** Set-up and teardown. */

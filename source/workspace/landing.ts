@@ -41,7 +41,7 @@ export async function land(checkout: Checkout, target: Target, commit: string, e
 
 async function tryLanding(checkout: Checkout, target: Target, commit: string, edit?: BoardEdit): Promise<Try> {
   const { history } = checkout;
-  const [tip, isCheckedOut] = await Promise.all([target.tip(), isOn(checkout, target.branch)]);
+  const [tip, isCheckedOut] = await Promise.all([target.tip(), isOnBranch(checkout, target.branch)]);
   // Only a child of the tip may land: any other descendant would bring back commits that the user has dropped.
   if ((await history.readCommit(commit)).parents[0] !== tip) {
     return { kind: (await history.contains(tip, commit)) ? 'landed' : 'moved' };
@@ -75,7 +75,7 @@ async function tryLanding(checkout: Checkout, target: Target, commit: string, ed
   });
   const [outcome, isStillOn] = await Promise.all([
     outcomeOf(checkout, target, { tip, commit, output }),
-    isOn(checkout, branch),
+    isOnBranch(checkout, branch),
   ]);
   if (!ok && !isStillOn) return tryLanding(checkout, target, commit, edit);
   if (edit && isStillOn && outcome.kind === 'landed') await editOnDisk(checkout, edit, board);
@@ -112,7 +112,7 @@ async function moveBranch(checkout: Checkout, target: Target, tip: string, commi
   return outcomeOf(checkout, target, { tip, commit, output: stderr });
 }
 
-async function isOn({ git }: Checkout, branch: string): Promise<boolean> {
+async function isOnBranch({ git }: Checkout, branch: string): Promise<boolean> {
   return (await git.attempt(['symbolic-ref', '-q', 'HEAD'])).stdout === `refs/heads/${branch}`;
 }
 
@@ -155,7 +155,8 @@ export async function commitFiles(checkout: Checkout, target: Target, files: str
   const paths = files
     .map((file) => relative(top, resolve(top, prefix, file)))
     .filter((path) => !path.startsWith('../'));
-  if (paths.length === 0 || operationUnderWay(checkout.gitDirectory) || !(await isOn(checkout, target.branch))) return;
+  if (paths.length === 0 || operationUnderWay(checkout.gitDirectory) || !(await isOnBranch(checkout, target.branch)))
+    return;
   const { entries } = await readStatus(readOnly(git), ['--', ...literal(paths)]);
   if (entries.length === 0) return;
   const pathsOf = (some: FileStatus[]) => literal(some.map(({ path }) => path));

@@ -25,7 +25,7 @@ export const GRANT_WORKFLOW_RIGHT =
 
 export class RemoteError extends HarnessError {}
 
-export interface LoggedCommit {
+export interface CommitAhead {
   commit: string;
   /** The author's time, in milliseconds. */
   writtenAt: number;
@@ -162,7 +162,7 @@ export async function openRemote(root: string, name: string, base: BaseSource) {
       (await git.attempt(['rev-list', `${BASE_REF}..${tip}`, '--'])).stdout.split('\n').filter(Boolean),
 
     /** The same commits with their messages, newest first. */
-    async logAhead(tip: string, from = BASE_REF): Promise<LoggedCommit[]> {
+    async logAhead(tip: string, from = BASE_REF): Promise<CommitAhead[]> {
       const log = await git.run(['log', '-z', '--no-show-signature', '--format=%H %at %B', `${from}..${tip}`, '--']);
       return [...log.matchAll(/(\w+) (\d+) ([^\0]*)/g)].map(([, commit = '', seconds, message = '']) => ({
         commit,

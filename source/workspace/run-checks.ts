@@ -27,7 +27,7 @@ interface ChecksSite extends Tries {
 }
 
 /** Gives a function that makes the tries of one command. `dropEdits` is called between one command and the next. */
-function inTurn(site: Tries, dropEdits: () => Promise<unknown>) {
+function triesInQueue(site: Tries, dropEdits: () => Promise<unknown>) {
   const { signal, queue = new GateQueue(), say = () => {} } = site;
   let hasRun = false;
 
@@ -63,14 +63,14 @@ function inTurn(site: Tries, dropEdits: () => Promise<unknown>) {
 /** For the user's own folder. Nothing there may be put back, so no second try could start clean, and a gate gets one. */
 export function checksInPlace(site: Tries) {
   const nothing = async () => null;
-  const run = inTurn(site, nothing);
+  const run = triesInQueue(site, nothing);
   return { gate: (gate: GateCommand) => run(() => site.runOnce(gate, false), nothing) };
 }
 
 /** Runs one command after another on the same commit. A red one gets a second try, in case it is flaky. */
 export function checksRunner(site: ChecksSite) {
   const { lane, commit, signal, say = () => {} } = site;
-  const run = inTurn(site, () => lane.dropEdits(commit));
+  const run = triesInQueue(site, () => lane.dropEdits(commit));
 
   /** A failure names the part that failed, and a pass the whole command. */
   async function setUpInParts(setup: GateCommand): Promise<GateResult> {

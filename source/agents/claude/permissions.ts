@@ -18,7 +18,7 @@ const FILE_IN_REASON = /permissions to (?:edit|write to) (\/.*?)(?: which is a s
 const NOBODY = 'It needs a person to approve it, and nobody is here.';
 
 /** Why the answer is no; null for yes. `rules` is undefined if Claude has not listed them. */
-export function refusalOf(
+export function refusalOfQuestion(
   question: Question,
   request: TurnRequest,
   rules: PermissionRule[] | undefined,

@@ -149,7 +149,11 @@ export function resetOf(limit: Limit | undefined): number | null {
 }
 
 /** `apiError` is the class that Claude gave the request that failed. */
-export function classify(result: ResultLine, apiError: string | undefined, limit: Limit | undefined): AgentFailureKind {
+export function failureOfResult(
+  result: ResultLine,
+  apiError: string | undefined,
+  limit: Limit | undefined,
+): AgentFailureKind {
   if (apiError === 'rate_limit' && limit?.status === 'rejected') {
     if (limit.errorCode === 'credits_required' || limit.rateLimitType === 'overage') return 'credit';
     // Its words may be of credits that ran out, while the subscription comes back by itself.

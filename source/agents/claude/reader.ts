@@ -5,11 +5,11 @@ import { failed, failureOfStatus, PAID_USAGE_ALLOWED, paidUsage, replied } from 
 import { StreamReader } from '../cli/stream-reader.ts';
 import { noticeEvent, toolEvent, toolResultEvent } from '../cli/transcript-events.ts';
 import { extractJson } from '../extract-json.ts';
-import { refusalOf } from './permissions.ts';
+import { refusalOfQuestion } from './permissions.ts';
 import {
   type ClaudeMessage,
-  classify,
   claudeLine,
+  failureOfResult,
   type Limit,
   type PermissionRule,
   type Question,
@@ -66,7 +66,7 @@ export class ClaudeReader extends StreamReader {
     // The harness reads replies more leniently than Claude checks them, so the last attempt may still do.
     if (result.subtype === 'error_max_structured_output_retries') return replied(this.replyCall?.input);
     if (result.is_error || result.subtype?.startsWith('error')) {
-      const failure = classify(result, this.apiError, this.limit);
+      const failure = failureOfResult(result, this.apiError, this.limit);
       const message = result.result || result.errors.join('\n') || `Claude ended with ${result.subtype}`;
       return failed(failure, message, failure === 'limit' ? resetOf(this.limit) : null);
     }
@@ -83,7 +83,7 @@ export class ClaudeReader extends StreamReader {
   }
 
   private answer(id: string, question: Question): void {
-    const refusal = refusalOf(question, this.request, this.rules);
+    const refusal = refusalOfQuestion(question, this.request, this.rules);
     if (refusal) this.emit(noticeEvent(`Permission denied: ${question.tool_name ?? question.subtype}. ${refusal}`));
     const decision = refusal
       ? { behavior: 'deny', message: refusal }

@@ -3,8 +3,8 @@ import { z } from 'zod';
 import { agentFoldersOf } from '../../sandbox/agent-files.ts';
 import type { Cli } from '../cli/ask-cli.ts';
 import { listOf, maybe, parseLine } from '../cli/json.ts';
-import { type AgentNeeds, isOn, type Service } from '../cli/needs.ts';
-import { entriesOf, textOf, valuesOf } from '../cli/settings-files.ts';
+import { type AgentNeeds, isVariableOn, type Service } from '../cli/needs.ts';
+import { entriesOf, optionValues, settingsTextOf } from '../cli/settings-files.ts';
 
 const MANAGED_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
 
@@ -18,16 +18,16 @@ const settings = z.object({
 export function claudeSettings({ route, env, cwd }: Cli) {
   const folder = agentFoldersOf(env).claude;
   const texts = {
-    userSettings: [textOf(join(folder, 'settings.json'))],
-    projectSettings: [textOf(join(cwd, '.claude/settings.json'))],
-    localSettings: [textOf(join(cwd, '.claude/settings.local.json'))],
-    flagSettings: valuesOf(route.args, '--settings').map((value) => textOf(resolve(cwd, value)) || value),
+    userSettings: [settingsTextOf(join(folder, 'settings.json'))],
+    projectSettings: [settingsTextOf(join(cwd, '.claude/settings.json'))],
+    localSettings: [settingsTextOf(join(cwd, '.claude/settings.local.json'))],
+    flagSettings: optionValues(route.args, '--settings').map((value) => settingsTextOf(resolve(cwd, value)) || value),
     policySettings: [
       join(MANAGED_FOLDER, 'managed-settings.json'),
       ...entriesOf(join(MANAGED_FOLDER, 'managed-settings.d')).filter((file) => file.endsWith('.json')),
       // Claude keeps what it last fetched from the user's organisation here.
       join(folder, 'remote-settings.json'),
-    ].map(textOf),
+    ].map(settingsTextOf),
   };
   return Object.entries(texts).flatMap(([source, layers]) =>
     layers.flatMap((text) => parseLine(settings, text) ?? []).map((layer) => ({ source, ...layer })),
@@ -48,7 +48,7 @@ export function claudeNeeds(cli: Cli): AgentNeeds {
   const env: Cli['env'] = Object.assign({}, cli.env, ...layers.map((layer) => layer.env));
   const isRequired = layers.findLast(({ sandbox }) => sandbox?.enabled !== undefined)?.sandbox?.enabled;
   return {
-    services: Object.entries(SWITCHES).flatMap(([name, service]) => (isOn(env[name]) ? [service] : [])),
+    services: Object.entries(SWITCHES).flatMap(([name, service]) => (isVariableOn(env[name]) ? [service] : [])),
     env,
     state: env.CLAUDE_CODE_TMPDIR ? [env.CLAUDE_CODE_TMPDIR] : [],
     ownSandbox: isRequired ? 'sandbox.enabled in the Claude settings' : undefined,

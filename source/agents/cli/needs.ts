@@ -59,6 +59,6 @@ export function accessFor(
   };
 }
 
-export function isOn(value: string | undefined): boolean {
+export function isVariableOn(value: string | undefined): boolean {
   return /^(1|true|yes|on)$/i.test(value?.trim() ?? '');
 }

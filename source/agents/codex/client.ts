@@ -10,8 +10,8 @@ import { INITIALIZE, openThread, startTurn } from './launch.ts';
 import {
   type CallResult,
   callSchema,
-  classify,
   endEvent,
+  failureOfTurnError,
   type Notification,
   notificationSchema,
   type RateLimits,
@@ -165,7 +165,7 @@ export class CodexClient implements OutputReader {
 
   /** Codex tries a WebSocket five times before it turns to HTTPS, so those tries say nothing about the provider. */
   private noteRetry(error: TurnError): void {
-    const [failure, message] = [classify(error), error.additionalDetails ?? error.message];
+    const [failure, message] = [failureOfTurnError(error), error.additionalDetails ?? error.message];
     const isOnWebSocket = this.mayFallBack || /\bwss?:\/\//.test(message);
     if (isOnWebSocket && failure !== 'limit') this.emit(noticeEvent(`${error.message}: ${message}`));
     else this.retries.note(failure, message);
@@ -174,7 +174,7 @@ export class CodexClient implements OutputReader {
   private outcomeOf({ status, error }: { status?: string; error?: TurnError }): TurnOutcome {
     if (status === 'completed') return replied(extractJson(this.prose.lastMessage, this.request.schema));
     if (!error) return failed('crash', `Codex ended its turn as ${status}.`);
-    const failure = classify(error);
+    const failure = failureOfTurnError(error);
     return failed(failure, error.message, failure === 'limit' ? this.resetsAt : null);
   }
 

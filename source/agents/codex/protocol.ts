@@ -113,7 +113,7 @@ const FAILURES = new Map<string | undefined, AgentFailureKind>([
   ['sandboxError', 'missing'],
 ]);
 
-export function classify({ codexErrorInfo: info, message }: TurnError): AgentFailureKind {
+export function failureOfTurnError({ codexErrorInfo: info, message }: TurnError): AgentFailureKind {
   if (typeof info === 'object') return failureOfStatus(Object.values(info)[0]?.httpStatusCode) ?? 'overload';
   // An empty account has the same code as a subscription's limit, which passes by itself.
   if (info === 'usageLimitExceeded' && failureOfProviderError(message) === 'credit') return 'credit';

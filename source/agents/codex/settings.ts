@@ -6,7 +6,7 @@ import { withHome } from '../../text/names.ts';
 import type { Cli } from '../cli/ask-cli.ts';
 import { maybe } from '../cli/json.ts';
 import type { AgentNeeds } from '../cli/needs.ts';
-import { textOf, valuesOf } from '../cli/settings-files.ts';
+import { optionValues, settingsTextOf } from '../cli/settings-files.ts';
 
 const text = maybe(z.string());
 const provider = z.object({ env_key: text, env_http_headers: maybe(z.record(z.string(), z.string())) });
@@ -21,11 +21,11 @@ const settings = z.object({
 function codexSettings({ route, env }: Cli) {
   const files = ['/etc/codex/config.toml', join(agentFoldersOf(env).codex, 'config.toml')];
   // Codex takes a value that is not TOML as a string.
-  const overrides = [...valuesOf(route.args, '-c'), ...valuesOf(route.args, '--config')].map((pair) =>
+  const overrides = [...optionValues(route.args, '-c'), ...optionValues(route.args, '--config')].map((pair) =>
     pair.replace(/=\s*([\w/.-]+)$/, '="$1"'),
   );
   const managed = ['/etc/codex/managed_config.toml', '/etc/codex/requirements.toml'];
-  return [...files.map(textOf), ...overrides, ...managed.map(textOf)].flatMap((toml) => {
+  return [...files.map(settingsTextOf), ...overrides, ...managed.map(settingsTextOf)].flatMap((toml) => {
     try {
       return settings.parse(parse(toml));
     } catch {

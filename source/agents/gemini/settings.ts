@@ -6,8 +6,8 @@ import type { TurnRequest } from '../agent.ts';
 import type { Cli } from '../cli/ask-cli.ts';
 import { listOf, maybe } from '../cli/json.ts';
 import { without } from '../cli/launch-options.ts';
-import { type AgentNeeds, isOn } from '../cli/needs.ts';
-import { textOf } from '../cli/settings-files.ts';
+import { type AgentNeeds, isVariableOn } from '../cli/needs.ts';
+import { settingsTextOf } from '../cli/settings-files.ts';
 
 const SYSTEM_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/GeminiCli' : '/etc/gemini-cli';
 const THROUGH_GOOGLE_CLOUD = ['vertex-ai', 'compute-default-credentials', 'cloud-shell'];
@@ -26,7 +26,7 @@ export function geminiSettings({ env, cwd }: Cli) {
   const system = env.GEMINI_CLI_SYSTEM_SETTINGS_PATH || join(SYSTEM_FOLDER, 'settings.json');
   const defaults = env.GEMINI_CLI_SYSTEM_DEFAULTS_PATH || join(dirname(system), 'system-defaults.json');
   const own = [agentFoldersOf(env).gemini, join(cwd, '.gemini')].map((folder) => join(folder, 'settings.json'));
-  return [defaults, ...own, system].flatMap((file) => settings.safeParse(parse(textOf(file))).data ?? []);
+  return [defaults, ...own, system].flatMap((file) => settings.safeParse(parse(settingsTextOf(file))).data ?? []);
 }
 
 export function geminiNeeds(cli: Cli): AgentNeeds {
@@ -35,7 +35,7 @@ export function geminiNeeds(cli: Cli): AgentNeeds {
     layers.map(of).findLast((value) => value !== undefined);
   const env = { ...variablesInFile(cli), ...cli.env };
   const login = last((layer) => layer.security?.auth?.selectedType);
-  const isInCloud = login ? THROUGH_GOOGLE_CLOUD.includes(login) : isOn(env.GOOGLE_GENAI_USE_VERTEXAI);
+  const isInCloud = login ? THROUGH_GOOGLE_CLOUD.includes(login) : isVariableOn(env.GOOGLE_GENAI_USE_VERTEXAI);
   const sandboxes = {
     '--sandbox in its args': [...cli.route.command, ...cli.route.args].some((word) => /^(-s|--sandbox)$/.test(word)),
     GEMINI_SANDBOX: env.GEMINI_SANDBOX,
@@ -61,7 +61,7 @@ function variablesInFile({ env, cwd }: Cli): Cli['env'] {
   const files = [cwd, dirname(agentFoldersOf(env).gemini)].flatMap((folder) =>
     ['.gemini/.env', '.env'].map((name) => join(folder, name)),
   );
-  const lines = (files.map(textOf).find(Boolean) ?? '').matchAll(
+  const lines = (files.map(settingsTextOf).find(Boolean) ?? '').matchAll(
     /^(?:export )?((?:GEMINI|GOOGLE)_\w+) *= *["']?([^"'#\r\n]*)/gm,
   );
   return Object.fromEntries([...lines].map(([, name, value = '']) => [name, value.trim()]));

@@ -6,7 +6,7 @@ import { inHome } from '../../sandbox/logins.ts';
 import type { Cli } from '../cli/ask-cli.ts';
 import { foldersDownTo } from '../cli/copies.ts';
 import { maybe } from '../cli/json.ts';
-import { textOf } from '../cli/settings-files.ts';
+import { settingsTextOf } from '../cli/settings-files.ts';
 
 const MANAGED_FOLDER = process.platform === 'darwin' ? '/Library/Application Support/opencode' : '/etc/opencode';
 
@@ -35,7 +35,7 @@ export function opencodeSettings({ env, cwd }: Cli) {
     ...(env.OPENCODE_CONFIG_DIR ? filesIn(env.OPENCODE_CONFIG_DIR) : []),
   ];
   const texts = [
-    ...[...own.map(textOf), env.OPENCODE_CONFIG_CONTENT ?? '', ...filesIn(MANAGED_FOLDER).map(textOf)],
+    ...[...own.map(settingsTextOf), env.OPENCODE_CONFIG_CONTENT ?? '', ...filesIn(MANAGED_FOLDER).map(settingsTextOf)],
     `{ "permission": ${env.OPENCODE_PERMISSION || '{}'} }`,
   ];
   return texts.flatMap((text) => {

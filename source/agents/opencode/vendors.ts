@@ -7,7 +7,7 @@ import { agentFoldersOf } from '../../sandbox/agent-files.ts';
 import type { Cli } from '../cli/ask-cli.ts';
 import { listOf, parseLine, parseObject } from '../cli/json.ts';
 import type { AgentNeeds, Service } from '../cli/needs.ts';
-import { textOf, valuesOf } from '../cli/settings-files.ts';
+import { optionValues, settingsTextOf } from '../cli/settings-files.ts';
 import { opencodeSettings } from './settings.ts';
 
 export const NO_VENDOR =
@@ -20,7 +20,7 @@ const recentModels = z.object({ recent: listOf(z.object({ providerID: z.string()
 export function chosenVendors(cli: Cli): string[] {
   const { route, env } = cli;
   const layers = opencodeSettings(cli);
-  const named = [route.model, ...valuesOf(route.args, '--model'), ...valuesOf(route.args, '-m')];
+  const named = [route.model, ...optionValues(route.args, '--model'), ...optionValues(route.args, '-m')];
   const model = named.find(Boolean) ?? layers.findLast((layer) => layer.model)?.model;
   const ofModel = model?.replace(/\{env:(\w+)\}/, (_all, name) => env[name] ?? '').split('/')[0];
 
@@ -28,7 +28,7 @@ export function chosenVendors(cli: Cli): string[] {
   const enabled = layers.findLast((layer) => layer.enabled_providers)?.enabled_providers;
   const disabled = layers.findLast((layer) => layer.disabled_providers)?.disabled_providers;
   const isAllowed = (vendor: string) => (enabled?.includes(vendor) ?? true) && !disabled?.includes(vendor);
-  const recent = parseLine(recentModels, textOf(join(state, 'model.json')))?.recent ?? [];
+  const recent = parseLine(recentModels, settingsTextOf(join(state, 'model.json')))?.recent ?? [];
   const keyed = [...VENDOR_CREDENTIALS]
     .flatMap(([vendor, names]) => (names.some((name) => env[name]) ? [vendor] : []))
     .filter(isAllowed);
@@ -36,7 +36,7 @@ export function chosenVendors(cli: Cli): string[] {
   const signs = [
     recent.slice(0, 1).map(({ providerID }) => providerID),
     layers.flatMap(({ provider }) => Object.keys(provider ?? {})),
-    Object.keys(parseObject(env.OPENCODE_AUTH_CONTENT || textOf(join(data, 'auth.json'))) ?? {}),
+    Object.keys(parseObject(env.OPENCODE_AUTH_CONTENT || settingsTextOf(join(data, 'auth.json'))) ?? {}),
     keyed.length === 1 ? keyed : [],
     enabled ?? [],
   ];

@@ -16,7 +16,7 @@ const NOT_FOR_GATES =
   /COLOR|VERSION|TOKEN|CACHE|PATH$|HOME|_DIR$|^(CI|OS|CARGO|TERM|PYTHON|GO111MODULE|CARGO_INCREMENTAL|RUST_BACKTRACE|(LD|UV|PIP|TURBO|COVERAGE)_.*)$/i;
 const OPENS_BLOCK = /^((then|do|else) )?(if|for|while|until|case) |^(\{|\(|\w+\(\))( |$)/;
 
-export function linesOf(step: CiStep): CiCommand[] {
+export function commandsOfStep(step: CiStep): CiCommand[] {
   const lines: CiCommand[] = [];
   const env = { ...step.env };
   const start = step.folder.replace(/^\.\/(?=.)|(?<=.)\/$/g, '');

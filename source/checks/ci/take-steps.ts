@@ -7,7 +7,7 @@ import { programsOf, readCall } from '../scripts/programs.ts';
 import { inFolder, splitCommands } from '../scripts/shell.ts';
 import { INSTALLS, objectionTo, PUBLISHES, recogniseTool } from '../scripts/tools.ts';
 import { type CiJob, type CiStep, PUBLISHES_OR_DEPLOYS } from './job.ts';
-import { type CiCommand, linesOf, localCommand, variablesOf } from './lines.ts';
+import { type CiCommand, commandsOfStep, localCommand, variablesOf } from './lines.ts';
 
 /** What is left of a step of CI. It runs only if the user makes it a gate. */
 export interface UntakenStep {
@@ -27,7 +27,7 @@ const STARTS_SERVICES =
 const GENERATES = /\b(gen|generate|codegen|render)\b/;
 
 export function takeSteps(job: CiJob, project: ProjectFolder): { candidates: GateCandidate[]; untaken: UntakenStep[] } {
-  const lines = job.steps.flatMap(linesOf).flatMap((line) => withToxChecks(line, project));
+  const lines = job.steps.flatMap(commandsOfStep).flatMap((line) => withToxChecks(line, project));
   const objection = job.objection ?? (lines.some((line) => publishes(line, project)) ? PUBLISHES_OR_DEPLOYS : null);
   const hasServices = job.hasServices || lines.some(({ text }) => STARTS_SERVICES.test(text));
   const usesCmake = lines.some(({ text }) => /^cmake (?!-E)/.test(text));

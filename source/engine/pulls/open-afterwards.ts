@@ -12,7 +12,7 @@ import { describePush, featuresIn, isCommitOf, pushAndOpen } from '../../pipelin
 import type { Project } from '../../storage/project.ts';
 import { clip, oneLine } from '../../text/printable.ts';
 import { plural, today } from '../../text/quantities.ts';
-import type { LoggedCommit } from '../../workspace/remote.ts';
+import type { CommitAhead } from '../../workspace/remote.ts';
 import type { Journal } from '../journal.ts';
 import { BOARD_COMMIT } from '../live-board.ts';
 import { loadHistory } from '../load-history.ts';
@@ -24,7 +24,7 @@ interface PullToOpen {
   pulls: PullAccess;
   pull: Pull;
   /** The commits that the push carries besides our features and the board's updates. */
-  others: LoggedCommit[];
+  others: CommitAhead[];
 }
 
 /** It fetches, and changes nothing. */
@@ -109,7 +109,7 @@ async function propose(pulls: PullAccess, history: History, landedOn: string): P
     commit,
     baseCommit: await remote.forkPoint(commit),
   });
-  const isOurs = (logged: LoggedCommit) =>
+  const isOurs = (logged: CommitAhead) =>
     logged.message.startsWith(BOARD_COMMIT) || own.some((receipt) => isCommitOf(logged, receipt));
   return { pulls, pull, others: ahead.filter((logged) => !isOurs(logged)) };
 }
@@ -124,7 +124,7 @@ async function chooseBranch({ remote, access }: PullAccess, { state }: History, 
   }
 }
 
-function describeOthers(others: LoggedCommit[]): string {
+function describeOthers(others: CommitAhead[]): string {
   if (others.length === 0) return '';
   const subjects = others
     .slice(0, NAMED_COMMITS)

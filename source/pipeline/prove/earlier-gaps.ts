@@ -1,7 +1,7 @@
 // Chooses the landed features whose gaps a later feature's tests may close.
 
 import { posix } from 'node:path';
-import { isTestFile, roleOf } from '../../checks/file-roles.ts';
+import { isTestFile, roleOfFile } from '../../checks/file-roles.ts';
 import { type Attempt, workOf } from '../../model/attempt.ts';
 import { gapsOf, isUnmeasurable } from '../../model/gaps.ts';
 import type { Proof } from '../../model/proof.ts';
@@ -37,7 +37,7 @@ export async function featuresToMeasureAgain(
   const words = [...tests, ...added.map(({ text }) => text)].join('\n');
   const isNamed = ({ files }: Receipt) => files.some(({ path }) => words.includes(posix.parse(path).name));
   // Work that is nothing but tests can only be about earlier work, even if it reaches that by another name.
-  const isOnlyTests = attempt.files.every(({ path }) => roleOf(path, null, { text: '', paths: [] }) !== 'source');
+  const isOnlyTests = attempt.files.every(({ path }) => roleOfFile(path, null, { text: '', paths: [] }) !== 'source');
   return [...wanting.filter(isNamed), ...wanting.filter((one) => isOnlyTests && !isNamed(one))].slice(
     0,
     MEASURED_AGAIN,

@@ -5,7 +5,7 @@ import { openedOf, rivalOf } from '../../model/pulls.ts';
 import { landedCommit, type Receipt, type Receipts } from '../../model/receipt.ts';
 import { runOf } from '../../model/state.ts';
 import { joinParts } from '../../text/markdown.ts';
-import type { LoggedCommit } from '../../workspace/remote.ts';
+import type { CommitAhead } from '../../workspace/remote.ts';
 import { checkpointOpened } from '../actions.ts';
 import type { Needs, PullAccess } from '../job-context.ts';
 import { takingUp } from './news.ts';
@@ -13,7 +13,7 @@ import { takingUp } from './news.ts';
 type PullNeeds = Needs<'journal' | 'openPulls' | 'signal'>;
 
 /** The landed features among these commits that no open pull request holds. */
-export function featuresIn(commits: LoggedCommit[], receipts: Receipts): Receipt[] {
+export function featuresIn(commits: CommitAhead[], receipts: Receipts): Receipt[] {
   return receipts
     .list()
     .flatMap(({ key }) => receipts.get(key) ?? [])
@@ -21,7 +21,7 @@ export function featuresIn(commits: LoggedCommit[], receipts: Receipts): Receipt
 }
 
 /** A rebase changes the commit's id, and keeps its trailer and the time at which it was written. */
-export function isCommitOf({ commit, message, writtenAt }: LoggedCommit, receipt: Receipt): boolean {
+export function isCommitOf({ commit, message, writtenAt }: CommitAhead, receipt: Receipt): boolean {
   const isMeanwhile = writtenAt >= receipt.startedAt - 1000 && writtenAt <= receipt.endedAt;
   return commit === landedCommit(receipt) || (isMeanwhile && message.split('\n').includes(`Feature: ${receipt.id}`));
 }

@@ -6,7 +6,7 @@ import type { Environment } from '../../processes/supervisor.ts';
 import { isInside } from '../../text/names.ts';
 import type { Git } from '../../workspace/git.ts';
 import { type CopyOptions, copyPaths, type Tops } from '../../workspace/installs/copy.ts';
-import { copyPackages, cutTies } from './package-copies.ts';
+import { copyPackageFolder, cutTies } from './package-copies.ts';
 import type { Installed } from './setup-steps.ts';
 
 const LOCK_FILE =
@@ -26,7 +26,7 @@ export async function copyDependencies(
     const isWanted = kind !== null || LOCK_FILE.test(basename(path)) || path.endsWith('.egg-info');
     if (!isWanted || existsSync(join(tops.to, path)) || !existsSync(dirname(join(tops.to, path)))) continue;
     const stats = lstatSync(join(tops.from, path));
-    if (kind && stats.isDirectory()) options.onCopy(await copyPackages(path, tops, options));
+    if (kind && stats.isDirectory()) options.onCopy(await copyPackageFolder(path, tops, options));
     else await copyPaths([path], tops, options).then(() => cutTies(path, stats, tops));
     if (kind) installed.push({ kind, folder: join(tops.to, dirname(path)) });
     // Detected gates look for it under this name.

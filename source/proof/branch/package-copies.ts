@@ -65,7 +65,7 @@ export function laneParent(project: Project, top: string): string {
 }
 
 /** `path` is a real folder of the checkout. The result keeps the copy, and is for when the lane is no longer in use. */
-export async function copyPackages(path: string, tops: Tops, options: CopyOptions): Promise<() => Promise<void>> {
+export async function copyPackageFolder(path: string, tops: Tops, options: CopyOptions): Promise<() => Promise<void>> {
   const [from, to] = [join(tops.from, path), join(tops.to, path)];
   const slot = join(keptFolder(), shortHash(tops.from), shortHash(path));
   const earlier = await takeKept(slot, to);

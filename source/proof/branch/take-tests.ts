@@ -3,7 +3,7 @@
 import { chmodSync, cpSync, lstatSync, mkdtempSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { roleOf } from '../../checks/file-roles.ts';
+import { roleOfFile } from '../../checks/file-roles.ts';
 import { FileError } from '../../errors.ts';
 import { firstOf } from '../../text/quantities.ts';
 import { readText } from '../../text/read-text.ts';
@@ -49,7 +49,7 @@ async function whyNotToTake(checkout: Checkout, base: string, change: FileChange
   const path = projectPath(checkout, change.path);
   // A source file does not become a test file by gaining tests.
   const contents = contentsOf(parseCode(path, await history.textOf(before.mode === ABSENT ? after : before)));
-  if (roleOf(path, contents, { text: '', paths: [] }) !== 'test') return 'it is not a test file.';
+  if (roleOfFile(path, contents, { text: '', paths: [] }) !== 'test') return 'it is not a test file.';
   const alone = await commitOfTree(checkout.git, await history.withSides(base, [change], 'after'), base);
   return (await findViolations(checkout, base, alone, policy))[0] ?? null;
 }

@@ -4,7 +4,7 @@ import type { SyntaxNode } from '@lezer/common';
 import { replaced } from '../text-edits.ts';
 import { ancestorOf, type Edit, type Range, type TextOf } from './language.ts';
 
-export const FUNCTION = /^(FunctionDecl|MethodDecl|FunctionLiteral)$/;
+export const GO_FUNCTION = /^(FunctionDecl|MethodDecl|FunctionLiteral)$/;
 const HOLDS_STATEMENTS = /^(Block|SwitchBlock|SelectBlock|LabeledStatement)$/;
 /** A switch repeats the code that it breaks, which would make a long table grow by its square. */
 const LONGEST_REPEATED = 1000;
@@ -43,7 +43,7 @@ export function valuesOf(statement: SyntaxNode): SyntaxNode[] {
 
 /** The types that the function around the node returns. */
 export function resultsAround(node: SyntaxNode, textOf: TextOf): string[] {
-  const around = ancestorOf(node, FUNCTION);
+  const around = ancestorOf(node, GO_FUNCTION);
   const parameters = around?.getChildren('Parameters')[around.name === 'MethodDecl' ? 1 : 0];
   const results = parameters?.nextSibling;
   if (!results || results.name === 'Block') return [];

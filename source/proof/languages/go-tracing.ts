@@ -6,7 +6,7 @@ import type { FilePlan, PlannedBreak, Probe } from '../plan.ts';
 import { type Wrap, wrapped } from '../text-edits.ts';
 import {
   brokenCopy,
-  FUNCTION,
+  GO_FUNCTION,
   isBoolean,
   isListed,
   namesOf,
@@ -88,7 +88,7 @@ func ${own}Zero(start ${own}unsafe.Pointer, size uintptr) {
 `;
 }
 
-export const tracing: Tracing = {
+export const goTracing: Tracing = {
   isInert: ({ name }) => /^(PackageClause|ImportDecl|TypeDecl|ConstDecl)$/.test(name),
 
   sitesAt(node, { textOf }) {
@@ -96,7 +96,7 @@ export const tracing: Tracing = {
     if ((isListed(node) && node.name !== 'LabeledStatement') || isElseIf || node.name === 'Case')
       return [{ kind: 'statement' }];
     // An empty method only marks its type, and a function with no name is only there to be compiled.
-    const acts = FUNCTION.test(node.name) && node.getChild('Block')?.getChild('Statement');
+    const acts = GO_FUNCTION.test(node.name) && node.getChild('Block')?.getChild('Statement');
     return acts && textOf(node.getChild('DefName')) !== '_' ? [{ kind: 'function' }] : [];
   },
 

@@ -1,7 +1,7 @@
 import type { SyntaxNode } from '@lezer/common';
 import { parseGo } from './go-parser.ts';
-import { FUNCTION, isListed, namesOf, nodesIn, repeatableAround, resultsAround, valuesOf } from './go-syntax.ts';
-import { tracing } from './go-tracing.ts';
+import { GO_FUNCTION, isListed, namesOf, nodesIn, repeatableAround, resultsAround, valuesOf } from './go-syntax.ts';
+import { goTracing } from './go-tracing.ts';
 import { ancestorOf, breakToken, type Edit, edit, type Language, negate, type TextOf } from './language.ts';
 
 const NUMBER_TYPE = '((u?int|float)\\d*|byte|rune|time\\.Duration)';
@@ -50,7 +50,7 @@ export const go: Language = {
     return !mayJoinText && isWorthItsBuild(node, textOf) ? token : null;
   },
 
-  tracing,
+  tracing: goTracing,
 };
 
 function isCondition({ name, parent, prevSibling, nextSibling, type }: SyntaxNode): boolean {
@@ -83,7 +83,7 @@ function addsNumbers(plus: SyntaxNode, textOf: TextOf): boolean {
       )
     )
       return true;
-  const scope = textOf(ancestorOf(sum, FUNCTION));
+  const scope = textOf(ancestorOf(sum, GO_FUNCTION));
   const isNumber = (part: SyntaxNode | null): boolean => {
     if (part?.name === 'BinaryExp')
       return textOf(part.getChild('ArithOp')) !== '+' || isNumber(part.firstChild) || isNumber(part.lastChild);
@@ -138,7 +138,7 @@ function breakResult(statement: SyntaxNode, textOf: TextOf): Edit | null {
 /** Generic code declares a variable only to return it as it is. */
 function isZero(value: SyntaxNode, textOf: TextOf): boolean {
   if (value.name !== 'VariableName' || IS_ZERO.test(textOf(value))) return IS_ZERO.test(textOf(value));
-  const mentions = nodesIn(ancestorOf(value, FUNCTION) ?? value, /^(DefName|VariableName)$/);
+  const mentions = nodesIn(ancestorOf(value, GO_FUNCTION) ?? value, /^(DefName|VariableName)$/);
   const [only, ...others] = mentions.filter(
     (one) => textOf(one) === textOf(value) && one.parent?.name !== 'ReturnStatement',
   );

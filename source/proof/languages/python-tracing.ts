@@ -33,7 +33,7 @@ const INDIVISIBLE = /^((Binary|Unary|Await)Expression|ContinuedString)$/;
 /** Where a call can go: before a simple statement or an expression, after a simple statement, or on an empty line. */
 type Place = { before: SyntaxNode } | { at: number; lead: string };
 
-export const tracing: Tracing = {
+export const pythonTracing: Tracing = {
   isInert(node, textOf) {
     const isDeclaration = node.name === 'AssignStatement' && !node.getChild('AssignOp');
     return (

@@ -2,7 +2,7 @@ import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/python';
 import { ancestorOf, breakToken, type Edit, edit, type Language, negate, type TextOf } from './language.ts';
 import { isDocstring, isExpression, isOnlyForTypes, isStatement, previous } from './python-syntax.ts';
-import { tracing } from './python-tracing.ts';
+import { pythonTracing } from './python-tracing.ts';
 
 /** What the grammar lacks. Each reads as a name or a number once it is masked. */
 const UNKNOWN_SYNTAX = new RegExp(
@@ -64,7 +64,7 @@ export const python: Language = {
     return isAssigned(node) || isArgumentOnItsLine(node, textOf) ? edit('statement', node, 'None') : null;
   },
 
-  tracing,
+  tracing: pythonTracing,
 };
 
 function breakStatement(node: SyntaxNode, textOf: TextOf): Edit | null {

@@ -75,7 +75,7 @@ mod ${name} {
     }
 }`;
 
-export const tracing: Tracing = {
+export const rustTracing: Tracing = {
   isInert: (node, textOf) => DECLARES.test(node.name) || isConstFunction(node) || isForAnotherPlatform(node, textOf),
 
   isUntraceable: (node, textOf) =>

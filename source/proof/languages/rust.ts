@@ -3,7 +3,7 @@ import { parser } from '@lezer/rust';
 import { ancestorOf, type Language, type TestNode, type TextOf } from './language.ts';
 import { breakAt, breakBody } from './rust-breaks.ts';
 import { attributesOf, isForAnotherPlatform } from './rust-syntax.ts';
-import { tracing } from './rust-tracing.ts';
+import { rustTracing } from './rust-tracing.ts';
 
 const TEST_ATTRIBUTE = /^#\[(\w+::)*(test|rstest|test_case)\b/;
 const TEST_ONLY = /^#\[cfg\((all\((.*, *)?)?test\b/;
@@ -58,7 +58,7 @@ export const rust: Language = {
   },
 
   breakBody,
-  tracing,
+  tracing: rustTracing,
 };
 
 function hasAttribute(node: SyntaxNode, pattern: RegExp, textOf: TextOf): boolean {

@@ -58,7 +58,7 @@ export function stampTrees(top: string, paths: string[]): { stamps: Stamps; byte
 }
 
 /** The paths of what these folders hold. A link to a folder holds nothing. */
-export function entriesIn(top: string, folders: string[]): string[] {
+export function pathsInFolders(top: string, folders: string[]): string[] {
   return folders
     .filter((folder) => lstatSync(join(top, folder), { throwIfNoEntry: false })?.isDirectory())
     .flatMap((folder) => readdirSync(join(top, folder)).map((name) => join(folder, name)));

@@ -18,7 +18,7 @@ import { z } from 'zod';
 import { HarnessError } from '../../errors.ts';
 import { despiteReadOnly, removeTree } from '../../storage/remove-tree.ts';
 import type { Removable } from '../workspace.ts';
-import { type CopyOptions, copyPaths, entriesIn, type Stamps, stampTrees } from './copy.ts';
+import { type CopyOptions, copyPaths, pathsInFolders, type Stamps, stampTrees } from './copy.ts';
 
 const RECORD = 'record.json';
 const ORIGINAL = 'original';
@@ -74,7 +74,7 @@ export async function saveInstall(
 ): Promise<void> {
   if (!store.isWritable) return;
   const { key } = facts;
-  const [original, paths] = [join(store.folder, key, ORIGINAL), entriesIn(top, facts.folders)];
+  const [original, paths] = [join(store.folder, key, ORIGINAL), pathsInFolders(top, facts.folders)];
   await removeTree(dirname(original));
   mkdirSync(dirname(original), { recursive: true, mode: 0o700 });
   try {
@@ -126,14 +126,14 @@ function isOnOneDisk(one: string, other: string): boolean {
 }
 
 function moveFolders(folders: string[], from: string, to: string): void {
-  for (const folder of folders.filter((path) => entriesIn(from, [path]).length > 0)) {
+  for (const folder of folders.filter((path) => pathsInFolders(from, [path]).length > 0)) {
     mkdirSync(dirname(join(to, folder)), { recursive: true });
     renameSync(join(from, folder), join(to, folder));
   }
 }
 
 async function dropTouched(top: string, copy: Copy): Promise<Stamps> {
-  const now = Object.entries(stampTrees(top, entriesIn(top, copy.folders)).stamps);
+  const now = Object.entries(stampTrees(top, pathsInFolders(top, copy.folders)).stamps);
   for (const [path, stamp] of now) if (stamp !== copy.stamps[path]) await removeTree(join(top, path));
   return Object.fromEntries(now.filter(([path, stamp]) => stamp === copy.stamps[path]));
 }

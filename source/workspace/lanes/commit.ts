@@ -13,7 +13,7 @@ import { type Form, formsFor } from './commit-forms.ts';
 import { execInLane } from './exec.ts';
 import { dropForbidden, resetFiles } from './files.ts';
 import type { LaneFolder } from './folder.ts';
-import { type GitSetting, isOn, lfsFolderOf, readUserConfig, settingOf } from './git-config.ts';
+import { type GitSetting, isSettingOn, lfsFolderOf, readUserConfig, settingOf } from './git-config.ts';
 import { resetRepository, shareIndex } from './git-directory.ts';
 import { hooksFolderOf, sharedHooksFolder } from './hooks.ts';
 import { isToolOutput, readState, updateState } from './state.ts';
@@ -91,7 +91,7 @@ export async function tryCommit(lane: LaneFolder, request: CommitRequest): Promi
   const result = await commitInAnyForm(lane, request);
   await resetFiles(lane, request.base);
   if (!result.passed) return refusalOf(result);
-  return lane.checkout.signs ? trySigning(lane.checkout, request, isOn(config, 'merge.verifysignatures')) : null;
+  return lane.checkout.signs ? trySigning(lane.checkout, request, isSettingOn(config, 'merge.verifysignatures')) : null;
 }
 
 async function trySigning(

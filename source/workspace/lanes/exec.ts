@@ -5,7 +5,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { type Command, execIn } from '../../sandbox/exec.ts';
 import type { Place } from '../../sandbox/place.ts';
 import { claimPorts, portsFrom } from '../../sandbox/ports.ts';
-import { KINDS, type Role } from '../../sandbox/role.ts';
+import { RIGHTS, type Role } from '../../sandbox/role.ts';
 import { shortHash } from '../../text/names.ts';
 import { conditionsOf } from '../checkout.ts';
 import { privateFilesOf } from '../private-files.ts';
@@ -19,7 +19,7 @@ export function execInLane<T>(lane: LaneFolder, role: Role, command: Command<T>)
   if (role.kind !== 'reader') noteTeardown(lane, role);
   const place = placeOf(lane);
   const environment: Place['environment'] = (given) =>
-    place.environment(KINDS[role.kind].keepsTokens ? given : withoutGitPasswords(lane.notes, given));
+    place.environment(RIGHTS[role.kind].keepsTokens ? given : withoutGitPasswords(lane.notes, given));
   return execIn({ ...place, environment }, conditionsOf(lane.checkout), role, command);
 }
 

@@ -16,7 +16,7 @@ import { apartFrom, filesMadeSince, removeLeftovers } from './leftovers.ts';
 import { stageRespellings, undoRespellings } from './letter-case.ts';
 import { findLocalFiles, placeLocalFiles, removeLocalFiles } from './local-files.ts';
 import { keepSetupCopies } from './setup-copies.ts';
-import { isToolOutput, type LaneState, noteIgnored, readState, stampOf, updateState } from './state.ts';
+import { isToolOutput, type LaneState, noteIgnored, readState, stampOfFile, updateState } from './state.ts';
 import { fillSubmodules, hasSubmodules } from './submodules.ts';
 
 const WHOLE = ['--ignored=matching', '--ignore-submodules=none'];
@@ -90,7 +90,8 @@ async function tryReset(lane: LaneFolder, revision: string, options: ResetOption
 function stillAsSetUp(top: string, { generated }: LaneState): string[] {
   return Object.keys(generated).filter(
     (path) =>
-      generated[path] === stampOf(join(top, path)) && lstatSync(join(top, path), { throwIfNoEntry: false })?.isFile(),
+      generated[path] === stampOfFile(join(top, path)) &&
+      lstatSync(join(top, path), { throwIfNoEntry: false })?.isFile(),
   );
 }
 
@@ -166,7 +167,7 @@ function isOurs(
   { path, file }: Pick<FileStatus, 'path' | 'file'>,
 ): boolean {
   if (Object.hasOwn(state.placed, path)) return true;
-  if (Object.hasOwn(state.generated, path)) return state.generated[path] === stampOf(join(top, path));
+  if (Object.hasOwn(state.generated, path)) return state.generated[path] === stampOfFile(join(top, path));
   return file === 'untracked' && (isToolOutput(state, path) || checkout.copy.some((copied) => isInside(path, copied)));
 }
 
@@ -178,7 +179,7 @@ export async function untouchedStatus(lane: LaneFolder): Promise<Status | null> 
   const status = await readStatus(git, WHOLE);
   const isTouched =
     status.entries.some((entry) => entry.isStaged || !isOurs(lane, state, entry)) ||
-    Object.entries(state.placed).some(([path, { copy }]) => copy !== stampOf(join(top, path)));
+    Object.entries(state.placed).some(([path, { copy }]) => copy !== stampOfFile(join(top, path)));
   return isTouched ? null : status;
 }
 
@@ -272,5 +273,5 @@ export async function noteSetupOutput(lane: LaneFolder): Promise<void> {
 }
 
 function stampsOf(top: string, entries: { path: string }[]): Record<string, string> {
-  return Object.fromEntries(entries.map(({ path }) => [path, stampOf(join(top, path))]));
+  return Object.fromEntries(entries.map(({ path }) => [path, stampOfFile(join(top, path))]));
 }

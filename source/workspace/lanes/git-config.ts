@@ -70,7 +70,7 @@ export function settingOf(settings: GitSetting[], key: string): string | undefin
   return settings.findLast(([name]) => name === key)?.[1];
 }
 
-export function isOn(settings: GitSetting[], key: string): boolean {
+export function isSettingOn(settings: GitSetting[], key: string): boolean {
   return /^(true|yes|on|[1-9]\d*)$/i.test(settingOf(settings, key) ?? '');
 }
 
@@ -81,7 +81,7 @@ export function lfsFolderOf({ commonDirectory }: Checkout, settings: GitSetting[
 /** A sparse checkout stays sparse only in a partial clone, where a whole lane would fetch every file. */
 export function isSparse(settings: GitSetting[]): boolean {
   const isPartial = settings.some(([key]) => /^(remote\..+\.promisor|extensions\.partialclone)$/.test(key));
-  return isPartial && isOn(settings, 'core.sparsecheckout');
+  return isPartial && isSettingOn(settings, 'core.sparsecheckout');
 }
 
 /** The texts of a lane's two config files: the user's settings, then `more`, with pushing turned off. */

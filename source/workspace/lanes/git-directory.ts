@@ -6,7 +6,7 @@ import {
   formatConfig,
   type GitSetting,
   INCLUDED_CONFIG,
-  isOn,
+  isSettingOn,
   isSparse,
   laneConfig,
   lfsFolderOf,
@@ -16,7 +16,7 @@ import {
 import { copyHooks, sharedHooksFolder } from './hooks.ts';
 import { staysInside } from './local-files.ts';
 import { createLaneFolder } from './location.ts';
-import { readState, stampOf, updateState } from './state.ts';
+import { readState, stampOfFile, updateState } from './state.ts';
 
 /** The folder, in a lane's notes, with copies of the hooks and refs that setup made. */
 export const SETUP_FILES = 'setup';
@@ -73,7 +73,10 @@ export async function writeRepository(lane: LaneFolder, commit: string): Promise
   const settings = [...config.global, ...config.local];
   const sharedHooks = await sharedHooksFolder(checkout, settings);
   const directory = join(top, '.git');
-  const { setupConfig, stashFor, tree } = updateState(notes, { top, ignoresCase: isOn(settings, 'core.ignorecase') });
+  const { setupConfig, stashFor, tree } = updateState(notes, {
+    top,
+    ignoresCase: isSettingOn(settings, 'core.ignorecase'),
+  });
   const patterns = textOf(join(notes, SPARSE_PATTERNS));
   const stash = stashFor === commit && hasStash(lane) ? textOf(join(directory, STASH_LOG)) : '';
 
@@ -172,7 +175,7 @@ function restoreSetupFiles({ top, notes }: LaneFolder): void {
 export function stampGitFiles(top: string): Record<string, string> {
   const directory = join(top, '.git');
   const paths = ['hooks', 'info', 'refs/tags', 'refs/remotes'].flatMap((folder) => filesUnder(directory, folder));
-  return Object.fromEntries(paths.map((path) => [path, stampOf(join(directory, path))]));
+  return Object.fromEntries(paths.map((path) => [path, stampOfFile(join(directory, path))]));
 }
 
 /** Detaches HEAD at this commit in both directories, and ends any merge, rebase or bisection. */

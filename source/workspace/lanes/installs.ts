@@ -17,7 +17,7 @@ import { messageOf } from '../../errors.ts';
 import { removeTree } from '../../storage/remove-tree.ts';
 import { isInside, shortHash } from '../../text/names.ts';
 import { TOOL_CACHE } from '../generated-files.ts';
-import { entriesIn, stampTrees } from '../installs/copy.ts';
+import { pathsInFolders, stampTrees } from '../installs/copy.ts';
 import {
   findInstall,
   handBack,
@@ -131,7 +131,7 @@ async function unpack(lane: LaneFolder, wanted: Wanted, site: SetupSite): Promis
   const unpacked = { key, folders, scripted: inEachLane, lock: after === before ? null : after };
   const copying = { env: checkout.laneEnv, signal: site.signal };
   await saveInstall(checkout.installs, top, unpacked, copying).catch(goOnWithout('The packages were not kept', site));
-  writeRecord(recordOf(lane, folders), { key, folders, stamps: stampTrees(top, entriesIn(top, folders)).stamps });
+  writeRecord(recordOf(lane, folders), { key, folders, stamps: stampTrees(top, pathsInFolders(top, folders)).stamps });
   return inEachLane;
 }
 
@@ -188,7 +188,7 @@ function recordOf({ notes }: LaneFolder, [first = '']: string[]): string {
 }
 
 function recordsOf({ notes }: LaneFolder): string[] {
-  return entriesIn(notes, ['installs']).map((path) => join(notes, path));
+  return pathsInFolders(notes, ['installs']).map((path) => join(notes, path));
 }
 
 /** Call it before the lane's packages would be deleted. A person may still be at work in a lane that has no number. */
@@ -206,6 +206,6 @@ export async function handBackInstalls(lane: LaneFolder, records = recordsOf(lan
 /** Changes with any write to the packages that the lane was given, other than to a tool's cache. */
 export function stampInstalls(lane: LaneFolder): string {
   const folders = recordsOf(lane).flatMap((record) => readCopy(record)?.folders ?? []);
-  const paths = entriesIn(lane.top, folders).filter((path) => !TOOL_CACHE.test(basename(path)));
+  const paths = pathsInFolders(lane.top, folders).filter((path) => !TOOL_CACHE.test(basename(path)));
   return paths.length === 0 ? '' : hash('sha1', JSON.stringify(stampTrees(lane.top, paths).stamps));
 }

@@ -2,7 +2,7 @@
 
 import { existsSync } from 'node:fs';
 import { basename, join, parse } from 'node:path';
-import { isBesideTheProduct, roleOf } from '../../checks/file-roles.ts';
+import { isBesideTheProduct, roleOfFile } from '../../checks/file-roles.ts';
 import type { LeftOutEdit } from '../../model/left-out.ts';
 import { projectPath } from '../checkout.ts';
 import type { FileStatus } from '../status.ts';
@@ -10,7 +10,7 @@ import type { Judged } from '../workspace.ts';
 import type { LaneFolder } from './folder.ts';
 import { filesMadeSince } from './leftovers.ts';
 import { isGuide } from './local-files.ts';
-import { readState, stampOf } from './state.ts';
+import { readState, stampOfFile } from './state.ts';
 
 /** Where builds and experiments leave files that nobody means to keep. */
 const SCRATCH = /(^|\/)(\.[^/]+|build|out|output|coverage|tmp|temp|scratch|logs?|gen|generated)\//;
@@ -30,7 +30,7 @@ export async function droppedEdits(
   });
   const copies = Object.entries(readState(notes).placed)
     // An agent's CLI keeps its own notes in its local settings.
-    .filter(([path, { copy }]) => copy !== stampOf(join(top, path)) && basename(path) !== 'settings.local.json')
+    .filter(([path, { copy }]) => copy !== stampOfFile(join(top, path)) && basename(path) !== 'settings.local.json')
     .map(([path]) => (isGuide(checkout, path) ? edit(path, 'uncommitted', true) : edit(path, 'copied', false)));
   const changes = await checkout.history.treeChanges(await checkout.history.treeOf(base), staged);
   const configs = changes.filter(({ path }) => checkout.isShared(path) && /\.ya?ml$/.test(path));
@@ -48,7 +48,7 @@ export async function ignoredSource({ checkout, top, notes }: LaneFolder, work: 
   const hers = Object.keys(ignored).filter((path) => ignored[path] === 'turn');
   const isBuilt = (path: string) => (work.gated === null ? isOutput(path) : existsSync(join(work.gated, path)));
   const written = filesMadeSince(top, hers, work.since)
-    .filter((path) => roleOf(path, null, { text: '', paths: [] }) === 'source' && !Object.hasOwn(placed, path))
+    .filter((path) => roleOfFile(path, null, { text: '', paths: [] }) === 'source' && !Object.hasOwn(placed, path))
     .map((path) => projectPath(checkout, path))
     .filter((path) => !isBuilt(path));
   const imports = written.length === 0 ? new Set() : namesImportedIn(await work.diff());

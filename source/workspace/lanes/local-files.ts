@@ -5,7 +5,7 @@ import type { Checkout } from '../checkout.ts';
 import { literal } from '../git.ts';
 import { readOnly, readStatus } from '../status.ts';
 import type { LaneFolder } from './folder.ts';
-import { type LaneState, stampOf } from './state.ts';
+import { type LaneState, stampOfFile } from './state.ts';
 
 export const GUIDES = [
   ...['AGENTS.md', 'AGENTS.override.md', 'CLAUDE.md', 'CLAUDE.local.md', 'GEMINI.md'],
@@ -34,7 +34,7 @@ export function pathspecsOf(copy: string[]): string[] {
 
 export function originalStamp({ checkout }: LaneFolder, path: string): string {
   const file = join(checkout.top, path);
-  return existsSync(file) ? stampOf(realpathSync(file)) : 'absent';
+  return existsSync(file) ? stampOfFile(realpathSync(file)) : 'absent';
 }
 
 /** Where a copied file is kept as setup left it. Nothing is there if setup deleted it. */
@@ -59,7 +59,7 @@ export function placeLocalFiles(
     const isFromSetup = ofSetup?.isEdited ?? false;
     const original = ofSetup?.isEdited ? ofSetup.original : originalStamp(lane, path);
     if (original === 'absent' || (onlyRepairs && !known) || !staysInside(top, dirname(destination))) continue;
-    const isIntact = known?.copy === stampOf(destination) && known.isFromSetup === isFromSetup;
+    const isIntact = known?.copy === stampOfFile(destination) && known.isFromSetup === isFromSetup;
     if (isIntact && (onlyRepairs || known.original === original)) {
       placed[path] = known;
       continue;
@@ -68,8 +68,9 @@ export function placeLocalFiles(
     mkdirSync(dirname(destination), { recursive: true });
     const version = setupVersionOf(lane, path);
     if (!isFromSetup) copyFileSync(join(checkout.top, path), destination);
-    else if (stampOf(version) !== 'absent') cpSync(version, destination, { recursive: true, verbatimSymlinks: true });
-    placed[path] = { original, copy: stampOf(destination), isFromSetup };
+    else if (stampOfFile(version) !== 'absent')
+      cpSync(version, destination, { recursive: true, verbatimSymlinks: true });
+    placed[path] = { original, copy: stampOfFile(destination), isFromSetup };
   }
   return placed;
 }

@@ -5,7 +5,7 @@ import { cpSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { LaneFolder } from './folder.ts';
 import { originalStamp, placeLocalFiles, setupVersionOf } from './local-files.ts';
-import { type LaneState, readState, stampOf, updateState } from './state.ts';
+import { type LaneState, readState, stampOfFile, updateState } from './state.ts';
 
 /** Set-up may read these without editing them. Other copied files, such as data, change too often to set up for. */
 const SETTINGS_FILE = /^\.env|\.env$/;
@@ -17,7 +17,7 @@ export function keepSetupCopies(lane: LaneFolder): void {
   const setupCopies: LaneState['setupCopies'] = {};
   rmSync(setupVersionOf(lane, ''), { recursive: true, force: true });
   for (const [path, { original, copy, isFromSetup }] of Object.entries(placed)) {
-    const now = stampOf(join(top, path));
+    const now = stampOfFile(join(top, path));
     const isEdited = isFromSetup || now !== copy;
     if (isEdited && now !== 'absent')
       cpSync(join(top, path), setupVersionOf(lane, path), { recursive: true, verbatimSymlinks: true });

@@ -72,7 +72,7 @@ export function updateState(folder: string, changes: Partial<LaneState>): LaneSt
 }
 
 /** Changes whenever the file does. */
-export function stampOf(file: string): string {
+export function stampOfFile(file: string): string {
   try {
     const { size, ctimeMs, mtimeMs } = lstatSync(file);
     return `${size} ${ctimeMs} ${mtimeMs}`;
