@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { configSchema } from '../../source/config/schema.ts';
-import { verdictOf } from '../../source/forge/forge.ts';
+import { verdictOnChecks } from '../../source/forge/forge.ts';
 import { openForge } from '../../source/forge/open-forge.ts';
 import { TOKEN_VARIABLE } from '../support/forge-people.ts';
 import { repository } from '../support/scratch.ts';
@@ -142,9 +142,9 @@ export function testContract(makeRepository) {
     const { number } = await forge.createPullRequest(proposal('shout'));
     const verdictAfter = async (name, state) => {
       await repo.colleague.status(first, { name, state, description: `${name} says ${state}` });
-      return verdictOf(await forge.checks(first));
+      return verdictOnChecks(await forge.checks(first));
     };
-    expect(verdictOf(await forge.checks(first))).toBe('none');
+    expect(verdictOnChecks(await forge.checks(first))).toBe('none');
     for (const name of ['lint', 'types', 'docs']) expect(await verdictAfter(name, 'success')).toBe('green');
     expect(await verdictAfter('unit', 'pending')).toBe('pending');
     expect(await verdictAfter('unit', 'failure')).toBe('red');
@@ -231,7 +231,7 @@ export function testContract(makeRepository) {
       const checks = await forge.checks(commit);
       expect(await forge.missingChecks('main', checks)).toEqual([]);
       const missing = await forge.missingChecks('release/1', checks);
-      return [verdictOf(checks, missing), missing];
+      return [verdictOnChecks(checks, missing), missing];
     };
     expect(await after('licence')).toEqual(['incomplete', ['CI / test (pull_request)']]);
     expect(await after('CI / test (pull_request)')).toEqual(['green', []]);

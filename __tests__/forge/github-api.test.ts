@@ -2,7 +2,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { verdictOf } from '../../source/forge/forge.ts';
+import { verdictOnChecks } from '../../source/forge/forge.ts';
 import { TOKEN_VARIABLE } from '../support/forge-people.ts';
 import { HOURLY_QUOTA } from '../support/github-mock/api.ts';
 import { checkReply, checkRequest } from '../support/github-mock/description.ts';
@@ -55,7 +55,7 @@ test('following ten idle pull requests for an hour takes under 2% of the quota',
     const forge = await open();
     await forge.access();
     const poll = async ({ number }) => {
-      expect(verdictOf(await forge.checks((await forge.pullRequest(number)).headCommit))).toBe('green');
+      expect(verdictOnChecks(await forge.checks((await forge.pullRequest(number)).headCommit))).toBe('green');
       expect(await forge.comments(number)).toHaveLength(2);
     };
     await poll(first);

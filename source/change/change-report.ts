@@ -43,7 +43,7 @@ export function startReport(goal: string): ChangeReport {
   };
 }
 
-export function describeEnd({ status, changedFiles, summary }: ChangeReport): string {
+export function describeChangeEnd({ status, changedFiles, summary }: ChangeReport): string {
   const files = plural(changedFiles.length, 'file');
   const ends: Record<ChangeReport['status'], string> = {
     planned:

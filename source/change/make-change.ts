@@ -11,7 +11,7 @@ import { Refusal } from './refusal.ts';
 import { finishRollback } from './roll-back.ts';
 import { transact } from './transaction.ts';
 import {
-  allPassed,
+  allVerified,
   checkDotnet,
   chooseVerifications,
   runVerifications,
@@ -89,7 +89,7 @@ async function carryOut(change: ChangeRequest, report: ChangeReport): Promise<vo
   const verify = async () => {
     report.verification = await runVerifications(steps, change);
     if (signal.aborted) throw new HarnessError(INTERRUPTED);
-    return allPassed(report.verification);
+    return allVerified(report.verification);
   };
   const outcome = await transact(project, { runId, edits, verify, keepFailed: flags.keepFailed ?? false });
   report.status = outcome.status;

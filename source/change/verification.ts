@@ -148,6 +148,6 @@ export async function runVerifications(
   return results;
 }
 
-export function allPassed(results: VerificationResult[]): boolean {
+export function allVerified(results: VerificationResult[]): boolean {
   return results.every(({ exitCode }) => exitCode === 0);
 }

@@ -8,7 +8,7 @@ import { statusForScripts } from './earlier-attention.ts';
 import { readStanding } from './snapshot.ts';
 
 /** A project's entry in the list, which is null if it has no history, and the files whose change would outdate it. */
-export async function readEntry(
+export async function readProjectEntry(
   project: Project,
   pid: number | null,
 ): Promise<{ files: string[]; entry: ReadProject | null }> {

@@ -66,9 +66,9 @@ function readCache(project: Project, pid: number | null): Cache | null {
 }
 
 async function refreshCache(project: Project, pid: number | null): Promise<Omit<Cache, 'seal'>> {
-  const { readEntry } = await import('./project-entry.ts');
+  const { readProjectEntry } = await import('./project-entry.ts');
   const settledBy = Date.now() - SETTLED_MILLISECONDS;
-  const read = await readEntry(project, pid);
+  const read = await readProjectEntry(project, pid);
   const seal = sealOf(read, pid);
   try {
     if (read.files.every((file) => (statSync(file, { throwIfNoEntry: false })?.ctimeMs ?? 0) < settledBy))

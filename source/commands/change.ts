@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { type Command, Option } from 'commander';
 import type { ChangeContext } from '../change/change-context.ts';
-import { describeEnd } from '../change/change-report.ts';
+import { describeChangeEnd } from '../change/change-report.ts';
 import { storedPlan } from '../change/edit-plan.ts';
 import { externalPlanner } from '../change/external-planner.ts';
 import { inspectProject } from '../change/inspection.ts';
@@ -77,7 +77,7 @@ async function change(command: Command, flags: ChangeCommandFlags, signal: Abort
     decide: (proposal) => (flags.review ? review(proposal, flags, job) : show(proposal, flags)),
   });
 
-  for (const line of [...report.diagnostics, describeEnd(report)]) tell(line);
+  for (const line of [...report.diagnostics, describeChangeEnd(report)]) tell(line);
   if (flags.report) saveJson(flags.report, report);
   const failure = signal.aborted ? EXIT.interrupted : EXIT.failed;
   process.exitCode = report.status === 'planned' || report.status === 'applied' ? EXIT.finished : failure;

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { follow } from '../engine/pulls/follow.ts';
+import { followPulls } from '../engine/pulls/follow.ts';
 import { readyIssues } from '../engine/pulls/ready-issues.ts';
 import type { Runner } from '../engine/runner.ts';
 import { narrate } from '../reports/narration.ts';
@@ -36,7 +36,9 @@ function defineFollow(command: Command): void {
           for (const line of narrate(entry, state, before, settings.config)) tell(line);
         });
       process.exitCode = await interruptibly((interruption) =>
-        withPhone(project, { attended: false, interruption, attach, tell }, (host) => follow(project, request, host)),
+        withPhone(project, { attended: false, interruption, attach, tell }, (host) =>
+          followPulls(project, request, host),
+        ),
       );
     });
 }

@@ -8,7 +8,7 @@ import { loadConfig } from '../config/load-config.ts';
 import { NO_AGENT, problemsOfRoute, resolveRoute } from '../config/resolve-route.ts';
 import { describeRoute } from '../config/route.ts';
 import { type Config, providersOf } from '../config/schema.ts';
-import { NO_TEST_GATE, runsTests } from '../model/gates.ts';
+import { NO_TEST_GATE_WARNING, runsTests } from '../model/gates.ts';
 import { describeCorrections, type ProposedChecks } from '../model/proposed-checks.ts';
 import { askScout } from '../setup/ask-scout.ts';
 import { initialise, keepPrivate, setupNeeds } from '../setup/initialise.ts';
@@ -58,7 +58,7 @@ async function init(project: Project, name: string | undefined, flags: InitFlags
   if (flags.agent && !needs.empty) await writeGuides(project, flags);
   const { gates } = checksOf(project, loadConfig(project));
   if (!needs.empty && gates.length === 0) tell('There are no gates, so nothing checks what lands.');
-  if (!needs.empty && !gates.some(runsTests)) tell(NO_TEST_GATE);
+  if (!needs.empty && !gates.some(runsTests)) tell(NO_TEST_GATE_WARNING);
   tell('Next: harness tui');
 }
 

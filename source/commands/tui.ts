@@ -55,7 +55,7 @@ export function controlsFor(project: Project): Controls {
   return {
     send: (request) => send(project, request),
     previewPullRequest: async () => (await pullRequests()).previewPullRequest(project),
-    openPullRequest: async () => (await pullRequests()).openPullRequest(project),
+    openPullRequest: async () => (await pullRequests()).openPullAfterwards(project),
     showPage: async () => (await import('./report-page.ts')).showPage(project),
     ask: async (...question) => (await (await import('./ask.ts')).askLucy(project, ...question)).answer,
     async start(request) {

@@ -7,7 +7,7 @@ import { layerOf, loadConfig } from '../config/load-config.ts';
 import { locate } from '../config/shape-problems.ts';
 import { FileError, type Problem, problemsFound, UsageError } from '../errors.ts';
 import { PERSONAS } from '../model/replies.ts';
-import { describeLeftOut } from '../reports/left-out.ts';
+import { describeLeftOutTasks } from '../reports/left-out.ts';
 import type { Project } from '../storage/project.ts';
 import { findBoard, findSprint, whyNoBoard } from '../tasks/find-board.ts';
 import { describeOtherLists } from '../tasks/other-lists.ts';
@@ -54,7 +54,7 @@ function defineValidate(command: Command): void {
 function printBoard(file: string, root: string, sprint: string | null, isListed: boolean): void {
   const board = parseBoard(file, root);
   print(`${relative(root, file)} is valid: ${plural(board.entries.length, 'feature')}.`);
-  for (const line of describeLeftOut(board, { sprint, tag: board.taskFile.currentSprint ?? null }, Infinity))
+  for (const line of describeLeftOutTasks(board, { sprint, tag: board.taskFile.currentSprint ?? null }, Infinity))
     print(line);
   if (isListed) listFeatures(board, sprint);
 }

@@ -17,7 +17,7 @@ import type { RunOptions } from '../model/options.ts';
 import type { State } from '../model/state.ts';
 import { unfinishedRun } from '../model/state.ts';
 import { canStandAside } from '../pipeline/run/aside.ts';
-import { describeLeftOut } from '../reports/left-out.ts';
+import { describeLeftOutTasks } from '../reports/left-out.ts';
 import { requireSandbox } from '../sandbox/machine.ts';
 import { placeSchema } from '../setup/editor-schema.ts';
 import { initialise, setupNeeds } from '../setup/initialise.ts';
@@ -58,7 +58,7 @@ export interface Host {
 }
 
 /** Runs to a stop. Null if there was nothing to resume. */
-export async function launch(project: Project, intent: Intent, host: Host): Promise<StopReason | null> {
+export async function runToStop(project: Project, intent: Intent, host: Host): Promise<StopReason | null> {
   const unfit = await machineProblem(project.root);
   if (unfit) throw new UsageError(unfit);
   const { state } = await loadHistory(project);
@@ -119,7 +119,10 @@ async function runUnderLock(
     if (board.format === 'archive') throw new UsageError(`${board.file} is an archived sprint, which cannot be run.`);
     chooseWork(intent, setup, board, runner.state);
     if (isNew && options.change === null)
-      for (const line of describeLeftOut(parseBoard(board.file, project.root), { ...options, state: runner.state }))
+      for (const line of describeLeftOutTasks(parseBoard(board.file, project.root), {
+        ...options,
+        state: runner.state,
+      }))
         host.tell(line);
     const isIdle =
       isNew && !wantsPlan(intent) && options.change === null && unfinishedFeatures(board, runner.state).length === 0;

@@ -7,7 +7,15 @@ import { decideRequest, oneFeature } from '../pipeline/requests.ts';
 import { capOnQuestions } from '../pipeline/turns/budget.ts';
 import type { Runner } from './runner.ts';
 import { inputsOf } from './scheduler.ts';
-import { change, comment, drop, meant, move, restore, reword } from './steer-features.ts';
+import {
+  restoreCancelled,
+  serveChange,
+  serveComment,
+  serveDrop,
+  serveMeant,
+  serveMove,
+  serveReword,
+} from './steer-features.ts';
 
 type ServedRequest = Exclude<RunRequest, { type: 'stop' }>;
 
@@ -40,20 +48,20 @@ function carryOut(runner: Runner, request: ServedRequest): Omit<RunResponse, 'ok
       return { message: 'Counted.' };
     }
     case 'change':
-      return change(runner, request);
+      return serveChange(runner, request);
     case 'comment':
-      return comment(runner, request);
+      return serveComment(runner, request);
     case 'meant':
       if (!request.isMeant) refuseIfProposed('comment', oneFeature(tasks.board, request.feature), inputsOf(services));
-      return meant(runner, request);
+      return serveMeant(runner, request);
     case 'drop':
-      return drop(runner, request);
+      return serveDrop(runner, request);
     case 'move':
-      return move(runner, request);
+      return serveMove(runner, request);
     case 'reword':
-      return reword(runner, request);
+      return serveReword(runner, request);
     default: {
-      const restored = request.type === 'retry' && restore(runner, request);
+      const restored = request.type === 'retry' && restoreCancelled(runner, request);
       if (restored) return restored;
       const { events, ...response } = decideRequest(request, inputsOf(services), Date.now());
       for (const event of events) journal.record(event);

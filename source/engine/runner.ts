@@ -87,8 +87,8 @@ export class Runner {
       tasks,
       settings,
       openWorkspace,
-      openPulls: async () => {
-        this.#pulls ??= await (await import('./pulls/pull-access.ts')).openPulls(this, connection);
+      openPullAccess: async () => {
+        this.#pulls ??= await (await import('./pulls/pull-access.ts')).openPullAccess(this, connection);
         return this.#pulls;
       },
       agents: realAgents(around),

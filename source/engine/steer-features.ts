@@ -70,7 +70,7 @@ export function addChange(context: Steerable, given: string): Feature {
   return feature;
 }
 
-export function change(context: Steerable, { text }: RequestOf<'change'>): Acceptance {
+export function serveChange(context: Steerable, { text }: RequestOf<'change'>): Acceptance {
   const { journal } = context;
   const feature = addChange(context, text);
   journal.record({ type: 'feature_requested', ...identityOf(feature), after: null });
@@ -78,7 +78,7 @@ export function change(context: Steerable, { text }: RequestOf<'change'>): Accep
   return { message: `${message} ${whoBuilds(journal.state, feature.id)}`, features: [feature.id] };
 }
 
-export function comment(context: Steerable, request: RequestOf<'comment'>): Acceptance {
+export function serveComment(context: Steerable, request: RequestOf<'comment'>): Acceptance {
   const { journal, tasks } = context;
   const text = requireText(request.text, 'comment');
   const feature = oneFeature(tasks.board, request.feature);
@@ -126,7 +126,7 @@ function openReading({ id, readings }: Receipt, wanted: number | null) {
 }
 
 /** The other reading becomes a follow-up, and the criterion is amended so that nobody holds the old one against it. */
-export function meant(context: Steerable, request: RequestOf<'meant'>): Acceptance {
+export function serveMeant(context: Steerable, request: RequestOf<'meant'>): Acceptance {
   const { journal, tasks } = context;
   const original = oneFeature(tasks.board, request.feature);
   const { key, id, title } = original;
@@ -155,7 +155,7 @@ export function meant(context: Steerable, request: RequestOf<'meant'>): Acceptan
   return { message: `${message} ${whoBuilds(journal.state, feature.id)}`, features: [feature.id] };
 }
 
-export function drop({ journal, tasks }: Steerable, request: RequestOf<'drop'>): Acceptance {
+export function serveDrop({ journal, tasks }: Steerable, request: RequestOf<'drop'>): Acceptance {
   const { state } = journal;
   const { board } = tasks;
   const feature = oneFeature(board, request.feature);
@@ -183,7 +183,7 @@ export function drop({ journal, tasks }: Steerable, request: RequestOf<'drop'>):
 }
 
 /** What `retry` does for a cancelled feature; null for any other. */
-export function restore({ journal, tasks }: Steerable, request: RequestOf<'retry'>): Acceptance | null {
+export function restoreCancelled({ journal, tasks }: Steerable, request: RequestOf<'retry'>): Acceptance | null {
   const feature = oneFeature(tasks.board, request.feature);
   const { key, id } = feature;
   if (!feature.cancelled) return null;
@@ -200,7 +200,7 @@ function describeStatus(feature: Feature, state: State): string {
   return feature.cancelled ? 'cancelled' : statusOf(feature, state).replace('_', ' ');
 }
 
-export function move(context: Steerable, { feature: reference, direction }: RequestOf<'move'>): Acceptance {
+export function serveMove(context: Steerable, { feature: reference, direction }: RequestOf<'move'>): Acceptance {
   const { journal, tasks } = context;
   const feature = oneFeature(tasks.board, reference);
   const { key, id } = feature;
@@ -224,7 +224,7 @@ export function move(context: Steerable, { feature: reference, direction }: Requ
   return { message: `${lower.id} now comes before ${upper.id}.` };
 }
 
-export function reword(context: Steerable, request: RequestOf<'reword'>): Acceptance {
+export function serveReword(context: Steerable, request: RequestOf<'reword'>): Acceptance {
   const { journal, tasks } = context;
   const title = requireText(request.title, 'title');
   const criteria = request.criteria.map((text) => text.trim()).filter(Boolean);

@@ -12,7 +12,7 @@ import { runAmyChecks } from '../evidence/run-amy-checks.ts';
 import { hasHeld } from '../model/kept-checks.ts';
 import type { History, Step } from '../model/state.ts';
 import { attemptOf } from '../model/state.ts';
-import type { Agents, Checker, GateRunner, Prover, StepSite } from '../pipeline/job-context.ts';
+import type { Agents, AmyChecker, GateRunner, Prover, StepSite } from '../pipeline/job-context.ts';
 import { type About, roleOfGate } from '../sandbox/role.ts';
 import type { Project } from '../storage/project.ts';
 import { evidenceFolderOf, gateLogOf } from '../storage/prunable.ts';
@@ -139,7 +139,7 @@ export function realGates(around: RunnerParts): GateRunner {
   };
 }
 
-export function realChecker(around: RunnerParts): Checker {
+export function realChecker(around: RunnerParts): AmyChecker {
   const { project, settings } = around;
   return {
     run(checks, site) {

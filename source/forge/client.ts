@@ -5,7 +5,7 @@ import { Headers, type RequestInit, Response } from 'undici';
 import { z } from 'zod';
 import type { Fetch } from '../http.ts';
 import type { Cache } from './cache.ts';
-import { failureOf } from './failures.ts';
+import { forgeFailureOf } from './failures.ts';
 import { ForgeError } from './forge.ts';
 import type { ForgeAddress } from './location.ts';
 
@@ -26,7 +26,7 @@ export interface ForgeLogin {
   signal?: AbortSignal;
 }
 
-export type Parameters = Record<string, unknown>;
+export type RouteParameters = Record<string, unknown>;
 
 /** Requests whose replies are validated, and whose failures are `ForgeError`s. Gitea's API is GitHub's in form. */
 export class Client {
@@ -53,7 +53,7 @@ export class Client {
     });
   }
 
-  request<T>(schema: z.ZodType<T>, route: string, parameters: Parameters = {}): Promise<T> {
+  request<T>(schema: z.ZodType<T>, route: string, parameters: RouteParameters = {}): Promise<T> {
     return this.#ask(schema, route, async () => (await this.#octokit.request(route, parameters)).data);
   }
 
@@ -63,7 +63,7 @@ export class Client {
   }
 
   /** Every page that the Link headers lead to. `schema` reads one page. */
-  async list<T>(schema: z.ZodType<T[]>, route: string, parameters: Parameters, page = 1): Promise<T[]> {
+  async list<T>(schema: z.ZodType<T[]>, route: string, parameters: RouteParameters, page = 1): Promise<T[]> {
     const pages = await this.#ask(z.array(schema), route, async () => {
       const read: unknown[] = [];
       const replies = this.#octokit.paginate.iterator(route, { ...parameters, per_page: PER_PAGE, page });
@@ -75,7 +75,7 @@ export class Client {
     return [...pages.flat(), ...(isFull ? await this.list(schema, route, parameters, page + pages.length) : [])];
   }
 
-  graphql<T>(schema: z.ZodType<T>, query: string, variables: Parameters): Promise<T> {
+  graphql<T>(schema: z.ZodType<T>, query: string, variables: RouteParameters): Promise<T> {
     return this.#ask(schema, 'GraphQL', () => this.#octokit.graphql(query, variables));
   }
 
@@ -87,7 +87,7 @@ export class Client {
 
     const reply = await send().catch((error) => {
       signal?.throwIfAborted();
-      const failure = failureOf(error, location.url, token);
+      const failure = forgeFailureOf(error, location.url, token);
       if (failure.kind === 'rate_limited') cache.set(limitKey, failure);
       throw new ForgeError(failure);
     });

@@ -35,7 +35,7 @@ const LET_ACTIONS_OPEN = `Use an app's or a person's token, or allow it in the r
 /** GitHub asks for this where it names no time. */
 const SHORTEST_UNNAMED_WAIT = 60_000;
 
-export function failureOf(error: unknown, site: string, token: string): ForgeFailure {
+export function forgeFailureOf(error: unknown, site: string, token: string): ForgeFailure {
   const { status, errors, response, headers = response?.headers ?? {} } = requestError.safeParse(error).data ?? {};
   const reason = oneLine(clip(messageOf(error).replaceAll(token, '[redacted]'), 400));
   const say = (kind: ForgeFailure['kind']) => `${site} ${SAYS[kind]}: ${reason}`;

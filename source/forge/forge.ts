@@ -26,7 +26,7 @@ export interface Forge {
   /** While a pull request is in a merge queue, its branch takes no push. */
   isQueued(number: number): Promise<boolean>;
 
-  /** The latest result of each check on a commit, or on the tip of a branch. `verdictOf` sums them up. */
+  /** The latest result of each check on a commit, or on the tip of a branch. `verdictOnChecks` sums them up. */
   checks(ref: string): Promise<Check[]>;
   /** The checks that this base requires, and that are not among these. */
   missingChecks(base: string, checks: Check[]): Promise<string[]>;
@@ -114,7 +114,7 @@ export interface Check {
 }
 
 /** A commit is not green while no check has run on it, or one was cancelled, or a required one is `missing`. */
-export function verdictOf(
+export function verdictOnChecks(
   checks: Check[],
   missing: string[] = [],
 ): 'none' | 'pending' | 'incomplete' | 'red' | 'green' {

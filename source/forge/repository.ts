@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import { printable } from '../text/printable.ts';
 import { HOUR } from './cache.ts';
-import { Client, type ForgeLogin, type Parameters } from './client.ts';
+import { Client, type ForgeLogin, type RouteParameters } from './client.ts';
 import { on } from './failures.ts';
 import { type Access, ForgeError, type PullRequest } from './forge.ts';
 
@@ -109,7 +109,7 @@ export class RepositoryApi {
     return this.#repositories;
   }
 
-  async request<T>(schema: z.ZodType<T>, route: string, parameters: Parameters = {}): Promise<T> {
+  async request<T>(schema: z.ZodType<T>, route: string, parameters: RouteParameters = {}): Promise<T> {
     return this.client.request(schema, inRepository(route), { ...(await this.repositories()).at, ...parameters });
   }
 }

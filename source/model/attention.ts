@@ -51,7 +51,7 @@ export function worstFirst<T extends Attention>(entries: T[]): T[] {
 }
 
 export function leftOutAttention(gates: LeftOutGate[]): Attention[] {
-  return gates.map((gate) => note('gate_left_out', null, describeLeftOut(gate)));
+  return gates.map((gate) => note('gate_left_out', null, describeLeftOutGate(gate)));
 }
 
 export type FlakyGate = Pick<GateResult, 'name' | 'run'>;
@@ -84,7 +84,7 @@ export function gateChangeAttention(change: GateChange, feature: string | null):
   return note('gates_changed', feature, `The gates changed during the run: ${describeGateChange(change)}`);
 }
 
-export function describeLeftOut({ name, run, fallback, lacksTool }: LeftOutGate): string {
+export function describeLeftOutGate({ name, run, fallback, lacksTool }: LeftOutGate): string {
   const cause = lacksTool ? 'a program that it needs is not installed' : 'it was red before any work';
   const instead = fallback === null ? '' : ` \`${fallback}\` runs in its place.`;
   return `Gate ${name} (\`${run}\`) is left out of this run, because ${cause}.${instead}`;

@@ -33,7 +33,7 @@ export function runsTests({ name, run, tests }: Pick<Gate, 'name' | 'run' | 'tes
   return tests ?? (namesTests || OTHER_RUNNER.test(name) || OTHER_RUNNER.test(run));
 }
 
-export const NO_TEST_GATE =
+export const NO_TEST_GATE_WARNING =
   'NO GATE RUNS TESTS, so a change that breaks the project can land. Add your test command to "gates" in harness.yaml.';
 
 export const leftOutGateSchema = z.object({

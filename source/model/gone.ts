@@ -17,7 +17,7 @@ export interface Traces {
   isUncommitted: boolean;
 }
 
-export interface Facts extends Traces {
+export interface LandedFacts extends Traces {
   /** On the target's own board. `taken_off`: someone has committed it unticked. `none`: no commit says either. */
   tick: 'committed' | 'taken_off' | 'none';
   /** On the board that the run reads. */
@@ -30,13 +30,13 @@ export const SIGNS = ['reverted', 'unticked', 'left'] as const;
 export type Sign = (typeof SIGNS)[number];
 
 /** `believed`: nothing shows either way, so the tick stands. `uncommitted`: only the user's next commit can tell. */
-export type Standing = Sign | 'done' | 'believed' | 'uncommitted';
+export type LandedStanding = Sign | 'done' | 'believed' | 'uncommitted';
 
-const lacksCode = ({ code }: Facts) => code === 'absent' || code === 'backed_out';
-const isTickVouched = ({ tick, isMerged }: Facts) => tick === 'committed' || isMerged;
+const lacksCode = ({ code }: LandedFacts) => code === 'absent' || code === 'backed_out';
+const isTickVouched = ({ tick, isMerged }: LandedFacts) => tick === 'committed' || isMerged;
 
 /** The first case that holds decides. */
-const CASES: [Standing, (facts: Facts) => boolean][] = [
+const CASES: [LandedStanding, (facts: LandedFacts) => boolean][] = [
   ['reverted', ({ isReverted, code }) => isReverted && code !== 'there'],
   ['unticked', ({ tick, isTicked, hasCommit }) => tick === 'taken_off' && !isTicked && hasCommit],
   ['left', ({ tick, isTicked }) => tick === 'taken_off' && !isTicked],
@@ -50,16 +50,16 @@ const CASES: [Standing, (facts: Facts) => boolean][] = [
   ['believed', (facts) => facts.tick === 'none' && facts.isTicked && !lacksCode(facts)],
 ];
 
-export function standingOf(facts: Facts): Standing {
+export function standingOf(facts: LandedFacts): LandedStanding {
   return CASES.find(([, holds]) => holds(facts))?.[0] ?? 'left';
 }
 
-export function isGone(standing: Standing): standing is Sign {
+export function isGone(standing: LandedStanding): standing is Sign {
   return SIGNS.some((sign) => sign === standing);
 }
 
 /** For a landing that a crash cut short. There the doubt goes the other way, since landing again costs no turn. */
-export function hasArrived({ hasCommit, code, tick }: Facts): boolean {
+export function hasArrived({ hasCommit, code, tick }: LandedFacts): boolean {
   return hasCommit || code === 'there' || (code === 'changed' && tick === 'committed');
 }
 

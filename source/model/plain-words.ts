@@ -3,7 +3,7 @@
 import { type Evidence, isOnAmysWord } from './attempt.ts';
 import { shareOfLines } from './gaps.ts';
 import { isForAmyToCorrect } from './kept-checks.ts';
-import { countLines } from './proof.ts';
+import { totalLines } from './proof.ts';
 
 interface PlainWords {
   words: string;
@@ -36,7 +36,7 @@ function ofChecks(work: Evidence): PlainWords {
 /** What the proof found of the tests; null if it is off. */
 export function ofTests({ proof, lucy }: Pick<Evidence, 'proof' | 'lucy'>): PlainWords | null {
   if (!proof) return null;
-  const { changed, run } = countLines(proof.lines ?? []);
+  const { changed, run } = totalLines(proof.lines ?? []);
   const share = shareOfLines(proof);
   const lines = share === null ? '' : ` (${share} run)`;
   if (proof.grade === 'proven') return good(share === null ? 'the change is tested' : `${share} tested`, 'tested');

@@ -65,7 +65,7 @@ export const NOTHING_MEASURED: Omit<Proof, 'grade' | 'reason' | 'noAnswer'> = {
   seconds: 0,
 };
 
-export function countLines(lines: FileLines[]): { changed: number; run: number } {
+export function totalLines(lines: FileLines[]): { changed: number; run: number } {
   const run = lines.flatMap((file) => file.run).length;
   return { changed: run + lines.flatMap((file) => file.notRun).length, run };
 }
@@ -77,7 +77,7 @@ export function proofJson({ grade, reason, failsWithoutChange, oldTestsBroken, l
     reason,
     fails_without_change: failsWithoutChange,
     old_tests_broken: oldTestsBroken.map(({ name }) => name),
-    lines: lines && countLines(lines),
+    lines: lines && totalLines(lines),
     breaks,
     seconds,
   };

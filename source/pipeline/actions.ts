@@ -51,6 +51,6 @@ export function checkpointOpened(draft: CheckpointDraft): JournalEvent {
   return { type: 'checkpoint_opened', checkpoint: checkpointDraftSchema.parse(draft) };
 }
 
-export function ask(draft: CheckpointDraft): Action {
+export function askAtCheckpoint(draft: CheckpointDraft): Action {
   return record(checkpointOpened(draft), draft.feature);
 }

@@ -152,7 +152,7 @@ export interface Prover {
   measureAgain(work: GreenWork, landed: Receipt, site: StepSite): Promise<Proof | null>;
 }
 
-export interface Checker {
+export interface AmyChecker {
   /** Runs Amy's checks in the site's lane, with the app started if it has a `start`. */
   run(checks: AmyCheck[], site: StepSite): Promise<CheckRun>;
 }
@@ -187,11 +187,11 @@ export interface JobContext {
   agents: Agents;
   gates: GateRunner;
   prover: Prover;
-  checker: Checker;
+  checker: AmyChecker;
   /** Opened on first use, since a job that only edits the board needs no git. */
   openWorkspace(): Promise<Workspace>;
   /** From the first call on, no agent or gate gets the forge's token. */
-  openPulls(): Promise<PullAccess>;
+  openPullAccess(): Promise<PullAccess>;
   openTranscript(step: Step): TranscriptSink;
   /** Why no work should be begun on this disk; null if there is room. */
   lackOfRoom(): string | null;

@@ -17,7 +17,7 @@ import { fetchStage, ifChanged } from './pulls/follow-ups.ts';
 import { reviewStage } from './review/decision.ts';
 import { runHandlers } from './run/events.ts';
 import { splitStage } from './split/decision.ts';
-import type { AnswerHandlers, EventHandlers, Handlers, ReplyHandlers, Row, RunPhase } from './stage.ts';
+import type { AnswerHandlers, EventHandlers, Handlers, ReplyHandlers, RunPhase, StageRow } from './stage.ts';
 import { startStage } from './start/decision.ts';
 import { steerHandlers } from './steer/decision.ts';
 import { termsHandlers } from './terms/decision.ts';
@@ -38,7 +38,7 @@ const STAGES = {
     ...deliverHandlers({ failed: 'implement', reworded: 'review' }),
   },
   split: splitStage,
-} satisfies Row<Feature>;
+} satisfies StageRow<Feature>;
 
 const pushStage = deliverStage(pushFollowUp, { needsTarget: false });
 
@@ -47,7 +47,7 @@ export const ROWS = {
   land: STAGES,
   propose: { ...STAGES, deliver: onceApproved(deliverStage(proposeFeature)) },
   push: { ...STAGES, start: fetchStage, check: ifChanged(STAGES.check, pushStage), deliver: onceApproved(pushStage) },
-} satisfies Record<Delivery, Row<Feature>>;
+} satisfies Record<Delivery, StageRow<Feature>>;
 
 const workOnFeatures = shareLanes(ROWS);
 

@@ -65,7 +65,7 @@ export interface Stage<What = Assignment> extends Handlers {
 }
 
 /** What each stage does for one kind of delivery. */
-export type Row<What = Assignment> = Record<WorkStage, Stage<What>>;
+export type StageRow<What = Assignment> = Record<WorkStage, Stage<What>>;
 
 /** A phase that the whole run goes through. */
 export interface RunPhase extends Handlers {

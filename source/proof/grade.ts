@@ -1,6 +1,6 @@
 import { explainDenial } from '../checks/obstacles.ts';
 import type { Denial } from '../model/gates.ts';
-import { countLines, type Proof } from '../model/proof.ts';
+import { type Proof, totalLines } from '../model/proof.ts';
 import { TURN_OFF } from '../sandbox/machine.ts';
 import { plural } from '../text/quantities.ts';
 import type { BreakFindings } from './breaks.ts';
@@ -99,7 +99,7 @@ function describeFailure(without: WithoutChange): string {
 }
 
 function gapInLines({ lines, notEntered }: BreakFindings): string | null {
-  const { changed, run } = countLines(lines ?? []);
+  const { changed, run } = totalLines(lines ?? []);
   const places = notEntered.slice(0, MOST_NAMED).map(({ path, line }) => `${path}:${line}`);
   const more = notEntered.length > MOST_NAMED ? ` and ${notEntered.length - MOST_NAMED} more` : '';
   const gaps = [

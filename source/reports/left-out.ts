@@ -6,7 +6,7 @@ import { oneLine } from '../text/printable.ts';
 import { firstOf } from '../text/quantities.ts';
 
 /** All that a board holds and a run will not do, so that no task goes missing unsaid. */
-export function describeLeftOut(
+export function describeLeftOutTasks(
   board: ParsedBoard,
   { sprint, tag, state }: Scope & { state?: State },
   limit = 5,

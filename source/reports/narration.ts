@@ -1,5 +1,5 @@
 import type { Config } from '../config/schema.ts';
-import { type Attention, attentionFromProof, describeLeftOut } from '../model/attention.ts';
+import { type Attention, attentionFromProof, describeLeftOutGate } from '../model/attention.ts';
 import { describeAnswer, termsCheckpoint } from '../model/checkpoints.ts';
 import type { EventOf, JournalEntry } from '../model/events.ts';
 import { describeOutcome, describeRedGates, type GateResult } from '../model/gates.ts';
@@ -86,7 +86,7 @@ function describe(entry: JournalEntry, state: State, before: State, config: Conf
         .filter(Boolean)
         .join('\n');
     case 'optional_gates_tried':
-      return entry.leftOut.map(describeLeftOut).join('\n');
+      return entry.leftOut.map(describeLeftOutGate).join('\n');
     case 'work_proved': {
       const { proof, gates } = entry;
       if (!proof) return describeRedGates(gates);

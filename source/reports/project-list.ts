@@ -33,7 +33,7 @@ const AT_WORK = { idle: 'waiting', plan: 'planning', code: 'coding', test: 'test
 export const HEADINGS = ['Project', 'State', 'Done', 'Eyes', 'Spend', 'Waits for'];
 const NO_PROJECTS = 'No project has run on this machine yet.';
 
-export function activityOf(project: ListedProject): Activity {
+export function projectActivity(project: ListedProject): Activity {
   if (!project.status) return project.isGone ? 'gone' : 'unreadable';
   const { checkpoint, stop_reason, runner, phase } = project.status;
   if (checkpoint) return 'needs you';
@@ -45,7 +45,7 @@ export function activityOf(project: ListedProject): Activity {
 /** Lower comes first: what cannot go on without the user, what needs their eyes, what is at work, and the rest. */
 export function urgencyOf(project: ListedProject): number {
   if (!project.status) return project.isGone ? 5 : 4;
-  if (['needs you', 'died'].includes(activityOf(project))) return 0;
+  if (['needs you', 'died'].includes(projectActivity(project))) return 0;
   if (project.unseen > 0) return 1;
   return project.status.runner === 'stopped' ? 3 : 2;
 }
@@ -66,10 +66,10 @@ export function shortPath(path: string): string {
 
 /** One for each heading after the first. */
 export function cellsOf(project: ListedProject): string[] {
-  if (!project.status) return [activityOf(project), '', '', '', describeWait(project)];
+  if (!project.status) return [projectActivity(project), '', '', '', describeWait(project)];
   const { features, usage } = project.status;
   return [
-    activityOf(project),
+    projectActivity(project),
     `${features.completed}/${features.total}`,
     project.unseen > 0 ? String(project.unseen) : '',
     [formatCounted(usage), ...(usage.usd === null ? [] : [formatUsd(usage.usd)])].join(' '),

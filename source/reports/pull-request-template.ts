@@ -34,9 +34,9 @@ export function fillTemplate(template: string | null, given: Record<Part, string
       .trim(),
   );
   const share = longestShare([...Object.values(given), form], limit - ROOM_FOR_HEADINGS);
-  const left = new Map(Object.keys(PARTS).map((name) => [name, shorten(given[name as Part], share)]));
+  const left = new Map(Object.keys(PARTS).map((name) => [name, cutForLength(given[name as Part], share)]));
 
-  const filled = marked.lexer(shorten(form, share)).map((token) => {
+  const filled = marked.lexer(cutForLength(form, share)).map((token) => {
     const fitting =
       token.type === 'heading' &&
       Object.entries(PARTS).find(([name, { fits }]) => left.get(name) && fits?.test(token.text));
@@ -57,7 +57,7 @@ export function fillTemplate(template: string | null, given: Record<Part, string
   );
 }
 
-export function shorten(text: string, limit: number): string {
+export function cutForLength(text: string, limit: number): string {
   if (text.length <= limit) return text;
   const note = '\n\n_The rest is left out for length. `harness report` has all of it._';
   return text.slice(0, Math.max(0, text.lastIndexOf('\n', limit - note.length))).trimEnd() + note;

@@ -23,7 +23,7 @@ import { clip, oneLine } from '../text/printable.ts';
 import { plural } from '../text/quantities.ts';
 import { attentionLines } from './attention-text.ts';
 import { checkLine, checksOfWork, NOT_TRIED_HEADING, TRIED_HEADING } from './checks-text.ts';
-import { fillTemplate, shorten } from './pull-request-template.ts';
+import { cutForLength, fillTemplate } from './pull-request-template.ts';
 import { describeSpend } from './spend.ts';
 
 const LONGEST_TITLE = 200;
@@ -103,7 +103,7 @@ export function withTestReport(body: string, iteration: Iteration, receipts: Rec
   );
   const room = limit - rest.length - ROOM_FOR_MARKS;
   if (report === '' || room <= 0) return rest;
-  return joinParts('<!-- harness:tested -->', shorten(report, room), '<!-- harness:end -->', rest);
+  return joinParts('<!-- harness:tested -->', cutForLength(report, room), '<!-- harness:end -->', rest);
 }
 
 function titleOf([first, ...others]: Receipt[], { sprints, format }: Board): string {

@@ -8,7 +8,7 @@ import type { Board } from '../model/board.ts';
 import { personasIn } from '../model/cast.ts';
 import { deliveryOf } from '../model/delivery.ts';
 import { plannedOrder } from '../model/features.ts';
-import { NO_TEST_GATE, runsTests } from '../model/gates.ts';
+import { NO_TEST_GATE_WARNING, runsTests } from '../model/gates.ts';
 import type { RunOptions } from '../model/options.ts';
 import { type Persona, personaName } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
@@ -58,7 +58,7 @@ function describeCaps(config: Config, options: Partial<RunOptions>): string {
 function describeGates(project: Project, config: Config): string[] {
   const { gates } = checksOf(project, config);
   if (gates.length === 0) return ['No gates were found, so nothing checks what lands. Add "gates" to harness.yaml.'];
-  return [`Gates: ${gates.map(({ run }) => run).join(', ')}`, ...(gates.some(runsTests) ? [] : [NO_TEST_GATE])];
+  return [`Gates: ${gates.map(({ run }) => run).join(', ')}`, ...(gates.some(runsTests) ? [] : [NO_TEST_GATE_WARNING])];
 }
 
 const FEATURES_LISTED = 12;

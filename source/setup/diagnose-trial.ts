@@ -5,7 +5,7 @@ import { runGate } from '../checks/run-gate.ts';
 import { checksOf } from '../config/checks.ts';
 import type { Config } from '../config/schema.ts';
 import { HarnessError } from '../errors.ts';
-import { describeLeftOut } from '../model/attention.ts';
+import { describeLeftOutGate } from '../model/attention.ts';
 import type { GateResult } from '../model/gates.ts';
 import { describeRedGates, leaveOut } from '../model/gates.ts';
 import type { Obstacle } from '../model/trial.ts';
@@ -94,7 +94,7 @@ async function tryChecks(site: TrialSite): Promise<boolean> {
   for (const gate of gates.filter(({ when }) => when === 'round')) {
     const result = await runner.gate(gate);
     const isLeftOut = gate.optional && !result.passed && !result.denial;
-    show(isLeftOut ? say('warn', describeLeftOut(leaveOut(gate, result)), explain(result)) : judge(result));
+    show(isLeftOut ? say('warn', describeLeftOutGate(leaveOut(gate, result)), explain(result)) : judge(result));
     if (isLeftOut && gate.fallback) show(judge(await runner.gate({ ...gate, run: gate.fallback })));
   }
   return true;

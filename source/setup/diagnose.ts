@@ -13,7 +13,7 @@ import { labelledRoutes, NO_AGENT, problemsOfRoute } from '../config/resolve-rou
 import { describeRoute, type Route } from '../config/route.ts';
 import { type Config, providersOf } from '../config/schema.ts';
 import { HarnessError } from '../errors.ts';
-import { NO_TEST_GATE, runsTests } from '../model/gates.ts';
+import { NO_TEST_GATE_WARNING, runsTests } from '../model/gates.ts';
 import type { Persona } from '../model/replies.ts';
 import type { Project } from '../storage/project.ts';
 import { formatCounted, formatTokens, formatUsd } from '../text/quantities.ts';
@@ -65,7 +65,7 @@ export function diagnoseGates(project: Project, config: Config): Diagnosis {
     checks.gates.length === 0
       ? ['None, so nothing checks what lands. Add "gates" to harness.yaml.']
       : [config.gates ? 'configured' : 'detected', ...describeWithOrigins(project.root, checks)];
-  if (!hasTests) lines.push(NO_TEST_GATE);
+  if (!hasTests) lines.push(NO_TEST_GATE_WARNING);
   const others = describeOtherSteps(project.root, checks.gates).map((line) => `  ${line}`);
   if (others.length > 0)
     lines.push('CI also has these steps. To have one run, add it to "gates" in harness.yaml.', ...others);

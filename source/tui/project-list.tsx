@@ -7,11 +7,11 @@ import { useEffect, useRef, useState } from 'react';
 import { listProjects } from '../client/projects.ts';
 import {
   type Activity,
-  activityOf,
   cellsOf,
   describeWait,
   HEADINGS,
   type ListedProject,
+  projectActivity,
   shortPath,
 } from '../reports/project-list.ts';
 import { plural } from '../text/quantities.ts';
@@ -97,7 +97,7 @@ function ProjectList({ projects: first, here, last, onChoose }: ListOptions & { 
     else if (input.type === 'burst' && /^[jk]+$/.test(input.text)) [...input.text].forEach(press);
   }
 
-  const waiting = projects.filter((project) => activityOf(project) === 'needs you').length;
+  const waiting = projects.filter((project) => projectActivity(project) === 'needs you').length;
   return (
     <>
       <TerminalKeys onInput={take} />
@@ -186,7 +186,7 @@ function tableOf(projects: ListedProject[], selected: number, { width, height }:
     lineOf(' ', HEADINGS, () => 'muted'),
     ...projects.slice(first, first + height - 1).map((project, offset) => {
       const isSelected = first + offset === selected;
-      const roles: ThemeRole[] = [isSelected ? 'selected' : 'text', ROLES[activityOf(project)] ?? 'text'];
+      const roles: ThemeRole[] = [isSelected ? 'selected' : 'text', ROLES[projectActivity(project)] ?? 'text'];
       roles.push('text', 'warning', 'muted', 'text');
       return lineOf(isSelected ? '❯' : ' ', rows[first + offset] ?? [], (column) => roles[column] ?? 'text');
     }),

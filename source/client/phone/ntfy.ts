@@ -25,7 +25,7 @@ const REQUEST_MILLISECONDS = 10_000;
 
 const messageSchema = z.object({ event: z.literal('message'), message: z.string() });
 
-export interface Message {
+export interface PhoneMessage {
   title: string;
   text: string;
   buttons: { label: string; token: string }[];
@@ -82,7 +82,7 @@ export class Topic {
     this.#login = token === null ? null : { Authorization: `Bearer ${token}` };
   }
 
-  async publish({ title, text, buttons }: Message, signal: AbortSignal): Promise<void> {
+  async publish({ title, text, buttons }: PhoneMessage, signal: AbortSignal): Promise<void> {
     // Whoever reads the topic can read a button's headers, so the login goes there only if strangers cannot.
     const headers = this.#login && buttons.length > 0 && !(await this.#isPublic(signal)) ? this.#login : undefined;
     const body = JSON.stringify({

@@ -14,8 +14,8 @@ import type { Project } from '../../storage/project.ts';
 import { submit } from '../send.ts';
 import { readConfig, readStanding } from '../snapshot.ts';
 import { BUTTONS_IN_A_MESSAGE, buttonsAt, describeButtons } from './buttons.ts';
-import { type Message, NtfyError, openTopic, type Topic } from './ntfy.ts';
-import { answerFor, awaitsButton, issueTokens } from './tokens.ts';
+import { NtfyError, openTopic, type PhoneMessage, type Topic } from './ntfy.ts';
+import { answerOfButton, awaitsButton, issueTokens } from './tokens.ts';
 
 /** The most that a silent server may add to the start of a command, and to its end. */
 const PATIENCE_MILLISECONDS = 3000;
@@ -34,7 +34,7 @@ export async function takeWaitingAnswers(project: Project, tell: Tell): Promise<
     if (!notify.ntfy) return;
     const topic = await openTopic(project, notify);
     for await (const message of topic.answers({ follow: false, signal: AbortSignal.timeout(PATIENCE_MILLISECONDS) })) {
-      const answer = answerFor(project, (await loadHistory(project)).state, message);
+      const answer = answerOfButton(project, (await loadHistory(project)).state, message);
       if (answer) tell(`From the phone. ${(await submit(project, answer)).message}`);
     }
   } catch (error) {
@@ -89,7 +89,7 @@ export class Phone {
     clearTimeout(timer);
   }
 
-  #post(whole: string, buttons: Message['buttons'], about: Checkpoint | null): void {
+  #post(whole: string, buttons: PhoneMessage['buttons'], about: Checkpoint | null): void {
     const { project, settings } = this.#runner;
     const text = settings.redactors.all.text(whole).trim();
     const message = { title: `${basename(project.root)}: ${text.split('\n')[0]}`, text, buttons };
@@ -138,7 +138,7 @@ export class Phone {
     const stateNow = async () => (this.#runner.state.runner ? this.#runner : await loadHistory(project)).state;
     if (!awaitsButton(project, await stateNow())) return;
     for await (const message of (await this.#topic())?.answers({ follow: true, signal }) ?? []) {
-      const answer = answerFor(project, await stateNow(), message);
+      const answer = answerOfButton(project, await stateNow(), message);
       if (answer) await submit(project, answer);
     }
   }

@@ -41,7 +41,7 @@ export function awaitsButton(project: Project, state: State): boolean {
 }
 
 /** The answer that this message stands for, if it is a token of an open checkpoint. None of its text is passed on. */
-export function answerFor(project: Project, state: State, message: string): RunRequest | null {
+export function answerOfButton(project: Project, state: State, message: string): RunRequest | null {
   const digest = digestOf(message);
   const found = issuedFor(project, openCheckpoints(state)).find((issued) => issued.digest === digest);
   if (!found) return null;

@@ -35,7 +35,7 @@ export interface FollowRequest {
 }
 
 /** Returns the exit code. */
-export async function follow(project: Project, { once, flags }: FollowRequest, host: Host): Promise<number> {
+export async function followPulls(project: Project, { once, flags }: FollowRequest, host: Host): Promise<number> {
   const follower = new Follower(project, flags, host);
   let wait = SHORTEST_WAIT;
   while (!host.interruption.aborted) {

@@ -2,7 +2,7 @@
 
 import type { Config } from '../../config/schema.ts';
 import type { Check, ForgeComment, PullRequest } from '../../forge/forge.ts';
-import { verdictOf } from '../../forge/forge.ts';
+import { verdictOnChecks } from '../../forge/forge.ts';
 import { tallyIn } from '../../forge/tally.ts';
 import type { FollowUpItem, PullNews } from '../../model/pull-events.ts';
 import { counting, describeItems, openedOf, type Pull } from '../../model/pulls.ts';
@@ -19,7 +19,7 @@ const LONGEST_COMMENT = 8000;
 const LONGEST_DIFF = 2000;
 const MOST_OF_THREAD = 10;
 
-const STANDING: Record<ReturnType<typeof verdictOf>, string> = {
+const STANDING: Record<ReturnType<typeof verdictOnChecks>, string> = {
   none: 'has no checks yet',
   pending: 'has checks running',
   incomplete: 'has not had all of its checks',
@@ -69,7 +69,7 @@ export async function lookAt(watch: PullWatch, known: Pull): Promise<Sighting> {
       .slice(0, MOST_COMMENTS)
       .map(commentItem),
   ];
-  const verdict = verdictOf(checks, missing);
+  const verdict = verdictOnChecks(checks, missing);
   const remarks = [
     `${STANDING[verdict]} at ${headCommit.slice(0, 7)}.`,
     // A check that waits for others to finish is not listed until it starts.

@@ -37,7 +37,7 @@ export async function previewPullRequest(project: Project) {
   });
 }
 
-export async function openPullRequest(project: Project) {
+export async function openPullAfterwards(project: Project) {
   const existing = existingOf(await loadHistory(project));
   if (existing) return { number: existing.number, url: existing.url };
   return withProposal(project, async ({ pulls, pull }, journal) => {
@@ -71,7 +71,7 @@ async function withProposal<T>(
   const held = await withLock(project, (journal) => {
     const landedOn = branchOfRun(journal);
     return withSavedRun(project, journal, async ({ services }) =>
-      work(await propose(await services.openPulls(), journal, landedOn), journal),
+      work(await propose(await services.openPullAccess(), journal, landedOn), journal),
     );
   });
   if (!held) throw new UsageError('The run is still going. Let it finish, or stop it first.');

@@ -22,7 +22,7 @@ const TEMPLATE_FOLDERS = ['.github', '.gitea', '.forgejo', '', 'docs'];
 const TEMPLATE_NAME = /^pull_request_template(\.(md|txt))?$/i;
 
 /** A runner that `follow` hands work to has no connection yet. */
-export async function openPulls(runner: Runner, known: Connection | null): Promise<PullAccess> {
+export async function openPullAccess(runner: Runner, known: Connection | null): Promise<PullAccess> {
   const { project, journal, tasks, settings } = runner;
   const connection = known ?? (await forgeParts.connect(project, settings.config).catch(asForgeError));
   settings.hideToken(connection.token);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Parameters } from '../client.ts';
+import type { RouteParameters } from '../client.ts';
 import { on } from '../failures.ts';
 import { RepositoryApi } from '../repository.ts';
 import { People } from '../trust.ts';
@@ -14,7 +14,7 @@ const WRITES = /^(write|admin|owner)$/;
 
 export class GiteaApi extends RepositoryApi {
   /** Few of Gitea's lists link to their next page, and some ignore `page`. So this reads until nothing is new. */
-  async *each<T extends { id: number }>(schema: z.ZodType<T[]>, route: string, parameters: Parameters = {}) {
+  async *each<T extends { id: number }>(schema: z.ZodType<T[]>, route: string, parameters: RouteParameters = {}) {
     const seen = new Set<number>();
     for (let page = 1, hasMore = true; hasMore; page++) {
       const items = await this.request(schema.nullable(), route, { ...parameters, page, limit: 50 });
@@ -25,7 +25,7 @@ export class GiteaApi extends RepositoryApi {
     }
   }
 
-  async list<T extends { id: number }>(schema: z.ZodType<T[]>, route: string, parameters: Parameters = {}) {
+  async list<T extends { id: number }>(schema: z.ZodType<T[]>, route: string, parameters: RouteParameters = {}) {
     const items: T[] = [];
     for await (const item of this.each(schema, route, parameters)) items.push(item);
     return items;
@@ -57,7 +57,7 @@ export class GiteaApi extends RepositoryApi {
 
     // We are shown the members of our own teams only, and who owns the organisation.
     const { owner } = (await this.repositories()).at;
-    const holds = (schema: z.ZodType, route: string, parameters: Parameters) =>
+    const holds = (schema: z.ZodType, route: string, parameters: RouteParameters) =>
       this.client
         .request(schema, route, { login, ...parameters })
         .catch(on(['not_permitted', 'not_found'], () => false));

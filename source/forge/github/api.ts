@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { HOUR } from '../cache.ts';
-import type { Parameters } from '../client.ts';
+import type { RouteParameters } from '../client.ts';
 import { on } from '../failures.ts';
 import { isRunByGitHub } from '../location.ts';
 import { inRepository, RepositoryApi } from '../repository.ts';
@@ -17,18 +17,18 @@ type Page<T> = { pageInfo: z.infer<typeof pageInfo>; nodes: T[] };
 export const pageOf = <T>(node: z.ZodType<T>) => z.object({ pageInfo, nodes: z.array(node) });
 
 export class GitHubApi extends RepositoryApi {
-  async list<T>(schema: z.ZodType<T[]>, route: string, parameters: Parameters = {}): Promise<T[]> {
+  async list<T>(schema: z.ZodType<T[]>, route: string, parameters: RouteParameters = {}): Promise<T[]> {
     return this.client.list(schema, inRepository(route), { ...(await this.repositories()).at, ...parameters });
   }
 
   /** The query is given `$owner` and `$repo`, and `schema` reads its `repository`. */
-  async query<T>(schema: z.ZodType<T>, query: string, variables: Parameters): Promise<T> {
+  async query<T>(schema: z.ZodType<T>, query: string, variables: RouteParameters): Promise<T> {
     const { at } = await this.repositories();
     return (await this.client.graphql(z.object({ repository: schema }), query, { ...at, ...variables })).repository;
   }
 
   /** Every page of a query that takes `$after`. */
-  async queryAll<T>(schema: z.ZodType<Page<T>>, query: string, variables: Parameters): Promise<T[]> {
+  async queryAll<T>(schema: z.ZodType<Page<T>>, query: string, variables: RouteParameters): Promise<T[]> {
     const { nodes, pageInfo } = await this.query(schema, query, variables);
     const after = pageInfo.hasNextPage && pageInfo.endCursor;
     return after ? [...nodes, ...(await this.queryAll(schema, query, { ...variables, after }))] : nodes;

@@ -4,7 +4,7 @@ import { landedInRun, unfinishedFeatures } from '../../model/features.ts';
 import { runOf } from '../../model/state.ts';
 import { plural } from '../../text/quantities.ts';
 import type { Action } from '../actions.ts';
-import { ask, job, RUN_LANE, record } from '../actions.ts';
+import { askAtCheckpoint, job, RUN_LANE, record } from '../actions.ts';
 import { checkTarget } from '../commits/check-target.ts';
 import { hasUntriedGates, tryGates } from '../gates/optional-gates.ts';
 import { afterProposals } from '../pulls/decision.ts';
@@ -73,5 +73,5 @@ function endOfCoding(situation: Situation, inScope: (feature: Feature) => boolea
   if (!run.options.phases.includes('test')) return [record({ type: 'run_finished', reason: run.codeOutcome })];
   if (config.checkpoints === 'none') return [record({ type: 'phase_started', phase: 'test' })];
   const detail = `${plural(landedInRun(situation).length, 'feature')} landed in this run.`;
-  return [ask({ cause: 'phase', title: 'Coding has ended. Test the sprint?', detail })];
+  return [askAtCheckpoint({ cause: 'phase', title: 'Coding has ended. Test the sprint?', detail })];
 }

@@ -8,14 +8,14 @@ import { identityOf } from '../../model/identity.ts';
 import type { Action } from '../actions.ts';
 import { job, record, SPARE_LANE } from '../actions.ts';
 import { settleReceipt } from '../board/job.ts';
-import type { Row, Situation, Subject, WorkOnFeatures } from '../stage.ts';
+import type { Situation, StageRow, Subject, WorkOnFeatures } from '../stage.ts';
 import { orStartAgain } from '../start/lost-work.ts';
 
 /** An agent that has failed on this many features will fail on the next one too. */
 const MAX_AGENT_PROBLEMS = 3;
 
 /** Gives lanes to the features that are ready, and asks each working feature's stage what should happen to it. */
-export function shareLanes(rows: Record<RunDelivery['features'], Row<Feature>>): WorkOnFeatures {
+export function shareLanes(rows: Record<RunDelivery['features'], StageRow<Feature>>): WorkOnFeatures {
   return (situation, inScope) => {
     const { state, run, receipts, board } = situation;
     const stages = rows[deliveryOf(run.options).features];

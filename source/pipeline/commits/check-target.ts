@@ -5,7 +5,7 @@ import type { Board, Feature } from '../../model/board.ts';
 import { featureByKey } from '../../model/board.ts';
 import { deliveryOf } from '../../model/delivery.ts';
 import { completedKeys, unfinishedFeatures } from '../../model/features.ts';
-import { type Facts, isGone, type Standing, standingOf } from '../../model/gone.ts';
+import { isGone, type LandedFacts, type LandedStanding, standingOf } from '../../model/gone.ts';
 import { isReworded, ownWording } from '../../model/identity.ts';
 import { landedCommit, type Receipt, type WorkSummary } from '../../model/receipt.ts';
 import { runOf } from '../../model/state.ts';
@@ -31,7 +31,7 @@ export async function factsOf(
   { journal, tasks, openWorkspace }: TargetNeeds,
   work: Evidence,
   commit?: string,
-): Promise<Facts & FoundFeature> {
+): Promise<LandedFacts & FoundFeature> {
   const feature = landedFeatureOf(work, commit);
   const [[isCommitted], found] = await Promise.all([
     tasks.isTickCommitted([work]),
@@ -64,7 +64,7 @@ export async function checkTarget(context: TargetNeeds): Promise<string | null> 
   if (head === checkedHead || workspace.vcs !== 'git') return head;
 
   const changed = checkedHead === null ? null : await workspace.pathsChangedSince(checkedHead, head);
-  const judged: { receipt: Receipt; place: Placement | null; standing: Standing }[] = [];
+  const judged: { receipt: Receipt; place: Placement | null; standing: LandedStanding }[] = [];
   for (const receipt of await receiptsToCheck(context, workspace)) {
     if (changed && !receipt.files.some(({ path }) => changed.has(path))) continue;
     const facts = await factsOf(context, receipt);

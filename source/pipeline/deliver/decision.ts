@@ -7,7 +7,7 @@ import { receiptOf } from '../../model/receipt.ts';
 import { attemptOf, type State } from '../../model/state.ts';
 import { counted } from '../../model/usage.ts';
 import { bullets, joinParts } from '../../text/markdown.ts';
-import { ask, job } from '../actions.ts';
+import { askAtCheckpoint, job } from '../actions.ts';
 import { markFixed } from '../disproofs.ts';
 import type { JobContext } from '../job-context.ts';
 import type { Exits, Handlers, ReceiptBook, Stage } from '../stage.ts';
@@ -45,7 +45,7 @@ export function onceApproved<What extends Assignment>(stage: Stage<What>): Stage
       const { key, id, title } = subject.feature;
       const { approval, landingCommit } = subject.attempt;
       if (situation.config.checkpoints === 'feature' && approval === null && landingCommit === null)
-        return [ask({ cause: 'feature', feature: key, title: `Land ${id} ${title}?` })];
+        return [askAtCheckpoint({ cause: 'feature', feature: key, title: `Land ${id} ${title}?` })];
       return stage.decide(situation, subject);
     },
   };

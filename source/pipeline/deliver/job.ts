@@ -21,7 +21,7 @@ export async function landFeature(context: DeliveryNeeds, feature: Feature, lane
 
 /** The feature's branch is to have a pull request of its own, which another job opens. */
 export async function proposeFeature(
-  context: DeliveryNeeds & Needs<'openPulls'>,
+  context: DeliveryNeeds & Needs<'openPullAccess'>,
   feature: Feature,
   lane: number,
 ): Promise<void> {
@@ -30,7 +30,7 @@ export async function proposeFeature(
   const { branch, base, commit } = workOf(attemptOf(context.journal.state, key));
   // A feature that changed nothing has nothing to propose, and is done.
   if (commit === base) return merge(context, feature);
-  const { board } = await context.openPulls();
+  const { board } = await context.openPullAccess();
   const proposal = { keys: [key], board, hasTicks: false, branch, base, commit };
   if (context.isWanted()) context.journal.record({ type: 'pull_request_proposed', ...proposal });
 }

@@ -7,7 +7,7 @@ import { attemptOf } from '../../model/state.ts';
 import { joinParts } from '../../text/markdown.ts';
 import { plural } from '../../text/quantities.ts';
 import type { Action } from '../actions.ts';
-import { ask, job } from '../actions.ts';
+import { askAtCheckpoint, job } from '../actions.ts';
 import type { Exits, Situation, Stage } from '../stage.ts';
 import { block, blockIfSkipped, grantRounds, moveTo, moveWork, openCheckpoint, sendBack } from '../state-edits.ts';
 import { takeTurn } from '../turns/decision.ts';
@@ -128,5 +128,11 @@ function askAboutRounds({ key, id, round, rounds, feedback, green }: Attempt): A
     rounds.idle >= MAX_IDLE_ROUNDS
       ? `${id} changed nothing in ${MAX_IDLE_ROUNDS} rounds`
       : `${id} is not done after ${plural(round, 'round')}`;
-  return ask({ cause: 'rounds', feature: key, title, detail: feedback?.text ?? '', without: green ? [] : ['approve'] });
+  return askAtCheckpoint({
+    cause: 'rounds',
+    feature: key,
+    title,
+    detail: feedback?.text ?? '',
+    without: green ? [] : ['approve'],
+  });
 }

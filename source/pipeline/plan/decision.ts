@@ -8,7 +8,7 @@ import type { State } from '../../model/state.ts';
 import { runOf } from '../../model/state.ts';
 import { plural } from '../../text/quantities.ts';
 import type { Action } from '../actions.ts';
-import { ask, job, PLAN_LANE, record } from '../actions.ts';
+import { askAtCheckpoint, job, PLAN_LANE, record } from '../actions.ts';
 import type { RunPhase, Situation } from '../stage.ts';
 import { stepIn } from '../stage.ts';
 import { finishRun, openCheckpoint, update } from '../state-edits.ts';
@@ -170,7 +170,7 @@ function askAboutPlan({ run, config }: Situation): Action {
     faults.length > 0 && `The sprint cannot go on the board:\n${faults.map((fault) => `- ${fault}`).join('\n')}`,
     open.length > 0 && `The rounds ran out with these findings open:\n${open.map(describeFinding).join('\n')}`,
   ];
-  return ask({
+  return askAtCheckpoint({
     cause: 'plan',
     title: `Approve the plan for ${draft?.sprint.name} (${size})?`,
     detail: detail.filter(Boolean).join('\n'),

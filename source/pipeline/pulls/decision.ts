@@ -25,7 +25,7 @@ export function onForge({ state }: Situation, action: Job, followUp: string | nu
   const run: Job['run'] = async (context) => {
     try {
       // Opening the forge also hides its token, in a run that began without one.
-      await context.openPulls();
+      await context.openPullAccess();
       await action.run(context);
     } catch (error) {
       if (context.signal.aborted || !(error instanceof ForgeError || error instanceof RemoteError)) throw error;

@@ -15,13 +15,13 @@ import type { Needs } from '../job-context.ts';
 import { followUpOf } from './events.ts';
 import { moveOf } from './news.ts';
 
-type FollowNeeds = Needs<'journal' | 'openWorkspace' | 'openPulls' | 'signal'>;
+type FollowNeeds = Needs<'journal' | 'openWorkspace' | 'openPullAccess' | 'signal'>;
 
 const mergeMessage = (pull: Pull) => `Merge ${openedOf(pull).base} into ${openedOf(pull).branch}`;
 
 /** The branch as the remote has it now, with whatever others have pushed. Null, and the follow-up over, if it cannot be worked on. */
-async function latestHead({ journal, openPulls, signal }: FollowNeeds, key: string): Promise<string | null> {
-  const { forge, remote } = await openPulls();
+async function latestHead({ journal, openPullAccess, signal }: FollowNeeds, key: string): Promise<string | null> {
+  const { forge, remote } = await openPullAccess();
   const { pull } = followUpOf(journal.state, key);
   const { number, branch } = openedOf(pull);
   const { state, base } = await forge.pullRequest(number);
@@ -38,7 +38,7 @@ async function latestHead({ journal, openPulls, signal }: FollowNeeds, key: stri
 
 export async function startFollowUp(context: FollowNeeds, key: string, lane: number): Promise<void> {
   const { journal, signal } = context;
-  const { remote, boardAfterMerge } = await context.openPulls();
+  const { remote, boardAfterMerge } = await context.openPullAccess();
   const workspace = await context.openWorkspace();
   const head = await latestHead(context, key);
   if (head === null) return;
@@ -80,7 +80,7 @@ export async function pushFollowUp(
   lane: number,
 ): Promise<void> {
   const { journal, signal } = context;
-  const { remote } = await context.openPulls();
+  const { remote } = await context.openPullAccess();
   const workspace = await context.openWorkspace();
   const { pull, followUp } = followUpOf(journal.state, key);
   const { merging } = followUp;
@@ -130,8 +130,8 @@ export async function pushFollowUp(
 }
 
 /** The forge looks for our reply before it posts one, so this can be run again. A deleted comment needs none. */
-export async function reportFollowUp({ journal, openPulls }: FollowNeeds, key: string): Promise<void> {
-  const { forge, replyTo, withFollowUp } = await openPulls();
+export async function reportFollowUp({ journal, openPullAccess }: FollowNeeds, key: string): Promise<void> {
+  const { forge, replyTo, withFollowUp } = await openPullAccess();
   const { pull, followUp } = followUpOf(journal.state, key);
   const { number } = openedOf(pull);
   const attempt = journal.state.attempts[key];

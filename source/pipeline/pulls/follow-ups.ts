@@ -7,7 +7,7 @@ import type { FollowUp } from '../../model/pulls.ts';
 import { openPulls } from '../../model/pulls.ts';
 import type { Action } from '../actions.ts';
 import { job, PLAN_LANE, record } from '../actions.ts';
-import type { Row, Situation, Stage } from '../stage.ts';
+import type { Situation, Stage, StageRow } from '../stage.ts';
 import { orStartAgain } from '../start/lost-work.ts';
 import { onForge } from './decision.ts';
 import { followUpOf } from './events.ts';
@@ -33,7 +33,7 @@ export function ifChanged(changed: Stage, unchanged: Stage): Stage {
   };
 }
 
-export function followUp(situation: Situation, row: Row): Action[] {
+export function followUp(situation: Situation, row: StageRow): Action[] {
   const { state } = situation;
   if (state.runner?.worksOn === 'run') return [];
   const due = openPulls(state).flatMap(({ followUps }) => followUps.slice(0, 1));
@@ -49,7 +49,7 @@ function report(situation: Situation, { key, outcome }: FollowUp): Action[] {
   return onForge(situation, reply, situation.state.attempts[key]?.key);
 }
 
-function workOnOne(situation: Situation, ready: FollowUp[], row: Row): Action[] {
+function workOnOne(situation: Situation, ready: FollowUp[], row: StageRow): Action[] {
   const { state } = situation;
   const attempt = ready.map(({ key }) => state.attempts[key]).find((one) => one?.lane != null);
   if (attempt?.lane != null && isWorkStage(attempt.stage)) {

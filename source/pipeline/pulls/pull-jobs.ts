@@ -10,7 +10,7 @@ import { checkpointOpened } from '../actions.ts';
 import type { Needs, PullAccess } from '../job-context.ts';
 import { takingUp } from './news.ts';
 
-type PullNeeds = Needs<'journal' | 'openPulls' | 'signal'>;
+type PullNeeds = Needs<'journal' | 'openPullAccess' | 'signal'>;
 
 /** The landed features among these commits that no open pull request holds. */
 export function featuresIn(commits: CommitAhead[], receipts: Receipts): Receipt[] {
@@ -29,7 +29,7 @@ export function isCommitOf({ commit, message, writtenAt }: CommitAhead, receipt:
 /** At the end of a run with `--pr`. Its branch may also hold features that an earlier run landed. */
 export async function proposeRun(context: PullNeeds & Needs<'tasks' | 'openWorkspace'>): Promise<void> {
   const { journal, tasks } = context;
-  const { remote, board } = await context.openPulls();
+  const { remote, board } = await context.openPullAccess();
   const workspace = await context.openWorkspace();
   await tasks.commit();
   const commit = await workspace.head();
@@ -54,7 +54,7 @@ export async function describePush(pulls: PullAccess, pull: Pull, signal?: Abort
 }
 
 export async function askBeforePush(context: PullNeeds, pull: Pull): Promise<void> {
-  const { branch, destination, title, body } = await describePush(await context.openPulls(), pull, context.signal);
+  const { branch, destination, title, body } = await describePush(await context.openPullAccess(), pull, context.signal);
   const detail = joinParts(
     destination + (pull.hasTicks ? '' : " The run's other pull requests then follow without asking."),
     `# ${title}`,
@@ -66,7 +66,7 @@ export async function askBeforePush(context: PullNeeds, pull: Pull): Promise<voi
 }
 
 export async function openPullRequest(context: PullNeeds, pull: Pull): Promise<void> {
-  const pulls = await context.openPulls();
+  const pulls = await context.openPullAccess();
   // Another clone may have built the same work while this one did.
   for (const event of takingUp(await pulls.findOurs(context.signal))) context.journal.record(event);
   if (rivalOf(context.journal.state, pull)) return;
@@ -104,7 +104,7 @@ async function remoteBranchFor({ remote }: PullAccess, pull: Pull, signal?: Abor
 }
 
 export async function settlePullRequest(context: PullNeeds & Needs<'openWorkspace'>, pull: Pull): Promise<void> {
-  const { remote, takeInEnd } = await context.openPulls();
+  const { remote, takeInEnd } = await context.openPullAccess();
   const workspace = await context.openWorkspace();
   const { state, branch } = openedOf(pull);
   if (state === 'merged') {

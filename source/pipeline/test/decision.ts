@@ -10,7 +10,7 @@ import type { Iteration, TestFailure, TestPhase } from '../../model/test-phase.t
 import { failuresToFix, latestIterations } from '../../model/test-phase.ts';
 import { plural } from '../../text/quantities.ts';
 import type { Action } from '../actions.ts';
-import { ask, job, RUN_LANE, record } from '../actions.ts';
+import { askAtCheckpoint, job, RUN_LANE, record } from '../actions.ts';
 import { takeFailures, takeHerWord } from '../disproofs.ts';
 import { onForge } from '../pulls/decision.ts';
 import type { RunPhase, Situation, WorkOnFeatures } from '../stage.ts';
@@ -174,7 +174,7 @@ function escalate({ state, run }: Situation): Action {
   if (when === 'never' || (when === 'auto' && !canAsk)) return record({ type: 'run_finished', reason: 'tests_failed' });
   const { iterations, gates } = run.test;
   const failures = failuresToFix(iterations.at(-1));
-  return ask({
+  return askAtCheckpoint({
     cause: 'iterations',
     title: `${plural(failures.length, 'failure')} left after ${plural(iterations.length, 'test iteration')}`,
     detail: failures.map(({ title }) => `- ${title}`).join('\n'),

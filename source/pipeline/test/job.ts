@@ -67,8 +67,11 @@ export async function addFixes({ journal, tasks }: Needs<'journal' | 'tasks'>): 
 }
 
 /** Adds what was tried to the pull request's body. It replaces an earlier report, so this can be run again. */
-export async function reportOnPull({ journal, openPulls }: Needs<'journal' | 'openPulls'>, pull: Pull): Promise<void> {
-  const { forge, withTestReport } = await openPulls();
+export async function reportOnPull(
+  { journal, openPullAccess }: Needs<'journal' | 'openPullAccess'>,
+  pull: Pull,
+): Promise<void> {
+  const { forge, withTestReport } = await openPullAccess();
   if (pull.opened) {
     const { number } = pull.opened;
     const { body } = await forge.pullRequest(number);

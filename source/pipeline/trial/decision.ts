@@ -12,7 +12,7 @@ import { runOf } from '../../model/state.ts';
 import type { Trial } from '../../model/trial.ts';
 import { failuresOf, isAcceptable, isAmong, RED_BEFORE_WORK, toAccept, whyNotAcceptable } from '../../model/trial.ts';
 import type { Action } from '../actions.ts';
-import { ask, job, RUN_LANE, record } from '../actions.ts';
+import { askAtCheckpoint, job, RUN_LANE, record } from '../actions.ts';
 import { obstacleCheckpoint } from '../gates/obstacles.ts';
 import { hasRoundsLeft } from '../implement/decision.ts';
 import type { Handlers, RunPhase, Situation } from '../stage.ts';
@@ -46,7 +46,7 @@ export function afterTrial(situation: Situation, work: Action[]): Action[] {
   const { state, run, config } = situation;
   const { status, red, obstacle } = run.trial;
   if (status === 'due' || status === 'recheck') return mayUse(situation, RUN_LANE) ? [trialJob(state)] : [];
-  if (obstacle) return isRunHeld(state) ? [] : [ask(obstacleCheckpoint(obstacle))];
+  if (obstacle) return isRunHeld(state) ? [] : [askAtCheckpoint(obstacleCheckpoint(obstacle))];
 
   // Whatever has landed passed the gates, so it fixed them.
   const isRed = red.length > 0 && !run.plan.adoptsGates && landedInRun(situation).length === 0;
@@ -54,7 +54,7 @@ export function afterTrial(situation: Situation, work: Action[]): Action[] {
     return [record({ type: 'failures_accepted' })];
   if (status === 'tried') {
     if (!isRed || config.known_failures === 'fix') return [record({ type: 'trial_settled' })];
-    return isRunHeld(state) ? [] : [ask(askAboutRed('red_baseline', RED_BEFORE_WORK, red))];
+    return isRunHeld(state) ? [] : [askAtCheckpoint(askAboutRed('red_baseline', RED_BEFORE_WORK, red))];
   }
   return isRed ? whileLucyFixes(situation, work) : work;
 }
@@ -69,7 +69,7 @@ function whileLucyFixes(situation: Situation, work: Action[]): Action[] {
       : attempt.stage === 'implement' && attempt.lane !== null && !hasRoundsLeft(situation, attempt);
   if (attempts.some((attempt) => hasGivenUp(attempt) && isStillRed(attempt, run.trial))) {
     const title = 'Lucy could not fix what was red before any work';
-    return isRunHeld(state) ? [] : [ask(askAboutRed('still_red', title, run.trial.red))];
+    return isRunHeld(state) ? [] : [askAtCheckpoint(askAboutRed('still_red', title, run.trial.red))];
   }
   const isBusy = attempts.some(({ lane }) => lane !== null);
   return work.filter((action) => !(isBusy && action.type === 'record' && action.event.type === 'feature_taken'));

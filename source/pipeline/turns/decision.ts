@@ -1,5 +1,5 @@
 import type { Action } from '../actions.ts';
-import { ask, job } from '../actions.ts';
+import { askAtCheckpoint, job } from '../actions.ts';
 import type { Situation } from '../stage.ts';
 import { mayUse, stepIn } from '../stage.ts';
 import { capReached } from './budget.ts';
@@ -18,9 +18,9 @@ export function takeTurn(situation: Situation, turn: StageTurn): Action[] {
   const cap = capReached(state, config, feature);
   const step = stepIn(state, lane);
   if (step) return cap || step.interrupted ? [] : [playing];
-  if (cap) return [ask(cap)];
+  if (cap) return [askAtCheckpoint(cap)];
 
   const choice = chooseProvider(state, config, turn);
-  if (choice === null) return [ask({ cause: 'agent', title: `No agent is set up to play ${persona}` })];
+  if (choice === null) return [askAtCheckpoint({ cause: 'agent', title: `No agent is set up to play ${persona}` })];
   return [choice.freeAt > state.at ? { type: 'wait', until: choice.freeAt } : playing];
 }

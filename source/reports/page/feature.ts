@@ -10,7 +10,7 @@ import { criteriaHtml, type Pictures } from './checks.ts';
 import { diffHtml, type ShownFeature, testsHtml } from './diff.ts';
 import { bulletList, type Content, html, prose, sign, type Tone } from './markup.ts';
 
-export function resultOf(work: Evidence): { words: string; tone: Tone } {
+export function headlineOf(work: Evidence): { words: string; tone: Tone } {
   if (work.stage === 'blocked') return { words: 'blocked', tone: 'bad' };
   if (work.stage !== 'landed')
     return { words: `not finished: ${statusOfAttempt(work).replace('_', ' ')}`, tone: 'open' };
@@ -21,7 +21,7 @@ export function resultOf(work: Evidence): { words: string; tone: Tone } {
 export function featureHtml(feature: ShownFeature, pictures: Pictures, billing: CostNote): Content {
   const { work, change, anchor } = feature;
   const { id, title, readings, amendments, blockedReason, pullRequest } = work;
-  const { words, tone } = resultOf(work);
+  const { words, tone } = headlineOf(work);
   const { summary } = accountOf(work);
   const said = modelsWords(work);
   return html`<article id="${anchor}">

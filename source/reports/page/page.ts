@@ -5,7 +5,7 @@ import type { Evidence } from '../../model/attempt.ts';
 import { type Attention, toldOnce, worstFirst } from '../../model/attention.ts';
 import { hasHeld } from '../../model/kept-checks.ts';
 import { describeReading } from '../../model/meaning.ts';
-import { countLines } from '../../model/proof.ts';
+import { totalLines } from '../../model/proof.ts';
 import { attentionOfRun } from '../../model/run-attention.ts';
 import { addSpend, noSpend } from '../../model/usage.ts';
 import { attentionOf } from '../../model/work-attention.ts';
@@ -17,7 +17,7 @@ import type { ReportScope } from '../scope.ts';
 import { describeCost, describeSpend } from '../spend.ts';
 import { checksHtml, embedPictures } from './checks.ts';
 import { anchorOf, excerptHtml, type ShownFeature } from './diff.ts';
-import { featureHtml, readingHtml, resultOf } from './feature.ts';
+import { featureHtml, headlineOf, readingHtml } from './feature.ts';
 import { type Content, html, Markup, omission, prose, sign, type Tone } from './markup.ts';
 import { type ChangeSource, readChanges } from './read-changes.ts';
 import { STYLE } from './style.ts';
@@ -93,7 +93,7 @@ function chooseFeatures(features: Evidence[]): Evidence[] {
 function figuresHtml({ features, run, billing }: PageContent): Content {
   const done = features.filter(({ stage }) => stage === 'landed');
   const checks = checksOfWork(features, run);
-  const lines = countLines(done.flatMap(({ proof }) => proof?.lines ?? []));
+  const lines = totalLines(done.flatMap(({ proof }) => proof?.lines ?? []));
   const spend = features.map((work) => work.spend).reduce(addSpend, noSpend());
   const share = (part: number, whole: number) => (whole === 0 ? 'None' : html`${part} <small>of ${whole}</small>`);
   const figure = (value: Content, label: string) => html`<li><b>${value}</b> <span class="muted">${label}</span></li>`;
@@ -106,7 +106,7 @@ function figuresHtml({ features, run, billing }: PageContent): Content {
 }
 
 function indexRow({ work, anchor }: ShownFeature): Content {
-  const { words, tone } = resultOf(work);
+  const { words, tone } = headlineOf(work);
   return html`<li><a class="signed" href="#${anchor}">${sign(tone)}<span class="entry"><b>${work.title}</b>
     <span class="muted">${words}</span></span></a></li>`;
 }

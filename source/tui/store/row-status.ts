@@ -3,7 +3,7 @@ import type { Feature } from '../../model/board.ts';
 import { openCheckpoints } from '../../model/checkpoints.ts';
 import { statusOf, workOn } from '../../model/features.ts';
 import { plainResult } from '../../model/plain-words.ts';
-import { countLines } from '../../model/proof.ts';
+import { totalLines } from '../../model/proof.ts';
 import { personaName } from '../../model/replies.ts';
 import { counted } from '../../model/usage.ts';
 import { formatCounted, formatDuration } from '../../text/quantities.ts';
@@ -85,7 +85,7 @@ function particulars(app: AppState, feature: Feature, work: Evidence | undefined
 function describeLanded(work: Evidence): Partial<RowStatus> {
   const { proof, pullRequest, startedAt, endedAt } = work;
   const { brief, isGood } = plainResult(work);
-  const { run, changed } = countLines(proof?.lines ?? []);
+  const { run, changed } = totalLines(proof?.lines ?? []);
   return {
     words: brief,
     role: isGood ? 'muted' : 'warning',
