@@ -36,6 +36,16 @@ test('one tested line beside an untested function is unproven, unless comments e
   expect(result.proof).toMatchObject({ grade: 'proven', lines: { changed: 1, run: 1 } });
 });
 
+test('a part of a condition that no test depends on is named, and one that each test does is not', async () => {
+  const waived = `export function isWaived({ isChild, isStaff }) {\n  if (\n    isChild ||\n    isStaff\n  ) return true;\n  return false;\n}\n`;
+  const { proof, attention } = await library().prove({
+    'src/loans.js': waived,
+    'test/a.test.js': testing(`${LOANS}; assert.deepEqual([{ isChild: true }, {}].map(loans.isWaived), [true, false])`),
+  });
+  expect(proof).toMatchObject({ grade: 'proven', breaks: { skipped: 0 } });
+  expect(attention).toMatchObject([{ line: 4, text: expect.stringMatching(/`isStaff`.*`false`/) }]);
+});
+
 test('a test that searches the source as text runs none of it', async () => {
   const search = testing(`assert.match(fs.readFileSync('src/loans.js', 'utf8'), /\\(days\\) => days > 14;/)`);
   const { proof } = await library().prove({ 'src/loans.js': IS_LATE, 'test/a.test.js': search });
@@ -66,7 +76,7 @@ test('switches pass a strict type check', async () => {
     'src/size.ts': `const isNone = (text: unknown): text is null => text === null;\nexport function size(text: string | null): number {\n  if (isNone(text)) return 0;\n  return text.length;\n}\n`,
     'test/a.test.js': testing(`assert.deepEqual([null, 'ab'].map((await import('../dist/size.js')).size), [0, 2])`),
   });
-  expect(proof).toMatchObject({ grade: 'proven', lines: { changed: 3, run: 3 }, breaks: { tried: 4, skipped: 0 } });
+  expect(proof).toMatchObject({ grade: 'proven', lines: { changed: 3, run: 3 }, breaks: { tried: 6, skipped: 0 } });
 });
 
 test("Jest's threshold of coverage neither fails the control nor notices a break", async () => {

@@ -54,14 +54,14 @@ test('a break that goes unnoticed names its line, and so does code that no test 
   expect(first.proof).toMatchObject({ grade: 'unproven', lines: { changed: 4, run: 3 } });
   expect(first.attention).toContainEqual(expect.objectContaining({ path: 'src/shop.js', line: 5 }));
   const weak = await place.prove(adding(SHIPPING, 'assert.equal(shop.shipping(2), 5); shop.shipping(2, true)'));
-  expect(weak.proof).toMatchObject({ grade: 'proven', breaks: { tried: 3, noticed: 2 } });
+  expect(weak.proof).toMatchObject({ grade: 'proven', breaks: { tried: 5, noticed: 3 } });
   expect(weak.attention).toMatchObject([
     {
       kind: 'unnoticed_break',
       feature: null,
       path: 'src/shop.js',
-      line: 5,
-      text: expect.stringContaining('`weight * 9` became `weight / 9`'),
+      line: 4,
+      text: expect.stringContaining('`false` in line 4, or when `weight * 9` became `weight / 9` in line 5'),
     },
   ]);
 });

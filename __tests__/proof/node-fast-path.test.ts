@@ -94,7 +94,7 @@ describe.each(Object.entries(RUNNERS))('%s', (_, runner) => {
       test('saves', () => { shop.save(file, ''); assert.ok(fs.existsSync(file)); });
       test('checks', () => { shop.check(false); assert.equal(shop.last(1), 2); });`,
     );
-    expect(outcomes).toEqual(['assertion', 'crash', 'assertion']);
+    expect(outcomes).toEqual(['assertion', 'crash unnoticed', 'assertion']);
   });
 });
 

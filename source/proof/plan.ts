@@ -182,21 +182,23 @@ function editsIn(code: Code, lines: Set<number>): Found[] {
     if (isInInlineTests(code, node.from) || language.isComment(node, textOf) || language.isUnbreakable(node, textOf))
       return false;
     const line = lineAt(code, node.from);
-    const edit = lines.has(line) && !node.type.isError ? language.breakAt(node, textOf) : null;
-    for (const one of [edit, edit && boundaryOf(edit, textOf)]) if (one) found.push({ edit: one, node, line });
+    if (!lines.has(line) || node.type.isError) return true;
+    const edit = language.breakAt(node, textOf);
+    const edits = [edit, edit && boundaryOf(edit, textOf), ...(language.sidesAt?.(node, textOf) ?? [])];
+    for (const one of edits) if (one) found.push({ edit: one, node, line });
     return true;
   });
   return found;
 }
 
-/** Each condition and boundary is needed, and the best break of each statement on each line. */
+/** Each condition, side and boundary is needed, and the best break of each statement on each line. */
 function choose(code: Code, found: Found[], probes: Omit<Probe, 'id'>[]): { needed: Found[]; spare: Found[] } {
   const rank = ({ edit }: Found) => BREAK_KINDS.indexOf(edit.kind);
   const groups = [...groupBy(found, ({ node, line }) => `${line} ${statementAround(node).from}`).values()];
   const best = spread(groups).map((group) =>
     group
       .toSorted((one, other) => rank(one) - rank(other))
-      .filter(({ edit }, place) => place === 0 || /comparison|condition|boundary/.test(edit.kind)),
+      .filter(({ edit }, place) => place === 0 || /comparison|condition|side|boundary/.test(edit.kind)),
   );
   const needed = new Set([...inTurns(best), ...bodyBreaks(code, found, probes)]);
   return { needed: [...needed], spare: found.filter((one) => !needed.has(one)) };

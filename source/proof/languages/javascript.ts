@@ -8,6 +8,8 @@ const TEST_CALL = /^(?:\w+\.)?[xf]?(?:(describe|suite|context)|it|test|specify)\
 const UNKNOWN_SYNTAX =
   /(?<=\): )(asserts )?[\w$]+ is |(?<=\basync )<[^()\n]+>(?=\()|(?<=['"] )with \{ type: ['"]\w+['"] \}/g;
 const LOGS = /^(this\.)?#?_?((console|log|logger)\??\.\w+|debug|log)\(/;
+/** The value with which one part of a condition leaves the answer to the other. */
+const NEUTRAL_VALUES: Record<string, string> = { '&&': 'true', '||': 'false' };
 
 export const javascript: Language = {
   // In a .ts file, `<T>value` is a cast.
@@ -46,12 +48,7 @@ export const javascript: Language = {
   breakAt(node, textOf) {
     const { parent, prevSibling } = node;
     if (node.name.endsWith('Statement')) return breakStatement(node, textOf);
-    const isCondition =
-      (/^(If|While|Do)Statement$/.test(parent?.parent?.name ?? '') &&
-        prevSibling?.name === '(' &&
-        parent?.name === 'ParenthesizedExpression') ||
-      (parent?.name === 'ConditionalExpression' && !prevSibling);
-    if (isCondition) return negate(node, textOf);
+    if (decidedBy(node)) return negate(node, textOf);
     const isKey =
       /^(Pattern)?Property|^MethodDeclaration$/.test(parent?.name ?? '') && !/^[:=]$/.test(textOf(prevSibling));
     const token = isKey ? null : breakToken(node, textOf);
@@ -61,6 +58,15 @@ export const javascript: Language = {
     const isValue = prevSibling?.name === 'Equals' && parent?.name === 'VariableDeclaration';
     const isLocal = isValue && parent.parent?.name === 'Block' && !bodyOf(node) && node.name !== 'ClassExpression';
     return isLocal && !token ? edit('statement', node, 'undefined') : token;
+  },
+
+  sidesAt(node, textOf) {
+    if (!node.type.is('Expression') || node.name === 'BooleanLiteral') return [];
+    const held = (value: string): Edit => ({ kind: 'side', from: node.from, to: node.to, text: value });
+    if (isBranchCondition(node)) return [held('true'), held('false')];
+    const neutral = NEUTRAL_VALUES[textOf(node.parent?.getChild('LogicOp'))];
+    const isTest = node.getChild('CompareOp') !== null || isInBranchCondition(node);
+    return neutral && isTest && !node.getChild('LogicOp') ? [held(neutral)] : [];
   },
 
   breakBody(node, textOf) {
@@ -73,6 +79,22 @@ export const javascript: Language = {
 
   tracing,
 };
+
+/** The branch or loop of which the node is the whole condition. */
+function decidedBy({ parent, prevSibling }: SyntaxNode): SyntaxNode | null {
+  if (parent?.name === 'ConditionalExpression') return prevSibling ? null : parent;
+  const statement = parent?.name === 'ParenthesizedExpression' && prevSibling?.name === '(' ? parent.parent : null;
+  return statement && /^(If|While|Do)Statement$/.test(statement.name) ? statement : null;
+}
+
+function isBranchCondition(node: SyntaxNode): boolean {
+  return /^(IfStatement|ConditionalExpression)$/.test(decidedBy(node)?.name ?? '');
+}
+
+function isInBranchCondition({ parent }: SyntaxNode): boolean {
+  if (!parent || !/^(Binary|Unary|Parenthesized)Expression$/.test(parent.name)) return false;
+  return isBranchCondition(parent) || isInBranchCondition(parent);
+}
 
 function breakStatement(node: SyntaxNode, textOf: TextOf): Edit | null {
   const { name, parent } = node;

@@ -28,6 +28,7 @@ export const BREAK_KINDS = [
   'constant',
   'statement',
   'text',
+  'side',
   'boundary',
   'body',
 ] as const;
@@ -53,6 +54,8 @@ export interface Language {
   /** Whether nothing in the node is worth a break: types, and the wording of errors and logs. */
   isUnbreakable(node: SyntaxNode, textOf: TextOf): boolean;
   breakAt(node: SyntaxNode, textOf: TextOf): Edit | null;
+  /** Holds a condition, or one part of it, at true or at false. Turning it round is noticed if only one side is tested. */
+  sidesAt?(node: SyntaxNode, textOf: TextOf): Edit[];
   /** Empties a function in which nothing smaller can be broken. The node is that of its site. */
   breakBody?(node: SyntaxNode, textOf: TextOf): Edit | null;
   /** Without it no lines are measured, and each break is a plain edit with a run of its own. */
