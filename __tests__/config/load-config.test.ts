@@ -106,6 +106,7 @@ describe('a bad file names the line, the cause and the fix', () => {
     ['budget: { tokens: lots }', 1, /a number of tokens, not "lots"/, /500k/],
     ['budget: { turn_minutes: 999999 }', 1, /at most 30000/, /Lower/],
     ['parallel: 0', 1, /above 0, not 0/, /Change/],
+    ['keep: { days: -1 }', 1, /0 or more, not -1/, /Change/],
     ['proof: { services: yes }', 1, /true or false, not "yes"/, /one of the two/],
     ['sandbox: yes', 1, /auto or true or false, not "yes"/, /auto/],
     ['theme: a\nversion: 2\nnovel: true', 2, /version 2 .* reads version 1/, /Upgrade/],

@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join, relative } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { goFlagsIn } from '../../source/checks/result-caches.ts';
 import { loginsOf } from '../../source/sandbox/logins.ts';
 import { confinedVariables, freeTestRunnerPorts, prepareCaches } from '../../source/sandbox/toolchains.ts';
 import { installProgram } from '../support/configured.ts';
@@ -37,6 +38,17 @@ test("lanes share no build server, and the user's own variables hold", () => {
     CHROME_CONFIG_HOME: '/home/me/.cache/harness/tools/chrome',
   });
   expect(first).not.toEqual(second);
+});
+
+test('an empty XDG variable counts as not set, so the caches are open and no tool writes into the lane', () => {
+  const place = scratch({ '../home/.config/go/env': 'GOFLAGS=-tags=mine\n' });
+  const env = { HOME: place.home, PATH: place.bin };
+  const empty = { ...env, XDG_CACHE_HOME: '', XDG_CONFIG_HOME: '', XDG_DATA_HOME: '', XDG_STATE_HOME: '' };
+  expect(prepareCaches(empty)).toContain(join(place.home, '.cache'));
+  expect(confinedVariables(empty, '/lanes/1', '/tmp')).toMatchObject({
+    CHROME_CONFIG_HOME: join(place.home, '.cache/harness/tools/chrome'),
+  });
+  if (process.platform === 'linux') expect(goFlagsIn(empty)).toBe('-tags=mine');
 });
 
 test("a test runner's port is offered to the proof only while nothing listens on it", async () => {

@@ -1,4 +1,4 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { loadConfig } from '../../source/config/load-config.ts';
@@ -18,6 +18,8 @@ export function configured(files = {}) {
 /** Puts a Node script on the scratch PATH. */
 export function installProgram(place, name, script = '') {
   const file = join(place.bin, name);
+  // The name may be a link to one of the machine's own programs, which a write would replace.
+  rmSync(file, { force: true });
   place.write({ [file]: `#!/usr/bin/env node\n${script}` });
   chmodSync(file, 0o755);
 }

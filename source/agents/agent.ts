@@ -16,7 +16,7 @@ export interface TurnRequest {
   /** The persona's system prompt. */
   instructions: string;
   prompt: string;
-  /** The reply's. An adapter for a strict API passes it through `strict`. */
+  /** The reply must fit this. An adapter for a strict API passes it through `strict`. */
   schema: JsonSchema;
   /** The conversation to go on in, from an earlier `session` event. */
   session: string | null;

@@ -18,7 +18,7 @@ interface AloneOptions<T> {
   project: Project;
   config: Config;
   persona: string;
-  /** The id of the one that it is about. */
+  /** The id of the feature that the turn is about. */
   feature?: string;
   route: Route;
   instructions: string;
@@ -46,7 +46,7 @@ export interface AloneResult<T> {
 
 export class StoppedAtCap extends HarnessError {}
 
-/** A turn outside any run, where no journal counts the spend or asks again. It asks again once. */
+/** Plays a turn outside any run, so it counts the spend itself. If the reply cannot be used, it asks once more. */
 export async function playAlone<T>(options: AloneOptions<T>): Promise<AloneResult<T>> {
   const { project, config, persona, route, instructions, schema, cwd, feature = null, writes = false } = options;
   const { tokens, feature_tokens, usd } = config.budget;

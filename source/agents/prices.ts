@@ -4,7 +4,7 @@ import { describeRoute, isOwnModel, type Route } from '../config/route.ts';
 import type { Price } from '../config/schema.ts';
 import { NO_USAGE, type Usage } from '../model/usage.ts';
 
-/** In tenths. Before it, Claude's names had another form. */
+/** This stands for Claude 4.0. The names of older models had another form. */
 const OLDEST_VERSION = 40;
 
 /** Dollars at list price, from the bundled table; null for a model that it lacks. */

@@ -5,7 +5,7 @@ import { isPlaceholder } from '../text/placeholders.ts';
 import type { KnownSecret } from '../workspace/policy.ts';
 
 const HIDDEN = '[redacted]';
-/** Hiding anything shorter would riddle ordinary text. */
+/** Shorter values are not hidden, because they also occur in ordinary text. */
 const SHORTEST = 8;
 const SECRET_NAME =
   /(^|_)(TOKEN|SECRET|PASSWORD|PASSWD|PASS|PASSPHRASE|CREDENTIALS?|(API)?KEY|PAT)(_\d+)?$|PASSWORD$|(^|_)(SECRET|API_KEY|TOKEN)_(?!.*(FILE|PATH|DIR|URL|NAME|ID|TTL|LIMIT))/i;

@@ -8,9 +8,10 @@ import type { Route } from '../config/route.ts';
 import type { Config } from '../config/schema.ts';
 import type { Environment } from '../processes/supervisor.ts';
 import { agentFilesOf } from '../sandbox/agent-files.ts';
-import { inHome, loginsOf } from '../sandbox/logins.ts';
+import { loginsOf } from '../sandbox/logins.ts';
 import type { Role } from '../sandbox/role.ts';
 import { isInside } from '../text/names.ts';
+import { inHome, xdgFolder } from '../text/paths.ts';
 import { GUIDES } from '../workspace/lanes/local-files.ts';
 import type { TurnRequest } from './agent.ts';
 import { claudeNeeds } from './claude/settings.ts';
@@ -36,7 +37,9 @@ interface AgentStanding {
   notice: string | null;
 }
 
-/** `requirement` is one for its own sandbox that the agent has reported, and that no settings file shows. */
+/**
+ * `requirement` says why the agent insists on its own sandbox, if it has reported that and no settings file shows it.
+ */
 export function roleOfTurn(
   config: Config,
   { route, readOnly, cwd, checkout }: Pick<TurnRequest, 'route' | 'readOnly' | 'cwd' | 'checkout'>,
@@ -78,11 +81,7 @@ function stateOfOther({ agent, command }: Route, env: Environment): string[] {
   const whole = /^[a-z][\w-]*/i.exec(program ?? '')?.[0];
   if (agent !== 'acp' || whole === undefined || whole.startsWith('harness')) return [];
   const names = new Set([whole, whole.replace(/-(acp|agent|cli|code)\b.*/, '')]);
-  const shared = [
-    env.XDG_CONFIG_HOME || inHome(env, '.config'),
-    env.XDG_DATA_HOME || inHome(env, '.local/share'),
-    env.XDG_STATE_HOME || inHome(env, '.local/state'),
-  ];
+  const shared = [xdgFolder(env, 'CONFIG'), xdgFolder(env, 'DATA'), xdgFolder(env, 'STATE')];
   const logins = loginsOf(env);
   return [...names]
     .flatMap((name) => [inHome(env, `.${name}`), ...shared.map((folder) => join(folder, name))])

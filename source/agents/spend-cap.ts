@@ -19,7 +19,7 @@ export interface SpendCap {
   /** Aborts at a cap, with that cap in words as its reason. */
   signal: AbortSignal;
   total(): SpendTotal;
-  /** For a cap that is kept elsewhere. */
+  /** Stops the turn at a cap that the caller keeps count of. */
   stop(cap: string): void;
   /** Gives the listener for one more turn's spending. */
   trackTurn(): (spending: Spending) => void;

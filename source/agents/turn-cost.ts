@@ -5,9 +5,9 @@ import type { AgentEvent, TurnOutcome } from './agent.ts';
 import type { TokenEstimate } from './token-estimate.ts';
 
 export interface Spending {
-  /** Since the last report. */
+  /** These tokens were used since the last report. */
   usage: Usage;
-  /** The whole turn's so far; null if unknown. */
+  /** The cost of the whole turn so far, or null if it is unknown. */
   usd: number | null;
   context: { used: number; size: number | null } | null;
 }

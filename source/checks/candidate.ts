@@ -10,7 +10,7 @@ export interface GateCandidate {
   command: string;
   folder: ProjectFolder;
   programs: Program[];
-  /** The last, in the order of `KINDS`, of what it does. */
+  /** If the command does several kinds of work, this is the one that comes last in `KINDS`. */
   kind: Kind;
   origin: string;
   isFromCi: boolean;

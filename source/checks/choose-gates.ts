@@ -1,4 +1,4 @@
-// From everything that could be a gate to a list in which nothing runs twice, in an order that works.
+// Turns the candidates into a list of gates in which nothing runs twice, in an order that works.
 
 import type { Gate } from '../model/gates.ts';
 import type { GateCandidate } from './candidate.ts';
@@ -88,7 +88,7 @@ function withoutRepeats(all: ChosenGate[]): ChosenGate[] {
     );
     if (twin) drop(choice, [twin]);
   }
-  // Of two that do the same, CI's stays before a manifest's, and a required one before an optional one.
+  // Where two candidates do the same, CI's is kept before a manifest's, and a required one before an optional one.
   const claim = ({ isRequired, standsForCi }: ChosenGate) => 2 * Number(standsForCi) + Number(isRequired);
   const byTurn = (one: ChosenGate, other: ChosenGate) =>
     other.programs.length - one.programs.length || claim(one) - claim(other);
@@ -140,7 +140,10 @@ function isOwnTestTarget(other: ChosenGate, implied: ChosenGate): boolean {
   return isCalledByCi && !implied.standsForCi && implied.programs.length > 0 && other.programs.some(isSameRunner);
 }
 
-/** Each of CI's variants is a check of its own, but any of them will do for the plain call that a manifest implies. */
+/**
+ * Whether `one` checks all that `other` does. A call from CI needs an exact match, but any variant covers the plain
+ * call that a manifest implies.
+ */
 function covers(one: Program, other: Program, isExact: boolean): boolean {
   if (one.folder !== other.folder) return false;
   if (one.isOtherRunner && other.kind === 'test' && !isExact) return true;

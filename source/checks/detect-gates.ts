@@ -19,7 +19,7 @@ export interface Detection {
   untaken: UntakenStep[];
 }
 
-/** A runner asks on every pass of its loop. */
+/** The last result is kept, because a runner asks for it on every pass of its loop. */
 let latest: { root: string; detection: Detection; isUnchanged(): boolean } | undefined;
 
 /** The set-up and gates that the project's CI, manifests and task runners imply. It depends on those files alone. */
@@ -112,7 +112,7 @@ function isWanted(implied: GateCandidate, fromCi: GateCandidate[]): boolean {
   );
 }
 
-/** They give no gates of their own, but CI's need them set up. */
+/** Finds the projects in which only CI's steps run. They add no gates, but those steps need them set up. */
 function projectsOnlyInCi(
   fromCi: GateCandidate[],
   [top, ...inner]: [Subproject, ...Subproject[]],

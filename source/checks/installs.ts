@@ -1,4 +1,4 @@
-// Whether what a set-up makes follows from the manifests alone. Where that is in doubt, the answer is no.
+// Decides whether the result of a set-up depends on the manifests alone. When in doubt, the answer is no.
 
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';

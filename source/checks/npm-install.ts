@@ -1,11 +1,12 @@
 // Splits an npm install in two: unpacking the lock file, which reads no source, and the scripts that may.
 
 import { hash } from 'node:crypto';
-import { existsSync, lstatSync, readFileSync, statSync } from 'node:fs';
+import { lstatSync, readFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
 import { isInside } from '../text/names.ts';
+import { isFile } from '../text/read-text.ts';
 import { isManifest } from './file-roles.ts';
 import { FETCHES, OWN_SCRIPTS, scriptedPackages, withoutPreAndPost } from './installs.ts';
 import { quoteWord } from './scripts/shell.ts';
@@ -17,7 +18,7 @@ const INSTALL = /^((?:\w+=[\w.-]* +)*)npm +(ci|clean-install|i|install)((?: +-\S
 const PLAIN_FLAG =
   /^(-[sqf]|--(no-)?(audit|fund|save|progress|color|offline|prefer-(offline|online)|silent|quiet|verbose|force|production|(legacy|strict)-peer-deps|(ignore|foreground)-scripts|update-notifier)(=(true|false))?|--(omit|include|loglevel|registry|cache)=[\w:/.-]+)$/;
 const WRITES_FILES = /^(cp( -[nf]+)?|mkdir( -p)?|touch|echo)( +(>>? *)?("[^"$`]*"|'[^']*'|[\w./~][\w./=-]*))*$/;
-/** None of these can hide the name of a manifest. */
+/** These variables may stand in a step, because none of them expands to the name of a manifest. */
 const PLAIN_VARIABLE = /\$(HOME|PWD|HARNESS_[A-Z]+)\b/g;
 const LOCK_FILES = ['npm-shrinkwrap.json', 'package-lock.json'];
 /** npm builds a package from git as it unpacks it, which some versions leave out when scripts are off. */
@@ -127,10 +128,6 @@ function nameIn(path: string): string {
   return path.replace(/^(.*\/)?node_modules\//s, '');
 }
 
-function isFile(path: string): boolean {
-  return existsSync(path) && statSync(path).isFile();
-}
-
 /** A manifest that is not JSON counts as it is, since npm must get to refuse it. */
 function withoutScripts(manifest: string): string {
   const text = readFileSync(manifest, 'utf8');
@@ -141,7 +138,10 @@ function withoutScripts(manifest: string): string {
   }
 }
 
-/** Once it is unpacked: the commands whose work can be shared, and the packages whose scripts each lane must run. */
+/**
+ * Call this after unpacking. It gives the commands whose result lanes can share, and the packages whose scripts each
+ * lane must run.
+ */
 export function dependencyScripts(install: NpmInstall): { shared: string[]; inEachLane: string[] } {
   const scripted = scriptedPackages(install.folders.map((path) => join(install.step.folder, path)));
   const inEachLane = new Set(scripted.flatMap(({ name, isSelfContained }) => (isSelfContained ? [] : name)));

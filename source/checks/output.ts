@@ -39,7 +39,9 @@ export class Output {
     return printable(this.#head + this.#tail);
   }
 
-  /** For the readers, once the command has ended: no colours, and no line so long that a pattern is slow. */
+  /**
+   * Call this once the command has ended. The result has no colours, and no line so long that a pattern would be slow.
+   */
   plain(): string {
     const shortened = (line: string) =>
       line.length > LONGEST_LINE ? `${beforeCut(line.slice(0, LONGEST_LINE))}…` : line;

@@ -3,6 +3,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Environment } from '../processes/supervisor.ts';
+import { xdgFolder } from '../text/paths.ts';
 
 const SWITCHES = {
   TURBO_FORCE: 'true',
@@ -31,9 +32,11 @@ export function withoutResultCaches(run: string, env: Environment): { run: strin
 }
 
 /** The variable replaces what `go env -w` has saved. */
-export function goFlagsIn({ GOFLAGS, GOENV, XDG_CONFIG_HOME, HOME = '' }: Environment): string | undefined {
+export function goFlagsIn(env: Environment): string | undefined {
+  const { GOFLAGS, GOENV, HOME = '' } = env;
   if (GOFLAGS !== undefined) return GOFLAGS;
-  const settings = process.platform === 'darwin' ? join(HOME, 'Library/Application Support') : XDG_CONFIG_HOME;
-  const file = GOENV ?? join(settings ?? join(HOME, '.config'), 'go/env');
+  const settings =
+    process.platform === 'darwin' ? join(HOME, 'Library/Application Support') : xdgFolder(env, 'CONFIG', HOME);
+  const file = GOENV ?? join(settings, 'go/env');
   return existsSync(file) ? /^GOFLAGS=(.*)$/m.exec(readFileSync(file, 'utf8'))?.[1] : undefined;
 }

@@ -39,7 +39,7 @@ export interface GateRun {
   results: TestResults | null;
   /** Reads the LCOV and Cobertura that a gate which runs tests wrote. Call it before the files change. */
   coverage(): ReportedCoverage;
-  /** A green gate may have one too, which it did without. */
+  /** A green gate may have been denied something too, and managed without it. */
   denial: Denial | null;
 }
 

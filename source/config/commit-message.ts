@@ -69,7 +69,7 @@ function commitParagraph(text: string): string {
   return wrapAnsi(inert(oneLine(clip(text, LONGEST_PARAGRAPH))), WIDTH, { hard: true });
 }
 
-/** A model's words for a commit message, in which neither git, a forge nor we find an instruction. */
+/** Rewords a model's text so that neither git, a forge nor harness finds an instruction in the commit message. */
 function inert(line: string): string {
   return (
     withoutMentions(withoutClosings(line))

@@ -1,8 +1,8 @@
-import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { FileError } from '../errors.ts';
 import type { Project } from '../storage/project.ts';
-import { withHome } from '../text/names.ts';
+import { withHome } from '../text/paths.ts';
+import { isFile } from '../text/read-text.ts';
 import { findProgram } from './find-program.ts';
 import { isSettings, type KeyPath, type Settings, valueAt } from './key-paths.ts';
 import { CONFIG_FILE, type Layer, type LayerOptions, layerFiles, readLayers } from './layers.ts';
@@ -72,6 +72,6 @@ function anchorCommand(command: string[], root: string): string[] {
     const path = resolve(root, withHome(word));
     if (index === 0) return word.includes('/') ? path : word;
     const mayBeScript = index === firstOperand && SCRIPT.test(word);
-    return mayBeScript && existsSync(path) && statSync(path).isFile() ? path : word;
+    return mayBeScript && isFile(path) ? path : word;
   });
 }

@@ -19,6 +19,13 @@ export interface Route {
   price?: Price;
 }
 
+export const OPENAI_ADDRESS = 'https://api.openai.com/v1';
+
+/** The `claude` agent takes an address without `/v1`, and the SDKs need it, so a route may have either spelling. */
+export function withV1(address: string): string {
+  return address.replace(/(\/v1)?\/?$/, '/v1');
+}
+
 /** Such as `kimi (claude), model kimi-k2, effort high`. */
 export function describeRoute({ provider, agent, model, effort }: Route): string {
   const name = provider === agent ? provider : `${provider} (${agent})`;

@@ -60,7 +60,7 @@ export function unknownKey(section: KeyPath, key: string): SettingFault {
 function joinedKey(section: KeyPath, key: string, value: unknown): SettingFault | null {
   const parts = key.split('.');
   if (parts.length === 1 || !schemaAt([...section, ...parts.slice(0, 1)])) return null;
-  // Other text may be a credential.
+  // Only a number, a boolean or a short word is quoted, since other text may be a credential.
   const isShown =
     ['number', 'boolean'].includes(typeof value) || (/^[\w.-]{1,12}$/.test(String(value)) && typeof value === 'string');
   const nested = parts.reduceRight(
@@ -113,7 +113,8 @@ function expectationOf(issue: z.core.$ZodIssue, value: unknown): [what: string, 
     case 'invalid_value':
       return [issue.values.join(' or '), suggest(String(value), issue.values.map(String))];
     case 'too_small':
-      return [typeof value === 'number' ? 'above 0' : 'filled in', 'Change it, or leave the key out'];
+      if (typeof value !== 'number') return ['filled in', 'Change it, or leave the key out'];
+      return [issue.inclusive ? '0 or more' : 'above 0', 'Change it, or leave the key out'];
     case 'too_big':
       return [`at most ${issue.maximum}`, 'Lower it'];
     default:

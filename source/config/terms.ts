@@ -30,7 +30,10 @@ export const TERM_KEYS = [
 /** The one term that is no key of the config: the text of the reviewer's prompt file. */
 export const REVIEW_PROMPT = "Peter's prompt";
 
-/** A cap is left out unless the user has set it, since a default one asks less of an agent that reports no usage. */
+/**
+ * The terms hold only the caps that the user has set, because a default cap is less strict with an agent that reports
+ * no usage.
+ */
 export function termsOf(root: string, layers: Layer[], config: Config, checks: Checks): Terms {
   const setByUser = (section: 'budget' | 'rounds' | 'proof') =>
     Object.fromEntries(Object.entries(config[section]).filter(([key]) => layerOf(layers, [section, key])));

@@ -9,7 +9,7 @@ const folderIn = (home: string) => join(home, 'groups');
 /** Leaves the next runner a record of the group. The returned function removes it. */
 export function recordGroup(home: string, leader: number): () => void {
   const file = join(folderIn(home), String(leader));
-  // A supervisor that no runner will follow has a name for a home, and no folder.
+  // The supervisor of work outside a run has a home that does not exist, since no later runner will look there.
   if (!existsSync(home)) return () => {};
   try {
     mkdirSync(folderIn(home), { recursive: true });

@@ -26,7 +26,7 @@ export function statOf(pid: number): string[] | null {
   }
 }
 
-// Not through start.ts: `harness status` reads the lock with this, and loading execa would slow it.
+// This avoids start.ts, because `harness status` reads the lock with it, and loading execa would slow that.
 function startTimeInPs(pid: number): string | null {
   const { stdout } = spawnSync('/bin/ps', ['-o', 'state=,lstart=', '-p', String(pid)], {
     encoding: 'utf8',

@@ -19,7 +19,10 @@ export function findMarked(marker: string): number[] {
   return pids.filter((pid) => pid !== process.pid);
 }
 
-/** Asks first, so that git and others can remove their locks. Looks again, since the dying may fork. */
+/**
+ * Sends SIGTERM first, so that git and others can remove their locks. It searches repeatedly, since a dying process may
+ * fork.
+ */
 export async function endMarked(marker: string): Promise<void> {
   const started = performance.now();
   const asked = new Set<number>();

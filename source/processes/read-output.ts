@@ -1,4 +1,4 @@
-// For the many short git commands. Execa spends three milliseconds on each, which is more than most of them take.
+// Runs the many short git commands without execa, which spends three milliseconds on each: more than most of them take.
 
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';

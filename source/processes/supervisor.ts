@@ -12,7 +12,9 @@ export type Environment = Record<string, string>;
 export interface Supervisor {
   /** Whatever `work` starts with the marked environment ends when `work` does, or when the runner dies. */
   supervise<T>(env: Environment, work: (markedEnv: Environment) => Promise<T>): Promise<T>;
-  /** For commands that leave nothing behind: they end with the runner, at no cost of a sweep. */
+  /**
+   * Marks a command that leaves no process behind. It still ends with the runner, but costs no search of the processes.
+   */
   mark(env: Environment): Environment;
   close(): Promise<void>;
 }

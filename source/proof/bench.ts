@@ -15,7 +15,7 @@ const SPARE_BYTES = 512 * 2 ** 20;
 const COLD_SECONDS = 180;
 
 export interface BenchRequest extends TestSite {
-  /** Of the gates' green run. They tell how long the tests take, and whether their results can be read. */
+  /** These come from the gates' green run. They tell how long the tests take, and whether their results can be read. */
   results: GateResult[];
   /** Told of each run of the tests. */
   onProgress(sentence: string): void;
@@ -53,7 +53,7 @@ export class Bench {
     return 60 + 5 * this.usualSeconds;
   }
 
-  /** Every run belongs in such a task. */
+  /** Puts other versions of files in place for the task. Every run of the tests must be inside such a task. */
   async withVersions<T>(versions: Versions, task: () => Promise<T>): Promise<T> {
     const { request, tree } = this;
     this.#swapper ??= swapperFor(tree);

@@ -2,11 +2,11 @@
 // for doctests too. What older ones reach is watched by no fast path, and so gets a run of its own.
 
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { basename, delimiter, dirname, join } from 'node:path';
 import { failureIn, readCargoTest } from '../checks/results/cargo.ts';
 import { quoteWord } from '../checks/scripts/shell.ts';
 import type { Environment } from '../processes/supervisor.ts';
+import { foldersAbove, inHome } from '../text/paths.ts';
 import { fastPathOf } from './test-binaries.ts';
 
 const DOCTEST = 'rust_out';
@@ -62,9 +62,8 @@ exit $status
 }
 
 function hasOwnRunner(sources: string[], env: Environment): boolean {
-  const above = (path: string): string[] => (path === dirname(path) ? [] : [dirname(path), ...above(dirname(path))]);
-  const folders = [...new Set(sources.flatMap(above))].map((folder) => join(folder, '.cargo'));
-  const settings = [...folders, env.CARGO_HOME ?? join(env.HOME ?? homedir(), '.cargo')]
+  const folders = [...new Set(sources.flatMap(foldersAbove))].map((folder) => join(folder, '.cargo'));
+  const settings = [...folders, env.CARGO_HOME ?? inHome(env, '.cargo')]
     .flatMap((folder) => ['config', 'config.toml'].map((name) => join(folder, name)))
     .filter(existsSync);
   return (

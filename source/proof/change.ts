@@ -6,6 +6,7 @@ import pLimit from 'p-limit';
 import { type FileRole, roleOfFile, type TestCommands } from '../checks/file-roles.ts';
 import { parseManifest, scriptsReachedFrom } from '../checks/toolchains/node.ts';
 import { type Gate, runsTests } from '../model/gates.ts';
+import { projectPath } from '../workspace/checkout.ts';
 import { isInstalled } from '../workspace/generated-files.ts';
 import type { Git } from '../workspace/git.ts';
 import { ABSENT, type FileChange, LINK, openHistory, SUBMODULE } from '../workspace/history.ts';
@@ -94,7 +95,7 @@ async function sortFiles(tree: WorkTree, gates: Gate[]): Promise<Change> {
   }
 
   async function read({ path: fromTop, before, after }: FileChange): Promise<TouchedFile> {
-    const path = posix.relative(`/${tree.prefix}`, `/${fromTop}`);
+    const path = projectPath(tree, fromTop);
     const mayBeScript = posix.extname(path) === '';
     const isRead = canParse(path) || mayBeScript || roleOfFile(path, null, commands) === 'manifest';
     const [oldText, text] = await Promise.all(

@@ -30,7 +30,7 @@ export interface Trial {
   files: FilePlan[];
   /** Those that are switches, in the order to try them. */
   breaks: PlannedBreak[];
-  /** The likeliest to notice a break. */
+  /** These tests are the likeliest to notice a break. */
   newTests: FileTest[];
   /** The time for all breaks together. */
   seconds: number;

@@ -23,7 +23,7 @@ export async function measureAgain(
   const laterTests = (await history.changes(base, candidate)).filter(
     ({ path }) => isTestFile(path, null) && !paths.has(path),
   );
-  // Against this commit, the feature and the later tests are one change, and all else stands still.
+  // This tree lacks the feature and the later tests, so they are measured as one change and nothing else differs.
   const without = await history.withSides(candidate, [...own, ...laterTests], 'before');
   const again = await measureFrom(await commitOfTree(git, without, candidate));
   if (again.noAnswer !== null || (again.lines === null && again.grade !== 'proven')) return null;

@@ -64,7 +64,7 @@ export interface TestRun {
   peakBytes: number;
   /** What the sandbox kept from a red run. */
   denial: Denial | null;
-  /** Of the red gates. */
+  /** All that the red gates printed. */
   output: string;
   /** Each reads the coverage files that one gate wrote, and works only until the next run. */
   coverage: (() => ReportedCoverage)[];

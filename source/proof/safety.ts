@@ -1,12 +1,13 @@
 // Whether this machine can keep broken code from doing harm.
 
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { serviceNamedIn } from '../checks/services.ts';
 import type { Config } from '../config/schema.ts';
 import { hasDatabaseSocket } from '../sandbox/listening.ts';
 import { findSandbox } from '../sandbox/machine.ts';
+import { isFile } from '../text/read-text.ts';
 import { type Grade, mayReachService, noSandbox } from './grade.ts';
 
 const COMPOSE_FILE = /^(docker-)?compose(\..+)?\.ya?ml$/;
@@ -26,9 +27,7 @@ export async function whyNotToBreak(directory: string, config: Config): Promise<
 
 /** What in the project's settings suggests that its tests use a database or a like service. */
 function signOfService(directory: string, env: NodeJS.ProcessEnv): string | null {
-  const files = readdirSync(directory).filter((name) =>
-    statSync(join(directory, name), { throwIfNoEntry: false })?.isFile(),
-  );
+  const files = readdirSync(directory).filter((name) => isFile(join(directory, name)));
   const textOf = (name: string) => readFileSync(join(directory, name), 'utf8');
   const namesOne = (name: string) =>
     COMPOSE_FILE.test(name) ||

@@ -23,7 +23,7 @@ export interface TestBinaries {
   isTemporary: boolean;
   /** The arguments for another start. `seconds` is how long the binary takes, or 0 before that is known. */
   argsAgain?(args: string[], seconds: number): string[];
-  /** Of a binary that failed, from all that it printed. */
+  /** Reads the failures of a binary that failed, from all that it printed. */
   failuresIn(output: string, binary: string): Failure[];
 }
 
@@ -34,9 +34,12 @@ interface Binary {
   path: string;
   args: string[];
   reached: Set<number>;
-  /** Of a start with nothing broken. Null if that failed, so that no answer of this binary can be believed. */
+  /** The time of a start with nothing broken. Null if that failed, so that no answer of this binary can be believed. */
   seconds?: number | null;
-  /** By that start. It misses what only the gate sets up, such as a program that a script builds for the tests. */
+  /**
+   * The breaks that this start reached. It misses what only the gate sets up, such as a program that a script builds
+   * for the tests.
+   */
   reachedAgain?: Set<number>;
   /** The breaks that it has failed on since it last passed. */
   failedOn: number[];

@@ -1,8 +1,7 @@
 // The list of projects in words, for `status --all` and the TUI alike.
 
-import { homedir } from 'node:os';
 import stringWidth from 'string-width';
-import { isInside } from '../text/names.ts';
+import { withTilde } from '../text/paths.ts';
 import { oneLine } from '../text/printable.ts';
 import { formatCounted, formatUsd } from '../text/quantities.ts';
 import { describeStop } from './run-status.ts';
@@ -60,8 +59,7 @@ export function describeWait(project: ListedProject): string {
 }
 
 export function shortPath(path: string): string {
-  const home = homedir();
-  return oneLine(isInside(path, home) ? `~${path.slice(home.length)}` : path);
+  return oneLine(withTilde(path));
 }
 
 /** One for each heading after the first. */

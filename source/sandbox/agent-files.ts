@@ -1,10 +1,10 @@
 // Where each agent's CLI keeps its login, its settings and its conversations.
 
 import { existsSync, readdirSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { BuiltInAgent } from '../config/providers.ts';
 import type { Environment } from '../processes/supervisor.ts';
+import { inHome, xdgFolder } from '../text/paths.ts';
 
 /**
  * A key can be in an agent's settings, its backups or its snapshots of the shell, so only what is named here stays open to
@@ -20,17 +20,16 @@ interface AgentFiles {
 }
 
 export function agentFoldersOf(env: Environment) {
-  const home = env.HOME || homedir();
-  const opencode = (variable: string, usual: string) => join(env[variable] || join(home, usual), 'opencode');
+  const home = inHome(env);
   return {
     claude: env.CLAUDE_CONFIG_DIR || join(home, '.claude'),
     claudeAccount: join(env.CLAUDE_CONFIG_DIR || home, '.claude.json'),
-    claudeProfiles: env.ANTHROPIC_CONFIG_DIR || join(env.XDG_CONFIG_HOME || join(home, '.config'), 'anthropic'),
+    claudeProfiles: env.ANTHROPIC_CONFIG_DIR || join(xdgFolder(env, 'CONFIG'), 'anthropic'),
     codex: env.CODEX_HOME || join(home, '.codex'),
     gemini: join(env.GEMINI_CLI_HOME || home, '.gemini'),
-    opencodeConfig: opencode('XDG_CONFIG_HOME', '.config'),
-    opencodeData: opencode('XDG_DATA_HOME', '.local/share'),
-    opencodeState: opencode('XDG_STATE_HOME', '.local/state'),
+    opencodeConfig: join(xdgFolder(env, 'CONFIG'), 'opencode'),
+    opencodeData: join(xdgFolder(env, 'DATA'), 'opencode'),
+    opencodeState: join(xdgFolder(env, 'STATE'), 'opencode'),
   };
 }
 
@@ -55,7 +54,7 @@ export function agentFilesOf(env: Environment): Record<BuiltInAgent, AgentFiles>
 
 /** A login stays in its usual place when a variable gives the agent another. */
 export function agentLoginsOf(env: Environment): string[] {
-  const usual = { HOME: env.HOME || homedir() };
+  const usual = { HOME: inHome(env) };
   return [env, usual].flatMap((one) => Object.values(agentFilesOf(one)).flatMap(({ settings }) => settings));
 }
 

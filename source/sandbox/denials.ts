@@ -5,8 +5,8 @@ import { basename, delimiter, dirname, normalize } from 'node:path';
 import type { Denial } from '../model/gates.ts';
 import type { Environment } from '../processes/supervisor.ts';
 import { isInside } from '../text/names.ts';
+import { foldersAbove, inHome, withTilde } from '../text/paths.ts';
 import { isToken } from './environment.ts';
-import { inHome } from './logins.ts';
 import type { Rules } from './rules.ts';
 
 const DENIED =
@@ -25,7 +25,7 @@ const PROGRAMS: Record<string, RegExp> = {
   'sandbox-exec': /sandbox_apply: Operation not permitted/,
   'a move between folders, which this old kernel cannot allow': /Invalid cross-device link|\bEXDEV\b/,
 };
-/** Under HOME. A program's own folder lies in one of these, and no grant should cover them whole. */
+/** These lie under HOME and hold the folders of many programs, so no grant should cover one of them whole. */
 const SHARED_FOLDERS = ['.config', '.cache', '.local', '.local/share', '.local/state'].concat(
   ['', '/Application Support', '/Caches', '/Logs', '/Preferences'].map((name) => `Library${name}`),
 );
@@ -54,7 +54,7 @@ export function findDenial(output: string, { rules, own, given }: Confinement): 
 }
 
 function deniedPath(lines: string[], rules: Rules, env: Environment): Denial | null {
-  const fromHome = (path: string) => (isUnder(path, [inHome(env)]) ? `~${path.slice(inHome(env).length)}` : path);
+  const fromHome = (path: string) => withTilde(path, inHome(env));
   for (const [index, line] of lines.entries()) {
     if (!DENIED.test(line)) continue;
     // Cargo gives the path first, and its cause three lines further down.
@@ -109,7 +109,7 @@ function writeGrant(path: string, isFolder: boolean, changesParent: boolean, { h
 
   // A tool that keeps state will write more than this one path, so it gets all of its own folder.
   const isState = path.startsWith(inHome(env, '.')) || isUnder(path, shared);
-  const own = isState && foldersAbove(path).find((folder) => !isTooWide(folder));
+  const own = isState && foldersAbove(path).findLast((folder) => !isTooWide(folder));
   if (own) return own;
   // Only the proof is kept from /tmp, where tests make and remove what they like.
   if (parent === '/tmp') return parent;
@@ -117,11 +117,6 @@ function writeGrant(path: string, isFolder: boolean, changesParent: boolean, { h
   const standsAlone = statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? isFolder;
   if (!isTooWide(parent)) return standsAlone && !needsParent ? path : parent;
   return needsParent ? null : path;
-}
-
-/** The outermost comes first. */
-function foldersAbove(path: string): string[] {
-  return path === '/' ? [] : [...foldersAbove(dirname(path)), dirname(path)];
 }
 
 function nearestExisting(path: string): string {

@@ -6,7 +6,7 @@ import { isAbsolute, join, resolve } from 'node:path';
 import type { Config } from '../config/schema.ts';
 import type { Environment } from '../processes/supervisor.ts';
 import { userFolders } from '../storage/project.ts';
-import { withHome } from '../text/names.ts';
+import { withHome } from '../text/paths.ts';
 import { loginsOf, neededBySetup } from './logins.ts';
 import type { Place } from './place.ts';
 import { RIGHTS, type Role } from './role.ts';
@@ -17,7 +17,7 @@ interface RulesRequest {
   place: Place;
   role: Role;
   config: Config;
-  /** The user's own, which says where their logins are even if the program may not know. */
+  /** The user's own environment. It says where their logins are, even if the program is not told. */
   env: Environment;
   /** The proof's own temporary folder. */
   temporary: string;

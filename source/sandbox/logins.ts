@@ -1,8 +1,8 @@
 // Where a user's keys and logins are. No confined program reads them unless its job needs them.
 
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { Environment } from '../processes/supervisor.ts';
+import { inHome, xdgFolder } from '../text/paths.ts';
 import { agentLoginsOf } from './agent-files.ts';
 
 const KEYS = ['.ssh', '.gnupg', '.password-store', '.local/share/keyrings', '.local/share/kwalletd'];
@@ -29,12 +29,8 @@ const MOVED_BY = ['GNUPGHOME', 'GH_CONFIG_DIR', 'GLAB_CONFIG_DIR', 'CLOUDSDK_CON
   .concat('AWS_SHARED_CREDENTIALS_FILE', 'AWS_CONFIG_FILE', 'AWS_WEB_IDENTITY_TOKEN_FILE')
   .concat('GOOGLE_APPLICATION_CREDENTIALS');
 
-export function inHome({ HOME }: Environment, ...path: string[]): string {
-  return join(HOME ?? homedir(), ...path);
-}
-
 export function loginsOf(env: Environment): string[] {
-  const config = env.XDG_CONFIG_HOME ?? inHome(env, '.config');
+  const config = xdgFolder(env, 'CONFIG');
   return [
     ...[...KEYS, ...FORGES, ...CLOUDS, ...BROWSERS].map((path) => inHome(env, path)),
     ...IN_CONFIG.flatMap((path) => [join(config, path), inHome(env, '.config', path)]),

@@ -6,7 +6,7 @@ import type { Gate } from '../model/gates.ts';
 export interface Role {
   kind: keyof typeof RIGHTS;
   about?: About;
-  /** An agent's, which gets its provider's credential. */
+  /** The route, if the program is an agent. It then gets that provider's credential. */
   route?: Route;
   /** What this program needs beyond the rest of its kind. */
   access?: Partial<Config['access']>;
@@ -36,7 +36,7 @@ export const RIGHTS = {
   check: { isConfined: true, writesLane: true, keepsTokens: false },
   /** Tests of code that the proof has broken or reverted. */
   proof: { isConfined: true, writesLane: true, keepsTokens: false },
-  /** The user's own. */
+  /** The user's own shell. */
   shell: { isConfined: false, writesLane: true, keepsTokens: true },
 };
 

@@ -5,9 +5,9 @@ import { delimiter, isAbsolute, join } from 'node:path';
 import envPaths from 'env-paths';
 import { findProgram } from '../config/find-program.ts';
 import type { Environment } from '../processes/supervisor.ts';
-import { shortHash, withHome } from '../text/names.ts';
+import { shortHash } from '../text/names.ts';
+import { inHome, withHome, xdgFolder } from '../text/paths.ts';
 import { listeningPorts } from './listening.ts';
-import { inHome } from './logins.ts';
 import { portsFrom } from './ports.ts';
 
 const PUBLIC_REGISTRIES = [
@@ -17,7 +17,7 @@ const PUBLIC_REGISTRIES = [
   ...['repo.maven.apache.org', 'repo1.maven.org', 'plugins.gradle.org', 'services.gradle.org', 'api.nuget.org'],
 ];
 const REGISTRY_VARIABLE = /^((npm|yarn|bun|corepack|pip|uv|cargo)_\w*(registry|index)\w*|GOPROXY)$/i;
-/** Under HOME. A project's own files are not believed, since Lucy can write any host into them. */
+/** These lie under HOME. A project's own files are not trusted, since Lucy can write any host into them. */
 const REGISTRY_FILES = [
   ...['.npmrc', '.yarnrc', '.yarnrc.yml', '.bunfig.toml', '.cargo/config.toml', '.config/go/env'],
   ...['.config/pip/pip.conf', '.pip/pip.conf', '.config/uv/uv.toml'],
@@ -70,7 +70,7 @@ export function freeTestRunnerPorts(): number[] {
 
 /** Turns confined tools away from what stays closed to them. A variable that the user has set is left as it is. */
 export function confinedVariables(env: Environment, directory: string, temporary: string): Environment {
-  const own = (name: string) => join(env.XDG_CACHE_HOME ?? inHome(env, '.cache'), 'harness/tools', name);
+  const own = (name: string) => join(xdgFolder(env, 'CACHE'), 'harness/tools', name);
   const variables = {
     // These would write beside their settings or logins.
     CHROME_CONFIG_HOME: own('chrome'),
@@ -92,11 +92,14 @@ export function confinedVariables(env: Environment, directory: string, temporary
   };
 }
 
-/** By the program that uses them. No folder here holds a tool's settings, or is one that installers put on PATH. */
+/**
+ * Lists the caches by the program that uses them. No folder here holds a tool's settings, or is one that installers put
+ * on PATH.
+ */
 function cachesOf(env: Environment): Record<string, (string | undefined)[]> {
   const home = (path: string) => join(env.HOME ?? '', path);
   const isMac = process.platform === 'darwin';
-  const data = env.XDG_DATA_HOME ?? home('.local/share');
+  const data = xdgFolder(env, 'DATA', home('.'));
   const goPath = env.GOPATH?.split(delimiter)[0] ?? home('go');
   const cargo = env.CARGO_HOME ?? home('.cargo');
   const rustup = env.RUSTUP_HOME ?? home('.rustup');
@@ -108,7 +111,7 @@ function cachesOf(env: Environment): Record<string, (string | undefined)[]> {
   };
   return {
     // Go's builds, pip, uv, Poetry, Deno, pre-commit and many more keep theirs here.
-    sh: [env.XDG_CACHE_HOME ?? home('.cache'), isMac ? home('Library/Caches') : undefined, env.PIP_CACHE_DIR],
+    sh: [xdgFolder(env, 'CACHE', home('.')), isMac ? home('Library/Caches') : undefined, env.PIP_CACHE_DIR],
     npm: [env.npm_config_cache ?? env.NPM_CONFIG_CACHE ?? npmrc('cache') ?? home('.npm')],
     // In .tools, pnpm keeps the versions of itself that projects ask for.
     pnpm: [npmrc('store-dir') ?? join(pnpm, 'store'), join(pnpm, '.tools')],
@@ -127,13 +130,13 @@ function cachesOf(env: Environment): Record<string, (string | undefined)[]> {
     dotnet: [env.NUGET_PACKAGES ?? home('.nuget/packages'), join(data, 'NuGet')],
     pipenv: [env.WORKON_HOME ?? join(data, 'virtualenvs')],
     hatch: [join(data, 'hatch/env')],
-    pdm: [join(env.XDG_STATE_HOME ?? home('.local/state'), 'pdm')],
+    pdm: [join(xdgFolder(env, 'STATE', home('.')), 'pdm')],
   };
 }
 
 /** These are never made: some are files, and some tools choose between their folders by which of them exists. */
 function cachesIfPresent(env: Environment): string[] {
-  const data = env.XDG_DATA_HOME ?? inHome(env, '.local/share');
+  const data = xdgFolder(env, 'DATA');
   return [
     ...within(env.CARGO_HOME ?? inHome(env, '.cargo'), '.package-cache', '.package-cache-mutate'),
     ...within(data, 'virtualenv', 'gem/specs', 'kotlin/daemon'),

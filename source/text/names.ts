@@ -1,5 +1,4 @@
 import { hash } from 'node:crypto';
-import { homedir } from 'node:os';
 
 export function shortHash(text: string): string {
   return hash('sha256', text).slice(0, 8);
@@ -16,9 +15,4 @@ export function safeName(text: string): string {
 
 export function isInside(path: string, folder: string): boolean {
   return folder === '.' || path === folder || path.startsWith(`${folder}/`);
-}
-
-/** The path with a leading `~` as the home folder. */
-export function withHome(path: string, home = homedir()): string {
-  return path.replace(/^~(?=\/|$)/, () => home);
 }

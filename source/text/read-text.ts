@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { FileError, hasCode } from '../errors.ts';
 import { MEGABYTE } from './quantities.ts';
@@ -18,6 +18,10 @@ export function readText(file: string, limitMegabytes = 20): string | null {
     if (hasCode(error, 'ERR_ENCODING_INVALID_ENCODED_DATA')) throw refuse('this is not UTF-8 text', 'Save it as UTF-8');
     throw error;
   }
+}
+
+export function isFile(path: string): boolean {
+  return existsSync(path) && statSync(path).isFile();
 }
 
 /** Natural order: `9-a` before `10-b`. */

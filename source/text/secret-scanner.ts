@@ -5,7 +5,7 @@ import { secretLintProfiler } from '@secretlint/profiler';
 import { rules } from '@secretlint/secretlint-rule-preset-recommend';
 import { isPlaceholder } from './placeholders.ts';
 
-// It would keep a record of every rule on every file for as long as the runner lives.
+// The profiler would keep a record of every rule on every file for as long as the runner lives.
 secretLintProfiler.setEnabled(false);
 
 const RULE_PREFIX = '@secretlint/secretlint-rule-';

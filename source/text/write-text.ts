@@ -21,7 +21,8 @@ import { readText } from './read-text.ts';
 export function writeText(file: string, text: string, mayReplace?: () => boolean): boolean {
   const before = statSync(file, { throwIfNoEntry: false });
   const target = before ? realpathSync(file) : file;
-  // Not write-file-atomic's random name: a kill would leave it in the checkout, where the next write takes this one up.
+  // The draft has a fixed name, unlike write-file-atomic's, so that the next write removes one that a kill has left in
+  // the checkout.
   const draft = join(dirname(target), `.${basename(target)}.harness-draft`);
   try {
     mkdirSync(dirname(target), { recursive: true });

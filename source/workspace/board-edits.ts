@@ -34,7 +34,7 @@ async function editedTree(checkout: Checkout, commit: string, edit: BoardEdit): 
   }
   return tree;
 
-  // A tree at a time, since an index of a large repository is slow to fill.
+  // This rewrites one tree object at a time, since an index of a large repository is slow to fill.
   async function replaceIn(folder: string, [name, ...rest]: string[], file: string): Promise<string> {
     const lines = await git.list(['ls-tree', '-z', folder]);
     const position = lines.findIndex((line) => line.slice(line.indexOf('\t') + 1) === name);

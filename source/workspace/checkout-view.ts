@@ -17,7 +17,7 @@ const OPERATIONS = {
 const PLAIN_LINES = ['-I', '-z', '--no-line-number', '--no-column', '--no-color', '--no-full-name'];
 const LONGEST_FILE = 64 * 1024 * 1024;
 
-/** These signs are refs, so a reftable repository has no file for them. */
+/** Git marks these operations with a ref, so a reftable repository has no file for them. */
 const REF_SIGNS = ['CHERRY_PICK_HEAD', 'REVERT_HEAD'];
 const knownSigns = new Map<string, { stamp: string; signs: string[] }>();
 

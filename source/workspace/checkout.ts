@@ -116,7 +116,7 @@ export async function checkoutAt(
     ...repository,
     objects: join(commonDirectory, 'objects'),
     ...folders,
-    // A scratch lane has objects of its own because it holds no lock.
+    // Only a scratch lane has its own `objects`. It holds no lock, so it may not write to the store.
     installs: { folder: join(home, 'installs'), isWritable: !folders.objects },
     git,
     signs,
@@ -141,7 +141,7 @@ export function conditionsOf({ config, hiddenToken, supervisor }: Checkout): Con
   return { config: config(), hiddenToken: hiddenToken(), supervisor };
 }
 
-export function projectPath({ prefix }: Commits, path: string): string {
+export function projectPath({ prefix }: Pick<Checkout, 'prefix'>, path: string): string {
   return posix.relative(`/${prefix}`, `/${path}`);
 }
 

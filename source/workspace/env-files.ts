@@ -1,8 +1,9 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { parseEnv } from 'node:util';
 import { listFolder } from '../storage/list-folder.ts';
 import { DATA_FOLDER } from '../storage/project.ts';
+import { foldersUpToTop } from '../text/paths.ts';
 import { isInstalled } from './generated-files.ts';
 import { isSecret } from './policy.ts';
 
@@ -26,21 +27,12 @@ export function findEnvFiles(root: string, copy: string[]): string[] {
       if (folders.length < MOST_FOLDERS && !SKIPPED.includes(name) && !isInstalled(`${path}/`)) folders.push(path);
     }
   }
-  const found = [...foldersAbove(root), ...folders.map((folder) => join(root, folder))].flatMap((folder) => {
+  const found = [...foldersUpToTop(root).slice(1), ...folders.map((folder) => join(root, folder))].flatMap((folder) => {
     const { names, folders: inner } = listFolder(folder);
     return names.filter((name) => isEnvName(name) && !inner.includes(name)).map((name) => join(folder, name));
   });
   const copied = copy.map((path) => resolve(root, path)).filter((file) => isEnvName(basename(file)));
   return [...new Set([...copied, ...found])].filter(existsSync);
-}
-
-function foldersAbove(root: string): string[] {
-  const above: string[] = [];
-  for (let folder = root; !existsSync(join(folder, '.git')); folder = dirname(folder)) {
-    if (dirname(folder) === folder) return [];
-    above.push(dirname(folder));
-  }
-  return above;
 }
 
 export function readEnvFile(file: string): NodeJS.ProcessEnv {

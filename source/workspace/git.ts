@@ -69,7 +69,7 @@ export function withoutRedirects(env: NodeJS.ProcessEnv): Environment {
   return kept;
 }
 
-/** By PATH, since it is needed before most commands. */
+/** The version is kept for each PATH, since it is needed before most commands. */
 const versions = new Map<string | undefined, string>();
 
 /** As `git --version` gives it; null if there is no git. */

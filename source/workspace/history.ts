@@ -132,7 +132,7 @@ export function openHistory(git: Git, { home, signs }: { home: string; signs: bo
     changes: async (from: string, to: string) => treeChanges(await treeOf(from), await treeOf(to)),
     textOf: async ({ mode, id }: Side) =>
       mode === ABSENT || mode === SUBMODULE ? '' : git.run(['cat-file', 'blob', id], { limit: DIFF_LIMIT }),
-    /** With no context and no renames. The policy looks through it several times. */
+    /** Gives a patch with no context and no renames. It is kept, because the policy looks through it several times. */
     async barePatch(base: string, commit: string): Promise<string> {
       const trees = await Promise.all([base, commit].map(treeOf));
       const patch = known.patches.get(trees.join()) ?? (await git.run(['diff-tree', ...BARE_PATCH, ...trees]));

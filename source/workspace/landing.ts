@@ -2,6 +2,7 @@ import { existsSync, lstatSync, readFileSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isInside } from '../text/names.ts';
+import { nameSome } from '../text/quantities.ts';
 import { boardFiles, commitBoardEdit, editOnDisk, stagingAround } from './board-edits.ts';
 import { type Checkout, projectPath } from './checkout.ts';
 import { operationUnderWay } from './checkout-view.ts';
@@ -28,7 +29,7 @@ type Try = Landing | { kind: 'locked'; reason: string };
 
 const clash = (reason: string): Landing => ({ kind: 'clash', reason });
 
-/** Tries again while git is locked, as it is for moments by editors and prompts. Call it in turn. */
+/** Tries again while git is locked, as it is for moments by editors and prompts. Call it inside `inTurn`. */
 export async function land(checkout: Checkout, target: Target, commit: string, edit?: BoardEdit): Promise<Landing> {
   for (const wait of LOCK_WAITS_MS) {
     const landing = await tryLanding(checkout, target, commit, edit);
@@ -145,11 +146,10 @@ function workInTheWay(checkout: Checkout, entries: FileStatus[], changes: FileCh
     );
   const paths = [...new Set(entries.filter(isInTheWay).map(({ path }) => projectPath(checkout, path)))];
   if (paths.length === 0) return undefined;
-  const more = paths.length > 5 ? ` and ${paths.length - 5} more` : '';
-  return `You have uncommitted changes to ${paths.slice(0, 5).join(', ')}${more}, which this feature also changes. Commit them or set them aside.`;
+  return `You have uncommitted changes to ${nameSome(paths)}, which this feature also changes. Commit them or set them aside.`;
 }
 
-/** With hooks off, since a hook's `git add -u` would sweep in the user's work. Call it in turn. */
+/** Commits with hooks off, since a hook's `git add -u` would sweep in the user's work. Call it inside `inTurn`. */
 export async function commitFiles(checkout: Checkout, target: Target, files: string[], message: string): Promise<void> {
   const { git, top, prefix } = checkout;
   const paths = files
@@ -174,7 +174,7 @@ export async function commitFiles(checkout: Checkout, target: Target, files: str
     await runShielded(checkout, [...NO_HOOKS, 'rm', '-q', '--cached', '--ignore-unmatch', '--', ...untracked]);
 }
 
-/** Call it in turn. */
+/** Call it inside `inTurn`. */
 export async function commitEdit(checkout: Checkout, target: Target, edit: BoardEdit, message: string) {
   for (;;) {
     const tip = await target.tip();

@@ -4,7 +4,7 @@ import { plural } from '../text/quantities.ts';
 import { gitIn } from './git.ts';
 import { locateRepository } from './repository.ts';
 
-/** The first whose `merge` takes `--no-autostash`, and that has `sparse-checkout reapply`. */
+/** This is the first git whose `merge` takes `--no-autostash`, and that has `sparse-checkout reapply`. */
 const OLDEST_GIT = { major: 2, minor: 27 };
 
 /** Why no run can work on this machine, with the fix; null if one can. */
@@ -30,7 +30,7 @@ export async function mergeProblem(root: string): Promise<string | null> {
   );
 }
 
-/** By what the last fetch brought. Null if the branch lacks nothing of its upstream, or has none. */
+/** Warns if the branch was behind its upstream at the last fetch. Null if it was not, or has none. */
 export async function upstreamWarning(root: string, branch: string): Promise<string | null> {
   const format = '--format=%(upstream:short) %(upstream:track)';
   const { stdout } = await gitIn(root).attempt(['for-each-ref', format, `refs/heads/${branch}`], {

@@ -2,7 +2,7 @@
 
 import { posix } from 'node:path';
 import type { Project } from '../storage/project.ts';
-import { privateRepository, type Repository } from './checkout.ts';
+import { privateRepository, projectPath, type Repository } from './checkout.ts';
 import { gitIn } from './git.ts';
 import { patchOf } from './history.ts';
 import { locateRepository } from './repository.ts';
@@ -16,7 +16,7 @@ export async function openWork(project: Project, isSnapshot: boolean) {
   return {
     repository,
     diff: (from: string, to: string) => patchOf(git, from, to),
-    projectPath: (path: string) => posix.relative(`/${prefix}`, `/${path}`),
+    projectPath: (path: string) => projectPath(repository, path),
 
     /** The first of these names that stands for a commit. */
     async findCommit(...names: string[]): Promise<string | null> {

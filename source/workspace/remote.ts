@@ -14,7 +14,7 @@ export const BASE_REF = 'refs/harness/base';
 /** A connection that a sleeping laptop lost never ends by itself. A pre-push hook may run the tests. */
 const TIMEOUT_MILLISECONDS = 30 * 60_000;
 
-/** Before this, every fetch overwrites FETCH_HEAD, which a `git pull` of the user's may be about to merge. */
+/** In an older git, every fetch overwrites FETCH_HEAD, which a `git pull` of the user's may be about to merge. */
 const OLDEST_GIT = '2.29';
 
 const QUIET_FETCH = ['-q', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];

@@ -30,10 +30,10 @@ export function privateGitDirectory({ home }: Project): string {
 }
 
 /** Creates the private repository if it is missing, and clears what a crash left in it. */
-export async function preparePrivateRepository(project: Project): Promise<string> {
+export async function preparePrivateRepository(project: Project): Promise<void> {
   const directory = privateGitDirectory(project);
   const isInUse = ![null, process.pid].includes(lockHolder(project.home));
-  if (isInUse && existsSync(directory)) return directory;
+  if (isInUse && existsSync(directory)) return;
   if (!existsSync(directory)) {
     const draft = `${directory}.new`;
     rmSync(draft, { recursive: true, force: true });
@@ -61,10 +61,9 @@ export async function preparePrivateRepository(project: Project): Promise<string
   // A folder without git runs none of the user's hooks, and their global config may define some.
   const git = gitIn(directory);
   for (const key of await hookSwitches(git)) await git.run(['config', '--file', 'config', key, 'false']);
-  return directory;
 }
 
-/** The user's files as they are now, as a tree. Call it in turn. */
+/** The user's files as they are now, as a tree. Call it inside `inTurn`. */
 export async function snapshotTree(checkout: Checkout): Promise<string> {
   const { vcs, git, top, home, copy, config, isShared } = checkout;
   const isCopied = picomatch(copy, { dot: true });
@@ -83,7 +82,7 @@ export async function snapshotTree(checkout: Checkout): Promise<string> {
   return git.run(['write-tree']);
 }
 
-/** Commits the user's files to the private branch if they have changed, and returns its tip. Call it in turn. */
+/** Commits the user's files to the private branch if they have changed, and returns its tip. Call it inside `inTurn`. */
 export async function takeInFiles(checkout: Checkout): Promise<string> {
   const { git, history } = checkout;
   const [tree, tip] = await Promise.all([

@@ -9,7 +9,8 @@ import { locateRepository } from './repository.ts';
 export async function unmatchedCopiesWarning(root: string, copy: string[]): Promise<string | null> {
   if (copy.length === 0) return null;
   const top = (await locateRepository(root))?.top ?? root;
-  // Git must do the matching, as it does for lanes. An empty repository lets it in a folder that has none.
+  // Git must do the matching, as it does for lanes. An empty repository lets it do so in a folder that has none of its
+  // own.
   const empty = mkdtempSync(join(tmpdir(), 'harness-copy-'));
   try {
     await gitIn(empty, undefined, NO_HOOKS).run(['init', '-q', '--bare', '--template=']);

@@ -190,7 +190,7 @@ export interface Workspace {
   isLanded(commit: string): Promise<boolean>;
   /** What the target shows of the feature, through any rebase, amend, squash or cherry-pick. */
   findFeature(feature: LandedFeature): Promise<FoundFeature>;
-  /** Those on the target since this time, in epoch milliseconds. */
+  /** Finds the reverts on the target since this time, in epoch milliseconds. */
   findReverts(since: number): Promise<Revert[]>;
   /** Keeps what a commit that has landed changed, for `findFeature` and `takeOut`. */
   recordChange(landed: Placement): Promise<void>;
@@ -217,7 +217,7 @@ export interface Workspace {
   countLines(commit: string, cited: string): number | null;
   /** What in the change breaks the policy, or leaves conflict markers: one sentence each, for Lucy. */
   violations(base: string, commit: string, policy: RunPolicy): Promise<string[]>;
-  /** Deleted tests, newly skipped tests and edits to what these gate commands run: one sentence each. */
+  /** Finds deleted tests, newly skipped tests, and edits to what these gate commands run. */
   weakenedChecks(base: string, commit: string, gateCommands: string[]): Promise<WeakenedCheck[]>;
   /** The added migrations whose numbers are taken, in `commit` itself or by work that is not merged yet. */
   migrationClashes(base: string, commit: string, unmerged?: Work[]): Promise<MigrationClash[]>;

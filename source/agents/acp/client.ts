@@ -17,7 +17,7 @@ import type { OutputReader, ProcessControl } from '../cli/agent-process.ts';
 import type { SaveFile } from '../cli/cli-adapter.ts';
 import { parseObject } from '../cli/json.ts';
 import { wholePrompt } from '../cli/launch-options.ts';
-import { failed, failureOfProviderError, failureOfStatus, replied } from '../cli/outcomes.ts';
+import { failed, failureOfProviderError, failureOfStatus, LIMIT_WORDS, replied } from '../cli/outcomes.ts';
 import { extractJson } from '../extract-json.ts';
 import { vendorsToKeepTo } from '../opencode/config.ts';
 import { NO_VENDOR } from '../opencode/vendors.ts';
@@ -41,7 +41,7 @@ export class AcpClient implements OutputReader {
   ) {
     this.updates = new Updates(request, emit);
     this.spend = new AcpSpend(request, emit, save);
-    // Not the SDK's own byte stream, since the lines come to us already cut and limited.
+    // The SDK's byte stream is not used, because the output has already been cut into lines of a limited length.
     const readable = new ReadableStream<AnyMessage>({
       start: (inbox) => {
         this.inbox = inbox;
@@ -141,7 +141,7 @@ async function configure(
     return configId !== undefined;
   };
   if (route.model !== null && !(await choose('model', route.model))) {
-    // The protocol's older way, which Gemini still uses.
+    // Gemini still takes its model in the protocol's older way.
     await agent.request('session/set_model', { sessionId, modelId: route.model });
   }
   if (route.effort !== null) await choose('thought_level', route.effort);
@@ -153,7 +153,7 @@ const AUTH_REQUIRED = -32000;
 /** ACP has a code only for a missing login. Some agents use the HTTP status; others pass on just the provider's words. */
 const PROVIDER_ERRORS: [RegExp, AgentFailureKind][] = [
   [/api.?key|unauthori[sz]ed|authenticat/i, 'login'],
-  [/rate.?limit|usage limit|too many requests/i, 'limit'],
+  [LIMIT_WORDS, 'limit'],
   [/overloaded|server error|unavailable|ECONN|fetch failed/i, 'overload'],
 ];
 

@@ -5,7 +5,7 @@ import { Meter, separateCache } from '../cli/meter.ts';
 import { ChatLog } from '../gemini/chat-log.ts';
 import { exportedSpend } from '../opencode/export.ts';
 
-/** ACP has one count, at the end of a turn that went well. Two agents are known to keep a better one elsewhere. */
+/** ACP reports tokens only at the end of a turn that went well. Gemini and OpenCode keep better counts elsewhere. */
 export class AcpSpend {
   private readonly since = Date.now();
   private readonly meter: Meter;
@@ -31,7 +31,7 @@ export class AcpSpend {
     this.geminiLog.catchUp();
   }
 
-  /** Once the agent has ended. */
+  /** Call this once the agent has ended. */
   async settle(usage: AcpUsage | null | undefined): Promise<void> {
     this.geminiLog.close();
     if (usage) this.meter.reach(usageOf(usage));
@@ -43,7 +43,7 @@ export class AcpSpend {
   }
 }
 
-/** Agents differ on whether the input includes the cache; their total tells. */
+/** Only some agents include the cache in the input. The total shows whether this one did. */
 function usageOf(usage: AcpUsage) {
   const [cache_write, cache_read] = [usage.cachedWriteTokens ?? 0, usage.cachedReadTokens ?? 0];
   const output = usage.outputTokens + (usage.thoughtTokens ?? 0);

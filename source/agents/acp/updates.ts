@@ -10,7 +10,7 @@ import { noticeEvent, toolEvent, toolResultEvent } from '../cli/transcript-event
 
 const READING_KINDS = ['read', 'search', 'think'];
 
-/** Shows what an ACP agent does in a turn, and answers what it asks leave to do. */
+/** Shows what an ACP agent does in a turn, and answers its requests for permission. */
 export class Updates {
   readonly prose: Prose;
   /** The agent was told what the turn may do, so it asks only where a rule wants a person. ACP itself gives no reason. */
@@ -40,7 +40,7 @@ export class Updates {
     const isAllowed = !this.asksOnlyByRule && (!readOnly || READING_KINDS.includes(toolCall.kind ?? ''));
     if (!isAllowed) this.emit(noticeEvent(`Permission denied: ${toolCall.title ?? toolCall.kind}`));
     const answer = isAllowed ? 'allow' : 'reject';
-    // An answer for always would be saved in the user's own settings.
+    // A one-time answer is preferred, because the agent would save an "always" in the user's own settings.
     const option =
       options.find(({ kind }) => kind === `${answer}_once`) ?? options.find(({ kind }) => kind === `${answer}_always`);
     if (!option || signal.aborted) return { outcome: { outcome: 'cancelled' } };

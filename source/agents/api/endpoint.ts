@@ -2,9 +2,7 @@ import { createAnthropic } from '@ai-sdk/anthropic';
 import { createOpenAI } from '@ai-sdk/openai';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import type { JSONValue, LanguageModel } from 'ai';
-import type { Route } from '../../config/route.ts';
-
-const OPENAI = 'https://api.openai.com/v1';
+import { OPENAI_ADDRESS, type Route, withV1 } from '../../config/route.ts';
 
 export interface Endpoint {
   model: LanguageModel;
@@ -17,8 +15,7 @@ export function endpointOf(route: Route, env: Record<string, string>, needsRespo
   const apiKey = (route.tokenEnv && env[route.tokenEnv]) ?? '';
 
   if (route.dialect === 'anthropic') {
-    // The `claude` agent takes the same address without `/v1`, so both spellings work here.
-    const baseURL = `${(route.baseUrl ?? 'https://api.anthropic.com').replace(/(\/v1)?\/?$/, '')}/v1`;
+    const baseURL = withV1(route.baseUrl ?? 'https://api.anthropic.com');
     return {
       model: createAnthropic({ baseURL, apiKey })(name),
       providerOptions: {
@@ -26,8 +23,8 @@ export function endpointOf(route: Route, env: Record<string, string>, needsRespo
       },
     };
   }
-  const baseURL = route.baseUrl ?? OPENAI;
-  if (needsResponses || new URL(baseURL).host.endsWith(new URL(OPENAI).host)) {
+  const baseURL = route.baseUrl ?? OPENAI_ADDRESS;
+  if (needsResponses || new URL(baseURL).host.endsWith(new URL(OPENAI_ADDRESS).host)) {
     return {
       model: createOpenAI({ baseURL, apiKey }).responses(name),
       providerOptions: {

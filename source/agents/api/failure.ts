@@ -29,7 +29,7 @@ export function asksForResponses(error: unknown): boolean {
 }
 
 function classify({ statusCode, responseBody = '' }: APICallError): AgentFailureKind {
-  // No status is a network that is down, and a failure under a good one is a stream that broke off.
+  // With no status, the network is down. A failure with a good status means that the stream broke off.
   if (statusCode === undefined || statusCode < 300 || statusCode >= 500) return 'overload';
   return failureOfProviderError(responseBody) ?? failureOfStatus(statusCode) ?? 'crash';
 }

@@ -8,7 +8,7 @@ import { LIST_RULES } from './protocol.ts';
 import { ClaudeReader } from './reader.ts';
 
 const READING_TOOLS = 'Read,Grep,Glob';
-// Listed one by one, so that no tool which starts a sub-agent, a timer or a worktree comes in with a new version.
+// The tools are named one by one, so that a new version cannot add one that starts a sub-agent, a timer or a worktree.
 const EDITING_TOOLS = `${READING_TOOLS},Edit,Write,NotebookEdit,Bash,WebFetch,WebSearch,Skill,ToolSearch`;
 export const STREAM_FLAGS = ['-p', '--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
 const SANDBOX = { enabled: true, allowUnsandboxedCommands: false, failIfUnavailable: true };
@@ -38,7 +38,7 @@ function claudeLaunch(request: TurnRequest, save: SaveFile, mcpFlags: string[]):
       // Lucy would write to the user's own memory folder, and Peter would read it.
       CLAUDE_CODE_DISABLE_AUTO_MEMORY: '1',
     },
-    // The one signal after which it still prints its usage.
+    // Claude still prints its usage after this signal, and after no other.
     stopSignal: 'SIGINT',
   };
 }
@@ -62,7 +62,7 @@ function settingsOf(request: TurnRequest) {
   if (sandbox === 'none') return { permissions };
   // Sandboxes do not nest, so a lane's own settings must not turn Claude's on inside ours.
   if (sandbox === 'ours') return { permissions, sandbox: { enabled: false } };
-  // Only macOS needs leave to open a port: on Linux each command has a loopback of its own.
+  // Only macOS needs permission to open a port, since on Linux each command has a loopback of its own.
   const openings = !readOnly && {
     network: { allowLocalBinding: true },
     filesystem: { allowWrite: prepareCaches(env) },
@@ -99,6 +99,6 @@ export const claudeAdapter = cliAdapter(async (request, emit, save) => {
     return { outcome: await agent.follow(reader), reader };
   };
   const { outcome, reader } = await run(request.readOnly ? NO_MCP_SERVERS : []);
-  // Only the administrator's servers start then, and a reader is given none of their tools.
+  // The second try starts the administrator's MCP servers, but gives the reader none of their tools.
   return reader.needsManagedServers ? (await run(NO_MCP_TOOLS)).outcome : outcome;
 });

@@ -1,7 +1,7 @@
 // A rule such as `Read(./secrets/**)` names a file in one folder, and the checkout and each lane have that file too.
 
 import { join } from 'node:path';
-import { inHome } from '../../sandbox/logins.ts';
+import { inHome } from '../../text/paths.ts';
 import type { TurnRequest } from '../agent.ts';
 import { copiesOf } from '../cli/copies.ts';
 import type { PermissionRule } from './protocol.ts';

@@ -37,7 +37,9 @@ export function refusalOfQuestion(
     : `${input.host} is no package registry. The user can add it to sandbox.network.allowedDomains in their Claude settings.`;
 }
 
-/** Of a command that writes a sensitive file, Claude tells only that, though an ask rule may cover the command too. */
+/**
+ * When a command writes a sensitive file, Claude gives only that reason, even if an ask rule covers the command too.
+ */
 function mayHideAskRule(rules: PermissionRule[] | undefined): boolean {
   return rules?.some(({ behavior, rule }) => behavior === 'ask' && /^(Bash|Edit|Write|Read|\*)/.test(rule)) ?? true;
 }

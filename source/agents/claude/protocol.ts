@@ -60,9 +60,9 @@ const limit = z.object({
   resetsAt: number,
   rateLimitType: text,
   errorCode: text,
-  /** Past the subscription's limit. */
+  /** The request went past the subscription's limit. */
   isUsingOverage: maybe(z.boolean()),
-  /** Paid from usage credits for any reason, such as a model that no subscription covers. */
+  /** The request was paid from usage credits, for any reason, such as a model that no subscription covers. */
   overageInUse: maybe(z.boolean()),
 });
 
@@ -156,7 +156,7 @@ export function failureOfResult(
 ): AgentFailureKind {
   if (apiError === 'rate_limit' && limit?.status === 'rejected') {
     if (limit.errorCode === 'credits_required' || limit.rateLimitType === 'overage') return 'credit';
-    // Its words may be of credits that ran out, while the subscription comes back by itself.
+    // The message may speak of used-up credits, but a subscription's limit with a reset time passes by itself.
     if (limit.rateLimitType !== undefined && resetOf(limit) !== null) return 'limit';
   }
   return (

@@ -30,7 +30,7 @@ export async function answerOf<T extends z.ZodType>(
   let answer: z.output<T> | undefined;
   for await (const line of child) {
     answer ??= parseLine(schema, line);
-    // Not sooner: Codex leaves at the end of its input, with questions unanswered.
+    // The input stays open until the answer has come, because Codex exits at its end and leaves questions unanswered.
     if (answer !== undefined) child.stdin.end();
   }
   return answer;

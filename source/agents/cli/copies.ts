@@ -1,13 +1,13 @@
-import { existsSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+import { foldersAbove, foldersUpToTop } from '../../text/paths.ts';
 import { LANE_NAME } from '../../workspace/lanes/location.ts';
 import type { TurnRequest } from '../agent.ts';
 import { entriesOf } from './settings-files.ts';
 
-/** The folders from the top of the repository down to this one. */
+/** The folders from the top of the repository, or else from the root, down to this one. */
 export function foldersDownTo(folder: string): string[] {
-  const isTop = existsSync(join(folder, '.git')) || dirname(folder) === folder;
-  return isTop ? [folder] : [...foldersDownTo(dirname(folder)), folder];
+  const inRepository = foldersUpToTop(folder);
+  return (inRepository.length > 0 ? inRepository : [folder, ...foldersAbove(folder)]).toReversed();
 }
 
 /** The other folders that hold the same files as the turn's own: the checkout, and the project in each other lane. */

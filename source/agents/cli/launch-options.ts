@@ -4,6 +4,9 @@ import { askForJson } from '../extract-json.ts';
 /** A server of the user's own may need no credential, and a CLI that is given none falls back on its own login. */
 const NO_CREDENTIAL = 'none';
 
+/** A CLI whose config defines our provider reads the route's credential from this variable. */
+export const KEY_VARIABLE = 'HARNESS_PROVIDER_KEY';
+
 /** The credential that the route calls for; null if the CLI is to use its own login. */
 export function credentialOf({ route, env }: TurnRequest): string | null {
   if (route.tokenEnv !== null) return env[route.tokenEnv] ?? NO_CREDENTIAL;

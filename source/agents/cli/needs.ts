@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import type { Config } from '../../config/schema.ts';
 import type { Environment } from '../../processes/supervisor.ts';
 import { existing } from '../../sandbox/agent-files.ts';
-import { inHome } from '../../sandbox/logins.ts';
+import { inHome } from '../../text/paths.ts';
 
 export interface AgentNeeds {
   /** The clouds and forges through which it reaches its model. */

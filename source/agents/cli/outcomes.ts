@@ -40,13 +40,19 @@ export function failureOfStatus(status: number | undefined): AgentFailureKind | 
   return undefined;
 }
 
+/** Providers word a limit like this, which is all that there is to go by when an agent passes on no status. */
+export const LIMIT_WORDS = /rate.?limit|usage limit|too many requests/i;
+
 const NO_CREDIT = [
   /insufficient[_ ](quota|balance|credits)|exceeded your current quota|^Quota exceeded\. Check your plan|credit balance/i,
   /out of (credits|usage|extra usage)|usage credits (are )?required|requires usage credits|hit your spend cap/i,
   /seat type doesn't include|usage allocation has been disabled|limit is set to \$0|ChatGPT plan, upgrade/,
 ];
 
-/** For a provider's error, never an agent's prose. Vendors send these two under 400 or 429, so the status hides them. */
+/**
+ * Vendors report used-up credit and a full context as 400 or 429, so only the words show them. Never pass an agent's
+ * prose.
+ */
 export function failureOfProviderError(error: string): AgentFailureKind | undefined {
   // Google words a limit per minute as OpenAI words an empty account, but links to its page on rate limits.
   if (error.includes('/rate-limits')) return 'limit';

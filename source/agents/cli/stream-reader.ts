@@ -4,7 +4,7 @@ import type { OutputReader, ProcessControl, ProcessExit } from './agent-process.
 import { Meter } from './meter.ts';
 import { Prose } from './prose.ts';
 
-/** What the readers share whose CLI takes one prompt and prints one stream. */
+/** The base of the readers for CLIs that take one prompt and print one stream. */
 export abstract class StreamReader implements OutputReader {
   protected readonly prose: Prose;
   protected readonly meter: Meter;

@@ -23,7 +23,10 @@ import { ThreadSpend } from './spend.ts';
 
 const STEP = { initialize: 1, thread: 2, turn: 3, interrupt: 4, requirements: 5, login: 6 };
 const METHOD_NOT_FOUND = -32601;
-/** It refuses our policy or, where files are hidden from it, tries to start its own sandbox to read the guides. */
+/**
+ * Codex says this when it refuses our sandbox policy, or when it starts its own sandbox to read guides that are hidden
+ * from it.
+ */
 const WANTS_OWN_SANDBOX = /ExternalSandbox|sandboxPolicy|fs sandbox helper/;
 const NO_CACHES = "An administrator's permission profile keeps Codex from writing to the package caches.";
 const NO_EDITS =

@@ -1,13 +1,13 @@
+import { OPENAI_ADDRESS } from '../../config/route.ts';
 import { prepareCaches } from '../../sandbox/toolchains.ts';
 import type { TurnRequest } from '../agent.ts';
 import type { Launch } from '../cli/agent-process.ts';
 import type { SaveFile } from '../cli/cli-adapter.ts';
-import { credentialOf, without } from '../cli/launch-options.ts';
+import { credentialOf, KEY_VARIABLE, without } from '../cli/launch-options.ts';
 import { strict } from '../json-schema.ts';
 import type { SandboxPolicy } from './protocol.ts';
 
 const OWN_LOGIN = /^(OPENAI_API_KEY|CODEX_API_KEY|CODEX_ACCESS_TOKEN)$/;
-const KEY_VARIABLE = 'HARNESS_PROVIDER_KEY';
 
 /** `codex exec` reports usage only at the end of a turn that went well, so the turn runs on the app server. */
 export function codexLaunch(request: TurnRequest, key: string | null, save: SaveFile): Launch {
@@ -22,7 +22,7 @@ export function codexLaunch(request: TurnRequest, key: string | null, save: Save
     ...(readOnly && { 'features.hooks': false }),
     // The key is for this turn only, and must not become the user's login.
     ...(key !== null && { cli_auth_credentials_store: 'ephemeral' }),
-    ...(credential !== null && providerSettings(route.baseUrl ?? 'https://api.openai.com/v1')),
+    ...(credential !== null && providerSettings(route.baseUrl ?? OPENAI_ADDRESS)),
   };
   const flags = Object.entries(settings).flatMap(([key, value]) => ['-c', `${key}=${JSON.stringify(value)}`]);
   return {
@@ -35,7 +35,10 @@ function isOwnReader({ readOnly, sandbox }: TurnRequest): boolean {
   return readOnly && sandbox !== 'ours';
 }
 
-/** Codex runs whatever an `allow` rule matches outside its sandbox, unless that sandbox hides some file. So it gets one to hide. */
+/**
+ * Codex runs a command that an `allow` rule matches outside its sandbox, unless the sandbox hides some file. This
+ * profile therefore hides an empty one.
+ */
 function readerProfile(save: SaveFile): string[] {
   const profile = `{ extends = ":read-only", filesystem = { ${JSON.stringify(save('hidden', ''))} = "deny" } }`;
   return ['-c', 'default_permissions="harness"', '-c', `permissions.harness=${profile}`];
@@ -47,7 +50,7 @@ function providerSettings(baseUrl: string) {
     'model_providers.harness.name': 'harness',
     'model_providers.harness.base_url': baseUrl,
     'model_providers.harness.env_key': KEY_VARIABLE,
-    // These retries are silent, and each of the announced ones would repeat them all.
+    // Codex does not report these retries, and would repeat them all inside each retry that it does report.
     'model_providers.harness.request_max_retries': 0,
   };
 }
@@ -57,7 +60,7 @@ export function openThread(request: TurnRequest) {
   const params = {
     cwd,
     model: route.model,
-    // A mode would replace the reader's profile.
+    // A reader in Codex's own sandbox gets no mode, because that would replace its profile.
     ...(!isOwnReader(request) && { sandbox: readOnly ? 'read-only' : 'workspace-write' }),
     approvalPolicy: 'never',
     developerInstructions: instructions,

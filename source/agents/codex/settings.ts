@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { parse } from 'smol-toml';
 import { z } from 'zod';
 import { agentFoldersOf } from '../../sandbox/agent-files.ts';
-import { withHome } from '../../text/names.ts';
+import { withHome } from '../../text/paths.ts';
 import type { Cli } from '../cli/ask-cli.ts';
 import { maybe } from '../cli/json.ts';
 import type { AgentNeeds } from '../cli/needs.ts';

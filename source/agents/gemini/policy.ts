@@ -5,7 +5,7 @@ import { join, resolve } from 'node:path';
 import { parse, stringify, TomlError } from 'smol-toml';
 import { z } from 'zod';
 import { agentFoldersOf } from '../../sandbox/agent-files.ts';
-import { withHome } from '../../text/names.ts';
+import { withHome } from '../../text/paths.ts';
 import type { TurnRequest } from '../agent.ts';
 import type { SaveFile } from '../cli/cli-adapter.ts';
 import { listOf } from '../cli/json.ts';
@@ -47,7 +47,7 @@ function ownPolicies(request: TurnRequest): string[] {
     .filter((path) => existsSync(path));
 }
 
-/** Narrowed to the reading tools, and ranked above ours in their own order. */
+/** Gives the user's rules for the reading tools, in their own order and with a higher priority than ours. */
 function readingRules(paths: string[]) {
   const files = paths.flatMap((path) =>
     statSync(path).isDirectory() ? readdirSync(path).map((name) => join(path, name)) : [path],

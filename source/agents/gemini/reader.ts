@@ -12,7 +12,7 @@ import { ChatLog } from './chat-log.ts';
 const text = maybe(z.string());
 const error = maybe(z.object({ message: z.string() }));
 
-// Reasoning shows only in the total.
+// Gemini counts reasoning tokens only in the total.
 const stats = z
   .object({ total_tokens: tokenCount, input_tokens: tokenCount, output_tokens: tokenCount, cached: tokenCount })
   .transform((of) =>
@@ -86,7 +86,7 @@ export class GeminiReader extends StreamReader {
   }
 }
 
-/** Only its exit code tells what kind of failure it was, and on a busy machine that is slow to come. */
+/** Only Gemini's exit code tells the kind of failure, and on a busy machine it is slow to exit. */
 const FAILURE_GRACE_MS = 30_000;
 const RETIRED_LOGIN = /no longer supported for Gemini Code Assist for individuals/;
 const NO_PERSONAL_LOGIN =
@@ -107,7 +107,7 @@ function failureOfExit(code: number | null, error: string): AgentFailureKind | u
   return failureOfStatus(code < 144 ? code + 512 : code + 256) ?? failureOfProviderError(error);
 }
 
-/** Only its log tells of retries. It names no status when it waits as a rate limit told it to. */
+/** Gemini reports retries only in its log. The line has no status when Gemini is waiting out a rate limit. */
 function failureOfRetry(logLine: string): AgentFailureKind | undefined {
   const [line, status, isToldToWait] = /^Attempt \d+ failed(?: with (?:status )?(\d{3})|(: ))?/.exec(logLine) ?? [];
   if (line === undefined || logLine.includes('Max attempts reached')) return undefined;

@@ -1,15 +1,15 @@
 import { type ParseError, parse } from 'jsonc-parser';
 import { z } from 'zod';
 import { agentBehind } from '../../config/credentials.ts';
+import { withV1 } from '../../config/route.ts';
 import type { TurnRequest } from '../agent.ts';
-import { credentialOf } from '../cli/launch-options.ts';
+import { credentialOf, KEY_VARIABLE } from '../cli/launch-options.ts';
 import { permissionsOf } from './permissions.ts';
 import { chosenVendors, withKeysOf } from './vendors.ts';
 
 /** The name of our agent in OpenCode's config, and of our provider. */
 export const HARNESS_NAME = 'harness';
 export const BAD_CONFIG = 'OPENCODE_CONFIG_CONTENT is not a valid OpenCode config. Fix it, or unset it.';
-const KEY_VARIABLE = 'HARNESS_PROVIDER_KEY';
 
 const section = z.record(z.string(), z.looseObject({ options: z.looseObject({}).nullish() })).nullish();
 const flags = z.looseObject({}).nullish();
@@ -79,7 +79,7 @@ function routing({ route }: TurnRequest, user: UserConfig) {
   const isAnthropic = route.dialect === 'anthropic';
   const provider = {
     npm: isAnthropic ? '@ai-sdk/anthropic' : '@ai-sdk/openai-compatible',
-    options: { baseURL: isAnthropic ? route.baseUrl.replace(/(\/v1)?\/?$/, '/v1') : route.baseUrl, apiKey },
+    options: { baseURL: isAnthropic ? withV1(route.baseUrl) : route.baseUrl, apiKey },
     models: { [route.model ?? 'default']: route.effort ? { variants: { [route.effort]: effort(route) } } : {} },
   };
   return { provider: { ...user.provider, [HARNESS_NAME]: provider }, enabled_providers: [HARNESS_NAME] };

@@ -21,7 +21,7 @@ export async function exportedSpend(
 ) {
   const words = [...route.command, ...route.args];
   const [program, ...leading] = words.slice(0, Math.max(0, words.indexOf('acp')));
-  // To a file, because OpenCode can exit before a pipe has taken a long export.
+  // The export goes to a file, because OpenCode can exit before a pipe has taken a long one.
   const file = save('export.json', '');
   if (program !== undefined) {
     const output = openSync(file, 'w');

@@ -2,14 +2,17 @@ import type { AgentFailureKind, TurnOutcome } from '../agent.ts';
 import type { ProcessExit } from '../cli/agent-process.ts';
 import { parseLine } from '../cli/json.ts';
 import { contextUsed } from '../cli/meter.ts';
-import { failed, failureOfProviderError, failureOfStatus, replied, resetAfter } from '../cli/outcomes.ts';
+import { failed, failureOfProviderError, failureOfStatus, LIMIT_WORDS, replied, resetAfter } from '../cli/outcomes.ts';
 import { Retries } from '../cli/retries.ts';
 import { StreamReader } from '../cli/stream-reader.ts';
 import { toolEvent, toolResultEvent } from '../cli/transcript-events.ts';
 import { type OpencodeError, opencodeLine } from './protocol.ts';
 import { NO_VENDOR } from './vendors.ts';
 
-/** Its log gives a failed request no status, so it is left to use up its own five retries, and then to say why. */
+/**
+ * OpenCode's log gives no status for a failed request. It is allowed all five of its own retries, since only then does
+ * it say why.
+ */
 const RETRIES = 6;
 const FAILED_REQUEST = /message="stream error".* error\.error="(?:AI_\w+: )?(.*)"/;
 
@@ -54,7 +57,7 @@ export class OpencodeReader extends StreamReader {
     const error = FAILED_REQUEST.exec(line.slice(0, 2000))?.[1];
     if (error === undefined) return;
     if (failureOfProviderError(error) === 'credit') this.retries.note('credit', error);
-    else this.retries.note(/rate.?limit|usage limit|too many requests/i.test(error) ? 'limit' : 'overload', error);
+    else this.retries.note(LIMIT_WORDS.test(error) ? 'limit' : 'overload', error);
   }
 
   finish({ ok, stderr }: ProcessExit): TurnOutcome | undefined {
@@ -66,7 +69,10 @@ export class OpencodeReader extends StreamReader {
       : undefined;
   }
 
-  /** It has no last line, and the step that compacts a conversation also ends in `stop`. */
+  /**
+   * OpenCode prints no closing line, and a step that compacts the conversation also ends in `stop`. Only a reply shows
+   * that the turn is over.
+   */
   private expectExitUnlessItGoesOn(): void {
     if (this.replyInProse() !== undefined) this.agent.expectExit();
   }

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import { z } from 'zod';
 import { agentFoldersOf } from '../../sandbox/agent-files.ts';
-import { inHome } from '../../sandbox/logins.ts';
+import { inHome } from '../../text/paths.ts';
 import type { Cli } from '../cli/ask-cli.ts';
 import { foldersDownTo } from '../cli/copies.ts';
 import { maybe } from '../cli/json.ts';

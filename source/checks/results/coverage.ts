@@ -1,7 +1,8 @@
 // LCOV and Cobertura, which say what lines ran in the languages that the proof cannot parse.
 
 import { existsSync, realpathSync } from 'node:fs';
-import { dirname, relative, resolve } from 'node:path';
+import { relative, resolve } from 'node:path';
+import { foldersAbove } from '../../text/paths.ts';
 import { sections } from './test-results.ts';
 import { reportsWritten, textOfReport } from './written-reports.ts';
 import { descendantsOf, rootOf } from './xml.ts';
@@ -57,11 +58,7 @@ function readCobertura(text: string): CoveredFile[] {
 
 /** A relative path starts where the tool ran, which is taken for the nearest folder above the report that has the file. */
 function findInProject({ path, roots }: CoveredFile, report: string, root: string): string | null {
-  const above: string[] = [];
-  for (let folder = report; folder !== root; ) {
-    folder = dirname(folder);
-    above.push(folder);
-  }
+  const above = foldersAbove(report).filter((folder) => folder.length >= root.length);
   const found = [...roots, '.']
     .flatMap((start) => above.map((folder) => resolve(folder, start, path)))
     .find((file) => existsSync(file));

@@ -1,4 +1,5 @@
-// The output of `go test`. GOFLAGS=-json would replace the user's log, and reach `go list` and `go build` too.
+// Reads the plain output of `go test`. We do not ask for JSON, since GOFLAGS=-json would replace the user's log, and
+// reach `go list` and `go build` too.
 
 import { dedent, type Failure, placesIn, type Reader } from './test-results.ts';
 

@@ -15,7 +15,7 @@ export function markedLines(traceback: string): string {
   return (traceback.match(/(?<=^E {3}).*/gm) ?? []).join('\n').trim();
 }
 
-/** For when the request for a JUnit report does not reach pytest. */
+/** This reads pytest's output when the request for a JUnit report has not reached it. */
 export const readPytestOutput: Reader = (text) => {
   if (!/^=* ?(\d+ \w+(, )?)+ in [\d.]+s\b/m.test(text)) return null;
   const found = sections(text, /^_+ (?!_ )(.+?) _+$/gm, /^(=+ .* =+|-+ Captured .*)$/m);

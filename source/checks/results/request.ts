@@ -13,7 +13,7 @@ const PYTEST_SETTINGS = ['pytest.ini', '.pytest.ini', 'pytest.toml', 'pyproject.
 export interface Focus {
   /** Absolute. Either list narrows nothing if it is empty. */
   files: string[];
-  /** Of test functions in Python, Go and Rust. */
+  /** The names of test functions in Python, Go and Rust. */
   names: string[];
 }
 

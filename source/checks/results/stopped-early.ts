@@ -1,4 +1,4 @@
-// Failures can be accepted only if all else in the gate ran. This says when that is in doubt.
+// Known failures can be accepted only if the rest of the gate ran. This file decides when that is in doubt.
 
 import { realpathSync } from 'node:fs';
 import { posix } from 'node:path';

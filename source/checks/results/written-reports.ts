@@ -13,7 +13,10 @@ export function timeOfRequest(reportFolder: string): number {
   return statSync(join(reportFolder, 'request')).mtimeMs;
 }
 
-/** The nearest folders first, and only so many, since this is paid for by each test gate that prints no results. */
+/**
+ * Searches a limited number of folders, nearest first, because every test gate that prints no results pays for the
+ * search.
+ */
 export function reportsWritten(root: string, since: number, name: RegExp): string[] {
   const folders = [root];
   const files = [];

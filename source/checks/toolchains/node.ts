@@ -1,9 +1,10 @@
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { parse } from 'jsonc-parser';
 import type { Agent } from 'package-manager-detector';
 import { resolveCommand } from 'package-manager-detector/commands';
 import { LOCKS } from 'package-manager-detector/constants';
 import { z } from 'zod';
+import { foldersUpToTop } from '../../text/paths.ts';
 import type { ProjectFolder } from '../project-folder.ts';
 import type { Toolchain } from './toolchain.ts';
 
@@ -93,7 +94,7 @@ function locksOf(manager: Manager): string[] {
 
 function frozenInstall(agent: Agent): string {
   const { command, args = [] } = resolveCommand(agent, 'frozen', []) ?? {};
-  // Spelt out, since users read it and it goes into their harness.yaml.
+  // `i` is spelt out, since users read the command and it goes into their harness.yaml.
   return [command, ...args.map((word) => (word === 'i' ? 'install' : word))].join(' ');
 }
 
@@ -128,10 +129,6 @@ function invocation(manager: string, script: string, text: string): string {
 
 /** A monorepo keeps its lock file above the project. Outside a repository, only the project itself counts. */
 function isHereOrAbove({ root, exists }: ProjectFolder, name: string, counts = exists): boolean {
-  let isFound = false;
-  for (let folder = root; folder !== dirname(folder); folder = dirname(folder)) {
-    isFound ||= counts(join(folder, name));
-    if (exists(join(folder, '.git'))) return isFound;
-  }
-  return counts(name);
+  const folders = foldersUpToTop(root, exists);
+  return folders.length > 0 ? folders.some((folder) => counts(join(folder, name))) : counts(name);
 }

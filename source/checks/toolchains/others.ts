@@ -33,7 +33,7 @@ export function detectCmake({ has, read, folders }: ProjectFolder, { ci }: Surro
     ...[...ci.matchAll(/-D ?(\w*TEST(?:S|ING)?)(?::BOOL)?=(?:ON|TRUE|1)\b/gi)].map(([, name]) => name),
   ];
   const flags = [...new Set(switches)].map((name) => ` -D${name}=ON`).join('');
-  // One gate, since the files that a gate leaves are dropped unless git ignores them.
+  // The build and the tests are one gate, since the files that a gate leaves are dropped unless git ignores them.
   const build = `cmake -S . -B build/gates${flags} && cmake --build build/gates --parallel 4`;
   const test = `${build} && ctest --test-dir build/gates --output-on-failure --no-tests=error`;
   const hasTests = /\b(enable_testing|add_test)\s*\(|\binclude\s*\(\s*CTest\b/i.test(lists);

@@ -5,7 +5,7 @@ type Commands = Partial<Record<Kind, string>>;
 
 export interface Toolchain {
   name: string;
-  /** The file that gave it away. */
+  /** The file by which it was detected. */
   manifest: string;
   setup: string | null;
   /** In the order that `verify` and `change` run them. */

@@ -64,7 +64,10 @@ export function laneParent(project: Project, top: string): string {
   }
 }
 
-/** `path` is a real folder of the checkout. The result keeps the copy, and is for when the lane is no longer in use. */
+/**
+ * `path` is a real folder of the checkout. The returned function keeps the copy, and is called once the lane is no
+ * longer in use.
+ */
 export async function copyPackageFolder(path: string, tops: Tops, options: CopyOptions): Promise<() => Promise<void>> {
   const [from, to] = [join(tops.from, path), join(tops.to, path)];
   const slot = join(keptFolder(), shortHash(tops.from), shortHash(path));

@@ -54,7 +54,7 @@ async function whyNotToTake(checkout: Checkout, base: string, change: FileChange
   return (await findViolations(checkout, base, alone, policy))[0] ?? null;
 }
 
-/** Returns why it did not. */
+/** Writes her file into the checkout. Returns null, or else the reason why it was not written. */
 async function write(
   { top, git }: Checkout,
   { path, before, after }: FileChange,

@@ -1,4 +1,4 @@
-// What can be told of Go without its types. The breaks and their switches both go by it.
+// Reads what the syntax of Go shows without its types. The breaks and their switches both rely on it.
 
 import type { SyntaxNode } from '@lezer/common';
 import { replaced } from '../text-edits.ts';

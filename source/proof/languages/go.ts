@@ -114,7 +114,7 @@ function breakDeclaration(node: SyntaxNode, textOf: TextOf): Edit | null {
   return edit('statement', node, `${textOf(node)}; ${namesOf(node, textOf)[place]} = zero`);
 }
 
-/** Beside an error that is returned the other results mean nothing, so then the error is dropped. */
+/** When a function returns an error, its other results mean nothing, so the break drops the error. */
 function breakResult(statement: SyntaxNode, textOf: TextOf): Edit | null {
   const [types, values] = [resultsAround(statement, textOf), valuesOf(statement)];
   const [first, last] = [values[0], values.at(-1)];

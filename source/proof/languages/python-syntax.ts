@@ -1,4 +1,4 @@
-// Finds the way about a tree of Python.
+// Helpers for moving about the syntax tree of a Python file.
 
 import type { SyntaxNode } from '@lezer/common';
 import { ancestorOf, type TextOf } from './language.ts';

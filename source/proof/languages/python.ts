@@ -88,7 +88,7 @@ function isAssigned(node: SyntaxNode): boolean {
   return node.parent?.name === 'AssignStatement' && node.to === node.parent.to && node.from > node.parent.from;
 }
 
-/** It may be all that changed in its statement. */
+/** An argument on a line of its own may be all that changed in its statement, so it gets a break of its own. */
 function isArgumentOnItsLine(node: SyntaxNode, textOf: TextOf): boolean {
   const before = previous(node);
   if (node.parent?.name !== 'ArgList' || !before || !/^[,)]$/.test(node.nextSibling?.name ?? '')) return false;

@@ -3,6 +3,7 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { tomlTable } from '../../checks/toml.ts';
+import { foldersAbove } from '../../text/paths.ts';
 
 /** Whether it is part of a build script or a procedural macro, or of a crate that one of those nearby uses. */
 export function runsInCompiler(directory: string, path: string): boolean {
@@ -15,10 +16,6 @@ export function runsInCompiler(directory: string, path: string): boolean {
   const usesIt = (other: string) =>
     ['build-dependencies', ...(isMacro(other) ? ['dependencies'] : [])].some((key) => tomlTable(other, key)?.[name]);
   return isMacro(manifest) || [...outer, ...beside].some((folder) => usesIt(manifestIn(directory, folder)));
-}
-
-function foldersAbove(path: string): string[] {
-  return path === '.' ? [] : [dirname(path), ...foldersAbove(dirname(path))];
 }
 
 function manifestIn(directory: string, folder: string): string {

@@ -179,7 +179,7 @@ function probeFor({ kind, node }: Probe, { textOf }: Code, hit: string): Wrap {
   return { from, to, open: `{${hit};`, close: '}' };
 }
 
-/** Of a function's body, after its inner attributes. */
+/** Gives the inside of a function's body, after its inner attributes. */
 function insideOf(node: SyntaxNode): Range {
   const body = node.getChild('Block') ?? node;
   const attribute = body.getChildren('InnerAttribute').at(-1);

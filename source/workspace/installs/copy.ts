@@ -36,7 +36,7 @@ export async function copyPaths(paths: string[], { from, to }: Tops, { env, sign
   }
 }
 
-/** By path, a text that changes with any write at or under it, since no program can set a file's ctime. */
+/** Each path has a text that changes with any write at or under it. It includes ctimes, which no program can set. */
 export type Stamps = Record<string, string>;
 
 export function stampTrees(top: string, paths: string[]): { stamps: Stamps; bytes: number } {

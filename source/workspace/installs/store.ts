@@ -29,7 +29,7 @@ const copySchema = z.object({
   key: z.string(),
   /** Its `node_modules` folders. */
   folders: z.array(z.string()),
-  /** Of each entry of those, from when it was copied. */
+  /** The stamp of each entry in those folders, from when it was copied. */
   stamps: z.record(z.string(), z.string()),
 });
 const installSchema = copySchema.extend({

@@ -2,8 +2,8 @@ import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, isAbsolute, join, relative, resolve } from 'node:path';
 import type { Environment } from '../../processes/supervisor.ts';
-import { inHome } from '../../sandbox/logins.ts';
 import { isInside } from '../../text/names.ts';
+import { foldersAbove, inHome } from '../../text/paths.ts';
 import { withoutRedirects } from '../git.ts';
 import { isGateLane, type LaneFolder } from './folder.ts';
 
@@ -52,9 +52,8 @@ export function laneEnvironment(lane: LaneFolder, inherited: Environment): Envir
 
 /** Cargo's settings may name one build folder for all projects. The lane's then goes in `.git`, where git ignores it. */
 function ownCargoFolders(env: Environment, directory: string, top: string): Environment {
-  const above = (folder: string): string[] => (folder === '/' ? [folder] : [folder, ...above(dirname(folder))]);
   const settings = [
-    ...above(directory).map((folder) => join(folder, '.cargo')),
+    ...[directory, ...foldersAbove(directory)].map((folder) => join(folder, '.cargo')),
     env.CARGO_HOME ?? inHome(env, '.cargo'),
   ];
   const leavesLane = (folder: string, name: string) =>

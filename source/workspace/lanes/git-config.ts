@@ -40,7 +40,7 @@ export async function readUserConfig({ git, hiddenToken }: Checkout): Promise<Us
   const global = outer.flatMap((setting): GitSetting[] => {
     const [password] = secretsOf(setting, token);
     if (password === undefined) return [setting];
-    // Pushes to this address are turned off by its start, which need not reach far into the password.
+    // A rule that turns off pushes matches the start of an address, so only the password's first character is kept.
     const [key, value] = setting;
     return PUSH_URL.test(key) ? [[key, value.slice(0, value.indexOf(password) + 1)]] : [];
   });

@@ -46,7 +46,8 @@ export async function resetRepository(lane: LaneFolder, commit: string): Promise
   const isLost = !isIntact(lane);
   if (isLost) updateState(lane.notes, { setup: null });
   const settings = await writeRepository(lane, commit);
-  // What went missing with the lane was not deleted by Lucy. This fails for the files that are still there.
+  // This restores the files that were lost with the lane, or they would count as Lucy's deletions. Git refuses to
+  // overwrite the others.
   if (isLost && existsSync(join(lane.notes, 'index'))) await lane.git.attempt(['checkout-index', '-a', '-q']);
   return settings;
 }

@@ -1,5 +1,6 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from 'node:fs';
 import { isAbsolute, join, normalize, resolve } from 'node:path';
+import { quoteWord } from '../../checks/scripts/shell.ts';
 import { isInside } from '../../text/names.ts';
 import type { Checkout } from '../checkout.ts';
 import { gitIn } from '../git.ts';
@@ -35,7 +36,7 @@ export function copyHooks({ checkout, top }: LaneFolder, shared: string | null):
     const stats = statSync(original);
     const isProgram = stats.isFile() && (stats.mode & 0o111) !== 0;
     if (isProgram && (shared !== null || entry.isSymbolicLink()))
-      writeFileSync(copy, `#!/bin/sh\nexec '${original.replaceAll("'", "'\\''")}' "$@"\n`, { mode: 0o755 });
+      writeFileSync(copy, `#!/bin/sh\nexec ${quoteWord(original)} "$@"\n`, { mode: 0o755 });
     else if (shared === null) cpSync(original, copy, { recursive: true, dereference: true });
   }
 }

@@ -64,7 +64,10 @@ export async function runSetup(lane: LaneFolder, setup: string, site: SetupSite)
   for (const one of wanted) if (!one.install.startsClean) await clear(lane, one);
 }
 
-/** The lane hands them back at its next check-out, so its set-up then finds a spare. */
+/**
+ * Copies the stored packages ahead of time. The lane hands them back at its next check-out, so its set-up finds a spare
+ * copy ready.
+ */
 export async function copyPackages(lane: LaneFolder, setup: string, signal: AbortSignal): Promise<void> {
   for (const wanted of await findWanted(lane, stepsOf(setup, placeOf(lane).directory), signal)) {
     const stored = findInstall(lane.checkout.installs, wanted.key);

@@ -19,7 +19,7 @@ import { placeOriginals } from './setup-copies.ts';
 import { readState, updateState } from './state.ts';
 import { stopSubmodulePushes } from './submodules.ts';
 
-/** Short enough that no person has been in the lane meanwhile. */
+/** A scan is reused only for so short a time that no person can have edited the lane meanwhile. */
 const STATUS_HOLDS_MS = 1000;
 
 /** Gives the same `Lane` each time for a name. */
@@ -75,7 +75,8 @@ function openLane(checkout: Checkout, folder: string): Lane {
       dropped = found.dropped;
       scan = { status, at: Date.now() };
       if (!hasStash(lane)) return history.commitOn(base, tree, message, 'draft');
-      // Even with no change this is a commit of its own, since other features start from `base` too.
+      // The stash is tied to this commit. It cannot be `base`, even if nothing changed, since other features start from
+      // there too.
       const saved = await history.commitTree(tree, [base], message);
       updateState(lane.notes, { stashFor: saved });
       return saved;

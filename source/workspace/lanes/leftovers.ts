@@ -6,7 +6,7 @@ import { isToolOutput, type LaneState } from './state.ts';
 /** Each tool checks its cache against the source, and is slow without it. */
 const COMPILER_CACHE =
   /(^|\/)(target|\.parcel-cache|\.ccache|\.zig-cache|\.build|_build|\.stack-work|dist-newstyle|\.dart_tool)\//;
-/** This one looks installed, but holds results. */
+/** pytest's cache counts as an installed folder, but it holds the results of the last run. */
 const LAST_FAILURES = /(^|\/)\.pytest_cache\/$/;
 
 /** Maven's `target` is no such cache, since it keeps the output of files that are gone. */

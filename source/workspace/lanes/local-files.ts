@@ -1,6 +1,7 @@
 import { copyFileSync, cpSync, existsSync, mkdirSync, realpathSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isInside } from '../../text/names.ts';
+import { isFile } from '../../text/read-text.ts';
 import type { Checkout } from '../checkout.ts';
 import { literal } from '../git.ts';
 import { readOnly, readStatus } from '../status.ts';
@@ -9,7 +10,8 @@ import { type LaneState, stampOfFile } from './state.ts';
 
 export const GUIDES = [
   ...['AGENTS.md', 'AGENTS.override.md', 'CLAUDE.md', 'CLAUDE.local.md', 'GEMINI.md'],
-  // Not all of .claude, which may hold worktrees. The settings carry the user's deny rules, and name the hooks.
+  // Only parts of .claude are copied, since it may hold worktrees. The settings carry the user's deny rules, and name
+  // the hooks.
   ...['CLAUDE.md', 'rules', 'skills', 'hooks', 'settings.json', 'settings.local.json'].map((name) => `.claude/${name}`),
 ];
 
@@ -20,7 +22,7 @@ export async function findLocalFiles({ git, top, prefix, copy }: Checkout): Prom
   if (wanted.length === 0) return [];
   const { entries, ignored } = await readStatus(readOnly(git), ['--ignored=traditional', '--', ...wanted]);
   const paths = [...entries.map(({ path }) => path), ...ignored];
-  return paths.filter((path) => statSync(join(top, path), { throwIfNoEntry: false })?.isFile());
+  return paths.filter((path) => isFile(join(top, path)));
 }
 
 export function isGuide({ prefix }: Checkout, path: string): boolean {

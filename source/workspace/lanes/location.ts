@@ -4,7 +4,8 @@ import { basename, dirname, isAbsolute, join, posix, relative, resolve } from 'n
 import { MANIFESTS_WITH_PATHS } from '../../checks/file-roles.ts';
 import { UsageError } from '../../errors.ts';
 import type { Project } from '../../storage/project.ts';
-import { isInside, withHome } from '../../text/names.ts';
+import { isInside } from '../../text/names.ts';
+import { withHome } from '../../text/paths.ts';
 import type { Checkout } from '../checkout.ts';
 import type { Git } from '../git.ts';
 

@@ -77,7 +77,7 @@ async function openAt(
   };
 }
 
-/** Those of a command that was killed, whose teardown has not run. */
+/** Finds the folders that a killed command left behind. Their teardown has not run. */
 function abandonedFolders(parent: string, stem: string): string[] {
   return readdirSync(parent)
     .filter((name) => name.startsWith(stem) && startTimeOf(Number.parseInt(name.slice(stem.length), 10)) === null)

@@ -86,7 +86,7 @@ export async function keepSetupChanges(lane: LaneFolder): Promise<void> {
   updateState(notes, { setupConfig: [...setupConfig, ...added], setupHooks: isUntracked ? hooks : null });
 }
 
-/** Returns whether there were any. */
+/** Forgets the git config, hooks and refs that set-up made, and returns whether there were any. */
 export function forgetSetupChanges({ notes }: LaneFolder): boolean {
   const folder = join(notes, SETUP_FILES);
   if (!existsSync(folder) && readState(notes).setupConfig.length === 0) return false;

@@ -1,5 +1,6 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
+import { isFile } from '../../text/read-text.ts';
 import type { Checkout } from '../checkout.ts';
 import { findLane, type LaneFolder, notesOf } from './folder.ts';
 import { shareIndex, writeRepository } from './git-directory.ts';
@@ -49,5 +50,4 @@ async function convert(lane: LaneFolder): Promise<void> {
   }
 }
 
-const isFile = (path: string) => statSync(path, { throwIfNoEntry: false })?.isFile() ?? false;
 const namesIn = (folder: string) => (existsSync(folder) ? readdirSync(folder) : []);

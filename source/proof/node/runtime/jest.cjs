@@ -5,7 +5,7 @@ const { dirname, join } = require('node:path');
 const { InProcessUnit, textOf } = require('./in-process.cjs');
 
 const CIRCUS = /\/jest-circus\/(build\/)?runner\.js$/;
-/** Those that jest-circus starts with. Each call adds more. */
+/** jest-circus starts with this many event handlers, and each run of a file adds more. */
 const OWN_HANDLERS = 2;
 
 function enter(leave) {

@@ -4,7 +4,7 @@ const { createRequire } = require('node:module');
 const { pathToFileURL } = require('node:url');
 const { InProcessUnit, textOf } = require('./in-process.cjs');
 
-/** No flag names a runner, so it goes into the config as the worker publishes that. */
+/** Vitest has no flag for a custom runner, so ours is put into the config when the worker sets its global state. */
 function enter(program, leave) {
   leave();
   const { defineProperty } = Object;
@@ -49,7 +49,7 @@ async function runnerFor(program, state) {
     vi.resetConfig();
     globalThis.__vitest_mocker__?.reset();
     vi.resetModules();
-    // That spares the modules that stand in for others.
+    // `resetModules` skips mocked modules, so those are reset here.
     for (const [id, module] of state.evaluatedModules?.idToModuleMap ?? [])
       if (id.startsWith('mock:')) Object.assign(module, { promise: undefined, exports: undefined, evaluated: false });
     for (const id of state.moduleCache?.keys() ?? []) if (id.startsWith('mock:')) state.moduleCache.delete(id);
