@@ -15,8 +15,13 @@ function folderAt(view: CheckoutView, revision: string, folder: string): string 
 /** The board as a commit or a branch holds it; null if it has none that can be read. */
 export function boardAt(view: CheckoutView, revision: string, file: string, root: string): Board | null {
   const text = isFolder(file) ? folderAt(view, revision, file) : view.textAt(revision, file);
+  return text === null ? null : boardIfSound(file, root, text);
+}
+
+/** A broken board gives null here, since whatever goes on to use it says what is wrong with it. */
+export function boardIfSound(file: string, root: string, text?: string): Board | null {
   try {
-    return text === null ? null : readBoard(file, root, text);
+    return readBoard(file, root, text);
   } catch (error) {
     if (error instanceof UsageError) return null;
     throw error;

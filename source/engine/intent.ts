@@ -89,10 +89,10 @@ export function setupOf(project: Project, intent: Intent, state: State): RunSetu
   if (saved?.phase === 'plan') {
     throw new UsageError('A plan is under way. `harness resume` goes on with it, and `harness reset --all` drops it.');
   }
-  if (flags.phases?.[0] === 'test' && saved?.phase !== 'test' && isAboutOwnPulls(run))
-    return setup(true, { board: latestOptions(project, state).board ?? null }, flags);
+  const hasPullsToTest = saved?.phase !== 'test' && isAboutOwnPulls(run);
   // A spec that has just been built is no longer the active one, but it is the one to test.
-  if (!saved && flags.phases?.[0] === 'test' && run?.phase === 'code' && !deliveryOf(run.options).usesForge)
+  const hasJustCoded = !saved && run?.phase === 'code' && !deliveryOf(run.options).usesForge;
+  if (flags.phases?.[0] === 'test' && (hasPullsToTest || hasJustCoded))
     return setup(true, { board: latestOptions(project, state).board ?? null }, flags);
   if (!saved || (flags.board ?? saved.options.board) !== saved.options.board) return setup(true, flags);
   // Only a command that asks for pull requests gets them, so one that asks for others, or none, is another run.

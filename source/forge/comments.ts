@@ -17,6 +17,7 @@ export interface Posted extends Omit<ForgeComment, 'author' | 'trusted' | 'isBot
 
 /** What every kind of comment has, on both forges. */
 export const written = z.object({ id: z.number(), user: login, body: text, html_url: text });
+export const conversationComment = written.extend({ created_at: z.string() });
 
 export function postedAs(
   kind: ForgeComment['kind'],

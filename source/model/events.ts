@@ -15,6 +15,7 @@ import {
   checkResultSchema,
   choiceSchema,
   codeLineSchema,
+  identitySchema,
   runOptionsSchema,
   startFailureSchema,
   usageSchema,
@@ -107,9 +108,9 @@ const feedback = z.object({
 });
 export type Feedback = z.infer<typeof feedback>;
 
-const identity = { key, id: text, title: text, sprint: text, fingerprint: text };
+const identity = identitySchema.shape;
 /** The feature as the board had it when the user spoke of it. Null if version 1 did not say. */
-const about = z.object(identity).nullable();
+const about = identitySchema.nullable();
 
 const runEvents = [
   /** The first release read checklists in another way, which still holds for the lists that it worked on. */

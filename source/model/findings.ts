@@ -1,5 +1,7 @@
 import type { Evidence, Judgement, TrackedFinding } from './attempt.ts';
+import type { Identity } from './board.ts';
 import { describeConcern } from './concerns.ts';
+import { isReworded } from './identity.ts';
 import { type Finding, isSerious } from './replies.ts';
 
 export function openFindings(work: Evidence): TrackedFinding[] {
@@ -46,4 +48,9 @@ export function describeObjections(work: Evidence): string {
     judgement.justified ? [] : [`- ${describeJudgement(judgement)}`],
   );
   return [...openFindings(work).filter(isSerious).map(describeFinding), ...unmet, ...refused].join('\n');
+}
+
+/** Peter's last review, unless the feature has been reworded since. Verdicts on other criteria say nothing about these. */
+export function reviewInForce({ review }: Evidence, feature: Identity): Evidence['review'] {
+  return review && !isReworded(review, feature) ? review : null;
 }

@@ -22,10 +22,14 @@ function describeBreak({ from, to }: Break): string {
   return to === '' ? `\`${from}\` was removed` : `\`${from}\` became \`${to}\``;
 }
 
+export function totalLines(lines: FileLines[]): { changed: number; run: number } {
+  const run = lines.flatMap((file) => file.run).length;
+  return { changed: run + lines.flatMap((file) => file.notRun).length, run };
+}
+
 /** Such as "41 of 44 lines"; null if none was measured. */
 export function shareOfLines({ lines }: Proof): string | null {
-  const run = (lines ?? []).flatMap((file) => file.run).length;
-  const changed = run + (lines ?? []).flatMap((file) => file.notRun).length;
+  const { changed, run } = totalLines(lines ?? []);
   return changed > 0 ? `${run} of ${count(changed, 'line')}` : null;
 }
 

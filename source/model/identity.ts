@@ -102,10 +102,13 @@ export function entriesFor(features: Identity[], board: Board): Feature[] {
   return [...pairUp(board.features, features, anywhereInSprint()).keys()];
 }
 
+const featuresInPulls = (pulls: State['pulls']) =>
+  pulls.flatMap(({ features, isSettled }) => (isSettled ? [] : features));
+
 /** Every place where the live state holds a feature's identity. */
 export function identitiesIn({ attempts, steering, messages, pulls }: State): Identity[] {
   return [
-    ...pulls.flatMap(({ features, isSettled }) => (isSettled ? [] : features)),
+    ...featuresInPulls(pulls),
     ...[...messages, ...steering.comments].flatMap(({ about }) => about ?? []),
     ...Object.values(steering.dropped),
     ...Object.values(attempts),
@@ -127,7 +130,7 @@ export function withLastingKeys(board: Board, state: State, landed: WorkSummary[
   const ofThisRun = new Set(landed.flatMap(({ key, run }) => (run === unfinishedRun(state)?.id ? key : [])));
   const pairs = pairUp(board.features, known, anywhereInSprint([mayBe, ({ key }) => ofThisRun.has(key)]));
   // A feature that only its pull request lists keeps its key too. An issue is the same one under any title.
-  const proposed = state.pulls.flatMap(({ features, isSettled }) => (isSettled ? [] : features));
+  const proposed = featuresInPulls(state.pulls);
   const holders = [...pairs.values(), ...proposed.filter(({ sprint }) => sprint !== ISSUES_SPRINT)];
   const taken = new Set(holders.map(({ key }) => key));
   const lastingKey = (entry: Feature) =>

@@ -15,3 +15,8 @@ export function mapPaths(options: RunOptions, map: (path: string) => string): Ru
     references: references.map(map),
   };
 }
+
+/** With `--feature`, a run is limited to the one feature that it names. */
+export function allowsFeature({ feature }: Pick<RunOptions, 'feature'>, key: string): boolean {
+  return (feature ?? key) === key;
+}

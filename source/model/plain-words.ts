@@ -1,9 +1,8 @@
 // What became of a feature, in words that need no manual. The JSON and the commit trailers keep `verdict` and `grade`.
 
 import { type Evidence, isOnAmysWord } from './attempt.ts';
-import { shareOfLines } from './gaps.ts';
+import { shareOfLines, totalLines } from './gaps.ts';
 import { isForAmyToCorrect } from './kept-checks.ts';
-import { totalLines } from './proof.ts';
 
 interface PlainWords {
   words: string;

@@ -59,3 +59,7 @@ export function newPlanPhase({ planMode, idea }: RunOptions): PlanPhase {
 export function draftAfter({ edited, draft }: PlanPhase, reply: Reply<'robin'>): Reply<'robin'> {
   return { ...reply, plan: edited ?? reply.plan ?? draft?.plan ?? null };
 }
+
+export function describeAnswers(answers: Interview['answers']): string[] {
+  return answers.map(({ question, answer }) => `${question} ${answer ?? '(not answered: assumed)'}`);
+}

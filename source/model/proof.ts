@@ -1,6 +1,7 @@
 // What `measureProof` in proof/measure.ts finds. Paths are relative to the project's folder.
 
 import { z } from 'zod';
+import { totalLines } from './gaps.ts';
 
 export const PROOF_MODES = ['retry', 'require', 'record', 'off'] as const;
 
@@ -64,11 +65,6 @@ export const NOTHING_MEASURED: Omit<Proof, 'grade' | 'reason' | 'noAnswer'> = {
   excuses: [],
   seconds: 0,
 };
-
-export function totalLines(lines: FileLines[]): { changed: number; run: number } {
-  const run = lines.flatMap((file) => file.run).length;
-  return { changed: run + lines.flatMap((file) => file.notRun).length, run };
-}
 
 /** The proof as `report --json` and `prove --json` print it. */
 export function proofJson({ grade, reason, failsWithoutChange, oldTestsBroken, lines, breaks, seconds }: Proof) {

@@ -23,3 +23,9 @@ export function describeCorrections(current: ProposedChecks, proposed: ProposedC
     ...(hasBoth ? onlyIn(proposed.gates, current.gates).map((line) => `+ ${line}`) : []),
   ];
 }
+
+/** The line that shows the user which commands an approval would adopt; null if there are none. */
+export function describeProposed({ setup, gates, start }: ProposedChecks): string | null {
+  const commands = [setup, ...gates.map(({ run }) => run), start].filter(Boolean);
+  return commands.length > 0 ? `Proposed checks: ${commands.join('; ')}` : null;
+}

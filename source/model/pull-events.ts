@@ -1,7 +1,9 @@
 import { z } from 'zod';
+import { identitySchema } from './schemas.ts';
 
 const text = z.string();
 const pull = z.number();
+const onForge = { number: z.number(), url: text, branch: text, base: text, draft: z.boolean() };
 
 /** Something on a pull request that needs work. Only text that a model may read gets this far. */
 const followUpItem = z.discriminatedUnion('kind', [
@@ -32,12 +34,8 @@ export type Tally = z.infer<typeof tallySchema>;
 
 /** A pull request of ours that another clone opened. `rounds` are those that its commits show. */
 export const foundPullSchema = z.object({
-  number: z.number(),
-  url: text,
-  branch: text,
-  base: text,
-  draft: z.boolean(),
-  features: z.array(z.object({ key: text, id: text, title: text, sprint: text, fingerprint: text })),
+  ...onForge,
+  features: z.array(identitySchema),
   board: text,
   hasTicks: z.boolean(),
   commit: text,
@@ -70,11 +68,7 @@ export const pullEvents = [
   z.object({
     type: z.literal('pull_request_opened'),
     pull,
-    number: z.number(),
-    url: text,
-    branch: text,
-    base: text,
-    draft: z.boolean(),
+    ...onForge,
   }),
   /** The checkout's board has uncommitted edits, and the pull request changes that file too. */
   z.object({ type: z.literal('board_left_edited'), pull }),

@@ -27,6 +27,14 @@ export const usageSchema = z.object({
   estimated: z.number().optional(),
 });
 
+export const identitySchema = z.object({
+  key: z.string(),
+  id: z.string(),
+  title: z.string(),
+  sprint: z.string(),
+  fingerprint: z.string(),
+});
+
 export const codeLineSchema = z.object({ path: z.string().min(1), line: z.number().int().positive() });
 
 const text = z.string().nullable().default(null);

@@ -1,6 +1,7 @@
 import { explainDenial } from '../checks/obstacles.ts';
+import { totalLines } from '../model/gaps.ts';
 import type { Denial } from '../model/gates.ts';
-import { type Proof, totalLines } from '../model/proof.ts';
+import type { Proof } from '../model/proof.ts';
 import { TURN_OFF } from '../sandbox/machine.ts';
 import { plural } from '../text/quantities.ts';
 import type { BreakFindings } from './breaks.ts';

@@ -2,23 +2,16 @@ import type { Evidence } from '../model/attempt.ts';
 import type { TurnResult } from '../model/events.ts';
 import { describeFinding, describeJudgement } from '../model/findings.ts';
 import { describeResult } from '../model/gates.ts';
+import { describeAnswers } from '../model/plan-phase.ts';
 import { personaName, type Reply } from '../model/replies.ts';
 import type { State } from '../model/state.ts';
 import { compareIterations } from '../model/test-phase.ts';
 import { describeFeatures } from '../pipeline/briefs/plan-file.ts';
+import { listChecks } from '../pipeline/briefs/sections.ts';
 import { bullets, joinParts, section } from '../text/markdown.ts';
 
 export function describeSprint(draft: Reply<'robin'>): string {
-  const { setup, gates, start } = draft;
-  return joinParts(
-    describeFeatures(draft),
-    section(
-      'Proposed checks',
-      setup && `Setup: \`${setup}\``,
-      bullets(gates.map(({ name, run }) => `${name}: \`${run}\``)),
-      start && `Start: \`${start}\``,
-    ),
-  );
+  return joinParts(describeFeatures(draft), section('Proposed checks', listChecks(draft)));
 }
 
 /** A reply in full, as Markdown. `state` is the one that it led to. */
@@ -29,9 +22,7 @@ export function artifactText(result: TurnResult, round: number, feature: string 
     case 'scout':
       return joinParts(heading, result.reply.guide);
     case 'jeff': {
-      const answers = (state.run?.plan.answers ?? []).map(
-        ({ question, answer }) => `${question} ${answer ?? '(not answered: assumed)'}`,
-      );
+      const answers = describeAnswers(state.run?.plan.answers ?? []);
       return joinParts(
         result.reply.proposal ?? heading,
         section('Assumptions', bullets(result.reply.assumptions)),

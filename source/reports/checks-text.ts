@@ -22,6 +22,10 @@ export function checksOfWork(features: Evidence[], run: Run | null): KeptCheck[]
   return [...features.flatMap(({ checks }) => checks), ...checksInRun(run).filter(({ key }) => key === null)];
 }
 
+export function describePicturesLeftOut(count: number): string {
+  return `${plural(count, 'file')} left out: too large, too many, or no plain picture.`;
+}
+
 export function checkLine(check: KeptCheck): string {
   const { feature, index, consoleErrors, picturesLeftOut } = check;
   const subject = feature && `${feature}${index === null ? '' : `, criterion ${index}`}:`;
@@ -30,7 +34,7 @@ export function checkLine(check: KeptCheck): string {
     subject,
     describeCheck(check),
     consoleErrors.length > 0 && `Errors in its console: ${consoleErrors.join('; ')}`,
-    picturesLeftOut > 0 && `${plural(picturesLeftOut, 'file')} left out: too large, too many, or no plain picture.`,
+    picturesLeftOut > 0 && describePicturesLeftOut(picturesLeftOut),
   ]
     .filter(Boolean)
     .join(' ');

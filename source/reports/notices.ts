@@ -6,6 +6,7 @@ import type { Board } from '../model/board.ts';
 import { type Checkpoint, openCheckpoints } from '../model/checkpoints.ts';
 import type { JournalEntry, StopReason } from '../model/events.ts';
 import { plainResult } from '../model/plain-words.ts';
+import { describeProposed } from '../model/proposed-checks.ts';
 import type { Reply } from '../model/replies.ts';
 import { type State, unfinishedRun } from '../model/state.ts';
 import { attentionOf } from '../model/work-attention.ts';
@@ -70,12 +71,8 @@ export function describeQuestion({ kind, feature, title, detail, options }: Chec
 }
 
 /** Approving adopts the proposed commands, so they come first, where no cut can take them. */
-function describeDraft({ setup, gates, start, sprint }: Reply<'robin'>): string {
-  const commands = [setup, ...gates.map(({ run }) => run), start].filter(Boolean);
-  return lines(
-    commands.length > 0 && `Proposed checks: ${commands.join('; ')}`,
-    ...sprint.features.map(({ title }) => `- ${title}`),
-  );
+function describeDraft(draft: Reply<'robin'>): string {
+  return lines(describeProposed(draft), ...draft.sprint.features.map(({ title }) => `- ${title}`));
 }
 
 /** Why the run stopped comes on the first line, and after it the counts. */

@@ -3,6 +3,7 @@ import type { Config } from '../config/schema.ts';
 import type { Attention } from '../model/attention.ts';
 import type { Board, Feature } from '../model/board.ts';
 import { completedKeys, readyFeatures, statusOf, unfinishedFeatures } from '../model/features.ts';
+import { describeProposed } from '../model/proposed-checks.ts';
 import { personaName } from '../model/replies.ts';
 import type { History, State } from '../model/state.ts';
 import { DATA_FOLDER, type Project } from '../storage/project.ts';
@@ -90,9 +91,9 @@ export function summarise(overview: Overview, { progress = true, earlier = [] as
 /** Approving adopts the proposed commands, so they are shown wherever the checkpoint is. */
 function describeDraft({ run }: State): string {
   const { draft, round } = run?.plan ?? {};
-  const commands = [draft?.setup, ...(draft?.gates ?? []).map((gate) => gate.run), draft?.start].filter(Boolean);
+  const proposed = draft && describeProposed(draft);
   const where = `Read it in ${DATA_FOLDER}/plan/robin_r${round}.md. To change it, edit final_plan.md there.`;
-  return commands.length > 0 ? `${where}\nProposed checks: ${oneLine(commands.join('; '))}` : where;
+  return proposed ? `${where}\n${oneLine(proposed)}` : where;
 }
 
 function prefixed(prefix: string, text: string | null): string | null {

@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import { createRedactor, type Redactor } from '../../agents/redact.ts';
 import type { HiddenToken } from '../../config/credentials.ts';
 import type { Config } from '../../config/schema.ts';
 import { UsageError } from '../../errors.ts';
@@ -40,4 +41,9 @@ async function connect(
   const source = fork?.upstreamUrl ?? settings.remote;
   const remote = await openRemote(root, settings.remote, { source, branch, defaultBranch });
   return { forge, access, remote, token: { value: secret.token, variables: secret.variables } };
+}
+
+/** Redacts what the forge has said, in which someone may have pasted its token. */
+export function forgeRedactor(config: Config, { token }: Connection): Redactor {
+  return createRedactor(config, process.env, { FORGE_TOKEN: token.value });
 }

@@ -1,7 +1,6 @@
 // `harness follow`: watches without the lock, and takes it only for work.
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { createRedactor } from '../../agents/redact.ts';
 import { EXIT, type HarnessError, UsageError } from '../../errors.ts';
 import { ForgeError } from '../../forge/forge.ts';
 import { openCheckpoints } from '../../model/checkpoints.ts';
@@ -21,7 +20,7 @@ import type { Journal } from '../journal.ts';
 import type { Host } from '../launch.ts';
 import { latestOptions, loadHistory } from '../load-history.ts';
 import { withLock } from '../with-lock.ts';
-import { type Connection, forgeParts } from './connection.ts';
+import { type Connection, forgeParts, forgeRedactor } from './connection.ts';
 import { lookAt, type PullWatch } from './look.ts';
 import { findOurPulls } from './take-up.ts';
 import { workAlone } from './work-alone.ts';
@@ -158,7 +157,7 @@ class Follower {
 
   /** A bad reply about one pull request holds up no other. If none can be read, the fault is the forge's. */
   async #gather(watch: PullWatch, state: State) {
-    const redactor = createRedactor(watch.config, process.env, { FORGE_TOKEN: watch.token.value });
+    const redactor = forgeRedactor(watch.config, watch);
     const [news, unread] = [[] as PullNews[], [] as string[]];
     const pulls = openPulls(state);
     for (const pull of pulls) {

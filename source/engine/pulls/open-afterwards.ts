@@ -2,6 +2,7 @@
 
 import { UsageError } from '../../errors.ts';
 import { deliveryOf } from '../../model/delivery.ts';
+import { landedInRun } from '../../model/features.ts';
 import { identityOf } from '../../model/identity.ts';
 import type { Pull } from '../../model/pulls.ts';
 import { newPull } from '../../model/pulls.ts';
@@ -53,8 +54,8 @@ export async function openPullAfterwards(project: Project) {
   });
 }
 
-function receiptsOfRun({ state, receipts }: History): Receipt[] {
-  return receipts.list().flatMap(({ key, run }) => (run === state.run?.id && receipts.get(key)) || []);
+function receiptsOfRun(history: History): Receipt[] {
+  return landedInRun(history).flatMap(({ key }) => history.receipts.get(key) ?? []);
 }
 
 /** The run's latest, unless that was closed unmerged. */

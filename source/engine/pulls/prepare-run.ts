@@ -1,6 +1,5 @@
 // All that a run with pull requests does before its first turn, so that what cannot work costs nothing.
 
-import { createRedactor } from '../../agents/redact.ts';
 import { UsageError } from '../../errors.ts';
 import { on } from '../../forge/failures.ts';
 import type { Forge, Issue } from '../../forge/forge.ts';
@@ -9,10 +8,12 @@ import { buildsIssues, deliveryOf } from '../../model/delivery.ts';
 import { unfinishedFeatures } from '../../model/features.ts';
 import { entriesFor } from '../../model/identity.ts';
 import type { RunOptions } from '../../model/options.ts';
+import { allowsFeature } from '../../model/options.ts';
 import type { PullNews } from '../../model/pull-events.ts';
 import { ISSUES_SPRINT, openedOf, openPulls, pullById } from '../../model/pulls.ts';
 import type { Receipt } from '../../model/receipt.ts';
 import type { State } from '../../model/state.ts';
+import { runOf } from '../../model/state.ts';
 import { eventsFor, takingUp } from '../../pipeline/pulls/news.ts';
 import { featuresIn } from '../../pipeline/pulls/pull-jobs.ts';
 import type { Project } from '../../storage/project.ts';
@@ -31,7 +32,7 @@ import type { Host } from '../launch.ts';
 import type { Runner } from '../runner.ts';
 import { describeLimits, refuseHopeless } from './check-first.ts';
 import { issuesFile } from './checkout-board.ts';
-import { type Connection, forgeParts } from './connection.ts';
+import { type Connection, forgeParts, forgeRedactor } from './connection.ts';
 import { findOurPulls } from './take-up.ts';
 
 type Tell = (line: string) => void;
@@ -84,7 +85,7 @@ export async function preparePullRun(
   if (access.fork && !config.forge.repository)
     tell(`${access.fork.repository} is a fork, so issues and pull requests are those of ${access.repository}.`);
   if (buildsIssues(options)) {
-    const redactor = createRedactor(config, process.env, { FORGE_TOKEN: connection.token.value });
+    const redactor = forgeRedactor(config, connection);
     // A resume after `retry` takes the numbers over from the last run, and nobody has read the issues since.
     const namedAt = flags.issues?.length ? null : options.issuesNamedAt;
     options.issuesNamedAt = namedAt ?? new Date().toISOString();
@@ -110,7 +111,7 @@ export async function preparePullRun(
 }
 
 function warnOfOrder(board: Board, state: State, tell: Tell): void {
-  const open = unfinishedFeatures(board, state).filter(({ key }) => (state.run?.options.feature ?? key) === key);
+  const open = unfinishedFeatures(board, state).filter(({ key }) => allowsFeature(runOf(state).options, key));
   const keys = new Set(open.map(({ key }) => key));
   const waiting = open.filter(({ dependencies }) => dependencies.some((key) => keys.has(key))).length;
   if (waiting > 0)

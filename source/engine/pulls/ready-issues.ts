@@ -1,12 +1,11 @@
 // `harness issues`: what a run with `--label` would start on, for a CI matrix that gives each issue a job.
 
-import { createRedactor } from '../../agents/redact.ts';
 import { ISSUES_SPRINT, openedOf, openPulls } from '../../model/pulls.ts';
 import type { Project } from '../../storage/project.ts';
 import { issueId, neededBy } from '../../tasks/issues.ts';
 import { underTerms } from '../config-files.ts';
 import { latestOptions, loadHistory } from '../load-history.ts';
-import { forgeParts } from './connection.ts';
+import { forgeParts, forgeRedactor } from './connection.ts';
 import { readIssues } from './prepare-run.ts';
 import { findOurPulls } from './take-up.ts';
 
@@ -31,6 +30,6 @@ export async function readyIssues(project: Project, label: string, tell: (line: 
     else if (needed) tell(`Issue ${issue.number} waits for issue ${needed.number}.`);
     return !pull && !needed;
   });
-  const redactor = createRedactor(config, process.env, { FORGE_TOKEN: connection.token.value });
+  const redactor = forgeRedactor(config, connection);
   return ready.map(({ number, title }) => ({ number, title: redactor.text(title) }));
 }

@@ -1,9 +1,8 @@
 // Our open pull requests that another clone opened. The forge says who opened each, and its commits say what it holds.
 
 import { relative } from 'node:path';
-import { UsageError } from '../../errors.ts';
 import type { PullRequest } from '../../forge/forge.ts';
-import type { Board, Identity } from '../../model/board.ts';
+import type { Identity } from '../../model/board.ts';
 import { entriesFor, identityOf, withLastingKeys } from '../../model/identity.ts';
 import type { FoundPull } from '../../model/pull-events.ts';
 import { ISSUES_SPRINT, type Pull, sprintOf } from '../../model/pulls.ts';
@@ -12,10 +11,9 @@ import { SIGNATURE } from '../../reports/pull-request-text.ts';
 import type { Project } from '../../storage/project.ts';
 import { findBoard } from '../../tasks/find-board.ts';
 import { issueNumberOf } from '../../tasks/issues.ts';
-import { readBoard } from '../../tasks/read-board.ts';
 import { clip, oneLine } from '../../text/printable.ts';
 import { viewCheckout } from '../../workspace/checkout-view.ts';
-import { boardAt } from '../branch-board.ts';
+import { boardAt, boardIfSound } from '../branch-board.ts';
 import { issuesFile } from './checkout-board.ts';
 import type { Connection } from './connection.ts';
 
@@ -132,13 +130,3 @@ function identityFrom({ id: given, message }: Trailer, { number }: PullRequest):
 }
 
 const distinct = (features: Identity[]) => [...new Map(features.map((one) => [one.key, one])).values()];
-
-/** Whatever goes on to use a broken board says what is wrong with it. */
-function boardIfSound(file: string, root: string): Board | null {
-  try {
-    return readBoard(file, root);
-  } catch (error) {
-    if (error instanceof UsageError) return null;
-    throw error;
-  }
-}

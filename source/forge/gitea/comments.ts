@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import {
   commentsAmong,
+  conversationComment,
   hasReplyMark,
   type Posted,
   postedAs,
@@ -13,7 +14,6 @@ import type { ForgeComment } from '../forge.ts';
 import { login, text } from '../repository.ts';
 import type { GiteaApi } from './api.ts';
 
-const conversationComment = written.extend({ created_at: z.string() });
 const lineComment = conversationComment.extend({
   path: z.string(),
   diff_hunk: text,

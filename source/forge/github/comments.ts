@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { HOUR } from '../cache.ts';
 import {
   commentsAmong,
+  conversationComment,
   type Posted,
   postedAs,
   replyInConversation,
@@ -14,7 +15,6 @@ import type { ForgeComment } from '../forge.ts';
 import { login } from '../repository.ts';
 import { type GitHubApi, pageOf } from './api.ts';
 
-const conversationComment = written.extend({ created_at: z.string() });
 const lineComment = conversationComment.extend({
   pull_request_review_id: z.number().nullable(),
   in_reply_to_id: z.number().nullish(),

@@ -70,14 +70,16 @@ export function userNotes(notes: string[]): string {
   return bullets(notes.slice(-NOTES_KEPT));
 }
 
-export function checksSection({ setup, gates, start }: ProposedChecks): string {
-  const lines = gates.map(({ name, run }) => `${name}: \`${run}\``);
-  return section(
-    'Gates',
-    setup && `Setup: \`${setup}\``,
-    bullets(lines) || 'The project has no gates.',
-    start && `Start: \`${start}\``,
-  );
+export function listGates(gates: ProposedChecks['gates']): string {
+  return bullets(gates.map(({ name, run }) => `${name}: \`${run}\``));
+}
+
+export function listChecks({ setup, gates, start }: ProposedChecks, ifNoGates = ''): string {
+  return joinParts(setup && `Setup: \`${setup}\``, listGates(gates) || ifNoGates, start && `Start: \`${start}\``);
+}
+
+export function checksSection(checks: ProposedChecks): string {
+  return section('Gates', listChecks(checks, 'The project has no gates.'));
 }
 
 /** Lucy's words on the whole feature, then on her last round if they add anything. */

@@ -12,14 +12,14 @@ import type { Commit } from '../../workspace/workspace.ts';
 import { commitMessage, policyOf } from '../commits/work.ts';
 import { stopIfCommitIsBlocked } from '../gates/obstacles.ts';
 import type { Candidate, GateNeeds } from '../gates/run-gates.ts';
-import { gatesDue, runGates, setUpWorkLane } from '../gates/run-gates.ts';
+import { candidateOf, gatesDue, runGates, setUpWorkLane } from '../gates/run-gates.ts';
 
 export async function checkWork(context: GateNeeds, key: string, lane: number): Promise<void> {
   const { journal, settings } = context;
   const workspace = await context.openWorkspace();
   const attempt = attemptOf(journal.state, key);
-  const { branch, base, commit: saved } = workOf(attempt);
-  const candidate = { feature: key, round: Math.max(attempt.round, 1), lane, base, commit: saved };
+  const { branch, base } = workOf(attempt);
+  const candidate = candidateOf(attempt, lane);
 
   const { commit, rejection: refusal, warnings: aboutHooks } = await commitWork(context, candidate, attempt);
   const gates = refusal ? [] : await runGates(context, { ...candidate, commit }, gatesDue(settings, 'round'));

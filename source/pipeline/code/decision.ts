@@ -1,6 +1,7 @@
 import type { Feature } from '../../model/board.ts';
 import { isAsking } from '../../model/checkpoints.ts';
 import { landedInRun, unfinishedFeatures } from '../../model/features.ts';
+import { allowsFeature } from '../../model/options.ts';
 import { runOf } from '../../model/state.ts';
 import { plural } from '../../text/quantities.ts';
 import type { Action } from '../actions.ts';
@@ -19,7 +20,7 @@ export function codePhase(workOnFeatures: WorkOnFeatures) {
   return {
     decide(situation) {
       const { state, run, config } = situation;
-      const inScope = ({ key }: Feature) => (run.options.feature ?? key) === key || isRequestedInRun(state, key);
+      const inScope = ({ key }: Feature) => allowsFeature(run.options, key) || isRequestedInRun(state, key);
       const work = workOnFeatures(situation, inScope);
       if (!work) return endOfCoding(situation, inScope);
       const allowed = afterTrial(situation, work);

@@ -3,6 +3,7 @@
 import { limitsOf } from '../../config/limits.ts';
 import { isRunHeld } from '../../model/checkpoints.ts';
 import { unfinishedFeatures } from '../../model/features.ts';
+import { allowsFeature } from '../../model/options.ts';
 import { runOf } from '../../model/state.ts';
 import type { Action, Job, Side } from '../actions.ts';
 import { job, RUN_LANE } from '../actions.ts';
@@ -42,7 +43,7 @@ function isUnused({ state }: Situation, lane: number, side: Side): boolean {
 
 /** Features that wait for the same ones can all start together. */
 function mostAtOnce({ board, state, run }: Situation): number {
-  const open = unfinishedFeatures(board, state).filter(({ key }) => (run.options.feature ?? key) === key);
+  const open = unfinishedFeatures(board, state).filter(({ key }) => allowsFeature(run.options, key));
   const keys = new Set(open.map(({ key }) => key));
   const counts = new Map<string, number>();
   for (const { dependencies } of open) {

@@ -8,7 +8,7 @@ import { checkpointOpened } from '../actions.ts';
 import { checkTarget, contextOf, factsOf, type TargetNeeds } from '../commits/check-target.ts';
 import { rebaseWork } from '../commits/work.ts';
 import type { GateNeeds } from '../gates/run-gates.ts';
-import { gatesDue, passesOn, passOf, runGates } from '../gates/run-gates.ts';
+import { candidateOf, gatesDue, passesOn, passOf, runGates } from '../gates/run-gates.ts';
 import type { Needs } from '../job-context.ts';
 
 type LandingNeeds = Needs<'journal' | 'openWorkspace'>;
@@ -117,9 +117,8 @@ export async function passesOnFinalTree(context: GateNeeds, key: string, lane: n
   const { journal, settings } = context;
   const workspace = await context.openWorkspace();
   const attempt = attemptOf(journal.state, key);
-  const { base, commit } = workOf(attempt);
-  const tree = await workspace.treeOf(commit);
-
+  const candidate = candidateOf(attempt, lane);
+  const tree = await workspace.treeOf(candidate.commit);
   const gates = gatesDue(settings, 'round', 'land');
   const kept = await passesOn(
     context,
@@ -131,7 +130,6 @@ export async function passesOnFinalTree(context: GateNeeds, key: string, lane: n
 
   // Those that are due may need what the others built, which `runGates` makes again only if it is gone.
   const inOrder = [...gates.filter((gate) => !due.includes(gate)), ...due];
-  const candidate = { feature: key, round: Math.max(attempt.round, 1), lane, base, commit };
   const results = due.length === 0 ? kept : await runGates(context, candidate, inOrder, kept);
   journal.record({ type: 'landing_gated', key, gates: results });
   return allPassed(results);

@@ -1,3 +1,4 @@
+import { type Attempt, workOf } from '../../model/attempt.ts';
 import type { Gate, GateResult } from '../../model/gates.ts';
 import { allPassed } from '../../model/gates.ts';
 import { runOf } from '../../model/state.ts';
@@ -7,7 +8,7 @@ import { checksRunner } from '../../workspace/run-checks.ts';
 import type { Lane } from '../../workspace/workspace.ts';
 import type { Side } from '../actions.ts';
 import type { Needs, RunSettings, StepSite } from '../job-context.ts';
-import { inStep } from '../turns/step.ts';
+import { gatesStep, inStep } from '../turns/step.ts';
 import { stopIfGatesAreBlocked } from './obstacles.ts';
 
 export type GateNeeds = Needs<
@@ -23,6 +24,12 @@ export interface Candidate {
   commit: string;
   /** No feature waits for it yet. */
   isAhead?: boolean;
+}
+
+/** A feature's work as it stands. Work that was done by hand has had no round, and counts as the first. */
+export function candidateOf(attempt: Attempt, lane: number): Candidate {
+  const { base, commit } = workOf(attempt);
+  return { feature: attempt.key, round: Math.max(attempt.round, 1), lane, base, commit };
 }
 
 export function gatesDue({ checks }: RunSettings, ...times: Gate['when'][]): Gate[] {
@@ -119,15 +126,15 @@ export function passOf(results: GateResult[], gate: Gate): GateResult | undefine
 
 /** Runs `setup` if the lane needs it, then the gates. The lane must hold the commit. */
 async function runInLane(context: GateNeeds, candidate: Candidate, lane: Lane, gates: Gate[]): Promise<GateResult[]> {
-  const { feature, round, base, commit, isAhead } = candidate;
+  const { feature, base, commit, isAhead } = candidate;
   const { setup } = context.settings.checks;
   const needsSetup = setup !== null && (await lane.needsSetup(setup));
   if (!needsSetup && gates.length === 0) return [];
 
   const tree = await (await context.openWorkspace()).treeOf(commit);
   context.signal.throwIfAborted();
-  const start = { actor: 'gates' as const, feature, round, lane: candidate.lane, provider: null, model: null };
-  const ended = await inStep(context, { ...start, isAhead }, async (step, transcript) => {
+
+  const ended = await inStep(context, { ...gatesStep(candidate), isAhead }, async (step, transcript) => {
     const runner = runnerFor(context, { step, lane, base, transcript, signal: context.signal }, commit, tree);
     const setUp = needsSetup ? await runner.setUp(setup) : null;
     const results = setUp?.passed === false ? [setUp] : [];

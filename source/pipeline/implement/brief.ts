@@ -2,9 +2,8 @@ import type { Attempt } from '../../model/attempt.ts';
 import type { Assignment } from '../../model/board.ts';
 import type { Feedback } from '../../model/events.ts';
 import { landedInRun } from '../../model/features.ts';
-import { describeObjections } from '../../model/findings.ts';
+import { describeObjections, reviewInForce } from '../../model/findings.ts';
 import { describeRedGates } from '../../model/gates.ts';
-import { isReworded } from '../../model/identity.ts';
 import { asAmended } from '../../model/meaning.ts';
 import { type LucyReply, lucyWithReplies, replySchemas } from '../../model/replies.ts';
 import { attemptOf, runOf } from '../../model/state.ts';
@@ -59,7 +58,7 @@ type LucyNeeds = Needs<'journal' | 'tasks' | 'settings'>;
 export function lucyBrief(context: LucyNeeds, feature: Assignment, continuing: boolean): Brief<LucyReply> {
   const attempt = attemptOf(context.journal.state, feature.key);
   const { feedback, notes } = attempt;
-  const review = attempt.review && !isReworded(attempt.review, feature) ? attempt.review : null;
+  const review = reviewInForce(attempt, feature);
   return {
     text: joinParts(
       !continuing && background(context, feature),

@@ -1,3 +1,4 @@
+import { describeAnswers } from '../../model/plan-phase.ts';
 import { runOf } from '../../model/state.ts';
 import { plural } from '../../text/quantities.ts';
 import { readEdit } from '../briefs/plan-file.ts';
@@ -29,10 +30,7 @@ export async function saveDraft({
     work: [`Planned ${draft.sprint.name}, in ${plural(draft.sprint.features.length, 'feature')}`],
     tests: [],
     issues: [],
-    decisions: [
-      ...answers.map(({ question, answer }) => `${question} ${answer ?? '(not answered: assumed)'}`),
-      ...assumptions.map((assumption) => `Assumed: ${assumption}`),
-    ],
+    decisions: [...describeAnswers(answers), ...assumptions.map((assumption) => `Assumed: ${assumption}`)],
     next: [],
   });
   await tasks.commit(

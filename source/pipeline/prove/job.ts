@@ -1,4 +1,3 @@
-import { workOf } from '../../model/attempt.ts';
 import type { Assignment } from '../../model/board.ts';
 import type { EventOf } from '../../model/events.ts';
 import { isUnmeasurable } from '../../model/gaps.ts';
@@ -8,9 +7,9 @@ import type { Receipt } from '../../model/receipt.ts';
 import { attemptOf } from '../../model/state.ts';
 import { summariseProof } from '../briefs/proof-text.ts';
 import type { Candidate, GateNeeds } from '../gates/run-gates.ts';
-import { gatesDue, passOf, runGates, runInGateLane } from '../gates/run-gates.ts';
+import { candidateOf, gatesDue, passOf, runGates, runInGateLane } from '../gates/run-gates.ts';
 import type { Needs } from '../job-context.ts';
-import { inStep } from '../turns/step.ts';
+import { gatesStep, inStep } from '../turns/step.ts';
 import { featuresToMeasureAgain } from './earlier-gaps.ts';
 
 type ProofNeeds = GateNeeds & Needs<'prover'>;
@@ -26,9 +25,8 @@ export async function proveWork(context: ProofNeeds, feature: Assignment, lane: 
 async function findProof(context: ProofNeeds, { key, provenFrom }: Assignment, lane: number): Promise<Findings> {
   const { journal, settings, prover } = context;
   const attempt = attemptOf(journal.state, key);
-  const { commit } = workOf(attempt);
-  const base = provenFrom ?? workOf(attempt).base;
-  const candidate = { feature: key, round: Math.max(attempt.round, 1), lane, base, commit };
+  const candidate = { ...candidateOf(attempt, lane), ...(provenFrom && { base: provenFrom }) };
+  const { base, commit } = candidate;
   const due = gatesDue(settings, 'round');
   // The user may have added a gate since the check.
   const isGated = due.every((gate) => passOf(attempt.gates, gate));
@@ -53,7 +51,7 @@ async function measure(
   earlier: Receipt[],
 ): Promise<Omit<Findings, 'specialCases'>> {
   const { settings, prover, signal } = context;
-  const { feature, round, base, commit } = candidate;
+  const { base, commit } = candidate;
   const gates = gatesDue(settings, 'round');
   const results = await runInGateLane(context, candidate, gates);
   if (!allPassed(results)) return { gates: results, proof: null, remeasured: [] };
@@ -62,8 +60,7 @@ async function measure(
   context.gates.built.delete(candidate.lane);
   const lane = (await context.openWorkspace()).gateLane(candidate.lane);
   signal.throwIfAborted();
-  const start = { actor: 'gates' as const, feature, round, lane: candidate.lane, provider: null, model: null };
-  const found = await inStep(context, start, async (step, transcript) => {
+  const found = await inStep(context, gatesStep(candidate), async (step, transcript) => {
     transcript.write({ type: 'text', text: '**The proof:** do the tests test the change?\n' });
     const site = { step, lane, base, transcript, signal };
     const work = { lane: candidate.lane, base, commit, gates, results };

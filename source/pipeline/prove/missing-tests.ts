@@ -3,9 +3,10 @@
 import type { GateResult } from '../../model/gates.ts';
 import type { Proof } from '../../model/proof.ts';
 import { numberLines } from '../../text/diff.ts';
-import { bullets, fenced, joinParts, section } from '../../text/markdown.ts';
+import { fenced, joinParts, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
 import { describeProof } from '../briefs/proof-text.ts';
+import { listGates } from '../briefs/sections.ts';
 
 const DIFF_LIMIT = 60_000;
 
@@ -29,7 +30,7 @@ sentence or two what you added, and what you left. \`notes\` and \`untested_beca
 export function missingTestsBrief(proof: Proof, gates: GateResult[], diff: string): string {
   return joinParts(
     section('What the proof found', describeProof(proof).join('\n')),
-    section('The gates, which pass now', bullets(gates.map(({ name, run }) => `${name}: \`${run}\``))),
+    section('The gates, which pass now', listGates(gates)),
     section('The change', fenced(clip(numberLines(diff), DIFF_LIMIT), 'diff')),
   );
 }

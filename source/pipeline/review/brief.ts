@@ -1,8 +1,7 @@
 import { workOf } from '../../model/attempt.ts';
 import type { Assignment } from '../../model/board.ts';
 import { concernsOf, describeConcern } from '../../model/concerns.ts';
-import { describeFinding } from '../../model/findings.ts';
-import { isReworded } from '../../model/identity.ts';
+import { describeFinding, reviewInForce } from '../../model/findings.ts';
 import { asAmended, describeReading } from '../../model/meaning.ts';
 import { findFollowUp } from '../../model/pulls.ts';
 import { type Reply, replySchemas } from '../../model/replies.ts';
@@ -31,8 +30,8 @@ export async function peterBrief(
   const { base, commit } = workOf(attempt);
   const amended = asAmended(feature, attempt);
   const { criteria, fingerprint } = amended;
-  // Verdicts on other criteria say nothing about these, so an edited feature gets a whole new review.
-  const earlier = attempt.review && !isReworded(attempt.review, feature) ? attempt.review : null;
+
+  const earlier = reviewInForce(attempt, feature);
   const workspace = await openWorkspace();
   // No branch holds the commit that he saw last, so git may have pruned it.
   const reviewed = earlier?.base === base && (await workspace.hasCommit(earlier.commit)) ? earlier.commit : null;

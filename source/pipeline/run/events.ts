@@ -2,7 +2,7 @@ import { newAttempt } from '../../model/attempt.ts';
 import { isAsking } from '../../model/checkpoints.ts';
 import type { EventOf } from '../../model/events.ts';
 import type { RunOptions } from '../../model/options.ts';
-import { PHASES } from '../../model/options.ts';
+import { allowsFeature, PHASES } from '../../model/options.ts';
 import { newPlanPhase } from '../../model/plan-phase.ts';
 import { carriedInto } from '../../model/pulls.ts';
 import type { State } from '../../model/state.ts';
@@ -28,9 +28,9 @@ function leaveRun(state: State): void {
 }
 
 /** New flags may leave no room for features that were at work. Those wait, with their work on their branches. */
-function freeLanesOutside(state: State, { feature, parallel }: RunOptions): void {
+function freeLanesOutside(state: State, options: RunOptions): void {
   for (const attempt of Object.values(state.attempts)) {
-    const isOutside = (feature ?? attempt.key) !== attempt.key || (attempt.lane ?? 0) > (parallel ?? Infinity);
+    const isOutside = !allowsFeature(options, attempt.key) || (attempt.lane ?? 0) > (options.parallel ?? Infinity);
     const isHalfDone = attempt.stage === 'split' || attempt.landingCommit !== null;
     if (isOutside && !isHalfDone) attempt.lane = null;
   }

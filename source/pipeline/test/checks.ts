@@ -21,7 +21,7 @@ import { type GateNeeds, runInGateLane } from '../gates/run-gates.ts';
 import type { Needs } from '../job-context.ts';
 import type { ReceiptBook } from '../stage.ts';
 import { update } from '../state-edits.ts';
-import { inStep } from '../turns/step.ts';
+import { gatesStep, inStep } from '../turns/step.ts';
 import { pullUnderTest } from './subject.ts';
 
 export function currentIteration({ iterations }: TestPhase): Iteration {
@@ -60,8 +60,7 @@ export async function runDueChecks(context: GateNeeds & Needs<'checker'>): Promi
   context.gates.built.clear();
   if (failedSetup) return giveUp(resultOf('no_setup', { output: failedSetup.output }));
 
-  const start = { actor: 'gates' as const, feature: null, round, lane: RUN_LANE, provider: null, model: null };
-  await inStep(context, start, async (step, transcript) => {
+  await inStep(context, gatesStep(candidate), async (step, transcript) => {
     const lane = workspace.gateLane(RUN_LANE);
     const { results, startFailure } = await context.checker.run(due, { step, lane, base: commit, transcript, signal });
     transcript.end({ ok: results.every(hasHeld), summary: `${countHeld(results)}.`, tokens: 0 });

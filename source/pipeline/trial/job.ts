@@ -12,7 +12,7 @@ import { obstacleToCommit, refusedCommit } from '../gates/obstacles.ts';
 import { tryGates } from '../gates/optional-gates.ts';
 import type { GateNeeds } from '../gates/run-gates.ts';
 import { gatesDue } from '../gates/run-gates.ts';
-import { inStep } from '../turns/step.ts';
+import { gatesStep, inStep } from '../turns/step.ts';
 
 export async function runTrial(context: GateNeeds): Promise<void> {
   const { journal } = context;
@@ -100,7 +100,7 @@ async function tryCommit(context: GateNeeds, head: string): Promise<HookRefusal 
 
   signal.throwIfAborted();
   context.journal.record({ type: 'trial_reached', what: 'commit' });
-  const start = { actor: 'gates' as const, feature: null, round: 1, lane: RUN_LANE, provider: null, model: null };
+  const start = gatesStep({ feature: null, round: 1, lane: RUN_LANE });
   const refusal = await inStep(context, start, async (_step, transcript) => {
     transcript.write({ type: 'gate', name: 'commit', run: 'git commit' });
     transcript.flush();

@@ -1,7 +1,9 @@
 import type { TurnResult } from '../../model/events.ts';
-import { isSerious, personaName } from '../../model/replies.ts';
+import { isSerious } from '../../model/replies.ts';
 import { bullets, joinParts } from '../../text/markdown.ts';
 import { plural } from '../../text/quantities.ts';
+
+const OUTCOME_LABELS = { done: '', blocked: 'Blocked:', question: 'Question:' };
 
 /** A reply in a line or so. */
 export function gistOf(result: TurnResult): string {
@@ -15,9 +17,7 @@ export function gistOf(result: TurnResult): string {
     case 'robin':
       return joinParts(`Drafted ${plural(result.reply.sprint.features.length, 'feature')}.`, bullets(result.faults));
     case 'lucy':
-      return [result.reply.outcome === 'done' ? '' : `${personaName(result.reply.outcome)}:`, result.reply.summary]
-        .join(' ')
-        .trim();
+      return [OUTCOME_LABELS[result.reply.outcome], result.reply.summary].join(' ').trim();
     case 'amy':
       return [result.reply.summary, ...result.reply.failures.map(({ kind, title }) => `- [${kind}] ${title}`)]
         .filter(Boolean)

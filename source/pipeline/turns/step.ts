@@ -2,10 +2,17 @@ import type { EventOf } from '../../model/events.ts';
 import { type State, type Step, unfinishedRun } from '../../model/state.ts';
 import type { Needs, TranscriptSink } from '../job-context.ts';
 
+type StepStart = Omit<EventOf<'step_started'>, 'type'>;
+
+/** A step in which the harness runs commands itself, with no agent. */
+export function gatesStep({ feature, round, lane }: Pick<Step, 'feature' | 'round' | 'lane'>): StepStart {
+  return { actor: 'gates', feature, round, lane, provider: null, model: null };
+}
+
 /** Journals the start of a step and gives it a transcript. However `work` ends, the step ends with it. */
 export async function inStep<T>(
   { journal, openTranscript }: Needs<'journal' | 'openTranscript'>,
-  start: Omit<EventOf<'step_started'>, 'type'>,
+  start: StepStart,
   work: (step: Step, transcript: TranscriptSink) => Promise<T>,
 ): Promise<T> {
   const { seq: id, at } = journal.record({ type: 'step_started', ...start });

@@ -2,7 +2,8 @@
 
 import type { Criterion } from '../../model/attempt.ts';
 import { describeCheck, hasHeld, isForAmyToCorrect, type KeptCheck } from '../../model/kept-checks.ts';
-import { MEGABYTE, plural } from '../../text/quantities.ts';
+import { MEGABYTE } from '../../text/quantities.ts';
+import { describePicturesLeftOut } from '../checks-text.ts';
 import { describeVerdict } from '../receipt-text.ts';
 import type { ShownFeature } from './diff.ts';
 import { type Content, html, omission, prose, sign, type Tone } from './markup.ts';
@@ -66,7 +67,7 @@ export function checksHtml(checks: KeptCheck[], pictures: Pictures): Content {
       ${output && html`<details${isUnfolded && html` open`}><summary>${page ? "The page's text" : 'Output'}</summary><pre tabindex="0">${output}</pre></details>`}
       ${consoleErrors.map((error) => html`<p class="note">In its console: <code>${error}</code></p>`)}
       ${check.pictures.map((path) => pictures(path, title))}
-      ${picturesLeftOut > 0 && omission(`${plural(picturesLeftOut, 'file')} left out: too large, too many, or no plain picture.`)}
+      ${picturesLeftOut > 0 && omission(describePicturesLeftOut(picturesLeftOut))}
     </div>`;
   });
 }

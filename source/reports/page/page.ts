@@ -3,9 +3,9 @@
 import { createHash } from 'node:crypto';
 import type { Evidence } from '../../model/attempt.ts';
 import { type Attention, toldOnce, worstFirst } from '../../model/attention.ts';
+import { totalLines } from '../../model/gaps.ts';
 import { hasHeld } from '../../model/kept-checks.ts';
 import { describeReading } from '../../model/meaning.ts';
-import { totalLines } from '../../model/proof.ts';
 import { attentionOfRun } from '../../model/run-attention.ts';
 import { addSpend, noSpend } from '../../model/usage.ts';
 import { attentionOf } from '../../model/work-attention.ts';
