@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { z } from 'zod';
 import { UsageError } from '../errors.ts';
 import { type Board, type Feature, findFeatures } from '../model/board.ts';
@@ -10,6 +11,8 @@ import { finishedAt, isAboutOwnPulls, unfinishedRun } from '../model/state.ts';
 import { oneFeature } from '../pipeline/requests.ts';
 import type { Project } from '../storage/project.ts';
 import { latestOptions, optionsIn } from './load-history.ts';
+import { findBoard } from '../tasks/find-board.ts';
+import { type Run } from '../model/state.ts';
 
 /** An intent crosses from a command to a detached runner as JSON. Its flags are validated once they are whole. */
 export const intentSchema = z.object({
@@ -87,7 +90,8 @@ export function setupOf(project: Project, intent: Intent, state: State): RunSetu
       ? setup(false, saved.options, flags)
       : setup(true, flags);
   if (saved?.phase === 'plan') {
-    throw new UsageError('A plan is under way. `harness resume` goes on with it, and `harness reset --all` drops it.');
+ if (hasOtherBoard(project, flags, saved)) return setup(true, flags);
+ throw new UsageError('A plan is under way. `harness resume` goes on with it, and `harness reset --all` drops it.');
   }
   const hasPullsToTest = saved?.phase !== 'test' && isAboutOwnPulls(run);
   // A spec that has just been built is no longer the active one, but it is the one to test.
@@ -108,6 +112,16 @@ export function setupOf(project: Project, intent: Intent, state: State): RunSetu
   // What follows an unfinished run has to find its work where that landed.
   const { board, configFile, branch, vcs } = latestOptions(project, state);
   return setup(true, { board, configFile, branch, vcs }, flags);
+}
+
+/**
+ * Whether the user has turned from a stopped plan to another board, by naming it or by writing it since the plan began.
+ * An older one may only have been found, by a command that was meant for the plan.
+ */
+function hasOtherBoard({ root }: Project, { board }: Intent['flags'], plan: Run): boolean {
+  const file = findBoard(root, board);
+  if (file === null || file === plan.options.board) return false;
+  return Boolean(board) || statSync(file).mtimeMs >= plan.startedAt;
 }
 
 /** Settles which features a run that starts, or is asked for again, will work on. */

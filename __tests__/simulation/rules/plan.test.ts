@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { simulate } from '../scripted/simulate.ts';
 
@@ -118,4 +120,24 @@ test.each([
     expect(stdout + stderr).toContain(advice);
   }
   expect(place.calls()).toEqual([]);
+});
+
+test('`code` builds a list that was written after a plan was stopped', async () => {
+  const place = simulate({ features: [], script: { jeff: askingJeff } });
+  rmSync(join(place.root, 'features.json'));
+  await place.expectExit(3, 'plan', 'Export');
+  expect((await place.expectExit(2, 'code')).stderr).toContain('A plan is under way');
+
+  place.write({ 'tasks.md': '- [ ] Add the export\n' });
+  expect((await place.expectExit(0, 'code')).stderr).toContain('This replaces the saved run');
+  expect(place.read('tasks.md')).toBe('- [x] Add the export\n');
+});
+
+test('`code` does not drop a stopped plan for an older list, unless --board names that', async () => {
+  const place = simulate({ features: ['a'], script: { jeff: askingJeff } });
+  place.write({ 'other.json': '{ "sprints": [] }' });
+  await place.expectExit(3, 'plan', 'Export', '--board', 'other.json');
+  expect((await place.expectExit(2, 'code')).stderr).toContain('A plan is under way');
+  await place.expectExit(0, 'code', '--board', 'features.json');
+  expect(place.landed()).toEqual(['a']);
 });

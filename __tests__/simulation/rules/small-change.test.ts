@@ -90,3 +90,12 @@ test('what a change leaves to look at stays in status when a plan starts', async
   expect((await place.status()).attention).toEqual(attention);
   expect((await place.harness('status')).stdout).toMatch(/From earlier runs.*\n.*A typo in the footer/);
 });
+
+test("the notice at the end of a change tells of the change, and not of the saved run that comes back", async () => {
+  const place = simulate({ features: ['a'], config: { notify: { command: 'cat >> "$HOME/heard"' } } });
+  const lastNotice = () => JSON.parse(place.read('../home/heard').trim().split('\n').at(-1));
+  await place.expectExit(3, 'run');
+  await place.expectExit(0, 'code', TEXT);
+  expect(lastNotice()).toMatchObject({ type: 'finished', reason: 'converged' });
+  expect(lastNotice().message).toMatch(/^The run has finished\n2 of 2 features completed, [^\n]+$/);
+});
