@@ -16,7 +16,10 @@ export async function earlierAttention(standing: Standing): Promise<Attention[]>
   return worstFirst(unseen.map(({ key, id, isSeen, ...entry }) => entry));
 }
 
-/** Scripts take `attention` to be about the latest work, and cannot mark an entry as seen. A plan is no work yet. */
+/**
+ * Scripts take `attention` to be about the latest work, and cannot mark an entry as seen. So earlier runs' entries are
+ * added only during a plan, which has built nothing yet.
+ */
 export async function statusForScripts(standing: Standing): Promise<StatusJson> {
   const status = statusJson(standing.state, standing.board, standing.pid);
   if (standing.state.run?.phase !== 'plan') return status;

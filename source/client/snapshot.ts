@@ -85,7 +85,7 @@ export function configFileOf(
   return named.configFile ?? latestOptions(project, state).configFile ?? null;
 }
 
-/** The files have the config in force unless a change to them waits. */
+/** The config on disk is the one in force, unless a change to the terms waits for approval. */
 export async function readConfig(standing: Standing, named: NamedFiles = {}): Promise<Config> {
   const { project, state } = standing;
   const file = configFileOf(standing, named);

@@ -37,7 +37,7 @@ export async function createDemo(
     gates: [{ name: 'test', run: 'node --test --test-reporter=spec' }],
     budget: { tokens: '500k' },
     parallel: 2,
-    // The demo runs only our own code, so it may do without.
+    // The demo runs only our own code, so it may do without a sandbox.
     ...(!(await hasSandbox()) && { sandbox: false }),
     // The lanes of a throwaway demo go when it does.
     ...(folder === undefined && { lanes_dir: '../lanes' }),

@@ -73,7 +73,10 @@ export class ConfigFiles {
     return null;
   }
 
-  /** Reads the files now, as after a command has written one. Some providers need two commands to be whole. */
+  /**
+   * Reads the files now, after a command has written one. It checks only the names, since a provider may take two
+   * commands to set up.
+   */
   reread(): void {
     this.#stamp = '';
     this.#filled = [];
@@ -84,13 +87,13 @@ export class ConfigFiles {
     return checksOf(this.#project, this.config);
   }
 
-  /** As they would be journalled beside `stored`. */
+  /** The terms on disk, in the form for the journal. A credential that is in `stored` is hidden as it was there. */
   terms(checks: Checks, stored: unknown): Terms {
     const redactor = createRedactor(this.config, withoutLabels(this.config, process.env));
     return this.secrets.hide(termsOf(this.#project.root, this.#layers, this.config, checks), stored, redactor);
   }
 
-  /** The config with these terms in place of the files' own, but for the lost ones. */
+  /** The config with these terms in place of the files' own. A term that `lostOf` names stays as the files have it. */
   under(terms: Terms): Config {
     const { config: onDisk, secrets } = this;
     const agreed = TERM_KEYS.filter((key) => secrets.canReveal(terms[key])).map((key) => [

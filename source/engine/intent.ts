@@ -7,12 +7,11 @@ import { completedKeys, readyFeatures, type Scope, statusOf, unfinishedFeatures 
 import type { Phase, RunOptions } from '../model/options.ts';
 import { runOptionsSchema } from '../model/schemas.ts';
 import type { State } from '../model/state.ts';
-import { finishedAt, isAboutOwnPulls, unfinishedRun } from '../model/state.ts';
+import { finishedAt, isAboutOwnPulls, type Run, unfinishedRun } from '../model/state.ts';
 import { oneFeature } from '../pipeline/requests.ts';
 import type { Project } from '../storage/project.ts';
-import { latestOptions, optionsIn } from './load-history.ts';
 import { findBoard } from '../tasks/find-board.ts';
-import { type Run } from '../model/state.ts';
+import { latestOptions, optionsIn } from './load-history.ts';
 
 /** An intent crosses from a command to a detached runner as JSON. Its flags are validated once they are whole. */
 export const intentSchema = z.object({
@@ -55,13 +54,13 @@ export function setupOf(project: Project, intent: Intent, state: State): RunSetu
   if (kind === 'start' && flags.change) {
     if (saved?.options.change === flags.change && saved.life.stopReason !== 'exhausted_stop')
       return setup(false, saved.options, flags);
-    // Beside a saved run it keeps to that run's board, whose features would otherwise seem to be gone.
+    // A change keeps to the board of a saved run, whose features would otherwise seem to be gone.
     const { board = null, configFile = null } =
       saved && !deliveryOf(saved.options).usesForge ? latestOptions(project, state) : {};
     return setup(true, { board, configFile }, flags);
   }
   if (kind !== 'start' && saved) {
-    // A run that had nothing left to do has outlived its time limit, and was not stopped by it.
+    // The run ran out of work before its `--until` time. Once that time has passed, it must not stop the resumed run.
     const isLapsed = saved.life.stopReason === 'exhausted_stop' && (saved.options.until ?? Infinity) <= Date.now();
     return setup(false, saved.options, isLapsed ? { until: null } : {}, flags);
   }
@@ -90,8 +89,8 @@ export function setupOf(project: Project, intent: Intent, state: State): RunSetu
       ? setup(false, saved.options, flags)
       : setup(true, flags);
   if (saved?.phase === 'plan') {
- if (hasOtherBoard(project, flags, saved)) return setup(true, flags);
- throw new UsageError('A plan is under way. `harness resume` goes on with it, and `harness reset --all` drops it.');
+    if (hasOtherBoard(project, flags, saved)) return setup(true, flags);
+    throw new UsageError('A plan is under way. `harness resume` goes on with it, and `harness reset --all` drops it.');
   }
   const hasPullsToTest = saved?.phase !== 'test' && isAboutOwnPulls(run);
   // A spec that has just been built is no longer the active one, but it is the one to test.

@@ -34,7 +34,7 @@ export class Journal implements JobJournal {
     this.receipts = receipts;
     this.#project = project;
     this.#file = new JournalFile(project, offset);
-    // Once in memory, they outlast a `git clean` during the run.
+    // This reads the receipts into memory, where they outlast a `git clean` during the run.
     receipts.list();
   }
 

@@ -178,7 +178,9 @@ async function runUnderLock(
   });
 }
 
-/** There until the first run has started, so that a set-up which was cut short is not taken for a whole one. */
+/**
+ * This file exists until the first run has started, so that a set-up which was cut short is not taken for a whole one.
+ */
 function setupMark({ home }: Project): string {
   return join(home, 'setting-up');
 }

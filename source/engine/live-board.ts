@@ -55,7 +55,7 @@ export class LiveBoard implements BoardAccess {
     history: History,
     destination: Destination | null,
     openWorkspace: () => Promise<Workspace>,
-    /** Where nothing in the checkout is committed, it is edited as little as can be. */
+    /** A run with pull requests commits nothing in the checkout, so it edits the board there as little as it can. */
     readonly delivery: RunDelivery,
   ) {
     this.file = file;
@@ -80,7 +80,7 @@ export class LiveBoard implements BoardAccess {
     return this.reader.obstacle === null;
   }
 
-  /** False also while an agent works in the checkout, since an edit that takes work away is then put back. */
+  /** This is also false while an agent works in the checkout, since an edit that takes work away is then put back. */
   get takesOwnEdits(): boolean {
     return this.isWritable && this.reader.guarded === null;
   }
@@ -134,7 +134,8 @@ export class LiveBoard implements BoardAccess {
       const obstacle = await workspace.commitEdit(this.tick([feature], status === 'completed'), BOARD_COMMIT);
       if (obstacle) throw new HarnessError(obstacle);
     }
-    // For a feature on the branch's board, the checkout's is only ever cleared of what would hold it back.
+    // If the named branch lists the feature, the checkout's board is only ever set back to pending, so that it cannot
+    // hold the feature up.
     if (!twin || status === 'pending')
       this.edit((file, root) => setStatus(file, root, keyInFile(feature), status, reason, this.#tickedBefore(key)));
   }
@@ -251,7 +252,7 @@ export class LiveBoard implements BoardAccess {
     return withStatuses(this.file, root, readBoardText(this.file), [{ ...feature, status: 'completed' }]);
   }
 
-  /** The user has edits of their own in the file, which are theirs to commit. */
+  /** An edit that commits only our statuses, for a file that also has edits which are the user's to commit. */
   #withOurStatuses(): BoardEdit {
     const { state, receipts } = this.#history;
     const ours = this.board.features.filter(({ key, status }) =>
@@ -262,7 +263,7 @@ export class LiveBoard implements BoardAccess {
     return this.#inText(ours, (file, root, text) => withStatuses(file, root, text, this.#numberedAs(text, ours)));
   }
 
-  /** The named branch gets the checkout's board, with its own ticks, if we have added to that and it has not. */
+  /** If only the checkout's board has gained features, the named branch gets that board, and keeps its own ticks. */
   #withOurNewFeatures(): BoardEdit {
     const { destination } = this.reader;
     const isEdited = destination?.view.hasUncommittedEdits(this.file);

@@ -35,7 +35,7 @@ interface Secrets {
 
 /** The config in force for a runner: the run's terms, and the rest as the files have it. */
 export class LiveConfig implements RunSettings {
-  /** About edits that were put back, until a receipt takes them. */
+  /** Warnings about edits that were put back. They wait here until the next check of a feature takes them. */
   readonly warnings: FoundWarning[] = [];
   readonly terms: LiveTerms;
   hiddenToken: HiddenToken | null = null;

@@ -11,13 +11,17 @@ import { changesBetween, isSameChange, startsWith, withChanges } from '../pipeli
 import { takeAtStart, takeLanded, takeNamed, takeTightening } from '../pipeline/terms/take-changes.ts';
 import type { ConfigFiles } from './config-files.ts';
 
-/** A difference must last this long before the user is asked. `config set` has sent its word by then. */
+/**
+ * A difference must last this long before the user is asked. By then `config set` has told the runner of its own edit.
+ */
 const SETTLE_MILLISECONDS = 900;
 const POLL_MILLISECONDS = 100;
 
 type Author = EventOf<'terms_changed'>['by'];
 
-/** Holds the files against the journalled terms: it takes what may be taken, and asks about the rest. */
+/**
+ * Compares the files with the journalled terms. It takes the changes that need no approval, and asks about the rest.
+ */
 export class LiveTerms {
   readonly #journal: JobJournal;
   readonly #files: ConfigFiles;

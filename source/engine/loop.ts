@@ -14,7 +14,7 @@ import { tidyUp } from './wind-down.ts';
 
 /** How often the board, the config and the clock are looked at when nothing else happens. */
 const TICK_MILLISECONDS = 1000;
-/** With nobody there to fix it, a board that stays broken this long is not just half saved. */
+/** A board that stays broken this long is not just half saved, so a runner that nobody attends gives up. */
 const BROKEN_BOARD_MILLISECONDS = 5000;
 
 /** Works on a started run until it finishes, is told to stop, or can only wait for a person who is not there. */

@@ -30,7 +30,7 @@ export function redactEvent(
       return all.value(event, [...NAMES, 'title']);
     case 'reply_received':
     case 'turn_replied':
-      // The reply was redacted as it arrived, and the rest is the board's.
+      // The reply was redacted as it arrived, and the rest of the event was copied from the board.
       return event;
     default:
       return all.value(event, NAMES);

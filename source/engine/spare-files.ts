@@ -25,7 +25,10 @@ export async function keepSpares({ project, journal, state, tasks, options }: Ru
   spareUserFiles(project, await untrackedAmong(project.root, inside));
 }
 
-/** Returns what to tell the user. A board that went on its own comes back only for `resume`, which must have it. */
+/**
+ * Returns what to tell the user. If only the board was deleted, it is put back only for `resume`, which cannot do
+ * without it.
+ */
 export function bringBackFiles(project: Project, { run }: State, { kind }: Intent): string[] {
   const board = kind === 'resume' && run && optionsIn(project, run).board;
   const paths = isCleaned(project) ? restoreFiles(project) : [];

@@ -190,7 +190,7 @@ export function restoreCancelled({ journal, tasks }: Steerable, request: Request
   if (isDroppedInJournal(feature, journal.state.steering)) journal.record({ type: 'feature_restored', key });
   if (!tasks.edit((file, root) => setCancelled(file, root, keyInFile(feature), false)))
     throw new UsageError(`${id} is cancelled in ${tasks.file}. Change that there.`);
-  // The run may not have stopped its work yet, in which case that simply goes on.
+  // The run may not have stopped working on the feature yet, in which case the work simply goes on.
   const stage = journal.state.attempts[key]?.stage ?? 'queued';
   if (!isWorkStage(stage)) journal.record({ type: 'feature_retried', ...identityOf(feature) });
   return { message: `${id} is open again.` };

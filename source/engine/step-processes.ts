@@ -36,7 +36,7 @@ function aboutStep(around: RunnerParts, { step, base }: StepSite): About {
   return { persona: step.actor, feature: featureIdOf(around, step) ?? '', round: step.round, base, lane: step.lane };
 }
 
-/** The logs of red gates that the prompt names, and the user's references. The rest of their kind stays private. */
+/** The logs of red gates that the prompt names, and the user's references. The agent may not read any other log. */
 function filesNamedIn(prompt: string, { project, history }: RunnerParts, step: Step): string[] {
   const folder = dirname(transcriptPath(project, step));
   const logs = prompt
@@ -93,7 +93,7 @@ export function realAgents(around: RunnerParts): Agents {
             openSession: guarded(on.openSession),
           };
           const mayRead = filesNamedIn(turn.prompt, around, site.step);
-          // The edits of such a turn are dropped, and no check may find its other files either.
+          // A turn such as Amy's has its edits dropped, and no later check may find its temporary files either.
           const hasOwnTemporary = site.step.writes && !site.step.savesWork;
           await confinedTurn(
             request,

@@ -48,7 +48,7 @@ export async function withRunner<T>(runner: Runner, work: (runner: Runner) => Pr
   }
 }
 
-/** For changes that a live run could not take in. */
+/** Makes a change that a live run could not take in, and refuses if a runner is alive. */
 export async function whileStopped(project: Project, work: (runner: Runner) => Promise<void>): Promise<void> {
   const held = await withLock(project, (journal) =>
     withSavedRun(project, journal, async (runner) => {

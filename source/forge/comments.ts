@@ -104,7 +104,7 @@ async function withoutReplies(posted: Posted[], people: People) {
   for (const comment of posted) {
     const id = MARK.exec(comment.body)?.[1];
     if (id && people.isUs(comment.author)) answered.add(id);
-    // What a colleague's harness has replied answers nothing for us, and asks nothing of us.
+    // A reply by a colleague's harness is left out: it does not count as our answer, and it asks for no work.
     else if (!id || !(await people.mayDirect(comment.author))) others.push(comment);
   }
   return { others, answered };

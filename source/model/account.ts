@@ -1,7 +1,7 @@
 import type { Evidence } from './attempt.ts';
 import type { LucyReply } from './replies.ts';
 
-/** What Lucy said in one round. `isIdle`: it changed nothing since the round before. */
+/** What Lucy said in one round. `isIdle` says that the round changed nothing. */
 export interface RoundReport
   extends Pick<
     LucyReply,
@@ -21,7 +21,10 @@ export interface Account {
 
 const distinct = (texts: (string | null)[]) => [...new Set(texts.flatMap((text) => text?.trim() || []))];
 
-/** An overview stands for the rounds up to its own. With none, the summaries of the rounds that did work are joined. */
+/**
+ * Her latest overview replaces the summaries up to its round. The summaries of later rounds that did work are added to
+ * it.
+ */
 export function accountOf({ reports }: Pick<Evidence, 'reports'>): Account {
   const done = reports.filter(({ outcome }) => outcome === 'done');
   const start = Math.max(

@@ -26,10 +26,13 @@ export type StageName = (typeof STAGE_NAMES)[number];
 
 export interface Criterion {
   text: string;
-  /** Null: only running the product can tell, or the evidence did not stand. Either is left to Amy. */
+  /**
+   * This is null if only running the product can tell, or if Peter's evidence did not stand. Amy then tries the
+   * criterion.
+   */
   met: boolean | null;
   evidence: string | null;
-  /** By Amy, it is met only while her checks of it hold. See `isOnAmysWord` for stored receipts. */
+  /** A criterion that Amy judged is met only while her checks of it hold. See `isOnAmysWord` for stored receipts. */
   by: 'peter' | 'amy';
   /** Why Peter's evidence did not stand. */
   doubt: string | null;
@@ -97,9 +100,12 @@ interface Measured {
   /** Null if it was not measured. */
   proof: Proof | null;
   specialCases: SpecialCase[];
-  /** What its tests make of earlier features' gaps. Once it lands, these are the proofs that it replaced. */
+  /**
+   * Earlier features' proofs, measured again with this one's tests. After the landing, it holds their old proofs for an
+   * undo.
+   */
   remeasured: Remeasured[];
-  /** Amy's, as the test phase last ran them. */
+  /** Amy's checks, as the test phase last ran them. */
   checks: KeptCheck[];
 }
 
@@ -109,7 +115,7 @@ interface Judged {
   /** None is ever removed, so a finding is known by its place here. */
   findings: TrackedFinding[];
   comments: TrackedComment[];
-  /** Those of the latest review. */
+  /** The readings that Peter gave in his latest review. */
   readings: Reading[];
   amendments: Amendment[];
   approval: 'approved' | 'overridden' | null;
@@ -128,7 +134,7 @@ interface Delivered {
     /** The subtasks that were ticked before our work, which an undo leaves so. */
     ticked?: string[] | undefined;
   } | null;
-  /** What its landing answered, which stands again if it is undone. */
+  /** The disproofs that this feature fixed. They stand again if it is undone. */
   answered: Disproof[];
   pullRequest: PullLink | null;
 }
@@ -150,22 +156,22 @@ export interface Evidence extends Identity, Implemented, Measured, Judged, Deliv
 
 /** What decides whether Lucy gets another round. */
 interface Rounds {
-  /** Those that do not count toward the limit. */
+  /** How many rounds do not count toward the limit. */
   free: number;
-  /** Those whose work the checks or the review refused. */
+  /** How many rounds the checks or the review refused. */
   failed: number;
   /** The latest rounds in a row that changed nothing. */
   idle: number;
   /** The tree that was checked last, to tell whether the next round changes anything. */
   tree: string | null;
-  /** The work that was saved last has that same tree. */
+  /** The work that was saved last is no different from `tree`. */
   isIdle: boolean;
 }
 
 /** The one round for better tests that an unproven change gets. */
 interface ProofRetry {
   isUsed: boolean;
-  /** The work may not land unproven, so there is no limit of one. */
+  /** The work may not land unproven, so Lucy may get more than the one round. */
   isRequired: boolean;
   /** The green work from before that round, until later work has been measured. */
   before: {
@@ -194,11 +200,11 @@ export interface Attempt extends Evidence {
   rounds: Rounds;
   proofRetry: ProofRetry;
   board: OnBoard;
-  /** Why Lucy has it back. */
+  /** Why the work was sent back to Lucy. */
   feedback: Feedback | null;
   /** The user's notes and answers. */
   notes: string[];
-  /** The user's messages for one turn, which a turn on this feature has had. */
+  /** The messages from `say --once` that a turn on this feature has used up. */
   spentMessages: string[];
   /** The work as it stands has passed the policy, the hooks and the gates. */
   green: boolean;

@@ -36,7 +36,7 @@ export interface Attention {
   text: string;
   path: string | null;
   line: number | null;
-  /** Its cause is the project's or the machine's, and would be the same for any feature. */
+  /** The cause lies in the project or the machine, so any feature would get the same entry. */
   isCommon?: true;
 }
 
@@ -90,7 +90,7 @@ export function describeLeftOutGate({ name, run, fallback, lacksTool }: LeftOutG
   return `Gate ${name} (\`${run}\`) is left out of this run, because ${cause}.${instead}`;
 }
 
-/** For a whole run's list, in which a cause that several features share is the run's, and stands once. */
+/** Where several features have the same common entry, the list gets it once, as an entry about the run. */
 export function toldOnce<T extends Attention>(entries: T[]): Omit<T, 'isCommon'>[] {
   const common = entries.filter(({ isCommon }) => isCommon);
   return entries.flatMap((entry) => {

@@ -30,7 +30,7 @@ export interface Feature {
   isLarge?: boolean;
   /** Cancelled, deferred, optional, in review or in a sprint on hold: shown, and never run. */
   held: boolean;
-  /** Held for good, so nothing waits for it. */
+  /** The feature is held for good, so no other waits for it. */
   cancelled: boolean;
   /** Hashes of the subtasks that are ticked while it is still open. */
   ticked?: string[];

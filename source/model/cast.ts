@@ -13,7 +13,7 @@ export const CAST = {
   amy: { phase: 'test', needsEditor: true },
 } as const satisfies Record<Persona, { phase: Phase | null; needsEditor: boolean }>;
 
-/** A persona whose route is sure to be able to edit. Each of its turns still says whether it may. */
+/** A persona whose agent must be able to edit files. Each turn still declares whether it writes. */
 export type Writer = { [P in Persona]: (typeof CAST)[P]['needsEditor'] extends true ? P : never }[Persona];
 
 export function personasIn({ phases = [...PHASES], planMode = 'full', survey }: Partial<RunOptions>): Persona[] {

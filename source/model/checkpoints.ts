@@ -138,7 +138,7 @@ function unattendedChoice(checkpoint: Checkpoint): Choice | null {
   return 'unattended' in cause && !checkpoint.without.includes(cause.unattended) ? cause.unattended : null;
 }
 
-/** Those that bear on the current run. One about the terms is the project's, and holds up nothing. */
+/** The checkpoints of the current run. A checkpoint about the terms belongs to the project, so it is not among them. */
 export function checkpointsOf({ checkpoints, aside }: State): Checkpoint[] {
   return checkpoints.filter(({ cause, run }) => cause !== 'terms' && run !== aside?.id);
 }

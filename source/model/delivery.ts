@@ -10,7 +10,7 @@ export interface RunDelivery {
   features: Exclude<Delivery, 'push'>;
   /** The run ends by proposing the branch that it landed on. */
   proposesBranch: boolean;
-  /** Work starts from the forge's default branch, so nothing is ever committed on the user's own. */
+  /** Work starts from the base branch on the forge, so nothing is ever committed on the user's own branch. */
   usesForge: boolean;
 }
 

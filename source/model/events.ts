@@ -72,14 +72,14 @@ const FOUND_OUT = {
   peter: {
     criteria: texts,
     fingerprint: text,
-    /** Those that he was shown, in order. */
+    /** The concerns that he was shown, in order. */
     concerns: z.array(concernSchema),
     /** The criteria that he called met, on evidence that does not stand. */
     doubts: z.array(z.object({ index: number, reason: text })),
     /** What the user had said to the feature or its run. With nothing here, no criterion can be amended. */
     usersWords: texts,
   },
-  /** Only a migrated reply has these: before there were checks, her word met a criterion. */
+  /** Only a migrated reply has `confirmed`. Before there were checks, Amy's word was enough to meet a criterion. */
   amy: { confirmed: z.array(z.object({ feature: text, index: number, evidence: text.nullable() })).optional() },
 };
 type FoundOut<P> = P extends keyof typeof FOUND_OUT ? z.infer<z.ZodObject<(typeof FOUND_OUT)[P]>> : unknown;
@@ -124,6 +124,7 @@ const runEvents = [
   event('code_ended', { outcome: z.enum(['converged', 'exhausted_advance']) }),
   event('pause_set', { paused: z.boolean() }),
   event('time_passed', {}),
+  /** Something went wrong and stopped nothing, in a lane or with the phone. Users see only the text. */
   event('lane_warned', { text }),
   /** An edit left the config unreadable, so the last good one stays in force. */
   event('config_refused', { problem: text }),
@@ -152,7 +153,10 @@ const runEvents = [
   event('sprint_saved', { sprint: text }),
   /** `what` is about to be tried: set-up, a gate by its name, or a commit. */
   event('trial_reached', { what: text }),
-  /** Other lanes may be set up from now on. If it `lasts`, a gate lane need not run it again for other source. */
+  /**
+   * Set-up has passed, so other lanes may be set up. If it `lasts`, a gate lane need not repeat it when the source
+   * changes.
+   */
   event('setup_passed', { lasts: z.boolean() }),
   event('lane_readied', { lane: number, side: z.enum(['work', 'gates']) }),
   event('trial_ended', {
@@ -162,7 +166,7 @@ const runEvents = [
   /** Coding may begin, and Lucy is to fix whatever is red. */
   event('trial_settled', {}),
   event('failures_accepted', {}),
-  /** `tried` are their commands. */
+  /** `tried` holds the commands of the gates that were tried. */
   event('optional_gates_tried', { tried: texts, leftOut: z.array(leftOutGateSchema) }),
   event('corrections_saved', {}),
   event('sprint_gated', { gates }),
@@ -173,7 +177,7 @@ const runEvents = [
     startFailure: startFailureSchema.nullable(),
   }),
   event('pull_request_tested', {}),
-  /** `failures`: the title of the failure that each one fixes. */
+  /** For each key, `failures` has the title of the failure that the feature fixes. */
   event('fixes_added', { keys: texts, failures: texts }),
   event('iteration_started', {}),
   event('undo_requested', { keys: texts }),
@@ -192,7 +196,7 @@ const turnEvents = [
     model: text.nullable(),
     /** Lucy's `stronger` route plays this turn. */
     isStronger: z.boolean().optional(),
-    /** It sets up a lane, or its gate lane, before that is needed. Another step may be at work in the other. */
+    /** The step sets up a lane or its gate lane ahead of need. Another step may be at work in the other of the two. */
     isAhead: z.boolean().optional(),
     /** A turn declares these, as `StageTurn` describes. Recovery from a crash goes by them. */
     writes: z.boolean().optional(),
@@ -262,15 +266,17 @@ const featureEvents = [
   }),
   event('feature_landed', { key }),
   event('feature_split', { key, parts: texts }),
-  /** The user took it off the board, or settled it there. */
+  /** The user took the feature off the board, or marked it there as done, blocked or on hold. */
   event('feature_dropped', { key }),
-  /** Its entry on the board is other work now. */
+  /** The board's entry under this key now describes other work. */
   event('feature_forgotten', { key }),
-  /** It had landed, its entry is open, and `sign` shows that this is meant. */
+  /** A landed feature is open on the board again, and `sign` is the evidence that the user meant that. */
   event('feature_gone', { key, sign: z.enum(SIGNS) }),
   /** Nothing shows whether the target still has its change, so it stays done. */
   event('tick_believed', { key, id: text }),
-  /** Someone else moved the target. `missing`: they are gone from it. `moved`: it has them in other commits. */
+  /**
+   * Someone else moved the target. It no longer has the `missing` features, and has the `moved` ones in other commits.
+   */
   event('target_checked', { head: text, missing: texts, moved: z.array(z.object({ key, base: text, commit: text })) }),
   /** It was ticked on the board while an agent or a gate ran, and has not landed. */
   event('tick_noticed', identity),
@@ -279,9 +285,9 @@ const featureEvents = [
 
 const steeringEvents = [
   event('comment_added', { key, about, text, place: codeLineSchema.nullable() }),
-  /** The feature's waiting comments are Lucy's to deal with from now on. */
+  /** The comments that were waiting move to the feature's attempt, for Lucy to deal with. */
   event('comments_delivered', { key }),
-  /** `drop`. Unless the board says so, the journal alone knows. */
+  /** The user ran `drop`. Unless `isOnBoard` is set, only the journal knows of that. */
   event('feature_cancelled', { ...identity, isOnBoard: z.boolean() }),
   event('feature_restored', { key }),
   /** A small change, or the follow-up to a comment on the feature `after`. */

@@ -9,7 +9,7 @@ import type { History, State } from './state.ts';
 import { unfinishedRun } from './state.ts';
 import { isDroppedInJournal, steered } from './steering.ts';
 
-/** The board's word, corrected by what the journal knows. */
+/** The status on the board, corrected by what the journal knows. */
 export function statusOf(feature: Feature, state: State): FeatureStatus {
   const attempt = state.attempts[feature.key];
   if (!attempt) return feature.status !== 'completed' && pendingPullOf(state, feature) ? 'in_progress' : feature.status;

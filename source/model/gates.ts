@@ -16,7 +16,7 @@ export interface Gate {
   sandbox?: boolean | undefined;
 }
 
-/** It takes in pytest, ctest, nosetests and gotestsum, but not bytestring. */
+/** This matches pytest, ctest, nosetests and gotestsum, but not bytestring. */
 const TEST_WORD = /^test|test(s|ing|suite|sum)?$/;
 const ONLY_LOOKS_LIKE_ONE =
   /^(la|grea|fas|shor|stric|ligh|brigh|tigh|smar|nea|sof|hot|fit|quie|cu|con|at|pro|de)tests?$|^test(net|pypi|ament|imon)/;
@@ -82,7 +82,7 @@ export type Denial = z.infer<typeof denialSchema>;
 export const gateResultSchema = z.object({
   name: z.string(),
   run: z.string(),
-  /** Set if this is no gate of the user's, which may have either name. */
+  /** This marks the result of set-up or of a commit. The name cannot, since the user may give a gate the same one. */
   builtIn: z.enum(['setup', 'commit']).optional(),
   passed: z.boolean(),
   /** Null if it timed out or was killed. */

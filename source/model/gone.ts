@@ -58,7 +58,9 @@ export function isGone(standing: LandedStanding): standing is Sign {
   return SIGNS.some((sign) => sign === standing);
 }
 
-/** For a landing that a crash cut short. There the doubt goes the other way, since landing again costs no turn. */
+/**
+ * Whether a landing that a crash cut short reached the target. In doubt it did not, since landing again costs no turn.
+ */
 export function hasArrived({ hasCommit, code, tick }: LandedFacts): boolean {
   return hasCommit || code === 'there' || (code === 'changed' && tick === 'committed');
 }

@@ -26,7 +26,7 @@ export interface KeptCheck extends DueCheck, CheckResult {
 }
 
 interface Outcome {
-  /** Amy could put it right. */
+  /** Amy could correct a check that had this outcome. */
   isHers: boolean;
   describe(check: KeptCheck): string;
 }

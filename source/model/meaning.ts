@@ -24,7 +24,7 @@ export interface Amendment extends Rewording {
   by: 'message' | 'edit' | 'reading';
   /** What the user had said about the feature when Peter took the amendment from it. */
   messages: string[];
-  /** Until the board has the new words, they are laid over those that it has. */
+  /** Until the board has the new words, `asAmended` puts them in place of the old ones. */
   isOnBoard: boolean;
 }
 

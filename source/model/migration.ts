@@ -28,7 +28,7 @@ function migrateResult(entry: Stored, state: State): Stored {
   if (result.persona === 'amy')
     return { ...entry, result: { ...result, confirmed: storedSchema.parse(result.reply).confirmed } };
   if (result.persona !== 'peter') return entry;
-  // He was shown the first concerns of the work, in order, and their sentences were stored.
+  // Peter was shown the first concerns of the work, in order, and version 1 stored only their sentences.
   const feature = state.steps.find(({ id }) => id === entry.step)?.feature ?? null;
   const concerns = concernsOf(attemptOf(state, feature)).slice(0, sentences.parse(result.concerns).length);
   return { ...entry, result: { doubts: [], usersWords: [], ...result, concerns } };

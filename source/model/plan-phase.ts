@@ -19,7 +19,7 @@ export interface PlanPhase extends Interview {
   faults: string[];
   /** The project has no gates, and gets the draft's on approval. */
   adoptsGates: boolean;
-  /** Neo's latest, and the draft that they are about. */
+  /** Neo's latest findings, and the draft that they are about. */
   findings: Finding[];
   reviewed: Reply<'robin'> | null;
   /** Robin's finished turns. */
@@ -28,7 +28,7 @@ export interface PlanPhase extends Interview {
   notes: string[];
   /** The plan as the user rewrote it: Robin only fits the sprint to it. */
   edited: string | null;
-  /** What they changed in the plan's file, as a diff. */
+  /** What the user changed in the plan's file, as a diff. */
   changes: string | null;
   decision: 'approved' | 'shelved' | null;
 }

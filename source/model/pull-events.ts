@@ -55,7 +55,7 @@ export const pullNewsSchema = z.object({
 export type PullNews = z.infer<typeof pullNewsSchema>;
 
 export const pullEvents = [
-  /** The intent to open it, journalled before anything is pushed. Without ticks, this also lands its one feature. */
+  /** This is journalled before anything is pushed. With `--pr-each`, it also gives the one feature its receipt. */
   z.object({
     type: z.literal('pull_request_proposed'),
     keys: z.array(text),
@@ -83,7 +83,7 @@ export const pullEvents = [
   z.object({ type: z.literal('pull_request_settled'), pull }),
   /** A run with `--pr` has ended with nothing to propose. */
   z.object({ type: z.literal('pull_request_needless') }),
-  /** `alone`: `follow` holds the lock itself, and the saved run's own work stays as it is. */
+  /** With `alone`, `follow` holds the lock itself, and leaves the saved run's own work as it is. */
   z.object({ type: z.literal('following_started'), alone: z.boolean() }),
   z.object({ type: z.literal('follow_up_added'), pull, items: z.array(followUpItem), isOverLimit: z.boolean() }),
   z.object({ type: z.literal('follow_up_taken'), key: text, lane: z.number() }),

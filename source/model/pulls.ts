@@ -48,7 +48,10 @@ export interface Pull {
   baseCommit: string;
   /** Null until the forge has it. Its `branch` differs from ours if the remote had one of that name. */
   opened: (Omit<PullLink, 'hasTicks'> & { branch: string; base: string; draft: boolean }) | null;
-  /** It has ended, and the board knows. It then stays only to be shown, until the next run. */
+  /**
+   * The pull request was merged or closed, and the board has been told. It is kept only to be shown, until the next
+   * run.
+   */
   isSettled: boolean;
   /** Its follow-ups so far, and those of them that cost no turn. */
   rounds: number;
@@ -69,7 +72,9 @@ export function newPull(
   return { id, ...proposal, ...progress, handled: [], followUps: [] };
 }
 
-/** Up to the follow-up that is at work. A comment needs no place in it, since its reply is on the forge. */
+/**
+ * The tally counts up to the follow-up that is at work. It lists no comments, since their replies show on the forge.
+ */
 export function tallyOf({ rounds, freeRounds, handled, followUps }: Pull): Tally {
   const later = followUps.slice(1);
   const isDone = (id: string) => !later.some(({ items }) => items.some((item) => item.id === id));

@@ -8,7 +8,7 @@ import { counted, estimated } from './usage.ts';
 export interface Receipt extends Evidence {
   stage: 'landed';
   endedAt: number;
-  /** The commit that we landed, once `work` has followed it into another commit. */
+  /** The commit that we landed. It is set once a rebase or a squash has made `work` name another. */
   origin?: { base: string; commit: string };
   /** Its change was not found on the target, and its tick was believed. */
   isBelieved?: boolean;
@@ -41,7 +41,7 @@ export interface ReceiptChange {
 export function receiptOf(attempt: Attempt, endedAt: number): Receipt {
   const { lane, lastLane, rounds, proofRetry, board, feedback, notes, green, ...rest } = attempt;
   const { spentMessages, earlierCommits, landingCommit, split, tokenCap, ...evidence } = rest;
-  // The amendments tell of a rewording.
+  // The comments that the harness wrote about a rewording are left out, since the amendments say the same.
   const comments = evidence.comments.filter(({ isRewording }) => !isRewording);
   return { ...evidence, comments, stage: 'landed', endedAt, pullRequest: null, blockedReason: null };
 }

@@ -10,7 +10,7 @@ const text = z.preprocess(
   (given) => (isLines(given) ? given.join('\n') || null : (given ?? null)),
   z.string().nullable(),
 );
-/** For a name that things are known by, and so cannot be null: if it is missing, the text under `source` stands in. */
+/** Things are known by the key `name`, so it cannot be null. If it is missing, the text under `source` stands in. */
 const named = <T extends z.ZodType>(name: string, source: string, object: T) =>
   z.preprocess((given) => {
     const fields = z.record(z.string(), z.unknown()).safeParse(given).data;

@@ -61,7 +61,7 @@ export function attentionOfRun({
   ];
 }
 
-/** A check that is in a receipt is told of there. */
+/** This leaves out the checks that are in a receipt, since the feature's own entries name those. */
 export function untriedIn({ startFailure, notTried, checks }: Iteration): Attention[] {
   const texts = [...(startFailure ? [describeStartFailure(startFailure)] : []), ...notTried];
   const inNoReceipt = checks.filter(({ key }) => key === null);

@@ -57,7 +57,7 @@ export interface Run {
   /** The commands of the optional gates that have been tried on the target. */
   triedGates: string[];
   leftOut: LeftOutGate[];
-  /** Those of the trial and the test phase. A feature keeps its own. */
+  /** The gates that were flaky in the trial or the test phase. Each feature keeps its own list. */
   flakyGates: FlakyGate[];
   codeOutcome: 'converged' | 'exhausted_advance' | null;
   test: TestPhase;
@@ -72,7 +72,7 @@ export interface Run {
   allowsUnmeasured: boolean;
   /** By feature key, for the receipts of this run that have any. `status` then need not read them. */
   attention: Record<string, Attention[]>;
-  /** What each of those features says about the gates, which the run then need not say again. */
+  /** By feature key, the changed and flaky gates that its entries name. The run's own entries do not repeat them. */
   saidOfGates: Record<string, (GateChange | FlakyGate)[]>;
   /** The changes to its gates, which the receipts tell of. */
   gateChanges: GateChange[];
@@ -127,7 +127,7 @@ export interface Message {
   run: number | null;
   /** It is for one turn. Otherwise it stands until the run ends. */
   once: boolean;
-  /** The turn that was last given it, if it is for one. It is spent when that turn replies. */
+  /** For a message with `once`, the turn that was last given it. The message is used up when that turn replies. */
   step?: number;
 }
 

@@ -8,7 +8,7 @@ export type Terms = z.infer<typeof termsSchema>;
 export const termChangeSchema = z.object({ path: z.array(z.string()), from: z.unknown(), to: z.unknown() });
 export type TermChange = z.infer<typeof termChangeSchema>;
 
-/** It outlives a run, so that the next one does not take a change that nobody has approved. */
+/** The terms outlive a run, so that the next run does not take a change that nobody has approved. */
 export interface TermsState {
   inForce: Terms;
   /** Where the files differ from the terms in force. `skipped`: the user has said no, for this run. */

@@ -9,7 +9,7 @@ export interface Iteration {
   pull: number | null;
   gates: GateResult[];
   summary: string | null;
-  /** Amy's, and one for each red gate. */
+  /** The failures that Amy reported, and one for each red gate. */
   failures: TestFailure[];
   notTried: string[];
   checks: KeptCheck[];
@@ -29,7 +29,7 @@ export interface TestPhase {
   /** What the `checks` step is to run. */
   due: DueCheck[];
   fixes: string[];
-  /** Amy's, from every iteration. */
+  /** Amy's observations, from every iteration. */
   observations: string[];
   /** After `--pr-each` no one tree holds the work, so these pull requests are tested in turn. Tested ones leave the list. */
   pulls: number[];

@@ -7,7 +7,7 @@ import type { JobContext } from './job-context.ts';
 export const RUN_LANE = 1;
 /** The planners read here, while the trial sets up the lane that the first feature will get. */
 export const PLAN_LANE = 2;
-/** For what must not wait for a lane: an undo, or the landing of an approved feature. */
+/** An undo, or the landing of an approved feature, uses this lane, so that it never waits for one. */
 export const SPARE_LANE = 0;
 
 /** The lane that agents work in, or its gate lane. */

@@ -51,7 +51,10 @@ export function applyInPlace({ state, receipts }: History, entry: JournalEntry):
 
 const MOST_FLAGGED = 100;
 
-/** An earlier run's receipt counts only if this run tests that one, or once Amy has checked or disproved it. */
+/**
+ * A receipt from an earlier run is on this run's list only if this run tests that run, or once Amy has checked or
+ * disproved the feature.
+ */
 function noteAttention(state: State, { key, receipt }: ReceiptChange): void {
   const { run, disproofs } = state;
   const all = receipt ? attentionOf(receipt) : [];
@@ -68,7 +71,7 @@ function noteAttention(state: State, { key, receipt }: ReceiptChange): void {
   else delete run.saidOfGates[key];
 }
 
-/** Not `structuredClone`, which refuses a draft. */
+/** This goes through JSON, because `structuredClone` refuses one of immer's drafts. */
 function copyOf<T>(json: T): T {
   return JSON.parse(JSON.stringify(json));
 }

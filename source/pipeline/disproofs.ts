@@ -46,7 +46,7 @@ export function keyNamed(receipts: ReceiptBook, name: string | null): string | n
   return receipts.list().findLast(({ id, key }) => id === name || key === name)?.key ?? null;
 }
 
-/** A receipt from before there were checks keeps the criteria that Amy confirmed. */
+/** In a journal from before there were checks, a criterion is met once Amy has confirmed it. */
 export function takeHerWord(state: State, receipts: ReceiptBook, confirmed: ResultOf<'amy'>['confirmed'] = []): void {
   for (const { feature, index, evidence } of confirmed) {
     const key = keyNamed(receipts, feature);

@@ -50,11 +50,12 @@ export function* noticesOf({ entry, state, before, board, config }: Moment): Gen
     yield { type: 'blocked', feature: attempt?.id, message: `${attempt?.id} is blocked: ${attempt?.blockedReason}` };
   }
   if (entry.type === 'runner_stopped' && before.runner?.worksOn !== 'pulls') {
- const reason = before.run?.life.stopReason ?? entry.reason;
- // After a small change, a saved run has taken its place in `state`. The notice is about the change.
- const ended = before.aside && !state.aside ? { ...before, runner: null } : state;
- yield { type: unfinishedRun(ended) ? 'stopped' : 'finished', reason, message: describeEnd(reason, ended, board) };
- } }
+    const reason = before.run?.life.stopReason ?? entry.reason;
+    // After a small change, a saved run has taken its place in `state`. The notice is about the change.
+    const ended = before.aside && !state.aside ? { ...before, runner: null } : state;
+    yield { type: unfinishedRun(ended) ? 'stopped' : 'finished', reason, message: describeEnd(reason, ended, board) };
+  }
+}
 
 /** The title comes on the first line, and after it all that it takes to answer with no screen to look at. */
 export function describeQuestion({ kind, feature, title, detail, options }: Checkpoint, state: State): string {

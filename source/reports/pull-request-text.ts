@@ -30,7 +30,7 @@ const LONGEST_TITLE = 200;
 const LONGEST_LINE = 1200;
 const LONGEST_REPLY = 6000;
 const ROOM_FOR_MARKS = 200;
-/** Of the forge's limit. The rest is for follow-ups, and for whatever a person adds. */
+/** A new body takes this share of the forge's limit. The rest is for follow-ups, and for whatever a person adds. */
 const BODY_SHARE = 0.8;
 
 /** Each body says this, and so another clone knows it for ours. */
@@ -144,7 +144,7 @@ function describeGate({ name, run, passed, flaky, seconds }: GateResult): string
   );
 }
 
-/** Those of the last tree, which is the one that is pushed. */
+/** The gates that ran on the last tree, which is the one that is pushed. */
 function describeGates({ receipts, run }: Proposal): string {
   const tested = run?.test.iterations.at(-1);
   const gates = tested?.gates ?? receipts.at(-1)?.gates ?? [];

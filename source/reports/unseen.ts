@@ -9,7 +9,7 @@ import type { DeskMemory } from '../storage/seen.ts';
 import { shortHash } from '../text/names.ts';
 
 export interface KeyedAttention extends Attention {
-  /** Of its feature. */
+  /** The key of the entry's feature. */
   key: string | null;
 }
 

@@ -66,7 +66,7 @@ export function saveCorrections(project: Project, proposed: ProposedChecks, file
   const current = checksOf(project, loadConfig(project, { file }));
   const gates = proposed.gates.map((gate) => {
     const old = current.gates.find(({ run }) => run === gate.run);
-    // Nobody has seen a new one pass.
+    // A new gate is optional unless it runs tests, since nobody has seen it pass.
     return old
       ? withoutDefaults(old)
       : { name: gate.name, run: gate.run, optional: runsTests(gate) ? undefined : true };

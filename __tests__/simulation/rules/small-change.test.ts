@@ -91,7 +91,7 @@ test('what a change leaves to look at stays in status when a plan starts', async
   expect((await place.harness('status')).stdout).toMatch(/From earlier runs.*\n.*A typo in the footer/);
 });
 
-test("the notice at the end of a change tells of the change, and not of the saved run that comes back", async () => {
+test('the notice at the end of a change tells of the change, and not of the saved run that comes back', async () => {
   const place = simulate({ features: ['a'], config: { notify: { command: 'cat >> "$HOME/heard"' } } });
   const lastNotice = () => JSON.parse(place.read('../home/heard').trim().split('\n').at(-1));
   await place.expectExit(3, 'run');

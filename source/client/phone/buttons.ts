@@ -56,7 +56,7 @@ export function buttonsAt(checkpoint: Checkpoint): Button[] {
   const options = checkpoint.options.map(
     (text, index): Button => ({ label: labelOf(text, index), does: null, choice: 'approve', text }),
   );
-  // Skip is not worth a message of its own.
+  // If the options fill their messages, a Skip button would need one more message, so it is left out.
   if (options.length > 0 && options.length % BUTTONS_IN_A_MESSAGE === 0) return options;
   const choices = choicesAt(checkpoint)
     .filter(({ choice }) => ALLOWED[checkpoint.cause]?.includes(choice))

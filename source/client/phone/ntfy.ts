@@ -31,7 +31,7 @@ export interface PhoneMessage {
   buttons: { label: string; token: string }[];
 }
 
-/** Its message never holds the address. */
+/** The error's message never holds the topic's address, which is a secret. */
 export class NtfyError extends HarnessError {
   constructor(
     message: string,

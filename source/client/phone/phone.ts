@@ -42,7 +42,7 @@ export async function takeWaitingAnswers(project: Project, tell: Tell): Promise<
   }
 }
 
-/** It lasts as long as one runner, and nothing that the runner does waits for it. */
+/** Each runner has its own `Phone`, and never waits for it. */
 export class Phone {
   readonly #runner: Runner;
   readonly #tell: Tell;

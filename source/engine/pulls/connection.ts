@@ -18,7 +18,7 @@ export interface Connection {
   token: HiddenToken;
 }
 
-/** The simulation puts a forge in memory in its place. */
+/** The simulation replaces `connect` with one that gives a forge in memory. */
 export const forgeParts = { connect };
 
 /** Fails unless there is a token that may open pull requests. */

@@ -122,7 +122,8 @@ class Follower {
     };
     const { news, unread } = await this.#gather(watch, before);
 
-    // Only an answer clears a checkpoint, but the first pass may bring a higher cap.
+    // An open checkpoint holds the work until it is answered. The first pass tries anyway, since its flags may raise a
+    // cap.
     const isHeld = this.#hasWorked && obstacles(before).some(({ cause }) => cause !== 'forge');
     const isDue = news.length > 0 || (hasWork(before) && !isHeld);
     if (isDue && (await this.#work(watch, news)) === 'stopped') return 'stopped';

@@ -125,7 +125,9 @@ async function redChecks(
   return { items, onBase, triedElsewhere };
 }
 
-/** A forge works this out in the background, so its word only says when git should look again. */
+/**
+ * A forge finds conflicts in the background and may be behind, so git decides. The forge only says when to look again.
+ */
 async function conflicts(
   watch: PullWatch,
   pull: Pull,

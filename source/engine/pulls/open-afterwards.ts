@@ -28,7 +28,7 @@ interface PullToOpen {
   others: CommitAhead[];
 }
 
-/** It fetches, and changes nothing. */
+/** Says what `openPullAfterwards` would push and open. It fetches, and changes nothing else. */
 export async function previewPullRequest(project: Project) {
   const existing = existingOf(await loadHistory(project));
   if (existing) return { url: existing.url };
@@ -42,7 +42,8 @@ export async function openPullAfterwards(project: Project) {
   const existing = existingOf(await loadHistory(project));
   if (existing) return { number: existing.number, url: existing.url };
   return withProposal(project, async ({ pulls, pull }, journal) => {
-    // No runner would finish what was only proposed, so the journal is told last. Asking again finds what a kill left.
+    // The journal is told last, since no runner would finish what was only proposed. After a kill, the next try finds
+    // the pull request on the forge.
     const opened = await pushAndOpen(pulls, pull);
     for (const { id } of journal.state.pulls.filter(({ opened, hasTicks }) => hasTicks && !opened))
       journal.record({ type: 'pull_request_declined', pull: id });
@@ -58,7 +59,7 @@ function receiptsOfRun(history: History): Receipt[] {
   return landedInRun(history).flatMap(({ key }) => history.receipts.get(key) ?? []);
 }
 
-/** The run's latest, unless that was closed unmerged. */
+/** The run's latest pull request that was not closed unmerged. */
 function existingOf(history: History) {
   return receiptsOfRun(history)
     .flatMap(({ pullRequest }) => pullRequest ?? [])
@@ -115,7 +116,10 @@ async function propose(pulls: PullAccess, history: History, landedOn: string): P
   return { pulls, pull, others: ahead.filter((logged) => !isOurs(logged)) };
 }
 
-/** The one that the work is on, unless that is the base or the default branch, or has had a pull request. */
+/**
+ * The branch that the work is on. It gets a new name if that is the base or the default branch, or has had a pull
+ * request.
+ */
 async function chooseBranch({ remote, access }: PullAccess, { state }: History, landedOn: string): Promise<string> {
   const isUsed = (name: string) => state.pulls.some(({ branch, opened }) => opened && branch === name);
   if (![access.base, access.defaultBranch].includes(landedOn) && !isUsed(landedOn)) return landedOn;

@@ -61,7 +61,9 @@ export async function openPullAccess(runner: Runner, known: Connection | null): 
   };
 }
 
-/** That runner may have been started with no token, which must not stop its own work. */
+/**
+ * A runner that `follow` hands work to may have no token. As a failure of the forge, that does not stop its own work.
+ */
 function asForgeError(error: unknown): never {
   throw error instanceof UsageError ? new ForgeError({ kind: 'token_refused', message: error.message }) : error;
 }

@@ -9,7 +9,7 @@ import { forgeParts, forgeRedactor } from './connection.ts';
 import { readIssues } from './prepare-run.ts';
 import { findOurPulls } from './take-up.ts';
 
-/** It names each labelled issue that it leaves out, and records nothing. */
+/** This tells the user of each labelled issue that it leaves out, and records nothing. */
 export async function readyIssues(project: Project, label: string, tell: (line: string) => void) {
   const history = await loadHistory(project);
   const { config } = underTerms(project, history.state, latestOptions(project, history.state).configFile);

@@ -37,7 +37,7 @@ interface Search {
   signal?: AbortSignal | undefined;
 }
 
-/** Those that the journal does not know, oldest first. */
+/** Our open pull requests that the journal does not know, oldest first. */
 export async function findOurPulls(connection: Connection, search: Search): Promise<FoundPull[]> {
   const { remote, forge } = connection;
   const { history, board, signal } = search;
@@ -56,7 +56,7 @@ export async function findOurPulls(connection: Connection, search: Search): Prom
   return found;
 }
 
-/** It was taken up with no board at hand that lists its features. */
+/** Whether the pull request was taken up while no board at hand listed its features. */
 function isOnNoBoard(pull: Pull): boolean {
   return pull.features.every(({ sprint }) => sprint === sprintOf(pull));
 }

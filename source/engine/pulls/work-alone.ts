@@ -48,7 +48,7 @@ export function workAlone(project: Project, { connection, news, flags }: Errand,
       settings.terms.begin('resume');
       journal.record({ type: 'following_started', alone: true });
       for (const event of eventsFor(news, journal.state, settings.config)) journal.record(event);
-      // The loop itself returns the saved run's reason.
+      // `runLoop` returns why the saved run stopped, so this runner's own reason is read from its last event.
       let reason: StopReason = 'converged';
       journal.listeners.add((entry) => {
         if (entry.type === 'runner_stopped') reason = entry.reason;
@@ -72,7 +72,7 @@ function takeFlags(journal: Journal, flags: Partial<RunOptions>): void {
     journal.record({ type: 'run_finished', reason: 'converged' });
   }
   const { options, life } = runOf(journal.state);
-  // A finished run's `--until` was about that night.
+  // The `--until` time of a finished run must not stop the follow-ups that come later.
   const changes = { ...(life.status === 'finished' && options.until !== null && { until: null }), ...flags };
   if (Object.keys(changes).length > 0) journal.record({ type: 'options_changed', options: { ...options, ...changes } });
 }

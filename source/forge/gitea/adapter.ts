@@ -37,7 +37,7 @@ export function connect(connection: ForgeLogin): Forge {
   return {
     bodyLimit: BODY_LIMIT,
     access: () => checkAccess(api, writes),
-    // The scopes that `access` tries are all that there are.
+    // Gitea has no scopes beyond those that `access` has tried.
     checkToken: async () => [],
     issue: (number, namedAt) => namedIssue(api, number, namedAt),
     labelledIssues: (label) => labelledIssues(api, label),

@@ -24,7 +24,8 @@ export async function checkToken(api: GitHubApi): Promise<TokenLimit[]> {
       `Let it read "${permission}". If GitHub offers a fine-grained token no such permission, use a classic one with the repo scope.`;
     throw new ForgeError({ kind: 'not_permitted', message });
   }
-  // A setting can forbid a CI job to open pull requests, and the job may not read it. None can go from a branch to itself.
+  // A setting that a CI job cannot read may forbid it to open pull requests. This request finds out, and opens none,
+  // since its head is its base.
   if (self === null)
     await api
       .request(z.unknown(), 'POST /pulls', { head: base, base, title: 'Checking access' })

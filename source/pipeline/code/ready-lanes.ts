@@ -34,7 +34,10 @@ export function readyLanes(situation: Situation, work: Action[]): Job[] {
     );
 }
 
-/** A feature that has the lane waits for it until then, since to cancel would only have it start the set-up again. */
+/**
+ * A lane counts as unused until its feature needs this side of it. Cancelling the set-up sooner would only make the
+ * feature start it again.
+ */
 function isUnused({ state }: Situation, lane: number, side: Side): boolean {
   const holder = Object.values(state.attempts).find((attempt) => attempt.lane === lane);
   if (!holder || holder.stage === 'start') return true;

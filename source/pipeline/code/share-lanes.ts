@@ -33,7 +33,7 @@ export function shareLanes(rows: Record<RunDelivery['features'], StageRow<Featur
       const { feature, attempt } = subject;
       if (!isWorkStage(attempt.stage)) return [];
       if (attempt.stage !== 'split' && attempt.landingCommit === null) {
-        // What it builds on is gone, so it waits again, with its work on its branch.
+        // If a feature that this one builds on is gone, this one is queued again, and its work stays on its branch.
         if (!feature.dependencies.every((key) => completed.has(key)))
           return [record({ type: 'feature_retried', ...identityOf(feature) }, feature.key)];
         if (feature.dependencies.some((key) => state.undo?.keys.includes(key))) return [];

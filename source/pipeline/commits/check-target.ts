@@ -126,14 +126,14 @@ async function receiptsToCheck({ journal, tasks }: TargetNeeds, workspace: Works
     .filter((receipt) => landedCommit(receipt) !== null && !isOnForge(receipt));
 }
 
-/** It may name a copy of the feature's commit, which then shows in its files. */
+/** A revert may name a copy of the feature's commit, so one that touches all of the feature's files counts too. */
 function mayRevert({ commits, paths }: Revert, receipt: Receipt | undefined): boolean {
   if (!receipt) return false;
   const isNamed = commits.some((commit) => receipt.work?.commit.startsWith(commit));
   return isNamed || receipt.files.every(({ path }) => paths.has(path));
 }
 
-/** Changes when the list is another one, or this entry is, though its id, title and criteria may be the same. */
+/** These hashes tell a landed feature from a later entry that has the same id, title and criteria. */
 export function contextOf({ name, sprints, features }: Board, feature: Feature): NonNullable<Receipt['context']> {
   const sprint = sprints.find(({ id }) => id === feature.sprint);
   const members = features.filter((other) => other.sprint === feature.sprint).map(ownWording);

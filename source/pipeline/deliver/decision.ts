@@ -38,7 +38,7 @@ export function deliverStage<What extends Assignment>(
   };
 }
 
-/** With `checkpoints: feature`, the user has the last word before that. */
+/** With `checkpoints: feature`, the stage waits until the user has approved the work. */
 export function onceApproved<What extends Assignment>(stage: Stage<What>): Stage<What> {
   return {
     decide(situation, subject) {

@@ -128,7 +128,8 @@ export async function passesOnFinalTree(context: GateNeeds, key: string, lane: n
   const due = gates.filter((gate) => !passOf(kept, gate));
   if (due.length === 0 && kept.length === attempt.gates.length) return true;
 
-  // Those that are due may need what the others built, which `runGates` makes again only if it is gone.
+  // A gate that is due may need what the others built, so they go first. `runGates` repeats one only if its files are
+  // gone.
   const inOrder = [...gates.filter((gate) => !due.includes(gate)), ...due];
   const results = due.length === 0 ? kept : await runGates(context, candidate, inOrder, kept);
   journal.record({ type: 'landing_gated', key, gates: results });

@@ -44,7 +44,10 @@ export async function setUpWorkLane(context: GateNeeds, candidate: Candidate): P
   return runInLane(context, candidate, lane, []);
 }
 
-/** A gate lane whose set-up would not last until its first check gets only its packages. */
+/**
+ * Sets a lane up before it is needed. If a gate lane would have to repeat its set-up at the first check, it gets only
+ * the packages.
+ */
 export async function setUpAhead(context: GateNeeds, number: number, side: Side): Promise<void> {
   const { journal, settings, signal } = context;
   const { setup } = settings.checks;
@@ -161,7 +164,7 @@ function mayMeetLaterGate({ checks, config }: RunSettings, feature: string | nul
   );
 }
 
-/** It goes last, where a screen that follows the transcript shows it. */
+/** The names go last in the transcript, so that a screen which follows it shows them. */
 function nameFailures(results: GateResult[]): string {
   const failing = results.flatMap(({ passed, failingTests = [] }) => (passed ? [] : failingTests));
   return failing.length > 0 ? `Failed: ${nameTests(failing)}` : '';

@@ -40,7 +40,7 @@ const FEEDBACK: Record<Feedback['from'], (text: string) => string> = {
       'Other work landed first. These files now hold conflict markers; keep what both sides meant.',
       text,
     ),
-  // These have a section of their own, which outlasts the round.
+  // A review and a comment each have a section of the brief, which outlasts the round.
   review: () => '',
   comment: () => '',
   user: () => section('The user sent this back', 'Their note is the last of those above.'),

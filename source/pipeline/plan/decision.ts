@@ -113,7 +113,7 @@ export const planPhase = {
       update(plan, { edited, changes, freeRounds: plan.round });
       if (plan.draft) plan.draft.plan = edited;
       if (plan.decision !== 'shelved' || touchesSprint) plan.step = 'robin';
-      // The user has not seen the sprint that will come of it.
+      // Robin will draw a new sprint from the edit, so the user has to approve again.
       if (plan.decision === 'approved' && changes !== null) plan.decision = null;
     },
 

@@ -5,7 +5,7 @@ import { readEdit } from '../briefs/plan-file.ts';
 import type { Needs } from '../job-context.ts';
 import { openSprint } from './brief.ts';
 
-/** Puts the drafted sprint on the board, unless the user has rewritten the plan that it was drawn from. */
+/** Puts the drafted sprint on the board, unless the user has edited the plan's file since Robin wrote it. */
 export async function saveDraft({
   journal,
   tasks,

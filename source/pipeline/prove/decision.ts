@@ -69,7 +69,7 @@ function outcomeOf(
 ): 'review' | 'ask' | 'retry' | 'refuse' {
   // If Lucy says that no test fits, that is for Peter to judge.
   if (proof?.grade !== 'unproven' || lucy?.untested_because) return 'review';
-  // No round of hers could get an answer.
+  // The proof could not be measured, and another round of Lucy's would not change that.
   if (proof.noAnswer !== null) return proofRetry.isRequired ? 'ask' : 'review';
   if (proofRetry.isRequired) return 'refuse';
   return mode === 'retry' && !proofRetry.isUsed ? 'retry' : 'review';

@@ -10,7 +10,7 @@ import { linesAdded, readPatch } from '../../text/diff.ts';
 import type { Needs } from '../job-context.ts';
 
 const LOOKED_AT = 50;
-/** Each takes as long as a proof of its own. */
+/** Each feature that is measured again takes as long as a whole proof. */
 const MEASURED_AGAIN = 3;
 
 /** The newest come first. `known` is the work's own proof, if it took no run of the tests. */

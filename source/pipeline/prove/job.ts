@@ -56,7 +56,7 @@ async function measure(
   const results = await runInGateLane(context, candidate, gates);
   if (!allPassed(results)) return { gates: results, proof: null, remeasured: [] };
 
-  // What the gates built is about to be made again from broken source.
+  // The proof builds from broken source, so what the gates built here cannot be used again.
   context.gates.built.delete(candidate.lane);
   const lane = (await context.openWorkspace()).gateLane(candidate.lane);
   signal.throwIfAborted();

@@ -76,7 +76,7 @@ export const pullHandlers = {
         .map(identityOf);
       state.pulls.push(newPull(state.seq, { features, board, hasTicks, branch, commit, baseCommit: base }));
       for (const key of hasTicks ? [] : keys) {
-        // Our commit is not on the base, so what was checked of that still holds.
+        // A proposed commit does not move the base, so `takeLanding` must not move the head that was checked.
         const { checkedHead } = runOf(state);
         takeLanding(state, key, receipts);
         runOf(state).checkedHead = checkedHead;

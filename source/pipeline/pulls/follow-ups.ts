@@ -65,7 +65,10 @@ function workOnOne(situation: Situation, ready: FollowUp[], row: StageRow): Acti
   return [record({ type: 'follow_up_taken', key, lane: laneFor(situation, key) }, key)];
 }
 
-/** It gets a lane beyond the run's own, so that it never waits for a feature. In its last one, Lucy's session goes on. */
+/**
+ * A follow-up gets a lane beyond the run's own, so that it never waits for a feature. It keeps its last lane if it can,
+ * since Lucy's session is there.
+ */
 function laneFor({ state, run, config }: Situation, key: string): number {
   const held = Object.values(state.attempts).map(({ lane }) => lane ?? 0);
   const first = Math.max(limitsOf(run.options, config).lanes, PLAN_LANE, ...held) + 1;

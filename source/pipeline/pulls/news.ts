@@ -30,7 +30,7 @@ export function eventsFor(news: PullNews[], state: State, config: Config): Journ
     const { tally } = found;
     const pull = counting(known, tally);
     if (found.state !== 'open') return [{ type: 'pull_request_ended', pull: pull.id, state: found.state }];
-    // What comes during a round waits for the next, and shares it.
+    // Whatever arrives during a round waits, and is all dealt with in the next one.
     const items = pull.followUps.length > 0 ? [] : found.items.filter(({ id }) => isNewItem(pull, id, config));
     // A conflict goes first and alone, so that its merge holds nothing else.
     const added = [items.filter(({ kind }) => kind === 'conflict'), items.filter(({ kind }) => kind !== 'conflict')]

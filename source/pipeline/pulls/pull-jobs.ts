@@ -91,7 +91,7 @@ export async function pushAndOpen(pulls: PullAccess, pull: Pull, signal?: AbortS
   return { number, url, branch, base, draft };
 }
 
-/** Our own name for it, unless the remote has other work under that. */
+/** The branch keeps its name on the remote, unless the remote has other work under that name. */
 async function remoteBranchFor({ remote }: PullAccess, pull: Pull, signal?: AbortSignal): Promise<string> {
   for (let attempt = 1; ; attempt++) {
     const branch = attempt === 1 ? pull.branch : `${pull.branch}-${attempt}`;
@@ -108,7 +108,7 @@ export async function settlePullRequest(context: PullNeeds & Needs<'openWorkspac
   const workspace = await context.openWorkspace();
   const { state, branch } = openedOf(pull);
   if (state === 'merged') {
-    // What waited for it must start from a base that has it.
+    // The features that waited for this merge must start from a base that has it.
     await remote.fetchBase(context.signal);
     if (!pull.hasTicks && (await workspace.branchTip(pull.branch)) === pull.commit)
       await workspace.deleteBranch(pull.branch);

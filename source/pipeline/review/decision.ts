@@ -34,7 +34,8 @@ export function reviewStage(to: Exits<'passed' | 'failed'>) {
         const { reply, fingerprint } = result;
         const { base, commit } = workOf(attempt);
         const [criteria, judgements] = [verdictsIn(result), judgementsIn(result)];
-        // If the user has just reworded it, then it is his words that are old, and the feature is going back to Lucy.
+        // If the user has just reworded the feature, Peter judged the old words, so his fingerprint must not replace
+        // the new one.
         if (!state.steering.comments.some(({ key, isRewording }) => key === feature && isRewording)) {
           // An agent can edit the board too, so whoever reads the receipt should know.
           if (isReworded(attempt, result)) addWarnings(attempt, [{ kind: 'reworded' }]);
@@ -81,7 +82,7 @@ function verdictsIn(result: ResultOf<'peter'>): Criterion[] {
   });
 }
 
-/** It takes a reason to clear a concern, and none to object to one. */
+/** Peter clears a concern only if he gives a reason. His objection counts without one. */
 function judgementsIn({ reply, concerns }: ResultOf<'peter'>): Judgement[] {
   return concerns.flatMap((concern, position) => {
     const given = reply.judgements.filter(({ index }) => index === position + 1);
@@ -90,7 +91,10 @@ function judgementsIn({ reply, concerns }: ResultOf<'peter'>): Judgement[] {
   });
 }
 
-/** In a journal of version 1 her reason is not among the concerns, and passing the work accepted it. */
+/**
+ * Exempts the work if Peter accepted Lucy's reason for having no test. In a version 1 journal, passing the work was
+ * enough for that.
+ */
 function acceptUntested({ proof, lucy, review }: Attempt, { concerns }: ResultOf<'peter'>): void {
   if (proof?.grade !== 'unproven' || !lucy?.untested_because) return;
   const isJustified = review?.judgements.some(({ concern, justified }) => concern.kind === 'untested' && justified);

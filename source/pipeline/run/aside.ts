@@ -24,7 +24,7 @@ export function setAsideOrReplace(state: State, options: RunOptions): void {
   }
 }
 
-/** Call it as a runner leaves. What needs attention in the change stays in sight. */
+/** Call it as a runner leaves. The saved run takes over what needs attention in the change. */
 export function bringBackIfEnded(state: State, reason: StopReason): void {
   const { run, aside } = state;
   if (!aside || !run || (unfinishedRun(state) && reason !== 'exhausted_stop')) return;

@@ -71,7 +71,8 @@ export const runHandlers = {
   events: {
     run_started(state, { options }) {
       setAsideOrReplace(state, options);
-      // The same change again is a `resume`, for the follow-ups that were asked for since it ended.
+      // A second run of the same change comes from `resume`, and takes on the follow-ups that were asked for since the
+      // first.
       if (options.change !== null && options.feature === state.run?.options.feature)
         for (const request of Object.values(state.steering.requested)) request.run ??= state.seq;
       leaveRun(state);
@@ -89,7 +90,8 @@ export const runHandlers = {
       update(run, { target, resumedAt: state.at });
       if (run.life.status !== 'finished') run.life.stopReason = null;
       run.options.vcs = vcs;
-      // These say that the harness or the machine failed, which a new start tries again anyway.
+      // These checkpoints are about a failure of the harness, the machine or the forge, and a new start tries again
+      // anyway.
       closeCheckpoints(state, ({ cause }) => cause === 'fault' || cause === 'obstacle' || cause === 'forge');
       // The machine may have been put right since, or the project changed under a plan that waited.
       const isUnread = run.trial.status === 'tried' && !isAsking(state, 'red_baseline');

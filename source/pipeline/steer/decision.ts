@@ -110,7 +110,8 @@ export function steerHandlers(to: Exits<'commented'>) {
           attempt.amendments.push({ ...rewording, by: 'edit', messages: [], isOnBoard: true });
         attempt.amendments = onBoard(attempt);
         if (event.rewordings.length === 0) return;
-        // As a comment, this lets Lucy's turn end, keeps her work, and stops whatever would judge or land it.
+        // The rewording goes to Lucy as a comment, which lets her turn end, keeps her work, and stops whatever would
+        // judge or land it.
         const changes = bullets(event.rewordings.map(describeRewording));
         const text = `The criteria have changed. Keep the work that still fits them.\n${changes}`;
         state.steering.comments.push({ key, about: identityOf(event), text, at: null, isRewording: true });

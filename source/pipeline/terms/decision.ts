@@ -40,7 +40,7 @@ export const termsHandlers = {
   },
 } satisfies Handlers;
 
-/** Another difference gets another id, so that an answer to the one that the user read is refused. */
+/** Each new set of changes gets a checkpoint with a new id, so that an answer to the old one cannot approve it. */
 function askAbout(state: State, changes: TermChange[]): void {
   const detail = [...describeChanges(changes), 'The old terms hold until you approve.'].join('\n');
   if (termsCheckpoint(state)?.detail === detail) return;
@@ -55,7 +55,7 @@ function endWaitsForOverage(state: State, before: Terms, after: Terms): void {
   if (allowsOverage(after) && !allowsOverage(before)) state.waits = {};
 }
 
-/** For the receipts of the features in hand, and of those that land later in this run. */
+/** Notes a change of gates for the receipts of the features in hand, and of those that land later in this run. */
 function noteNewGates({ run, attempts }: State, before: Terms, after: Terms, isOurs: boolean): void {
   const isFirst = isOurs && gatesIn(before.gates).length === 0;
   if (!run || run.phase === 'plan' || isFirst) return;

@@ -46,7 +46,7 @@ async function earlierPasses(context: GateNeeds, { base, commit }: Candidate): P
     ...runOf(journal.state).test.gates,
     ...ofLast,
   ]);
-  // A second try is listed where it happened.
+  // A gate that needed a second try was reported as flaky then, so it is not reported again.
   return passes.map((pass) => ({ ...pass, flaky: false }));
 }
 

@@ -20,7 +20,10 @@ import { mayUse, stepIn } from '../stage.ts';
 import { closeCheckpoints, grantRounds, moveTo, update } from '../state-edits.ts';
 import { runTrial } from './job.ts';
 
-/** Until a feature has the first lane, that is left free to be readied. The trial says when that may begin. */
+/**
+ * While no feature holds the first lane, the trial claims only its gate lane, so that Lucy's side can be set up
+ * meanwhile.
+ */
 function trialJob({ attempts }: State): Action {
   const isTaken = Object.values(attempts).some(({ lane }) => lane === RUN_LANE);
   return job('trial', { lane: RUN_LANE, side: isTaken ? undefined : 'gates' }, runTrial);
@@ -59,7 +62,7 @@ export function afterTrial(situation: Situation, work: Action[]): Action[] {
   return isRed ? whileLucyFixes(situation, work) : work;
 }
 
-/** One feature at a time, so that the fix is paid for once, and so is a failure to make it. */
+/** While the gates are red only one feature is at work, so that only one pays for trying to fix them. */
 function whileLucyFixes(situation: Situation, work: Action[]): Action[] {
   const { state, run } = situation;
   const attempts = Object.values(state.attempts);
@@ -148,7 +151,7 @@ function accept(state: State): void {
   trial.accepted.push(...toAccept(trial));
   trial.red = trial.red.filter((gate) => !isAcceptable(gate));
   trial.since = state.at;
-  // Work that failed for these alone needs no further turn.
+  // Work that was sent back is checked again, since it needs no further turn if only the accepted tests failed.
   for (const attempt of sentBack(state)) {
     if (state.steps.some(({ feature }) => feature === attempt.key)) continue;
     grantRounds(attempt);

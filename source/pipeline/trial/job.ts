@@ -33,7 +33,7 @@ export async function runTrial(context: GateNeeds): Promise<void> {
   // In place, what is red may be the doing of a feature that has not landed.
   const holdsWork = workspace.vcs === 'off' && Object.values(journal.state.attempts).some(({ round }) => round > 0);
   context.signal.throwIfAborted();
-  // With one lane and no planning left, Lucy is next, and would only wait for it.
+  // With one lane and no planning left, Lucy's turn is next, so setting her lane up ahead would save no time.
   const hasTime = runOf(journal.state).phase === 'plan' || isParallel(context);
   if (isSetUp && !isExempt && hasTime) allowReadying(context, workspace.gateLane(RUN_LANE));
   journal.record({ type: 'trial_ended', gates: holdsWork ? [] : [...gates, ...commit], obstacle });
@@ -94,7 +94,7 @@ async function tryWithFallbacks(context: GateNeeds): Promise<GateResult[]> {
 async function tryCommit(context: GateNeeds, head: string): Promise<HookRefusal | null> {
   const { settings, signal } = context;
   const workspace = await context.openWorkspace();
-  // The lane that has just been set up, since that may install the hooks.
+  // The commit is tried in the lane that has just been set up, since set-up may install the hooks.
   const lane = gatesDue(settings, 'round').length > 0 ? workspace.gateLane(RUN_LANE) : workspace.lane(RUN_LANE);
   if (!(await lane.checksCommits(head))) return null;
 

@@ -16,7 +16,10 @@ export function featureCap(attempt: Attempt, config: Config): number {
   return attempt.tokenCap ?? config.budget.feature_tokens;
 }
 
-/** A user who sets a low cap is asked about an agent that reports nothing, so estimates do not count below the default. */
+/**
+ * Estimated tokens do not count toward a cap that is below the default. The user is asked at the `uncounted` checkpoint
+ * instead.
+ */
 function allowingFor(spend: Spend, cap: number, usual: number): number {
   return Math.min(cap + estimated(spend), Math.max(cap, usual));
 }

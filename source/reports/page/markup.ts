@@ -44,7 +44,7 @@ export type Tone = 'good' | 'bad' | 'warning' | 'open';
 
 const SIGNS: Record<Tone, string> = { good: '✓', bad: '✗', warning: '!', open: '?' };
 
-/** Words always stand beside it, so a screen reader may pass over it. */
+/** Words always stand beside the sign, so a screen reader may pass over it. */
 export function sign(tone: Tone): Markup {
   return html`<span class="sign ${tone}" aria-hidden="true">${SIGNS[tone]}</span>`;
 }

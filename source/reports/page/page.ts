@@ -43,7 +43,7 @@ const TONES: Partial<Record<Attention['kind'], Tone>> = {
 
 interface PageContent extends ReportScope {
   name: string;
-  /** The board's, by key. */
+  /** The criteria on the board, by the feature's key. */
   criteria: Record<string, string[]>;
   billing: CostNote;
 }

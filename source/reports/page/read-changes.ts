@@ -33,7 +33,7 @@ export interface ShownChange {
 
 export interface ChangeSource {
   reader: Awaited<ReturnType<typeof openWork>>;
-  /** Its tick is no part of the work. */
+  /** The board's diff is left out, since the tick is no part of the work. */
   boardFile: string | null;
   redact<T>(json: T): Promise<T>;
 }
