@@ -24,7 +24,7 @@ export function describeProof(proof: Proof): string[] {
   return [
     describeGrade(proof),
     failsWithoutChange !== null && `A new test fails without the change: ${failsWithoutChange ? 'yes' : 'no'}.`,
-    breaks.tried > 0 && `The tests noticed ${breaks.noticed} of ${plural(breaks.tried, 'break')} in the changed lines.`,
+    breaks.tried > 0 && `Tests failed on ${breaks.noticed} of ${plural(breaks.tried, 'break')} in the changed lines.`,
     ...findingsOf(proof),
   ].filter((line) => typeof line === 'string');
 }
