@@ -2,12 +2,13 @@ import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
 import { build } from 'esbuild';
+import { writeChunk } from './chunks.mjs';
 import { bundledLicences } from './licences.mjs';
 import { shortCuts } from './short-cuts.mjs';
 
 const outdir = process.env.HARNESS_DIST ?? 'dist';
 
-// esbuild makes a chunk for each set of entry points that share a module, and Node takes a millisecond to load each.
+// esbuild makes a chunk for each set of entry points that share a module, and each takes time to load.
 // With every lazy module importing all that `status` needs, that is one chunk in place of some twenty.
 const sharedCore = {
   name: 'shared-core',
@@ -45,14 +46,10 @@ const stateShape = createHash('sha256');
 for (const file of filesIn(['source/model', 'source/pipeline', 'source/storage'], '.ts'))
   stateShape.update(readFileSync(file));
 
-rmSync(outdir, { recursive: true, force: true });
-const { metafile } = await build({
-  entryPoints: { cli: 'source/cli.ts', 'demo-agent': 'source/demo/agent.ts' },
+const common = {
   outdir,
   bundle: true,
-  splitting: true,
   minify: true,
-  metafile: true,
   format: 'esm',
   platform: 'node',
   target: 'node20.19',
@@ -65,16 +62,24 @@ const { metafile } = await build({
     'process.env.HARNESS_DIST': JSON.stringify(basename(outdir)),
     __filename: 'import.meta.url',
   },
+  logLevel: 'warning',
+};
+
+rmSync(outdir, { recursive: true, force: true });
+await build({ ...common, entryPoints: ['source/cli.ts', 'source/demo-agent.ts'] });
+const { metafile, outputFiles: modules } = await build({
+  ...common,
+  entryPoints: { main: 'source/main.ts', 'demo-turn': 'source/demo/agent.ts' },
+  metafile: true,
+  splitting: true,
+  write: false,
   plugins: [shortCuts, quickStart, sharedCore],
   // V8 checks a pattern literal as it loads the file, and string-width's emoji pattern takes milliseconds.
   supported: { 'regexp-set-notation': false },
   // Ink and Puppeteer load these only for features that we do not use.
   external: ['react-devtools-core', '@puppeteer/browsers', 'chromium-bidi'],
-  banner: {
-    js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
-  },
-  logLevel: 'warning',
 });
+await Promise.all(modules.map((module) => writeChunk(module, common)));
 // The launcher starts before every confined command, and Node loads one CommonJS file soonest.
 await build({
   entryPoints: ['source/sandbox/linux/launcher.ts'],

@@ -13,7 +13,7 @@ const IS_MACOS = process.platform === 'darwin';
 export const USER_CONFIG = `../home/${IS_MACOS ? 'Library/Preferences' : '.config'}/harness/config.yaml`;
 export const USER_STATE = `../home/${IS_MACOS ? 'Library/Application Support' : '.local/state'}/harness`;
 
-// Node 22 and later then compile the CLI once, and not at each of its thousands of starts.
+// Node 22 and later then compile npm and the sandbox's launcher once, and not at each of their thousands of starts.
 const NODE_COMPILE_CACHE = resolve(import.meta.dirname, '../../node_modules/.cache/compiled');
 
 // The only programs on a scratch PATH, so that no agent of the machine's can be found.

@@ -25,8 +25,10 @@ function install(place) {
   const native = Object.keys(optionalDependencies).map((name) => `node_modules/${name}`);
   const folders = files.map((pattern) => pattern.replace(/\/\*.*/, ''));
   const paths = ['package.json', relative(CHECKOUT, dirname(CLI)), ...folders, ...native];
+  // Other tests are writing in this folder.
+  const filter = (path) => path !== join(dirname(CLI), 'bytecode');
   for (const path of new Set(paths.filter((path) => existsSync(join(CHECKOUT, path)))))
-    cpSync(join(CHECKOUT, path), join(installed, path), { recursive: true });
+    cpSync(join(CHECKOUT, path), join(installed, path), { recursive: true, filter });
   return installed;
 }
 

@@ -13,6 +13,8 @@ const turnSchema = z.object({
   prompt: z.string(),
 });
 
-const turn = turnSchema.parse(await json(process.stdin));
-const reply = await PERSONA_SCRIPTS[turn.persona]?.(turn);
-emit({ type: 'reply', reply: reply ?? { summary: 'The demo has no script for this persona.' } });
+export async function playScriptedTurn(): Promise<void> {
+  const turn = turnSchema.parse(await json(process.stdin));
+  const reply = await PERSONA_SCRIPTS[turn.persona]?.(turn);
+  emit({ type: 'reply', reply: reply ?? { summary: 'The demo has no script for this persona.' } });
+}

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { createStore } from 'zustand';
 import { readSnapshot, type Snapshot } from '../client/snapshot.ts';
 import { lastKeyAt, readDeskMemory } from '../storage/seen.ts';
@@ -58,6 +59,7 @@ export function createApp({ project, flags, label, theme, controls }: TuiOptions
 
 /** All that the first frame can do without is loaded here, after it. */
 async function followProject(app: App, options: TuiOptions, snapshot: Snapshot) {
+  await nextTurn();
   const { follow } = await import('./store/follow.ts');
   const follower = follow(snapshot, options.flags, app.store);
   app.refresh = follower.refresh;
