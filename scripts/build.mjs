@@ -33,18 +33,10 @@ const quickStart = {
   },
 };
 
-const filesIn = (folders, ending) =>
-  folders.flatMap((folder) =>
-    readdirSync(folder, { recursive: true })
-      .filter((name) => name.endsWith(ending))
-      .sort()
-      .map((name) => join(folder, name)),
-  );
-
-// A cached state is trusted only by a build that would have made the same one.
-const stateShape = createHash('sha256');
-for (const file of filesIn(['source/model', 'source/pipeline', 'source/storage'], '.ts'))
-  stateShape.update(readFileSync(file));
+// A cache is trusted only by a build that would have made the same one.
+const buildHash = createHash('sha256');
+for (const name of readdirSync('source', { recursive: true }).sort())
+  if (name.endsWith('.ts')) buildHash.update(readFileSync(join('source', name)));
 
 const common = {
   outdir,
@@ -58,7 +50,7 @@ const common = {
   define: {
     'process.env.NODE_ENV': '"production"',
     'process.env.DEV': '"false"',
-    'process.env.HARNESS_STATE_SHAPE': JSON.stringify(stateShape.digest('hex')),
+    'process.env.HARNESS_BUILD_HASH': JSON.stringify(buildHash.digest('hex')),
     'process.env.HARNESS_DIST': JSON.stringify(basename(outdir)),
     __filename: 'import.meta.url',
   },

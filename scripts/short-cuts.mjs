@@ -20,6 +20,11 @@ export const shortCuts = {
       ['return loadYoga.ready', 'return loadYoga'],
     ]);
     patch(bundler, /yoga-layout\/dist\/src\/index\.js$/, () => [['await loadYoga()', 'loadYoga()']]);
+    // The first segmenter takes milliseconds to make, and every command that reads the config loads this library.
+    patch(bundler, /wrap-ansi\/index\.js$/, () => [
+      ['const segmenter = new Intl.Segmenter();', 'let segmenter;'],
+      ['segmenter.segment(', '(segmenter ??= new Intl.Segmenter()).segment('],
+    ]);
     // The build defines `process.env.DEV`, which esbuild replaces only on the global `process`.
     patch(bundler, /ink\/build\/reconciler\.js$/, () => [["import process from 'node:process';", '']]);
   },

@@ -10,7 +10,7 @@ import { stampOf } from '../storage/follow-file.ts';
 import { type KnownProject, knownProjects } from '../storage/known-projects.ts';
 import { lockHolder } from '../storage/lock.ts';
 import type { Project } from '../storage/project.ts';
-import { STATE_SHAPE } from '../storage/state-cache.ts';
+import { BUILD_HASH } from '../storage/state-cache.ts';
 import { shortHash } from '../text/names.ts';
 
 /** A project that has gone may be on a disk that comes back, so it is only left out, and only after this long. */
@@ -52,7 +52,7 @@ async function entryOf(project: KnownProject): Promise<ListedProject | null> {
 const cacheFile = ({ home }: Project) => join(home, 'listing.json');
 
 function sealOf({ files, entry }: Omit<Cache, 'seal'>, pid: number | null): string {
-  return shortHash(JSON.stringify([manifest.version, STATE_SHAPE, pid, stampOf(files), entry]));
+  return shortHash(JSON.stringify([manifest.version, BUILD_HASH, pid, stampOf(files), entry]));
 }
 
 /** The seal covers the cache's own text, so one that is torn or garbled is not believed. */

@@ -16,6 +16,7 @@ import { fileOrSpare } from '../storage/spare.ts';
 import type { CachedState } from '../storage/state-cache.ts';
 import { findBoard, isUnused } from '../tasks/find-board.ts';
 import { readBoard } from '../tasks/read-board.ts';
+import { readAbridgedBoard } from './abridged-board.ts';
 
 /** The files that the user named. Without them, the board and the config are those of the latest run. */
 export type NamedFiles = Partial<Pick<RunOptions, 'board' | 'configFile'>>;
@@ -38,18 +39,23 @@ export interface Snapshot extends Standing {
 
 /**
  * Without `asksGit`, the board lacks the ticks that are only on a branch that is not checked out. Without
- * `readsReceipts`, a landed feature that was renumbered may not have the key of its receipt.
+ * `readsReceipts`, a landed feature that was renumbered may not have the key of its receipt. With `abridges`, a long board
+ * only counts most of its finished features.
  */
 export async function readStanding(
   project: Project,
   named: NamedFiles = {},
-  { asksGit = true, readsReceipts = true } = {},
+  { asksGit = true, readsReceipts = true, abridges = false } = {},
 ): Promise<Standing> {
   const pid = lockHolder(project.home);
   const history = await loadHistory(project);
   const { state } = history;
   const file = named.board ? findBoard(project.root, named.board) : latestBoardFile(project, state);
-  const board = file === null ? null : await readRunBoard(project, file, asksGit ? state.run?.options.branch : null);
+  const branch = (asksGit && state.run?.options.branch) || null;
+  let board: Board | null = null;
+  if (file !== null && abridges && branch === null)
+    board = { ...readAbridgedBoard(project, fileOrSpare(project, file), state), file };
+  else if (file !== null) board = await readRunBoard(project, file, branch);
   const keyed = board && withLastingKeys(board, state, readsReceipts ? history.receipts.list() : []);
   return { ...history, project, pid, alive: isAlive(pid, state), board: keyed && steered(keyed, state.steering) };
 }

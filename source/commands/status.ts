@@ -7,6 +7,9 @@ import { print, printJson, tell } from './terminal.ts';
 
 export const commands = { status: defineStatus };
 
+/** Nothing that `status` prints needs the whole of a long history. */
+const QUICKLY = { readsReceipts: false, abridges: true };
+
 function defineStatus(command: Command): void {
   command
     .addOption(new Option('--all', 'every project that has run on this machine').conflicts(['tmux', 'board']))
@@ -19,10 +22,10 @@ function defineStatus(command: Command): void {
       const project = projectOf(command);
       if (!flags.json && !flags.tmux) {
         const { summarise } = await import('../reports/summary.ts');
-        const snapshot = await readSnapshot(project, flags, { readsReceipts: false });
+        const snapshot = await readSnapshot(project, flags, QUICKLY);
         return print(summarise(snapshot, { earlier: await earlierAttention(snapshot) }));
       }
-      const standing = await readStanding(project, flags, { readsReceipts: false });
+      const standing = await readStanding(project, flags, QUICKLY);
       if (flags.json) return printJson(await statusForScripts(standing));
       return print(tmuxSegment(statusJson(standing.state, standing.board, standing.pid)));
     });

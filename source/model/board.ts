@@ -56,6 +56,8 @@ export interface Board {
   sprints: Sprint[];
   /** In file order. */
   features: Feature[];
+  /** How many completed features an abridged board only counts. */
+  finishedLeftOut?: number;
   /** False where the format has no word for blocked, which then lives in the journal alone. */
   storesBlocked: boolean;
   /** Ralph's `branchName`. */

@@ -28,11 +28,12 @@ export function countFeatures(
   board: Board | null,
   state: State,
 ): Record<FeatureStatus | 'cancelled' | 'total', number> {
+  const leftOut = board?.finishedLeftOut ?? 0;
   const counts = {
-    total: board?.features.length ?? 0,
+    total: (board?.features.length ?? 0) + leftOut,
     pending: 0,
     in_progress: 0,
-    completed: 0,
+    completed: leftOut,
     blocked: 0,
     cancelled: 0,
   };

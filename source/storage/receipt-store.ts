@@ -6,6 +6,7 @@ import { readRange, withFile } from './read-lines.ts';
 
 const TAB = 0x09;
 const NEWLINE = 0x0a;
+const FIRST_TAIL_BYTES = 256 * 1024;
 
 interface Filed {
   summary: WorkSummary;
@@ -15,7 +16,8 @@ interface Filed {
 
 /**
  * The receipts, cached beside `state.json` in a file that only grows. A line holds a summary, a tab and the receipt, so
- * that listing them parses little; a line with a key alone ends that key's receipt. The file is read on first use.
+ * that listing them parses little; a line with a key alone ends that key's receipt. The file is read on first use,
+ * and only from its end if that has the receipt asked for.
  */
 export class ReceiptStore implements Receipts {
   readonly #file: string;
@@ -24,6 +26,8 @@ export class ReceiptStore implements Receipts {
   #saved: Buffer[] | null = null;
   #unsaved: Buffer[] = [];
   #index: Map<string, Filed> | null = null;
+  /** The index of the file's last `bytes`, until all of it is needed. */
+  #tail = { bytes: 0, index: new Map<string, Filed>() };
 
   constructor(file: string, savedBytes: number) {
     this.#file = file;
@@ -31,7 +35,7 @@ export class ReceiptStore implements Receipts {
   }
 
   get(key: string): Receipt | undefined {
-    const filed = this.#load().get(key);
+    const filed = this.#findInTail(key) ?? this.#load().get(key);
     if (!filed) return undefined;
     const receipt: Receipt = Buffer.isBuffer(filed.receipt) ? this.#parse(filed.receipt) : filed.receipt;
     filed.receipt = receipt;
@@ -71,10 +75,30 @@ export class ReceiptStore implements Receipts {
     return this.#savedBytes;
   }
 
+  /** A later line replaces an earlier one, so what the end of the file says of a key is the last word. */
+  #findInTail(key: string): Filed | undefined {
+    if (this.#index || this.#unsaved.length > 0) return undefined;
+    while (!this.#tail.index.has(key)) {
+      const bytes = Math.max(FIRST_TAIL_BYTES, 2 * this.#tail.bytes);
+      if (4 * bytes > this.#savedBytes) return undefined;
+      const lines = this.#readFrom(this.#savedBytes - bytes);
+      const index = new Map<string, Filed>();
+      this.#addLines(index, lines.subarray(lines.indexOf(NEWLINE) + 1));
+      this.#tail = { bytes, index };
+    }
+    return this.#tail.index.get(key);
+  }
+
+  #readFrom(start: number): Buffer {
+    const bytes =
+      withFile(this.#file, (descriptor) => readRange(descriptor, start, this.#savedBytes)) ?? Buffer.alloc(0);
+    if (start + bytes.length < this.#savedBytes) throw this.#damage();
+    return bytes;
+  }
+
   #load(): Map<string, Filed> {
     if (this.#index) return this.#index;
-    const bytes = withFile(this.#file, (descriptor) => readRange(descriptor, 0, this.#savedBytes)) ?? Buffer.alloc(0);
-    if (bytes.length < this.#savedBytes) throw this.#damage();
+    const bytes = this.#readFrom(0);
     const index = new Map<string, Filed>();
     for (const lines of [bytes, ...this.#unsaved]) this.#addLines(index, lines);
     this.#saved = [bytes];

@@ -21,8 +21,8 @@ interface CacheFile {
   state: State;
 }
 
-/** The build sets this to a hash of the code that shapes the state, so no other build's cache is trusted. */
-export const STATE_SHAPE = process.env.HARNESS_STATE_SHAPE ?? 'source';
+/** The build sets this to a hash of the source, so no other build's cache is trusted. */
+export const BUILD_HASH = process.env.HARNESS_BUILD_HASH ?? 'source';
 const LAYOUT = /^\{"seal":"(\w+)",("offset":(\d+),"receiptBytes":(\d+),.*)\n$/s;
 
 function endsOf(file: string, length: number): string {
@@ -36,7 +36,7 @@ function endsOf(file: string, length: number): string {
 /** Ties the cache to its own text, to this build, and to both ends of the journal and of the receipts. */
 function sealOf(project: Project, offset: number, receiptBytes: number, body: string): string {
   const { journal, receipts } = historyPaths(project);
-  return shortHash([STATE_SHAPE, endsOf(journal, offset), endsOf(receipts, receiptBytes), body].join());
+  return shortHash([BUILD_HASH, endsOf(journal, offset), endsOf(receipts, receiptBytes), body].join());
 }
 
 /** If it is missing, garbled or out of date, this is the history before the first event. */

@@ -9,7 +9,10 @@ import { completedArchivedIds } from './read-archives.ts';
 import type { TaskFile } from './task-file.ts';
 
 export function readBoard(file: string, root: string, text?: string): Board {
-  const { taskFile, entries } = parseBoard(file, root, text);
+  return boardOf(parseBoard(file, root, text));
+}
+
+export function boardOf({ file, taskFile, entries }: ParsedBoard): Board {
   return {
     file,
     format: taskFile.format,
@@ -64,6 +67,8 @@ export interface ParsedBoard {
   text: string;
   taskFile: TaskFile;
   entries: BoardEntry[];
+  /** No other file had a part in the reading, so the same text would be read the same way again. */
+  isFromTextAlone: boolean;
 }
 
 export function parseBoard(file: string, root: string, text = readBoardText(file)): ParsedBoard {
@@ -76,7 +81,7 @@ export function parseBoard(file: string, root: string, text = readBoardText(file
   };
   if (taskFile.waits === 'order') chainByOrder(entries);
   else linkByName(entries, taskFile.waits, isArchived);
-  return { file, root, text, taskFile, entries };
+  return { file, root, text, taskFile, entries, isFromTextAlone: taskFile.readsNoOtherFile === true && !archived };
 }
 
 /** Whether an open feature has been ticked off, put on hold, reworded or removed. */

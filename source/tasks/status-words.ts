@@ -29,6 +29,7 @@ export function readItemState(word: string): ItemState {
 
 /** Reads `high`, `3` or `P1`. */
 export function readPriority(word: string, otherwise: number): number {
+  if (word === '') return otherwise;
   if (/^p?-?\d+(\.\d+)?$/i.test(word)) return Number(word.replace(/p/i, ''));
   return PRIORITIES.get(word) ?? PRIORITIES.get(plainWord(word)) ?? otherwise;
 }

@@ -56,7 +56,7 @@ export type StaysTicked = (words: string) => boolean;
 /** A draft whose dependencies are in the file's own terms. Its id is null where the file uses none. */
 export type NewFeature = FeatureDraft & { id: string | null };
 
-/** What a format makes of a file's text, and the edits to that text which each change takes. No I/O. */
+/** What a format makes of a file's text, and the edits to that text which each change takes. It writes nothing. */
 export interface TaskFile<P extends FilePlace = FilePlace> extends Pick<Board, 'format' | 'name' | 'sprints'> {
   items: TaskItem<P>[];
   suggestedBranch?: string;
@@ -65,6 +65,8 @@ export interface TaskFile<P extends FilePlace = FilePlace> extends Pick<Board, '
   warnings?: BoardProblem[];
   /** Why no run may start on it, such as that it has text and no task. With no fix, Robin is offered. */
   refusal?: Omit<BoardProblem, 'fix'> & { fix?: string };
+  /** Its reader looks at no file beside it, such as a spec or a tool's settings. */
+  readsNoOtherFile?: boolean;
   /** Whether the format has a word for blocked. */
   storesBlocked?: boolean;
   /** What an item waits for: the items before it, or what it names in its own sprint or anywhere on the board. */

@@ -102,6 +102,7 @@ export function parseFeatureList(top: Fields, sprint: string, phases: Fields[] =
     sprints: [impliedSprint(sprint, name ?? sprint, top.text('description'), items)],
     items,
     waits,
+    readsNoOtherFile: true,
     setStatus: (item, status) => setPasses(items, item, status),
     setCancelled: (item, isCancelled) => setCancelledWord(items, item, isCancelled),
     nextIds: (_sprint, count) => continueIds(items, count, 'F001'),

@@ -86,6 +86,7 @@ export function parseNative(top: Fields): TaskFile<Fields> {
     items,
     waits: 'board',
     storesBlocked: true,
+    readsNoOtherFile: true,
     setStatus({ place, state }, status, reason) {
       const word = status === state.status && !state.unknownWord ? undefined : status;
       if (status === 'blocked') {

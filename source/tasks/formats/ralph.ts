@@ -44,6 +44,7 @@ export function parseRalph(top: Fields, sprint: string): TaskFile<Fields> {
     sprints: [impliedSprint(sprint, name ?? sprint, top.text('description'), items)],
     items,
     suggestedBranch: top.text('branchName'),
+    readsNoOtherFile: true,
     waits: linked ? 'board' : 'order',
     setStatus: (item, status) => setPasses(items, item, status),
     setCancelled: (item, isCancelled) => setCancelledWord(items, item, isCancelled),

@@ -20,6 +20,15 @@ function plainKey(key: string): string {
   return plain;
 }
 
+let lastShape = { keys: [] as string[], byWord: new Map<string, string>() };
+
+/** The features of a board mostly have the same keys, so they share one map. */
+function byPlainKey(keys: string[]): Map<string, string> {
+  if (keys.length !== lastShape.keys.length || keys.some((key, index) => key !== lastShape.keys[index]))
+    lastShape = { keys, byWord: new Map(keys.map((key) => [plainKey(key), key])) };
+  return lastShape.byWord;
+}
+
 function textOf(value: unknown): string {
   if (typeof value === 'string') return value.trim();
   if (Array.isArray(value)) return value.map(textOf).join('\n');
@@ -59,10 +68,7 @@ export class Fields {
   keyOf(...names: string[]): string | undefined {
     for (const name of names) {
       if (Object.hasOwn(this.record, name)) return name;
-      if (!this.keysByWord) {
-        this.keysByWord = new Map();
-        for (const key in this.record) this.keysByWord.set(plainKey(key), key);
-      }
+      this.keysByWord ??= byPlainKey(this.keys());
       const key = this.keysByWord.get(plainKey(name));
       if (key !== undefined) return key;
     }
@@ -84,6 +90,7 @@ export class Fields {
 
   texts(...names: string[]): string[] {
     const value = this.get(...names);
+    if (value === undefined) return [];
     return (Array.isArray(value) ? value : [value]).map(textOf).filter(Boolean);
   }
 
