@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { readChange } from '../../source/proof/change.ts';
+import { sortedChange } from '../../source/proof/change.ts';
 import { findSpecialCases } from '../../source/proof/special-cases.ts';
 import { gitIn } from '../../source/workspace/git.ts';
 import { repository } from '../support/scratch.ts';
@@ -23,7 +23,7 @@ async function found(files, before = {}) {
   place.commit();
   const [base, candidate] = ['HEAD~', 'HEAD'].map((name) => place.git('rev-parse', name));
   const tree = { directory: place.root, prefix: '', git: gitIn(place.root, place.env), base, candidate };
-  return findSpecialCases(await readChange(tree, [])).map(({ line, literal }) => `${line} ${literal}`);
+  return findSpecialCases(await sortedChange(tree, [])).map(({ line, literal }) => `${line} ${literal}`);
 }
 
 test.each([

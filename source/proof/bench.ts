@@ -7,7 +7,7 @@ import type { GateResult } from '../model/gates.ts';
 import type { Launcher } from '../processes/launcher.ts';
 import type { Change } from './change.ts';
 import { COPY_DESTROYED, type Grade } from './grade.ts';
-import { gatesToRun, type RunOptions, runTests, type TestRun, type TestSite } from './run-tests.ts';
+import { gatesToRun, runTests, type TestRun, type TestRunOptions, type TestSite } from './run-tests.ts';
 import { swapperFor, type Versions, type WorkTree } from './work-tree.ts';
 
 const SPARE_BYTES = 512 * 2 ** 20;
@@ -65,7 +65,7 @@ export class Bench {
   /** A run with nothing broken, which sets the limits for the others. It is green if its tests pass. */
   async control(
     saying: string,
-    { moreSeconds = 0, ...options }: Omit<RunOptions, 'seconds' | 'bytes'> & { moreSeconds?: number },
+    { moreSeconds = 0, ...options }: Omit<TestRunOptions, 'seconds' | 'bytes'> & { moreSeconds?: number },
   ): Promise<TestRun> {
     // A break makes the compiler run, so the control must too, or its memory would be no measure.
     const sources = this.change.sources.map(({ path }) => join(this.tree.directory, path)).filter(existsSync);
@@ -80,7 +80,7 @@ export class Bench {
     return { ...run, isGreen: run.isGreen || this.#isRedAnyway };
   }
 
-  async run(saying: string | null, options: Omit<RunOptions, 'bytes'>): Promise<TestRun> {
+  async run(saying: string | null, options: Omit<TestRunOptions, 'bytes'>): Promise<TestRun> {
     const run = await this.#run(saying, { ...options, bytes: this.#memoryLimit });
     return { ...run, isGreen: run.isGreen || (haveAllPassed(run) && (this.#isRedAnyway || isAboutCoverage(run))) };
   }
@@ -94,7 +94,7 @@ export class Bench {
     return 2 * this.#peakBytes + SPARE_BYTES;
   }
 
-  async #run(saying: string | null, options: RunOptions): Promise<TestRun> {
+  async #run(saying: string | null, options: TestRunOptions): Promise<TestRun> {
     if (saying) this.request.onProgress(saying);
     return withoutFailures(await this.#fromSameFiles(() => runTests(this.request, options)), this.#knownFailures);
   }

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import type { FileLines, Omission } from '../model/proof.ts';
 import { plural } from '../text/quantities.ts';
 import { type Bench, CannotMeasure } from './bench.ts';
-import { agreedResult, type BreakResult, FAST_PATHS, type FastRun, type Trial } from './fast-paths.ts';
+import { agreedResult, type BreakResult, type BreakTrial, FAST_PATHS, type FastRun } from './fast-paths.ts';
 import { type Grade, NOT_REPEATABLE, refusedBySandbox } from './grade.ts';
 import { groupBy } from './group-by.ts';
 import { type Reach, reachOf, reportedLines } from './lines.ts';
@@ -23,7 +23,7 @@ const CONTROL = 'Tracing the tests with nothing broken';
 interface TriedBreak extends PlannedBreak, BreakResult {}
 
 export interface BreakFindings extends Reach {
-  /** Those that ran. */
+  /** The breaks that were run. */
   tried: TriedBreak[];
   omissions: Omission[];
   /** Why no broken code could be run. */
@@ -63,7 +63,10 @@ export class Breaker {
     }
   }
 
-  /** Each red control is followed by one that asks less of the project. */
+  /**
+   * If a control is red, the next one is simpler: it drops the rejected switches, the fast paths, all switches, and
+   * then the probes.
+   */
   async #measure(): Promise<BreakFindings> {
     let [paths, last] = [FAST_PATHS, PLAIN];
     let red: TestRun | undefined;
@@ -112,7 +115,7 @@ export class Breaker {
     };
   }
 
-  /** Whether the compiler's errors name any switches. */
+  /** Records the switches that the compiler's errors name as not compiled, and returns whether there were any. */
   #dropRejected({ traced, switches }: Switched, { output }: TestRun): boolean {
     const rejected = [...groupBy(traced, ({ code }) => code.language.tracing)]
       .flatMap(([tracing, files]) => tracing?.rejected?.(output, files) ?? [])
@@ -121,7 +124,7 @@ export class Breaker {
     return rejected.length > 0;
   }
 
-  /** A break that takes the runner down is settled by that, and the others are tried in another control. */
+  /** A break that takes the runner down counts as a crash, and the others are tried in another control. */
   async #controlPastCrashes(switched: Switched, paths: typeof FAST_PATHS) {
     for (;;) {
       const settled = this.#results.size;
@@ -182,7 +185,7 @@ export class Breaker {
     this.#reported = paths.map((path) => reportedLines(path, changed.get(path) ?? new Set(), reports));
   }
 
-  #trial({ traced, switches }: Switched): Trial {
+  #trial({ traced, switches }: Switched): BreakTrial {
     const { bench } = this;
     const { gates, signal, onProgress } = bench.request;
     return {

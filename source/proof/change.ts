@@ -60,7 +60,7 @@ export interface Change {
 const changesRead = new WeakMap<WorkTree, Map<string, Promise<Change>>>();
 
 /** `prove` asks first while the gates run, so that the answer is there when they end. */
-export function readChange(tree: WorkTree, gates: Gate[]): Promise<Change> {
+export function sortedChange(tree: WorkTree, gates: Gate[]): Promise<Change> {
   const known = changesRead.get(tree) ?? new Map<string, Promise<Change>>();
   const key = JSON.stringify(gates.filter(runsTests).map(({ run }) => run));
   const change = known.get(key) ?? sortFiles(tree, gates);

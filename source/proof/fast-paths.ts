@@ -18,10 +18,10 @@ export interface FastPath {
   /** Its hits go to the log `hits-NAME`. */
   name: string;
   /** Called with the switched source in place, before the control. Null if the project is not for this runner. */
-  join(trial: Trial): FastRun | null;
+  join(trial: BreakTrial): FastRun | null;
 }
 
-export interface Trial {
+export interface BreakTrial {
   /** The project's folder in the lane. */
   directory: string;
   /** The trace folder, which also takes a fast path's own files. It is emptied before each control. */

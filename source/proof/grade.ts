@@ -3,7 +3,7 @@ import { totalLines } from '../model/gaps.ts';
 import type { Denial } from '../model/gates.ts';
 import type { Proof } from '../model/proof.ts';
 import { TURN_OFF } from '../sandbox/machine.ts';
-import { plural } from '../text/quantities.ts';
+import { nameSome, plural } from '../text/quantities.ts';
 import type { BreakFindings } from './breaks.ts';
 
 const PERCENT_TO_RUN = 80;
@@ -101,11 +101,11 @@ function describeFailure(without: WithoutChange): string {
 
 function gapInLines({ lines, notEntered }: BreakFindings): string | null {
   const { changed, run } = totalLines(lines ?? []);
-  const places = notEntered.slice(0, MOST_NAMED).map(({ path, line }) => `${path}:${line}`);
-  const more = notEntered.length > MOST_NAMED ? ` and ${notEntered.length - MOST_NAMED} more` : '';
+  const places = notEntered.map(({ path, line }) => `${path}:${line}`);
   const gaps = [
     run * 100 < changed * PERCENT_TO_RUN && `Less than ${PERCENT_TO_RUN}% of the change is run by a test.`,
-    places.length > 0 && `No test enters the function${places.length > 1 ? 's' : ''} at ${places.join(', ')}${more}.`,
+    places.length > 0 &&
+      `No test enters the function${places.length > 1 ? 's' : ''} at ${nameSome(places, MOST_NAMED)}.`,
   ];
   return gaps.filter(Boolean).join(' ') || null;
 }

@@ -7,7 +7,7 @@ import { type Gate, type GateResult, runsTests } from '../model/gates.ts';
 import { NOTHING_MEASURED, type Omission, type Proof } from '../model/proof.ts';
 import { Bench, type BenchRequest, CannotMeasure } from './bench.ts';
 import { Breaker, type BreakFindings } from './breaks.ts';
-import { type Change, editsOldTests, oldSourceVersions, oldTestVersions, readChange } from './change.ts';
+import { type Change, editsOldTests, oldSourceVersions, oldTestVersions, sortedChange } from './change.ts';
 import {
   EXEMPT,
   type Grade,
@@ -35,7 +35,7 @@ type Measurement = Grade & Partial<Proof>;
  */
 export async function measureProof(tree: WorkTree, request: BenchRequest): Promise<Proof> {
   const started = performance.now();
-  const findings = await measure(request, tree, await readChange(tree, request.gates));
+  const findings = await measure(request, tree, await sortedChange(tree, request.gates));
   const seconds = Math.round((performance.now() - started) / 100) / 10;
   return proofOf(findings, seconds);
 }
@@ -91,7 +91,7 @@ async function measure(request: BenchRequest, tree: WorkTree, change: Change): P
       : null;
     const testGates = gates.filter(runsTests).map(({ name }) => name);
     if (old) measured.oldTestsBroken = brokenTests(change, old, testGates.join(', '));
-    // If only the old way of running them can be read, that is the change's doing.
+    // If the results could be read before the change and not after, the change is to blame and the project is not.
     const isReadable = areReadable(gates, results) || Boolean(old?.isReadable);
     const graded = withoutNewTests(change, isReadable) ?? (await measureNewTests(bench, findings));
     const isUnanswered = graded.grade === 'unproven' && !isReadable;
@@ -187,7 +187,7 @@ export async function readWork(
   results: GateResult[],
   { canRunTests }: { canRunTests: boolean },
 ): Promise<{ proof: Proof | null; specialCases: SpecialCase[] }> {
-  const change = await readChange(tree, gates);
+  const change = await sortedChange(tree, gates);
   const unmeasured = canRunTests ? null : proofOf(withoutNewTests(change, areReadable(gates, results)) ?? IN_PLACE);
   return { proof: proofWithoutRuns(change, gates) ?? unmeasured, specialCases: findSpecialCases(change) };
 }

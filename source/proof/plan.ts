@@ -5,6 +5,7 @@ import type { SyntaxNode } from '@lezer/common';
 import { isBesideTheProduct } from '../checks/file-roles.ts';
 import type { Break, Excuse, Omission } from '../model/proof.ts';
 import { linesAdded, readPatch } from '../text/diff.ts';
+import { projectPath } from '../workspace/checkout.ts';
 import { literal } from '../workspace/git.ts';
 import type { Change } from './change.ts';
 import { type Code, isInInlineTests, walk } from './code.ts';
@@ -109,7 +110,7 @@ function isGenerated({ text }: Code): boolean {
   return /DO NOT EDIT|@generated/.test(text.slice(0, 500));
 }
 
-/** By path. A line that was only indented anew is not among them. */
+/** Gives the changed lines by path. A line whose indentation alone changed is not among them. */
 export async function changedLines({ git, prefix, base, candidate }: WorkTree, paths: string[]) {
   const changed = new Map<string, Set<number>>();
   const fromTop = paths.map((path) => posix.normalize(prefix + path));
@@ -117,7 +118,7 @@ export async function changedLines({ git, prefix, base, candidate }: WorkTree, p
     const some = literal(fromTop.slice(start, start + PATHS_AT_ONCE));
     const patch = await git.run(['diff-tree', '-p', '-U0', '-w', '--text', base, candidate, '--', ...some]);
     for (const file of readPatch(patch))
-      changed.set(posix.relative(`/${prefix}`, `/${file.path}`), new Set(linesAdded(file).map(({ number }) => number)));
+      changed.set(projectPath({ prefix }, file.path), new Set(linesAdded(file).map(({ number }) => number)));
   }
   return changed;
 }

@@ -35,7 +35,7 @@ type GateLaunch = { run: string; env: Environment };
 /** Changes how a gate is started. */
 export type AdjustGate = (command: GateLaunch, gate: Gate) => GateLaunch;
 
-export interface RunOptions {
+export interface TestRunOptions {
   focus?: Focus | null;
   adjust?: AdjustGate;
   seconds: number;
@@ -78,7 +78,7 @@ export function gatesToRun(gates: Gate[]): Gate[] {
 }
 
 /** Runs the tests on the files as they are. */
-export async function runTests(runner: TestSite, options: RunOptions): Promise<TestRun> {
+export async function runTests(runner: TestSite, options: TestRunOptions): Promise<TestRun> {
   const { focus = null, adjust = (command) => command, ...limits } = options;
   const { lane, about, signal } = runner;
   const run = { isGreen: true, timedOut: false, buildFailed: false, isPartlyRead: false, seconds: 0, peakBytes: 0 };

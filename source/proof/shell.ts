@@ -8,7 +8,7 @@ import { quoteWord } from '../checks/scripts/shell.ts';
 import type { Launcher } from '../processes/launcher.ts';
 import { markScript, signalGroup } from '../processes/marked.ts';
 import type { Environment } from '../processes/supervisor.ts';
-import type { Trial } from './fast-paths.ts';
+import type { BreakTrial } from './fast-paths.ts';
 
 export interface Ended {
   /** The exit code, or why there is none. */
@@ -32,7 +32,11 @@ const END = 'harness-command-ended';
 const ENDED = new RegExp(`\\n${END} (\\d+) (clean|written)\\n`);
 
 /** A command that hangs, or writes to the project outside the folders named `ignored`, is the last in its sandbox. */
-export async function withShell(trial: Trial, ignored: string[], task: (shell: Shell) => Promise<void>): Promise<void> {
+export async function withShell(
+  trial: BreakTrial,
+  ignored: string[],
+  task: (shell: Shell) => Promise<void>,
+): Promise<void> {
   let session: Session | undefined;
   try {
     await task({
@@ -52,7 +56,7 @@ export async function withShell(trial: Trial, ignored: string[], task: (shell: S
   }
 }
 
-function openSession(trial: Trial, ignored: string[]): Promise<Session> {
+function openSession(trial: BreakTrial, ignored: string[]): Promise<Session> {
   const [opened, closing] = [Promise.withResolvers<Session>(), Promise.withResolvers<void>()];
   const closed = trial.exec(async (launcher) => {
     const { run, stop } = startShell(launcher, trial, ignored);
@@ -72,7 +76,7 @@ function openSession(trial: Trial, ignored: string[]): Promise<Session> {
   return opened.promise;
 }
 
-function startShell(launcher: Launcher, { directory, folder, signal }: Trial, ignored: string[]) {
+function startShell(launcher: Launcher, { directory, folder, signal }: BreakTrial, ignored: string[]) {
   const { env, memory } = launcher;
   const stamp = join(folder, 'stamp');
   writeFileSync(stamp, 'A file that is newer than this one was written by a test.\n');

@@ -7,7 +7,7 @@ import type { Failure } from '../checks/results/test-results.ts';
 import { quoteWord } from '../checks/scripts/shell.ts';
 import type { Environment } from '../processes/supervisor.ts';
 import { plural } from '../text/quantities.ts';
-import type { BreakResult, FastPath, Trial } from './fast-paths.ts';
+import type { BreakResult, BreakTrial, FastPath } from './fast-paths.ts';
 import { type AdjustGate, judgeIn } from './run-tests.ts';
 import { type Ended, type Shell, withShell } from './shell.ts';
 import { readHits, TRACE_FOLDER, withBreakOn } from './trace.ts';
@@ -16,7 +16,7 @@ import { readHits, TRACE_FOLDER, withBreakOn } from './trace.ts';
 export interface TestBinaries {
   name: string;
   /** Has the toolchain start each test binary as `recorder BINARY ARGS…`. Null if the project is not for it. */
-  through(recorder: string, trial: Trial): AdjustGate | null;
+  through(recorder: string, trial: BreakTrial): AdjustGate | null;
   /** A pattern of the shell for the paths of test binaries. The recorder only passes other programs on. */
   pattern: string;
   /** Whether the toolchain deletes a binary after its run, so that a copy must be kept. */
@@ -108,7 +108,7 @@ class Replay {
 
   constructor(
     private readonly toolchain: TestBinaries,
-    private readonly trial: Trial,
+    private readonly trial: BreakTrial,
     /** `given` is the environment that the control's gates started with. */
     private readonly control: { given: Environment; limit: number; deadline: number },
   ) {

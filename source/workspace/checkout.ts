@@ -20,18 +20,12 @@ import { preparePrivateRepository, privateGitDirectory } from './snapshot.ts';
 import type { Vcs } from './workspace.ts';
 
 /** The user's checkout and its repository. Unless said otherwise, paths are relative to `top`. */
-export interface Checkout {
+export interface Checkout extends Location {
   vcs: Vcs;
   home: string;
   /** Where this project's new lanes go. */
   lanesFolder: string;
   installs: Store;
-  /** The top of the user's checkout. */
-  top: string;
-  /** The project's folder from the top, with a final slash; empty at the top. */
-  prefix: string;
-  gitDirectory: string;
-  commonDirectory: string;
   /** Where new git objects go, and where lanes borrow theirs. */
   objects: string;
   /** Git in the checkout, with no hooks, and out of the watchdog's reach. */

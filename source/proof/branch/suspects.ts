@@ -5,14 +5,14 @@ import { concernAttention, concernsOf } from '../../model/concerns.ts';
 import type { Gate } from '../../model/gates.ts';
 import { openHistory } from '../../workspace/history.ts';
 import { findWeakenedChecks } from '../../workspace/weakened-checks.ts';
-import { readChange } from '../change.ts';
+import { sortedChange } from '../change.ts';
 import { findSpecialCases } from '../special-cases.ts';
 import type { WorkTree } from '../work-tree.ts';
 
 /** `gates` are the base's, and `proposed` those that the work would have. */
 export async function suspectsIn(tree: WorkTree, gates: Gate[], proposed: Gate[]): Promise<Attention[]> {
   const { git, prefix, base, candidate } = tree;
-  const specialCases = findSpecialCases(await readChange(tree, gates));
+  const specialCases = findSpecialCases(await sortedChange(tree, gates));
   const repository = { git, prefix, history: openHistory(git, { home: '', signs: false }) };
   const weakened = await findWeakenedChecks(
     repository,

@@ -2,7 +2,7 @@ import type { SyntaxNode } from '@lezer/common';
 import { parseGo } from './go-parser.ts';
 import { GO_FUNCTION, isListed, namesOf, nodesIn, repeatableAround, resultsAround, valuesOf } from './go-syntax.ts';
 import { goTracing } from './go-tracing.ts';
-import { ancestorOf, breakToken, type Edit, edit, type Language, negate, type TextOf } from './language.ts';
+import { ancestorOf, breakToken, type Edit, editOf, type Language, negate, type TextOf } from './language.ts';
 
 const NUMBER_TYPE = '((u?int|float)\\d*|byte|rune|time\\.Duration)';
 const IS_NUMBER_TYPE = new RegExp(`^${NUMBER_TYPE}$`);
@@ -97,11 +97,11 @@ function addsNumbers(plus: SyntaxNode, textOf: TextOf): boolean {
 function breakStatement(node: SyntaxNode, textOf: TextOf): Edit | null {
   if (node.name === 'VarDecl') return breakDeclaration(node, textOf);
   if (node.name === 'ReturnStatement' && valuesOf(node).length > 0) return breakResult(node, textOf);
-  if (/^(Assignment|(Expr|IncDec|Send|Go|Defer)Statement)$/.test(node.name)) return edit('statement', node, '');
+  if (/^(Assignment|(Expr|IncDec|Send|Go|Defer)Statement)$/.test(node.name)) return editOf('statement', node, '');
   // These are the jumps that a branch is there for. A function with results may not compile without its `return`.
   const isJump =
     /^(break|continue)\b/.test(textOf(node)) || (textOf(node) === 'return' && resultsAround(node, textOf).length === 0);
-  return isJump && node.parent?.parent?.name === 'IfStatement' ? edit('statement', node, '') : null;
+  return isJump && node.parent?.parent?.name === 'IfStatement' ? editOf('statement', node, '') : null;
 }
 
 /** Go has no name for the zero of an unknown type, so this break compiles only as a switch. */
@@ -111,7 +111,7 @@ function breakDeclaration(node: SyntaxNode, textOf: TextOf): Edit | null {
   const value = values[place] ?? values[0];
   if (place < 0 || !value || /^(FunctionLiteral|Number|String|Bool)$/.test(value.name)) return null;
   if (IS_ZERO.test(textOf(value)) || WORDING.test(textOf(value))) return null;
-  return edit('statement', node, `${textOf(node)}; ${namesOf(node, textOf)[place]} = zero`);
+  return editOf('statement', node, `${textOf(node)}; ${namesOf(node, textOf)[place]} = zero`);
 }
 
 /** When a function returns an error, its other results mean nothing, so the break drops the error. */
@@ -119,20 +119,20 @@ function breakResult(statement: SyntaxNode, textOf: TextOf): Edit | null {
   const [types, values] = [resultsAround(statement, textOf), valuesOf(statement)];
   const [first, last] = [values[0], values.at(-1)];
   if (!first || !last) return null;
-  if (values.length < types.length) return edit('returned', first, types.map(zeroOf).join(', '));
+  if (values.length < types.length) return editOf('returned', first, types.map(zeroOf).join(', '));
   const isFailure =
     types.at(-1) === 'error' && textOf(last) !== 'nil' && (isZero(first, textOf) || WORDING.test(textOf(last)));
-  if (isFailure) return edit('returned', last, 'nil');
-  if (types.length > 1 && textOf(last) === 'false') return edit('returned', last, 'true');
+  if (isFailure) return editOf('returned', last, 'nil');
+  if (types.length > 1 && textOf(last) === 'false') return editOf('returned', last, 'true');
   const [type = '', text] = [types[0], textOf(first)];
   const token = breakToken(first, textOf);
   if (token) return { ...token, kind: 'returned' };
   // The copy of a long value would need a build of its own.
   const isShort = repeatableAround(statement, textOf) && nodesIn(first, /Comment$/).length === 0;
-  if (isShort && type === 'bool') return edit('returned', first, `!(${text})`);
-  if (isShort && type === 'string') return edit('returned', first, `${text} + "X"`);
-  if (isShort && IS_NUMBER_TYPE.test(type)) return edit('returned', first, `${text} + 1`);
-  return isZero(first, textOf) ? null : edit('returned', first, zeroOf(type));
+  if (isShort && type === 'bool') return editOf('returned', first, `!(${text})`);
+  if (isShort && type === 'string') return editOf('returned', first, `${text} + "X"`);
+  if (isShort && IS_NUMBER_TYPE.test(type)) return editOf('returned', first, `${text} + 1`);
+  return isZero(first, textOf) ? null : editOf('returned', first, zeroOf(type));
 }
 
 /** Generic code declares a variable only to return it as it is. */

@@ -9,7 +9,7 @@ import type { Range, Site, TraceSite, Tracing } from './language.ts';
 export const TYPES =
   /^(TypeAnnotation|TypeAliasDeclaration|InterfaceDeclaration|TypeArgList|TypeParamList|AmbientDeclaration|\w+Type)$/;
 export const FUNCTION = /^(Function(Declaration|Expression)|ArrowFunction|MethodDeclaration|Property)$/;
-const HOLDS_STATEMENTS = /^(Script|Block|SwitchBody)$/;
+export const HOLDS_STATEMENTS = /^(Script|Block|SwitchBody)$/;
 /** A switch repeats the expression that it breaks, so a longer one is left to a plain edit. */
 const LONGEST_REPEATED = 400;
 const HIT = '__harnessHit';
@@ -48,7 +48,7 @@ const RUNTIME = `
   });
 `.replace(/\n */g, ' ');
 
-export const tracing: Tracing = {
+export const javascriptTracing: Tracing = {
   isInert: ({ name }) => TYPES.test(name) || name === 'ImportDeclaration',
 
   sitesAt(node, code) {
@@ -166,7 +166,10 @@ function switchFor({ id, edit, node }: PlannedBreak, code: Code, typed: (value: 
   return needsItsLines ? null : either(parent, broken.replaceAll('\n', ' '));
 }
 
-/** Switches spoil the narrowing of types. The comment that ends the check needs a line, so a later line break goes. */
+/**
+ * Switches spoil the narrowing of types, so `@ts-nocheck` is added. It takes a line, so a later line break is dropped
+ * to keep the line numbers.
+ */
 function uncheckedHeader({ text, root }: Code): Wrap[] {
   const start = text.startsWith('#!') ? text.indexOf('\n') + 1 : 0;
   const header = { from: start, to: Infinity, open: '// @ts-nocheck\n/* eslint-disable */', close: '' };

@@ -1,7 +1,7 @@
 import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/javascript';
-import { bodyOf, FUNCTION, TYPES, tracing } from './javascript-tracing.ts';
-import { ancestorOf, breakToken, type Edit, edit, type Language, negate, type TextOf } from './language.ts';
+import { bodyOf, FUNCTION, HOLDS_STATEMENTS, javascriptTracing, TYPES } from './javascript-tracing.ts';
+import { ancestorOf, breakToken, type Edit, editOf, type Language, negate, type TextOf } from './language.ts';
 
 const TEST_CALL = /^(?:\w+\.)?[xf]?(?:(describe|suite|context)|it|test|specify)\b/;
 /** The grammar lacks an arrow's type predicate, an async arrow's type parameters, and an import's attributes. */
@@ -54,10 +54,10 @@ export const javascript: Language = {
     const token = isKey ? null : breakToken(node, textOf);
     if (!node.type.is('Expression') || /^(undefined|null)$/.test(textOf(node))) return token;
     if (prevSibling?.name === 'return' || prevSibling?.name === 'Arrow')
-      return token ? { ...token, kind: 'returned' } : edit('returned', node, 'undefined');
+      return token ? { ...token, kind: 'returned' } : editOf('returned', node, 'undefined');
     const isValue = prevSibling?.name === 'Equals' && parent?.name === 'VariableDeclaration';
     const isLocal = isValue && parent.parent?.name === 'Block' && !bodyOf(node) && node.name !== 'ClassExpression';
-    return isLocal && !token ? edit('statement', node, 'undefined') : token;
+    return isLocal && !token ? editOf('statement', node, 'undefined') : token;
   },
 
   sidesAt(node, textOf) {
@@ -74,10 +74,10 @@ export const javascript: Language = {
     if (body?.name !== 'Block' || textOf(node).startsWith('constructor')) return null;
     const acts = (statement: SyntaxNode) =>
       !javascript.isUnbreakable(statement, textOf) && !/^return( null| undefined)?;?$/.test(textOf(statement));
-    return body.getChildren('Statement').some(acts) ? edit('body', body, '{}') : null;
+    return body.getChildren('Statement').some(acts) ? editOf('body', body, '{}') : null;
   },
 
-  tracing,
+  tracing: javascriptTracing,
 };
 
 /** The branch or loop of which the node is the whole condition. */
@@ -98,8 +98,8 @@ function isInBranchCondition({ parent }: SyntaxNode): boolean {
 
 function breakStatement(node: SyntaxNode, textOf: TextOf): Edit | null {
   const { name, parent } = node;
-  const removed = edit('statement', node, /^(Script|Block|SwitchBody)$/.test(parent?.name ?? '') ? '' : ';');
-  if (name === 'ThrowStatement') return ancestorOf(node, FUNCTION) && edit('statement', node, 'return;');
+  const removed = editOf('statement', node, HOLDS_STATEMENTS.test(parent?.name ?? '') ? '' : ';');
+  if (name === 'ThrowStatement') return ancestorOf(node, FUNCTION) && editOf('statement', node, 'return;');
   // These are the jumps that a branch is there for. One that ends a case may change nothing.
   if (/^(Break|Continue|Return)Statement$/.test(name)) {
     const isInBranch = (parent?.name === 'Block' ? parent.parent : parent)?.name === 'IfStatement';

@@ -19,7 +19,7 @@ export interface TestNode {
   filter?: string;
 }
 
-/** From the surest to be noticed by a test of that line to the least sure. */
+/** A test that runs the line is likeliest to notice the first kind, and least likely to notice the last. */
 export const BREAK_KINDS = [
   'comparison',
   'condition',
@@ -121,13 +121,13 @@ const OTHER_OPERATORS: Record<string, string> = {
 };
 const OPPOSITE_BOOLEANS: Record<string, string> = { true: 'false', false: 'true', True: 'False', False: 'True' };
 
-export function edit(kind: Edit['kind'], { from, to }: Range, text: string | undefined): Edit | null {
+export function editOf(kind: Edit['kind'], { from, to }: Range, text: string | undefined): Edit | null {
   return text === undefined ? null : { kind, from, to, text };
 }
 
 /** For the break of a comparison, the one that only moves its boundary. */
 export function boundaryOf(turned: Edit, textOf: TextOf): Edit | null {
-  return turned.kind === 'comparison' ? edit('boundary', turned, BOUNDARIES[textOf(turned)]) : null;
+  return turned.kind === 'comparison' ? editOf('boundary', turned, BOUNDARIES[textOf(turned)]) : null;
 }
 
 /** The breaks of one token, which the four grammars name much alike. */
@@ -135,25 +135,29 @@ export function breakToken(node: SyntaxNode, textOf: TextOf): Edit | null {
   const isBinary = /^(Binary|Assignment|UpdateStatement)/.test(node.parent?.name ?? '');
   switch (node.name) {
     case 'CompareOp':
-      return isBinary ? edit('comparison', node, OPPOSITE_COMPARISONS[textOf(node)]) : null;
+      return isBinary ? editOf('comparison', node, OPPOSITE_COMPARISONS[textOf(node)]) : null;
     case 'ArithOp':
     case 'LogicOp':
     case 'UpdateOp':
     case 'and':
     case 'or': {
       const joinsText = [node.prevSibling, node.nextSibling].some((side) => /String/.test(side?.name ?? ''));
-      return isBinary && !joinsText ? edit('operator', node, OTHER_OPERATORS[textOf(node)]) : null;
+      return isBinary && !joinsText ? editOf('operator', node, OTHER_OPERATORS[textOf(node)]) : null;
     }
     case 'Boolean':
     case 'BooleanLiteral':
     case 'Bool':
-      return edit('constant', node, OPPOSITE_BOOLEANS[textOf(node)]);
+      return editOf('constant', node, OPPOSITE_BOOLEANS[textOf(node)]);
     case 'Number':
     case 'Integer':
     case 'Float':
-      return edit('constant', node, nextNumber(textOf(node)));
+      return editOf('constant', node, nextNumber(textOf(node)));
     case 'String':
-      return edit('text', node, /^(['"])[^'"].*\1$/.test(textOf(node)) ? textOf(node).replace(/^./, '$&X') : undefined);
+      return editOf(
+        'text',
+        node,
+        /^(['"])[^'"].*\1$/.test(textOf(node)) ? textOf(node).replace(/^./, '$&X') : undefined,
+      );
     default:
       return null;
   }
@@ -169,7 +173,7 @@ function nextNumber(literal: string): string | undefined {
 export function negate(condition: SyntaxNode, textOf: TextOf, not = '!'): Edit | null {
   if (OPPOSITE_COMPARISONS[textOf(condition.getChild('CompareOp'))]) return null;
   const isNegated = /^Unary/.test(condition.name) && textOf(condition).startsWith(not);
-  return edit('condition', condition, isNegated ? textOf(condition.lastChild) : `${not}(${textOf(condition)})`);
+  return editOf('condition', condition, isNegated ? textOf(condition.lastChild) : `${not}(${textOf(condition)})`);
 }
 
 export function ancestorOf(node: SyntaxNode, names: RegExp): SyntaxNode | null {

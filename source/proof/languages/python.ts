@@ -1,6 +1,6 @@
 import type { SyntaxNode } from '@lezer/common';
 import { parser } from '@lezer/python';
-import { ancestorOf, breakToken, type Edit, edit, type Language, negate, type TextOf } from './language.ts';
+import { ancestorOf, breakToken, type Edit, editOf, type Language, negate, type TextOf } from './language.ts';
 import { isDocstring, isExpression, isOnlyForTypes, isStatement, previous } from './python-syntax.ts';
 import { pythonTracing } from './python-tracing.ts';
 
@@ -56,12 +56,12 @@ export const python: Language = {
       /^(return|yield)$/.test(before?.name ?? '') ||
       (node.parent?.name === 'LambdaExpression' && before?.name === ':')
     )
-      return token ? { ...token, kind: 'returned' } : edit('returned', node, 'None');
+      return token ? { ...token, kind: 'returned' } : editOf('returned', node, 'None');
     // Without what a module or a class defines, any test would crash.
     if (token || !isInFunction(node)) return token;
     const isIterated = before?.name === 'in' && node.parent?.firstChild?.name === 'for';
-    if (isIterated || before?.name === 'from') return edit('statement', node, '()');
-    return isAssigned(node) || isArgumentOnItsLine(node, textOf) ? edit('statement', node, 'None') : null;
+    if (isIterated || before?.name === 'from') return editOf('statement', node, '()');
+    return isAssigned(node) || isArgumentOnItsLine(node, textOf) ? editOf('statement', node, 'None') : null;
   },
 
   tracing: pythonTracing,
@@ -69,7 +69,7 @@ export const python: Language = {
 
 function breakStatement(node: SyntaxNode, textOf: TextOf): Edit | null {
   const { name, parent, lastChild } = node;
-  const removed = edit('statement', node, 'pass');
+  const removed = editOf('statement', node, 'pass');
   // These are the jumps that a branch is there for. One that ends a block may change nothing.
   if (/^(Break|Continue|Return)Statement$/.test(name))
     return parent?.parent?.name === 'IfStatement' && /^(\w+|return None)$/.test(textOf(node)) ? removed : null;

@@ -1,7 +1,7 @@
 // The breaks of Rust. The syntax alone must tell that one will compile, since each that does not costs a build.
 
 import type { SyntaxNode } from '@lezer/common';
-import { ancestorOf, breakToken, type Edit, edit, negate, type TextOf } from './language.ts';
+import { ancestorOf, breakToken, type Edit, editOf, negate, type TextOf } from './language.ts';
 import { attributesOf, partsOf } from './rust-syntax.ts';
 
 const INTEGER = /^[iu](\d+|size)$/;
@@ -33,16 +33,16 @@ const OPPOSITE_METHODS = new Map(
 export function breakAt(node: SyntaxNode, textOf: TextOf): Edit | null {
   const { name, parent, prevSibling } = node;
   if (/^(If|While)Expression$/.test(name) && (node.getChild('LetDeclaration') || node.getChild('LetChain')))
-    return edit('condition', node, node.getChild('else') ? textOf(node.lastChild) : '{}');
+    return editOf('condition', node, node.getChild('else') ? textOf(node.lastChild) : '{}');
   if (name === 'MatchArm') return skipArm(node, textOf);
   if (name === 'ExpressionStatement' || (name === 'MacroInvocation' && node.lastChild?.name === ';'))
-    return canGo(node, textOf) ? edit('statement', node, '') : null;
+    return canGo(node, textOf) ? editOf('statement', node, '') : null;
   if (name.endsWith('Op')) return breakOperator(node, textOf);
   if (!node.type.is('Expression') || !parent) return null;
   if (/^(if|while)$/.test(prevSibling?.name ?? '')) return negate(node, textOf);
   const type = typeOf(node, textOf);
   const other = type === null ? undefined : otherValue(type, node, textOf);
-  return edit('returned', node, other) ?? breakValue(node, textOf);
+  return editOf('returned', node, other) ?? breakValue(node, textOf);
 }
 
 export function breakBody(node: SyntaxNode, textOf: TextOf): Edit | null {
@@ -51,7 +51,7 @@ export function breakBody(node: SyntaxNode, textOf: TextOf): Edit | null {
   if (!body || statements.every((text) => DIVERGES.test(text) || /^(\w+::)*\w+!/.test(text))) return null;
   const type = returnTypeOf(node, textOf) ?? '()';
   const value = valuesOf(type, node, textOf).find((one) => statements.join() !== one);
-  return value ? edit('body', body, value === '()' ? '{}' : `{ ${value} }`) : null;
+  return value ? editOf('body', body, value === '()' ? '{}' : `{ ${value} }`) : null;
 }
 
 function breakOperator(node: SyntaxNode, textOf: TextOf): Edit | null {
@@ -63,15 +63,15 @@ function breakOperator(node: SyntaxNode, textOf: TextOf): Edit | null {
 function breakValue(node: SyntaxNode, textOf: TextOf): Edit | null {
   const [text, around] = [textOf(node), node.parent?.name ?? ''];
   if (node.name === 'MacroInvocation') {
-    if (text.startsWith('matches!')) return edit('returned', node, `!${text}`);
-    if (/^vec!\[\s*[^\s\]]/.test(text)) return edit('statement', node, 'vec![]');
-    return text.startsWith('format!') ? edit('text', node, 'format!("")') : null;
+    if (text.startsWith('matches!')) return editOf('returned', node, `!${text}`);
+    if (/^vec!\[\s*[^\s\]]/.test(text)) return editOf('statement', node, 'vec![]');
+    return text.startsWith('format!') ? editOf('text', node, 'format!("")') : null;
   }
   if (node.name === 'CallExpression') return breakCall(node, textOf);
-  if (node.name === 'Char') return edit('text', node, text.replace(/'.*/s, text.endsWith("X'") ? "'Y'" : "'X'"));
+  if (node.name === 'Char') return editOf('text', node, text.replace(/'.*/s, text.endsWith("X'") ? "'Y'" : "'X'"));
   if (node.name === 'ScopedIdentifier' && !/^(CallExpression|GenericFunction|MacroInvocation)$/.test(around)) {
     const others = variantsOf(text.replace(/::\w+$/, ''), node, textOf);
-    return others.includes(text) ? edit('constant', node, others.filter((one) => one !== text)[0]) : null;
+    return others.includes(text) ? editOf('constant', node, others.filter((one) => one !== text)[0]) : null;
   }
   // A switch would change the type of a number that is cast. The parser sees most casts as fields.
   const outer = around === 'UnaryExpression' ? node.parent?.parent?.name : around;
@@ -82,18 +82,18 @@ function breakValue(node: SyntaxNode, textOf: TextOf): Edit | null {
 function breakCall(node: SyntaxNode, textOf: TextOf): Edit | null {
   const text = textOf(node);
   // Inside a switch, a temporary would not live as long as what borrows it.
-  if (/^Some\([^&]*$/.test(text) && !/\.(as_|trim)/.test(text)) return edit('statement', node, 'None');
+  if (/^Some\([^&]*$/.test(text) && !/\.(as_|trim)/.test(text)) return editOf('statement', node, 'None');
   const method = node.firstChild?.getChild('FieldIdentifier');
   if (!method || node.firstChild?.name !== 'FieldExpression') return null;
   const name = textOf(method);
-  if (PREDICATE.test(name)) return isOperand(node) ? null : edit('returned', node, `!${text}`);
-  if (/^(len|count)$/.test(name) && text.endsWith('()')) return edit('constant', node, `(${text} + 1)`);
+  if (PREDICATE.test(name)) return isOperand(node) ? null : editOf('returned', node, `!${text}`);
+  if (/^(len|count)$/.test(name) && text.endsWith('()')) return editOf('constant', node, `(${text} + 1)`);
   const opposite = OPPOSITE_METHODS.get(name);
   const [before, after] = [textOf({ from: node.from, to: method.from }), textOf({ from: method.to, to: node.to })];
   // An iterator has `last` but no `first`, and a call in the midst of a chain has temporaries to borrow from.
   const isRisky = name === 'last' || (/^(first|r?find|trim|strip|r?split)/.test(name) && /[)\]]\s*\.$/.test(before));
   const isOwn = opposite && textOf(ancestorOf(node, /^SourceFile$/)).includes(`fn ${name}(`);
-  return opposite && !isRisky && !isOwn ? edit('statement', node, before + opposite + after) : null;
+  return opposite && !isRisky && !isOwn ? editOf('statement', node, before + opposite + after) : null;
 }
 
 function isOperand({ parent }: SyntaxNode): boolean {
@@ -107,7 +107,7 @@ function skipArm(arm: SyntaxNode, textOf: TextOf): Edit | null {
   const takesAll = last && last.from > arm.from && /^(_|[a-z]\w*) *=>/.test(textOf(last));
   if (!pattern || !takesAll || arm.getChild('Guard')) return null;
   const isSame = textOf(partsOf(arm).at(-1)) === textOf(partsOf(last).at(-1));
-  return isSame ? null : edit('statement', pattern, `${textOf(pattern)} if false`);
+  return isSame ? null : editOf('statement', pattern, `${textOf(pattern)} if false`);
 }
 
 function canGo(statement: SyntaxNode, textOf: TextOf): boolean {

@@ -7,7 +7,7 @@ import { ASSERTION, failureFrom } from '../../checks/results/javascript.ts';
 import { located } from '../../checks/results/read-results.ts';
 import { runsTests } from '../../model/gates.ts';
 import { packageFile } from '../../package-files.ts';
-import type { BreakResult, FastPath, Trial } from '../fast-paths.ts';
+import type { BreakResult, BreakTrial, FastPath } from '../fast-paths.ts';
 import { groupBy } from '../group-by.ts';
 import { javascript } from '../languages/javascript.ts';
 import { judgeIn } from '../run-tests.ts';
@@ -87,7 +87,7 @@ function readJournal(runtime: string): Entry[] {
   }
 }
 
-function resultsOf(entries: Entry[], { directory }: Trial, runtime: string): Map<number, BreakResult> {
+function resultsOf(entries: Entry[], { directory }: BreakTrial, runtime: string): Map<number, BreakResult> {
   const results = new Map<number, BreakResult>();
   if (entries.length === 0) return results;
   // A replay finds the files that earlier ones wrote, where a run of its own would not.
