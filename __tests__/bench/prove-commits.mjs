@@ -5,6 +5,7 @@
 //   node __tests__/bench/prove-commits.mjs --sum results.jsonl
 //
 //   --commits 10 --from HEAD     How many commits to measure, and where to start
+//   --skip PATTERN               Passes over subjects that match, by default refactorings, releases, lint and the like
 //   --gate COMMAND               The tests, in place of the gates that are detected
 //   --no-twins                   Leaves the twins out
 //   --replay N                   Replays each unnoticed break, and N noticed ones of each commit, as plain edits
@@ -25,10 +26,13 @@ const CODE = /\.([cm]?[jt]sx?|py|go|rs)$/;
 const TEST = /(^|\/)(tests?|__tests__)\/|[._](test|spec)\.\w+$|(^|\/)test_[^/]*$/;
 const NOT_THE_LIBRARY =
   /(^|\/)(examples?|bench\w*|docs?|fuzz|scripts)\/|\.(config|bench|d)\.\w+$|(^|\/)(setup\.py|\.[^/]*)$/;
+const NO_NEW_BEHAVIOUR =
+  /^(chore|style|docs?|tests?|ci|build|perf|deps)\b|refactor|clean|lint|renam|releas|^v?\d+\.\d+|bump|upgrade|typo|revert|simplif|pre-commit|clippy|fmt\b|\bblack\b/;
 
 const options = {
   commits: { type: 'string', default: '10' },
   from: { type: 'string', default: 'HEAD' },
+  skip: { type: 'string', default: NO_NEW_BEHAVIOUR.source },
   gate: { type: 'string' },
   'no-twins': { type: 'boolean' },
   replay: { type: 'string' },
@@ -62,10 +66,10 @@ function measure(repository) {
     let [left, tries] = [Number(values.commits), 2 * Number(values.commits)];
     for (const commit of git('rev-list', '--no-merges', '--min-parents=1', values.from).trim().split('\n')) {
       if (left === 0 || tries === 0) break;
-      const files = filesAddedTo(git, commit);
+      const subject = git('log', '-1', '--format=%s', commit).trim();
+      const files = !new RegExp(values.skip, 'i').test(subject) && filesAddedTo(git, commit);
       if (!files) continue;
       git('checkout', '-q', '-f', '--detach', commit);
-      const subject = git('log', '-1', '--format=%s').trim();
       const measured = measureCommit(clone, files);
       tries--;
       if (isGraded(measured.real)) left--;
