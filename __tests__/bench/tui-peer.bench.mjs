@@ -5,11 +5,11 @@ import { installPeer, ours } from './tui/programs.mjs';
 const p95Of = (delays) => async (program) => p95(await whileStreaming(program, { rate: 1000 }, delays));
 
 const FIGURES = [
-  ['First frame with the board', 0.9, 'ms', 15, firstFrame],
+  ['First frame with the board', 0.7, 'ms', 15, firstFrame],
   ['CPU at 50 events/s', 0.3, '%', 1, (program) => whileStreaming(program, { rate: 50 }, cpuShare)],
   ['Key to screen, p95, at 1,000 events/s', 0.1, 'ms', 3, p95Of(keyDelays)],
   ['Event to screen, p95, at 1,000 events/s', 0.3, 'ms', 3, p95Of(eventDelays)],
-  ['Memory after 100,000 events', 0.65, 'MB', 1, streamingMemory],
+  ['Memory after 100,000 events', 0.5, 'MB', 1, streamingMemory],
 ];
 
 export default async function measure() {

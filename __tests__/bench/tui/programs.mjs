@@ -6,9 +6,14 @@ import { CLI } from '../support.mjs';
 
 const PEER = join(import.meta.dirname, '../peer');
 
+// The stand-in agent's stream counts as tokens, and would reach a feature's usual cap within 50,000 events.
+const CONFIG = `gates: [{ name: test, run: "true" }]
+budget: { tokens: 1000M, feature_tokens: 1000M }
+`;
+
 export const ours = {
   command: [process.execPath, CLI, 'tui'],
-  files: { 'harness.yaml': 'gates: [{ name: test, run: "true" }]\n' },
+  files: { 'harness.yaml': CONFIG },
   startKey: '\r',
   selected: (number) => `─ US-${number} Feature ${number} `,
 };
