@@ -146,6 +146,8 @@ export interface State {
   run: Run | null;
   /** A saved run that waits while a small change has a run of its own. */
   aside: Run | null;
+  /** The run of a small change, if that ended as the latest runner left and the saved run took its place. */
+  endedChange: Run | null;
   /** The keys of the latest landed features that need attention, of any run. */
   flagged: string[];
   runner: RunnerState | null;
@@ -184,6 +186,7 @@ export const EMPTY_STATE: State = {
   at: 0,
   run: null,
   aside: null,
+  endedChange: null,
   flagged: [],
   runner: null,
   terms: null,

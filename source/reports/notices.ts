@@ -10,6 +10,7 @@ import { describeProposed } from '../model/proposed-checks.ts';
 import type { Reply } from '../model/replies.ts';
 import { type State, unfinishedRun } from '../model/state.ts';
 import { attentionOf } from '../model/work-attention.ts';
+import { asRunnerLeft } from '../pipeline/run/aside.ts';
 import { budgetWarning } from '../pipeline/turns/budget.ts';
 import { formatCounted, formatUsd, plural } from '../text/quantities.ts';
 import { attentionLines } from './attention-text.ts';
@@ -50,9 +51,8 @@ export function* noticesOf({ entry, state, before, board, config }: Moment): Gen
     yield { type: 'blocked', feature: attempt?.id, message: `${attempt?.id} is blocked: ${attempt?.blockedReason}` };
   }
   if (entry.type === 'runner_stopped' && before.runner?.worksOn !== 'pulls') {
-    const reason = before.run?.life.stopReason ?? entry.reason;
-    // After a small change, a saved run has taken its place in `state`. The notice is about the change.
-    const ended = before.aside && !state.aside ? { ...before, runner: null } : state;
+    const ended = asRunnerLeft(state);
+    const reason = ended.run?.life.stopReason ?? entry.reason;
     yield { type: unfinishedRun(ended) ? 'stopped' : 'finished', reason, message: describeEnd(reason, ended, board) };
   }
 }

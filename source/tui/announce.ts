@@ -1,4 +1,5 @@
 import { describeAnswer, openCheckpoints } from '../model/checkpoints.ts';
+import { asRunnerLeft } from '../pipeline/run/aside.ts';
 import { budgetWarning } from '../pipeline/turns/budget.ts';
 import { describeEnd, describeQuestion } from '../reports/notices.ts';
 import { stopReasonOf } from '../reports/run-status.ts';
@@ -46,9 +47,10 @@ export function announce(app: App, write: (text: string) => void): () => void {
 function newsOf(data: AppState, before: AppState): string | null {
   const { state, alive, config } = data;
   const opened = openCheckpoints(state).find(({ id }) => !before.state.checkpoints.some((known) => known.id === id));
-  const reason = before.alive && !alive ? stopReasonOf(state, alive) : null;
+  const ended = asRunnerLeft(state);
+  const reason = before.alive && !alive ? stopReasonOf(ended, alive) : null;
   if (opened) return describeQuestion(opened, state);
-  if (reason && reason !== 'saved') return describeEnd(reason, state, data.board);
+  if (reason && reason !== 'saved') return describeEnd(reason, ended, data.board);
   return budgetWarning(before.state, state, config);
 }
 

@@ -134,3 +134,15 @@ test('a checkpoint rings the bell, sets the title, and notifies through tmux', a
     '\x1bPtmux;\x1b\x1b]9;harness: Land a Feature a? · 1 file changed: checks passed, no code to test.\x1b\x1b\\\x1b\\\x07',
   );
 });
+
+test('the notice after a small change tells of the change, and not of the saved run that comes back', async () => {
+  const place = project();
+  await place.expectExit(3, 'run');
+  const tui = await openTui(place);
+  await tui.hit('+', 'Esc cancel');
+  await tui.hit(KEY.tab + KEY.tab, 'No plan is made');
+  tui.press(`Say Total${KEY.enter}`);
+  const notice = () => /\]9;harness: ([ -~·]*)/.exec(tui.output())?.[1];
+  await expect.poll(notice, { timeout: 60_000 }).toBeDefined();
+  expect(notice()).toMatch(/^The run has finished · 2 of 2 features completed, [^·]+$/);
+});

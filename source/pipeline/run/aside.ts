@@ -27,12 +27,20 @@ export function setAsideOrReplace(state: State, options: RunOptions): void {
 /** Call it as a runner leaves. The saved run takes over what needs attention in the change. */
 export function bringBackIfEnded(state: State, reason: StopReason): void {
   const { run, aside } = state;
+  state.endedChange = null;
   if (!aside || !run || (unfinishedRun(state) && reason !== 'exhausted_stop')) return;
   aside.attention = { ...aside.attention, ...run.attention };
   aside.saidOfGates = { ...aside.saidOfGates, ...run.saidOfGates };
   state.messages = messagesOutlastingRun(state);
+  state.endedChange = run;
   state.run = aside;
   state.aside = null;
+}
+
+/** The state to describe when a runner has left. After a small change, its `run` is that change and not the saved run. */
+export function asRunnerLeft(state: State): State {
+  const { run, runner, endedChange } = state;
+  return endedChange && !runner ? { ...state, run: endedChange, aside: run } : state;
 }
 
 /** A run's messages end with it, apart from those that were meant for the run that stands aside. */
