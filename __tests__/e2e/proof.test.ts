@@ -13,12 +13,12 @@ test('a tested change is proven, and a clean run says so in one line', async () 
   expect(place.calls()).toEqual(ONE_ROUND);
   expect(await place.receipt('a')).toMatchObject({
     verdict: 'verified',
-    proof: { grade: 'proven', fails_without_change: true, old_tests_broken: [], breaks: { tried: 3, noticed: 3 } },
+    proof: { grade: 'proven', fails_without_change: true, old_tests_broken: [], breaks: { tried: 4, noticed: 4 } },
     attention: [],
     pull_request: null,
   });
   expect(place.turns('peter')[0].prompt).toMatch(
-    /is tested\. The test .* fails by an assertion without the change, .* noticed 3 of 3/,
+    /is tested\. The test .* fails by an assertion without the change, .* noticed 4 of 4/,
   );
   expect(stderr).toMatch(/Completed, checks passed, [^:]*tested:.*\n\nNothing needs your attention\.\n/);
   expect(place.read('progress.md')).toMatch(/completed, checks passed, .*tested/);
@@ -40,7 +40,10 @@ test.each([
   expect(place.calls()).toEqual(TWO_ROUNDS);
   expect(place.turns('lucy')[1].prompt).toContain('The change is not shown to be tested');
   expect(await place.receipt('a')).toMatchObject({ verdict: 'verified', proof: { grade: 'unproven' } });
-  expect((await place.status()).attention).toMatchObject([{ kind: 'unproven', feature: 'a' }]);
+  expect((await place.status()).attention).toMatchObject([
+    { kind: 'unproven', feature: 'a' },
+    { kind: 'unnoticed_break', feature: 'a', path: 'src/price.js', line: 2 },
+  ]);
   expect(stderr).toContain('\nNeeds your attention:\n- a is not shown to be tested: ');
 });
 
@@ -91,19 +94,18 @@ test('with mode require, a proof that cannot be measured is one checkpoint for t
 });
 
 test.each([
-  ['no gate runs tests', { gates: [{ name: 'lint', run: 'true' }] }, []],
-  ['the results cannot be read', { gates: [{ name: 'test', run: 'true' }] }, []],
-  ['the time runs out', { proof: { seconds: 0.001 } }, []],
-  ['the run has no lane', {}, ['--vcs', 'off']],
-])('there is no retry when %s', async (_what, config, flags) => {
+  ['no gate runs tests', { gates: [{ name: 'lint', run: 'true' }] }, [], []],
+  ['the results cannot be read', { gates: [{ name: 'test', run: 'true' }] }, [], ['not_run']],
+  ['the time runs out', { proof: { seconds: 0.001 } }, [], ['not_measured']],
+  ['the run has no lane', {}, ['--vcs', 'off'], []],
+])('there is no retry when %s', async (_what, config, flags, gaps) => {
   const edits = {
     'src/tax.js': 'exports.tax = (sum) => sum * 2;\n',
     'test/tax.test.js': testFile("test('tax', () => require('../src/tax.js').tax(1));"),
   };
   const place = shop([edits], { config });
   await place.expectExit(0, 'code', ...flags);
-  const kinds = config?.proof?.seconds ? ['unproven', 'not_measured'] : ['unproven'];
-  expect([place.calls(), kindsIn(await place.status())]).toEqual([ONE_ROUND, kinds]);
+  expect([place.calls(), kindsIn(await place.status())]).toEqual([ONE_ROUND, ['unproven', ...gaps]]);
 });
 
 test('a project without git is proven in its snapshot, and so is one in a subfolder', async () => {
