@@ -1,5 +1,6 @@
 import './node-20.ts';
 import { runCommand } from './commands/program.ts';
+import { hasScreen } from './commands/terminal.ts';
 import { hasCode } from './errors.ts';
 
 export async function main(words: string[]): Promise<void> {
@@ -9,5 +10,5 @@ export async function main(words: string[]): Promise<void> {
       if (!hasCode(error, 'EPIPE', 'EIO')) throw error;
     });
   }
-  await runCommand(words.length === 0 && process.stdin.isTTY && process.stdout.isTTY ? ['tui'] : words);
+  await runCommand(words.length === 0 && hasScreen() ? ['tui'] : words);
 }

@@ -39,6 +39,11 @@ test.each([
     [null, 'npm run test:ci'],
   ],
   ['a watcher turned off', node({ test: 'jest --watchAll=false' }), [null, 'npm test']],
+  [
+    'a watcher beside a command that ends',
+    node({ test: 'vitest --run && node --run unit -- --watch', unit: 'jest', 'test:ci': 'jest' }),
+    [null, 'npm run test:ci'],
+  ],
   ['a watcher unless in CI', node({ test: 'react-scripts test' }), [null, 'CI=true npm test']],
   ['Angular', node({ test: 'ng test' }), [null, 'npm test -- --watch=false']],
   [

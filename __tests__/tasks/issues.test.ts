@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { criteriaOf, issueBoard } from '../../source/tasks/issues.ts';
+import { criteriaInIssue, issueBoard } from '../../source/tasks/issues.ts';
 
 const WHOLE = ['All that the issue asks for is done: Title'];
 
@@ -17,7 +17,7 @@ test.for([
   ['boxes in a code block', 'It shows:\n\n```\n- [ ] One\n```', WHOLE],
   ['no text', '', WHOLE],
 ])("an issue's criteria, from %s", ([, body, criteria]) => {
-  expect(criteriaOf('Title', body)).toEqual(criteria);
+  expect(criteriaInIssue('Title', body)).toEqual(criteria);
 });
 
 test('an issue waits for another that it names, if that is in the run', () => {

@@ -1,7 +1,8 @@
 import type { ProjectFolder } from './project-folder.ts';
 import { KINDS, type Kind } from './scripts/names.ts';
 import { type Program, programsOf } from './scripts/programs.ts';
-import { fixesFiles, watches } from './scripts/tools.ts';
+import { fixesFiles } from './scripts/tools.ts';
+import { watches, watchesUnlessInCi } from './scripts/watch-mode.ts';
 
 /** A command that may become a gate. */
 export interface GateCandidate {
@@ -47,10 +48,8 @@ export function withoutWatching(given: GateCandidate): GateCandidate | null {
   const { command, programs } = given;
   const watcher = programs.find(({ text }) => watches(text));
   if (!watcher) {
-    const watchesUnlessInCi = programs.some(({ text }) =>
-      /^(vitest(?!.* (--)?run\b)|(react-scripts|craco) test)/.test(text),
-    );
-    return watchesUnlessInCi && !command.includes('CI=true') ? { ...given, command: `CI=true ${command}` } : given;
+    const needsCi = programs.some(({ text }) => watchesUnlessInCi(text)) && !command.includes('CI=true');
+    return needsCi ? { ...given, command: `CI=true ${command}` } : given;
   }
   // A package manager hands its arguments to the script's last command.
   const flag = { jest: '--watch=false --watchAll=false', vitest: '--run' }[watcher.tool];

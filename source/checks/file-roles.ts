@@ -95,6 +95,11 @@ export function isTestFile(path: string, contents: Contents | null): boolean {
   return hasTests && /['"](node:test|vitest|@jest\/globals|bun:test|@playwright\/test)['"]/.test(imports);
 }
 
+/** This goes by the name alone. Any Rust file counts, since Rust keeps tests beside the source. */
+export function mayHoldTests(path: string): boolean {
+  return isTestFile(path, null) || path.endsWith('.rs');
+}
+
 /** Such as src/ab-test.js or src/spec/parse.js, which hold nothing for a runner to run. */
 function isSourceNamedLikeTest(path: string, contents: Contents | null): boolean {
   const mayBeSource = /(^|\/)(src|source|lib|app)\/.*\.[cm]?[jt]sx?$/.test(path) && !/\.(test|spec)s?[.-]/.test(path);

@@ -37,31 +37,33 @@ export interface Snapshot extends Standing {
   config: Config;
 }
 
-/**
- * Without `asksGit`, the board lacks the ticks that are only on a branch that is not checked out. Without
- * `readsReceipts`, a landed feature that was renumbered may not have the key of its receipt. With `abridges`, a long board
- * only counts most of its finished features.
- */
+/** The ways in which a reader may give up some of the board for speed. */
+interface Reading {
+  /** If false, the board lacks the ticks that are only on a branch that is not checked out. */
+  asksGit?: boolean;
+  /** If false, a landed feature that was renumbered may not have the key of its receipt. */
+  readsReceipts?: boolean;
+  /** If true, a long board leaves out most of its finished features, and only counts them. */
+  abridges?: boolean;
+}
+
 export async function readStanding(
   project: Project,
   named: NamedFiles = {},
-  { asksGit = true, readsReceipts = true, abridges = false } = {},
+  { asksGit = true, readsReceipts = true, abridges = false }: Reading = {},
 ): Promise<Standing> {
   const pid = lockHolder(project.home);
   const history = await loadHistory(project);
   const { state } = history;
   const file = named.board ? findBoard(project.root, named.board) : latestBoardFile(project, state);
   const branch = (asksGit && state.run?.options.branch) || null;
-  let board: Board | null = null;
-  if (file !== null && abridges && branch === null)
-    board = { ...readAbridgedBoard(project, fileOrSpare(project, file), state), file };
-  else if (file !== null) board = await readRunBoard(project, file, branch);
+  const board = file === null ? null : await readRunBoard(project, file, branch, abridges ? state : null);
   const keyed = board && withLastingKeys(board, state, readsReceipts ? history.receipts.list() : []);
   return { ...history, project, pid, alive: isAlive(pid, state), board: keyed && steered(keyed, state.steering) };
 }
 
-export async function readSnapshot(project: Project, named: NamedFiles = {}, options = {}): Promise<Snapshot> {
-  const standing = await readStanding(project, named, options);
+export async function readSnapshot(project: Project, named: NamedFiles = {}, reading: Reading = {}): Promise<Snapshot> {
+  const standing = await readStanding(project, named, reading);
   return { ...standing, config: await readConfig(standing, named) };
 }
 
@@ -76,9 +78,18 @@ export function latestBoardFile(project: Project, { run }: State): string | null
   return file && !isGivenUp && existsSync(fileOrSpare(project, file)) ? file : findBoard(project.root);
 }
 
-export async function readRunBoard(project: Project, file: string, branch: string | null = null): Promise<Board> {
+/** With `abridgedFor`, it may leave out the finished features that this state does not refer to. */
+export async function readRunBoard(
+  project: Project,
+  file: string,
+  branch: string | null = null,
+  abridgedFor: State | null = null,
+): Promise<Board> {
   // A board that git ignores goes with `git clean -fdx`. Until a command puts it back, its spare is shown.
-  const local = { ...readBoard(fileOrSpare(project, file), project.root), file };
+  const source = fileOrSpare(project, file);
+  // A branch's ticks are laid over the whole board, so that one is never abridged.
+  if (abridgedFor && branch === null) return { ...readAbridgedBoard(project, source, abridgedFor), file };
+  const local = { ...readBoard(source, project.root), file };
   if (branch === null) return local;
   const { boardForBranch } = await import('../engine/branch-board.ts');
   return boardForBranch(local, project.root, branch);

@@ -20,6 +20,9 @@ export const BATCH_MILLISECONDS = 100;
 /** A runner that dies changes no file, so it has to be looked for. */
 export const BEAT_MILLISECONDS = 1000;
 
+/** A timer may fire a little early, and that must not put the beat off by a whole turn. */
+export const isBeatDue = (sinceLastBeat: number) => sinceLastBeat >= BEAT_MILLISECONDS * 0.9;
+
 export interface LiveSnapshot extends Snapshot {
   /** Why a file cannot be read at present. The snapshot keeps what it last held. */
   faults: Partial<Record<'board' | 'config' | 'journal', string>>;
@@ -83,7 +86,7 @@ export function subscribe(first: Snapshot, named: NamedFiles, listener: (now: Li
   }
 
   async function followRunner(now: LiveSnapshot): Promise<void> {
-    const isBeat = lookedAt - beatAt >= BEAT_MILLISECONDS * 0.9;
+    const isBeat = isBeatDue(lookedAt - beatAt);
     if (isBeat) beatAt = lookedAt;
     if (isBeat || !now.alive || !now.state.runner) now.pid = lockHolder(project.home);
     now.alive = isAlive(now.pid, now.state);

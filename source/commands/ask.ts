@@ -5,7 +5,6 @@ import type { Caps, SpendCap, SpendTotal } from '../agents/spend-cap.ts';
 import { send } from '../client/send.ts';
 import { configToRunUnder, readStanding } from '../client/snapshot.ts';
 import { limitsOf } from '../config/limits.ts';
-import { resolveRoute, routeProblems, withProgramFound } from '../config/resolve-route.ts';
 import type { Config } from '../config/schema.ts';
 import { redactorOutsideRun } from '../engine/project-secrets.ts';
 import { EXIT, HarnessError, UsageError } from '../errors.ts';
@@ -19,12 +18,12 @@ import { counted, NO_USAGE, subtractUsage } from '../model/usage.ts';
 import { oneFeature } from '../pipeline/requests.ts';
 import { QUESTION_INSTRUCTIONS, questionBrief } from '../pipeline/steer/question.ts';
 import { capOnQuestions, runTokenCap } from '../pipeline/turns/budget.ts';
-import { chooseProvider } from '../pipeline/turns/failures.ts';
 import type { Project } from '../storage/project.ts';
 import { requireText } from '../text/own-words.ts';
 import { formatCounted } from '../text/quantities.ts';
 import { execInFolder } from '../workspace/own-folder.ts';
 import { example, projectOf } from './command-line.ts';
+import { routeForLucy } from './lucy-route.ts';
 import { refuseInsideTurn } from './send.ts';
 import { openSideWorkspace } from './side-workspace.ts';
 import { interruptibly, print, tell } from './terminal.ts';
@@ -61,9 +60,7 @@ export async function askLucy(project: Project, reference: string, given: string
   const config = await configToRunUnder(history);
   if (!board) throw new UsageError('There is no board here, so there is no feature to ask about.');
   const feature = oneFeature(board, reference);
-  const [problem] = routeProblems(config, ['lucy'], process.env);
-  const choice = chooseProvider({ ...state, at: Date.now() }, config, { persona: 'lucy' });
-  if (problem || !choice) throw new UsageError(problem ?? 'No agent is set up to play Lucy.');
+  const route = routeForLucy(state, config);
   const budget = capsLeft(state, config);
 
   const known = workOn(history, feature.key);
@@ -77,7 +74,7 @@ export async function askLucy(project: Project, reference: string, given: string
       config,
       persona: 'lucy',
       feature: feature.id,
-      route: withProgramFound(resolveRoute(config, 'lucy', choice.provider), process.env),
+      route,
       instructions: QUESTION_INSTRUCTIONS,
       prompt: questionBrief(feature, work, redactor.text(code.diff), question),
       schema: answerSchema,

@@ -15,7 +15,7 @@ import { loadConfig } from '../config/load-config.ts';
 import { EXIT, HarnessError, UsageError } from '../errors.ts';
 import { plural } from '../text/quantities.ts';
 import { dollarAmount, example, projectOf, repeatable, tokenAmount } from './command-line.ts';
-import { hasTerminal, interruptibly, print, printJson, tell } from './terminal.ts';
+import { hasScreen, hasTerminal, interruptibly, print, printJson, tell } from './terminal.ts';
 
 export const commands = {
   change: defineChange,
@@ -63,7 +63,7 @@ function defineChange(command: Command): void {
 }
 
 async function change(command: Command, flags: ChangeCommandFlags, signal: AbortSignal): Promise<void> {
-  if (flags.review && !(hasTerminal() && process.stdout.isTTY)) {
+  if (flags.review && !(hasTerminal() && hasScreen())) {
     throw new UsageError('--review needs a terminal. Leave it out to print the diff.');
   }
   const project = projectOf(command);

@@ -18,8 +18,7 @@ export function projectOf(command: Command): Project {
 
 /** The project named by `--project`, else the nearest folder upward that looks like one, else the current folder. */
 function findProject(command: Command): Project {
-  const { project, workspace } = command.optsWithGlobals<{ project?: string; workspace?: string }>();
-  const named = project ?? workspace;
+  const named = namedFolder(command);
   if (named === undefined) return projectAt(nearestProject(process.cwd()) ?? process.cwd());
   if (!statSync(named, { throwIfNoEntry: false })?.isDirectory()) {
     throw new UsageError(`${resolve(named)} is not a folder. Give --project a folder that exists.`);
@@ -28,8 +27,12 @@ function findProject(command: Command): Project {
 }
 
 export function isOutsideProject(command: Command): boolean {
+  return (namedFolder(command) ?? nearestProject(process.cwd())) === null;
+}
+
+function namedFolder(command: Command): string | undefined {
   const { project, workspace } = command.optsWithGlobals<{ project?: string; workspace?: string }>();
-  return (project ?? workspace ?? nearestProject(process.cwd())) === null;
+  return project ?? workspace;
 }
 
 function nearestProject(folder: string): string | null {

@@ -5,8 +5,8 @@ import type { Intent } from '../engine/intent.ts';
 import { PHASES } from '../model/options.ts';
 import { example } from './command-line.ts';
 import { startDetached } from './detach.ts';
-import { tell } from './terminal.ts';
-import { hasScreen, openTui } from './tui.ts';
+import { hasScreen, tell } from './terminal.ts';
+import { openTui } from './tui.ts';
 
 export const commands = { demo: defineDemo };
 

@@ -70,7 +70,7 @@ function defineLogs(command: Command): void {
     });
 }
 
-function phaseOf(transcript: TranscriptFile, following: TranscriptFile | undefined): Phase {
+function phaseOfTranscript(transcript: TranscriptFile, following: TranscriptFile | undefined): Phase {
   const { actor, subject } = transcript;
   if (subject !== '') return 'code';
   if (actor !== 'gates') return actor === 'amy' ? 'test' : 'plan';
@@ -86,7 +86,7 @@ function printTranscripts(
   const ids = new Map(features.map(({ key, id }) => [subjectOf(key), id]));
   const transcripts = listTranscripts(project).filter(
     (transcript, index, all) =>
-      (!phase || phase === phaseOf(transcript, all[index + 1])) &&
+      (!phase || phase === phaseOfTranscript(transcript, all[index + 1])) &&
       (!round || round === transcript.round) &&
       (!feature || subjectOf(feature.key) === transcript.subject),
   );

@@ -3,14 +3,11 @@
 import { playAlone, StoppedAtCap } from '../agents/play-alone.ts';
 import type { Caps } from '../agents/spend-cap.ts';
 import { configToRunUnder, readStanding } from '../client/snapshot.ts';
-import { resolveRoute, routeProblems, withProgramFound } from '../config/resolve-route.ts';
 import { policyOutsideRun, redactorOutsideRun } from '../engine/project-secrets.ts';
-import { UsageError } from '../errors.ts';
 import { gapsOf, isUnmeasurable } from '../model/gaps.ts';
 import type { Proof } from '../model/proof.ts';
 import { replySchemas } from '../model/replies.ts';
 import { MISSING_TESTS_INSTRUCTIONS, missingTestsBrief } from '../pipeline/prove/missing-tests.ts';
-import { chooseProvider } from '../pipeline/turns/failures.ts';
 import { type BranchProof, type BranchRequest, type MeasuredLane, proveBranch } from '../proof/branch/prove-branch.ts';
 import { takeTests } from '../proof/branch/take-tests.ts';
 import { commitOfLane } from '../proof/branch/uncommitted.ts';
@@ -18,6 +15,7 @@ import type { Project } from '../storage/project.ts';
 import { oneLine } from '../text/printable.ts';
 import { formatCounted, nameSome } from '../text/quantities.ts';
 import { patchOf } from '../workspace/history.ts';
+import { routeForLucy } from './lucy-route.ts';
 import { refuseInsideTurn } from './send.ts';
 
 export async function proveAndFix(request: BranchRequest, flags: Caps): Promise<BranchProof & { remarks: string[] }> {
@@ -80,13 +78,10 @@ export async function proveAndFix(request: BranchRequest, flags: Caps): Promise<
 async function castLucy(project: Project, flags: Caps) {
   const standing = await readStanding(project);
   const config = await configToRunUnder(standing);
-  const [problem] = routeProblems(config, ['lucy'], process.env);
-  const choice = chooseProvider({ ...standing.state, at: Date.now() }, config, { persona: 'lucy' });
-  if (problem || !choice) throw new UsageError(problem ?? 'No agent is set up to play Lucy.');
   const { tokens, feature_tokens, usd } = config.budget;
   return {
     config,
-    route: withProgramFound(resolveRoute(config, 'lucy', choice.provider), process.env),
+    route: routeForLucy(standing.state, config),
     budget: { tokens: flags.tokens ?? Math.min(tokens, feature_tokens), usd: flags.usd ?? usd },
   };
 }

@@ -10,6 +10,7 @@ import { loadHistory } from '../engine/load-history.ts';
 import { redactorOutsideRun } from '../engine/project-secrets.ts';
 import { UsageError } from '../errors.ts';
 import { hideFromGit, readPicture } from '../evidence/pictures.ts';
+import { isOutsideGit } from '../model/options.ts';
 import { startProcess } from '../processes/start.ts';
 import { reportPage } from '../reports/page/page.ts';
 import { isEmpty, NO_RECEIPTS, type ReportScope, scopeOf } from '../reports/scope.ts';
@@ -29,7 +30,6 @@ export async function writePage(project: Project, scope: ReportScope, file: stri
   const { state, board, config } = await readSnapshot(project);
   const known = redactorOutsideRun(root, config);
   const redact = <T>(json: T) => withoutRecognised(known.value(json));
-  const vcs = state.run?.options.vcs;
   const content = {
     ...scope,
     name: board?.name || basename(root),
@@ -38,7 +38,7 @@ export async function writePage(project: Project, scope: ReportScope, file: stri
   };
   // The journal is redacted, but only of the secrets that were known when it was written.
   const page = await reportPage(await redact(content), {
-    reader: await openWork(project, vcs === 'snapshot' || vcs === 'off'),
+    reader: await openWork(project, isOutsideGit(state.run?.options.vcs)),
     boardFile: board && relative(root, board.file),
     redact,
     readPicture: (path) => readPicture(project, path),

@@ -20,6 +20,12 @@ export function tell(text: string): void {
   process.stderr.write(`${printable(text)}\n`);
 }
 
+/** Whether the full screen can be drawn, which is done on stdout. */
+export function hasScreen(): boolean {
+  return Boolean(process.stdin.isTTY && process.stdout.isTTY);
+}
+
+/** Whether a question can be asked, which is done on stderr. */
 export function hasTerminal(): boolean {
   return Boolean(process.stdin.isTTY && process.stderr.isTTY);
 }

@@ -3,6 +3,7 @@ import { configToRunUnder, readStanding, type Standing } from '../client/snapsho
 import { UsageError } from '../errors.ts';
 import { tryApp } from '../evidence/try-app.ts';
 import { listWork, workOn } from '../model/features.ts';
+import { isOutsideGit } from '../model/options.ts';
 import { oneFeature } from '../pipeline/requests.ts';
 import { oneLine } from '../text/printable.ts';
 import { openScratchLane } from '../workspace/lanes/scratch.ts';
@@ -31,7 +32,7 @@ function defineTry(command: Command): void {
         );
 
       const { vcs, branch } = state.run?.options ?? {};
-      const { repository, findCommit } = await openWork(project, vcs === 'snapshot' || vcs === 'off');
+      const { repository, findCommit } = await openWork(project, isOutsideGit(vcs));
       const target = repository.vcs === 'git' ? (branch ?? state.run?.target ?? 'HEAD') : SNAPSHOT_BRANCH;
       // With --pr-each the target is no branch of the user's.
       const commit = await (feature ? findCommit(feature.commit) : findCommit(target, 'HEAD'));

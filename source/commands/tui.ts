@@ -10,7 +10,7 @@ import type { Controls, StartRequest } from '../tui/controls.ts';
 import { example, isOutsideProject, projectOf } from './command-line.ts';
 import { addRunFlags, optionsFrom, type RunFlags } from './run-flags.ts';
 import { refuseInsideTurn } from './send.ts';
-import { tell } from './terminal.ts';
+import { hasScreen, tell } from './terminal.ts';
 
 export const commands = { tui: defineTui };
 
@@ -31,10 +31,6 @@ function defineTui(command: Command): void {
       refuseInsideTurn();
       await (await import('./browse-projects.ts')).browseProjects(project, given.theme, open);
     });
-}
-
-export function hasScreen(): boolean {
-  return Boolean(process.stdin.isTTY && process.stdout.isTTY);
 }
 
 export async function openTui(

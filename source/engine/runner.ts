@@ -2,6 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { layerFiles } from '../config/layers.ts';
 import { deliveryOf } from '../model/delivery.ts';
 import type { RunOptions } from '../model/options.ts';
+import { isOutsideGit } from '../model/options.ts';
 import type { State } from '../model/state.ts';
 import type { PullAccess } from '../pipeline/job-context.ts';
 import type { Supervisor } from '../processes/supervisor.ts';
@@ -43,7 +44,7 @@ export function sharedFilesOf(project: Project, board: string, configFile?: stri
 /** Null where features do not land in the user's repository. */
 function destinationOf({ root }: Project, options: Partial<RunOptions>, target: string | null): Destination | null {
   if (deliveryOf(options).features !== 'land') return null;
-  const view = options.vcs === 'snapshot' || options.vcs === 'off' ? null : viewCheckout(root);
+  const view = isOutsideGit(options.vcs) ? null : viewCheckout(root);
   const branch = options.branch ?? target ?? view?.currentBranch();
   return view && branch ? { view, branch, isNamed: branch === options.branch } : null;
 }

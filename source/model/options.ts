@@ -16,6 +16,11 @@ export function mapPaths(options: RunOptions, map: (path: string) => string): Ru
   };
 }
 
+/** In these modes, the work is kept in a history of our own, and not in a repository of the user's. */
+export function isOutsideGit(vcs: RunOptions['vcs'] | undefined): boolean {
+  return vcs === 'snapshot' || vcs === 'off';
+}
+
 /** With `--feature`, a run is limited to the one feature that it names. */
 export function allowsFeature({ feature }: Pick<RunOptions, 'feature'>, key: string): boolean {
   return (feature ?? key) === key;

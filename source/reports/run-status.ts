@@ -6,6 +6,7 @@ import type { Phase, RunOptions } from '../model/options.ts';
 import { openPulls } from '../model/pulls.ts';
 import type { State, Wait } from '../model/state.ts';
 import { unfinishedRun } from '../model/state.ts';
+import { pasteable } from '../text/names.ts';
 
 export function phaseOf({ run }: State): Phase | 'idle' | 'done' {
   if (!run) return 'idle';
@@ -61,7 +62,7 @@ export function nextCommand(state: State, board: Board | null, alive: boolean): 
 
   const change = state.run?.options.change && state.attempts[state.run.options.feature ?? ''];
   if (change && change.stage === 'blocked' && !(change.key in state.steering.dropped))
-    return `harness retry ${asWord(change.id, 'ID')}`;
+    return `harness retry ${pasteable(change.id, 'ID')}`;
 
   const hasWork = board !== null && readyFeatures(board, state).length > 0;
   const unfinished = unfinishedRun(state) !== null;
@@ -71,10 +72,10 @@ export function nextCommand(state: State, board: Board | null, alive: boolean): 
   const { branch = null, pullRequests = null } = state.run?.options ?? {};
   if (isFollowable && !hasWork && !unfinished) return 'harness follow';
   if (hasWork && state.run && pullRequests) return `harness code ${pullFlags(state.run.options)}`;
-  if (hasWork) return branch === null ? 'harness code' : `harness code --branch ${asWord(branch, 'NAME')}`;
+  if (hasWork) return branch === null ? 'harness code' : `harness code --branch ${pasteable(branch, 'NAME')}`;
   const left = board ? unfinishedFeatures(board, state) : [];
   const blocked = left.find((feature) => statusOf(feature, state) === 'blocked');
-  if (blocked) return `harness retry ${asWord(blocked.id, 'ID')}`;
+  if (blocked) return `harness retry ${pasteable(blocked.id, 'ID')}`;
   if (left.some(({ fault }) => fault)) return 'harness validate';
   if (unfinished && left.length === 0 && state.run?.options.phases.includes('test')) return 'harness resume';
   return state.run?.life.stopReason === 'tests_failed' ? 'harness logs test' : 'harness run "IDEA"';
@@ -83,12 +84,7 @@ export function nextCommand(state: State, board: Board | null, alive: boolean): 
 function pullFlags({ pullRequests, issues, label }: RunOptions): string {
   const named = [
     ...issues.map((number) => `--issue ${number}`),
-    ...(label === null ? [] : [`--label ${asWord(label, 'NAME')}`]),
+    ...(label === null ? [] : [`--label ${pasteable(label, 'NAME')}`]),
   ];
   return [...named, ...(pullRequests === 'one' ? ['--pr'] : [])].join(' ') || '--pr-each';
-}
-
-/** A command that we suggest must be safe to paste. */
-function asWord(text: string, placeholder: string): string {
-  return /^[\w./-]+$/.test(text) ? text : placeholder;
 }

@@ -1,6 +1,7 @@
-import { appendFileSync, copyFileSync, renameSync, rmSync, truncateSync } from 'node:fs';
+import { appendFileSync, copyFileSync, truncateSync } from 'node:fs';
 import { MEGABYTE } from '../text/quantities.ts';
 import { readRange, withFile } from './read-lines.ts';
+import { replaceFile } from './replace-file.ts';
 
 export interface Ends {
   head: number;
@@ -55,20 +56,16 @@ export const describeCut = (bytes: number) => `${megabytes(bytes)} are left out 
 
 const megabytes = (bytes: number) => `${Math.ceil(bytes / MEGABYTE)} MB`;
 
-/** Leaves whole lines from each end of a longer file, with a notice between. A reader sees the old file or the new. */
+/** Leaves whole lines from each end of a longer file, with a notice between. */
 export function cutMiddle(file: string, { head, tail }: Ends, notice: (leftOutBytes: number) => string): void {
   withFile(file, (descriptor, size) => {
     const lineAfter = (offset: number) => offset + readRange(descriptor, offset, offset + MEGABYTE).indexOf('\n') + 1;
     const [from, to] = [lineAfter(head), lineAfter(size - tail)];
     if (to <= from) return;
-    const draft = `${file}.draft`;
-    try {
+    replaceFile(file, `${file}.draft`, (draft) => {
       copyFileSync(file, draft);
       truncateSync(draft, from);
       appendFileSync(draft, Buffer.concat([Buffer.from(notice(to - from)), readRange(descriptor, to, size)]));
-      renameSync(draft, file);
-    } finally {
-      rmSync(draft, { force: true });
-    }
+    });
   });
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
@@ -9,6 +9,7 @@ import { startTimeOf } from '../processes/identity.ts';
 import { dataPaths, ensureDataFolder } from './data-folder.ts';
 import { lockHolder } from './lock.ts';
 import type { Project } from './project.ts';
+import { replaceFile } from './replace-file.ts';
 
 const REQUEST = '.request.json';
 const RESPONSE = '.response.json';
@@ -17,8 +18,7 @@ const RESPONSE = '.response.json';
 const senderSchema = z.object({ sender: z.object({ pid: z.number(), started: z.string() }) });
 
 function place(file: string, value: object): void {
-  writeFileSync(`${file}.new`, JSON.stringify(value));
-  renameSync(`${file}.new`, file);
+  replaceFile(file, `${file}.new`, (draft) => writeFileSync(draft, JSON.stringify(value)));
 }
 
 /** Posts a request and waits for the response. Null if no runner is alive to give one. */

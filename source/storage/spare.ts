@@ -9,13 +9,13 @@ import {
   mkdirSync,
   readdirSync,
   readFileSync,
-  renameSync,
   rmSync,
   statSync,
 } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { safeName } from '../text/names.ts';
 import { DATA_FOLDER, type Project } from './project.ts';
+import { replaceFile } from './replace-file.ts';
 
 /** These are ours, so they have a spare whenever they exist. The user's files have one only while a run needs them. */
 const OWN_FILES = ['.gitignore', 'config.yaml', 'location.json', 'plan/final_plan.md'].map((name) =>
@@ -147,14 +147,8 @@ function copyIfChanged(file: string, spare: string): void {
 }
 
 export function copyWhole(from: string, to: string): void {
-  const draft = `${to}.${process.pid}.harness-draft`;
   mkdirSync(dirname(to), { recursive: true });
-  try {
-    copyFileSync(from, draft);
-    renameSync(draft, to);
-  } finally {
-    rmSync(draft, { force: true });
-  }
+  replaceFile(to, `${to}.${process.pid}.harness-draft`, (draft) => copyFileSync(from, draft));
 }
 
 /** A git folder that is full or read-only costs the spare, and never the run. */

@@ -1,6 +1,6 @@
 // `state.json` caches the state so that start-up need not replay the journal. It is rebuilt when it does not match.
 
-import { readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import type { History, State } from '../model/state.ts';
 import { EMPTY_STATE } from '../model/state.ts';
 import { shortHash } from '../text/names.ts';
@@ -8,6 +8,7 @@ import { historyPaths } from './data-folder.ts';
 import type { Project } from './project.ts';
 import { readRange, withFile } from './read-lines.ts';
 import { ReceiptStore } from './receipt-store.ts';
+import { replaceFile } from './replace-file.ts';
 
 /** The history after the journal's first `offset` bytes. */
 export interface CachedState extends History {
@@ -59,12 +60,7 @@ export function writeStateCache(project: Project, { state, receipts, offset }: C
   const file = historyPaths(project).state;
   const stored: CacheFile = { offset, receiptBytes: receipts.save(), state };
   const body = JSON.stringify(stored).slice(1);
+  const text = `{"seal":"${sealOf(project, offset, stored.receiptBytes, body)}",${body}\n`;
   // The seal catches a torn file, so this needs no flush.
-  const draft = `${file}.new`;
-  try {
-    writeFileSync(draft, `{"seal":"${sealOf(project, offset, stored.receiptBytes, body)}",${body}\n`);
-    renameSync(draft, file);
-  } finally {
-    rmSync(draft, { force: true });
-  }
+  replaceFile(file, `${file}.new`, (draft) => writeFileSync(draft, text));
 }

@@ -11,7 +11,7 @@ const BATCH_MILLISECONDS = 20;
 /** Readers take a window of a file, so no line may be long. */
 const LONGEST_PIECE = 8000;
 const LONGEST_SUMMARY = 4000;
-const OF_A_GATE = { head: MEGABYTE, tail: MEGABYTE };
+const GATE_ENDS = { head: MEGABYTE, tail: MEGABYTE };
 const KEPT_BYTES = TRANSCRIPT_ENDS.head + TRANSCRIPT_ENDS.tail;
 
 function lineOf(line: TranscriptLine): string {
@@ -36,7 +36,7 @@ export class TranscriptWriter {
   #timer: NodeJS.Timeout | null = null;
   readonly #batch: string[] = [];
   readonly #gate = new BothEnds(
-    OF_A_GATE,
+    GATE_ENDS,
     (line) => this.#batch.push(line),
     (text) => this.#batch.push(lineOf({ type: 'notice', text })),
   );
@@ -111,7 +111,7 @@ export class TranscriptWriter {
 export class GateLog {
   readonly #pieces: string[] = [];
   readonly #ends = new BothEnds(
-    { head: MEGABYTE, tail: MEGABYTE },
+    GATE_ENDS,
     (piece) => this.#pieces.push(piece),
     (notice) => this.#pieces.push(`\n[${notice}]\n`),
   );

@@ -39,7 +39,7 @@ export function issueBoard(issues: IssueText[], statusOf: (id: string) => Featur
       id: issueId(number),
       title: oneLine(title),
       description: joinParts(body, describeComments(comments)),
-      acceptance_criteria: criteriaOf(title, body),
+      acceptance_criteria: criteriaInIssue(title, body),
       status: statusOf(issueId(number)),
       dependencies: neededBy(issue, issues).map((other) => issueId(other.number)),
     };
@@ -58,7 +58,7 @@ function describeComments(comments: IssueText['comments']): string {
 }
 
 /** The open items of its checklist, else what it says under a heading such as "Expected", else the whole issue. */
-export function criteriaOf(title: string, body: string): string[] {
+export function criteriaInIssue(title: string, body: string): string[] {
   const tokens = marked.lexer(body);
   const checklist: string[] = [];
   marked.walkTokens(tokens, (token) => {

@@ -1,6 +1,7 @@
 // Files that may hold the user's tasks. None is run unasked, since it may be a wish list or another tool's.
 
 import { join, relative } from 'node:path';
+import { pasteable } from '../text/names.ts';
 import { oneLine } from '../text/printable.ts';
 import { nameSome } from '../text/quantities.ts';
 import { byName, foldersIn } from '../text/read-text.ts';
@@ -33,7 +34,7 @@ export function describeOtherLists(root: string, board?: string): string | null 
   if (!first) return null;
   const list = paths.find((path) => plans.includes(path) || hasOpenBox(path));
   const how = list
-    ? `\`harness code --board ${/^[\w@./-]+$/.test(list) ? list : 'FILE'}\` builds that list`
+    ? `\`harness code --board ${pasteable(list, 'FILE')}\` builds that list`
     : splitOffer(join(root, first), root);
   return oneLine(`${nameSome(paths)} may hold your tasks. ${how}.`);
 }

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { FileError } from '../errors.ts';
+import { DATA_FOLDER } from '../storage/project.ts';
 import { foldersIn, readText } from '../text/read-text.ts';
 import { type Fields, parseFields } from './json/fields.ts';
 import { readItemState } from './status-words.ts';
@@ -14,7 +15,7 @@ export interface Archive {
 }
 
 export function archiveFolder(root: string): string {
-  return join(root, '.agent-harness', 'archived');
+  return join(root, DATA_FOLDER, 'archived');
 }
 
 /** A damaged archive is passed over: it must not keep the live board from opening. */

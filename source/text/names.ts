@@ -16,3 +16,8 @@ export function safeName(text: string): string {
 export function isInside(path: string, folder: string): boolean {
   return folder === '.' || path === folder || path.startsWith(`${folder}/`);
 }
+
+/** A command that we suggest must be safe to paste, so a name that a shell could act on gives way to the placeholder. */
+export function pasteable(name: string, placeholder: string): string {
+  return /^[\w@./-]+$/.test(name) ? name : placeholder;
+}

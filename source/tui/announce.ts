@@ -54,16 +54,16 @@ function newsOf(data: AppState, before: AppState): string | null {
   return budgetWarning(before.state, state, config);
 }
 
-const harmless = (text: string, longest: number) => [...oneLine(text)].slice(0, longest).join('');
+const cutToOneLine = (text: string, longest: number) => [...oneLine(text)].slice(0, longest).join('');
 
 /** tmux may put a title in its status line, where a # would begin a format. */
 function titleSequence(title: string): string {
-  return `${ESC}]2;${harmless(title.replaceAll('#', ''), LONGEST_TITLE)}${END}`;
+  return `${ESC}]2;${cutToOneLine(title.replaceAll('#', ''), LONGEST_TITLE)}${END}`;
 }
 
 /** A desktop notification, wrapped under tmux so that it reaches the terminal outside. */
 function alertSequence(text: string, { bell, inTmux }: { bell: boolean; inTmux: boolean }): string {
-  const notification = `${ESC}]9;harness: ${harmless(text.replace(/\n+/g, ' · '), LONGEST_NOTICE)}${END}`;
+  const notification = `${ESC}]9;harness: ${cutToOneLine(text.replace(/\n+/g, ' · '), LONGEST_NOTICE)}${END}`;
   const wrapped = inTmux ? `${ESC}Ptmux;${notification.replaceAll(ESC, ESC + ESC)}${END}` : notification;
   return bell ? wrapped + BELL : wrapped;
 }

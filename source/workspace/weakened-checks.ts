@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { parse } from 'shell-quote';
-import { configuresChecks, definesTasksOf, isTestFile } from '../checks/file-roles.ts';
+import { configuresChecks, definesTasksOf, isTestFile, mayHoldTests } from '../checks/file-roles.ts';
 import { tomlTable } from '../checks/toml.ts';
 import { parseManifest, scriptsReachedFrom } from '../checks/toolchains/node.ts';
 import type { WeakenedCheck } from '../model/concerns.ts';
@@ -30,7 +30,7 @@ export async function findWeakenedChecks(
   gateCommands: string[],
 ): Promise<WeakenedCheck[]> {
   const changes = await checkout.history.changes(base, commit);
-  const tests = changes.filter(({ path }) => isTestFile(projectPath(checkout, path), null) || path.endsWith('.rs'));
+  const tests = changes.filter(({ path }) => mayHoldTests(projectPath(checkout, path)));
   return [
     ...(await deletedTests(checkout, tests, changes)),
     ...(await skippedTests(checkout, { base, commit }, changes)),

@@ -62,13 +62,6 @@ export function fixesFiles(command: string): boolean {
   return (WRITES.test(command) || WRITES_UNLESS_TOLD.test(command)) && !ONLY_CHECKS.test(command);
 }
 
-export function watches(command: string): boolean {
-  if (/ (--watch(All)?=false|--run)\b/.test(command)) return false;
-  return / --watch(All)?(=true)?( |$)|^(nodemon|vitest (watch|dev)|cypress open|cargo watch)\b|^(tsc|mocha|ava|vitest|rollup|webpack)\b.* -w\b/.test(
-    command,
-  );
-}
-
 export const INSTALLS =
   /^(npm|pnpm|yarn|bun|deno|uv|poetry|pdm|pipenv|pipx|go|cargo|pre-commit|(uv |python[\d.]* -m )?pip3?) (ci|i|install|sync|add|config|get|fetch|venv|mod download|(python|tool) install)( |$)|^yarn( --\S+)*$/;
 

@@ -6,6 +6,7 @@ import { LOCKS } from 'package-manager-detector/constants';
 import { z } from 'zod';
 import { foldersUpToTop } from '../../text/paths.ts';
 import type { ProjectFolder } from '../project-folder.ts';
+import { watches, watchesUnlessInCi } from '../scripts/watch-mode.ts';
 import type { Toolchain } from './toolchain.ts';
 
 const table = z.record(z.string(), z.string().catch('')).catch({});
@@ -41,9 +42,11 @@ const SCRIPTS = {
   build: ['build'],
   test: ['test', 'test:ci', 'test:run', 'test:unit'],
 };
-const NEVER_A_GATE =
-  /no test specified|--watch(All)?(?![\w=-])|--watch(All)?=true|\b(nodemon|vitest (watch|dev)|cypress open)\b|\b(tsc|mocha|ava|vitest|rollup|webpack)\b[^&|;]* -w\b/;
-const WATCHES_UNLESS_CI = /\b(vitest(?! run)|(react-scripts|craco|react-app-rewired) test)\b/;
+
+/** The test script that `npm init` writes only says this, and fails. */
+const PLACEHOLDER = 'no test specified';
+
+const isNeverAGate = (script: string) => script.includes(PLACEHOLDER) || watches(script);
 
 export function detectNode(folder: ProjectFolder): Toolchain | null {
   if (!folder.has('package.json')) return null;
@@ -68,10 +71,10 @@ export function detectNode(folder: ProjectFolder): Toolchain | null {
 
   const gates: Record<string, string> = {};
   for (const [gate, candidates] of Object.entries(SCRIPTS)) {
-    const script = candidates.find((name) => scripts[name]?.trim() && !NEVER_A_GATE.test(expand(name, scripts)));
+    const script = candidates.find((name) => scripts[name]?.trim() && !isNeverAGate(expand(name, scripts)));
     if (script === undefined) continue;
     const run = invocation(manager, script, expand(script, scripts));
-    gates[gate] = WATCHES_UNLESS_CI.test(expand(script, scripts)) ? `CI=true ${run}` : run;
+    gates[gate] = watchesUnlessInCi(expand(script, scripts)) ? `CI=true ${run}` : run;
   }
   return { name: 'node', manifest: 'package.json', setup: hasPackages ? install : null, gates };
 }

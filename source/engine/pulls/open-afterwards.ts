@@ -4,6 +4,7 @@ import { UsageError } from '../../errors.ts';
 import { deliveryOf } from '../../model/delivery.ts';
 import { landedInRun } from '../../model/features.ts';
 import { identityOf } from '../../model/identity.ts';
+import { isOutsideGit } from '../../model/options.ts';
 import type { Pull } from '../../model/pulls.ts';
 import { newPull } from '../../model/pulls.ts';
 import type { Receipt } from '../../model/receipt.ts';
@@ -88,8 +89,7 @@ function branchOfRun(history: History): string {
   if (features === 'propose' || (proposesBranch && run.life.status !== 'finished'))
     throw new UsageError('This run opens its own pull requests. Resume it.');
   const target = branch ?? run.target;
-  if (target === null || vcs === 'snapshot' || vcs === 'off')
-    throw new UsageError('This run did not land its work on a git branch.');
+  if (target === null || isOutsideGit(vcs)) throw new UsageError('This run did not land its work on a git branch.');
   return target;
 }
 

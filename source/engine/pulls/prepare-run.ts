@@ -8,7 +8,7 @@ import { buildsIssues, deliveryOf } from '../../model/delivery.ts';
 import { unfinishedFeatures } from '../../model/features.ts';
 import { entriesFor } from '../../model/identity.ts';
 import type { RunOptions } from '../../model/options.ts';
-import { allowsFeature } from '../../model/options.ts';
+import { allowsFeature, isOutsideGit } from '../../model/options.ts';
 import type { PullNews } from '../../model/pull-events.ts';
 import { ISSUES_SPRINT, openedOf, openPulls, pullById } from '../../model/pulls.ts';
 import type { Receipt } from '../../model/receipt.ts';
@@ -52,7 +52,7 @@ export async function preparePullRun(
 ): Promise<{ connection: Connection; begin(runner: Runner): void }> {
   if (!options.phases.includes('code'))
     throw new UsageError('Pull requests come from the code phase, which --phases leaves out.');
-  if (options.vcs === 'snapshot' || options.vcs === 'off')
+  if (isOutsideGit(options.vcs))
     throw new UsageError(
       'Pull requests need a git repository with a remote, and cannot go with --vcs snapshot or off.',
     );

@@ -1,7 +1,7 @@
 // Chooses the landed features whose gaps a later feature's tests may close.
 
 import { posix } from 'node:path';
-import { isTestFile, roleOfFile } from '../../checks/file-roles.ts';
+import { mayHoldTests, roleOfFile } from '../../checks/file-roles.ts';
 import { type Attempt, workOf } from '../../model/attempt.ts';
 import { gapsOf, isUnmeasurable } from '../../model/gaps.ts';
 import type { Proof } from '../../model/proof.ts';
@@ -19,7 +19,7 @@ export async function featuresToMeasureAgain(
   attempt: Attempt,
   known: Proof | null,
 ): Promise<Receipt[]> {
-  const tests = attempt.files.map(({ path }) => path).filter((path) => isTestFile(path, null) || path.endsWith('.rs'));
+  const tests = attempt.files.map(({ path }) => path).filter(mayHoldTests);
   if (tests.length === 0 || (known && known.grade !== 'exempt')) return [];
   const wanting = receipts
     .list()

@@ -1,7 +1,7 @@
 // Reads from git what the page shows of each feature's work, within bounds and without secrets.
 
 import pLimit from 'p-limit';
-import { isManifest, isTestFile } from '../../checks/file-roles.ts';
+import { isManifest, isTestFile, mayHoldTests } from '../../checks/file-roles.ts';
 import type { Evidence } from '../../model/attempt.ts';
 import { gapsOf } from '../../model/gaps.ts';
 import { namesOfNewTests } from '../../proof/test-names.ts';
@@ -68,7 +68,7 @@ async function readChange({ work, proof }: Evidence, room: number, source: Chang
 
   const tests: ShownChange['tests'] = [];
   // Rust keeps tests beside their source.
-  for (const { path, oldPath } of patches.filter(({ path }) => isTestFile(path, null) || path.endsWith('.rs'))) {
+  for (const { path, oldPath } of patches.filter(({ path }) => mayHoldTests(path))) {
     const versions = () =>
       Promise.all([reader.fileAt(base, oldPath ? reader.projectPath(oldPath) : path), reader.fileAt(commit, path)]);
     const names = tests.length < MOST_TEST_FILES ? namesOfNewTests(path, ...(await versions())) : null;

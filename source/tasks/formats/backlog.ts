@@ -20,7 +20,7 @@ import {
   type TaskItem,
 } from '../task-file.ts';
 import { lineEnd, lineFinder } from '../text-offsets.ts';
-import { tickedIn } from './checklist-edits.ts';
+import { needsEdit, tickedIn } from './checklist-edits.ts';
 import { type ChecklistTask, findTasks, type Section } from './checklist-tasks.ts';
 import { readFrontMatter, readYamlFields, type YamlField } from './front-matter.ts';
 import { labelled } from './json-item.ts';
@@ -212,10 +212,9 @@ export function parseBacklog(text: string, sprint: string, folder: string, root:
     waits: 'board',
     warnings,
     storedTitle: oneLine,
-    // Work in progress is left unmarked, so that a run which stops leaves no edit behind.
     setStatus({ place, state }, status, _reason, staysTicked) {
       const isDone = status === 'completed';
-      if (status === state.status || !(isDone || (status === 'pending' && state.status !== 'in_progress'))) return [];
+      if (!needsEdit(state.status, status)) return [];
       const ticks = (isDone || state.status === 'completed' ? place.criteria : [])
         .flatMap(({ head }) => (!staysTicked?.(head.words) && head.box) || [])
         .filter((box) => (box.state.status === 'completed') !== isDone)

@@ -1,6 +1,5 @@
 // A story of BMAD's, or one of its specs. One file holds the criteria, the tasks that cite them, and other checklists.
 
-import { joinParts } from '../../text/markdown.ts';
 import { maskMarkdown } from '../mask-markdown.ts';
 import { plainWord } from '../status-words.ts';
 import type { Dialect, Warn } from './checklist.ts';
@@ -10,10 +9,12 @@ import {
   type ChecklistTask,
   findTasks,
   isHeading,
+  isUnder,
+  keepTasks,
   pointsOf,
   type Section,
 } from './checklist-tasks.ts';
-import { SHARED_REQUIREMENTS } from './requirements.ts';
+import { addCited } from './requirements.ts';
 
 const STORY_TITLE = /^ ?# \W*Story\b/m;
 const OWN_HEADING = /^#{2,3} \W*(?:Tasks ?(?:\/|&|and) ?(?:Subtasks|Acceptance)|Dev Agent Record)|^ ?# Tech[- ]Spec:/im;
@@ -45,12 +46,6 @@ export function isBmadEpics(text: string): boolean {
   const count = (pattern: RegExp) => live.match(pattern)?.length ?? 0;
   const hasStories = count(/^#{2,4} \W*Story \d+\.\d/gm) > 1 && count(/^[#* ]+Acceptance Criteria/gim) > 1;
   return hasStories && count(/^[#* ]+(?:\w+ )?Tasks\b/gim) === 0;
-}
-
-function isUnder(section: Section | null, name: RegExp): boolean {
-  return (
-    section !== null && section.level > 1 && (name.test(section.heading?.words ?? '') || isUnder(section.parent, name))
-  );
 }
 
 /** The lines of the first section on criteria, or else those after such a label among the tasks. */
@@ -122,9 +117,9 @@ export function bmadStory(text: string): Dialect {
     const citing = new Set(boxes.filter(({ head }) => /\(AC/.test(head.words)).map(({ section }) => section));
     const isTask = ({ head, section }: ChecklistTask) =>
       isHeading(head) || isUnder(section, TASKS) || citing.has(section);
-    for (const { head } of boxes.filter((box) => !isTask(box) && box.head.box?.state.status !== 'completed'))
-      warn(head.start, "this box is not among the story's tasks, so it is not run", 'Move it under "Tasks / Subtasks"');
-    return boxes.filter(isTask);
+    return keepTasks(boxes, isTask, (offset) =>
+      warn(offset, "this box is not among the story's tasks, so it is not run", 'Move it under "Tasks / Subtasks"'),
+    );
   }
 
   function complete(items: ChecklistItem[], warn: Warn): void {
@@ -139,10 +134,10 @@ export function bmadStory(text: string): Dialect {
       const own = criteria.filter(
         (one) => cites(item.place, one.number) || (item === due.at(-1) && uncited.includes(one)),
       );
-      if (own.length === 0) continue;
-      item.cited = own.map(({ text }) => text);
-      item.criteria = [...(item.criteria.length > 0 ? item.criteria : [item.title]), ...item.cited];
-      item.notes = joinParts(SHARED_REQUIREMENTS, item.notes);
+      addCited(
+        item,
+        own.map(({ text }) => text),
+      );
     }
     if (Object.hasOwn(HOLDS, status)) for (const item of due) item.state = { status: 'pending', held: HOLDS[status] };
   }

@@ -1,4 +1,5 @@
 import type { Edit } from 'jsonc-parser';
+import type { FeatureStatus } from '../../model/board.ts';
 import { oneLine } from '../../text/printable.ts';
 import { continueIds, idsLike } from '../ids.ts';
 import type { FilePlace, NewFeature, TaskFile, TaskItem } from '../task-file.ts';
@@ -16,6 +17,11 @@ export function boxesOf({ head, lines }: ChecklistTask): Box[] {
 
 export function tickedIn({ head, lines }: ChecklistTask): string[] {
   return [head, ...lines].filter(({ box }) => box?.state.status === 'completed').map(({ words }) => words);
+}
+
+/** Work in progress is left unmarked, so that a run which stops leaves no edit behind. The user's own mark for it stays. */
+export function needsEdit(from: FeatureStatus, to: FeatureStatus): boolean {
+  return to !== from && (to === 'completed' || (to === 'pending' && from !== 'in_progress'));
 }
 
 /** One line, which cannot close a comment that the user left open. */
@@ -36,7 +42,7 @@ function detailsOf({ description, technical_notes }: NewFeature): string[] {
   return [description, technical_notes].map((text) => listLine(text ?? '')).filter(Boolean);
 }
 
-function criteriaOf(feature: NewFeature): string[] {
+function criteriaLinesOf(feature: NewFeature): string[] {
   return feature.acceptance_criteria.map(listLine).filter(Boolean);
 }
 
@@ -60,7 +66,7 @@ export function checklistEdits(text: string, items: ChecklistItem[]): Edits {
   }
 
   function writeTask(feature: NewFeature, head: Pick<ChecklistLine, 'bullet' | 'box'>): string {
-    const [id, title, criteria] = [feature.id ?? '', storedTitle(feature.title), criteriaOf(feature)];
+    const [id, title, criteria] = [feature.id ?? '', storedTitle(feature.title), criteriaLinesOf(feature)];
     const first =
       isHeading(head) && !head.box && id
         ? `${head.bullet}${/^T\d/.test(id) ? '' : 'Task '}${id}: ${title}`
@@ -72,10 +78,9 @@ export function checklistEdits(text: string, items: ChecklistItem[]): Edits {
 
   return {
     storedTitle,
-    // Work in progress is left unmarked, so that a run which stops leaves no edit behind.
     setStatus({ place, state }, status, _reason, staysTicked) {
       const isDone = status === 'completed';
-      if (status === state.status || !(isDone || (status === 'pending' && state.status !== 'in_progress'))) return [];
+      if (!needsEdit(state.status, status)) return [];
       const tick = items.some((item) => item.place.head.box?.mark === 'X') ? 'X' : 'x';
       const kept = new Set([place.head, ...place.lines].map(({ box, words }) => staysTicked?.(words) && box));
       return boxesOf(place)
@@ -99,7 +104,7 @@ export function checklistEdits(text: string, items: ChecklistItem[]): Edits {
       const { head } = place;
       const lines = unwrap(place.lines);
       const newDetails = detailsOf(feature).filter((detail) => !oneLine(description).includes(detail));
-      const wanted = criteriaOf(feature);
+      const wanted = criteriaLinesOf(feature);
       const present = [...criteria, ...lines.map(({ words }) => words)].map(oneLine);
       const added = wanted.filter((criterion) => !present.includes(criterion));
       // Only a plain bullet that is a criterion goes: subtasks and citations are the user's.

@@ -95,6 +95,23 @@ export function isHeading({ bullet }: Pick<ChecklistLine, 'bullet'>): boolean {
   return bullet.includes('#');
 }
 
+/** Whether the heading of the section, or of one around it, has this name. The file's title does not count. */
+export function isUnder(section: Section | null, name: RegExp): boolean {
+  return (
+    section !== null && section.level > 1 && (name.test(section.heading?.words ?? '') || isUnder(section.parent, name))
+  );
+}
+
+/** Keeps the boxes that are tasks, and calls `warnAt` with the offset of each open box that is not. */
+export function keepTasks(
+  boxes: ChecklistTask[],
+  isTask: (box: ChecklistTask) => boolean,
+  warnAt: (offset: number) => void,
+): ChecklistTask[] {
+  for (const box of boxes) if (!isTask(box) && box.head.box?.state.status !== 'completed') warnAt(box.head.start);
+  return boxes.filter(isTask);
+}
+
 export function findTasks(text: string): { sections: Section[]; tasks: ChecklistTask[] } {
   let section: Section = { heading: null, level: 0, parent: null, prose: [] };
   const sections = [section];

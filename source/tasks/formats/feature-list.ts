@@ -8,6 +8,7 @@ import {
   labelled,
   NEEDS_KEYS,
   needsField,
+  projectNameIn,
   readItem,
   readPasses,
   setCancelledWord,
@@ -62,7 +63,7 @@ export function parseFeatureList(top: Fields, sprint: string, phases: Fields[] =
       if (hasRepeats) item.id = null;
     }
   }
-  const name = top.child('project').text('name') || top.text('project', 'name') || null;
+  const name = projectNameIn(top);
   const model = items.at(-1)?.place;
   const typed = (id: string) => typedLike(model?.get('id'), id);
   const needsOf = ({ dependencies }: NewFeature) => (waits === 'order' ? [] : dependencies.map(typed));

@@ -47,6 +47,10 @@ export function readItem(
   };
 }
 
+export function projectNameIn(top: Fields): string | null {
+  return top.child('project').text('name') || top.text('project', 'name') || null;
+}
+
 export function labelled(label: string, text: string): string {
   return text && `${label}:\n${text}`;
 }

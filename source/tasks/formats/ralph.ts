@@ -6,6 +6,7 @@ import {
   labelled,
   NEEDS_KEYS,
   needsField,
+  projectNameIn,
   readItem,
   readPasses,
   setCancelledWord,
@@ -24,7 +25,7 @@ export function parseRalph(top: Fields, sprint: string): TaskFile<Fields> {
       defaultPriority: LAST,
     }),
   );
-  const name = top.child('project').text('name') || top.text('project', 'name') || null;
+  const name = projectNameIn(top);
   const lowest = items.reduce((most, { priority }) => Math.max(most, priority), 0);
   const linked = items.find(({ needs }) => needs.length > 0)?.place;
   const typed = (id: string) => typedLike(items[0]?.place.get('id'), id);

@@ -1,6 +1,6 @@
 import { dirname, extname, relative } from 'node:path';
 import { FileError } from '../../errors.ts';
-import { safeName } from '../../text/names.ts';
+import { pasteable, safeName } from '../../text/names.ts';
 import { isFolder } from '../board-text.ts';
 import { type Fields, parseFields } from '../json/fields.ts';
 import type { TaskFile } from '../task-file.ts';
@@ -60,8 +60,7 @@ export const BEADS = {
 };
 
 export function splitOffer(plan: string, root: string): string {
-  const path = relative(root, plan);
-  return `\`harness code --plan ${/^[\w./-]+$/.test(path) ? path : 'FILE'}\` has Robin split the plan into features`;
+  return `\`harness code --plan ${pasteable(relative(root, plan), 'FILE')}\` has Robin split the plan into features`;
 }
 
 /** Where a board is looked for, in this order. */

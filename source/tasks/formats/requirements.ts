@@ -1,6 +1,8 @@
 // Finds the requirements that a task cites, such as `2.1`, `3`, `FR-004` or `1.1-1.3`, in the file that states them.
 
+import { joinParts } from '../../text/markdown.ts';
 import { maskMarkdown } from '../mask-markdown.ts';
+import type { TaskItem } from '../task-file.ts';
 
 const LABEL = String.raw`(?:[A-Z]{1,5}-?){0,2}\d{1,4}[a-z]?(?:\.\d{1,3}[a-z]?){0,3}`;
 const HEADING = new RegExp(String.raw`^(#{2,6})\s+(?:\D{0,30}?(?<![A-Za-z-])(${LABEL})(?![\d]))?`);
@@ -14,6 +16,14 @@ export const REQUIREMENT_FILES = ['spec.md', 'requirements.md', 'bugfix.md'];
 
 export const SHARED_REQUIREMENTS =
   'A requirement may be cited by several tasks. Only the part of it that this task describes is due now.';
+
+/** Adds the requirements that a task cites to its own criteria. A task with none of its own is held to its title. */
+export function addCited(item: TaskItem, cited: string[]): void {
+  if (cited.length === 0) return;
+  item.cited = cited;
+  item.criteria = [...(item.criteria.length > 0 ? item.criteria : [item.title]), ...cited];
+  item.notes = joinParts(SHARED_REQUIREMENTS, item.notes);
+}
 
 interface Requirement {
   label: string;

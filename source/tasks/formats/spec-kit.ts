@@ -1,11 +1,10 @@
 import { existsSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { findRepository } from '../../storage/spare.ts';
-import { joinParts } from '../../text/markdown.ts';
 import type { ChecklistItem } from './checklist-edits.ts';
 import { type ChecklistTask, readHead } from './checklist-tasks.ts';
 import { settingIn } from './json-item.ts';
-import { Requirements, SHARED_REQUIREMENTS } from './requirements.ts';
+import { addCited, Requirements } from './requirements.ts';
 import { listIn, type SpecTool, textOrNothing, withoutChecklists } from './spec-tool.ts';
 
 const REQUIREMENT = /\b(?:N?FR|SC)-\d+[a-z]?(?:\s?(?:[-–—~]|\.\.|to|through)\s?(?:N?FR|SC)-\d+)?/g;
@@ -35,10 +34,7 @@ const hasId = ({ head }: ChecklistTask) => /^T/.test(readHead(head).id ?? readHe
 function citeRequirements(item: ChecklistItem, requirements: Requirements): void {
   const { title, description, criteria: own } = item;
   const { criteria } = requirements.citedIn([title, description, ...own].join('\n').match(REQUIREMENT)?.join() ?? '');
-  if (criteria.length === 0) return;
-  item.cited = criteria;
-  item.criteria = [...(own.length > 0 ? own : [title]), ...criteria];
-  item.notes = joinParts(SHARED_REQUIREMENTS, item.notes);
+  addCited(item, criteria);
 }
 
 /** Tasks marked `[P]` still take turns if they name the same file, or if one says that it depends on another. */

@@ -3,7 +3,7 @@ import { basename, dirname, join } from 'node:path';
 import { FileError } from '../../errors.ts';
 import { readText } from '../../text/read-text.ts';
 import type { Dialect, Warn } from './checklist.ts';
-import type { ChecklistTask } from './checklist-tasks.ts';
+import { type ChecklistTask, keepTasks } from './checklist-tasks.ts';
 
 /** A tool that keeps a folder for each spec, with a `tasks.md` in it. */
 export interface SpecTool {
@@ -50,11 +50,7 @@ export function withoutChecklists(
 ): ChecklistTask[] {
   const phases = new Set(tasks.filter(hasId).map(({ section }) => section));
   const isTask = ({ section }: ChecklistTask) => phases.size === 0 || phases.has(section);
-  for (const { head } of tasks.filter((task) => !isTask(task) && task.head.box?.state.status !== 'completed'))
-    warn(
-      head.start,
-      'no box under this heading has a task id, so this one is not run',
-      `Give it an id such as ${example}`,
-    );
-  return tasks.filter(isTask);
+  return keepTasks(tasks, isTask, (offset) =>
+    warn(offset, 'no box under this heading has a task id, so this one is not run', `Give it an id such as ${example}`),
+  );
 }

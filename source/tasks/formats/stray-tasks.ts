@@ -3,7 +3,15 @@
 import type { TaskFile } from '../task-file.ts';
 import type { Warn } from './checklist.ts';
 import type { ChecklistItem } from './checklist-edits.ts';
-import { type ChecklistLine, type ChecklistTask, isHeading, readHead, type Section } from './checklist-tasks.ts';
+import {
+  type ChecklistLine,
+  type ChecklistTask,
+  isHeading,
+  isUnder,
+  keepTasks,
+  readHead,
+  type Section,
+} from './checklist-tasks.ts';
 import { isTaskHeading } from './task-headings.ts';
 
 function nameOf(line: Pick<ChecklistLine, 'words'>): string {
@@ -63,19 +71,15 @@ const CHECKS =
   /^[^\p{L}]*(?:final |manual |overall )?(?:verification|validation|acceptance|(?:success|exit|completion) criteria|definition of done|done when|test(?:ing)? checklist|checklist)/iu;
 const STEPS = /^[^\p{L}]*(?:(?:task|step|phase)\s+\d|(?:implementation )?(?:tasks|steps)\W*$)/iu;
 
-function isCheck(section: Section | null): boolean {
-  return (
-    section !== null && section.level > 1 && (CHECKS.test(section.heading?.words ?? '') || isCheck(section.parent))
-  );
-}
+const isCheck = (section: Section) => isUnder(section, CHECKS);
 
 /** Where headings are the tasks, boxes under a closing heading such as "Verification" only check them. */
 export function withoutClosingChecks(tasks: ChecklistTask[], warn: Warn): ChecklistTask[] {
   if (!tasks.some(({ head }) => isHeading(head))) return tasks;
   const isTask = ({ head, section }: ChecklistTask) => isHeading(head) || nameOf(head) !== '' || !isCheck(section);
-  for (const { head } of tasks.filter((task) => !isTask(task) && task.head.box?.state.status !== 'completed'))
-    warn(head.start, 'this box checks the tasks above, so it is not run', 'Move it under a task');
-  return tasks.filter(isTask);
+  return keepTasks(tasks, isTask, (offset) =>
+    warn(offset, 'this box checks the tasks above, so it is not run', 'Move it under a task'),
+  );
 }
 
 /** A plan may state its work in prose, and have boxes only for the checks at its end. Those must not run in its place. */

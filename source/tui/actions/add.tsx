@@ -2,7 +2,7 @@ import { unfinishedRun } from '../../model/state.ts';
 import { askAboutSetup, type SetupQuestion } from '../../setup/questions.ts';
 import type { App } from '../app.ts';
 import { Paragraph } from '../components/text.tsx';
-import { Terms } from '../dialogs/terms.tsx';
+import { RunTerms } from '../dialogs/terms.tsx';
 import { nextMove } from '../store/selectors.ts';
 import type { Mode } from '../store/state.ts';
 import { FEATURE_FORM, parseFeature } from './board.tsx';
@@ -16,7 +16,7 @@ export function addWork(app: App, text = ''): void {
     label: 'plan it',
     body: (
       <>
-        <Terms options={flags} />
+        <RunTerms options={flags} />
         {unfinishedRun(state.state) && (
           <Paragraph as="warning">This replaces the saved run. Its features keep their work.</Paragraph>
         )}

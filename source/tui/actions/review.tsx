@@ -80,7 +80,7 @@ function markSeen(app: App, item: DeskItem): void {
   }
 }
 
-const subjectOf = ({ id }: Feature, at: CodeLine | null) => (at ? `${at.path}:${at.line}` : id);
+const describePlace = ({ id }: Feature, at: CodeLine | null) => (at ? `${at.path}:${at.line}` : id);
 
 export function commentOn(app: App, at: CodeLine | null = null): void {
   const item = deskItemOf(app.state);
@@ -109,7 +109,7 @@ function writeComment(app: App, feature: Feature, at: CodeLine | null): void {
   // A runner would take up all that is open, so one is started only if nothing else is.
   const canStart = !state.alive && nextMove(state) === 'idea' && state.state.run !== null;
   const modes = canStart ? [mode('have it fixed now', true), mode('save it for later', false)] : [mode('send', false)];
-  app.prompt({ title: `Comment on ${subjectOf(feature, at)}`, modes });
+  app.prompt({ title: `Comment on ${describePlace(feature, at)}`, modes });
 }
 
 async function sendComment(app: App, { key }: Feature, comment: Pick<SideNote, 'text' | 'at'>, starts: boolean) {
@@ -136,7 +136,7 @@ export function askAbout(app: App, at: CodeLine | null = null): void {
     placeholder: 'Your question',
     submit: (text) => ask(app, { key: feature.key, at, text, reply: 'Lucy is reading…' }),
   };
-  app.prompt({ title: `Ask about ${subjectOf(feature, at)}`, modes: [mode] });
+  app.prompt({ title: `Ask about ${describePlace(feature, at)}`, modes: [mode] });
 }
 
 async function ask(app: App, question: SideNote): Promise<void> {

@@ -1,6 +1,7 @@
 import { limitsOf } from '../../config/limits.ts';
 import { landedInRun } from '../../model/features.ts';
 import type { Phase, RunOptions } from '../../model/options.ts';
+import { isOutsideGit } from '../../model/options.ts';
 import { finishedAt, unfinishedRun } from '../../model/state.ts';
 import { NO_ATTENTION } from '../../reports/attention-text.ts';
 import { describeStop, stopReasonOf } from '../../reports/run-status.ts';
@@ -15,7 +16,7 @@ import { listingOf } from '../store/listing.ts';
 import { awaitsTesting, canOpenPull, focusOf, nextMove, optionsOf } from '../store/selectors.ts';
 import type { AppState } from '../store/state.ts';
 import { muted, span } from '../text/line.ts';
-import { agentProblemsOf, Terms } from './terms.tsx';
+import { agentProblemsOf, RunTerms } from './terms.tsx';
 
 const OPEN_FEATURE_PHASES: Phase[] = ['code', 'test'];
 
@@ -66,7 +67,7 @@ function Outlook({ options }: { options: Partial<RunOptions> }) {
       <Row>
         <Span as="key">{isAtDesk ? `${keyOf('back')}, then ${keyOf('enter')}` : keyOf('enter')}</Span> {sentence}
       </Row>
-      <Terms options={options} />
+      <RunTerms options={options} />
       {order && <StyledParagraph line={[muted('Order: '), span(order)]} />}
       {isNew && (
         <Hints>
@@ -90,7 +91,7 @@ function describeStart(app: AppState): string {
   const places = {
     one: 'in one pull request',
     each: 'with a pull request for each',
-    none: branch && !['snapshot', 'off'].includes(options.vcs ?? '') && `landing on ${branch}`,
+    none: branch && !isOutsideGit(options.vcs) && `landing on ${branch}`,
   };
   return [work, lanes > 1 && `${lanes} at a time`, places[options.pullRequests ?? 'none']].filter(Boolean).join(', ');
 }

@@ -19,7 +19,7 @@ const problems = memoLast((config: Config, json: string) =>
 const TermLines = lazy(async () => ({ default: (await import('./term-lines.tsx')).TermLines }));
 
 /** Who would play, billed how and under what cap. */
-export function Terms({ options }: { options: Partial<RunOptions> }) {
+export function RunTerms({ options }: { options: Partial<RunOptions> }) {
   return (
     <Suspense>
       <TermLines options={options} />

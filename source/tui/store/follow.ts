@@ -3,7 +3,7 @@ import type { StoreApi } from 'zustand/vanilla';
 import { shallow } from 'zustand/vanilla/shallow';
 import type { NamedFiles, Snapshot } from '../../client/snapshot.ts';
 import type { LiveSnapshot, Subscription } from '../../client/subscribe.ts';
-import { BATCH_MILLISECONDS, BEAT_MILLISECONDS, subscribe } from '../../client/subscribe.ts';
+import { BATCH_MILLISECONDS, BEAT_MILLISECONDS, isBeatDue, subscribe } from '../../client/subscribe.ts';
 import { activeWaits } from '../../reports/run-status.ts';
 import { isOnSubscription } from '../../reports/subscription.ts';
 import { dataPaths, deskFile } from '../../storage/data-folder.ts';
@@ -35,7 +35,7 @@ export function follow(first: Snapshot, named: NamedFiles, store: StoreApi<Proje
   function look(snapshot?: LiveSnapshot): void {
     const seconds = (performance.now() - lookedAt) / 1000;
     lookedAt = performance.now();
-    const isBeat = lookedAt - beatAt >= BEAT_MILLISECONDS * 0.9;
+    const isBeat = isBeatDue(lookedAt - beatAt);
     if (isBeat) beatAt = lookedAt;
 
     const before = store.getState();

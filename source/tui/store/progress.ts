@@ -5,7 +5,7 @@ import { hasHeld } from '../../model/kept-checks.ts';
 import type { Receipts } from '../../model/receipt.ts';
 import { checksInRun } from '../../reports/checks-text.ts';
 import { activeWaits, phaseOf, stopReasonOf } from '../../reports/run-status.ts';
-import { muted, type Span, span } from '../text/line.ts';
+import { type LineSpan, muted, span } from '../text/line.ts';
 import { listingOf } from './listing.ts';
 import { memoLast } from './memo-last.ts';
 import { checkpointOf, runningSteps } from './selectors.ts';
@@ -39,7 +39,7 @@ const countProven = memoLast((receipts: Receipts, completed: Set<string>) => {
 });
 
 /** Is it working, and does it need me? */
-export function activityOf(app: AppState): Span {
+export function activityOf(app: AppState): LineSpan {
   const { state, alive } = app;
   const isWorking = runningSteps(app).length > 0;
   if (stopReasonOf(state, alive) === 'crashed') return span('runner died', 'bad');

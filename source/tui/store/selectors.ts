@@ -2,6 +2,7 @@ import type { Feature } from '../../model/board.ts';
 import { type Checkpoint, openCheckpoints } from '../../model/checkpoints.ts';
 import { landedInRun, workOn } from '../../model/features.ts';
 import type { RunOptions } from '../../model/options.ts';
+import { isOutsideGit } from '../../model/options.ts';
 import type { Step } from '../../model/state.ts';
 import { isAboutOwnPulls, pullsToTest, unfinishedRun } from '../../model/state.ts';
 import { type DeskItem, deskOf } from './desk.ts';
@@ -44,10 +45,8 @@ export function canOpenPull(app: AppState): boolean {
   return last !== undefined && app.state.run?.target !== null && !app.receipts.get(last.key)?.pullRequest;
 }
 
-/** The work is in a history of our own, and not in the user's repository. */
 export function isSnapshot({ state }: AppState): boolean {
-  const vcs = state.run?.options.vcs;
-  return vcs === 'snapshot' || vcs === 'off';
+  return isOutsideGit(state.run?.options.vcs);
 }
 
 /** The keys of the features that hold a lane, in the lanes' order. */

@@ -4,13 +4,13 @@ import { printable } from '../../text/printable.ts';
 import type { ThemeRole } from '../theme.ts';
 import { isPlain } from './glyphs.ts';
 
-export interface Span {
+export interface LineSpan {
   text: string;
   role: ThemeRole;
 }
 
 /** One row of a document, before a theme has coloured it. */
-export type Line = Span[];
+export type Line = LineSpan[];
 
 export interface Size {
   width: number;
@@ -31,7 +31,7 @@ export function harmless(text: string): string {
   return printable(text).replaceAll('\t', '  ').replaceAll('\n', ' ').replace(EMOJI_PARTS, '').normalize();
 }
 
-export function span(text: string, role: ThemeRole = 'text'): Span {
+export function span(text: string, role: ThemeRole = 'text'): LineSpan {
   return { text: harmless(text), role };
 }
 
@@ -55,7 +55,7 @@ export function changeCounts({ added, removed }: { added: number; removed: numbe
 }
 
 /** The parts that are present, with a separator between them. */
-export function joined(parts: (Span | Line | false | null | undefined)[], separator = ' · '): Line {
+export function joined(parts: (LineSpan | Line | false | null | undefined)[], separator = ' · '): Line {
   return parts
     .flatMap((part) => (part && [part].flat().length > 0 ? [span(separator, 'muted'), part] : []))
     .slice(1)

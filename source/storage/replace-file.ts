@@ -1,0 +1,11 @@
+import { renameSync, rmSync } from 'node:fs';
+
+/** Has `write` fill the draft, which then takes the file's place. A reader sees the old file or the new, never a part. */
+export function replaceFile(file: string, draft: string, write: (draft: string) => void): void {
+  try {
+    write(draft);
+    renameSync(draft, file);
+  } finally {
+    rmSync(draft, { force: true });
+  }
+}
