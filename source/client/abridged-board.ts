@@ -15,7 +15,7 @@ import { boardOf, parseBoard } from '../tasks/read-board.ts';
 /** A shorter board is read in a few milliseconds. */
 const WORTH_CACHING_CHARACTERS = 100_000;
 
-/** What the state may look for on the board. */
+/** The keys and titles by which the state may look for a feature on the board. */
 interface Sought {
   keys: string[];
   titles: string[];

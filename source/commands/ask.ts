@@ -94,7 +94,7 @@ export async function askLucy(project: Project, reference: string, given: string
   }
 }
 
-/** What an unfinished run has left. Otherwise a question has the caps of any turn outside a run. */
+/** A question may spend what an unfinished run has left. Otherwise it has the caps of any turn outside a run. */
 function capsLeft(state: State, config: Config): Caps | undefined {
   const run = unfinishedRun(state);
   if (!run) return undefined;

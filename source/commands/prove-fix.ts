@@ -74,7 +74,7 @@ export async function proveAndFix(request: BranchRequest, flags: Caps): Promise<
   return { ...again, remarks };
 }
 
-/** It fails before anything is measured if no agent can play her. */
+/** This is called first, so that nothing is measured if no agent can play Lucy. */
 async function castLucy(project: Project, flags: Caps) {
   const standing = await readStanding(project);
   const config = await configToRunUnder(standing);

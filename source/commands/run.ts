@@ -141,7 +141,7 @@ function defineResume(command: Command): void {
     });
 }
 
-/** What every command that runs agents comes to. */
+/** Every command that runs agents ends here, and starts the run in the foreground or in the background. */
 async function startRun(
   project: Project,
   kind: Intent['kind'],

@@ -48,7 +48,7 @@ export async function askForKey(prompt: string): Promise<string> {
   return String(key).charAt(0);
 }
 
-/** For whatever removes something: with no terminal, only `-y` will do. */
+/** A command asks this before it removes something. With no terminal, it goes ahead only with `-y`. */
 export async function confirm(question: string, yes: boolean | undefined): Promise<boolean> {
   if (yes) return true;
   if (!hasTerminal()) throw new UsageError(`${question} There is no terminal to ask on: pass -y to go ahead.`);

@@ -30,7 +30,7 @@ export function historyPaths(project: Project): Record<'journal' | 'state' | 're
   return inSpare && existsSync(inSpare.journal) ? inSpare : paths;
 }
 
-/** A `git clean` that is under way can take a folder between our making it and writing in it. It passes only once. */
+/** A running `git clean` can remove a folder just after we make it. It visits each folder once, so a retry succeeds. */
 export function despiteClean<T>(write: () => T, tries = 5): T {
   try {
     return write();

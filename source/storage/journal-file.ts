@@ -26,7 +26,7 @@ const JOURNAL_VERSION = 2;
 
 const versionSchema = z.object({ v: z.number() });
 
-/** A power cut that loses these loses nothing paid for and repeats no effect; the next flush carries them along. */
+/** These events wait for the next flush. If a power cut loses them, no paid work is lost and nothing is done twice. */
 const UNFLUSHED: JournalEvent['type'][] = [
   'usage_reported',
   'session_opened',

@@ -13,7 +13,7 @@ import { homeOf, type Project } from './project.ts';
 import { fileOrSpare, isCleaned } from './spare.ts';
 
 const HISTORY = 'snapshot.git';
-/** They say where each lane is, so the unsaved edits of a killed turn are found. */
+/** These notes say where each lane is, so that the unsaved edits of a killed turn are found after a move. */
 const LANE_NOTES = 'lane-notes';
 
 const locationSchema = z.object({ root: z.string(), inode: z.string() });

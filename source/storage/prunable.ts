@@ -40,7 +40,7 @@ export function measureTranscript(file: string): Prunable | null {
   });
 }
 
-/** What must go, oldest first. What is needed stays, and still takes up room. */
+/** The items to prune, oldest first. A needed item is never among them, but its size counts toward the limit. */
 export function beyondKeep<Item extends Prunable & { isNeeded: boolean }>(
   items: Item[],
   { days, megabytes }: { days: number; megabytes: number },

@@ -1,6 +1,6 @@
 import { renameSync, rmSync } from 'node:fs';
 
-/** Has `write` fill the draft, which then takes the file's place. A reader sees the old file or the new, never a part. */
+/** Has `write` fill the draft, which then takes the file's place. So a reader never sees half a file. */
 export function replaceFile(file: string, draft: string, write: (draft: string) => void): void {
   try {
     write(draft);

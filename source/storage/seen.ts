@@ -21,7 +21,7 @@ export type DeskMemory = z.infer<typeof deskMemorySchema>;
 
 const lastKeyFile = ({ home }: Project) => join(home, 'last-seen');
 
-/** A damaged file only brings back what was seen. */
+/** A damaged file is read as empty, so the items that were seen show as unseen again. */
 export function readDeskMemory(project: Project): DeskMemory {
   try {
     return deskMemorySchema.parse(JSON.parse(readText(deskFile(project)) ?? '{}'));
@@ -44,7 +44,7 @@ export function lastKeyAt(project: Project): number {
   return statSync(lastKeyFile(project), { throwIfNoEntry: false })?.mtimeMs ?? 0;
 }
 
-/** If this fails, as it does before the first run, the next summary only reaches further back. */
+/** This fails before the first run, which does no harm: "Since you last looked" then covers a longer time. */
 export function recordKey(project: Project): void {
   writeFile(lastKeyFile(project), '\n').catch(() => {});
 }

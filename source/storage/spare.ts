@@ -47,14 +47,14 @@ export function spareFolder({ root }: Project): string | null {
   return folder !== undefined && existsSync(folder) ? folder : null;
 }
 
-/** A folder below the top gets one only if it is known to belong to the repository, which may be the user's dotfiles. */
+/** The repository around a subfolder may be the user's dotfiles, so it gets a spare only if `isInRepository`. */
 export function createSpare(project: Project, { isInRepository = false } = {}): void {
   const place = placeOfSpare(project.root);
   if (place && (place.isTop || isInRepository))
     ifPossible(() => mkdirSync(place.folder, { recursive: true, mode: 0o700 }));
 }
 
-/** Nobody deletes the inbox on its own, so this tells a clean from one file that was deleted on purpose. */
+/** Whether `git clean` has taken the data folder. Nobody deletes only the inbox, so its absence is the sign. */
 export function isCleaned({ data }: Project): boolean {
   return !existsSync(join(data, 'inbox'));
 }
@@ -67,7 +67,7 @@ export function fileOrSpare(project: Project, file: string): string {
   return spare && existsSync(spare) ? spare : file;
 }
 
-/** From the project's root. */
+/** The files that have a spare, by their paths from the project's root. */
 function sparedPaths(folder: string): string[] {
   const files = join(folder, 'files');
   return (existsSync(files) ? readdirSync(files, { recursive: true, withFileTypes: true }) : [])

@@ -40,7 +40,7 @@ function sealOf(project: Project, offset: number, receiptBytes: number, body: st
   return shortHash([BUILD_HASH, endsOf(journal, offset), endsOf(receipts, receiptBytes), body].join());
 }
 
-/** If it is missing, garbled or out of date, this is the history before the first event. */
+/** A cache that is missing, garbled or out of date gives the empty history, so that the whole journal is replayed. */
 export function readStateCache(project: Project): CachedState {
   const paths = historyPaths(project);
   const text = withFile(paths.state, (descriptor) => readFileSync(descriptor, 'utf8')) ?? '';

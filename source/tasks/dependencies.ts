@@ -11,7 +11,7 @@ export function inRunningOrder(entries: BoardEntry[]): BoardEntry[] {
   return entries.toSorted((one, other) => one.feature.priority - other.feature.priority);
 }
 
-/** Each stage waits for the one before it, and if that is done already, for the last one that is not. */
+/** Items that run together form a stage. Each waits for the stage before it, and for the last open one. */
 export function chainByOrder(entries: BoardEntry[]): void {
   const stages: BoardEntry[][] = [];
   for (const entry of inRunningOrder(entries.filter(({ feature }) => !feature.held))) {

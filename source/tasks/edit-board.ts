@@ -45,7 +45,7 @@ export function setStatus(
   }));
 }
 
-/** Says whether the board now holds that, which it cannot if its format has no word for cancelled. */
+/** Says whether the board now stores the change. It cannot if its format has no word for cancelled. */
 export function setCancelled(file: string, root: string, key: string, isCancelled: boolean): boolean {
   return changeBoardText(file, (text) => {
     const { entries, taskFile } = parseBoard(file, root, text);
@@ -84,7 +84,7 @@ function withStatus(
     return entry.feature.status === 'completed' && status !== 'pending'
       ? withStatus(board, key, 'pending', undefined, tickedBefore)
       : board.text;
-  // With no edit of the feature, its sprint may still lag, since a tick that came in a commit leaves that alone.
+  // A tick that came in a commit left the sprint's status alone, so that may need an edit of its own.
   const { sprint } = entry.feature;
   const done = entriesIn(board, sprint).every((other) => (other === entry ? status === 'completed' : isSettled(other)));
   const started = status === 'in_progress' || status === 'completed';
@@ -134,7 +134,7 @@ export function withStatuses(file: string, root: string, text: string, features:
   return board.text;
 }
 
-/** Says whether it did: a completed sprint stays so, and only the native format has the word. */
+/** Says whether the sprint was put on hold. A completed sprint is not, and only the native format has that status. */
 export function holdSprint(file: string, root: string, sprint: string): boolean {
   return changeBoardText(file, (text) => {
     const { taskFile, text: before } = parseBoard(file, root, text);

@@ -17,7 +17,7 @@ export function isInside(path: string, folder: string): boolean {
   return folder === '.' || path === folder || path.startsWith(`${folder}/`);
 }
 
-/** A command that we suggest must be safe to paste, so a name that a shell could act on gives way to the placeholder. */
+/** A command that we suggest must be safe to paste, so the placeholder replaces a name that a shell could act on. */
 export function pasteable(name: string, placeholder: string): string {
   return /^[\w@./-]+$/.test(name) ? name : placeholder;
 }

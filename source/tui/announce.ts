@@ -17,7 +17,7 @@ const LONGEST_NOTICE = 1000;
 const SAVE_TITLE = `${ESC}[22;0t`;
 const RESTORE_TITLE = `${ESC}]2;${END}${ESC}[23;0t`;
 
-/** Keeps the terminal's title true, and calls a user who is looking elsewhere. Returns what ends it. */
+/** Keeps the terminal's title up to date, and notifies a user who is looking elsewhere. Returns a function to stop. */
 export function announce(app: App, write: (text: string) => void): () => void {
   let title = '';
   const retitle = () => {

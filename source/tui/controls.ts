@@ -10,7 +10,7 @@ export interface StartRequest extends Partial<SetupAnswers> {
   change?: string;
   /** Goes on from the latest run, on its branch: with the features that comments added, or with the test phase. */
   sequel?: 'follow_up' | 'test';
-  /** Those of the command line, and what the user has changed on screen. */
+  /** The command line's flags, with what the user has changed on screen. */
   flags: Partial<RunOptions>;
 }
 

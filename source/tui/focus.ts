@@ -20,7 +20,7 @@ export function followFocus(app: App): void {
 
 const hasPlan = (app: AppState) => checkpointOf(app)?.kind === 'plan';
 
-/** While there is work to start or resume, Enter must go on meaning that. */
+/** On the desk, Enter opens an item. So the desk takes the focus only if Enter has no work to start or resume. */
 function awaitsReview(app: AppState): boolean {
   return !app.alive && !checkpointOf(app) && nextMove(app) === 'idea' && deskOf(app).some(({ isSeen }) => !isSeen);
 }

@@ -57,7 +57,7 @@ function Screen({ size }: { size: Size }) {
   );
 }
 
-/** They share what the other parts of the screen leave. */
+/** The panels share the room that the other parts of the screen leave. */
 function Panels({ width, screenHeight }: { width: number; screenHeight: number }) {
   const [ref, height] = useHeight(screenHeight - 2);
   return (

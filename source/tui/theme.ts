@@ -41,7 +41,7 @@ export function themeNames(): string[] {
   return [...new Set(files.filter((file) => file.endsWith('.json')).map((file) => basename(file, '.json')))].sort();
 }
 
-/** By name, or by the path of a file. What a theme leaves out is as in the default one. */
+/** Loads a theme by its name, or by the path of its file. The default theme fills in the roles that it leaves out. */
 export function loadTheme(name: string, root: string, env = process.env): Theme {
   const places = name.endsWith('.json')
     ? [resolve(root, name), resolve(name)]

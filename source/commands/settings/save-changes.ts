@@ -76,7 +76,7 @@ export async function saveChanges(
   });
 }
 
-/** None if the file cannot be read, which saving it will report. */
+/** A file that cannot be read gives no names here. Saving it then reports the fault. */
 function gateNamesIn(file: string): string[] {
   try {
     const gates = valueAt(parseYaml(file, readConfigText(file) ?? '').value, ['gates']);
@@ -87,7 +87,7 @@ function gateNamesIn(file: string): string[] {
   }
 }
 
-/** With no runner and no change in doubt, the next start takes the file as it is. */
+/** A stopped run with no change waiting for approval need not be told, since its next start takes the file as it is. */
 async function tellRun(project: Project, file: string, paths: string[][]): Promise<void> {
   if (lockHolder(project.home) === null) {
     const { terms, runner } = (await loadHistory(project)).state;

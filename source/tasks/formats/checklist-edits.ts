@@ -19,7 +19,7 @@ export function tickedIn({ head, lines }: ChecklistTask): string[] {
   return [head, ...lines].filter(({ box }) => box?.state.status === 'completed').map(({ words }) => words);
 }
 
-/** Work in progress is left unmarked, so that a run which stops leaves no edit behind. The user's own mark for it stays. */
+/** Work in progress is left unmarked, so that a stopped run leaves no edit behind. The user's own mark stays. */
 export function needsEdit(from: FeatureStatus, to: FeatureStatus): boolean {
   return to !== from && (to === 'completed' || (to === 'pending' && from !== 'in_progress'));
 }

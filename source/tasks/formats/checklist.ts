@@ -34,7 +34,7 @@ const GENERIC_TITLE = /^(implementation plan|tasks|todo)$/i;
 const CONTEXT_LIMIT = 3000;
 const STEP = /^\W*Step\s+\d/i;
 
-/** `isFinished`: its own tick decides, whatever is open under it. */
+/** With `isFinished`, the task's own tick decides, whatever is open under it. */
 function stateOf(task: ChecklistTask, { countsEveryBox }: Dialect, isFinished: boolean, warn: Warn): ItemState {
   const { head, lines } = task;
   const due = new Set(boxesOf(task));

@@ -77,7 +77,7 @@ function readTask(tag: string, body: string) {
     criteria: stated.length > 0 ? stated : pointsIn(textOf('behavior', body)),
     files: textOf('files', body).match(/[^\s,`]*[./][^\s,`]+/g) ?? [],
     isCheckpoint,
-    // What follows a look at the result can go ahead without it, and what follows a decision cannot.
+    // Later tasks wait for a checkpoint that asks for a decision or an action, but not for a look at the result.
     isAwaited: isCheckpoint && !tag.includes('human-verify'),
   };
 }

@@ -116,7 +116,7 @@ export function setPasses(
   return place.set({ ...flags, status: wordDisagrees ? statusWordIn(items, status) : undefined });
 }
 
-/** Only a file with status words can say it. */
+/** Only a file with status words can mark a feature as cancelled. */
 export function setCancelledWord(items: TaskItem<Fields>[], { place }: TaskItem<Fields>, isCancelled: boolean): Edit[] {
   if (typeof place.get('status') !== 'string') return [];
   return place.set({ status: isCancelled ? 'cancelled' : statusWordIn(items, 'pending') });

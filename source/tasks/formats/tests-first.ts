@@ -74,6 +74,6 @@ function addCode(item: ChecklistItem, later: ChecklistItem[]): void {
   const tasks = bullets(later.map(({ id, number, title }) => clip(`${id ?? number ?? ''} ${title}`.trim(), 300)));
   item.criteria = [...criteriaOf(item), CRITERION];
   item.notes = joinParts(WITH_CODE, `The tasks that come next:\n${tasks}`, item.notes);
-  // Side by side, each would write the same code.
+  // If such tasks ran in parallel, each would write the same code.
   item.together = false;
 }

@@ -40,7 +40,7 @@ function typeAnswer(app: App, checkpoint: Checkpoint, answer: AnswerKey): void {
   app.prompt({ title, modes: [mode], isOneLine: kind === 'budget' });
 }
 
-/** At a question it is easily taken for "stop asking me questions", and it is far more than that. */
+/** At a question, this key is easily taken for "stop asking me questions", but it approves all later work too. */
 async function confirmUnattended(app: App, checkpoint: Checkpoint, answer: AnswerKey): Promise<void> {
   const body = (
     <Paragraph>Open questions are assumed, and the plan and each feature are approved without you.</Paragraph>

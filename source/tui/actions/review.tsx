@@ -85,7 +85,7 @@ const describePlace = ({ id }: Feature, at: CodeLine | null) => (at ? `${at.path
 export function commentOn(app: App, at: CodeLine | null = null): void {
   const item = deskItemOf(app.state);
   if (isCardHidden(app)) openDeskItem(app);
-  // What is said of a whole run has no feature to take a comment.
+  // An item about the whole run has no feature to comment on, so the comment becomes new work.
   else if (item && !featureAtHand(app.state)) addWork(app, `Fix this: ${item.text}`);
   else writeComment(app, requireFeature(app), at);
 }
@@ -106,7 +106,7 @@ function writeComment(app: App, feature: Feature, at: CodeLine | null): void {
     placeholder: 'What should change?',
     submit: (text) => sendComment(app, feature, { text, at }, starts),
   });
-  // A runner would take up all that is open, so one is started only if nothing else is.
+  // A runner would build every open feature, so "fix it now" is offered only when no other work is open.
   const canStart = !state.alive && nextMove(state) === 'idea' && state.state.run !== null;
   const modes = canStart ? [mode('have it fixed now', true), mode('save it for later', false)] : [mode('send', false)];
   app.prompt({ title: `Comment on ${describePlace(feature, at)}`, modes });

@@ -23,7 +23,7 @@ export async function launch(app: App, request: StartWith = {}): Promise<void> {
 export async function startRunner(app: App, request: StartWith): Promise<void> {
   const { alive, busy, flags, project } = app.state;
   if (alive || busy || app.closing.signal.aborted) return;
-  // The journal keeps these only until the next run begins.
+  // The state forgets a run's own notes when the next run begins, so the unseen ones are saved for the desk.
   const carried = unseenOfRun(app.state);
   if (carried.length > 0) app.set({ deskMemory: changeDeskMemory(project, () => ({ carried })) });
   const starting = app.whileBusy('Starting…', () => app.controls.start({ ...request, flags }));
@@ -70,7 +70,7 @@ export async function togglePause(app: App): Promise<void> {
   );
 }
 
-/** It is about the marked feature, if that is at work. A standing one is for every feature, unless the user picked one. */
+/** A message for one turn goes to the marked feature, if that is at work. A standing one does if it was picked. */
 export function writeMessage(app: App): void {
   const { state } = app;
   const marked = markedFeature(state);

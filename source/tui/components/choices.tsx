@@ -29,7 +29,7 @@ export function Choices({ choices, isFocused, sharesKeys = false, limit, onChoos
     <Box flexDirection="column" flexShrink={0}>
       <Keypress onInput={(input) => (pressed.current = input.type === 'key' ? input.key : '')} />
       <SelectInput
-        // It has no way to refuse a move, so after one it starts again where it was.
+        // SelectInput cannot refuse a move, so after j or k it is mounted again with its cursor where it was.
         key={restarts}
         initialIndex={cursor}
         items={items}
@@ -40,7 +40,7 @@ export function Choices({ choices, isFocused, sharesKeys = false, limit, onChoos
         onHighlight={({ value }) =>
           sharesKeys && /^[jk]$/.test(pressed.current) ? setRestarts(restarts + 1) : setCursor(value)
         }
-        // It takes a digit for the item of that number, whatever key that item names.
+        // SelectInput also selects on a digit, by position. That item may name another key, so only Enter counts.
         onSelect={({ key = '' }) => pressed.current === 'Enter' && onChoose(key)}
       />
     </Box>

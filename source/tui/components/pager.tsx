@@ -15,7 +15,7 @@ export interface ReaderProps {
 interface PagerProps extends ReaderProps {
   title: string;
   lines: Line[];
-  /** What it takes besides the keys that scroll. */
+  /** The keys that it handles, besides those that scroll. */
   keys?: KeyHandlers;
 }
 

@@ -55,7 +55,7 @@ export function Rows({ children, ...layout }: BoxProps & { children: ReactNode }
   );
 }
 
-/** What gives way in a dialog that is too tall: its last rows are cut off. */
+/** The part of a dialog that loses its last rows when the dialog is too tall. */
 export function Clipped({ children }: { children: ReactNode }) {
   return (
     <Box flexDirection="column" overflowY="hidden">

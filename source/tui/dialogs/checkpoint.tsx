@@ -11,7 +11,7 @@ import { keyOf } from '../keys.ts';
 import { useApp, useSelector } from '../store/hooks.ts';
 import { isChoosing } from '../store/selectors.ts';
 
-/** A gate's whole output is a key away. */
+/** The dialog shows this much of the detail, and the key for the evidence shows the rest. */
 const DETAIL_LINES = 40;
 const DETAIL_CHARACTERS = 6000;
 

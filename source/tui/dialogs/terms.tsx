@@ -15,10 +15,10 @@ const problems = memoLast((config: Config, json: string) =>
   routeProblems(config, personasIn(JSON.parse(json)), process.env).join('\n'),
 );
 
-// The agents are asked how they are billed, which is too slow for the first frame.
+// These lines ask the agents how they are billed, which is too slow for the first frame.
 const TermLines = lazy(async () => ({ default: (await import('./term-lines.tsx')).TermLines }));
 
-/** Who would play, billed how and under what cap. */
+/** Says which agents such a run would use, how they are billed, and what the cap is. */
 export function RunTerms({ options }: { options: Partial<RunOptions> }) {
   return (
     <Suspense>

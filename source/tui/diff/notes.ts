@@ -8,7 +8,7 @@ import type { SideNote } from '../store/state.ts';
 import type { Note } from './rows.ts';
 
 const MOST_GAPS = 200;
-/** The diff has more room for these than the desk's list. */
+/** A receipt lists only some entries of these kinds. The diff takes more from the proof and the review. */
 const SAID_IN_FULL: Attention['kind'][] = ['finding', 'not_run', 'unnoticed_break', 'not_measured'];
 
 /** What the proof and Peter found in a feature's work, landed or not. */

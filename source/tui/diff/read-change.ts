@@ -10,7 +10,7 @@ export interface DiffSource {
   isSnapshot: boolean;
   base: string;
   commit: string;
-  /** Its tick is no part of the work. */
+  /** The board is left out of the diff, since its tick is no part of the work. */
   boardFile: string | null;
   /** Lines to show, even if they did not change. */
   spots: Spot[];

@@ -16,7 +16,7 @@ import {
 import type { ThemeRole } from '../theme.ts';
 import type { DiffFile, DiffLine } from './parse.ts';
 
-/** A line, a whole file, or with neither the whole change. */
+/** A place in a change. With no `line` it is a whole file, and with no `path` the whole change. */
 export interface Spot {
   path: string | null;
   line: number | null;
@@ -36,7 +36,7 @@ export interface DiffRow {
   path: string | null;
   /** What a comment on this row is about. */
   place: CodeLine | null;
-  /** What it was made from, which outlasts the row. */
+  /** The file or line that the row shows. It stays the same object when the rows are made again. */
   source: DiffFile | DiffLine | null;
   draw(): Line;
 }

@@ -37,7 +37,7 @@ function cancel(app: App, { onCancel }: Prompt): void {
   onCancel?.();
 }
 
-/** What is refused comes back with its text, so nothing typed is lost. */
+/** If the text is refused, the prompt opens again with it, so nothing typed is lost. */
 async function submit(app: App): Promise<void> {
   const prompt = promptOf(app);
   if (!prompt) return;

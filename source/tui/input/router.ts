@@ -16,7 +16,7 @@ const CHOOSING_KEYS = ['↑', '↓', 'Enter'];
 const OPENS_A_FIELD: KeyAction[] = ['search', 'message', 'add', 'budget', 'revise', 'comment', 'ask'];
 const ONLY_LOOKS: KeyAction[] = [...MOVES, 'nextPanel', 'zoom', 'expand', 'details', 'diff', 'desk', 'help', 'theme'];
 
-/** Returns what takes each piece of input to the checkpoint or the action that it is for. A dialog reads its own. */
+/** Returns the handler that passes each input to its checkpoint or its action. An open dialog reads the keys itself. */
 export function inputRouter(app: App): (input: Input) => void {
   let held: { text: string; press(): void; timer: NodeJS.Timeout } | null = null;
 
@@ -91,7 +91,7 @@ async function pressKeys(app: App, text: string): Promise<void> {
   }
   if (looking === -1) return;
   const rest = text.slice(looking + 1);
-  // These set an agent to work, so the user must see the text before it goes.
+  // The text of these fields sets an agent to work, so an Enter in the same burst must not send it unseen.
   const waits = isOneOf(['revise', 'comment', 'ask'], keys[looking]);
   await inputInPrompt(app, waits ? { type: 'paste', text: rest.trimEnd() } : { type: 'burst', text: rest });
 }

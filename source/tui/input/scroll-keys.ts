@@ -4,7 +4,7 @@ import type { KeyHandlers } from './panel-keys.ts';
 interface Position {
   at: number;
   last: number;
-  /** Of a page. */
+  /** The rows of one page. */
   height: number;
   go(index: number): void;
 }

@@ -13,10 +13,10 @@ import { roleOf } from '../theme.ts';
 const BARS = '▁▂▃▄▅▆▇█';
 const FIGURES_WIDTH = 11;
 const MOST_ROWS = 7;
-/** Beside the board it gets one row for each of this many. */
+/** Under the board, the panel gets one row for each of this many rows of the column. */
 const COLUMN_ROWS_PER_ROW = 6;
 
-/** The most needed comes first, since a small panel shows only the first rows. */
+/** The most useful rows come first, since a small panel shows only the first rows. */
 export const BudgetPanel = memo(({ isAlone, ...size }: Size & { isAlone: boolean }) => {
   const { share, tokens, cost, uncounted, cached, until, isCappedLate } = useSelector(budgetOf);
   const isFocused = useSelector((app) => app.focus === 'budget');

@@ -11,7 +11,7 @@ import { focusOf } from '../store/selectors.ts';
 import { type Size, windowAround } from '../text/line.ts';
 import type { ThemeRole } from '../theme.ts';
 
-/** The share of the column that it may take beside the board. */
+/** The desk takes at most this share of the column that it shares with the board. */
 const SHARE = 0.4;
 const LONGEST_ROW = 300;
 
@@ -29,7 +29,7 @@ export const DeskPanel = memo(({ isAlone, ...size }: Size & { isAlone: boolean }
   if (items.length === 0) return null;
 
   const unseen = items.filter(({ isSeen }) => !isSeen).length;
-  // Once all is seen, it keeps out of the way until it is asked for.
+  // Once every item is seen, the desk shows no rows until it has the focus.
   const shown = unseen === 0 && !isFocused ? 0 : room;
   const top = isFocused ? windowAround(cursor, items.length, room) : 0;
   return (
@@ -72,7 +72,7 @@ function markOf({ kind, isSeen }: DeskItem): { mark: string; role: ThemeRole } {
     : { mark: '!', role: 'warning' };
 }
 
-/** For these the place says most, and the diff beside the list has the text. */
+/** These kinds are listed by their file and line, since the diff beside the list shows their text. */
 const BY_PLACE: Partial<Record<DeskItem['kind'], string>> = {
   not_run: 'Not run',
   unnoticed_break: 'Untested',

@@ -39,7 +39,7 @@ export function Transcripts({ size, query, isFocused }: ReaderProps) {
   ));
 }
 
-/** Whole cells that add up to the length. */
+/** Splits a length into `count` whole numbers that add up to it, and gives the one at `index`. */
 const shareOf = (length: number, count: number, index: number) => Math.floor((length + index) / count);
 
 function useTranscriptKeys({ width, height }: Size, query: string): void {
@@ -48,7 +48,7 @@ function useTranscriptKeys({ width, height }: Size, query: string): void {
   const by = (distance: number) => () =>
     app.set({ transcriptTop: scrollBy(current(), app.state.transcriptTop, distance, height) });
   const page = Math.max(1, height - 1);
-  // It is searched from its end, so its next match is an earlier one.
+  // A transcript is searched from its end, so its next match is an earlier one.
   usePanelKeys('reader', {
     down: by(1),
     up: by(-1),

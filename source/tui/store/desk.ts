@@ -27,7 +27,7 @@ export function deskOf({ state, receipts, board, deskMemory }: ProjectData): Des
   return listItems(state, receipts, board, deskMemory);
 }
 
-/** What was said of whole runs, and has not been seen. */
+/** The unseen items that are about a whole run, and not about one feature. */
 export function unseenOfRun(data: ProjectData): DeskMemory['carried'] {
   return deskOf(data).flatMap(({ key, kind, text, isSeen }) =>
     key === null && !isSeen && (kind === 'finding' || kind === 'observation' || kind === 'not_tried')

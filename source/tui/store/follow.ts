@@ -13,7 +13,7 @@ import { listTranscripts, transcriptPath } from '../../storage/transcripts.ts';
 import { memoLast } from './memo-last.ts';
 import type { ProjectData } from './state.ts';
 
-/** The screen takes a stream twice as often once rows would scroll past unseen. */
+/** Above this rate, rows would scroll past between two frames, so the transcript is read twice as often. */
 const SCREENFUL_BYTES_A_SECOND = 40_000;
 
 const onSubscription = memoLast(isOnSubscription);

@@ -21,7 +21,7 @@ export function offeredKeys(app: AppState, size: Size): KeyOffer[] {
   return offersFor(app, size).filter((entry) => entry !== false);
 }
 
-/** These stay when the others do not fit. */
+/** The keys that lead out of the screen, which stay on the bar when the others do not fit. */
 export function leavingKeys(app: AppState, { width }: Size): KeyOffer[] {
   const { dialog, overlay, alive } = app;
   if (dialog) return [offer('back', 'cancel')];

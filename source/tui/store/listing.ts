@@ -43,7 +43,7 @@ const list = memoLast(
       ...namesOf(board),
       rows,
       shown,
-      /** In `shown` and in `rows`, by key. */
+      /** These give a feature's index in `shown` and in `rows`, by its key. */
       positions: new Map(shown.map(({ key }, index) => [key, index])),
       rowPositions: new Map(rows.map((row, index) => ['feature' in row ? row.feature.key : '', index])),
       completed,

@@ -38,7 +38,7 @@ const countProven = memoLast((receipts: Receipts, completed: Set<string>) => {
     : '';
 });
 
-/** Is it working, and does it need me? */
+/** The word or two that tell whether the run is working, and whether it needs the user. */
 export function activityOf(app: AppState): LineSpan {
   const { state, alive } = app;
   const isWorking = runningSteps(app).length > 0;

@@ -23,7 +23,7 @@ interface RowStatus {
   pull: string;
   /** The changed lines that its tests run, such as 41/44. */
   lines: string;
-  /** Its time, if it has no proof. */
+  /** How long the work took. A feature with a proof shows its lines instead. */
   time: string;
   tokens: string;
 }

@@ -24,7 +24,7 @@ export interface ProjectData extends LiveSnapshot {
   transcripts: TranscriptFile[];
   /** Changes whenever a running step's transcript, or the plan, does. */
   streamStamp: string;
-  /** It moves only while something on screen counts time, so that an idle screen is never drawn again. */
+  /** This clock moves only while something on screen counts time, so that an idle screen is never drawn again. */
   now: number;
 }
 
@@ -54,7 +54,7 @@ export interface Prompt {
 }
 
 export interface Mode {
-  /** In place of the prompt's. */
+  /** It is shown in place of the prompt's title. */
   title?: string;
   label: string;
   body?: ReactNode;
@@ -82,7 +82,7 @@ export interface SideNote {
 /** What the user has done to this screen. None of it outlives the TUI. */
 export interface View {
   theme: Theme;
-  /** The command line's, with the budget and the branch as chosen here. */
+  /** The command line's flags, with the budget and the branch as they were chosen on screen. */
   flags: Partial<RunOptions>;
   focus: PanelName;
   zoomed: boolean;

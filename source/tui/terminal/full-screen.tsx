@@ -25,7 +25,7 @@ let onStopSignal: (() => void) | null = null;
 /** Draws on the alternate screen until `exit`, a signal or a crash. Ink restores the terminal after each. */
 export async function showFullScreen(screen: ReactNode): Promise<void> {
   holdHeapDown();
-  // Ink does this only after its first frame, and a key that is echoed until then would scroll that frame.
+  // Ink sets raw mode only after its first frame, and a key that is echoed until then would scroll that frame.
   process.stdin.setRawMode(true);
   const keyboard = openKeyboard(process.stdin);
   const app = render(screen, {

@@ -10,7 +10,7 @@ export interface Look {
   width: number;
   /** Show what tools and green gates printed. */
   expanded: boolean;
-  /** What its gates print is shown until the step has ended. */
+  /** A running step shows what its gates print, and folds it away when it ends. */
   isRunning(step: number): boolean;
   /** The id of a transcript's feature, where several features are shown together. */
   idOf(subject: string): string | undefined;

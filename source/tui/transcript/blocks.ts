@@ -17,7 +17,7 @@ type Streamed = Extract<Block, { type: 'text' | 'output' }>;
 
 /** Wrapping is redone while a line grows, so a line that never ends is broken at a space past this length. */
 const LONGEST_LINE = 1500;
-/** In lines. */
+/** After this many lines of output, a red gate's result is shown again. */
 const LONG_OUTPUT = 10;
 
 /** Joins streamed pieces into lines, and results to their calls. Each block stays on the page where it began. */

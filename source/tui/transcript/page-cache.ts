@@ -25,7 +25,7 @@ export function pageCount(file: string): number {
   return Math.ceil((statSync(file, { throwIfNoEntry: false })?.size ?? 0) / PAGE_BYTES);
 }
 
-/** Folded output is passed over in every frame, and may be more than the cache holds. */
+/** Every frame skips the pages of folded output, which may outnumber the cached ones, so their names are kept. */
 export function isAllOutput(file: string, index: number): boolean {
   const name = `${file}:${index}`;
   if (outputPages.has(name)) return true;
