@@ -74,7 +74,8 @@ export async function planProof(tree: WorkTree, change: Change): Promise<Plan> {
   });
 
   let size = 0;
-  let wanted = FEWEST_BREAKS - read.flatMap(({ needed }) => needed).length;
+  // A side only asks more of a condition that is broken already, so it takes no other break's place.
+  let wanted = FEWEST_BREAKS - read.flatMap(({ needed }) => needed.filter(({ edit }) => edit.kind !== 'side')).length;
   const files = read.map(({ path, code, probes, needed, spare }): FilePlan => {
     const extra = spare.slice(0, Math.max(0, wanted));
     wanted -= extra.length;
@@ -192,17 +193,21 @@ function editsIn(code: Code, lines: Set<number>): Found[] {
   return found;
 }
 
-/** Each condition, side and boundary is needed, and the best break of each statement on each line. */
+/** The best break of each statement on each line is needed, and so is each that asks a question of its own. */
 function choose(code: Code, found: Found[], probes: Omit<Probe, 'id'>[]): { needed: Found[]; spare: Found[] } {
   const rank = ({ edit }: Found) => BREAK_KINDS.indexOf(edit.kind);
   const groups = [...groupBy(found, ({ node, line }) => `${line} ${statementAround(node).from}`).values()];
   const best = spread(groups).map((group) =>
-    group
-      .toSorted((one, other) => rank(one) - rank(other))
-      .filter(({ edit }, place) => place === 0 || /comparison|condition|side|boundary/.test(edit.kind)),
+    group.toSorted((one, other) => rank(one) - rank(other)).filter((one, place) => place === 0 || asksOwnQuestion(one)),
   );
   const needed = new Set([...inTurns(best), ...bodyBreaks(code, found, probes)]);
   return { needed: [...needed], spare: found.filter((one) => !needed.has(one)) };
+}
+
+/** A wrong argument may only crash a call, so leaving the call out is what shows whether its effect is tested. */
+function asksOwnQuestion({ edit, node }: Found): boolean {
+  const isCall = /^Expr(ession)?Statement$/.test(node.name) && /^(Call|Await)/.test(node.firstChild?.name ?? '');
+  return isCall || /comparison|condition|side|boundary/.test(edit.kind);
 }
 
 function statementAround(node: SyntaxNode): SyntaxNode {
