@@ -72,6 +72,27 @@ test.each(Object.keys(BOARDS))('a message amends the criteria for all, and %s on
   expect(place.turns('lucy')).toHaveLength(1);
 });
 
+test('each later turn that is shown the plan learns that the user has changed their mind since', async () => {
+  const place = simulate({
+    features: [],
+    script: {
+      jeff: () => ({ proposal: 'Shipping is free from $50.' }),
+      robin: (_, { sprint }) => ({ plan: 'Compare with 50.', sprint: sprint('Shipping', 'Receipt') }),
+      peter: ({ prompt, round }) =>
+        round === 1 && prompt.includes('Make it $40')
+          ? { criteria: [{ index: 1, met: false, reworded: 'Shipping is free from $40' }] }
+          : undefined,
+    },
+  });
+  await place.expectExit(0, 'plan', 'Free shipping', '--no-checkpoint');
+  await place.expectExit(0, 'say', '--feature', 's2-feat-001', 'Make it $40');
+  await place.expectExit(0, 'run', '--no-checkpoint');
+  const change =
+    /changed since the plan\n\nThese win over.*\n\n- s2-feat-001: ".*" is now "Shipping is free from \$40"/;
+  const told = (persona) => place.turns(persona).map(({ prompt }) => change.test(prompt));
+  expect(['lucy', 'peter', 'amy'].map(told)).toEqual([[false, true, true], [false, true, true], [true]]);
+});
+
 test('with no word from the user about the feature, its criteria stand', async () => {
   const lucy = ({ round }) => ({ outcome: round === 1 ? 'done' : 'blocked', notes: 'The user said: no mail' });
   const place = shop({ peter: amending, lucy });

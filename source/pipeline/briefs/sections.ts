@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { accountOf } from '../../model/account.ts';
 import type { Evidence } from '../../model/attempt.ts';
 import type { Assignment } from '../../model/board.ts';
+import { workOn } from '../../model/features.ts';
+import { describeRewording } from '../../model/meaning.ts';
 import type { Interview } from '../../model/plan-phase.ts';
 import type { ProposedChecks } from '../../model/proposed-checks.ts';
 import type { State } from '../../model/state.ts';
@@ -63,6 +65,26 @@ export function sprintBackground({ journal, tasks }: Needs<'journal' | 'tasks'>,
     section('The spec', tasks.describeSpec()),
   );
   return background && joinParts('# Background', 'The feature that follows is one part of this.', background);
+}
+
+/**
+ * The plan keeps the words that the user began with. A persona that is shown it must learn what has changed since, or
+ * it would take the new behaviour for a fault.
+ */
+export function changesSincePlan({ journal, tasks }: Needs<'journal' | 'tasks'>, sprints: string[]): string {
+  const planned = journal.state.plan?.sprint;
+  if (!planned || !sprints.includes(planned)) return '';
+  const changes = tasks.board.features
+    .filter(({ sprint }) => sprint === planned)
+    .flatMap(({ key, id }) =>
+      (workOn(journal, key)?.amendments ?? []).map((one) => `${id}: ${describeRewording(one)}`),
+    );
+  if (changes.length === 0) return '';
+  return section(
+    'Criteria that the user has changed since the plan',
+    'These win over the request, the answers and the plan.',
+    clip(bullets(changes), REQUEST_LIMIT),
+  );
 }
 
 /** The latest of what the user wrote at checkpoints. */

@@ -10,6 +10,7 @@ import { attemptOf, runOf } from '../../model/state.ts';
 import { nameTests } from '../../model/trial.ts';
 import { joinParts, section } from '../../text/markdown.ts';
 import {
+  changesSincePlan,
   checksSection,
   commentsSection,
   featureSections,
@@ -63,6 +64,7 @@ export function lucyBrief(context: LucyNeeds, feature: Assignment, continuing: b
     text: joinParts(
       !continuing && background(context, feature),
       featureSections(asAmended(feature, attempt)),
+      changesSincePlan(context, [feature.sprint]),
       !continuing && workSoFar(context, attempt),
       section('From the user', userNotes(notes)),
       section("Open from Peter's review", describeObjections({ ...attempt, review })),

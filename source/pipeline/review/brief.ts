@@ -11,7 +11,14 @@ import { numberLines } from '../../text/diff.ts';
 import { bullets, fenced, joinParts, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
 import { summariseProof } from '../briefs/proof-text.ts';
-import { commentsSection, featureSections, lucysWords, sprintBackground, userNotes } from '../briefs/sections.ts';
+import {
+  changesSincePlan,
+  commentsSection,
+  featureSections,
+  lucysWords,
+  sprintBackground,
+  userNotes,
+} from '../briefs/sections.ts';
 import { withoutSecrets } from '../commits/work.ts';
 import type { Needs } from '../job-context.ts';
 import type { Brief } from '../turns/job.ts';
@@ -58,6 +65,7 @@ export async function peterBrief(
     text: joinParts(
       sprintBackground({ journal, tasks }, feature),
       featureSections(amended),
+      changesSincePlan({ journal, tasks }, [feature.sprint]),
       section('What the user told Lucy', userNotes([...attempt.notes, ...passedOn])),
       commentsSection(
         attempt,

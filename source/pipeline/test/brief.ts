@@ -11,7 +11,7 @@ import { runOf } from '../../model/state.ts';
 import { bullets, fenced, joinParts, numbered, section } from '../../text/markdown.ts';
 import { clip } from '../../text/printable.ts';
 import { RUN_LANE } from '../actions.ts';
-import { planSections } from '../briefs/sections.ts';
+import { changesSincePlan, planSections } from '../briefs/sections.ts';
 import type { Needs } from '../job-context.ts';
 import type { Brief } from '../turns/job.ts';
 import { currentIteration } from './checks.ts';
@@ -61,6 +61,10 @@ export async function amyBrief(
   const text = joinParts(
     isCorrection ? correctionSection(currentIteration(run.test).sentBack) : '# Test the sprint',
     state.plan && features.some(({ sprint }) => sprint === state.plan?.sprint) && planSections(state.plan),
+    changesSincePlan(
+      context,
+      features.map(({ sprint }) => sprint),
+    ),
     section('The spec', tasks.describeSpec()),
     startSection(directory, settings.checks),
     section('Notes from those who built it', clip(bullets(notes), ADVICE_LIMIT)),
