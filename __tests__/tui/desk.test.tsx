@@ -57,6 +57,8 @@ test('a reading is a card that one key answers, and never a paste or a key at a 
   const { hit, press, shows, resize, asked } = await mount(place);
   const card = /less a coupon[\s\S]*Now: ships free[\s\S]*Or: {2}pays[\s\S]*\. yes, as it is +c no, the other/;
   await shows(card);
+  await hit('d', /▸│ Is this what you meant\? \$55/);
+  await hit(KEY.escape, card);
   await hit('cat', 'taken for a paste');
   await press('c', '.');
   await resize(50, 24);

@@ -10,6 +10,8 @@ import type { Note } from './rows.ts';
 const MOST_GAPS = 200;
 /** A receipt lists only some entries of these kinds. The diff takes more from the proof and the review. */
 const SAID_IN_FULL: Attention['kind'][] = ['finding', 'not_run', 'unnoticed_break', 'not_measured'];
+/** The text of these says what they are, so a label would say it twice. */
+const NAME_THEMSELVES: Attention['kind'][] = ['unnoticed_break', 'not_run', 'other_reading'];
 
 /** What the proof and Peter found in a feature's work, landed or not. */
 export function notesOn(work: Evidence): Note[] {
@@ -23,7 +25,7 @@ export function notesOn(work: Evidence): Note[] {
   const distinct = new Map(entries.map((entry) => [JSON.stringify(entry), entry]));
   return [
     ...[...distinct.values()].map(({ kind, text, path, line }): Note => {
-      const label = kind === 'unnoticed_break' || kind === 'not_run' ? '' : `${KIND_NAMES[kind]}: `;
+      const label = NAME_THEMSELVES.includes(kind) ? '' : `${KIND_NAMES[kind]}: `;
       return { path, line, text: label + text, role: 'warning' };
     }),
     ...openFindings(work).map((finding): Note => {
