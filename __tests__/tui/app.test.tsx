@@ -1,4 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { WELCOME } from '../../source/tui/documents/help.ts';
+import { textOf } from '../../source/tui/text/line.ts';
 import { project } from '../support/project.ts';
 import { KEY } from '../support/terminal.ts';
 import { mount } from './support.tsx';
@@ -16,6 +18,13 @@ test('each row tells its state by a mark and by words', async () => {
   for (const row of [/ ✓ a Feature a/, / ✗ b Feature b +No key/, /▸○ c Feature c/, / ○ d Feature d +after c/]) {
     expect(screen()).toMatch(row);
   }
+});
+
+test('no line of the welcome is broken beside the board at 80 columns', async () => {
+  const { screen, resize } = await mount(project({ features: [] }));
+  await resize(80, 24);
+  for (const line of WELCOME) expect(screen()).toContain(textOf(line));
+  expect(screen()).toContain('No features yet');
 });
 
 test('the selection moves through a long board, and the details follow it', async () => {

@@ -34,12 +34,15 @@ export const helpLines = memoLast((width: number): Line[] => {
 
 const padded = (line: Line, width: number): Line => [...line, span(' '.repeat(Math.max(0, width - widthOf(line))))];
 
+/** Each line fits beside the board at 80 columns. */
 export const WELCOME: Line[] = [
   [span('From an idea to tested, committed code.', 'strong')],
   [],
   [muted('plan  '), span('Jeff', 'jeff'), span(' asks what you want.')],
-  [span('      '), span('Robin', 'robin'), span(' plans, '), span('Neo', 'neo'), span(' objects, you approve.')],
-  [muted('code  '), span('Lucy', 'lucy'), span(' writes each feature, the gates run,')],
-  [span('      '), span('Peter', 'peter'), span(' reviews, and it lands as a commit.')],
-  [muted('test  '), span('Amy', 'amy'), span(' tries the result as a user would.')],
+  [span('      '), span('Robin', 'robin'), span(' plans, and '), span('Neo', 'neo'), span(' objects.')],
+  [span('      You approve the plan.')],
+  [muted('code  '), span('Lucy', 'lucy'), span(' writes each feature.')],
+  [span('      The gates run, and '), span('Peter', 'peter'), span(' reviews.')],
+  [span('      It lands as a commit.')],
+  [muted('test  '), span('Amy', 'amy'), span(' tries it as a user would.')],
 ];
