@@ -10,7 +10,7 @@ test('m reaches the next turn, and with Tab interrupts this one', async () => {
   await tui.hit(`m请用 tabs${KEY.enter}`, '1 message for the next turn on a');
   expect(place.turns()).toHaveLength(1);
 
-  await tui.hit('m', 'Tab interrupt this turn');
+  await tui.hit('m', /Peter may be next.*comment with c[\s\S]*Tab interrupt this turn/);
   tui.press(`${KEY.tab}Stop, wrong file${KEY.enter}`);
   await expect.poll(() => place.turns('lucy')[1]?.prompt).toMatch(/请用 tabs[\s\S]*Stop, wrong file/);
 });

@@ -3,12 +3,14 @@ import { isAboutOwnPulls, unfinishedRun } from '../../model/state.ts';
 import { changeDeskMemory } from '../../storage/seen.ts';
 import { formatTokens, formatUsd, parseTokens, parseUsd } from '../../text/quantities.ts';
 import type { App } from '../app.ts';
-import { Row } from '../components/text.tsx';
+import { Paragraph, Row } from '../components/text.tsx';
 import type { StartRequest } from '../controls.ts';
 import { keyOf } from '../keys.ts';
 import { unseenOfRun } from '../store/desk.ts';
 import { laneKeys, markedFeature, optionsOf, runningSteps } from '../store/selectors.ts';
 import type { Mode } from '../store/state.ts';
+
+const MAY_MISS_LUCY = `Peter may be next. For a change that Lucy must make, comment with ${keyOf('comment')} instead.`;
 
 type StartWith = Omit<StartRequest, 'flags'>;
 
@@ -81,6 +83,7 @@ export function writeMessage(app: App): void {
   const mode = (label: string, about: typeof feature, once: boolean, interrupt = false): Mode => ({
     title: `Message to ${once ? 'the next agent' : 'every agent'}${about ? ` on ${about.id}` : ''}`,
     label,
+    body: about && once && !interrupt && <Paragraph as="muted">{MAY_MISS_LUCY}</Paragraph>,
     submit: (text) => app.send({ type: 'say', text, feature: about?.key ?? null, interrupt, once }),
   });
   const picked = state.selected && feature;
