@@ -76,6 +76,15 @@ test('once all is seen the desk folds away, and Enter goes back to its usual mea
   await hit('w', '▸✓ A count of -1');
 });
 
+test('at 80 by 24 the desk takes the rows that a short board leaves empty', async () => {
+  const amy = () => ({ observations: Array.from({ length: 8 }, (_, index) => `Remark ${index + 1}`) });
+  const place = project({ features: ['a', 'b'], script: { amy } });
+  await place.expectExit(0, 'run', '--no-checkpoint');
+  const { resize, shows } = await mount(place);
+  await resize(80, 24);
+  await shows(/(Remark \d.*\n.*){7}\n.*Board.*\n.*a Feature a.*\n.*b Feature b.*\n╰.*\n.*Budget.*\n.*\n.*cost unknown/);
+});
+
 test('P shows the pull request and where it goes, and pushes only after a yes', async () => {
   const place = project();
   await place.expectExit(0, 'code');

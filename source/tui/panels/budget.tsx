@@ -16,11 +16,16 @@ const MOST_ROWS = 7;
 /** Under the board, the panel gets one row for each of this many rows of the column. */
 const COLUMN_ROWS_PER_ROW = 6;
 
+/** The most rows that it has beside the board, in a column of this height. */
+export function budgetRows(height: number, isCappedLate: boolean): number {
+  return clamp(Math.floor(height / COLUMN_ROWS_PER_ROW) - 1, isCappedLate ? 3 : 2, MOST_ROWS);
+}
+
 /** The most useful rows come first, since a small panel shows only the first rows. */
 export const BudgetPanel = memo(({ isAlone, ...size }: Size & { isAlone: boolean }) => {
   const { share, tokens, cost, uncounted, cached, until, isCappedLate } = useSelector(budgetOf);
   const isFocused = useSelector((app) => app.focus === 'budget');
-  const rows = clamp(Math.floor(size.height / COLUMN_ROWS_PER_ROW) - 1, isCappedLate ? 3 : 2, MOST_ROWS);
+  const rows = budgetRows(size.height, isCappedLate);
   return (
     <Panel
       title="Budget"

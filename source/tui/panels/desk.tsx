@@ -4,26 +4,33 @@ import { BORDER_ROWS, edgeOf, inside, Panel, Rows } from '../components/panel.ts
 import { Row, Span } from '../components/text.tsx';
 import { usePanelKeys } from '../input/panel-keys.ts';
 import { moveKeys } from '../input/scroll-keys.ts';
+import { budgetOf } from '../store/budget.ts';
 import { type DeskItem, deskOf, ITEM_NAMES } from '../store/desk.ts';
 import { useApp, useSelector } from '../store/hooks.ts';
 import { listingOf } from '../store/listing.ts';
 import { focusOf } from '../store/selectors.ts';
 import { type Size, windowAround } from '../text/line.ts';
 import type { ThemeRole } from '../theme.ts';
+import { budgetRows } from './budget.tsx';
 
 /** The desk takes at most this share of the column that it shares with the board. */
 const SHARE = 0.4;
+const PANELS_IN_COLUMN = 3;
 const LONGEST_ROW = 300;
 
 /** What a person should look at, worst first. The main panel shows the item under the cursor. */
 export const DeskPanel = memo(({ isAlone, ...size }: Size & { isAlone: boolean }) => {
   const app = useApp();
-  const { items, cursor, isFocused } = useSelector((state) => ({
+  const { items, cursor, isFocused, rowsBelow } = useSelector((state) => ({
     items: deskOf(state),
     cursor: Math.min(state.deskCursor, deskOf(state).length - 1),
     isFocused: focusOf(state) === 'desk',
+    rowsBelow: Math.max(1, listingOf(state).rows.length) + budgetRows(size.height, budgetOf(state).isCappedLate),
   }));
-  const room = isAlone ? inside(size).height : Math.max(1, Math.floor(size.height * SHARE) - BORDER_ROWS);
+  const share = Math.max(1, Math.floor(size.height * SHARE) - BORDER_ROWS);
+  // While it is in use, it also takes the rows that a short board does not need.
+  const spare = isFocused ? size.height - rowsBelow - PANELS_IN_COLUMN * BORDER_ROWS : 0;
+  const room = isAlone ? inside(size).height : Math.max(share, spare);
   const go = (deskCursor: number) => app.set({ deskCursor });
   usePanelKeys('list', isFocused && moveKeys({ at: cursor, last: items.length - 1, height: room, go }));
   if (items.length === 0) return null;
