@@ -52,8 +52,14 @@ test('status --all gives each status, follows every change, and outlasts project
 test('outside a project the TUI lists them, opens one, comes back, and can start one in the folder', async () => {
   const { place, at } = await projects('shop');
   mkdirSync(at('empty'));
-  const tui = openTerminal({ ...place, root: at('empty') }, ['tui'], { cols: 80, rows: 24 });
+  const tui = openTerminal({ ...place, root: at('empty') }, ['tui', '--theme', 'high-contrast'], {
+    cols: 80,
+    rows: 24,
+  });
   await tui.waitFor(/❯ asking +needs you .*\n.*shop +done/);
+  // This theme underlines the cursor, and would draw a blank in its style as a dash.
+  const isUnderlined = (row) => tui.xterm.buffer.active.getLine(row).getCell(2).isUnderline() !== 0;
+  expect([1, 2, 3].map(isUnderlined)).toEqual([false, true, false]);
   tui.press(KEY.enter);
   await tui.waitFor(/Approve and land[\s\S]*q projects/);
   tui.press('q');

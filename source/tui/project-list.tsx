@@ -178,7 +178,7 @@ function tableOf(projects: ListedProject[], selected: number, { width, height }:
       const cell = truncate([span(text, roleOf(column))], room ?? width);
       return room === undefined ? cell : [...cell, span(' '.repeat(room + GAP - widthOf(cell)))];
     });
-    return truncate([span(`${mark} `, 'key'), ...spans], width);
+    return truncate([span(mark, mark === ' ' ? 'text' : 'key'), span(' '), ...spans], width);
   }
 
   const first = Math.max(0, windowAround(selected, rows.length, height - 1));
