@@ -104,6 +104,7 @@ test("`try` serves a feature's code or the target's, and Ctrl-C ends all of it",
     expect([files.includes('ready'), files.includes('a.txt'), files.includes('b.txt')]).toEqual([true, true, hasB]);
     trying.kill('SIGINT');
     expect([(await trying).exitCode, isAlive(pid), existsSync(cwd)]).toEqual([0, false, false]);
+    expect((await trying).stderr).toContain(hasB ? 'running on the code that has landed' : 'running on the code of a.');
   }
 
   await place.expectExit(0, 'config', 'set', 'start', 'echo No database; exit 1');

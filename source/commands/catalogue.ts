@@ -55,7 +55,7 @@ export const CATALOGUE = {
     listed('logs', 'Print transcripts and artifacts', () => import('./logs.ts')),
     listed('report', 'Print receipts as Markdown or JSON', () => import('./report.ts')),
     listed('issues', 'List the labelled issues that are ready to be built', () => import('./follow.ts')),
-    listed('try', 'Start the app on a feature’s code, or on the target', () => import('./try.ts')),
+    listed('try', 'Start the app on a feature’s code, or on all that has landed', () => import('./try.ts')),
     listed('prove', 'Measure whether the tests test the change, on any branch', () => import('./prove.ts')),
     listed('validate', 'Check the board and the config', () => import('./validate.ts')),
   ],

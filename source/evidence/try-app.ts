@@ -34,7 +34,8 @@ export async function tryApp({ lane, feature, setup, start, signal }: AppToTry):
     await withApp({ lane, about, signal, onOutput }, { start, port: await freePort() }, async (app) => {
       // The user has just seen its output.
       if (!isRunning(app)) throw new HarnessError(describeStartFailure({ ...app, output: '' }));
-      onOutput(`The app is running on the code of ${oneLine(feature ?? 'the target')}. Ctrl-C ends it.\n`);
+      const code = feature === null ? 'the code that has landed' : `the code of ${oneLine(feature)}`;
+      onOutput(`The app is running on ${code}. Ctrl-C ends it.\n`);
       process.stdout.write(`${app.origin}\n`);
       await app.ended;
       throw new HarnessError('The app ended by itself.');
