@@ -104,6 +104,15 @@ describe('configure', () => {
     });
   });
 
+  test('a provider that is defined and not used comes with the command that would use it', async () => {
+    const place = scratch();
+    const define = async () => (await configure(place, '--provider mine --agent command --command ./mine')).stderr;
+    const [, advice] = /No persona uses it yet.*harness configure (.*)/.exec(await define());
+    await configure(place, advice);
+    expect(parse(place.read('harness.yaml')).default).toEqual({ provider: 'mine' });
+    expect(await define()).not.toContain('No persona');
+  });
+
   test('with neither flags nor a terminal it says what to pass', async () => {
     expect(await scratch().harness('configure')).toMatchObject({
       exitCode: 2,

@@ -3,11 +3,12 @@ import { parseCommandString } from 'execa';
 import type { ConfigChange } from '../../config/edit-config.ts';
 import { changesUnder, type RouteTarget, routeChanges } from '../../config/edit-config.ts';
 import { loadConfig } from '../../config/load-config.ts';
-import { AGENTS, type Config } from '../../config/schema.ts';
+import { withStronger } from '../../config/resolve-route.ts';
+import { AGENTS, type Config, providersOf } from '../../config/schema.ts';
 import { UsageError } from '../../errors.ts';
 import { PERSONAS } from '../../model/replies.ts';
 import { example, projectOf } from '../command-line.ts';
-import { hasTerminal } from '../terminal.ts';
+import { hasTerminal, tell } from '../terminal.ts';
 import { configureByMenu } from './route-menu.ts';
 import { addTargetOptions, saveChanges } from './save-changes.ts';
 
@@ -52,8 +53,10 @@ function defineConfigure(command: Command): void {
     )
     .action(async (flags: ConfigureFlags) => {
       const changes = changesOf(loadConfig(projectOf(command)), flags);
-      if (changes.length > 0) await saveChanges(command, changes);
-      else if (hasTerminal()) await configureByMenu(command);
+      if (changes.length > 0) {
+        await saveChanges(command, changes);
+        tellIfUnused(loadConfig(projectOf(command)), flags);
+      } else if (hasTerminal()) await configureByMenu(command);
       else
         throw new UsageError(
           'There is no terminal for the menu. Pass flags, such as --persona peter --provider codex.',
@@ -61,13 +64,27 @@ function defineConfigure(command: Command): void {
     });
 }
 
+/** Defining a provider routes nobody to it, which "Saved" alone would hide. */
+function tellIfUnused(config: Config, flags: ConfigureFlags): void {
+  const { provider } = flags;
+  if (!provider || !onlyDefines(flags)) return;
+  const isUsed = [config, withStronger(config)].some((routes) =>
+    PERSONAS.some((persona) => providersOf(routes, persona).includes(provider)),
+  );
+  if (!isUsed) tell(`No persona uses it yet. To make it the default: harness configure --provider ${provider}`);
+}
+
+function onlyDefines(flags: ConfigureFlags): boolean {
+  const { persona, model, effort, fallback } = flags;
+  return definitionOf(flags).length > 0 && !(persona || model || effort || fallback);
+}
+
 function changesOf(config: Config, flags: ConfigureFlags): ConfigChange[] {
   const { persona, provider, model, effort } = flags;
   const definition = definitionOf(flags);
   const fallback = flags.fallback?.flatMap((names) => names.split(','));
-  const onlyDefines = definition.length > 0 && !(persona || model || effort || fallback);
   const route = routeChanges(config, persona ?? 'default', { provider, model, effort, fallback });
-  return onlyDefines ? definition : [...definition, ...route];
+  return onlyDefines(flags) ? definition : [...definition, ...route];
 }
 
 function definitionOf({
