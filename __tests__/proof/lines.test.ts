@@ -52,6 +52,13 @@ test('a test that searches the source as text runs none of it', async () => {
   expect(proof).toMatchObject({ grade: 'unproven', fails_without_change: true, lines: { changed: 1, run: 0 } });
 });
 
+test('a test that forbids words in the source does not find them in the probes', async () => {
+  const search = `assert.doesNotMatch(fs.readFileSync('src/loans.js', 'utf8'), /\\bfs\\.|process|globalThis|throw /)`;
+  const place = library({ 'test/words.test.js': testing(search) });
+  const { proof } = await place.prove({ 'src/loans.js': IS_LATE, 'test/a.test.js': LATE_TEST });
+  expect(proof).toMatchObject({ grade: 'proven', lines: { changed: 1, run: 1 } });
+});
+
 test('a #! script with no environment and code in a bare vm are traced and broken', async () => {
   const place = library();
   place.write({ 'bin/double': `#!/usr/bin/env node\nprocess.stdout.write(String(process.argv[2] * 2))\n` });

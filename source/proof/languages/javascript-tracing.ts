@@ -47,6 +47,8 @@ const RUNTIME = `
     return false;
   });
 `.replace(/\n */g, ' ');
+/** Every character is escaped, since a test may search the source for words that it forbids, such as `fs.`. */
+const RUNTIME_LITERAL = `"${Buffer.from(RUNTIME).toString('hex').replace(/../g, '\\x$&')}"`;
 
 export const javascriptTracing: Tracing = {
   isInert: ({ name }) => TYPES.test(name) || name === 'ImportDeclaration',
@@ -113,7 +115,7 @@ function rewriteFile({ path, code, probes, breaks }: FilePlan, { folder, size }:
   // A statement with no semicolon has the range of its expression, and must lie outside it.
   const isInner = ({ open }: Wrap) => Number(open.startsWith('('));
   const wraps = [...uncheckedHeader(code), ...all.sort((one, other) => isInner(one) - isInner(other))];
-  const start = `(function(){}).constructor("folder","size",${JSON.stringify(RUNTIME)})(${JSON.stringify(folder)},${size})`;
+  const start = `(function(){}).constructor("folder","size",${RUNTIME_LITERAL})(${JSON.stringify(folder)},${size})`;
   // A declaration is hoisted, so it can stand last, and still serve a module that is called before it has loaded.
   const runtime = `;function ${HIT}(id){return(${HIT}.hit||(${HIT}.hit=${start}))(id)}`;
   // A test that searches the source as text must still pass, or it would never be seen to run none of it.
