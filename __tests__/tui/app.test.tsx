@@ -180,3 +180,12 @@ test('once the blocked feature is dropped, none is said to be blocked', async ()
   await place.expectExit(0, 'drop', 'a');
   expect((await place.harness('status')).stdout + (await mount(place)).screen()).not.toContain('Features are blocked');
 });
+
+test('a search in a document goes to its first match', async () => {
+  const { hit, press, screen } = await mount(project());
+  await hit('?', 'Help: keys');
+  expect(screen()).not.toContain('Suspend; fg');
+  await hit('/', 'Esc cancel');
+  await press(...'fg');
+  await hit(KEY.enter, 'Suspend; fg');
+});

@@ -100,3 +100,11 @@ test('P shows the pull request and where it goes, and pushes only after a yes', 
   await hit('P', 'Open this pull request?');
   await hit('y', 'Opened pull request #1: https://example.com/1');
 });
+
+test('a key that comes just as the diff appears is not lost', async () => {
+  const place = project();
+  await place.expectExit(0, 'code');
+  const { hit, pressOnSight } = await mount(place);
+  pressOnSight('round 1', 'G');
+  await hit('d', /▸ 1 \+ round 1/);
+});

@@ -35,6 +35,17 @@ export async function mount(place, ownControls = {}) {
     }
   }
 
+  /** Presses the key straight after the first frame that holds the text, before React has run its effects. */
+  function pressOnSight(text, key) {
+    const { write } = ink.stdout;
+    ink.stdout.write = (frame) => {
+      write(frame);
+      if (!frame.includes(text)) return;
+      ink.stdout.write = write;
+      queueMicrotask(() => ink.stdin.write(key));
+    };
+  }
+
   async function resize(columns, rows) {
     for (const [name, value] of Object.entries({ columns, rows }))
       Object.defineProperty(ink.stdout, name, { value, configurable: true });
@@ -45,7 +56,7 @@ export async function mount(place, ownControls = {}) {
 
   await resize(100, 24);
   return {
-    ...{ app, asked, screen, press, resize },
+    ...{ app, asked, screen, press, pressOnSight, resize },
     shows: (shown) => expect.poll(screen).toMatch(shown),
     async hit(keys, shown) {
       await press(keys);

@@ -1,9 +1,9 @@
-import { memo, useEffect, useEffectEvent, useMemo, useState } from 'react';
+import { memo, useMemo, useState } from 'react';
 import type { CodeLine } from '../../model/steering.ts';
 import type { DiffFile } from '../diff/parse.ts';
 import { type DiffRow, diffRows, findAgain, findStart, type Marks, type Note, type Spot } from '../diff/rows.ts';
 import { usePanelKeys } from '../input/panel-keys.ts';
-import { findMatch, scrollKeys } from '../input/scroll-keys.ts';
+import { scrollKeys, useNearestMatch } from '../input/scroll-keys.ts';
 import { highlight, span, windowAround } from '../text/line.ts';
 import type { ReaderProps } from './pager.tsx';
 import { edgeOf, inside, Panel, Rows } from './panel.tsx';
@@ -33,8 +33,7 @@ export function DiffView(props: DiffViewProps) {
     comment: () => onComment?.(place),
     ask: () => onAsk?.(place),
   });
-  const showMatch = useEffectEvent((wanted: string) => setCursor(findMatch(rows, wanted, cursor)));
-  useEffect(() => showMatch(query), [query]);
+  useNearestMatch(rows, query, cursor, setCursor);
 
   const top = windowAround(cursor, rows.length, height);
   return (

@@ -1,6 +1,6 @@
-import { useEffect, useEffectEvent, useMemo, useState } from 'react';
+import { useMemo, useState } from 'react';
 import { type KeyHandlers, usePanelKeys } from '../input/panel-keys.ts';
-import { findMatch, scrollKeys } from '../input/scroll-keys.ts';
+import { scrollKeys, useNearestMatch } from '../input/scroll-keys.ts';
 import { clamp, highlight, type Line, type Size, textOf, wrapAll } from '../text/line.ts';
 import { edgeOf, inside, Panel } from './panel.tsx';
 import { Span, StyledRows } from './text.tsx';
@@ -32,8 +32,7 @@ export function Pager({ title, lines, keys, size, query, isFocused }: PagerProps
 
   const scrolling = scrollKeys({ rows, at: top, last: rows.length - height, height, query, go: setScrolled });
   usePanelKeys('reader', { ...scrolling, ...keys });
-  const showMatch = useEffectEvent((wanted: string) => setScrolled(findMatch(rows, wanted, top)));
-  useEffect(() => showMatch(query), [query]);
+  useNearestMatch(rows, query, top, setScrolled);
 
   const section = top > 0 && rows.slice(0, top + 1).findLast(({ isHeading }) => isHeading);
   return (

@@ -1,3 +1,4 @@
+import { useEffect, useEffectEvent } from 'react';
 import { clamp } from '../text/line.ts';
 import type { KeyHandlers } from './panel-keys.ts';
 
@@ -41,8 +42,15 @@ export function scrollKeys({ rows, query, ...position }: Position & { rows: Text
   };
 }
 
+/** Goes to the nearest match whenever the query changes. */
+export function useNearestMatch(rows: TextRow[], query: string, at: number, go: Position['go']): void {
+  const showMatch = useEffectEvent(() => go(findMatch(rows, query, at)));
+  // With no query it must not move at all, or it would undo a key that came just after the first frame.
+  useEffect(() => void (query && showMatch()), [query]);
+}
+
 /** The first match from `skip` rows past `at`, going round. With none, it stays at `at`. */
-export function findMatch(rows: TextRow[], query: string, at: number, skip = 0): number {
+function findMatch(rows: TextRow[], query: string, at: number, skip = 0): number {
   return findFrom(rows, holding(query), at + skip) ?? findFrom(rows, holding(query), 0) ?? at;
 }
 
