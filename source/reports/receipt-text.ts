@@ -129,9 +129,10 @@ function inline(text: string | null): string {
 }
 
 function code(text: string): string {
-  const longest = Math.max(0, ...(text.match(/`+/g) ?? []).map(({ length }) => length));
+  const shown = oneLine(text);
+  const longest = Math.max(0, ...(shown.match(/`+/g) ?? []).map(({ length }) => length));
   const [fence, gap] = ['`'.repeat(longest + 1), longest > 0 ? ' ' : ''];
-  return fence + gap + oneLine(text) + gap + fence;
+  return fence + gap + shown + gap + fence;
 }
 
 /** `run` is their run, if what concerns it as a whole belongs here too. */
@@ -165,7 +166,17 @@ function checkMarkdown(check: KeptCheck): string {
     ...(check.output ? [`It gave: ${code(clip(check.output, LONGEST_OUTPUT))}`] : []),
     ...check.pictures.map((file) => `Picture: ${code(file)}`),
   ];
-  return [`- ${inline(checkLine(check))}`, ...details.map((line) => `  - ${line}`)].join('\n');
+  return [`- ${checkSentence(check)}`, ...details.map((line) => `  - ${line}`)].join('\n');
+}
+
+/** The command is not escaped, since a code span would show the backslashes and so make it another command. */
+function checkSentence(check: KeptCheck): string {
+  const [line, command] = [oneLine(checkLine(check)), oneLine(`\`${check.run}\``)];
+  const at = line.indexOf(`: ${command} `);
+  if (check.run === null || at === -1) return inline(line);
+  // Nothing before the span may take its opening backtick, or the command would be read as Markdown.
+  const before = line.slice(0, at).replace(/[\\`[<]/g, '\\$&');
+  return `${before}: ${code(check.run)} ${inline(line.slice(at + `: ${command} `.length))}`;
 }
 
 export function receiptMarkdown(feature: Evidence, billing: CostNote = {}): string {

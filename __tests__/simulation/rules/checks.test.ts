@@ -1,4 +1,5 @@
 import { rmSync } from 'node:fs';
+import { marked } from 'marked';
 import { expect, test } from 'vitest';
 import { mount } from '../../tui/support.tsx';
 import { simulate } from '../scripted/simulate.ts';
@@ -32,6 +33,19 @@ test('a criterion that is left to Amy is met by a check that held, and what she 
     /^# .*\n\n## What was not tried.*\n\n.*needs \\<b>.*\n\n## What was tried\n\n- ✓ a.*\(exit 2\)/,
   );
   expect(stdout).not.toContain('Nothing needs');
+});
+
+test("the report gives a check's command as it ran, and no title can make HTML of it", async () => {
+  const run = `cat <a.txt # ") <img src=x> ![](x.png)`;
+  const titles = ['Plain', 'A stray `', 'A link [a](b "', 'A slash \\', '<a b="'];
+  const amy = () => ({ checks: titles.map((title, index) => check({ title, run: `${run} ${index}` })) });
+  const place = simulate({ script: { amy } });
+  await place.expectExit(0, 'run', '--no-checkpoint');
+  const html = await marked((await place.harness('report')).stdout);
+  expect(html.match(/<code>cat &lt;a\.txt # &quot;\) &lt;img src=x&gt; !\[\]\(x\.png\) \d<\/code>/g)).toHaveLength(
+    titles.length,
+  );
+  expect(html).not.toMatch(/<img|<a /);
 });
 
 test.each([
