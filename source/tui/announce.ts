@@ -7,6 +7,7 @@ import { oneLine } from '../text/printable.ts';
 import type { App } from './app.ts';
 import { activityOf, progressOf, projectName } from './store/progress.ts';
 import type { AppState } from './store/state.ts';
+import { toAscii } from './text/glyphs.ts';
 
 const ESC = '\u001b';
 const END = `${ESC}\\`;
@@ -32,7 +33,10 @@ export function announce(app: App, write: (text: string) => void): () => void {
     retitle();
     if (data.state === before.state && data.alive === before.alive) return;
     const news = newsOf(data, before);
-    if (news) write(alertSequence(news, { bell: data.config.notify.bell, inTmux: Boolean(process.env.TMUX) }));
+    if (news) {
+      const alert = alertSequence(news, { bell: data.config.notify.bell, inTmux: Boolean(process.env.TMUX) });
+      write(data.theme.ascii ? toAscii(alert) : alert);
+    }
     const answer = data.state.lastAnswer;
     const closed =
       answer && !app.answered.has(answer.id) && openCheckpoints(before.state).find(({ id }) => id === answer.id);
