@@ -67,7 +67,7 @@ function titleSequence(title: string): string {
 
 /** A desktop notification, wrapped under tmux so that it reaches the terminal outside. */
 function alertSequence(text: string, { bell, inTmux }: { bell: boolean; inTmux: boolean }): string {
-  const notification = `${ESC}]9;harness: ${cutToOneLine(text.replace(/\n+/g, ' | '), LONGEST_NOTICE)}${END}`;
+  const notification = `${ESC}]9;harness: ${cutToOneLine(text.replace(/\n+/g, ' · '), LONGEST_NOTICE)}${END}`;
   const wrapped = inTmux ? `${ESC}Ptmux;${notification.replaceAll(ESC, ESC + ESC)}${END}` : notification;
   return bell ? wrapped + BELL : wrapped;
 }

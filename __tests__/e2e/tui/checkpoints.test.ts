@@ -131,7 +131,7 @@ test('a checkpoint rings the bell, sets the title, and notifies through tmux', a
   await tui.waitFor('Land a');
   expect(tui.title()).toBe('harness - needs you - shop - 0/1');
   expect(tui.output()).toContain(
-    '\x1bPtmux;\x1b\x1b]9;harness: Land a Feature a? | 1 file changed: checks passed, no code to test.\x1b\x1b\\\x1b\\\x07',
+    '\x1bPtmux;\x1b\x1b]9;harness: Land a Feature a? · 1 file changed: checks passed, no code to test.\x1b\x1b\\\x1b\\\x07',
   );
 });
 
@@ -142,7 +142,7 @@ test('the notice after a small change tells of the change, and not of the saved 
   await tui.hit('+', 'Esc cancel');
   await tui.hit(KEY.tab + KEY.tab, 'No plan is made');
   tui.press(`Say Total${KEY.enter}`);
-  const notice = () => /\]9;harness: ([ -~]*)/.exec(tui.output())?.[1];
+  const notice = () => /\]9;harness: ([ -~·]*)/.exec(tui.output())?.[1];
   await expect.poll(notice, { timeout: 60_000 }).toBeDefined();
-  expect(notice()).toMatch(/^The run has finished \| 2 of 2 features completed, [^|]+$/);
+  expect(notice()).toMatch(/^The run has finished · 2 of 2 features completed, [^·]+$/);
 });
