@@ -41,7 +41,8 @@ export async function inProject({ features, files = 10, turnSeconds = 0 }, work)
   const base = realpathSync(mkdtempSync(join(tmpdir(), 'harness-bench-')));
   const [root, bin] = [join(base, 'project'), join(base, 'bin')];
   const env = { HOME: base, PATH: bin, LANG: 'C.UTF-8', GIT_CONFIG_NOSYSTEM: '1' };
-  const run = (program, ...args) => execFileSync(program, args, { cwd: root, env, encoding: 'utf8', stdio: 'pipe' });
+  const options = { cwd: root, env, encoding: 'utf8', stdio: 'pipe', maxBuffer: Infinity };
+  const run = (program, ...args) => execFileSync(program, args, options);
   try {
     mkdirSync(bin);
     for (const tool of ['git', 'sh', 'sleep', 'cat']) symlinkSync(which.sync(tool), join(bin, tool));
