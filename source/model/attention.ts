@@ -92,10 +92,12 @@ export function describeLeftOutGate({ name, run, fallback, lacksTool }: LeftOutG
 
 /** Where several features have the same common entry, the list gets it once, as an entry about the run. */
 export function toldOnce<T extends Attention>(entries: T[]): Omit<T, 'isCommon'>[] {
-  const common = entries.filter(({ isCommon }) => isCommon);
+  const common = new Map<string, T[]>();
+  for (const entry of entries.filter(({ isCommon }) => isCommon))
+    if (!common.get(entry.text)?.push(entry)) common.set(entry.text, [entry]);
   return entries.flatMap((entry) => {
     const { isCommon, ...told } = entry;
-    const alike = isCommon ? common.filter(({ text }) => text === entry.text) : [];
+    const alike = (isCommon && common.get(entry.text)) || [];
     if (alike.length < 2) return told;
     return alike[0] === entry ? { ...told, feature: null } : [];
   });
