@@ -128,6 +128,15 @@ test('a TAP file is found whatever the case of its name, and trailing spaces are
   expect(results).toMatchObject({ passed: 1, failures: [{ name: 'adds up' }] });
 });
 
+test('a test that takes tape down has crashed, and a crash after its summary is no test’s', async () => {
+  const { passed, failures } = await read('tape-crash.txt');
+  expect([passed, failures.map(summary)]).toEqual([2, ['crash: takes nothing at half.js:1']]);
+  expect(failures[0]).toMatchObject({ message: expect.stringMatching(/^TypeError: Cannot read/), endsRun: true });
+
+  const saved = (text) => text.replace(/^ok 2.*\n/m, '$&\n1..2\n# tests 2\n# pass  2\n\n# ok\n');
+  expect(await read('tape-crash.txt', { saved })).toMatchObject({ passed: 2, failures: [] });
+});
+
 test('a report that was already there, or half of one, is not read', async () => {
   const place = scratch();
   place.write({ 'old.xml': recorded('pytest.xml', place) });

@@ -32,8 +32,17 @@ export const readTap: Reader = (text) => {
     }
     lastFailedDepth = depth;
   }
-  return { passed, failures };
+  return { passed, failures: [...failures, ...fatalError(lines)] };
 };
+
+/** tape catches nothing. A test that throws leaves no plan, only its name in a comment and the error that ended Node. */
+function fatalError(lines: string[]): Failure[] {
+  if (lines.some((line) => /^1\.\.\d/.test(line))) return [];
+  const start = lines.findLastIndex((line) => line.startsWith('# '));
+  const name = lines[start]?.slice('# '.length);
+  const [, error] = /^ *\^+\n+([\s\S]+)\nNode\.js v\d/m.exec(lines.slice(start).join('\n')) ?? [];
+  return name && error ? [{ ...failureFrom(name, null, error), endsRun: true }] : [];
+}
 
 const depthOf = (indent: string) => Math.floor(indent.length / 4);
 const unescaped = (name: string) => name.replace(/ # time=.*$/, '').replace(/\\([#\\])/g, '$1');
