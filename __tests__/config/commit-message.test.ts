@@ -8,6 +8,10 @@ test.each([
   ['feat: {title}', 'Fix the total', null, 'fix: Fix the total'],
   ['feat: {title}', 'Fixed-width columns', null, 'feat: Fixed-width columns'],
   ['feat: {title}', 'Fix: Lids leak', 'feat', 'fix: Lids leak'],
+  ['feat: {title}', 'fix: round totals', 'fix', 'fix: round totals'],
+  ['feat: {title}', 'docs(cart): explain lids', null, 'docs(cart): explain lids'],
+  ['feat({id}): {title}', 'perf(cart): add up once', null, 'perf(a): add up once'],
+  ['feat: {title}', 'cart: add up once', null, 'feat: cart: add up once'],
   ['feat({id}): {lower_title}', 'Explain lids', 'docs', 'docs(a): explain lids'],
   [
     'feat: {title}',

@@ -14,6 +14,8 @@ export const FIX_PREFIX = 'Fix: ';
 
 const PLACEHOLDER = /\{(\w+)\}/g;
 const FEATURE_TYPE = /^feat(?=(\(.*?\))?:)/;
+/** A title may begin as a commit does, or with FIX_PREFIX. */
+const OWN_TYPE = /^(feat|[Ff]ix|refactor|perf|docs|test|build|ci|style|chore)(\([\w ./-]+\))?: /;
 const NAMES_A_FIX = /^(?:(?:bug ?|hot)?fix(?:es)?\s|bug:)/i;
 const NOTES_KEPT = 5;
 /** This leaves room for a type within the width. */
@@ -34,8 +36,8 @@ export function commitMessageOf(
   account?: Account,
 ): string {
   const id = oneLine(feature.id);
-  const isFix = feature.title.startsWith(FIX_PREFIX) && FEATURE_TYPE.test(template);
-  const given = oneLine(isFix ? feature.title.slice(FIX_PREFIX.length) : feature.title) || id;
+  const [prefix = '', ownType, ownScope = ''] = (FEATURE_TYPE.test(template) && OWN_TYPE.exec(feature.title)) || [];
+  const given = oneLine(feature.title.slice(prefix.length)) || id;
   const title = given.endsWith('…') ? subjectFor(given, account) : given;
   const values: Record<string, string> = {
     id,
@@ -43,8 +45,8 @@ export function commitMessageOf(
     lower_title: title.charAt(0).toLowerCase() + title.slice(1),
     sprint: oneLine(feature.sprint),
   };
-  const type = isFix ? 'fix' : account && (account.type ?? (NAMES_A_FIX.test(title) ? 'fix' : null));
-  const form = template.replace(FEATURE_TYPE, type ?? 'feat');
+  const type = ownType?.toLowerCase() ?? (account && (account.type ?? (NAMES_A_FIX.test(title) ? 'fix' : null)));
+  const form = template.replace(FEATURE_TYPE, (feat, scope) => (type ?? feat) + (scope ? '' : ownScope));
   const head = form.replace(PLACEHOLDER, (whole, name: string) => values[name] ?? whole).trim();
   return [head, ...(account ? bodyOf(account) : []), `Feature: ${id}`].join('\n\n');
 }
