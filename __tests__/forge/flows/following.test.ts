@@ -23,10 +23,10 @@ test("only a check that is red on the head, and not on the base, is Lucy's, and 
     log: `${noise}src/a.ts(3,7): error TS2322: Wrong type.\n${noise}`,
   });
   await place.follow();
-  const { prompt } = place.turns('lucy')[1];
+  const [first, { prompt }] = place.turns('lucy');
   expect(prompt).toContain('error TS2322');
   expect(prompt).not.toMatch(/audit|stale/);
-  expect(prompt.length).toBeLessThan(5000);
+  expect(prompt.length - first.prompt.length).toBeLessThan(1500);
   expect(place.git('rev-parse', `${await place.tip(pull)}^`)).toBe(head);
 });
 
