@@ -13,12 +13,12 @@ test('a tested change is proven, and a clean run says so in one line', async () 
   expect(place.calls()).toEqual(ONE_ROUND);
   expect(await place.receipt('a')).toMatchObject({
     verdict: 'verified',
-    proof: { grade: 'proven', fails_without_change: true, old_tests_broken: [], breaks: { tried: 4, noticed: 4 } },
+    proof: { grade: 'proven', fails_without_change: true, old_tests_broken: [], breaks: { tried: 5, noticed: 5 } },
     attention: [],
     pull_request: null,
   });
   expect(place.turns('peter')[0].prompt).toMatch(
-    /is tested\. The test .* fails by an assertion without the change, .* noticed 4 of 4/,
+    /is tested\. The test .* fails by an assertion without the change, .* noticed 5 of 5/,
   );
   expect(stderr).toMatch(/Completed, checks passed, [^:]*tested:.*\n\nNothing needs your attention\.\n/);
   expect(place.read('progress.md')).toMatch(/completed, checks passed, .*tested/);
