@@ -25,7 +25,8 @@ test('buttons answer a question, a plan, a cap and a landing, and nothing else o
       robin: (_, { sprint }) => ({ plan: 'The plan.', sprint: sprint('Alpha') }),
     },
   });
-  await place.expectExit(0, 'run', 'A shop', '--detach', '--budget', '500');
+  // The cap falls in Lucy's turn, so the questions come in one order whether or not her reply beats the stop.
+  await place.expectExit(0, 'run', 'A shop', '--detach', '--budget', '600');
 
   const question = await phone.shows(/^project: Jeff asks/);
   expect(question.message).toContain('Which store?\n1. SQLite\n2. Files');
@@ -57,7 +58,7 @@ test('buttons answer a question, a plan, a cap and a landing, and nothing else o
   expect(answers(place).map(({ choice, text, cap, by }) => [choice, text, cap, by])).toEqual([
     ['approve', 'Files', null, 'phone'],
     ['approve', '', null, 'phone'],
-    ['approve', '500k', 500_500, 'phone'],
+    ['approve', '500k', 500_600, 'phone'],
     ['approve', '', null, 'phone'],
     ['skip', '', null, 'phone'],
   ]);
