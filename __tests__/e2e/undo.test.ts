@@ -1,4 +1,5 @@
 import { existsSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { project } from '../support/project.ts';
 import { KEY, openTerminal } from '../support/terminal.ts';
@@ -104,4 +105,20 @@ test.each([
   expect(place.read('tasks.md')).toBe('- [x] T1 [P] By hand\n- [ ] T2 [P] One\n- [x] T3 [P] Two\n');
   expect(place.git('show', 'HEAD:tasks.md').match(/\[ \].*/g)).toEqual([expect.stringContaining('One')]);
   expect((await place.status()).features).toMatchObject({ completed: 2, pending: 1 });
+});
+
+test('a rebased copy of an undone commit is not taken for a landing that a kill cut short', async () => {
+  const place = project({ features: ['a'] });
+  const start = place.git('rev-parse', 'HEAD');
+  await place.expectExit(0, 'code');
+  await place.expectExit(0, 'undo', 'a', '-y');
+  const killer = `--import ${join(import.meta.dirname, '../forge/flows/kill-at.mjs')}`;
+  Object.assign(place.env, { NODE_OPTIONS: killer, KILL_IN: 'code', KILL_AT: 'landing_started' });
+  expect((await place.harness('code')).stderr).toContain('Killed at landing_started');
+  place.git('rebase', '--autostash', place.git('commit-tree', '-p', start, '-m', 'Their work', `${start}^{tree}`));
+
+  const turns = place.calls();
+  await place.expectExit(0, 'resume');
+  expect(place.calls()).toEqual(turns);
+  expect((await place.receipt('a')).commit).toBe(place.git('log', '-1', '--format=%H', '--grep=^Feature: a'));
 });

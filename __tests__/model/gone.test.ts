@@ -46,6 +46,7 @@ test.each([
 test.each([
   ['was rebased', true, { code: 'changed' }],
   ['was squashed and edited', true, REWRITTEN],
+  ['never happened, and an undone one was rebased', false, { code: 'backed_out', isReverted: true }],
   ['never happened, and the user committed a tick', false, DROPPED],
   ['never happened, and the user edited its files', false, { ...REWRITTEN, tick: 'taken_off' }],
 ])('a landing that was cut short and %s has arrived: %s', (_name, isThere, facts) => {

@@ -60,9 +60,10 @@ export function isGone(standing: LandedStanding): standing is Sign {
 
 /**
  * Whether a landing that a crash cut short reached the target. In doubt it did not, since landing again costs no turn.
+ * A commit without the code is no sign, because it may be the copy of an earlier landing that was undone.
  */
 export function hasArrived({ hasCommit, code, tick }: LandedFacts): boolean {
-  return hasCommit || code === 'there' || (code === 'changed' && tick === 'committed');
+  return code === 'there' || (code === 'changed' && (hasCommit || tick === 'committed'));
 }
 
 export function describeSign(sign: Sign, target: string): string {
