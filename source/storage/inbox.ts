@@ -6,7 +6,7 @@ import { z } from 'zod';
 import { hasCode } from '../errors.ts';
 import { type RunRequest, type RunResponse, requestSchema, responseSchema } from '../model/requests.ts';
 import { startTimeOf } from '../processes/identity.ts';
-import { dataPaths, ensureDataFolder } from './data-folder.ts';
+import { dataPaths, despiteClean, ensureDataFolder } from './data-folder.ts';
 import { lockHolder } from './lock.ts';
 import type { Project } from './project.ts';
 import { replaceFile } from './replace-file.ts';
@@ -24,9 +24,11 @@ function place(file: string, value: object): void {
 /** Posts a request and waits for the response. Null if no runner is alive to give one. */
 export async function postRequest(project: Project, request: RunRequest): Promise<RunResponse | null> {
   if (lockHolder(project.home) === null) return null;
-  ensureDataFolder(project);
   const stem = join(dataPaths(project).inbox, `${Date.now()}-${randomUUID()}`);
-  place(stem + REQUEST, { ...request, sender: { pid: process.pid, started: startTimeOf(process.pid) } });
+  despiteClean(() => {
+    ensureDataFolder(project);
+    place(stem + REQUEST, { ...request, sender: { pid: process.pid, started: startTimeOf(process.pid) } });
+  });
   try {
     while (!existsSync(stem + RESPONSE) && lockHolder(project.home) !== null) await sleep(15);
     return existsSync(stem + RESPONSE) ? responseSchema.parse(JSON.parse(readFileSync(stem + RESPONSE, 'utf8'))) : null;

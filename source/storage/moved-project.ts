@@ -6,7 +6,7 @@ import { parse } from 'jsonc-parser';
 import { z } from 'zod';
 import { readText } from '../text/read-text.ts';
 import { writeText } from '../text/write-text.ts';
-import { dataPaths } from './data-folder.ts';
+import { dataPaths, despiteClean } from './data-folder.ts';
 import { ROOT_NOTE } from './known-projects.ts';
 import { acquireLock } from './lock.ts';
 import { homeOf, type Project } from './project.ts';
@@ -27,8 +27,8 @@ function lastLocation(project: Project): z.infer<typeof locationSchema> | undefi
 export function noteLocation(project: Project): void {
   const location = { root: project.root, inode: inodeOf(project.root) };
   const text = `${JSON.stringify(location)}\n`;
-  if (!isCleaned(project) && readText(dataPaths(project).location) !== text)
-    writeText(dataPaths(project).location, text);
+  const file = dataPaths(project).location;
+  despiteClean(() => !isCleaned(project) && readText(file) !== text && writeText(file, text));
 }
 
 /** Call it under the lock. A copy gets a copy of the snapshot history. Only the same folder, renamed, takes anything away. */
