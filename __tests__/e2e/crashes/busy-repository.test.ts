@@ -87,12 +87,12 @@ function landingsUnderWay(place) {
   return findMarked('HARNESS_WRITING_').filter((pid) => own.includes(pid));
 }
 
-/** Says no to looser terms and to more money, and has everything else tried again. */
+/** Says no to looser terms, to more money and to a tick whose work has not landed. All else is tried again. */
 async function answerCheckpoints(place) {
   const { checkpoints } = await place.status();
   for (const { id, kind, title } of checkpoints) {
-    const isAboutTerms = title.includes('terms');
-    if (kind !== 'budget') await place.harness(isAboutTerms ? 'skip' : 'approve', '--id', id);
+    const isRefused = /terms|has not landed/.test(title);
+    if (kind !== 'budget') await place.harness(isRefused ? 'skip' : 'approve', '--id', id);
   }
   return checkpoints;
 }
