@@ -1,5 +1,6 @@
 import wrapAnsi from 'wrap-ansi';
 import type { Account } from '../model/account.ts';
+import { COMMIT_TYPES } from '../model/replies.ts';
 import { withoutClosings, withoutMentions } from '../text/closing.ts';
 import { clip, oneLine } from '../text/printable.ts';
 
@@ -15,7 +16,7 @@ export const FIX_PREFIX = 'Fix: ';
 const PLACEHOLDER = /\{(\w+)\}/g;
 const FEATURE_TYPE = /^feat(?=(\(.*?\))?:)/;
 /** A title may begin as a commit does, or with FIX_PREFIX. */
-const OWN_TYPE = /^(feat|[Ff]ix|refactor|perf|docs|test|build|ci|style|chore)(\([\w ./-]+\))?: /;
+const OWN_TYPE = new RegExp(String.raw`^(Fix|${COMMIT_TYPES.join('|')})(\([\w ./-]+\))?: `);
 const NAMES_A_FIX = /^(?:(?:bug ?|hot)?fix(?:es)?\s|bug:)/i;
 const NOTES_KEPT = 5;
 /** This leaves room for a type within the width. */

@@ -2,6 +2,7 @@
 
 import { gapsOf, isUnmeasurable, reasonWithLines } from './gaps.ts';
 import type { GateResult, LeftOutGate } from './gates.ts';
+import { groupBy } from './group-by.ts';
 import type { LeftOutEdit } from './left-out.ts';
 import type { BrokenTest, Proof } from './proof.ts';
 
@@ -92,9 +93,10 @@ export function describeLeftOutGate({ name, run, fallback, lacksTool }: LeftOutG
 
 /** Where several features have the same common entry, the list gets it once, as an entry about the run. */
 export function toldOnce<T extends Attention>(entries: T[]): Omit<T, 'isCommon'>[] {
-  const common = new Map<string, T[]>();
-  for (const entry of entries.filter(({ isCommon }) => isCommon))
-    if (!common.get(entry.text)?.push(entry)) common.set(entry.text, [entry]);
+  const common = groupBy(
+    entries.filter(({ isCommon }) => isCommon),
+    ({ text }) => text,
+  );
   return entries.flatMap((entry) => {
     const { isCommon, ...told } = entry;
     const alike = (isCommon && common.get(entry.text)) || [];

@@ -1,6 +1,17 @@
 import { z } from 'zod';
 
-const COMMIT_TYPES = ['feat', 'fix', 'refactor', 'perf', 'docs', 'test', 'build', 'ci', 'style', 'chore'] as const;
+export const COMMIT_TYPES = [
+  'feat',
+  'fix',
+  'refactor',
+  'perf',
+  'docs',
+  'test',
+  'build',
+  'ci',
+  'style',
+  'chore',
+] as const;
 
 // A list that is left out is empty, and any other value is null. A wrong type is refused, so that nothing is lost unsaid.
 const list = <T extends z.ZodType>(item: T) => z.preprocess((value) => value ?? [], z.array(item));

@@ -2,12 +2,12 @@
 
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { groupBy } from '../model/group-by.ts';
 import type { FileLines, Omission } from '../model/proof.ts';
 import { plural } from '../text/quantities.ts';
 import { type Bench, CannotMeasure } from './bench.ts';
 import { agreedResult, type BreakResult, type BreakTrial, FAST_PATHS, type FastRun } from './fast-paths.ts';
 import { type Grade, NOT_REPEATABLE, refusedBySandbox } from './grade.ts';
-import { groupBy } from './group-by.ts';
 import { type Reach, reachOf, reportedLines } from './lines.ts';
 import { changedLines, type FilePlan, omitted, type Plan, type PlannedBreak } from './plan.ts';
 import { type AdjustGate, gatesToRun, type TestRun } from './run-tests.ts';

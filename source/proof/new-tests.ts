@@ -3,9 +3,9 @@
 import { join, posix } from 'node:path';
 import type { Focus } from '../checks/results/request.ts';
 import type { Failure } from '../checks/results/test-results.ts';
+import { groupBy } from '../model/group-by.ts';
 import { type Change, type FileTest, testsIn } from './change.ts';
 import { holdsLine } from './code.ts';
-import { groupBy } from './group-by.ts';
 
 export function focusOn(tests: FileTest[], directory: string): Focus | null {
   if (tests.length === 0) return null;

@@ -3,13 +3,13 @@
 import { posix } from 'node:path';
 import type { SyntaxNode } from '@lezer/common';
 import { isBesideTheProduct } from '../checks/file-roles.ts';
+import { groupBy } from '../model/group-by.ts';
 import type { Break, Excuse, Omission } from '../model/proof.ts';
 import { linesAdded, readPatch } from '../text/diff.ts';
 import { projectPath } from '../workspace/checkout.ts';
 import { literal } from '../workspace/git.ts';
 import type { Change } from './change.ts';
 import { type Code, isInInlineTests, walk } from './code.ts';
-import { groupBy } from './group-by.ts';
 import { BREAK_KINDS, boundaryOf, type Edit, type Site } from './languages/language.ts';
 import { lineAt } from './text-edits.ts';
 import type { WorkTree } from './work-tree.ts';

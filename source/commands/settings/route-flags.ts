@@ -55,7 +55,7 @@ function defineConfigure(command: Command): void {
       const changes = changesOf(loadConfig(projectOf(command)), flags);
       if (changes.length > 0) {
         await saveChanges(command, changes);
-        tellIfUnused(loadConfig(projectOf(command)), flags);
+        if (flags.provider && onlyDefines(flags)) tellIfUnused(loadConfig(projectOf(command)), flags.provider);
       } else if (hasTerminal()) await configureByMenu(command);
       else
         throw new UsageError(
@@ -65,9 +65,7 @@ function defineConfigure(command: Command): void {
 }
 
 /** Defining a provider routes nobody to it, which "Saved" alone would hide. */
-function tellIfUnused(config: Config, flags: ConfigureFlags): void {
-  const { provider } = flags;
-  if (!provider || !onlyDefines(flags)) return;
+function tellIfUnused(config: Config, provider: string): void {
   const isUsed = [config, withStronger(config)].some((routes) =>
     PERSONAS.some((persona) => providersOf(routes, persona).includes(provider)),
   );

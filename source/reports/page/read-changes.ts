@@ -67,7 +67,6 @@ async function readChange({ work, proof }: Evidence, room: number, source: Chang
   }
 
   const tests: ShownChange['tests'] = [];
-  // Rust keeps tests beside their source.
   for (const { path, oldPath } of patches.filter(({ path }) => mayHoldTests(path))) {
     const versions = () =>
       Promise.all([reader.fileAt(base, oldPath ? reader.projectPath(oldPath) : path), reader.fileAt(commit, path)]);
