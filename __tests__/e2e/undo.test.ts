@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { project } from '../support/project.ts';
+import { boardOf, project } from '../support/project.ts';
 import { KEY, openTerminal } from '../support/terminal.ts';
 
 const CHAIN = ['a', { id: 'b', dependencies: ['a'] }, 'other', { id: 'c', dependencies: ['b'] }];
@@ -107,18 +107,49 @@ test.each([
   expect((await place.status()).features).toMatchObject({ completed: 2, pending: 1 });
 });
 
+async function killAtLanding(place) {
+  const killer = `--import ${join(import.meta.dirname, '../forge/flows/kill-at.mjs')}`;
+  Object.assign(place.env, { NODE_OPTIONS: killer, KILL_IN: 'code', KILL_AT: 'landing_started' });
+  expect((await place.harness('code')).stderr).toContain('Killed at landing_started');
+}
+
+const rebase = ({ git }, start) =>
+  git('rebase', '--autostash', git('commit-tree', '-p', start, '-m', 'Their work', `${start}^{tree}`));
+
 test('a rebased copy of an undone commit is not taken for a landing that a kill cut short', async () => {
   const place = project({ features: ['a'] });
   const start = place.git('rev-parse', 'HEAD');
   await place.expectExit(0, 'code');
   await place.expectExit(0, 'undo', 'a', '-y');
-  const killer = `--import ${join(import.meta.dirname, '../forge/flows/kill-at.mjs')}`;
-  Object.assign(place.env, { NODE_OPTIONS: killer, KILL_IN: 'code', KILL_AT: 'landing_started' });
-  expect((await place.harness('code')).stderr).toContain('Killed at landing_started');
-  place.git('rebase', '--autostash', place.git('commit-tree', '-p', start, '-m', 'Their work', `${start}^{tree}`));
+  await killAtLanding(place);
+  rebase(place, start);
 
   const turns = place.calls();
   await place.expectExit(0, 'resume');
   expect(place.calls()).toEqual(turns);
   expect((await place.receipt('a')).commit).toBe(place.git('log', '-1', '--format=%H', '--grep=^Feature: a'));
+});
+
+test('a rebased commit of an older feature with the same id is not taken for that landing either', async () => {
+  const place = project({
+    features: ['a'],
+    files: { 'latest.txt': 'none\n' },
+    script: {
+      lucy(_, { read, write }) {
+        const name = read('latest.txt') === 'none\n' ? 'first' : 'second';
+        write('latest.txt', `${name}\n`);
+        write(`${name}.txt`, `${name}\n`);
+        return { outcome: 'done', summary: name };
+      },
+    },
+  });
+  const start = place.git('rev-parse', 'HEAD');
+  await place.expectExit(0, 'code');
+  place.write({ 'features.json': boardOf([{ id: 'a', title: 'Other work' }]) });
+  place.commit();
+  await killAtLanding(place);
+  rebase(place, start);
+
+  await place.expectExit(0, 'resume');
+  expect(place.git('ls-files', '*.txt').split('\n')).toEqual(['first.txt', 'latest.txt', 'second.txt']);
 });

@@ -78,6 +78,21 @@ test.each([
 });
 
 test.each([
+  ['an older commit that a rebase made new', 'git reset -q --hard start; echo older > mine.txt', false],
+  ['its own commit, reworded', 'git reset -q --soft start', true],
+])('a trailer on %s', async (_name, script, hasCommit) => {
+  const { user, find } = await landed({ one: 'echo one > mine.txt' });
+  user(`${script}; git commit -qam "Other words" -m "Feature: one"`);
+  expect(await find('one')).toMatchObject({ hasCommit });
+});
+
+test('its commit is still known by its subject after an amend has edited all of its files', async () => {
+  const { user, find } = await landed(ALONE);
+  user('echo mine > one.txt; git commit -qa --amend --no-edit');
+  expect(await find('one')).toMatchObject({ hasCommit: true, code: 'changed' });
+});
+
+test.each([
   ['a squash', `echo new > mine.txt; git add -A; ${SQUASH} -m "Feature: one" -m "Feature: two"`],
   ['a squash with no trailer', `echo new > mine.txt; git add -A; ${SQUASH}`],
   ['an amend', 'echo new > mine.txt; git commit -qa --amend --no-edit'],

@@ -37,8 +37,7 @@ export async function findFeature(checkout: Checkout, tip: string, feature: Land
     paths: new Set(record?.changes.map(({ path }) => path) ?? feature.paths.map((path) => posix.join(prefix, path))),
     blobs: new Set(record?.changes.map(({ after }) => after.id)),
   };
-  const id = (record && named(record, TRAILER).at(-1)) ?? feature.id;
-  const { copy, isNamedByRevert } = followCommit(log, { ...feature, id }, own);
+  const { copy, isNamedByRevert } = followCommit(log, feature, (commit) => isCopyOf(commit, feature, record, own));
   const place = isOnBranch ? latest : copy && { commit: copy.id, base: copy.parent };
   const hasCommit = place !== null;
   const found = record ? await findCode(checkout, tip, record, !hasCommit || isNamedByRevert) : 'changed';
@@ -57,26 +56,46 @@ export async function findReverts(checkout: Checkout, tip: string, since: number
   }));
 }
 
+/**
+ * A trailer is not enough. Ids are used again in other sprints and lists, and a rebase gives old commits a new time.
+ * So a copy must also have the feature's subject, or one of its files as the feature left it.
+ */
+function isCopyOf(
+  commit: LoggedCommit,
+  { id, since }: LandedFeature,
+  record: RecordedChange | null,
+  own: Own,
+): boolean {
+  const trailer = (record && named(record, TRAILER).at(-1)) ?? id;
+  if (commit.seconds < Math.floor(since / 1000) || !named(commit, TRAILER).includes(trailer)) return false;
+  if (addsContent(commit, own)) return true;
+  if (!record) return touches(commit, own);
+
+  const [subject = ''] = record.message.split('\n');
+  const hasSubject = commit.message.split('\n').some((line) => line.endsWith(subject));
+  const hasFile = commit.files.some(({ from, blob }) => own.paths.has(from) && own.blobs.has(blob));
+  return hasFile || (hasSubject && touches(commit, own));
+}
+
 /** Follows the feature's commit through its copies, its reverts and the reverts of those. */
-function followCommit(log: LoggedCommit[], { id, landed, latest, since }: LandedFeature, own: Own) {
+function followCommit(
+  log: LoggedCommit[],
+  { landed, latest }: LandedFeature,
+  isCopy: (commit: LoggedCommit) => boolean,
+) {
   const bringers = [landed.commit, latest.commit];
   const takers: string[] = [];
   let copy: LoggedCommit | null = null;
   let isReverted = false;
   for (const commit of log) {
     const reverts = (ids: string[]) => named(commit, REVERT).some((start) => ids.some((one) => one.startsWith(start)));
-    // Ids are used again in other sprints and lists, so a trailer alone is not enough.
-    const isCopy =
-      commit.seconds >= Math.floor(since / 1000) &&
-      named(commit, TRAILER).includes(id) &&
-      (touches(commit, own) || addsContent(commit, own));
     if (reverts(bringers)) {
       takers.push(commit.id);
       isReverted = true;
-    } else if (isCopy || reverts(takers)) {
+    } else if (isCopy(commit) || reverts(takers)) {
       bringers.push(commit.id);
       isReverted = false;
-      if (isCopy) copy = commit;
+      if (isCopy(commit)) copy = commit;
     }
   }
   return { copy, isNamedByRevert: isReverted };
