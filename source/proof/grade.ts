@@ -7,6 +7,8 @@ import { nameSome, plural } from '../text/quantities.ts';
 import type { BreakFindings } from './breaks.ts';
 
 const PERCENT_TO_RUN = 80;
+/** When the time runs out, fewer breaks than this do not speak for those that were left out. */
+const SMALLEST_SAMPLE = 4;
 const MOST_NAMED = 3;
 
 /** How the new tests fare on the old source. */
@@ -81,7 +83,8 @@ function gradeByBreaks(without: WithoutChange, { tried, omissions }: BreakFindin
   const late = omissions.reduce((sum, { why, breaks }) => sum + (why === 'out_of_time' ? breaks : 0), 0);
   const lateness = late > 0 ? ' The time for breaks ran out. Raise proof.seconds.' : '';
   const fails = describeFailure(without);
-  if (noticed > 0 && noticed * 2 >= telling)
+  const isEnough = telling >= SMALLEST_SAMPLE || noticed * 2 >= telling + late;
+  if (noticed > 0 && noticed * 2 >= telling && isEnough)
     return proven(`${fails}, and the tests' assertions noticed ${share}.${lateness}`);
   if (telling > 0) {
     const couldTurn = (noticed + late) * 2 >= telling + late;
