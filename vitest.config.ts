@@ -12,6 +12,9 @@ const SUITES = {
 /** These install from a registry, and have their own configs. */
 const APART = ['agents/real', 'package'];
 
+/** In CI several suites share the cores, so everything gets longer before it counts as hung. */
+const WAIT_MS = process.env.CI ? 300_000 : 60_000;
+
 const testsIn = (folder) => `__tests__/${folder}/**/*.test.{ts,tsx}`;
 
 const suite = (name, include, exclude = []) => ({
@@ -23,9 +26,9 @@ const suite = (name, include, exclude = []) => ({
     setupFiles: ['source/node-20.ts'],
     // No test mocks a module, so a worker can keep what it has imported for the next file.
     isolate: false,
-    testTimeout: 120_000,
-    hookTimeout: 120_000,
-    expect: { poll: { timeout: 60_000 } },
+    testTimeout: 2 * WAIT_MS,
+    hookTimeout: 2 * WAIT_MS,
+    expect: { poll: { timeout: WAIT_MS } },
   },
 });
 

@@ -19,6 +19,8 @@ export const KEY = {
   ctrlZ: '\x1a',
 };
 
+const [FRAME_START, FRAME_END] = ['\x1b[?2026h', '\x1b[?2026l'];
+
 /** The built CLI in a real pty, with a real terminal emulator to read. `command` runs another program instead. */
 export function openTerminal(
   place,
@@ -36,9 +38,15 @@ export function openTerminal(
   let output = '';
   let title = '';
   let running = true;
+  let unshown = '';
+  // A frame may arrive in pieces. As a real terminal does, this shows none of it until it is whole.
   child.onData((data) => {
     output += data;
-    xterm.write(data);
+    unshown += data;
+    const start = unshown.lastIndexOf(FRAME_START);
+    const end = start > unshown.lastIndexOf(FRAME_END) ? start : unshown.length;
+    xterm.write(unshown.slice(0, end));
+    unshown = unshown.slice(end);
   });
   xterm.onTitleChange((text) => {
     title = text;
@@ -47,7 +55,7 @@ export function openTerminal(
   const exited = new Promise((resolve) => {
     child.onExit(({ exitCode, signal }) => {
       running = false;
-      xterm.write('', () => resolve(signal ? 128 + signal : exitCode));
+      xterm.write(unshown, () => resolve(signal ? 128 + signal : exitCode));
     });
   });
   onTestFinished(async () => {

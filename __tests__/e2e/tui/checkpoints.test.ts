@@ -143,6 +143,6 @@ test('the notice after a small change tells of the change, and not of the saved 
   await tui.hit(KEY.tab + KEY.tab, 'No plan is made');
   tui.press(`Say Total${KEY.enter}`);
   const notice = () => /\]9;harness: ([ -~·]*)/.exec(tui.output())?.[1];
-  await expect.poll(notice, { timeout: 60_000 }).toBeDefined();
+  await expect.poll(notice).toBeDefined();
   expect(notice()).toMatch(/^The run has finished · 2 of 2 features completed, [^·]+$/);
 });

@@ -80,7 +80,7 @@ test('the demo says that it is scripted, and plays to its end', async () => {
   await tui.waitFor('scripted demo');
   await tui.answer('Who reads the balances?', 'A');
   await tui.answer('Leave the rest of the run unattended?', 'y');
-  await expect.poll(tui.screen, { timeout: 480_000 }).toContain('4 features landed on main');
+  await expect.poll(tui.screen, { timeout: 900_000 }).toContain('4 features landed on main');
   await tui.waitFor('food -42.60');
   tui.press('.');
   await tui.waitFor('Or:  One account');
@@ -90,7 +90,7 @@ test('the demo says that it is scripted, and plays to its end', async () => {
   await tui.waitFor('1 feature landed on main');
   await tui.leave('q');
   expect(tui.screen()).toContain('The demo project is deleted');
-}, 600_000);
+}, 1_200_000);
 
 test('a accepts Scout’s corrections, and the run is held to them', async () => {
   const place = project({
