@@ -2,6 +2,7 @@
 // messages, comments, branch, transcripts and receipt stay with it through a new number, or an edit through harness.
 
 import type { Board, Feature, Identity } from './board.ts';
+import { groupBy } from './group-by.ts';
 import { ISSUES_SPRINT } from './pulls.ts';
 import type { WorkSummary } from './receipt.ts';
 import type { State } from './state.ts';
@@ -69,9 +70,8 @@ export function pairUp<Known extends Identity>(
   const pairs = new Map<Feature, Known>();
   const unpaired = new Set(known);
   for (const { name, fits } of rules) {
-    if (unpaired.size === 0) break;
-    const byName = new Map<string, Known[]>();
-    for (const one of unpaired) byName.set(name(one), [...(byName.get(name(one)) ?? []), one]);
+    if (unpaired.size === 0 || pairs.size === entries.length) break;
+    const byName = groupBy([...unpaired], name);
     for (const entry of entries.filter((candidate) => !pairs.has(candidate))) {
       const match = byName.get(name(entry))?.find((candidate) => unpaired.has(candidate) && fits(candidate, entry));
       if (!match) continue;
