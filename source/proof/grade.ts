@@ -83,9 +83,13 @@ function gradeByBreaks(without: WithoutChange, { tried, omissions }: BreakFindin
   const late = omissions.reduce((sum, { why, breaks }) => sum + (why === 'out_of_time' ? breaks : 0), 0);
   const lateness = late > 0 ? ' The time for breaks ran out. Raise proof.seconds.' : '';
   const fails = describeFailure(without);
-  const isEnough = telling >= SMALLEST_SAMPLE || noticed * 2 >= telling + late;
-  if (noticed > 0 && noticed * 2 >= telling && isEnough)
-    return proven(`${fails}, and the tests' assertions noticed ${share}.${lateness}`);
+  if (noticed > 0 && noticed * 2 >= telling) {
+    const found = `${fails}, and the tests' assertions noticed ${share}`;
+    const isEnough = telling >= SMALLEST_SAMPLE || noticed * 2 >= telling + late;
+    return isEnough
+      ? proven(`${found}.${lateness}`)
+      : unproven(`${found}, too few to judge by.${lateness}`, 'out_of_time');
+  }
   if (telling > 0) {
     const couldTurn = (noticed + late) * 2 >= telling + late;
     const reason = `${fails}, but the tests' assertions noticed ${noticed > 0 ? 'only ' : ''}${share}.${lateness}`;
