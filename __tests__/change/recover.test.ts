@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, readFileSync, renameSync, rmSync, watch, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { isAlive } from '../support/processes.ts';
 import { repository } from '../support/scratch.ts';
 import { change, gated, outside, planOf, remove, replace, start, treeOf, write } from './support.ts';
 
@@ -66,10 +66,7 @@ test('killed while verifying, its gate ends too, and the next change rolls back 
   const { place, before, running } = await heldChange();
   running.child.kill('SIGKILL');
   await running.child;
-  const gate = () => place.read('../gate.pid').trim();
-  await expect
-    .poll(async () => (await execa('ps', ['-o', 'stat=', '-p', gate()], { reject: false })).stdout)
-    .toMatch(/^(Z.*)?$/);
+  await expect.poll(() => isAlive(place.read('../gate.pid'))).toBe(false);
   expect(place.read('a.txt')).toBe('new a\n');
 
   expect((await nextChange(place)).stderr).toContain(ROLLED_BACK);

@@ -7,6 +7,7 @@ import { markedInListing, signalGroup } from '../../source/processes/marked.ts';
 import { startSupervisor } from '../../source/processes/supervisor.ts';
 import { runGateAt } from '../support/exec.ts';
 import { scratch } from '../support/scratch.ts';
+import { requires } from '../support/tools.ts';
 import { pidIn, startRunner } from './runner.ts';
 
 function sleeper(env) {
@@ -111,6 +112,7 @@ test('the watchdog ends a group that shows no marker', async () => {
 });
 
 test('if the watchdog died too, the next runner ends that group, but not one that reuses a pid', async () => {
+  requires('ps');
   const { place, runner, pids } = await runnerWithHiddenGate();
   const [, watchdog] = ps('pid=,ppid=,command=').match(new RegExp(`^ *(\\d+) +${runner.pid} .*read -r marker`, 'm'));
   process.kill(Number(watchdog), 'SIGKILL');
@@ -123,6 +125,7 @@ test('if the watchdog died too, the next runner ends that group, but not one tha
 });
 
 test("a ps that hides the environment still shows a gate's marker, and an ended gate leaves no record", async () => {
+  requires('ps');
   const place = scratch();
   const supervisor = await supervisorAt(place.home);
   const stop = new AbortController();

@@ -1,7 +1,8 @@
-import { spawnSync } from 'node:child_process';
+import { expect } from 'vitest';
+import { startTimeOf } from '../../source/processes/identity.ts';
 
 /** A zombie is not: in a container, nothing may be there to reap it. */
 export function isAlive(pid) {
-  const { stdout } = spawnSync('ps', ['-o', 'stat=', '-p', String(pid)], { encoding: 'utf8' });
-  return /^\s*[^Z\s]/.test(stdout);
+  expect(Number(pid), 'A process id').toBeGreaterThan(0);
+  return startTimeOf(Number(pid)) !== null;
 }

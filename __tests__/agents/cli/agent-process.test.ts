@@ -1,5 +1,5 @@
-import { execaSync } from 'execa';
 import { expect, test } from 'vitest';
+import { isAlive } from '../../support/processes.ts';
 import { scratch } from '../../support/scratch.ts';
 import { failure, printing, standIn } from '../streams/stand-in.ts';
 import { DONE, runTurn } from '../streams/turn.ts';
@@ -7,7 +7,6 @@ import { DONE, runTurn } from '../streams/turn.ts';
 const REPLY = printing({ type: 'reply', reply: DONE });
 const REPLIED = { kind: 'replied', reply: DONE };
 const AGENTS = ['claude', 'codex', 'opencode', 'gemini', 'acp', 'command'];
-const isRunning = (pid) => /^[^Z]/.test(execaSync('ps', ['-o', 'stat=', '-p', pid], { reject: false }).stdout.trim());
 
 test.each(AGENTS)('%s: exiting at once, with a long prompt unread, is a crash that quotes stderr', async (agent) => {
   const source = 'console.error("\\x1b[31mbad flag"); process.exit(2);';
@@ -30,7 +29,7 @@ test.each(AGENTS)('%s: one that ignores signals and never reads is killed when s
   let events = 0;
   const { outcome, place } = await standIn(agent, source, { stopWhen: () => ++events > 0 });
   expect(outcome).toEqual({ kind: 'stopped' });
-  expect(isRunning(place.read('pid'))).toBe(false);
+  expect(isAlive(place.read('pid'))).toBe(false);
 });
 
 test('the reply of an agent that never exits stands', async () => {
@@ -42,7 +41,7 @@ test("a command that keeps the agent's output open holds nothing up, and is ende
     child.unref(); fs.writeFileSync('pid', String(child.pid)); ${REPLY}`;
   const { outcome, place } = await standIn('command', source);
   expect(outcome).toEqual(REPLIED);
-  await expect.poll(() => isRunning(place.read('pid'))).toBe(false);
+  await expect.poll(() => isAlive(place.read('pid'))).toBe(false);
 });
 
 test('a line of over 16 MB is dropped with a notice, and the turn goes on', async () => {
