@@ -6,6 +6,7 @@ import { type Feature, featureByKey } from '../model/board.ts';
 import { statusOf } from '../model/features.ts';
 import { identityOf, keyInFile } from '../model/identity.ts';
 import { asAmended, describeReading, rewordingsBetween, withOtherReading } from '../model/meaning.ts';
+import { pendingPullOf } from '../model/pulls.ts';
 import { landedCommit, type Receipt } from '../model/receipt.ts';
 import { draftOf, type FeatureDraft } from '../model/replies.ts';
 import type { RequestOf, RunResponse } from '../model/requests.ts';
@@ -50,6 +51,12 @@ function whyHeld({ id, cancelled }: Feature): string {
     : 'It is on hold, deferred, optional or in review. Change that on the board first.';
 }
 
+/** The board gives an unfinished feature with the same title, which may be past the point where Lucy hears of a comment. */
+function requireRoomForComment({ journal: { state } }: Steerable, feature: Feature): void {
+  if (state.attempts[feature.key]?.landingCommit || pendingPullOf(state, feature))
+    throw new UsageError(`${feature.id} has the same title, and is already built. Begin with other words.`);
+}
+
 function whoBuilds({ run, runner }: State, id: string): string {
   const isUnfinished = run && run.life.status !== 'finished';
   if (isUnfinished && runner?.worksOn !== 'pulls' && run.options.phases.some((phase) => phase !== 'plan'))
@@ -65,8 +72,9 @@ export function addChange(context: Steerable, given: string): Feature {
   const feature = addRequested(context, draftOf(titleOf(text), { acceptance_criteria: [text] }));
   // Two changes may begin alike, and the rest of this one must not be lost.
   const isUnsaid = featureByKey(before, feature.key) && ![feature.title, ...feature.criteria].includes(text);
-  if (isUnsaid)
-    context.journal.record({ type: 'comment_added', key: feature.key, about: identityOf(feature), text, place: null });
+  if (!isUnsaid) return feature;
+  requireRoomForComment(context, feature);
+  context.journal.record({ type: 'comment_added', key: feature.key, about: identityOf(feature), text, place: null });
   return feature;
 }
 
@@ -108,6 +116,7 @@ function commentOnLanded(context: Steerable, original: Feature, { text, at }: Re
     dependencies: [original.key],
   });
   const feature = addRequested(context, draft, original);
+  requireRoomForComment(context, feature);
   journal.record({ type: 'feature_requested', ...identityOf(feature), after: original.key });
   journal.record({ type: 'comment_added', key: feature.key, about: identityOf(feature), text, place: at });
   const message = `${original.id} has landed, so your comment is the follow-up feature ${feature.id}.`;

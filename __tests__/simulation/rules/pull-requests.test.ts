@@ -117,3 +117,15 @@ test("a follow-up works in the first lane beyond the run's own, and its feature 
   ])
     expect((await place.expectExit(2, ...command)).stderr).toContain('pull request');
 });
+
+test('a comment is refused, and not lost, if a follow-up in the same words is in a pull request', async () => {
+  const place = await proposed();
+  place.forge.merge(1);
+  await follow(place);
+  await place.expectExit(0, 'revise', '--feature', 'a', '--at', 'a.txt:1', 'Rename this');
+  await place.expectExit(0, ...PROPOSE);
+  expect(place.forge.pulls).toMatchObject([{ state: 'merged' }, { state: 'open' }]);
+
+  const { stderr } = await place.expectExit(2, 'revise', '--feature', 'a', '--at', 'a.txt:2', 'Rename this');
+  expect(stderr).toContain('other words');
+});

@@ -64,6 +64,18 @@ test('a comment takes a feature back from its approval, and opens a blocked one'
   expect(place.turns('lucy').findLast(({ feature }) => feature === 'b').prompt).toContain('Use the stub');
 });
 
+test('a comment that Peter has not closed outlasts a reset', async () => {
+  const place = simulate({ script: { lucy: () => ({ outcome: 'blocked' }) } });
+  await place.expectExit(0, 'revise', '--feature', 'a', 'Use tabs');
+  await place.harness('code');
+  expect(place.turns('lucy')[0].prompt).toContain('Use tabs');
+  await place.expectExit(0, 'reset', '--to', 'code', '-y');
+  place.setScript({});
+  await place.expectExit(0, 'resume');
+  expect(place.turns('lucy').at(-1).prompt).toContain('Use tabs');
+  expect(await commentsOf(place, 'a')).toMatchObject([{ text: 'Use tabs', closed_in_round: 1 }]);
+});
+
 test('drop stops the work, frees what depended on it, and retry brings it back with its work', async () => {
   const place = simulate({ features: ['a', { id: 'b', dependencies: ['a'] }], script: { lucy: heldOnA } });
   const run = place.start('code');

@@ -7,6 +7,7 @@ import { newPlanPhase } from '../../model/plan-phase.ts';
 import { carriedInto } from '../../model/pulls.ts';
 import type { State } from '../../model/state.ts';
 import { newRun, runOf } from '../../model/state.ts';
+import { openComments } from '../../model/steering.ts';
 import { newTestPhase } from '../../model/test-phase.ts';
 import { newTrial } from '../../model/trial.ts';
 import type { Handlers } from '../stage.ts';
@@ -43,7 +44,8 @@ function reset(state: State, { to }: EventOf<'workflow_reset'>): void {
     closeCheckpoints(state, () => true);
     update(state, { conversations: {}, messages: messagesOutlastingRun(state), waits: {} });
     for (const attempt of Object.values(state.attempts)) {
-      if (attempt.stage !== 'landed') state.attempts[attempt.key] = newAttempt(attempt, state.at);
+      if (attempt.stage === 'landed') continue;
+      state.attempts[attempt.key] = { ...newAttempt(attempt, state.at), comments: openComments(attempt) };
     }
   }
   const request = state.plan?.request;
