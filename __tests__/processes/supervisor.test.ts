@@ -6,6 +6,7 @@ import { startTimeOf } from '../../source/processes/identity.ts';
 import { markedInListing, signalGroup } from '../../source/processes/marked.ts';
 import { startSupervisor } from '../../source/processes/supervisor.ts';
 import { runGateAt } from '../support/exec.ts';
+import { isAlive } from '../support/processes.ts';
 import { scratch } from '../support/scratch.ts';
 import { requires } from '../support/tools.ts';
 import { pidIn, startRunner } from './runner.ts';
@@ -22,7 +23,7 @@ async function supervisorAt(home) {
   return supervisor;
 }
 
-const areAlive = (...pids) => pids.map((pid) => startTimeOf(pid) !== null);
+const areAlive = (...pids) => pids.map(isAlive);
 
 test("a job's processes end with it, and no others", async () => {
   const { base, env } = scratch();

@@ -28,7 +28,9 @@ export function noteLocation(project: Project): void {
   const location = { root: project.root, inode: inodeOf(project.root) };
   const text = `${JSON.stringify(location)}\n`;
   const file = dataPaths(project).location;
-  despiteClean(() => !isCleaned(project) && readText(file) !== text && writeText(file, text));
+  despiteClean(() => {
+    if (!isCleaned(project) && readText(file) !== text) writeText(file, text);
+  });
 }
 
 /** Call it under the lock. A copy gets a copy of the snapshot history. Only the same folder, renamed, takes anything away. */

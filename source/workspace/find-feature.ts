@@ -37,7 +37,7 @@ export async function findFeature(checkout: Checkout, tip: string, feature: Land
     paths: new Set(record?.changes.map(({ path }) => path) ?? feature.paths.map((path) => posix.join(prefix, path))),
     blobs: new Set(record?.changes.map(({ after }) => after.id)),
   };
-  const { copy, isNamedByRevert } = followCommit(log, feature, (commit) => isCopyOf(commit, feature, record, own));
+  const { copy, isNamedByRevert } = followCommit(log, feature, copiesIn(log, feature, record, own));
   const place = isOnBranch ? latest : copy && { commit: copy.id, base: copy.parent };
   const hasCommit = place !== null;
   const found = record ? await findCode(checkout, tip, record, !hasCommit || isNamedByRevert) : 'changed';
@@ -60,29 +60,22 @@ export async function findReverts(checkout: Checkout, tip: string, since: number
  * A trailer is not enough. Ids are used again in other sprints and lists, and a rebase gives old commits a new time.
  * So a copy must also have the feature's subject, or one of its files as the feature left it.
  */
-function isCopyOf(
-  commit: LoggedCommit,
-  { id, since }: LandedFeature,
-  record: RecordedChange | null,
-  own: Own,
-): boolean {
+function copiesIn(log: LoggedCommit[], { id, since }: LandedFeature, record: RecordedChange | null, own: Own) {
   const trailer = (record && named(record, TRAILER).at(-1)) ?? id;
-  if (commit.seconds < Math.floor(since / 1000) || !named(commit, TRAILER).includes(trailer)) return false;
-  if (addsContent(commit, own)) return true;
-  if (!record) return touches(commit, own);
-
-  const [subject = ''] = record.message.split('\n');
-  const hasSubject = commit.message.split('\n').some((line) => line.endsWith(subject));
-  const hasFile = commit.files.some(({ from, blob }) => own.paths.has(from) && own.blobs.has(blob));
-  return hasFile || (hasSubject && touches(commit, own));
+  // With no record the subject is unknown, and any will do.
+  const subject = record?.message.split('\n')[0] ?? '';
+  const hasSubject = ({ message }: LoggedCommit) => message.split('\n').some((line) => line.endsWith(subject));
+  const hasFile = ({ files }: LoggedCommit) =>
+    files.some(({ from, blob }) => own.paths.has(from) && own.blobs.has(blob));
+  return new Set(
+    log
+      .filter((commit) => commit.seconds >= Math.floor(since / 1000) && named(commit, TRAILER).includes(trailer))
+      .filter((commit) => addsContent(commit, own) || hasFile(commit) || (hasSubject(commit) && touches(commit, own))),
+  );
 }
 
 /** Follows the feature's commit through its copies, its reverts and the reverts of those. */
-function followCommit(
-  log: LoggedCommit[],
-  { landed, latest }: LandedFeature,
-  isCopy: (commit: LoggedCommit) => boolean,
-) {
+function followCommit(log: LoggedCommit[], { landed, latest }: LandedFeature, copies: Set<LoggedCommit>) {
   const bringers = [landed.commit, latest.commit];
   const takers: string[] = [];
   let copy: LoggedCommit | null = null;
@@ -92,10 +85,10 @@ function followCommit(
     if (reverts(bringers)) {
       takers.push(commit.id);
       isReverted = true;
-    } else if (isCopy(commit) || reverts(takers)) {
+    } else if (copies.has(commit) || reverts(takers)) {
       bringers.push(commit.id);
       isReverted = false;
-      if (isCopy(commit)) copy = commit;
+      if (copies.has(commit)) copy = commit;
     }
   }
   return { copy, isNamedByRevert: isReverted };
